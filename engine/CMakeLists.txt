@@ -1,0 +1,15 @@
+# One folder and one library per layer. A layer links only layers that are listed before it.
+function(bpftrim_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_library(bpftrim_${name} STATIC ${sources})
+  target_include_directories(bpftrim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/engine)
+  list(TRANSFORM LAYER_USES PREPEND bpftrim_)
+  target_link_libraries(bpftrim_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
+endfunction()
+
+foreach(layer support isa object model analysis prove kernel search rewrites pipeline cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+    add_subdirectory(${layer})
+  endif()
+endforeach()

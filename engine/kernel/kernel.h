@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "object/object.h"
+#include "support/files.h"
+
+namespace bpftrim {
+
+struct LoadResult {
+  bool loaded = false;
+  /// Why not, in one line: the verifier's complaint, or the loader's.
+  std::string reason;
+  /// The end of the verifier's log, if it refused.
+  std::string log;
+  std::uint32_t verified_instructions = 0;
+  std::uint32_t jit_bytes = 0;
+};
+
+struct MapEntry {
+  std::string map;
+  Bytes key;
+  Bytes value;
+  bool operator==(const MapEntry&) const = default;
+};
+
+struct TestInput {
+  Bytes packet;
+  /// Empty for the kernel's default.
+  Bytes context;
+};
+
+struct TestOutput {
+  std::uint32_t result = 0;
+  Bytes packet;
+  Bytes context;
+  bool operator==(const TestOutput&) const = default;
+};
+
+struct TestRun {
+  /// One for each input.
+  std::vector<TestOutput> outputs;
+  /// What the maps and globals hold afterwards, sorted, without the array entries that are all zero.
+  std::vector<MapEntry> maps;
+  bool operator==(const TestRun&) const = default;
+};
+
+/// A real kernel, asked through libbpf. Nothing is attached or pinned. Failures of the kernel as such, as opposed to
+/// its verdicts, throw EnvironmentError.
+class Kernel {
+ public:
+  Kernel() = default;
+  Kernel(const Kernel&) = delete;
+  Kernel& operator=(const Kernel&) = delete;
+  virtual ~Kernel() = default;
+
+  /// As the user named it, such as "host".
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// As `uname -r` prints it.
+  [[nodiscard]] virtual std::string release() const = 0;
+
+  /// The verdict on each of `programs`, which index `object.functions()`. No program's verdict depends on another's.
+  virtual std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs) = 0;
+
+  /// Loads a program with fresh maps, stores `entries` in them, and runs it once on each input in turn.
+  virtual TestRun test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                           const std::vector<TestInput>& inputs) = 0;
+};
+
+/// Why this process cannot load programs into the running kernel, if it cannot.
+std::optional<std::string> host_kernel_problem();
+
+/// The kernel that `--kernel` names. Throws InputError for an unknown name.
+std::unique_ptr<Kernel> open_kernel(const std::string& name);
+
+}  // namespace bpftrim

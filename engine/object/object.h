@@ -1,0 +1,70 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/environment.h"
+#include "isa/insn.h"
+#include "support/files.h"
+
+namespace bpftrim {
+
+struct SourceLine {
+  std::string file;
+  std::uint32_t line = 0;
+  std::string text;
+};
+
+struct Function {
+  /// The symbol's name, made unique within the object.
+  std::string name;
+  std::string section;
+  /// An entry point, as opposed to a subprogram or a callback.
+  bool is_program = false;
+  int slots = 0;
+  /// Why the function must be copied as it is. If this is set, `code` is empty.
+  std::optional<std::string> untouchable;
+  Environment environment;
+  /// Where `ref` names a function of this object, `imm` is zero: the writer works it out.
+  Code code;
+  /// The functions that it calls or takes the address of, and its exception callback.
+  std::vector<std::size_t> callees;
+  /// A digest of all that steps on this function depend on: its code, its references with their map shapes and CO-RE
+  /// records, its hook, `returns_pair`. Source lines, BTF type numbers and its place in the file do not count.
+  std::string fingerprint;
+};
+
+struct MapDefinition {
+  std::string name;
+  MapShape shape;
+  std::uint32_t max_entries = 0;
+};
+
+/// A little-endian BPF ELF file. Cheap to copy, and never changed.
+class Object {
+ public:
+  /// Throws InputError, in one line that starts with `name`, unless the bytes are such a file.
+  static Object parse(Bytes bytes, const std::string& name);
+
+  [[nodiscard]] const Bytes& bytes() const;
+  /// In the order of the file. Together they cover every executable section.
+  [[nodiscard]] const std::vector<Function>& functions() const;
+  [[nodiscard]] const std::vector<MapDefinition>& maps() const;
+  /// The source of the instruction that stood at slot `origin` of a function.
+  [[nodiscard]] std::optional<SourceLine> source_line(std::size_t function, std::uint32_t origin) const;
+
+  /// The file with new bodies for some functions, by index. If none differs, these are the very bytes that were read.
+  [[nodiscard]] Bytes with_code(const std::map<std::size_t, Code>& bodies) const;
+
+  struct Contents;
+
+ private:
+  explicit Object(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  std::shared_ptr<const Contents> contents_;
+};
+
+}  // namespace bpftrim
