@@ -19,8 +19,13 @@ struct LoadResult {
   std::string log;
   std::uint32_t verified_instructions = 0;
   std::uint32_t jit_bytes = 0;
+  /// The program type that this verdict is for, such as "xdp". Where the section name does not settle it, several are
+  /// tried, so two verdicts say something about each other only if their types are equal.
+  std::string type;
 };
 
+/// Global variables are the one entry of a map named after their section, such as ".bss", under four zero bytes. In a
+/// per-CPU map the value is that of the CPU which runs the program. A queue or a stack has empty keys.
 struct MapEntry {
   std::string map;
   Bytes key;

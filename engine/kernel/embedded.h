@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string_view>
+
+// Files that the build puts into the executable, so that it needs nothing beside it.
+
+namespace bpftrim {
+
+std::string_view embedded_cost_profile();
+
+}  // namespace bpftrim

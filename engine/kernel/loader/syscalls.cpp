@@ -1,0 +1,156 @@
+#include "kernel/loader/syscalls.h"
+
+#include <bpf/libbpf.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+#include <system_error>
+
+#include "kernel/loader/verifier_log.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+/// ENOTSUPP, which the kernel leaks although it is meant to be internal.
+constexpr int kNotSupported = 524;
+
+constexpr std::uint32_t kLogTrace = 1;
+/// Messages and totals without the trace, at no cost in time. Before Linux 5.16 only the log has the totals.
+constexpr std::uint32_t kLogTotals = 4;
+
+struct Attempt {
+  Descriptor program;
+  int error = 0;
+  std::string log;
+};
+
+Attempt submit(const Submission& submission, std::uint32_t log_level, std::uint32_t log_size) {
+  // Not a vector: most of the buffer is never touched, and must cost nothing.
+  const auto log = std::make_unique_for_overwrite<char[]>(log_size);  // NOLINT(*-avoid-c-arrays)
+  log[0] = '\0';
+  bpf_prog_load_opts options = submission.options;
+  options.log_level = log_level;
+  options.log_buf = log.get();
+  options.log_size = log_size;
+  int fd = -EAGAIN;
+  while (fd == -EAGAIN) {  // Any signal makes the verifier give up.
+    fd = bpf_prog_load(submission.type, "bpftrim", submission.license.c_str(), submission.insns.data(),
+                       submission.insns.size(), &options);
+  }
+  return {.program = Descriptor(fd), .error = std::max(-fd, 0), .log = log.get()};
+}
+
+std::uint32_t jit_bytes(const Descriptor& program) {
+  bpf_prog_info info{};
+  std::uint32_t size = sizeof info;
+  if (const int status = bpf_obj_get_info_by_fd(program.get(), &info, &size); status != 0) {
+    throw EnvironmentError("the kernel does not describe a program that it loaded: " + error_text(-status));
+  }
+  return info.jited_prog_len;
+}
+
+std::string silent_refusal(int error, const std::string& type) {
+  if (error == EINVAL) return "the kernel takes no " + type + " programs, or none for this hook";
+  if (error == EPERM) return "no permission to load " + type + " programs";
+  if (error == E2BIG) return "the program has more instructions than the kernel allows";
+  return "the kernel refuses the program: " + error_text(error);
+}
+
+}  // namespace
+
+Verified verify(const Submission& submission) {
+  Attempt attempt = submit(submission, kLogTotals, 1U << 20);
+  const char* type = libbpf_bpf_prog_type_str(submission.type);
+  LoadResult result{.loaded = static_cast<bool>(attempt.program),
+                    .verified_instructions = processed_instructions(attempt.log),
+                    .type = type != nullptr ? type : "type " + std::to_string(submission.type)};
+  if (result.loaded) {
+    result.jit_bytes = jit_bytes(attempt.program);
+  } else {
+    result.reason = complaint(attempt.log);
+    result.log = log_tail(attempt.log);
+    if (result.reason.empty()) {
+      throw_if_exhausted(attempt.error);
+      result.reason = attempt.log.empty() ? silent_refusal(attempt.error, result.type)
+                                          : "the kernel refuses the program: " + error_text(attempt.error);
+    }
+  }
+  return {.result = std::move(result), .program = std::move(attempt.program)};
+}
+
+std::string trace_refusal(const Submission& submission) {
+  const Attempt attempt = submit(submission, kLogTrace, 16U << 20);
+  // When the buffer overflows, Linux 6.4 and later keep the end of the log, and earlier ones its start.
+  return processed_instructions(attempt.log) == 0 ? "" : log_tail(attempt.log);
+}
+
+Execution execute(const Descriptor& program, const TestInput& input, int repetitions) {
+  constexpr std::size_t kRoomToGrow = 8192;
+  TestOutput output;
+  bpf_test_run_opts options{.sz = sizeof(bpf_test_run_opts)};
+  // Program types that take no packet refuse a repeat count and buffers for output.
+  options.repeat = repetitions > 1 ? repetitions : 0;
+  if (!input.packet.empty()) {
+    output.packet.resize(input.packet.size() + kRoomToGrow);
+    options.data_in = input.packet.data();
+    options.data_size_in = input.packet.size();
+    options.data_out = output.packet.data();
+    options.data_size_out = output.packet.size();
+  }
+  output.context = input.context;
+  if (!input.context.empty()) {
+    options.ctx_size_in = input.context.size();
+    if (!input.packet.empty()) {
+      output.context.resize(input.context.size() + kRoomToGrow);
+      options.ctx_out = output.context.data();
+      options.ctx_size_out = output.context.size();
+    }
+    options.ctx_in = output.context.data();  // A syscall program's context is written back in place.
+  }
+
+  int status = -EINTR;
+  while (status == -EINTR) {
+    bpf_test_run_opts attempt = options;
+    status = bpf_prog_test_run_opts(program.get(), &attempt);
+    if (status == 0) options = attempt;
+  }
+  if (status == -kNotSupported || status == -EOPNOTSUPP)
+    throw InputError("the kernel cannot test-run this program type");
+  if (status != 0) {
+    throw_if_exhausted(-status);
+    throw InputError("the kernel refuses a test run on a packet of " + std::to_string(input.packet.size()) +
+                     " bytes with a context of " + std::to_string(input.context.size()) + ": " + error_text(-status));
+  }
+  output.result = options.retval;
+  output.packet.resize(options.data_size_out);
+  if (options.ctx_out != nullptr) output.context.resize(options.ctx_size_out);
+  output.packet.shrink_to_fit();
+  output.context.shrink_to_fit();
+  return {.output = std::move(output), .nanoseconds = options.duration};
+}
+
+std::string error_text(int error) {
+  return std::generic_category().message(error == kNotSupported ? EOPNOTSUPP : error);
+}
+
+void throw_if_exhausted(int error) {
+  if (error == ENOMEM || error == EMFILE || error == ENFILE) {
+    throw EnvironmentError("the kernel is out of resources: " + error_text(error));
+  }
+}
+
+CpuPin::CpuPin() {
+  if (::sched_getaffinity(0, sizeof allowed_, &allowed_) == 0) {
+    while (!CPU_ISSET(cpu_, &allowed_)) ++cpu_;
+    cpu_set_t one{};
+    CPU_SET(cpu_, &one);
+    if (::sched_setaffinity(0, sizeof one, &one) == 0) return;
+  }
+  throw EnvironmentError("cannot keep the thread on one CPU: " + error_text(errno));
+}
+
+CpuPin::~CpuPin() { ::sched_setaffinity(0, sizeof allowed_, &allowed_); }
+
+}  // namespace bpftrim

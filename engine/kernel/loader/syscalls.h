@@ -1,0 +1,64 @@
+#pragma once
+
+#include <bpf/bpf.h>
+#include <sched.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "kernel/kernel.h"
+#include "support/descriptor.h"
+
+namespace bpftrim {
+
+/// All that BPF_PROG_LOAD takes, but for the log.
+struct Submission {
+  bpf_prog_type type = BPF_PROG_TYPE_UNSPEC;
+  std::string license;
+  std::span<const bpf_insn> insns;
+  bpf_prog_load_opts options{.sz = sizeof(bpf_prog_load_opts)};
+};
+
+struct Verified {
+  LoadResult result;
+  Descriptor program;
+};
+
+/// Asks the verifier for its verdict and its figures. The log of a refusal holds the complaint alone.
+Verified verify(const Submission& submission);
+
+/// Verifies a refused program again, for the instructions that led up to the complaint. Empty if they do not fit.
+std::string trace_refusal(const Submission& submission);
+
+struct Execution {
+  TestOutput output;
+  /// Of one repetition, on average.
+  std::uint32_t nanoseconds = 0;
+};
+
+/// Throws InputError if the kernel takes no such input, or runs no programs of this type.
+Execution execute(const Descriptor& program, const TestInput& input, int repetitions = 1);
+
+/// The text for an errno value, the kernel's internal ones included.
+std::string error_text(int error);
+
+/// Throws EnvironmentError if the errno value stands for a shortage, which is no verdict on anything.
+void throw_if_exhausted(int error);
+
+/// Keeps the calling thread on one CPU, the lowest that it may use, so that repeated runs see the same one.
+class CpuPin {
+ public:
+  CpuPin();
+  CpuPin(const CpuPin&) = delete;
+  CpuPin& operator=(const CpuPin&) = delete;
+  ~CpuPin();
+
+  [[nodiscard]] int cpu() const { return cpu_; }
+
+ private:
+  cpu_set_t allowed_{};
+  int cpu_ = 0;
+};
+
+}  // namespace bpftrim

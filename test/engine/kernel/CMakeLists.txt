@@ -1,0 +1,1 @@
+bpftrim_test(kernel bpftrim_kernel)
