@@ -35,6 +35,9 @@ struct Function {
   /// A digest of all that steps on this function depend on: its code, its references with their map shapes and CO-RE
   /// records, its hook, `returns_pair`. Source lines, BTF type numbers and its place in the file do not count.
   std::string fingerprint;
+  /// Its place in the file: the number of its section, and its offset there in bytes.
+  std::size_t section_index = 0;
+  std::uint64_t offset = 0;
 };
 
 struct MapDefinition {
@@ -57,6 +60,8 @@ class Object {
   [[nodiscard]] std::optional<SourceLine> source_line(std::size_t function, std::uint32_t origin) const;
 
   /// The file with new bodies for some functions, by index. If none differs, these are the very bytes that were read.
+  /// Throws std::invalid_argument for a body that does not encode, whose references do not fit their instructions, or
+  /// whose function is untouchable.
   [[nodiscard]] Bytes with_code(const std::map<std::size_t, Code>& bodies) const;
 
   struct Contents;

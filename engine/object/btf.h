@@ -1,0 +1,86 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace bpftrim {
+
+/// In the kernel's numbering.
+enum class BtfKind : std::uint8_t {
+  Void,
+  Int,
+  Pointer,
+  Array,
+  Struct,
+  Union,
+  Enum,
+  Forward,
+  Typedef,
+  Volatile,
+  Const,
+  Restrict,
+  Function,
+  Prototype,
+  Variable,
+  DataSection,
+  Float,
+  DeclTag,
+  TypeTag,
+  Enum64,
+};
+
+using BtfId = std::uint32_t;
+
+/// A field, an enumerator, a parameter, or a variable of a data section.
+struct BtfMember {
+  std::string name;
+  BtfId type = 0;
+  /// A field's offset word, a variable's offset in bytes, or an enumerator's value.
+  std::uint64_t value = 0;
+};
+
+struct BtfType {
+  BtfKind kind = BtfKind::Void;
+  std::string name;
+  /// In bytes, for numbers, structs, unions, enums and data sections.
+  std::uint32_t size = 0;
+  /// What it points to, names, qualifies, returns, tags or is an array of.
+  BtfId target = 0;
+  /// An array's number of elements.
+  std::uint32_t length = 0;
+  /// Of a function or a variable: 0 static, 1 global, 2 extern.
+  std::uint32_t linkage = 0;
+  std::vector<BtfMember> members;
+  /// Where its record starts in the section, for editing it in place.
+  std::size_t file_offset = 0;
+};
+
+/// The types of a `.BTF` section. Whatever meets damage throws InputError with the cause.
+class Btf {
+ public:
+  /// No types but void.
+  Btf() = default;
+  explicit Btf(ByteView section);
+
+  /// By number. Type 0 is void.
+  [[nodiscard]] const std::vector<BtfType>& types() const { return types_; }
+  [[nodiscard]] const BtfType& type(BtfId id) const;
+  /// The type behind typedefs, qualifiers and tags.
+  [[nodiscard]] const BtfType& resolve(BtfId id) const;
+  /// Nothing for void, functions and incomplete types.
+  [[nodiscard]] std::optional<std::uint64_t> size_of(BtfId id) const;
+  /// The first such type, or null.
+  [[nodiscard]] const BtfType* find(BtfKind kind, std::string_view name) const;
+  [[nodiscard]] std::string_view string_at(std::uint32_t offset) const;
+
+ private:
+  std::vector<BtfType> types_{BtfType{}};
+  std::string strings_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <elf.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/files.h"
+
+namespace bpftrim {
+
+/// The R_BPF_* numbers, of which older versions of <elf.h> have only some.
+namespace relocation_type {
+constexpr std::uint32_t kNone = 0, kLoadImm = 1, kAbs64 = 2, kAbs32 = 3, kNoDyld32 = 4, kCall = 10;
+}  // namespace relocation_type
+
+struct ElfRelocation {
+  std::uint64_t offset = 0;
+  /// An index into `ElfImage::symbols`.
+  std::uint32_t symbol = 0;
+  std::uint32_t type = 0;
+  /// Only in a section with `explicit_addends`. BPF keeps its addends in the patched bytes.
+  std::int64_t addend = 0;
+};
+
+struct ElfSymbol {
+  /// Empty for a section's own symbol.
+  std::string name;
+  std::uint64_t value = 0;
+  std::uint64_t size = 0;
+  std::uint8_t type = STT_NOTYPE;
+  std::uint8_t binding = STB_LOCAL;
+  std::uint8_t visibility = STV_DEFAULT;
+  /// An index into `ElfImage::sections`, or one of the SHN_* values.
+  std::uint16_t section = SHN_UNDEF;
+
+  [[nodiscard]] bool in_section() const { return section != SHN_UNDEF && section < SHN_LORESERVE; }
+};
+
+struct ElfSection {
+  std::string name;
+  std::uint32_t type = SHT_NULL;
+  std::uint64_t flags = 0;
+  std::uint64_t address = 0;
+  std::uint64_t alignment = 0;
+  std::uint64_t entry_size = 0;
+  std::uint32_t link = 0;
+  std::uint32_t info = 0;
+  Bytes data;
+  /// The size of an SHT_NOBITS section, which has no `data`.
+  std::uint64_t zero_fill = 0;
+  /// Those that patch this section.
+  std::vector<ElfRelocation> relocations;
+  /// Whether they are SHT_RELA.
+  bool explicit_addends = false;
+
+  [[nodiscard]] bool is_code() const { return type == SHT_PROGBITS && (flags & SHF_EXECINSTR) != 0; }
+};
+
+/// A relocatable BPF file as plain values, free to edit. Sections and symbols have the indices that they had in the
+/// file. The symbol, string and relocation tables are taken apart, and leave SHT_NULL sections in their places.
+struct ElfImage {
+  Elf64_Ehdr header{};
+  std::vector<ElfSection> sections;
+  std::vector<ElfSymbol> symbols;
+
+  /// The first section of this name.
+  [[nodiscard]] std::optional<std::size_t> find_section(std::string_view name) const {
+    for (std::size_t index = 0; index < sections.size(); ++index) {
+      if (sections[index].type != SHT_NULL && sections[index].name == name) return index;
+    }
+    return std::nullopt;
+  }
+
+  /// No index changes. The section's symbols, and relocations against them, are left out on writing.
+  void remove_section(std::size_t index) { sections.at(index) = {}; }
+};
+
+/// Throws InputError with the cause, but no file name, unless the bytes are a little-endian BPF object. Afterwards
+/// every symbol's section and every relocation's symbol exists.
+ElfImage read_elf(ByteView bytes);
+
+/// Numbers sections and symbols afresh, local symbols first. Sections that list such numbers (`.llvm_addrsig`, section
+/// groups) serve only a native linker, and are left out.
+Bytes write_elf(const ElfImage& image);
+
+}  // namespace bpftrim

@@ -1,0 +1,89 @@
+#include "object/object.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/encoding.h"
+#include "object/contents.h"
+#include "object/names.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+/// The low bits of a line record's last word are the column.
+constexpr int kColumnBits = 10;
+
+void read_type_information(Object::Contents& contents) {
+  const ElfImage& image = contents.image;
+  const auto btf = image.find_section(".BTF");
+  const auto ext = image.find_section(".BTF.ext");
+  if (btf) contents.btf = Btf(image.sections[*btf].data);
+  if (!ext) return;
+  if (btf) {
+    contents.ext = read_btf_ext(image.sections[*ext]);
+  } else {
+    // Stripping can leave it behind. Loaders then ignore it, and without the strings of `.BTF` it cannot be read.
+    contents.image.remove_section(*ext);
+  }
+}
+
+std::vector<RefId> references_by_instruction(CodeView code) {
+  std::vector<RefId> refs;
+  for (const Insn& insn : code) {
+    if (insn.op != Op::Label) refs.push_back(insn.ref);
+  }
+  return refs;
+}
+
+/// Whether the two differ at most in their labels and origins.
+bool encode_alike(CodeView compiled, CodeView code) {
+  return std::ranges::equal(compiled, code) ||
+         (!compiled.empty() && references_by_instruction(compiled) == references_by_instruction(code) &&
+          !encoding_problem(code) && encode(compiled) == encode(code));
+}
+
+}  // namespace
+
+Object Object::parse(Bytes bytes, const std::string& name) {
+  auto contents = std::make_shared<Contents>();
+  contents->bytes = std::move(bytes);
+  try {
+    contents->image = read_elf(contents->bytes);
+    read_type_information(*contents);
+    contents->maps = read_maps(contents->image, contents->btf);
+    find_functions(*contents);
+    attach_sites(*contents);
+    pin_what_cannot_move(*contents);
+    assign_roles(*contents);
+    lift_functions(*contents);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", name, printable(error.what())));
+  }
+  return Object(std::move(contents));
+}
+
+const Bytes& Object::bytes() const { return contents_->bytes; }
+
+const std::vector<Function>& Object::functions() const { return contents_->functions; }
+
+const std::vector<MapDefinition>& Object::maps() const { return contents_->maps.definitions; }
+
+std::optional<SourceLine> Object::source_line(std::size_t function, std::uint32_t origin) const {
+  const ExtRecord* record = contents_->line_record(function, origin);
+  if (record == nullptr) return std::nullopt;
+  return SourceLine{.file = std::string(contents_->btf.string_at(record->words[BtfExt::kLineFile])),
+                    .line = record->words[BtfExt::kLineAndColumn] >> kColumnBits,
+                    .text = std::string(contents_->btf.string_at(record->words[BtfExt::kLineText]))};
+}
+
+Bytes Object::with_code(const std::map<std::size_t, Code>& bodies) const {
+  std::map<std::size_t, Code> changed;
+  for (const auto& [index, code] : bodies) {
+    if (!encode_alike(functions().at(index).code, code)) changed.emplace(index, code);
+  }
+  return changed.empty() ? bytes() : rewrite_object(*contents_, changed);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,77 @@
+#include <algorithm>
+
+#include "object/contents.h"
+#include "object/section_names.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::string_view kExceptionTag = "exception_callback:";
+constexpr std::uint64_t kRegisterSize = 8;
+
+std::optional<BtfId> function_type(const Object::Contents& contents, std::size_t index) {
+  const std::vector<ExtRecord>& records = contents.attachments[index].function_records;
+  if (records.size() != 1) return std::nullopt;
+  const BtfId id = records.front().words[BtfExt::kFunctionType];
+  return contents.btf.type(id).kind == BtfKind::Function ? std::optional(id) : std::nullopt;
+}
+
+/// In bytes, if BTF tells.
+std::optional<std::uint64_t> return_size(const Object::Contents& contents, std::size_t index) {
+  const Btf& btf = contents.btf;
+  const auto id = function_type(contents, index);
+  // gcc 12 describes functions without func_info records. There, only the name leads to the type.
+  const BtfType* function = id ? &btf.type(*id) : btf.find(BtfKind::Function, contents.functions[index].name);
+  if (function == nullptr) return std::nullopt;
+  const BtfType& prototype = btf.type(function->target);
+  if (prototype.kind != BtfKind::Prototype) return std::nullopt;
+  return prototype.target == 0 ? 0 : btf.size_of(prototype.target);
+}
+
+/// No instruction refers to an exception callback. A tag on the program names it.
+void add_exception_callbacks(Object::Contents& contents) {
+  for (const BtfType& tag : contents.btf.types()) {
+    if (tag.kind != BtfKind::DeclTag || !tag.name.starts_with(kExceptionTag)) continue;
+    const auto callback = std::ranges::find(contents.functions, tag.name.substr(kExceptionTag.size()), &Function::name);
+    if (callback == contents.functions.end()) continue;
+    for (std::size_t index = 0; index < contents.functions.size(); ++index) {
+      if (function_type(contents, index) != tag.target) continue;
+      contents.functions[index].callees.push_back(callback - contents.functions.begin());
+    }
+  }
+}
+
+/// Old objects may keep their only program in `.text`. One with several uncalled functions there is a library.
+std::optional<std::size_t> program_in_text(const Object::Contents& contents, const std::vector<bool>& called) {
+  const bool only_text =
+      std::ranges::all_of(contents.functions, [](const Function& f) { return f.section == ".text"; });
+  if (!only_text || std::ranges::count(called, false) != 1) return std::nullopt;
+  return std::find(called.begin(), called.end(), false) - called.begin();
+}
+
+}  // namespace
+
+void assign_roles(Object::Contents& contents) {
+  add_exception_callbacks(contents);
+  std::vector<bool> called(contents.functions.size());
+  for (Function& function : contents.functions) {
+    std::ranges::sort(function.callees);
+    function.callees.erase(std::ranges::unique(function.callees).begin(), function.callees.end());
+    for (const std::size_t callee : function.callees) called[callee] = true;
+  }
+  const auto text_program = program_in_text(contents, called);
+  for (std::size_t index = 0; index < contents.functions.size(); ++index) {
+    Function& function = contents.functions[index];
+    const Attachments& attachments = contents.attachments[index];
+    const bool is_entry =
+        is_subprogram_section(function.section) ? index == text_program : attachments.is_global || !called[index];
+    function.is_program = is_entry && !attachments.is_padding;
+    // A program that is also called must be right for whatever its callers pass and expect.
+    const bool only_entered = function.is_program && !called[index];
+    function.environment.hook = only_entered ? hook_of_section(function.section) : Hook::Unknown;
+    const auto size = return_size(contents, index);
+    function.environment.returns_pair = size ? *size > kRegisterSize : !only_entered;
+  }
+}
+
+}  // namespace bpftrim

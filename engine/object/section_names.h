@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+#include "isa/environment.h"
+
+// What loaders conclude from a section's name.
+
+namespace bpftrim {
+
+/// The context of a program in this section.
+Hook hook_of_section(std::string_view name);
+
+/// `.text`, or its parts under `-ffunction-sections`.
+bool is_subprogram_section(std::string_view name);
+/// `maps` or `maps/NAME`, which hold a struct of numbers for each map.
+bool is_legacy_map_section(std::string_view name);
+bool is_map_section(std::string_view name);
+/// Variables that a loader puts in an array map of their own.
+bool is_data_section(std::string_view name);
+/// Prog-array and struct_ops initializers, which name programs by their symbols.
+bool is_initializer_section(std::string_view name);
+/// DWARF and unwind tables, which no loader reads and which go stale when code moves.
+bool is_debug_section(std::string_view name);
+
+}  // namespace bpftrim
