@@ -1,0 +1,28 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+
+import { InputError, messageOf } from './errors';
+
+/** Where a run leaves its files. The paths are absolute. */
+export interface OutputFolder {
+  path: string;
+  reportFile: string;
+  rewriteFile: string;
+}
+
+/** Creates the folder. An earlier rewrite file stays, since the engine resumes from it; an earlier report goes. */
+export async function prepareOutputFolder(outputDir: string): Promise<OutputFolder> {
+  const folder = {
+    path: path.resolve(outputDir),
+    reportFile: path.resolve(outputDir, 'bpftrim-report.json'),
+    rewriteFile: path.resolve(outputDir, 'bpftrim.rewrites'),
+  };
+  try {
+    await fs.mkdir(folder.path, { recursive: true });
+    await fs.access(folder.path, fs.constants.W_OK);
+    await fs.rm(folder.reportFile, { force: true });
+  } catch (error) {
+    throw new InputError('output-dir', `"${outputDir}" is not a folder that can be written (${messageOf(error)})`);
+  }
+  return folder;
+}

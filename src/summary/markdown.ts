@@ -1,0 +1,74 @@
+// GitHub-flavoured Markdown that is safe to fill with text from a pull request's author.
+//
+// Such text goes into code spans. Backslashes would stop markup as well, but GitHub finds mentions, issue numbers and
+// addresses in the rendered text, and leaves only code alone.
+
+import { grouped, printable, shortened } from '../text';
+
+const MAX_NAME_LENGTH = 120;
+const MAX_PROSE_LENGTH = 500;
+
+/** A word or a number with its punctuation, which neither Markdown nor GitHub reads anything into. */
+const PLAIN_WORD = /^\(?([A-Za-z0-9]+(['-][A-Za-z]+)*|\d+([.,]\d+)*%?)[.,:;)]*$/;
+
+/** A name, shown as it is, except that a backquote becomes an apostrophe. */
+export function code(name: string): string {
+  return `\`${shortened(printable(name), MAX_NAME_LENGTH).replaceAll('`', "'").trim() || ' '}\``;
+}
+
+/** A sentence in which every word but the plain ones is code. */
+export function prose(sentence: string): string {
+  const words = shortened(printable(sentence), MAX_PROSE_LENGTH).split(' ').filter(Boolean);
+  return words.map((word) => (PLAIN_WORD.test(word) ? word : code(word))).join(' ');
+}
+
+export function alert(kind: 'NOTE' | 'WARNING' | 'CAUTION', markdown: string): string {
+  return `> [!${kind}]\n> ${markdown}`;
+}
+
+/** Joins blocks, leaving out the empty ones. */
+export function blocks(...parts: string[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** A section that opens on a click, or nothing if it would be empty. `title` must be the Action's own text. */
+export function folded(title: string, markdown: string): string {
+  return markdown && blocks(`<details><summary>${title}</summary>`, markdown, '</details>');
+}
+
+export interface Column<Row> {
+  title: string;
+  numeric?: boolean;
+  cell: (row: Row) => string;
+}
+
+/** A table of as many rows as fit into `maxBytes`, or nothing if there are none. */
+export function table<Row>(columns: Column<Row>[], rows: Row[], maxBytes: number): string {
+  const head = [columns.map(({ title }) => title), columns.map(({ numeric }) => (numeric ? '--:' : ':--'))];
+  const body = rows.map((row) => columns.map(({ cell }) => cell(row)));
+  return fitted(head.map(tableLine), body.map(tableLine), maxBytes);
+}
+
+/** A list of as many items as fit into `maxBytes`, or nothing if there are none. */
+export function list(items: string[], maxBytes: number): string {
+  const lines = items.map((item) => `- ${item}`);
+  return fitted([], lines, maxBytes);
+}
+
+function tableLine(cells: string[]): string {
+  // A bar ends a cell even inside code. Parsers disagree on one after two backslashes, so those are kept apart.
+  return `| ${cells.map((cell) => cell.replaceAll('\\|', '\\ |').replaceAll('|', '\\|')).join(' | ')} |`;
+}
+
+function fitted(head: string[], body: string[], maxBytes: number): string {
+  const rest = (count: number): string => `…and ${grouped(count)} more, which the JSON report lists.`;
+  let room = maxBytes - Buffer.byteLength(blocks(head.join('\n'), rest(body.length)));
+  const shown: string[] = [];
+  for (const line of body) {
+    room -= Buffer.byteLength(line) + 2;
+    if (room < 0) break;
+    shown.push(line);
+  }
+  const lines = shown.length > 0 ? [...head, ...shown] : [];
+  return blocks(lines.join('\n'), shown.length < body.length ? rest(body.length - shown.length) : '');
+}

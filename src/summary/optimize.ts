@@ -1,0 +1,96 @@
+import { type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../report';
+import { counted, grouped, percentage } from '../text';
+import { alert, blocks, type Column, folded, list, prose, table } from './markdown';
+import {
+  footer,
+  kernelNote,
+  LOAD_FIGURES,
+  loadFigure,
+  MAIN_TABLE_BYTES,
+  OBJECT_COLUMN,
+  PROGRAM_COLUMN,
+  refusalsSection,
+  SECTION_BYTES,
+  skippedFunctionsSection,
+  titleOn,
+} from './parts';
+
+type Row = OptimizedProgram & { object: string };
+
+const isChanged = ({ status }: Row): boolean => status === 'optimized' || status === 'rescued';
+const saving = (row: Row): number => row.slots_before - row.slots_after;
+
+export function optimizeVerdict(report: OptimizeReport): string {
+  const { before, after } = totalSlots(report);
+  if (after < before)
+    return `${percentage(before - after, before)} smaller, ${grouped(before)} → ${counted(after, 'slot')}`;
+  if (programsOf(report.objects).some(isChanged)) return `rewritten, ${grouped(before)} → ${counted(after, 'slot')}`;
+  return `nothing changed, ${counted(before, 'slot')}`;
+}
+
+/** What follows the verdict. */
+export function optimizeDetails(report: OptimizeReport): string {
+  const programs = programsOf(report.objects);
+  const changed = programs.filter(isChanged).sort((a, b) => saving(b) - saving(a));
+  const refusals = programs.flatMap(({ object, name, kernels }) =>
+    kernels.filter(({ after }) => !after.loaded).map(({ kernel, after }) => ({ object, name, kernel, ...after })),
+  );
+  const { search, kernels } = report.seconds;
+  return blocks(
+    `Changed ${grouped(changed.length)} of ${counted(programs.length, 'program')} in ` +
+      `${counted(report.objects.length, 'object')}.${changed.length > 0 ? ' Every change is proved equivalent.' : ''}`,
+    kernelNote(report, 'No kernel checked the result, so a verifier may still refuse it.'),
+    ...notices(report, programs),
+    table(changeColumns(report), changed, MAIN_TABLE_BYTES),
+    unchangedSection(programs.filter((row) => !isChanged(row))),
+    refusalsSection(refusals),
+    skippedFunctionsSection(report),
+    folded('What the proofs assume', list(report.assumptions.map(prose), SECTION_BYTES)),
+    footer(report, `The search took ${search.toFixed(1)} s and the kernels ${kernels.toFixed(1)} s.`),
+  );
+}
+
+function notices(report: OptimizeReport, programs: Row[]): string[] {
+  const having = (status: Row['status']): number => programs.filter((row) => row.status === status).length;
+  const [unchecked, rescued] = [having('unchecked'), having('rescued')];
+  return [
+    report.interrupted ? alert('WARNING', 'The search was interrupted. This is the best result proved by then.') : '',
+    unchecked > 0 ? alert('WARNING', `Left as compiled: ${counted(unchecked, 'program')} that no kernel loads.`) : '',
+    rescued > 0 ? alert('NOTE', `Rescued: ${counted(rescued, 'program')} that a kernel refuses as compiled.`) : '',
+  ];
+}
+
+function changeColumns(report: OptimizeReport): Column<Row>[] {
+  const kernelColumns = report.kernels.flatMap(({ name }) =>
+    LOAD_FIGURES.map(({ title, key }) => ({
+      title: titleOn(report, title, name),
+      numeric: true,
+      cell: (row: Row) => {
+        const loads = row.kernels.find(({ kernel }) => kernel === name);
+        return loads ? `${loadFigure(loads.before, key)} → ${loadFigure(loads.after, key)}` : '–';
+      },
+    })),
+  );
+  return [
+    OBJECT_COLUMN,
+    PROGRAM_COLUMN,
+    { title: 'Slots', numeric: true, cell: (row) => `${grouped(row.slots_before)} → ${grouped(row.slots_after)}` },
+    { title: 'Saved', numeric: true, cell: (row) => `**${percentage(saving(row), row.slots_before)}**` },
+    ...kernelColumns,
+  ];
+}
+
+function unchangedSection(rows: Row[]): string {
+  const why = ({ status, reason }: Row): string => {
+    if (reason) return prose(reason);
+    if (status === 'unchecked') return 'no kernel loads it';
+    return status === 'excluded' ? 'excluded' : 'no gain found';
+  };
+  const columns: Column<Row>[] = [
+    OBJECT_COLUMN,
+    PROGRAM_COLUMN,
+    { title: 'Slots', numeric: true, cell: (row) => grouped(row.slots_before) },
+    { title: 'Reason', cell: why },
+  ];
+  return folded(counted(rows.length, 'unchanged program'), table(columns, rows, SECTION_BYTES));
+}

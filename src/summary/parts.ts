@@ -1,0 +1,68 @@
+// What the summaries of `optimize` and `stats` have in common.
+
+import type { Load, Report } from '../report';
+import { counted, grouped } from '../text';
+import { alert, code, type Column, folded, prose, table } from './markdown';
+
+/** A step's summary may have 1 MiB. One main table and up to four folded sections leave 124 KiB for the rest. */
+export const MAIN_TABLE_BYTES = 580 * 1024;
+export const SECTION_BYTES = 80 * 1024;
+
+interface Named {
+  object: string;
+  name: string;
+}
+
+export const OBJECT_COLUMN: Column<Named> = { title: 'Object', cell: ({ object }) => code(object) };
+export const PROGRAM_COLUMN: Column<Named> = { title: 'Program', cell: ({ name }) => code(name) };
+const REASON_COLUMN: Column<{ reason?: string | null }> = {
+  title: 'Reason',
+  cell: ({ reason }) => prose(reason ?? ''),
+};
+
+/** The figures that a kernel gives for a program that it loads. */
+export const LOAD_FIGURES = [
+  { title: 'Verified instructions', key: 'verified_instructions' },
+  { title: 'JIT bytes', key: 'jit_bytes' },
+] as const;
+
+export function figure(value: number | null | undefined): string {
+  return typeof value === 'number' ? grouped(value) : '–';
+}
+
+export function loadFigure(load: Load, key: (typeof LOAD_FIGURES)[number]['key']): string {
+  return load.loaded ? figure(load[key]) : 'refused';
+}
+
+/** A column's title, which names the kernel if there is more than one. */
+export function titleOn(report: Report, title: string, kernel: string): string {
+  return report.kernels.length > 1 ? `${title}, ${code(kernel)}` : title;
+}
+
+/** The kernels that were asked, or a warning that starts with `unchecked` if none was. */
+export function kernelNote(report: Report, unchecked: string): string {
+  if (report.kernels.length === 0) return alert('WARNING', unchecked);
+  return `Checked on ${report.kernels.map(({ name, release }) => `${code(name)} (Linux ${code(release)})`).join(', ')}.`;
+}
+
+export type Refusal = Named & Load & { kernel: string };
+
+export function refusalsSection(refusals: Refusal[]): string {
+  const kernel: Column<Refusal> = { title: 'Kernel', cell: (refusal) => code(refusal.kernel) };
+  return folded(
+    counted(refusals.length, 'refused load'),
+    table([OBJECT_COLUMN, PROGRAM_COLUMN, kernel, REASON_COLUMN], refusals, SECTION_BYTES),
+  );
+}
+
+export function skippedFunctionsSection(report: Report): string {
+  const skipped = report.objects.flatMap(({ input, skipped_functions }) =>
+    skipped_functions.map((entry) => ({ ...entry, object: input })),
+  );
+  const columns = [OBJECT_COLUMN, { ...PROGRAM_COLUMN, title: 'Function' }, REASON_COLUMN];
+  return folded(counted(skipped.length, 'skipped function'), table(columns, skipped, SECTION_BYTES));
+}
+
+export function footer(report: Report, details: string): string {
+  return `<sub>bpftrim ${prose(report.engine)}. A slot is 8 bytes of code, and a program's slots include its subprograms. ${details}</sub>`;
+}

@@ -1,0 +1,60 @@
+import { type MeasuredProgram, programsOf, type StatsReport } from '../report';
+import { counted, grouped } from '../text';
+import { alert, blocks, type Column, table } from './markdown';
+import {
+  figure,
+  footer,
+  kernelNote,
+  LOAD_FIGURES,
+  loadFigure,
+  MAIN_TABLE_BYTES,
+  OBJECT_COLUMN,
+  PROGRAM_COLUMN,
+  refusalsSection,
+  skippedFunctionsSection,
+  titleOn,
+} from './parts';
+
+type Row = MeasuredProgram & { object: string };
+
+export function statsVerdict(report: StatsReport): string {
+  return `measured ${counted(report.totals.slots, 'slot')} in ${counted(programsOf(report.objects).length, 'program')}`;
+}
+
+/** What follows the verdict. */
+export function statsDetails(report: StatsReport): string {
+  const programs = programsOf(report.objects).sort((a, b) => b.slots - a.slots);
+  const refusals = programs.flatMap(({ object, name, kernels }) =>
+    kernels.filter(({ loaded }) => !loaded).map((load) => ({ object, name, ...load })),
+  );
+  const refused = programs.filter(({ kernels }) => kernels.some(({ loaded }) => !loaded)).length;
+  return blocks(
+    kernelNote(report, 'No kernel checked these programs.'),
+    refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',
+    table(columns(report), programs, MAIN_TABLE_BYTES),
+    refusalsSection(refusals),
+    skippedFunctionsSection(report),
+    footer(report, 'A `time-budget` above 0 also optimizes.'),
+  );
+}
+
+function columns(report: StatsReport): Column<Row>[] {
+  const kernelColumns = report.kernels.flatMap(({ name }) =>
+    LOAD_FIGURES.map(({ title, key }) => ({
+      title: titleOn(report, title, name),
+      numeric: true,
+      cell: (row: Row) => {
+        const load = row.kernels.find(({ kernel }) => kernel === name);
+        return load ? loadFigure(load, key) : '–';
+      },
+    })),
+  );
+  return [
+    OBJECT_COLUMN,
+    PROGRAM_COLUMN,
+    { title: 'Slots', numeric: true, cell: (row) => grouped(row.slots) },
+    { title: 'Stack bytes', numeric: true, cell: (row) => figure(row.stack_bytes) },
+    { title: 'Maps', numeric: true, cell: (row) => figure(row.maps) },
+    ...kernelColumns,
+  ];
+}

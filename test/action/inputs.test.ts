@@ -1,0 +1,73 @@
+import { describe, expect, test } from '@jest/globals';
+
+import { type Inputs, readInputs } from '../../src/inputs';
+import { inputVariables, type StepInputs } from './support/runner';
+import { useWorkspace } from './support/workspace';
+
+useWorkspace();
+
+function read(inputs: StepInputs): Inputs {
+  Object.assign(process.env, inputVariables({ objects: 'a.o', ...inputs }));
+  return readInputs();
+}
+
+test('only objects is required', () => {
+  expect(read({ 'time-budget': '', 'output-dir': ' ' })).toEqual({
+    patterns: ['a.o'],
+    timeBudget: 60,
+    kernels: [],
+    outputDir: 'bpftrim-out',
+    engine: '',
+  });
+});
+
+describe('objects', () => {
+  test.each([
+    ['a.o b/*.o', ['a.o', 'b/*.o']],
+    ['a.o\r\n\r\n  b.o\tc.o\r\n', ['a.o', 'b.o', 'c.o']],
+    ['\ufeffa.o', ['a.o']],
+    [`"my build/*.o" 'b c'/d.o "it's.o"`, ['my build/*.o', 'b c/d.o', "it's.o"]],
+    ['*.o !"old one.o"', ['*.o', '!old one.o']],
+    ["# the firewall's\na.o # and no more\nb#1.o", ['a.o', 'b#1.o']],
+  ])('reads %j', (objects, patterns) => {
+    expect(read({ objects }).patterns).toEqual(patterns);
+  });
+
+  test.each([
+    ['', 'it names no files'],
+    ['# none', 'it names no files'],
+    ['!a.o', 'it names no files'],
+    ['"a.o\nb.o"', 'a quote (") is not closed'],
+  ])('refuses %j', (objects, problem) => {
+    expect(() => read({ objects })).toThrow(`Input "objects": ${problem}. Example: objects: build/*.bpf.o`);
+  });
+});
+
+describe('time-budget', () => {
+  test.each([
+    ['0', 0],
+    [' 90\n', 90],
+    ['2.5', 2.5],
+  ])('reads %j', (text, seconds) => {
+    expect(read({ 'time-budget': text }).timeBudget).toBe(seconds);
+  });
+
+  test.each(['-1', '5m', '1,5', '1e3', '0x10', 'Infinity', '1'.repeat(30)])('refuses %j', (text) => {
+    expect(() => read({ 'time-budget': text })).toThrow(/^Input "time-budget": .* Example: time-budget: 60$/);
+  });
+});
+
+describe('kernels', () => {
+  test('takes blanks, lines and commas as separators, and each kernel once', () => {
+    expect(read({ kernels: 'host, 5.10\n6.1,host "my kernels/vmlinuz"' }).kernels).toEqual([
+      'host',
+      '5.10',
+      '6.1',
+      'my kernels/vmlinuz',
+    ]);
+  });
+
+  test.each(['none host', '--json'])('refuses %j', (kernels) => {
+    expect(() => read({ kernels })).toThrow(/^Input "kernels": .* Example: kernels: host$/);
+  });
+});

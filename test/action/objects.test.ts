@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { beforeEach, expect, jest, test } from '@jest/globals';
+
+import { findObjects } from '../../src/objects';
+import { useWorkspace, writeFile } from './support/workspace';
+
+useWorkspace();
+
+beforeEach(() => {
+  // The toolkit logs each folder that it searches.
+  jest.spyOn(process.stdout, 'write').mockReturnValue(true);
+  for (const file of ['b/z.o', 'b/a.o', 'b/deep/c.o', 'b/a.c', 'out/a.o', 'outer/d.o']) writeFile(file);
+});
+
+test('gives each file once, sorted and relative', async () => {
+  expect(await findObjects(['b/z.o', './b/*.o', path.resolve('../*/b/a.o').replace('[', '[[]')], 'out')).toEqual([
+    'b/a.o',
+    'b/z.o',
+  ]);
+});
+
+test('takes matches away in the order of the patterns', async () => {
+  expect(await findObjects(['b/**/*.o', '!b/*.o', 'b/z.o', '!absent/*'], 'out')).toEqual(['b/deep/c.o', 'b/z.o']);
+});
+
+test('reaches files outside the working directory', async () => {
+  writeFile('../elsewhere/e.o');
+  expect(await findObjects(['../elsewhere/*.o'], 'out')).toEqual(['../elsewhere/e.o']);
+});
+
+test('follows a link to a file', async () => {
+  fs.symlinkSync('b/a.o', 'link.o');
+  expect(await findObjects(['*.o'], 'out')).toEqual(['link.o']);
+});
+
+test('passes over the results of an earlier run', async () => {
+  expect(await findObjects(['**/*.o'], 'out')).toEqual(['b/a.o', 'b/deep/c.o', 'b/z.o', 'outer/d.o']);
+});
+
+test('takes files in the output folder if the pattern starts there', async () => {
+  expect(await findObjects(['out/*.o'], 'out')).toEqual(['out/a.o']);
+});
+
+test.each([
+  [['b/*.o', 'c/*.o'], '"c/*.o" matches no file'],
+  [['b'], '"b" matches no file'],
+  [['ou?/a.o'], '"ou?/a.o" matches only files in output-dir'],
+  [['b/*.o', '!**/*.o'], 'the patterns that start with ! take every match away'],
+  [['~/../a.o'], '"~/../a.o" cannot be expanded'],
+])('refuses %j', async (patterns, problem) => {
+  await expect(findObjects(patterns, 'out')).rejects.toThrow(`Input "objects": ${problem}`);
+});

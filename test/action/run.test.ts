@@ -1,0 +1,144 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { beforeEach, describe, expect, jest, test } from '@jest/globals';
+
+import { run } from '../../src/run';
+import { FAKE_ENGINE, fakeEngineArguments, writeFakeEngine } from './support/fake-engine';
+import { optimizeReport, statsReport } from './support/reports';
+import { beginStep, endStep, type StepInputs, type StepResult } from './support/runner';
+import { useWorkspace, writeFile } from './support/workspace';
+
+useWorkspace();
+
+beforeEach(() => {
+  writeFile('a.o');
+  writeFakeEngine(optimizeReport());
+});
+
+async function runStep(inputs: StepInputs = {}, environment = {}): Promise<StepResult> {
+  Object.assign(process.env, beginStep({ objects: '*.o', engine: FAKE_ENGINE, ...inputs }), environment);
+  const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
+  try {
+    await run();
+    return endStep(Number(process.exitCode ?? 0), write.mock.calls.map(([chunk]) => String(chunk)).join(''));
+  } finally {
+    write.mockRestore();
+    process.exitCode = undefined;
+  }
+}
+
+function expectFailure(result: StepResult, message: string): void {
+  expect(result.exitCode).toBe(1);
+  expect(result.commands).toEqual([expect.stringMatching(/^::error::/)]);
+  expect(result.commands[0]).toContain(message);
+  expect(result.summary).toMatch(/^## bpftrim: failed\n/);
+  expect(result.outputs).toEqual({});
+}
+
+test('optimizes, and publishes the summary and the outputs', async () => {
+  writeFile('-$(b) c.o');
+  const result = await runStep({ 'time-budget': '2.5', kernels: 'host 6.1', 'output-dir': 'new/out' });
+
+  const out = path.resolve('new/out');
+  expect(fakeEngineArguments()).toEqual([
+    ...['optimize', './-$(b) c.o', 'a.o', '-o', `${out}/`, '--time', '2.5', '--rewrites', `${out}/bpftrim.rewrites`],
+    ...['--report', `${out}/bpftrim-report.json`, '--kernel', 'host', '--kernel', '6.1'],
+  ]);
+  expect(result).toMatchObject({ exitCode: 0, commands: [] });
+  expect(result.outputs).toEqual({
+    'output-dir': out,
+    'report-file': `${out}/bpftrim-report.json`,
+    'rewrite-file': `${out}/bpftrim.rewrites`,
+    'slots-before': '100',
+    'slots-after': '90',
+  });
+  expect(result.summary).toMatch(/^## bpftrim: 10.0% smaller/);
+  expect(result.log).toMatch(/\nbpftrim: 10.0% smaller, 100 → 90 slots\n$/);
+});
+
+test('only measures with a time-budget of 0', async () => {
+  writeFakeEngine(statsReport());
+  const result = await runStep({ 'time-budget': '0' });
+  expect(fakeEngineArguments()).toEqual(['stats', 'a.o', '--report', path.resolve('bpftrim-out/bpftrim-report.json')]);
+  expect(result.outputs).toMatchObject({ 'rewrite-file': '', 'slots-before': '100', 'slots-after': '100' });
+});
+
+test('leaves an earlier rewrite file for the engine to resume from', async () => {
+  writeFile('bpftrim-out/bpftrim.rewrites', 'earlier steps\n');
+  writeFakeEngine(optimizeReport(), 'cat bpftrim-out/bpftrim.rewrites; report');
+  expect((await runStep()).log).toContain('\nearlier steps\n');
+});
+
+test('never publishes an earlier report', async () => {
+  writeFile('bpftrim-out/bpftrim-report.json', JSON.stringify(optimizeReport()));
+  writeFakeEngine(null, 'exit 0');
+  expectFailure(await runStep(), 'bpftrim-report.json cannot be used');
+});
+
+test('succeeds with a warning if the summary cannot be written', async () => {
+  const result = await runStep({}, { GITHUB_STEP_SUMMARY: 'absent/summary' });
+  expect(result.exitCode).toBe(0);
+  expect(result.commands).toEqual([expect.stringMatching(/^::warning::The job summary cannot be written/)]);
+});
+
+test("the engine's output is logged, and is never a workflow command", async () => {
+  writeFakeEngine(
+    optimizeReport(),
+    String.raw`echo '::error::one'; echo 'x ##[error]two' >&2; printf 'x\r::add-mask::three\033[2J'; report`,
+  );
+  const result = await runStep();
+  expect(result.commands).toEqual([]);
+  for (const text of ['one', 'two', 'three\ufffd[2J']) expect(result.log).toContain(text);
+});
+
+describe('the engine', () => {
+  test.each(['', 'bpftrim'])('is found on PATH if the input is %j', async (engine) => {
+    expect((await runStep({ engine }, { PATH: path.resolve('tools') })).exitCode).toBe(0);
+  });
+
+  test('is found in the working directory by its bare name', async () => {
+    fs.renameSync(FAKE_ENGINE, 'trim');
+    expect((await runStep({ engine: 'trim' })).exitCode).toBe(0);
+  });
+
+  test('must be on PATH if it is not named', async () => {
+    expectFailure(
+      await runStep({ engine: '' }, { PATH: '' }),
+      'Input "engine": it is empty and bpftrim is not on PATH',
+    );
+  });
+
+  test.each(['absent/bpftrim', 'a.o', 'tools/'])('cannot be %j', async (engine) => {
+    expectFailure(await runStep({ engine }), `Input "engine": "${engine}" is not an executable file. Example:`);
+  });
+
+  test('fails the step if it cannot be started', async () => {
+    writeFile('broken', '#!/absent/interpreter\n', 0o755);
+    expectFailure(await runStep({ engine: 'broken' }), 'broken');
+  });
+
+  test.each([
+    ['echo searching >&2; echo "a.o: not ELF" >&2; echo >&2; exit 2', 'refused its input (exit code 2): a.o: not ELF'],
+    ['report; echo "disk full" >&2; exit 3', 'could not finish on this machine (exit code 3): disk full'],
+    ['exit 127', 'The engine failed (exit code 127)'],
+    ['kill -KILL $$', 'The engine was ended by SIGKILL'],
+  ])('fails the step after: %s', async (script, message) => {
+    writeFakeEngine(optimizeReport(), script);
+    expectFailure(await runStep(), message);
+  });
+});
+
+describe('bad input', () => {
+  test.each([
+    [{ objects: 'b/*.o' }, 'Input "objects": "b/*.o" matches no file'],
+    [{ 'time-budget': '1\n::warning::x' }, 'Input "time-budget": "1 ::warning::x" is not a number'],
+  ])('%j fails before anything is written', async (inputs, message) => {
+    expectFailure(await runStep(inputs), message);
+    expect(fs.existsSync('bpftrim-out')).toBe(false);
+  });
+
+  test('a file as output-dir fails', async () => {
+    expectFailure(await runStep({ 'output-dir': FAKE_ENGINE }), 'Input "output-dir": "tools/bpftrim" is not a folder');
+  });
+});

@@ -1,0 +1,79 @@
+// The runner's side of a step: inputs in the environment, outputs and the summary in files, commands in the log.
+
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { REPOSITORY, writeFile } from './workspace';
+
+export type StepInputs = Record<string, string>;
+
+export interface StepResult {
+  exitCode: number | null;
+  log: string;
+  /** The workflow commands in the log that a runner would obey, without the debug messages. */
+  commands: string[];
+  outputs: Record<string, string>;
+  summary: string;
+}
+
+const OUTPUT_FILE = '../outputs';
+const SUMMARY_FILE = '../summary';
+
+export function inputVariables(inputs: StepInputs): Record<string, string> {
+  return Object.fromEntries(Object.entries(inputs).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value]));
+}
+
+/** Prepares a step in the working directory, and returns what it adds to the environment. */
+export function beginStep(inputs: StepInputs): Record<string, string> {
+  writeFile(OUTPUT_FILE);
+  writeFile(SUMMARY_FILE);
+  return {
+    ...inputVariables(inputs),
+    GITHUB_OUTPUT: path.resolve(OUTPUT_FILE),
+    GITHUB_STEP_SUMMARY: path.resolve(SUMMARY_FILE),
+  };
+}
+
+export function endStep(exitCode: number | null, log: string): StepResult {
+  const outputs: Record<string, string> = {};
+  for (const [, name = '', , value = ''] of fs.readFileSync(OUTPUT_FILE, 'utf8').matchAll(/^(.+)<<(.+)\n(.*)\n\2$/gm)) {
+    outputs[name] = value;
+  }
+  return { exitCode, log, commands: obeyedCommands(log), outputs, summary: fs.readFileSync(SUMMARY_FILE, 'utf8') };
+}
+
+function obeyedCommands(log: string): string[] {
+  const commands: string[] = [];
+  let resume: string | undefined;
+  for (const line of log.split(/\r\n|\r|\n/)) {
+    if (resume !== undefined) {
+      if (line === resume) resume = undefined;
+    } else if (line.startsWith('::stop-commands::')) {
+      resume = `::${line.slice('::stop-commands::'.length)}::`;
+    } else if (/^\s*::|##\[/.test(line) && !line.startsWith('::debug::')) {
+      commands.push(line);
+    }
+  }
+  return commands;
+}
+
+/** Runs the committed bundle. `onLog` sees the log whenever it grows. */
+export async function runBundle(
+  inputs: StepInputs,
+  onLog?: (log: string, action: ChildProcess) => void,
+): Promise<StepResult> {
+  const action = spawn(process.execPath, [path.join(REPOSITORY, 'dist/index.cjs')], {
+    env: { ...process.env, ...beginStep(inputs) },
+  });
+  let log = '';
+  for (const stream of [action.stdout, action.stderr]) {
+    stream.setEncoding('utf8').on('data', (chunk: string) => {
+      log += chunk;
+      onLog?.(log, action);
+    });
+  }
+  await once(action, 'close');
+  return endStep(action.exitCode, log);
+}
