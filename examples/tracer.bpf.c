@@ -32,18 +32,32 @@ const volatile struct tracer_filter filter = {.uid = TRACER_ANY_USER};
 
 __u64 lost_events;
 
-// Reserves an event about the current task and fills in what all kinds share. Returns NULL if none is wanted.
-static __noinline struct tracer_event* begin_event(enum tracer_event_kind kind, __u64 min_lifetime_ns) {
-  __u32 uid = bpf_get_current_uid_gid();
-  if (filter.uid != TRACER_ANY_USER && uid != filter.uid) return NULL;
+struct process {
+  __u64 seen_ns;
+  __u64 lifetime_ns;
+  __u32 parent_pid;
+  __u32 uid;
+};
+
+// Describes the current process. Returns false if the filter leaves it out.
+static __noinline bool observe(struct process* process, __u64 min_lifetime_ns) {
+  process->uid = bpf_get_current_uid_gid();
+  if (filter.uid != TRACER_ANY_USER && process->uid != filter.uid) return false;
 
   const struct task_struct* task = (void*)bpf_get_current_task();
-  __u32 parent_pid = BPF_CORE_READ(task, real_parent, tgid);
-  if (filter.parent_pid && parent_pid != filter.parent_pid) return NULL;
+  process->parent_pid = BPF_CORE_READ(task, real_parent, tgid);
+  if (filter.parent_pid && process->parent_pid != filter.parent_pid) return false;
 
-  __u64 now = bpf_ktime_get_ns();
-  __u64 lifetime = now - BPF_CORE_READ(task, start_time);
-  if (lifetime < min_lifetime_ns) return NULL;
+  process->seen_ns = bpf_ktime_get_ns();
+  process->lifetime_ns = process->seen_ns - BPF_CORE_READ(task, start_time);
+  return process->lifetime_ns >= min_lifetime_ns;
+}
+
+// Reserves an event and fills in what all kinds share. Returns NULL if none is wanted. This must be inlined: Linux 5.10
+// takes a second null check of a reservation for a leak.
+static __always_inline struct tracer_event* begin_event(enum tracer_event_kind kind, __u64 min_lifetime_ns) {
+  struct process process = {};
+  if (!observe(&process, min_lifetime_ns)) return NULL;
 
   struct tracer_event* event = bpf_ringbuf_reserve(&events, sizeof(*event), 0);
   if (!event) {
@@ -51,11 +65,11 @@ static __noinline struct tracer_event* begin_event(enum tracer_event_kind kind, 
     return NULL;
   }
   __builtin_memset(event, 0, sizeof(*event));
-  event->time_ns = now;
-  event->lifetime_ns = lifetime;
+  event->time_ns = process.seen_ns;
+  event->lifetime_ns = process.lifetime_ns;
   event->pid = bpf_get_current_pid_tgid() >> 32;
-  event->parent_pid = parent_pid;
-  event->uid = uid;
+  event->parent_pid = process.parent_pid;
+  event->uid = process.uid;
   event->kind = kind;
   bpf_get_current_comm(event->command, sizeof(event->command));
   return event;
