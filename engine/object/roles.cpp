@@ -16,8 +16,8 @@ std::optional<BtfId> function_type(const Object::Contents& contents, std::size_t
   return contents.btf.type(id).kind == BtfKind::Function ? std::optional(id) : std::nullopt;
 }
 
-/// In bytes, if BTF tells.
-std::optional<std::uint64_t> return_size(const Object::Contents& contents, std::size_t index) {
+/// Nothing if BTF does not tell.
+std::optional<bool> may_return_pair(const Object::Contents& contents, std::size_t index) {
   const Btf& btf = contents.btf;
   const auto id = function_type(contents, index);
   // gcc 12 describes functions without func_info records. There, only the name leads to the type.
@@ -25,7 +25,11 @@ std::optional<std::uint64_t> return_size(const Object::Contents& contents, std::
   if (function == nullptr) return std::nullopt;
   const BtfType& prototype = btf.type(function->target);
   if (prototype.kind != BtfKind::Prototype) return std::nullopt;
-  return prototype.target == 0 ? 0 : btf.size_of(prototype.target);
+  const BtfType& result = btf.resolve(prototype.target);
+  if (result.kind == BtfKind::Void) return false;
+  // rustc returns two scalar fields as two values, however small they are.
+  if (result.kind == BtfKind::Struct || result.kind == BtfKind::Union) return true;
+  return btf.size_of(prototype.target).value_or(UINT64_MAX) > kRegisterSize;
 }
 
 /// No instruction refers to an exception callback. A tag on the program names it.
@@ -69,8 +73,7 @@ void assign_roles(Object::Contents& contents) {
     // A program that is also called must be right for whatever its callers pass and expect.
     const bool only_entered = function.is_program && !called[index];
     function.environment.hook = only_entered ? hook_of_section(function.section) : Hook::Unknown;
-    const auto size = return_size(contents, index);
-    function.environment.returns_pair = size ? *size > kRegisterSize : !only_entered;
+    function.environment.returns_pair = may_return_pair(contents, index).value_or(!only_entered);
   }
 }
 
