@@ -48,8 +48,8 @@ Elf64_Ehdr read_header(ByteView bytes) {
 class ElfReader {
  public:
   explicit ElfReader(ByteView bytes) : image_{.header = read_header(bytes)}, file_(bytes.begin(), bytes.end()) {
-    static const bool kReady = elf_version(EV_CURRENT) != EV_NONE;
-    if (!kReady) throw EnvironmentError("libelf does not know this version of ELF");
+    static const bool ready = elf_version(EV_CURRENT) != EV_NONE;
+    if (!ready) throw EnvironmentError("libelf does not know this version of ELF");
     elf_.reset(elf_memory(reinterpret_cast<char*>(file_.data()), file_.size()));
     if (!elf_ || elf_kind(elf_.get()) != ELF_K_ELF) throw InputError("the ELF header is damaged");
   }

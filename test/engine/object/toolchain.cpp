@@ -55,8 +55,8 @@ std::string build_command(const std::string& source, const std::string& compiler
 bool is_installed(const std::string& tool) { return std::system(("command -v " + tool + " >/dev/null").c_str()) == 0; }
 
 std::filesystem::path scratch_file(const std::string& name) {
-  static const ScratchFolder kFolder;
-  return kFolder.path() / name;
+  static const ScratchFolder folder;
+  return folder.path() / name;
 }
 
 std::string run(const std::string& command) {
