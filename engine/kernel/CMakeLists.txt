@@ -1,9 +1,19 @@
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf>=1.1)
 find_package(nlohmann_json REQUIRED)
+find_package(ZLIB REQUIRED)
 
-bpftrim_layer(kernel USES isa LIBRARIES PkgConfig::LIBBPF nlohmann_json::nlohmann_json Threads::Threads)
+bpftrim_layer(kernel USES object LIBRARIES PkgConfig::LIBBPF nlohmann_json::nlohmann_json Threads::Threads ZLIB::ZLIB)
 file(GLOB loader_sources CONFIGURE_DEPENDS loader/*.cpp)
-target_sources(bpftrim_kernel PRIVATE ${loader_sources})
+file(GLOB host_sources CONFIGURE_DEPENDS adapt/*.cpp vm/*.cpp)
+target_sources(bpftrim_kernel PRIVATE ${loader_sources} ${host_sources})
+
+# The init program of the guests. It compiles the loader again, since it can link neither sanitizers nor shared libraries.
+add_executable(bpftrim_guest guest/init.cpp ${loader_sources} ../support/scanner.cpp)
+set_target_properties(bpftrim_guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(bpftrim_guest PRIVATE ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
+target_compile_options(bpftrim_guest PRIVATE -O1 -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
+target_link_options(bpftrim_guest PRIVATE -static -s -fno-sanitize=all -Wl,--gc-sections)
+target_link_libraries(bpftrim_guest PRIVATE ${LIBBPF_STATIC_LDFLAGS} fmt::fmt-header-only Threads::Threads)
 
 # Defines embedded_<name>() of embedded.h.
 function(bpftrim_embed name file)
@@ -14,3 +24,5 @@ function(bpftrim_embed name file)
 endfunction()
 
 bpftrim_embed(cost_profile ${CMAKE_CURRENT_SOURCE_DIR}/profiles/x86-64.json)
+bpftrim_embed(guest ${CMAKE_CURRENT_BINARY_DIR}/bpftrim_guest)
+add_dependencies(bpftrim_kernel bpftrim_guest)

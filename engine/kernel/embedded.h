@@ -7,5 +7,7 @@
 namespace bpftrim {
 
 std::string_view embedded_cost_profile();
+/// The static executable that is built from `guest/`.
+std::string_view embedded_guest();
 
 }  // namespace bpftrim

@@ -19,13 +19,20 @@ struct LoadResult {
   std::string log;
   std::uint32_t verified_instructions = 0;
   std::uint32_t jit_bytes = 0;
-  /// The program type that this verdict is for, such as "xdp". Where the section name does not settle it, several are
-  /// tried, so two verdicts say something about each other only if their types are equal.
+  /// The program type that this verdict is for, such as "xdp". Where the section name leaves it open, several are
+  /// tried.
   std::string type;
+  /// Where only the application knows the inner map of a map of maps, several are tried too. This names the one taken.
+  std::string inner_map;
 };
 
+/// Whether a changed program loads in the setting that its original did. Loading as another type proves nothing.
+inline bool loads_alike(const LoadResult& original, const LoadResult& changed) {
+  return changed.loaded && changed.type == original.type && changed.inner_map == original.inner_map;
+}
+
 /// Global variables are the one entry of a map named after their section, such as ".bss", under four zero bytes. In a
-/// per-CPU map the value is that of the CPU which runs the program. A queue or a stack has empty keys.
+/// per-CPU map the value is that of the CPU which runs the program. Queues, stacks and ring buffers have empty keys.
 struct MapEntry {
   std::string map;
   Bytes key;
@@ -49,13 +56,14 @@ struct TestOutput {
 struct TestRun {
   /// One for each input.
   std::vector<TestOutput> outputs;
-  /// What the maps and globals hold afterwards, sorted, without the array entries that are all zero.
+  /// What the maps and globals hold afterwards, sorted, without constants and the array entries that are all zero.
+  /// The records of a queue, a stack or a ring buffer are in the order in which they come out.
   std::vector<MapEntry> maps;
   bool operator==(const TestRun&) const = default;
 };
 
 /// A real kernel, asked through libbpf. Nothing is attached or pinned. Failures of the kernel as such, as opposed to
-/// its verdicts, throw EnvironmentError.
+/// its verdicts, throw EnvironmentError. Calls from several threads take turns.
 class Kernel {
  public:
   Kernel() = default;
@@ -67,11 +75,15 @@ class Kernel {
   [[nodiscard]] virtual std::string name() const = 0;
   /// As `uname -r` prints it.
   [[nodiscard]] virtual std::string release() const = 0;
+  /// Whether it runs on an emulated processor, where times mean nothing.
+  [[nodiscard]] virtual bool is_emulated() const { return false; }
 
   /// The verdict on each of `programs`, which index `object.functions()`. No program's verdict depends on another's.
   virtual std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs) = 0;
 
-  /// Loads a program with fresh maps, stores `entries` in them, and runs it once on each input in turn.
+  /// Loads a program with fresh maps, stores `entries` in them, and runs it once on each input in turn. Program
+  /// arrays and maps of maps hold what the object initializes them with. Throws InputError if the program does not
+  /// load, its type cannot be run, or an entry or an input does not fit.
   virtual TestRun test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
                            const std::vector<TestInput>& inputs) = 0;
 };
@@ -79,7 +91,9 @@ class Kernel {
 /// Why this process cannot load programs into the running kernel, if it cannot.
 std::optional<std::string> host_kernel_problem();
 
-/// The kernel that `--kernel` names. Throws InputError for an unknown name.
+/// The kernel that `--kernel` names: "host", or "5.10", "6.1", "6.12" or the path of an image, which is booted in QEMU
+/// and runs until the result is destroyed. Throws InputError for an unknown name or a damaged image, and
+/// EnvironmentError if the kernel cannot be used, fetched or started.
 std::unique_ptr<Kernel> open_kernel(const std::string& name);
 
 }  // namespace bpftrim

@@ -13,9 +13,6 @@
 namespace bpftrim {
 namespace {
 
-/// ENOTSUPP, which the kernel leaks although it is meant to be internal.
-constexpr int kNotSupported = 524;
-
 constexpr std::uint32_t kLogTrace = 1;
 /// Messages and totals without the trace, at no cost in time. Before Linux 5.16 only the log has the totals.
 constexpr std::uint32_t kLogTotals = 4;
@@ -28,7 +25,7 @@ struct Attempt {
 
 Attempt submit(const Submission& submission, std::uint32_t log_level, std::uint32_t log_size) {
   // Not a vector: most of the buffer is never touched, and must cost nothing.
-  const auto log = std::make_unique_for_overwrite<char[]>(log_size);  // NOLINT(*-avoid-c-arrays)
+  const auto log = std::make_unique_for_overwrite<char[]>(log_size);
   log[0] = '\0';
   bpf_prog_load_opts options = submission.options;
   options.log_level = log_level;
@@ -62,10 +59,9 @@ std::string silent_refusal(int error, const std::string& type) {
 
 Verified verify(const Submission& submission) {
   Attempt attempt = submit(submission, kLogTotals, 1U << 20);
-  const char* type = libbpf_bpf_prog_type_str(submission.type);
   LoadResult result{.loaded = static_cast<bool>(attempt.program),
                     .verified_instructions = processed_instructions(attempt.log),
-                    .type = type != nullptr ? type : "type " + std::to_string(submission.type)};
+                    .type = program_type_name(submission.type)};
   if (result.loaded) {
     result.jit_bytes = jit_bytes(attempt.program);
   } else {
@@ -129,6 +125,11 @@ Execution execute(const Descriptor& program, const TestInput& input, int repetit
   output.packet.shrink_to_fit();
   output.context.shrink_to_fit();
   return {.output = std::move(output), .nanoseconds = options.duration};
+}
+
+std::string program_type_name(std::uint32_t type) {
+  const char* name = libbpf_bpf_prog_type_str(static_cast<bpf_prog_type>(type));
+  return name != nullptr ? name : "type " + std::to_string(type);
 }
 
 std::string error_text(int error) {

@@ -12,6 +12,9 @@
 
 namespace bpftrim {
 
+/// ENOTSUPP, which the kernel leaks although it is meant to be internal.
+constexpr int kNotSupported = 524;
+
 /// All that BPF_PROG_LOAD takes, but for the log.
 struct Submission {
   bpf_prog_type type = BPF_PROG_TYPE_UNSPEC;
@@ -39,6 +42,8 @@ struct Execution {
 
 /// Throws InputError if the kernel takes no such input, or runs no programs of this type.
 Execution execute(const Descriptor& program, const TestInput& input, int repetitions = 1);
+
+std::string program_type_name(std::uint32_t type);
 
 /// The text for an errno value, the kernel's internal ones included.
 std::string error_text(int error);

@@ -1,0 +1,112 @@
+#include "kernel/adapt/adapter.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+
+#include "kernel/adapt/job_elf.h"
+#include "kernel/adapt/map_sizes.h"
+#include "kernel/adapt/program_types.h"
+#include "kernel/loader/refusal.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+std::string license_of(const ElfImage& image) {
+  const auto section = image.find_section("license");
+  if (!section) return "";
+  const Bytes& text = image.sections[*section].data;
+  return {text.begin(), std::ranges::find(text, 0)};
+}
+
+bool lacks_inner_map(const MapSpec& map) { return holds_maps(map) && map.inner.empty(); }
+
+}  // namespace
+
+std::optional<std::string> Adapter::obstacle(std::size_t program) {
+  try {
+    describe_program(source_, program);
+    Reach reach;
+    extend(reach, program);
+    return std::nullopt;
+  } catch (const Refusal& refusal) {
+    return refusal.what();
+  }
+}
+
+std::vector<std::string> Adapter::guesses(std::size_t program) {
+  Reach reach;
+  extend(reach, program);
+  std::vector<std::string> names;
+  if (std::ranges::any_of(reach.maps, [&](std::size_t map) { return lacks_inner_map(maps_.specs[map]); })) {
+    for (const MapSpec& map : inner_map_guesses(maps_)) names.push_back(map.name);
+  }
+  return names;
+}
+
+Job Adapter::load_job(const std::vector<std::size_t>& programs, std::size_t guess) {
+  return make_job(programs, maps_with(guess), std::nullopt);
+}
+
+Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs) {
+  std::vector<MapSpec> maps = maps_with(guess);
+  for (MapSpec& map : maps) {
+    if (map.type == BPF_MAP_TYPE_PROG_ARRAY) map.slots.clear();
+  }
+  programs = {program};
+  Reach reach;
+  for (std::size_t next = 0; next < programs.size(); ++next) {
+    if (const auto reason = obstacle(programs[next])) {
+      throw InputError(fmt::format("{} does not load: {}", source_.function(programs[next]).name, *reason));
+    }
+    extend(reach, programs[next]);
+    for (const std::size_t index : reach.maps) {
+      if (maps[index].type != BPF_MAP_TYPE_PROG_ARRAY || !maps[index].slots.empty()) continue;
+      for (const Slot& slot : maps_.specs[index].slots) {
+        const auto position = static_cast<std::uint32_t>(std::ranges::find(programs, slot.target) - programs.begin());
+        if (position == programs.size()) programs.push_back(slot.target);
+        maps[index].slots.push_back({slot.key, position});
+      }
+    }
+  }
+  return make_job(programs, std::move(maps), std::move(trial));
+}
+
+std::vector<MapSpec> Adapter::maps_with(std::size_t guess) const {
+  std::vector<MapSpec> maps = maps_.specs;
+  for (MapSpec& map : maps) {
+    if (lacks_inner_map(map)) map.inner = {inner_map_guesses(maps_).at(guess)};
+  }
+  return maps;
+}
+
+void Adapter::extend(Reach& reach, std::size_t function) {
+  for (std::vector pending{function}; !pending.empty();) {
+    const std::size_t current = pending.back();
+    pending.pop_back();
+    if (!units_.contains(current)) units_.emplace(current, make_unit(source_, maps_, current));
+    const Unit& unit = units_.at(current);
+    reach.maps.insert(unit.maps.begin(), unit.maps.end());
+    std::vector<std::size_t> callees = source_.function(current).callees;  // These include an exception callback.
+    for (const Unit::Link& link : unit.functions) callees.push_back(link.target);
+    for (const std::size_t callee : callees) {
+      if (reach.subprograms.insert(callee).second) pending.push_back(callee);
+    }
+  }
+}
+
+Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial) {
+  Job job{.license = license_of(source_.image), .maps = std::move(maps), .trial = std::move(trial)};
+  Reach reach;
+  for (const std::size_t program : programs) {
+    job.programs.push_back(describe_program(source_, program));
+    extend(reach, program);
+  }
+  job.elf = make_job_elf(source_, units_, programs, reach.subprograms);
+  fit_maps(job.maps, job.trial);
+  return job;
+}
+
+}  // namespace bpftrim

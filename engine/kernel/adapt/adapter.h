@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "kernel/adapt/map_catalog.h"
+#include "kernel/adapt/source.h"
+#include "kernel/adapt/unit.h"
+#include "kernel/loader/job.h"
+
+namespace bpftrim {
+
+/// Turns programs of one object into jobs.
+///
+/// Objects are written for many loaders, and libbpf refuses all but its own dialect. So it never sees the object. It
+/// gets a new file with just the wanted functions and what only it can resolve: calls, externs and CO-RE. Maps and
+/// variables are read here, in any dialect, and created by the loader. Instructions are copied as they are, so the
+/// verifier judges the very code that the object's own loader would give it.
+class Adapter {
+ public:
+  explicit Adapter(const Object& object) : source_(object), maps_(catalog_maps(source_)) {}
+
+  /// Why no kernel can be asked about the program, if so.
+  std::optional<std::string> obstacle(std::size_t program);
+
+  /// If the program uses a map of maps whose inner map the object does not declare, the names of the maps that may
+  /// stand in for it. `guess`, below, picks one. Requires that there is no obstacle.
+  std::vector<std::string> guesses(std::size_t program);
+
+  /// Requires that none has an obstacle.
+  Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
+
+  /// The program, and all that its initialized program arrays lead to. Their indices go to `programs`, in the order
+  /// of the job. Throws InputError if one has an obstacle.
+  Job trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs);
+
+ private:
+  struct Reach {
+    std::set<std::size_t> subprograms;
+    std::set<std::size_t> maps;
+  };
+
+  [[nodiscard]] std::vector<MapSpec> maps_with(std::size_t guess) const;
+  void extend(Reach& reach, std::size_t function);
+  Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
+
+  Source source_;
+  MapCatalog maps_;
+  /// By function, made when first reached.
+  std::map<std::size_t, Unit> units_;
+};
+
+}  // namespace bpftrim

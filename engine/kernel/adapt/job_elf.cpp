@@ -1,0 +1,149 @@
+#include "kernel/adapt/job_elf.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "kernel/adapt/btf_copy.h"
+#include "kernel/loader/job.h"
+#include "object/slot.h"
+
+namespace bpftrim {
+namespace {
+
+class JobElfBuilder {
+ public:
+  JobElfBuilder(const Source& source, const std::map<std::size_t, Unit>& units)
+      : source_(source), units_(units), image_{.header = source.image.header, .sections = {{}}, .symbols = {{}}} {}
+
+  Bytes build(const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) && {
+    if (!subprograms.empty()) add_code_section(".text");
+    for (const std::size_t function : subprograms)
+      subprogram_symbols_[function] = place(function, subprogram_symbol(function));
+    for (std::size_t n = 0; n < programs.size(); ++n) {
+      add_code_section(fmt::format("{}{}", kProgramSectionPrefix, n));
+      place(programs[n], {.name = source_.function(programs[n]).name, .binding = STB_GLOBAL});
+    }
+    for (const Placement& placement : placements_) add_relocations(placement);
+    if (const auto types = source_.image.find_section(".BTF")) add_types(source_.image.sections[*types].data);
+    return write_elf(image_);
+  }
+
+ private:
+  struct Placement {
+    std::size_t function = 0;
+    std::size_t section = 0;
+    std::uint64_t offset = 0;
+  };
+
+  void add_code_section(std::string name) {
+    image_.sections.push_back(
+        {.name = std::move(name), .type = SHT_PROGBITS, .flags = SHF_ALLOC | SHF_EXECINSTR, .alignment = kSlotSize});
+  }
+
+  /// Always global, since libbpf takes the address of no local symbol. Whether a function is verified on its own is up
+  /// to its linkage in BTF, which libbpf overrides for hidden ones.
+  [[nodiscard]] ElfSymbol subprogram_symbol(std::size_t index) const {
+    const Function& function = source_.function(index);
+    const ElfSymbol* symbol = source_.symbol(function.section_index, function.name);
+    return {.name = function.name,
+            .binding = STB_GLOBAL,
+            .visibility = symbol != nullptr ? symbol->visibility : std::uint8_t{STV_DEFAULT}};
+  }
+
+  /// Appends the function to the last section, and returns the number of its symbol.
+  std::uint32_t place(std::size_t function, ElfSymbol symbol) {
+    const Bytes& code = units_.at(function).code;
+    Bytes& data = image_.sections.back().data;
+    symbol.type = STT_FUNC;
+    symbol.section = static_cast<std::uint16_t>(image_.sections.size() - 1);
+    symbol.value = data.size();
+    symbol.size = code.size();
+    placements_.push_back({function, symbol.section, symbol.value});
+    data.insert(data.end(), code.begin(), code.end());
+    return add_symbol(std::move(symbol));
+  }
+
+  std::uint32_t add_symbol(ElfSymbol symbol) {
+    image_.symbols.push_back(std::move(symbol));
+    return static_cast<std::uint32_t>(image_.symbols.size() - 1);
+  }
+
+  std::uint32_t extern_symbol(std::size_t original) {
+    const ElfSymbol& symbol = source_.image.symbols[original];
+    if (!extern_symbols_.contains(symbol.name)) {
+      extern_symbols_[symbol.name] = add_symbol({.name = symbol.name, .binding = symbol.binding});
+    }
+    return extern_symbols_[symbol.name];
+  }
+
+  void add_relocations(const Placement& placement) {
+    const Unit& unit = units_.at(placement.function);
+    const auto add = [&](const Unit::Link& link, std::uint32_t symbol) {
+      const bool is_call = slot_at(unit.code, link.offset).is_call();
+      image_.sections[placement.section].relocations.push_back(
+          {placement.offset + link.offset, symbol, is_call ? relocation_type::kCall : relocation_type::kLoadImm});
+    };
+    for (const Unit::Link& link : unit.functions) add(link, subprogram_symbols_.at(link.target));
+    for (const Unit::Link& link : unit.externs) add(link, extern_symbol(link.target));
+  }
+
+  void add_types(ByteView original) {
+    std::set<std::string> externs;
+    for (const auto& [name, symbol] : extern_symbols_) externs.insert(name);
+    BtfCopy types(source_, original, externs);
+    if (!source_.ext.header.empty()) {
+      ElfSection section{.name = ".BTF.ext", .type = SHT_PROGBITS};
+      write_btf_ext(moved_records(types), section);
+      if (section.data.size() > source_.ext.header.size()) image_.sections.push_back(std::move(section));
+    }
+    image_.sections.push_back({.name = ".BTF", .type = SHT_PROGBITS, .data = types.bytes()});
+  }
+
+  BtfExt moved_records(BtfCopy& types) const {
+    BtfExt ext{.header = source_.ext.header};
+    std::optional<std::size_t> section;
+    for (const Placement& placement : placements_) {
+      if (std::exchange(section, placement.section) != placement.section) {
+        const std::uint32_t name = types.add_string(image_.sections[placement.section].name);
+        for (ExtTable& table : ext.tables) table.blocks.push_back({.section_name = name});
+      }
+      for (std::size_t table = 0; table < ext.tables.size(); ++table) {
+        ext.tables[table].record_size = source_.ext.tables[table].record_size;
+        for (ExtRecord& record : source_.records(table, placement.function)) {
+          record.offset += static_cast<std::uint32_t>(placement.offset);
+          ext.tables[table].blocks.back().records.push_back(std::move(record));
+        }
+      }
+    }
+    add_core_kinds(ext.tables[BtfExt::kCore]);
+    return ext;
+  }
+
+  /// Clang 9 knew only field offsets, and wrote no kind. libbpf insists on one.
+  static void add_core_kinds(ExtTable& table) {
+    constexpr std::size_t kWords = BtfExt::kCoreKind + 1;
+    constexpr std::uint32_t kRecordSize = (kWords + 1) * sizeof(std::uint32_t);
+    if (table.record_size >= kRecordSize) return;
+    table.record_size = kRecordSize;
+    for (ExtBlock& block : table.blocks) {
+      for (ExtRecord& record : block.records) record.words.resize(kWords);
+    }
+  }
+
+  const Source& source_;
+  const std::map<std::size_t, Unit>& units_;
+  ElfImage image_;
+  std::vector<Placement> placements_;
+  std::map<std::size_t, std::uint32_t> subprogram_symbols_;
+  std::map<std::string, std::uint32_t> extern_symbols_;
+};
+
+}  // namespace
+
+Bytes make_job_elf(const Source& source, const std::map<std::size_t, Unit>& units,
+                   const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) {
+  return JobElfBuilder(source, units).build(programs, subprograms);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,222 @@
+// libbpf has such a table too, but it varies with the version, and refuses the bare prefixes, such as "xdp_fwd" and
+// "socket1", that every loader took before libbpf 1.0.
+
+#include "kernel/adapt/program_types.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <array>
+#include <string>
+
+#include "kernel/loader/refusal.h"
+#include "object/section_names.h"
+
+namespace bpftrim {
+namespace {
+
+// Numbers that are newer than the oldest headers that this builds with.
+constexpr std::uint32_t kNetfilterProgram = 32;
+constexpr std::uint32_t kNetfilter = 45, kUprobeMulti = 48, kUnixConnect = 49, kUnixSendmsg = 50, kUnixRecvmsg = 51,
+                        kUnixGetpeername = 52, kUnixGetsockname = 53, kKprobeSession = 56, kUprobeSession = 57;
+
+constexpr ProgramType kXdp{BPF_PROG_TYPE_XDP, BPF_XDP};
+constexpr ProgramType kClassifier{BPF_PROG_TYPE_SCHED_CLS};
+constexpr ProgramType kSocket{BPF_PROG_TYPE_SOCKET_FILTER};
+constexpr ProgramType kKprobe{BPF_PROG_TYPE_KPROBE};
+constexpr ProgramType kTracepoint{BPF_PROG_TYPE_TRACEPOINT};
+constexpr ProgramType kRawTracepoint{BPF_PROG_TYPE_RAW_TRACEPOINT};
+constexpr ProgramType kSockOps{BPF_PROG_TYPE_SOCK_OPS, BPF_CGROUP_SOCK_OPS};
+constexpr ProgramType kCgroupSkb{BPF_PROG_TYPE_CGROUP_SKB};
+constexpr ProgramType address_hook(std::uint32_t hook) { return {BPF_PROG_TYPE_CGROUP_SOCK_ADDR, hook}; }
+constexpr ProgramType socket_hook(std::uint32_t hook) { return {BPF_PROG_TYPE_CGROUP_SOCK, hook}; }
+constexpr ProgramType tracing(std::uint32_t kind) { return {BPF_PROG_TYPE_TRACING, kind}; }
+
+struct Convention {
+  /// The start of the section's name, without the modifiers ".s" and ".frags". The longest that matches wins. One that
+  /// ends in a slash also matches without it.
+  std::string_view prefix;
+  ProgramType type;
+  /// The struct that such a program takes. Only the rows that are worth trying for an unknown name have it.
+  std::string_view context;
+};
+
+constexpr auto kConventions = std::to_array<Convention>({
+    {"xdp", kXdp, "xdp_md"},
+    {"xdp/devmap", {BPF_PROG_TYPE_XDP, BPF_XDP_DEVMAP}, "xdp_md"},
+    {"xdp_devmap", {BPF_PROG_TYPE_XDP, BPF_XDP_DEVMAP}},
+    {"xdp/cpumap", {BPF_PROG_TYPE_XDP, BPF_XDP_CPUMAP}},
+    {"tc/", kClassifier, "__sk_buff"},
+    {"tcx/", kClassifier},
+    {"netkit/", kClassifier},
+    {"classifier", kClassifier},
+    {"action", {BPF_PROG_TYPE_SCHED_ACT}},
+    {"socket", kSocket, "__sk_buff"},
+    {"cgroup/skb", kCgroupSkb, "__sk_buff"},
+    {"cgroup_skb", kCgroupSkb},
+    {"cgroup_skb/egress", {BPF_PROG_TYPE_CGROUP_SKB, BPF_CGROUP_INET_EGRESS}},
+    {"sk_skb", {BPF_PROG_TYPE_SK_SKB}, "__sk_buff"},
+    {"lwt_in", {BPF_PROG_TYPE_LWT_IN}},
+    {"lwt_out", {BPF_PROG_TYPE_LWT_OUT}},
+    {"lwt_xmit", {BPF_PROG_TYPE_LWT_XMIT}, "__sk_buff"},
+    {"lwt_seg6local", {BPF_PROG_TYPE_LWT_SEG6LOCAL}},
+    {"flow_dissector", {BPF_PROG_TYPE_FLOW_DISSECTOR, BPF_FLOW_DISSECTOR}},
+    {"netfilter", {kNetfilterProgram, kNetfilter}, "bpf_nf_ctx"},
+    {"sockops", kSockOps, "bpf_sock_ops"},
+    {"sk_msg", {BPF_PROG_TYPE_SK_MSG, BPF_SK_MSG_VERDICT}, "sk_msg_md"},
+    {"sk_lookup", {BPF_PROG_TYPE_SK_LOOKUP, BPF_SK_LOOKUP}, "bpf_sk_lookup"},
+    {"sk_reuseport", {BPF_PROG_TYPE_SK_REUSEPORT, BPF_SK_REUSEPORT_SELECT}, "sk_reuseport_md"},
+    {"sk_reuseport/migrate", {BPF_PROG_TYPE_SK_REUSEPORT, BPF_SK_REUSEPORT_SELECT_OR_MIGRATE}},
+    {"cgroup/sock", socket_hook(BPF_CGROUP_INET_SOCK_CREATE), "bpf_sock"},
+    {"cgroup/sock_release", socket_hook(BPF_CGROUP_INET_SOCK_RELEASE)},
+    {"cgroup/post_bind4", socket_hook(BPF_CGROUP_INET4_POST_BIND), "bpf_sock"},
+    {"cgroup/post_bind6", socket_hook(BPF_CGROUP_INET6_POST_BIND), "bpf_sock"},
+    {"cgroup/bind4", address_hook(BPF_CGROUP_INET4_BIND)},
+    {"cgroup/bind6", address_hook(BPF_CGROUP_INET6_BIND)},
+    {"cgroup/connect4", address_hook(BPF_CGROUP_INET4_CONNECT), "bpf_sock_addr"},
+    {"cgroup/connect6", address_hook(BPF_CGROUP_INET6_CONNECT), "bpf_sock_addr"},
+    {"cgroup/connect_unix", address_hook(kUnixConnect)},
+    {"cgroup/sendmsg4", address_hook(BPF_CGROUP_UDP4_SENDMSG)},
+    {"cgroup/sendmsg6", address_hook(BPF_CGROUP_UDP6_SENDMSG)},
+    {"cgroup/sendmsg_unix", address_hook(kUnixSendmsg)},
+    {"cgroup/recvmsg4", address_hook(BPF_CGROUP_UDP4_RECVMSG)},
+    {"cgroup/recvmsg6", address_hook(BPF_CGROUP_UDP6_RECVMSG)},
+    {"cgroup/recvmsg_unix", address_hook(kUnixRecvmsg)},
+    {"cgroup/getpeername4", address_hook(BPF_CGROUP_INET4_GETPEERNAME)},
+    {"cgroup/getpeername6", address_hook(BPF_CGROUP_INET6_GETPEERNAME)},
+    {"cgroup/getpeername_unix", address_hook(kUnixGetpeername)},
+    {"cgroup/getsockname4", address_hook(BPF_CGROUP_INET4_GETSOCKNAME)},
+    {"cgroup/getsockname6", address_hook(BPF_CGROUP_INET6_GETSOCKNAME)},
+    {"cgroup/getsockname_unix", address_hook(kUnixGetsockname)},
+    {"cgroup/getsockopt", {BPF_PROG_TYPE_CGROUP_SOCKOPT, BPF_CGROUP_GETSOCKOPT}, "bpf_sockopt"},
+    {"cgroup/setsockopt", {BPF_PROG_TYPE_CGROUP_SOCKOPT, BPF_CGROUP_SETSOCKOPT}, "bpf_sockopt"},
+    {"cgroup/sysctl", {BPF_PROG_TYPE_CGROUP_SYSCTL, BPF_CGROUP_SYSCTL}, "bpf_sysctl"},
+    {"cgroup/dev", {BPF_PROG_TYPE_CGROUP_DEVICE, BPF_CGROUP_DEVICE}, "bpf_cgroup_dev_ctx"},
+    {"kprobe", kKprobe, "pt_regs"},
+    {"kretprobe", kKprobe},
+    {"uprobe", kKprobe},
+    {"uretprobe", kKprobe},
+    {"ksyscall", kKprobe},
+    {"kretsyscall", kKprobe},
+    {"usdt", kKprobe},
+    {"kprobe.multi", {BPF_PROG_TYPE_KPROBE, BPF_TRACE_KPROBE_MULTI}},
+    {"kretprobe.multi", {BPF_PROG_TYPE_KPROBE, BPF_TRACE_KPROBE_MULTI}},
+    {"kprobe.session", {BPF_PROG_TYPE_KPROBE, kKprobeSession}},
+    {"uprobe.multi", {BPF_PROG_TYPE_KPROBE, kUprobeMulti}},
+    {"uretprobe.multi", {BPF_PROG_TYPE_KPROBE, kUprobeMulti}},
+    {"uprobe.session", {BPF_PROG_TYPE_KPROBE, kUprobeSession}},
+    {"tracepoint", kTracepoint},
+    {"tp/", kTracepoint},
+    {"raw_tracepoint", kRawTracepoint, "bpf_raw_tracepoint_args"},
+    {"raw_tp", kRawTracepoint},
+    {"raw_tracepoint.w", {BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE}},
+    {"raw_tp.w", {BPF_PROG_TYPE_RAW_TRACEPOINT_WRITABLE}},
+    {"perf_event", {BPF_PROG_TYPE_PERF_EVENT}, "bpf_perf_event_data"},
+    {"lirc_mode2", {BPF_PROG_TYPE_LIRC_MODE2, BPF_LIRC_MODE2}},
+    {"syscall/", {BPF_PROG_TYPE_SYSCALL, 0, BPF_F_SLEEPABLE}},
+    {"tp_btf/", tracing(BPF_TRACE_RAW_TP)},
+    {"fentry/", tracing(BPF_TRACE_FENTRY)},
+    {"fexit/", tracing(BPF_TRACE_FEXIT)},
+    {"fmod_ret/", tracing(BPF_MODIFY_RETURN)},
+    {"iter/", tracing(BPF_TRACE_ITER)},
+    {"lsm/", {BPF_PROG_TYPE_LSM, BPF_LSM_MAC}},
+    {"lsm_cgroup/", {BPF_PROG_TYPE_LSM, BPF_LSM_CGROUP}},
+    {"freplace/", {BPF_PROG_TYPE_EXT}},
+    {"struct_ops", {BPF_PROG_TYPE_STRUCT_OPS}},
+});
+
+bool remove_suffix(std::string& text, std::string_view suffix) {
+  if (!text.ends_with(suffix)) return false;
+  text.resize(text.size() - suffix.size());
+  return true;
+}
+
+std::optional<ProgramType> type_by_name(std::string_view section) {
+  if (section.starts_with('?')) section.remove_prefix(1);  // libbpf's mark for "load only if asked".
+  std::string family(section.substr(0, section.find('/')));
+  const std::string rest(section.substr(family.size()));
+  std::uint32_t flags = 0;
+  if (remove_suffix(family, ".s")) flags |= BPF_F_SLEEPABLE;
+  if (remove_suffix(family, ".frags")) flags |= BPF_F_XDP_HAS_FRAGS;
+  const std::string path = family + rest + '/';
+
+  const Convention* best = nullptr;
+  for (const Convention& convention : kConventions) {
+    if (path.starts_with(convention.prefix) && (best == nullptr || convention.prefix.size() > best->prefix.size())) {
+      best = &convention;
+    }
+  }
+  if (best == nullptr) return std::nullopt;
+  return ProgramType{best->type.type, best->type.attach_type, best->type.flags | flags};
+}
+
+/// The name of the struct that the first argument points to, if BTF tells.
+std::string context_of(const Source& source, std::size_t function) {
+  const std::vector<ExtRecord> records = source.records(BtfExt::kFunctions, function);
+  if (records.empty()) return "";
+  const Btf& btf = source.btf;
+  const BtfType& prototype = btf.type(btf.type(records.front().words[BtfExt::kFunctionType]).target);
+  if (prototype.members.empty()) return "";
+  const BtfType& argument = btf.resolve(prototype.members.front().type);
+  return argument.kind == BtfKind::Pointer ? btf.resolve(argument.target).name : "";
+}
+
+std::vector<ProgramType> guess_types(const std::string& context) {
+  std::vector<ProgramType> types;
+  for (const Convention& convention : kConventions) {
+    if (!context.empty() && convention.context == context) types.push_back(convention.type);
+  }
+  if (!types.empty()) return types;
+  // Those whose context can be read at any offset go last, since they would take the others' simpler programs.
+  return {kClassifier, kXdp, kSocket, kCgroupSkb, kSockOps, kKprobe, kTracepoint, kRawTracepoint};
+}
+
+/// Finds the variable, and its member, that is initialized with the program.
+void find_struct_ops_member(const Source& source, std::size_t function, ProgramSpec& program) {
+  for (std::size_t index = 0; index < source.image.sections.size(); ++index) {
+    const ElfSection& section = source.image.sections[index];
+    if (!is_initializer_section(section.name) || is_map_section(section.name)) continue;
+    for (const ElfRelocation& relocation : section.relocations) {
+      const std::size_t code = source.image.symbols[relocation.symbol].section;
+      if (source.function_at(code, source.pointee(section, relocation)) != function) continue;
+      for (const ElfSymbol& symbol : source.image.symbols) {
+        if (symbol.section != index || relocation.offset - symbol.value >= symbol.size) continue;
+        const BtfType* variable = source.declared_in(section.name, symbol.name);
+        if (variable == nullptr) continue;
+        const BtfType& operations = source.btf.resolve(variable->target);
+        for (const BtfMember& member : operations.members) {
+          constexpr std::uint64_t kBitOffsetMask = 0xffffff;
+          if ((member.value & kBitOffsetMask) != (relocation.offset - symbol.value) * 8) continue;
+          program.target = operations.name.substr(0, operations.name.find("___"));  // Less its CO-RE flavor.
+          program.member = member.name;
+          return;
+        }
+      }
+    }
+  }
+  throw Refusal("no struct_ops variable names it, so only its application knows what it implements");
+}
+
+}  // namespace
+
+ProgramSpec describe_program(const Source& source, std::size_t function) {
+  const std::string& section = source.function(function).section;
+  const std::optional<ProgramType> type = type_by_name(section);
+  if (!type) return {.types = guess_types(context_of(source, function))};
+
+  ProgramSpec program{.types = {*type}};
+  const std::size_t slash = section.find('/');
+  const std::string target = slash == std::string::npos ? "" : section.substr(slash + 1);
+  if (type->type == BPF_PROG_TYPE_EXT) {
+    throw Refusal(fmt::format("it replaces {} in another program, which only its application can supply",
+                              target.empty() ? "a function" : target));
+  }
+  if (type->type == BPF_PROG_TYPE_TRACING || type->type == BPF_PROG_TYPE_LSM) {
+    if (target.empty()) throw Refusal("its section names no target, so only its application knows what it is for");
+    program.target = target;
+  }
+  if (type->type == BPF_PROG_TYPE_STRUCT_OPS) find_struct_ops_member(source, function, program);
+  return program;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,108 @@
+#include "kernel/loader/job.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <future>
+
+#include "kernel/loader/linker.h"
+#include "kernel/loader/map_contents.h"
+#include "kernel/loader/map_set.h"
+#include "kernel/loader/refusal.h"
+#include "kernel/loader/syscalls.h"
+#include "kernel/loader/targets.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+class JobRunner {
+ public:
+  explicit JobRunner(const Job& job)
+      : job_(job),
+        maps_(job.trial ? with_globals(job.maps, job.trial->entries) : job.maps),
+        verdicts_(job.programs.size()),
+        programs_(job.programs.size()) {}
+
+  JobResult run() {
+    if (auto problem =
+            link_programs(job_, [this](std::size_t index, const Submission& linked) { load(index, linked); })) {
+      return {.link_problem = std::move(*problem)};
+    }
+    if (!job_.trial || !std::ranges::all_of(verdicts_, &LoadResult::loaded)) return {.verdicts = verdicts_};
+    // On a thread of its own, since it changes the thread's namespace and affinity.
+    return {.verdicts = verdicts_, .run = std::async(std::launch::async, &JobRunner::try_out, this, *job_.trial).get()};
+  }
+
+ private:
+  void load(std::size_t index, const Submission& linked) {
+    maps_.use_btf(static_cast<int>(linked.options.prog_btf_fd));
+    const ProgramSpec& program = job_.programs.at(index);
+    // A tail call keeps the type of its caller.
+    const std::vector<ProgramType> types = job_.trial && index > 0 ? std::vector{first_type_} : program.types;
+    LoadResult& verdict = verdicts_.at(index);
+    try {
+      const ProgramType* best = nullptr;
+      for (const ProgramType& type : types) {
+        Verified attempt = submit_as(program, type, linked, verify);
+        if (best == nullptr || gets_further(attempt.result, verdict)) {
+          best = &type;
+          verdict = std::move(attempt.result);
+        }
+        if (!verdict.loaded) continue;
+        if (index == 0) first_type_ = type;
+        if (job_.trial) programs_.at(index) = std::move(attempt.program);
+        return;
+      }
+      if (best == nullptr || verdict.log.empty()) return;
+      if (std::string trace = submit_as(program, *best, linked, trace_refusal); !trace.empty())
+        verdict.log = std::move(trace);
+    } catch (const Refusal& refusal) {
+      verdict = {.reason = refusal.what(), .type = program_type_name(types.front().type)};
+    }
+  }
+
+  template <class Answer>
+  Answer submit_as(const ProgramSpec& program, const ProgramType& type, Submission submission,
+                   Answer (*submit)(const Submission&)) {
+    if (!job_.trial || !programs_.front()) maps_.forget_owners();
+    const Target target = find_target(program, type);
+    const std::vector<bpf_insn> insns = maps_.bind(submission.insns);
+    submission.type = static_cast<bpf_prog_type>(type.type);
+    submission.insns = insns;
+    submission.options.prog_flags |= type.flags;
+    submission.options.expected_attach_type = static_cast<bpf_attach_type>(target.attach_type);
+    submission.options.attach_btf_id = target.btf_id;
+    submission.options.attach_btf_obj_fd = std::max(target.module.get(), 0);
+    return submit(submission);
+  }
+
+  TestRun try_out(const Trial& trial) {
+    // In an empty network namespace a program sees none of the machine's routes and sockets, and what it clones and
+    // redirects goes nowhere. That takes CAP_SYS_ADMIN, which loading does not, so failure is no error.
+    ::unshare(CLONE_NEWNET);
+    const CpuPin pin;
+    try {
+      fill_maps(maps_, trial.entries, programs_);
+    } catch (const Refusal& refusal) {
+      throw InputError(refusal.what());
+    }
+    TestRun run;
+    for (const TestInput& input : trial.inputs) run.outputs.push_back(execute(programs_.front(), input).output);
+    run.maps = dump_maps(maps_, pin.cpu());
+    return run;
+  }
+
+  const Job& job_;
+  MapSet maps_;
+  std::vector<LoadResult> verdicts_;
+  /// Kept only for a trial.
+  std::vector<Descriptor> programs_;
+  ProgramType first_type_;
+};
+
+}  // namespace
+
+JobResult run_job(const Job& job) { return JobRunner(job).run(); }
+
+}  // namespace bpftrim

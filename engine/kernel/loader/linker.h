@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+
+#include "kernel/loader/job.h"
+#include "kernel/loader/syscalls.h"
+
+namespace bpftrim {
+
+/// Receives a program's index and its code with subprograms appended, CO-RE applied, externs resolved and BTF loaded.
+/// Type and maps are left to it. The descriptors in the submission are valid only during the call.
+using LinkedProgramHandler = std::function<void(std::size_t, const Submission&)>;
+
+/// Has libbpf link all programs of the job at once, and hands them over in order. Returns libbpf's complaint, or
+/// nothing if there is none. Calls from several threads take turns.
+std::optional<std::string> link_programs(const Job& job, const LinkedProgramHandler& handler);
+
+}  // namespace bpftrim

@@ -1,0 +1,147 @@
+#include "kernel/vm/guest.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "kernel/embedded.h"
+#include "kernel/loader/syscalls.h"
+#include "kernel/loader/verifier_log.h"
+#include "kernel/loader/wire.h"
+#include "kernel/vm/initramfs.h"
+#include "support/error.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr const char* kQemu = "qemu-system-x86_64";
+
+/// A panic or an oops ends QEMU at once. The rest saves time, and the timer check fails on a busy host. Nothing here
+/// changes the verifier or the JIT.
+constexpr std::string_view kCommandLine =
+    "console=ttyS0 loglevel=4 panic=-1 oops=panic reboot=t no_timer_check tsc=reliable nokaslr cryptomgr.notests";
+
+/// A file without a name, which nothing can leave behind.
+Descriptor memory_file(ByteView content, std::size_t size) {
+  Descriptor file(::memfd_create("bpftrim", MFD_CLOEXEC));
+  if (!file || ::ftruncate(file.get(), static_cast<off_t>(size)) != 0 ||
+      ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content)) {
+    throw EnvironmentError("cannot make a file in memory: " + error_text(errno));
+  }
+  return file;
+}
+
+Descriptor memory_file(ByteView content) { return memory_file(content, content.size()); }
+
+std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+
+struct Attachments {
+  Descriptor image;
+  Descriptor initramfs;
+  Descriptor window;
+  Descriptor port;
+};
+
+Command qemu_command(const Attachments& files, const Boot& boot) {
+  const bool kvm = boot.accelerator == Accelerator::Kvm;
+  const std::vector<std::pair<std::string, std::string>> options{
+      {"-machine", "pc"},
+      {"-accel", kvm ? "kvm" : "tcg"},
+      {"-cpu", kvm ? "host" : "Nehalem"},
+      {"-m", "2G"},  // Taken from the host only as it is touched.
+      {"-display", "none"},
+      {"-nic", "none"},
+      {"-kernel", path_of(files.image)},
+      {"-initrd", path_of(files.initramfs)},
+      {"-append", fmt::format("{} {}", kCommandLine, boot.arguments)},
+      {"-serial", "stdio"},
+      {"-chardev", fmt::format("socket,id=port,fd={}", files.port.get())},
+      {"-serial", "chardev:port"},
+      {"-object", fmt::format("memory-backend-file,id=window,share=on,size={},mem-path={}", Channel::kWindowSize,
+                              path_of(files.window))},
+      {"-device", "ivshmem-plain,memdev=window"},
+  };
+  Command command{.arguments = {kQemu, "-nodefaults", "-no-user-config", "-no-reboot"},
+                  .inherited = {files.image.get(), files.initramfs.get(), files.window.get(), files.port.get()},
+                  .detached = true};
+  for (const auto& [option, value] : options) command.arguments.insert(command.arguments.end(), {option, value});
+  return command;
+}
+
+std::string printable(std::string text) {
+  std::erase_if(text, [](char c) { return c != '\n' && (c < ' ' || c > '~'); });
+  return text;
+}
+
+}  // namespace
+
+Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
+    : name_(std::move(name)), accelerator_(boot.accelerator) {
+  if (!find_program(kQemu)) {
+    throw EnvironmentError(fmt::format("kernel {} needs {} (Debian's package qemu-system-x86)", name_, kQemu));
+  }
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw EnvironmentError("cannot make a socket pair: " + error_text(errno));
+  }
+  Descriptor far_end(ends[1]);
+  channel_ = std::make_unique<Channel>(Descriptor(ends[0]));
+  Attachments files{.image = memory_file(kernel.image),
+                    .initramfs = memory_file(make_initramfs(embedded_guest(), kernel.config)),
+                    .window = memory_file({}, Channel::kWindowSize),
+                    .port = std::move(far_end)};
+  qemu_ = std::make_unique<Process>(qemu_command(files, boot));
+  files.port = Descriptor();  // Now the channel closes when QEMU ends.
+  try {
+    const auto greeting = deserialize<Greeting>(channel_->receive(watchdog(boot.deadline)));
+    release_ = greeting.release;
+    if (greeting.has_window) channel_->use_window(files.window);
+  } catch (const EnvironmentError& error) {
+    give_up("did not start", error.what());
+  }
+}
+
+JobResult Guest::run(const Job& job, std::chrono::seconds deadline) {
+  if (!obituary_.empty()) throw EnvironmentError(obituary_);
+  Reply reply;
+  try {
+    const Channel::Watchdog watch = watchdog(deadline);
+    channel_->send(serialize(job), watch);
+    reply = deserialize<Reply>(channel_->receive(watch));
+  } catch (const EnvironmentError& error) {
+    give_up("failed", error.what());
+  }
+  if (reply.status == Reply::Status::BadInput) throw InputError(reply.error);
+  if (reply.status != Reply::Status::Done) throw EnvironmentError(fmt::format("kernel {}: {}", name_, reply.error));
+  return std::move(reply.result);
+}
+
+Channel::Watchdog Guest::watchdog(std::chrono::seconds deadline) const {
+  return [this, deadline, end = std::chrono::steady_clock::now() + deadline] {
+    // When KVM fails, QEMU says so, pauses the guest and stays.
+    const std::string console = qemu_->output();
+    if (console.find("KVM internal error") != std::string::npos ||
+        console.find("KVM: entry failed") != std::string::npos) {
+      throw EnvironmentError("KVM cannot run it");
+    }
+    if (std::chrono::steady_clock::now() > end) {
+      throw EnvironmentError(fmt::format("it gave no answer within {} s", deadline.count()));
+    }
+  };
+}
+
+void Guest::give_up(std::string_view phase, std::string_view cause) {
+  qemu_->wait(std::chrono::milliseconds(100));  // For its last words.
+  qemu_->stop();
+  const std::string console = log_tail(printable(qemu_->output()), 50);
+  obituary_ = fmt::format("kernel {} {}: {}; its console {}{}", name_, phase, cause,
+                          console.empty() ? "is empty" : "ends with:\n", trim(console));
+  throw EnvironmentError(obituary_);
+}
+
+}  // namespace bpftrim

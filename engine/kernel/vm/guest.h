@@ -1,0 +1,52 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "kernel/loader/channel.h"
+#include "kernel/loader/job.h"
+#include "kernel/vm/image.h"
+#include "kernel/vm/process.h"
+
+namespace bpftrim {
+
+enum class Accelerator : std::uint8_t { Kvm, Emulation };
+
+struct Boot {
+  Accelerator accelerator = Accelerator::Emulation;
+  std::chrono::seconds deadline{};
+  /// Appended to the kernel's command line.
+  std::string arguments;
+};
+
+/// One QEMU that runs a kernel with the loader as its only program. It has no network, no disk and no files.
+///
+/// When it hangs, panics or exits, QEMU is killed, and this call and all later ones throw EnvironmentError with the
+/// end of the console.
+class Guest {
+ public:
+  /// Returns once the loader answers. `name` is for messages.
+  Guest(std::string name, const KernelImage& kernel, const Boot& boot);
+
+  [[nodiscard]] const std::string& release() const { return release_; }
+  [[nodiscard]] Accelerator accelerator() const { return accelerator_; }
+
+  /// As `run_job`, in the guest.
+  JobResult run(const Job& job, std::chrono::seconds deadline);
+
+ private:
+  [[nodiscard]] Channel::Watchdog watchdog(std::chrono::seconds deadline) const;
+  [[noreturn]] void give_up(std::string_view phase, std::string_view cause);
+
+  std::string name_;
+  std::string release_;
+  Accelerator accelerator_;
+  std::unique_ptr<Channel> channel_;
+  std::unique_ptr<Process> qemu_;
+  /// Empty while it lives.
+  std::string obituary_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <string_view>
+
+#include "kernel/vm/image.h"
+
+namespace bpftrim {
+
+/// Debian's cloud kernel of one release.
+struct StockKernel {
+  std::string_view name;
+  std::string_view suite;
+};
+
+constexpr std::array<StockKernel, 3> kStockKernels{{{"5.10", "bullseye"}, {"6.1", "bookworm"}, {"6.12", "trixie"}}};
+
+/// $BPFTRIM_CACHE_DIR, or else "bpftrim" in the user's cache. Empty if the user has no home.
+std::filesystem::path cache_folder();
+
+/// The image `kernels/NAME/vmlinuz` in the cache, or else in /usr/share/bpftrim. If neither has it, or the cached one
+/// is damaged, it is first fetched into the cache. So a container image gets its kernels by fetching them once with
+/// BPFTRIM_CACHE_DIR=/usr/share/bpftrim.
+KernelImage stock_image(const StockKernel& kernel);
+
+}  // namespace bpftrim

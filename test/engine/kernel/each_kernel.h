@@ -1,0 +1,37 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <string>
+
+#include "kernel/kernel.h"
+#include "object/toolchain.h"
+
+namespace bpftrim {
+
+constexpr const char* kQemu = "qemu-system-x86_64";
+
+/// A file of this folder's `fixtures/`.
+Object fixture(const std::string& name, const std::string& flags = "");
+
+/// Runs each test on the host kernel and on every stock kernel. Each of those boots once for all tests.
+class EachKernel : public testing::TestWithParam<std::string> {
+ protected:
+  void SetUp() override;
+  static Kernel& kernel();
+  /// The verdict on every program, by name.
+  static std::map<std::string, LoadResult> load_all(const Object& object);
+};
+
+MATCHER_P(LoadsAs, type, "") {
+  *result_listener << "of type " << arg.type << ": " << arg.reason << '\n' << arg.log;
+  return arg.loaded && arg.type == type && arg.reason.empty() && arg.verified_instructions > 0 && arg.jit_bytes > 0;
+}
+
+MATCHER_P(FailsWith, text, "") {
+  *result_listener << "with the reason: " << arg.reason;
+  return !arg.loaded && arg.reason.find(text) != std::string::npos && arg.reason.find('\n') == std::string::npos;
+}
+
+}  // namespace bpftrim

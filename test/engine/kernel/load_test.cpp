@@ -1,0 +1,123 @@
+#include <algorithm>
+
+#include "isa/assembly.h"
+#include "kernel/each_kernel.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+TEST_P(EachKernel, IsTheKernelThatWasNamed) {
+  EXPECT_EQ(kernel().name(), GetParam());
+  EXPECT_THAT(kernel().release(),
+              GetParam() == "host" ? StartsWith(run("uname -r | tr -d '\\n'")) : StartsWith(GetParam() + "."));
+}
+
+TEST_P(EachKernel, LoadsGoodProgramsBesideBadOnes) {
+  const auto verdicts = load_all(fixture("verdicts.c"));
+  EXPECT_THAT(verdicts.at("good"), LoadsAs("xdp"));
+  EXPECT_THAT(verdicts.at("guarded_by_constant"), LoadsAs("xdp"));
+  EXPECT_THAT(verdicts.at("reads_version"), LoadsAs("raw_tracepoint"));
+  EXPECT_THAT(verdicts.at("reads_field"), LoadsAs("tracing"));
+  EXPECT_THAT(verdicts.at("threshold"), LoadsAs("struct_ops"));
+
+  EXPECT_THAT(verdicts.at("unchecked"), FailsWith("invalid access to packet"));
+  EXPECT_THAT(verdicts.at("unchecked").log, HasSubstr("= *(u8 *)(r1 +0)"));
+  EXPECT_THAT(verdicts.at("uses_exotic_map"), FailsWith("does not create the map exotic (type 999"));
+  EXPECT_THAT(verdicts.at("calls_undefined"), FailsWith("calls left_undefined, which the object does not define"));
+  EXPECT_THAT(verdicts.at("calls_missing_kfunc"), FailsWith("kfunc_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("reads_missing_field"), FailsWith("field that this kernel lacks"));
+  EXPECT_THAT(verdicts.at("lacks_tracepoint"), FailsWith("no tracepoint event_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("lacks_function"), FailsWith("no function function_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("names_no_target"), FailsWith("names no target"));
+  EXPECT_THAT(verdicts.at("replacement"), FailsWith("replaces handler in another program"));
+  EXPECT_THAT(verdicts.at("stray"), FailsWith("no struct_ops variable"));
+}
+
+TEST_P(EachKernel, ProgramArrayDoesNotTieOneVerdictToAnother) {
+  const Object object = fixture("verdicts.c");
+  EXPECT_THAT(kernel().load(object, {index_of(object, "xdp_caller"), index_of(object, "unchecked"),
+                                     index_of(object, "tc_caller")}),
+              testing::ElementsAre(LoadsAs("xdp"), FailsWith("packet"), LoadsAs("sched_cls")));
+}
+
+TEST_P(EachKernel, GivesTheSameFiguresAloneAsInCompany) {
+  const Object object = fixture("dialects.c");
+  const LoadResult alone = kernel().load(object, {index_of(object, "takes_locks")}).at(0);
+  const LoadResult in_company = load_all(object).at("takes_locks");
+  EXPECT_EQ(alone.verified_instructions, in_company.verified_instructions);
+  EXPECT_EQ(alone.jit_bytes, in_company.jit_bytes);
+  EXPECT_THAT(kernel().load(object, {}), testing::IsEmpty());
+}
+
+TEST_P(EachKernel, LoadsWhatLibbpfRefuses) {
+  const auto verdicts = load_all(fixture("dialects.c"));
+  for (const char* name : {"static_program", "foreign_fields", "sizes_left_open", "huge_maps", "told_by_context"}) {
+    EXPECT_THAT(verdicts.at(name), LoadsAs("xdp")) << name;
+  }
+  for (const char* name : {"patched_constant", "takes_locks", "calls_within_section"}) {
+    EXPECT_THAT(verdicts.at(name), LoadsAs("sched_cls")) << name;
+  }
+}
+
+TEST_P(EachKernel, LoadsLegacyObjects) {
+  const auto verdicts = load_all(fixture("legacy.c", "-g0"));
+  EXPECT_THAT(verdicts.at("entry"), LoadsAs("sched_cls"));
+  EXPECT_THAT(verdicts.at("only_xdp"), LoadsAs("xdp"));
+  EXPECT_THAT(verdicts.at("reads_inner"), LoadsAs("sched_cls"));
+  EXPECT_EQ(verdicts.at("reads_inner").inner_map, "");
+  EXPECT_THAT(verdicts.at("needs_wide_inner"), LoadsAs("socket_filter"));
+  EXPECT_EQ(verdicts.at("needs_wide_inner").inner_map, "wide");
+}
+
+TEST_P(EachKernel, LoadsProgramsWithoutFunctionSymbols) {
+  const auto verdicts = load_all(assembled(R"(
+    .section xdp,"ax"
+    .globl untyped
+    untyped: r0 = 2
+    exit
+    .section socket,"ax"
+    r0 = 0
+    r0 += 1
+    exit)"));
+  EXPECT_THAT(verdicts.at("untyped"), LoadsAs("xdp"));
+  EXPECT_THAT(verdicts.at("socket"), LoadsAs("socket_filter"));
+  EXPECT_GT(verdicts.at("socket").verified_instructions, verdicts.at("untyped").verified_instructions);
+}
+
+TEST_P(EachKernel, LoadsAProgramInText) {
+  EXPECT_THAT(load_all(assembled("function only\ncall helper\nexit\nend only\nhelper: r0 = 0\nexit")).at("only"),
+              LoadsAs("sched_cls"));
+}
+
+TEST_P(EachKernel, GoesOnWithoutBtfThatTheKernelRejects) {
+  Bytes bytes = fixture("dialects.c").bytes();
+  const std::string_view name = "guarded";
+  while (const auto found = std::ranges::search(bytes, name)) found.front() = '<';
+  const auto verdicts = load_all(Object::parse(bytes, "odd.o"));
+  EXPECT_THAT(verdicts.at("foreign_fields"), LoadsAs("xdp"));
+  EXPECT_THAT(verdicts.at("takes_locks"), FailsWith("BTF"));
+}
+
+TEST_P(EachKernel, CallbacksAndGlobalLocksNeedANewerKernel) {
+  for (const LoadResult& verdict :
+       {load_all(fixture("callback.c")).at("sums"), load_all(fixture("dialects.c")).at("takes_global_lock")}) {
+    EXPECT_EQ(verdict.loaded, GetParam() != "5.10") << verdict.reason;
+  }
+}
+
+TEST_P(EachKernel, BrokenProgramDoesNotPassForAnotherType) {
+  const Object object = assembled(".section custom,\"ax\"\nfunction f\nr0 = 0\nexit\nend f");
+  // Beyond the end of struct __sk_buff, but fine in a tracepoint.
+  const Object changed =
+      Object::parse(object.with_code({{0, parse_code("r0 = *(u32 *)(r1 + 400); exit")}}), "changed.o");
+  const LoadResult before = load_all(object).at("f");
+  const LoadResult after = load_all(changed).at("f");
+  EXPECT_TRUE(loads_alike(before, before));
+  EXPECT_FALSE(loads_alike(before, after));
+}
+
+}  // namespace
+}  // namespace bpftrim
