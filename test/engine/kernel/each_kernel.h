@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include <map>
+#include <ostream>
 #include <string>
 
 #include "kernel/kernel.h"
@@ -24,13 +25,16 @@ class EachKernel : public testing::TestWithParam<std::string> {
   static std::map<std::string, LoadResult> load_all(const Object& object);
 };
 
+inline void PrintTo(const LoadResult& verdict, std::ostream* out) {
+  *out << (verdict.loaded ? "loaded as " : "refused as ") << verdict.type << ": " << verdict.reason << '\n'
+       << verdict.log;
+}
+
 MATCHER_P(LoadsAs, type, "") {
-  *result_listener << "of type " << arg.type << ": " << arg.reason << '\n' << arg.log;
   return arg.loaded && arg.type == type && arg.reason.empty() && arg.verified_instructions > 0 && arg.jit_bytes > 0;
 }
 
 MATCHER_P(FailsWith, text, "") {
-  *result_listener << "with the reason: " << arg.reason;
   return !arg.loaded && arg.reason.find(text) != std::string::npos && arg.reason.find('\n') == std::string::npos;
 }
 

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "isa/assembly.h"
 #include "kernel/each_kernel.h"
 
@@ -93,19 +91,16 @@ TEST_P(EachKernel, LoadsAProgramInText) {
 }
 
 TEST_P(EachKernel, GoesOnWithoutBtfThatTheKernelRejects) {
-  Bytes bytes = fixture("dialects.c").bytes();
-  const std::string_view name = "guarded";
-  while (const auto found = std::ranges::search(bytes, name)) found.front() = '<';
-  const auto verdicts = load_all(Object::parse(bytes, "odd.o"));
+  const auto verdicts = load_all(fixture("dialects.c", "-DOVERSIZED_TYPE"));
   EXPECT_THAT(verdicts.at("foreign_fields"), LoadsAs("xdp"));
   EXPECT_THAT(verdicts.at("takes_locks"), FailsWith("BTF"));
 }
 
-TEST_P(EachKernel, CallbacksAndGlobalLocksNeedANewerKernel) {
-  for (const LoadResult& verdict :
-       {load_all(fixture("callback.c")).at("sums"), load_all(fixture("dialects.c")).at("takes_global_lock")}) {
-    EXPECT_EQ(verdict.loaded, GetParam() != "5.10") << verdict.reason;
-  }
+TEST_P(EachKernel, NewerFeaturesLoadOnNewerKernels) {
+  const LoadResult callback = load_all(fixture("callback.c")).at("sums");
+  EXPECT_EQ(callback.loaded, GetParam() != "5.10") << callback.reason;
+  const LoadResult global_lock = load_all(fixture("dialects.c")).at("takes_global_lock");
+  EXPECT_EQ(global_lock.loaded, GetParam() != "5.10" && GetParam() != "6.1") << global_lock.reason;
 }
 
 TEST_P(EachKernel, BrokenProgramDoesNotPassForAnotherType) {

@@ -44,7 +44,7 @@ TEST_F(RawProgramTest, RefusalCarriesTheComplaint) {
 }
 
 TEST_F(RawProgramTest, PacketWithoutAnEthernetHeaderIsBadInput) {
-  const RawProgram program(RawType::Xdp, parse_code("r0 = 2; exit"));
+  const RawProgram program(RawType::Socket, parse_code("r0 = 2; exit"));
   EXPECT_THAT([&] { return program.run({.packet = Bytes(3)}); }, ThrowsMessage<InputError>(HasSubstr("3 bytes")));
 }
 

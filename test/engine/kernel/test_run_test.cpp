@@ -100,7 +100,7 @@ TEST_P(EachKernel, RunNamesBadInputAndCarriesOn) {
   refuses("count", {entry("per_cpu", 4, 1)}, packet(0), "beyond max_entries");
   refuses("count", {entry(".data", 1, 1)}, packet(0), "only key 0");
   refuses("count", {entry("stages", 0, 1)}, packet(0), "takes no entries");
-  refuses("count", {}, {.packet = Bytes(3)}, "packet of 3 bytes");
+  refuses("forward", {}, {.packet = Bytes(3)}, "packet of 3 bytes");
   refuses("not_runnable", {}, packet(0), "cannot test-run");
 
   const Object bad = fixture("verdicts.c");
