@@ -7,13 +7,16 @@ file(GLOB loader_sources CONFIGURE_DEPENDS loader/*.cpp)
 file(GLOB host_sources CONFIGURE_DEPENDS adapt/*.cpp vm/*.cpp)
 target_sources(bpftrim_kernel PRIVATE ${loader_sources} ${host_sources})
 
+add_library(bpftrim_libelf_gaps STATIC guest/libelf_gaps.cpp)
+target_compile_options(bpftrim_libelf_gaps PRIVATE -fno-sanitize=all)
+
 # The init program of the guests. It compiles the loader again, since it can link neither sanitizers nor shared libraries.
 add_executable(bpftrim_guest guest/init.cpp ${loader_sources} ../support/scanner.cpp)
 set_target_properties(bpftrim_guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(bpftrim_guest PRIVATE ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
 target_compile_options(bpftrim_guest PRIVATE -O1 -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
 target_link_options(bpftrim_guest PRIVATE -static -s -fno-sanitize=all -Wl,--gc-sections)
-target_link_libraries(bpftrim_guest PRIVATE ${LIBBPF_STATIC_LDFLAGS} fmt::fmt-header-only Threads::Threads)
+target_link_libraries(bpftrim_guest PRIVATE ${LIBBPF_STATIC_LDFLAGS} bpftrim_libelf_gaps fmt::fmt-header-only Threads::Threads)
 
 # Defines embedded_<name>() of embedded.h.
 function(bpftrim_embed name file)

@@ -122,6 +122,8 @@ void complete_shape(MapSpec& map) {
 void fit(MapSpec& map, const std::optional<Trial>& trial) {
   complete_shape(map);
   map.max_entries = fitted_entries(map, trial);
+  // Reading millions of entries back is quick only through a mapping. Programs cannot tell the difference.
+  if (map.type == BPF_MAP_TYPE_ARRAY && map.max_entries > entries_to_verify(map)) map.flags |= BPF_F_MMAPABLE;
 }
 
 }  // namespace

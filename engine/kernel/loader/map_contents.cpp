@@ -2,8 +2,11 @@
 
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
+#include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cerrno>
 #include <memory>
 #include <tuple>
@@ -106,8 +109,27 @@ void dump_table(int fd, const MapSpec& map, int cpu, std::vector<MapEntry>& dump
   if (status != -ENOENT) fail_to_read(map, status);
 }
 
+/// False if the array cannot be mapped, as when its values hold locks or timers.
+bool dump_mapped_array(int fd, const MapSpec& map, std::vector<MapEntry>& dump) {
+  const std::size_t stride = (std::size_t{map.value_size} + 7) / 8 * 8;
+  const std::size_t size = stride * map.max_entries;
+  void* address = ::mmap(nullptr, size, PROT_READ, MAP_SHARED, fd, 0);
+  if (address == MAP_FAILED) return false;
+  const auto unmap = [size](void* start) { ::munmap(start, size); };
+  const std::unique_ptr<void, decltype(unmap)> mapping(address, unmap);
+  const ByteView values(static_cast<const std::uint8_t*>(address), size);
+  for (std::uint32_t index = 0; index < map.max_entries; ++index) {
+    const ByteView value = values.subspan(index * stride, map.value_size);
+    if (is_zero(value)) continue;
+    const auto key = std::bit_cast<std::array<std::uint8_t, sizeof index>>(index);
+    dump.push_back({map.name, {key.begin(), key.end()}, {value.begin(), value.end()}});
+  }
+  return true;
+}
+
 /// Arrays can have millions of entries, nearly all zero.
 void dump_array(int fd, const MapSpec& map, int cpu, std::vector<MapEntry>& dump) {
+  if ((map.flags & BPF_F_MMAPABLE) != 0 && dump_mapped_array(fd, map, dump)) return;
   const ValueLayout layout(map);
   const std::size_t batch = std::clamp<std::size_t>((1U << 20) / layout.total(), 1, map.max_entries);
   Bytes keys(batch * map.key_size);

@@ -1,13 +1,13 @@
 #pragma once
 
+#include <linux/bpf.h>
+
 #include <cstddef>
 #include <span>
 #include <vector>
 
 #include "kernel/loader/job.h"
 #include "support/descriptor.h"
-
-struct bpf_insn;
 
 namespace bpftrim {
 
