@@ -79,7 +79,9 @@ std::string plain_text(const Insn& insn) {
       return fmt::format("if {} {} {} goto L{}", reg_text(insn.dst, insn.size), name_of(kCondNames, insn.cond),
                          operand_text(insn, insn.size), insn.label);
     case Op::MayGoto: return fmt::format("may_goto L{}", insn.label);
-    case Op::Call: return fmt::format("call {}{}", name_of(kCalleeNames, insn.callee), insn.imm);
+    case Op::Call:
+      if (insn.callee == Callee::Register) return "callx " + reg_text(insn.dst);
+      return fmt::format("call {}{}", name_of(kCalleeNames, insn.callee), insn.imm);
     default: return "exit";
   }
 }
@@ -97,6 +99,7 @@ class InsnParser {
     if (in_.accept("gotol")) return {.op = Op::Jump, .size = 4, .label = in_.numbered("L")};
     if (in_.accept("goto")) return make_jump(in_.numbered("L"));
     if (in_.accept("may_goto")) return {.op = Op::MayGoto, .label = in_.numbered("L")};
+    if (in_.accept("callx")) return {.op = Op::Call, .callee = Callee::Register, .dst = reg(8)};
     if (in_.accept("call")) return call();
     if (in_.accept("if")) return branch();
     if (in_.accept("lock")) return atomic();

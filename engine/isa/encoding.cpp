@@ -84,7 +84,9 @@ Slot encode_slot(const Insn& insn, std::int64_t distance) {
       return slot(kCondCodes.at(static_cast<std::size_t>(insn.cond)) | source | (insn.size == 8 ? kJmp : kJmp32),
                   insn.dst, insn.src, distance, insn.imm);
     case Op::MayGoto: return slot(kMayGoto, 0, 0, distance, 0);
-    case Op::Call: return slot(kCall, 0, static_cast<Reg>(insn.callee), 0, insn.imm);
+    case Op::Call:
+      if (insn.callee == Callee::Register) return plain(kCall | kFromRegister);
+      return slot(kCall, 0, static_cast<Reg>(insn.callee), 0, insn.imm);
     default: return slot(kExit, 0, 0, 0, 0);
   }
 }
@@ -114,6 +116,9 @@ std::optional<Insn> read_jump(Slot raw) {
   if (raw.opcode == kMayGoto) return Insn{.op = Op::MayGoto};
   if (raw.opcode == kJmp || raw.opcode == kJmp32) return Insn{.op = Op::Jump, .size = size};
   if (raw.opcode == kCall) return Insn{.op = Op::Call, .callee = static_cast<Callee>(raw.regs >> 4), .imm = raw.imm};
+  if (raw.opcode == (kCall | kFromRegister)) {
+    return Insn{.op = Op::Call, .callee = Callee::Register, .dst = static_cast<Reg>(raw.regs & 15)};
+  }
   const auto* cond = std::ranges::find(kCondCodes, raw.opcode & 0xf0);
   if (cond == kCondCodes.end()) return std::nullopt;
   return make_branch(static_cast<Cond>(cond - kCondCodes.begin()), size, raw.regs & 15,
@@ -190,7 +195,7 @@ bool is_valid(const Insn& insn) {
     case Op::LoadPacket: return (has_src || insn.src == kNoReg) && access && insn.size < 8;
     case Op::Cast: return has_dst && has_src;
     case Op::Branch: return has_dst && has_operand && access && insn.size >= 4;
-    case Op::Call: return insn.callee <= Callee::Kfunc;
+    case Op::Call: return insn.callee == Callee::Register ? has_dst : insn.callee < Callee::Register;
     default: return true;
   }
 }

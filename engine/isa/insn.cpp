@@ -26,6 +26,7 @@ RegSet reads(const Insn& insn) {
     case Op::Alu: return reg_bit(insn.src) | (is_move(insn.alu) ? 0 : reg_bit(insn.dst));
     case Op::Load:
     case Op::Cast: return reg_bit(insn.src);
+    case Op::Call:
     case Op::Swap:
     case Op::Store:
     case Op::Branch: return reg_bit(insn.dst) | reg_bit(insn.src);

@@ -38,7 +38,7 @@ enum class Op : std::uint8_t {
   Jump,        ///< To `label`. With `size` 4 it has the long encoding.
   Branch,      ///< To `label` if dst `cond` operand, on `size` bytes.
   MayGoto,     ///< To `label` when the kernel's hidden loop counter runs out.
-  Call,        ///< Of the kind `callee`, and named by `ref` or else numbered by imm.
+  Call,        ///< Of the kind `callee`, and named by `ref`, numbered by imm or held in dst.
   Exit,
 };
 
@@ -64,7 +64,7 @@ enum class Alu : std::uint8_t {
 };
 enum class Cond : std::uint8_t { Eq, Ne, Gt, Ge, Lt, Le, Sgt, Sge, Slt, Sle, Set };
 enum class ByteOrder : std::uint8_t { Little, Big, Reversed };
-enum class Callee : std::uint8_t { Helper, Function, Kfunc };
+enum class Callee : std::uint8_t { Helper, Function, Kfunc, Register };
 
 /// Values of `Insn::imm` in an atomic instruction.
 namespace atomic_op {

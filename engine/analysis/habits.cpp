@@ -1,0 +1,221 @@
+// A verifier refuses much that is correct: an index whose mask was redundant, a pointer that went through an OR, a
+// constant that an old kernel lost in an immediate store. It also follows every path on its own, which no analysis of
+// joined states can copy. So this does not try to verify the new code. It asks whether the new code shows a verifier
+// everything that the old code did, and does nothing with a pointer that the old code did not.
+//
+// Both versions are walked from several starting points, as a verifier may know little or much when it gets there, and
+// with the rules of the oldest and of the newest verifier. A value counts only if it is checked later: most are not,
+// and those may be computed in any way.
+//
+// This is a model, and not part of any proof. Real kernels have the last word.
+
+#include "analysis/habits.h"
+
+#include <algorithm>
+#include <map>
+
+#include "analysis/verifier_trace.h"
+
+namespace bpftrim {
+namespace {
+
+using Objection = std::optional<std::string>;
+
+/// Holds one walk of the new code against the same walk of the old.
+class Judge {
+ public:
+  /// With `only_constants`, the values are samples, and all that counts is which of them are known.
+  Judge(const VerifierTrace& before, const VerifierTrace& after, KernelVersion oldest, bool only_constants)
+      : before_(before), after_(after), oldest_(oldest), only_constants_(only_constants) {}
+
+  [[nodiscard]] Objection object_to_operations() const {
+    if (!std::ranges::includes(before_.used_as_numbers, after_.used_as_numbers)) return "it computes with a pointer";
+    for (const auto& step : after_.arithmetic) {
+      if (!is_known_arithmetic(step)) return "it adds to a pointer what the verifier cannot bound";
+    }
+    if (!std::ranges::all_of(after_.moved_pointers, [&](const Value& pointer) { return stays_in_range(pointer); })) {
+      return "it moves a pointer out of the range that was used";
+    }
+    if (before_.comparisons.size() != after_.comparisons.size()) return "it has other branches";
+    for (std::size_t i = 0; i < after_.comparisons.size(); ++i) {
+      if (auto objection = object_to(before_.comparisons[i], after_.comparisons[i])) return objection;
+    }
+    for (const auto& access : after_.dereferences) {
+      if (auto objection = object_to(access)) return objection;
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Objection object_to_state(const State& before, const State& after, const Live& live) const {
+    std::vector<std::pair<Value, Value>> checked;
+    const auto compare = [&](Place place, bool is_checked) -> Objection {
+      const Value old_value = before.read(place);
+      const Value new_value = after.read(place);
+      if (is_pointer(old_value) || is_pointer(new_value)) {
+        if (!old_value.is_identical(new_value)) return "the verifier would lose track of a pointer";
+      } else if (is_checked) {
+        if (!is_as_known(new_value, old_value)) return "the verifier would lose the bounds of a value";
+        for (const auto& [old_other, new_other] : checked) {
+          if (old_other.is_identical(old_value) && !new_other.equals(new_value))
+            return "the verifier would lose the link between two copies";
+        }
+        if (!old_value.is_constant()) checked.emplace_back(old_value, new_value);
+      }
+      return std::nullopt;
+    };
+    for (Reg reg = 0; reg < kFramePointer; ++reg) {
+      if (!live.has(reg)) continue;
+      if (auto objection = compare({reg}, (live.checked & reg_bit(reg)) != 0)) return objection;
+    }
+    for (const Cell& cell : before.cells) {
+      const StackSet bytes = cell.place.bytes();
+      if ((live.stack & bytes).none()) continue;
+      if (auto objection = compare(cell.place, (live.checked_stack & bytes).any())) return objection;
+    }
+    for (int byte = 0; byte < kStackSize; ++byte) {
+      if (!live.checked_stack[byte] || before.slots[byte / 8] == after.slots[byte / 8]) continue;
+      if (auto objection = compare(Place::on_stack(byte, 1), true)) return objection;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] bool is_pointer(const Value& value) const {
+    return value.nature != Nature::Number && !before_.used_as_numbers.contains(value.id);
+  }
+
+  [[nodiscard]] bool is_as_known(const Value& now, const Value& then) const {
+    if (only_constants_) return now.is_constant() || !then.is_constant();
+    return then.number.covers(now.number) && (now.has_low_bounds || !then.has_low_bounds || now.is_constant());
+  }
+
+  [[nodiscard]] bool stands_in_for(const Value& now, const Value& then) const {
+    return is_pointer(now) || is_pointer(then) ? now.is_identical(then) : is_as_known(now, then);
+  }
+
+  [[nodiscard]] bool is_known_arithmetic(const VerifierTrace::Arithmetic& step) const {
+    return (!is_pointer(step.left) && !is_pointer(step.right)) ||
+           std::ranges::any_of(before_.arithmetic, [&](const auto& old) {
+             return old.alu == step.alu && stands_in_for(step.left, old.left) && stands_in_for(step.right, old.right);
+           });
+  }
+
+  [[nodiscard]] bool stays_in_range(const Value& pointer) const {
+    if (!is_pointer(pointer) || pointer.nature == Nature::Either) return true;
+    bool below = false;
+    bool above = false;
+    const auto see = [&](const Value& old, std::int64_t off) {
+      const auto gap = static_cast<std::int64_t>(pointer.delta - old.delta - off);
+      below |= old.id == pointer.id && gap >= 0;
+      above |= old.id == pointer.id && gap <= 0;
+    };
+    for (const Value& old : before_.moved_pointers) see(old, 0);
+    for (const auto& old : before_.dereferences) see(old.base, old.insn.off);
+    return below && above;
+  }
+
+  [[nodiscard]] Objection object_to(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now) const {
+    if (then.is_decided && !now.is_decided) return "the verifier could no longer tell which way a branch goes";
+    if (!is_pointer(then.left) && !is_pointer(then.right) && !is_pointer(now.left) && !is_pointer(now.right))
+      return std::nullopt;
+    const auto same = [&](const Value& a, const Value& b) {
+      return is_pointer(a) == is_pointer(b) && (!is_pointer(a) || a.is_identical(b));
+    };
+    const bool alike =
+        (now.insn.cond == then.insn.cond && same(now.left, then.left) && same(now.right, then.right)) ||
+        (now.insn.cond == mirrored(then.insn.cond) && same(now.left, then.right) && same(now.right, then.left));
+    const bool keeps_immediate = then.insn.src != kNoReg || (now.insn.src == kNoReg && now.insn.imm == then.insn.imm);
+    if (!alike || !keeps_immediate || now.insn.size != then.insn.size) return "it checks a pointer in another way";
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Objection object_to(const VerifierTrace::Dereference& access) const {
+    const Insn& insn = access.insn;
+    if (access.space == Space::Stack) return std::nullopt;
+    bool has_same_base = false;
+    bool was_aligned = false;
+    bool was_immediate = false;
+    for (const auto& old : before_.dereferences) {
+      if (old.base.id != access.base.id) continue;
+      const std::uint64_t gap = access.base.delta + insn.off - old.base.delta - old.insn.off;
+      has_same_base = true;
+      if (insn.op == Op::Atomic && old.insn.op == Op::Atomic && gap == 0) return std::nullopt;
+      was_aligned |= old.insn.size >= insn.size && gap % insn.size == 0;
+      was_immediate |= gap == 0 && old.insn.op == Op::Store && old.insn.src == kNoReg;
+    }
+    if (!has_same_base) return "it reaches memory through a pointer that the verifier did not check for it";
+    if (insn.op == Op::Store && insn.src == kNoReg && !was_immediate && access.type.may_be(kind::kContext) &&
+        oldest_ < KernelVersion{6, 4}) {
+      return "kernels before 6.4 refuse an immediate store to the context";
+    }
+    const bool has_offset = access.base.nature == Nature::Pointer && access.base.number.bits.unknown % insn.size == 0;
+    const std::uint64_t offset = access.base.number.bits.value + insn.off + alignment_padding(access.space);
+    const bool is_aligned =
+        has_offset ? offset % insn.size == 0 || (was_aligned && insn.op != Op::Atomic) : was_aligned;
+    if (!is_aligned && insn.size > 1 && !only_constants_) return "it makes an access that may be misaligned";
+    return std::nullopt;
+  }
+
+  const VerifierTrace& before_;
+  const VerifierTrace& after_;
+  KernelVersion oldest_;
+  bool only_constants_;
+};
+
+/// One of the states that `state` stands for, with a constant for every number.
+State with_constants(State state) {
+  std::map<std::uint64_t, std::uint64_t> chosen;
+  state.for_each_value([&](Value& value) {
+    if (value.nature == Nature::Pointer) return;
+    const std::uint64_t small = value.number.bits.value | (value.number.bits.unknown & 5);
+    const std::uint64_t sample = value.number.contains(small) ? small : value.number.umin;
+    value.number = Number::of(chosen.try_emplace(value.id, sample - value.delta).first->second + value.delta);
+  });
+  return state;
+}
+
+/// What counts at a checkpoint of the old code. At a call, that is only what the call itself reads.
+Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool is_end) {
+  if (is_end) return liveness.before(at);
+  if (code[at].has_target()) return liveness.before(code.graph()[code.graph().block_named(code[at].label)].begin);
+  Live live;
+  live.step_back(code[at], code.footprint(at));
+  return live;
+}
+
+}  // namespace
+
+Objection verifier_objection(const TypedCode& code, const Liveness& liveness, const ValueAnalysis& truth,
+                             const ValueAnalysis& oldest, KernelVersion oldest_version, const Substitution& change) {
+  const CodeView old_code = CodeView(code.code()).subspan(change.begin, change.end - change.begin);
+  const Evaluator most = truth.at(change.begin);
+  const State least = oldest.at(change.begin).state();
+  const State constants = with_constants(most.state());
+  const Knowledge old_rules = Knowledge::of_verifier(oldest_version);
+  const Knowledge new_rules = Knowledge::of_newest_verifier();
+
+  const std::array<std::pair<const State*, Knowledge>, 5> walks{{{&least, old_rules},
+                                                                 {&least, new_rules},
+                                                                 {&most.state(), new_rules},
+                                                                 {&constants, old_rules},
+                                                                 {&constants, new_rules}}};
+  for (const auto& [start, knowledge] : walks) {
+    Evaluator evaluator(*start, most.types(), code.environment(), knowledge, 0);
+    evaluator.name_by_source();
+    if (start == &constants) evaluator.assume_constant_globals();
+    const VerifierTrace before(evaluator, old_code, code.environment());
+    const VerifierTrace after(evaluator, change.replacement, code.environment());
+    if (before.checkpoints.size() != after.checkpoints.size()) return "it has other calls or jumps";
+    const Judge judge(before, after, oldest_version, start == &constants);
+    if (auto objection = judge.object_to_operations()) return objection;
+    for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {
+      const auto& point = before.checkpoints[i];
+      if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
+      const Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
+      if (auto objection = judge.object_to_state(point.state, after.checkpoints[i].state, live)) return objection;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,139 @@
+#include "analysis/liveness.h"
+
+#include <bit>
+
+#include "isa/semantics.h"
+#include "model/helpers.h"
+
+namespace bpftrim {
+namespace {
+
+using u64 = std::uint64_t;
+constexpr u64 kAll = ~u64{0};
+
+/// The bits of an input, the destination or else the operand, that some bits of the result depend on.
+u64 needed_by_alu(const Insn& insn, u64 wanted, bool of_destination) {
+  ConcreteDomain d;
+  if (insn.op == Op::Swap) return compute(d, insn, wanted, 0);
+  const u64 width = size_mask(insn.size);
+  wanted &= width;
+  const u64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
+  const bool is_constant = insn.src == kNoReg && insn.ref == kNoRef;
+  if (is_shift(insn.alu) && !of_destination) return 8 * insn.size - 1;
+  switch (insn.alu) {
+    case Alu::Mov:
+    case Alu::Xor: return wanted;
+    case Alu::And: return is_constant ? wanted & insn.imm : wanted;
+    case Alu::Or: return is_constant ? wanted & ~insn.imm : wanted;
+    case Alu::Add:
+    case Alu::Sub:
+    case Alu::Mul:
+    case Alu::Neg: return with_carries;
+    case Alu::Lsh: return is_constant ? wanted >> insn.imm : with_carries;
+    case Alu::Rsh: return is_constant ? wanted << insn.imm & width : width;
+    case Alu::Arsh: {
+      if (!is_constant) return width;
+      const bool copies_sign = wanted > width >> insn.imm;
+      return (wanted << insn.imm & width) | (copies_sign ? width ^ width >> 1 : 0);
+    }
+    case Alu::MovSx8: return size_mask(1);
+    case Alu::MovSx16: return size_mask(2);
+    case Alu::MovSx32: return size_mask(4);
+    default: return width;
+  }
+}
+
+u64 live_part(const StackSet& live, Place place) {
+  u64 bits = 0;
+  for (int i = 0; i < place.size; ++i) bits |= live[place.begin + i] ? u64{0xff} << (8 * i) : 0;
+  return bits;
+}
+
+/// A helper's plain arguments may be anything. All else that a call or a jump reads is checked.
+RegSet checked_inputs(const Insn& insn, const Footprint& footprint) {
+  if (insn.accesses_memory()) return reg_bit(insn.base());
+  RegSet checked = footprint.registers;
+  if (const Prototype* prototype = insn.op == Op::Call ? prototype_of(insn) : nullptr) {
+    for (Reg reg = 1; reg <= prototype->last_register(); ++reg) {
+      const Argument argument = prototype->argument(reg);
+      if (argument == Argument::Plain || argument == Argument::Address) checked &= ~reg_bit(reg);
+    }
+  }
+  return checked;
+}
+
+}  // namespace
+
+void Live::add(const Live& other) {
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) bits[reg] |= other.bits[reg];
+  stack |= other.stack;
+  checked |= other.checked;
+  checked_stack |= other.checked_stack;
+}
+
+void Live::step_back(const Insn& insn, const Footprint& footprint) {
+  const RegSet written = writes(insn);
+  const bool result_is_checked = (checked & written) != 0;
+  const u64 wanted = insn.dst == kNoReg ? 0 : bits[insn.dst];
+  const bool computes = insn.op == Op::Alu || insn.op == Op::Swap;
+  for (RegSet rest = written; rest != 0; rest &= rest - 1) bits[std::countr_zero(rest)] = 0;
+  checked &= ~written;
+  if (!computes) checked |= checked_inputs(insn, footprint);
+  if (computes && (result_is_checked || footprint.moves_pointer)) checked |= footprint.registers;
+
+  const auto needed = [&](Reg reg) -> u64 {
+    if (computes) {
+      const bool is_dst = reg == insn.dst && (insn.op == Op::Swap || !is_move(insn.alu));
+      return (is_dst ? needed_by_alu(insn, wanted, true) : 0) |
+             (reg == insn.src ? needed_by_alu(insn, wanted, false) : 0);
+    }
+    if (insn.op == Op::Branch)
+      return size_mask(insn.size) & (insn.cond == Cond::Set && insn.src == kNoReg ? insn.imm : kAll);
+    if (insn.op != Op::Store || reg == insn.dst || insn.ref != kNoRef) return kAll;
+    return footprint.space == Space::Stack ? live_part(stack, footprint.place()) : size_mask(insn.size);
+  };
+  for (RegSet rest = footprint.registers; rest != 0; rest &= rest - 1) {
+    const Reg reg = std::countr_zero(rest);
+    const u64 more = needed(reg);
+    bits[reg] |= more == 0 ? 1 : more;
+  }
+
+  for (const StackSpan& span : footprint.spans()) {
+    if (span.use != StackSpan::Use::Overwrite) continue;
+    const StackSet bytes = span.bytes();
+    if (insn.op == Op::Store && (checked_stack & bytes).any()) checked |= reg_bit(insn.src);
+    stack &= ~bytes;
+    checked_stack &= ~bytes;
+  }
+  for (const StackSpan& span : footprint.spans()) {
+    if (span.use == StackSpan::Use::Overwrite) continue;
+    const StackSet bytes = span.bytes();
+    stack |= bytes;
+    // A verifier follows a BPF function, or a callback, into the caller's stack.
+    if (insn.op == Op::Call ? prototype_of(insn) == nullptr : result_is_checked) checked_stack |= bytes;
+    if (insn.op == Op::Call && !span.vague && span.use == StackSpan::Use::Update) checked_stack &= ~bytes;
+  }
+}
+
+Liveness::Liveness(const TypedCode& code) : code_(code), before_(code.code().size()) {
+  const FlowGraph& graph = code.graph();
+  graph.flow_backward(graph.order(), [&](BlockId id) {
+    const Block& block = graph[id];
+    const Live head = before_[block.begin];
+    Live live = after(block.end - 1);
+    for (Position at = block.end; at-- > block.begin;) {
+      live.step_back(code[at], code.footprint(at));
+      before_[at] = live;
+    }
+    return live != head;
+  });
+}
+
+Live Liveness::after(Position at) const {
+  const Insn& insn = code_[at];
+  Live live = insn.falls_through() ? before_[at + 1] : Live{};
+  if (insn.has_target()) live.add(before_[code_.graph()[code_.graph().block_named(insn.label)].begin]);
+  return live;
+}
+
+}  // namespace bpftrim

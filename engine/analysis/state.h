@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "analysis/number.h"
+#include "model/types.h"
+
+namespace bpftrim {
+
+enum class Nature : std::uint8_t {
+  Number,
+  /// `Value::number` describes the offset from the start of its region. A map value pointer may still be null.
+  Pointer,
+  /// A number or a pointer. `Value::number` describes the word itself.
+  Either,
+};
+
+struct Value {
+  Number number;
+  /// The word is some unknown named `id`, plus `delta`.
+  std::uint64_t id = 0;
+  std::uint64_t delta = 0;
+  Nature nature = Nature::Number;
+  /// Whether a 32-bit compare has bounded its lower half, which a verifier tracks and `number` cannot.
+  bool has_low_bounds = false;
+
+  bool operator==(const Value&) const = default;
+  [[nodiscard]] bool is_constant() const { return nature != Nature::Pointer && number.is_constant(); }
+  [[nodiscard]] bool is_identical(const Value& other) const { return id == other.id && delta == other.delta; }
+  /// Whether the two are surely the same word.
+  [[nodiscard]] bool equals(const Value& other) const {
+    return is_identical(other) || (is_constant() && other.is_constant() && number == other.number);
+  }
+};
+
+/// A value that one store left on the stack, whole.
+struct Cell {
+  Place place;
+  Value value;
+  bool operator==(const Cell&) const = default;
+};
+
+/// What is known of the registers and the stack at one point.
+struct State {
+  std::array<Value, kRegisterCount> regs;
+  std::array<KnownBits, kStackSlots> slots;
+  /// In order, and not overlapping.
+  std::vector<Cell> cells;
+
+  bool operator==(const State&) const = default;
+  static State at_entry(const Environment& environment);
+
+  /// Stack bytes that are not exactly one cell get an `id` that no other value has.
+  [[nodiscard]] Value read(Place place) const;
+  void forget(int begin, int size);
+  /// Records the bits of stack bytes that lie within one slot.
+  void set_bits(Place place, KnownBits bits);
+  void add_cell(const Cell& cell);
+
+  template <class Visit>
+  void for_each_value(Visit visit) {
+    for (Value& value : regs) visit(value);
+    for (Cell& cell : cells) visit(cell.value);
+  }
+
+  /// What holds in both states. Every value is named anew from `salt`, so that no name outlives a round of a loop.
+  [[nodiscard]] State join(const State& other, std::uint64_t salt, bool widens) const;
+};
+
+Nature nature_of(Type type);
+
+}  // namespace bpftrim

@@ -1,0 +1,59 @@
+#include "analysis/verifier_trace.h"
+
+namespace bpftrim {
+
+void VerifierTrace::note_number(const Value& value) {
+  if (value.nature != Nature::Number) used_as_numbers.insert(value.id);
+}
+
+void VerifierTrace::note_arithmetic(const Evaluator& evaluator, const Insn& insn) {
+  const Value dst = insn.op == Op::Alu && is_move(insn.alu) ? Value{} : evaluator.state().regs[insn.dst];
+  const Value other = evaluator.operand(insn);
+  if (insn.is_copy() || (dst.nature == Nature::Number && other.nature == Nature::Number)) return;
+  if (insn.size != 8 || (!insn.is(Alu::Add) && !insn.is(Alu::Sub))) {
+    note_number(dst);
+    note_number(other);
+    return;
+  }
+  const bool swapped =
+      insn.alu == Alu::Add && (dst.nature == Nature::Number || (other.nature != Nature::Number && other.id < dst.id));
+  const Arithmetic step{insn.alu, swapped ? other : dst, swapped ? dst : other};
+  if (insn.alu == Alu::Add && step.right.nature == Nature::Number && step.right.is_constant()) {
+    moved_pointers.push_back(step.left);
+    moved_pointers.push_back(step.left);
+    moved_pointers.back().delta += step.right.number.umin;
+  } else {
+    arithmetic.push_back(step);
+  }
+}
+
+VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environment& environment) {
+  bool is_reached = true;
+  for (std::size_t index = 0; index < code.size(); ++index) {
+    const Insn& insn = code[index];
+    const Footprint footprint = footprint_of(insn, evaluator.types(), environment);
+    const State& state = evaluator.state();
+    if (insn.op == Op::Alu || insn.op == Op::Swap) note_arithmetic(evaluator, insn);
+    if (insn.accesses_memory()) {
+      dereferences.push_back({insn, footprint.space, evaluator.types().regs[insn.base()], state.regs[insn.base()]});
+      const bool takes_number =
+          insn.op == Op::Atomic || (insn.op == Op::Store && footprint.space == Space::Stack && insn.size < 8);
+      if (takes_number && footprint.space != Space::Shared) note_number(evaluator.operand(insn));
+    }
+    if (insn.is_conditional()) {
+      Evaluator jumping = evaluator;
+      const bool may_jump = jumping.follow(insn, true);
+      checkpoints.push_back({jumping.state(), index, is_reached && may_jump});
+      if (insn.op == Op::Branch) comparisons.push_back({insn, state.regs[insn.dst], evaluator.operand(insn)});
+      const bool may_stay = evaluator.follow(insn, false);
+      if (insn.op == Op::Branch) comparisons.back().is_decided = !may_jump || !may_stay;
+      is_reached &= may_stay;
+    } else if (insn.op == Op::Call || !insn.falls_through()) {
+      checkpoints.push_back({state, index, is_reached});
+    }
+    evaluator.run(insn, footprint);
+  }
+  if (code.empty() || code.back().falls_through()) checkpoints.push_back({evaluator.state(), code.size(), is_reached});
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <set>
+#include <vector>
+
+#include "analysis/evaluator.h"
+
+namespace bpftrim {
+
+/// All that a verifier takes note of as it walks a run of instructions.
+struct VerifierTrace {
+  /// An addition or subtraction of a variable, where one side may be a pointer.
+  struct Arithmetic {
+    Alu alu = Alu::Add;
+    Value left;
+    Value right;
+  };
+  struct Comparison {
+    Insn insn;
+    Value left;
+    Value right;
+    /// Whether the verifier can tell which way it goes.
+    bool is_decided = false;
+  };
+  struct Dereference {
+    Insn insn;
+    Space space = Space::None;
+    Type type;
+    Value base;
+  };
+  /// Where control leaves the run or enters a call.
+  struct Checkpoint {
+    State state;
+    /// The index of the call, or of the jump that is taken. At the end it is the length of the run.
+    std::size_t index = 0;
+    bool is_reached = true;
+  };
+
+  VerifierTrace(Evaluator evaluator, CodeView code, const Environment& environment);
+
+  std::vector<Arithmetic> arithmetic;
+  std::vector<Comparison> comparisons;
+  std::vector<Dereference> dereferences;
+  std::vector<Checkpoint> checkpoints;
+  /// Pointers that an addition of a constant gave or took.
+  std::vector<Value> moved_pointers;
+  /// The values that might be pointers, but are used in a way that is allowed only of numbers.
+  std::set<std::uint64_t> used_as_numbers;
+
+ private:
+  void note_arithmetic(const Evaluator& evaluator, const Insn& insn);
+  void note_number(const Value& value);
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,141 @@
+#include <optional>
+
+#include "model/helpers.h"
+#include "model/types.h"
+
+namespace bpftrim {
+namespace {
+
+using Use = StackSpan::Use;
+
+void add_span(Footprint& footprint, Use use, bool vague, std::int64_t begin, std::int64_t size) {
+  footprint.span_storage.at(footprint.span_count++) = {vague && use == Use::Overwrite ? Use::Update : use, vague,
+                                                       static_cast<std::int16_t>(begin),
+                                                       static_cast<std::int16_t>(size)};
+}
+
+void add_whole_stack(Footprint& footprint, Use use) { add_span(footprint, use, true, 0, kStackSize); }
+
+bool may_reach_stack(Type pointer, const TypeState& types) {
+  return pointer.may_be(kind::kStack) || (types.escaped && pointer.may_be(kind::kForeign));
+}
+
+/// The first of `size` bytes at `off` from a pointer, if they are known and lie within the frame.
+std::optional<std::int64_t> frame_index(Type pointer, std::int64_t off, std::int64_t size) {
+  const std::int64_t begin = kStackSize + std::int64_t{pointer.value} + off;
+  if (!pointer.is_exact(kind::kStack) || begin < 0 || size < 0 || begin + size > kStackSize) return std::nullopt;
+  return begin;
+}
+
+Space space_of(Type pointer) {
+  switch (pointer.kinds & kind::kPointers) {
+    case kind::kPacket: return Space::Packet;
+    case kind::kContext: return Space::Context;
+    case kind::kShared: return Space::Shared;
+    default: return Space::Unknown;
+  }
+}
+
+void describe_access(Footprint& footprint, const Insn& insn, const TypeState& types) {
+  const Type base = types.regs[insn.base()];
+  const bool plain = insn.ref == kNoRef && insn.op != Op::Atomic;
+  if (const auto begin = frame_index(base, insn.off, insn.size); plain && begin && *begin % insn.size == 0) {
+    footprint.space = Space::Stack;
+    add_span(footprint, insn.op == Op::Load ? Use::Read : Use::Overwrite, false, *begin, insn.size);
+    return;
+  }
+  footprint.space = insn.ref == kNoRef ? space_of(base) : Space::Unknown;
+  if (footprint.space == Space::Unknown && (may_reach_stack(base, types) || types.escaped)) {
+    add_whole_stack(footprint, insn.op == Op::Load ? Use::Read : Use::Update);
+  }
+  footprint.leaks_frame = insn.op != Op::Load && insn.src != kNoReg && types.regs[insn.src].may_be(kind::kStack);
+}
+
+std::optional<std::int64_t> buffer_size(Argument argument, Reg reg, const TypeState& types,
+                                        const Environment& environment) {
+  if (argument == Argument::Key || argument == Argument::Value) {
+    if (!types.regs[1].is_exact(kind::kMap)) return std::nullopt;
+    const MapShape& map = environment.reference(types.regs[1].value).map;
+    const std::uint32_t size = argument == Argument::Key ? map.key_size : map.value_size;
+    return size == 0 ? std::nullopt : std::optional<std::int64_t>(size);
+  }
+  const Type size = types.regs.at(reg + 1);
+  return size.is_exact(kind::kNumber) ? std::optional<std::int64_t>(size.value) : std::nullopt;
+}
+
+void describe_buffer(Footprint& footprint, Use use, Type pointer, std::optional<std::int64_t> size,
+                     const TypeState& types) {
+  if (!may_reach_stack(pointer, types)) return;
+  if (const auto begin = size ? frame_index(pointer, 0, *size) : std::nullopt) {
+    add_span(footprint, use, false, *begin, *size);
+  } else {
+    const std::int64_t from = frame_index(pointer, 0, 0).value_or(0);
+    add_span(footprint, use, true, from, kStackSize - from);
+  }
+}
+
+void describe_helper(Footprint& footprint, const Prototype& prototype, const TypeState& types,
+                     const Environment& environment) {
+  for (Reg reg = 1; reg <= prototype.last_register(); ++reg) {
+    footprint.registers |= reg_bit(reg);
+    const Type type = types.regs[reg];
+    const Argument argument = prototype.argument(reg);
+    const auto buffer = [&](Use use) {
+      describe_buffer(footprint, use, type, buffer_size(argument, reg, types, environment), types);
+    };
+    switch (argument) {
+      case Argument::Key:
+      case Argument::Value:
+      case Argument::Reads: buffer(Use::Read); break;
+      case Argument::Fills: buffer(Use::Overwrite); break;
+      case Argument::Updates: buffer(Use::Update); break;
+      case Argument::Address:
+        if (type.may_be(kind::kStack) || types.escaped) add_whole_stack(footprint, Use::Read);
+        break;
+      default:
+        if (type.may_be(kind::kStack)) {
+          add_whole_stack(footprint, Use::Update);
+          footprint.leaks_frame = true;
+        }
+    }
+  }
+}
+
+void describe_call(Footprint& footprint, const Insn& insn, const TypeState& types, const Environment& environment) {
+  if (const Prototype* prototype = prototype_of(insn)) {
+    describe_helper(footprint, *prototype, types, environment);
+    return;
+  }
+  footprint.registers |= kArgumentRegs;
+  for (Reg reg = 1; reg <= 5; ++reg) footprint.leaks_frame |= types.regs[reg].may_be(kind::kStack);
+  if (footprint.leaks_frame || types.escaped) add_whole_stack(footprint, Use::Update);
+}
+
+bool reads_frame_address(const StackSpan& span, const TypeState& types) {
+  for (int slot = span.begin / 8; span.use != Use::Overwrite && slot * 8 < span.begin + span.size; ++slot) {
+    if (types.slots[slot].may_be(kind::kStack)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+StackSet stack_bytes(int begin, int size) { return StackSet().set() >> (kStackSize - size) << begin; }
+
+Footprint footprint_of(const Insn& insn, const TypeState& types, const Environment& environment) {
+  Footprint footprint{.registers = reads(insn)};
+  if (insn.accesses_memory()) describe_access(footprint, insn, types);
+  if (insn.op == Op::Call) describe_call(footprint, insn, types, environment);
+  if (insn.op == Op::Call || insn.op == Op::LoadPacket) footprint.space = Space::Unknown;
+  if (insn.size == 8 && (insn.is(Alu::Add) || insn.is(Alu::Sub))) {
+    const auto is_pointer = [&](Reg reg) { return reg != kNoReg && types.regs[reg].may_be(kind::kPointers); };
+    footprint.moves_pointer = is_pointer(insn.dst) || is_pointer(insn.src);
+  }
+  if (insn.op == Op::Exit && environment.returns_pair) footprint.registers |= reg_bit(2);
+  if (footprint.space != Space::Stack) {
+    for (const StackSpan& span : footprint.spans()) footprint.leaks_frame |= reads_frame_address(span, types);
+  }
+  return footprint;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "isa/environment.h"
+#include "isa/insn.h"
+
+namespace bpftrim {
+
+/// Describes, in sorted order, each run of instructions that a loader or the kernel recognizes by its form:
+///
+/// - a static tail call, `r2 = map; r3 = slot; call 12`. Cilium deletes the programs for which it finds none.
+/// - a branch straight on a global, from which Cilium predicts what code its configuration leaves dead.
+/// - a call between spills and fills of r0 to r5, which the kernel removes when it inlines the helper.
+///
+/// A step must keep them all.
+std::vector<std::string> loader_shapes(CodeView code, const Environment& environment);
+
+}  // namespace bpftrim

@@ -1,0 +1,212 @@
+#include "prove/machine.h"
+
+#include <algorithm>
+
+namespace bpftrim {
+namespace {
+
+using unknown::Family;
+
+/// What of an instruction must stay as it is, once its operands are compared by value.
+Insn shape_of(Insn insn) {
+  if (insn.op == Op::Store && insn.ref == kNoRef) {
+    insn.src = kNoReg;
+    insn.imm = 0;
+  }
+  if (insn.src != kNoReg) insn.src = 0;
+  insn.dst = kNoReg;
+  insn.label = 0;
+  return insn;
+}
+
+}  // namespace
+
+SymbolicMachine::SymbolicMachine(Terms& terms, const TypeState& types, const Environment& environment,
+                                 const Rules& rules)
+    : terms_(&terms), environment_(&environment), merges_shared_(rules.merge_shared), types_(types) {
+  regs_[kFramePointer] = terms.variable(unknown::name(Family::Register, kFramePointer));
+  for (Reg reg = 0; reg < kFramePointer; ++reg) {
+    regs_[reg] = value_of(types.regs[reg]).value_or(terms.variable(unknown::name(Family::Register, reg)));
+  }
+  for (int slot = 0; slot < kStackSlots; ++slot) {
+    stack_.store(slot * 8, 8, value_of(types.slots[slot]).value_or(terms.variable(unknown::name(Family::Slot, slot))));
+  }
+}
+
+std::optional<Term> SymbolicMachine::value_of(Type type) {
+  if (type.is_exact(kind::kNumber)) return constant(type.value);
+  if (type.is_exact(kind::kStack)) return apply(Prim::Add, regs_[kFramePointer], constant(type.value));
+  return std::nullopt;
+}
+
+// The new code's kinds need not be right, since each of its accesses is compared with one of the old code's. Its exact
+// types must be, so a value that may differ loses its own.
+SymbolicMachine SymbolicMachine::counterpart(RegSet differing_registers, const StackSet& differing_stack,
+                                             const Cut& cut) const {
+  SymbolicMachine other = *this;
+  const auto junk = [&](Reg reg) { return terms_->variable(unknown::name(Family::DifferingRegister, reg)); };
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+    if ((differing_registers & reg_bit(reg)) == 0) continue;
+    other.regs_[reg] = junk(reg);
+    other.types_.regs[reg] = {.kinds = types_.regs[reg].kinds};
+  }
+  for (const Agreement& agreed : cut.registers) {
+    const Term same = other.apply(Prim::And, regs_[agreed.source], other.constant(agreed.bits));
+    other.regs_[agreed.reg] =
+        other.apply(Prim::Or, same, other.apply(Prim::And, junk(agreed.reg), other.constant(~agreed.bits)));
+    const Type type = types_.regs[agreed.source];
+    other.types_.regs[agreed.reg] = ~agreed.bits == 0 ? type : Type{.kinds = type.kinds};
+  }
+  const StackSet differing = differing_stack & ~cut.stack;
+  for (int slot = 0; differing.any() && slot < kStackSlots; ++slot) {
+    if ((differing & stack_bytes(slot * 8, 8)).none()) continue;
+    other.stack_.set_slot(slot, terms_->variable(unknown::name(Family::DifferingSlot, slot)), differing);
+    other.types_.slots[slot] = {.kinds = types_.slots[slot].kinds};
+  }
+  return other;
+}
+
+Term SymbolicMachine::read(Place place) const {
+  return place.is_register() ? get(place.reg) : stack_.load(*terms_, place.begin, place.size);
+}
+
+Term SymbolicMachine::result(int index, Family family) {
+  return terms_->variable(unknown::name(family, index, events_.size()));
+}
+
+void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory) {
+  events_.push_back({shape, std::move(operands)});
+  if (!reaches_memory) return;
+  events_.back().memories = {std::move(packet_), std::move(shared_)};
+  packet_ = SymbolicMemory(2 * events_.size());
+  shared_ = SymbolicMemory(2 * events_.size() + 1);
+}
+
+Term SymbolicMachine::load(Term address, int size) {
+  if (footprint_.space == Space::Stack) return stack_.load(*terms_, footprint_.spans()[0].begin, size);
+  if (footprint_.space == Space::Packet) return packet_.load(*terms_, address, size);
+  if (merges_shared_) return shared_.load(*terms_, address, size);
+  raise({.op = Op::Load, .size = static_cast<std::uint8_t>(size)}, {address}, false);
+  return zero_extend(*this, result(0), size);
+}
+
+void SymbolicMachine::store(Term address, int size, Term value) {
+  if (footprint_.space == Space::Stack) {
+    stack_.store(footprint_.spans()[0].begin, size, value);
+  } else if (footprint_.space == Space::Packet) {
+    packet_.store(*terms_, address, size, value);
+  } else if (merges_shared_) {
+    shared_.store(*terms_, address, size, value);
+  } else {
+    raise({.op = Op::Store, .size = static_cast<std::uint8_t>(size)}, {address, zero_extend(*this, value, size)},
+          false);
+  }
+}
+
+bool SymbolicMachine::is_ordinary(const Insn& insn) const {
+  if (insn.ref != kNoRef) return false;
+  if (insn.op == Op::Atomic)
+    return splits_atomic_adds_ && insn.imm == atomic_op::kAdd && footprint_.space == Space::Shared;
+  if (insn.accesses_memory()) return footprint_.space != Space::Context && footprint_.space != Space::Unknown;
+  return insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
+}
+
+void SymbolicMachine::run(const Insn& insn) {
+  if (insn.op == Op::Label || insn.op == Op::Jump) return;
+  footprint_ = footprint_of(insn, types_, *environment_);
+  if (footprint_.space != Space::None && footprint_.space != Space::Stack && insn.op != Op::Load)
+    context_loads_.clear();
+  if (is_ordinary(insn)) {
+    execute(*this, insn);
+  } else if (insn.op == Op::Alu) {  // A CO-RE immediate.
+    raise(shape_of(insn), {}, false);
+    set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, result(0), 4)));
+  } else if (insn.op == Op::Load && footprint_.space == Space::Context) {
+    run_context_load(insn);
+  } else {
+    run_event(insn);
+  }
+  advance(types_, insn, footprint_, *environment_);
+}
+
+void SymbolicMachine::run_context_load(const Insn& insn) {
+  const auto earlier = std::ranges::find_if(context_loads_, [&](const auto& load) {
+    const Event& event = events_[load.first];
+    return event.shape == shape_of(insn) && event.operands[0] == get(insn.src);
+  });
+  if (earlier != context_loads_.end()) {
+    set(insn.dst, earlier->second);
+    return;
+  }
+  run_event(insn);
+  context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
+}
+
+void SymbolicMachine::run_event(const Insn& insn) {
+  std::vector<Term> operands;
+  if (insn.accesses_memory()) {
+    operands.push_back(get(insn.base()));
+    // A loader may change the width of a relocated access.
+    if (insn.op != Op::Load)
+      operands.push_back(zero_extend(*this, operand_of(*this, insn), insn.ref == kNoRef ? insn.size : 8));
+    if (insn.op == Op::Atomic && insn.imm == atomic_op::kCompareExchange) operands.push_back(get(0));
+  } else {
+    for (const Reg named : {insn.dst, insn.src}) {
+      if ((footprint_.registers & reg_bit(named)) != 0) operands.push_back(get(named));
+    }
+    for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+      const bool is_implied = insn.op == Op::LoadPacket ? reg == 6 : insn.op != Op::Cast && reg <= 5;
+      if (is_implied && (footprint_.registers & reg_bit(reg)) != 0) operands.push_back(get(reg));
+    }
+  }
+  for (const StackSpan& span : footprint_.spans()) {
+    operands.push_back(constant(span.begin << 16 | span.size << 2 | static_cast<int>(span.use)));
+    for (int done = 0; span.use != StackSpan::Use::Overwrite && done < span.size; done += 8) {
+      operands.push_back(stack_.load(*terms_, span.begin + done, std::min(8, span.size - done)));
+    }
+  }
+  raise(shape_of(insn), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
+
+  for (const StackSpan& span : footprint_.spans()) {
+    const StackSet bytes = span.bytes();
+    for (int slot = span.begin / 8; span.use != StackSpan::Use::Read && slot * 8 < span.begin + span.size; ++slot) {
+      stack_.set_slot(slot, result(slot, Family::ResultSlot), bytes);
+    }
+  }
+  const bool is_narrow = insn.op == Op::Load && insn.ref == kNoRef && !insn.sign_extends &&
+                         !may_load_packet_pointer(insn, types_.regs[insn.src], environment_->hook);
+  int count = 0;
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+    if ((writes(insn) & reg_bit(reg)) != 0) set(reg, zero_extend(*this, result(count++), is_narrow ? insn.size : 8));
+  }
+}
+
+Term SymbolicMachine::decide(const Insn& insn) {
+  if (insn.op == Op::Branch) return is_taken(*this, insn);
+  raise(shape_of(insn), {}, false);
+  return terms_->equal(result(0), constant(0));
+}
+
+void SymbolicMachine::finish() { raise({}, {}, true); }
+
+Term SymbolicMachine::behaves_as(const SymbolicMachine& original) const {
+  if (events_.size() != original.events_.size()) return Terms::kFalse;
+  Term all = Terms::kTrue;
+  for (std::size_t i = 0; i < events_.size(); ++i) {
+    const Event& mine = events_[i];
+    const Event& theirs = original.events_[i];
+    if (mine.shape != theirs.shape || mine.operands.size() != theirs.operands.size() ||
+        mine.memories.size() != theirs.memories.size()) {
+      return Terms::kFalse;
+    }
+    for (std::size_t k = 0; k < mine.operands.size(); ++k) {
+      all = terms_->both(all, terms_->equal(mine.operands[k], theirs.operands[k]));
+    }
+    for (std::size_t k = 0; k < mine.memories.size(); ++k) {
+      all = terms_->both(all, SymbolicMemory::refines(*terms_, mine.memories[k], theirs.memories[k]));
+    }
+  }
+  return all;
+}
+
+}  // namespace bpftrim

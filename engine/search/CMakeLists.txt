@@ -1,0 +1,1 @@
+bpftrim_layer(search USES analysis prove)

@@ -1,0 +1,165 @@
+#include "search/chain.h"
+
+#include <cmath>
+
+namespace bpftrim {
+namespace {
+
+/// An unsafe candidate is not ruled out, since the way to a better one may lead through it, but it is rarely taken.
+constexpr double kUnsafeCost = 12;
+constexpr std::uint64_t kRestartEvery = 1 << 14;
+constexpr std::size_t kMutationTableSize = 128;
+/// A window that lets this many wrong candidates through its tests is not worth the solver's time.
+constexpr int kMaxFailedSubmissions = 24;
+
+struct Inspection {
+  int slots = 0;
+  std::int64_t time = 0;
+  bool is_safe = true;
+};
+
+class Chain {
+ public:
+  Chain(Bench& bench, const Progress& progress, Solver& solver, const ChainParameters& parameters, std::uint64_t seed)
+      : bench_(bench),
+        progress_(progress),
+        solver_(solver),
+        parameters_(parameters),
+        costs_(effective_costs(progress.options())),
+        alphabet_(bench, progress.options().rules),
+        random_(seed),
+        mutator_(alphabet_, random_),
+        best_(bench.window().body),
+        original_(inspect(best_)),
+        best_slots_(original_.slots) {
+    double bound = 0;
+    for (std::size_t kind = 0; kind < kMutationCount; ++kind) {
+      bound += parameters.chances[kind] * kMutationTableSize;
+      mutations_.resize(std::lround(bound), static_cast<Mutation>(kind));
+    }
+  }
+
+  std::optional<LandedStep> run(std::uint64_t proposals, const std::stop_token& stop) {
+    if (alphabet_.outputs.empty() || !original_.is_safe) return std::nullopt;
+    for (std::uint64_t made = 0; made < proposals && best_slots_ > bench_.effects().count(); ++made) {
+      if (made % kRestartEvery == 0) {
+        if (stop.stop_requested() || failed_submissions_ > kMaxFailedSubmissions) break;
+        current_ = best_;
+        cost_ = parameters_.size_weight * best_slots_;
+      }
+      if (!mutator_.mutate(current_, random_.pick(mutations_))) continue;
+      // The threshold is drawn first, so that costing can stop as soon as it is passed.
+      const double threshold = cost_ - std::log(random_.fraction());
+      const double cost = cost_within(threshold);
+      if (cost <= threshold) {
+        cost_ = cost;
+      } else {
+        mutator_.undo(current_);
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// The safety that needs no run: no read of an unset register, and only moves, additions and accesses on a pointer.
+  [[nodiscard]] Inspection inspect(CodeView candidate) const {
+    Inspection result;
+    RegSet set = alphabet_.initialized;
+    RegSet pointers = alphabet_.pointers;
+    for (const Insn& insn : candidate) {
+      if (insn.op == Op::Label) continue;
+      result.slots += insn.slots();
+      result.time += costs_.of(insn);
+      const RegSet inputs = reads(insn);
+      const RegSet output = writes(insn);
+      const bool takes_pointer = (inputs & pointers) != 0 && !insn.accesses_memory();
+      const bool keeps_pointer = insn.size == 8 && (insn.is(Alu::Mov) || insn.is(Alu::Add));
+      result.is_safe &=
+          (inputs & ~set) == 0 && (!takes_pointer || keeps_pointer || (insn.is(Alu::Sub) && insn.src != kNoReg));
+      set |= output;
+      pointers = takes_pointer && keeps_pointer ? pointers | output : pointers & ~output;
+    }
+    return result;
+  }
+
+  /// The cost of the current candidate, or any number above `threshold` if it is above that.
+  double cost_within(double threshold) {
+    const Inspection inspection = inspect(current_);
+    double cost = parameters_.size_weight * inspection.slots + (inspection.is_safe ? 0 : kUnsafeCost);
+    if (cost > threshold) return cost;
+
+    const auto tests = static_cast<double>(bench_.tests().size());
+    const double weight = parameters_.error_weight / (parameters_.averages ? tests : 1);
+    const Bench::Score score = bench_.score(current_, parameters_.distance, (threshold - cost) / weight);
+    if (score.faulted) return threshold + 1;
+    cost += weight * score.distance;
+    bool is_unequal = score.failed_tests > 0;
+    if (!is_unequal && inspection.is_safe && inspection.slots < best_slots_) {
+      const Bench::Verdict verdict =
+          inspection.time > original_.time ? Bench::Verdict::Unacceptable : submit(inspection.slots);
+      is_unequal = verdict == Bench::Verdict::Unequal;
+      if (verdict == Bench::Verdict::Unacceptable) cost += kUnsafeCost;
+    }
+    const double charged =
+        parameters_.charges_passed_tests ? tests - score.failed_tests : std::max(score.failed_tests, 1);
+    return is_unequal ? cost + weight * charged : cost;
+  }
+
+  Bench::Verdict submit(int slots) {
+    Progress scratch = progress_.scratch_copy();
+    Gate gate(scratch, solver_);
+    const std::size_t known = bench_.verdict_count();
+    const Bench::Verdict verdict = bench_.submit(gate, "search", current_);
+    if (!scratch.steps().empty()) {
+      found_ = scratch.steps().front();
+      best_ = current_;
+      best_slots_ = slots;
+    } else if (bench_.verdict_count() > known) {
+      ++failed_submissions_;
+    }
+    return verdict;
+  }
+
+  Bench& bench_;
+  const Progress& progress_;
+  Solver& solver_;
+  const ChainParameters& parameters_;
+  CostProfile costs_;
+  Alphabet alphabet_;
+  Random random_;
+  Mutator mutator_;
+  std::vector<Mutation> mutations_;
+
+  Code best_;
+  Inspection original_;
+  int best_slots_;
+  std::optional<LandedStep> found_;
+  int failed_submissions_ = 0;
+  Code current_;
+  double cost_ = 0;
+};
+
+}  // namespace
+
+std::span<const ChainParameters> chain_parameter_sets() {
+  using enum Distance;
+  static constexpr std::array<ChainParameters, 8> kSets{{
+      {Bits, true, false, 0.25, 1.0, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Absolute, true, false, 0.5, 1.5, {0.17, 0.33, 0.15, 0, 0.17, 0.18}},
+      {Bits, false, false, 0.5, 5, {0.17, 0.33, 0.15, 0.17, 0, 0.18}},
+      {Bits, true, true, 0.5, 2.0, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Absolute, false, false, 0.5, 5, {0.2, 0.4, 0.15, 0.2, 0, 0.05}},
+      {Bits, true, false, 0.5, 2.5, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Bits, false, false, 0.5, 5, {0.2, 0.4, 0.15, 0.2, 0, 0.05}},
+      {Absolute, false, false, 0.5, 5, {0.17, 0.33, 0.15, 0, 0.17, 0.18}},
+  }};
+  return kSets;
+}
+
+std::optional<LandedStep> run_chain(Bench& bench, const Progress& progress, Solver& solver,
+                                    const ChainParameters& parameters, std::uint64_t proposals, std::uint64_t seed,
+                                    const std::stop_token& stop) {
+  return Chain(bench, progress, solver, parameters, seed).run(proposals, stop);
+}
+
+}  // namespace bpftrim

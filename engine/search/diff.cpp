@@ -1,0 +1,41 @@
+#include "search/diff.h"
+
+#include <algorithm>
+
+namespace bpftrim {
+
+void append_edit(std::vector<Edit>& edits, const Edit& edit) {
+  if (edits.empty() || edits.back().end != edit.begin) {
+    edits.push_back(edit);
+    return;
+  }
+  edits.back().end = edit.end;
+  std::ranges::copy(edit.replacement, std::back_inserter(edits.back().replacement));
+}
+
+std::vector<Edit> edits_between(CodeView before, CodeView after, Position first) {
+  // common(i, j) is the length of the longest common subsequence of what follows i and j.
+  const std::size_t width = after.size() + 1;
+  std::vector<std::uint32_t> table((before.size() + 1) * width);
+  const auto common = [&](std::size_t i, std::size_t j) -> std::uint32_t& { return table[i * width + j]; };
+  for (std::size_t i = before.size(); i-- > 0;) {
+    for (std::size_t j = after.size(); j-- > 0;) {
+      common(i, j) = before[i] == after[j] ? common(i + 1, j + 1) + 1 : std::max(common(i + 1, j), common(i, j + 1));
+    }
+  }
+  std::vector<Edit> edits;
+  for (std::size_t i = 0, j = 0; i < before.size() || j < after.size();) {
+    if (i < before.size() && j < after.size() && before[i] == after[j]) {
+      ++i;
+      ++j;
+    } else if (j == after.size() || (i < before.size() && common(i + 1, j) >= common(i, j + 1))) {
+      append_edit(edits, {first + i, first + i + 1, {}});
+      ++i;
+    } else {
+      append_edit(edits, {first + i, first + i, {after[j++]}});
+    }
+  }
+  return edits;
+}
+
+}  // namespace bpftrim

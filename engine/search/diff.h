@@ -1,0 +1,15 @@
+#pragma once
+
+#include <vector>
+
+#include "prove/step.h"
+
+namespace bpftrim {
+
+/// The smallest edits that turn `before`, whose first line is at `first`, into `after`.
+std::vector<Edit> edits_between(CodeView before, CodeView after, Position first);
+
+/// Adds an edit after the others, joining it to the last if they touch.
+void append_edit(std::vector<Edit>& edits, const Edit& edit);
+
+}  // namespace bpftrim

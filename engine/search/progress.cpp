@@ -1,0 +1,50 @@
+#include "search/progress.h"
+
+namespace bpftrim {
+
+int LandedStep::slots_saved() const {
+  int saved = 0;
+  for (const Code& lines : removed) saved += slot_count(lines);
+  for (const Edit& edit : step.edits) saved -= slot_count(edit.replacement);
+  return saved;
+}
+
+Progress::Progress(const Code& compiled, const Environment& environment, const SearchOptions& options)
+    : options_(&options),
+      compiled_(std::make_shared<TypedCode>(compiled, std::make_shared<Environment>(environment))),
+      view_(std::make_shared<View>(compiled_, options.oldest_kernel)) {}
+
+Code Progress::code_after(std::size_t count) const {
+  if (count == steps_.size()) return view_->code();
+  Code code = compiled_->code();
+  for (std::size_t i = 0; i < count; ++i) code = with_tidy_labels(edited(code, steps_.at(i).step.edits));
+  return code;
+}
+
+Progress Progress::scratch_copy() const {
+  Progress copy;
+  copy.banned = banned;
+  copy.options_ = options_;
+  copy.compiled_ = view_->shared_code();
+  copy.view_ = view_;
+  return copy;
+}
+
+std::optional<Failure> Progress::take(Step step, Solver& solver) {
+  Verdict verdict = Checker(options_->rules, solver).check(view_->typed(), step);
+  if (auto* failure = std::get_if<Failure>(&verdict)) return std::move(*failure);
+  std::vector<Code> removed;
+  for (const Edit& edit : step.edits) removed.push_back(view_->lines(edit.begin, edit.end));
+  steps_.push_back({std::move(step), std::move(removed)});
+  view_ = std::make_shared<View>(std::get<Proved>(verdict).code(), options_->oldest_kernel);
+  return std::nullopt;
+}
+
+void Progress::truncate(std::size_t count) {
+  if (count >= steps_.size()) return;
+  view_ = std::make_shared<View>(std::make_shared<TypedCode>(code_after(count), compiled_->shared_environment()),
+                                 options_->oldest_kernel);
+  steps_.resize(count);
+}
+
+}  // namespace bpftrim

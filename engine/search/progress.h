@@ -1,0 +1,71 @@
+#pragma once
+
+#include <set>
+
+#include "isa/cost_profile.h"
+#include "prove/checker.h"
+#include "search/view.h"
+
+namespace bpftrim {
+
+struct SearchOptions {
+  Rules rules;
+  KernelVersion oldest_kernel;
+  CostProfile costs;
+  std::uint64_t seed = 1;
+};
+
+/// A step that has landed, with the lines that each of its edits removed.
+struct LandedStep {
+  Step step;
+  std::vector<Code> removed;
+
+  [[nodiscard]] int slots_saved() const;
+};
+
+/// A function on its way down: every step that it has taken was proved against the version before.
+class Progress {
+ public:
+  Progress(const Code& compiled, const Environment& environment, const SearchOptions& options);
+
+  [[nodiscard]] const View& view() const { return *view_; }
+  [[nodiscard]] const std::shared_ptr<const View>& shared_view() const { return view_; }
+  [[nodiscard]] const TypedCode& compiled() const { return *compiled_; }
+  [[nodiscard]] const std::vector<LandedStep>& steps() const { return steps_; }
+  [[nodiscard]] const SearchOptions& options() const { return *options_; }
+  /// The code as the first `count` steps left it.
+  [[nodiscard]] Code code_after(std::size_t count) const;
+  /// The same code with no history, for trying steps that are not meant to be kept.
+  [[nodiscard]] Progress scratch_copy() const;
+
+  /// Lands a step if the checker proves it. Size, time and verifiers are the `Gate`'s concern.
+  std::optional<Failure> take(Step step, Solver& solver);
+  /// Goes back to the code after the first `count` steps.
+  void truncate(std::size_t count);
+
+  /// Runs `attempt`, and takes back the steps that it landed if it fails.
+  template <class Attempt>
+  std::optional<Failure> all_or_nothing(Attempt attempt) {
+    std::shared_ptr<const View> view = view_;
+    const std::size_t count = steps_.size();
+    std::optional<Failure> failure = attempt();
+    if (failure) {
+      view_ = std::move(view);
+      steps_.resize(count);
+    }
+    return failure;
+  }
+
+  /// Compiled slots whose instructions, and those made from them, no step may replace.
+  std::set<std::uint32_t> banned;
+
+ private:
+  Progress() = default;
+
+  const SearchOptions* options_ = nullptr;
+  std::shared_ptr<const TypedCode> compiled_;
+  std::shared_ptr<const View> view_;
+  std::vector<LandedStep> steps_;
+};
+
+}  // namespace bpftrim

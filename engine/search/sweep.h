@@ -1,0 +1,37 @@
+#pragma once
+
+#include <atomic>
+#include <stop_token>
+
+#include "search/memory.h"
+
+namespace bpftrim {
+
+struct SearchCounters {
+  std::atomic<std::uint64_t> enumerated = 0;
+  /// The candidates that chains ran on tests, and the processor time that they took for it, proofs included.
+  std::atomic<std::uint64_t> chain_candidates = 0;
+  std::atomic<std::uint64_t> chain_nanoseconds = 0;
+  std::atomic<int> slots_saved = 0;
+};
+
+/// All that one thread of a search works with.
+struct Worker {
+  SearchMemory& memory;
+  SearchCounters& counters;
+  std::stop_token stop;
+  Solver solver{memory.verdicts, kSearchEffort, stop};
+};
+
+/// What a sweep tries. Each level includes those before it.
+enum class Depth : std::uint8_t {
+  Remembered,
+  /// The directed rewrites, and every replacement by one instruction.
+  Singles,
+  Pairs,
+};
+
+/// Passes over a function from its end to its start, again and again, until no proposer finds anything.
+void sweep(Progress& progress, Worker& worker, Depth depth);
+
+}  // namespace bpftrim
