@@ -69,13 +69,14 @@ class Session {
   }
 
   static int on_message(libbpf_print_level level, const char* format, va_list arguments) {
-    if (level != LIBBPF_WARN || current == nullptr) return 0;
+    if (level == LIBBPF_DEBUG || current == nullptr) return 0;
     std::array<char, 512> buffer{};
     if (std::vsnprintf(buffer.data(), buffer.size(), format, arguments) < 0) return 0;
     const std::string_view message = buffer.data();
     if (message.find("BTF is optional") != std::string_view::npos) {
       current->first_warning_.clear();  // What came before was about BTF that the kernel rejects, which is not fatal.
-    } else if (current->first_warning_.empty() && message.find("skipping") == std::string_view::npos) {
+    } else if (level == LIBBPF_WARN && current->first_warning_.empty() &&
+               message.find("skipping") == std::string_view::npos) {
       current->first_warning_ = message.substr(0, message.find('\n'));
     }
     return 0;
@@ -83,9 +84,11 @@ class Session {
 
   static int on_program(bpf_program* program, bpf_prog_load_opts* options, long /*cookie*/) {
     try {
-      current->handler_(index_of(program), {.license = current->job_.license,
-                                            .insns = {bpf_program__insns(program), bpf_program__insn_cnt(program)},
-                                            .options = *options});
+      Submission linked{.license = current->job_.license,
+                        .insns = {bpf_program__insns(program), bpf_program__insn_cnt(program)},
+                        .options = *options};
+      linked.options.sz = sizeof linked.options;  // The library may be newer than its headers were.
+      current->handler_(index_of(program), linked);
     } catch (...) {  // It must not unwind through C.
       current->failure_ = std::current_exception();
       return -ECANCELED;
