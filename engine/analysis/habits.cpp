@@ -174,6 +174,16 @@ State with_constants(State state) {
   return state;
 }
 
+/// The array keys whose value is known.
+StackSet known_keys(const State& state, const Live& live) {
+  StackSet known;
+  for (int begin = 0; live.array_keys.any() && begin < kStackSize; begin += 4) {
+    const Place key = Place::on_stack(begin, 4);
+    if (live.array_keys[begin] && state.read(key).is_constant()) known |= key.bytes();
+  }
+  return known;
+}
+
 /// What counts at a checkpoint of the old code. At a call, that is only what the call itself reads.
 Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool is_end) {
   if (is_end) return liveness.before(at);
@@ -211,7 +221,8 @@ Objection verifier_objection(const TypedCode& code, const Liveness& liveness, co
     for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
-      const Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
+      Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
+if (knowledge.constant_keys && start != &constants) live.checked_stack |= known_keys(point.state, live);
       if (auto objection = judge.object_to_state(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }

@@ -10,6 +10,8 @@ namespace {
 
 using u64 = std::uint64_t;
 constexpr u64 kAll = ~u64{0};
+constexpr std::int32_t kLookupHelper = 1;
+constexpr int kArrayKeySize = 4;
 
 /// The bits of an input, the destination or else the operand, that some bits of the result depend on.
 u64 needed_by_alu(const Insn& insn, u64 wanted, bool of_destination) {
@@ -69,6 +71,7 @@ void Live::add(const Live& other) {
   stack |= other.stack;
   checked |= other.checked;
   checked_stack |= other.checked_stack;
+ array_keys |= other.array_keys;
 }
 
 void Live::step_back(const Insn& insn, const Footprint& footprint) {
@@ -104,12 +107,14 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
     if (insn.op == Op::Store && (checked_stack & bytes).any()) checked |= reg_bit(insn.src);
     stack &= ~bytes;
     checked_stack &= ~bytes;
+    array_keys &= ~bytes;
   }
   for (const StackSpan& span : footprint.spans()) {
     if (span.use == StackSpan::Use::Overwrite) continue;
     const StackSet bytes = span.bytes();
     stack |= bytes;
-    // A verifier follows a BPF function, or a callback, into the caller's stack.
+    if (insn == make_helper_call(kLookupHelper) && span.size == kArrayKeySize) array_keys |= bytes;
+// A verifier follows a BPF function, or a callback, into the caller's stack.
     if (insn.op == Op::Call ? prototype_of(insn) == nullptr : result_is_checked) checked_stack |= bytes;
     if (insn.op == Op::Call && !span.vague && span.use == StackSpan::Use::Update) checked_stack &= ~bytes;
   }

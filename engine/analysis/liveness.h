@@ -15,6 +15,8 @@ struct Live {
   /// What a verifier may need to know the value of: it reaches a branch, an address, a size or the return value.
   RegSet checked = 0;
   StackSet checked_stack;
+  /// Keys that may be those of an array lookup. A recent verifier skips the null branch where it knows the key.
+  StackSet array_keys;
 
   bool operator==(const Live&) const = default;
   [[nodiscard]] bool has(Reg reg) const { return bits[reg] != 0; }

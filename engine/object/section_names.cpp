@@ -45,7 +45,10 @@ Hook hook_of_section(std::string_view name) {
 
 bool is_subprogram_section(std::string_view name) { return in_family(name, ".text", '.'); }
 
-bool is_legacy_map_section(std::string_view name) { return in_family(name, "maps", '/'); }
+bool is_legacy_map_section(std::string_view name) {
+  // The second is where ir-keytable's loader looks for them.
+  return in_family(name, "maps", '/') || name == "lirc_mode2/maps";
+}
 
 bool is_map_section(std::string_view name) { return name == ".maps" || is_legacy_map_section(name); }
 

@@ -8,10 +8,7 @@
 namespace bpftrim {
 
 Source::Source(Object parsed) : object(std::move(parsed)), image(read_elf(object.bytes())) {
-  for (ElfSection& section : image.sections) {
-    // ir-keytable's loader has its legacy definitions in "lirc_mode2/maps".
-    if (section.name.ends_with("/maps") && !section.is_code()) section.name = "maps";
-  }
+  
   const auto types = image.find_section(".BTF");
   if (!types) return;
   btf = Btf(image.sections[*types].data);

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace bpftrim {
+
+enum ExitCode : std::uint8_t { kDone = 0, kDiffers = 1, kBadInput = 2, kUndecided = 3 };
+
+/// The command line as the user wrote it. Each command reads the fields that it has flags for.
+struct Arguments {
+  std::vector<std::filesystem::path> objects;
+  std::filesystem::path output;
+  std::filesystem::path rewrites;
+  std::filesystem::path report;
+  bool json = false;
+  std::vector<std::string> kernels;
+  /// Zero for one on each processor.
+  unsigned jobs = 0;
+
+  double time = 60;
+  std::optional<double> deadline;
+  std::filesystem::path costs;
+  std::string isa;
+  std::string min_kernel = "5.10";
+  std::vector<std::string> allow;
+  std::vector<std::filesystem::path> reuse;
+  std::vector<std::string> exclude;
+  std::vector<std::string> resizable_maps;
+  std::uint64_t seed = 1;
+};
+
+ExitCode run_optimize(const Arguments& arguments);
+ExitCode run_apply(const Arguments& arguments);
+ExitCode run_verify(const Arguments& arguments);
+ExitCode run_stats(const Arguments& arguments);
+ExitCode run_profile(const Arguments& arguments);
+
+}  // namespace bpftrim

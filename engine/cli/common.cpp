@@ -1,0 +1,69 @@
+#include "cli/common.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bpftrim {
+
+namespace fs = std::filesystem;
+
+Kernels open_kernels(std::vector<std::string> names) {
+  if (names.empty()) {
+    const auto problem = host_kernel_problem();
+    if (problem) warn(fmt::format("using Linux 6.12 in a VM, as this machine's kernel is out of reach: {}", *problem));
+    names.emplace_back(problem ? "6.12" : "host");
+  }
+  Kernels kernels;
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    if (*name == "none" && std::ranges::count(names, *name) < std::ssize(names))
+      throw InputError("--kernel none cannot stand beside another kernel");
+    if (*name != "none" && std::find(names.begin(), name, *name) == name) kernels.push_back(open_kernel(*name));
+  }
+  return kernels;
+}
+
+std::size_t thread_count(const Arguments& arguments) {
+  if (arguments.jobs != 0) return arguments.jobs;
+  cpu_set_t allowed{};
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+void check_outputs(const Arguments& arguments, const std::vector<fs::path>& results) {
+  const auto identity = [](const fs::path& path) {
+    std::error_code ignored;
+    return fs::weakly_canonical(fs::absolute(path), ignored);
+  };
+  std::map<fs::path, std::string> roles;
+  const auto claim = [&](const fs::path& path, const std::string& role) {
+    std::error_code ignored;
+    if (path.empty() || fs::is_other(path, ignored)) return;
+    const auto [entry, is_new] = roles.try_emplace(identity(path), role);
+    if (!is_new && entry->second != role)
+      throw InputError(fmt::format("{}: cannot be both {} and {}", path.string(), entry->second, role));
+  };
+  for (std::size_t i = 0; i < arguments.objects.size(); ++i) {
+    const bool is_replaced = i < results.size() && identity(results[i]) == identity(arguments.objects[i]);
+    if (!is_replaced) claim(arguments.objects[i], "an input");
+  }
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    claim(results[i], "the result of " + arguments.objects[i].string());
+    require_writable(results[i]);
+  }
+  claim(arguments.rewrites, "the rewrite file");
+  claim(arguments.report, "the report");
+  if (!arguments.report.empty()) require_writable(arguments.report);
+}
+
+void publish(const Arguments& arguments, const std::string& json, const std::string& table) {
+  if (!arguments.report.empty()) write_file(arguments.report, json);
+  fmt::print("{}", arguments.json ? json : table);
+}
+
+void warn(std::string_view message) { fmt::print(stderr, "bpftrim: {}\n", printable(message)); }
+
+}  // namespace bpftrim

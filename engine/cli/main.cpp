@@ -1,0 +1,180 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/common.h"
+#include "prove/z3_solver.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+using Command = ExitCode (*)(const Arguments&);
+
+class CommandLine {
+ public:
+  CommandLine() : app_("Makes BPF objects smaller, and proves every change.", "bpftrim") {
+    app_.require_subcommand(0, 1);
+    app_.set_version_flag("--version",
+                          [] { return fmt::format("bpftrim {} (Z3 {})", BPFTRIM_VERSION, Z3Solver::version()); });
+    app_.footer(
+        "Exit codes: 0 done or proved, 1 the programs differ, 2 bad input or usage, 3 undecided or the environment "
+        "failed.");
+    add_optimize();
+    add_apply();
+    add_verify();
+    add_stats();
+    add_profile();
+  }
+
+  ExitCode run(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::ParseError& error) {
+      if (error.get_exit_code() != 0) throw InputError(fmt::format("{}; see --help", error.what()));
+      app_.exit(error);
+      return kDone;
+    }
+    if (command_ != nullptr) return command_(arguments_);
+    fmt::print(stderr, "{}", app_.help());
+    return kBadInput;
+  }
+
+ private:
+  CLI::App& add(const std::string& name, const std::string& summary, const std::string& example, Command command) {
+    CLI::App& parser = *app_.add_subcommand(name, summary);
+    parser.footer("Example: bpftrim " + example);
+    parser.callback([this, command] { command_ = command; });
+    parser.add_flag("--json", arguments_.json, "Print JSON in place of the table");
+    if (name != "profile")
+      parser.add_option("--report", arguments_.report, "Also write that JSON to a file")->type_name("FILE");
+    return parser;
+  }
+
+  /// A flag that may be repeated, with one value each time, so that it never swallows the objects after it.
+  template <class Values>
+  static void add_repeatable(CLI::App& parser, const std::string& flag, const std::string& value, Values& values,
+                             const std::string& help) {
+    parser.add_option(flag, values, help)->type_name(value)->allow_extra_args(false);
+  }
+
+  static CLI::Validator seconds() {
+    return {[](const std::string& text) {
+              double value = 0;
+              const bool fits = CLI::detail::lexical_cast(text, value) && value >= 0 && value <= 1e7;
+              return fits ? std::string()
+                          : fmt::format("expected a number of seconds, such as 30 or 0.5, not \"{}\"", text);
+            },
+            ""};
+  }
+
+  void add_objects_and_output(CLI::App& parser) {
+    parser.add_option("objects", arguments_.objects, "BPF objects")->required()->type_name("IN.o");
+    parser.add_option("-o,--output", arguments_.output, "A file for one input, else a folder. It may be the input")
+        ->required()
+        ->type_name("OUT");
+  }
+
+  void add_kernels(CLI::App& parser) {
+    add_repeatable(parser, "--kernel", "NAME", arguments_.kernels,
+                   "host, none, 5.10, 6.1, 6.12 or a kernel image; default: host where permitted, else 6.12");
+  }
+
+  void add_jobs(CLI::App& parser) {
+    parser.add_option("--jobs", arguments_.jobs, "Threads; default: one for each processor")
+        ->type_name("N")
+        ->check(CLI::Range(1, 1024).description(""));
+  }
+
+  void add_optimize() {
+    CLI::App& parser = add("optimize", "Search for smaller code, prove it, and have kernels check it",
+                           "optimize build/*.bpf.o -o trimmed --time 30 --rewrites bpftrim.rewrites", run_optimize);
+    add_objects_and_output(parser);
+    parser.add_option("--time", arguments_.time, "For the whole search and its proofs; default: 60")
+        ->type_name("SECONDS")
+        ->check(seconds());
+    parser
+        .add_option("--deadline", arguments_.deadline,
+                    "For everything; what no kernel has checked by then stays unchanged")
+        ->type_name("SECONDS")
+        ->check(seconds());
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
+        ->type_name("FILE");
+    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on")->type_name("FILE");
+    add_kernels(parser);
+    parser.add_option("--isa", arguments_.isa, "v1, v2, v3 or v4; default: the level that the input uses")
+        ->type_name("LEVEL");
+    parser
+        .add_option("--min-kernel", arguments_.min_kernel, "The oldest verifier to stay acceptable to; default: 5.10")
+        ->type_name("X.Y");
+    add_repeatable(parser, "--allow", "RULE", arguments_.allow, "atomic-add or merge-shared");
+    add_repeatable(parser, "--exclude", "PATTERN", arguments_.exclude,
+                   "Leave the functions alone whose name or section matches");
+    add_repeatable(parser, "--resizable-map", "NAME", arguments_.resizable_maps,
+                   "The application changes this map's key or value size");
+    parser.add_option("--costs", arguments_.costs, "A cost profile from `bpftrim profile`")->type_name("COSTS.json");
+    parser.add_option("--seed", arguments_.seed, "For the random choices; default: 1")->type_name("N");
+    add_jobs(parser);
+  }
+
+  void add_apply() {
+    CLI::App& parser = add("apply", "Prove the steps of a rewrite file again and make them, with no search or kernel",
+                           "apply build/filter.bpf.o --rewrites bpftrim.rewrites -o build/filter.bpf.o", run_apply);
+    add_objects_and_output(parser);
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps")->required()->type_name("FILE");
+    add_jobs(parser);
+  }
+
+  void add_verify() {
+    CLI::App& parser = add("verify", "Check that an optimized object is what proved steps make of the original",
+                           "verify build/filter.bpf.o trimmed/filter.bpf.o --rewrites bpftrim.rewrites", run_verify);
+    parser.add_option("objects", arguments_.objects, "The originals, then the result or the folder of results")
+        ->required()
+        ->expected(2, -1)
+        ->type_name("OLD... NEW");
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps between them")->type_name("FILE");
+    add_jobs(parser);
+  }
+
+  void add_stats() {
+    CLI::App& parser = add("stats", "Measure programs: size, stack, maps, and each verifier's work",
+                           "stats build/*.bpf.o --kernel host --kernel 5.10", run_stats);
+    parser.add_option("objects", arguments_.objects, "BPF objects")->required()->type_name("OBJ");
+    add_kernels(parser);
+  }
+
+  void add_profile() {
+    CLI::App& parser =
+        add("profile", "Time each class of instruction on this machine's kernel", "profile -o costs.json", run_profile);
+    parser.add_option("-o,--output", arguments_.output, "The cost profile")->required()->type_name("COSTS.json");
+  }
+
+  CLI::App app_;
+  Arguments arguments_;
+  Command command_ = nullptr;
+};
+
+ExitCode fail(ExitCode code, std::string_view message) {
+  warn(message);
+  return code;
+}
+
+}  // namespace
+}  // namespace bpftrim
+
+int main(int count, char** words) {
+  using namespace bpftrim;
+  try {
+    return CommandLine().run(count, words);
+  } catch (const InputError& error) {
+    return fail(kBadInput, error.what());
+  } catch (const UnprovedStep& error) {
+    return fail(kBadInput, error.what());
+  } catch (const EnvironmentError& error) {
+    return fail(kUndecided, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kUndecided, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(kUndecided, fmt::format("internal error, please report it: {}", error.what()));
+  }
+}

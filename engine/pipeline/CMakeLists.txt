@@ -1,0 +1,1 @@
+bpftrim_layer(pipeline USES rewrites kernel object LIBRARIES Threads::Threads)

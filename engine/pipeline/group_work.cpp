@@ -1,0 +1,139 @@
+#include "pipeline/group_work.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/encoding.h"
+#include "support/error.h"
+#include "support/hash.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kMaxNotes = 3;
+
+Environment without_sizes(Environment environment, const std::set<std::string>& maps) {
+  for (Reference& reference : environment.references) {
+    if (maps.contains(reference.name)) reference.map = {.type = reference.map.type};
+  }
+  return environment;
+}
+
+std::string digest_of(const Input& input, const Group& group, const std::map<std::size_t, Code>& bodies) {
+  std::string text;
+  for (const std::size_t index : group.functions) {
+    const Function& function = input.function(index);
+    const Code& code = bodies.contains(index) ? bodies.at(index) : function.code;
+    const Bytes bytes = encode(code);
+    text += fmt::format("{} {}\n", function.name, bytes.size());
+    text.append(bytes.begin(), bytes.end());
+    for (const Insn& insn : code) {
+      if (insn.ref != kNoRef) text += function.environment.reference(insn.ref).name + '\n';
+    }
+  }
+  return digest(text);
+}
+
+std::vector<std::string> source_notes(const Input& input, std::size_t function, const LandedStep& landed) {
+  std::vector<std::string> notes;
+  for (const Code& lines : landed.removed) {
+    for (const Insn& insn : lines) {
+      const auto source = input.object.source_line(function, insn.origin);
+      if (!source || source->line == 0) continue;
+      // The folder differs from one checkout to the next.
+      const std::string file = std::filesystem::path(source->file).filename().string();
+      std::string note(trim(fmt::format("{}:{}: {}", file, source->line, trim(source->text))));
+      if (notes.size() < kMaxNotes && std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+    }
+  }
+  return notes;
+}
+
+void take(Progress& progress, const StepRecord& record, Solver& solver) {
+  LandedStep landed = record.resolve(progress.view().typed().environment());
+  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
+    const Edit& edit = landed.step.edits[i];
+    if (edit.end > progress.view().code().size() || progress.view().lines(edit.begin, edit.end) != landed.removed[i]) {
+      throw InputError(fmt::format("the lines that it removes are not those at {}", edit.begin));
+    }
+  }
+  const std::optional<Failure> failure = progress.take(std::move(landed.step), solver);
+  if (failure && std::holds_alternative<TimedOut>(*failure)) throw EnvironmentError(describe(*failure));
+  if (failure) throw UnprovedStep(describe(*failure));
+}
+
+}  // namespace
+
+GroupWork::GroupWork(const Input& input, const Group& group, const Settings& settings, const CostProfile& costs,
+                     std::uint64_t seed)
+    : input_(input), group_(group), settings_(settings), options_{settings.rules, settings.oldest_kernel, costs, seed} {
+  for (const std::size_t index : group.functions) {
+    const Function& function = input.function(index);
+    if (!function.untouchable)
+      functions.try_emplace(index, function.code, without_sizes(function.environment, settings.resizable_maps),
+                            options_);
+  }
+}
+
+void GroupWork::replay(const GroupRecord& record, const std::string& file, Solver& solver) {
+  std::map<std::string, Progress*> by_name;
+  for (auto& [index, progress] : functions) by_name[input_.function(index).name] = &progress;
+  for (const StepRecord& step : record.steps) {
+    const auto where = [&](const std::exception& cause) {
+      return fmt::format("{}:{}: the step {} in {} is not proved: {}", file, step.line, step.name, step.function,
+                         cause.what());
+    };
+    try {
+      if (!by_name.contains(step.function)) throw InputError("its group has no such function that may be changed");
+      take(*by_name[step.function], step, solver);
+    } catch (const InputError& error) {
+      throw InputError(where(error));
+    } catch (const UnprovedStep& error) {
+      throw UnprovedStep(where(error));
+    } catch (const EnvironmentError& error) {
+      throw EnvironmentError(where(error));
+    }
+  }
+  if (result_digest() != record.result) {
+    throw InputError(
+        fmt::format("{}: the steps of the group {} do not give the result that it records", file, record.name));
+  }
+  for (const auto& [function, slots] : record.banned) {
+    if (by_name.contains(function)) by_name[function]->banned = slots;
+  }
+}
+
+void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
+  for (const auto& [index, progress] : functions) {
+    if (!progress.steps().empty()) bodies[index] = progress.view().code();
+  }
+}
+
+std::string GroupWork::result_digest() const {
+  std::map<std::size_t, Code> bodies;
+  add_bodies(bodies);
+  return digest_of(input_, group_, bodies);
+}
+
+std::string compiled_digest(const Input& input, const Group& group) { return digest_of(input, group, {}); }
+
+GroupRecord GroupWork::record() const {
+  GroupRecord record{.name = group_.name,
+                     .object = input_.name,
+                     .input = group_.fingerprint,
+                     .result = result_digest(),
+                     .settings = settings_};
+  for (const auto& [index, progress] : functions) {
+    const Function& function = input_.function(index);
+    if (!progress.banned.empty()) record.banned[function.name] = progress.banned;
+    for (const LandedStep& landed : progress.steps()) {
+      record.steps.push_back(StepRecord::of(landed, function.name, function.environment));
+      record.steps.back().notes = source_notes(input_, index, landed);
+    }
+  }
+  return record;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <stdexcept>
+
+#include "pipeline/input.h"
+#include "rewrites/rewrite_file.h"
+
+namespace bpftrim {
+
+/// A step of a rewrite file is well-formed, but the checker refutes or refuses it.
+class UnprovedStep : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The functions of one group on their way down.
+class GroupWork {
+ public:
+  /// `input` and `group` must outlive it.
+  GroupWork(const Input& input, const Group& group, const Settings& settings, const CostProfile& costs,
+            std::uint64_t seed);
+  GroupWork(const GroupWork&) = delete;
+  GroupWork& operator=(const GroupWork&) = delete;
+
+  [[nodiscard]] const Input& input() const { return input_; }
+  [[nodiscard]] const Group& group() const { return group_; }
+  [[nodiscard]] const Settings& settings() const { return settings_; }
+
+  /// Proves a record's steps again, and takes them. Throws InputError if the record does not fit the code,
+  /// UnprovedStep if a step is wrong, and EnvironmentError if the solver cannot decide one.
+  void replay(const GroupRecord& record, const std::string& file, Solver& solver);
+  /// Gives a function back its compiled code for good.
+  void freeze(std::size_t function) { functions.erase(function); }
+
+  /// Adds the code of each function that has changed.
+  void add_bodies(std::map<std::size_t, Code>& bodies) const;
+  [[nodiscard]] std::string result_digest() const;
+  /// Everything but the effort and the kernels.
+  [[nodiscard]] GroupRecord record() const;
+
+  /// By index in the object. A function that is not here stays as compiled.
+  std::map<std::size_t, Progress> functions;
+
+ private:
+  const Input& input_;
+  const Group& group_;
+  Settings settings_;
+  SearchOptions options_;
+};
+
+/// The digest that a record's `result` has if the group's compiled code is that result.
+std::string compiled_digest(const Input& input, const Group& group);
+
+}  // namespace bpftrim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+
+#include "pipeline/report.h"
+
+namespace bpftrim {
+
+struct OptimizeOptions {
+  /// For the search and its proofs. The time that kernels take is not counted.
+  std::chrono::duration<double> time{60};
+  /// For everything.
+  Clock::time_point deadline = Clock::time_point::max();
+  /// An ISA level of 0 stands for that of each input.
+  Settings settings{.rules = {.isa = 0}};
+  CostProfile costs;
+  /// Shell patterns for the names and sections of functions to leave alone.
+  std::vector<std::string> exclude;
+  std::uint64_t seed = 1;
+  std::size_t threads = 1;
+};
+
+struct ProgressNote {
+  std::string_view phase;
+  double seconds = 0;
+  int slots_before = 0;
+  int slots_now = 0;
+};
+
+/// Called many times a second, from any one thread at a time. It returns true to end the search early.
+using Observer = std::function<bool(const ProgressNote&)>;
+
+struct OptimizeResult {
+  /// One for each input.
+  std::vector<Bytes> objects;
+  RewriteFile rewrites;
+  OptimizeReport report;
+};
+
+/// Throws InputError for options that do not fit the inputs, such as a pattern that matches nothing.
+void validate(const OptimizeOptions& options, const std::vector<Input>& inputs);
+
+/// `earlier` holds rewrite files to start from. What the first has for other objects is kept in the result's.
+OptimizeResult optimize(const std::vector<Input>& inputs, const OptimizeOptions& options,
+                        const std::vector<RewriteFile>& earlier, const Kernels& kernels, const Observer& observer);
+
+}  // namespace bpftrim

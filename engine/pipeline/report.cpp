@@ -1,0 +1,81 @@
+#include "pipeline/report.h"
+
+#include <algorithm>
+
+namespace bpftrim {
+namespace {
+
+void judge(OptimizeReport::Program& program, const Function& function, bool was_checked, bool is_excluded) {
+  program.reason = function.untouchable.value_or("");
+  program.status = program.steps > 0 ? Status::Optimized : Status::Unchanged;
+  for (std::size_t kernel = 0; kernel < program.after.size(); ++kernel) {
+    if (program.after[kernel].loaded && !program.before[kernel].loaded) program.status = Status::Rescued;
+  }
+  if (is_excluded) {
+    program.status = Status::Excluded;
+  } else if (was_checked && std::ranges::none_of(program.after, &LoadResult::loaded)) {
+    program.status = Status::Unchecked;
+    program.reason =
+        program.after.empty() ? "the deadline came before a kernel could load it" : program.after.front().reason;
+  }
+}
+
+}  // namespace
+
+std::string_view name_of(Status status) {
+  constexpr std::array<std::string_view, 5> kNames{"optimized", "unchanged", "rescued", "unchecked", "excluded"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+std::string_view name_of(Outcome outcome) {
+  constexpr std::array<std::string_view, 3> kNames{"proved", "differs", "undecided"};
+  return kNames.at(static_cast<std::size_t>(outcome));
+}
+
+std::vector<KernelName> names_of(const Kernels& kernels) {
+  std::vector<KernelName> names;
+  for (const auto& kernel : kernels) names.push_back({kernel->name(), kernel->release()});
+  return names;
+}
+
+std::vector<SkippedFunction> skipped_functions(const Input& input) {
+  std::vector<SkippedFunction> skipped;
+  for (const Function& function : input.object.functions()) {
+    if (function.untouchable) skipped.push_back({function.name, *function.untouchable});
+  }
+  return skipped;
+}
+
+OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
+                               const std::set<std::size_t>& excluded) {
+  std::map<std::size_t, const Progress*> changed;
+  for (const GroupWork* work : groups) {
+    for (const auto& [index, progress] : work->functions) changed[index] = &progress;
+  }
+  const auto slots_of = [&](std::size_t index) {
+    return changed.contains(index) ? slot_count(changed[index]->view().code()) : input.function(index).slots;
+  };
+
+  OptimizeReport::File file{
+      .input = input.path.string(), .slots_before = input.slots(), .skipped = skipped_functions(input)};
+  for (std::size_t index = 0; index < input.object.functions().size(); ++index) file.slots_after += slots_of(index);
+  for (const std::size_t index : input.programs()) {
+    OptimizeReport::Program program{input.function(index).name, input.function(index).section};
+    for (const std::size_t function : input.reach(index)) {
+      program.slots_before += input.function(function).slots;
+      program.slots_after += slots_of(function);
+      if (!changed.contains(function)) continue;
+      program.steps += changed[function]->steps().size();
+      program.banned_slots += changed[function]->banned.size();
+    }
+    if (check != nullptr) {
+      program.before = check->before(index);
+      program.after = check->after(index);
+    }
+    judge(program, input.function(index), check != nullptr, excluded.contains(index));
+    file.programs.push_back(std::move(program));
+  }
+  return file;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pipeline/kernel_check.h"
+
+namespace bpftrim {
+
+struct KernelName {
+  std::string name;
+  std::string release;
+};
+std::vector<KernelName> names_of(const Kernels& kernels);
+
+struct SkippedFunction {
+  std::string name;
+  std::string reason;
+};
+std::vector<SkippedFunction> skipped_functions(const Input& input);
+
+enum class Status : std::uint8_t {
+  Optimized,
+  Unchanged,
+  /// The result loads on a kernel that refuses the original.
+  Rescued,
+  /// No kernel loads it, so it stays as compiled.
+  Unchecked,
+  Excluded,
+};
+
+/// A program's figures include its subprograms. An object's count each function once.
+struct OptimizeReport {
+  struct Program {
+    std::string name;
+    std::string section;
+    Status status = Status::Unchanged;
+    std::string reason;
+    int slots_before = 0;
+    int slots_after = 0;
+    int steps = 0;
+    /// How many of its compiled instructions are left alone because a kernel refused a step there.
+    int banned_slots = 0;
+    Verdicts before;
+    Verdicts after;
+  };
+  struct File {
+    std::string input;
+    std::string output;
+    int slots_before = 0;
+    int slots_after = 0;
+    std::vector<Program> programs;
+    std::vector<SkippedFunction> skipped;
+  };
+  struct Effort {
+    double search_seconds = 0;
+    double kernel_seconds = 0;
+    bool converged = false;
+    std::uint64_t enumerated = 0;
+    std::uint64_t chain_candidates = 0;
+    double chain_seconds = 0;
+    std::uint64_t solver_queries = 0;
+    std::uint64_t cache_hits = 0;
+  };
+
+  std::vector<File> objects;
+  std::vector<KernelName> kernels;
+  std::vector<std::string> assumptions;
+  bool interrupted = false;
+  Effort effort;
+};
+
+enum class Outcome : std::uint8_t { Proved, Differs, Undecided };
+
+/// What `apply` did, or what `verify` found.
+struct ReplayReport {
+  struct File {
+    std::string input;
+    std::string output;
+    int slots_before = 0;
+    int slots_after = 0;
+    int steps = 0;
+    std::vector<std::string> stale_groups;
+  };
+
+  std::string command;
+  Outcome verdict = Outcome::Proved;
+  std::string reason;
+  std::vector<File> objects;
+  std::vector<std::string> assumptions;
+};
+
+std::string_view name_of(Status status);
+std::string_view name_of(Outcome outcome);
+
+/// How one object fared. `check` is null if no kernel was asked.
+OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
+                               const std::set<std::size_t>& excluded);
+
+}  // namespace bpftrim

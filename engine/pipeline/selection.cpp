@@ -1,0 +1,63 @@
+#include "pipeline/selection.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+bool has_map(const Input& input, const std::string& name) {
+  return std::ranges::count(input.object.maps(), name, &MapDefinition::name) > 0;
+}
+
+KernelVersion first_kernel_with(int isa) {
+  constexpr std::array<KernelVersion, 4> kFirst{{{3, 18}, {4, 14}, {5, 1}, {6, 6}}};
+  return kFirst.at(isa - 1);
+}
+
+}  // namespace
+
+std::set<std::size_t> excluded_functions(const Input& input, const std::vector<std::string>& patterns) {
+  std::set<std::size_t> excluded;
+  for (std::size_t index = 0; index < input.object.functions().size(); ++index) {
+    const Function& function = input.function(index);
+    const bool matches = std::ranges::any_of(patterns, [&](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), function.name.c_str(), 0) == 0 ||
+             fnmatch(pattern.c_str(), function.section.c_str(), 0) == 0;
+    });
+    if (matches) std::ranges::copy(input.reach(index), std::inserter(excluded, excluded.end()));
+  }
+  return excluded;
+}
+
+Settings settings_for(const Input& input, Settings settings) {
+  if (settings.rules.isa == 0) settings.rules.isa = input.isa();
+  std::erase_if(settings.resizable_maps, [&](const std::string& name) { return !has_map(input, name); });
+  return settings;
+}
+
+void validate(const OptimizeOptions& options, const std::vector<Input>& inputs) {
+  for (const std::string& pattern : options.exclude) {
+    if (std::ranges::all_of(inputs, [&](const Input& input) { return excluded_functions(input, {pattern}).empty(); })) {
+      throw InputError(fmt::format("--exclude {}: no function or section matches", pattern));
+    }
+  }
+  for (const std::string& name : options.settings.resizable_maps) {
+    if (std::ranges::none_of(inputs, [&](const Input& input) { return has_map(input, name); })) {
+      throw InputError(fmt::format("--resizable-map {}: no input has such a map", name));
+    }
+  }
+  const int isa = options.settings.rules.isa;
+  for (const Input& input : inputs) {
+    if (isa > input.isa() && options.settings.oldest_kernel < first_kernel_with(isa)) {
+      throw InputError(fmt::format("--isa v{} needs --min-kernel {} or later, since {} runs on older kernels", isa,
+                                   to_text(first_kernel_with(isa)), input.path.string()));
+    }
+  }
+}
+
+}  // namespace bpftrim

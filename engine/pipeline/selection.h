@@ -1,0 +1,15 @@
+#pragma once
+
+#include <set>
+
+#include "pipeline/optimize.h"
+
+namespace bpftrim {
+
+/// The functions whose name or section matches a pattern, and all that they call.
+std::set<std::size_t> excluded_functions(const Input& input, const std::vector<std::string>& patterns);
+
+/// The user's settings, with the input's own ISA level where they name none, and only the maps that it has.
+Settings settings_for(const Input& input, Settings settings);
+
+}  // namespace bpftrim

@@ -1,0 +1,1 @@
+bpftrim_layer(rewrites USES search)

@@ -1,0 +1,88 @@
+#include "rewrites/rewrite_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "isa/assembly.h"
+#include "rewrites/certificate_text.h"
+#include "support/scanner.h"
+#include "support/text.h"
+
+namespace bpftrim {
+namespace {
+
+void write_step(std::string& text, const StepRecord& step) {
+  text += fmt::format("\n  step {} in {}\n", step.name, step.function);
+  for (const std::string& note : step.notes) text += fmt::format("    # {}\n", printable(note));
+  for (const StepRecord::Hunk& hunk : step.hunks) {
+    text += fmt::format("    at {}\n", hunk.at);
+    for (const std::string& line : hunk.removed) text += fmt::format("    - {}\n", line);
+    for (const std::string& line : hunk.added) text += fmt::format("    + {}\n", line);
+  }
+  for (const auto& [position, cut] : step.certificate) {
+    text +=
+        cut == Cut{} ? fmt::format("    cut {}\n", position) : fmt::format("    cut {}: {}\n", position, to_text(cut));
+  }
+}
+
+void write_group(std::string& text, const GroupRecord& group) {
+  text += fmt::format("\ngroup {}\n  object {}\n  input {}\n  result {}\n  options {}\n  effort {} ms{}\n", group.name,
+                      printable(group.object), group.input, group.result, to_text(group.settings), group.effort,
+                      group.converged ? " converged" : "");
+  for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", printable(kernel));
+  for (const auto& [function, slots] : group.banned)
+    text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
+  for (const StepRecord& step : group.steps) write_step(text, step);
+}
+
+}  // namespace
+
+StepRecord StepRecord::of(const LandedStep& landed, const std::string& function, const Environment& environment) {
+  StepRecord record{.name = landed.step.name, .function = function, .certificate = landed.step.certificate};
+  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
+    Hunk& hunk = record.hunks.emplace_back(Hunk{landed.step.edits[i].begin});
+    for (const Insn& insn : landed.removed[i]) hunk.removed.push_back(to_text(insn, environment));
+    for (const Insn& insn : landed.step.edits[i].replacement) hunk.added.push_back(to_text(insn, environment));
+  }
+  return record;
+}
+
+bool StepRecord::has_references() const {
+  const auto names_one = [](const std::string& text) { return text.find('@') != std::string::npos; };
+  return std::ranges::any_of(hunks, [&](const Hunk& hunk) {
+    return std::ranges::any_of(hunk.removed, names_one) || std::ranges::any_of(hunk.added, names_one);
+  });
+}
+
+LandedStep StepRecord::resolve(const Environment& environment) const {
+  const auto assemble = [&](const std::vector<std::string>& lines) {
+    Code code;
+    for (const std::string& text : lines) code.push_back(parse_insn(text, environment));
+    return code;
+  };
+  LandedStep landed{{.name = name, .certificate = certificate}};
+  for (const Hunk& hunk : hunks) {
+    landed.step.edits.push_back({hunk.at, hunk.at + hunk.removed.size(), assemble(hunk.added)});
+    landed.removed.push_back(assemble(hunk.removed));
+  }
+  return landed;
+}
+
+std::string RewriteFile::text() const {
+  std::string text = fmt::format("bpftrim-rewrites {}\n", kVersion);
+  for (const GroupRecord& group : groups) write_group(text, group);
+  return text + "\nend\n";
+}
+
+const GroupRecord* RewriteFile::find(const std::string& input, const std::string& object) const {
+  const GroupRecord* found = nullptr;
+  for (const GroupRecord& group : groups) {
+    if (group.input != input) continue;
+    if (group.object == trim(printable(object))) return &group;
+    if (found == nullptr) found = &group;
+  }
+  return found;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,161 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "isa/assembly.h"
+#include "rewrites/certificate_text.h"
+#include "rewrites/rewrite_file.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::int64_t kMaxPosition = std::numeric_limits<std::int32_t>::max();
+
+std::string parse_digest(Scanner& in) {
+  const std::string_view word = in.word();
+  if (word.size() != 32 || word.find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    in.fail("32 hex digits");
+  return std::string(word);
+}
+
+class Parser {
+ public:
+  explicit Parser(RewriteFile& file) : file_(file) {}
+
+  void read(std::string_view line, int number) {
+    Scanner in(line);
+    if (in.accept("#")) {
+      if (step_ != nullptr) step_->notes.emplace_back(in.rest());
+    } else if (line.starts_with("<<<<<<<")) {
+      throw InputError("it holds a merge conflict; take either side and run optimize again");
+    } else if (!in.done()) {
+      read_statement(in, number);
+      in.expect_end();
+    }
+  }
+
+  void finish() const {
+    if (!has_header_) throw InputError("it is empty; delete it to start anew");
+    if (!has_ended_) throw InputError("it is cut short: the last line, \"end\", is missing");
+  }
+
+ private:
+  void read_statement(Scanner& in, int number) {
+    if (has_ended_) in.fail("nothing after \"end\"");
+    const std::string_view keyword = in.word();
+    if (!has_header_) {
+      read_header(keyword, in);
+    } else if (keyword == "group" || keyword == "end") {
+      close_group();
+      has_ended_ = keyword == "end";
+      if (!has_ended_) group_ = &file_.groups.emplace_back(GroupRecord{.name = std::string(in.word())});
+    } else if (group_ == nullptr) {
+      in.fail("\"group\"");
+    } else if (keyword == "step") {
+      close_step();
+      step_ = &group_->steps.emplace_back(StepRecord{.name = std::string(in.word()), .line = number});
+      in.expect("in");
+      step_->function = in.word();
+    } else if (step_ != nullptr) {
+      read_step_line(keyword, in);
+    } else {
+      read_group_line(keyword, in);
+    }
+  }
+
+  void read_header(std::string_view keyword, Scanner& in) {
+    if (keyword != "bpftrim-rewrites")
+      throw InputError("it is not a rewrite file: it does not start with \"bpftrim-rewrites\"");
+    const std::int64_t version = in.number();
+    if (version != RewriteFile::kVersion) {
+      throw InputError(
+          fmt::format("it has format version {}, and this bpftrim reads version {}", version, RewriteFile::kVersion));
+    }
+    has_header_ = true;
+  }
+
+  void read_group_line(std::string_view keyword, Scanner& in) {
+    if (keyword == "object") {
+      group_->object = in.rest();
+    } else if (keyword == "input" || keyword == "result") {
+      (keyword == "input" ? group_->input : group_->result) = parse_digest(in);
+    } else if (keyword == "options") {
+      group_->settings = parse_settings(in.rest());
+      has_options_ = true;
+    } else if (keyword == "effort") {
+      group_->effort = in.number_between(0, std::numeric_limits<std::int64_t>::max());
+      in.expect("ms");
+      group_->converged = in.accept("converged");
+    } else if (keyword == "loaded-on") {
+      group_->kernels.emplace_back(in.rest());
+    } else if (keyword == "banned") {
+      auto& slots = group_->banned[std::string(in.word())];
+      while (!in.done()) slots.insert(in.number_between(0, kMaxPosition));
+    } else {
+      in.fail("object, input, result, options, effort, loaded-on, banned or step");
+    }
+  }
+
+  void read_step_line(std::string_view keyword, Scanner& in) {
+    if (keyword == "at") {
+      step_->hunks.push_back({static_cast<Position>(in.number_between(0, kMaxPosition))});
+    } else if (keyword == "cut") {
+      const Position position = in.number_between(0, kMaxPosition);
+      if (!step_->certificate.emplace(position, in.accept(":") ? parse_cut(in.rest()) : Cut{}).second)
+        in.fail("each cut once");
+    } else if ((keyword == "-" || keyword == "+") && !step_->hunks.empty()) {
+      const std::string_view text = in.rest();
+      parse_insn(text.substr(0, text.find('@')));
+      (keyword == "-" ? step_->hunks.back().removed : step_->hunks.back().added).emplace_back(text);
+    } else {
+      in.fail(step_->hunks.empty() ? "\"at\"" : "at, -, +, cut, step, group or end");
+    }
+  }
+
+  void close_step() {
+    if (step_ != nullptr && step_->hunks.empty()) throw InputError("the step before this line changes nothing");
+    step_ = nullptr;
+  }
+
+  void close_group() {
+    close_step();
+    if (group_ != nullptr && (group_->input.empty() || group_->result.empty() || !has_options_)) {
+      throw InputError(fmt::format("the group {} before this line lacks its input, result or options", group_->name));
+    }
+    has_options_ = false;
+  }
+
+  RewriteFile& file_;
+  GroupRecord* group_ = nullptr;
+  StepRecord* step_ = nullptr;
+  bool has_header_ = false;
+  bool has_options_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+RewriteFile RewriteFile::parse(std::string_view text, const std::string& name) {
+  RewriteFile file{name};
+  Parser parser(file);
+  int number = 0;
+  try {
+    while (!text.empty()) {
+      const std::size_t end = std::min(text.find('\n'), text.size());
+      parser.read(text.substr(0, end), ++number);
+      text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    parser.finish();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}:{}: {}", name, std::max(number, 1), error.what()));
+  }
+  return file;
+}
+
+RewriteFile RewriteFile::read(const std::filesystem::path& path) { return parse(read_text_file(path), path.string()); }
+
+}  // namespace bpftrim
