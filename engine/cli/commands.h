@@ -20,9 +20,14 @@ struct Arguments {
   std::vector<std::string> kernels;
   /// Zero for one on each processor.
   unsigned jobs = 0;
+  std::filesystem::path config;
+  std::filesystem::path packets;
+  /// Each is NAME=DUMP.json.
+  std::vector<std::string> maps;
 
   double time = 60;
   std::optional<double> deadline;
+  std::string goal = "size";
   std::filesystem::path costs;
   std::string isa;
   std::string min_kernel = "5.10";

@@ -6,6 +6,9 @@
 namespace bpftrim {
 namespace {
 
+/// So few lines before the end of a block are not worth a cut.
+constexpr Position kShortTail = 3;
+
 /// Places whose terms may not be the same in the two versions, although their live bits are.
 struct Taint {
   RegSet registers = 0;
@@ -20,13 +23,16 @@ struct Taint {
     }
   }
 
-  void run(const Insn& insn, const Footprint& footprint) {
+  /// Returns whether the instruction passed taint on.
+  bool run(const Insn& insn, const Footprint& footprint) {
     const bool reads_taint =
         (footprint.registers & registers) != 0 ||
         (insn.op == Op::Load && footprint.space == Space::Stack && (stack & footprint.place().bytes()).any());
     registers &= ~writes(insn);
     if (insn.op == Op::Store && footprint.space == Space::Stack) stack &= ~footprint.place().bytes();
-    if (reads_taint && insn.op != Op::Call) add_writes(insn, footprint);
+    if (!reads_taint || insn.op == Op::Call) return false;
+    add_writes(insn, footprint);
+    return true;
   }
 };
 
@@ -67,10 +73,13 @@ class ClaimWriter {
     }
     do {
       const Insn& insn = view_[at];
-      taint.run(insn, view_.typed().footprint(at));
+      const bool spreads = taint.run(insn, view_.typed().footprint(at));
       if (at >= change_.begin && at < change_.end) {
         taint.registers |= changed_.registers;
         taint.stack |= changed_.stack;
+      } else if (spreads && at + kShortTail < view_.block_at(at).end) {
+        // Two versions of a whole hash function are beyond the solver, while each of its operations is trivial.
+        certificate_[at + 1];
       }
       if (insn.has_target()) arrive(view_.target_of(at).body, taint);
       if (!insn.falls_through()) return;

@@ -95,7 +95,8 @@ std::string_view name_for(CodeView before, CodeView after) {
   if (count(after, Op::Store) < count(before, Op::Store)) return "merge-stores";
   if (count(after, Op::Load) > 0 && count(after, Op::Load) < count(before, Op::Load)) return "merge-loads";
   const Insn& last = after.back();
-  if (last.src == kNoReg && before.back().src != kNoReg && last.op != Op::Swap) return last.op == Op::Store ? "immediate-store" : "constant";
+  if (last.src == kNoReg && before.back().src != kNoReg && last.op != Op::Swap)
+    return last.op == Op::Store ? "immediate-store" : "constant";
   const bool narrows = after.size() == 1 && after[0].op == Op::Alu && after[0].size == 4 && after[0].src != kNoReg;
   return narrows ? "zero-extend" : "shorter";
 }

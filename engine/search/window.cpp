@@ -49,7 +49,8 @@ std::uint64_t Window::key(const Rules& rules) const {
     const Place place = footprint.place();
     add_value(state.read(place));
     for (int byte = place.begin; byte < place.begin + place.size; ++byte)
-      key = key * 5 + (live_out.stack[byte] ? 1 : 0) + (live_out.checked_stack[byte] || live_out.array_keys[byte] ? 2 : 0);
+      key = key * 5 + (live_out.stack[byte] ? 1 : 0) +
+            (live_out.checked_stack[byte] || live_out.array_keys[byte] ? 2 : 0);
   }
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     if ((mentioned & reg_bit(reg)) == 0) continue;
