@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "cli/check_output.h"
 #include "cli/common.h"
-#include "cli/report_json.h"
 #include "cli/tables.h"
 #include "kernel/cost_file.h"
 #include "kernel/cost_measurement.h"

@@ -2,32 +2,18 @@
 
 #include <fmt/format.h>
 
-#include "support/table.h"
-#include "support/text.h"
+#include "cli/table_parts.h"
 
 namespace bpftrim {
 namespace {
 
-using Row = std::vector<std::string>;
 using std::to_string;
-
-std::string verified(const LoadResult& verdict) {
-  return verdict.loaded ? to_string(verdict.verified_instructions) : "refused";
-}
-
-std::string note(const std::string& file, const std::string& function, const std::string& text) {
-  return printable(fmt::format("{}: {}: {}", file, function, text)) + '\n';
-}
 
 std::string skipped_notes(const std::string& file, const std::vector<SkippedFunction>& skipped) {
   std::string notes;
   for (const SkippedFunction& function : skipped)
     notes += note(file, function.name, "copied unchanged: " + function.reason);
   return notes;
-}
-
-std::string paragraphs(const Table& table, const std::string& notes, const std::string& summary) {
-  return fmt::format("{}\n{}{}{}", table.text(), notes, notes.empty() ? "" : "\n", summary);
 }
 
 std::string kernel_sentence(const std::vector<KernelName>& kernels) {
@@ -80,38 +66,6 @@ std::string to_table(const OptimizeReport& report) {
   return paragraphs(table, notes,
                     fmt::format("{} {}\nThe search {} after {:.1f} s.\n", result, kernel_sentence(report.kernels),
                                 report.interrupted ? "was interrupted" : ending, report.effort.search_seconds));
-}
-
-std::string to_table(const StatsReport& report) {
-  Row headings{"object", "program", "section", ">slots", ">stack", ">maps", "isa"};
-  for (const KernelName& kernel : report.kernels)
-    headings.insert(headings.end(), {">verified on " + kernel.name, ">JIT bytes"});
-  Table table(headings);
-  std::string notes;
-  int slots = 0;
-  for (const StatsReport::File& file : report.objects) {
-    slots += file.slots;
-    for (const StatsReport::Program& program : file.programs) {
-      Row row{&program == file.programs.data() ? file.input : "",
-              program.name,
-              program.section,
-              to_string(program.slots),
-              to_string(program.stack_bytes),
-              to_string(program.maps),
-              fmt::format("v{}", program.isa)};
-      for (std::size_t i = 0; i < program.verdicts.size(); ++i) {
-        const LoadResult& verdict = program.verdicts[i];
-        row.insert(row.end(), {verified(verdict), verdict.loaded ? to_string(verdict.jit_bytes) : ""});
-        if (!verdict.loaded)
-          notes +=
-              note(file.input, program.name, fmt::format("refused on {}: {}", report.kernels[i].name, verdict.reason));
-      }
-      table.add(row);
-    }
-    for (const SkippedFunction& function : file.skipped)
-      notes += note(file.input, function.name, "only its slots are counted: " + function.reason);
-  }
-  return paragraphs(table, notes, fmt::format("{} slots.\n", slots));
 }
 
 std::string to_table(const ReplayReport& report) {

@@ -1,13 +1,11 @@
 #pragma once
 
 #include "pipeline/report.h"
-#include "pipeline/stats.h"
 
 namespace bpftrim {
 
 // The reports for people.
 std::string to_table(const OptimizeReport& report);
-std::string to_table(const StatsReport& report);
 std::string to_table(const ReplayReport& report);
 std::string to_table(const CostProfile& profile);
 
