@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bpftrim {
+
+enum class Metric : std::uint8_t { Instructions, VerifiedInstructions, Stack, Maps, JitBytes };
+constexpr std::array<std::string_view, 5> kMetricNames{"instructions", "verified-instructions", "stack", "maps",
+                                                       "jit-bytes"};
+constexpr std::string_view name_of(Metric metric) { return kMetricNames.at(static_cast<std::size_t>(metric)); }
+/// Whether only a kernel can tell the figure.
+constexpr bool needs_kernel(Metric metric) {
+  return metric == Metric::VerifiedInstructions || metric == Metric::JitBytes;
+}
+
+struct Limit {
+  enum class Kind : std::uint8_t {
+    Absolute,       ///< "400"
+    Growth,         ///< "+20", over the base.
+    GrowthPercent,  ///< "+5%", over the base.
+    Share,          ///< "80%", of the kernel's own limit.
+  };
+  Kind kind = Kind::Absolute;
+  double amount = 0;
+
+  [[nodiscard]] bool needs_base() const { return kind == Kind::Growth || kind == Kind::GrowthPercent; }
+  bool operator==(const Limit&) const = default;
+};
+
+/// What a budget or an expected failure is about, as shell patterns. An empty list stands for everything.
+struct Scope {
+  std::vector<std::string> programs;
+  /// Programs to leave out.
+  std::vector<std::string> except;
+  std::vector<std::string> kernels;
+  std::vector<std::string> configurations;
+  /// Where the user wrote it, such as "bpftrim.yml:12".
+  std::string origin;
+};
+
+struct Budget {
+  Scope scope;
+  Metric metric = Metric::Instructions;
+  Limit limit;
+  bool only_warns = false;
+};
+
+std::string to_text(const Limit& limit);
+
+// These throw InputError.
+Limit parse_limit(Metric metric, std::string_view text);
+/// The value of `--budget` or `--warn`: "[PATTERN:]METRIC=LIMIT".
+Budget parse_budget_flag(std::string_view text, bool only_warns);
+
+}  // namespace bpftrim

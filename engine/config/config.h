@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/budget.h"
+#include "kernel/setup.h"
+
+namespace bpftrim {
+
+constexpr std::string_view kDefaultConfiguration = "default";
+
+/// A value that can be judged only beside the objects, with its place for the message.
+struct Setting {
+  std::string text;
+  std::string origin;
+};
+
+struct ExpectedFailure {
+  Scope scope;
+  std::string reason;
+};
+
+/// The contents of bpftrim.yml. The default is that of no file.
+struct Config {
+  /// Empty if there is no file.
+  std::filesystem::path path;
+  /// As `--kernel` takes them. The path of an image starts from the file's folder.
+  std::vector<std::string> kernels;
+  std::optional<Setting> min_kernel;
+  std::vector<Setting> allow;
+  std::vector<Setting> exclude;
+  std::vector<Setting> resizable_maps;
+  std::vector<Budget> budgets;
+  std::vector<ExpectedFailure> expected_failures;
+  /// The load configurations. The first is the default, and the others start from it.
+  std::vector<NamedSetup> setups{{.name = std::string(kDefaultConfiguration)}};
+  /// Where each global and each pattern of `setups` is first named.
+  std::map<std::string, std::string> global_origins;
+  std::map<std::string, std::string> type_origins;
+};
+
+/// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".
+Config read_config(const std::filesystem::path& path);
+
+/// The configuration file in `folder`, if there is one. Throws InputError if there are several.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& folder);
+
+}  // namespace bpftrim

@@ -1,0 +1,135 @@
+#include "config/document.h"
+
+#include <fmt/core.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+
+#include "config/spelling.h"
+#include "support/error.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+/// Copies yaml-cpp's graph into a tree. Aliases can make that endless, or exponentially large.
+class TreeBuilder {
+ public:
+  explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
+
+  Node build(const YAML::Node& source, const YAML::Mark& mark, const std::string& key, int depth) {
+    constexpr int kMaxDepth = 16;
+    constexpr int kMaxNodes = 200'000;
+    Node node{.origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1), .key = key};
+    if (depth > kMaxDepth || ++nodes_ > kMaxNodes) node.fail("the values nest too deeply, or an alias contains itself");
+    if (source.IsScalar()) {
+      node.kind = Node::Kind::Text;
+      node.scalar = with_plain_spaces(source.Scalar());
+      node.is_quoted = source.Tag() != "?";
+    } else if (source.IsSequence()) {
+      node.kind = Node::Kind::List;
+      for (const YAML::Node& item : source) node.children.push_back(build(item, item.Mark(), key, depth + 1));
+    } else if (source.IsMap()) {
+      node.kind = Node::Kind::Map;
+      for (const auto& entry : source) {
+        const std::string name = with_plain_spaces(entry.first.Scalar());
+        add_entry(node, build(entry.second, entry.first.Mark(), name, depth + 1));
+      }
+    }
+    if (const std::string& tag = source.Tag(); tag.size() > 1 && tag.front() == '!')
+      node.fail(fmt::format(R"("{}" reads as a YAML tag; to leave programs out, list them under "except")", tag));
+    return node;
+  }
+
+ private:
+  static void add_entry(Node& map, Node entry) {
+    if (entry.key.empty()) entry.fail("expected a name before the colon");
+    if (entry.kind == Node::Kind::Empty && ungrouped_digits(entry.key.substr(0, 3)))
+      entry.fail(
+          fmt::format(R"(within braces a comma ends a value, so "{}" stands alone; write 1,000 as 1000)", entry.key));
+    if (const Node* first = map.find(entry.key))
+      entry.fail(fmt::format(R"("{}" is set twice; the first is at {})", entry.key, first->origin));
+    map.children.push_back(std::move(entry));
+  }
+
+  std::string file_;
+  int nodes_ = 0;
+};
+
+std::string_view line_at(std::string_view text, int index) {
+  for (; index > 0 && text.find('\n') != std::string_view::npos; --index) text.remove_prefix(text.find('\n') + 1);
+  return text.substr(0, text.find('\n'));
+}
+
+bool is_indented_by_tab(std::string_view line) {
+  return !trim(line).empty() && line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos;
+}
+
+/// The parser takes some of these lines for something else, without a word.
+void refuse_tabs(std::string_view text, const std::string& file) {
+  if (trim(text).starts_with('{')) return;
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = line_at(text, 0);
+    if (is_indented_by_tab(line) && !trim(line).starts_with('#'))
+      throw InputError(fmt::format("{}:{}: is indented with a tab, and YAML takes only spaces", file, number));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
+std::string explain(const YAML::Exception& error, std::string_view text) {
+  const bool is_alias = error.msg.find("alias") != std::string::npos || error.msg.find("anchor") != std::string::npos;
+  if (is_alias && line_at(text, error.mark.line).find('*') != std::string_view::npos)
+    return R"(a pattern that starts with * needs quotes, as in "*_ingress")";
+  return "is not valid YAML or JSON: " + error.msg;
+}
+
+}  // namespace
+
+const std::string& Node::text() const {
+  if (kind == Kind::List || kind == Kind::Map) fail(fmt::format(R"(expected a single value for "{}")", key));
+  if (scalar.empty()) fail(fmt::format(R"("{}" has no value)", key));
+  return scalar;
+}
+
+std::span<const Node> Node::items() const {
+  if (kind == Kind::List || kind == Kind::Empty) return children;
+  return {this, 1};
+}
+
+const std::vector<Node>& Node::entries() const {
+  if (kind == Kind::Text || kind == Kind::List)
+    fail(key.empty() ? "expected keys with values, such as \"version: 1\""
+                     : fmt::format(R"(expected keys with values under "{}", each as "key: value")", key));
+  return children;
+}
+
+const Node* Node::find(std::string_view name) const {
+  const auto found = std::ranges::find(entries(), name, &Node::key);
+  return found == children.end() ? nullptr : &*found;
+}
+
+void Node::allow_keys(std::span<const std::string_view> keys) const {
+  for (const Node& entry : entries()) {
+    if (std::ranges::count(keys, entry.key) == 0) entry.fail(unknown_word("key", entry.key, keys));
+  }
+}
+
+void Node::fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", origin, problem)); }
+
+Node parse_document(const std::string& text, const std::string& file) {
+  if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{}: is not a text file", file));
+  refuse_tabs(text, file);
+  try {
+    std::vector<YAML::Node> documents = YAML::LoadAll(text);
+    std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
+    if (documents.empty()) return {.origin = file + ":1"};
+    if (documents.size() > 1)
+      throw InputError(fmt::format("{}:{}: a second document starts here, and only one is allowed", file,
+                                   documents[1].Mark().line + 1));
+    return TreeBuilder(file).build(documents.front(), documents.front().Mark(), "", 0);
+  } catch (const YAML::Exception& error) {
+    throw InputError(fmt::format("{}:{}: {}", file, error.mark.line + 1, explain(error, text)));
+  }
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace bpftrim {
+
+/// A value in a YAML or JSON file that knows where it stands. What is not as expected throws InputError with that
+/// place.
+struct Node {
+  enum class Kind : std::uint8_t { Empty, Text, List, Map };
+
+  Kind kind = Kind::Empty;
+  /// "FILE:LINE". For a value in a map, that of its key.
+  std::string origin;
+  /// Its key in a map, or the key of the list that it is in.
+  std::string key;
+  /// A scalar as it was typed, so that 5.10 is not 5.1.
+  std::string scalar;
+  bool is_quoted = false;
+  std::vector<Node> children;
+
+  [[nodiscard]] const std::string& text() const;
+  /// A single value stands for a list of one.
+  [[nodiscard]] std::span<const Node> items() const;
+  [[nodiscard]] const std::vector<Node>& entries() const;
+  /// Null if the map lacks the key.
+  [[nodiscard]] const Node* find(std::string_view name) const;
+  void allow_keys(std::span<const std::string_view> keys) const;
+  [[noreturn]] void fail(std::string_view problem) const;
+};
+
+Node parse_document(const std::string& text, const std::string& file);
+
+}  // namespace bpftrim

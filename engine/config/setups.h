@@ -1,0 +1,11 @@
+#pragma once
+
+#include "config/config.h"
+#include "config/document.h"
+
+namespace bpftrim {
+
+/// `setup` with the "globals" and "program-types" of a map, which take precedence. Notes their places in `config`.
+LoadSetup extend_setup(LoadSetup setup, const Node& map, Config& config);
+
+}  // namespace bpftrim
