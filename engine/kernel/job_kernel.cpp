@@ -23,12 +23,18 @@ std::optional<std::string> trial_problem(const Object& object, const std::vector
   return std::nullopt;
 }
 
+void require_fit(const Object& object, const LoadSetup& setup) {
+  if (!setup.globals.empty() || !setup.types.empty()) match_setup(object, setup);
+}
+
 }  // namespace
 
-std::vector<LoadResult> JobKernel::load(const Object& object, const std::vector<std::size_t>& programs) {
+std::vector<LoadResult> JobKernel::do_load(const Object& object, const std::vector<std::size_t>& programs,
+                                           const LoadSetup& setup) {
+  require_fit(object, setup);
   std::vector<LoadResult> verdicts;
   try {
-    Adapter adapter(object);
+    Adapter adapter(object, setup);
     verdicts = load_adapted(adapter, programs);
   } catch (const InputError& damage) {  // In a part of the object that matters only to a loader.
     verdicts.assign(programs.size(), {.reason = damage.what()});
@@ -37,15 +43,53 @@ std::vector<LoadResult> JobKernel::load(const Object& object, const std::vector<
   return verdicts;
 }
 
-TestRun JobKernel::test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                            const std::vector<TestInput>& inputs) {
-  Adapter adapter(object);
+std::vector<SlotRange> JobKernel::walked(const Object& object, const std::vector<std::size_t>& programs,
+                                         const LoadSetup& setup) {
+  require_fit(object, setup);
+  Adapter adapter(object, setup);
+  std::vector<std::size_t> askable = programs;
+  std::erase_if(askable, [&](std::size_t program) { return adapter.obstacle(program).has_value(); });
+  std::vector<SlotRange> ranges;
+  if (!askable.empty()) add_walks(adapter, askable, 0, ranges);
+  return ranges;
+}
+
+void JobKernel::add_walks(Adapter& adapter, const std::vector<std::size_t>& programs, std::size_t guess,
+                          std::vector<SlotRange>& ranges) {
+  Job job = adapter.load_job(programs, guess);
+  job.notes_walks = true;
+  const JobResult result = run(job);
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    if (!result.link_problem.empty()) {
+      if (programs.size() > 1) add_walks(adapter, {programs[i]}, guess, ranges);
+    } else if (result.verdicts.at(i).loaded) {
+      adapter.add_ranges(programs[i], result.walks.at(i), ranges);
+    } else if (adapter.guesses(programs[i]).size() > guess + 1) {
+      add_walks(adapter, {programs[i]}, guess + 1, ranges);
+    }
+  }
+}
+
+TestRun JobKernel::do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                               const std::vector<TestInput>& inputs, const LoadSetup& setup) {
+  return try_out(object, program, {entries, inputs}, setup).run;
+}
+
+Timing JobKernel::do_time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                          const std::vector<TestInput>& inputs, const LoadSetup& setup) {
+  if (inputs.empty()) throw InputError("there are no packets to time a program on");
+  return try_out(object, program, {.entries = entries, .inputs = inputs, .is_timed = true}, setup).timing;
+}
+
+JobResult JobKernel::try_out(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) {
+  require_fit(object, setup);
+  Adapter adapter(object, setup);
   std::optional<std::string> first_problem;
   for (std::size_t guess = 0;; ++guess) {
     std::vector<std::size_t> programs;
-    JobResult result = run(adapter.trial_job(program, {entries, inputs}, guess, programs));
+    JobResult result = run(adapter.trial_job(program, trial, guess, programs));
     const std::optional<std::string> problem = trial_problem(object, programs, result);
-    if (!problem) return std::move(result.run);
+    if (!problem) return result;
     if (!first_problem) first_problem = problem;
     if (std::ranges::none_of(programs, [&](std::size_t each) { return adapter.guesses(each).size() > guess + 1; })) {
       throw InputError(*first_problem);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/setup.h"
 #include "object/object.h"
 #include "support/files.h"
 
@@ -62,6 +63,22 @@ struct TestRun {
   bool operator==(const TestRun&) const = default;
 };
 
+/// The slots from `begin` up to `end` of one of the object's functions.
+struct SlotRange {
+  std::size_t function = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  bool operator==(const SlotRange&) const = default;
+};
+
+struct Timing {
+  /// The mean over the inputs of what one run takes beyond `overhead`. Never negative.
+  double nanoseconds = 0;
+  /// What the same measurement gives for a program that only returns.
+  double overhead = 0;
+  std::uint64_t runs = 0;
+};
+
 /// A real kernel, asked through libbpf. Nothing is attached or pinned. Failures of the kernel as such, as opposed to
 /// its verdicts, throw EnvironmentError. Calls from several threads take turns.
 class Kernel {
@@ -79,13 +96,45 @@ class Kernel {
   [[nodiscard]] virtual bool is_emulated() const { return false; }
 
   /// The verdict on each of `programs`, which index `object.functions()`. No program's verdict depends on another's.
-  virtual std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs) = 0;
+  /// Throws InputError if `match_setup` does.
+  std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs,
+                               const LoadSetup& setup = {}) {
+    return do_load(object, programs, setup);
+  }
+
+  /// The code that the verifier walks when it loads `programs`, as opposed to what it finds to be dead and never
+  /// checks. A program that does not load adds nothing. Ranges may overlap.
+  virtual std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& programs,
+                                        const LoadSetup& setup) = 0;
 
   /// Loads a program with fresh maps, stores `entries` in them, and runs it once on each input in turn. Program
   /// arrays and maps of maps hold what the object initializes them with. Throws InputError if the program does not
   /// load, its type cannot be run, or an entry or an input does not fit.
-  virtual TestRun test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                           const std::vector<TestInput>& inputs) = 0;
+  TestRun test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                   const std::vector<TestInput>& inputs, const LoadSetup& setup = {}) {
+    return do_test_run(object, program, entries, inputs, setup);
+  }
+
+  /// One sample of a program's speed, from a fresh load that is prepared as for `test_run`. It takes about 30 ms, or
+  /// 4 runs on each input if that is longer. Throws InputError as `test_run` does, if there are no inputs, and for a
+  /// type whose runs the kernel does not time.
+  ///
+  /// The kernel's own repetition would feed a program the packet and context that its last run left. So every run is
+  /// a system call of its own on a fresh copy, and the kernel's clock readings around the program are averaged, which
+  /// resolves fractions of a nanosecond. The inputs take turns, as traffic does, and so does an empty program, whose
+  /// time is subtracted. Runs that an interrupt has lengthened are left out. Maps keep what the runs put into them.
+  Timing time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+              const std::vector<TestInput>& inputs, const LoadSetup& setup = {}) {
+    return do_time(object, program, entries, inputs, setup);
+  }
+
+ private:
+  virtual std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
+                                          const LoadSetup& setup) = 0;
+  virtual TestRun do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                              const std::vector<TestInput>& inputs, const LoadSetup& setup) = 0;
+  virtual Timing do_time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
+                         const std::vector<TestInput>& inputs, const LoadSetup& setup) = 0;
 };
 
 /// Why this process cannot load programs into the running kernel, if it cannot.

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "isa/encoding.h"
 #include "kernel/adapt/job_elf.h"
 #include "kernel/adapt/map_sizes.h"
 #include "kernel/adapt/program_types.h"
@@ -25,9 +26,28 @@ bool lacks_inner_map(const MapSpec& map) { return holds_maps(map) && map.inner.e
 
 }  // namespace
 
+Adapter::Adapter(const Object& object, const LoadSetup& setup)
+    : source_(object), setup_(setup), maps_(catalog_maps(source_)) {
+  if (!setup.globals.empty()) globals_ = list_globals(source_);
+  std::erase_if(globals_, [&](const Global& global) { return !setup.globals.contains(global.name); });
+  for (const auto& [section, index] : maps_.sections) {
+    MapSpec& map = maps_.specs[index];
+    set_globals(map, map.initial);
+    if (setup.unknown_rodata && holds_settings(source_.image.sections[section])) map.is_frozen = false;
+  }
+}
+
+void Adapter::set_globals(const MapSpec& map, Bytes& content) const {
+  for (const Global& global : globals_) {
+    if (&maps_.specs[maps_.sections.at(global.section)] != &map) continue;
+    content.resize(map.value_size);
+    std::ranges::copy(encode(global, setup_.globals.at(global.name)), &content[global.offset]);
+  }
+}
+
 std::optional<std::string> Adapter::obstacle(std::size_t program) {
   try {
-    describe_program(source_, program);
+    describe_program(source_, program, setup_.types);
     Reach reach;
     extend(reach, program);
     return std::nullopt;
@@ -55,6 +75,10 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
   for (MapSpec& map : maps) {
     if (map.type == BPF_MAP_TYPE_PROG_ARRAY) map.slots.clear();
   }
+  for (MapEntry& entry : trial.entries) {  // The setup has the last word, also over a dump of a whole section.
+    const auto map = std::ranges::find(maps_.specs, entry.map, &MapSpec::name);
+    if (map != maps_.specs.end() && entry.value.size() == map->value_size) set_globals(*map, entry.value);
+  }
   programs = {program};
   Reach reach;
   for (std::size_t next = 0; next < programs.size(); ++next) {
@@ -72,6 +96,31 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
     }
   }
   return make_job(programs, std::move(maps), std::move(trial));
+}
+
+void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const {
+  // Functions by their start. The linker appends each after the first that refers to it, and an exception callback,
+  // to which no instruction refers, where the others end.
+  std::map<std::uint32_t, std::size_t> starts{{0, program}};
+  for (std::uint32_t start = 0; start < walk.slots.size();) {
+    const std::vector<std::size_t>& callees = source_.function(program).callees;
+    const auto unplaced = std::ranges::find_if(callees, [&](std::size_t callee) {
+      return std::ranges::none_of(starts, [&](const auto& placed) { return placed.second == callee; });
+    });
+    if (!starts.contains(start) && unplaced == callees.end()) return;
+    const std::size_t function = starts.contains(start) ? starts[start] : starts[start] = *unplaced;
+    for (const Unit::Link& link : units_.at(function).functions) {
+      const auto call = std::ranges::find(walk.calls, start + link.offset / kSlotSize, &Slot::key);
+      if (call != walk.calls.end()) starts.emplace(call->target, link.target);
+    }
+    const auto slots = static_cast<std::uint32_t>(source_.function(function).slots);
+    for (std::uint32_t slot = 0; slot < slots && start + slot < walk.slots.size(); ++slot) {
+      if (walk.slots[start + slot] == 0) continue;
+      if (slot == 0 || walk.slots[start + slot - 1] == 0) ranges.push_back({function, slot});
+      ranges.back().end = slot + 1;
+    }
+    start += slots;
+  }
 }
 
 std::vector<MapSpec> Adapter::maps_with(std::size_t guess) const {
@@ -101,7 +150,7 @@ Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapS
   Job job{.license = license_of(source_.image), .maps = std::move(maps), .trial = std::move(trial)};
   Reach reach;
   for (const std::size_t program : programs) {
-    job.programs.push_back(describe_program(source_, program));
+    job.programs.push_back(describe_program(source_, program, setup_.types));
     extend(reach, program);
   }
   job.elf = make_job_elf(source_, units_, programs, reach.subprograms);

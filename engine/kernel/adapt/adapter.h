@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "kernel/adapt/globals.h"
 #include "kernel/adapt/map_catalog.h"
 #include "kernel/adapt/source.h"
 #include "kernel/adapt/unit.h"
@@ -21,7 +22,8 @@ namespace bpftrim {
 /// verifier judges the very code that the object's own loader would give it.
 class Adapter {
  public:
-  explicit Adapter(const Object& object) : source_(object), maps_(catalog_maps(source_)) {}
+  /// Requires a setup that `match_setup` takes, and that outlives the adapter.
+  Adapter(const Object& object, const LoadSetup& setup);
 
   /// Why no kernel can be asked about the program, if so.
   std::optional<std::string> obstacle(std::size_t program);
@@ -37,17 +39,25 @@ class Adapter {
   /// of the job. Throws InputError if one has an obstacle.
   Job trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs);
 
+  /// Finds the object's functions in a linked program, and adds what was walked of them.
+  void add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const;
+
  private:
   struct Reach {
     std::set<std::size_t> subprograms;
     std::set<std::size_t> maps;
   };
 
+  /// Writes the setup's values into the content of a map, if it is a section.
+  void set_globals(const MapSpec& map, Bytes& content) const;
   [[nodiscard]] std::vector<MapSpec> maps_with(std::size_t guess) const;
   void extend(Reach& reach, std::size_t function);
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
 
   Source source_;
+  const LoadSetup& setup_;
+  /// Those that the setup has a value for.
+  std::vector<Global> globals_;
   MapCatalog maps_;
   /// By function, made when first reached.
   std::map<std::size_t, Unit> units_;

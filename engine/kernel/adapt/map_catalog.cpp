@@ -181,7 +181,8 @@ class Cataloguer {
                               .flags = section.name.starts_with(".rodata") ? std::uint32_t{BPF_F_RDONLY_PROG} : 0,
                               .btf_value = variables == nullptr ? 0 : clamped(variables - btf_.types().data()),
                               .is_section = true,
-                              .initial = section.data});
+                              .initial = section.data,
+                              .is_frozen = section.name.starts_with(".rodata")});
   }
 
   const Source& source_;

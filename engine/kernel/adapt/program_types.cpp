@@ -4,12 +4,15 @@
 #include "kernel/adapt/program_types.h"
 
 #include <fmt/core.h>
+#include <fnmatch.h>
 #include <linux/bpf.h>
 
+#include <algorithm>
 #include <array>
 #include <string>
 
 #include "kernel/loader/refusal.h"
+#include "kernel/loader/syscalls.h"
 #include "object/section_names.h"
 
 namespace bpftrim {
@@ -68,6 +71,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"sk_reuseport", {BPF_PROG_TYPE_SK_REUSEPORT, BPF_SK_REUSEPORT_SELECT}, "sk_reuseport_md"},
     {"sk_reuseport/migrate", {BPF_PROG_TYPE_SK_REUSEPORT, BPF_SK_REUSEPORT_SELECT_OR_MIGRATE}},
     {"cgroup/sock", socket_hook(BPF_CGROUP_INET_SOCK_CREATE), "bpf_sock"},
+    {"cgroup/sock_create", socket_hook(BPF_CGROUP_INET_SOCK_CREATE)},
     {"cgroup/sock_release", socket_hook(BPF_CGROUP_INET_SOCK_RELEASE)},
     {"cgroup/post_bind4", socket_hook(BPF_CGROUP_INET4_POST_BIND), "bpf_sock"},
     {"cgroup/post_bind6", socket_hook(BPF_CGROUP_INET6_POST_BIND), "bpf_sock"},
@@ -131,7 +135,8 @@ bool remove_suffix(std::string& text, std::string_view suffix) {
   return true;
 }
 
-std::optional<ProgramType> type_by_name(std::string_view section) {
+/// With `whole_words`, a bare prefix is not enough, so that a user's misspelling is not taken for a type.
+std::optional<ProgramType> type_by_name(std::string_view section, bool whole_words = false) {
   if (section.starts_with('?')) section.remove_prefix(1);  // libbpf's mark for "load only if asked".
   std::string family(section.substr(0, section.find('/')));
   const std::string rest(section.substr(family.size()));
@@ -142,9 +147,9 @@ std::optional<ProgramType> type_by_name(std::string_view section) {
 
   const Convention* best = nullptr;
   for (const Convention& convention : kConventions) {
-    if (path.starts_with(convention.prefix) && (best == nullptr || convention.prefix.size() > best->prefix.size())) {
-      best = &convention;
-    }
+    const std::string_view prefix = convention.prefix;
+    if (!path.starts_with(prefix) || (whole_words && !prefix.ends_with('/') && path[prefix.size()] != '/')) continue;
+    if (best == nullptr || prefix.size() > best->prefix.size()) best = &convention;
   }
   if (best == nullptr) return std::nullopt;
   return ProgramType{best->type.type, best->type.attach_type, best->type.flags | flags};
@@ -199,23 +204,47 @@ void find_struct_ops_member(const Source& source, std::size_t function, ProgramS
 
 }  // namespace
 
-ProgramSpec describe_program(const Source& source, std::size_t function) {
-  const std::string& section = source.function(function).section;
-  const std::optional<ProgramType> type = type_by_name(section);
-  if (!type) return {.types = guess_types(context_of(source, function))};
+bool applies_to(const TypeOverride& choice, const Function& program) {
+  return ::fnmatch(choice.pattern.c_str(), program.name.c_str(), 0) == 0 ||
+         ::fnmatch(choice.pattern.c_str(), program.section.c_str(), 0) == 0;
+}
 
-  ProgramSpec program{.types = {*type}};
+std::vector<ProgramType> types_named(const std::string& name) {
+  if (const auto type = type_by_name(name, true)) return {*type};
+  std::vector<ProgramType> types;
+  for (const Convention& convention : kConventions) {
+    const bool is_new = std::ranges::count(types, convention.type) == 0;
+    if (is_new && program_type_name(convention.type.type) == name) types.push_back(convention.type);
+  }
+  return types;
+}
+
+ProgramSpec describe_program(const Source& source, std::size_t function, const std::vector<TypeOverride>& overrides) {
+  std::string section = source.function(function).section;
+  ProgramSpec program;
+  if (const auto own = type_by_name(section)) program.types = {*own};
+  const auto choice = std::ranges::find_if(
+      overrides, [&](const TypeOverride& each) { return applies_to(each, source.function(function)); });
+  // To name the type that the section implies changes nothing: the section also knows the hook and the target.
+  if (choice != overrides.end() &&
+      (program.types.empty() || program_type_name(program.types[0].type) != choice->type)) {
+    program.types = types_named(choice->type);
+    section = choice->type;
+  }
+  if (program.types.empty()) return {.types = guess_types(context_of(source, function))};
+
+  const std::uint32_t type = program.types.front().type;
   const std::size_t slash = section.find('/');
   const std::string target = slash == std::string::npos ? "" : section.substr(slash + 1);
-  if (type->type == BPF_PROG_TYPE_EXT) {
+  if (type == BPF_PROG_TYPE_EXT) {
     throw Refusal(fmt::format("it replaces {} in another program, which only its application can supply",
                               target.empty() ? "a function" : target));
   }
-  if (type->type == BPF_PROG_TYPE_TRACING || type->type == BPF_PROG_TYPE_LSM) {
+  if (type == BPF_PROG_TYPE_TRACING || type == BPF_PROG_TYPE_LSM) {
     if (target.empty()) throw Refusal("its section names no target, so only its application knows what it is for");
     program.target = target;
   }
-  if (type->type == BPF_PROG_TYPE_STRUCT_OPS) find_struct_ops_member(source, function, program);
+  if (type == BPF_PROG_TYPE_STRUCT_OPS) find_struct_ops_member(source, function, program);
   return program;
 }
 

@@ -3,7 +3,9 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <array>
 #include <future>
+#include <type_traits>
 
 #include "kernel/loader/linker.h"
 #include "kernel/loader/map_contents.h"
@@ -11,6 +13,8 @@
 #include "kernel/loader/refusal.h"
 #include "kernel/loader/syscalls.h"
 #include "kernel/loader/targets.h"
+#include "kernel/loader/timing.h"
+#include "kernel/loader/walk.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -22,6 +26,7 @@ class JobRunner {
       : job_(job),
         maps_(job.trial ? with_globals(job.maps, job.trial->entries) : job.maps),
         verdicts_(job.programs.size()),
+        walks_(job.programs.size()),
         programs_(job.programs.size()) {}
 
   JobResult run() {
@@ -29,9 +34,10 @@ class JobRunner {
             link_programs(job_, [this](std::size_t index, const Submission& linked) { load(index, linked); })) {
       return {.link_problem = std::move(*problem)};
     }
-    if (!job_.trial || !std::ranges::all_of(verdicts_, &LoadResult::loaded)) return {.verdicts = verdicts_};
+    if (!job_.trial || !std::ranges::all_of(verdicts_, &LoadResult::loaded))
+      return {.verdicts = verdicts_, .walks = walks_};
     // On a thread of its own, since it changes the thread's namespace and affinity.
-    return {.verdicts = verdicts_, .run = std::async(std::launch::async, &JobRunner::try_out, this, *job_.trial).get()};
+    return std::async(std::launch::async, &JobRunner::try_out, this, *job_.trial).get();
   }
 
  private:
@@ -41,10 +47,13 @@ class JobRunner {
     // A tail call keeps the type of its caller.
     const std::vector<ProgramType> types = job_.trial && index > 0 ? std::vector{first_type_} : program.types;
     LoadResult& verdict = verdicts_.at(index);
+    const auto ask = [&](const Submission& submission) {
+      return job_.notes_walks ? verify_and_note_walk(submission, walks_.at(index)) : verify(submission);
+    };
     try {
       const ProgramType* best = nullptr;
       for (const ProgramType& type : types) {
-        Verified attempt = submit_as(program, type, linked, verify);
+        Verified attempt = submit_as(program, type, linked, ask);
         if (best == nullptr || gets_further(attempt.result, verdict)) {
           best = &type;
           verdict = std::move(attempt.result);
@@ -54,7 +63,7 @@ class JobRunner {
         if (job_.trial) programs_.at(index) = std::move(attempt.program);
         return;
       }
-      if (best == nullptr || verdict.log.empty()) return;
+      if (best == nullptr || verdict.log.empty() || job_.notes_walks) return;
       if (std::string trace = submit_as(program, *best, linked, trace_refusal); !trace.empty())
         verdict.log = std::move(trace);
     } catch (const Refusal& refusal) {
@@ -62,9 +71,9 @@ class JobRunner {
     }
   }
 
-  template <class Answer>
-  Answer submit_as(const ProgramSpec& program, const ProgramType& type, Submission submission,
-                   Answer (*submit)(const Submission&)) {
+  template <class Submit>
+  std::invoke_result_t<Submit, Submission> submit_as(const ProgramSpec& program, const ProgramType& type,
+                                                     Submission submission, Submit submit) {
     if (!job_.trial || !programs_.front()) maps_.forget_owners();
     const Target target = find_target(program, type);
     const std::vector<bpf_insn> insns = maps_.bind(submission.insns);
@@ -77,7 +86,16 @@ class JobRunner {
     return submit(submission);
   }
 
-  TestRun try_out(const Trial& trial) {
+  Descriptor load_empty_program() {
+    constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K},
+                                     bpf_insn{.code = BPF_JMP | BPF_EXIT}};
+    Verified empty =
+        submit_as(job_.programs.front(), first_type_, {.license = job_.license, .insns = kReturnZero}, verify);
+    if (!empty.result.loaded) throw InputError("the kernel does not time runs of this program type");
+    return std::move(empty.program);
+  }
+
+  JobResult try_out(const Trial& trial) {
     // In an empty network namespace a program sees none of the machine's routes and sockets, and what it clones and
     // redirects goes nowhere. That takes CAP_SYS_ADMIN, which loading does not, so failure is no error.
     ::unshare(CLONE_NEWNET);
@@ -87,15 +105,19 @@ class JobRunner {
     } catch (const Refusal& refusal) {
       throw InputError(refusal.what());
     }
+    if (trial.is_timed) {
+      return {.verdicts = verdicts_, .timing = time_runs(programs_.front(), load_empty_program(), trial.inputs)};
+    }
     TestRun run;
     for (const TestInput& input : trial.inputs) run.outputs.push_back(execute(programs_.front(), input).output);
     run.maps = dump_maps(maps_, pin.cpu());
-    return run;
+    return {.verdicts = verdicts_, .run = std::move(run)};
   }
 
   const Job& job_;
   MapSet maps_;
   std::vector<LoadResult> verdicts_;
+  std::vector<Walk> walks_;
   /// Kept only for a trial.
   std::vector<Descriptor> programs_;
   ProgramType first_type_;

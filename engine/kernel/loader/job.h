@@ -35,6 +35,8 @@ struct MapSpec {
   /// Whether this is a section of global variables. `initial` then holds its content, or nothing for zeros.
   bool is_section = false;
   Bytes initial;
+  /// The verifier takes a section for constant only once it is frozen.
+  bool is_frozen = false;
 };
 
 /// One way to load a program.
@@ -60,6 +62,8 @@ constexpr std::string_view kProgramSectionPrefix = "bpftrim/";
 struct Trial {
   std::vector<MapEntry> entries;
   std::vector<TestInput> inputs;
+  /// Whether it is for `JobResult::timing` in place of `JobResult::run`.
+  bool is_timed = false;
 };
 
 struct Job {
@@ -71,6 +75,15 @@ struct Job {
   std::vector<ProgramSpec> programs;
   /// If set, the first program is run. The others are then the targets of its tail calls.
   std::optional<Trial> trial;
+  bool notes_walks = false;
+};
+
+/// What the verifier did with a linked program.
+struct Walk {
+  /// For each slot, whether it was walked.
+  Bytes slots;
+  /// The instruction at `key` refers to the function that starts at `target`.
+  std::vector<Slot> calls;
 };
 
 struct JobResult {
@@ -80,6 +93,9 @@ struct JobResult {
   std::vector<LoadResult> verdicts;
   /// The outcome of the trial, if all programs loaded.
   TestRun run;
+  Timing timing;
+  /// One for each program, empty unless the job asked for it and the program loaded.
+  std::vector<Walk> walks;
 };
 
 /// Of two verdicts on one program, the one that the verifier got further with is likelier to be for the right setting.

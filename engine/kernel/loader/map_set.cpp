@@ -21,13 +21,12 @@ std::string describe(const MapSpec& spec) {
          std::to_string(spec.flags) + ")";
 }
 
-/// The verifier takes a section for constant only once it is frozen.
 int initialize_section(const Descriptor& map, const MapSpec& spec) {
   const std::uint32_t key = 0;
   if (!spec.initial.empty()) {
     if (const int status = bpf_map_update_elem(map.get(), &key, spec.initial.data(), BPF_ANY)) return status;
   }
-  return (spec.flags & BPF_F_RDONLY_PROG) != 0 ? bpf_map_freeze(map.get()) : 0;
+  return spec.is_frozen ? bpf_map_freeze(map.get()) : 0;
 }
 
 }  // namespace

@@ -55,6 +55,22 @@ std::string silent_refusal(int error, const std::string& type) {
   return "the kernel refuses the program: " + error_text(error);
 }
 
+void run_test(const Descriptor& program, const TestInput& input, bpf_test_run_opts& options) {
+  int status = -EINTR;
+  while (status == -EINTR) {
+    bpf_test_run_opts attempt = options;
+    status = bpf_prog_test_run_opts(program.get(), &attempt);
+    if (status == 0) options = attempt;
+  }
+  if (status == -kNotSupported || status == -EOPNOTSUPP)
+    throw InputError("the kernel cannot test-run this program type");
+  if (status != 0) {
+    throw_if_exhausted(-status);
+    throw InputError("the kernel refuses a test run on a packet of " + std::to_string(input.packet.size()) +
+                     " bytes with a context of " + std::to_string(input.context.size()) + ": " + error_text(-status));
+  }
+}
+
 }  // namespace
 
 Verified verify(const Submission& submission) {
@@ -106,25 +122,24 @@ Execution execute(const Descriptor& program, const TestInput& input, int repetit
     options.ctx_in = output.context.data();  // A syscall program's context is written back in place.
   }
 
-  int status = -EINTR;
-  while (status == -EINTR) {
-    bpf_test_run_opts attempt = options;
-    status = bpf_prog_test_run_opts(program.get(), &attempt);
-    if (status == 0) options = attempt;
-  }
-  if (status == -kNotSupported || status == -EOPNOTSUPP)
-    throw InputError("the kernel cannot test-run this program type");
-  if (status != 0) {
-    throw_if_exhausted(-status);
-    throw InputError("the kernel refuses a test run on a packet of " + std::to_string(input.packet.size()) +
-                     " bytes with a context of " + std::to_string(input.context.size()) + ": " + error_text(-status));
-  }
+  run_test(program, input, options);
   output.result = options.retval;
   output.packet.resize(options.data_size_out);
   if (options.ctx_out != nullptr) output.context.resize(options.ctx_size_out);
   output.packet.shrink_to_fit();
   output.context.shrink_to_fit();
   return {.output = std::move(output), .nanoseconds = options.duration};
+}
+
+std::uint32_t time_once(const Descriptor& program, const TestInput& input) {
+  Bytes context = input.context;  // A syscall program's context is written back in place.
+  bpf_test_run_opts options{.sz = sizeof(bpf_test_run_opts)};
+  options.data_in = input.packet.empty() ? nullptr : input.packet.data();
+  options.data_size_in = input.packet.size();
+  options.ctx_in = context.empty() ? nullptr : context.data();
+  options.ctx_size_in = context.size();
+  run_test(program, input, options);
+  return options.duration;
 }
 
 std::string program_type_name(std::uint32_t type) {

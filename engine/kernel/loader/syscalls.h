@@ -43,6 +43,9 @@ struct Execution {
 /// Throws InputError if the kernel takes no such input, or runs no programs of this type.
 Execution execute(const Descriptor& program, const TestInput& input, int repetitions = 1);
 
+/// The nanoseconds that the kernel reports for one run, whose output is not fetched. Throws as `execute` does.
+std::uint32_t time_once(const Descriptor& program, const TestInput& input);
+
 std::string program_type_name(std::uint32_t type);
 
 /// The text for an errno value, the kernel's internal ones included.

@@ -15,22 +15,25 @@ constexpr bool kIsOneOf = (std::is_same_v<std::remove_const_t<T>, Candidates> ||
 /// struct and not here fails to compile.
 template <class T, class Visit>
 void with_fields(T& value, Visit visit) {
-  if constexpr (kIsOneOf<T, Slot, Trial, TestInput, TestRun, Greeting>) {
+  if constexpr (kIsOneOf<T, Slot, Walk, TestInput, TestRun, Greeting>) {
     auto& [a, b] = value;
     visit(a, b);
-  } else if constexpr (kIsOneOf<T, ProgramType, ProgramSpec, MapEntry, TestOutput, JobResult, Reply>) {
+  } else if constexpr (kIsOneOf<T, ProgramType, ProgramSpec, MapEntry, TestOutput, Trial, Timing, Reply>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
-  } else if constexpr (kIsOneOf<T, Job>) {
+  } else if constexpr (kIsOneOf<T, JobResult>) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
+  } else if constexpr (kIsOneOf<T, Job>) {
+    auto& [a, b, c, d, e, f] = value;
+    visit(a, b, c, d, e, f);
   } else if constexpr (kIsOneOf<T, LoadResult>) {
     auto& [a, b, c, d, e, f, g] = value;
     visit(a, b, c, d, e, f, g);
   } else {
     static_assert(kIsOneOf<T, MapSpec>);
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
-    visit(a, b, c, d, e, f, g, h, i, j, k, l, m);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
   }
 }
 

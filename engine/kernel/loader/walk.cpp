@@ -1,0 +1,119 @@
+// Which instructions did the verifier walk? Its log can tell, but takes many megabytes and seconds to do so. A cheaper
+// witness is that the kernel deletes the instructions that it never walked, and their line records with them. So each
+// instruction gets a record with its own position as the line number, and the records that come back name the rest.
+//
+// The kernel also deletes a walked jump that has nothing left to jump over. Those are restored from their neighbours.
+
+#include "kernel/loader/walk.h"
+
+#include <bpf/btf.h>
+#include <fcntl.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <memory>
+
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr int kColumnBits = 10;
+constexpr std::uint8_t kWideLoad = BPF_LD | BPF_IMM | BPF_DW;
+
+bool is_jump(const bpf_insn& insn) {
+  const bool is_in_class = BPF_CLASS(insn.code) == BPF_JMP || BPF_CLASS(insn.code) == BPF_JMP32;
+  return is_in_class && BPF_OP(insn.code) != BPF_CALL && BPF_OP(insn.code) != BPF_EXIT;
+}
+
+std::vector<std::size_t> successors(const bpf_insn& insn, std::size_t at) {
+  if (insn.code == (BPF_JMP | BPF_EXIT)) return {};
+  if (!is_jump(insn)) return {at + (insn.code == kWideLoad ? 2 : 1)};
+  const std::size_t target = at + 1 + (insn.code == (BPF_JMP32 | BPF_JA) ? insn.imm : insn.off);
+  if (BPF_OP(insn.code) == BPF_JA) return {target};
+  return {at + 1, target};
+}
+
+/// Line records need some BTF to refer to, though these name only its empty string.
+Descriptor load_least_btf() {
+  const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);
+  if (!types || btf__add_int(types.get(), "int", sizeof(int), BTF_INT_SIGNED) < 0 ||
+      btf__load_into_kernel(types.get()) != 0) {
+    throw EnvironmentError("the kernel takes no BTF: " + error_text(errno));
+  }
+  return Descriptor(::fcntl(btf__fd(types.get()), F_DUPFD_CLOEXEC, 1));
+}
+
+/// `lines` has room for all records.
+Bytes kept_slots(const Descriptor& program, std::vector<bpf_line_info> lines, std::size_t slots) {
+  bpf_prog_info info{};
+  info.line_info = reinterpret_cast<std::uintptr_t>(lines.data());
+  info.nr_line_info = lines.size();
+  info.line_info_rec_size = sizeof(bpf_line_info);
+  std::uint32_t size = sizeof info;
+  if (const int status = bpf_obj_get_info_by_fd(program.get(), &info, &size); status != 0) {
+    throw EnvironmentError("the kernel does not describe a program that it loaded: " + error_text(-status));
+  }
+  lines.resize(std::min<std::size_t>(lines.size(), info.nr_line_info));
+  Bytes kept(slots);
+  for (const bpf_line_info& line : lines) kept.at(line.line_col >> kColumnBits) = 1;
+  return kept;
+}
+
+/// A jump is deleted only if it always goes one way. If one of its ways was kept, it is that one.
+void restore_jumps(std::span<const bpf_insn> insns, std::span<const Slot> calls, Bytes& walked) {
+  const Bytes kept = walked;
+  std::vector<std::size_t> pending;
+  const auto reach = [&](std::size_t at) {
+    if (at >= insns.size() || walked[at] != 0 || !is_jump(insns[at])) return;
+    walked[at] = 1;
+    pending.push_back(at);
+  };
+  for (std::size_t at = 0; at < insns.size(); ++at) {
+    if (kept[at] != 0) pending.push_back(at);
+  }
+  reach(0);
+  for (const Slot& call : calls) {
+    if (kept[call.key] != 0) reach(call.target);
+  }
+  while (!pending.empty()) {
+    const std::size_t at = pending.back();
+    pending.pop_back();
+    const std::vector<std::size_t> next = successors(insns[at], at);
+    const auto is_kept = [&](std::size_t each) { return each < kept.size() && kept[each] != 0; };
+    if (kept[at] == 0 && std::ranges::any_of(next, is_kept)) continue;
+    std::ranges::for_each(next, reach);
+  }
+}
+
+}  // namespace
+
+Verified verify_and_note_walk(Submission submission, Walk& walk) {
+  const std::span<const bpf_insn> insns = submission.insns;
+  std::vector<bpf_line_info> lines;
+  std::vector<Slot> calls;
+  for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
+    const bpf_insn& insn = insns[at];
+    lines.push_back({.insn_off = at, .line_col = at << kColumnBits});
+    if ((insn.code == (BPF_JMP | BPF_CALL) && insn.src_reg == BPF_PSEUDO_CALL) ||
+        (insn.code == kWideLoad && insn.src_reg == BPF_PSEUDO_FUNC)) {
+      calls.push_back({at, at + 1 + insn.imm});
+    }
+  }
+  const Descriptor types = submission.options.prog_btf_fd == 0 ? load_least_btf() : Descriptor();
+  if (types) submission.options.prog_btf_fd = types.get();
+  submission.options.line_info = lines.data();
+  submission.options.line_info_cnt = lines.size();
+  submission.options.line_info_rec_size = sizeof(bpf_line_info);
+
+  Verified verified = verify(submission);
+  if (!verified.result.loaded) return verified;
+  walk = {.slots = kept_slots(verified.program, lines, insns.size()), .calls = std::move(calls)};
+  restore_jumps(insns, walk.calls, walk.slots);
+  for (std::size_t at = 0; at + 1 < insns.size(); ++at) {
+    if (insns[at].code == kWideLoad) walk.slots[at + 1] = walk.slots[at];
+  }
+  return verified;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,46 @@
+#include "kernel/setup.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernel/adapt/globals.h"
+#include "kernel/adapt/program_types.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bpftrim {
+
+SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
+  const Source source(object);
+  SetupMatches matches{.has_rodata = std::ranges::any_of(source.image.sections, holds_settings)};
+  for (const TypeOverride& choice : setup.types) {
+    if (!is_program_type(choice.type)) {
+      throw InputError(
+          fmt::format("{} is no program type; give a name such as xdp or sched_cls, or a section such as "
+                      "cgroup/connect4",
+                      printable(choice.type)));
+    }
+    const auto is_meant = [&](const Function& each) { return each.is_program && applies_to(choice, each); };
+    if (std::ranges::any_of(object.functions(), is_meant)) matches.patterns.insert(choice.pattern);
+  }
+  if (setup.globals.empty()) return matches;
+  for (const Global& global : list_globals(source)) {
+    const auto value = setup.globals.find(global.name);
+    if (value == setup.globals.end()) continue;
+    encode(global, value->second);
+    matches.globals.insert(global.name);
+  }
+  return matches;
+}
+
+std::set<std::string> global_names(const Object& object) {
+  const Source source(object);
+  std::set<std::string> names;
+  for (const Global& global : list_globals(source)) names.insert(global.name);
+  return names;
+}
+
+bool is_program_type(const std::string& name) { return !types_named(name).empty(); }
+
+}  // namespace bpftrim
