@@ -1,0 +1,1 @@
+bpftrim_test(prove bpftrim_conformance bpftrim_rewrites bpftrim_kernel)
