@@ -1,0 +1,188 @@
+#include "traffic/map_dump.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <nlohmann/json.hpp>
+
+#include "support/error.h"
+#include "traffic/btf_value.h"
+
+namespace bpftrim {
+namespace {
+
+using Json = nlohmann::json;
+
+/// Without `-j`, bpftool writes bare hexadecimal numbers and "(nil)", which JSON lacks. And all the unnamed members of
+/// a struct have the key "", which become "#0", "#1" and so on. Line numbers stay as they are.
+std::string as_strict_json(std::string_view text) {
+  constexpr std::string_view kNil = "(nil)";
+  std::string json;
+  std::vector<int> unnamed{0};
+  for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
+    length = 1;
+    if (text.starts_with("\"\":")) {
+      length = 2;
+      json += fmt::format("\"#{}\"", unnamed.back()++);
+    } else if (text.front() == '"') {
+      while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2 : 1;
+      length = std::min(length + 1, text.size());
+      json += text.substr(0, length);
+    } else if (text.starts_with("0x")) {
+      while (length < text.size() && std::isalnum(static_cast<unsigned char>(text[length])) != 0) ++length;
+      json += fmt::format("\"{}\"", text.substr(0, length));
+    } else if (text.starts_with(kNil)) {
+      length = kNil.size();
+      json += '0';
+    } else {
+      if (text.front() == '{') unnamed.push_back(0);
+      if (text.front() == '}' && unnamed.size() > 1) unnamed.pop_back();
+      json += text.front();
+    }
+  }
+  return json;
+}
+
+Json parse_dump(std::string_view text) {
+  const std::size_t start = text.find_first_not_of(" \t\n");
+  if (start == std::string_view::npos) throw InputError("is empty");
+  if (text.substr(start).starts_with("key:") || text.substr(start).starts_with("Found "))
+    throw InputError("is bpftool's plain text; dump with -j");
+  try {
+    return Json::parse(as_strict_json(text));
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    throw InputError(fmt::format("is not JSON: {}", message.substr(message.find("] ") + 2, 200)));
+  }
+}
+
+/// Nothing unless this is a list like ["0x01", "0x00"].
+std::optional<Bytes> raw_bytes(const Json& json) {
+  if (!json.is_array()) return std::nullopt;
+  Bytes bytes;
+  for (const Json& item : json) {
+    const auto* text = item.get_ptr<const std::string*>();
+    if (text == nullptr || text->size() != 4 || !text->starts_with("0x")) return std::nullopt;
+    const char* end = text->data() + text->size();
+    if (std::from_chars(text->data() + 2, end, bytes.emplace_back(), 16).ptr != end) return std::nullopt;
+  }
+  return bytes;
+}
+
+bool is_zero(const Bytes& bytes) {
+  return std::ranges::all_of(bytes, [](std::uint8_t byte) { return byte == 0; });
+}
+
+/// Their values name things in the kernel that the dump came from.
+bool holds_handles(std::uint32_t type) {
+  constexpr std::array kTypes{BPF_MAP_TYPE_PROG_ARRAY,    BPF_MAP_TYPE_PERF_EVENT_ARRAY,    BPF_MAP_TYPE_CGROUP_ARRAY,
+                              BPF_MAP_TYPE_ARRAY_OF_MAPS, BPF_MAP_TYPE_HASH_OF_MAPS,        BPF_MAP_TYPE_SOCKMAP,
+                              BPF_MAP_TYPE_SOCKHASH,      BPF_MAP_TYPE_REUSEPORT_SOCKARRAY, BPF_MAP_TYPE_XSKMAP};
+  return std::ranges::count(kTypes, static_cast<bpf_map_type>(type)) > 0;
+}
+
+class DumpReader {
+ public:
+  DumpReader(const MapLayout& map, const Btf& btf) : map_(map), definition_(map.definition), btf_(btf) {}
+
+  [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) const {
+    if (holds_handles(definition_.shape.type))
+      throw InputError(
+          fmt::format("map {} holds programs, maps, sockets or files, which a dump cannot restore", name()));
+    if (dump.contains("error")) throw InputError("holds bpftool's error in place of a dump: " + dump["error"].dump());
+    if (!dump.is_array()) throw InputError("is not a list of entries, as `bpftool map dump -j` prints");
+    if (!dump.empty() && dump.front().contains("elements")) {
+      if (dump.size() == 1) return entries_in(dump.front()["elements"]);
+      throw InputError(fmt::format("holds {} maps of one name; dump one by its id", dump.size()));
+    }
+    std::vector<MapEntry> entries;
+    for (std::size_t i = 0; i < dump.size(); ++i) {
+      try {
+        if (auto entry = entry_in(dump[i])) entries.push_back(std::move(*entry));
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("entry {} does not fit map {}: {}", i + 1, name(), error.what()));
+      }
+    }
+    if (definition_.max_entries != 0 && entries.size() > definition_.max_entries)
+      throw InputError(
+          fmt::format("has {} entries, and map {} takes {}", entries.size(), name(), definition_.max_entries));
+    return entries;
+  }
+
+ private:
+  [[nodiscard]] const std::string& name() const { return definition_.name; }
+
+  [[nodiscard]] std::optional<MapEntry> entry_in(const Json& json) const {
+    if (!json.contains("value") && !json.contains("values") && json.contains("formatted"))
+      return entry_in(json["formatted"]);
+    if (is_gap(json)) return std::nullopt;
+    MapEntry entry{name(), key_in(json), value_in(json)};
+    const std::uint32_t type = definition_.shape.type;
+    if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY) return entry;
+    if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
+    std::uint64_t index = 0;
+    for (auto byte = entry.key.rbegin(); byte != entry.key.rend(); ++byte) index = index << 8 | *byte;
+    if (definition_.max_entries != 0 && index >= definition_.max_entries)
+      throw InputError(fmt::format("its index is {}, and the array has {} elements", index, definition_.max_entries));
+    return entry;
+  }
+
+  /// An empty slot of a device map, or an entry that vanished during the dump.
+  [[nodiscard]] static bool is_gap(const Json& json) {
+    if (!json.contains("value") || !json["value"].contains("error")) return false;
+    return json["value"].size() == 1 && json["value"]["error"] == "No such file or directory";
+  }
+
+  [[nodiscard]] Bytes key_in(const Json& json) const {
+    if (!json.contains("key")) {
+      if (map_.is_section || definition_.shape.key_size == 0) return Bytes(definition_.shape.key_size);
+      throw InputError("it has no key");
+    }
+    const std::optional<Bytes> raw = raw_bytes(json["key"]);
+    return raw ? sized(*raw, definition_.shape.key_size, "key") : encode_key(json["key"], map_, btf_);
+  }
+
+  [[nodiscard]] Bytes value_in(const Json& json) const {
+    if (json.contains("value")) return one_value(json["value"]);
+    if (!json.contains("values") || !json["values"].is_array() || json["values"].empty())
+      throw InputError("it has no value");
+    // An entry that a program made has a value only on the CPU that it ran on.
+    Bytes chosen;
+    for (const Json& cpu : json["values"]) {
+      if (!cpu.contains("value")) throw InputError("it has no value for a CPU");
+      Bytes value = one_value(cpu["value"]);
+      if (is_zero(chosen)) chosen = std::move(value);
+    }
+    return chosen;
+  }
+
+  [[nodiscard]] Bytes one_value(const Json& json) const {
+    const std::optional<Bytes> raw = raw_bytes(json);
+    return raw ? sized(*raw, definition_.shape.value_size, "value") : encode_value(json, map_, btf_);
+  }
+
+  static Bytes sized(Bytes bytes, std::uint32_t size, std::string_view what) {
+    if (size == 0 || bytes.size() == size) return bytes;
+    throw InputError(fmt::format("its {} has {} bytes, and the map's have {}", what, bytes.size(), size));
+  }
+
+  const MapLayout& map_;
+  const MapDefinition& definition_;
+  const Btf& btf_;
+};
+
+}  // namespace
+
+std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
+  const std::string text = read_text_file(path);
+  try {
+    return DumpReader(map, btf).entries_in(parse_dump(text));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+}  // namespace bpftrim

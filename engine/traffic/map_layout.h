@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "object/btf.h"
+#include "object/elf_image.h"
+#include "object/object.h"
+
+namespace bpftrim {
+
+/// What an object says of one of its maps, or of a section of globals. Zero means "not declared".
+struct MapLayout {
+  MapDefinition definition;
+  BtfId key_type = 0;
+  BtfId value_type = 0;
+  bool is_section = false;
+  /// For a section, the offset of each variable. Those in BTF are not yet relocated.
+  std::map<std::string, std::uint64_t> variables;
+};
+
+class MapLayouts {
+ public:
+  explicit MapLayouts(const Object& object);
+
+  /// Throws InputError, listing the maps that there are, unless one has this name.
+  [[nodiscard]] const MapLayout& named(const std::string& name) const;
+  [[nodiscard]] const Btf& btf() const { return btf_; }
+
+ private:
+  void add_map(const MapDefinition& definition);
+  void add_section(const ElfImage& image, std::size_t index);
+
+  Btf btf_;
+  std::map<std::string, MapLayout> layouts_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,64 @@
+#include "traffic/workload.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <set>
+
+#include "support/error.h"
+#include "traffic/capture.h"
+#include "traffic/map_dump.h"
+
+namespace bpftrim {
+namespace {
+
+/// Every sample runs them all, and many short samples say more than a few long ones.
+constexpr std::size_t kMostPackets = 1000;
+
+const MapLayout& layout_for(const MapLayouts& layouts, const std::string& name) {
+  try {
+    return layouts.named(name);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--map: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+Bytes plain_udp_packet() {
+  Bytes packet{2,    0,    0, 0,  0, 1,  2, 0, 0,  0,  0,    2,    8,   0,                         // Ethernet
+               0x45, 0,    0, 50, 0, 0,  0, 0, 64, 17, 0x8e, 0x85, 192, 0, 2, 1, 198, 51, 100, 1,  // IPv4
+               0x9c, 0x40, 0, 9,  0, 30, 0, 0};                                                    // UDP
+  packet.resize(64);
+  return packet;
+}
+
+std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object) {
+  if (maps.empty()) return {};
+  const MapLayouts layouts(object);
+  std::set<std::string> names;
+  std::vector<MapEntry> entries;
+  for (const std::string& argument : maps) {
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
+      throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
+    const std::string name = argument.substr(0, equals);
+    if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
+    std::ranges::move(read_map_dump(argument.substr(equals + 1), layout_for(layouts, name), layouts.btf()),
+                      std::back_inserter(entries));
+  }
+  return entries;
+}
+
+Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps,
+                       const Object& object) {
+  Capture capture = packets.empty()
+                        ? Capture{{plain_udp_packet()}, {"no --packets: using one built-in 64-byte UDP packet"}}
+                        : read_capture(packets, kMostPackets);
+  Workload workload{.entries = read_map_entries(maps, object), .notes = std::move(capture.notes)};
+  for (Bytes& packet : capture.packets) workload.packets.push_back({.packet = std::move(packet)});
+  return workload;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel.h"
+
+namespace bpftrim {
+
+/// What programs are run on to be timed.
+struct Workload {
+  /// Never empty.
+  std::vector<TestInput> packets;
+  std::vector<MapEntry> entries;
+  /// What the user should know of it, a line each: that the packet is the built-in one, or what was left out.
+  std::vector<std::string> notes;
+};
+
+/// A 64-byte frame with a UDP datagram from 192.0.2.1:40000 to 198.51.100.1:9.
+Bytes plain_udp_packet();
+
+/// The entries of the dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its
+/// globals such as ".bss". Throws InputError.
+std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object);
+
+/// With an empty path for `packets`, it has the plain UDP packet. Throws InputError.
+Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps,
+                       const Object& object);
+
+}  // namespace bpftrim
