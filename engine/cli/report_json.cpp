@@ -10,7 +10,17 @@ Json slot_totals(const std::vector<File>& files) {
   return {{"slots_before", total(files, &File::slots_before)}, {"slots_after", total(files, &File::slots_after)}};
 }
 
-Json program_json(const OptimizeReport::Program& program, const std::vector<KernelName>& kernels) {
+Json verdicts_json(const Verdicts& before, const Verdicts& after, const std::vector<KernelName>& kernels) {
+  Json json = Json::array();
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    json.push_back(
+        {{"kernel", kernels[i].name}, {"before", verdict_json(before[i])}, {"after", verdict_json(after[i])}});
+  }
+  return json;
+}
+
+Json program_json(const OptimizeReport::Program& program, const std::vector<NamedSetup>& setups,
+                  const std::vector<KernelName>& kernels) {
   Json json{{"name", program.name},
             {"section", program.section},
             {"status", name_of(program.status)},
@@ -18,20 +28,30 @@ Json program_json(const OptimizeReport::Program& program, const std::vector<Kern
             {"slots_after", program.slots_after},
             {"steps", program.steps},
             {"banned_slots", program.banned_slots},
-            {"kernels", Json::array()}};
+            {"kernels", verdicts_json(program.before, program.after, kernels)},
+            {"configurations", Json::array()}};
   if (!program.reason.empty()) json["reason"] = program.reason;
-  for (std::size_t i = 0; i < program.after.size(); ++i) {
-    json["kernels"].push_back({{"kernel", kernels[i].name},
-                               {"before", verdict_json(program.before[i])},
-                               {"after", verdict_json(program.after[i])}});
+  for (std::size_t i = 0; i < program.setups.size(); ++i) {
+    json["configurations"].push_back(
+        {{"name", setups[i].name},
+         {"unknown_rodata", setups[i].setup.unknown_rodata},
+         {"kernels", verdicts_json(program.setups[i].before, program.setups[i].after, kernels)}});
   }
   return json;
 }
 
-template <class File>
-Json with_programs(Json json, const File& file, const std::vector<KernelName>& kernels) {
-  json["programs"] = array_of(file.programs, [&](const auto& program) { return program_json(program, kernels); });
+Json unwalked_json(const UnwalkedCode& code) {
+  const auto line_json = [](const SourceLine& line) {
+    return Json{{"file", line.file}, {"line", line.line}, {"text", line.text}};
+  };
+  return {{"function", code.function}, {"instructions", code.instructions}, {"lines", array_of(code.lines, line_json)}};
+}
+
+Json with_programs(Json json, const OptimizeReport::File& file, const std::vector<KernelName>& kernels) {
+  json["programs"] =
+      array_of(file.programs, [&](const auto& program) { return program_json(program, file.setups, kernels); });
   json["skipped_functions"] = array_of(file.skipped, skipped_json);
+  json["unwalked"] = file.unwalked ? array_of(*file.unwalked, unwalked_json) : Json();
   return json;
 }
 

@@ -16,6 +16,52 @@ std::string skipped_notes(const std::string& file, const std::vector<SkippedFunc
   return notes;
 }
 
+std::string first_few(const Row& items) {
+  constexpr std::size_t kShown = 5;
+  if (items.size() <= kShown + 1) return fmt::format("{}", fmt::join(items, ", "));
+  return fmt::format("{} and {} more", fmt::join(items.begin(), items.begin() + kShown, ", "), items.size() - kShown);
+}
+
+/// The columns have the verdicts under the default setup. This has one line for each other.
+std::string setup_notes(const OptimizeReport::File& file, const std::vector<KernelName>& kernels) {
+  std::string notes;
+  for (std::size_t setup = 1; setup < file.setups.size(); ++setup) {
+    Row verdicts;
+    for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
+      Row refused;
+      std::size_t loaded = 0;
+      for (const OptimizeReport::Program& program : file.programs) {
+        if (program.setups.empty()) continue;
+        if (program.setups[setup].after[kernel].loaded) {
+          ++loaded;
+        } else {
+          refused.push_back(program.name);
+        }
+      }
+      if (loaded + refused.size() == 0) continue;
+      verdicts.push_back(fmt::format("{} loads {} of {}", kernels[kernel].name, loaded, loaded + refused.size()));
+      if (!refused.empty()) verdicts.back() += fmt::format(" (not {}, nor as compiled)", first_few(refused));
+    }
+    if (verdicts.empty()) continue;
+    notes += note(file.input, "under " + file.setups[setup].name, fmt::format("{}", fmt::join(verdicts, "; ")));
+  }
+  return notes;
+}
+
+std::string unwalked_notes(const OptimizeReport::File& file) {
+  if (file.setups.empty()) return "";
+  if (!file.unwalked) return note(file.input, "dead code", "the deadline came before changes in it were looked for");
+  std::string notes;
+  for (const UnwalkedCode& code : *file.unwalked) {
+    Row places;
+    for (const SourceLine& line : code.lines) places.push_back(fmt::format("{}:{}", line.file, line.line));
+    notes += note(file.input, code.function,
+                  fmt::format("no verifier walked {} changed instruction{}, dead as loaded{}{}", code.instructions,
+                              code.instructions == 1 ? "" : "s", places.empty() ? "" : ": ", first_few(places)));
+  }
+  return notes;
+}
+
 std::string kernel_sentence(const std::vector<KernelName>& kernels) {
   if (kernels.empty()) return "No kernel has checked the result.";
   Row releases;
@@ -57,7 +103,7 @@ std::string to_table(const OptimizeReport& report) {
             file.input, program.name,
             fmt::format("{} of its slots are left alone, since a kernel refused a step there", program.banned_slots));
     }
-    notes += skipped_notes(file.input, file.skipped);
+    notes += setup_notes(file, report.kernels) + unwalked_notes(file) + skipped_notes(file.input, file.skipped);
   }
   const std::string result = before == after ? fmt::format("{} slots, unchanged.", before)
                                              : fmt::format("{} -> {} slots ({}), every step proved.", before, after,

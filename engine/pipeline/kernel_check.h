@@ -5,6 +5,7 @@
 
 #include "kernel/kernel.h"
 #include "pipeline/group_work.h"
+#include "pipeline/unwalked.h"
 #include "search/memory.h"
 
 namespace bpftrim {
@@ -15,37 +16,59 @@ using Clock = std::chrono::steady_clock;
 /// One verdict for each kernel.
 using Verdicts = std::vector<LoadResult>;
 
-/// Gives the kernels the last word on one object. A result is acceptable if it loads wherever the original does, and
-/// costs each verifier at most 2% more.
+/// Gives the kernels the last word on one object. A result is acceptable if it loads on every kernel and under every
+/// setup where the original does, and costs the verifier at most 2% more there.
 class KernelCheck {
  public:
-  /// Loads the originals, unless the deadline has passed.
-  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, Clock::time_point deadline);
+  /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed.
+  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, Clock::time_point deadline,
+              const std::vector<NamedSetup>& named = {});
 
   /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and gives
   /// the steps after it to `memory` to be proposed again. The functions of a program that loads nowhere are frozen, and
   /// what is not checked by the deadline goes back to what was. Returns the number of steps banned.
   int settle(SearchMemory& memory);
 
+  /// Asks the kernels which changes their verifiers walk. Requires that no step has landed since `settle`.
+  void survey();
+  /// What `survey` found. Nothing if the deadline came first.
+  [[nodiscard]] const std::optional<std::vector<UnwalkedCode>>& unwalked() const { return unwalked_; }
+
+  /// The first is the default.
+  [[nodiscard]] const std::vector<NamedSetup>& setups() const { return setups_; }
   /// Empty where the deadline came first.
-  [[nodiscard]] const Verdicts& before(std::size_t program) const { return programs_.at(program).before; }
-  [[nodiscard]] const Verdicts& after(std::size_t program) const { return programs_.at(program).after; }
+  [[nodiscard]] Verdicts before(std::size_t program, std::size_t setup = 0) const;
+  [[nodiscard]] Verdicts after(std::size_t program, std::size_t setup = 0) const;
+  /// Whether the result loads there under any setup.
+  [[nodiscard]] bool loads_on(std::size_t program, std::size_t kernel) const;
 
  private:
+  /// One verdict for each venue, or none at all. A venue is a setup on a kernel, and kernels change fastest.
+  using Record = std::vector<LoadResult>;
   struct Program {
     std::vector<std::size_t> functions;
-    Verdicts before;
-    /// Those on the code that was last accepted.
-    Verdicts after;
+    Record before;
+    /// On the code that was last accepted.
+    Record after;
   };
   /// For each function, a number of steps.
   using Version = std::map<std::size_t, std::size_t>;
 
+  [[nodiscard]] std::size_t venues() const { return setups_.size() * kernels_.size(); }
+  [[nodiscard]] Kernel& kernel_at(std::size_t venue) const { return *kernels_[venue % kernels_.size()]; }
+  [[nodiscard]] const LoadSetup& setup_at(std::size_t venue) const { return setups_[venue / kernels_.size()].setup; }
+  [[nodiscard]] Verdicts under(const Record& record, std::size_t setup) const;
+
   [[nodiscard]] Version current() const;
   [[nodiscard]] Object build(const Version& version) const;
-  std::map<std::size_t, Verdicts> load(const Object& object, const std::vector<std::size_t>& programs);
-  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t kernel, const LoadResult& result);
-  bool ban_culprit(std::size_t program, std::size_t kernel, SearchMemory& memory);
+  [[nodiscard]] std::vector<std::size_t> indices_in(const Object& object,
+                                                    const std::vector<std::size_t>& programs) const;
+  [[nodiscard]] bool is_worth_asking(const Program& program, std::size_t venue) const;
+  /// Empty if the deadline comes first.
+  std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
+  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t venue, const LoadResult& result);
+  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, SearchMemory& memory);
+  bool ban_culprit(std::size_t program, std::size_t venue, SearchMemory& memory);
   void freeze(std::size_t program);
   [[nodiscard]] Progress* progress_of(std::size_t function) const;
 
@@ -53,8 +76,10 @@ class KernelCheck {
   std::vector<GroupWork*> groups_;
   const Kernels& kernels_;
   Clock::time_point deadline_;
+  std::vector<NamedSetup> setups_;
   std::map<std::size_t, Program> programs_;
   Version accepted_;
+  std::optional<std::vector<UnwalkedCode>> unwalked_;
 };
 
 }  // namespace bpftrim

@@ -54,7 +54,8 @@ class Run {
 
   OptimizeResult finish() {
     charged([&] { resume(); });
-    with_kernels([&](Unit& unit) { unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline); });
+    with_kernels(
+        [&](Unit& unit) { unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline, options_.setups); });
     if (!kernels_.empty()) {
       search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
       let_kernels_decide();
@@ -64,6 +65,7 @@ class Run {
       effort_.converged = search.run_chains(open_functions());
     });
     let_kernels_decide();
+    with_kernels([](Unit& unit) { unit.check->survey(); });
     return result();
   }
 
@@ -190,9 +192,8 @@ class Run {
     }
     if (history.record != nullptr && history.record->result == record.result) record.kernels = history.record->kernels;
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
-      const bool loads_all = std::ranges::all_of(work.group().programs, [&](std::size_t program) {
-        return kernel < unit.check->after(program).size() && unit.check->after(program)[kernel].loaded;
-      });
+      const bool loads_all = std::ranges::all_of(
+          work.group().programs, [&](std::size_t program) { return unit.check->loads_on(program, kernel); });
       if (loads_all && std::ranges::count(record.kernels, kernels_[kernel]->release()) == 0)
         record.kernels.push_back(kernels_[kernel]->release());
     }

@@ -16,6 +16,8 @@ struct OptimizeOptions {
   CostProfile costs;
   /// Shell patterns for the names and sections of functions to leave alone.
   std::vector<std::string> exclude;
+  /// What the kernels load under. See `plan_setups`.
+  std::vector<NamedSetup> setups;
   std::uint64_t seed = 1;
   std::size_t threads = 1;
 };

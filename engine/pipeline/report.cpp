@@ -8,12 +8,16 @@ namespace {
 void judge(OptimizeReport::Program& program, const Function& function, bool was_checked, bool is_excluded) {
   program.reason = function.untouchable.value_or("");
   program.status = program.steps > 0 ? Status::Optimized : Status::Unchanged;
-  for (std::size_t kernel = 0; kernel < program.after.size(); ++kernel) {
-    if (program.after[kernel].loaded && !program.before[kernel].loaded) program.status = Status::Rescued;
+  bool loads = false;
+  for (const auto& [before, after] : program.setups) {
+    for (std::size_t kernel = 0; kernel < after.size(); ++kernel) {
+      loads |= after[kernel].loaded;
+      if (after[kernel].loaded && !before[kernel].loaded) program.status = Status::Rescued;
+    }
   }
   if (is_excluded) {
     program.status = Status::Excluded;
-  } else if (was_checked && std::ranges::none_of(program.after, &LoadResult::loaded)) {
+  } else if (was_checked && !loads) {
     program.status = Status::Unchecked;
     program.reason =
         program.after.empty() ? "the deadline came before a kernel could load it" : program.after.front().reason;
@@ -58,6 +62,10 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
 
   OptimizeReport::File file{
       .input = input.path.string(), .slots_before = input.slots(), .skipped = skipped_functions(input)};
+  if (check != nullptr) {
+    file.setups = check->setups();
+    file.unwalked = check->unwalked();
+  }
   for (std::size_t index = 0; index < input.object.functions().size(); ++index) file.slots_after += slots_of(index);
   for (const std::size_t index : input.programs()) {
     OptimizeReport::Program program{input.function(index).name, input.function(index).section};
@@ -71,6 +79,8 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
     if (check != nullptr) {
       program.before = check->before(index);
       program.after = check->after(index);
+      for (std::size_t setup = 0; setup < file.setups.size() && !program.after.empty(); ++setup)
+        program.setups.push_back({check->before(index, setup), check->after(index, setup)});
     }
     judge(program, input.function(index), check != nullptr, excluded.contains(index));
     file.programs.push_back(std::move(program));

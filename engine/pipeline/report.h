@@ -23,15 +23,19 @@ std::vector<SkippedFunction> skipped_functions(const Input& input);
 enum class Status : std::uint8_t {
   Optimized,
   Unchanged,
-  /// The result loads on a kernel that refuses the original.
+  /// The result loads on a kernel, and under a setup, where the original is refused.
   Rescued,
-  /// No kernel loads it, so it stays as compiled.
+  /// No kernel loads it under any setup, so it stays as compiled.
   Unchecked,
   Excluded,
 };
 
 /// A program's figures include its subprograms. An object's count each function once.
 struct OptimizeReport {
+  struct SetupVerdicts {
+    Verdicts before;
+    Verdicts after;
+  };
   struct Program {
     std::string name;
     std::string section;
@@ -42,8 +46,11 @@ struct OptimizeReport {
     int steps = 0;
     /// How many of its compiled instructions are left alone because a kernel refused a step there.
     int banned_slots = 0;
+    /// Under the default setup.
     Verdicts before;
     Verdicts after;
+    /// One for each of the file's `setups`, or none if the deadline came first.
+    std::vector<SetupVerdicts> setups;
   };
   struct File {
     std::string input;
@@ -52,6 +59,10 @@ struct OptimizeReport {
     int slots_after = 0;
     std::vector<Program> programs;
     std::vector<SkippedFunction> skipped;
+    /// Those that the kernels loaded it under. The first is the default.
+    std::vector<NamedSetup> setups;
+    /// Nothing if no kernel was asked, or the deadline came first.
+    std::optional<std::vector<UnwalkedCode>> unwalked;
   };
   struct Effort {
     double search_seconds = 0;
