@@ -200,6 +200,17 @@ bool is_valid(const Insn& insn) {
   }
 }
 
+bool is_canonical(const Insn& insn) {
+  if (insn.op == Op::Label) return insn == make_label(insn.label);
+  if (insn.alu > Alu::MovSx32 || insn.cond > Cond::Set || insn.order > ByteOrder::Reversed) return false;
+  std::optional<Insn> decoded = is_valid(insn) ? read_slot(encode_slot(insn, 0)) : std::nullopt;
+  if (!decoded) return false;
+  decoded->ref = insn.ref;
+  if (insn.has_target()) decoded->label = insn.label;
+  if (insn.op == Op::LoadImm) decoded->imm = insn.imm;
+  return decoded == insn;
+}
+
 std::variant<Code, Undecodable> decode(ByteView bytes) {
   if (bytes.empty() || bytes.size() % kSlotSize != 0) return Undecodable{"its size is not a number of instructions"};
   std::vector<Slot> slots(bytes.size() / kSlotSize);

@@ -23,6 +23,9 @@ std::variant<Code, Undecodable> decode(ByteView bytes);
 /// Whether the kernel has this instruction, with these operands.
 bool is_valid(const Insn& insn);
 
+/// Whether it is valid, and decoding its encoding gives it back: no field is set that its `op` does not use.
+bool is_canonical(const Insn& insn);
+
 /// Why the code is not a function: an invalid instruction, a label that is missing or doubled, a jump that is too
 /// far, or control that runs off the end.
 std::optional<std::string> encoding_problem(CodeView code);

@@ -1,4 +1,9 @@
+#include <linux/bpf.h>
+
+#include <algorithm>
+#include <cstddef>
 #include <optional>
+#include <utility>
 
 #include "model/helpers.h"
 #include "model/types.h"
@@ -36,7 +41,19 @@ Space space_of(Type pointer) {
   }
 }
 
-void describe_access(Footprint& footprint, const Insn& insn, const TypeState& types) {
+bool is_wide(const Insn& insn, Type base, Hook hook) {
+  if (insn.size != 4) return false;
+  // A store to queue_mapping is dropped if the whole register is 0xffff or more. An immediate is compared by its sign.
+  if (insn.op == Op::Store) {
+    return std::cmp_equal(insn.off, offsetof(__sk_buff, queue_mapping)) && base.may_be(kind::kContext) &&
+           (hook == Hook::SocketBuffer || hook == Hook::Unknown);
+  }
+  // A socket without a receive queue gives a 64-bit -1.
+  return may_load_packet_pointer(insn, base, hook) ||
+         (std::cmp_equal(insn.off, offsetof(bpf_sock, rx_queue_mapping)) && base.may_be(kind::kForeign));
+}
+
+void describe_access(Footprint& footprint, const Insn& insn, const TypeState& types, Hook hook) {
   const Type base = types.regs[insn.base()];
   const bool plain = insn.ref == kNoRef && insn.op != Op::Atomic;
   if (const auto begin = frame_index(base, insn.off, insn.size); plain && begin && *begin % insn.size == 0) {
@@ -44,6 +61,7 @@ void describe_access(Footprint& footprint, const Insn& insn, const TypeState& ty
     add_span(footprint, insn.op == Op::Load ? Use::Read : Use::Overwrite, false, *begin, insn.size);
     return;
   }
+  footprint.is_wide = is_wide(insn, base, hook);
   footprint.space = insn.ref == kNoRef ? space_of(base) : Space::Unknown;
   if (footprint.space == Space::Unknown && (may_reach_stack(base, types) || types.escaped)) {
     add_whole_stack(footprint, insn.op == Op::Load ? Use::Read : Use::Update);
@@ -118,13 +136,33 @@ bool reads_frame_address(const StackSpan& span, const TypeState& types) {
   return false;
 }
 
+StackSet bytes_unless(const Footprint& footprint, Use left_out) {
+  StackSet bytes;
+  for (const StackSpan& span : footprint.spans()) {
+    if (span.use != left_out) bytes |= span.bytes();
+  }
+  return bytes;
+}
+
 }  // namespace
+
+bool Footprint::follows_from(const Footprint& other) const {
+  // A verifier rewrites an access to the context, and so lets it serve no other pointer.
+  if (space != other.space && other.space == Space::Context) return false;
+  // A known offset comes of adding constants to the frame pointer, which rests on no assumption.
+  if (space == Space::Stack) return true;
+  if ((space != other.space && space != Space::Unknown) || (other.is_wide && !is_wide)) return false;
+  const auto covers = [&](Use left_out) {
+    return (bytes_unless(other, left_out) & ~bytes_unless(*this, left_out)).none();
+  };
+  return std::ranges::equal(spans(), other.spans()) || (covers(Use::Read) && covers(Use::Overwrite));
+}
 
 StackSet stack_bytes(int begin, int size) { return StackSet().set() >> (kStackSize - size) << begin; }
 
 Footprint footprint_of(const Insn& insn, const TypeState& types, const Environment& environment) {
   Footprint footprint{.registers = reads(insn)};
-  if (insn.accesses_memory()) describe_access(footprint, insn, types);
+  if (insn.accesses_memory()) describe_access(footprint, insn, types, environment.hook);
   if (insn.op == Op::Call) describe_call(footprint, insn, types, environment);
   if (insn.op == Op::Call || insn.op == Op::LoadPacket) footprint.space = Space::Unknown;
   if (insn.size == 8 && (insn.is(Alu::Add) || insn.is(Alu::Sub))) {

@@ -43,7 +43,9 @@ void TypedCode::survey(const Block& block, TypeState types) {
   for (Position at = block.body; at < block.end; ++at) {
     const Insn& insn = code_[at];
     for (RegSet rest = reads(insn); rest != 0; rest &= rest - 1) {
-      if (types.regs[std::countr_zero(rest)].may_be(kind::kUnset)) ++unset_register_reads_;
+      const Type type = types.regs[std::countr_zero(rest)];
+      if (type.may_be(kind::kUnset)) ++unset_register_reads_;
+      if (type.kinds == kind::kUnset) ++invalid_register_reads_;
     }
     for (const StackSpan& span : footprints_[at].spans()) {
       if (span.vague) continue;

@@ -29,6 +29,8 @@ class TypedCode {
   /// How many reads may be of a register that was not written, and the same for each stack byte.
   [[nodiscard]] int unset_register_reads() const { return unset_register_reads_; }
   [[nodiscard]] const std::array<int, kStackSize>& unset_stack_reads() const { return unset_stack_reads_; }
+  /// How many reads are of a register that no path has written.
+  [[nodiscard]] int invalid_register_reads() const { return invalid_register_reads_; }
 
  private:
   void survey(const Block& block, TypeState types);
@@ -40,6 +42,7 @@ class TypedCode {
   std::vector<Footprint> footprints_;
   int stack_depth_ = 0;
   int unset_register_reads_ = 0;
+  int invalid_register_reads_ = 0;
   std::array<int, kStackSize> unset_stack_reads_{};
 };
 

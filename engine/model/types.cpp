@@ -2,6 +2,7 @@
 
 #include <linux/bpf.h>
 
+#include <bit>
 #include <cstddef>
 #include <utility>
 
@@ -21,6 +22,9 @@ Type exactly(Kinds kinds, std::int64_t value) {
 
 Type joined(Type a, Type b) { return a == b ? a : some(a.kinds | b.kinds); }
 
+/// A safe program reads no register that it has not written.
+Type once_read(Type type) { return type.may_be(kUnset) ? some((type.kinds & ~kUnset) | kNumber) : type; }
+
 Type sum_type(Type a, Type b) {
   if (b.is_exact(kStack)) std::swap(a, b);
   if ((a.is_exact(kStack) || a.is_exact(kNumber)) && b.is_exact(kNumber)) {
@@ -34,13 +38,9 @@ Type sum_type(Type a, Type b) {
 }
 
 Type alu_type(const Insn& insn, const TypeState& types) {
-  const auto read = [&](Reg reg) {
-    const Type type = types.regs[reg];
-    return type.may_be(kUnset) ? some((type.kinds & ~kUnset) | kNumber) : type;
-  };
-  const Type dst = insn.op == Op::Alu && is_move(insn.alu) ? Type{} : read(insn.dst);
+  const Type dst = insn.op == Op::Alu && is_move(insn.alu) ? Type{} : types.regs[insn.dst];
   Type operand = insn.ref == kNoRef ? exactly(kNumber, insn.imm) : Type{};
-  if (insn.src != kNoReg) operand = read(insn.src);
+  if (insn.src != kNoReg) operand = types.regs[insn.src];
 
   if (insn.is(Alu::Mov) && (insn.size == 8 || (operand.is_exact(kNumber) && operand.value >= 0))) return operand;
   if (insn.is(Alu::Add) && insn.size == 8) return sum_type(dst, operand);
@@ -89,7 +89,6 @@ Type returned_type(const Insn& insn, const TypeState& types, const Environment& 
 
 void write_stack(TypeState& types, const Insn& insn, const StackSpan& span) {
   Type stored = insn.op == Op::Store && insn.src != kNoReg ? types.regs[insn.src] : Type{};
-  if (stored.may_be(kUnset)) stored = some((stored.kinds & ~kUnset) | kNumber);
   if (insn.op == Op::Store && insn.src == kNoReg) stored = exactly(kNumber, insn.imm);
   const bool writes_numbers = insn.op == Op::Call && prototype_of(insn) != nullptr;
   for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
@@ -143,6 +142,10 @@ bool may_load_packet_pointer(const Insn& load, Type base, Hook hook) {
 
 void advance(TypeState& types, const Insn& insn, const Footprint& footprint, const Environment& environment) {
   types.escaped |= footprint.leaks_frame;
+  for (RegSet rest = reads(insn); rest != 0; rest &= rest - 1) {
+    Type& type = types.regs[std::countr_zero(rest)];
+    type = once_read(type);
+  }
   for (const StackSpan& span : footprint.spans()) {
     if (span.use != StackSpan::Use::Read) write_stack(types, insn, span);
   }

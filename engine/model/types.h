@@ -93,6 +93,7 @@ struct StackSpan {
   std::int16_t begin = 0;
   std::int16_t size = 0;
 
+  bool operator==(const StackSpan&) const = default;
   [[nodiscard]] StackSet bytes() const { return stack_bytes(begin, size); }
 };
 
@@ -105,12 +106,16 @@ struct Footprint {
   bool leaks_frame = false;
   /// It adds to what may be a pointer, or subtracts from it.
   bool moves_pointer = false;
+  /// The kernel may turn this 4-byte access into code that sets or reads all 64 bits of its register.
+  bool is_wide = false;
   std::uint8_t span_count = 0;
   std::array<StackSpan, 5> span_storage{};
 
   [[nodiscard]] std::span<const StackSpan> spans() const { return {span_storage.data(), span_count}; }
   /// The bytes of an access whose space is `Space::Stack`.
   [[nodiscard]] Place place() const { return Place::on_stack(span_storage[0].begin, span_storage[0].size); }
+  /// Whether this is surely right of an instruction of which `other` is: it claims the same, or less.
+  [[nodiscard]] bool follows_from(const Footprint& other) const;
 };
 
 Footprint footprint_of(const Insn& insn, const TypeState& types, const Environment& environment);

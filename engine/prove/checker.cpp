@@ -19,6 +19,10 @@
 //
 // Nothing here takes an analysis on trust. Had r1 been read after the cut, the events would differ. A false fact would
 // fail on some path into its cut.
+//
+// The typing rules hold of code that a verifier accepts, but none sees the code between two steps. A step could
+// compute a pointer in a way that gives it the wrong kind, for the next step to rely on and a third to undo. So the
+// new code's own types must not say more of any access or call than the old code's types did in the proof.
 
 #include "prove/checker.h"
 
@@ -83,6 +87,21 @@ class Simulation {
       if (solution.satisfiable != Satisfiable::No) return TimedOut{};
     }
     return std::nullopt;
+  }
+
+  /// After the proof: whether all that the types of `after` say of its accesses and calls follows from the old types.
+  [[nodiscard]] bool vouches_for(const TypedCode& after) const {
+    Position at = 0;
+    for (const Line& line : alignment_.after.lines) {
+      if (line.insn == nullptr || line.insn->op == Op::Label) continue;
+      while (after[at].op == Op::Label) ++at;
+      const Footprint& claimed = after.footprint(at++);
+      if (claimed.space == Space::None) continue;
+      if (!line.is_changed && !claimed.follows_from(before_.footprint(line.insn - before_.code().data()))) return false;
+      const auto [first, last] = footprints_.equal_range(&line);
+      if (!std::all_of(first, last, [&](const auto& seen) { return claimed.follows_from(seen.second); })) return false;
+    }
+    return true;
   }
 
  private:
@@ -163,6 +182,8 @@ class Simulation {
           path.end = line.cut;
         } else if (auto jumping = run(path, *line.insn, listing)) {
           paths.push_back(std::move(*jumping));
+        } else if (&listing == &alignment_.after && (line.insn->accesses_memory() || line.insn->op == Op::Call)) {
+          footprints_.emplace(&line, path.machine.footprint());
         }
       }
       paths[i].machine.finish();
@@ -265,6 +286,8 @@ class Simulation {
   std::map<Position, Differences> differences_;
   std::set<Position> pending_;
   std::map<Position, Obligation> obligations_;
+  /// What the new code's accesses and calls were taken to touch, each time that they ran.
+  std::multimap<const Line*, Footprint> footprints_;
 };
 
 }  // namespace
@@ -283,7 +306,9 @@ Verdict Checker::check(const TypedCode& before, const Step& step) {
   if (auto problem = encoding_problem(code)) return Refused{std::move(*problem)};
   auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
   if (auto problem = safety_problem(before, *after)) return Refused{std::move(*problem)};
-  if (auto failure = Simulation(before, step, rules_, solver_).prove(0, true)) return std::move(*failure);
+  Simulation simulation(before, step, rules_, solver_);
+  if (auto failure = simulation.prove(0, true)) return std::move(*failure);
+  if (!simulation.vouches_for(*after)) return Refused{"it changes the kind of memory that an instruction seems to use"};
   return Proved(std::move(after));
 }
 

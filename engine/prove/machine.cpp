@@ -8,8 +8,8 @@ namespace {
 using unknown::Family;
 
 /// What of an instruction must stay as it is, once its operands are compared by value.
-Insn shape_of(Insn insn) {
-  if (insn.op == Op::Store && insn.ref == kNoRef) {
+Insn shape_of(Insn insn, bool is_plain = true) {
+  if (insn.op == Op::Store && is_plain) {
     insn.src = kNoReg;
     insn.imm = 0;
   }
@@ -143,12 +143,12 @@ void SymbolicMachine::run_context_load(const Insn& insn) {
 }
 
 void SymbolicMachine::run_event(const Insn& insn) {
+  // A loader may change the width of a relocated access, and the kernel that of some others.
+  const bool is_plain = insn.ref == kNoRef && !footprint_.is_wide;
   std::vector<Term> operands;
   if (insn.accesses_memory()) {
     operands.push_back(get(insn.base()));
-    // A loader may change the width of a relocated access.
-    if (insn.op != Op::Load)
-      operands.push_back(zero_extend(*this, operand_of(*this, insn), insn.ref == kNoRef ? insn.size : 8));
+    if (insn.op != Op::Load) operands.push_back(zero_extend(*this, operand_of(*this, insn), is_plain ? insn.size : 8));
     if (insn.op == Op::Atomic && insn.imm == atomic_op::kCompareExchange) operands.push_back(get(0));
   } else {
     for (const Reg named : {insn.dst, insn.src}) {
@@ -165,7 +165,7 @@ void SymbolicMachine::run_event(const Insn& insn) {
       operands.push_back(stack_.load(*terms_, span.begin + done, std::min(8, span.size - done)));
     }
   }
-  raise(shape_of(insn), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
+  raise(shape_of(insn, is_plain), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
 
   for (const StackSpan& span : footprint_.spans()) {
     const StackSet bytes = span.bytes();
@@ -173,8 +173,7 @@ void SymbolicMachine::run_event(const Insn& insn) {
       stack_.set_slot(slot, result(slot, Family::ResultSlot), bytes);
     }
   }
-  const bool is_narrow = insn.op == Op::Load && insn.ref == kNoRef && !insn.sign_extends &&
-                         !may_load_packet_pointer(insn, types_.regs[insn.src], environment_->hook);
+  const bool is_narrow = insn.op == Op::Load && is_plain && !insn.sign_extends;
   int count = 0;
   for (Reg reg = 0; reg < kRegisterCount; ++reg) {
     if ((writes(insn) & reg_bit(reg)) != 0) set(reg, zero_extend(*this, result(count++), is_narrow ? insn.size : 8));

@@ -46,6 +46,8 @@ class SymbolicMachine {
 
   [[nodiscard]] const SymbolicStack& stack() const { return stack_; }
   [[nodiscard]] Term read(Place place) const;
+  /// Of the last instruction that ran, jumps aside.
+  [[nodiscard]] const Footprint& footprint() const { return footprint_; }
 
   // The machine of the semantics.
   [[nodiscard]] Term constant(std::uint64_t value) const { return terms_->constant(value); }

@@ -24,7 +24,7 @@ bool is_well_formed(const Cut& cut) {
     claimed |= reg_bit(agreed.reg);
   }
   return std::ranges::all_of(cut.facts, [](const Fact& fact) {
-    return exists(fact.place) && (fact.kind != Fact::Kind::Offset || exists(fact.other));
+    return exists(fact.place) && (fact.kind < Fact::Kind::Offset || exists(fact.other));
   });
 }
 
@@ -45,11 +45,11 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
     }
     floor = edit.end;
     for (const Insn& insn : edit.replacement) {
-      if (!is_valid(insn) || insn.ref > environment.references.size() ||
+      if (!is_canonical(insn) || insn.ref > environment.references.size() ||
           (insn.ref != kNoRef && !can_be_patched(insn))) {
         return "it adds an invalid instruction";
       }
-      if (isa_level(insn) > std::max(rules.isa, isa_level(before.code()))) {
+      if (isa_level(insn) > rules.isa && isa_level(insn) > isa_level(before.code())) {
         return fmt::format("\"{}\" needs ISA v{}", to_text(insn, environment), isa_level(insn));
       }
     }
@@ -65,7 +65,10 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
 std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after) {
   if (after.graph().order().size() != after.graph().blocks().size()) return "it leaves instructions unreachable";
   if (after.stack_depth() > before.stack_depth()) return "it deepens the stack";
-  if (after.unset_register_reads() > before.unset_register_reads()) return "it reads a register that may be unset";
+  if (after.unset_register_reads() > before.unset_register_reads() ||
+      after.invalid_register_reads() > before.invalid_register_reads()) {
+    return "it reads a register that may be unset";
+  }
   if (!std::ranges::equal(after.unset_stack_reads(), before.unset_stack_reads(), std::less_equal{})) {
     return "it reads stack bytes that may be unset";
   }

@@ -17,7 +17,7 @@ void VerdictCache::store(std::string shape, const Z3Answer& answer) {
     bytes_ = 0;
   }
   bytes_ += shape.size() + answer.values.size() * sizeof(std::uint64_t);
-  answers_.emplace(std::move(shape), answer);
+  answers_.insert_or_assign(std::move(shape), answer);
 }
 
 Solution Solver::satisfy(const Terms& terms, Term goal) {
@@ -30,7 +30,7 @@ Solution Solver::satisfy(const Terms& terms, Term goal) {
   }
   std::string shape = formula.shape();
   std::optional<Z3Answer> answer = cache_.find(shape);
-  if (!answer) {
+  if (!answer || (answer->satisfiable == Satisfiable::Unknown && answer->effort < z3_.effort())) {
     answer = z3_.solve(formula, stop_);
     if (!stop_.stop_requested()) cache_.store(std::move(shape), *answer);
   }

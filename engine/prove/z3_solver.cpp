@@ -151,6 +151,7 @@ Z3Answer Z3Solver::solve(const Formula& formula, const std::stop_token& stop) {
   // A session that was cut short is not trusted again, and neither is an answer that raced with an interruption.
   if (stop.stop_requested()) answer = {};
   if (answer.satisfiable == Satisfiable::Unknown) session_.reset();
+  answer.effort = effort_;
   return answer;
 }
 

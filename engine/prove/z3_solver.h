@@ -16,6 +16,8 @@ struct Z3Answer {
   Satisfiable satisfiable = Satisfiable::Unknown;
   /// If it is: the values of the formula's unknowns and their addresses, by node.
   std::vector<std::uint64_t> values;
+  /// If it is unknown: the effort that was not enough.
+  unsigned effort = 0;
 };
 
 /// The only code that talks to Z3. One thread may use it at a time.
@@ -30,6 +32,7 @@ class Z3Solver {
   /// Whether all the formula's roots can be other than zero at once. A stop request makes the answer Unknown.
   Z3Answer solve(const Formula& formula, const std::stop_token& stop = {});
 
+  [[nodiscard]] unsigned effort() const { return effort_; }
   static std::string version();
 
  private:
