@@ -1,0 +1,1 @@
+bpftrim_test(isa bpftrim_kernel)
