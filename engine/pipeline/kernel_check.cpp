@@ -40,10 +40,14 @@ void retract(Progress& progress, std::size_t culprit, std::size_t accepted, Sear
 
 KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
                          Clock::time_point deadline, const std::vector<NamedSetup>& named)
+    : KernelCheck(input, std::move(groups), kernels, [deadline] { return Clock::now() >= deadline; }, named) {}
+
+KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
+                         std::function<bool()> is_late, const std::vector<NamedSetup>& named)
     : input_(input),
       groups_(std::move(groups)),
       kernels_(kernels),
-      deadline_(deadline),
+      is_late_(std::move(is_late)),
       setups_(plan_setups(input.object, named)) {
   std::set<std::size_t> reached;
   for (const std::size_t index : input.programs()) {
@@ -139,7 +143,7 @@ std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& objec
     std::vector<std::size_t> asked = programs;
     std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), venue); });
     if (asked.empty()) continue;
-    if (Clock::now() >= deadline_) return {};
+    if (is_late_()) return {};
     const std::vector<LoadResult> results = kernel_at(venue).load(object, indices_in(object, asked), setup_at(venue));
     for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][venue] = results.at(i);
   }
@@ -166,7 +170,7 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, SearchMemo
 
   std::size_t good = 0;
   for (std::size_t bad = suspects.size(); bad > good + 1;) {
-    if (Clock::now() >= deadline_) return false;
+    if (is_late_()) return false;
     const std::size_t middle = (good + bad) / 2;
     Version trial = base;
     for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
@@ -245,7 +249,7 @@ void KernelCheck::survey() {
       if (is_open && program.after[venue].loaded) asked.push_back(index);
     }
     if (asked.empty()) continue;
-    if (Clock::now() >= deadline_) return;
+    if (is_late_()) return;
     list.tick_off(kernel_at(venue).walked(result, indices_in(result, asked), setup_at(venue)));
   }
   unwalked_ = list.rest();

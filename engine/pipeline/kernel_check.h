@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <memory>
 
 #include "kernel/kernel.h"
@@ -23,6 +24,9 @@ class KernelCheck {
   /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed.
   KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, Clock::time_point deadline,
               const std::vector<NamedSetup>& named = {});
+  /// The same, with the deadline as a question.
+  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, std::function<bool()> is_late,
+              const std::vector<NamedSetup>& named);
 
   /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and gives
   /// the steps after it to `memory` to be proposed again. The functions of a program that loads nowhere are frozen, and
@@ -75,7 +79,7 @@ class KernelCheck {
   const Input& input_;
   std::vector<GroupWork*> groups_;
   const Kernels& kernels_;
-  Clock::time_point deadline_;
+  std::function<bool()> is_late_;
   std::vector<NamedSetup> setups_;
   std::map<std::size_t, Program> programs_;
   Version accepted_;
