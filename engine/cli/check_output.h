@@ -1,10 +1,18 @@
 #pragma once
 
-#include "pipeline/stats.h"
+#include "check/finding.h"
 
 namespace bpftrim {
 
-std::string to_table(const StatsReport& report);
-std::string to_json(const StatsReport& report);
+/// What `stats` and `check` publish.
+struct CheckReport {
+  /// Only `check` gives a verdict.
+  bool is_gate = false;
+  Measurement measurement;
+  Findings findings;
+};
+
+std::string to_table(const CheckReport& report);
+std::string to_json(const CheckReport& report);
 
 }  // namespace bpftrim

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "config/config.h"
+
 namespace bpftrim {
 
 enum ExitCode : std::uint8_t { kDone = 0, kDiffers = 1, kBadInput = 2, kUndecided = 3 };
@@ -21,6 +23,8 @@ struct Arguments {
   /// Zero for one on each processor.
   unsigned jobs = 0;
   std::filesystem::path config;
+  /// What that file holds, or else bpftrim.yml. Its kernels stand in `kernels` too, unless a flag names any.
+  Config configuration;
   std::filesystem::path packets;
   /// Each is NAME=DUMP.json.
   std::vector<std::string> maps;
@@ -30,18 +34,29 @@ struct Arguments {
   std::string goal = "size";
   std::filesystem::path costs;
   std::string isa;
-  std::string min_kernel = "5.10";
+  std::string min_kernel;
   std::vector<std::string> allow;
   std::vector<std::filesystem::path> reuse;
   std::vector<std::string> exclude;
   std::vector<std::string> resizable_maps;
   std::uint64_t seed = 1;
+
+  std::filesystem::path base;
+  std::vector<std::string> budgets;
+  std::vector<std::string> warnings;
+  std::filesystem::path csv;
+  std::filesystem::path junit;
+
+  /// A pattern for the programs to time. Empty for all.
+  std::string program;
 };
 
 ExitCode run_optimize(const Arguments& arguments);
 ExitCode run_apply(const Arguments& arguments);
 ExitCode run_verify(const Arguments& arguments);
 ExitCode run_stats(const Arguments& arguments);
+ExitCode run_check(const Arguments& arguments);
+ExitCode run_bench(const Arguments& arguments);
 ExitCode run_profile(const Arguments& arguments);
 
 }  // namespace bpftrim

@@ -5,24 +5,51 @@
 
 #include <algorithm>
 
+#include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace bpftrim {
+namespace {
 
 namespace fs = std::filesystem;
 
-Kernels open_kernels(std::vector<std::string> names) {
+void announce_boot(const std::string& name) {
+  std::error_code ignored;
+  if (std::ranges::count(kStockKernels, name, &StockKernel::name) > 0) {
+    warn(fmt::format("starting Linux {} in a VM; its image is fetched the first time", name));
+  } else if (name != "host" && fs::exists(name, ignored)) {
+    warn(fmt::format("starting {} in a VM", name));
+  }
+}
+
+}  // namespace
+
+void load_configuration(Arguments& arguments) {
+  if (arguments.config == "none") return;
+  const std::optional<fs::path> path = arguments.config.empty() ? find_config({}) : arguments.config;
+  if (path) arguments.configuration = read_config(*path);
+  if (arguments.kernels.empty()) arguments.kernels = arguments.configuration.kernels;
+}
+
+Kernels open_kernels(std::vector<std::string> names, const KernelProblem& on_problem) {
   if (names.empty()) {
     const auto problem = host_kernel_problem();
     if (problem) warn(fmt::format("using Linux 6.12 in a VM, as this machine's kernel is out of reach: {}", *problem));
     names.emplace_back(problem ? "6.12" : "host");
   }
+  if (const auto nones = std::ranges::count(names, "none"); nones > 0 && nones < std::ssize(names))
+    throw InputError("--kernel none cannot stand beside another kernel");
   Kernels kernels;
   for (auto name = names.begin(); name != names.end(); ++name) {
-    if (*name == "none" && std::ranges::count(names, *name) < std::ssize(names))
-      throw InputError("--kernel none cannot stand beside another kernel");
-    if (*name != "none" && std::find(names.begin(), name, *name) == name) kernels.push_back(open_kernel(*name));
+    if (*name == "none" || std::find(names.begin(), name, *name) != name) continue;
+    announce_boot(*name);
+    try {
+      kernels.push_back(open_kernel(*name));
+    } catch (const EnvironmentError& error) {
+      if (!on_problem) throw;
+      on_problem(*name, error.what());
+    }
   }
   return kernels;
 }
@@ -55,8 +82,15 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
     require_writable(results[i]);
   }
   claim(arguments.rewrites, "the rewrite file");
-  claim(arguments.report, "the report");
-  if (!arguments.report.empty()) require_writable(arguments.report);
+  claim(arguments.configuration.path, "the configuration");
+  // A saved report may be the base of the one that replaces it.
+  if (arguments.base.extension() == ".o") claim(arguments.base, "an input");
+  for (const auto& [path, role] :
+       {std::pair(arguments.report, "the report"), {arguments.csv, "the CSV"}, {arguments.junit, "the JUnit report"}}) {
+    if (path.empty() || path == "-") continue;
+    claim(path, role);
+    require_writable(path);
+  }
 }
 
 void publish(const Arguments& arguments, const std::string& json, const std::string& table) {

@@ -1,12 +1,20 @@
 #pragma once
 
+#include <functional>
+
 #include "cli/commands.h"
 #include "pipeline/kernel_check.h"
 
 namespace bpftrim {
 
-/// The kernels that `--kernel` names. Without any, the host where that is permitted, and else 6.12 in a VM.
-Kernels open_kernels(std::vector<std::string> names);
+/// Reads the file that `--config` names, or the current folder's, into the arguments.
+void load_configuration(Arguments& arguments);
+
+using KernelProblem = std::function<void(const std::string& name, const std::string& problem)>;
+
+/// The kernels that `--kernel` names. Without any, the host where that is permitted, and else 6.12 in a VM. One that
+/// does not start throws EnvironmentError, or with `on_problem` is passed to that and left out.
+Kernels open_kernels(std::vector<std::string> names, const KernelProblem& on_problem = {});
 
 std::size_t thread_count(const Arguments& arguments);
 

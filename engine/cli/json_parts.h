@@ -32,7 +32,9 @@ inline std::string document(std::string_view command, const Json& body) {
 
 inline Json kernel_json(const KernelName& kernel) { return {{"name", kernel.name}, {"release", kernel.release}}; }
 
-inline Json skipped_json(const SkippedFunction& function) { return {{"name", function.name}, {"reason", function.reason}}; }
+inline Json skipped_json(const SkippedFunction& function) {
+  return {{"name", function.name}, {"reason", function.reason}};
+}
 
 inline Json verdict_json(const LoadResult& verdict) {
   Json json{{"loaded", verdict.loaded},

@@ -18,12 +18,13 @@ class CommandLine {
     app_.set_version_flag("--version",
                           [] { return fmt::format("bpftrim {} (Z3 {})", BPFTRIM_VERSION, Z3Solver::version()); });
     app_.footer(
-        "Exit codes: 0 done or proved, 1 the programs differ, 2 bad input or usage, 3 undecided or the environment "
-        "failed.");
+        "Exit codes: 0 done, holds or proved, 1 a gate failed or the programs differ, 2 bad input or usage, "
+        "3 undecided or the environment failed.");
     add_optimize();
     add_apply();
     add_verify();
     add_stats();
+    add_check();
     add_profile();
   }
 
@@ -35,9 +36,12 @@ class CommandLine {
       app_.exit(error);
       return kDone;
     }
-    if (command_ != nullptr) return command_(arguments_);
-    fmt::print(stderr, "{}", app_.help());
-    return kBadInput;
+    if (command_ == nullptr) {
+      fmt::print(stderr, "{}", app_.help());
+      return kBadInput;
+    }
+    if (app_.get_subcommands().front()->get_option_no_throw("--config") != nullptr) load_configuration(arguments_);
+    return command_(arguments_);
   }
 
  private:
@@ -68,6 +72,11 @@ class CommandLine {
             ""};
   }
 
+  /// An unset shell variable must not pass for a flag that was left out.
+  static CLI::Validator not_empty() {
+    return {[](const std::string& text) { return std::string(text.empty() ? "the value is empty" : ""); }, ""};
+  }
+
   void add_objects_and_output(CLI::App& parser) {
     parser.add_option("objects", arguments_.objects, "BPF objects")->required()->type_name("IN.o");
     parser.add_option("-o,--output", arguments_.output, "A file for one input, else a folder. It may be the input")
@@ -78,6 +87,31 @@ class CommandLine {
   void add_kernels(CLI::App& parser) {
     add_repeatable(parser, "--kernel", "NAME", arguments_.kernels,
                    "host, none, 5.10, 6.1, 6.12 or a kernel image; default: host where permitted, else 6.12");
+  }
+
+  void add_config(CLI::App& parser) {
+    parser.add_option("--config", arguments_.config, "The configuration, or none; default: bpftrim.yml if it is here")
+        ->type_name("FILE")
+        ->check(not_empty());
+  }
+
+  void add_traffic(CLI::App& parser) {
+    parser.add_option("--packets", arguments_.packets, "Traffic to run the programs on: pcap or pcapng")
+        ->type_name("PCAP");
+    add_repeatable(parser, "--map", "NAME=DUMP.json", arguments_.maps, "A map's contents, from `bpftool map dump -j`");
+    parser.add_option("--costs", arguments_.costs, "A cost profile from `bpftrim profile`")->type_name("COSTS.json");
+  }
+
+  void add_measuring(CLI::App& parser) {
+    parser.add_option("objects", arguments_.objects, "BPF objects")->required()->type_name("OBJ");
+    add_kernels(parser);
+    add_config(parser);
+    parser.add_option("--base", arguments_.base, "To compare with: a folder of objects, an object, a report, or none")
+        ->type_name("DIR")
+        ->check(not_empty());
+    parser.add_option("--csv", arguments_.csv, "Also write veristat's columns; - for standard output")
+        ->type_name("FILE");
+    parser.add_option("--junit", arguments_.junit, "Also write JUnit XML; - for standard output")->type_name("FILE");
   }
 
   void add_jobs(CLI::App& parser) {
@@ -112,7 +146,11 @@ class CommandLine {
                    "Leave the functions alone whose name or section matches");
     add_repeatable(parser, "--resizable-map", "NAME", arguments_.resizable_maps,
                    "The application changes this map's key or value size");
-    parser.add_option("--costs", arguments_.costs, "A cost profile from `bpftrim profile`")->type_name("COSTS.json");
+    parser.add_option("--goal", arguments_.goal, "size or latency; default: size")
+        ->type_name("GOAL")
+        ->check(CLI::IsMember({"size", "latency"}).description(""));
+    add_traffic(parser);
+    add_config(parser);
     parser.add_option("--seed", arguments_.seed, "For the random choices; default: 1")->type_name("N");
     add_jobs(parser);
   }
@@ -139,8 +177,32 @@ class CommandLine {
   void add_stats() {
     CLI::App& parser = add("stats", "Measure programs: size, stack, maps, and each verifier's work",
                            "stats build/*.bpf.o --kernel host --kernel 5.10", run_stats);
-    parser.add_option("objects", arguments_.objects, "BPF objects")->required()->type_name("OBJ");
+    add_measuring(parser);
+  }
+
+  void add_check() {
+    CLI::App& parser =
+        add("check", "Fail if a program no longer loads, or is over a budget",
+            "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", run_check);
+    add_measuring(parser);
+    add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", arguments_.budgets,
+                   "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
+                   "such as +20 or +5%, or a share of the kernel's limit such as 80%");
+    add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", arguments_.warnings, "Only warn above a limit");
+  }
+
+  void add_bench() {
+    CLI::App& parser = add("bench", "Time two builds of an object against each other",
+                           "bench build/filter.bpf.o trimmed/filter.bpf.o --packets traffic.pcap", run_bench);
+    parser.add_option("objects", arguments_.objects, "The old object, then the new one")
+        ->required()
+        ->expected(2)
+        ->type_name("OLD.o NEW.o");
+    parser.add_option("--program", arguments_.program, "Only the programs whose name or section matches")
+        ->type_name("PATTERN");
+    add_traffic(parser);
     add_kernels(parser);
+    add_config(parser);
   }
 
   void add_profile() {

@@ -1,16 +1,20 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "check/gate.h"
 #include "cli/common.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "cli/terminal.h"
 #include "kernel/cost_file.h"
+#include "pipeline/selection.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
 
-/// Puts the flag's name before what a parser has to say of its value.
+/// Puts the flag's name, or the place in the configuration, before what a parser has to say of its value.
 template <class Parse>
 void parse_flag(std::string_view flag, Parse parse) {
   try {
@@ -32,10 +36,42 @@ OptimizeOptions options_from(const Arguments& arguments) {
         Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*arguments.deadline));
   Settings& settings = options.settings;
   if (!arguments.isa.empty()) parse_flag("--isa", [&] { settings.rules.isa = parse_isa(arguments.isa); });
-  parse_flag("--min-kernel", [&] { settings.oldest_kernel = parse_kernel_version(arguments.min_kernel); });
+  if (!arguments.min_kernel.empty())
+    parse_flag("--min-kernel", [&] { settings.oldest_kernel = parse_kernel_version(arguments.min_kernel); });
   for (const std::string& name : arguments.allow) parse_flag("--allow", [&] { allow(settings.rules, name); });
   settings.resizable_maps.insert(arguments.resizable_maps.begin(), arguments.resizable_maps.end());
   return options;
+}
+
+/// One file serves a whole project, and a run may cover a part of it. So what matches nothing here only warns.
+/// Its protections add to those of the flags. For the rest, a flag wins.
+void apply_configuration(const Arguments& arguments, const std::vector<Input>& inputs, OptimizeOptions& options) {
+  const Config& config = arguments.configuration;
+  Settings& settings = options.settings;
+  if (const auto& oldest = config.min_kernel; oldest && arguments.min_kernel.empty())
+    parse_flag(oldest->origin, [&] { settings.oldest_kernel = parse_kernel_version(oldest->text); });
+  for (const Setting& rule : config.allow) {
+    if (arguments.allow.empty()) parse_flag(rule.origin, [&] { allow(settings.rules, rule.text); });
+  }
+  for (const Setting& pattern : config.exclude) {
+    const auto has_match = [&](const Input& input) { return !excluded_functions(input, {pattern.text}).empty(); };
+    if (std::ranges::any_of(inputs, has_match)) {
+      options.exclude.push_back(pattern.text);
+    } else {
+      warn(fmt::format(R"({}: no function or section matches "{}")", pattern.origin, pattern.text));
+    }
+  }
+  for (const Setting& map : config.resizable_maps) {
+    const auto has_map = [&](const Input& input) {
+      return std::ranges::count(input.object.maps(), map.text, &MapDefinition::name) > 0;
+    };
+    if (std::ranges::any_of(inputs, has_map)) {
+      settings.resizable_maps.insert(map.text);
+    } else {
+      warn(fmt::format(R"({}: no input has the map "{}")", map.origin, map.text));
+    }
+  }
+  for (const Finding& finding : check_setups(config, inputs)) warn(to_text(finding));
 }
 
 std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments) {
@@ -50,8 +86,9 @@ std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments) {
 }  // namespace
 
 ExitCode run_optimize(const Arguments& arguments) {
-  const OptimizeOptions options = options_from(arguments);
+  OptimizeOptions options = options_from(arguments);
   const std::vector<Input> inputs = read_inputs(arguments.objects);
+  apply_configuration(arguments, inputs, options);
   validate(options, inputs);
   const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
   check_outputs(arguments, outputs);

@@ -37,12 +37,15 @@ std::size_t distance(std::string_view word, std::string_view choice) {
 
 }  // namespace
 
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> choices) {
+  return std::ranges::min(choices, {}, [&](std::string_view choice) { return distance(word, choice); });
+}
+
 std::string unknown_word(std::string_view what, std::string_view word, std::span<const std::string_view> choices) {
-  const auto nearest =
-      std::ranges::min_element(choices, {}, [&](std::string_view each) { return distance(word, each); });
-  if (distance(word, *nearest) <= std::max<std::size_t>(2, word.size() / 3))
-    return fmt::format(R"(unknown {} "{}"; did you mean "{}"?)", what, word, *nearest);
-  return fmt::format(R"(unknown {} "{}"; the nearest is "{}", of: {})", what, word, *nearest, fmt::join(choices, ", "));
+  const std::string_view nearest = nearest_word(word, choices);
+  if (distance(word, nearest) <= std::max<std::size_t>(2, word.size() / 3))
+    return fmt::format(R"(unknown {} "{}"; did you mean "{}"?)", what, word, nearest);
+  return fmt::format(R"(unknown {} "{}"; the nearest is "{}", of: {})", what, word, nearest, fmt::join(choices, ", "));
 }
 
 std::string with_plain_spaces(std::string_view text) {

@@ -9,6 +9,9 @@
 
 namespace bpftrim {
 
+/// `choices` must not be empty.
+std::string_view nearest_word(std::string_view word, std::span<const std::string_view> choices);
+
 /// `unknown key "kernel"; did you mean "kernels"?`, or all of `choices` if none is near.
 std::string unknown_word(std::string_view what, std::string_view word, std::span<const std::string_view> choices);
 

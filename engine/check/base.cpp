@@ -1,0 +1,175 @@
+#include "check/base.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "check/saved_report.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string first_bytes(const fs::path& path) {
+  std::string header(20, '\0');
+  std::ifstream(path, std::ios::binary).read(header.data(), std::ssize(header));
+  return header;
+}
+
+bool is_elf(const std::string& header) { return header.starts_with("\177ELF"); }
+
+/// A build folder holds objects for other machines too. EM_BPF is 247.
+bool is_bpf(const std::string& header) { return is_elf(header) && header[18] == '\xf7' && header[19] == 0; }
+
+std::ptrdiff_t depth(const fs::path& path) { return std::distance(path.begin(), path.end()); }
+
+std::ptrdiff_t shared_ending(fs::path a, fs::path b) {
+  std::ptrdiff_t count = 0;
+  for (; a.has_filename() && a.filename() == b.filename(); ++count) {
+    a = a.parent_path();
+    b = b.parent_path();
+  }
+  return count;
+}
+
+/// The candidate whose path ends most like the input's, and of those the one nearest to the top.
+std::optional<std::size_t> partner_of(const Input& input, const std::vector<fs::path>& candidates) {
+  const fs::path full = fs::absolute(input.path).lexically_normal();
+  std::multimap<std::pair<std::ptrdiff_t, std::ptrdiff_t>, std::size_t> ranking;
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    const std::ptrdiff_t shared = shared_ending(full, candidates[i].lexically_normal());
+    if (shared >= depth(input.name)) ranking.emplace(std::pair(-shared, depth(candidates[i])), i);
+  }
+  if (ranking.empty()) return std::nullopt;
+  const auto best = ranking.begin();
+  if (ranking.count(best->first) > 1)
+    throw InputError(fmt::format("{}: its base could be {} or {}; give a base that holds only one", input.path.string(),
+                                 candidates[best->second].string(), candidates[std::next(best)->second].string()));
+  return best->second;
+}
+
+std::vector<LineGrowth> growth_of(const MeasuredProgram& program, const Figures& base) {
+  std::vector<LineGrowth> growth;
+  if (base.line_slots.empty()) return growth;
+  for (const auto& [key, slots] : program.figures.line_slots) {
+    const auto before = base.line_slots.find(key);
+    const int base_slots = before == base.line_slots.end() ? 0 : before->second;
+    if (slots > base_slots) growth.push_back({program.lines.at(key), slots, base_slots});
+  }
+  std::ranges::sort(growth, {}, [](const LineGrowth& line) {
+    return std::tuple(line.base_slots - line.slots, std::string_view(line.source.file), line.source.line);
+  });
+  return growth;
+}
+
+/// The same code can cost the verifier more, since the values of constants are no part of it.
+bool differs(const Figures& now, const Figures& base) {
+  if (now.slots != base.slots || (!base.fingerprint.empty() && now.fingerprint != base.fingerprint)) return true;
+  return std::ranges::any_of(now.loads, [&](const Load& load) {
+    const Load* before = base.counterpart(load);
+    return before != nullptr && (before->result.loaded != load.result.loaded ||
+                                 before->result.verified_instructions != load.result.verified_instructions);
+  });
+}
+
+void compare_programs(MeasuredObject& object, const MeasuredObject& base, Comparison& comparison) {
+  for (MeasuredProgram& program : object.programs) {
+    const auto before = std::ranges::find(base.programs, program.name, &MeasuredProgram::name);
+    program.change = Change::New;
+    if (before == base.programs.end()) continue;
+    program.base = before->figures;
+    program.change = differs(program.figures, before->figures) ? Change::Changed : Change::Unchanged;
+    if (program.change == Change::Changed) program.growth = growth_of(program, before->figures);
+  }
+  comparison.slots += base.slots;
+  for (const MeasuredProgram& before : base.programs) {
+    if (std::ranges::count(object.programs, before.name, &MeasuredProgram::name) == 0)
+      comparison.removed.push_back({object.input, before.name, before.figures.slots});
+  }
+}
+
+}  // namespace
+
+Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(path)) {
+  std::error_code ignored;
+  if (!fs::exists(path_, ignored))
+    throw InputError(
+        fmt::format("{}: the base is missing; give a folder of objects or a saved report", path_.string()));
+  if (fs::is_directory(path_, ignored)) {
+    read_folder(inputs);
+  } else if (fs::is_regular_file(path_, ignored) && is_elf(first_bytes(path_))) {
+    objects_ = read_inputs({path_});
+  } else {
+    saved_ = read_saved_report(path_);
+  }
+  std::vector<fs::path> candidates;
+  for (const Input& object : objects_) candidates.push_back(object.path);
+  for (std::size_t i = 0; saved_ && i < saved_->objects.size(); ++i) candidates.emplace_back(saved_->objects[i].input);
+  if (candidates.empty()) throw InputError(fmt::format("{}: the base holds no BPF object", path_.string()));
+
+  const bool is_pair = inputs.size() == 1 && candidates.front() == path_;
+  for (const Input& input : inputs) {
+    const std::optional<std::size_t> partner = is_pair ? 0 : partner_of(input, candidates);
+    if (partner && !saved_ && objects_[*partner].object.bytes() == input.object.bytes())
+      identical_.insert(partners_.size());
+    partners_.push_back(partner);
+  }
+}
+
+/// A file with an input's name must be an object, so that a damaged one does not pass for an absent one.
+void Base::read_folder(const std::vector<Input>& inputs) {
+  std::set<fs::path> names;
+  for (const Input& input : inputs) names.insert(input.path.filename());
+  std::set<fs::path> files;
+  try {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
+      const fs::path& file = entry.path();
+      if (entry.is_regular_file() &&
+          (names.contains(file.filename()) || (file.extension() == ".o" && is_bpf(first_bytes(file)))))
+        files.insert(file);
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw InputError(fmt::format("{}: the base cannot be read: {}", path_.string(), error.code().message()));
+  }
+  if (!files.empty()) objects_ = read_inputs({files.begin(), files.end()});
+}
+
+MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
+  if (saved_) return saved_->objects[index];
+  // A value may fit today's variable and not the base's. The gate reports the loads that the base then lacks.
+  std::vector<NamedSetup> fitting;
+  std::ranges::copy_if(setups, std::back_inserter(fitting), [&](const NamedSetup& named) {
+    try {
+      if (named.setup != LoadSetup{}) match_setup(objects_[index].object, named.setup);
+      return true;
+    } catch (const InputError&) {
+      return false;
+    }
+  });
+  return measure(objects_[index], kernels, fitting);
+}
+
+void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
+  Comparison comparison{.path = path_.string(), .kernels = saved_ ? saved_->kernels : measurement.kernels};
+  for (std::size_t i = 0; i < partners_.size(); ++i) {
+    MeasuredObject& object = measurement.objects.at(i);
+    MeasuredObject before;
+    if (partners_[i]) {
+      before = identical_.contains(i) ? object : measured(*partners_[i], kernels, setups);
+      ++comparison.shared_objects;
+    }
+    compare_programs(object, before, comparison);
+  }
+  for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index) {
+    if (std::ranges::count(partners_, std::optional(index)) > 0) continue;
+    const MeasuredObject before = measured(index, {}, {});
+    MeasuredObject gone{.input = before.input};
+    compare_programs(gone, before, comparison);
+  }
+  measurement.base = std::move(comparison);
+}
+
+}  // namespace bpftrim

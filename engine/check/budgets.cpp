@@ -1,0 +1,178 @@
+#include "check/budgets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "check/kernel_limits.h"
+#include "check/scope.h"
+
+namespace bpftrim {
+namespace {
+
+using Kind = Finding::Kind;
+
+/// Rounded down. The allowance keeps 4.35% of 2000 from coming out as 86.99999.
+std::int64_t percent_of(double percent, std::int64_t whole) {
+  constexpr double kAllowance = 1e-6;
+  constexpr double kLargest = 1e15;
+  return static_cast<std::int64_t>(
+      std::min(std::floor(percent * static_cast<double>(whole) / 100 + kAllowance), kLargest));
+}
+
+class BudgetJudge {
+ public:
+  BudgetJudge(const Budget& budget, const Measurement& measurement) : budget_(budget), measurement_(measurement) {}
+
+  /// Whether the run has what the budget needs at all.
+  bool can_judge(bool base_is_waived) {
+    const auto decline = [&](Level level, Kind kind, std::string_view lack) {
+      findings_.push_back({.level = level,
+                           .kind = kind,
+                           .message = fmt::format("{} cannot be judged {}", title(), lack),
+                           .origin = budget_.scope.origin});
+      return false;
+    };
+    const auto is_covered = [&](const KernelName& kernel) { return covers(budget_.scope, kernel); };
+    // Patterns that match no kernel are reported along with those that match no program.
+    if (!budget_.scope.kernels.empty() && std::ranges::none_of(measurement_.kernels, is_covered)) return false;
+    if (needs_kernel(budget_.metric) && measurement_.kernels.empty())
+      return decline(at_most(Level::Undecided), Kind::NoKernel, "without a kernel");
+    if (!budget_.limit.needs_base()) return true;
+    if (base_is_waived) return decline(Level::Warning, Kind::NoBase, "without a base");
+    if (!measurement_.base)
+      return decline(at_most(Level::Undecided), Kind::NoBase,
+                     "without a base; give --base, or --base none to go without");
+    if (measurement_.base->shared_objects == 0)
+      return decline(at_most(Level::Undecided), Kind::NoBase, "against a base that has none of the objects");
+    return true;
+  }
+
+  void judge(const MeasuredObject& object, MeasuredProgram& program) {
+    const Finding about{.origin = budget_.scope.origin, .object = object.input, .program = program.name};
+    if (program.is_partial && (budget_.metric == Metric::Stack || budget_.metric == Metric::Maps)) {
+      add(about, at_most(Level::Undecided), Kind::Unmeasured,
+          title() + " cannot be judged on code that does not decode");
+    } else if (budget_.limit.needs_base() && !program.base) {
+      add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} does not apply", title()));
+    } else if (!depends_on_load() || program.figures.loads.empty()) {
+      judge_figure(about, program, nullptr);
+    } else {
+      for (const Load& load : program.figures.loads) {
+        if (is_wanted(load)) judge_figure(about, program, &load);
+      }
+    }
+  }
+
+  Findings take_findings() { return std::move(findings_); }
+
+ private:
+  [[nodiscard]] bool is_share() const { return budget_.limit.kind == Limit::Kind::Share; }
+  [[nodiscard]] bool depends_on_load() const { return needs_kernel(budget_.metric) || is_share(); }
+  [[nodiscard]] Level at_most(Level level) const { return budget_.only_warns ? Level::Warning : level; }
+  [[nodiscard]] std::string title() const {
+    return fmt::format("{}={}", name_of(budget_.metric), to_text(budget_.limit));
+  }
+
+  [[nodiscard]] const KernelName& kernel_of(const Load& load) const {
+    return *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
+  }
+
+  /// A refusal is a finding of its own, and the verifier's figures for it are those of half a run.
+  [[nodiscard]] bool is_wanted(const Load& load) const {
+    if (!covers(budget_.scope, kernel_of(load))) return false;
+    if (!needs_kernel(budget_.metric)) return load.configuration == kDefaultConfiguration;
+    const bool is_judged_already =
+        load.repeats_default && covers_configuration(budget_.scope, std::string(kDefaultConfiguration));
+    return load.result.loaded && covers_configuration(budget_.scope, load.configuration) && !is_judged_already;
+  }
+
+  [[nodiscard]] std::int64_t figure(const Figures& figures, const Load* load) const {
+    switch (budget_.metric) {
+      case Metric::Instructions: return figures.slots;
+      case Metric::Maps: return figures.maps;
+      case Metric::Stack: return load == nullptr ? figures.stack_bytes : load->stack_bytes;
+      case Metric::VerifiedInstructions: return load->result.verified_instructions;
+      case Metric::JitBytes: break;
+    }
+    return load->result.jit_bytes;
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> base_figure(const MeasuredProgram& program, const Load* load) const {
+    if (!program.base) return std::nullopt;
+    if (load == nullptr) return figure(*program.base, nullptr);
+    const Load* before = program.base->counterpart(*load);
+    if (before == nullptr || (needs_kernel(budget_.metric) && !before->result.loaded)) return std::nullopt;
+    return figure(*program.base, before);
+  }
+
+  [[nodiscard]] std::int64_t allowance(std::int64_t base, const Load* load) const {
+    const double amount = budget_.limit.amount;
+    switch (budget_.limit.kind) {
+      case Limit::Kind::Absolute: return static_cast<std::int64_t>(amount);
+      case Limit::Kind::Growth: return base + static_cast<std::int64_t>(amount);
+      case Limit::Kind::GrowthPercent: return base + percent_of(amount, base);
+      case Limit::Kind::Share: break;
+    }
+    const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(kernel_of(*load).release);
+    return percent_of(amount, limits.on(budget_.metric));
+  }
+
+  void judge_figure(Finding about, MeasuredProgram& program, const Load* load) {
+    std::string place;
+    if (load != nullptr) {
+      about.kernel = load->kernel;
+      about.configuration = load->configuration;
+      place = " on " + setting_text(load->kernel, load->configuration);
+    }
+    const std::optional<std::int64_t> base = base_figure(program, load);
+    if (budget_.limit.needs_base() && !base) {
+      const bool was_refused = program.base->counterpart(*load) != nullptr;
+      add(about, was_refused ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
+          fmt::format("{} cannot be judged{}, where the base was {}", title(), place,
+                      was_refused ? "refused" : "not loaded"));
+      return;
+    }
+    const Judgement& judgement =
+        program.judgements.emplace_back(Judgement{.budget = budget_,
+                                                  .kernel = about.kernel,
+                                                  .configuration = about.configuration,
+                                                  .value = figure(program.figures, load),
+                                                  .allowed = allowance(base.value_or(0), load)});
+    if (judgement.holds()) return;
+    about.inherited = base > judgement.allowed;
+    std::string message = fmt::format("{} is {}{}, over the {} of {}", name_of(budget_.metric), judgement.value, place,
+                                      budget_.only_warns ? "warning level" : "budget", judgement.allowed);
+    if (budget_.limit.needs_base()) message += fmt::format(" ({} over the base)", to_text(budget_.limit));
+    if (is_share()) message += fmt::format(" ({} of the kernel's limit)", to_text(budget_.limit));
+    if (base) message += fmt::format("; the base {} {}", about.inherited ? "was over it too, with" : "has", *base);
+    add(about, at_most(Level::Failure), Kind::OverBudget, message);
+  }
+
+  void add(Finding finding, Level level, Kind kind, std::string message) {
+    finding.level = level;
+    finding.kind = kind;
+    finding.message = std::move(message);
+    findings_.push_back(std::move(finding));
+  }
+
+  const Budget& budget_;
+  const Measurement& measurement_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings apply_budget(const Budget& budget, Measurement& measurement, bool base_is_waived) {
+  BudgetJudge judge(budget, measurement);
+  if (!judge.can_judge(base_is_waived)) return judge.take_findings();
+  for (MeasuredObject& object : measurement.objects) {
+    for (MeasuredProgram& program : object.programs) {
+      if (covers(budget.scope, object, program)) judge.judge(object, program);
+    }
+  }
+  return judge.take_findings();
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "check/stack.h"
+#include "config/budget.h"
+#include "pipeline/report.h"
+
+namespace bpftrim {
+
+/// One kernel's verdict on one program under one load configuration.
+struct Load {
+  std::string kernel;
+  std::string configuration;
+  LoadResult result;
+  /// That of the deepest call chain, with each frame rounded as this kernel does.
+  int stack_bytes = 0;
+  /// The configuration sets nothing for this object that the default does not, so this is a copy of that load.
+  bool repeats_default = false;
+};
+
+/// What is kept of a program in order to compare another build with it. All figures include its subprograms.
+struct Figures {
+  int slots = 0;
+  /// The frames of its deepest chain of calls, as the code uses them.
+  int stack_bytes = 0;
+  /// The maps that its code names.
+  int maps = 0;
+  std::string fingerprint;
+  /// By a digest of each source line's file name and text, which stays the same when the line moves.
+  std::map<std::string, int> line_slots;
+  std::vector<Load> loads;
+
+  /// The load on the same kernel and under the same configuration, or null.
+  [[nodiscard]] const Load* counterpart(const Load& other) const;
+};
+
+enum class Change : std::uint8_t { Unchanged, Changed, New };
+
+struct LineGrowth {
+  SourceLine source;
+  int slots = 0;
+  int base_slots = 0;
+};
+
+/// How one budget fares on one program. Kernel and configuration are empty where they make no difference.
+struct Judgement {
+  Budget budget;
+  std::string kernel;
+  std::string configuration;
+  std::int64_t value = 0;
+  std::int64_t allowed = 0;
+
+  [[nodiscard]] bool holds() const { return value <= allowed; }
+};
+
+struct MeasuredProgram {
+  std::string name;
+  std::string section;
+  int isa = 1;
+  Figures figures;
+  std::vector<Frame> frames;
+  /// It reaches a function that cannot be decoded, whose stack and maps are not counted.
+  bool is_partial = false;
+  /// Its first line.
+  std::optional<SourceLine> source;
+  /// With the keys of `Figures::line_slots`.
+  std::map<std::string, SourceLine> lines;
+
+  // These are set by the comparison with a base.
+  std::optional<Change> change;
+  std::optional<Figures> base;
+  /// The lines that take more slots than in the base, the greatest growth first.
+  std::vector<LineGrowth> growth;
+
+  /// These are set by the gate.
+  std::vector<Judgement> judgements;
+};
+
+struct MeasuredObject {
+  /// As the user wrote it.
+  std::string input;
+  /// As in `Input::name`.
+  std::string name;
+  int slots = 0;
+  std::vector<MeasuredProgram> programs;
+  std::vector<SkippedFunction> skipped;
+};
+
+struct RemovedProgram {
+  std::string object;
+  std::string name;
+  int slots = 0;
+};
+
+struct Comparison {
+  std::string path;
+  /// Those that the base's figures come from.
+  std::vector<KernelName> kernels;
+  /// How many of the objects the base has too.
+  int shared_objects = 0;
+  /// Of all objects of the base.
+  int slots = 0;
+  std::vector<RemovedProgram> removed;
+};
+
+struct Measurement {
+  std::vector<MeasuredObject> objects;
+  std::vector<KernelName> kernels;
+  std::vector<std::string> configurations;
+  std::optional<Comparison> base;
+};
+
+std::string_view name_of(Change change);
+
+/// Loads every program on every kernel under every setup, of which the first is the default.
+MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+
+}  // namespace bpftrim
