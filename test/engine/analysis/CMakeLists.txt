@@ -1,0 +1,1 @@
+bpftrim_test(analysis bpftrim_analysis)
