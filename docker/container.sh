@@ -1,0 +1,17 @@
+# shellcheck shell=bash disable=SC2034
+# Sourced by the scripts beside it. CONTAINER names the container engine: podman, or else docker.
+
+scripts=$(dirname "${BASH_SOURCE[0]}")/../scripts
+
+if [[ ${CONTAINER:=podman} == podman ]]; then
+  "$scripts/install-packages.sh" podman
+  # On machines that are sandboxes themselves, podman's default runtime fails, and its default limits exceed theirs.
+  container=(podman --runtime runc)
+else
+  container=("$CONTAINER")
+fi
+limits=(--ulimit nofile=1024:1024 --ulimit nproc=4096:4096)
+
+has_image() {
+  "${container[@]}" image inspect "$1" &> /dev/null
+}

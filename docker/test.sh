@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# Uses the image as a user would: no network, no capabilities, and a uid that it has never heard of.
+# Usage: test.sh NAME OBJECT
+set -euo pipefail
+# shellcheck source=docker/container.sh
+source "$(dirname "$0")/container.sh"
+"$scripts/install-packages.sh" image-test
+
+image=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+install -m 644 "$2" "$work/in.o"
+cd "$work"
+
+if ((EUID == 0)); then
+  owner=54321:54322
+  chown "$owner" .
+else
+  owner=$(id -u):$(id -g)
+fi
+options=(--rm --network none --cap-drop all --security-opt no-new-privileges "${limits[@]}")
+options+=(--user "$owner" --volume "$work:/work")
+if ((EUID != 0)) && [[ $CONTAINER == podman ]]; then options+=(--userns keep-id); fi
+
+bpftrim() { "${container[@]}" run "${options[@]}" "$image" "$@"; }
+
+passed=0
+failed=0
+
+# check TITLE COMMAND...
+check() {
+  local output
+  if output=$("${@:2}" 2>&1); then
+    echo "ok      $1"
+    ((++passed))
+  else
+    printf 'FAILED  %s\n%s\n' "$1" "$output"
+    ((++failed))
+  fi
+}
+
+# report FILTER: whether a jq filter holds for the report. Shows the report if it does not.
+report() { jq --exit-status "$1" report.json > /dev/null || ! cat report.json; }
+
+loaded_on() {
+  report "any(.kernels[]; .name == \"$1\" and (.release | startswith(\"$1.\")))
+    and ([.objects[].programs[].kernels[] | select(.kernel == \"$1\") | .after]
+         | length > 0 and all(.loaded and .verified_instructions > 0))"
+}
+
+files_belong_to_caller() {
+  diff <(printf "%s $owner\n" out.o report.json steps) \
+    <(find . -mindepth 1 ! -name in.o -printf '%P %U:%G\n' | LC_ALL=C sort)
+}
+
+apply_repeats_result() { bpftrim apply in.o --rewrites steps -o again.o && cmp out.o again.o; }
+
+# With no --kernel and no right to load programs into the host's.
+default_kernel_is_a_guest() {
+  bpftrim stats out.o --json | jq --exit-status '[.kernels[].name] == ["6.12"] and .objects[0].programs[0].kernels[0].loaded'
+}
+
+exit_code_gets_out() {
+  bpftrim stats missing.o --kernel none
+  (($? == 2))
+}
+
+bpftool_reads_result() {
+  "${container[@]}" run "${options[@]}" --entrypoint bpftool "$image" btf dump file out.o | grep FUNC
+}
+
+check 'optimize succeeds' bpftrim optimize in.o -o out.o --time 3 --rewrites steps --report report.json \
+  --kernel 5.10 --kernel 6.1 --kernel 6.12
+check 'the result is smaller' report '.totals.slots_after < .totals.slots_before'
+for kernel in 5.10 6.1 6.12; do
+  check "Linux $kernel loaded it" loaded_on "$kernel"
+done
+check "only the files asked for are written, as $owner" files_belong_to_caller
+check 'verify proves it' bpftrim verify in.o out.o --rewrites steps
+check 'apply gives the same bytes' apply_repeats_result
+check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
+check 'bad input exits with 2' exit_code_gets_out
+check 'bpftool reads the result' bpftool_reads_result
+
+echo "image: $passed passed, $failed failed"
+((failed == 0))
