@@ -3,6 +3,8 @@
 JOBS ?= $(shell nproc)
 DEMO_SECONDS ?= 10
 BENCH_ARGS ?=
+# docs/container.md describes this and the variables BASE and CONTAINER.
+IMAGE ?= localhost/bpftrim
 # To lint a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
 TIDY_FILES ?= $(shell find engine test -name '*.cpp' | sort)
 FORMAT_FILES = $(shell find engine test examples -name '*.cpp' -o -name '*.h' -o -name '*.c' | sort)
@@ -13,14 +15,20 @@ BPF_CFLAGS := -target bpf -O2 -g -mcpu=v3 -Wall -Werror -fdebug-compilation-dir=
 NODE_MODULES := node_modules/.package-lock.json
 CMAKE_BUILD := cmake --build build --parallel $(JOBS)
 
+# With paths relative to this, a clone in another folder finds the same objects in the compiler cache.
+export CCACHE_BASEDIR := $(CURDIR)
+
 # Two runs of apt or ninja must not overlap. The tools run their own jobs in parallel.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: build configure examples dist demo bench test test-engine test-action \
-        lint lint-format lint-tidy lint-action format clean
+.PHONY: build build-all configure examples dist image demo bench test test-engine test-action test-image \
+        lint lint-format lint-tidy lint-shell lint-action format clean
 
 build: configure
 	$(CMAKE_BUILD) --target bpftrim
+
+build-all: examples configure
+	$(CMAKE_BUILD)
 
 configure: packages-build
 	@cmake --preset release --log-level=WARNING > /dev/null
@@ -34,6 +42,9 @@ build/examples/%.bpf.o: examples/%.bpf.c $(wildcard examples/*.h) | packages-exa
 dist: $(NODE_MODULES)
 	npm run --silent bundle
 
+image:
+	docker/build.sh $(IMAGE)
+
 demo: packages-node examples build
 	@node scripts/demo.js $(DEMO_SECONDS)
 
@@ -43,21 +54,25 @@ bench: examples configure
 
 test: test-engine test-action
 
-test-engine: packages-test examples configure
-	$(CMAKE_BUILD)
+test-engine: packages-test build-all
 	ctest --test-dir build --output-on-failure --no-tests=error
 
 test-action: $(NODE_MODULES) examples build
 	npm test --silent
 
-lint: lint-format lint-action lint-tidy
+test-image: image build/examples/firewall.bpf.o
+	docker/test.sh $(IMAGE) build/examples/firewall.bpf.o
+
+lint: lint-format lint-shell lint-action lint-tidy
 
 lint-format: packages-lint
 	@clang-format-19 --dry-run --Werror $(FORMAT_FILES)
 
-lint-tidy: packages-lint configure
-	@echo "clang-tidy: $(words $(TIDY_FILES)) files"
-	@printf '%s\n' $(TIDY_FILES) | xargs -P $(JOBS) -n 1 clang-tidy-19 -p build --quiet --extra-arg=-fno-caret-diagnostics
+lint-tidy: packages-lint packages-node configure
+	@node scripts/tidy.js $(JOBS) $(TIDY_FILES)
+
+lint-shell: packages-lint
+	shellcheck --external-sources .ci/run docker/*.sh scripts/*.sh
 
 lint-action: $(NODE_MODULES)
 	npm run --silent lint

@@ -1,0 +1,92 @@
+// Runs clang-tidy on the files that have not passed it before in just their present state.
+// Usage, with a configured build/: node scripts/tidy.js JOBS FILE...
+//
+// A pass is remembered under a hash of the tool, its configuration, the compile commands and every file that the
+// compiler reads, comments included. The repository's own path is left out, so that another clone finds the same pass.
+
+import { execFile, execFileSync, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { promisify } from 'node:util';
+
+const TIDY = 'clang-tidy-19';
+const OPTIONS = ['-p', 'build', '--quiet', '--extra-arg=-fno-caret-diagnostics'];
+const DATABASE = 'build/compile_commands.json';
+const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'bpftrim-tidy');
+
+const digest = (data) => createHash('sha256').update(data).digest('hex');
+const fileDigest = (file) => digest(fs.readFileSync(file));
+
+function memoized(compute) {
+  const known = new Map();
+  return (key) => known.get(key) ?? known.set(key, compute(key)).get(key);
+}
+
+function toolIdentity() {
+  const { size, mtimeMs } = fs.statSync(execFileSync('sh', ['-c', `command -v ${TIDY}`], { encoding: 'utf8' }).trim());
+  return [size, mtimeMs, OPTIONS];
+}
+
+function scanIncludes(jobs) {
+  // A file that does not preprocess is missing from the output, and clang-tidy will say why.
+  const { stdout, error } = spawnSync(
+    'clang-scan-deps-19',
+    ['-compilation-database', DATABASE, '-format', 'experimental-full', '-j', String(jobs)],
+    { encoding: 'utf8', maxBuffer: Infinity },
+  );
+  if (error) throw error;
+  return JSON.parse(stdout)['translation-units'].flatMap((unit) => unit.commands);
+}
+
+const [jobsArgument, ...files] = process.argv.slice(2);
+const jobs = Number(jobsArgument);
+if (!Number.isInteger(jobs) || jobs < 1 || files.length === 0) {
+  console.error('Usage: node scripts/tidy.js JOBS FILE...');
+  process.exit(2);
+}
+
+const tool = toolIdentity();
+const database = JSON.parse(fs.readFileSync(DATABASE, 'utf8'));
+const scans = scanIncludes(jobs);
+const firstDigest = memoized(fileDigest);
+const configurationOf = memoized((folder) =>
+  execFileSync(TIDY, ['--dump-config', path.join(folder, 'any.cpp'), '--'], { encoding: 'utf8' }),
+);
+
+/** The files that compiling `source` reads, and the file that records its pass. Null if they are not known. */
+function stateOf(source) {
+  const commands = database.filter(({ file }) => file === source);
+  const scanned = scans.filter((scan) => scan['input-file'] === source);
+  if (commands.length === 0 || scanned.length !== commands.length) return null;
+  const inputs = [...new Set(scanned.flatMap((scan) => scan['file-deps']))].sort();
+  const contents = inputs.map((input) => [input, firstDigest(input)]);
+  const state = JSON.stringify([tool, configurationOf(path.dirname(source)), commands, contents]);
+  return { inputs, record: path.join(CACHE, digest(state.replaceAll(process.cwd(), '.'))) };
+}
+
+async function lint({ file, state }) {
+  try {
+    await promisify(execFile)(TIDY, [...OPTIONS, file], { maxBuffer: Infinity });
+  } catch (error) {
+    console.error(`${error.stdout ?? ''}${error.message}`);
+    process.exitCode = 1;
+    return;
+  }
+  // After an edit in the meantime, the pass is not that of the state which was hashed.
+  if (state?.inputs.every((input) => fs.existsSync(input) && fileDigest(input) === firstDigest(input))) {
+    fs.mkdirSync(CACHE, { recursive: true });
+    fs.writeFileSync(state.record, '');
+  }
+}
+
+const queue = files
+  .map((file) => ({ file, state: stateOf(path.resolve(file)) }))
+  .filter(({ state }) => !state || !fs.existsSync(state.record));
+console.log(`clang-tidy: ${queue.length} to check, ${files.length - queue.length} unchanged since they passed`);
+await Promise.all(
+  Array.from({ length: jobs }, async () => {
+    while (queue.length > 0) await lint(queue.shift());
+  }),
+);
