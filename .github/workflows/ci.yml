@@ -29,4 +29,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: bash .ci/run
+      - run: bash .ci/run --no-image
+
+  # Apart from the rest, since the jobs above are containers themselves.
+  image:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - run: make test-image CONTAINER=docker BASE=debian:13-slim
