@@ -71,6 +71,7 @@ void apply_configuration(const Arguments& arguments, const std::vector<Input>& i
       warn(fmt::format(R"({}: no input has the map "{}")", map.origin, map.text));
     }
   }
+  options.setups = config.setups;
   for (const Finding& finding : check_setups(config, inputs)) warn(to_text(finding));
 }
 
