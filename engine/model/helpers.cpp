@@ -12,7 +12,7 @@ namespace {
 // kernels leave the end of their buffer as it was.
 const std::unordered_map<std::int64_t, Prototype>& prototypes() {
   using enum Returns;
-  static const std::unordered_map<std::int64_t, Prototype> kTable{
+  static const std::unordered_map<std::int64_t, Prototype> table{
       {BPF_FUNC_map_lookup_elem, {"mk", MapValue}},
       {BPF_FUNC_map_update_elem, {"mkv."}},
       {BPF_FUNC_map_delete_elem, {"mk"}},
@@ -108,7 +108,7 @@ const std::unordered_map<std::int64_t, Prototype>& prototypes() {
       {BPF_FUNC_xdp_load_bytes, {"..us"}},
       {BPF_FUNC_xdp_store_bytes, {"..us"}},
   };
-  return kTable;
+  return table;
 }
 
 }  // namespace

@@ -106,9 +106,9 @@ class Simulation {
 
  private:
   [[nodiscard]] const Cut& claims_at(Position cut) const {
-    static const Cut kNone;
+    static const Cut none;
     const auto found = step_.certificate.find(cut);
-    return found == step_.certificate.end() ? kNone : found->second;
+    return found == step_.certificate.end() ? none : found->second;
   }
 
   void reach(Position cut, const Differences& more) {

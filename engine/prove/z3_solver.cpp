@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <z3++.h>
 
+#include <ranges>
+
 namespace bpftrim {
 namespace {
 
@@ -45,9 +47,9 @@ class Translation {
   z3::expr memory_byte(const Node& node) {
     const z3::expr fresh = unknown(8);
     z3::expr value = fresh;
-    for (auto earlier = reads_.rbegin(); earlier != reads_.rend(); ++earlier) {
-      if (earlier->node.value != node.value || are_apart(arg(earlier->node, 0), arg(node, 0))) continue;
-      value = z3::ite(word(arg(earlier->node, 0)) == word(arg(node, 0)), earlier->fresh, value);
+    for (const Read& earlier : std::views::reverse(reads_)) {
+      if (earlier.node.value != node.value || are_apart(arg(earlier.node, 0), arg(node, 0))) continue;
+      value = z3::ite(word(arg(earlier.node, 0)) == word(arg(node, 0)), earlier.fresh, value);
     }
     reads_.push_back({node, fresh});
     return z3::zext(value, 56);
