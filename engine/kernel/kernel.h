@@ -123,6 +123,10 @@ class Kernel {
   /// a system call of its own on a fresh copy, and the kernel's clock readings around the program are averaged, which
   /// resolves fractions of a nanosecond. The inputs take turns, as traffic does, and so does an empty program, whose
   /// time is subtracted. Runs that an interrupt has lengthened are left out. Maps keep what the runs put into them.
+  ///
+  /// The processor overlaps the end of a program with the clock reading, so times come out lower than in a tight loop,
+  /// by a constant that drops out of differences. What was loaded before can shift a sample by several nanoseconds:
+  /// vary the order in which the programs of a comparison take their turns.
   Timing time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
               const std::vector<TestInput>& inputs, const LoadSetup& setup = {}) {
     return do_time(object, program, entries, inputs, setup);

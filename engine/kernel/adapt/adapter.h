@@ -22,8 +22,8 @@ namespace bpftrim {
 /// verifier judges the very code that the object's own loader would give it.
 class Adapter {
  public:
-  /// Requires a setup that `match_setup` takes, and that outlives the adapter.
-  Adapter(const Object& object, const LoadSetup& setup);
+  /// Requires a setup that `match_setup` takes.
+  explicit Adapter(const Object& object, const LoadSetup& setup = {});
 
   /// Why no kernel can be asked about the program, if so.
   std::optional<std::string> obstacle(std::size_t program);
@@ -55,7 +55,7 @@ class Adapter {
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
 
   Source source_;
-  const LoadSetup& setup_;
+  LoadSetup setup_;
   /// Those that the setup has a value for.
   std::vector<Global> globals_;
   MapCatalog maps_;
