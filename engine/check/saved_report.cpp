@@ -39,8 +39,10 @@ Load load_of(const Json& json) {
           .configuration = json.value("configuration", std::string(kDefaultConfiguration)),
           .result = {.loaded = json.at("loaded").get<bool>(),
                      .reason = json.value("reason", ""),
+                     .log = json.value("log", ""),
                      .verified_instructions = static_cast<std::uint32_t>(count_at(json, "verified_instructions")),
-                     .jit_bytes = static_cast<std::uint32_t>(count_at(json, "jit_bytes"))},
+                     .jit_bytes = static_cast<std::uint32_t>(count_at(json, "jit_bytes")),
+                     .type = json.value("type", "")},
           .stack_bytes = json.contains("stack_bytes") ? count_at(json, "stack_bytes") : 0};
 }
 

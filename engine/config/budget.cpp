@@ -53,7 +53,7 @@ std::string to_text(const Limit& limit) {
 
 Limit parse_limit(Metric metric, std::string_view text) {
   const std::string plain = with_plain_spaces(text);
-  std::string_view number = plain;
+  std::string_view number = trim(plain);
   const bool is_growth = number.starts_with('+');
   const bool is_percent = number.ends_with('%');
   if (is_growth) number.remove_prefix(1);

@@ -24,7 +24,7 @@ class TreeBuilder {
     if (depth > kMaxDepth || ++nodes_ > kMaxNodes) node.fail("the values nest too deeply, or an alias contains itself");
     if (source.IsScalar()) {
       node.kind = Node::Kind::Text;
-      node.scalar = with_plain_spaces(source.Scalar());
+      node.scalar = source.Scalar();
       node.is_quoted = source.Tag() != "?";
     } else if (source.IsSequence()) {
       node.kind = Node::Kind::List;
@@ -32,8 +32,7 @@ class TreeBuilder {
     } else if (source.IsMap()) {
       node.kind = Node::Kind::Map;
       for (const auto& entry : source) {
-        const std::string name = with_plain_spaces(entry.first.Scalar());
-        add_entry(node, build(entry.second, entry.first.Mark(), name, depth + 1));
+        add_entry(node, build(entry.second, entry.first.Mark(), entry.first.Scalar(), depth + 1));
       }
     }
     if (const std::string& tag = source.Tag(); tag.size() > 1 && tag.front() == '!')
@@ -116,8 +115,11 @@ void Node::allow_keys(std::span<const std::string_view> keys) const {
 
 void Node::fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", origin, problem)); }
 
-Node parse_document(const std::string& text, const std::string& file) {
+Node parse_document(std::string_view saved, const std::string& file) {
+  const std::string text = with_plain_spaces(saved);
   if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{}: is not a text file", file));
+  if (trim(text).starts_with("```"))
+    throw InputError(fmt::format("{}: starts with the ``` of a Markdown block; remove those lines", file));
   refuse_tabs(text, file);
   try {
     std::vector<YAML::Node> documents = YAML::LoadAll(text);

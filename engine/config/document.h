@@ -32,6 +32,6 @@ struct Node {
   [[noreturn]] void fail(std::string_view problem) const;
 };
 
-Node parse_document(const std::string& text, const std::string& file);
+Node parse_document(std::string_view saved, const std::string& file);
 
 }  // namespace bpftrim

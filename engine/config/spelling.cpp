@@ -6,8 +6,6 @@
 #include <numeric>
 #include <vector>
 
-#include "support/scanner.h"
-
 namespace bpftrim {
 namespace {
 
@@ -54,7 +52,7 @@ std::string with_plain_spaces(std::string_view text) {
     for (std::size_t at = 0; (at = plain.find(space, at)) != std::string::npos;)
       plain.replace(at, space.size(), 1, ' ');
   }
-  return std::string(trim(plain));
+  return plain;
 }
 
 std::optional<std::string> ungrouped_digits(std::string_view text) {

@@ -1,0 +1,248 @@
+#include "check/gate.h"
+
+#include <gmock/gmock.h>
+
+#include "check/base.h"
+#include "check/builds.h"
+#include "check/formats.h"
+#include "check/kernel_limits.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::Not;
+using testing::StartsWith;
+using Refuses = std::function<bool(const Object&, const std::string& program, const LoadSetup&)>;
+
+/// Verifies 100 instructions for each slot of a program's own function.
+class FakeKernel : public Kernel {
+ public:
+  FakeKernel(std::string name, Refuses refuses) : name_(std::move(name)), refuses_(std::move(refuses)) {}
+
+  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
+  std::vector<SlotRange> walked(const Object&, const std::vector<std::size_t>&, const LoadSetup&) override {
+    throw std::logic_error("the gate only loads");
+  }
+
+ private:
+  std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
+                                  const LoadSetup& setup) override {
+    std::vector<LoadResult> results;
+    for (const std::size_t index : programs) {
+      const Function& program = object.functions()[index];
+      results.push_back(
+          {.loaded = true, .verified_instructions = 100U * program.slots, .jit_bytes = 64, .type = "xdp"});
+      if (refuses_ && refuses_(object, program.name, setup))
+        results.back() = {.reason = "R1 is bad", .log = "0: <r1>\n"};
+    }
+    return results;
+  }
+  TestRun do_test_run(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
+                      const LoadSetup&) override {
+    throw std::logic_error("the gate only loads");
+  }
+  Timing do_time(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
+                 const LoadSetup&) override {
+    throw std::logic_error("the gate only loads");
+  }
+
+  std::string name_;
+  Refuses refuses_;
+};
+
+Refuses refusing(const std::string& name) {
+  return [name](const Object&, const std::string& program, const LoadSetup&) { return program == name; };
+}
+
+class Gate : public testing::Test {
+ protected:
+  void SetUp() override { REQUIRE_TOOL(kClang); }
+
+  void add_kernel(const std::string& name, const Refuses& refuses = {}) {
+    kernels.push_back(std::make_unique<FakeKernel>(name, refuses));
+  }
+  void use_base() { base = gated_object("old").parent_path(); }
+
+  /// Checks the new build. Each finding comes back as "LEVEL KIND PROGRAM KERNEL inherited", without what it lacks.
+  std::vector<std::string> check(const std::string& yaml = "") {
+    write_file(scratch_file("gate.yml"), "version: 1\n" + yaml);
+    const Config config = read_config(scratch_file("gate.yml"));
+    const std::vector<Input> inputs = read_inputs({gated_object("new")});
+    measurement = measure(inputs, kernels, config.setups);
+    if (!base.empty()) Base(base, inputs).compare(measurement, kernels, config.setups);
+    findings = check_setups(config, inputs);
+    std::ranges::copy(judge(measurement, config, base_is_waived), std::back_inserter(findings));
+    std::vector<std::string> summaries;
+    for (const Finding& finding : findings) {
+      std::string& text = summaries.emplace_back(fmt::format("{} {}", name_of(finding.level), name_of(finding.kind)));
+      for (const std::string& part : {finding.program, setting_text(finding.kernel, finding.configuration)})
+        text += part.empty() ? "" : " " + part;
+      if (finding.inherited) text += " inherited";
+    }
+    return summaries;
+  }
+  std::vector<std::string> budget(const std::string& entry) { return check("budgets: {" + entry + "}"); }
+
+  MeasuredProgram& program(const std::string& name) {
+    return *std::ranges::find(measurement.objects.at(0).programs, name, &MeasuredProgram::name);
+  }
+
+  Kernels kernels;
+  std::filesystem::path base;
+  bool base_is_waived = false;
+  Measurement measurement;
+  Findings findings;
+};
+
+TEST_F(Gate, AnAbsoluteBudgetHoldsUpToItsLimit) {
+  EXPECT_THAT(budget("programs: steady, instructions: 2"), IsEmpty());
+  EXPECT_THAT(budget("programs: socket, instructions: 1"), ElementsAre("failure over-budget steady"));
+  EXPECT_THAT(budget("programs: 'gated.o:s*', instructions: {warn: 1, fail: 2}"),
+              ElementsAre("warning over-budget steady"));
+  EXPECT_THAT(budget("except: filter, instructions: 2"), IsEmpty());
+}
+
+TEST_F(Gate, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes) {
+  add_kernel("6.1");
+  add_kernel("6.12");
+  EXPECT_THAT(budget("stack: 48"), IsEmpty());
+  EXPECT_THAT(program("filter").frames, ElementsAre(Frame{"filter", 8}, Frame{"inner", 40}));
+  EXPECT_THAT(budget("stack: 12.5%"), ElementsAre("failure over-budget filter 6.1"));
+  EXPECT_THAT(findings.at(0).message, StartsWith("stack is 96 on 6.1, over the budget of 64"));
+}
+
+TEST_F(Gate, AShareIsOfEachKernelsOwnLimit) {
+  add_kernel("4.19");
+  add_kernel("5.10");
+  EXPECT_THAT(budget("programs: steady, verified-instructions: 0.1%"), ElementsAre("failure over-budget steady 4.19"));
+  EXPECT_THAT(budget("programs: steady, kernels: 5.10, verified-instructions: 0.1%"), IsEmpty());
+  EXPECT_EQ(program("steady").judgements.at(0).allowed, 1000);
+  EXPECT_EQ(limits_of("unknown").instructions, 1'000'000);
+}
+
+TEST_F(Gate, TheBaseTellsWhatChangedAndWhichLinesGrew) {
+  use_base();
+  EXPECT_THAT(check(), IsEmpty());
+  EXPECT_EQ(program("filter").change, Change::Changed);
+  EXPECT_EQ(program("steady").change, Change::Unchanged);
+  EXPECT_EQ(program("added").change, Change::New);
+  EXPECT_THAT(measurement.base->removed, ElementsAre(testing::Field(&RemovedProgram::name, "retired")));
+  EXPECT_EQ(program("filter").growth.at(0).source.text, "kept = kept * 7 + (kept >> 3);");
+}
+
+TEST_F(Gate, GrowthIsMeasuredFromTheBase) {
+  use_base();
+  add_kernel("6.1");
+  EXPECT_THAT(budget("instructions: +0"), ElementsAre("failure over-budget filter", "warning no-base added"));
+  const int growth = program("filter").figures.slots - program("filter").base->slots;
+  EXPECT_THAT(budget(fmt::format("programs: filter, instructions: +{}", growth)), IsEmpty());
+  EXPECT_THAT(budget(fmt::format("programs: filter, instructions: +{}", growth - 1)), Not(IsEmpty()));
+  EXPECT_THAT(budget("programs: filter, verified-instructions: {warn: +1%, fail: +100%}"),
+              ElementsAre("warning over-budget filter 6.1"));
+}
+
+TEST_F(Gate, ABudgetThatTheBaseBrokeTooFailsAndSaysSo) {
+  use_base();
+  EXPECT_THAT(budget("except: filter, instructions: 1"),
+              ElementsAre("failure over-budget added", "failure over-budget steady inherited"));
+}
+
+TEST_F(Gate, OnlyANewRefusalFails) {
+  add_kernel("5.10", refusing("steady"));
+  add_kernel("6.1", [](const Object& object, const std::string& name, const LoadSetup&) {
+    return name == "filter" && object.bytes() == read_file(gated_object("new"));
+  });
+  EXPECT_THAT(check(), ElementsAre("failure refused filter 6.1", "failure refused steady 5.10"));
+  use_base();
+  EXPECT_THAT(check(), ElementsAre("failure refused filter 6.1", "warning refused steady 5.10 inherited"));
+}
+
+TEST_F(Gate, AnExpectedFailureCoversOnlyItsKernels) {
+  add_kernel("5.10", refusing("steady"));
+  add_kernel("6.1", refusing("steady"));
+  add_kernel("6.12");
+  EXPECT_THAT(
+      check("expected-failures: [{programs: steady, kernels: 6.1}, {programs: steady, kernels: 6.12}]"),
+      ElementsAre("failure refused steady 5.10", "note expected-failure steady 6.1", "warning unexpected-success"));
+}
+
+TEST_F(Gate, EachConfigurationIsLoadedAndJudged) {
+  add_kernel("6.1", [](const Object&, const std::string& name, const LoadSetup& setup) {
+    return name == "filter" && setup.globals.contains("reckless");
+  });
+  const std::string yaml = "configurations:\n  idle: {}\n  bold:\n    globals: {reckless: true}\n";
+  EXPECT_THAT(check(yaml), ElementsAre("failure refused filter 6.1 with bold"));
+  EXPECT_THAT(check(yaml + "    expected-failures: {programs: filter}"),
+              ElementsAre("note expected-failure filter 6.1 with bold"));
+  EXPECT_THAT(check(yaml + "budgets: {programs: steady, configurations: idle, jit-bytes: 1}"),
+              testing::Contains("failure over-budget steady 6.1 with idle"));
+  EXPECT_THROW(check("globals: {reckless: 256}"), InputError);
+}
+
+TEST_F(Gate, WhatMatchesNothingIsNoSilentPass) {
+  add_kernel("6.1");
+  for (const char* entry : {"programs: [steady, fitler]", "except: fitler", "except: '*'", "kernels: 6.2"})
+    EXPECT_THAT(budget(fmt::format("{}, maps: 9, stack: 99", entry)), ElementsAre("failure unmatched")) << entry;
+  EXPECT_THAT(budget("kernels: 5.10, instructions: 1"), ElementsAre("warning no-kernel"));
+  EXPECT_THAT(check("expected-failures: {programs: fitler}"), ElementsAre("failure unmatched"));
+  EXPECT_THAT(check("program-types: {fitler: xdp}"), ElementsAre("failure unmatched"));
+  EXPECT_THAT(check("globals: {recless: 1}"), ElementsAre("failure unmatched"));
+  EXPECT_THAT(findings.at(0).message, HasSubstr(R"(the nearest is "reckless")"));
+}
+
+TEST_F(Gate, WhatCannotBeJudgedIsNoSilentPass) {
+  EXPECT_THAT(budget("jit-bytes: 1"), ElementsAre("undecided no-kernel"));
+  EXPECT_THAT(budget("instructions: +1"), ElementsAre("undecided no-base"));
+  base = scratch_file("unrelated");
+  write_file(base / "other.o", read_file(gated_object("old")));
+  EXPECT_THAT(budget("instructions: +1"), ElementsAre("warning no-base", "undecided no-base"));
+  base = scratch_file("absent");
+  EXPECT_THROW(check(), InputError);
+  std::filesystem::create_directory(base);
+  EXPECT_THROW(check(), InputError);
+  base.clear();
+  base_is_waived = true;
+  EXPECT_THAT(budget("instructions: +1"), ElementsAre("warning no-base"));
+}
+
+TEST_F(Gate, TheBaseObjectIsTheOneWhosePathEndsAlike) {
+  base = scratch_file("tree");
+  write_file(base / "a/gated.o", read_file(gated_object("new")));
+  write_file(base / "b/gated.o", read_file(gated_object("new")));
+  EXPECT_THROW(check(), InputError);
+  write_file(base / "deep/new/gated.o", read_file(gated_object("old")));
+  check();
+  EXPECT_EQ(program("filter").change, Change::Changed);
+}
+
+TEST_F(Gate, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
+  add_kernel("6.1");
+  check();
+  program("added").name = "=cmd(\"a\",\n1)";
+  EXPECT_THAT(to_csv(measurement),
+              StartsWith("file_name,prog_name,verdict,total_insns,prog_size,prog_size_jited,prog_type,stack_depth\n"));
+  EXPECT_THAT(to_csv(measurement), HasSubstr("\ngated.o,\"'=cmd(\"\"a\"\", 1)\",success,200,2,64,xdp,0\n"));
+  add_kernel("5.10", refusing("steady"));
+  check();
+  EXPECT_THAT(to_csv(measurement), HasSubstr("\ngated.o,steady,failure,0,2,0,,0,5.10,default\n"));
+}
+
+TEST_F(Gate, JunitCountsCasesAndKeepsNamesAsText) {
+  add_kernel("5.10", refusing("steady"));
+  add_kernel("6.1", refusing("filter"));
+  check("expected-failures: {programs: filter}\nbudgets: {instructions: +1}");
+  program("added").name = "<a b=\"&\x01\xff\xed\xa0\x80\u00e9";
+  const std::string xml = to_junit(measurement, findings);
+  EXPECT_THAT(xml, HasSubstr(R"(name="bpftrim" tests="1" failures="0" errors="1" skipped="0")"));
+  EXPECT_THAT(xml, HasSubstr(R"(gated.o" tests="9" failures="1" errors="0" skipped="1")"));
+  EXPECT_THAT(xml, HasSubstr("0: &lt;r1&gt;\n</failure>"));
+  EXPECT_THAT(xml, HasSubstr("name=\"&lt;a b=&quot;&amp;\ufffd\ufffd\ufffd\ufffd\ufffd\u00e9\""));
+}
+
+}  // namespace
+}  // namespace bpftrim

@@ -1,0 +1,2 @@
+bpftrim_test(config bpftrim_config)
+target_sources(test_config PRIVATE ../object/toolchain.cpp)
