@@ -25,6 +25,7 @@ class CommandLine {
     add_verify();
     add_stats();
     add_check();
+    add_bench();
     add_profile();
   }
 

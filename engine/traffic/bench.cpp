@@ -43,7 +43,7 @@ bool can_run(Kernel& kernel, const ProgramPair& pair) {
 
 std::optional<std::string> obstacle_for(Kernel* kernel, const ProgramPair& pair) {
   if (kernel == nullptr) return "no kernel was asked";
-  const auto before = timing_obstacle(*kernel, pair.before);
+  auto before = timing_obstacle(*kernel, pair.before);
   const auto after = timing_obstacle(*kernel, pair.after);
   if (before == after) return before;
   return before ? "the old version: " + *before : "the new version: " + *after;
@@ -51,20 +51,15 @@ std::optional<std::string> obstacle_for(Kernel* kernel, const ProgramPair& pair)
 
 }  // namespace
 
-Pairing pair_programs(const Object& before, const Object& after, const std::vector<std::string>& patterns) {
+Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern) {
   const std::vector<Contestant> olds = programs_of(before);
   const std::vector<Contestant> news = programs_of(after);
   const auto listing = [&] { return fmt::format("the old has {}; the new has {}", names_of(olds), names_of(news)); };
-  for (const std::string& pattern : patterns) {
-    const auto is_match = [&](const Contestant& program) { return matches(program, pattern); };
-    if (std::ranges::none_of(olds, is_match) && std::ranges::none_of(news, is_match))
-      throw InputError(fmt::format("--program {}: no program or section matches: {}", pattern, listing()));
-  }
+  const auto is_chosen = [&](const Contestant& program) { return pattern.empty() || matches(program, pattern); };
+  if (!pattern.empty() && std::ranges::none_of(olds, is_chosen) && std::ranges::none_of(news, is_chosen))
+    throw InputError(fmt::format("--program {}: no program or section matches: {}", pattern, listing()));
   if (olds.size() == 1 && news.size() == 1) return {{{name_of(news.front()), olds.front(), news.front()}}};
 
-  const auto is_chosen = [&](const Contestant& program) {
-    return patterns.empty() || std::ranges::any_of(patterns, [&](const auto& each) { return matches(program, each); });
-  };
   Pairing pairing;
   for (const Contestant& old : olds) {
     const auto partner = std::ranges::find(news, name_of(old), name_of);

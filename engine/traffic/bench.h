@@ -24,9 +24,9 @@ struct Pairing {
   std::vector<std::string> only_after;
 };
 
-/// Matches programs by name, or the only program of each object whatever they are called. With `patterns`, only those
-/// whose name or section matches one. Throws InputError if a pattern matches nothing, or no pair is left.
-Pairing pair_programs(const Object& before, const Object& after, const std::vector<std::string>& patterns);
+/// Matches programs by name, or the only program of each object whatever they are called. Unless `pattern` is empty,
+/// only those whose name or section matches it. Throws InputError if no pair is left.
+Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern);
 
 struct BenchResult {
   std::string program;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "support/error.h"
@@ -124,7 +125,7 @@ class DumpReader {
     if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY) return entry;
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
     std::uint64_t index = 0;
-    for (auto byte = entry.key.rbegin(); byte != entry.key.rend(); ++byte) index = index << 8 | *byte;
+    std::memcpy(&index, entry.key.data(), std::min(sizeof index, entry.key.size()));
     if (definition_.max_entries != 0 && index >= definition_.max_entries)
       throw InputError(fmt::format("its index is {}, and the array has {} elements", index, definition_.max_entries));
     return entry;

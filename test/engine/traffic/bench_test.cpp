@@ -44,15 +44,15 @@ class Bench : public testing::Test {
     EXPECT_EQ(result.after, 1);
     EXPECT_FALSE(result.difference);
     EXPECT_THAT(result.obstacle, HasSubstr(obstacle));
-    EXPECT_THAT(kernel_.timed, ElementsAre());
+    EXPECT_THAT(fake.timed, ElementsAre());
   }
 
-  FakeKernel kernel_;
+  FakeKernel fake;
 };
 
 TEST_F(Bench, MeasuresAndTellsOfDifferentResults) {
-  kernel_.sample = [](const Function& program) { return 10 * program.slots; };
-  const BenchResult result = bench_on(&kernel_);
+  fake.sample = [](const Function& program) { return 10 * program.slots; };
+  const BenchResult result = bench_on(&fake);
   EXPECT_EQ(result.before, 40);
   EXPECT_EQ(result.after, 30);
   ASSERT_TRUE(result.difference);
@@ -64,18 +64,18 @@ TEST_F(Bench, MeasuresAndTellsOfDifferentResults) {
 TEST_F(Bench, EstimatesWithoutAKernel) { expect_estimate(bench_on(nullptr), "no kernel"); }
 
 TEST_F(Bench, EstimatesUnderEmulationAndStillComparesResults) {
-  kernel_.emulated = true;
-  const BenchResult result = bench_on(&kernel_);
+  fake.emulated = true;
+  const BenchResult result = bench_on(&fake);
   expect_estimate(result, "emulation");
   EXPECT_TRUE(result.disagreement);
 }
 
 TEST_F(Bench, EstimatesWhatCannotBeRun) {
-  kernel_.verdict.type = "kprobe";
-  expect_estimate(bench_on(&kernel_), "of type kprobe");
-  kernel_.verdict = {.reason = "invalid access"};
-  expect_estimate(bench_on(&kernel_), "does not load on kernel fake: invalid access");
-  EXPECT_FALSE(bench_on(&kernel_).was_run);
+  fake.verdict.type = "kprobe";
+  expect_estimate(bench_on(&fake), "of type kprobe");
+  fake.verdict = {.reason = "invalid access"};
+  expect_estimate(bench_on(&fake), "does not load on kernel fake: invalid access");
+  EXPECT_FALSE(bench_on(&fake).was_run);
 }
 
 TEST_F(Bench, AnEstimateCountsASubprogramAsOftenAsItIsCalled) {
@@ -104,9 +104,9 @@ TEST_F(Bench, PairsProgramsByName) {
   EXPECT_EQ(all.pairs.front().after.program, index_of(after, "a"));
   EXPECT_THAT(all.only_before, ElementsAre("gone"));
   EXPECT_THAT(all.only_after, ElementsAre("added"));
-  EXPECT_THAT(pair_programs(before, after, {"xdp/[b-c]"}).pairs, ElementsAre(Field(&ProgramPair::name, "b")));
-  EXPECT_THAT(refusal_of([&] { pair_programs(before, after, {"a", "z*"}); }), HasSubstr("--program z*: no program"));
-  EXPECT_THAT(refusal_of([&] { pair_programs(before, after, {"gone"}); }), HasSubstr("no program to compare"));
+  EXPECT_THAT(pair_programs(before, after, "xdp/[b-c]").pairs, ElementsAre(Field(&ProgramPair::name, "b")));
+  EXPECT_THAT(refusal_of([&] { pair_programs(before, after, "z*"); }), HasSubstr("--program z*: no program"));
+  EXPECT_THAT(refusal_of([&] { pair_programs(before, after, "gone"); }), HasSubstr("no program to compare"));
   EXPECT_THAT(pair_programs(programs({"old"}), programs({"new"}), {}).pairs,
               ElementsAre(Field(&ProgramPair::name, "new")));
 }

@@ -66,11 +66,11 @@ class CompareTimes : public testing::Test {
       for (int i = 0; i < 5; ++i) source += fmt::format("function p{0}\n r0 = {0}\n exit\nend p{0}\n", i);
       return assembled(source);
     }();
-    kernel_.sample = [&](const Function& program) { return machine_.time_of(times.at(program.code.front().imm)); };
+    fake.sample = [&](const Function& program) { return machine.time_of(times.at(program.code.front().imm)); };
     std::vector<Contestant> contestants;
     contestants.reserve(times.size());
     for (std::size_t i = 0; i < times.size(); ++i) contestants.push_back({object, i});
-    return compare_times(kernel_, contestants, {}, {.time = {}, .fewest_rounds = rounds});
+    return compare_times(fake, contestants, {}, {.time = {}, .fewest_rounds = rounds});
   }
 
   int measurable_in_200(double second) {
@@ -79,8 +79,8 @@ class CompareTimes : public testing::Test {
     return count;
   }
 
-  FakeKernel kernel_;
-  NoisyMachine machine_;
+  FakeKernel fake;
+  NoisyMachine machine;
 };
 
 TEST_F(CompareTimes, SeldomTakesNoiseForAChange) { EXPECT_LE(measurable_in_200(100), 4); }
@@ -102,7 +102,7 @@ TEST_F(CompareTimes, HoldsEachOfFiveAgainstTheFirst) {
 
 TEST_F(CompareTimes, GivesEveryVersionEveryPlace) {
   compare({100, 100, 100}, 6);
-  EXPECT_THAT(kernel_.timed, ElementsAre(0, 1, 2, 2, 1, 0, 1, 2, 0, 0, 2, 1, 2, 0, 1, 1, 0, 2));
+  EXPECT_THAT(fake.timed, ElementsAre(0, 1, 2, 2, 1, 0, 1, 2, 0, 0, 2, 1, 2, 0, 1, 1, 0, 2));
 }
 
 TEST_F(CompareTimes, ClaimsNothingFromTooFewRounds) {
@@ -111,9 +111,9 @@ TEST_F(CompareTimes, ClaimsNothingFromTooFewRounds) {
 }
 
 TEST_F(CompareTimes, NeverTimesAnEmulatedKernel) {
-  kernel_.emulated = true;
+  fake.emulated = true;
   EXPECT_THROW(compare({100, 100}, 10), EnvironmentError);
-  EXPECT_THAT(kernel_.timed, ElementsAre());
+  EXPECT_THAT(fake.timed, ElementsAre());
 }
 
 TEST(RunDifference, NamesTheFirstAndPassesOverWhatVariesAnyway) {
