@@ -40,7 +40,7 @@ std::string setup_notes(const OptimizeReport::File& file, const std::vector<Kern
       }
       if (loaded + refused.size() == 0) continue;
       verdicts.push_back(fmt::format("{} loads {} of {}", kernels[kernel].name, loaded, loaded + refused.size()));
-      if (!refused.empty()) verdicts.back() += fmt::format(" (not {}, nor as compiled)", first_few(refused));
+      if (!refused.empty()) verdicts.back() += fmt::format(" (refused as compiled too: {})", first_few(refused));
     }
     if (verdicts.empty()) continue;
     notes += note(file.input, "under " + file.setups[setup].name, fmt::format("{}", fmt::join(verdicts, "; ")));

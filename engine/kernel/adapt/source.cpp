@@ -8,7 +8,6 @@
 namespace bpftrim {
 
 Source::Source(Object parsed) : object(std::move(parsed)), image(read_elf(object.bytes())) {
-  
   const auto types = image.find_section(".BTF");
   if (!types) return;
   btf = Btf(image.sections[*types].data);
