@@ -122,7 +122,7 @@ SetupMatches matches_of(const Config& config, const NamedSetup& named, const Inp
 std::string unknown_global(const std::string& name, const std::vector<Input>& inputs) {
   std::set<std::string> names;
   for (const Input& input : inputs) names.merge(global_names(input.object));
-  const std::string message = fmt::format(R"(no object has the global "{}")", name);
+  std::string message = fmt::format(R"(no object has the global "{}")", name);
   if (names.empty()) return message;
   const std::vector<std::string_view> choices(names.begin(), names.end());
   return fmt::format(R"({}; the nearest is "{}")", message, nearest_word(name, choices));

@@ -21,7 +21,7 @@ constexpr double kLargestAmount = 1e12;
 /// "1.000" is a thousand in much of the world, and "1,000 %" is one percent there.
 bool is_ambiguous(std::string_view number, bool is_percent) {
   const std::size_t mark = number.find_first_of(is_percent ? "," : ".");
-  return mark != std::string_view::npos && mark <= 3 && number.size() - mark == 4;
+  return mark <= 3 && number.size() - mark == 4;
 }
 
 double parse_amount(std::string_view text, std::string number, bool is_percent) {

@@ -19,7 +19,7 @@ Config parsed(std::string_view text) {
 }
 
 template <class Action>
-std::string refusal_of(Action action) {
+std::string refusal_of(const Action& action) {
   try {
     action();
   } catch (const InputError& error) {
