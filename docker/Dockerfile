@@ -10,7 +10,7 @@ COPY engine engine
 RUN --mount=type=cache,id=bpftrim-ccache,target=/ccache \
     export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M \
  && cmake --preset release -DBPFTRIM_TESTS=OFF \
- && cmake --build build --target bpftrim --parallel "$(nproc)" \
+ && cmake --build build --target bpftrim --parallel "$(nproc)" -- -k 0 \
  && install -D --strip build/bpftrim /out/bpftrim
 COPY docker/probe.s ./
 # dpkg-shlibdeps names the packages of the libraries that the engine links. It insists on a control file.
