@@ -222,7 +222,7 @@ Objection verifier_objection(const TypedCode& code, const Liveness& liveness, co
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
       Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
-if (knowledge.constant_keys && start != &constants) live.checked_stack |= known_keys(point.state, live);
+      if (knowledge.constant_keys && start != &constants) live.checked_stack |= known_keys(point.state, live);
       if (auto objection = judge.object_to_state(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }

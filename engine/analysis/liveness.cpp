@@ -71,7 +71,7 @@ void Live::add(const Live& other) {
   stack |= other.stack;
   checked |= other.checked;
   checked_stack |= other.checked_stack;
- array_keys |= other.array_keys;
+  array_keys |= other.array_keys;
 }
 
 void Live::step_back(const Insn& insn, const Footprint& footprint) {
@@ -114,7 +114,7 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
     const StackSet bytes = span.bytes();
     stack |= bytes;
     if (insn == make_helper_call(kLookupHelper) && span.size == kArrayKeySize) array_keys |= bytes;
-// A verifier follows a BPF function, or a callback, into the caller's stack.
+    // A verifier follows a BPF function, or a callback, into the caller's stack.
     if (insn.op == Op::Call ? prototype_of(insn) == nullptr : result_is_checked) checked_stack |= bytes;
     if (insn.op == Op::Call && !span.vague && span.use == StackSpan::Use::Update) checked_stack &= ~bytes;
   }
@@ -130,7 +130,9 @@ Liveness::Liveness(const TypedCode& code) : code_(code), before_(code.code().siz
       live.step_back(code[at], code.footprint(at));
       before_[at] = live;
     }
-    return live != head;
+    // The bit that marks a register as read can come and go, so only adding makes this end.
+    before_[block.begin].add(head);
+    return before_[block.begin] != head;
   });
 }
 

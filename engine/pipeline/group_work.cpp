@@ -68,7 +68,10 @@ void take(Progress& progress, const StepRecord& record, Solver& solver) {
 
 GroupWork::GroupWork(const Input& input, const Group& group, const Settings& settings, const CostProfile& costs,
                      std::uint64_t seed)
-    : input_(input), group_(group), settings_(settings), options_{settings.rules, settings.oldest_kernel, costs, seed} {
+    : input_(input),
+      group_(group),
+      settings_(settings),
+      options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
     if (!function.untouchable)

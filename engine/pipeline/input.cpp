@@ -90,6 +90,16 @@ int Input::isa() const {
   return level;
 }
 
+Object Input::with_code(const std::map<std::size_t, Code>& bodies) const {
+  return Object::parse(object.with_code(bodies), path.string() + " (optimized)");
+}
+
+std::size_t Input::index_in(const Object& changed, std::size_t index) const {
+  const auto same = std::ranges::find(changed.functions(), function(index).name, &Function::name);
+  if (same == changed.functions().end()) throw std::logic_error("an optimized object lacks one of its programs");
+  return same - changed.functions().begin();
+}
+
 std::vector<Input> read_inputs(const std::vector<fs::path>& paths) {
   std::vector<fs::path> absolute;
   std::multiset<fs::path> file_names;

@@ -35,6 +35,12 @@ struct Input {
   [[nodiscard]] int slots() const;
   /// The highest level of any instruction.
   [[nodiscard]] int isa() const;
+
+  /// The object with new bodies for some functions, as the writer lays it out.
+  [[nodiscard]] Object with_code(const std::map<std::size_t, Code>& bodies) const;
+  /// Where one of this input's functions is in such an object. Dropping the last call to a function can change how an
+  /// object without symbols is divided into functions.
+  [[nodiscard]] std::size_t index_in(const Object& changed, std::size_t index) const;
 };
 
 /// Throws InputError for a file that is no BPF object, or that is named twice.

@@ -4,13 +4,12 @@
 #include <deque>
 
 #include "pipeline/alarm.h"
+#include "pipeline/history.h"
+#include "pipeline/race.h"
 #include "pipeline/replay.h"
 #include "pipeline/selection.h"
 #include "search/search.h"
-#include "support/error.h"
 #include "support/parallel.h"
-#include "support/scanner.h"
-#include "support/text.h"
 
 namespace bpftrim {
 namespace {
@@ -22,27 +21,27 @@ using Seconds = std::chrono::duration<double>;
 constexpr double kFirstStageShare = 0.7;
 constexpr double kSecondStageShare = 0.92;
 constexpr int kMaxRepairs = 16;
+/// No group is timed when less than this is left until the deadline.
+constexpr std::chrono::seconds kTimingAllowance(10);
 
 struct Unit {
   const Input& input;
   std::set<std::size_t> excluded;
   std::vector<GroupWork*> groups;
   std::optional<KernelCheck> check;
-};
-
-/// What an earlier run did for a group.
-struct History {
-  const RewriteFile* file = nullptr;
-  const GroupRecord* record = nullptr;
-  /// It searched at least as long as this one would.
-  bool suffices = false;
+  std::vector<BenchResult> latency;
 };
 
 class Run {
  public:
   Run(const std::vector<Input>& inputs, const OptimizeOptions& options, const std::vector<RewriteFile>& earlier,
       const Kernels& kernels, const Observer& observer)
-      : options_(options), earlier_(earlier), kernels_(kernels), observer_(observer), left_(options.time) {
+      : inputs_(inputs),
+        options_(options),
+        earlier_(earlier),
+        kernels_(kernels),
+        observer_(observer),
+        left_(options.time) {
     for (const Input& input : inputs) {
       Unit& unit = units_.emplace_back(Unit{input, excluded_functions(input, options.exclude)});
       const Settings settings = settings_for(input, options.settings);
@@ -54,8 +53,7 @@ class Run {
 
   OptimizeResult finish() {
     charged([&] { resume(); });
-    with_kernels(
-        [&](Unit& unit) { unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline, options_.setups); });
+    with_kernels([&](Unit& unit) { load_originals(unit); });
     if (!kernels_.empty()) {
       search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
       let_kernels_decide();
@@ -65,6 +63,7 @@ class Run {
       effort_.converged = search.run_chains(open_functions());
     });
     let_kernels_decide();
+    if (options_.settings.goal == Goal::Latency) time_results();
     with_kernels([](Unit& unit) { unit.check->survey(); });
     return result();
   }
@@ -98,13 +97,8 @@ class Run {
 
   /// Takes the steps of each group that is as it was, and remembers all others in case their lines are still there.
   void resume() {
-    history_.resize(works_.size());
+    for (const GroupWork& work : works_) history_.push_back(History::of(work, earlier_, budget_in_milliseconds()));
     for (const RewriteFile& file : earlier_) {
-      for (std::size_t i = 0; i < works_.size(); ++i) {
-        const GroupRecord* record = file.find(works_[i].group().fingerprint, works_[i].input().name);
-        if (history_[i].record != nullptr || record == nullptr || record->settings != works_[i].settings()) continue;
-        history_[i] = {&file, record, record->converged || record->effort >= budget_in_milliseconds()};
-      }
       for (const GroupRecord& group : file.groups) {
         for (const StepRecord& step : group.steps) {
           if (!step.has_references()) memory_.remember(step.resolve({}));
@@ -125,14 +119,16 @@ class Run {
     }
   }
 
+  /// Whether an earlier run has done all for a group, and no kernel has objected since.
+  [[nodiscard]] bool is_settled(std::size_t work) const {
+    return history_[work].suffices && history_[work].ended_with(works_[work]);
+  }
+
   std::vector<Progress*> open_functions() {
     std::vector<Progress*> functions;
     for (std::size_t i = 0; i < works_.size(); ++i) {
-      for (auto& [index, progress] : works_[i].functions) {
-        const bool lost_steps =
-            history_[i].suffices && !progress.banned.empty() && works_[i].result_digest() != history_[i].record->result;
-        if (!history_[i].suffices || lost_steps) functions.push_back(&progress);
-      }
+      if (is_settled(i)) continue;
+      for (auto& [index, progress] : works_[i].functions) functions.push_back(&progress);
     }
     return functions;
   }
@@ -169,6 +165,41 @@ class Run {
     effort_.kernel_seconds += Seconds(Clock::now() - start).count();
   }
 
+  void load_originals(Unit& unit) {
+    unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline, options_.setups);
+  }
+
+  /// The first kernel that runs at full speed, while there is time to use it.
+  Kernel* timekeeper() {
+    const auto native = std::ranges::find(kernels_, false, &Kernel::is_emulated);
+    const bool has_time = !observe("timing", {}) && options_.deadline - Clock::now() > kTimingAllowance;
+    return native != kernels_.end() && has_time ? native->get() : nullptr;
+  }
+
+  void time_results() {
+    const Clock::time_point start = Clock::now();
+    std::size_t index = 0;
+    for (std::size_t i = 0; i < units_.size(); ++i) {
+      Unit& unit = units_[i];
+      const Workload workload =
+          i < options_.workloads.size() ? options_.workloads[i] : read_workload({}, {}, unit.input.object);
+      bool lost_steps = false;
+      for (GroupWork* work : unit.groups) {
+        Kernel* kernel = is_settled(index++) ? nullptr : timekeeper();
+        if (kernel != nullptr) lost_steps |= keep_fastest(*work, *kernel, workload);
+      }
+      if (lost_steps) {
+        load_originals(unit);
+        unit.check->settle(memory_);
+      }
+      for (const GroupWork* work : unit.groups) {
+        std::ranges::move(time_changes(*work, timekeeper(), workload, options_.costs),
+                          std::back_inserter(unit.latency));
+      }
+    }
+    effort_.kernel_seconds += Seconds(Clock::now() - start).count();
+  }
+
   void let_kernels_decide() {
     for (int repairs = 0;; ++repairs) {
       int banned = 0;
@@ -190,7 +221,7 @@ class Run {
           std::max(history.record != nullptr ? history.record->effort : 0, was_searched ? budget_in_milliseconds() : 0);
       record.converged = history.suffices ? history.record->converged : effort_.converged;
     }
-    if (history.record != nullptr && history.record->result == record.result) record.kernels = history.record->kernels;
+    if (history.ended_with(work)) record.kernels = history.record->kernels;
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
       const bool loads_all = std::ranges::all_of(
           work.group().programs, [&](std::size_t program) { return unit.check->loads_on(program, kernel); });
@@ -200,23 +231,9 @@ class Run {
     return record;
   }
 
-  /// A record is replaced by this run's if it is for one of its objects. That of an object which was optimized in
-  /// place stays, as the way from the compiler's output to that object.
-  [[nodiscard]] bool is_superseded(const GroupRecord& old) const {
-    return std::ranges::any_of(units_, [&](const Unit& unit) {
-      return old.object == trim(printable(unit.input.name)) &&
-             std::ranges::none_of(unit.input.groups, [&](const Group& group) {
-               return group.name == old.name && group.fingerprint != old.input &&
-                      compiled_digest(unit.input, group) == old.result;
-             });
-    });
-  }
-
   OptimizeResult result() {
     OptimizeResult result;
-    if (!earlier_.empty())
-      std::ranges::remove_copy_if(earlier_.front().groups, std::back_inserter(result.rewrites.groups),
-                                  [&](const GroupRecord& old) { return is_superseded(old); });
+    if (!earlier_.empty()) result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
     auto history = history_.begin();
     for (const Unit& unit : units_) {
       std::map<std::size_t, Code> bodies;
@@ -243,6 +260,7 @@ class Run {
     return result;
   }
 
+  const std::vector<Input>& inputs_;
   const OptimizeOptions& options_;
   const std::vector<RewriteFile>& earlier_;
   const Kernels& kernels_;

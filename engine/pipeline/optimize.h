@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pipeline/report.h"
+#include "traffic/workload.h"
 
 namespace bpftrim {
 
@@ -18,6 +19,8 @@ struct OptimizeOptions {
   std::vector<std::string> exclude;
   /// What the kernels load under. See `plan_setups`.
   std::vector<NamedSetup> setups;
+  /// What the goal of latency times each input on. Without these it uses one plain packet.
+  std::vector<Workload> workloads;
   std::uint64_t seed = 1;
   std::size_t threads = 1;
 };

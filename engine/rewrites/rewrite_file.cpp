@@ -12,9 +12,11 @@
 namespace bpftrim {
 namespace {
 
+std::string one_line(std::string_view text) { return std::string(trim(printable(text))); }
+
 void write_step(std::string& text, const StepRecord& step) {
   text += fmt::format("\n  step {} in {}\n", step.name, step.function);
-  for (const std::string& note : step.notes) text += fmt::format("    # {}\n", printable(note));
+  for (const std::string& note : step.notes) text += fmt::format("    # {}\n", one_line(note));
   for (const StepRecord::Hunk& hunk : step.hunks) {
     text += fmt::format("    at {}\n", hunk.at);
     for (const std::string& line : hunk.removed) text += fmt::format("    - {}\n", line);
@@ -28,9 +30,9 @@ void write_step(std::string& text, const StepRecord& step) {
 
 void write_group(std::string& text, const GroupRecord& group) {
   text += fmt::format("\ngroup {}\n  object {}\n  input {}\n  result {}\n  options {}\n  effort {} ms{}\n", group.name,
-                      printable(group.object), group.input, group.result, to_text(group.settings), group.effort,
+                      one_line(group.object), group.input, group.result, to_text(group.settings), group.effort,
                       group.converged ? " converged" : "");
-  for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", printable(kernel));
+  for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", one_line(kernel));
   for (const auto& [function, slots] : group.banned)
     text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
   for (const StepRecord& step : group.steps) write_step(text, step);
@@ -69,6 +71,8 @@ LandedStep StepRecord::resolve(const Environment& environment) const {
   return landed;
 }
 
+bool GroupRecord::is_for(const std::string& object_name) const { return one_line(object) == one_line(object_name); }
+
 std::string RewriteFile::text() const {
   std::string text = fmt::format("bpftrim-rewrites {}\n", kVersion);
   for (const GroupRecord& group : groups) write_group(text, group);
@@ -79,7 +83,7 @@ const GroupRecord* RewriteFile::find(const std::string& input, const std::string
   const GroupRecord* found = nullptr;
   for (const GroupRecord& group : groups) {
     if (group.input != input) continue;
-    if (group.object == trim(printable(object))) return &group;
+    if (group.is_for(object)) return &group;
     if (found == nullptr) found = &group;
   }
   return found;

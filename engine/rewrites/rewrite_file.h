@@ -50,6 +50,8 @@ struct GroupRecord {
   /// By function, as in `Progress::banned`.
   std::map<std::string, std::set<std::uint32_t>> banned;
   std::vector<StepRecord> steps;
+
+  [[nodiscard]] bool is_for(const std::string& object_name) const;
 };
 
 struct RewriteFile {

@@ -11,6 +11,7 @@ std::string to_text(KernelVersion version) { return fmt::format("{}.{}", version
 
 std::string to_text(const Settings& settings) {
   std::string text = fmt::format("isa=v{} min-kernel={}", settings.rules.isa, to_text(settings.oldest_kernel));
+  if (settings.goal == Goal::Latency) text += " goal=latency";
   if (settings.rules.atomic_add) text += " allow=atomic-add";
   if (settings.rules.merge_shared) text += " allow=merge-shared";
   for (const std::string& map : settings.resizable_maps) text += " resizable-map=" + map;
@@ -22,6 +23,11 @@ int parse_isa(std::string_view text) {
   const auto level = in.accept_numbered("v");
   if (!level || *level < 1 || *level > 4 || !in.done()) in.fail("v1, v2, v3 or v4");
   return static_cast<int>(*level);
+}
+
+Goal parse_goal(std::string_view text) {
+  if (text != "size" && text != "latency") Scanner(text).fail("size or latency");
+  return text == "size" ? Goal::Size : Goal::Latency;
 }
 
 KernelVersion parse_kernel_version(std::string_view text) {
@@ -46,6 +52,7 @@ Settings parse_settings(std::string_view text) {
   settings.rules.isa = parse_isa(in.word());
   in.expect("min-kernel=");
   settings.oldest_kernel = parse_kernel_version(in.word());
+  if (in.accept("goal=")) settings.goal = parse_goal(in.word());
   while (in.accept("allow=")) allow(settings.rules, in.word());
   while (in.accept("resizable-map=")) settings.resizable_maps.emplace(in.word());
   in.expect_end();

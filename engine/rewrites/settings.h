@@ -4,8 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "analysis/knowledge.h"
-#include "prove/step.h"
+#include "search/objective.h"
 
 namespace bpftrim {
 
@@ -15,6 +14,7 @@ struct Settings {
   KernelVersion oldest_kernel;
   /// The maps whose key or value size the application changes, so that the declared ones are not relied on.
   std::set<std::string> resizable_maps;
+  Goal goal = Goal::Size;
 
   bool operator==(const Settings&) const = default;
 };
@@ -26,6 +26,7 @@ std::string to_text(KernelVersion version);
 // These throw InputError.
 Settings parse_settings(std::string_view text);
 int parse_isa(std::string_view text);
+Goal parse_goal(std::string_view text);
 KernelVersion parse_kernel_version(std::string_view text);
 void allow(Rules& rules, std::string_view name);
 

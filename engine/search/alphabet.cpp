@@ -102,6 +102,11 @@ void Alphabet::add_constants(const Bench& bench, const std::vector<Value>& value
   }
   for (const Insn& insn : window.body) {
     if (insn.src == kNoReg && insn.op != Op::Swap) add_constant(insn.imm);
+    const bool may_be_shift = insn.op == Op::Alu && (insn.alu == Alu::Mul || is_division(insn.alu));
+    if (may_be_shift && std::has_single_bit<std::uint64_t>(insn.imm)) {
+      add_constant(std::countr_zero<std::uint64_t>(insn.imm));
+      add_constant(insn.imm - 1);
+    }
   }
   if (!values.empty() && values.back().nature != Nature::Pointer) add_constant(values.back().number.bits.unknown);
 

@@ -13,8 +13,7 @@ constexpr std::size_t kMutationTableSize = 128;
 constexpr int kMaxFailedSubmissions = 24;
 
 struct Inspection {
-  int slots = 0;
-  std::int64_t time = 0;
+  Price price;
   bool is_safe = true;
 };
 
@@ -25,13 +24,12 @@ class Chain {
         progress_(progress),
         solver_(solver),
         parameters_(parameters),
-        costs_(effective_costs(progress.options())),
+        objective_(progress.options()),
         alphabet_(bench, progress.options().rules),
         random_(seed),
         mutator_(alphabet_, random_),
         best_(bench.window().body),
-        original_(inspect(best_)),
-        best_slots_(original_.slots) {
+        best_price_(objective_.price_of(best_)) {
     double bound = 0;
     for (std::size_t kind = 0; kind < kMutationCount; ++kind) {
       bound += parameters.chances[kind] * kMutationTableSize;
@@ -40,12 +38,12 @@ class Chain {
   }
 
   std::optional<LandedStep> run(std::uint64_t proposals, const std::stop_token& stop) {
-    if (alphabet_.outputs.empty() || !original_.is_safe) return std::nullopt;
-    for (std::uint64_t made = 0; made < proposals && best_slots_ > bench_.effects().count(); ++made) {
+    if (alphabet_.outputs.empty() || !inspect(best_).is_safe) return std::nullopt;
+    for (std::uint64_t made = 0; made < proposals && best_price_.slots > bench_.effects().count(); ++made) {
       if (made % kRestartEvery == 0) {
         if (stop.stop_requested() || failed_submissions_ > kMaxFailedSubmissions) break;
         current_ = best_;
-        cost_ = parameters_.size_weight * best_slots_;
+        cost_ = parameters_.price_weight * objective_.weight(best_price_);
       }
       if (!mutator_.mutate(current_, random_.pick(mutations_))) continue;
       // The threshold is drawn first, so that costing can stop as soon as it is passed.
@@ -68,8 +66,7 @@ class Chain {
     RegSet pointers = alphabet_.pointers;
     for (const Insn& insn : candidate) {
       if (insn.op == Op::Label) continue;
-      result.slots += insn.slots();
-      result.time += costs_.of(insn);
+      objective_.add(result.price, insn);
       const RegSet inputs = reads(insn);
       const RegSet output = writes(insn);
       const bool takes_pointer = (inputs & pointers) != 0 && !insn.accesses_memory();
@@ -85,7 +82,8 @@ class Chain {
   /// The cost of the current candidate, or any number above `threshold` if it is above that.
   double cost_within(double threshold) {
     const Inspection inspection = inspect(current_);
-    double cost = parameters_.size_weight * inspection.slots + (inspection.is_safe ? 0 : kUnsafeCost);
+    double cost =
+        parameters_.price_weight * objective_.weight(inspection.price) + (inspection.is_safe ? 0 : kUnsafeCost);
     if (cost > threshold) return cost;
 
     const auto tests = static_cast<double>(bench_.tests().size());
@@ -94,9 +92,9 @@ class Chain {
     if (score.faulted) return threshold + 1;
     cost += weight * score.distance;
     bool is_unequal = score.failed_tests > 0;
-    if (!is_unequal && inspection.is_safe && inspection.slots < best_slots_) {
+    if (!is_unequal && inspection.is_safe && objective_.weight(inspection.price) < objective_.weight(best_price_)) {
       const Bench::Verdict verdict =
-          inspection.time > original_.time ? Bench::Verdict::Unacceptable : submit(inspection.slots);
+          objective_.prefers(inspection.price, best_price_) ? submit(inspection.price) : Bench::Verdict::Unacceptable;
       is_unequal = verdict == Bench::Verdict::Unequal;
       if (verdict == Bench::Verdict::Unacceptable) cost += kUnsafeCost;
     }
@@ -105,7 +103,7 @@ class Chain {
     return is_unequal ? cost + weight * charged : cost;
   }
 
-  Bench::Verdict submit(int slots) {
+  Bench::Verdict submit(Price price) {
     Progress scratch = progress_.scratch_copy();
     Gate gate(scratch, solver_);
     const std::size_t known = bench_.verdict_count();
@@ -113,7 +111,7 @@ class Chain {
     if (!scratch.steps().empty()) {
       found_ = scratch.steps().front();
       best_ = current_;
-      best_slots_ = slots;
+      best_price_ = price;
     } else if (bench_.verdict_count() > known) {
       ++failed_submissions_;
     }
@@ -124,15 +122,14 @@ class Chain {
   const Progress& progress_;
   Solver& solver_;
   const ChainParameters& parameters_;
-  CostProfile costs_;
+  Objective objective_;
   Alphabet alphabet_;
   Random random_;
   Mutator mutator_;
   std::vector<Mutation> mutations_;
 
   Code best_;
-  Inspection original_;
-  int best_slots_;
+  Price best_price_;
   std::optional<LandedStep> found_;
   int failed_submissions_ = 0;
   Code current_;

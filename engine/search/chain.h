@@ -7,7 +7,7 @@
 
 namespace bpftrim {
 
-/// The weights of one Markov chain. Its cost is `error_weight` × error + `size_weight` × slots, or very much more for
+/// The weights of one Markov chain. Its cost is `error_weight` × error + `price_weight` × price, or very much more for
 /// a candidate that is unsafe.
 struct ChainParameters {
   Distance distance = Distance::Bits;
@@ -16,7 +16,7 @@ struct ChainParameters {
   /// Whether a candidate that is not equivalent pays for each test that it passes, and not for each that it fails.
   bool charges_passed_tests = false;
   double error_weight = 0;
-  double size_weight = 0;
+  double price_weight = 0;
   /// The chance of each `Mutation`.
   std::array<double, kMutationCount> chances{};
 };
@@ -24,7 +24,7 @@ struct ChainParameters {
 /// K2's five best settings, and some that wander further.
 std::span<const ChainParameters> chain_parameter_sets();
 
-/// Walks from the window's body through `proposals` random changes, by the Metropolis rule. Returns the shortest
+/// Walks from the window's body through `proposals` random changes, by the Metropolis rule. Returns the best
 /// candidate that the gate took, as the step that it landed on a copy of `progress`.
 std::optional<LandedStep> run_chain(Bench& bench, const Progress& progress, Solver& solver,
                                     const ChainParameters& parameters, std::uint64_t proposals, std::uint64_t seed,

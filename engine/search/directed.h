@@ -22,7 +22,8 @@ bool coalesce_copy(Gate& gate, Position at);
 /// A copy that goes once a commutative operation works in its other operand: `t = 8; a = x; a += t`.
 bool commute_operands(Gate& gate, Position at);
 
-/// A jump to the next line, a branch over a jump, a jump to a jump, or a block that one jump leads to.
+/// A jump to the next line, a branch over a jump, a jump to a jump, a block that one jump leads to, or a jump to an
+/// exit.
 bool straighten_jumps(Gate& gate, Position at);
 /// The lines before a jump, where the same lines lead to its target elsewhere.
 bool merge_tails(Gate& gate, Position at);

@@ -98,16 +98,18 @@ std::string_view name_for(CodeView before, CodeView after) {
   if (last.src == kNoReg && before.back().src != kNoReg && last.op != Op::Swap)
     return last.op == Op::Store ? "immediate-store" : "constant";
   const bool narrows = after.size() == 1 && after[0].op == Op::Alu && after[0].size == 4 && after[0].src != kNoReg;
-  return narrows ? "zero-extend" : "shorter";
+  if (narrows) return "zero-extend";
+  return slot_count(after) < slot_count(before) ? "shorter" : "faster";
 }
 
 class Enumeration {
  public:
   Enumeration(Gate& gate, Bench& bench)
-      : gate_(gate), bench_(bench), window_(bench.window()), slots_(slot_count(window_.body)) {}
+      : gate_(gate), bench_(bench), window_(bench.window()), price_(gate.objective().price_of(window_.body)) {}
 
   bool offer(CodeView candidate) {
-    if (submissions_ >= kMaxSubmissions || !bench_.passes(candidate) || slot_count(candidate) >= slots_) return false;
+    if (submissions_ >= kMaxSubmissions || !bench_.passes(candidate)) return false;
+    if (!gate_.objective().prefers(gate_.objective().price_of(candidate), price_)) return false;
     ++submissions_;
     return bench_.submit(gate_, name_for(window_.body, candidate), candidate) == Bench::Verdict::Landed;
   }
@@ -186,7 +188,7 @@ class Enumeration {
   Gate& gate_;
   Bench& bench_;
   const Window& window_;
-  int slots_;
+  Price price_;
   int submissions_ = 0;
 };
 
@@ -196,7 +198,8 @@ bool enumerate(Gate& gate, Bench& bench, int length) {
   const Effects& effects = bench.effects();
   Enumeration enumeration(gate, bench);
   if (effects.count() == 0) return length == 1 && enumeration.offer({});
-  if (effects.count() > length || slot_count(bench.window().body) <= length) return false;
+  const int longest = slot_count(bench.window().body) - (gate.objective().goal() == Goal::Size ? 1 : 0);
+  if (effects.count() > length || length > longest) return false;
   const Alphabet alphabet(bench, gate.options().rules);
   return length == 1 ? enumeration.singles(alphabet) : enumeration.pairs(alphabet);
 }

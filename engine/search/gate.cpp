@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "analysis/cost.h"
 #include "isa/encoding.h"
 #include "search/certify.h"
 #include "search/diff.h"
@@ -27,20 +26,7 @@ bool is_straight(CodeView code) {
       code, [&](const Insn& insn) { return insn.op == Op::Label || (!insn.falls_through() && &insn != &code.back()); });
 }
 
-std::int64_t time_of(CodeView code, const CostProfile& costs) {
-  std::int64_t time = 0;
-  for (const Insn& insn : code) time += costs.of(insn);
-  return time;
-}
-
 }  // namespace
-
-CostProfile effective_costs(const SearchOptions& options) {
-  CostProfile costs = options.costs;
-  if (options.rules.atomic_add)
-    costs.picoseconds.at(static_cast<std::size_t>(CostClass::Atomic)) = costs.of(CostClass::Store);
-  return costs;
-}
 
 bool Gate::is_banned(const Step& step) const {
   return std::ranges::any_of(step.edits, [&](const Edit& edit) {
@@ -96,24 +82,22 @@ std::optional<Failure> Gate::land(std::string_view name, const Change& change) {
 }
 
 std::optional<Failure> Gate::substitute(std::string_view name, const std::vector<Change>& changes) {
-  const CostProfile costs = effective_costs(options());
-  int saved = 0;
-  std::int64_t gained = 0;
+  Price old_price;
+  Price new_price;
   for (const Change& change : changes) {
-    const Code before = view().lines(change.begin, change.end);
-    saved += slot_count(before) - slot_count(change.replacement);
-    gained += time_of(before, costs) - time_of(change.replacement, costs);
+    for (Position at = change.begin; at < change.end; ++at) objective_.add(old_price, view()[at]);
+    for (const Insn& insn : change.replacement) objective_.add(new_price, insn);
   }
-  if (saved <= 0) return Refused{"it is no smaller"};
-  if (gained < 0) return Refused{"it is slower"};
+  if (!objective_.prefers(new_price, old_price))
+    return Refused{new_price.time > old_price.time ? "it is slower" : "it is no smaller"};
 
   const std::shared_ptr<const View> start = progress_.shared_view();
   return progress_.all_or_nothing([&]() -> std::optional<Failure> {
     for (const Change& change : changes) {
       if (auto failure = land(name, change)) return failure;
     }
-    const Cost before = cost_of(start->typed(), costs);
-    const Cost after = cost_of(view().typed(), costs);
+    const Cost before = objective_.cost_of(start->typed());
+    const Cost after = objective_.cost_of(view().typed());
     if (after.total > before.total || after.expected > before.expected * kRounding) return Refused{"it is slower"};
     return std::nullopt;
   });
@@ -121,12 +105,14 @@ std::optional<Failure> Gate::substitute(std::string_view name, const std::vector
 
 std::optional<Failure> Gate::reshape(Step step) {
   if (is_banned(step)) return Refused{"a kernel refused a step here"};
-  const CostProfile costs = effective_costs(options());
+  const bool is_for_size = objective_.goal() == Goal::Size;
+  const double limit = objective_.cost_of(is_for_size ? progress_.compiled() : view().typed()).expected;
   return progress_.all_or_nothing([&]() -> std::optional<Failure> {
     if (auto failure = progress_.take(std::move(step), solver_)) return failure;
-    if (progress_.steps().back().slots_saved() <= 0) return Refused{"it is no smaller"};
-    if (cost_of(view().typed(), costs).expected > cost_of(progress_.compiled(), costs).expected * kRounding)
-      return Refused{"it is slower"};
+    const double time = objective_.cost_of(view().typed()).expected;
+    if (time > limit * kRounding) return Refused{"it is slower"};
+    const bool is_faster = !is_for_size && time * kRounding < limit;
+    if (progress_.steps().back().slots_saved() <= 0 && !is_faster) return Refused{"it is no smaller"};
     return std::nullopt;
   });
 }

@@ -7,10 +7,10 @@
 
 namespace bpftrim {
 
-/// Where proposers hand in their ideas. It lands those that are proved, smaller, no slower, and likely to verify.
+/// Where proposers hand in their ideas. It lands those that are proved, better, and likely to verify.
 class Gate {
  public:
-  Gate(Progress& progress, Solver& solver) : progress_(progress), solver_(solver) {}
+  Gate(Progress& progress, Solver& solver) : progress_(progress), solver_(solver), objective_(progress.options()) {}
 
   /// New code for a run of lines without labels, with the same calls and jumps.
   struct Change {
@@ -19,16 +19,16 @@ class Gate {
     Code replacement;
   };
 
-  /// Lands all of the changes, each as a step of its own, or none. Only together need they be smaller, but all before
+  /// Lands all of the changes, each as a step of its own, or none. Only together need they be better, but all before
   /// the last must keep their length. The gate finds their certificates.
   std::optional<Failure> substitute(std::string_view name, const std::vector<Change>& changes);
 
   /// Lands a step, with its proposer's certificate, that leaves what each path computes as it is: one that only
-  /// renames registers or moves jumps. It may spend time that earlier steps gained.
+  /// renames registers or moves jumps. To save slots, it may spend time that earlier steps gained.
   std::optional<Failure> reshape(Step step);
 
   [[nodiscard]] const View& view() const { return progress_.view(); }
-  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] const Objective& objective() const { return objective_; }
   [[nodiscard]] const SearchOptions& options() const { return progress_.options(); }
 
  private:
@@ -38,9 +38,7 @@ class Gate {
 
   Progress& progress_;
   Solver& solver_;
+  Objective objective_;
 };
-
-/// The profile that steps are held to. One who allows atomic adds has accepted their price.
-CostProfile effective_costs(const SearchOptions& options);
 
 }  // namespace bpftrim

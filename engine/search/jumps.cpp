@@ -62,6 +62,17 @@ bool pull_block(Gate& gate, Position at) {
   return !gate.reshape(std::move(step));
 }
 
+/// A jump to an exit, or to the setting of the result before one, becomes a copy of those. That only saves time.
+bool copy_exit(Gate& gate, Position at) {
+  const View& view = gate.view();
+  if (view[at].op != Op::Jump || gate.objective().goal() != Goal::Latency) return false;
+  const Block& target = view.target_of(at);
+  const bool sets_result =
+      target.end - target.body == 2 && view[target.body].is(Alu::Mov) && view[target.body].ref == kNoRef;
+  if (view[target.end - 1].op != Op::Exit || (target.end - target.body != 1 && !sets_result)) return false;
+  return !gate.reshape({"copy-exit", {{at, at + 1, view.lines(target.body, target.end)}}, {{target.body, skipped()}}});
+}
+
 /// Calls, and accesses that may be to different kinds of memory, are verified and patched for each place on its own.
 bool can_share(const View& view, Position a, Position b) {
   const Insn& insn = view[a];
@@ -87,7 +98,7 @@ bool straighten_jumps(Gate& gate, Position at) {
   if ((insn.op == Op::Jump || insn.op == Op::Branch) && is_label(gate.view(), at + 1, insn.label)) {
     return !gate.reshape({"idle-jump", {{at, at + 1, {}}}});
   }
-  return invert_branch(gate, at) || thread_jump(gate, at) || pull_block(gate, at);
+  return invert_branch(gate, at) || thread_jump(gate, at) || pull_block(gate, at) || copy_exit(gate, at);
 }
 
 bool merge_tails(Gate& gate, Position at) {

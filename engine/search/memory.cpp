@@ -42,7 +42,7 @@ std::optional<Gate::Change> placed_at(const View& view, const LandedStep& landed
 
 void SearchMemory::remember(const LandedStep& landed) {
   const std::vector<Edit>& edits = landed.step.edits;
-  if (edits.empty() || landed.slots_saved() <= 0) return;
+  if (edits.empty()) return;
   std::uint64_t key = 0;
   for (std::size_t i = 0; i < edits.size(); ++i) {
     if (!is_portable(edits[i].replacement) || !is_portable(landed.removed[i])) return;

@@ -2,18 +2,11 @@
 
 #include <set>
 
-#include "isa/cost_profile.h"
 #include "prove/checker.h"
+#include "search/objective.h"
 #include "search/view.h"
 
 namespace bpftrim {
-
-struct SearchOptions {
-  Rules rules;
-  KernelVersion oldest_kernel;
-  CostProfile costs;
-  std::uint64_t seed = 1;
-};
 
 /// A step that has landed, with the lines that each of its edits removed.
 struct LandedStep {

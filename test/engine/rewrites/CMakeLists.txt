@@ -1,0 +1,1 @@
+bpftrim_test(rewrites bpftrim_rewrites)

@@ -1,0 +1,117 @@
+#include "rewrites/rewrite_file.h"
+
+#include <gmock/gmock.h>
+
+#include "rewrites/certificate_text.h"
+#include "support/error.h"
+#include "support/random.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::StartsWith;
+using testing::ThrowsMessage;
+
+// Every kind of line of format version 1. Later releases have to read it as it stands.
+constexpr std::string_view kVersion1 = R"(bpftrim-rewrites 1
+
+group filter
+  object my filter.bpf.o
+  input 0123456789abcdef0123456789abcdef
+  result fedcba9876543210fedcba9876543210
+  options isa=v3 min-kernel=5.10 goal=latency allow=atomic-add allow=merge-shared resizable-map=flows
+  effort 2500 ms converged
+  loaded-on 6.1.0-cloud-amd64
+  banned parse 4 5
+
+  step commute in parse
+    # filter.bpf.c:12: pid = task->pid;
+    at 3
+    - r1 = 8 @core:task.pid
+    + r3 = 8 @core:task.pid
+    at 7
+    - r3 = r6
+    cut 3
+    cut 5: skip
+    cut 9: r1 & 0xff00 == 0x100; fp-8:4 in -2..9; r3 == r9 +14; same r0 as r6 & 0xffff; same r2; same fp-24:16
+
+end
+)";
+
+std::string with(std::string_view old, std::string_view replacement) {
+  std::string text(kVersion1);
+  return text.replace(text.find(old), old.size(), replacement);
+}
+
+TEST(RewriteFile, ReadsVersion1AndWritesItBack) {
+  const RewriteFile file = RewriteFile::parse(kVersion1, "f");
+  EXPECT_EQ(file.text(), kVersion1);
+  const GroupRecord& group = file.groups.at(0);
+  EXPECT_EQ(group.object, "my filter.bpf.o");
+  EXPECT_EQ(group.settings, (Settings{{3, true, true}, {5, 10}, {"flows"}, Goal::Latency}));
+  const LandedStep landed = group.steps.at(0).resolve({.references = {{RefKind::Core, "core:task.pid"}}});
+  EXPECT_EQ(landed.step.edits.at(0).replacement.at(0).ref, 1U);
+  EXPECT_EQ(landed.step.edits.at(1), (Edit{7, 8, {}}));
+  const Cut& cut = landed.step.certificate.at(9);
+  EXPECT_EQ(cut.facts.at(1), (Fact{Fact::Kind::Range, Place::on_stack(504, 4), {}, ~std::uint64_t{1}, 9}));
+  EXPECT_EQ(cut.registers.at(0), (Agreement{0, 6, 0xffff}));
+  EXPECT_EQ(cut.stack, stack_bytes(488, 16));
+}
+
+TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
+  const std::vector<std::tuple<std::string, std::string, std::string>> cases{
+      {"", "f:1:", "empty"},
+      {"{}", "f:1:", "not a rewrite file"},
+      {with("rewrites 1", "rewrites 2"), "f:1:", "version 2"},
+      {with("\nend\n", ""), "f:21:", "cut short"},
+      {with("0123456789abcdef0123456789abcdef", "0123"), "f:5:", "32 hex digits"},
+      {with("isa=v3", "isa=v9"), "f:7:", "v1, v2, v3 or v4"},
+      {with("  effort", "<<<<<<< HEAD\n  effort"), "f:8:", "merge conflict"},
+      {with("r3 = r6", "r3 = r66"), "f:18:", "register"},
+      {with("cut 5", "cut 3"), "f:20:", "each cut once"},
+      {with("fp-24:16", "fp-8:16"), "f:21:", "from 1 to 8"},
+      {with("  result fedcba9876543210fedcba9876543210\n", ""), "f:22:", "lacks"},
+  };
+  for (const auto& each : cases) {
+    EXPECT_THAT([&] { RewriteFile::parse(std::get<0>(each), "f"); },
+                ThrowsMessage<InputError>(AllOf(StartsWith(std::get<1>(each)), HasSubstr(std::get<2>(each)))));
+  }
+}
+
+TEST(RewriteFile, ADamagedByteIsRefusedOrReadsAsSomeFile) {
+  Random random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 3000; ++trial) {
+    std::string text(kVersion1);
+    text[random.below(text.size())] = static_cast<char>(random.word());
+    try {
+      const std::string written = RewriteFile::parse(text, "f").text();
+      EXPECT_EQ(RewriteFile::parse(written, "f").text(), written);
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 1500);
+}
+
+TEST(RewriteFile, SourceTextStaysOnItsLine) {
+  RewriteFile file = RewriteFile::parse(kVersion1, "f");
+  file.groups[0].steps[0].notes = {"x.c:1: a\nend\n"};
+  file.groups[0].object = "a\ngroup b";
+  const RewriteFile again = RewriteFile::parse(file.text(), "f");
+  EXPECT_EQ(again.groups.size(), 1U);
+  EXPECT_EQ(again.groups[0].steps.at(0).hunks.size(), 2U);
+}
+
+TEST(RewriteFile, FindsAGroupByItsInputAndThenByItsObject) {
+  RewriteFile file;
+  file.groups = {{.object = "a.o", .input = "1"}, {.object = "b.o", .input = "1"}};
+  EXPECT_EQ(file.find("1", "b.o"), &file.groups[1]);
+  EXPECT_EQ(file.find("1", "renamed.o"), file.groups.data());
+  EXPECT_EQ(file.find("2", "a.o"), nullptr);
+}
+
+}  // namespace
+}  // namespace bpftrim

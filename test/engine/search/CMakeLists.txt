@@ -1,0 +1,1 @@
+bpftrim_test(search bpftrim_rewrites bpftrim_kernel)
