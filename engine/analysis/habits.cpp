@@ -33,8 +33,9 @@ class Judge {
     for (const auto& step : after_.arithmetic) {
       if (!is_known_arithmetic(step)) return "it adds to a pointer what the verifier cannot bound";
     }
-    if (!std::ranges::all_of(after_.moved_pointers, [&](const Value& pointer) { return stays_in_range(pointer); })) {
-      return "it moves a pointer out of the range that was used";
+    for (const auto& move : after_.moves) {
+      if (!stays_in_range(move.pointer)) return "it moves a pointer out of the range that was used";
+      if (!is_checked_by_then(move)) return "it moves a pointer before the check that it may need";
     }
     if (before_.comparisons.size() != after_.comparisons.size()) return "it has other branches";
     for (std::size_t i = 0; i < after_.comparisons.size(); ++i) {
@@ -100,6 +101,18 @@ class Judge {
            });
   }
 
+  /// Nothing may be added to a pointer that may be null. The old code shows when it no longer is.
+  [[nodiscard]] bool is_checked_by_then(const VerifierTrace::Move& move) const {
+    const auto used = [&](const Value& old, std::size_t comparisons) {
+      return old.id == move.pointer.id && comparisons <= move.comparisons_before;
+    };
+    return !is_pointer(move.pointer) || std::ranges::any_of(before_.moves, [&](const auto& old) {
+      return used(old.pointer, old.comparisons_before);
+    }) || std::ranges::any_of(before_.dereferences, [&](const auto& old) {
+      return used(old.base, old.comparisons_before);
+    });
+  }
+
   [[nodiscard]] bool stays_in_range(const Value& pointer) const {
     if (!is_pointer(pointer) || pointer.nature == Nature::Either) return true;
     bool below = false;
@@ -109,7 +122,7 @@ class Judge {
       below |= old.id == pointer.id && gap >= 0;
       above |= old.id == pointer.id && gap <= 0;
     };
-    for (const Value& old : before_.moved_pointers) see(old, 0);
+    for (const auto& old : before_.moves) see(old.pointer, 0);
     for (const auto& old : before_.dereferences) see(old.base, old.insn.off);
     return below && above;
   }

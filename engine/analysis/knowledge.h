@@ -26,8 +26,8 @@ struct Knowledge {
   bool immediate_stores = true;
   /// A spill of fewer than 8 bytes keeps its bounds, if it starts a slot.
   bool narrow_spills = true;
-/// A lookup of a constant key in an array is not null.
-bool constant_keys = true;
+  /// A lookup of a constant key in an array is not null.
+  bool constant_keys = true;
 
   static constexpr Knowledge truth() { return {}; }
   /// Where releases differ by backports, this errs towards knowing less.
@@ -39,7 +39,8 @@ bool constant_keys = true;
             .compares32 = version >= KernelVersion{5, 7},
             .loose_compares = version >= KernelVersion{6, 8},
             .immediate_stores = version >= KernelVersion{6, 3},
-            .narrow_spills = version >= KernelVersion{6, 9}, .constant_keys = version >= KernelVersion{6, 14}};
+            .narrow_spills = version >= KernelVersion{6, 9},
+            .constant_keys = version >= KernelVersion{6, 14}};
   }
   static constexpr Knowledge of_newest_verifier() { return of_verifier({7, 0}); }
 };

@@ -19,9 +19,8 @@ void VerifierTrace::note_arithmetic(const Evaluator& evaluator, const Insn& insn
       insn.alu == Alu::Add && (dst.nature == Nature::Number || (other.nature != Nature::Number && other.id < dst.id));
   const Arithmetic step{insn.alu, swapped ? other : dst, swapped ? dst : other};
   if (insn.alu == Alu::Add && step.right.nature == Nature::Number && step.right.is_constant()) {
-    moved_pointers.push_back(step.left);
-    moved_pointers.push_back(step.left);
-    moved_pointers.back().delta += step.right.number.umin;
+    moves.insert(moves.end(), 2, {step.left, comparisons.size()});
+    moves.back().pointer.delta += step.right.number.umin;
   } else {
     arithmetic.push_back(step);
   }
@@ -35,7 +34,8 @@ VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environme
     const State& state = evaluator.state();
     if (insn.op == Op::Alu || insn.op == Op::Swap) note_arithmetic(evaluator, insn);
     if (insn.accesses_memory()) {
-      dereferences.push_back({insn, footprint.space, evaluator.types().regs[insn.base()], state.regs[insn.base()]});
+      dereferences.push_back(
+          {insn, footprint.space, evaluator.types().regs[insn.base()], state.regs[insn.base()], comparisons.size()});
       const bool takes_number =
           insn.op == Op::Atomic || (insn.op == Op::Store && footprint.space == Space::Stack && insn.size < 8);
       if (takes_number && footprint.space != Space::Shared) note_number(evaluator.operand(insn));

@@ -27,6 +27,12 @@ struct VerifierTrace {
     Space space = Space::None;
     Type type;
     Value base;
+    std::size_t comparisons_before = 0;
+  };
+  /// A pointer that an addition of a constant gave or took.
+  struct Move {
+    Value pointer;
+    std::size_t comparisons_before = 0;
   };
   /// Where control leaves the run or enters a call.
   struct Checkpoint {
@@ -42,8 +48,7 @@ struct VerifierTrace {
   std::vector<Comparison> comparisons;
   std::vector<Dereference> dereferences;
   std::vector<Checkpoint> checkpoints;
-  /// Pointers that an addition of a constant gave or took.
-  std::vector<Value> moved_pointers;
+  std::vector<Move> moves;
   /// The values that might be pointers, but are used in a way that is allowed only of numbers.
   std::set<std::uint64_t> used_as_numbers;
 

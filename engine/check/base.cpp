@@ -75,7 +75,7 @@ bool differs(const Figures& now, const Figures& base) {
   });
 }
 
-void compare_programs(MeasuredObject& object, const MeasuredObject& base, Comparison& comparison) {
+void compare_programs(MeasuredObject& object, const MeasuredObject& base, BaseComparison& comparison) {
   for (MeasuredProgram& program : object.programs) {
     const auto before = std::ranges::find(base.programs, program.name, &MeasuredProgram::name);
     program.change = Change::New;
@@ -153,7 +153,7 @@ MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const s
 }
 
 void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
-  Comparison comparison{.path = path_.string(), .kernels = saved_ ? saved_->kernels : measurement.kernels};
+  BaseComparison comparison{.path = path_.string(), .kernels = saved_ ? saved_->kernels : measurement.kernels};
   for (std::size_t i = 0; i < partners_.size(); ++i) {
     MeasuredObject& object = measurement.objects.at(i);
     MeasuredObject before;

@@ -97,7 +97,7 @@ Findings gaps_in_base(const Measurement& measurement) {
   const auto warn = [&](std::string message) {
     findings.push_back({.level = Level::Warning, .kind = Kind::NoBase, .message = std::move(message)});
   };
-  const Comparison& base = *measurement.base;
+  const BaseComparison& base = *measurement.base;
   if (base.shared_objects == 0) warn(fmt::format("the base {} has none of these objects", base.path));
   for (const KernelName& kernel : measurement.kernels) {
     const auto before = std::ranges::find(base.kernels, kernel.name, &KernelName::name);

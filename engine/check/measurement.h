@@ -62,7 +62,7 @@ struct MeasuredProgram {
   std::string section;
   int isa = 1;
   Figures figures;
-  std::vector<Frame> frames;
+  std::vector<StackFrame> frames;
   /// It reaches a function that cannot be decoded, whose stack and maps are not counted.
   bool is_partial = false;
   /// Its first line.
@@ -96,7 +96,7 @@ struct RemovedProgram {
   int slots = 0;
 };
 
-struct Comparison {
+struct BaseComparison {
   std::string path;
   /// Those that the base's figures come from.
   std::vector<KernelName> kernels;
@@ -111,7 +111,7 @@ struct Measurement {
   std::vector<MeasuredObject> objects;
   std::vector<KernelName> kernels;
   std::vector<std::string> configurations;
-  std::optional<Comparison> base;
+  std::optional<BaseComparison> base;
 };
 
 std::string_view name_of(Change change);

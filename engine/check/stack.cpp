@@ -12,13 +12,13 @@ class ChainSearch {
   ChainSearch(const Input& input, const std::vector<int>& frame_bytes, FrameRounding rounding)
       : input_(input), frame_bytes_(frame_bytes), rounding_(rounding) {}
 
-  const std::vector<Frame>& deepest_from(std::size_t index) {
+  const std::vector<StackFrame>& deepest_from(std::size_t index) {
     // The entry is made first, so that recursion, which no kernel loads, comes to an end.
     const auto [entry, is_new] = chains_.try_emplace(index);
     if (!is_new) return entry->second;
-    std::vector<Frame> chain;
+    std::vector<StackFrame> chain;
     for (const std::size_t callee : input_.function(index).callees) {
-      const std::vector<Frame>& below = deepest_from(callee);
+      const std::vector<StackFrame>& below = deepest_from(callee);
       if (total_bytes(below) > total_bytes(chain)) chain = below;
     }
     const int units = (frame_bytes_[index] + rounding_.unit - 1) / rounding_.unit;
@@ -30,7 +30,7 @@ class ChainSearch {
   const Input& input_;
   const std::vector<int>& frame_bytes_;
   FrameRounding rounding_;
-  std::map<std::size_t, std::vector<Frame>> chains_;
+  std::map<std::size_t, std::vector<StackFrame>> chains_;
 };
 
 int frame_of(const Function& function) {
@@ -40,9 +40,9 @@ int frame_of(const Function& function) {
 
 }  // namespace
 
-int total_bytes(const std::vector<Frame>& frames) {
+int total_bytes(const std::vector<StackFrame>& frames) {
   int sum = 0;
-  for (const Frame& frame : frames) sum += frame.bytes;
+  for (const StackFrame& frame : frames) sum += frame.bytes;
   return sum;
 }
 
@@ -50,7 +50,7 @@ CallStacks::CallStacks(const Input& input) : input_(input) {
   for (const Function& function : input.object.functions()) frame_bytes_.push_back(frame_of(function));
 }
 
-std::vector<Frame> CallStacks::deepest_chain(std::size_t program, FrameRounding rounding) const {
+std::vector<StackFrame> CallStacks::deepest_chain(std::size_t program, FrameRounding rounding) const {
   return ChainSearch(input_, frame_bytes_, rounding).deepest_from(program);
 }
 

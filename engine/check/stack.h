@@ -7,10 +7,10 @@
 
 namespace bpftrim {
 
-struct Frame {
+struct StackFrame {
   std::string function;
   int bytes = 0;
-  bool operator==(const Frame&) const = default;
+  bool operator==(const StackFrame&) const = default;
 };
 
 /// A frame counts as a multiple of `unit` bytes, and as at least `least`. The default is as the code uses it.
@@ -19,7 +19,7 @@ struct FrameRounding {
   int least = 0;
 };
 
-int total_bytes(const std::vector<Frame>& frames);
+int total_bytes(const std::vector<StackFrame>& frames);
 
 /// The stack that the functions of one object use.
 class CallStacks {
@@ -27,7 +27,7 @@ class CallStacks {
   explicit CallStacks(const Input& input);
 
   /// The chain of calls from a program that takes the most stack. Rounding can make another chain the deepest.
-  [[nodiscard]] std::vector<Frame> deepest_chain(std::size_t program, FrameRounding rounding) const;
+  [[nodiscard]] std::vector<StackFrame> deepest_chain(std::size_t program, FrameRounding rounding) const;
 
  private:
   const Input& input_;

@@ -6,9 +6,11 @@ namespace {
 
 Json time_json(std::optional<double> nanoseconds) { return nanoseconds ? Json(*nanoseconds) : Json(); }
 
-Json result_json(const BenchResult& result, const std::optional<KernelName>& kernel) {
+}  // namespace
+
+Json timing_json(const BenchResult& result) {
   Json json{{"name", result.program},
-            {"kernel", kernel ? kernel->name : "none"},
+
             {"measured", result.difference.has_value()},
             {"verdict", verdict_of(result)},
             {"nanoseconds_before", time_json(result.before)},
@@ -27,14 +29,15 @@ Json result_json(const BenchResult& result, const std::optional<KernelName>& ker
   return json;
 }
 
-}  // namespace
-
 std::string to_json(const BenchReport& report) {
   Json kernels = Json::array();
   Json programs = Json::array();
   for (const BenchReport::Session& session : report.sessions) {
     if (session.kernel) kernels.push_back(kernel_json(*session.kernel));
-    for (const BenchResult& result : session.results) programs.push_back(result_json(result, session.kernel));
+    for (const BenchResult& result : session.results) {
+      programs.push_back(timing_json(result));
+      programs.back()["kernel"] = session.kernel ? session.kernel->name : "none";
+    }
   }
   return document("bench", {{"old", report.before},
                             {"new", report.after},

@@ -29,7 +29,7 @@ Json figures_json(const Figures& figures) {
           {"kernels", array_of(figures.loads, load_json)}};
 }
 
-Json frame_json(const Frame& frame) { return {{"function", frame.function}, {"bytes", frame.bytes}}; }
+Json frame_json(const StackFrame& frame) { return {{"function", frame.function}, {"bytes", frame.bytes}}; }
 
 Json growth_json(const LineGrowth& growth) {
   Json json = source_json(growth.source);

@@ -57,7 +57,7 @@ void add_rows(Table& table, const Measurement& measurement, const std::string& o
 std::string frames_note(const MeasuredObject& object, const MeasuredProgram& program) {
   if (program.frames.size() < 2) return "";
   Row frames;
-  for (const Frame& frame : program.frames) frames.push_back(fmt::format("{} {}", frame.function, frame.bytes));
+  for (const StackFrame& frame : program.frames) frames.push_back(fmt::format("{} {}", frame.function, frame.bytes));
   return note(object.input, program.name, fmt::format("stack: {}", fmt::join(frames, " + ")));
 }
 

@@ -82,6 +82,9 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
     require_writable(results[i]);
   }
   claim(arguments.rewrites, "the rewrite file");
+  claim(arguments.packets, "the capture");
+  claim(arguments.costs, "the cost profile");
+  for (const std::string& dump : arguments.maps) claim(dump.substr(dump.find('=') + 1), "a map dump");
   claim(arguments.configuration.path, "the configuration");
   // A saved report may be the base of the one that replaces it.
   if (arguments.base.extension() == ".o") claim(arguments.base, "an input");

@@ -30,6 +30,8 @@ inline std::string document(std::string_view command, const Json& body) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+Json timing_json(const BenchResult& result);
+
 inline Json kernel_json(const KernelName& kernel) { return {{"name", kernel.name}, {"release", kernel.release}}; }
 
 inline Json skipped_json(const SkippedFunction& function) {

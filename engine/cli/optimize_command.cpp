@@ -35,6 +35,7 @@ OptimizeOptions options_from(const Arguments& arguments) {
     options.deadline =
         Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*arguments.deadline));
   Settings& settings = options.settings;
+  parse_flag("--goal", [&] { settings.goal = parse_goal(arguments.goal); });
   if (!arguments.isa.empty()) parse_flag("--isa", [&] { settings.rules.isa = parse_isa(arguments.isa); });
   if (!arguments.min_kernel.empty())
     parse_flag("--min-kernel", [&] { settings.oldest_kernel = parse_kernel_version(arguments.min_kernel); });
@@ -62,17 +63,44 @@ void apply_configuration(const Arguments& arguments, const std::vector<Input>& i
     }
   }
   for (const Setting& map : config.resizable_maps) {
-    const auto has_map = [&](const Input& input) {
-      return std::ranges::count(input.object.maps(), map.text, &MapDefinition::name) > 0;
-    };
-    if (std::ranges::any_of(inputs, has_map)) {
+    if (std::ranges::any_of(inputs, [&](const Input& input) { return has_map(input, map.text); })) {
       settings.resizable_maps.insert(map.text);
     } else {
       warn(fmt::format(R"({}: no input has the map "{}")", map.origin, map.text));
     }
   }
   options.setups = config.setups;
+  for (const Input& input : inputs) {
+    for (const std::string& program : retyped_programs(input, config.setups)) {
+      warn(fmt::format("{}: {} is excluded, since a configuration gives it another context than its section does",
+                       input.path.string(), program));
+      options.exclude.push_back(program);
+    }
+  }
   for (const Finding& finding : check_setups(config, inputs)) warn(to_text(finding));
+}
+
+/// Each input gets the dumps of the maps that it has. A dump that no input has a map for goes to all, to be refused.
+std::vector<Workload> workloads_for(const Arguments& arguments, const std::vector<Input>& inputs, Goal goal) {
+  std::vector<Workload> workloads;
+  if (goal != Goal::Latency) {
+    if (!arguments.packets.empty() || !arguments.maps.empty())
+      throw InputError("--packets and --map are for timing, and need --goal latency");
+    return workloads;
+  }
+  const auto is_for = [](const std::string& dump, const Input& input) {
+    return has_map(input, dump.substr(0, dump.find('=')));
+  };
+  for (const Input& input : inputs) {
+    std::vector<std::string> dumps;
+    std::ranges::copy_if(arguments.maps, std::back_inserter(dumps), [&](const std::string& dump) {
+      return is_for(dump, input) ||
+             std::ranges::none_of(inputs, [&](const Input& other) { return is_for(dump, other); });
+    });
+    workloads.push_back(read_workload(arguments.packets, dumps, input.object));
+  }
+  for (const std::string& line : workloads.front().notes) warn(line);
+  return workloads;
 }
 
 std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments) {
@@ -91,6 +119,7 @@ ExitCode run_optimize(const Arguments& arguments) {
   const std::vector<Input> inputs = read_inputs(arguments.objects);
   apply_configuration(arguments, inputs, options);
   validate(options, inputs);
+  options.workloads = workloads_for(arguments, inputs, options.settings.goal);
   const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
   check_outputs(arguments, outputs);
   const std::vector<RewriteFile> earlier = earlier_rewrites(arguments);

@@ -50,6 +50,7 @@ Json unwalked_json(const UnwalkedCode& code) {
 Json with_programs(Json json, const OptimizeReport::File& file, const std::vector<KernelName>& kernels) {
   json["programs"] =
       array_of(file.programs, [&](const auto& program) { return program_json(program, file.setups, kernels); });
+  json["latency"] = array_of(file.latency, timing_json);
   json["skipped_functions"] = array_of(file.skipped, skipped_json);
   json["unwalked"] = file.unwalked ? array_of(*file.unwalked, unwalked_json) : Json();
   return json;

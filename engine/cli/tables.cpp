@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "cli/bench_output.h"
 #include "cli/table_parts.h"
 
 namespace bpftrim {
@@ -62,6 +63,19 @@ std::string unwalked_notes(const OptimizeReport::File& file) {
   return notes;
 }
 
+std::string latency_notes(const OptimizeReport::File& file) {
+  std::string notes;
+  for (const BenchResult& time : file.latency) {
+    if (!time.before || !time.after) continue;
+    notes += note(file.input, time.program,
+                  fmt::format("{:.1f} -> {:.1f} ns, {}{}", *time.before, *time.after, verdict_of(time),
+                              time.difference ? "" : ": " + time.obstacle));
+    if (time.disagreement)
+      notes += note(file.input, time.program, "the two versions gave other results: " + *time.disagreement);
+  }
+  return notes;
+}
+
 std::string kernel_sentence(const std::vector<KernelName>& kernels) {
   if (kernels.empty()) return "No kernel has checked the result.";
   Row releases;
@@ -103,7 +117,8 @@ std::string to_table(const OptimizeReport& report) {
             file.input, program.name,
             fmt::format("{} of its slots are left alone, since a kernel refused a step there", program.banned_slots));
     }
-    notes += setup_notes(file, report.kernels) + unwalked_notes(file) + skipped_notes(file.input, file.skipped);
+    notes += latency_notes(file) + setup_notes(file, report.kernels) + unwalked_notes(file) +
+             skipped_notes(file.input, file.skipped);
   }
   const std::string result = before == after ? fmt::format("{} slots, unchanged.", before)
                                              : fmt::format("{} -> {} slots ({}), every step proved.", before, after,

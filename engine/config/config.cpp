@@ -25,13 +25,13 @@ Keys scope_keys_and(std::span<const std::string_view> others) {
   return keys;
 }
 
-std::span<const Node> items_under(const Node& map, std::string_view key) {
-  const Node* list = map.find(key);
-  return list == nullptr ? std::span<const Node>() : list->items();
+std::span<const ConfigNode> items_under(const ConfigNode& map, std::string_view key) {
+  const ConfigNode* list = map.find(key);
+  return list == nullptr ? std::span<const ConfigNode>() : list->items();
 }
 
 /// A tool that reads and writes the file makes 5.1 of an unquoted 5.10.
-const std::string& kernel_text(const Node& node) {
+const std::string& kernel_text(const ConfigNode& node) {
   if (node.text() == "5.1" && !node.is_quoted)
     node.fail(R"(the number 5.1 may once have been 5.10; write "5.10" or "5.1" in quotes)");
   return node.text();
@@ -41,25 +41,25 @@ class ConfigReader {
  public:
   explicit ConfigReader(const fs::path& path) { config_.path = path; }
 
-  Config read(const Node& root) {
+  Config read(const ConfigNode& root) {
     require_version(root);
-    for (const Node& item : items_under(root, "kernels")) config_.kernels.push_back(kernel_of(item));
+    for (const ConfigNode& item : items_under(root, "kernels")) config_.kernels.push_back(kernel_of(item));
     if (std::ranges::count(config_.kernels, "none") > 0 && config_.kernels.size() > 1)
       root.find("kernels")->fail("none cannot stand beside another kernel");
-    if (const Node* oldest = root.find("min-kernel")) config_.min_kernel = {kernel_text(*oldest), oldest->origin};
+    if (const ConfigNode* oldest = root.find("min-kernel")) config_.min_kernel = {kernel_text(*oldest), oldest->origin};
     config_.allow = settings_under(root, "allow");
     config_.exclude = settings_under(root, "exclude");
     config_.resizable_maps = settings_under(root, "resizable-maps");
     read_configurations(root);
-    for (const Node& item : items_under(root, "expected-failures")) read_expected_failure(item);
-    for (const Node& item : items_under(root, "budgets")) read_budgets(item);
+    for (const ConfigNode& item : items_under(root, "expected-failures")) read_expected_failure(item);
+    for (const ConfigNode& item : items_under(root, "budgets")) read_budgets(item);
     return std::move(config_);
   }
 
  private:
   /// Another version may have other keys, so it is judged first. A missing one may be a misspelt one.
-  static void require_version(const Node& root) {
-    const Node* version = root.find("version");
+  static void require_version(const ConfigNode& root) {
+    const ConfigNode* version = root.find("version");
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
@@ -67,7 +67,7 @@ class ConfigReader {
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 
-  [[nodiscard]] std::string kernel_of(const Node& node) const {
+  [[nodiscard]] std::string kernel_of(const ConfigNode& node) const {
     const std::string& name = kernel_text(node);
     Keys known{"host", "none"};
     for (const StockKernel& stock : kStockKernels) known.push_back(stock.name);
@@ -79,24 +79,24 @@ class ConfigReader {
     node.fail(fmt::format(R"(no such kernel "{}"; give host, none, 5.10, 6.1, 6.12 or the path of an image)", name));
   }
 
-  static std::vector<Setting> settings_under(const Node& map, std::string_view key) {
+  static std::vector<Setting> settings_under(const ConfigNode& map, std::string_view key) {
     std::vector<Setting> settings;
-    for (const Node& item : items_under(map, key)) settings.push_back({item.text(), item.origin});
+    for (const ConfigNode& item : items_under(map, key)) settings.push_back({item.text(), item.origin});
     return settings;
   }
 
   /// A key without patterns would stand for everything, which is hardly what was meant.
-  static std::vector<std::string> patterns_under(const Node& map, std::string_view key) {
-    const Node* list = map.find(key);
+  static std::vector<std::string> patterns_under(const ConfigNode& map, std::string_view key) {
+    const ConfigNode* list = map.find(key);
     if (list == nullptr) return {};
     if (list->items().empty() && key != "except")
       list->fail(fmt::format(R"("{}" has no value; leave it out to mean all)", key));
     std::vector<std::string> patterns;
-    for (const Node& item : list->items()) patterns.push_back(key == "kernels" ? kernel_text(item) : item.text());
+    for (const ConfigNode& item : list->items()) patterns.push_back(key == "kernels" ? kernel_text(item) : item.text());
     return patterns;
   }
 
-  [[nodiscard]] Scope scope_of(const Node& map) const {
+  [[nodiscard]] Scope scope_of(const ConfigNode& map) const {
     Scope scope{.programs = patterns_under(map, "programs"),
                 .except = patterns_under(map, "except"),
                 .kernels = patterns_under(map, "kernels"),
@@ -114,18 +114,18 @@ class ConfigReader {
     return scope;
   }
 
-  void read_configurations(const Node& root) {
+  void read_configurations(const ConfigNode& root) {
     const LoadSetup common = extend_setup({}, root, config_);
     config_.setups.front().setup = common;
-    const Node* named = root.find("configurations");
+    const ConfigNode* named = root.find("configurations");
     if (named == nullptr) return;
-    for (const Node& entry : named->entries()) {
+    for (const ConfigNode& entry : named->entries()) {
       if (entry.key == kDefaultConfiguration)
         entry.fail("the default configuration is the one at the top level of the file; give this one another name");
       if (entry.key.find_first_of("*?[\\") != std::string::npos) entry.fail("a configuration's name is no pattern");
       entry.allow_keys(Keys{"globals", "program-types", "expected-failures"});
       config_.setups.push_back({.name = entry.key, .setup = extend_setup(common, entry, config_)});
-      for (const Node& item : items_under(entry, "expected-failures")) {
+      for (const ConfigNode& item : items_under(entry, "expected-failures")) {
         item.allow_keys(Keys{"programs", "except", "kernels", "reason"});
         read_expected_failure(item);
         config_.expected_failures.back().scope.configurations = {entry.key};
@@ -133,27 +133,27 @@ class ConfigReader {
     }
   }
 
-  void read_expected_failure(const Node& map) {
+  void read_expected_failure(const ConfigNode& map) {
     map.allow_keys(scope_keys_and(Keys{"reason"}));
     if (map.find("programs") == nullptr) map.fail(R"(an expected failure needs "programs"; for all, write "*")");
-    const Node* reason = map.find("reason");
+    const ConfigNode* reason = map.find("reason");
     config_.expected_failures.push_back({.scope = scope_of(map), .reason = reason == nullptr ? "" : reason->text()});
   }
 
-  void read_budgets(const Node& map) {
+  void read_budgets(const ConfigNode& map) {
     map.allow_keys(scope_keys_and(kMetricNames));
     const std::size_t earlier = config_.budgets.size();
     const Scope scope = scope_of(map);
     for (std::size_t index = 0; index < kMetricNames.size(); ++index) {
-      const Node* limits = map.find(kMetricNames.at(index));
+      const ConfigNode* limits = map.find(kMetricNames.at(index));
       if (limits == nullptr) continue;
       Budget budget{.scope = scope, .metric = static_cast<Metric>(index)};
-      if (limits->kind != Node::Kind::Map || limits->children.empty()) {
+      if (limits->kind != ConfigNode::Kind::Map || limits->children.empty()) {
         read_limits(*limits, budget);
         continue;
       }
       limits->allow_keys(Keys{"warn", "fail"});
-      for (const Node& level : limits->entries()) {
+      for (const ConfigNode& level : limits->entries()) {
         budget.only_warns = level.key == "warn";
         read_limits(level, budget);
       }
@@ -162,10 +162,10 @@ class ConfigReader {
       map.fail(R"(this budget has no limit; add one, such as "instructions: 400")");
   }
 
-  void read_limits(const Node& limits, Budget budget) {
+  void read_limits(const ConfigNode& limits, Budget budget) {
     if (limits.items().empty()) limits.fail(fmt::format(R"("{}" has no value)", limits.key));
     std::set<Limit::Kind> kinds;
-    for (const Node& item : limits.items()) {
+    for (const ConfigNode& item : limits.items()) {
       const std::string& text = item.text();
       try {
         budget.limit = parse_limit(budget.metric, text);

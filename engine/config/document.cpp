@@ -17,20 +17,20 @@ class TreeBuilder {
  public:
   explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
 
-  Node build(const YAML::Node& source, const YAML::Mark& mark, const std::string& key, int depth) {
+  ConfigNode build(const YAML::Node& source, const YAML::Mark& mark, const std::string& key, int depth) {
     constexpr int kMaxDepth = 16;
     constexpr int kMaxNodes = 200'000;
-    Node node{.origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1), .key = key};
+    ConfigNode node{.origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1), .key = key};
     if (depth > kMaxDepth || ++nodes_ > kMaxNodes) node.fail("the values nest too deeply, or an alias contains itself");
     if (source.IsScalar()) {
-      node.kind = Node::Kind::Text;
+      node.kind = ConfigNode::Kind::Text;
       node.scalar = source.Scalar();
       node.is_quoted = source.Tag() != "?";
     } else if (source.IsSequence()) {
-      node.kind = Node::Kind::List;
+      node.kind = ConfigNode::Kind::List;
       for (const YAML::Node& item : source) node.children.push_back(build(item, item.Mark(), key, depth + 1));
     } else if (source.IsMap()) {
-      node.kind = Node::Kind::Map;
+      node.kind = ConfigNode::Kind::Map;
       for (const auto& entry : source) {
         add_entry(node, build(entry.second, entry.first.Mark(), entry.first.Scalar(), depth + 1));
       }
@@ -41,12 +41,12 @@ class TreeBuilder {
   }
 
  private:
-  static void add_entry(Node& map, Node entry) {
+  static void add_entry(ConfigNode& map, ConfigNode entry) {
     if (entry.key.empty()) entry.fail("expected a name before the colon");
-    if (entry.kind == Node::Kind::Empty && ungrouped_digits(entry.key.substr(0, 3)))
+    if (entry.kind == ConfigNode::Kind::Empty && ungrouped_digits(entry.key.substr(0, 3)))
       entry.fail(
           fmt::format(R"(within braces a comma ends a value, so "{}" stands alone; write 1,000 as 1000)", entry.key));
-    if (const Node* first = map.find(entry.key))
+    if (const ConfigNode* first = map.find(entry.key))
       entry.fail(fmt::format(R"("{}" is set twice; the first is at {})", entry.key, first->origin));
     map.children.push_back(std::move(entry));
   }
@@ -84,38 +84,38 @@ std::string explain(const YAML::Exception& error, std::string_view text) {
 
 }  // namespace
 
-const std::string& Node::text() const {
+const std::string& ConfigNode::text() const {
   if (kind == Kind::List || kind == Kind::Map) fail(fmt::format(R"(expected a single value for "{}")", key));
   if (scalar.empty()) fail(fmt::format(R"("{}" has no value)", key));
   return scalar;
 }
 
-std::span<const Node> Node::items() const {
+std::span<const ConfigNode> ConfigNode::items() const {
   if (kind == Kind::List || kind == Kind::Empty) return children;
   return {this, 1};
 }
 
-const std::vector<Node>& Node::entries() const {
+const std::vector<ConfigNode>& ConfigNode::entries() const {
   if (kind == Kind::Text || kind == Kind::List)
     fail(key.empty() ? "expected keys with values, such as \"version: 1\""
                      : fmt::format(R"(expected keys with values under "{}", each as "key: value")", key));
   return children;
 }
 
-const Node* Node::find(std::string_view name) const {
-  const auto found = std::ranges::find(entries(), name, &Node::key);
+const ConfigNode* ConfigNode::find(std::string_view name) const {
+  const auto found = std::ranges::find(entries(), name, &ConfigNode::key);
   return found == children.end() ? nullptr : &*found;
 }
 
-void Node::allow_keys(std::span<const std::string_view> keys) const {
-  for (const Node& entry : entries()) {
+void ConfigNode::allow_keys(std::span<const std::string_view> keys) const {
+  for (const ConfigNode& entry : entries()) {
     if (std::ranges::count(keys, entry.key) == 0) entry.fail(unknown_word("key", entry.key, keys));
   }
 }
 
-void Node::fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", origin, problem)); }
+void ConfigNode::fail(std::string_view problem) const { throw InputError(fmt::format("{}: {}", origin, problem)); }
 
-Node parse_document(std::string_view saved, const std::string& file) {
+ConfigNode parse_document(std::string_view saved, const std::string& file) {
   const std::string text = with_plain_spaces(saved);
   if (text.find('\0') != std::string::npos) throw InputError(fmt::format("{}: is not a text file", file));
   if (trim(text).starts_with("```"))

@@ -10,7 +10,7 @@ namespace bpftrim {
 
 /// A value in a YAML or JSON file that knows where it stands. What is not as expected throws InputError with that
 /// place.
-struct Node {
+struct ConfigNode {
   enum class Kind : std::uint8_t { Empty, Text, List, Map };
 
   Kind kind = Kind::Empty;
@@ -21,18 +21,18 @@ struct Node {
   /// A scalar as it was typed, so that 5.10 is not 5.1.
   std::string scalar;
   bool is_quoted = false;
-  std::vector<Node> children;
+  std::vector<ConfigNode> children;
 
   [[nodiscard]] const std::string& text() const;
   /// A single value stands for a list of one.
-  [[nodiscard]] std::span<const Node> items() const;
-  [[nodiscard]] const std::vector<Node>& entries() const;
+  [[nodiscard]] std::span<const ConfigNode> items() const;
+  [[nodiscard]] const std::vector<ConfigNode>& entries() const;
   /// Null if the map lacks the key.
-  [[nodiscard]] const Node* find(std::string_view name) const;
+  [[nodiscard]] const ConfigNode* find(std::string_view name) const;
   void allow_keys(std::span<const std::string_view> keys) const;
   [[noreturn]] void fail(std::string_view problem) const;
 };
 
-Node parse_document(std::string_view saved, const std::string& file);
+ConfigNode parse_document(std::string_view saved, const std::string& file);
 
 }  // namespace bpftrim

@@ -17,7 +17,7 @@ std::errc parse_digits(std::string_view digits, int base, Number& value) {
   return parsed.ptr == end ? parsed.ec : std::errc::invalid_argument;
 }
 
-GlobalValue integer_of(const Node& node) {
+GlobalValue integer_of(const ConfigNode& node) {
   std::string_view text = node.text();
   const bool is_negative = text.starts_with('-');
   if (is_negative || text.starts_with('+')) text.remove_prefix(1);
@@ -37,7 +37,7 @@ GlobalValue integer_of(const Node& node) {
   return magnitude;
 }
 
-Bytes hex_bytes_of(const Node& node) {
+Bytes hex_bytes_of(const ConfigNode& node) {
   std::string digits = node.text();
   std::erase_if(digits, [](char c) { return c == ' ' || c == ':' || c == '\n'; });
   Bytes bytes((digits.size() + 1) / 2);
@@ -48,12 +48,12 @@ Bytes hex_bytes_of(const Node& node) {
   return bytes;
 }
 
-GlobalValue value_of(const Node& node) {
-  if (node.kind == Node::Kind::List || (node.kind == Node::Kind::Map && node.children.size() != 1))
+GlobalValue value_of(const ConfigNode& node) {
+  if (node.kind == ConfigNode::Kind::List || (node.kind == ConfigNode::Kind::Map && node.children.size() != 1))
     node.fail(fmt::format(R"({}: an array or a struct is given as its bytes, as in {{hex: "0a 00 00 01"}})", node.key));
-  if (node.kind == Node::Kind::Map) {
+  if (node.kind == ConfigNode::Kind::Map) {
     node.allow_keys(std::array<std::string_view, 2>{"text", "hex"});
-    const Node& form = node.children.front();
+    const ConfigNode& form = node.children.front();
     return form.key == "hex" ? hex_bytes_of(form) : Bytes(form.text().begin(), form.text().end());
   }
   std::string word = node.text();
@@ -65,16 +65,16 @@ GlobalValue value_of(const Node& node) {
 
 }  // namespace
 
-LoadSetup extend_setup(LoadSetup setup, const Node& map, Config& config) {
-  if (const Node* globals = map.find("globals")) {
-    for (const Node& entry : globals->entries()) {
+LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config) {
+  if (const ConfigNode* globals = map.find("globals")) {
+    for (const ConfigNode& entry : globals->entries()) {
       setup.globals.insert_or_assign(entry.key, value_of(entry));
       config.global_origins.try_emplace(entry.key, entry.origin);
     }
   }
-  if (const Node* types = map.find("program-types")) {
+  if (const ConfigNode* types = map.find("program-types")) {
     std::vector<TypeOverride> overrides;
-    for (const Node& entry : types->entries()) {
+    for (const ConfigNode& entry : types->entries()) {
       if (!is_program_type(entry.text()))
         entry.fail(fmt::format(R"(unknown program type "{}"; give libbpf's name for a type or a section, such as )"
                                "xdp, sched_cls or cgroup/connect4",

@@ -6,6 +6,6 @@
 namespace bpftrim {
 
 /// `setup` with the "globals" and "program-types" of a map, which take precedence. Notes their places in `config`.
-LoadSetup extend_setup(LoadSetup setup, const Node& map, Config& config);
+LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config);
 
 }  // namespace bpftrim

@@ -114,17 +114,13 @@ Object KernelCheck::build(const Version& version) const {
   std::map<std::size_t, Code> bodies;
   for (const auto& [function, steps] : version) bodies[function] = progress_of(function)->code_after(steps);
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
-  return Object::parse(input_.object.with_code(bodies), input_.path.string() + " (optimized)");
+  return input_.with_code(bodies);
 }
 
-/// Dropping the last call to a function can change how an object without symbols is divided into functions.
 std::vector<std::size_t> KernelCheck::indices_in(const Object& object, const std::vector<std::size_t>& programs) const {
   std::vector<std::size_t> indices;
-  for (const std::size_t program : programs) {
-    const auto same = std::ranges::find(object.functions(), input_.function(program).name, &Function::name);
-    if (same == object.functions().end()) throw std::logic_error("an optimized object lacks one of its programs");
-    indices.push_back(same - object.functions().begin());
-  }
+  indices.reserve(programs.size());
+  for (const std::size_t program : programs) indices.push_back(input_.index_in(object, program));
   return indices;
 }
 

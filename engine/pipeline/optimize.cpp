@@ -244,6 +244,7 @@ class Run {
       result.objects.push_back(unit.input.object.with_code(bodies));
       result.report.objects.push_back(
           report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded));
+      result.report.objects.back().latency = unit.latency;
     }
     std::ranges::stable_sort(result.rewrites.groups, {}, &GroupRecord::object);
 

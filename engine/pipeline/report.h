@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "pipeline/kernel_check.h"
+#include "traffic/bench.h"
 
 namespace bpftrim {
 
@@ -63,6 +64,8 @@ struct OptimizeReport {
     std::vector<NamedSetup> setups;
     /// Nothing if no kernel was asked, or the deadline came first.
     std::optional<std::vector<UnwalkedCode>> unwalked;
+    /// With the goal of latency, the time of each program that changed.
+    std::vector<BenchResult> latency;
   };
   struct Effort {
     double search_seconds = 0;

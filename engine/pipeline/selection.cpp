@@ -5,14 +5,15 @@
 
 #include <algorithm>
 
+#include "kernel/adapt/program_types.h"
+#include "object/section_names.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
 
-bool has_map(const Input& input, const std::string& name) {
-  return std::ranges::count(input.object.maps(), name, &MapDefinition::name) > 0;
-}
+/// A type is named as libbpf names it, or by a section that gives it.
+Hook hook_of_type(const std::string& type) { return hook_of_section(type.starts_with("sched_") ? "tc" : type); }
 
 KernelVersion first_kernel_with(int isa) {
   constexpr std::array<KernelVersion, 4> kFirst{{{3, 18}, {4, 14}, {5, 1}, {6, 6}}};
@@ -32,6 +33,25 @@ std::set<std::size_t> excluded_functions(const Input& input, const std::vector<s
     if (matches) std::ranges::copy(input.reach(index), std::inserter(excluded, excluded.end()));
   }
   return excluded;
+}
+
+std::vector<std::string> retyped_programs(const Input& input, const std::vector<NamedSetup>& setups) {
+  std::vector<std::string> names;
+  for (const std::size_t index : input.programs()) {
+    const Function& program = input.function(index);
+    const auto retypes = [&](const NamedSetup& named) {
+      return std::ranges::any_of(named.setup.types, [&](const TypeOverride& choice) {
+        return applies_to(choice, program) && hook_of_type(choice.type) != program.environment.hook;
+      });
+    };
+    if (program.environment.hook != Hook::Unknown && std::ranges::any_of(setups, retypes))
+      names.push_back(program.name);
+  }
+  return names;
+}
+
+bool has_map(const Input& input, const std::string& name) {
+  return std::ranges::count(input.object.maps(), name, &MapDefinition::name) > 0;
 }
 
 Settings settings_for(const Input& input, Settings settings) {

@@ -35,6 +35,13 @@ std::vector<Edit> edits_between(CodeView before, CodeView after, Position first)
       append_edit(edits, {first + i, first + i, {after[j++]}});
     }
   }
+  // Lines that are only added at the end would lie beyond a cut there, so they replace the last line too.
+  if (const Position end = first + before.size(); !edits.empty() && !before.empty() && edits.back().begin == end) {
+    Edit last{end - 1, end, {before.back()}};
+    std::ranges::copy(edits.back().replacement, std::back_inserter(last.replacement));
+    edits.pop_back();
+    append_edit(edits, last);
+  }
   return edits;
 }
 

@@ -29,7 +29,7 @@ EngineRun run_engine(const std::string& command, const Paths& objects, const std
   if (!output.empty()) arguments.insert(arguments.end(), {"-o", output});
 
   const auto start = std::chrono::steady_clock::now();
-  const Finished finished = Command(arguments).wait();
+  const Finished finished = EngineProcess(arguments).wait();
   EngineRun run{.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
                 .peak_mebibytes = finished.peak_mebibytes};
   if (finished.code > 1) throw std::runtime_error(finished.err);

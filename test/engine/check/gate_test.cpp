@@ -111,7 +111,7 @@ TEST_F(Gate, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes
   add_kernel("6.1");
   add_kernel("6.12");
   EXPECT_THAT(budget("stack: 48"), IsEmpty());
-  EXPECT_THAT(program("filter").frames, ElementsAre(Frame{"filter", 8}, Frame{"inner", 40}));
+  EXPECT_THAT(program("filter").frames, ElementsAre(StackFrame{"filter", 8}, StackFrame{"inner", 40}));
   EXPECT_THAT(budget("stack: 12.5%"), ElementsAre("failure over-budget filter 6.1"));
   EXPECT_THAT(findings.at(0).message, StartsWith("stack is 96 on 6.1, over the budget of 64"));
 }

@@ -22,7 +22,7 @@ using Words = std::vector<std::string>;
 
 std::string example(const std::string& name) { return BPFTRIM_BINARY_DIR "/examples/" + name + ".bpf.o"; }
 
-Finished run(const Words& words) { return Command(words).wait(); }
+Finished run(const Words& words) { return EngineProcess(words).wait(); }
 
 class Commands : public testing::Test {
  protected:
@@ -175,14 +175,23 @@ TEST_F(Commands, ABadFlagIsNamed) {
                    example("router"), "both");
 }
 
+TEST_F(Commands, AProgramThatIsLoadedWithAnotherContextIsExcluded) {
+  for (const auto& [type, status] : {std::pair("sched_cls", "excluded"), std::pair("xdp", "optimized")}) {
+    write_file(path("bpftrim.yml"),
+               std::string("version: 1\nconfigurations:\n  other:\n    program-types:\n      xdp: ") + type + "\n");
+    EXPECT_EQ(optimize(example("router"), {"--config", path("bpftrim.yml")})["objects"][0]["programs"][0]["status"],
+              status);
+  }
+}
+
 TEST_F(Commands, AnInterruptKeepsTheBestProvedResult) {
   int keyboard = -1;
   int screen = -1;
   ASSERT_EQ(openpty(&keyboard, &screen, nullptr, nullptr, nullptr), 0);
   const Descriptor ours(keyboard);
-  const Command command({"optimize", example("balancer"), "-o", path("out.o"), "--rewrites", path("steps"), "--time",
-                         "600", "--kernel", "none", "--json"},
-                        Descriptor(screen).get());
+  const EngineProcess command({"optimize", example("balancer"), "-o", path("out.o"), "--rewrites", path("steps"),
+                               "--time", "600", "--kernel", "none", "--json"},
+                              Descriptor(screen).get());
 
   // The progress line shows when there is something to keep.
   const auto shows_gain = [](const std::string& line) {
@@ -206,7 +215,7 @@ TEST_F(Commands, AnInterruptKeepsTheBestProvedResult) {
 
 TEST_F(Commands, TheGoalOfLatencyReportsMeasuredOrEstimatedTimes) {
   const json estimated = optimize(example("firewall"), {"--goal", "latency"})["objects"][0]["latency"][0];
-  EXPECT_EQ(estimated["method"], "estimate");
+  EXPECT_EQ(estimated["verdict"], "estimate");
   EXPECT_LT(estimated["nanoseconds_after"], estimated["nanoseconds_before"]);
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
   const Finished finished =
@@ -215,7 +224,7 @@ TEST_F(Commands, TheGoalOfLatencyReportsMeasuredOrEstimatedTimes) {
   const json object = json::parse(finished.out)["objects"][0];
   // The kernel may have found the compiled code faster, and then there is no change to time.
   EXPECT_EQ(object["latency"].size(), object["programs"][0]["steps"] > 0 ? 1U : 0U);
-  for (const json& timing : object["latency"]) EXPECT_EQ(timing["method"], "measured");
+  for (const json& timing : object["latency"]) EXPECT_EQ(timing["measured"], true);
 }
 
 }  // namespace

@@ -203,7 +203,7 @@ class AgainstKernel : public Seeded {
 
  private:
   static std::vector<std::uint64_t> interpreted(const Code& body, std::vector<std::uint64_t> words) {
-    Interpreter machine;
+    ProgramRunner machine;
     machine.set(kFramePointer, 0x1000);
     for (std::size_t i = 0; i < words.size(); ++i) machine.store(8 * i, 8, words[i]);
     for (auto insn = body.begin(); insn != body.end(); ++insn) {

@@ -68,7 +68,7 @@ Code reversed(const Code& code) {
   return result;
 }
 
-Bodies edit_all(const Object& object, const Edit& edit) {
+Bodies edit_all(const Object& object, const CodeEdit& edit) {
   Bodies bodies;
   for (std::size_t index = 0; index < object.functions().size(); ++index) {
     const Function& function = object.functions()[index];

@@ -10,7 +10,7 @@
 namespace bpftrim {
 
 using Bodies = std::map<std::size_t, Code>;
-using Edit = std::function<Code(const Code&)>;
+using CodeEdit = std::function<Code(const Code&)>;
 
 /// A jump to the next instruction before every third one, the first included.
 Code padded(const Code& code);
@@ -20,7 +20,7 @@ Code unpadded(const Code& code);
 Code reversed(const Code& code);
 
 /// A new body for each function that may have one.
-Bodies edit_all(const Object& object, const Edit& edit);
+Bodies edit_all(const Object& object, const CodeEdit& edit);
 
 /// Writes the bodies and reads the result. Expects every function there to have the code, references, source lines and
 /// role that it should.

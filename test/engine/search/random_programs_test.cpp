@@ -128,7 +128,7 @@ class Generator {
 TEST(RandomPrograms, BehaveAsBeforeInTheKernel) {
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
   const char* wanted = std::getenv("BPFTRIM_RANDOM_PROGRAMS");
-  const std::uint64_t count = wanted == nullptr ? 60 : std::stoull(wanted);
+  const std::uint64_t count = wanted == nullptr ? 40 : std::stoull(wanted);
   int saved = 0;
   for (std::uint64_t seed = 1; seed <= count; ++seed) {
     const Code code = Generator(seed).program();

@@ -24,10 +24,10 @@ struct Finished {
 };
 
 // The built `bpftrim`, running as a child process.
-class Command {
+class EngineProcess {
  public:
   // With `terminal`, its standard error goes there and is not captured.
-  explicit Command(std::vector<std::string> arguments, int terminal = -1) {
+  explicit EngineProcess(std::vector<std::string> arguments, int terminal = -1) {
     arguments.insert(arguments.begin(), BPFTRIM_BINARY_DIR "/bpftrim");
     std::vector<char*> words;
     words.reserve(arguments.size() + 1);

@@ -31,7 +31,7 @@ struct Vector {
   std::uint64_t r0 = 0;
 };
 
-class ConcreteRun : public Interpreter {
+class ConcreteRun : public ProgramRunner {
  public:
   explicit ConcreteRun(const Bytes& input) {
     regs[1] = kMemoryAddress;

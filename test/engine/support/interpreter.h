@@ -8,7 +8,7 @@
 namespace bpftrim {
 
 /// The semantics on plain words, with one flat memory in which every byte starts as zero.
-struct Interpreter : ConcreteDomain {
+struct ProgramRunner : ConcreteDomain {
   std::array<Word, kRegisterCount> regs{};
   std::map<Word, std::uint8_t> memory;
 

@@ -11,7 +11,7 @@
 namespace bpftrim {
 
 /// Runs a function without calls, whose context holds numbers.
-struct FunctionRun : Interpreter {
+struct FunctionRun : ProgramRunner {
   static constexpr Word kContext = 0x1000'0000;
   static constexpr Word kFrame = 0x2000'0000;
 

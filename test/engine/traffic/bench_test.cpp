@@ -47,7 +47,7 @@ class Bench : public testing::Test {
     EXPECT_THAT(fake.timed, ElementsAre());
   }
 
-  FakeKernel fake;
+  TimingKernel fake;
 };
 
 TEST_F(Bench, MeasuresAndTellsOfDifferentResults) {

@@ -79,7 +79,7 @@ class CompareTimes : public testing::Test {
     return count;
   }
 
-  FakeKernel fake;
+  TimingKernel fake;
   NoisyMachine machine;
 };
 

@@ -7,7 +7,7 @@
 namespace bpftrim {
 
 /// Loads nothing. A program takes the time that `sample` says, and returns its number of slots.
-class FakeKernel : public Kernel {
+class TimingKernel : public Kernel {
  public:
   std::function<double(const Function&)> sample = [](const Function&) { return 100; };
   LoadResult verdict{.loaded = true, .type = "xdp"};
