@@ -8,18 +8,18 @@
 namespace bpftrim {
 namespace {
 
-using u64 = std::uint64_t;
-constexpr u64 kAll = ~u64{0};
+using U64 = std::uint64_t;
+constexpr U64 kAll = ~U64{0};
 constexpr std::int32_t kLookupHelper = 1;
 constexpr int kArrayKeySize = 4;
 
 /// The bits of an input, the destination or else the operand, that some bits of the result depend on.
-u64 needed_by_alu(const Insn& insn, u64 wanted, bool of_destination) {
+U64 needed_by_alu(const Insn& insn, U64 wanted, bool of_destination) {
   ConcreteDomain d;
   if (insn.op == Op::Swap) return compute(d, insn, wanted, 0);
-  const u64 width = size_mask(insn.size);
+  const U64 width = size_mask(insn.size);
   wanted &= width;
-  const u64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
+  const U64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
   const bool is_constant = insn.src == kNoReg && insn.ref == kNoRef;
   if (is_shift(insn.alu) && !of_destination) return 8 * insn.size - 1;
   switch (insn.alu) {
@@ -45,9 +45,9 @@ u64 needed_by_alu(const Insn& insn, u64 wanted, bool of_destination) {
   }
 }
 
-u64 live_part(const StackSet& live, Place place) {
-  u64 bits = 0;
-  for (int i = 0; i < place.size; ++i) bits |= live[place.begin + i] ? u64{0xff} << (8 * i) : 0;
+U64 live_part(const StackSet& live, Place place) {
+  U64 bits = 0;
+  for (int i = 0; i < place.size; ++i) bits |= live[place.begin + i] ? U64{0xff} << (8 * i) : 0;
   return bits;
 }
 
@@ -77,14 +77,14 @@ void Live::add(const Live& other) {
 void Live::step_back(const Insn& insn, const Footprint& footprint) {
   const RegSet written = writes(insn);
   const bool result_is_checked = (checked & written) != 0;
-  const u64 wanted = insn.dst == kNoReg ? 0 : bits[insn.dst];
+  const U64 wanted = insn.dst == kNoReg ? 0 : bits[insn.dst];
   const bool computes = insn.op == Op::Alu || insn.op == Op::Swap;
   for (RegSet rest = written; rest != 0; rest &= rest - 1) bits[std::countr_zero(rest)] = 0;
   checked &= ~written;
   if (!computes) checked |= checked_inputs(insn, footprint);
   if (computes && (result_is_checked || footprint.moves_pointer)) checked |= footprint.registers;
 
-  const auto needed = [&](Reg reg) -> u64 {
+  const auto needed = [&](Reg reg) -> U64 {
     if (computes) {
       const bool is_dst = reg == insn.dst && (insn.op == Op::Swap || !is_move(insn.alu));
       return (is_dst ? needed_by_alu(insn, wanted, true) : 0) |
@@ -97,7 +97,7 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
   };
   for (RegSet rest = footprint.registers; rest != 0; rest &= rest - 1) {
     const Reg reg = std::countr_zero(rest);
-    const u64 more = needed(reg);
+    const U64 more = needed(reg);
     bits[reg] |= more == 0 ? 1 : more;
   }
 

@@ -6,31 +6,31 @@
 namespace bpftrim {
 namespace {
 
-using u64 = std::uint64_t;
-using i64 = std::int64_t;
-constexpr u64 kOnes = ~u64{0};
-constexpr u64 kSign = u64{1} << 63;
+using U64 = std::uint64_t;
+using I64 = std::int64_t;
+constexpr U64 kOnes = ~U64{0};
+constexpr U64 kSign = U64{1} << 63;
 
 /// Lets the bits and the two ranges sharpen each other. False if they contradict each other.
 bool tighten(Number& n) {
   const auto clip_to_bits = [&n] {
-    const u64 sign = n.bits.unknown & kSign;
+    const U64 sign = n.bits.unknown & kSign;
     n.umin = std::max(n.umin, n.bits.value);
     n.umax = std::min(n.umax, n.bits.value | n.bits.unknown);
-    n.smin = std::max<i64>(n.smin, n.bits.value | sign);
-    n.smax = std::min<i64>(n.smax, n.bits.value | (n.bits.unknown ^ sign));
+    n.smin = std::max<I64>(n.smin, n.bits.value | sign);
+    n.smax = std::min<I64>(n.smax, n.bits.value | (n.bits.unknown ^ sign));
   };
   clip_to_bits();
   if ((n.smin ^ n.smax) >= 0) {
-    n.umin = std::max<u64>(n.umin, n.smin);
-    n.umax = std::min<u64>(n.umax, n.smax);
+    n.umin = std::max<U64>(n.umin, n.smin);
+    n.umax = std::min<U64>(n.umax, n.smax);
   }
   if ((n.umin ^ n.umax) < kSign) {
-    n.smin = std::max<i64>(n.smin, n.umin);
-    n.smax = std::min<i64>(n.smax, n.umax);
+    n.smin = std::max<I64>(n.smin, n.umin);
+    n.smax = std::min<I64>(n.smax, n.umax);
   }
   if (n.umin > n.umax || n.smin > n.smax) return false;
-  const u64 varying = n.umin == n.umax ? 0 : kOnes >> std::countl_zero(n.umin ^ n.umax);
+  const U64 varying = n.umin == n.umax ? 0 : kOnes >> std::countl_zero(n.umin ^ n.umax);
   if (((n.umin ^ n.bits.value) & ~varying & ~n.bits.unknown) != 0) return false;
   n.bits = {n.bits.value | (n.umin & ~varying), n.bits.unknown & varying};
   clip_to_bits();
@@ -39,21 +39,21 @@ bool tighten(Number& n) {
 
 Number tightened(Number n) { return tighten(n) ? n : Number{}; }
 
-Number between(u64 low, u64 high) { return tightened({.umin = low, .umax = high}); }
+Number between(U64 low, U64 high) { return tightened({.umin = low, .umax = high}); }
 
 Number sum(const Number& a, const Number& b) {
   // A bit is known where the least and the greatest sum agree and both operands know it.
-  const u64 least = a.bits.value + b.bits.value;
-  const u64 unknown = ((least + a.bits.unknown + b.bits.unknown) ^ least) | a.bits.unknown | b.bits.unknown;
+  const U64 least = a.bits.value + b.bits.value;
+  const U64 unknown = ((least + a.bits.unknown + b.bits.unknown) ^ least) | a.bits.unknown | b.bits.unknown;
   Number n{.bits = {least & ~unknown, unknown}};
-  u64 umin = 0;
-  u64 umax = 0;
+  U64 umin = 0;
+  U64 umax = 0;
   if (__builtin_add_overflow(a.umin, b.umin, &umin) == __builtin_add_overflow(a.umax, b.umax, &umax)) {
     n.umin = umin;
     n.umax = umax;
   }
-  i64 smin = 0;
-  i64 smax = 0;
+  I64 smin = 0;
+  I64 smax = 0;
   if (!__builtin_add_overflow(a.smin, b.smin, &smin) && !__builtin_add_overflow(a.smax, b.smax, &smax)) {
     n.smin = smin;
     n.smax = smax;
@@ -76,10 +76,10 @@ Number product(const Number& a, const Number& b) {
 }
 
 Number conjunction(const Number& a, const Number& b) {
-  const u64 ones = a.bits.value & b.bits.value;
-  const u64 maybe = (a.bits.value | a.bits.unknown) & (b.bits.value | b.bits.unknown);
+  const U64 ones = a.bits.value & b.bits.value;
+  const U64 maybe = (a.bits.value | a.bits.unknown) & (b.bits.value | b.bits.unknown);
   Number n{.bits = {ones, maybe & ~ones}, .umax = std::min(a.umax, b.umax)};
-  const u64 mask = b.bits.value;
+  const U64 mask = b.bits.value;
   if (b.is_constant() && (mask & (mask + 1)) == 0 && (a.umin & ~mask) == (a.umax & ~mask)) {
     n.umin = a.umin & mask;
     n.umax = a.umax & mask;
@@ -87,15 +87,15 @@ Number conjunction(const Number& a, const Number& b) {
   return tightened(n);
 }
 
-Number shift(Prim prim, const Number& a, u64 count) {
-  const auto moved = [&](u64 word) { return evaluate(prim, word, count); };
+Number shift(Prim prim, const Number& a, U64 count) {
+  const auto moved = [&](U64 word) { return evaluate(prim, word, count); };
   if (count == 0) return a;
   Number n{.bits = {moved(a.bits.value), moved(a.bits.unknown)}};
   if (prim == Prim::LShr || (prim == Prim::Shl && evaluate(Prim::LShr, moved(a.umax), count) == a.umax)) {
     n.umin = moved(a.umin);
     n.umax = moved(a.umax);
   }
-  const auto keeps_sign = [&](u64 word) { return evaluate(Prim::AShr, moved(word), count) == word; };
+  const auto keeps_sign = [&](U64 word) { return evaluate(Prim::AShr, moved(word), count) == word; };
   if (prim == Prim::AShr || (prim == Prim::Shl && keeps_sign(a.smin) && keeps_sign(a.smax))) {
     n.smin = moved(a.smin);
     n.smax = moved(a.smax);
@@ -112,14 +112,14 @@ bool restrict_to(Number& n, const Number& limit) {
 }
 
 bool make_less(Number& a, Number& b, bool is_signed, bool strictly) {
-  const u64 gap = strictly ? 1 : 0;
+  const U64 gap = strictly ? 1 : 0;
   if (!is_signed) {
     if (a.umin > b.umax || (strictly && a.umin == b.umax)) return false;
     return restrict_to(a, {.umax = b.umax - gap}) && restrict_to(b, {.umin = a.umin + gap});
   }
   if (a.smin > b.smax || (strictly && a.smin == b.smax)) return false;
-  return restrict_to(a, {.smax = static_cast<i64>(b.smax - gap)}) &&
-         restrict_to(b, {.smin = static_cast<i64>(a.smin + gap)});
+  return restrict_to(a, {.smax = static_cast<I64>(b.smax - gap)}) &&
+         restrict_to(b, {.smin = static_cast<I64>(a.smin + gap)});
 }
 
 bool make_unequal(Number& a, const Number& b) {
@@ -133,7 +133,7 @@ bool make_unequal(Number& a, const Number& b) {
 
 bool make_bit_test(bool any_set, Number& a, const Number& b) {
   if (!b.is_constant()) return true;
-  const u64 mask = b.bits.value;
+  const U64 mask = b.bits.value;
   if (!any_set) return restrict_to(a, {.bits = {0, ~mask}});
   if (((a.bits.value | a.bits.unknown) & mask) == 0) return false;
   return !std::has_single_bit(mask) || restrict_to(a, {.bits = {mask, ~mask}});
@@ -154,11 +154,11 @@ bool make_true(Cond cond, Number& a, Number& b) {
 
 }  // namespace
 
-Number Number::of(u64 value) { return {{value, 0}, value, value, static_cast<i64>(value), static_cast<i64>(value)}; }
+Number Number::of(U64 value) { return {{value, 0}, value, value, static_cast<I64>(value), static_cast<I64>(value)}; }
 
 Number Number::of(KnownBits known) { return tightened({.bits = known}); }
 
-bool Number::contains(u64 value) const { return covers(of(value)); }
+bool Number::contains(U64 value) const { return covers(of(value)); }
 
 bool Number::covers(const Number& other) const {
   return bits.covers(other.bits) && umin <= other.umin && umax >= other.umax && smin <= other.smin &&
@@ -174,7 +174,7 @@ Number Number::widen(const Number& other) const {
   if (covers(other)) return *this;
   KnownBits known = bits.join(other.bits);
   // Counters lose their bits from the bottom up, one in each round. Skip ahead, by half of the word at a time.
-  const u64 lost = known.unknown & ~bits.unknown;
+  const U64 lost = known.unknown & ~bits.unknown;
   if (lost != 0) known.unknown |= (lost | -lost) & size_mask(lost <= size_mask(4) ? 4 : 8);
   known.value &= ~known.unknown;
   return of(known);
@@ -201,7 +201,7 @@ Number NumberDomain::apply(Prim prim, const Number& a, const Number& b) {
     case Prim::And: return conjunction(a, b);
     case Prim::Or: return complement(conjunction(complement(a), complement(b)));
     case Prim::Xor: {
-      const u64 unknown = a.bits.unknown | b.bits.unknown;
+      const U64 unknown = a.bits.unknown | b.bits.unknown;
       return Number::of(KnownBits{(a.bits.value ^ b.bits.value) & ~unknown, unknown});
     }
     case Prim::Shl:

@@ -98,12 +98,13 @@ Code without_dead_code(CodeView candidate, const Live& live_out) {
   RegSet live = 0;
   for (Reg reg = 0; reg < kRegisterCount; ++reg) live |= live_out.has(reg) ? reg_bit(reg) : 0;
   Code kept;
-  for (auto insn = candidate.rbegin(); insn != candidate.rend(); ++insn) {
+  for (std::size_t at = candidate.size(); at-- > 0;) {
+    const Insn& insn = candidate[at];
     // A load stays, as it may be one of shared memory.
-    const bool only_computes = insn->op == Op::Alu || insn->op == Op::Swap || insn->op == Op::LoadImm;
-    if (insn->op == Op::Label || (only_computes && (writes(*insn) & live) == 0)) continue;
-    live = (live & ~writes(*insn)) | reads(*insn);
-    kept.push_back(*insn);
+    const bool only_computes = insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
+    if (insn.op == Op::Label || (only_computes && (writes(insn) & live) == 0)) continue;
+    live = (live & ~writes(insn)) | reads(insn);
+    kept.push_back(insn);
   }
   std::ranges::reverse(kept);
   return kept;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "search/directed.h"
 
 namespace bpftrim {
@@ -34,8 +36,9 @@ bool remove_dead_code(Gate& gate, Position at) {
     }
   }
   Gate::Change change{first, at + 1};
-  for (auto line = kept.rbegin(); line != kept.rend(); ++line) {
-    if (*line > first) change.replacement.push_back(view[*line]);
+  std::ranges::reverse(kept);
+  for (const Position line : kept) {
+    if (line > first) change.replacement.push_back(view[line]);
   }
   return !gate.substitute("dead-code", {change}) || (first != at && !gate.substitute("dead-code", {{at, at + 1}}));
 }

@@ -30,11 +30,11 @@ inline void PrintTo(const LoadResult& verdict, std::ostream* out) {
        << verdict.log;
 }
 
-MATCHER_P(LoadsAs, type, "") {
+MATCHER_P(loads_as, type, "") {
   return arg.loaded && arg.type == type && arg.reason.empty() && arg.verified_instructions > 0 && arg.jit_bytes > 0;
 }
 
-MATCHER_P(FailsWith, text, "") {
+MATCHER_P(fails_with, text, "") {
   return !arg.loaded && arg.reason.find(text) != std::string::npos && arg.reason.find('\n') == std::string::npos;
 }
 

@@ -15,30 +15,30 @@ TEST_P(EachKernel, IsTheKernelThatWasNamed) {
 
 TEST_P(EachKernel, LoadsGoodProgramsBesideBadOnes) {
   const auto verdicts = load_all(fixture("verdicts.c"));
-  EXPECT_THAT(verdicts.at("good"), LoadsAs("xdp"));
-  EXPECT_THAT(verdicts.at("guarded_by_constant"), LoadsAs("xdp"));
-  EXPECT_THAT(verdicts.at("reads_version"), LoadsAs("raw_tracepoint"));
-  EXPECT_THAT(verdicts.at("reads_field"), LoadsAs("tracing"));
-  EXPECT_THAT(verdicts.at("threshold"), LoadsAs("struct_ops"));
+  EXPECT_THAT(verdicts.at("good"), loads_as("xdp"));
+  EXPECT_THAT(verdicts.at("guarded_by_constant"), loads_as("xdp"));
+  EXPECT_THAT(verdicts.at("reads_version"), loads_as("raw_tracepoint"));
+  EXPECT_THAT(verdicts.at("reads_field"), loads_as("tracing"));
+  EXPECT_THAT(verdicts.at("threshold"), loads_as("struct_ops"));
 
-  EXPECT_THAT(verdicts.at("unchecked"), FailsWith("invalid access to packet"));
+  EXPECT_THAT(verdicts.at("unchecked"), fails_with("invalid access to packet"));
   EXPECT_THAT(verdicts.at("unchecked").log, HasSubstr("= *(u8 *)(r1 +0)"));
-  EXPECT_THAT(verdicts.at("uses_exotic_map"), FailsWith("does not create the map exotic (type 999"));
-  EXPECT_THAT(verdicts.at("calls_undefined"), FailsWith("calls left_undefined, which the object does not define"));
-  EXPECT_THAT(verdicts.at("calls_missing_kfunc"), FailsWith("kfunc_of_no_kernel"));
-  EXPECT_THAT(verdicts.at("reads_missing_field"), FailsWith("field that this kernel lacks"));
-  EXPECT_THAT(verdicts.at("lacks_tracepoint"), FailsWith("no tracepoint event_of_no_kernel"));
-  EXPECT_THAT(verdicts.at("lacks_function"), FailsWith("no function function_of_no_kernel"));
-  EXPECT_THAT(verdicts.at("names_no_target"), FailsWith("names no target"));
-  EXPECT_THAT(verdicts.at("replacement"), FailsWith("replaces handler in another program"));
-  EXPECT_THAT(verdicts.at("stray"), FailsWith("no struct_ops variable"));
+  EXPECT_THAT(verdicts.at("uses_exotic_map"), fails_with("does not create the map exotic (type 999"));
+  EXPECT_THAT(verdicts.at("calls_undefined"), fails_with("calls left_undefined, which the object does not define"));
+  EXPECT_THAT(verdicts.at("calls_missing_kfunc"), fails_with("kfunc_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("reads_missing_field"), fails_with("field that this kernel lacks"));
+  EXPECT_THAT(verdicts.at("lacks_tracepoint"), fails_with("no tracepoint event_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("lacks_function"), fails_with("no function function_of_no_kernel"));
+  EXPECT_THAT(verdicts.at("names_no_target"), fails_with("names no target"));
+  EXPECT_THAT(verdicts.at("replacement"), fails_with("replaces handler in another program"));
+  EXPECT_THAT(verdicts.at("stray"), fails_with("no struct_ops variable"));
 }
 
 TEST_P(EachKernel, ProgramArrayDoesNotTieOneVerdictToAnother) {
   const Object object = fixture("verdicts.c");
   EXPECT_THAT(kernel().load(object, {index_of(object, "xdp_caller"), index_of(object, "unchecked"),
                                      index_of(object, "tc_caller")}),
-              testing::ElementsAre(LoadsAs("xdp"), FailsWith("packet"), LoadsAs("sched_cls")));
+              testing::ElementsAre(loads_as("xdp"), fails_with("packet"), loads_as("sched_cls")));
 }
 
 TEST_P(EachKernel, GivesTheSameFiguresAloneAsInCompany) {
@@ -53,20 +53,20 @@ TEST_P(EachKernel, GivesTheSameFiguresAloneAsInCompany) {
 TEST_P(EachKernel, LoadsWhatLibbpfRefuses) {
   const auto verdicts = load_all(fixture("dialects.c"));
   for (const char* name : {"static_program", "foreign_fields", "sizes_left_open", "huge_maps", "told_by_context"}) {
-    EXPECT_THAT(verdicts.at(name), LoadsAs("xdp")) << name;
+    EXPECT_THAT(verdicts.at(name), loads_as("xdp")) << name;
   }
   for (const char* name : {"patched_constant", "takes_locks", "calls_within_section"}) {
-    EXPECT_THAT(verdicts.at(name), LoadsAs("sched_cls")) << name;
+    EXPECT_THAT(verdicts.at(name), loads_as("sched_cls")) << name;
   }
 }
 
 TEST_P(EachKernel, LoadsLegacyObjects) {
   const auto verdicts = load_all(fixture("legacy.c", "-g0"));
-  EXPECT_THAT(verdicts.at("entry"), LoadsAs("sched_cls"));
-  EXPECT_THAT(verdicts.at("only_xdp"), LoadsAs("xdp"));
-  EXPECT_THAT(verdicts.at("reads_inner"), LoadsAs("sched_cls"));
+  EXPECT_THAT(verdicts.at("entry"), loads_as("sched_cls"));
+  EXPECT_THAT(verdicts.at("only_xdp"), loads_as("xdp"));
+  EXPECT_THAT(verdicts.at("reads_inner"), loads_as("sched_cls"));
   EXPECT_EQ(verdicts.at("reads_inner").inner_map, "");
-  EXPECT_THAT(verdicts.at("needs_wide_inner"), LoadsAs("socket_filter"));
+  EXPECT_THAT(verdicts.at("needs_wide_inner"), loads_as("socket_filter"));
   EXPECT_EQ(verdicts.at("needs_wide_inner").inner_map, "wide");
 }
 
@@ -80,20 +80,20 @@ TEST_P(EachKernel, LoadsProgramsWithoutFunctionSymbols) {
     r0 = 0
     r0 += 1
     exit)"));
-  EXPECT_THAT(verdicts.at("untyped"), LoadsAs("xdp"));
-  EXPECT_THAT(verdicts.at("socket"), LoadsAs("socket_filter"));
+  EXPECT_THAT(verdicts.at("untyped"), loads_as("xdp"));
+  EXPECT_THAT(verdicts.at("socket"), loads_as("socket_filter"));
   EXPECT_GT(verdicts.at("socket").verified_instructions, verdicts.at("untyped").verified_instructions);
 }
 
 TEST_P(EachKernel, LoadsAProgramInText) {
   EXPECT_THAT(load_all(assembled("function only\ncall helper\nexit\nend only\nhelper: r0 = 0\nexit")).at("only"),
-              LoadsAs("sched_cls"));
+              loads_as("sched_cls"));
 }
 
 TEST_P(EachKernel, GoesOnWithoutBtfThatTheKernelRejects) {
   const auto verdicts = load_all(fixture("dialects.c", "-DOVERSIZED_TYPE"));
-  EXPECT_THAT(verdicts.at("foreign_fields"), LoadsAs("xdp"));
-  EXPECT_THAT(verdicts.at("takes_locks"), FailsWith("BTF"));
+  EXPECT_THAT(verdicts.at("foreign_fields"), loads_as("xdp"));
+  EXPECT_THAT(verdicts.at("takes_locks"), fails_with("BTF"));
 }
 
 TEST_P(EachKernel, NewerFeaturesLoadOnNewerKernels) {

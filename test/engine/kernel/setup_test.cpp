@@ -75,9 +75,9 @@ TEST_P(EachKernel, TheVerifierSeesConstantsUnlessTheyAreLeftUnknown) {
   const auto load = [&](const LoadSetup& setup) {
     return kernel().load(object, {index_of(object, "may_break")}, setup).at(0);
   };
-  EXPECT_THAT(load({}), LoadsAs("xdp"));
-  EXPECT_THAT(load(with("is_broken", std::int64_t{1})), FailsWith("invalid bpf_context access"));
-  EXPECT_THAT(load({.unknown_rodata = true}), FailsWith("invalid bpf_context access"));
+  EXPECT_THAT(load({}), loads_as("xdp"));
+  EXPECT_THAT(load(with("is_broken", std::int64_t{1})), fails_with("invalid bpf_context access"));
+  EXPECT_THAT(load({.unknown_rodata = true}), fails_with("invalid bpf_context access"));
   EXPECT_THROW(load(with("is_broken", Bytes(2))), InputError);
 }
 
@@ -87,8 +87,8 @@ TEST_P(EachKernel, TheFirstOverrideThatMatchesDecidesTheType) {
     return kernel().load(object, {index_of(object, program)}, {.types = types}).at(0);
   };
   EXPECT_FALSE(load("writes_mark", {}).loaded);
-  EXPECT_THAT(load("writes_mark", {{"sums", "xdp"}, {"xdp/mis*", "sched_act"}, {"*", "tc"}}), LoadsAs("sched_act"));
-  EXPECT_THAT(load("reads_ip6", {{"reads_ip6", "cgroup/connect6"}}), LoadsAs("cgroup_sock_addr"));
+  EXPECT_THAT(load("writes_mark", {{"sums", "xdp"}, {"xdp/mis*", "sched_act"}, {"*", "tc"}}), loads_as("sched_act"));
+  EXPECT_THAT(load("reads_ip6", {{"reads_ip6", "cgroup/connect6"}}), loads_as("cgroup_sock_addr"));
   EXPECT_FALSE(load("reads_ip6", {{"reads_ip6", "cgroup_sock_addr"}}).loaded);  // The section's hook stays.
   EXPECT_THAT([&] { load("sums", {{"*", "xpd"}}); }, ThrowsMessage<InputError>(HasSubstr("xpd is no program type")));
 }
