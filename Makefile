@@ -56,6 +56,7 @@ test: test-engine test-action
 
 test-engine: packages-test build-all
 	ctest --test-dir build --output-on-failure --no-tests=error
+	@sed -n '/: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log | sort -u
 
 test-action: $(NODE_MODULES) examples build
 	npm test --silent
