@@ -66,6 +66,12 @@ RegSet checked_inputs(const Insn& insn, const Footprint& footprint) {
 
 }  // namespace
 
+RegSet Live::registers() const {
+  RegSet live = 0;
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) live |= has(reg) ? reg_bit(reg) : 0;
+  return live;
+}
+
 void Live::add(const Live& other) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) bits[reg] |= other.bits[reg];
   stack |= other.stack;

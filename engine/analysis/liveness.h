@@ -20,6 +20,7 @@ struct Live {
 
   bool operator==(const Live&) const = default;
   [[nodiscard]] bool has(Reg reg) const { return bits[reg] != 0; }
+  [[nodiscard]] RegSet registers() const;
   void add(const Live& other);
   /// Turns what is live after an instruction into what is live before it.
   void step_back(const Insn& insn, const Footprint& footprint);

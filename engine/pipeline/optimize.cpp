@@ -9,7 +9,6 @@
 #include "pipeline/replay.h"
 #include "pipeline/selection.h"
 #include "search/search.h"
-#include "support/parallel.h"
 
 namespace bpftrim {
 namespace {
@@ -106,11 +105,8 @@ class Run {
       }
     }
     // Replay is not cut short, since that would lose steps which the file has.
-    VerdictCache cache;
-    std::deque<Solver> solvers;
-    while (solvers.size() < options_.threads) solvers.emplace_back(cache, kReplayEffort);
-    for_each_in_parallel(works_.size(), options_.threads, [&](std::size_t i, std::size_t thread) {
-      if (history_[i].record != nullptr) works_[i].replay(*history_[i].record, history_[i].file->name, solvers[thread]);
+    with_replay_solvers(works_.size(), options_.threads, [&](std::size_t i, Solver& solver) {
+      if (history_[i].record != nullptr) works_[i].replay(*history_[i].record, history_[i].file->name, solver);
     });
     for (const Unit& unit : units_) {
       for (GroupWork* work : unit.groups) {

@@ -8,6 +8,14 @@
 
 namespace bpftrim {
 
+void with_replay_solvers(std::size_t count, std::size_t threads,
+                         const std::function<void(std::size_t, Solver&)>& task) {
+  VerdictCache cache;
+  std::deque<Solver> solvers;
+  while (solvers.size() < threads) solvers.emplace_back(cache, kReplayEffort);
+  for_each_in_parallel(count, threads, [&](std::size_t index, std::size_t thread) { task(index, solvers[thread]); });
+}
+
 std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile& file, std::size_t threads) {
   std::vector<Replayed> results(inputs.size());
   std::deque<GroupWork> works;
@@ -26,11 +34,8 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
     }
   }
 
-  VerdictCache cache;
-  std::deque<Solver> solvers;
-  while (solvers.size() < threads) solvers.emplace_back(cache, kReplayEffort);
-  for_each_in_parallel(works.size(), threads, [&](std::size_t index, std::size_t thread) {
-    works[index].replay(*records[index], file.name, solvers[thread]);
+  with_replay_solvers(works.size(), threads, [&](std::size_t index, Solver& solver) {
+    works[index].replay(*records[index], file.name, solver);
   });
 
   for (std::size_t i = 0; i < inputs.size(); ++i) {

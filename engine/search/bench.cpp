@@ -95,8 +95,7 @@ Bench::Verdict Bench::submit(Gate& gate, std::string_view name, CodeView candida
 }
 
 Code without_dead_code(CodeView candidate, const Live& live_out) {
-  RegSet live = 0;
-  for (Reg reg = 0; reg < kRegisterCount; ++reg) live |= live_out.has(reg) ? reg_bit(reg) : 0;
+  RegSet live = live_out.registers();
   Code kept;
   for (std::size_t at = candidate.size(); at-- > 0;) {
     const Insn& insn = candidate[at];

@@ -10,6 +10,8 @@
 
 namespace bpftrim {
 
+bool is_cut(const View& view, const Certificate& certificate, Position at);
+
 /// Cuts around the substitution, and claims that what it leaves different is dead by the time it could be seen.
 Certificate claims_after(const View& view, const Substitution& change);
 

@@ -60,11 +60,6 @@ class ClaimWriter {
   }
 
  private:
-  [[nodiscard]] bool is_cut(Position at) const {
-    const auto listed = certificate_.find(at);
-    return listed != certificate_.end() ? !listed->second.skipped : view_.block_at(at).body == at;
-  }
-
   /// Follows the registers that agree only in part, from a cut to the next ones.
   void walk(Position at) {
     Taint taint;
@@ -83,7 +78,7 @@ class ClaimWriter {
       }
       if (insn.has_target()) arrive(view_.target_of(at).body, taint);
       if (!insn.falls_through()) return;
-    } while (!is_cut(++at));
+    } while (!is_cut(view_, certificate_, ++at));
     arrive(at, taint);
   }
 
@@ -114,6 +109,11 @@ class ClaimWriter {
 };
 
 }  // namespace
+
+bool is_cut(const View& view, const Certificate& certificate, Position at) {
+  const auto listed = certificate.find(at);
+  return listed != certificate.end() ? !listed->second.skipped : view.block_at(at).body == at;
+}
 
 Certificate claims_after(const View& view, const Substitution& change) { return ClaimWriter(view, change).write(); }
 

@@ -106,11 +106,6 @@ class FactWriter {
   }
 
  private:
-  [[nodiscard]] bool is_cut(Position at) const {
-    const auto listed = certificate_.find(at);
-    return listed != certificate_.end() ? !listed->second.skipped : view_.block_at(at).body == at;
-  }
-
   /// From the point `at` to each cut that leads there.
   void walk_back(Position at, const Needs& needs) {
     const Block& block = view_.block_at(at);
@@ -128,7 +123,7 @@ class FactWriter {
       if (view_[at].op == Op::Branch) needs.step_back_over(view_[at], view_.truth().at(at).state());
       needs.step_back(view_[at], view_.typed().footprint(at));
       if (needs.is_empty()) return;
-      if (is_cut(at)) break;
+      if (is_cut(view_, certificate_, at)) break;
     }
     arrive(at, needs);
   }

@@ -113,9 +113,7 @@ std::vector<Position> WindowCutter::gather(const std::vector<Position>& roots) c
   std::vector<Position> passed;
   RegSet needed = 0;
   // The registers whose present value something outside the slice reads.
-  RegSet shared = 0;
-  const Live live = view.liveness().after(last);
-  for (Reg reg = 0; reg < kRegisterCount; ++reg) shared |= live.has(reg) ? reg_bit(reg) : 0;
+  RegSet shared = view.liveness().after(last).registers();
 
   for (Position at = last + 1; at-- > first_ && last - at < kReach && (needed != 0 || at >= roots.back());) {
     const Insn& insn = view[at];
