@@ -27,6 +27,7 @@ class CommandLine {
     add_check();
     add_bench();
     add_profile();
+    add_fuse();
   }
 
   ExitCode run(int count, char** words) {
@@ -41,15 +42,23 @@ class CommandLine {
       fmt::print(stderr, "{}", app_.help());
       return kBadInput;
     }
-    if (app_.get_subcommands().front()->get_option_no_throw("--config") != nullptr) load_configuration(arguments_);
+    if (reads_config_) load_configuration(arguments_);
     return command_(arguments_);
   }
 
  private:
   CLI::App& add(const std::string& name, const std::string& summary, const std::string& example, Command command) {
-    CLI::App& parser = *app_.add_subcommand(name, summary);
+    return add(app_, name, summary, example, command);
+  }
+
+  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& summary, const std::string& example,
+                Command command) {
+    CLI::App& parser = *parent.add_subcommand(name, summary);
     parser.footer("Example: bpftrim " + example);
-    parser.callback([this, command] { command_ = command; });
+    parser.callback([this, command, &parser] {
+      command_ = command;
+      reads_config_ = parser.get_option_no_throw("--config") != nullptr;
+    });
     parser.add_flag("--json", arguments_.json, "Print JSON in place of the table");
     if (name != "profile")
       parser.add_option("--report", arguments_.report, "Also write that JSON to a file")->type_name("FILE");
@@ -212,9 +221,15 @@ class CommandLine {
     parser.add_option("-o,--output", arguments_.output, "The cost profile")->required()->type_name("COSTS.json");
   }
 
+  void add_fuse() {
+    CLI::App& fuse = *app_.add_subcommand("fuse", "Make one program of several that run in a row");
+    fuse.require_subcommand(0, 1);
+  }
+
   CLI::App app_;
   Arguments arguments_;
   Command command_ = nullptr;
+  bool reads_config_ = false;
 };
 
 ExitCode fail(ExitCode code, std::string_view message) {
