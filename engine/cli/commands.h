@@ -37,6 +37,7 @@ struct Arguments {
   std::string min_kernel;
   std::vector<std::string> allow;
   std::vector<std::filesystem::path> reuse;
+  std::string shard = "1/1";
   std::vector<std::string> exclude;
   std::vector<std::string> resizable_maps;
   std::uint64_t seed = 1;

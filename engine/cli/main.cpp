@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include "cli/common.h"
+#include "pipeline/replay.h"
 #include "prove/z3_solver.h"
 #include "support/error.h"
 
@@ -144,7 +145,11 @@ class CommandLine {
         ->check(seconds());
     parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
         ->type_name("FILE");
-    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on")->type_name("FILE");
+    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on, such as those of shards")
+        ->type_name("FILE");
+    parser
+        .add_option("--shard", arguments_.shard, "Search only the I-th of N shares of the functions; I is from 1 to N")
+        ->type_name("I/N");
     add_kernels(parser);
     parser.add_option("--isa", arguments_.isa, "v1, v2, v3 or v4; default: the level that the input uses")
         ->type_name("LEVEL");

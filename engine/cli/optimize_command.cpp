@@ -34,6 +34,7 @@ OptimizeOptions options_from(const Arguments& arguments) {
   if (arguments.deadline)
     options.deadline =
         Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(*arguments.deadline));
+  parse_flag("--shard", [&] { options.shard = parse_shard(arguments.shard); });
   Settings& settings = options.settings;
   parse_flag("--goal", [&] { settings.goal = parse_goal(arguments.goal); });
   if (!arguments.isa.empty()) parse_flag("--isa", [&] { settings.rules.isa = parse_isa(arguments.isa); });
@@ -103,12 +104,19 @@ std::vector<Workload> workloads_for(const Arguments& arguments, const std::vecto
   return workloads;
 }
 
-std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments) {
+/// A file to reuse that cannot be read is left out, with a line in `warnings`: its shard may have been lost.
+std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments, std::vector<std::string>& warnings) {
   std::error_code ignored;
   const bool exists = !arguments.rewrites.empty() && std::filesystem::exists(arguments.rewrites, ignored);
   std::vector<RewriteFile> files{exists ? RewriteFile::read(arguments.rewrites) : RewriteFile{}};
-  for (const auto& path : arguments.reuse) files.push_back(RewriteFile::read(path));
   if (!arguments.rewrites.empty()) require_writable(arguments.rewrites);
+  for (const auto& path : arguments.reuse) {
+    try {
+      files.push_back(RewriteFile::read(path));
+    } catch (const InputError& error) {
+      warnings.push_back(fmt::format("{}; going on without that file", error.what()));
+    }
+  }
   return files;
 }
 
@@ -122,7 +130,11 @@ ExitCode run_optimize(const Arguments& arguments) {
   options.workloads = workloads_for(arguments, inputs, options.settings.goal);
   const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
   check_outputs(arguments, outputs);
-  const std::vector<RewriteFile> earlier = earlier_rewrites(arguments);
+  std::vector<std::string> unread;
+  const std::vector<RewriteFile> earlier = earlier_rewrites(arguments, unread);
+  for (const std::string& line : unread) warn(line);
+  if (options.shard.count > 1 && arguments.rewrites.empty())
+    warn("--shard without --rewrites leaves no file for a merging job");
   const Kernels kernels = open_kernels(arguments.kernels);
 
   OptimizeResult result = [&] {
@@ -130,6 +142,9 @@ ExitCode run_optimize(const Arguments& arguments) {
     return optimize(inputs, options, earlier, kernels,
                     [&](const ProgressNote& note) { return terminal.observe(note); });
   }();
+  std::vector<std::string>& warnings = result.report.warnings;
+  for (const std::string& line : warnings) warn(line);
+  warnings.insert(warnings.begin(), unread.begin(), unread.end());
 
   // The steps are saved first: an object that replaces its input can be checked only with them.
   if (!arguments.rewrites.empty()) write_file(arguments.rewrites, result.rewrites.text());

@@ -69,11 +69,15 @@ Json change_json(const File& file) {
 std::string to_json(const OptimizeReport& report) {
   const OptimizeReport::Effort& effort = report.effort;
   return document("optimize", {{"interrupted", report.interrupted},
+                               {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
+                               {"warnings", report.warnings},
                                {"kernels", array_of(report.kernels, kernel_json)},
                                {"assumptions", report.assumptions},
                                {"seconds", {{"search", effort.search_seconds}, {"kernels", effort.kernel_seconds}}},
                                {"search",
                                 {{"converged", effort.converged},
+                                 {"functions", effort.coverage.functions},
+                                 {"functions_visited", effort.coverage.visited},
                                  {"enumerated_candidates", effort.enumerated},
                                  {"chain_candidates", effort.chain_candidates},
                                  {"chain_processor_seconds", effort.chain_seconds},

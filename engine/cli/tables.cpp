@@ -17,6 +17,15 @@ std::string skipped_notes(const std::string& file, const std::vector<SkippedFunc
   return notes;
 }
 
+std::string coverage_sentences(const OptimizeReport& report) {
+  const auto [functions, visited] = report.effort.coverage;
+  std::string text;
+  if (report.shard.count > 1)
+    text += fmt::format(" Shard {} of {} has {} of the functions.", report.shard.index, report.shard.count, functions);
+  if (visited < functions) text += fmt::format(" The time sufficed to visit {} of {} functions.", visited, functions);
+  return text;
+}
+
 std::string first_few(const Row& items) {
   constexpr std::size_t kShown = 5;
   if (items.size() <= kShown + 1) return fmt::format("{}", fmt::join(items, ", "));
@@ -125,8 +134,9 @@ std::string to_table(const OptimizeReport& report) {
                                                            percent_change(before, after));
   const char* ending = report.effort.converged ? "converged" : "ended";
   return paragraphs(table, notes,
-                    fmt::format("{} {}\nThe search {} after {:.1f} s.\n", result, kernel_sentence(report.kernels),
-                                report.interrupted ? "was interrupted" : ending, report.effort.search_seconds));
+                    fmt::format("{} {}\nThe search {} after {:.1f} s.{}\n", result, kernel_sentence(report.kernels),
+                                report.interrupted ? "was interrupted" : ending, report.effort.search_seconds,
+                                coverage_sentences(report)));
 }
 
 std::string to_table(const ReplayReport& report) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "isa/encoding.h"
-#include "support/error.h"
 #include "support/hash.h"
 #include "support/scanner.h"
 
@@ -51,19 +50,6 @@ std::vector<std::string> source_notes(const Input& input, std::size_t function, 
   return notes;
 }
 
-void take(Progress& progress, const StepRecord& record, Solver& solver) {
-  LandedStep landed = record.resolve(progress.view().typed().environment());
-  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
-    const Edit& edit = landed.step.edits[i];
-    if (edit.end > progress.view().code().size() || progress.view().lines(edit.begin, edit.end) != landed.removed[i]) {
-      throw InputError(fmt::format("the lines that it removes are not those at {}", edit.begin));
-    }
-  }
-  const std::optional<Failure> failure = progress.take(std::move(landed.step), solver);
-  if (failure && std::holds_alternative<TimedOut>(*failure)) throw EnvironmentError(describe(*failure));
-  if (failure) throw UnprovedStep(describe(*failure));
-}
-
 }  // namespace
 
 GroupWork::GroupWork(const Input& input, const Group& group, const Settings& settings, const CostProfile& costs,
@@ -77,34 +63,6 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
     if (!function.untouchable)
       functions.try_emplace(index, function.code, without_sizes(function.environment, settings.resizable_maps),
                             options_);
-  }
-}
-
-void GroupWork::replay(const GroupRecord& record, const std::string& file, Solver& solver) {
-  std::map<std::string, Progress*> by_name;
-  for (auto& [index, progress] : functions) by_name[input_.function(index).name] = &progress;
-  for (const StepRecord& step : record.steps) {
-    const auto where = [&](const std::exception& cause) {
-      return fmt::format("{}:{}: the step {} in {} is not proved: {}", file, step.line, step.name, step.function,
-                         cause.what());
-    };
-    try {
-      if (!by_name.contains(step.function)) throw InputError("its group has no such function that may be changed");
-      take(*by_name[step.function], step, solver);
-    } catch (const InputError& error) {
-      throw InputError(where(error));
-    } catch (const UnprovedStep& error) {
-      throw UnprovedStep(where(error));
-    } catch (const EnvironmentError& error) {
-      throw EnvironmentError(where(error));
-    }
-  }
-  if (result_digest() != record.result) {
-    throw InputError(
-        fmt::format("{}: the steps of the group {} do not give the result that it records", file, record.name));
-  }
-  for (const auto& [function, slots] : record.banned) {
-    if (by_name.contains(function)) by_name[function]->banned = slots;
   }
 }
 

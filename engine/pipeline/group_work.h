@@ -1,18 +1,11 @@
 #pragma once
 
 #include <map>
-#include <stdexcept>
 
 #include "pipeline/input.h"
 #include "rewrites/rewrite_file.h"
 
 namespace bpftrim {
-
-/// A step of a rewrite file is well-formed, but the checker refutes or refuses it.
-class UnprovedStep : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// The functions of one group on their way down.
 class GroupWork {
@@ -27,9 +20,6 @@ class GroupWork {
   [[nodiscard]] const Group& group() const { return group_; }
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
-  /// Proves a record's steps again, and takes them. Throws InputError if the record does not fit the code,
-  /// UnprovedStep if a step is wrong, and EnvironmentError if the solver cannot decide one.
-  void replay(const GroupRecord& record, const std::string& file, Solver& solver);
   /// Gives a function back its compiled code for good.
   void freeze(std::size_t function) { functions.erase(function); }
 

@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <deque>
 
+#include "pipeline/agenda.h"
 #include "pipeline/alarm.h"
-#include "pipeline/history.h"
 #include "pipeline/race.h"
 #include "pipeline/replay.h"
 #include "pipeline/selection.h"
 #include "search/search.h"
+#include "support/hash.h"
 
 namespace bpftrim {
 namespace {
@@ -41,25 +42,30 @@ class Run {
         kernels_(kernels),
         observer_(observer),
         left_(options.time) {
+    // Shards that share a function must not search it alike.
+    const std::uint64_t seed = options.shard.index == 1 ? options.seed : mix(options.seed, options.shard.index);
     for (const Input& input : inputs) {
       Unit& unit = units_.emplace_back(Unit{input, excluded_functions(input, options.exclude)});
       const Settings settings = settings_for(input, options.settings);
       for (const Group& group : input.groups)
-        unit.groups.push_back(&works_.emplace_back(input, group, settings, options.costs, options.seed));
+        unit.groups.push_back(&works_.emplace_back(input, group, settings, options.costs, seed));
       slots_before_ += input.slots();
     }
   }
 
   OptimizeResult finish() {
     charged([&] { resume(); });
+    had_no_time_ = left_ <= Seconds::zero();
     with_kernels([&](Unit& unit) { load_originals(unit); });
+    if (const std::vector<Progress*> contested = agenda_->contested_functions(); !contested.empty())
+      search("rewriting", kFirstStageShare, [&](Search& search) { search.sweep_all(contested, Depth::Remembered); });
     if (!kernels_.empty()) {
       search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
       let_kernels_decide();
     }
     search("searching", kernels_.empty() ? 1 : kSecondStageShare, [&](Search& search) {
       sweep_fully(search);
-      effort_.converged = search.run_chains(open_functions());
+      effort_.converged = search.run_chains(agenda_->open_functions());
     });
     let_kernels_decide();
     if (options_.settings.goal == Goal::Latency) time_results();
@@ -68,10 +74,6 @@ class Run {
   }
 
  private:
-  [[nodiscard]] std::int64_t budget_in_milliseconds() const {
-    return std::chrono::round<std::chrono::milliseconds>(options_.time).count();
-  }
-
   template <class Work>
   void charged(Work work) {
     const Clock::time_point start = Clock::now();
@@ -96,7 +98,6 @@ class Run {
 
   /// Takes the steps of each group that is as it was, and remembers all others in case their lines are still there.
   void resume() {
-    for (const GroupWork& work : works_) history_.push_back(History::of(work, earlier_, budget_in_milliseconds()));
     for (const RewriteFile& file : earlier_) {
       for (const GroupRecord& group : file.groups) {
         for (const StepRecord& step : group.steps) {
@@ -105,33 +106,19 @@ class Run {
       }
     }
     // Replay is not cut short, since that would lose steps which the file has.
-    with_replay_solvers(works_.size(), options_.threads, [&](std::size_t i, Solver& solver) {
-      if (history_[i].record != nullptr) works_[i].replay(*history_[i].record, history_[i].file->name, solver);
-    });
+    ReplaySolvers solvers(options_.threads);
+    history_.resume(works_, earlier_, solvers);
     for (const Unit& unit : units_) {
       for (GroupWork* work : unit.groups) {
         for (const std::size_t function : unit.excluded) work->freeze(function);
       }
     }
-  }
-
-  /// Whether an earlier run has done all for a group, and no kernel has objected since.
-  [[nodiscard]] bool is_settled(std::size_t work) const {
-    return history_[work].suffices && history_[work].ended_with(works_[work]);
-  }
-
-  std::vector<Progress*> open_functions() {
-    std::vector<Progress*> functions;
-    for (std::size_t i = 0; i < works_.size(); ++i) {
-      if (is_settled(i)) continue;
-      for (auto& [index, progress] : works_[i].functions) functions.push_back(&progress);
-    }
-    return functions;
+    agenda_.emplace(works_, history_, options_.shard, options_.time);
   }
 
   void sweep_fully(Search& search) {
-    search.sweep_all(open_functions(), Depth::Singles);
-    search.sweep_all(open_functions(), Depth::Pairs);
+    search.sweep_all(agenda_->open_functions(), Depth::Singles);
+    search.sweep_all(agenda_->open_functions(), Depth::Pairs);
   }
 
   /// Runs proposers until `share` of the time is spent, or of what is left until the deadline.
@@ -174,14 +161,13 @@ class Run {
 
   void time_results() {
     const Clock::time_point start = Clock::now();
-    std::size_t index = 0;
     for (std::size_t i = 0; i < units_.size(); ++i) {
       Unit& unit = units_[i];
       const Workload workload =
           i < options_.workloads.size() ? options_.workloads[i] : read_workload({}, {}, unit.input.object);
       bool lost_steps = false;
       for (GroupWork* work : unit.groups) {
-        Kernel* kernel = is_settled(index++) ? nullptr : timekeeper();
+        Kernel* kernel = agenda_->is_open(*work) ? timekeeper() : nullptr;
         if (kernel != nullptr) lost_steps |= keep_fastest(*work, *kernel, workload);
       }
       if (lost_steps) {
@@ -205,19 +191,11 @@ class Run {
     }
   }
 
-  [[nodiscard]] GroupRecord record_of(const Unit& unit, const GroupWork& work, const History& history) const {
+  [[nodiscard]] GroupRecord record_of(const Unit& unit, const GroupWork& work) const {
     GroupRecord record = work.record();
-    // A group counts as searched only if all of it was, and for the whole time.
-    const auto is_held_back = [&](std::size_t index) {
-      return !work.functions.contains(index) && !unit.input.function(index).untouchable;
-    };
-    if (std::ranges::none_of(work.group().functions, is_held_back)) {
-      const bool was_searched = !history.suffices && !interrupted_ && !was_hurried_;
-      record.effort =
-          std::max(history.record != nullptr ? history.record->effort : 0, was_searched ? budget_in_milliseconds() : 0);
-      record.converged = history.suffices ? history.record->converged : effort_.converged;
-    }
-    if (history.ended_with(work)) record.kernels = history.record->kernels;
+    const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_;
+    record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged));
+    record.kernels = history_.kernels_of(work);
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
       const bool loads_all = std::ranges::all_of(
           work.group().programs, [&](std::size_t program) { return unit.check->loads_on(program, kernel); });
@@ -230,12 +208,11 @@ class Run {
   OptimizeResult result() {
     OptimizeResult result;
     if (!earlier_.empty()) result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
-    auto history = history_.begin();
     for (const Unit& unit : units_) {
       std::map<std::size_t, Code> bodies;
       for (const GroupWork* work : unit.groups) {
         work->add_bodies(bodies);
-        result.rewrites.groups.push_back(record_of(unit, *work, *history++));
+        result.rewrites.groups.push_back(record_of(unit, *work));
       }
       result.objects.push_back(unit.input.object.with_code(bodies));
       result.report.objects.push_back(
@@ -250,7 +227,10 @@ class Run {
     effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;
     effort_.solver_queries = memory_.verdicts.misses();
     effort_.cache_hits = memory_.verdicts.hits();
+    effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
+    result.report.shard = options_.shard;
+    result.report.warnings = history_.warnings();
     result.report.kernels = names_of(kernels_);
     result.report.assumptions = assumptions_of({options_.settings});
     result.report.interrupted = interrupted_;
@@ -265,8 +245,8 @@ class Run {
 
   std::deque<Unit> units_;
   std::deque<GroupWork> works_;
-  /// One for each of `works_`.
-  std::vector<History> history_;
+  History history_;
+  std::optional<Agenda> agenda_;
   SearchMemory memory_;
   SearchCounters counters_;
 
@@ -275,6 +255,8 @@ class Run {
   int slots_at_start_ = 0;
   bool interrupted_ = false;
   bool was_hurried_ = false;
+  /// Replay took all of it.
+  bool had_no_time_ = false;
   OptimizeReport::Effort effort_;
 };
 

@@ -23,6 +23,7 @@ struct OptimizeOptions {
   std::vector<Workload> workloads;
   std::uint64_t seed = 1;
   std::size_t threads = 1;
+  Shard shard;
 };
 
 struct ProgressNote {
@@ -45,7 +46,8 @@ struct OptimizeResult {
 /// Throws InputError for options that do not fit the inputs, such as a pattern that matches nothing.
 void validate(const OptimizeOptions& options, const std::vector<Input>& inputs);
 
-/// `earlier` holds rewrite files to start from. What the first has for other objects is kept in the result's.
+/// `earlier` holds rewrite files to start from. The first is the run's own: what it has for other objects is kept in
+/// the result's, and a fault in it throws. A fault in the others is a warning in the report.
 OptimizeResult optimize(const std::vector<Input>& inputs, const OptimizeOptions& options,
                         const std::vector<RewriteFile>& earlier, const Kernels& kernels, const Observer& observer);
 

@@ -1,11 +1,45 @@
 #pragma once
 
+#include <deque>
 #include <functional>
+#include <span>
+#include <stdexcept>
 
-#include "pipeline/input.h"
-#include "rewrites/rewrite_file.h"
+#include "pipeline/group_work.h"
 
 namespace bpftrim {
+
+/// A step of a rewrite file is well-formed, but the checker refutes or refuses it.
+class UnprovedStep : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A solver for each thread, with the effort that replay needs.
+class ReplaySolvers {
+ public:
+  explicit ReplaySolvers(std::size_t threads);
+
+  /// Calls `task(index, solver)` for each index below `count`.
+  void for_each(std::size_t count, const std::function<void(std::size_t, Solver&)>& task);
+
+ private:
+  VerdictCache cache_;
+  std::deque<Solver> solvers_;
+};
+
+/// Proves steps of the file `file` again, and takes them. Throws InputError if one does not fit the code, UnprovedStep
+/// if it is wrong, and EnvironmentError if the solver cannot decide it.
+void take_steps(Progress& progress, std::span<const StepRecord* const> steps, const std::string& file, Solver& solver);
+
+struct Resumption {
+  GroupWork* work = nullptr;
+  const GroupRecord* record = nullptr;
+};
+
+/// Takes all steps of each record, several functions at a time. Throws as `take_steps` does, and InputError if a record
+/// does not end as it says.
+void replay_records(const std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers);
 
 /// What a rewrite file makes of one object.
 struct Replayed {
@@ -19,11 +53,8 @@ struct Replayed {
 };
 
 /// Proves every step that fits the inputs. It uses no clock and no kernel, so its result is always the same. Throws as
-/// `GroupWork::replay` does.
+/// `replay_records` does.
 std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile& file, std::size_t threads);
-
-/// Calls `task(index, solver)` for each index below `count`, on several threads, with solvers fit for replay.
-void with_replay_solvers(std::size_t count, std::size_t threads, const std::function<void(std::size_t, Solver&)>& task);
 
 /// What the proofs under these settings take for granted, a sentence each.
 std::vector<std::string> assumptions_of(const std::vector<Settings>& settings);

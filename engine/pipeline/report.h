@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pipeline/agenda.h"
 #include "pipeline/kernel_check.h"
 #include "traffic/bench.h"
 
@@ -76,6 +77,7 @@ struct OptimizeReport {
     double chain_seconds = 0;
     std::uint64_t solver_queries = 0;
     std::uint64_t cache_hits = 0;
+    Coverage coverage;
   };
 
   std::vector<File> objects;
@@ -83,6 +85,9 @@ struct OptimizeReport {
   std::vector<std::string> assumptions;
   bool interrupted = false;
   Effort effort;
+  Shard shard;
+  /// What was wrong with the files to reuse.
+  std::vector<std::string> warnings;
 };
 
 enum class Outcome : std::uint8_t { Proved, Differs, Undecided };

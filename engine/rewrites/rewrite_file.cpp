@@ -28,10 +28,17 @@ void write_step(std::string& text, const StepRecord& step) {
   }
 }
 
+std::string effort_text(SearchEffort effort) {
+  return fmt::format("{} ms{}", effort.milliseconds, effort.converged ? " converged" : "");
+}
+
 void write_group(std::string& text, const GroupRecord& group) {
-  text += fmt::format("\ngroup {}\n  object {}\n  input {}\n  result {}\n  options {}\n  effort {} ms{}\n", group.name,
-                      one_line(group.object), group.input, group.result, to_text(group.settings), group.effort,
-                      group.converged ? " converged" : "");
+  text += fmt::format("\ngroup {}\n  object {}\n  input {}\n  result {}\n  options {}\n  effort {}\n", group.name,
+                      one_line(group.object), group.input, group.result, to_text(group.settings),
+                      effort_text(group.effort));
+  // Every reader of version 1 passes over this line, and loses only time by that.
+  for (const auto& [function, effort] : group.searched)
+    text += fmt::format("  #: searched {} {}\n", function, effort_text(effort));
   for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", one_line(kernel));
   for (const auto& [function, slots] : group.banned)
     text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
@@ -57,6 +64,16 @@ bool StepRecord::has_references() const {
   });
 }
 
+int StepRecord::slots_saved() const {
+  const auto slots_of = [](std::string_view text) { return parse_insn(text.substr(0, text.find('@'))).slots(); };
+  int saved = 0;
+  for (const Hunk& hunk : hunks) {
+    for (const std::string& text : hunk.removed) saved += slots_of(text);
+    for (const std::string& text : hunk.added) saved -= slots_of(text);
+  }
+  return saved;
+}
+
 LandedStep StepRecord::resolve(const Environment& environment) const {
   const auto assemble = [&](const std::vector<std::string>& lines) {
     Code code;
@@ -72,6 +89,25 @@ LandedStep StepRecord::resolve(const Environment& environment) const {
 }
 
 bool GroupRecord::is_for(const std::string& object_name) const { return one_line(object) == one_line(object_name); }
+
+SearchEffort GroupRecord::effort_on(const std::string& function) const {
+  const auto found = searched.find(function);
+  return found == searched.end() ? effort : found->second;
+}
+
+void GroupRecord::set_efforts(std::map<std::string, SearchEffort> by_function) {
+  effort = {by_function.empty() ? 0 : by_function.begin()->second.milliseconds, true};
+  for (const auto& [function, each] : by_function)
+    effort = {std::min(effort.milliseconds, each.milliseconds), effort.converged && each.converged};
+  std::erase_if(by_function, [&](const auto& function) { return function.second == effort; });
+  searched = std::move(by_function);
+}
+
+std::map<std::string, StepList> GroupRecord::steps_by_function() const {
+  std::map<std::string, StepList> lists;
+  for (const StepRecord& step : steps) lists[step.function].push_back(&step);
+  return lists;
+}
 
 std::string RewriteFile::text() const {
   std::string text = fmt::format("bpftrim-rewrites {}\n", kVersion);

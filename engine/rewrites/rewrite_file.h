@@ -17,6 +17,8 @@ struct StepRecord {
     Position at = 0;
     std::vector<std::string> removed;
     std::vector<std::string> added;
+
+    bool operator==(const Hunk&) const = default;
   };
 
   std::string name;
@@ -30,8 +32,19 @@ struct StepRecord {
 
   static StepRecord of(const LandedStep& landed, const std::string& function, const Environment& environment);
   [[nodiscard]] bool has_references() const;
+  [[nodiscard]] int slots_saved() const;
   /// Throws InputError if it names a reference that the function lacks.
   [[nodiscard]] LandedStep resolve(const Environment& environment) const;
+};
+
+using StepList = std::vector<const StepRecord*>;
+
+/// The time that some code was searched with, and whether that search ran to its end.
+struct SearchEffort {
+  std::int64_t milliseconds = 0;
+  bool converged = false;
+
+  bool operator==(const SearchEffort&) const = default;
 };
 
 /// The steps of some programs that share functions.
@@ -42,9 +55,10 @@ struct GroupRecord {
   std::string input;
   std::string result;
   Settings settings;
-  /// The `--time` that the group was searched with, in milliseconds, and whether that search ran to its end.
-  std::int64_t effort = 0;
-  bool converged = false;
+  /// What every function of the group has had.
+  SearchEffort effort;
+  /// The functions that have had more, as in the file of a shard.
+  std::map<std::string, SearchEffort> searched;
   /// The releases of the kernels that loaded the result.
   std::vector<std::string> kernels;
   /// By function, as in `Progress::banned`.
@@ -52,6 +66,10 @@ struct GroupRecord {
   std::vector<StepRecord> steps;
 
   [[nodiscard]] bool is_for(const std::string& object_name) const;
+  [[nodiscard]] SearchEffort effort_on(const std::string& function) const;
+  /// Fills `effort` and `searched` from the efforts of all functions that may be changed.
+  void set_efforts(std::map<std::string, SearchEffort> by_function);
+  [[nodiscard]] std::map<std::string, StepList> steps_by_function() const;
 };
 
 struct RewriteFile {

@@ -22,13 +22,23 @@ std::string parse_digest(Scanner& in) {
   return std::string(word);
 }
 
+SearchEffort parse_effort(Scanner& in) {
+  const std::int64_t milliseconds = in.number_between(0, std::numeric_limits<std::int64_t>::max());
+  in.expect("ms");
+  return {milliseconds, in.accept("converged")};
+}
+
 class Parser {
  public:
   explicit Parser(RewriteFile& file) : file_(file) {}
 
   void read(std::string_view line, int number) {
     Scanner in(line);
-    if (in.accept("#")) {
+    if (group_ != nullptr && step_ == nullptr && in.accept("#: searched ")) {
+      const std::string function(in.word());
+      group_->searched[function] = parse_effort(in);
+      in.expect_end();
+    } else if (in.accept("#")) {
       if (step_ != nullptr) step_->notes.emplace_back(in.rest());
     } else if (line.starts_with("<<<<<<<")) {
       throw InputError("it holds a merge conflict; take either side and run optimize again");
@@ -87,9 +97,7 @@ class Parser {
       group_->settings = parse_settings(in.rest());
       has_options_ = true;
     } else if (keyword == "effort") {
-      group_->effort = in.number_between(0, std::numeric_limits<std::int64_t>::max());
-      in.expect("ms");
-      group_->converged = in.accept("converged");
+      group_->effort = parse_effort(in);
     } else if (keyword == "loaded-on") {
       group_->kernels.emplace_back(in.rest());
     } else if (keyword == "banned") {

@@ -51,6 +51,8 @@ class Progress {
 
   /// Compiled slots whose instructions, and those made from them, no step may replace.
   std::set<std::uint32_t> banned;
+  /// Whether the proposers have been over all of it at least once.
+  bool was_swept = false;
 
  private:
   Progress() = default;

@@ -25,6 +25,7 @@ class Sweep {
       // What now stands here, and just after, may be open to more.
       at = std::min(at + 2, progress_.view().code().size());
     }
+    progress_.was_swept |= depth_ != Depth::Remembered && !worker_.stop.stop_requested();
     return changed;
   }
 

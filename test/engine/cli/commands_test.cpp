@@ -90,6 +90,20 @@ TEST_F(Commands, ASecondRunSearchesOnlyWithMoreTime) {
   EXPECT_GT(optimize(example("router"), {"--time", "1.5"})["search"]["enumerated_candidates"], 0);
 }
 
+TEST_F(Commands, TheMergingJobGoesOnWithoutALostOrDamagedShard) {
+  const json shard = optimize(example("tracer"), {"--shard", "1/2"});
+  const std::string text = read_text_file(path("steps"));
+  fs::rename(path("steps"), path("first"));
+  write_file(path("short"), text.substr(0, text.size() / 2));
+  const json merged =
+      optimize(example("tracer"), {"--time", "0", "--reuse", path("lost"), path("short"), path("first")});
+  EXPECT_THAT(merged["warnings"].get<Words>(), testing::ElementsAre(HasSubstr("lost"), HasSubstr("short:")));
+  EXPECT_LT(merged["totals"]["slots_after"], merged["totals"]["slots_before"]);
+  EXPECT_EQ(merged["totals"], shard["totals"]);
+  EXPECT_LT(shard["search"]["functions"], merged["search"]["functions"]);
+  EXPECT_EQ(merged["search"]["functions_visited"], shard["search"]["functions"]);
+}
+
 TEST_F(Commands, WhereNothingChangesTheOutputIsTheInput) {
   for (const Words& flags : {Words{"--time", "0"}, Words{"--exclude", "xdp*"}}) {
     std::ignore = optimize(example("router"), flags);
@@ -168,7 +182,7 @@ TEST_F(Commands, ABadFlagIsNamed) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
       {"--time", "soon", "seconds"},         {"--isa", "v9", "v1, v2"},        {"--isa", "v4", "--min-kernel 6.6"},
       {"--allow", "all", "atomic-add"},      {"--min-kernel", "five", "5.10"}, {"--exclude", "nothing", "matches"},
-      {"--resizable-map", "nothing", "map"}, {"--goal", "fame", "latency"}};
+      {"--resizable-map", "nothing", "map"}, {"--goal", "fame", "latency"},    {"--shard", "0/2", "from 1 to N"}};
   for (const auto& [flag, value, cause] : cases)
     expect_bad_input({"optimize", example("router"), "-o", path("never.o"), flag, value}, flag, cause);
   expect_bad_input({"optimize", example("router"), "-o", path("never.o"), "--report", example("router")},

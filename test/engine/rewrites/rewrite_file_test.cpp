@@ -60,6 +60,16 @@ TEST(RewriteFile, ReadsVersion1AndWritesItBack) {
   EXPECT_EQ(cut.stack, stack_bytes(488, 16));
 }
 
+TEST(RewriteFile, AFunctionMayHaveHadMoreEffortThanItsGroup) {
+  const std::string text = with("  loaded-on", "  #: searched parse 9000 ms converged\n  loaded-on");
+  RewriteFile file = RewriteFile::parse(text, "f");
+  GroupRecord& group = file.groups.at(0);
+  EXPECT_EQ(group.effort_on("parse"), (SearchEffort{9000, true}));
+  EXPECT_EQ(group.effort_on("filter"), (SearchEffort{2500, true}));
+  group.set_efforts({{"filter", {2500, true}}, {"parse", {9000, true}}});
+  EXPECT_EQ(file.text(), text);
+}
+
 TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
       {"", "f:1:", "empty"},
