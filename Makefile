@@ -7,12 +7,13 @@ BENCH_ARGS ?=
 IMAGE ?= localhost/bpftrim
 # To lint a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
 TIDY_FILES ?= $(shell find engine test -name '*.cpp' | sort)
-FORMAT_FILES = $(shell find engine test examples -name '*.cpp' -o -name '*.h' -o -name '*.c' | sort)
+FORMAT_FILES = $(shell find engine test examples -name node_modules -prune -o \( -name '*.cpp' -o -name '*.h' -o -name '*.c' \) -print | sort)
 
 EXAMPLES := $(patsubst examples/%.c,build/examples/%.o,$(wildcard examples/*.bpf.c))
 BPF_CFLAGS := -target bpf -O2 -g -mcpu=v3 -Wall -Werror -fdebug-compilation-dir=. \
               -idirafter /usr/include/$(shell uname -m)-linux-gnu
 NODE_MODULES := node_modules/.package-lock.json
+RECIPE_MODULES := test/recipes/$(NODE_MODULES)
 CMAKE_BUILD := cmake --build build --parallel $(JOBS)
 
 # With paths relative to this, a clone in another folder finds the same objects in the compiler cache.
@@ -58,7 +59,7 @@ test-engine: packages-test build-all
 	ctest --test-dir build --output-on-failure --no-tests=error
 	@sed -n '/: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log | sort -u
 
-test-action: $(NODE_MODULES) examples build
+test-action: packages-recipes $(NODE_MODULES) $(RECIPE_MODULES) examples build
 	npm test --silent
 
 test-image: image build/examples/firewall.bpf.o
@@ -88,6 +89,9 @@ clean:
 
 $(NODE_MODULES): package.json package-lock.json | packages-npm
 	npm ci --no-audit --no-fund --loglevel=error
+
+$(RECIPE_MODULES): test/recipes/package.json test/recipes/package-lock.json | packages-npm
+	cd test/recipes && npm ci --no-audit --no-fund --loglevel=error
 
 packages-%:
 	@scripts/install-packages.sh $*

@@ -1,5 +1,5 @@
 export default {
-  roots: ['<rootDir>/src', '<rootDir>/test/action'],
+  roots: ['<rootDir>/src', '<rootDir>/test/action', '<rootDir>/test/recipes'],
   testMatch: ['**/*.test.ts'],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['ts-jest', { useESM: true }] },

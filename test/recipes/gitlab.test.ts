@@ -1,0 +1,140 @@
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+import { afterEach, beforeEach, expect } from '@jest/globals';
+
+import { REPOSITORY } from '../action/support/workspace';
+import { artifact, ArtifactServer, clearCache, createProject, pipeline } from './support/gitlab';
+import { ENGINE, type Outcome, run, succeeds, testWith } from './support/tools';
+
+interface OptimizeReport {
+  totals: { slots_before: number; slots_after: number };
+  objects: { slots_before: number; slots_after: number }[];
+}
+
+const NEEDS = { rsync: succeeds('rsync --version'), curl: succeeds('curl --version') };
+const test = testWith(NEEDS);
+const shardTest = testWith({ ...NEEDS, '--shard': succeeds(`'${ENGINE}' optimize --help | grep -e --shard`) });
+const GATE = '--needs bpftrim-check';
+
+let root: string;
+let gitlab: ArtifactServer;
+
+// Not useWorkspace: gitlab-ci-local does not quote its paths.
+beforeEach(async () => {
+  root = fs.mkdtempSync(path.join(os.tmpdir(), 'bpftrim-gitlab-'));
+  fs.mkdirSync(path.join(root, 'project/source'), { recursive: true });
+  process.chdir(path.join(root, 'project'));
+  gitlab = new ArtifactServer();
+  await gitlab.start();
+});
+afterEach(() => {
+  gitlab.stop();
+  process.chdir(REPOSITORY);
+  fs.rmSync(root, { recursive: true });
+});
+
+/** Compiles the recipes' small program under another name, with `padding` more calls. */
+async function compile(name: string, padding = 0): Promise<void> {
+  const source = fs.readFileSync(path.join(REPOSITORY, 'examples/builds/counter.bpf.c'), 'utf8');
+  const grown = source.replace('  struct flow flow', `${'  bpf_ktime_get_ns();\n'.repeat(padding)}$&`);
+  fs.writeFileSync('../program.c', grown.replace('int count(', `int ${name}(`));
+  await run(`clang-19 -target bpf -O2 -g -idirafter /usr/include/$(uname -m)-linux-gnu -c ../program.c \
+    -o source/${name}.bpf.o`);
+}
+
+function passed({ status, log }: Outcome): string {
+  if (status !== 0) throw new Error(log);
+  return log;
+}
+
+function optimizeReport(): OptimizeReport {
+  return JSON.parse(
+    fs.readFileSync(artifact('bpftrim-optimize', 'bpftrim-out/optimize.json'), 'utf8'),
+  ) as OptimizeReport;
+}
+
+function junit(): string {
+  return fs.readFileSync(artifact('bpftrim-check', 'bpftrim-out/check.xml'), 'utf8');
+}
+
+test('a push leaves proved objects, and later pipelines start from its steps', async () => {
+  await compile('count');
+  await createProject();
+  passed(await pipeline(gitlab.push()));
+  gitlab.keep('main');
+  const first = optimizeReport();
+  expect(first.totals.slots_after).toBeLessThan(first.totals.slots_before);
+  expect(junit()).toContain('<testcase');
+  const out = artifact('bpftrim-optimize', 'bpftrim-out');
+  await run(`bpftrim verify source/count.bpf.o ${out}/objects/count.bpf.o --rewrites ${out}/bpftrim.rewrites`);
+
+  // With no time to search, a gain can only come from the cache, and then from the target branch's artifacts.
+  passed(await pipeline({ ...gitlab.push(), BPFTRIM_TIME: '0' }, '--needs bpftrim-optimize'));
+  expect(optimizeReport().totals).toEqual(first.totals);
+  clearCache();
+  const log = passed(await pipeline({ ...gitlab.mergeRequest(), BPFTRIM_TIME: '0' }));
+  expect(log).toContain('The baseline is the report of the last successful pipeline on main.');
+  expect(optimizeReport().totals).toEqual(first.totals);
+});
+
+test("growth over the target branch's report fails the gate, with JUnit", async () => {
+  const target = 'release/1.0+#2';
+  await compile('count');
+  await createProject();
+  passed(await pipeline(gitlab.push(), GATE));
+  gitlab.keep(target);
+  gitlab.accessToken = 'read-api';
+
+  await compile('count', 10);
+  const { status, log } = await pipeline({ ...gitlab.mergeRequest(target), BPFTRIM_API_TOKEN: 'read-api' }, GATE);
+  expect(log).toMatch(/FAIL +bpftrim-check/);
+  expect(status).toBe(1);
+  expect(junit()).toMatch(/<failure[^>]*instructions/);
+});
+
+test('having no baseline is said, and only budgets on growth give way', async () => {
+  await compile('count');
+  await createProject();
+  const log = passed(await pipeline(gitlab.mergeRequest(), GATE));
+  expect(log).toContain('There is no baseline (HTTP 404)');
+  expect(log).toMatch(/WARN +bpftrim-baseline/);
+  expect(log).toContain('budgets on growth only warn');
+
+  fs.writeFileSync('bpftrim.yml', 'version: 1\nbudgets:\n  - instructions: 10\n');
+  expect((await pipeline(gitlab.mergeRequest(), GATE)).log).toMatch(/FAIL +bpftrim-check/);
+});
+
+test('an outage does not open the gate', async () => {
+  await createProject();
+  gitlab.failure = 502;
+  const { log } = await pipeline(gitlab.mergeRequest(), 'bpftrim-baseline');
+  expect(log).toContain('GitLab did not deliver the baseline (HTTP 502)');
+  // The exit code of gitlab-ci-local does not heed `exit_codes`, but its verdict on the job does.
+  expect(log).toMatch(/FAIL +bpftrim-baseline/);
+});
+
+test("the pipeline is held to GitLab's schema", async () => {
+  await createProject({ more: { 'bpftrim-check': { artifacts: { when: 'sometimes' } } } });
+  const { status, log } = await pipeline(gitlab.push(), '--list');
+  expect(log).toMatch(/artifacts\.when|'when'/);
+  expect(status).toBe(1);
+});
+
+shardTest('the merging job has the gains of every shard, and a lost shard costs only its own', async () => {
+  await compile('count');
+  await compile('tally', 1);
+  await createProject({ shardInputs: { shards: 2, 'merge-time-budget': 0 } });
+  const improved = (): boolean[] => optimizeReport().objects.map((each) => each.slots_after < each.slots_before);
+
+  passed(await pipeline(gitlab.push()));
+  expect(improved()).toEqual([true, true]);
+
+  clearCache();
+  const template = 'ci/bpftrim-shards.gitlab-ci.yml';
+  const text = fs.readFileSync(template, 'utf8');
+  fs.writeFileSync(template, text.replace('  script:\n', '$&    - test "$CI_NODE_INDEX" != 2\n'));
+  expect(passed(await pipeline(gitlab.push()))).toMatch(/WARN +bpftrim-shard.*2\/2/);
+  expect(improved().sort()).toEqual([false, true]);
+});
