@@ -10,13 +10,15 @@ permissions:
   contents: read
 
 env:
-  IMAGE: REGISTRY/OWNER/bpftrim:VERSION
+  # If this is empty, the image is built from SOURCE, which takes minutes.
+  IMAGE: ''
+  SOURCE: https://github.com/OWNER/bpftrim.git#main
   # Must leave the objects as compiled, without `bpftrim apply`.
   BUILD: make
   # Shell patterns, separated by spaces.
   OBJECTS: build/*.bpf.o
+  # From the repository's root, with no slash at the end.
   OUTPUT_DIR: bpftrim-out
-  REWRITES: bpftrim-out/bpftrim.rewrites
 
 defaults:
   run:
@@ -35,6 +37,15 @@ jobs:
           lfs: true
           persist-credentials: false
 
+      - name: Install the image
+        run: |
+          if [[ -n $IMAGE ]]; then
+            docker pull --quiet "$IMAGE"
+            docker tag "$IMAGE" bpftrim
+          else
+            docker build --tag bpftrim --file docker/Dockerfile "$SOURCE"
+          fi
+
       - name: Install the compiler
         run: sudo apt-get update && sudo apt-get install --yes clang libbpf-dev
 
@@ -52,9 +63,10 @@ jobs:
       - name: Verify
         run: |
           proposed=$RUNNER_TEMP/proposed
+          rewrites=$OUTPUT_DIR/bpftrim.rewrites
           bpftrim() {
-            docker run --rm --network none --user "$(id -u):$(id -g)" --workdir "$PWD" \
-              --volume "$PWD:$PWD:ro" --volume "$RUNNER_TEMP:$RUNNER_TEMP" "$IMAGE" "$@" < /dev/null
+            docker run --rm --pull never --network none --user "$(id -u):$(id -g)" --workdir "$PWD" \
+              --volume "$PWD:$PWD:ro" --volume "$RUNNER_TEMP:$RUNNER_TEMP" bpftrim "$@" < /dev/null
           }
           status=0
           refuse() {
@@ -77,17 +89,17 @@ jobs:
           }
 
           # Proves the steps for all objects, also for those that the pull request does not hold.
-          bpftrim apply "${originals[@]}" --rewrites "$proposed/$REWRITES" -o "$RUNNER_TEMP/applied/"
+          bpftrim apply "${originals[@]}" --rewrites "$proposed/$rewrites" -o "$RUNNER_TEMP/applied/"
 
           while IFS= read -r -d '' file; do
             original=$(original_of "$file")
             if [[ -L $proposed/$file ]]; then
               refuse "$file" 'is a symbolic link.'
-            elif [[ $file == "$REWRITES" || ($file == "$OUTPUT_DIR"/* && ! -e $proposed/$file) ]]; then
+            elif [[ $file == "$rewrites" || ($file == "$OUTPUT_DIR"/* && ! -e $proposed/$file) ]]; then
               continue
             elif [[ -z $original ]]; then
               refuse "$file" 'is changed, and is neither the rewrite file nor an object of the build.'
-            elif ! bpftrim verify "$original" "$proposed/$file" --rewrites "$proposed/$REWRITES"; then
+            elif ! bpftrim verify "$original" "$proposed/$file" --rewrites "$proposed/$rewrites"; then
               refuse "$file" 'is not proved to be what the rewrite file makes of the rebuilt original.'
             fi
           done < "$RUNNER_TEMP/changed"

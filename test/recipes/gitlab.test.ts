@@ -6,16 +6,14 @@ import { afterEach, beforeEach, expect } from '@jest/globals';
 
 import { REPOSITORY } from '../action/support/workspace';
 import { artifact, ArtifactServer, clearCache, createProject, pipeline } from './support/gitlab';
-import { ENGINE, type Outcome, run, succeeds, testWith } from './support/tools';
+import { type Outcome, run, succeeds, testWith } from './support/tools';
 
 interface OptimizeReport {
   totals: { slots_before: number; slots_after: number };
   objects: { slots_before: number; slots_after: number }[];
 }
 
-const NEEDS = { rsync: succeeds('rsync --version'), curl: succeeds('curl --version') };
-const test = testWith(NEEDS);
-const shardTest = testWith({ ...NEEDS, '--shard': succeeds(`'${ENGINE}' optimize --help | grep -e --shard`) });
+const test = testWith({ rsync: succeeds('rsync --version'), curl: succeeds('curl --version') });
 const GATE = '--needs bpftrim-check';
 
 let root: string;
@@ -122,7 +120,7 @@ test("the pipeline is held to GitLab's schema", async () => {
   expect(status).toBe(1);
 });
 
-shardTest('the merging job has the gains of every shard, and a lost shard costs only its own', async () => {
+test('the merging job has the gains of every shard, and a lost shard costs only its own', async () => {
   await compile('count');
   await compile('tally', 1);
   await createProject({ shardInputs: { shards: 2, 'merge-time-budget': 0 } });

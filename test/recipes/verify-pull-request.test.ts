@@ -10,7 +10,7 @@ import { REPOSITORY, useWorkspace, writeFile } from '../action/support/workspace
 import { attempt, ENGINE, type Environment, type Outcome, PATH_WITH_ENGINE, run } from './support/tools';
 
 interface Workflow {
-  env: Environment & { REWRITES: string };
+  env: Environment;
   permissions: unknown;
   jobs: { verify: { steps: { name?: string; run?: string; with?: { 'fetch-depth': number } }[] } };
 }
@@ -18,7 +18,7 @@ interface Workflow {
 const workflow = YAML.parse(
   fs.readFileSync(path.join(REPOSITORY, 'examples/workflows/verify-pull-request.yml'), 'utf8'),
 ) as Workflow;
-const { REWRITES } = workflow.env;
+const REWRITES = 'bpftrim-out/bpftrim.rewrites';
 const TRACKED = 'build/counter.bpf.o';
 const UNTRACKED = 'bpftrim-out/counter.bpf.o';
 
@@ -31,7 +31,7 @@ const MAKEFILE = `${TRACKED}: counter.bpf.c
 // Runs the engine in place of the image, and refuses a path that the container would not see.
 const DOCKER = `#!/bin/bash
 mounts=()
-while [[ $1 != "$IMAGE" ]]; do
+while [[ $1 != bpftrim ]]; do
   [[ $1 != --volume ]] || mounts+=("\${2%%:*}")
   shift || exit 125
 done
@@ -46,15 +46,20 @@ exec '${ENGINE}' "$@"
 
 useWorkspace();
 
+// Of the first search, which spares the later ones.
+let foundSteps: string | undefined;
+
 /** Commits a project to main, and leaves in the working directory what the bot would commit, with `object` as result. */
 async function propose(object: string): Promise<void> {
   fs.copyFileSync(path.join(REPOSITORY, 'examples/builds/counter.bpf.c'), 'counter.bpf.c');
   writeFile('Makefile', MAKEFILE);
   writeFile('.gitignore', object === TRACKED ? '' : '/build/\n');
   await run(`make && git init --quiet --initial-branch main && git add . && git commit --quiet -m Start
-    git checkout --quiet -b bpftrim/optimize && mkdir bpftrim-out
-    bpftrim optimize ${TRACKED} -o ${object} --rewrites ${REWRITES} --time 0.5 --kernel none`);
-  expect(fs.readFileSync(REWRITES, 'utf8')).toContain('  step ');
+    git checkout --quiet -b bpftrim/optimize && mkdir bpftrim-out`);
+  if (foundSteps) writeFile(REWRITES, foundSteps);
+  await run(`bpftrim optimize ${TRACKED} -o ${object} --rewrites ${REWRITES} --time 3 --kernel none`);
+  foundSteps = fs.readFileSync(REWRITES, 'utf8');
+  expect(foundSteps).toContain('  step ');
 }
 
 /** Commits the working directory as the pull request, and runs the job on it. `onMain` changes the base meanwhile. */
@@ -73,7 +78,7 @@ async function verify(onMain = 'true'): Promise<Outcome> {
     PATH: `${path.resolve('../bin')}:${PATH_WITH_ENGINE}`,
   };
   let outcome: Outcome = { status: null, log: '' };
-  for (const step of steps.filter(({ name }) => name !== 'Install the compiler')) {
+  for (const step of steps.filter(({ name }) => !name?.startsWith('Install'))) {
     outcome = await attempt(step.run ?? '', environment);
     if (outcome.status !== 0) break;
   }

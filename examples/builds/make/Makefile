@@ -3,6 +3,7 @@
 #   make            builds build/counter
 #   make optimize   searches, and writes the steps to bpftrim.rewrites. Commit that file.
 
+REWRITES ?= bpftrim.rewrites
 BPFTRIM ?= bpftrim
 BPFTOOL ?= bpftool
 CLANG ?= clang
@@ -27,15 +28,15 @@ $(OBJECTS): build/%.bpf.o: ../%.bpf.c
 	@mkdir -p $(@D)
 	$(CLANG) $(BPF_CFLAGS) -c $< -o $@
 
-$(TRIMMED): build/trimmed/%.bpf.o: build/%.bpf.o bpftrim.rewrites | require-bpftrim
+$(TRIMMED): build/trimmed/%.bpf.o: build/%.bpf.o $(REWRITES) | require-bpftrim
 	@mkdir -p $(@D)
-	$(BPFTRIM) apply $< --rewrites bpftrim.rewrites -o $@
+	$(BPFTRIM) apply $< --rewrites $(REWRITES) -o $@
 
 $(SKELETONS): build/%.skel.h: build/trimmed/%.bpf.o
 	$(BPFTOOL) gen skeleton $< name $* > $@
 
 optimize: $(OBJECTS) | require-bpftrim
-	$(BPFTRIM) optimize $^ --rewrites bpftrim.rewrites -o build/searched/ $(OPTIMIZE_FLAGS)
+	$(BPFTRIM) optimize $^ --rewrites $(REWRITES) -o build/searched/ $(OPTIMIZE_FLAGS)
 
 require-bpftrim:
 	@command -v $(firstword $(BPFTRIM)) > /dev/null || \

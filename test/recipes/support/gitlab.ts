@@ -40,7 +40,7 @@ export async function createProject({ inputs, shardInputs, more }: Project = {})
     const checkOptions = `${String(entry.inputs['check-options'])} ${KERNEL}`;
     Object.assign(
       entry.inputs,
-      { 'time-budget': 1, 'check-options': checkOptions, 'optimize-options': KERNEL },
+      { 'time-budget': 2, 'check-options': checkOptions, 'optimize-options': KERNEL },
       inputs,
     );
   }
