@@ -40,6 +40,10 @@ Json program_json(const OptimizeReport::Program& program, const std::vector<Name
   return json;
 }
 
+Json milestone_json(const OptimizeReport::Milestone& milestone) {
+  return {{"seconds", milestone.seconds}, {"slots", milestone.slots}};
+}
+
 Json unwalked_json(const UnwalkedCode& code) {
   const auto line_json = [](const SourceLine& line) {
     return Json{{"file", line.file}, {"line", line.line}, {"text", line.text}};
@@ -82,7 +86,8 @@ std::string to_json(const OptimizeReport& report) {
                                  {"chain_candidates", effort.chain_candidates},
                                  {"chain_processor_seconds", effort.chain_seconds},
                                  {"solver_queries", effort.solver_queries},
-                                 {"cache_hits", effort.cache_hits}}},
+                                 {"cache_hits", effort.cache_hits},
+                                 {"course", array_of(effort.course, milestone_json)}}},
                                {"totals", slot_totals(report.objects)},
                                {"objects", array_of(report.objects, [&](const auto& file) {
                                   return with_programs(change_json(file), file, report.kernels);

@@ -82,8 +82,10 @@ class Run {
   }
 
   bool observe(std::string_view phase, Seconds spent) {
-    interrupted_ |= observer_(
-        {phase, (options_.time - left_ + spent).count(), slots_before_, slots_at_start_ - counters_.slots_saved});
+    const ProgressNote note{phase, (options_.time - left_ + spent).count(), slots_before_,
+                            slots_at_start_ - counters_.slots_saved};
+    effort_.mark(note.seconds, note.slots_now);
+    interrupted_ |= observer_(note);
     return interrupted_;
   }
 
@@ -222,6 +224,8 @@ class Run {
     std::ranges::stable_sort(result.rewrites.groups, {}, &GroupRecord::object);
 
     effort_.search_seconds = (options_.time - left_).count();
+    count_slots();
+    effort_.course.push_back({effort_.search_seconds, slots_at_start_});
     effort_.enumerated = counters_.enumerated;
     effort_.chain_candidates = counters_.chain_candidates;
     effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;

@@ -26,6 +26,12 @@ void judge(OptimizeReport::Program& program, const Function& function, bool was_
 
 }  // namespace
 
+void OptimizeReport::Effort::mark(double seconds, int slots) {
+  constexpr double kSpacing = 1.1;
+  if (course.empty() || (slots != course.back().slots && seconds >= course.back().seconds * kSpacing))
+    course.push_back({seconds, slots});
+}
+
 std::string_view name_of(Status status) {
   constexpr std::array<std::string_view, 5> kNames{"optimized", "unchanged", "rescued", "unchecked", "excluded"};
   return kNames.at(static_cast<std::size_t>(status));

@@ -68,6 +68,10 @@ struct OptimizeReport {
     /// With the goal of latency, the time of each program that changed.
     std::vector<BenchResult> latency;
   };
+  struct Milestone {
+    double seconds = 0;
+    int slots = 0;
+  };
   struct Effort {
     double search_seconds = 0;
     double kernel_seconds = 0;
@@ -78,6 +82,11 @@ struct OptimizeReport {
     std::uint64_t solver_queries = 0;
     std::uint64_t cache_hits = 0;
     Coverage coverage;
+    /// The total size as the search went on. The last is the result.
+    std::vector<Milestone> course;
+
+    /// Adds to `course` if the size has changed, and the time has grown enough to keep the list short.
+    void mark(double seconds, int slots);
   };
 
   std::vector<File> objects;

@@ -70,6 +70,8 @@ TEST_F(Commands, OptimizeShrinksAndApplyAndVerifyAgree) {
     const Object result = Object::parse(read_file(path("out.o")), "out.o");
     for (const Function& function : result.functions()) slots += function.slots;
     EXPECT_EQ(report["totals"]["slots_after"], slots);
+    EXPECT_EQ(report["search"]["course"].front()["slots"], report["totals"]["slots_before"]);
+    EXPECT_EQ(report["search"]["course"].back()["slots"], slots);
 
     EXPECT_EQ(run({"apply", example(name), "--rewrites", path("steps"), "-o", path("again.o")}).code, 0);
     EXPECT_EQ(read_file(path("again.o")), read_file(path("out.o")));
