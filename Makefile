@@ -49,7 +49,7 @@ image:
 demo: packages-node examples build
 	@node scripts/demo.js $(DEMO_SECONDS)
 
-bench: examples configure
+bench: packages-bench examples configure
 	$(CMAKE_BUILD) --target bpftrim_bench
 	build/bpftrim_bench $(BENCH_ARGS)
 

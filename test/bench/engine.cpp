@@ -1,6 +1,9 @@
 #include "engine.h"
 
+#include <malloc.h>
+
 #include <chrono>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "support/command.h"
@@ -12,22 +15,53 @@ namespace {
 ProgramFigures figures_of(const nlohmann::json& program) {
   ProgramFigures figures{program.at("section"), program.value("slots_before", 0), program.value("slots_after", 0),
                          program.value("banned_slots", 0)};
-  for (const nlohmann::json& kernel : program.at("kernels")) {
+  for (const nlohmann::json& kernel : program.value("kernels", nlohmann::json::array())) {
     const nlohmann::json& verdict = kernel.contains("before") ? kernel.at("before") : kernel;
     figures.verdicts.push_back({verdict.at("loaded"), verdict.at("verified_instructions")});
   }
   return figures;
 }
 
+TimeFigures time_of(const nlohmann::json& timing) {
+  if (!timing.at("measured")) throw std::runtime_error(timing.at("reason"));
+  const nlohmann::json& change = timing.at("change");
+  return {timing.at("nanoseconds_before"),
+          change.at("nanoseconds"),
+          change.at("low"),
+          change.at("high"),
+          timing.at("verdict"),
+          timing.at("same_results")};
+}
+
+/// A child's peak memory starts from that of its parent, so the parent's has to come down first.
+void forget_own_peak() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << "5";
+}
+
+void read_search(const nlohmann::json& report, EngineRun& run) {
+  const nlohmann::json& search = report.at("search");
+  run.search_seconds = report.at("seconds").at("search");
+  run.kernel_seconds = report.at("seconds").at("kernels");
+  run.functions = search.at("functions");
+  run.functions_visited = search.at("functions_visited");
+  run.enumerated_candidates = search.at("enumerated_candidates");
+  run.chain_candidates = search.at("chain_candidates");
+  run.chain_seconds = search.at("chain_processor_seconds");
+  for (const nlohmann::json& point : search.at("course"))
+    run.course.emplace_back(point.at("seconds"), point.at("slots"));
+}
+
 }  // namespace
 
 EngineRun run_engine(const std::string& command, const Paths& objects, const std::string& flags,
-                     const std::filesystem::path& output) {
+                     const std::vector<std::string>& more) {
   std::vector<std::string> arguments{command, "--json"};
   arguments.insert(arguments.end(), objects.begin(), objects.end());
   for (const std::string_view flag : split(flags, ' ')) arguments.emplace_back(flag);
-  if (!output.empty()) arguments.insert(arguments.end(), {"-o", output});
+  arguments.insert(arguments.end(), more.begin(), more.end());
 
+  forget_own_peak();
   const auto start = std::chrono::steady_clock::now();
   const Finished finished = EngineProcess(arguments).wait();
   EngineRun run{.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
@@ -35,15 +69,16 @@ EngineRun run_engine(const std::string& command, const Paths& objects, const std
   if (finished.code > 1) throw std::runtime_error(finished.err);
 
   const nlohmann::json report = nlohmann::json::parse(finished.out);
+  run.slots_before = report.at("totals").value("slots_before", 0);
+  run.slots_after = report.at("totals").value("slots_after", 0);
   for (const nlohmann::json& object : report.at("objects")) {
-    for (const nlohmann::json& program : object.at("programs")) run.programs.push_back(figures_of(program));
+    std::vector<ProgramFigures>& programs = run.objects.emplace_back();
+    for (const nlohmann::json& program : object.value("programs", nlohmann::json::array()))
+      programs.push_back(figures_of(program));
+    for (const nlohmann::json& timing : object.value("latency", nlohmann::json::array()))
+      run.times.push_back(time_of(timing));
   }
-  if (command != "optimize") return run;
-  run.kernel_seconds = report.at("seconds").at("kernels");
-  run.slots_before = report.at("totals").at("slots_before");
-  run.slots_after = report.at("totals").at("slots_after");
-  run.chain_candidates = report.at("search").at("chain_candidates");
-  run.chain_seconds = report.at("search").at("chain_processor_seconds");
+  if (command == "optimize") read_search(report, run);
   return run;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,20 +23,40 @@ struct ProgramFigures {
   std::vector<Verdict> verdicts;
 };
 
+/// The measured time of a program, in nanoseconds, and the median change with its interval.
+struct TimeFigures {
+  double before = 0;
+  double change = 0;
+  double low = 0;
+  double high = 0;
+  std::string verdict;
+  bool same_results = true;
+};
+
 /// One run of the command line, as a user would make it.
 struct EngineRun {
   double seconds = 0;
-  double kernel_seconds = 0;
   double peak_mebibytes = 0;
   int slots_before = 0;
   int slots_after = 0;
+  /// The programs of each object.
+  std::vector<std::vector<ProgramFigures>> objects;
+  std::vector<TimeFigures> times;
+
+  // The rest is of `optimize` alone.
+  double search_seconds = 0;
+  double kernel_seconds = 0;
+  int functions = 0;
+  int functions_visited = 0;
+  double enumerated_candidates = 0;
   double chain_candidates = 0;
   double chain_seconds = 0;
-  std::vector<ProgramFigures> programs;
+  /// Seconds and slots.
+  std::vector<std::pair<double, int>> course;
 };
 
-/// `flags` are separated by blanks. Throws if the engine fails.
+/// `flags` are separated by blanks, and `more` are passed as they are. Throws if the engine fails.
 EngineRun run_engine(const std::string& command, const Paths& objects, const std::string& flags,
-                     const std::filesystem::path& output = {});
+                     const std::vector<std::string>& more = {});
 
 }  // namespace bpftrim

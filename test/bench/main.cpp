@@ -1,69 +1,137 @@
-// Prints the figures that the docs quote. Each part that lacks its input says so.
+// Prints the figures that the docs quote, each beside its target. A part that lacks its input says so.
 
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 
-#include "latency.h"
-#include "sets.h"
+#include "plot.h"
+#include "reliability.h"
+#include "run_time.h"
+#include "scaling.h"
+#include "sizes.h"
+#include "speed.h"
 #include "support/conformance.h"
+#include "support/files.h"
+#include "verified.h"
 
 namespace bpftrim {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
+constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",
+                                 "scaling",     "threads",  "latency",  "boot",       "timing"};
+
 struct Sources {
   fs::path k2;
   fs::path debian;
+  fs::path cilium;
   fs::path tables = BPFTRIM_SOURCE_DIR "/../shared/benchmarks";
+  fs::path plot = BPFTRIM_BINARY_DIR "/size-against-time.svg";
   std::vector<std::string> only;
-
-  [[nodiscard]] bool wants(const std::string& part, const fs::path& input = "/") const {
-    if (!only.empty() && std::ranges::count(only, part) == 0) return false;
-    if (!fs::exists(input))
-      fmt::print("\nSkipping {}: {}\n", part,
-                 input.empty() ? "no --" + part + " folder" : input.string() + " is missing");
-    return fs::exists(input);
-  }
 };
 
-void report_boots() {
-  fmt::print("\nFrom the start of `stats` to its verdict, with the kernel in the cache\n");
-  const Paths object{BPFTRIM_BINARY_DIR "/examples/firewall.bpf.o"};
-  for (const std::string kernel : {"5.10", "6.1", "6.12"}) {
-    run_engine("stats", object, "--kernel " + kernel);
-    fmt::print("{}: {:.1f} s\n", kernel, run_engine("stats", object, "--kernel " + kernel).seconds);
+class Benchmarks {
+ public:
+  explicit Benchmarks(Sources sources) : sources_(std::move(sources)) {
+    if (fs::exists(sources_.k2) && fs::exists(sources_.tables / "k2.tsv"))
+      k2_ = read_k2_programs(sources_.k2, sources_.tables / "k2.tsv");
   }
-}
 
-void report_all(const Sources& sources, const fs::path& scratch) {
-  if (sources.wants("conformance", sources.tables / "conformance.jsonl")) {
-    const ConformanceResult result = run_conformance(sources.tables / "conformance.jsonl");
+  void report() {
+    if (wants("conformance", fs::exists(sources_.tables / "conformance.jsonl"), "conformance.jsonl in --tables"))
+      report_conformance();
+    report_sets();
+    if (wants_k2("balancer")) report_balancer(balancer_among(k2_), trials_, card_);
+    if (wants("second-run")) report_second_runs(sets_, trials_, card_);
+    if (wants("verified")) report_verified(sets_, trials_, card_);
+    if (wants("plot")) write_plot();
+    if (wants("scaling")) report_scaling(card_);
+    if (wants("threads")) report_threads(examples_set(), card_);
+    if (wants_k2("threads")) report_threads({"xdp-balancer", {balancer_among(k2_).order}}, card_);
+    if (wants("latency")) report_run_times(k2_, card_);
+    if (wants("boot")) report_boots();
+    if (wants("timing")) report_bench_reliability();
+    card_.print();
+  }
+
+ private:
+  [[nodiscard]] bool is_named(std::string_view part) const { return std::ranges::count(sources_.only, part) > 0; }
+
+  [[nodiscard]] bool wants(std::string_view part, bool has_input = true, std::string_view input = "") const {
+    // These measure the sets that are named beside them, or else all.
+    const bool needs_sets = (is_named("second-run") || is_named("verified") || is_named("plot")) &&
+                            std::ranges::none_of(kSetParts, [&](const char* set) { return is_named(set); });
+    if (!sources_.only.empty() && !is_named(part) && !(needs_sets && std::ranges::count(kSetParts, part) > 0))
+      return false;
+    if (!has_input) fmt::print("\nSkipping {}: it needs {}\n", part, input);
+    return has_input;
+  }
+
+  [[nodiscard]] bool wants_k2(std::string_view part) const {
+    return wants(part, !k2_.empty(), "a --k2 folder, and k2.tsv in --tables");
+  }
+
+  void report_conformance() const {
+    const ConformanceResult result = run_conformance(sources_.tables / "conformance.jsonl");
     fmt::print("\nConformance vectors: {} of {} through the interpreter, {} through Z3\n", result.interpreter_passed,
                result.total, result.z3_passed);
   }
-  if (sources.wants("examples")) report_other_kernels("Examples", report_examples(scratch));
-  if (sources.wants("k2", sources.k2) && sources.wants("k2", sources.tables / "k2.tsv")) {
-    report_other_kernels("K2 set", report_k2_set(sources.k2, sources.tables / "k2.tsv", scratch));
-  }
-  if (sources.wants("debian", sources.debian))
-    report_other_kernels("Debian set", report_debian_set(sources.debian, scratch));
-  if (sources.wants("boot")) report_boots();
-  if (sources.wants("timing")) report_bench_reliability();
-}
 
-int run(int count, char** words, const fs::path& scratch) {
+  void report_sets() {
+    if (wants("examples")) report_total_cut(sets_.emplace_back(examples_set()), 7, trials_, card_);
+    for (const auto& [part, rules] : {std::pair("k2", RuleBook::K2), std::pair("k2-default", RuleBook::Default)}) {
+      if (!wants_k2(part)) continue;
+      sets_.push_back(k2_set(k2_, rules));
+      report_k2_set(k2_, rules, trials_, card_);
+    }
+    if (wants("debian", fs::exists(sources_.debian), "a --debian folder")) {
+      report_total_cut(sets_.emplace_back(debian_set(sources_.debian)), 11, trials_, card_);
+      fmt::print("check of the originals on the host kernel: {:.1f} s\n",
+                 run_engine("check", sets_.back().objects(), "--kernel host").seconds);
+    }
+    if (wants("lxc", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_total_cut(sets_.emplace_back(cilium_lxc_set(sources_.cilium)), 10, trials_, card_);
+    if (wants("host", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_large_object(sets_.emplace_back(cilium_host_set(sources_.cilium)), trials_, card_);
+  }
+
+  /// Of each set that has one, the run with the longest budget: that of its largest object.
+  void write_plot() {
+    std::vector<Curve> curves;
+    for (const ObjectSet& set : sets_) {
+      const Order& order = *std::ranges::max_element(set.orders, {}, &Order::seconds);
+      const std::string file = order.object.filename();
+      if (order.seconds >= 60)
+        curves.push_back({file == set.title ? file : fmt::format("{} ({})", file, set.title), trials_.of(order).run});
+    }
+    if (!wants("plot", !curves.empty(), "k2, k2-default, lxc or host")) return;
+    write_file(sources_.plot, plot_size_against_time(curves));
+    fmt::print("\nSize against time: {}\n", sources_.plot.string());
+  }
+
+  Sources sources_;
+  std::vector<K2Program> k2_;
+  /// Those that have been optimized.
+  std::vector<ObjectSet> sets_;
+  Trials trials_;
+  Scorecard card_;
+};
+
+int run_benchmarks(int count, char** words) {
   Sources sources;
+  std::vector<std::string> parts(kSetParts.begin(), kSetParts.end());
+  parts.insert(parts.end(), kOtherParts.begin(), kOtherParts.end());
   CLI::App app("bpftrim's benchmarks");
   app.add_option("--k2", sources.k2, "The folder with the objects of the K2 set");
   app.add_option("--debian", sources.debian, "The folder with the unpacked packages of the Debian set");
+  app.add_option("--cilium", sources.cilium, "The folder with Cilium's bpf_lxc.o and bpf_host.o");
   app.add_option("--tables", sources.tables, "The folder with k2.tsv and conformance.jsonl");
-  app.add_option("--only", sources.only, "Parts to run")
-      ->check(CLI::IsMember({"conformance", "examples", "k2", "debian", "boot", "timing"}));
+  app.add_option("--plot", sources.plot, "Where the plot of size against time goes");
+  app.add_option("--only", sources.only, "Parts to run")->check(CLI::IsMember(parts));
   CLI11_PARSE(app, count, words);
-  report_all(sources, scratch);
+  Benchmarks(std::move(sources)).report();
   return 0;
 }
 
@@ -71,14 +139,11 @@ int run(int count, char** words, const fs::path& scratch) {
 }  // namespace bpftrim
 
 int main(int count, char** words) {
-  int code = 1;
   try {
-    const auto scratch = std::filesystem::temp_directory_path() / fmt::format("bpftrim-bench-{}", getpid());
     setvbuf(stdout, nullptr, _IOLBF, 0);
-    code = bpftrim::run(count, words, scratch);
-    std::filesystem::remove_all(scratch);
+    return bpftrim::run_benchmarks(count, words);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
+    return 1;
   }
-  return code;
 }

@@ -1,25 +1,39 @@
 #pragma once
 
-#include "engine.h"
+#include "trials.h"
+
+// The sets of objects, with the budgets and rules that each is optimized under.
 
 namespace bpftrim {
 
-/// Each returns the results that it wrote below `scratch`, optimized with the host kernel, in the order of its inputs.
-struct Optimized {
-  Paths originals;
-  Paths results;
+struct ObjectSet {
+  std::string title;
+  std::vector<Order> orders;
+
+  [[nodiscard]] Paths objects() const;
+};
+
+struct K2Program {
+  std::string name;
+  int clang_slots = 0;
+  int k2_slots = 0;
+  std::string section;
+  /// Under the default rules.
+  Order order;
 };
 
 /// `table` lists the programs: name, slots from clang, slots after K2, and in its last two columns path and section.
-Optimized report_k2_set(const std::filesystem::path& folder, const std::filesystem::path& table,
-                        const std::filesystem::path& scratch);
+std::vector<K2Program> read_k2_programs(const std::filesystem::path& folder, const std::filesystem::path& table);
+const K2Program& balancer_among(const std::vector<K2Program>& programs);
 
+enum class RuleBook : std::uint8_t { Default, K2 };
+Order under(RuleBook rules, Order order);
+
+ObjectSet k2_set(const std::vector<K2Program>& programs, RuleBook rules);
 /// Takes every BPF object below `folder`, also from inside other files.
-Optimized report_debian_set(const std::filesystem::path& folder, const std::filesystem::path& scratch);
-
-Optimized report_examples(const std::filesystem::path& scratch);
-
-/// Loads originals and results on each stock kernel and on the host.
-void report_other_kernels(const std::string& title, const Optimized& set);
+ObjectSet debian_set(const std::filesystem::path& folder);
+ObjectSet examples_set();
+ObjectSet cilium_lxc_set(const std::filesystem::path& folder);
+ObjectSet cilium_host_set(const std::filesystem::path& folder);
 
 }  // namespace bpftrim

@@ -1,4 +1,4 @@
-#include "latency.h"
+#include "reliability.h"
 
 #include <fmt/core.h>
 
@@ -6,8 +6,7 @@
 #include <cmath>
 
 #include "isa/assembly.h"
-#include "isa/encoding.h"
-#include "object/elf_image.h"
+#include "synthetic.h"
 #include "traffic/comparison.h"
 
 namespace bpftrim {
@@ -22,17 +21,7 @@ Contestant chain_of(int length) {
   Code code = parse_code("r2 = *(u32 *)(r1 + 16); r2 |= 3; r0 = r2");
   code.insert(code.end(), length, make_alu(Alu::Mul, 8, 0, reg_operand(2)));
   code.insert(code.end(), {make_alu(Alu::And, 8, 0, imm_operand(1)), make_exit()});
-  const Bytes encoded = encode(code);
-
-  ElfImage image{
-      .header = {.e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-                 .e_type = ET_REL,
-                 .e_machine = EM_BPF,
-                 .e_version = EV_CURRENT},
-      .sections = {{}, {.name = "xdp", .type = SHT_PROGBITS, .flags = SHF_ALLOC | SHF_EXECINSTR, .data = encoded}},
-      .symbols = {{},
-                  {.name = "chain", .size = encoded.size(), .type = STT_FUNC, .binding = STB_GLOBAL, .section = 1}}};
-  return {Object::parse(write_elf(image), "chain.o")};
+  return {Object::parse(xdp_object({code}), "chain.o")};
 }
 
 int length_for_target(Kernel& kernel, const Workload& workload) {

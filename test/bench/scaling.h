@@ -1,0 +1,10 @@
+#pragma once
+
+#include "scorecard.h"
+
+namespace bpftrim {
+
+/// What ten times the code costs in everything but the search: as ten times the functions, and as one longer function.
+void report_scaling(Scorecard& card);
+
+}  // namespace bpftrim
