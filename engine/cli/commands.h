@@ -42,6 +42,9 @@ struct Arguments {
   std::vector<std::string> resizable_maps;
   std::uint64_t seed = 1;
 
+  std::filesystem::path frequencies;
+  std::string arch;
+
   std::filesystem::path base;
   std::vector<std::string> budgets;
   std::vector<std::string> warnings;
@@ -55,6 +58,8 @@ struct Arguments {
 ExitCode run_optimize(const Arguments& arguments);
 ExitCode run_apply(const Arguments& arguments);
 ExitCode run_verify(const Arguments& arguments);
+ExitCode run_verify_seccomp(const Arguments& arguments);
+ExitCode run_fuse_seccomp(const Arguments& arguments);
 ExitCode run_stats(const Arguments& arguments);
 ExitCode run_check(const Arguments& arguments);
 ExitCode run_bench(const Arguments& arguments);

@@ -226,9 +226,28 @@ class CommandLine {
     parser.add_option("-o,--output", arguments_.output, "The cost profile")->required()->type_name("COSTS.json");
   }
 
+  void add_fuse_seccomp(CLI::App& fuse) {
+    CLI::App& parser = add(fuse, "seccomp", "Make one decision tree of stacked seccomp filters, and prove it",
+                           "fuse seccomp runtime.bpf service.bpf -o fused.bpf", run_fuse_seccomp);
+    parser.add_option("filters", arguments_.objects, "Raw sock_filter arrays, in the order of their installation")
+        ->required()
+        ->type_name("FILTER.bpf");
+    parser.add_option("-o,--output", arguments_.output, "The result; OUT.1.bpf and so on if it takes several filters")
+        ->required()
+        ->type_name("OUT.bpf");
+    parser
+        .add_option("--frequencies", arguments_.frequencies, "Puts hot calls first: `strace -c`, or names and counts")
+        ->type_name("FILE")
+        ->check(not_empty());
+    parser.add_option("--arch", arguments_.arch, "Whose calls are counted; default: the most usual in the filters")
+        ->type_name("NAME")
+        ->check(not_empty());
+  }
+
   void add_fuse() {
     CLI::App& fuse = *app_.add_subcommand("fuse", "Make one program of several that run in a row");
     fuse.require_subcommand(0, 1);
+    add_fuse_seccomp(fuse);
   }
 
   CLI::App app_;

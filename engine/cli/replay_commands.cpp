@@ -6,6 +6,7 @@
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "pipeline/replay.h"
+#include "seccomp/filter.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -56,6 +57,7 @@ ExitCode run_apply(const Arguments& arguments) {
 }
 
 ExitCode run_verify(const Arguments& arguments) {
+  if (is_filter_file(arguments.objects.front())) return run_verify_seccomp(arguments);
   const std::vector<Input> inputs = read_inputs({arguments.objects.begin(), arguments.objects.end() - 1});
   const std::vector<fs::path> paths = output_paths(inputs, arguments.objects.back());
   Arguments all = arguments;

@@ -11,4 +11,5 @@ target_compile_definitions(bpftrim_bench PRIVATE BPFTRIM_SOURCE_DIR="${PROJECT_S
                                                  BPFTRIM_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_link_libraries(bpftrim_bench PRIVATE bpftrim_conformance bpftrim_pipeline CLI11::CLI11 GTest::gtest
                                             nlohmann_json::nlohmann_json)
+target_link_libraries(bpftrim_bench PRIVATE bpftrim_seccomp_rig)
 add_dependencies(bpftrim_bench bpftrim)

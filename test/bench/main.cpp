@@ -8,6 +8,7 @@
 #include "reliability.h"
 #include "run_time.h"
 #include "scaling.h"
+#include "seccomp_figures.h"
 #include "sizes.h"
 #include "speed.h"
 #include "support/conformance.h"
@@ -20,8 +21,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
-constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",
-                                 "scaling",     "threads",  "latency",  "boot",       "timing"};
+constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",   "scaling",
+                                 "threads",     "latency",  "boot",     "timing",     "seccomp"};
 
 struct Sources {
   fs::path k2;
@@ -53,6 +54,7 @@ class Benchmarks {
     if (wants("latency")) report_run_times(k2_, card_);
     if (wants("boot")) report_boots();
     if (wants("timing")) report_bench_reliability();
+    if (wants("seccomp")) report_seccomp(card_);
     card_.print();
   }
 
