@@ -72,7 +72,7 @@ class CaseSplitter {
     return known.contains(word) ? known.at(word) : WordRange{word};
   }
 
-  /// A word, and the first value of its upper case. Both cases hold a value. Nothing if the goal is small enough.
+  /// A word, and the first value of its upper case. Both cases hold a value. Nothing if no split pays.
   [[nodiscard]] std::optional<std::pair<Term, std::uint64_t>> split_for(const std::set<Term>& parts,
                                                                         const std::map<Term, WordRange>& known) const {
     constexpr std::size_t kFewEdges = 48;
@@ -88,7 +88,13 @@ class CaseSplitter {
     auto chosen = std::ranges::max_element(edges, {}, [](const auto& entry) { return entry.second.size(); });
     if (chosen == edges.end() || chosen->second.size() <= kFewEdges) return std::nullopt;
     const auto selector = std::ranges::find_if(selectors_, [&](Term word) { return edges.contains(word); });
-    if (selector != selectors_.end()) chosen = edges.find(*selector);
+    std::size_t all_edges = 0;
+    for (const auto& [word, own] : edges) all_edges += own.size();
+    if (selector != selectors_.end()) {
+      chosen = edges.find(*selector);
+    } else if (3 * chosen->second.size() < 2 * all_edges) {
+      return std::nullopt;  // The cases of several lists would multiply.
+    }
     return std::pair(chosen->first, *std::next(chosen->second.begin(), std::ssize(chosen->second) / 2));
   }
 

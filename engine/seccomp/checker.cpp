@@ -12,7 +12,6 @@
 
 #include <functional>
 #include <map>
-#include <ranges>
 #include <stdexcept>
 
 #include "seccomp/case_split.h"
@@ -60,17 +59,10 @@ class AnyCall {
       arrive(frontier, step.yes, terms_.both(when, taken), state);
       arrive(frontier, step.no, terms_.both(when, terms_.negate(taken)), state);
     }
-    return bounded(std::move(result));
+    return bounded(std::move(result), BPF_MAXINSNS);
   }
 
-  Word run(FilterChain chain) {
-    Word result = constant(SECCOMP_RET_ALLOW);
-    for (const Filter& filter : std::views::reverse(chain)) {
-      const Word own = run(filter);
-      result = choose(test(Cond::Gt, leniency(*this, result), leniency(*this, own)), own, result);
-    }
-    return result;
-  }
+  Word run(FilterChain chain) { return stricter(strictest(chain), constant(SECCOMP_RET_ALLOW)); }
 
   Term is_cached(FilterChain chain) {
     Term cached = test(Cond::Gt, constant(kCachedNumbers), field(kNumberField));
@@ -98,6 +90,17 @@ class AnyCall {
   };
   using Frontier = std::map<std::size_t, Arrival>;
 
+  Word stricter(const Word& older, const Word& newer) {
+    return choose(test(Cond::Gt, leniency(*this, newer), leniency(*this, older)), older, newer);
+  }
+
+  /// The newest of the results with the lowest action. Taking it by halves keeps the conditions of a long chain small.
+  Word strictest(FilterChain chain) {
+    if (chain.size() <= 1) return chain.empty() ? constant(SECCOMP_RET_ALLOW) : run(chain.front());
+    const Word older = strictest(chain.first(chain.size() / 2));
+    return stricter(older, strictest(chain.subspan(chain.size() / 2)));
+  }
+
   Term word_at(std::size_t index) { return zero_extend(terms_, terms_.variable(index), 4); }
 
   void add(Word& word, Term value, Term condition) {
@@ -107,9 +110,8 @@ class AnyCall {
   }
 
   /// The same word, with too many values folded into one term.
-  Word bounded(Word word) {
-    constexpr std::size_t kMostValues = 256;
-    if (word.size() > 1 && word.size() <= kMostValues) return word;
+  Word bounded(Word word, std::size_t most_values = 256) {
+    if (word.size() > 1 && word.size() <= most_values) return word;
     Term folded = word.begin()->first;
     for (const auto& [value, condition] : word) folded = terms_.select(condition, value, folded);
     return {{folded, Terms::kTrue}};
@@ -128,7 +130,7 @@ class AnyCall {
     Word result;
     for (const auto& [value, own] : yes) add(result, value, terms_.both(condition, own));
     for (const auto& [value, own] : no) add(result, value, terms_.both(terms_.negate(condition), own));
-    return bounded(std::move(result));
+    return result;
   }
 
   void arrive(Frontier& frontier, std::size_t at, Term when, const FilterState<Word>& state) {
@@ -137,7 +139,7 @@ class AnyCall {
     if (is_first) return;
     Arrival& all = entry->second;
     all.when = terms_.either(all.when, when);
-    for (std::size_t i = 0; i < state.size(); ++i) all.state[i] = choose(when, state[i], all.state[i]);
+    for (std::size_t i = 0; i < state.size(); ++i) all.state[i] = bounded(choose(when, state[i], all.state[i]));
   }
 
   /// The witness as a call, with zero in each word that can be zero.
