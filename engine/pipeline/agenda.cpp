@@ -78,4 +78,11 @@ Coverage Agenda::coverage() const {
   return coverage;
 }
 
+bool Agenda::has_rest_converged() const {
+  return std::ranges::all_of(share_, [&](const auto& each) {
+    const auto& [work, index] = each;
+    return !work->functions.contains(index) || is_open(*work, index) || history_.effort_on(*work, index).converged;
+  });
+}
+
 }  // namespace bpftrim

@@ -29,6 +29,8 @@ class Agenda {
   [[nodiscard]] std::map<std::string, SearchEffort> efforts_on(const GroupWork& work, bool had_whole_time,
                                                                bool converged) const;
   [[nodiscard]] Coverage coverage() const;
+  /// Whether the functions that are not open are so because their search converged, and not for lack of time.
+  [[nodiscard]] bool has_rest_converged() const;
 
  private:
   [[nodiscard]] bool is_ours(const GroupWork& work, std::size_t function) const;

@@ -89,9 +89,12 @@ void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile
   for (GroupWork& work : works) {
     for (auto& [index, progress] : work.functions)
       functions.emplace_back(&progress, &(pasts_[{&work, index}] = {.offers = {Offer{}}}));
-    for (const RewriteFile& file : files) {
-      const GroupRecord* record = file.find(work.group().fingerprint, work.input().name);
-      const bool is_own = &file == &files.front();
+  }
+  for (const RewriteFile& file : files) {
+    const RecordIndex records(file);
+    const bool is_own = &file == &files.front();
+    for (GroupWork& work : works) {
+      const GroupRecord* record = records.find(work.group().fingerprint, work.input().name);
       if (record == nullptr) continue;
       if (record->settings == work.settings()) {
         collect_offers(work, file, *record, is_own);
@@ -143,13 +146,17 @@ std::vector<std::string> History::warnings() const {
 }
 
 std::vector<GroupRecord> records_to_keep(const RewriteFile& file, const std::vector<Input>& inputs) {
+  std::map<std::pair<const Input*, std::string_view>, const Group*> groups;
+  for (const Input& input : inputs) {
+    for (const Group& group : input.groups) groups[{&input, group.name}] = &group;
+  }
   std::vector<GroupRecord> kept;
   for (const GroupRecord& old : file.groups) {
     const auto replaces = [&](const Input& input) {
-      return old.is_for(input.name) && std::ranges::none_of(input.groups, [&](const Group& group) {
-               return group.name == old.name && group.fingerprint != old.input &&
-                      compiled_digest(input, group) == old.result;
-             });
+      if (!old.is_for(input.name)) return false;
+      const auto same = groups.find({&input, old.name});
+      return same == groups.end() || same->second->fingerprint == old.input ||
+             compiled_digest(input, *same->second) != old.result;
     };
     if (std::ranges::none_of(inputs, replaces)) kept.push_back(old);
   }

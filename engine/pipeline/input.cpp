@@ -94,10 +94,17 @@ Object Input::with_code(const std::map<std::size_t, Code>& bodies) const {
   return Object::parse(object.with_code(bodies), path.string() + " (optimized)");
 }
 
+std::optional<std::size_t> Input::find_in(const Object& changed, std::size_t index) const {
+  const std::vector<Function>& functions = changed.functions();
+  if (index < functions.size() && functions[index].name == function(index).name) return index;
+  const auto same = std::ranges::find(functions, function(index).name, &Function::name);
+  return same == functions.end() ? std::nullopt : std::optional<std::size_t>(same - functions.begin());
+}
+
 std::size_t Input::index_in(const Object& changed, std::size_t index) const {
-  const auto same = std::ranges::find(changed.functions(), function(index).name, &Function::name);
-  if (same == changed.functions().end()) throw std::logic_error("an optimized object lacks one of its programs");
-  return same - changed.functions().begin();
+  const std::optional<std::size_t> found = find_in(changed, index);
+  if (!found) throw std::logic_error("an optimized object lacks one of its programs");
+  return *found;
 }
 
 std::vector<Input> read_inputs(const std::vector<fs::path>& paths) {

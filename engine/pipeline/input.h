@@ -40,6 +40,8 @@ struct Input {
   [[nodiscard]] Object with_code(const std::map<std::size_t, Code>& bodies) const;
   /// Where one of this input's functions is in such an object. Dropping the last call to a function can change how an
   /// object without symbols is divided into functions.
+  [[nodiscard]] std::optional<std::size_t> find_in(const Object& changed, std::size_t index) const;
+  /// The same for a program, which is always there.
   [[nodiscard]] std::size_t index_in(const Object& changed, std::size_t index) const;
 };
 

@@ -55,6 +55,7 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
     reached.insert(programs_[index].functions.begin(), programs_[index].functions.end());
   }
   for (GroupWork* work : groups_) {
+    for (const std::size_t function : work->group().functions) owners_[function] = work;
     std::erase_if(work->functions, [&](const auto& function) { return !reached.contains(function.first); });
   }
   std::map<std::size_t, Record> records = load(input.object, input.programs());
@@ -87,17 +88,10 @@ bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
   return false;
 }
 
-Progress* KernelCheck::progress_of(std::size_t function) const {
-  for (GroupWork* work : groups_) {
-    if (const auto found = work->functions.find(function); found != work->functions.end()) return &found->second;
-  }
-  return nullptr;
-}
+Progress& KernelCheck::progress_of(std::size_t function) const { return owners_.at(function)->functions.at(function); }
 
 void KernelCheck::freeze(std::size_t program) {
-  for (const std::size_t function : programs_.at(program).functions) {
-    for (GroupWork* work : groups_) work->freeze(function);
-  }
+  for (const std::size_t function : programs_.at(program).functions) owners_.at(function)->freeze(function);
 }
 
 KernelCheck::Version KernelCheck::current() const {
@@ -112,7 +106,7 @@ KernelCheck::Version KernelCheck::current() const {
 
 Object KernelCheck::build(const Version& version) const {
   std::map<std::size_t, Code> bodies;
-  for (const auto& [function, steps] : version) bodies[function] = progress_of(function)->code_after(steps);
+  for (const auto& [function, steps] : version) bodies[function] = progress_of(function).code_after(steps);
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
   return input_.with_code(bodies);
 }
@@ -175,7 +169,7 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, SearchMemo
     (is_acceptable(programs_.at(program), venue, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
-  retract(*progress_of(function), culprit, base[function], memory);
+  retract(progress_of(function), culprit, base[function], memory);
   return true;
 }
 
@@ -220,7 +214,7 @@ int KernelCheck::settle(SearchMemory& memory) {
     if (changed.empty()) break;
     const std::map<std::size_t, Record> records = load(build(now), changed);
     if (records.empty()) {
-      for (const auto& [function, steps] : now) progress_of(function)->truncate(steps_in(accepted_, function));
+      for (const auto& [function, steps] : now) progress_of(function).truncate(steps_in(accepted_, function));
       break;
     }
     for (const GroupWork* work : groups_) banned += judge(*work, records, memory);
@@ -236,7 +230,7 @@ void KernelCheck::survey() {
   const Version now = current();
   const Object result = now.empty() ? input_.object : build(now);
   WalkList list(input_, result);
-  for (const auto& [function, steps] : now) list.add(function, *progress_of(function));
+  for (const auto& [function, steps] : now) list.add(function, progress_of(function));
   // The last setups leave `.rodata` unknown, and mostly leave nothing for the others.
   for (std::size_t venue = venues(); venue-- > 0;) {
     std::vector<std::size_t> asked;

@@ -74,10 +74,12 @@ class KernelCheck {
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, SearchMemory& memory);
   bool ban_culprit(std::size_t program, std::size_t venue, SearchMemory& memory);
   void freeze(std::size_t program);
-  [[nodiscard]] Progress* progress_of(std::size_t function) const;
+  [[nodiscard]] Progress& progress_of(std::size_t function) const;
 
   const Input& input_;
   std::vector<GroupWork*> groups_;
+  /// The group of each function.
+  std::map<std::size_t, GroupWork*> owners_;
   const Kernels& kernels_;
   std::function<bool()> is_late_;
   std::vector<NamedSetup> setups_;

@@ -231,6 +231,7 @@ class Run {
     effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;
     effort_.solver_queries = memory_.verdicts.misses();
     effort_.cache_hits = memory_.verdicts.hits();
+    effort_.converged &= agenda_->has_rest_converged();
     effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
     result.report.shard = options_.shard;

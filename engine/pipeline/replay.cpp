@@ -81,9 +81,10 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
   std::vector<Replayed> results(inputs.size());
   std::deque<GroupWork> works;
   std::vector<Resumption> resumptions;
+  const RecordIndex records(file);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (const Group& group : inputs[i].groups) {
-      const GroupRecord* record = file.find(group.fingerprint, inputs[i].name);
+      const GroupRecord* record = records.find(group.fingerprint, inputs[i].name);
       if (record == nullptr) {
         results[i].stale_groups.push_back(group.name);
         continue;

@@ -38,10 +38,10 @@ std::set<std::uint32_t> changed_origins(const Progress& progress) {
 }  // namespace
 
 void WalkList::add(std::size_t function, const Progress& progress) {
-  const auto same = std::ranges::find(result_.functions(), input_.function(function).name, &Function::name);
-  if (same == result_.functions().end()) return;  // It has no symbol, and has lost its last caller.
+  const std::optional<std::size_t> index_in_result = input_.find_in(result_, function);
+  if (!index_in_result) return;  // It has no symbol, and has lost its last caller.
   const std::set<std::uint32_t> changed = changed_origins(progress);
-  Open open{.index_in_result = static_cast<std::size_t>(same - result_.functions().begin())};
+  Open open{.index_in_result = *index_in_result};
   std::uint32_t slot = 0;
   for (const Insn& insn : progress.view().code()) {
     if (!is_label(insn) && changed.contains(insn.origin)) open.origins[slot] = insn.origin;
@@ -51,11 +51,12 @@ void WalkList::add(std::size_t function, const Progress& progress) {
 }
 
 void WalkList::tick_off(const std::vector<SlotRange>& walked) {
-  for (auto& [function, open] : open_) {
-    for (const SlotRange& range : walked) {
-      if (range.function != open.index_in_result) continue;
-      open.origins.erase(open.origins.lower_bound(range.begin), open.origins.lower_bound(range.end));
-    }
+  std::map<std::size_t, Open*> by_index;
+  for (auto& [function, open] : open_) by_index[open.index_in_result] = &open;
+  for (const SlotRange& range : walked) {
+    if (!by_index.contains(range.function)) continue;
+    auto& origins = by_index[range.function]->origins;
+    origins.erase(origins.lower_bound(range.begin), origins.lower_bound(range.end));
   }
   std::erase_if(open_, [](const auto& entry) { return entry.second.origins.empty(); });
 }

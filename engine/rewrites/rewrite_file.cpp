@@ -115,14 +115,15 @@ std::string RewriteFile::text() const {
   return text + "\nend\n";
 }
 
-const GroupRecord* RewriteFile::find(const std::string& input, const std::string& object) const {
-  const GroupRecord* found = nullptr;
-  for (const GroupRecord& group : groups) {
-    if (group.input != input) continue;
-    if (group.is_for(object)) return &group;
-    if (found == nullptr) found = &group;
-  }
-  return found;
+RecordIndex::RecordIndex(const RewriteFile& file) {
+  for (const GroupRecord& group : file.groups) groups_.emplace(group.input, &group);
+}
+
+const GroupRecord* RecordIndex::find(const std::string& input, const std::string& object) const {
+  const auto [first, last] = groups_.equal_range(input);
+  if (first == last) return nullptr;
+  const auto named = std::find_if(first, last, [&](const auto& entry) { return entry.second->is_for(object); });
+  return (named == last ? first : named)->second;
 }
 
 }  // namespace bpftrim

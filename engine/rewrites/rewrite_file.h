@@ -83,9 +83,18 @@ struct RewriteFile {
   static RewriteFile parse(std::string_view text, const std::string& name);
   static RewriteFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string text() const;
+};
+
+/// The groups of a file by their `input`. The file must outlive it, unchanged.
+class RecordIndex {
+ public:
+  explicit RecordIndex(const RewriteFile& file);
 
   /// The group with this digest. The object's name decides only between several.
   [[nodiscard]] const GroupRecord* find(const std::string& input, const std::string& object) const;
+
+ private:
+  std::multimap<std::string_view, const GroupRecord*> groups_;
 };
 
 }  // namespace bpftrim

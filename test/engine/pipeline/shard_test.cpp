@@ -145,6 +145,15 @@ TEST_F(Shards, TheBestSequenceWinsWhicheverFileHasIt) {
   EXPECT_EQ(run({whole.rewrites, part}).objects, whole.objects);
 }
 
+TEST_F(Shards, ASearchThatIsSkippedHasConvergedOnlyIfItsRecordHas) {
+  RewriteFile merged = run(files).rewrites;
+  EXPECT_TRUE(run({merged}, kTime).report.effort.converged);
+  merged.groups.front().effort.converged = false;
+  const OptimizeResult again = run({merged}, kTime);
+  EXPECT_EQ(again.report.effort.enumerated, 0U);
+  EXPECT_FALSE(again.report.effort.converged);
+}
+
 TEST_F(Shards, OneWithOtherOptionsIsNamed) {
   RewriteFile& other = file_with("alone");
   for (GroupRecord& group : other.groups) group.settings.rules.atomic_add = true;
