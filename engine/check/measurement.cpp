@@ -40,7 +40,6 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
                           .source = input.object.source_line(index, 0)};
   Figures& figures = program.figures;
   figures.stack_bytes = total_bytes(program.frames);
-  std::set<std::string> maps;
   std::multiset<std::string> fingerprints;
   for (const std::size_t reached : input.reach(index)) {
     const Function& function = input.function(reached);
@@ -48,12 +47,9 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
     fingerprints.insert(function.fingerprint);
     program.isa = std::max(program.isa, isa_level(function.code));
     program.is_partial = program.is_partial || function.untouchable;
-    for (const Reference& reference : function.environment.references) {
-      if (reference.kind == RefKind::Map) maps.insert(reference.name);
-    }
     count_lines(input, reached, program);
   }
-  figures.maps = maps.size();
+  figures.maps = input.maps_of(index);
   for (const std::string& fingerprint : fingerprints) figures.fingerprint += fingerprint;
   figures.fingerprint = digest(figures.fingerprint);
   return program;

@@ -8,4 +8,4 @@ target_link_libraries(bpftrim PRIVATE bpftrim_check bpftrim_traffic CLI11::CLI11
 target_link_libraries(bpftrim PRIVATE bpftrim_seccomp)
 set_source_files_properties(seccomp_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # These are mostly library templates that run once.
-set_source_files_properties(main.cpp report_json.cpp check_json.cpp bench_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp report_json.cpp check_json.cpp bench_json.cpp fuse_output.cpp PROPERTIES COMPILE_OPTIONS -O0)

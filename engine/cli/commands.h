@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/config.h"
+#include "fuse/fusion.h"
 
 namespace bpftrim {
 
@@ -53,6 +54,13 @@ struct Arguments {
 
   /// A pattern for the programs to time. Empty for all.
   std::string program;
+
+  /// What the flags of `fuse` say without being parsed, and the rest as text.
+  Fusion fusion;
+  std::string hook;
+  std::vector<std::string> slots;
+  std::vector<std::string> replaceable;
+  std::filesystem::path programs;
 };
 
 ExitCode run_optimize(const Arguments& arguments);
@@ -64,5 +72,7 @@ ExitCode run_stats(const Arguments& arguments);
 ExitCode run_check(const Arguments& arguments);
 ExitCode run_bench(const Arguments& arguments);
 ExitCode run_profile(const Arguments& arguments);
+ExitCode run_fuse_tail_calls(const Arguments& arguments);
+ExitCode run_fuse_chain(const Arguments& arguments);
 
 }  // namespace bpftrim

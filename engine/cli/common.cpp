@@ -83,6 +83,7 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
   }
   claim(arguments.rewrites, "the rewrite file");
   claim(arguments.packets, "the capture");
+  claim(arguments.programs, "the list of programs");
   claim(arguments.costs, "the cost profile");
   for (const std::string& dump : arguments.maps) claim(dump.substr(dump.find('=') + 1), "a map dump");
   claim(arguments.configuration.path, "the configuration");

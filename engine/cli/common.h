@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "pipeline/kernel_check.h"
+#include "support/error.h"
 
 namespace bpftrim {
 
@@ -24,6 +25,16 @@ void check_outputs(const Arguments& arguments, const std::vector<std::filesystem
 
 /// Writes `--report`, and prints the table, or with `--json` the report.
 void publish(const Arguments& arguments, const std::string& json, const std::string& table);
+
+/// Puts the flag's name, or the place in the configuration, before what a parser has to say of its value.
+template <class Parse>
+void parse_flag(std::string_view flag, Parse parse) {
+  try {
+    parse();
+  } catch (const InputError& error) {
+    throw InputError(std::string(flag) + ": " + error.what());
+  }
+}
 
 /// One line on standard error.
 void warn(std::string_view message);

@@ -131,11 +131,8 @@ class CommandLine {
         ->check(CLI::Range(1, 1024).description(""));
   }
 
-  void add_optimize() {
-    CLI::App& parser = add("optimize", "Search for smaller code, prove it, and have kernels check it",
-                           "optimize build/*.bpf.o -o trimmed --time 30 --rewrites bpftrim.rewrites", run_optimize);
-    add_objects_and_output(parser);
-    parser.add_option("--time", arguments_.time, "For the whole search and its proofs; default: 60")
+  void add_search(CLI::App& parser, const std::string& default_time) {
+    parser.add_option("--time", arguments_.time, "For the whole search and its proofs; default: " + default_time)
         ->type_name("SECONDS")
         ->check(seconds());
     parser
@@ -143,13 +140,6 @@ class CommandLine {
                     "For everything; what no kernel has checked by then stays unchanged")
         ->type_name("SECONDS")
         ->check(seconds());
-    parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
-        ->type_name("FILE");
-    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on, such as those of shards")
-        ->type_name("FILE");
-    parser
-        .add_option("--shard", arguments_.shard, "Search only the I-th of N shares of the functions; I is from 1 to N")
-        ->type_name("I/N");
     add_kernels(parser);
     parser.add_option("--isa", arguments_.isa, "v1, v2, v3 or v4; default: the level that the input uses")
         ->type_name("LEVEL");
@@ -168,6 +158,20 @@ class CommandLine {
     add_config(parser);
     parser.add_option("--seed", arguments_.seed, "For the random choices; default: 1")->type_name("N");
     add_jobs(parser);
+  }
+
+  void add_optimize() {
+    CLI::App& parser = add("optimize", "Search for smaller code, prove it, and have kernels check it",
+                           "optimize build/*.bpf.o -o trimmed --time 30 --rewrites bpftrim.rewrites", run_optimize);
+    add_objects_and_output(parser);
+    add_search(parser, "60");
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
+        ->type_name("FILE");
+    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on, such as those of shards")
+        ->type_name("FILE");
+    parser
+        .add_option("--shard", arguments_.shard, "Search only the I-th of N shares of the functions; I is from 1 to N")
+        ->type_name("I/N");
   }
 
   void add_apply() {
@@ -244,9 +248,58 @@ class CommandLine {
         ->check(not_empty());
   }
 
+  /// What `fuse tail-calls` and `fuse chain` share.
+  void add_fusing(CLI::App& parser) {
+    constexpr int kSeconds = 5;
+    parser.add_option("-o,--output", arguments_.output, "The fused object")->required()->type_name("OUT.o");
+    add_repeatable(parser, "--slot", "MAP:INDEX=PROGRAM", arguments_.slots, "The application fills this slot so");
+    add_repeatable(parser, "--replaceable", "MAP[:INDEX[-LAST]]", arguments_.replaceable,
+                   "These slots may change at run time, so calls of them stay tail calls");
+    parser.add_option("--programs", arguments_.programs, "`bpftool prog show -j`, for a --map of a program array")
+        ->type_name("FILE");
+    parser.add_flag("--count-empty-slots", arguments_.fusion.counts_empty_slots,
+                    "Calls of empty slots count towards the limit of 33, as on older kernels");
+    add_search(parser, std::to_string(kSeconds));
+    parser.preparse_callback([this](std::size_t) { arguments_.time = kSeconds; });
+  }
+
+  void add_fuse_tail_calls(CLI::App& fuse) {
+    CLI::App& parser =
+        add(fuse, "tail-calls", "Turn the tail calls of an object into jumps, and optimize the result",
+            "fuse tail-calls stages.bpf.o -o fused.bpf.o --slot jumps:3=handle_ipv4", run_fuse_tail_calls);
+    parser.add_option("object", arguments_.objects, "A BPF object")->required()->expected(1)->type_name("IN.o");
+    add_repeatable(parser, "--entry", "PROGRAM", arguments_.fusion.entries,
+                   "A program that is attached; default: those that no other leads to");
+    parser.add_flag("--assume-depth", arguments_.fusion.assumes_depth,
+                    "Accept that no run which still makes a real tail call attempts more than 33");
+    add_fusing(parser);
+  }
+
+  void add_fuse_chain(CLI::App& fuse) {
+    CLI::App& parser = add(fuse, "chain", "Make one program of those that share a hook, and optimize it",
+                           "fuse chain --hook xdp filter.bpf.o router.bpf.o:forward -o fused.bpf.o", run_fuse_chain);
+    Fusion& fusion = arguments_.fusion;
+    parser.add_option("members", arguments_.objects, "The programs, in the order in which they run")
+        ->required()
+        ->type_name("A.o[:PROGRAM]");
+    parser.add_option("--hook", arguments_.hook, "xdp, tc, tcx, cgroup, tracepoint, lsm or lsm-void")
+        ->required()
+        ->type_name("HOOK");
+    parser.add_flag("--as-attached", fusion.as_attached,
+                    "Order the members as the hook would: libxdp by priority and name, LSM the last first");
+    add_repeatable(parser, "--same", "NAME", fusion.same, "This map, global or function of several objects is one");
+    parser.add_option("--name", fusion.name, "Of the fused program; default: fused")->type_name("NAME");
+    parser.add_option("--license", fusion.license, "Of the result, if the objects' differ")
+        ->type_name("TEXT")
+        ->check(not_empty());
+    add_fusing(parser);
+  }
+
   void add_fuse() {
     CLI::App& fuse = *app_.add_subcommand("fuse", "Make one program of several that run in a row");
     fuse.require_subcommand(0, 1);
+    add_fuse_tail_calls(fuse);
+    add_fuse_chain(fuse);
     add_fuse_seccomp(fuse);
   }
 

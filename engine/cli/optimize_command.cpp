@@ -4,6 +4,7 @@
 
 #include "check/gate.h"
 #include "cli/common.h"
+#include "cli/optimize_job.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "cli/terminal.h"
@@ -13,16 +14,6 @@
 
 namespace bpftrim {
 namespace {
-
-/// Puts the flag's name, or the place in the configuration, before what a parser has to say of its value.
-template <class Parse>
-void parse_flag(std::string_view flag, Parse parse) {
-  try {
-    parse();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", flag, error.what()));
-  }
-}
 
 OptimizeOptions options_from(const Arguments& arguments) {
   OptimizeOptions options{
@@ -122,29 +113,35 @@ std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments, std::vecto
 
 }  // namespace
 
-ExitCode run_optimize(const Arguments& arguments) {
-  OptimizeOptions options = options_from(arguments);
-  const std::vector<Input> inputs = read_inputs(arguments.objects);
+OptimizeJob::OptimizeJob(const Arguments& arguments, const std::vector<Input>& inputs)
+    : options(options_from(arguments)) {
   apply_configuration(arguments, inputs, options);
   validate(options, inputs);
   options.workloads = workloads_for(arguments, inputs, options.settings.goal);
-  const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
-  check_outputs(arguments, outputs);
-  std::vector<std::string> unread;
-  const std::vector<RewriteFile> earlier = earlier_rewrites(arguments, unread);
+  earlier = earlier_rewrites(arguments, unread);
   for (const std::string& line : unread) warn(line);
   if (options.shard.count > 1 && arguments.rewrites.empty())
     warn("--shard without --rewrites leaves no file for a merging job");
-  const Kernels kernels = open_kernels(arguments.kernels);
+}
 
+OptimizeResult OptimizeJob::run(const std::vector<Input>& inputs, const Kernels& kernels) const {
   OptimizeResult result = [&] {
-    Terminal terminal(arguments.time);
+    Terminal terminal(options.time.count());
     return optimize(inputs, options, earlier, kernels,
                     [&](const ProgressNote& note) { return terminal.observe(note); });
   }();
   std::vector<std::string>& warnings = result.report.warnings;
   for (const std::string& line : warnings) warn(line);
   warnings.insert(warnings.begin(), unread.begin(), unread.end());
+  return result;
+}
+
+ExitCode run_optimize(const Arguments& arguments) {
+  const std::vector<Input> inputs = read_inputs(arguments.objects);
+  const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
+  check_outputs(arguments, outputs);
+  const OptimizeJob job(arguments, inputs);
+  OptimizeResult result = job.run(inputs, open_kernels(arguments.kernels));
 
   // The steps are saved first: an object that replaces its input can be checked only with them.
   if (!arguments.rewrites.empty()) write_file(arguments.rewrites, result.rewrites.text());

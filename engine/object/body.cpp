@@ -58,7 +58,8 @@ Body compiled_body(const Object::Contents& contents, std::size_t function) {
   return body;
 }
 
-Body new_body(const Object::Contents& contents, std::size_t function, CodeView code) {
+Body new_body(const Object::Contents& contents, std::size_t function, const MixedCode& mixed) {
+  const Code& code = mixed.code;
   const Function& compiled = contents.functions[function];
   const Attachments& attachments = contents.attachments[function];
   const auto refusal = [&](std::string_view cause) {
@@ -68,24 +69,29 @@ Body new_body(const Object::Contents& contents, std::size_t function, CodeView c
   if (const auto problem = encoding_problem(code)) throw refusal(*problem);
 
   Body body{.bytes = encode(code), .function_records = in_place(compiled, attachments.function_records)};
-  const Precedents precedents(compiled, attachments);
+  std::map<std::size_t, Precedents> precedents;
   std::uint32_t slot = 0;
-  for (const Insn& insn : code) {
+  for (std::size_t at = 0; at < code.size(); ++at) {
+    const Insn& insn = code[at];
+    const std::size_t source = mixed.sources.at(at);
     if (insn.op == Op::Label) continue;
     if (insn.ref != kNoRef) {
-      const Site* site = precedents.find(insn);
+      const Function& lender = contents.functions.at(source);
+      const Site* site = precedents.try_emplace(source, lender, contents.attachments[source]).first->second.find(insn);
       if (site == nullptr) throw refusal(fmt::format("the reference of slot {} does not fit it", slot));
+      if (site->relocations.empty() && site->callee && lender.section_index != compiled.section_index)
+        throw refusal(fmt::format("the call at slot {} cannot leave its section", slot));
       body.patches.push_back({slot, site});
     } else if (insn.op == Op::Call && insn.callee == Callee::Function) {
       throw refusal(fmt::format("the call at slot {} names no function", slot));
     }
     // The kernel wants a line for the first instruction, whatever it descends from.
-    const ExtRecord* line = contents.line_record(function, insn.origin);
+    const ExtRecord* line = contents.line_record(source, insn.origin);
     if (line == nullptr && slot == 0 && !attachments.line_records.empty()) line = attachments.line_records.data();
     if (line != nullptr && (body.line_records.empty() || body.line_records.back().record != line)) {
       body.line_records.push_back({slot, line});
     }
-    body.moved_slots.try_emplace(insn.origin, slot);
+    if (source == function) body.moved_slots.try_emplace(insn.origin, slot);
     slot += insn.slots();
   }
   return body;

@@ -35,7 +35,7 @@ struct Body {
 
 Body compiled_body(const Object::Contents& contents, std::size_t function);
 
-/// Throws std::invalid_argument if `code` cannot take the function's place.
-Body new_body(const Object::Contents& contents, std::size_t function, CodeView code);
+/// Throws std::invalid_argument if `mixed` cannot take the function's place.
+Body new_body(const Object::Contents& contents, std::size_t function, const MixedCode& mixed);
 
 }  // namespace bpftrim

@@ -83,6 +83,10 @@ void assign_roles(Object::Contents& contents);
 void lift_functions(Object::Contents& contents);
 
 /// The file with these bodies in place of the compiled ones.
-Bytes rewrite_object(const Object::Contents& contents, const std::map<std::size_t, Code>& bodies);
+Bytes rewrite_object(const Object::Contents& contents, const std::map<std::size_t, MixedCode>& bodies,
+                     const std::set<std::size_t>& dropped);
+
+/// See `Object::with_new_program`.
+Bytes add_program(const Object::Contents& contents, const std::string& name, std::size_t like);
 
 }  // namespace bpftrim

@@ -78,12 +78,27 @@ std::optional<SourceLine> Object::source_line(std::size_t function, std::uint32_
                     .text = std::string(contents_->btf.string_at(record->words[BtfExt::kLineText]))};
 }
 
+std::optional<std::size_t> Object::callee_at(std::size_t function, std::uint32_t origin) const {
+  const std::map<std::uint32_t, Site>& sites = contents_->attachments.at(function).sites;
+  const auto site = sites.find(origin);
+  return site == sites.end() ? std::nullopt : site->second.callee;
+}
+
 Bytes Object::with_code(const std::map<std::size_t, Code>& bodies) const {
-  std::map<std::size_t, Code> changed;
+  std::map<std::size_t, MixedCode> changed;
   for (const auto& [index, code] : bodies) {
-    if (!encode_alike(functions().at(index).code, code)) changed.emplace(index, code);
+    if (!encode_alike(functions().at(index).code, code)) changed[index] = {code, std::vector(code.size(), index)};
   }
-  return changed.empty() ? bytes() : rewrite_object(*contents_, changed);
+  return with_mixed_code(changed);
+}
+
+Bytes Object::with_mixed_code(const std::map<std::size_t, MixedCode>& bodies,
+                              const std::set<std::size_t>& dropped) const {
+  return bodies.empty() && dropped.empty() ? bytes() : rewrite_object(*contents_, bodies, dropped);
+}
+
+Bytes Object::with_new_program(const std::string& name, std::size_t like) const {
+  return add_program(*contents_, name, like);
 }
 
 }  // namespace bpftrim

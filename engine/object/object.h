@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,13 @@ struct MapDefinition {
   std::uint32_t max_entries = 0;
 };
 
+/// A body whose instructions come from several functions of one object.
+struct MixedCode {
+  Code code;
+  /// For each line, the function in which its `ref` and its `origin` have their meaning.
+  std::vector<std::size_t> sources;
+};
+
 /// A little-endian BPF ELF file. Cheap to copy, and never changed.
 class Object {
  public:
@@ -59,10 +67,18 @@ class Object {
   /// The source of the instruction that stood at slot `origin` of a function.
   [[nodiscard]] std::optional<SourceLine> source_line(std::size_t function, std::uint32_t origin) const;
 
+  /// The function that the instruction at slot `origin` of a function calls, or takes the address of.
+  [[nodiscard]] std::optional<std::size_t> callee_at(std::size_t function, std::uint32_t origin) const;
+
   /// The file with new bodies for some functions, by index. If none differs, these are the very bytes that were read.
   /// Throws std::invalid_argument for a body that does not encode, whose references do not fit their instructions, or
   /// whose function is untouchable.
   [[nodiscard]] Bytes with_code(const std::map<std::size_t, Code>& bodies) const;
+  /// The same for bodies of mixed descent, and without the functions in `dropped`, which nothing may refer to.
+  [[nodiscard]] Bytes with_mixed_code(const std::map<std::size_t, MixedCode>& bodies,
+                                      const std::set<std::size_t>& dropped = {}) const;
+  /// The file with one more program, which only returns. It has the section and the prototype of the program `like`.
+  [[nodiscard]] Bytes with_new_program(const std::string& name, std::size_t like) const;
 
   struct Contents;
 
@@ -70,6 +86,12 @@ class Object {
   explicit Object(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
 
   std::shared_ptr<const Contents> contents_;
+};
+
+struct NamedObject {
+  /// What messages call it.
+  std::string name;
+  Object object;
 };
 
 }  // namespace bpftrim

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <set>
+#include <stdexcept>
 
 #include "object/body.h"
 #include "object/contents.h"
@@ -13,11 +15,15 @@ namespace {
 
 class Rewriter {
  public:
-  Rewriter(const Object::Contents& contents, const std::map<std::size_t, Code>& bodies)
+  Rewriter(const Object::Contents& contents, const std::map<std::size_t, MixedCode>& bodies,
+           const std::set<std::size_t>& dropped)
       : contents_(contents), image_(contents.image) {
     for (std::size_t index = 0; index < contents.functions.size(); ++index) {
       const auto code = bodies.find(index);
-      if (code == bodies.end()) {
+      if (dropped.contains(index)) {
+        bodies_.emplace_back();
+        changed_sections_.insert(contents.functions[index].section_index);
+      } else if (code == bodies.end()) {
         bodies_.push_back(compiled_body(contents, index));
       } else {
         bodies_.push_back(new_body(contents, index, code->second));
@@ -32,7 +38,8 @@ class Rewriter {
     for (std::size_t index = 0; index < bodies_.size(); ++index) link(index);
     rewrite_btf_ext();
     for (std::size_t index = 0; index < image_.sections.size(); ++index) {
-      if (is_debug_section(image_.sections[index].name)) image_.remove_section(index);
+      const bool is_emptied = changed_sections_.contains(index) && image_.sections[index].data.empty();
+      if (is_emptied || is_debug_section(image_.sections[index].name)) image_.remove_section(index);
     }
     return write_elf(image_);
   }
@@ -52,6 +59,9 @@ class Rewriter {
   }
 
   void move_symbols() {
+    // Symbols in a removed section are not written.
+    const auto nowhere = static_cast<std::uint16_t>(image_.sections.size());
+    image_.sections.emplace_back();
     for (ElfSymbol& symbol : image_.symbols) {
       if (symbol.type == STT_SECTION || !changed_sections_.contains(symbol.section)) continue;
       const auto index = contents_.function_at(symbol.section, symbol.value);
@@ -60,6 +70,7 @@ class Rewriter {
         continue;
       }
       const Body& body = bodies_[*index];
+      if (body.bytes.empty()) symbol.section = nowhere;
       symbol.value = offsets_[*index] + body.moved_offset(symbol.value - contents_.functions[*index].offset);
       if (symbol.size != 0) symbol.size = body.bytes.size();
     }
@@ -87,6 +98,16 @@ class Rewriter {
     }
   }
 
+  /// Makes a record's relocation name the section that the record is now in, if that has a symbol.
+  bool aim_at(std::size_t section, ElfRelocation& relocation) const {
+    const auto is_own = [&](const ElfSymbol& symbol) {
+      return symbol.section == section && symbol.type == STT_SECTION;
+    };
+    if (is_own(image_.symbols[relocation.symbol])) return true;
+    relocation.symbol = std::ranges::find_if(image_.symbols, is_own) - image_.symbols.begin();
+    return relocation.symbol < image_.symbols.size();
+  }
+
   [[nodiscard]] std::vector<ExtRecord> records_of(std::size_t table, std::size_t section) const {
     std::vector<ExtRecord> records;
     for (std::size_t index = 0; index < bodies_.size(); ++index) {
@@ -94,6 +115,7 @@ class Rewriter {
       const Body& body = bodies_[index];
       const auto add = [&](std::uint32_t slot, const ExtRecord& record) {
         records.emplace_back(record).offset = static_cast<std::uint32_t>(offsets_[index] + slot * kSlotSize);
+        if (auto& relocation = records.back().relocation; relocation && !aim_at(section, *relocation)) relocation = {};
       };
       if (table == BtfExt::kCore) {
         for (const auto& [slot, site] : body.patches) {
@@ -108,6 +130,17 @@ class Rewriter {
     return records;
   }
 
+  /// Code from another section can bring along the first records of their kind.
+  void add_block(ExtTable& table, std::size_t section, std::vector<ExtRecord> records) const {
+    if (records.empty()) return;
+    for (const ExtBlock& block : contents_.ext.tables[BtfExt::kFunctions].blocks) {
+      if (contents_.section_of(block) != section) continue;
+      table.blocks.push_back({block.section_name, std::move(records)});
+      return;
+    }
+    throw std::invalid_argument("code with BTF cannot move to a section without");
+  }
+
   void rewrite_btf_ext() {
     const auto index = image_.find_section(".BTF.ext");
     if (!index) return;
@@ -120,6 +153,7 @@ class Rewriter {
         if (!section || !changed_sections_.contains(*section)) continue;
         block.records = pending.erase(*section) != 0 ? records_of(table, *section) : std::vector<ExtRecord>{};
       }
+      for (const std::size_t section : pending) add_block(ext.tables[table], section, records_of(table, section));
     }
     write_btf_ext(ext, image_.sections[*index]);
   }
@@ -134,8 +168,9 @@ class Rewriter {
 
 }  // namespace
 
-Bytes rewrite_object(const Object::Contents& contents, const std::map<std::size_t, Code>& bodies) {
-  return Rewriter(contents, bodies).write();
+Bytes rewrite_object(const Object::Contents& contents, const std::map<std::size_t, MixedCode>& bodies,
+                     const std::set<std::size_t>& dropped) {
+  return Rewriter(contents, bodies, dropped).write();
 }
 
 }  // namespace bpftrim

@@ -78,6 +78,16 @@ std::vector<std::size_t> Input::reach(std::size_t program) const {
   return {reached.begin(), reached.end()};
 }
 
+int Input::maps_of(std::size_t program) const {
+  std::set<std::string> maps;
+  for (const std::size_t reached : reach(program)) {
+    for (const Reference& reference : function(reached).environment.references) {
+      if (reference.kind == RefKind::Map) maps.insert(reference.name);
+    }
+  }
+  return static_cast<int>(maps.size());
+}
+
 int Input::slots() const {
   int sum = 0;
   for (const Function& each : object.functions()) sum += each.slots;

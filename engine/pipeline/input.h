@@ -32,6 +32,8 @@ struct Input {
   [[nodiscard]] std::vector<std::size_t> programs() const;
   /// A program and all the functions that it can reach, in the order of the file.
   [[nodiscard]] std::vector<std::size_t> reach(std::size_t program) const;
+  /// How many maps those name.
+  [[nodiscard]] int maps_of(std::size_t program) const;
   [[nodiscard]] int slots() const;
   /// The highest level of any instruction.
   [[nodiscard]] int isa() const;

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "fuse/fuse.h"
+#include "pipeline/report.h"
+
+namespace bpftrim {
+
+/// The report of `optimize` on the fused object, with what fusing did.
+std::string to_json(const Fusion& fusion, const FusionReport& fused, const OptimizeReport& optimized);
+std::string to_table(const FusionReport& fused, const OptimizeReport& optimized);
+
+}  // namespace bpftrim

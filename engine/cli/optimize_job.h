@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/commands.h"
+#include "pipeline/optimize.h"
+
+namespace bpftrim {
+
+/// A search as the flags and the configuration describe it, for each command that optimizes.
+struct OptimizeJob {
+  OptimizeOptions options;
+  std::vector<RewriteFile> earlier;
+  /// One line for each file to reuse that could not be read.
+  std::vector<std::string> unread;
+
+  /// Throws InputError for flags that do not fit the inputs. Nothing slow has happened by then.
+  OptimizeJob(const Arguments& arguments, const std::vector<Input>& inputs);
+
+  /// Shows progress and warnings, and listens for Ctrl-C.
+  [[nodiscard]] OptimizeResult run(const std::vector<Input>& inputs, const Kernels& kernels) const;
+};
+
+}  // namespace bpftrim

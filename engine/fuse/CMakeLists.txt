@@ -1,0 +1,1 @@
+bpftrim_layer(fuse USES prove kernel)

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// What to fuse, as a plain value. With the input objects it decides every byte of the result.
+
+namespace bpftrim {
+
+enum class FusionKind : std::uint8_t { TailCalls, Chain };
+
+/// `Lsm` tells hooks without a result by their names. `LsmVoid` is for such a hook that it does not know.
+enum class ChainHook : std::uint8_t { Xdp, Tc, Tcx, Cgroup, Tracepoint, Lsm, LsmVoid };
+
+/// The application puts `program` into this slot of a program array. It overrides the object's initializer.
+struct FilledSlot {
+  std::string map;
+  std::uint32_t index = 0;
+  std::string program;
+  bool operator==(const FilledSlot&) const = default;
+};
+
+/// Slots whose programs may change at run time, from `first` through `last`.
+struct ReplaceableSlots {
+  std::string map;
+  std::uint32_t first = 0;
+  std::uint32_t last = UINT32_MAX;
+  [[nodiscard]] bool covers(std::uint32_t index) const { return first <= index && index <= last; }
+  bool operator==(const ReplaceableSlots&) const = default;
+};
+
+struct ChainMember {
+  /// An index into the inputs.
+  std::size_t input = 0;
+  /// Empty for the one program of the object that is in no slot.
+  std::string program;
+  bool operator==(const ChainMember&) const = default;
+};
+
+/// The fused program `run` holds only the first `length` of the programs that it could hold.
+struct FusionCut {
+  std::string run;
+  std::size_t length = 1;
+  /// Why one more does not fit. It is only reported.
+  std::string reason;
+  bool operator==(const FusionCut&) const = default;
+};
+
+struct Fusion {
+  FusionKind kind = FusionKind::TailCalls;
+
+  // Tail calls, also those within the members of a chain.
+  std::vector<FilledSlot> slots;
+  std::vector<ReplaceableSlots> replaceable;
+  /// Whether a call of an empty slot uses up one of the 33 calls, as it does on older kernels.
+  bool counts_empty_slots = false;
+
+  // Only for `FusionKind::TailCalls`, which has one input.
+  /// The programs that are attached. If there are none, those that no other program leads to.
+  std::vector<std::string> entries;
+  /// The user accepts that no run attempts more than 33 tail calls.
+  bool assumes_depth = false;
+
+  // Only for `FusionKind::Chain`.
+  ChainHook hook = ChainHook::Xdp;
+  /// They run in this order, except that XDP members are sorted by the priorities that they declare.
+  std::vector<ChainMember> members;
+  /// The members are listed as they would be attached, and run as the hook would then run them.
+  bool as_attached = false;
+  /// Of the fused program. Runs after a cut get "_2", "_3" and so on.
+  std::string name = "fused";
+  /// Maps, globals and functions that several inputs define, and that are one.
+  std::vector<std::string> same;
+  /// For inputs whose licenses differ.
+  std::string license;
+
+  /// What `fit_fusion` found that the limits demand.
+  std::vector<FusionCut> cuts;
+
+  bool operator==(const Fusion&) const = default;
+};
+
+}  // namespace bpftrim

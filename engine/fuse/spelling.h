@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "fuse/fusion.h"
+
+// The parts of a fusion as users write them. Each parser throws InputError with what it expects.
+
+namespace bpftrim {
+
+/// "xdp", "tc", "tcx", "cgroup", "tracepoint", "lsm" or "lsm-void".
+ChainHook parse_chain_hook(std::string_view text);
+std::string_view name_of(ChainHook hook);
+
+/// MAP:INDEX=PROGRAM
+FilledSlot parse_filled_slot(std::string_view text);
+
+/// MAP, MAP:INDEX or MAP:FIRST-LAST
+ReplaceableSlots parse_replaceable_slots(std::string_view text);
+std::string spelled(const ReplaceableSlots& slots);
+
+}  // namespace bpftrim

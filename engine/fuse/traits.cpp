@@ -1,0 +1,99 @@
+#include "fuse/traits.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+
+namespace bpftrim {
+namespace {
+
+static_assert(kClassIdOffset == offsetof(__sk_buff, tc_classid));
+
+/// Whether `test(code, at)` holds anywhere in the function or in a subprogram that can be read.
+template <class Test>
+bool anywhere(const TailGraph& graph, std::size_t function, Test test) {
+  std::set<std::size_t> functions = graph.subprograms(function);
+  functions.insert(function);
+  return std::ranges::any_of(functions, [&](std::size_t index) {
+    if (graph.function(index).untouchable) return false;
+    const TypedCode& code = graph.typed(index);
+    for (Position at = 0; at < code.code().size(); ++at) {
+      if (code.is_reachable(at) && test(code, at)) return true;
+    }
+    return false;
+  });
+}
+
+bool calls_helper(const TailGraph& graph, std::size_t function, std::int32_t helper) {
+  return anywhere(graph, function,
+                  [&](const TypedCode& code, Position at) { return code[at] == make_helper_call(helper); });
+}
+
+bool may_access_context(const TypedCode& code, Position at, std::int16_t offset) {
+  const Insn& insn = code[at];
+  const bool fits = insn.accesses_memory() && (insn.ref != kNoRef || (insn.off >= offset && insn.off < offset + 4));
+  return fits && code.types_at(at).regs[insn.base()].may_be(kind::kContext);
+}
+
+/// A cgroup's programs share one error code, which the kernel also sets between them.
+bool uses_shared_error(const TailGraph& graph, std::size_t function) {
+  const auto is_field = [](const TypedCode& code, Position at) {
+    return may_access_context(code, at, offsetof(bpf_sockopt, retval));
+  };
+  return calls_helper(graph, function, BPF_FUNC_get_retval) || calls_helper(graph, function, BPF_FUNC_set_retval) ||
+         (graph.function(function).section.ends_with("getsockopt") && anywhere(graph, function, is_field));
+}
+
+}  // namespace
+
+std::optional<Code> in_lower_frame(const Insn& insn, int bytes) {
+  if (bytes == 0 || (reads(insn) & reg_bit(kFramePointer)) == 0) return Code{insn};
+  if (insn.ref != kNoRef) return std::nullopt;
+  if (insn.accesses_memory() && insn.dst != insn.src && insn.base() == kFramePointer &&
+      std::in_range<std::int16_t>(insn.off - bytes)) {
+    Insn lowered = insn;
+    lowered.off = static_cast<std::int16_t>(insn.off - bytes);
+    return Code{lowered};
+  }
+  if (insn.size != 8 || !(insn.is(Alu::Mov) || insn.is(Alu::Add))) return std::nullopt;
+  return Code{insn, make_alu(Alu::Add, 8, insn.dst, imm_operand(-bytes))};
+}
+
+std::optional<std::string> reason_to_stay_apart(const TailGraph& graph, std::size_t function) {
+  const Function& own = graph.function(function);
+  if (own.untouchable) return "cannot be read: " + *own.untouchable;
+  for (const std::size_t index : graph.subprograms(function)) {
+    const Function& callee = graph.function(index);
+    if (callee.untouchable) return fmt::format("calls {}, which cannot be read: {}", callee.name, *callee.untouchable);
+    if (callee.section == own.section && own.is_program)
+      return fmt::format("calls {}, which is in its own section and not in .text", callee.name);
+  }
+  if (calls_helper(graph, function, BPF_FUNC_get_local_storage)) return "uses cgroup storage, which is per program";
+  const auto throws = [](const TypedCode& code, Position at) {
+    return code[at].op == Op::Call && code[at].ref != kNoRef &&
+           code.environment().reference(code[at].ref).name == "bpf_throw";
+  };
+  if (anywhere(graph, function, throws)) return "throws exceptions, which end the whole program";
+  if (std::ranges::count(own.code, Op::MayGoto, &Insn::op) > 0) return "uses may_goto, whose budget is per program";
+  return std::nullopt;
+}
+
+std::optional<std::string> reason_to_leave_chain(const TailGraph& graph, std::size_t function, ChainHook hook,
+                                                 bool is_first) {
+  if (calls_helper(graph, function, BPF_FUNC_get_attach_cookie)) return "reads its cookie, which is per attachment";
+  if (hook == ChainHook::Cgroup && !is_first && uses_shared_error(graph, function))
+    return "uses the hook's error code, which the kernel sets between programs; only the first member may";
+  return std::nullopt;
+}
+
+bool may_set_class_id(const TailGraph& graph, std::size_t function) {
+  // What a tail call in a subprogram runs is not known.
+  return graph.subprograms_call(function) || anywhere(graph, function, [](const TypedCode& code, Position at) {
+           return code[at].op == Op::Store && may_access_context(code, at, kClassIdOffset);
+         });
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,176 @@
+#include <fmt/core.h>
+
+#include "fuse/members.h"
+#include "fuse/sources.h"
+#include "kernel/adapt/source.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Field;
+using testing::FieldsAre;
+using testing::HasSubstr;
+using testing::SizeIs;
+
+class Chains : public NeedsClang {
+ protected:
+  static FusedObject fused(const std::vector<std::string>& sources, const Fusion& fusion) {
+    std::vector<NamedObject> inputs;
+    for (const std::string& source : sources) inputs.push_back(from_c(source));
+    return fuse(inputs, fusion);
+  }
+  static auto fusing(ChainHook hook, const std::vector<std::string>& sources,
+                     const std::vector<std::string>& same = {}) {
+    Fusion fusion = chain_of(hook, sources.size());
+    fusion.same.insert(fusion.same.end(), same.begin(), same.end());
+    return [sources, fusion] { return fused(sources, fusion); };
+  }
+};
+
+const std::string kCounter = R"(
+  ARRAY(hits, __u64);
+  static __u32 calls;
+  static __noinline int count(__u32 key) { __u64* hit = bpf_map_lookup_elem(&hits, &key); return hit ? ++*hit : 0; }
+  XDP(member) { bpf_printk("call %d", ++calls); return count(ctx->rx_queue_index) > 9 ? XDP_DROP : XDP_PASS; }
+)";
+
+TEST_F(Chains, AreOneProgramWithEveryMembersOwnStatics) {
+  const Object object = fusing(ChainHook::Xdp, {kCounter, kCounter + ' '}, {"hits"})().object;
+  std::vector<std::string> names;
+  for (const Function& function : object.functions()) names.push_back(function.name);
+  EXPECT_THAT(names, testing::UnorderedElementsAre("count", "count_2", "fused"));
+  EXPECT_THAT(object.maps(), ElementsAre(Field(&MapDefinition::name, "hits")));
+  EXPECT_THAT(global_names(object), testing::IsSupersetOf({"calls", "calls_2", "trace"}));
+  if (!host_kernel_problem()) {
+    EXPECT_EQ(libbpf_problem(object), "");
+  }
+}
+
+TEST_F(Chains, KeepCoreRecordsFromOtherSections) {
+  const std::string plain = R"(SEC("tp/sched/sched_switch") int a(void* ctx) { return 1; })";
+  const std::string relocated = R"(
+    struct task_struct { int tgid; } __attribute__((preserve_access_index));
+    SEC("tracepoint/sched/sched_switch") int b(void* ctx) {
+      return bpf_probe_read_kernel(&trace, 4, &((struct task_struct*)bpf_get_current_task())->tgid);
+    })";
+  const Object object = fusing(ChainHook::Tracepoint, {plain, relocated})().object;
+  EXPECT_THAT(function_named(object, "fused").environment.references,
+              Contains(Field(&Reference::name, "core:task_struct.tgid")));
+  if (!host_kernel_problem()) {
+    EXPECT_EQ(libbpf_problem(object), "");
+  }
+}
+
+TEST_F(Chains, RefuseNamesThatClashOrDiffer) {
+  const std::string other = "XDP(other) { return 2; }";
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, kCounter + ' '}), is_refused_with("names clash: hits ("));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {"__weak int x;" + kCounter, "__weak int x;" + other}),
+              is_refused_with("clash: x"));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, "ARRAY(hits, __u32);" + other}, {"hits"}), is_refused_with("hits"));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {"int x = 1;" + kCounter, "int x = 2;" + other}, {"x"}),
+              is_refused_with("define it differently"));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, other}, {"hist"}), is_refused_with("--same hist: no two objects"));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, "int fused;" + other}), is_refused_with("--name"));
+}
+
+TEST_F(Chains, ShareAFunctionOnlyIfItIsTheSame) {
+  const auto with = [](int factor, const char* name) {
+    return fmt::format(
+        "__noinline int scale(int x) {{ return x * {}; }} XDP({}) {{ return scale(ctx->rx_queue_index); }}", factor,
+        name);
+  };
+  EXPECT_THAT(function_named(fusing(ChainHook::Xdp, {with(3, "a"), with(3, "b")}, {"scale"})().object, "fused").callees,
+              SizeIs(1));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {with(3, "a"), with(5, "b")}, {"scale"}), is_refused_with("differently"));
+}
+
+TEST_F(Chains, SettleTheirLicense) {
+  const auto under = [](const std::string& license) {
+    return std::vector{from_c("XDP(a) { return 2; }", "-DLICENSE='\"" + license + "\"'"),
+                       from_c("XDP(b) { return 2; }")};
+  };
+  const auto license_of = [](const FusedObject& result) {
+    const ElfImage image = read_elf(result.object.bytes());
+    const Bytes& text = image.sections[image.find_section("license").value()].data;
+    return std::string(text.begin(), std::ranges::find(text, 0));
+  };
+  Fusion fusion = chain_of(ChainHook::Xdp, 2);
+  EXPECT_EQ(license_of(fuse(under("Dual BSD/GPL"), fusion)), "GPL");
+  EXPECT_THAT([&] { fuse(under("MIT"), fusion); }, is_refused_with("--license"));
+  fusion.license = "Dual MIT/GPL";
+  EXPECT_EQ(license_of(fuse(under("MIT"), fusion)), "Dual MIT/GPL");
+}
+
+TEST_F(Chains, RunInTheirHooksOrder) {
+  const std::vector<std::string> sources{
+      "XDP(c) { return 2; }", "XDP(b) { return 2; }",
+      R"(struct { __uint(priority, 10); } _d SEC(".xdp_run_config"); XDP(d) { return 2; })"};
+  Fusion fusion = chain_of(ChainHook::Xdp, 3);
+  EXPECT_THAT(fused(sources, fusion).report.runs[0].members, ElementsAre("d", "c", "b"));
+  EXPECT_THAT(fused(sources, fusion).report.notes, Contains(HasSubstr("--as-attached")));
+  fusion.as_attached = true;
+  EXPECT_THAT(fused(sources, fusion).report.runs[0].members, ElementsAre("d", "b", "c"));
+  fusion = chain_of(ChainHook::Lsm, 2);
+  fusion.as_attached = true;
+  EXPECT_THAT(fused({R"(SKB("lsm/file_open", a) { return 0; })", R"(SKB("lsm/file_open", b) { return 0; })"}, fusion)
+                  .report.runs[0]
+                  .members,
+              ElementsAre("b", "a"));
+}
+
+TEST_F(Chains, TakeFragmentsOnlyIfAllMembersDo) {
+  const std::string fragments = R"(SEC("xdp.frags") int a(struct xdp_md* ctx) { return 2; })";
+  const auto section = [](const auto& make) { return function_named(make().object, "fused").section; };
+  EXPECT_EQ(section(fusing(ChainHook::Xdp, {fragments, "XDP(b) { return 2; }"})), "xdp");
+  EXPECT_EQ(section(fusing(ChainHook::Xdp, {fragments, fragments + ' '})), "xdp.frags");
+}
+
+TEST_F(Chains, AreCutWhereTheStackEnds) {
+  const std::string small = R"(SKB("tc", small) { CROWD(); return -1; })";
+  const std::vector inputs{from_c(small), from_c(small + ' '),
+                           from_c(R"(SKB("tc", large) { FULL_FRAME(); return -1; })")};
+  const Fusion fitted =
+      fit_fusion(inputs, chain_of(ChainHook::Tcx, 3), [](const auto&, const auto&) { return std::nullopt; });
+  const FusedObject result = fuse(inputs, fitted);
+  EXPECT_THAT(result.report.cuts, ElementsAre(FieldsAre("fused", "large", HasSubstr("large uses 512"))));
+  EXPECT_THAT(result.object.functions(),
+              ElementsAre(Field(&Function::name, "fused"), Field(&Function::name, "fused_2")));
+}
+
+TEST_F(Chains, RefuseMembersThatDoNotBelongTogether) {
+  const auto in = [](const char* section, const char* body = "") {
+    return fmt::format(R"(SKB("{}", member) {{ {}; return 1; }})", section, body);
+  };
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, in("tc")}), is_refused_with("not a program for the hook xdp"));
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {in("cgroup_skb/ingress"), in("cgroup_skb/egress")}),
+              is_refused_with("same type"));
+  EXPECT_THAT(fusing(ChainHook::Tracepoint, {in("tp/a/b"), in("tp/a/c")}), is_refused_with("same place"));
+  EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, "XDP(a) { return 1; } XDP(b) { return 2; }"}),
+              is_refused_with("one of a, b"));
+  EXPECT_THAT(fusing(ChainHook::Tracepoint, {in("tp/a/b"), in("tp/a/b", "bpf_get_attach_cookie(ctx)")}),
+              is_refused_with("cookie"));
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {in("cgroup/sock"), in("cgroup/sock", "bpf_get_local_storage(ctx, 0)")}),
+              is_refused_with("storage"));
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {in("cgroup/sock"), in("cgroup/sock", "bpf_set_retval(0)")}),
+              is_refused_with("error code"));
+  EXPECT_THAT(fusing(ChainHook::Tc, {"JUMPS(2);" + in("tc", "CALL(1)"), in("tc")}), is_refused_with("skip the rest"));
+}
+
+TEST(VoidLsmHooks, AreThoseOfThisKernel) {
+  const std::filesystem::path path = "/sys/kernel/btf/vmlinux";
+  if (!std::filesystem::exists(path)) GTEST_SKIP() << "this kernel has no BTF";
+  const Btf btf(read_file(path));
+  for (const BtfType& type : btf.types()) {
+    constexpr std::string_view kPrefix = "bpf_lsm_";
+    if (type.kind != BtfKind::Function || !type.name.starts_with(kPrefix)) continue;
+    const std::string hook = type.name.substr(kPrefix.size());
+    // These two are no hooks.
+    if (hook == "find_cgroup_shim" || hook == "get_retval_range") continue;
+    EXPECT_EQ(is_void_lsm_hook(hook), btf.type(type.target).target == 0) << hook;
+  }
+}
+
+}  // namespace
+}  // namespace bpftrim

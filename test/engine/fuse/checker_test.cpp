@@ -1,0 +1,171 @@
+// The splicer's own proposals are spoiled, one way at a time, and the checker must refuse each.
+
+#include <fmt/core.h>
+
+#include "fuse/plan.h"
+#include "fuse/sources.h"
+#include "fuse/splice_checker.h"
+#include "fuse/splicer.h"
+#include "isa/assembly.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::HasSubstr;
+using testing::Optional;
+
+class WrongSplices : public NeedsClang {
+ protected:
+  void propose(FusionPlan plan) {
+    plan_ = std::move(plan);
+    goal = plan_.runs.at(0).goal;
+    splice = std::get<Splice>(make_splice(*plan_.graph, goal, plan_.runs[0].stages));
+    ASSERT_EQ(problem(splice), std::nullopt);
+  }
+  void propose_tail_calls(const std::string& source, const Fusion& fusion = {}) {
+    propose(plan_tail_calls(from_c(source), fusion));
+  }
+  void propose_chain(ChainHook hook, const std::string& source) {
+    propose(plan_chain({from_c(source), from_c(source, "-DOTHER")}, chain_of(hook, 2)));
+  }
+
+  std::optional<std::string> problem(const Splice& proposal) {
+    return splice_problem(*plan_.graph, goal, proposal, solver_);
+  }
+
+  /// With the first line that starts as `before` replaced. A jump keeps its label.
+  std::optional<std::string> problem_with(const std::string& before, const std::string& after) {
+    Splice changed = splice;
+    const auto line =
+        std::ranges::find_if(changed.code, [&](const Insn& insn) { return to_text(insn, names_).starts_with(before); });
+    if (line == changed.code.end()) throw std::runtime_error(before + " is not in\n" + to_text(splice.code, names_));
+    const Label label = line->label;
+    *line = parse_insn(after);
+    if (line->has_target()) line->label = label;
+    return problem(changed);
+  }
+
+  SpliceGoal goal;
+  Splice splice;
+
+ private:
+  FusionPlan plan_;
+  Environment names_{.references = std::vector<Reference>(8)};
+  VerdictCache cache_;
+  Solver solver_{cache_, kReplayEffort};
+};
+
+const auto kNotTheCall = Optional(HasSubstr("does not do as the tail call would"));
+const auto kNotTheRule = Optional(HasSubstr("not the hook's rule"));
+
+const std::string kCycle = R"(
+  XDP(a); XDP(b); JUMPS(4, a, b);
+  XDP(a) { CALL(ctx->rx_queue_index); return 1; }
+  XDP(b) { CALL(0); return 2; })";
+
+TEST_F(WrongSplices, OfTailCalls) {
+  propose_tail_calls(kCycle);
+  EXPECT_THAT(problem_with("if r9 >= 33", "if r9 >= 32 goto L0"), kNotTheCall);
+  EXPECT_THAT(problem_with("if r9 >= 33", "if r9 > 33 goto L0"), kNotTheCall);
+  EXPECT_THAT(problem_with("if r3 == 1", "if r3 == 2 goto L0"), kNotTheCall);
+  EXPECT_THAT(problem_with("w3 = w3", "r3 = r3"), kNotTheCall) << "the index has 32 bits";
+  EXPECT_THAT(problem_with("w3 = w3", "r1 = 0"), kNotTheCall);
+  EXPECT_THAT(problem_with("r9 = -1", "r9 = 0"), Optional(HasSubstr("the entry")));
+  EXPECT_THAT(problem_with("w3 = w3", "call 7"), Optional(HasSubstr("effects of its own")));
+  EXPECT_THAT(problem_with("w3 = w3", "*(u64 *)(r10 - 8) = r3"), Optional(HasSubstr("not its own")));
+  EXPECT_THAT(problem_with("w0 = 1", "w0 = 2"), Optional(HasSubstr("its copy differs")));
+  goal.counts_empty_slots = true;
+  EXPECT_THAT(problem(splice), kNotTheCall);
+}
+
+TEST_F(WrongSplices, ThatLoopWithoutCounting) {
+  const FusionPlan plan = plan_tail_calls(from_c(kCycle), {});
+  propose_tail_calls(kCycle);
+  std::vector<Stage> stages = plan.runs[0].stages;
+  stages[0].counts = false;
+  EXPECT_THAT(problem(std::get<Splice>(make_splice(*plan.graph, goal, stages))),
+              Optional(HasSubstr("cannot tell when")));
+}
+
+TEST_F(WrongSplices, ThatMixJumpsWithRealCallsBeyondTheLimit) {
+  propose_tail_calls(stages_source(4), {.replaceable = {{"jumps", 3, 3}}, .assumes_depth = true});
+  goal.assumes_depth = false;
+  EXPECT_THAT(problem(splice), Optional(HasSubstr("cannot tell when")));
+}
+
+TEST_F(WrongSplices, ThatALongRunComesTo) {
+  propose_tail_calls(stages_source(36), {.entries = {"p30"}});
+  goal.callers = {0};
+  EXPECT_THAT(problem(splice), Optional(HasSubstr("a run that comes here")));
+}
+
+TEST_F(WrongSplices, OfXdpChains) {
+  propose_chain(ChainHook::Xdp, "XDP(m) { return ctx->rx_queue_index; }");
+  EXPECT_THAT(problem_with("if r0 == 2", "if r0 == 1 goto L0"), kNotTheRule);
+  EXPECT_THAT(problem_with("w0 = w0", "r0 = r0"), kNotTheRule);
+  EXPECT_THAT(problem_with("r1 = r9", "r1 = r1"), kNotTheRule);
+  EXPECT_THAT(problem_with("r0 = 2", "r0 = 1"), kNotTheRule);
+  EXPECT_THAT(problem_with("r9 = r1", "r9 = r2"), Optional(HasSubstr("the entry")));
+  std::ranges::reverse(goal.members);
+  EXPECT_THAT(problem(splice), Optional(HasSubstr("the entry")));
+}
+
+TEST_F(WrongSplices, ThatFollowAnotherHooksRule) {
+  propose_chain(ChainHook::Tcx, R"(SKB("tc", m) { return ctx->mark; })");
+  goal.rule->hook = ChainHook::Tc;
+  EXPECT_THAT(problem(splice), kNotTheRule);
+  propose_chain(ChainHook::Cgroup, R"(SKB("cgroup_skb/ingress", m) { return ctx->mark & 1; })");
+  EXPECT_THAT(problem_with("r9 &= r0", "r9 |= r0"), kNotTheRule);
+  propose_chain(ChainHook::Cgroup, R"(SKB("cgroup_skb/egress", m) { return ctx->mark & 3; })");
+  EXPECT_THAT(problem_with("r0 ^= 2", "r0 ^= 0"), kNotTheRule);
+  propose_chain(ChainHook::Lsm, R"(SEC("lsm/file_open") long m(long* ctx) { return ctx[1]; })");
+  EXPECT_THAT(problem_with("if r0 != 0", "if w0 != 0 goto L0"), kNotTheRule);
+}
+
+TEST_F(WrongSplices, ThatLeaveTheClassOfAnEarlierFilter) {
+  propose_chain(ChainHook::Tc, R"(SKB("tc", m) { ctx->tc_classid = ctx->mark; return -1; })");
+  EXPECT_THAT(problem_with("*(u32 *)(r1 + 72) = r0", "r0 = 0"), kNotTheRule);
+}
+
+TEST_F(WrongSplices, WhoseStateAMemberOverwrites) {
+  propose_chain(ChainHook::Xdp, "XDP(m) { CROWD(); FRAME(16); return 2; }");
+  ASSERT_EQ(splice.frame_shift, 8);
+  Splice changed = splice;
+  changed.frame_shift = 0;
+  EXPECT_THAT(problem(changed), Optional(HasSubstr("no place of its own")));
+  changed.frame_shift = 16;
+  EXPECT_THAT(problem(changed), Optional(HasSubstr("its copy differs")));
+  changed = splice;
+  changed.counter = Place{7};
+  EXPECT_THAT(problem(changed), Optional(HasSubstr("overwrites the glue's state")));
+}
+
+TEST_F(WrongSplices, InWhichARealCallSkipsMembers) {
+  const NamedObject caller = from_c("JUMPS(4); XDP(m) { CALL(1); return 2; }");
+  FusionPlan plan = plan_chain({from_c("XDP(n) { return 2; }"), caller}, chain_of(ChainHook::Xdp, 2));
+  std::vector<Stage> stages = plan.runs[0].stages;
+  const TailGraph& graph = *plan.graph;
+  propose(std::move(plan));
+  std::ranges::reverse(stages);
+  std::ranges::reverse(goal.members);
+  EXPECT_THAT(problem(std::get<Splice>(make_splice(graph, goal, stages))), Optional(HasSubstr("would not end so")));
+}
+
+TEST_F(WrongSplices, WithAnyJumpLedElsewhere) {
+  propose_tail_calls(kCycle);
+  const auto entry = std::ranges::find(splice.code, Op::Label, &Insn::op);
+  const auto last =
+      std::find_if(splice.code.rbegin(), splice.code.rend(), [](const Insn& i) { return i.op == Op::Label; });
+  int tried = 0;
+  for (std::size_t line = 0; line < splice.code.size(); ++line) {
+    if (!splice.code[line].has_target()) continue;
+    Splice changed = splice;
+    changed.code[line].label = splice.code[line].label == entry->label ? last->label : entry->label;
+    EXPECT_NE(problem(changed), std::nullopt) << "line " << line;
+    ++tried;
+  }
+  EXPECT_GE(tried, 5);
+}
+
+}  // namespace
+}  // namespace bpftrim

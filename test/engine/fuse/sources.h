@@ -1,0 +1,35 @@
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "fuse/fuse.h"
+#include "kernel/kernel.h"
+#include "object/toolchain.h"
+#include "support/error.h"
+
+namespace bpftrim {
+
+/// Compiles C that starts from `fixtures/prelude.h` and has a global `trace`. The file stays, under the result's name.
+NamedObject from_c(const std::string& source, const std::string& flags = "");
+
+/// A chain of one program from each of `count` inputs, which share `trace`.
+Fusion chain_of(ChainHook hook, std::size_t count);
+
+/// `count` XDP programs p0, p1 and so on, of which each calls the next.
+std::string stages_source(int count, const std::string& extra = "");
+
+int tail_calls_in(const Object& object, std::string_view function);
+
+/// Plain libbpf's complaint if it cannot load the whole object, and else nothing.
+std::string libbpf_problem(const Object& object);
+
+inline auto is_refused_with(const std::string& text) {
+  return testing::ThrowsMessage<InputError>(testing::HasSubstr(text));
+}
+
+class NeedsClang : public testing::Test {
+ protected:
+  void SetUp() override { REQUIRE_TOOL(kClang); }
+};
+
+}  // namespace bpftrim
