@@ -90,7 +90,8 @@ class FrequencyReader {
     constexpr std::uint64_t kMostCalls = std::uint64_t{1} << 60;
     const auto count = whole_number(count_text);
     if (!count) throw InputError(fmt::format("the count \"{}\" is not a whole number", count_text));
-    if (*count > kMostCalls || (total_ += *count) > kMostCalls) throw InputError("the counts add up to more than 2^60");
+    if (*count > kMostCalls - total_) throw InputError("the counts add up to more than 2^60");
+    total_ += *count;
     // strace writes a call that it has no name for as syscall_0x1c3.
     std::optional<std::uint64_t> number = whole_number(call.starts_with("syscall_") ? call.substr(8) : call);
     if (number > std::uint64_t{~0U}) throw InputError(fmt::format("the call's number {} does not fit 32 bits", call));
