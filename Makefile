@@ -22,7 +22,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 # Two runs of apt or ninja must not overlap. The tools run their own jobs in parallel.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: build build-all configure examples dist image demo bench test test-engine test-action test-image \
+.PHONY: build build-all configure examples dist image demo bench bench-action test test-engine test-action test-image \
         lint lint-format lint-tidy lint-shell lint-action format clean
 
 build: configure
@@ -52,6 +52,13 @@ demo: packages-node examples build
 bench: packages-bench examples configure
 	$(CMAKE_BUILD) --target bpftrim_bench
 	build/bpftrim_bench $(BENCH_ARGS)
+	$(if $(BENCH_ARGS),,@$(MAKE) --no-print-directory bench-action)
+
+# FIRST_RUN=1 adds the run in which the Action builds its image.
+bench-action: packages-recipes $(NODE_MODULES) examples build
+	@npx esbuild test/action/bench.ts --bundle --platform=node --format=esm --packages=external --log-level=warning \
+	  --outfile=build/action/bench/index.mjs
+	@node build/action/bench/index.mjs $(if $(FIRST_RUN),--first-run)
 
 test: test-engine test-action
 
@@ -79,6 +86,7 @@ lint-shell: packages-lint
 
 lint-action: $(NODE_MODULES)
 	npm run --silent lint
+	scripts/lint-workflows.sh
 
 format: packages-lint $(NODE_MODULES)
 	@clang-format-19 -i $(FORMAT_FILES)

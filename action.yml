@@ -1,5 +1,5 @@
 name: bpftrim
-description: Makes BPF objects smaller, with a proof for every change and a check by the kernel's verifier.
+description: Gates BPF objects on budgets and real verifiers, and offers smaller ones with a proof for every change.
 branding:
   icon: scissors
   color: orange
@@ -8,34 +8,91 @@ inputs:
   objects:
     description: >-
       The BPF objects, as glob patterns, one a line or separated by spaces, such as build/*.bpf.o. Quote a pattern that
-      holds a space. A pattern that starts with ! takes matches away.
-    required: true
+      holds a space. A pattern that starts with ! takes matches away. Leave it out only on workflow_run, to post the
+      comment of a fork's run.
   time-budget:
     description: Seconds for the search and its proofs, over all objects. With 0 the objects are only measured.
     default: '60'
   kernels:
     description: >-
-      The kernels that must load the result, one a line or separated by spaces, such as host. With none, nothing is
-      loaded. Empty leaves the choice to the engine.
-    default: ''
+      The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.12". With none,
+      nothing is loaded. Empty leaves the choice to the configuration and the engine.
+  config:
+    description: The configuration file, or none. Empty means bpftrim.yml, if there is one.
+  max-instructions:
+    description: >-
+      Budgets for each program's size in slots, separated by spaces: 4096, growth such as "+20" or +5%, or a limit for
+      some programs such as trace_*:400.
+  gate:
+    description: true fails the step on a broken budget or a new load failure. strict also needs a baseline. false only reports.
+    default: 'true'
+  base-objects:
+    description: The base's objects, as a folder or as patterns, for when no run has saved the base commit's figures.
+  base-command:
+    description: A bash command that builds the objects. It runs in a checkout of the base if there is no other baseline.
+  packets:
+    description: A pcap file on which changed programs are timed.
+  maps:
+    description: What maps hold while programs are timed, as NAME=DUMP.json, separated by spaces.
+  comment:
+    description: Whether to comment on pull requests. true, false, or changes for only where a program changed or fails.
+    default: 'true'
+  deliver:
+    description: >-
+      What a run on the default branch offers. pull-request has the objects and the rewrite file, rewrite-file is a pull
+      request with that file alone, and artifact opens none.
+    default: pull-request
+  min-gain:
+    description: The least gain that is worth a pull request, in slots or as a percentage of all objects.
+    default: 1%
+  sign-off:
+    description: Adds Signed-off-by to the pull request's commit. true names the Actions bot, or give NAME <ADDRESS>.
+    default: 'false'
   output-dir:
     description: The folder for the optimized objects, the rewrite file and the report.
     default: bpftrim-out
+  key:
+    description: Names this step's comment, branch and artifact. Empty derives it from the workflow, job, matrix and output-dir.
+  shard:
+    description: I/N searches only the I-th of N shares and uploads its rewrite file. It neither gates nor comments.
+  reuse:
+    description: Further rewrite files to draw on, such as those of shards, as glob patterns.
+  image:
+    description: The engine's container image. If it is empty or cannot be pulled, the Action builds and caches its own.
+  image-from:
+    description: The Debian 13 image on which the Action builds its own.
+    default: debian:13-slim
+  container:
+    description: docker, podman, or auto for the first of them that works.
+    default: auto
   engine:
-    description: The path of the bpftrim binary. Empty means bpftrim on PATH.
-    default: ''
+    description: The path of a bpftrim binary, in place of the container. Without this and image, one on PATH is used.
+  github-token:
+    description: For the comment and the pull request. The engine never sees it.
+    default: ${{ github.token }}
+  matrix:
+    description: Keeps the jobs of a matrix apart. Leave it as it is.
+    default: ${{ toJSON(matrix) }}
 
 outputs:
+  verdict:
+    description: The gate's verdict, pass or fail. Empty for a shard.
   output-dir:
     description: The absolute path of the output folder.
   report-file:
     description: The absolute path of the engine's JSON report.
   rewrite-file:
     description: The absolute path of the rewrite file. Empty if the objects were only measured.
+  slots-base:
+    description: The size of the baseline's objects. Empty without a baseline.
   slots-before:
     description: The size of all objects as compiled, in 8-byte instruction slots.
   slots-after:
     description: Their size after optimization. The same as slots-before if they were only measured.
+  comment-url:
+    description: The address of the comment. Empty if there is none.
+  pull-request-url:
+    description: The address of the bot's open pull request. Empty if there is none.
 
 runs:
   using: node24

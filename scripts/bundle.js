@@ -8,10 +8,11 @@ import { build } from 'esbuild';
 function licences(sources) {
   const folders = new Set(sources.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
-    const { name, version } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
+    const { name, version, license } = JSON.parse(fs.readFileSync(path.join(folder, 'package.json'), 'utf8'));
     const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    if (!file) throw new Error(`${folder} has no licence file`);
-    return `== ${name} ${version} ==\n\n${fs.readFileSync(path.join(folder, file), 'utf8').trim()}\n`;
+    if (!file && !license) throw new Error(`${folder} states no licence`);
+    const text = file ? fs.readFileSync(path.join(folder, file), 'utf8').trim() : `Licence: ${license}`;
+    return `== ${name} ${version} ==\n\n${text}\n`;
   });
   return notices.join('\n');
 }
@@ -21,8 +22,12 @@ const { outputFiles, metafile } = await build({
   bundle: true,
   platform: 'node',
   target: 'node18',
-  // Some dependencies call require(), which an ES module lacks.
+  // Some dependencies call require(), which an ES module lacks. Others read import.meta.url, which only that has.
   format: 'cjs',
+  define: { 'import.meta.url': 'BUNDLE_URL' },
+  banner: { js: "'use strict';\nconst BUNDLE_URL = require('node:url').pathToFileURL(__filename).href;" },
+  // Only the toolkit's download of artifacts needs this. The Action has no use for it, and one of its parts no licence.
+  alias: { 'unzip-stream': 'node:stream' },
   metafile: true,
   write: false,
 });

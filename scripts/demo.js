@@ -61,6 +61,8 @@ const action = spawnSync(process.execPath, ['dist/index.cjs'], {
     INPUT_KERNELS: kernels,
     'INPUT_OUTPUT-DIR': FOLDER,
     INPUT_ENGINE: ENGINE,
+    // In a workflow, the demo is no part of its event.
+    GITHUB_EVENT_NAME: '',
     GITHUB_OUTPUT: `${FOLDER}/step-outputs.txt`,
     GITHUB_STEP_SUMMARY: `${FOLDER}/summary.md`,
   },

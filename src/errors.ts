@@ -2,18 +2,39 @@ const EXAMPLES = {
   objects: 'build/*.bpf.o',
   'time-budget': '60',
   kernels: 'host',
+  config: 'ci/bpftrim.yml',
+  'max-instructions': '4096',
+  gate: 'strict',
+  'base-objects': 'base/build/*.bpf.o',
+  'base-command': 'make bpf',
+  packets: 'test/traffic.pcap',
+  maps: 'rules=test/rules.json',
+  comment: 'changes',
+  deliver: 'rewrite-file',
+  'min-gain': '1%',
+  'sign-off': 'true',
   'output-dir': 'bpftrim-out',
+  key: 'clang-19',
+  shard: '2/4',
+  reuse: 'shards/**/*.rewrites',
   engine: 'tools/bpftrim',
+  image: 'localhost/bpftrim',
+  'image-from': 'debian:13-slim',
+  container: 'podman',
+  'github-token': '${{ github.token }}',
 };
 
 export type InputName = keyof typeof EXAMPLES;
 
 /** The workflow gave an input a value that cannot be used. */
 export class InputError extends Error {
-  constructor(input: InputName, problem: string) {
-    super(`Input "${input}": ${problem}. Example: ${input}: ${EXAMPLES[input]}`);
+  constructor(input: InputName, problem: string, example = EXAMPLES[input]) {
+    super(`Input "${input}": ${problem}. Example: ${input}: ${example}`);
   }
 }
+
+/** A process was ended by the signal that cancels the job. */
+export class Cancelled extends Error {}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,47 +1,164 @@
+import fs from 'node:fs';
+
 import * as core from '@actions/core';
 
 import { InputError, type InputName } from './errors';
 
+/** The runner fills in the defaults of action.yml, but not for an expression that comes out empty. */
+export const DEFAULTS = {
+  'time-budget': '60',
+  gate: 'true',
+  comment: 'true',
+  deliver: 'pull-request',
+  'min-gain': '1%',
+  'sign-off': 'false',
+  'output-dir': 'bpftrim-out',
+  'image-from': 'debian:13-slim',
+  container: 'auto',
+};
+
+const ACTIONS_BOT = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
+
+/** The inputs of action.yml. A string or a list is empty where the workflow gave none. */
 export interface Inputs {
   patterns: string[];
   /** In seconds. Zero only measures. */
   timeBudget: number;
-  /** Empty leaves the choice to the engine. */
   kernels: string[];
+  config: string;
+  /** As the engine's `--budget` takes them. */
+  budgets: string[];
+  gate: 'true' | 'false' | 'strict';
+  basePatterns: string[];
+  baseCommand: string;
+  packets: string;
+  maps: { name: string; file: string }[];
+  comment: 'true' | 'false' | 'changes';
+  deliver: 'pull-request' | 'rewrite-file' | 'artifact';
+  minGain: { amount: number; isPercent: boolean };
+  /** `Name <address>`. */
+  signOff: string;
   outputDir: string;
-  /** Empty for the one on PATH. */
+  key: string;
+  shard: string;
+  reusePatterns: string[];
   engine: string;
+  image: string;
+  imageFrom: string;
+  container: 'auto' | 'docker' | 'podman';
+  token: string;
 }
-
-/** The runner fills in the defaults of action.yml, but not for an expression that comes out empty. */
-export const DEFAULTS = { 'time-budget': '60', 'output-dir': 'bpftrim-out' };
 
 /** Throws InputError for the first value that cannot be used. */
 export function readInputs(): Inputs {
-  return {
-    patterns: parsePatterns(core.getInput('objects')),
-    timeBudget: parseTimeBudget(core.getInput('time-budget') || DEFAULTS['time-budget']),
-    kernels: parseKernels(core.getInput('kernels')),
-    outputDir: core.getInput('output-dir') || DEFAULTS['output-dir'],
-    engine: core.getInput('engine'),
+  const inputs: Inputs = {
+    patterns: parsePatterns(text('objects')),
+    timeBudget: parseTimeBudget(text('time-budget')),
+    kernels: parseKernels(text('kernels')),
+    config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
+    budgets: list('max-instructions').map(parseBudget),
+    gate: choice('gate', ['true', 'false', 'strict']),
+    basePatterns: list('base-objects'),
+    baseCommand: text('base-command'),
+    packets: existingFile('packets', text('packets')),
+    maps: list('maps').map(parseMap),
+    comment: choice('comment', ['true', 'false', 'changes']),
+    deliver: choice('deliver', ['pull-request', 'rewrite-file', 'artifact']),
+    minGain: parseMinGain(text('min-gain')),
+    signOff: parseSignOff(text('sign-off')),
+    outputDir: text('output-dir'),
+    key: matching('key', /^[\w][\w .,+=/-]{0,99}$/, 'a name of at most 100 letters, digits and plain signs'),
+    shard: parseShard(text('shard')),
+    reusePatterns: list('reuse'),
+    engine: text('engine'),
+    image: matching('image', IMAGE_NAME, 'the name of an image'),
+    imageFrom: matching('image-from', IMAGE_NAME, 'the name of an image'),
+    container: choice('container', ['auto', 'docker', 'podman']),
+    token: text('github-token'),
   };
+  if (inputs.shard && inputs.timeBudget === 0) throw new InputError('time-budget', 'a shard needs time to search');
+  if (inputs.maps.length > 0 && !inputs.packets) throw new InputError('packets', 'it is empty, and "maps" needs it');
+  return inputs;
 }
 
-function parsePatterns(text: string): string[] {
-  const patterns = splitList('objects', text);
+const IMAGE_NAME = /^\w[\w.:/@-]*$/;
+
+export function text(input: InputName): string {
+  const defaults: Partial<Record<InputName, string>> = DEFAULTS;
+  return core.getInput(input) || (defaults[input] ?? '');
+}
+
+function list(input: InputName): string[] {
+  return splitList(input, text(input));
+}
+
+function matching(input: InputName, pattern: RegExp, meaning: string): string {
+  const value = text(input);
+  if (value && !pattern.test(value)) throw new InputError(input, `"${value}" is not ${meaning}`);
+  return value;
+}
+
+function choice<const Choice extends string>(input: InputName, choices: Choice[]): Choice {
+  const chosen = choices.find((each) => each === text(input).toLowerCase());
+  if (!chosen) throw new InputError(input, `"${text(input)}" is none of ${choices.join(', ')}`);
+  return chosen;
+}
+
+function existingFile(input: InputName, file: string): string {
+  if (file && !(fs.existsSync(file) && fs.statSync(file).isFile())) {
+    throw new InputError(input, `"${file}" is not a file in ${process.cwd()}`);
+  }
+  return file;
+}
+
+function parsePatterns(value: string): string[] {
+  const patterns = splitList('objects', value);
   if (patterns.every((pattern) => pattern.startsWith('!'))) throw new InputError('objects', 'it names no files');
   return patterns;
 }
 
-function parseTimeBudget(text: string): number {
-  if (!/^\d{1,9}(\.\d{1,3})?$/.test(text)) {
-    throw new InputError('time-budget', `"${text}" is not a number of seconds, or 0 to only measure`);
-  }
-  return Number(text);
+function parseBudget(word: string): string {
+  const match = /^(.+:)?(\+?(?:0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[,_]\d{3}){1,2}|\d{1,4}(?:\.\d{1,2})?%))$/.exec(word);
+  if (!match) throw new InputError('max-instructions', `"${word}" is not a limit such as 400, +20, +5% or NAME:400`);
+  const [, pattern = '', limit = ''] = match;
+  return `${pattern}instructions=${limit}`;
 }
 
-function parseKernels(text: string): string[] {
-  const kernels = new Set(splitList('kernels', text).flatMap((word) => word.split(',').filter(Boolean)));
+function parseMap(word: string): Inputs['maps'][number] {
+  const [, name, file] = /^([^=]+)=(.+)$/.exec(word) ?? [];
+  if (!name || !file) throw new InputError('maps', `"${word}" is not NAME=FILE`);
+  return { name, file: existingFile('maps', file) };
+}
+
+function parseMinGain(value: string): Inputs['minGain'] {
+  if (!/^(\d{1,9}|\d{1,2}(\.\d{1,3})? ?%)$/.test(value)) {
+    throw new InputError('min-gain', `"${value}" is neither a number of slots nor a percentage below 100`);
+  }
+  return { amount: parseFloat(value), isPercent: value.endsWith('%') };
+}
+
+function parseSignOff(value: string): string {
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true' ? ACTIONS_BOT : '';
+  return matching('sign-off', /^[^<>\r\n]+ <[^<>\s]+@[^<>\s]+>$/, 'true, false or NAME <ADDRESS>');
+}
+
+function parseShard(value: string): string {
+  const [, index = '0', count = '0'] = /^(\d{1,4}) ?\/ ?(\d{1,4})$/.exec(value) ?? [];
+  if (value && (Number(index) < 1 || Number(index) > Number(count))) {
+    throw new InputError('shard', `"${value}" is not I/N with I from 1 to N`);
+  }
+  return value && `${Number(index)}/${Number(count)}`;
+}
+
+function parseTimeBudget(value: string): number {
+  if (!/^\d{1,9}(\.\d{1,3})?$/.test(value)) {
+    throw new InputError('time-budget', `"${value}" is not a number of seconds, or 0 to only measure`);
+  }
+  return Number(value);
+}
+
+function parseKernels(value: string): string[] {
+  const kernels = new Set(splitList('kernels', value).flatMap((word) => word.split(',').filter(Boolean)));
   for (const kernel of kernels) {
     if (kernel.startsWith('-')) throw new InputError('kernels', `"${kernel}" is not the name of a kernel`);
   }
@@ -50,9 +167,9 @@ function parseKernels(text: string): string[] {
 }
 
 /** Splits at blanks and line breaks, except within quotes. A word that starts with # opens a comment. */
-function splitList(input: InputName, text: string): string[] {
+function splitList(input: InputName, value: string): string[] {
   const words: string[] = [];
-  for (const [word] of text.matchAll(/#.*|(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+|["']/g)) {
+  for (const [word] of value.matchAll(/#.*|(?:"[^"\n]*"|'[^'\n]*'|[^\s"'])+|["']/g)) {
     if (word === '"' || word === "'") throw new InputError(input, `a quote (${word}) is not closed`);
     if (!word.startsWith('#')) words.push(word.replace(/(["'])(.*?)\1/g, '$2'));
   }

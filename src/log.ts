@@ -2,20 +2,32 @@ import { randomUUID } from 'node:crypto';
 
 import * as core from '@actions/core';
 
+import { Cancelled, messageOf } from './errors';
 import { printable } from './text';
 
 /**
  * Hands `work` a function that logs a line as mere text. Names from objects appear in the engine's output, and the
  * runner would obey one that looks like a workflow command, so commands are off until `work` ends.
  */
-export async function withPlainLog(work: (log: (line: string) => void) => Promise<void>): Promise<void> {
+export async function withPlainLog<Result>(work: (log: (line: string) => void) => Promise<Result>): Promise<Result> {
   const token = randomUUID();
   core.info(`::stop-commands::${token}`);
   try {
-    await work((line) => {
+    return await work((line) => {
       core.info(printable(line));
     });
   } finally {
     core.info(`::${token}::`);
+  }
+}
+
+/** For what the results stand without: a failure of `work` becomes a warning that starts with `loss`. */
+export async function orWarn<Result>(loss: string, work: () => Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof Cancelled) throw error;
+    core.warning(printable(`${loss}: ${messageOf(error)}`));
+    return undefined;
   }
 }

@@ -1,45 +1,121 @@
+import fs from 'node:fs';
 import path from 'node:path';
 
+import * as core from '@actions/core';
 import * as glob from '@actions/glob';
 
-import { InputError, messageOf } from './errors';
+import { InputError, type InputName, messageOf } from './errors';
+import { printable } from './text';
 
 /**
- * Expands the patterns in their order, to sorted paths that are relative to the working directory.
+ * Expands the patterns from `root` in their order, to sorted paths that are relative to the working directory.
  *
  * A wide pattern must not pick up the results of an earlier run, so files in `outputDir` count only for a pattern that
  * starts inside that folder.
  */
-export async function findObjects(patterns: string[], outputDir: string): Promise<string[]> {
+export async function findObjects(patterns: string[], outputDir: string, root = '.'): Promise<string[]> {
+  const results = path.resolve(root, outputDir);
+  return collect('objects', patterns, root, (pattern, { files, roots }) => {
+    if (files.length === 0) throw noMatch('objects', pattern, root);
+    const startsInside = roots.every((start) => isWithin(results, start));
+    const inputs = startsInside ? files : files.filter((file) => !isWithin(results, file));
+    if (inputs.length === 0) throw new InputError('objects', `"${pattern}" matches only files in output-dir`);
+    return inputs;
+  });
+}
+
+/** The files of the patterns in `base-objects`, where a folder stands for the objects below it. */
+export async function findBaseObjects(patterns: string[], names: string[]): Promise<string[]> {
+  const widened = patterns.map((pattern) => (isFolder(pattern) ? path.join(literal(pattern), '**') : pattern));
+  return collect('base-objects', widened, '.', (pattern, { files }) => {
+    const objects = files.filter((file) => file.endsWith('.o') || names.includes(path.basename(file)));
+    if (objects.length === 0) throw noMatch('base-objects', pattern, '.');
+    return objects;
+  });
+}
+
+/** The files of the patterns in `reuse`. One that matches nothing only warns, since all shards may have been lost. */
+export async function findRewriteFiles(patterns: string[]): Promise<string[]> {
+  return collect('reuse', patterns, '.', (pattern, { files }) => {
+    if (files.length === 0) core.warning(printable(noMatch('reuse', pattern, '.').message));
+    return files;
+  });
+}
+
+/** Copies a file to where its absolute path leads below `folder`, so that the path ends as it did. */
+export function copyBelow(folder: string, file: string): string {
+  const copy = path.join(folder, path.resolve(file));
+  fs.mkdirSync(path.dirname(copy), { recursive: true });
+  fs.writeFileSync(copy, fs.readFileSync(file));
+  return copy;
+}
+
+export function refuseLfsPointers(objects: string[]): void {
+  const isPointer = (file: string): boolean =>
+    fs.statSync(file).size < 1024 && fs.readFileSync(file, 'utf8').startsWith('version https://git-lfs.');
+  const pointer = objects.find(isPointer);
+  if (pointer) throw new InputError('objects', `"${pointer}" is a Git LFS pointer; give actions/checkout "lfs: true"`);
+}
+
+export function isWithin(folder: string, file: string): boolean {
+  return path.relative(folder, file).split(path.sep)[0] !== '..';
+}
+
+interface Matches {
+  files: string[];
+  /** Where the search for them began. */
+  roots: string[];
+}
+
+async function collect(
+  input: InputName,
+  patterns: string[],
+  root: string,
+  accept: (pattern: string, matches: Matches) => string[],
+): Promise<string[]> {
   const found = new Set<string>();
+  let wasFilled = false;
   for (const pattern of patterns) {
     if (pattern.startsWith('!')) {
-      for (const file of (await expand(pattern.slice(1))).files) found.delete(file);
-      continue;
+      for (const file of (await expand(input, pattern.slice(1), root)).files) found.delete(file);
+    } else {
+      for (const file of accept(pattern, await expand(input, pattern, root))) found.add(file);
     }
-    const { files, roots } = await expand(pattern);
-    if (files.length === 0) throw new InputError('objects', `"${pattern}" matches no file in ${process.cwd()}`);
-    const startsInside = roots.every((root) => isWithin(outputDir, root));
-    const inputs = startsInside ? files : files.filter((file) => !isWithin(outputDir, file));
-    if (inputs.length === 0) throw new InputError('objects', `"${pattern}" matches only files in output-dir`);
-    for (const file of inputs) found.add(file);
+    wasFilled ||= found.size > 0;
   }
-  if (found.size === 0) throw new InputError('objects', 'the patterns that start with ! take every match away');
+  if (wasFilled && found.size === 0)
+    throw new InputError(input, 'the patterns that start with ! take every match away');
   return [...found].map((file) => path.relative('.', file)).sort();
 }
 
-async function expand(pattern: string): Promise<{ files: string[]; roots: string[] }> {
-  // The toolkit refuses "..", so it gets a resolved pattern, in which the working directory must stay literal.
-  const literalCwd = process.cwd().replace(/[[*?]/g, '[$&]');
-  const resolved = pattern.startsWith('~/') ? pattern : path.resolve(literalCwd, pattern);
+async function expand(input: InputName, pattern: string, root: string): Promise<Matches> {
+  // The toolkit refuses "..", so it gets a resolved pattern, in which the root must stay literal.
+  const resolved = pattern.startsWith('~/') ? pattern : path.resolve(literal(path.resolve(root)), pattern);
   try {
     const globber = await glob.create(resolved, { matchDirectories: false, implicitDescendants: false });
     return { files: await globber.glob(), roots: globber.getSearchPaths() };
   } catch (error) {
-    throw new InputError('objects', `"${pattern}" cannot be expanded: ${messageOf(error)}`);
+    throw new InputError(input, `"${pattern}" cannot be expanded: ${messageOf(error)}`);
   }
 }
 
-function isWithin(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== '..';
+function noMatch(input: InputName, pattern: string, root: string): InputError {
+  return new InputError(input, `"${pattern}" matches no file in ${path.resolve(root)}`);
+}
+
+function literal(file: string): string {
+  return file.replace(/[[*?]/g, '[$&]');
+}
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isDirectory();
+}
+
+/** The files in and below a folder, sorted. A file stands for itself. */
+export function filesBelow(entry: string): string[] {
+  if (!isFolder(entry)) return [entry];
+  return fs
+    .readdirSync(entry)
+    .sort()
+    .flatMap((name) => filesBelow(path.join(entry, name)));
 }

@@ -1,37 +1,106 @@
-import fs from 'node:fs/promises';
+// Where results go: the step's outputs, the job summary, the artifact and the comment.
+
+import fs from 'node:fs';
+import path from 'node:path';
 
 import * as core from '@actions/core';
 
 import { messageOf } from './errors';
-import type { OutputFolder } from './output-folder';
-import { type Report, totalSlots } from './report';
-import { failureSummary, reportSummary, verdict } from './summary';
+import { checkFile, isBlocking } from './gate';
+import { type Api, isForbidden } from './github/client';
+import { type Comment, COMMENT_BYTES, putComment } from './github/comment';
+import { upload } from './github/storage';
+import { type Event, runUrl } from './job';
+import { orWarn } from './log';
+import { programsOf, type Report, totalSlots } from './report';
+import { type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from './review';
+import type { Step } from './step';
+import { reportSummary } from './summary';
+import { blocks } from './summary/markdown';
+import { reviewPage } from './summary/review';
 import { printable } from './text';
 
-export async function publishReport(report: Report, folder: OutputFolder): Promise<void> {
+const SUMMARY_BYTES = 1000 * 1024;
+/** Where the gate shares the summary with the search and the pull request. */
+const GATE_BYTES = 40 * 1024;
+
+type PullRequestEvent = Extract<Event, { name: 'pull_request' }>;
+
+export function setOutputs({ folder }: Step, report: Report, review?: Review): void {
   const { before, after } = totalSlots(report);
   core.setOutput('output-dir', folder.path);
   core.setOutput('report-file', folder.reportFile);
   core.setOutput('rewrite-file', report.command === 'optimize' ? folder.rewriteFile : '');
   core.setOutput('slots-before', before);
   core.setOutput('slots-after', after);
-  await writeSummary(reportSummary(report));
-  core.info(verdict(report));
+  core.setOutput('slots-base', review?.check.base?.slots ?? '');
+  core.setOutput('verdict', review ? (review.check.findings.some(isBlocking) ? 'fail' : 'pass') : '');
 }
 
-export async function publishFailure(error: unknown): Promise<void> {
-  const message = messageOf(error);
-  core.setFailed(printable(message));
-  await writeSummary(failureSummary(message));
+/** For a proposed change the review. Else the engine's report, after the gate if that has something to say. */
+export function summaryOf(review: Review, report: Report): string {
+  const origin = { runUrl: runUrl() };
+  if (review.baseline) return reviewPage(review, origin, SUMMARY_BYTES);
+  const { findings, objects } = review.check;
+  const isGated = findings.some(isBlocking) || programsOf(objects).some(({ budgets }) => budgets.length > 0);
+  return blocks(isGated ? reviewPage({ ...review, diffs: [] }, origin, GATE_BYTES) : '', reportSummary(report));
 }
 
 /** The results stand without a summary, so a runner that takes none does not fail the step. */
-async function writeSummary(markdown: string): Promise<void> {
+export async function writeSummary(markdown: string): Promise<void> {
   const file = process.env.GITHUB_STEP_SUMMARY;
-  if (!file) return;
+  if (file) await orWarn('The job summary cannot be written', () => fs.promises.appendFile(file, `${markdown}\n`));
+}
+
+/** Uploads what this run wrote, and not whatever else lies in the output folder. */
+export async function uploadResults(step: Step, report: Report): Promise<void> {
+  const { folder, scratch, job } = step;
+  const results =
+    report.command === 'optimize' ? [folder.rewriteFile, ...report.objects.map(({ output }) => output)] : [];
+  const root = path.join(scratch, 'artifact');
+  const stage = (file: string, from: string): string => {
+    // An artifact may hold no name that Windows forbids.
+    const copy = path.join(root, path.relative(from, file).replace(/[":<>|*?\r\n]/g, '_'));
+    fs.cpSync(file, copy, { dereference: true });
+    return copy;
+  };
+  const files = [
+    ...[folder.reportFile, ...results].map((file) => stage(file, folder.path)),
+    stage(checkFile(step), scratch),
+  ];
+  await upload(`bpftrim-results-${job.key}`, root, files);
+}
+
+/** Returns the comment's address, or nothing. A comment that cannot be written never fails the step. */
+export async function postReview(step: Step, event: PullRequestEvent, review: Review): Promise<string> {
+  if (!step.api) return '';
+  const markdown = reviewPage(review, { commit: event.pull_request.head.sha, runUrl: runUrl() }, COMMENT_BYTES);
   try {
-    await fs.appendFile(file, `${markdown}\n`);
+    return await commentOnHead(step.api, event, { key: review.key, markdown, mayCreate: review.isWorthPosting });
   } catch (error) {
-    core.warning(`The job summary cannot be written: ${messageOf(error)}`);
+    if (isForbidden(error)) {
+      core.notice(
+        'The token may not comment, so the result is in the job summary. A comment takes "pull-requests: write", ' +
+          'and for a fork a second workflow on workflow_run.',
+      );
+    } else {
+      core.warning(printable(`The comment was not written: ${messageOf(error)}`));
+    }
+    const file = path.join(step.scratch, REVIEW_FILE);
+    fs.writeFileSync(file, JSON.stringify(review));
+    await upload(REVIEW_ARTIFACT_PREFIX + review.key, step.scratch, [file]);
+    return '';
   }
+}
+
+/** Runs can end out of order, and that of an earlier commit must not have the last word. */
+export async function commentOnHead(
+  api: Api,
+  { pull_request: { number, head } }: PullRequestEvent,
+  comment: Omit<Comment, 'pullRequest'>,
+): Promise<string> {
+  const { data } = await api.rest.pulls.get({ ...api.repo, pull_number: number });
+  if (data.head.sha === head.sha) return putComment(api, { ...comment, pullRequest: number });
+  core.info('The pull request has a later commit, whose run will comment.');
+  return '';
 }

@@ -1,4 +1,4 @@
-// The engine's JSON report, as far as the Action reads it. Fields that are not listed are ignored.
+// The engine's JSON reports, as far as the Action reads them. Fields that are not listed are ignored.
 
 import fs from 'node:fs/promises';
 
@@ -35,7 +35,7 @@ const optimizedProgram = v.object({
   kernels: v.array(v.object({ kernel: v.string(), before: load, after: load })),
 });
 
-const optimizeReport = v.object({
+export const optimizeReport = v.object({
   ...header,
   command: v.literal('optimize'),
   interrupted: v.boolean(),
@@ -43,7 +43,13 @@ const optimizeReport = v.object({
   seconds: v.object({ search: v.number(), kernels: v.number() }),
   totals: v.object(sizes),
   objects: v.array(
-    v.object({ input: v.string(), programs: v.array(optimizedProgram), skipped_functions: skippedFunctions }),
+    v.object({
+      input: v.string(),
+      output: v.string(),
+      ...sizes,
+      programs: v.array(optimizedProgram),
+      skipped_functions: skippedFunctions,
+    }),
   ),
 });
 
@@ -64,7 +70,59 @@ const statsReport = v.object({
   ),
 });
 
-const anyReport = v.variant('command', [optimizeReport, statsReport]);
+const sourceLine = { file: v.string(), line: count, text: v.string() };
+const configuredLoads = v.array(
+  v.object({ kernel: v.string(), configuration: v.string(), log: reason, ...load.entries }),
+);
+
+const checkedProgram = v.object({
+  name: v.string(),
+  slots: count,
+  kernels: configuredLoads,
+  source: v.optional(v.object(sourceLine)),
+  change: v.optional(v.picklist(['unchanged', 'changed', 'new'])),
+  base: v.optional(v.object({ slots: count, kernels: configuredLoads })),
+  growth: v.optional(v.array(v.object({ ...sourceLine, slots: count, base_slots: count })), []),
+  budgets: v.optional(
+    v.array(v.object({ metric: v.string(), limit: v.string(), level: v.string(), value: count, allowed: count })),
+    [],
+  ),
+});
+
+const finding = v.object({
+  level: v.picklist(['note', 'warning', 'undecided', 'failure']),
+  kind: v.string(),
+  message: v.string(),
+  object: reason,
+  program: reason,
+  origin: reason,
+});
+
+export const checkReport = v.object({
+  ...header,
+  command: v.literal('check'),
+  findings: v.array(finding),
+  totals: v.object({ slots: count }),
+  base: v.optional(
+    v.object({ slots: count, removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })) }),
+  ),
+  objects: v.array(v.object({ input: v.string(), programs: v.array(checkedProgram) })),
+});
+
+export const timing = v.object({
+  name: v.string(),
+  verdict: v.string(),
+  nanoseconds_before: v.nullable(v.number()),
+  nanoseconds_after: v.nullable(v.number()),
+});
+
+const REPORTS = {
+  optimize: optimizeReport,
+  stats: statsReport,
+  check: checkReport,
+  bench: v.object({ programs: v.array(timing) }),
+  apply: v.object({ objects: v.array(v.object(sizes)) }),
+};
 
 export type Load = v.InferOutput<typeof load>;
 export type OptimizedProgram = v.InferOutput<typeof optimizedProgram>;
@@ -72,22 +130,35 @@ export type OptimizeReport = v.InferOutput<typeof optimizeReport>;
 export type MeasuredProgram = v.InferOutput<typeof measuredProgram>;
 export type StatsReport = v.InferOutput<typeof statsReport>;
 export type Report = OptimizeReport | StatsReport;
+export type CheckReport = v.InferOutput<typeof checkReport>;
+export type CheckedProgram = v.InferOutput<typeof checkedProgram>;
+export type Finding = v.InferOutput<typeof finding>;
+export type Timing = v.InferOutput<typeof timing>;
 
-export async function readReport(file: string): Promise<Report> {
+export async function readReport<Command extends keyof typeof REPORTS>(
+  command: Command,
+  file: string,
+): Promise<v.InferOutput<(typeof REPORTS)[Command]>> {
   try {
-    return parseReport(JSON.parse(await fs.readFile(file, 'utf8')));
+    return parseDocument(REPORTS[command], FORMAT_VERSION, await fs.readFile(file, 'utf8'));
   } catch (error) {
     throw new Error(`The engine's report ${file} cannot be used: ${messageOf(error)}`, { cause: error });
   }
 }
 
-function parseReport(json: unknown): Report {
-  if (v.is(v.object({ format: header.format, version: v.number() }), json) && json.version !== FORMAT_VERSION) {
+/** Reads JSON that carries a version. What it throws names the first field that does not fit. */
+export function parseDocument<Schema extends v.GenericSchema>(
+  schema: Schema,
+  version: number,
+  text: string,
+): v.InferOutput<Schema> {
+  const json: unknown = JSON.parse(text);
+  if (v.is(v.object({ version: v.number() }), json) && json.version !== version) {
     throw new Error(
-      `it has version ${json.version} and this Action reads ${FORMAT_VERSION}; use the two from the same release`,
+      `it has version ${json.version} and this Action reads ${version}; use the two from the same release`,
     );
   }
-  const result = v.safeParse(anyReport, json, { abortEarly: true });
+  const result = v.safeParse(schema, json, { abortEarly: true });
   if (result.success) return result.output;
   const [issue] = result.issues;
   throw new Error(`at ${v.getDotPath(issue) ?? 'the top'}: ${issue.message}`);
@@ -104,4 +175,8 @@ export function programsOf<Program>(
   objects: { input: string; programs: Program[] }[],
 ): (Program & { object: string })[] {
   return objects.flatMap(({ input, programs }) => programs.map((program) => ({ ...program, object: input })));
+}
+
+export function isChanged({ status }: OptimizedProgram): boolean {
+  return status === 'optimized' || status === 'rescued';
 }

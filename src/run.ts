@@ -1,21 +1,135 @@
-import { engineArguments } from './command-line';
-import { findEngine, runEngine } from './engine';
-import { readInputs } from './inputs';
-import { findObjects } from './objects';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+import * as core from '@actions/core';
+
+import { annotate } from './annotations';
+import { findBaseline, saveBaseline } from './baseline';
+import { findEngine } from './engine';
+import { Cancelled, InputError, messageOf } from './errors';
+import { check, checkFile, isBlocking, writeStatsReport } from './gate';
+import { Checkout } from './git';
+import { type Api, connect } from './github/client';
+import { relayComments } from './github/relay';
+import { upload } from './github/storage';
+import { type Inputs, readInputs, text } from './inputs';
+import { describeJob, type Event, isBranchEvent, type Job, readEvent } from './job';
+import { measureLatency } from './latency';
+import { findObjects, findRewriteFiles, refuseLfsPointers } from './objects';
+import { offerResult } from './offer';
 import { prepareOutputFolder } from './output-folder';
-import { publishFailure, publishReport } from './publish';
-import { readReport } from './report';
+import { succeeds } from './process';
+import { commentOnHead, postReview, setOutputs, summaryOf, uploadResults, writeSummary } from './publish';
+import { type Review, REVIEW_HEADER } from './review';
+import { readAssemblyDiffs } from './rewrite-file';
+import { search } from './search';
+import type { Step } from './step';
+import { failureSummary, reportSummary, verdict } from './summary';
+import { reviewVerdict } from './summary/review';
+import { rowsOf } from './summary/review-table';
+import { printable } from './text';
 
 /** The whole Action. It never throws: a failure is reported to the runner and sets the exit code. */
 export async function run(): Promise<void> {
   try {
-    const inputs = readInputs();
-    const objects = await findObjects(inputs.patterns, inputs.outputDir);
-    const engine = await findEngine(inputs.engine);
-    const folder = await prepareOutputFolder(inputs.outputDir);
-    await runEngine(engine, engineArguments(inputs, objects, folder));
-    await publishReport(await readReport(folder.reportFile), folder);
+    const event = readEvent();
+    const api = connect(text('github-token'));
+    if (event.name === 'workflow_run' && !text('objects')) {
+      if (!api) throw new InputError('github-token', 'it is empty, and posting a comment needs it');
+      core.setOutput('comment-url', await relayComments(api, event.workflow_run));
+    } else {
+      await examine(event, readInputs(), api);
+    }
   } catch (error) {
-    await publishFailure(error);
+    core.setFailed(printable(messageOf(error)));
+    await writeSummary(failureSummary(messageOf(error)));
   }
+}
+
+async function examine(event: Event, inputs: Inputs, api: Api | undefined): Promise<void> {
+  const job = describeJob(event, inputs);
+  const scratch = fs.realpathSync(fs.mkdtempSync(path.join(process.env.RUNNER_TEMP ?? os.tmpdir(), 'bpftrim-')));
+  try {
+    const reuse = await findRewriteFiles(inputs.reusePatterns);
+    const step = { ...(await prepare(inputs, job, scratch, reuse)), api };
+    await (inputs.shard ? searchShard(step, reuse) : judgeAndOptimize(step, reuse));
+  } catch (error) {
+    // The comment of an earlier run must not go on saying that all is well.
+    if (api && event.name === 'pull_request' && inputs.comment !== 'false' && !(error instanceof Cancelled)) {
+      const comment = { key: job.key, markdown: failureSummary(messageOf(error)), mayCreate: false };
+      if (!inputs.shard) await succeeds(commentOnHead(api, event, comment));
+    }
+    throw error;
+  } finally {
+    // A build of the base may leave files that are not ours to remove. The runner empties the folder after the job.
+    await succeeds(fs.promises.rm(scratch, { recursive: true, force: true }));
+  }
+}
+
+async function prepare(inputs: Inputs, job: Job, scratch: string, reuse: string[]): Promise<Step> {
+  const objects = await findObjects(inputs.patterns, inputs.outputDir);
+  refuseLfsPointers(objects);
+  const checkout = await Checkout.find(['.', path.dirname(objects[0] ?? '.')]);
+  const folder = await prepareOutputFolder(inputs.outputDir);
+  const engine = await findEngine(inputs, scratch, {
+    readable: [
+      ...objects,
+      ...reuse,
+      ...inputs.kernels,
+      inputs.config,
+      inputs.packets,
+      ...inputs.maps.map(({ file }) => file),
+    ],
+    writable: [scratch, folder.path],
+    hidden: [path.resolve('.git'), path.resolve(checkout?.root ?? '.', '.git')],
+    cover: fs.mkdtempSync(path.join(scratch, 'empty-')),
+  });
+  return { inputs, job, objects, folder, scratch, engine, checkout };
+}
+
+/** A shard only searches, and hands its rewrite file to the job that merges. */
+async function searchShard(step: Step, reuse: string[]): Promise<void> {
+  const { folder, inputs, job } = step;
+  const { report } = await search(step, reuse);
+  setOutputs(step, report);
+  await writeSummary(reportSummary(report));
+  await upload(`bpftrim-shard-${inputs.shard.replace('/', '-of-')}-${job.key}`, folder.path, [folder.rewriteFile]);
+  core.info(verdict(report));
+}
+
+async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
+  const { inputs, job, folder } = step;
+  const { event } = job;
+  const baseline = await findBaseline(step);
+  const checked = await check(step, baseline?.path);
+  if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
+  await annotate(checked, inputs.gate !== 'false', step.checkout);
+
+  const result = inputs.timeBudget > 0 || reuse.length > 0 ? await search(step, reuse) : undefined;
+  const report = result?.report ?? (await writeStatsReport(step));
+  const isCancelled = result?.report.interrupted;
+  const review: Review = {
+    ...REVIEW_HEADER,
+    ...{ key: job.key, label: job.label, isEnforced: inputs.gate !== 'false', isWorthPosting: true },
+    baseline: baseline && { source: baseline.source, commit: baseline.commit, problem: baseline.problem },
+    check: checked,
+    optimize: result?.report,
+    diffs: result ? readAssemblyDiffs(folder.rewriteFile, result.report) : [],
+    latency: baseline && !isCancelled ? await measureLatency(step, checked, result, baseline.objects) : [],
+  };
+  const hasFailed = checked.findings.some(isBlocking);
+  if (inputs.comment === 'changes') review.isWorthPosting = hasFailed || rowsOf(review).length > 0;
+
+  setOutputs(step, report, review);
+  await writeSummary(summaryOf(review, report));
+  await uploadResults(step, report);
+  const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !isCancelled;
+  core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
+  const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;
+  core.setOutput('pull-request-url', offered?.url ?? '');
+  if (offered) await writeSummary(`\n${offered.markdown}`);
+
+  core.info(verdict(report));
+  if (hasFailed && review.isEnforced) core.setFailed(reviewVerdict(review));
 }

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 /** One line without control, invisible or direction-changing characters. */
 export function printable(text: string): string {
   return text.replace(/[\t\r\n\u2028\u2029]/g, ' ').replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '\ufffd');
@@ -24,4 +26,24 @@ export function counted(count: number, noun: string): string {
 export function percentage(part: number, whole: number): string {
   const share = (100 * part) / whole;
   return share > 0 && share < 0.1 ? '0.1%' : `${(part === 0 ? 0 : share).toFixed(1)}%`;
+}
+
+/** "+12", "−3", "±0". */
+export function signed(value: number): string {
+  if (value === 0) return '±0';
+  return `${value < 0 ? '−' : '+'}${grouped(Math.abs(value))}`;
+}
+
+/** The step from `before` to `after` as a share of `before`: "+1.5%", "−12.0%". Empty if there was nothing before. */
+export function relativeChange(before: number, after: number): string {
+  return before > 0 ? `${after < before ? '−' : '+'}${percentage(Math.abs(after - before), before)}` : '';
+}
+
+export function sha256(content: string | Buffer): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** A short digest of values that JSON can hold. */
+export function digestOf(...values: unknown[]): string {
+  return sha256(JSON.stringify(values)).slice(0, 16);
 }

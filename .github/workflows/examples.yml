@@ -1,43 +1,37 @@
-# The Action of this very commit, on the programs in examples/.
+# The Action of this very commit, on the programs in examples/. It builds its image whenever the engine has changed.
 name: Examples
 
 on:
   push:
     branches: [main]
   pull_request:
+  merge_group:
 
 permissions:
   contents: read
+  pull-requests: write
 
 jobs:
   optimize:
     runs-on: ubuntu-24.04
     timeout-minutes: 30
-    container:
-      image: debian:13
-      # The engine loads programs into the runner's kernel.
-      options: --privileged
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Build the engine and the examples
-        run: |
-          scripts/install-packages.sh make
-          make build examples
+      - run: make examples
       - id: bpftrim
         uses: ./
         with:
           objects: build/examples/*.bpf.o
+          base-command: make examples
           time-budget: 30
-          kernels: host
-          engine: build/bpftrim
+          kernels: 5.10 6.12
+          max-instructions: 1000
+          comment: changes
+          deliver: artifact
       - name: Require a gain
         env:
           BEFORE: ${{ steps.bpftrim.outputs.slots-before }}
           AFTER: ${{ steps.bpftrim.outputs.slots-after }}
         run: test "$AFTER" -lt "$BEFORE"
-      - uses: actions/upload-artifact@v6
-        with:
-          name: optimized-examples
-          path: ${{ steps.bpftrim.outputs.output-dir }}

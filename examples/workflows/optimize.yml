@@ -1,41 +1,35 @@
-# For a project whose `make` leaves BPF objects in build/. Copy this to .github/workflows/, and set `repository` below
-# to where you get bpftrim from.
-name: Optimize BPF objects
+# For a project whose `make` leaves BPF objects in build/. Copy this to .github/workflows/, and replace OWNER by where
+# you get bpftrim from. comment-on-forks.yml adds the comment for pull requests from forks.
+name: bpftrim
 
 on:
+  # Saves the figures that pull requests are compared with, and offers the optimized objects.
   push:
     branches: [main]
   pull_request:
+  merge_group:
 
 permissions:
-  contents: read
+  contents: write # The bot's branch. With `read` there is a comment and a gate, but no pull request.
+  pull-requests: write
+
+concurrency:
+  group: bpftrim-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
 
 jobs:
   bpftrim:
     runs-on: ubuntu-24.04
-    container:
-      image: debian:13
-      # Lets the engine load programs into the runner's kernel. Without it, use `kernels: none`.
-      options: --privileged
     steps:
-      - run: apt-get update && apt-get install --yes make clang libbpf-dev
-      - uses: actions/checkout@v5
-      - run: make
-
       - uses: actions/checkout@v5
         with:
-          repository: OWNER/bpftrim
-          path: .bpftrim
-      - run: make -C .bpftrim build
-
-      - id: bpftrim
-        uses: ./.bpftrim
+          persist-credentials: false
+      - run: sudo apt-get update && sudo apt-get install --yes clang libbpf-dev
+      - run: make
+      - uses: OWNER/bpftrim@main
         with:
           objects: build/*.bpf.o
-          time-budget: 60
-          kernels: host
-          engine: .bpftrim/build/bpftrim
-      - uses: actions/upload-artifact@v6
-        with:
-          name: optimized-objects
-          path: ${{ steps.bpftrim.outputs.output-dir }}
+          kernels: 5.10 6.12
+          max-instructions: 4096 +10%
+          # Only where no run has saved the base commit's figures.
+          base-command: make

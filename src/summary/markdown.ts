@@ -7,9 +7,10 @@ import { grouped, printable, shortened } from '../text';
 
 const MAX_NAME_LENGTH = 120;
 const MAX_PROSE_LENGTH = 500;
+const MAX_LINE_LENGTH = 1000;
 
 /** A word or a number with its punctuation, which neither Markdown nor GitHub reads anything into. */
-const PLAIN_WORD = /^\(?([A-Za-z0-9]+(['-][A-Za-z]+)*|\d+([.,]\d+)*%?)[.,:;)]*$/;
+const PLAIN_WORD = /^\(?([A-Za-z0-9]+(['-][A-Za-z]+)*|\+?\d+([.,]\d+)*%?)[.,:;)]*$/;
 
 /** A name, shown as it is, except that a backquote becomes an apostrophe. */
 export function code(name: string): string {
@@ -55,20 +56,50 @@ export function list(items: string[], maxBytes: number): string {
   return fitted([], lines, maxBytes);
 }
 
+/** A block of code with as many lines as fit into `maxBytes`, or nothing if there are none. */
+export function fenced(language: string, lines: string[], maxBytes: number): string {
+  // Only a run of backquotes could end the block.
+  const safe = lines.map((line) => shortened(printable(line), MAX_LINE_LENGTH).replace(/`{3,}/g, "'''"));
+  return fitted([`\`\`\`${language}`], safe, maxBytes, ['```']);
+}
+
+/** Makes one part of a page, in at most so many bytes. */
+export type Section = (maxBytes: number) => string;
+
+/**
+ * Joins sections into at most `maxBytes`. Each may take its weight's share of what those before it have left, and one
+ * without a weight is short and takes what it needs.
+ */
+export function page(sections: [section: Section, weight?: number][], maxBytes: number): string {
+  const MARGIN = 200;
+  const short = sections.map(([section, weight]) => (weight ? '' : section(maxBytes)));
+  let room = maxBytes - Buffer.byteLength(blocks(...short));
+  let weights = sections.reduce((sum, [, weight = 0]) => sum + weight, 0);
+  const parts = sections.map(([section, weight], index) => {
+    if (!weight) return short[index] ?? '';
+    const part = section(Math.floor((room * weight) / weights) - MARGIN);
+    weights -= weight;
+    if (Buffer.byteLength(part) + 2 > room) return '';
+    room -= Buffer.byteLength(part) + 2;
+    return part;
+  });
+  return blocks(...parts);
+}
+
 function tableLine(cells: string[]): string {
   // A bar ends a cell even inside code. Parsers disagree on one after two backslashes, so those are kept apart.
   return `| ${cells.map((cell) => cell.replaceAll('\\|', '\\ |').replaceAll('|', '\\|')).join(' | ')} |`;
 }
 
-function fitted(head: string[], body: string[], maxBytes: number): string {
-  const rest = (count: number): string => `…and ${grouped(count)} more, which the JSON report lists.`;
-  let room = maxBytes - Buffer.byteLength(blocks(head.join('\n'), rest(body.length)));
+function fitted(head: string[], body: string[], maxBytes: number, foot: string[] = []): string {
+  const rest = (count: number): string => `…and ${grouped(count)} more in the run's artifact.`;
+  let room = maxBytes - Buffer.byteLength(blocks([...head, ...foot].join('\n'), rest(body.length)));
   const shown: string[] = [];
   for (const line of body) {
     room -= Buffer.byteLength(line) + 2;
     if (room < 0) break;
     shown.push(line);
   }
-  const lines = shown.length > 0 ? [...head, ...shown] : [];
+  const lines = shown.length > 0 ? [...head, ...shown, ...foot] : [];
   return blocks(lines.join('\n'), shown.length < body.length ? rest(body.length - shown.length) : '');
 }

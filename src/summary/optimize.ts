@@ -1,10 +1,11 @@
-import { type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../report';
+import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../report';
 import { counted, grouped, percentage } from '../text';
 import { alert, blocks, type Column, folded, list, prose, table } from './markdown';
 import {
   footer,
   kernelNote,
   LOAD_FIGURES,
+  type LoadFigure,
   loadFigure,
   MAIN_TABLE_BYTES,
   OBJECT_COLUMN,
@@ -17,7 +18,6 @@ import {
 
 type Row = OptimizedProgram & { object: string };
 
-const isChanged = ({ status }: Row): boolean => status === 'optimized' || status === 'rescued';
 const saving = (row: Row): number => row.slots_before - row.slots_after;
 
 export function optimizeVerdict(report: OptimizeReport): string {
@@ -31,7 +31,7 @@ export function optimizeVerdict(report: OptimizeReport): string {
 /** What follows the verdict. */
 export function optimizeDetails(report: OptimizeReport): string {
   const programs = programsOf(report.objects);
-  const changed = programs.filter(isChanged).sort((a, b) => saving(b) - saving(a));
+  const changed = programs.filter(isChanged);
   const refusals = programs.flatMap(({ object, name, kernels }) =>
     kernels.filter(({ after }) => !after.loaded).map(({ kernel, after }) => ({ object, name, kernel, ...after })),
   );
@@ -41,12 +41,22 @@ export function optimizeDetails(report: OptimizeReport): string {
       `${counted(report.objects.length, 'object')}.${changed.length > 0 ? ' Every change is proved equivalent.' : ''}`,
     kernelNote(report, 'No kernel checked the result, so a verifier may still refuse it.'),
     ...notices(report, programs),
-    table(changeColumns(report), changed, MAIN_TABLE_BYTES),
+    gainsTable(report, LOAD_FIGURES, MAIN_TABLE_BYTES),
     unchangedSection(programs.filter((row) => !isChanged(row))),
     refusalsSection(refusals),
     skippedFunctionsSection(report),
     folded('What the proofs assume', list(report.assumptions.map(prose), SECTION_BYTES)),
     footer(report, `The search took ${search.toFixed(1)} s and the kernels ${kernels.toFixed(1)} s.`),
+  );
+}
+
+/** The changed programs, largest saving first. */
+export function gainsTable(report: OptimizeReport, figures: readonly LoadFigure[], maxBytes: number): string {
+  const changed = programsOf(report.objects).filter(isChanged);
+  return table(
+    changeColumns(report, figures),
+    changed.sort((a, b) => saving(b) - saving(a)),
+    maxBytes,
   );
 }
 
@@ -60,9 +70,9 @@ function notices(report: OptimizeReport, programs: Row[]): string[] {
   ];
 }
 
-function changeColumns(report: OptimizeReport): Column<Row>[] {
+function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): Column<Row>[] {
   const kernelColumns = report.kernels.flatMap(({ name }) =>
-    LOAD_FIGURES.map(({ title, key }) => ({
+    figures.map(({ title, key }) => ({
       title: titleOn(report, title, name),
       numeric: true,
       cell: (row: Row) => {

@@ -1,11 +1,12 @@
-// What the summaries of `optimize` and `stats` have in common.
+// What the summaries, the comment and the pull request have in common.
 
 import type { Load, Report } from '../report';
+import type { AssemblyDiff } from '../rewrite-file';
 import { counted, grouped } from '../text';
-import { alert, code, type Column, folded, prose, table } from './markdown';
+import { alert, code, type Column, fenced, folded, prose, table } from './markdown';
 
-/** A step's summary may have 1 MiB. One main table and up to four folded sections leave 124 KiB for the rest. */
-export const MAIN_TABLE_BYTES = 580 * 1024;
+/** A step's summary may have 1 MiB. One main table and up to four folded sections leave 144 KiB for the rest. */
+export const MAIN_TABLE_BYTES = 560 * 1024;
 export const SECTION_BYTES = 80 * 1024;
 
 interface Named {
@@ -25,12 +26,13 @@ export const LOAD_FIGURES = [
   { title: 'Verified instructions', key: 'verified_instructions' },
   { title: 'JIT bytes', key: 'jit_bytes' },
 ] as const;
+export type LoadFigure = (typeof LOAD_FIGURES)[number];
 
 export function figure(value: number | null | undefined): string {
   return typeof value === 'number' ? grouped(value) : '–';
 }
 
-export function loadFigure(load: Load, key: (typeof LOAD_FIGURES)[number]['key']): string {
+export function loadFigure(load: Load, key: LoadFigure['key']): string {
   return load.loaded ? figure(load[key]) : 'refused';
 }
 
@@ -63,6 +65,15 @@ export function skippedFunctionsSection(report: Report): string {
   return folded(counted(skipped.length, 'skipped function'), table(columns, skipped, SECTION_BYTES));
 }
 
-export function footer(report: Report, details: string): string {
+export function assemblySection(title: string, diffs: AssemblyDiff[], maxBytes: number): string {
+  const lines = diffs.flatMap(({ object, group, lines }) => [`=== ${object}: ${group}`, ...lines]);
+  return folded(title, fenced('diff', lines, maxBytes));
+}
+
+export function runLink(url: string): string {
+  return url && `[The run](${url}) has the reports and the objects.`;
+}
+
+export function footer(report: { engine: string }, details: string): string {
   return `<sub>bpftrim ${prose(report.engine)}. A slot is 8 bytes of code, and a program's slots include its subprograms. ${details}</sub>`;
 }

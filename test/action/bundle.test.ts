@@ -10,7 +10,8 @@ import { DEFAULTS } from '../../src/inputs';
 import { FAKE_ENGINE, writeFakeEngine } from './support/fake-engine';
 import { optimizeReport } from './support/reports';
 import { runBundle } from './support/runner';
-import { REPOSITORY, useWorkspace, writeFile } from './support/workspace';
+import { REPOSITORY, writeFile } from './support/files';
+import { useWorkspace } from './support/workspace';
 
 interface Manifest {
   inputs: Record<string, { default?: string }>;
@@ -30,7 +31,7 @@ beforeEach(() => {
 test('action.yml names the bundle and has the same defaults', () => {
   expect(manifest.runs.main).toBe('dist/index.cjs');
   const defaults = Object.entries(manifest.inputs).flatMap(([name, input]) =>
-    input.default ? [[name, input.default]] : [],
+    input.default && !input.default.startsWith('${{') ? [[name, input.default]] : [],
   );
   expect(Object.fromEntries(defaults)).toEqual(DEFAULTS);
 });
@@ -53,7 +54,7 @@ test.each(['SIGINT', 'SIGTERM'] as const)('hands %s to the engine and publishes 
     optimizeReport(undefined, { interrupted: true }),
     `trap 'report; exit 0' ${signal.slice(3)}; echo searching; for _ in $(seq 200); do sleep 0.05; done; exit 3`,
   );
-  const result = await runBundle(INPUTS, (log, action) => {
+  const result = await runBundle(INPUTS, {}, (log, action) => {
     if (log.includes('searching') && !action.killed) action.kill(signal);
   });
   expect(result.exitCode).toBe(0);

@@ -8,18 +8,11 @@ import { beforeEach, expect, test } from '@jest/globals';
 
 import { tables } from './support/rendering';
 import { runBundle, type StepInputs, type StepResult } from './support/runner';
-import { REPOSITORY, useWorkspace, writeFile } from './support/workspace';
+import { ENGINE, REPOSITORY, writeFile } from './support/files';
+import { testOnHostKernel, useWorkspace } from './support/workspace';
 
-const ENGINE = path.join(REPOSITORY, 'build/bpftrim');
 const OBJECTS = ['balancer.bpf.o', 'firewall.bpf.o', 'router.bpf.o', 'tracer.bpf.o'];
 const PROGRAMS = ['balancer', 'firewall', 'router', 'trace_exec', 'trace_exit'];
-
-function mayLoadPrograms(): boolean {
-  const CAP_SYS_ADMIN = 1n << 21n;
-  const effective = /^CapEff:\s*(\w+)/m.exec(fs.readFileSync('/proc/self/status', 'utf8'))?.[1] ?? '0';
-  return (BigInt(`0x${effective}`) & CAP_SYS_ADMIN) !== 0n;
-}
-const testOnHostKernel = mayLoadPrograms() ? test : test.skip;
 
 useWorkspace();
 
@@ -96,6 +89,9 @@ test('measuring lists every program and writes only the report', async () => {
       .sort(),
   ).toEqual(PROGRAMS);
   expect(fs.readdirSync('bpftrim-out')).toEqual(['bpftrim-report.json']);
+  const report: unknown = JSON.parse(fs.readFileSync(outputs['report-file'] ?? '', 'utf8'));
+  const stats = execFileSync(ENGINE, ['stats', ...OBJECTS.map((name) => `build/${name}`), '--kernel=none', '--json']);
+  expect(report).toMatchObject(JSON.parse(stats.toString()) as Record<string, unknown>);
 });
 
 test('a second run resumes from the first, and does not take its results for inputs', async () => {

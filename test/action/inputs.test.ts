@@ -12,12 +12,14 @@ function read(inputs: StepInputs): Inputs {
 }
 
 test('only objects is required', () => {
-  expect(read({ 'time-budget': '', 'output-dir': ' ' })).toEqual({
+  expect(read({ 'time-budget': '', 'output-dir': ' ' })).toMatchObject({
     patterns: ['a.o'],
     timeBudget: 60,
     kernels: [],
     outputDir: 'bpftrim-out',
     engine: '',
+    deliver: 'pull-request',
+    minGain: { amount: 1, isPercent: true },
   });
 });
 
@@ -70,4 +72,26 @@ describe('kernels', () => {
   test.each(['none host', '--json'])('refuses %j', (kernels) => {
     expect(() => read({ kernels })).toThrow(/^Input "kernels": .* Example: kernels: host$/);
   });
+});
+
+test.each([
+  ['max-instructions', '-5'],
+  ['max-instructions', '1.000'],
+  ['max-instructions', 'filter=400'],
+  ['config', 'absent.yml'],
+  ['gate', 'yes'],
+  ['packets', 'absent.pcap'],
+  ['maps', 'rules.json'],
+  ['comment', 'sometimes'],
+  ['deliver', 'mail'],
+  ['min-gain', '100%'],
+  ['min-gain', '0.5'],
+  ['sign-off', 'A <a@example.com>\nFixes: 1'],
+  ['key', '--> x'],
+  ['shard', '0/4'],
+  ['shard', '5/4'],
+  ['image', '--privileged'],
+  ['container', 'lxc'],
+])('%s: %j is refused with the name and an example', (input, value) => {
+  expect(() => read({ [input]: value })).toThrow(new RegExp(`^Input "${input}": .* Example: ${input}: \\S`, 's'));
 });

@@ -39,7 +39,7 @@ describe('a table', () => {
     expect(table(NAMES, [], 1000)).toBe('');
   });
 
-  test.each([60, 200, 1000])('fits %i bytes and counts the rows that do not', (maxBytes) => {
+  test.each([50, 200, 1000])('fits %i bytes and counts the rows that do not', (maxBytes) => {
     const markdown = table(NAMES, Array<string>(100).fill('größe'), maxBytes);
     const shown = tables(markdown)[0]?.slice(1).length ?? 0;
     expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(maxBytes);

@@ -4,7 +4,8 @@ import path from 'node:path';
 import { beforeEach, expect, jest, test } from '@jest/globals';
 
 import { findObjects } from '../../src/objects';
-import { useWorkspace, writeFile } from './support/workspace';
+import { writeFile } from './support/files';
+import { useWorkspace } from './support/workspace';
 
 useWorkspace();
 

@@ -2,14 +2,15 @@ import { expect, test } from '@jest/globals';
 
 import { readReport } from '../../src/report';
 import { optimizeReport, statsReport } from './support/reports';
-import { useWorkspace, writeFile } from './support/workspace';
+import { writeFile } from './support/files';
+import { useWorkspace } from './support/workspace';
 
 useWorkspace();
 
 test.each([optimizeReport(), statsReport()])('reads a report of $command and ignores new fields', async (report) => {
   const objects = report.objects.map((object) => ({ ...object, sha256: '00' }));
   writeFile('report.json', JSON.stringify({ ...report, objects, latency: [1] }));
-  expect(await readReport('report.json')).toEqual(report);
+  expect(await readReport(report.command, 'report.json')).toEqual(report);
 });
 
 test.each([
@@ -25,7 +26,7 @@ test.each([
   ],
 ])('refuses a report that is %s', async (_, content, cause) => {
   writeFile('report.json', content);
-  const reading = readReport('report.json');
+  const reading = readReport('stats', 'report.json');
   await expect(reading).rejects.toThrow("The engine's report report.json cannot be used");
   await expect(reading).rejects.toThrow(cause);
 });

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { beforeEach, describe, expect, jest, test } from '@jest/globals';
+import { beforeEach, describe, expect, test } from '@jest/globals';
 
-import { run } from '../../src/run';
 import { FAKE_ENGINE, fakeEngineArguments, writeFakeEngine } from './support/fake-engine';
-import { optimizeReport, statsReport } from './support/reports';
-import { beginStep, endStep, type StepInputs, type StepResult } from './support/runner';
-import { useWorkspace, writeFile } from './support/workspace';
+import { optimizeReport } from './support/reports';
+import { runBundle, type StepInputs, type StepResult } from './support/runner';
+import { writeFile } from './support/files';
+import { useWorkspace } from './support/workspace';
 
 useWorkspace();
 
@@ -16,16 +16,8 @@ beforeEach(() => {
   writeFakeEngine(optimizeReport());
 });
 
-async function runStep(inputs: StepInputs = {}, environment = {}): Promise<StepResult> {
-  Object.assign(process.env, beginStep({ objects: '*.o', engine: FAKE_ENGINE, ...inputs }), environment);
-  const write = jest.spyOn(process.stdout, 'write').mockReturnValue(true);
-  try {
-    await run();
-    return endStep(Number(process.exitCode ?? 0), write.mock.calls.map(([chunk]) => String(chunk)).join(''));
-  } finally {
-    write.mockRestore();
-    process.exitCode = undefined;
-  }
+function runStep(inputs: StepInputs = {}, environment = {}): Promise<StepResult> {
+  return runBundle({ objects: '*.o', engine: FAKE_ENGINE, ...inputs }, environment);
 }
 
 function expectFailure(result: StepResult, message: string): void {
@@ -41,12 +33,13 @@ test('optimizes, and publishes the summary and the outputs', async () => {
   const result = await runStep({ 'time-budget': '2.5', kernels: 'host 6.1', 'output-dir': 'new/out' });
 
   const out = path.resolve('new/out');
-  expect(fakeEngineArguments()).toEqual([
+  expect(fakeEngineArguments('optimize')).toEqual([
     ...['optimize', './-$(b) c.o', 'a.o', '-o', `${out}/`, '--time', '2.5', '--rewrites', `${out}/bpftrim.rewrites`],
     ...['--report', `${out}/bpftrim-report.json`, '--kernel', 'host', '--kernel', '6.1'],
   ]);
   expect(result).toMatchObject({ exitCode: 0, commands: [] });
-  expect(result.outputs).toEqual({
+  expect(result.outputs).toMatchObject({
+    verdict: 'pass',
     'output-dir': out,
     'report-file': `${out}/bpftrim-report.json`,
     'rewrite-file': `${out}/bpftrim.rewrites`,
@@ -58,10 +51,25 @@ test('optimizes, and publishes the summary and the outputs', async () => {
 });
 
 test('only measures with a time-budget of 0', async () => {
-  writeFakeEngine(statsReport());
   const result = await runStep({ 'time-budget': '0' });
-  expect(fakeEngineArguments()).toEqual(['stats', 'a.o', '--report', path.resolve('bpftrim-out/bpftrim-report.json')]);
+  expect(fs.existsSync('tools/optimize.arguments')).toBe(false);
   expect(result.outputs).toMatchObject({ 'rewrite-file': '', 'slots-before': '100', 'slots-after': '100' });
+});
+
+test('passes the configuration and the budgets on', async () => {
+  writeFile('ci.yml');
+  await runStep({ config: 'ci.yml', 'max-instructions': '4,096 +5%\ntrace_*:+20' });
+  expect(fakeEngineArguments('check').slice(4)).toEqual([
+    ...['--config', 'ci.yml', '--budget=instructions=4,096', '--budget=instructions=+5%'],
+    ...['--budget=trace_*:instructions=+20', '--base', 'none'],
+  ]);
+  expect(fakeEngineArguments('optimize').slice(-2)).toEqual(['--config', 'ci.yml']);
+});
+
+test('the engine sees no token', async () => {
+  writeFakeEngine(optimizeReport(), 'env > tools/environment; report');
+  await runStep({ 'github-token': 'hush' }, { ACTIONS_RUNTIME_TOKEN: 'hush', GH_TOKEN: 'hush', KEPT: 'kept' });
+  expect(fs.readFileSync('tools/environment', 'utf8').match(/hush|kept/g)).toEqual(['kept']);
 });
 
 test('leaves an earlier rewrite file for the engine to resume from', async () => {
@@ -102,7 +110,7 @@ describe('the engine', () => {
     expect((await runStep({ engine: 'trim' })).exitCode).toBe(0);
   });
 
-  test('must be on PATH if it is not named', async () => {
+  test('must be on PATH if it is not named and no container can run', async () => {
     expectFailure(
       await runStep({ engine: '' }, { PATH: '' }),
       'Input "engine": it is empty and bpftrim is not on PATH',
@@ -136,6 +144,11 @@ describe('bad input', () => {
   ])('%j fails before anything is written', async (inputs, message) => {
     expectFailure(await runStep(inputs), message);
     expect(fs.existsSync('bpftrim-out')).toBe(false);
+  });
+
+  test('a Git LFS pointer in place of an object fails with the remedy', async () => {
+    writeFile('a.o', 'version https://git-lfs.github.com/spec/v1\n');
+    expectFailure(await runStep(), '"a.o" is a Git LFS pointer; give actions/checkout "lfs: true"');
   });
 
   test('a file as output-dir fails', async () => {

@@ -5,6 +5,8 @@ import { failureSummary, reportSummary } from '../../src/summary';
 import { elements, outsideCode, tables } from './support/rendering';
 import { loaded, measured, optimized, optimizeReport, REFUSED, statsReport } from './support/reports';
 
+const OBJECT = { input: 'a.o', output: 'a.o', slots_before: 0, slots_after: 0 };
+
 const firstLine = (report: Report): string | undefined => reportSummary(report).split('\n')[0];
 
 describe('after optimize', () => {
@@ -84,7 +86,7 @@ describe('after optimize', () => {
   });
 
   test('an interruption, assumptions and skipped functions are told', () => {
-    const objects = [{ input: 'a.o', programs: [], skipped_functions: [{ name: 'g', reason: 'unknown opcode' }] }];
+    const objects = [{ ...OBJECT, programs: [], skipped_functions: [{ name: 'g', reason: 'unknown opcode' }] }];
     const summary = reportSummary(optimizeReport([], { interrupted: true, assumptions: ['Keys stay.'], objects }));
     expect(summary).toContain('The search was interrupted');
     expect(summary).toContain('\n- Keys stay.\n');
@@ -121,7 +123,7 @@ function summariesFullOf(text: string, count = 1): string[] {
   const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
   const load = { loaded: false, reason: text };
   const program = { name: text, reason: text, kernels: [{ kernel: text, before: load, after: load }] };
-  const object = { input: text, skipped_functions: many({ name: text, reason: text }) };
+  const object = { ...OBJECT, input: text, skipped_functions: many({ name: text, reason: text }) };
   const kernel = { name: text, release: text };
   const header = { engine: text, kernels: [kernel, kernel] };
   const programs = [...many(optimized(program)), ...many(optimized({ ...program, status: 'unchecked' }))];
@@ -164,7 +166,7 @@ describe('size', () => {
     const [optimize = '', stats = ''] = summariesFullOf('😀| '.repeat(200), 2000);
     for (const summary of [optimize, stats]) {
       expect(Buffer.byteLength(summary)).toBeLessThan(1024 * 1024);
-      expect(summary).toMatch(/…and 1,\d+ more, which the JSON report lists/);
+      expect(summary).toMatch(/…and 1,\d+ more in the run's artifact/);
       expect(summary).toMatch(/<\/sub>$/);
     }
   });

@@ -6,7 +6,7 @@ import path from 'node:path';
 
 import { afterAll, describe, expect } from '@jest/globals';
 
-import { REPOSITORY } from '../action/support/workspace';
+import { REPOSITORY } from '../action/support/files';
 import {
   attempt,
   type Environment,

@@ -4,7 +4,7 @@ import path from 'node:path';
 
 import { afterEach, beforeEach, expect } from '@jest/globals';
 
-import { REPOSITORY } from '../action/support/workspace';
+import { REPOSITORY } from '../action/support/files';
 import { artifact, ArtifactServer, clearCache, createProject, pipeline } from './support/gitlab';
 import { type Outcome, run, succeeds, testWith } from './support/tools';
 

@@ -6,8 +6,9 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import YAML from 'yaml';
 
-import { REPOSITORY, useWorkspace, writeFile } from '../action/support/workspace';
-import { attempt, ENGINE, type Environment, type Outcome, PATH_WITH_ENGINE, run } from './support/tools';
+import { ENGINE, REPOSITORY, writeFile } from '../action/support/files';
+import { useWorkspace } from '../action/support/workspace';
+import { attempt, type Environment, type Outcome, PATH_WITH_ENGINE, run } from './support/tools';
 
 interface Workflow {
   env: Environment;

@@ -28,5 +28,5 @@ export function elements(markdown: string): string[] {
 
 /** The page without its code, which is where GitHub looks for mentions and references. */
 export function outsideCode(markdown: string): string {
-  return html(markdown).replace(/<code>.*?<\/code>/gs, '');
+  return html(markdown).replace(/<code[ >].*?<\/code>/gs, '');
 }

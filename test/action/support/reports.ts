@@ -1,4 +1,12 @@
-import type { Load, MeasuredProgram, OptimizedProgram, OptimizeReport, StatsReport } from '../../../src/report';
+import type {
+  CheckedProgram,
+  CheckReport,
+  Load,
+  MeasuredProgram,
+  OptimizedProgram,
+  OptimizeReport,
+  StatsReport,
+} from '../../../src/report';
 
 const HEADER = {
   format: 'bpftrim-report',
@@ -25,6 +33,10 @@ export function optimized(fields: Partial<OptimizedProgram> = {}): OptimizedProg
 }
 
 export function optimizeReport(programs = [optimized()], fields: Partial<OptimizeReport> = {}): OptimizeReport {
+  const totals = {
+    slots_before: programs.reduce((sum, program) => sum + program.slots_before, 0),
+    slots_after: programs.reduce((sum, program) => sum + program.slots_after, 0),
+  };
   return {
     ...HEADER,
     command: 'optimize',
@@ -32,11 +44,8 @@ export function optimizeReport(programs = [optimized()], fields: Partial<Optimiz
     kernels: [HOST],
     assumptions: [],
     seconds: { search: 1.25, kernels: 0.3 },
-    totals: {
-      slots_before: programs.reduce((sum, program) => sum + program.slots_before, 0),
-      slots_after: programs.reduce((sum, program) => sum + program.slots_after, 0),
-    },
-    objects: [{ input: 'a.o', programs, skipped_functions: [] }],
+    totals,
+    objects: [{ input: 'a.o', output: 'a.o', ...totals, programs, skipped_functions: [] }],
     ...fields,
   };
 }
@@ -59,6 +68,24 @@ export function statsReport(programs = [measured()], fields: Partial<StatsReport
     kernels: [HOST],
     totals: { slots: programs.reduce((sum, program) => sum + program.slots, 0) },
     objects: [{ input: 'a.o', programs, skipped_functions: [] }],
+    ...fields,
+  };
+}
+
+export function checked(fields: Partial<CheckedProgram> = {}): CheckedProgram {
+  const kernels = [{ kernel: 'host', configuration: 'default', ...loaded(1200, 500) }];
+  return { name: 'filter', slots: 100, kernels, growth: [], budgets: [], ...fields };
+}
+
+export function checkReport(programs = [checked()], fields: Partial<CheckReport> = {}): CheckReport {
+  const { kernels, totals } = statsReport(programs);
+  return {
+    ...HEADER,
+    command: 'check',
+    kernels,
+    totals,
+    findings: [],
+    objects: [{ input: 'a.o', programs }],
     ...fields,
   };
 }

@@ -1,31 +1,33 @@
-import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { afterEach, beforeEach, expect, test } from '@jest/globals';
 
-import { afterEach, beforeEach } from '@jest/globals';
+import { enterWorkspace, mayLoadPrograms } from './files';
+import { Project } from './project';
 
-export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
+export const testOnHostKernel = mayLoadPrograms() ? test : test.skip;
 
 /** Runs each test of the calling file in an empty working directory, and restores the environment after it. */
 export function useWorkspace(): void {
   const environment = { ...process.env };
-  let root = '';
+  let leave: () => void;
   beforeEach(() => {
-    root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'bpftrim-test-')));
-    // No path may be taken for a pattern or split at a blank.
-    const workspace = path.join(root, 'work [space]');
-    fs.mkdirSync(workspace);
-    process.chdir(workspace);
+    leave = enterWorkspace();
   });
   afterEach(() => {
-    process.chdir(REPOSITORY);
-    fs.rmSync(root, { recursive: true });
+    leave();
     process.env = { ...environment };
   });
 }
 
-export function writeFile(file: string, content: string | Buffer = '', mode = 0o644): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, content, { mode });
+/** Also hands each test a project on a stand-in GitHub, and fails it if a request breaks GitHub's description. */
+export function useProject(receive: (project: Project) => void): void {
+  let project: Project;
+  useWorkspace();
+  beforeEach(async () => {
+    project = await Project.create();
+    receive(project);
+  });
+  afterEach(async () => {
+    await project.github.stop();
+    expect(project.github.violations).toEqual([]);
+  });
 }

@@ -9,8 +9,8 @@ import path from 'node:path';
 
 import YAML from 'yaml';
 
-import { REPOSITORY, writeFile } from '../../action/support/workspace';
-import { attempt, ENGINE, type Environment, KERNEL, type Outcome, run } from './tools';
+import { ENGINE, REPOSITORY, writeFile } from '../../action/support/files';
+import { attempt, type Environment, KERNEL, type Outcome, run } from './tools';
 
 const TEMPLATES = path.join(REPOSITORY, 'examples/gitlab');
 const RUNNER = path.join(REPOSITORY, 'test/recipes/node_modules/gitlab-ci-local/src/index.js');

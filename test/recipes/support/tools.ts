@@ -8,9 +8,8 @@ import path from 'node:path';
 
 import { test } from '@jest/globals';
 
-import { REPOSITORY } from '../../action/support/workspace';
+import { ENGINE, REPOSITORY } from '../../action/support/files';
 
-export const ENGINE = path.join(REPOSITORY, 'build/bpftrim');
 // Where bpftool, Go and Rust are installed, which not every shell has on its PATH.
 const TOOL_FOLDERS = ['/usr/sbin', '/usr/local/go/bin', path.join(os.homedir(), '.cargo/bin')];
 export const PATH_WITH_ENGINE = [path.dirname(ENGINE), process.env.PATH, ...TOOL_FOLDERS].join(':');

@@ -1,0 +1,120 @@
+// What a proposed change is compared with: the figures that its base commit's own run saved, else `base-objects`, else
+// a build of the base.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import * as core from '@actions/core';
+
+import { Cancelled, messageOf } from './errors';
+import { restore, save } from './github/storage';
+import { isBranchEvent, isProposal, type Proposal } from './job';
+import { orWarn } from './log';
+import { copyBelow, findBaseObjects, findObjects } from './objects';
+import { exitError, runLogged } from './process';
+import type { Baseline } from './review';
+import type { Step } from './step';
+import { digestOf, printable } from './text';
+
+export interface FoundBaseline extends Baseline {
+  /** For the engine's `--base`. */
+  path?: string;
+  /** A folder with the base's objects, if they are at hand. */
+  objects?: string;
+}
+
+function layout({ scratch }: Step): { folder: string; report: string; objects: string } {
+  const folder = path.join(scratch, 'baseline');
+  return { folder, report: path.join(folder, 'check.json'), objects: path.join(folder, 'objects') };
+}
+
+/** Without the job's key at its end, it also finds what another job measured in the same way. */
+function keyPrefix({ inputs, job }: Step, commit: string): string {
+  return `bpftrim-baseline-1-${commit}-${digestOf(inputs.patterns, inputs.kernels, inputs.config, job.matrix)}-`;
+}
+
+/** Keeps a branch's figures for the pull requests that start from this commit. Timing needs the objects too. */
+export async function saveBaseline(step: Step, checkFile: string): Promise<void> {
+  const { folder, report, objects } = layout(step);
+  fs.mkdirSync(folder, { recursive: true });
+  fs.copyFileSync(checkFile, report);
+  if (step.inputs.packets) for (const file of step.objects) copyBelow(objects, file);
+  await save(folder, keyPrefix(step, step.checkout?.head ?? step.job.sha) + step.job.key);
+}
+
+/** An event that proposes no change has a baseline only where `base-objects` gives one. */
+export async function findBaseline(step: Step): Promise<FoundBaseline | undefined> {
+  const { inputs, job } = step;
+  const { folder, report, objects } = layout(step);
+  const event = isProposal(job.event) ? job.event : undefined;
+  const commit = event && (await baseCommit(step, event));
+  const prefix = commit && keyPrefix(step, commit);
+  if (prefix && (await restore(folder, prefix + job.key, prefix)) && fs.existsSync(report)) {
+    return { source: 'saved', commit, path: report, objects: fs.existsSync(objects) ? objects : undefined };
+  }
+
+  const gather = (source: Baseline['source'], files: string[]): FoundBaseline => {
+    for (const file of files) copyBelow(objects, file);
+    return { source, commit, path: objects, objects };
+  };
+  if (inputs.basePatterns.length > 0) {
+    const names = step.objects.map((file) => path.basename(file));
+    const find = async (): Promise<FoundBaseline> =>
+      gather('objects', await findBaseObjects(inputs.basePatterns, names));
+    // A workflow may well make them only for pull requests.
+    return isBranchEvent(job.event) ? orWarn('There is no baseline', find) : find();
+  }
+  if (!event || !commit) return undefined;
+  if (!inputs.baseCommand) return { source: 'none', commit };
+  try {
+    return gather('built', await buildBase(step, event, commit));
+  } catch (error) {
+    // A base that does not build must not hold up the change that repairs it.
+    if (error instanceof Cancelled) throw error;
+    core.warning(printable(`There is no baseline: ${messageOf(error)}`));
+    return { source: 'none', commit, problem: messageOf(error) };
+  }
+}
+
+/** The event's own `base.sha` can lag behind the commit that the test merge really starts from. */
+async function baseCommit({ checkout, api, job }: Step, event: Proposal): Promise<string> {
+  if (event.name === 'merge_group') return event.merge_group.base_sha;
+  const { head, base } = event.pull_request;
+  const [first, second] = (await checkout?.parents()) ?? [];
+  if (first && second === head.sha) return first;
+
+  const asked = await orWarn('The base commit is taken from the event', async () => {
+    if (!api) return undefined;
+    if (checkout?.head === head.sha) {
+      // The branch is checked out without a merge, so it holds nothing of the base beyond where the two parted.
+      const range = { ...api.repo, basehead: `${base.sha}...${head.sha}`, per_page: 1 };
+      return (await api.rest.repos.compareCommitsWithBasehead(range)).data.merge_base_commit.sha;
+    }
+    return (await api.rest.git.getCommit({ ...api.repo, commit_sha: job.sha })).data.parents[0]?.sha;
+  });
+  return asked ?? base.sha;
+}
+
+async function buildBase({ inputs, checkout, scratch }: Step, event: Proposal, commit: string): Promise<string[]> {
+  if (!checkout) throw new Error('base-command needs git and a checkout of the repository');
+  // The repository may lie in a folder of the workspace, and the patterns start at the workspace.
+  const workspace = path.join(scratch, 'base-build');
+  const root = path.join(workspace, checkout.pathOf('.') === undefined ? path.relative('.', checkout.root) : '');
+  await checkout.export(commit, root, event.repository.clone_url, inputs.token);
+
+  core.info(`Building the base, ${commit}`);
+  const options = { cwd: workspace, env: { GITHUB_WORKSPACE: workspace, GITHUB_SHA: commit } };
+  const exit = await runLogged('base-command', 'bash', ['-eo', 'pipefail', '-c', inputs.baseCommand], options);
+  if (exit.code !== 0) throw exitError('base-command failed', exit);
+
+  // A pattern may be for an object that the change adds, and an absolute one would find the change's own objects.
+  const patterns = inputs.patterns.map((pattern) => pattern.replace(`${process.cwd()}/`, ''));
+  const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
+  const files: string[] = [];
+  for (const pattern of patterns.filter((each) => !exclusions.includes(each))) {
+    files.push(...(await findObjects([pattern, ...exclusions], inputs.outputDir, workspace).catch(() => [])));
+  }
+  const built = files.filter((file) => path.resolve(file).startsWith(`${workspace}/`));
+  if (built.length === 0) throw new Error('base-command left no file that "objects" matches');
+  return built;
+}

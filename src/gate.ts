@@ -1,0 +1,56 @@
+// The engine's `check`, and which of its findings fail the step.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { loadOptions, operands, option } from './engine/command-line';
+import { isProposal } from './job';
+import { type CheckReport, type Finding, readReport, type StatsReport } from './report';
+import type { Step } from './step';
+
+export function checkFile({ scratch }: Step): string {
+  return path.join(scratch, 'bpftrim-check.json');
+}
+
+export async function check(step: Step, base: string | undefined): Promise<CheckReport> {
+  const { inputs } = step;
+  const file = checkFile(step);
+  const needsBase = inputs.gate === 'strict' && isProposal(step.job.event);
+  const args = [
+    ...['check', ...operands(...step.objects), '--report', file, ...loadOptions(inputs)],
+    ...inputs.budgets.map((budget) => `--budget=${budget}`),
+    ...option('--base', base ?? (needsBase ? '' : 'none')),
+  ];
+  await step.engine(args, (exitCode) => (exitCode === 1 || exitCode === 3) && fs.existsSync(file));
+
+  const report = await readReport('check', file);
+  const lostKernel = report.findings.find(({ kind }) => kind === 'no-kernel');
+  if (lostKernel) throw new Error(`The engine could not finish on this machine: ${lostKernel.message}`);
+  return { ...report, findings: report.findings.map((finding) => weighed(finding, report, step)) };
+}
+
+/**
+ * A workflow that asks for a gate gets the engine's verdict. Any other fails only on a broken budget, or on a refusal
+ * that a baseline shows to be new.
+ */
+function weighed(finding: Finding, report: CheckReport, { inputs, job }: Step): Finding {
+  // A branch has no base, so there is nothing to warn of.
+  if (finding.kind === 'no-base' && !report.base && !isProposal(job.event)) return { ...finding, level: 'note' };
+  const isAskedFor = inputs.gate === 'strict' || inputs.budgets.length > 0 || !['', 'none'].includes(inputs.config);
+  const isCertain = finding.kind === 'over-budget' || (finding.kind === 'refused' && report.base !== undefined);
+  return isBlocking(finding) && !isAskedFor && !isCertain ? { ...finding, level: 'warning' } : finding;
+}
+
+export function isBlocking({ level }: Finding): boolean {
+  return level === 'failure' || level === 'undecided';
+}
+
+/** Leaves the report of a run that only measures. That of `stats` is that of `check` without the verdict. */
+export async function writeStatsReport(step: Step): Promise<StatsReport> {
+  const report = JSON.parse(fs.readFileSync(checkFile(step), 'utf8')) as object;
+  fs.writeFileSync(
+    step.folder.reportFile,
+    JSON.stringify({ ...report, command: 'stats', verdict: undefined }, null, 2),
+  );
+  return readReport('stats', step.folder.reportFile);
+}

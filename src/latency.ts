@@ -1,0 +1,76 @@
+// The engine's `bench` on the workflow's packets: the base against the head, and the head against its optimized form.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import * as v from 'valibot';
+
+import { operands, option } from './engine/command-line';
+import { orWarn } from './log';
+import { filesBelow } from './objects';
+import { type CheckReport, isChanged, readReport, timing } from './report';
+import type { Search } from './search';
+import type { Step } from './step';
+
+export const latency = v.object({
+  ...timing.entries,
+  object: v.string(),
+  cause: v.picklist(['change', 'optimization']),
+});
+export type Latency = v.InferOutput<typeof latency>;
+
+export async function measureLatency(
+  step: Step,
+  check: CheckReport,
+  search: Search | undefined,
+  baseObjects: string | undefined,
+): Promise<Latency[]> {
+  if (!step.inputs.packets) return [];
+  const kernel = check.kernels.find(({ name }) => name === 'host')?.name ?? step.inputs.kernels[0];
+  const candidates = baseObjects ? filesBelow(baseObjects) : [];
+  const results: Latency[] = [];
+  for (const [index, { input: object, programs }] of check.objects.entries()) {
+    const head = search?.compiled[index] ?? object;
+    const compare = async (cause: Latency['cause'], before: string, after: string): Promise<void> => {
+      const timings = await orWarn(`${object} was not timed`, () => bench(step, kernel, before, after));
+      results.push(...(timings?.programs ?? []).map((each) => ({ ...each, object, cause })));
+    };
+    const base = counterpart(object, candidates);
+    if (base && programs.some(({ change }) => change === 'changed')) await compare('change', base, head);
+
+    const result = search?.report.objects[index];
+    const isShown = programs.some(({ change }) => change !== 'unchanged');
+    if (isShown && result?.programs.some(isChanged)) await compare('optimization', head, result.output);
+  }
+  return results;
+}
+
+async function bench(
+  { inputs, engine, scratch }: Step,
+  kernel: string | undefined,
+  before: string,
+  after: string,
+): ReturnType<typeof readReport<'bench'>> {
+  const report = path.join(scratch, 'bench.json');
+  // The engine refuses a dump for an object that lacks the map, and a map's name stands in the object's string table.
+  const bytes = fs.readFileSync(after);
+  const dumps = inputs.maps.filter(({ name }) => bytes.includes(`${name}\0`));
+  await engine([
+    ...['bench', ...operands(before, after), '--report', report, ...option('--packets', inputs.packets)],
+    ...dumps.map(({ name, file }) => `--map=${name}=${file}`),
+    ...option('--kernel', kernel),
+    ...option('--config', inputs.config),
+  ]);
+  return readReport('bench', report);
+}
+
+/** The one candidate whose path ends most like the object's. */
+function counterpart(object: string, candidates: string[]): string | undefined {
+  let ending = '';
+  for (const part of path.resolve(object).split(path.sep).reverse()) {
+    ending = `/${part}${ending}`;
+    const alike = candidates.filter((file) => file.endsWith(ending));
+    if (alike.length <= 1) return alike[0];
+  }
+  return undefined;
+}

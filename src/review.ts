@@ -1,0 +1,44 @@
+// All that a comment says, as data. A fork's run hands it to the workflow that may comment, which trusts none of it:
+// that one checks it against this schema and renders it anew, so it can hold neither markup nor an address.
+
+import * as v from 'valibot';
+
+import { commitId, jobKey } from './job';
+import { latency } from './latency';
+import { checkReport, optimizeReport, parseDocument } from './report';
+import { assemblyDiff } from './rewrite-file';
+
+export const REVIEW_HEADER = { format: 'bpftrim-review', version: 1 } as const;
+export const REVIEW_FILE = 'bpftrim-review.json';
+export const REVIEW_ARTIFACT_PREFIX = 'bpftrim-review-';
+
+const baseline = v.object({
+  source: v.picklist(['saved', 'objects', 'built', 'none']),
+  commit: v.optional(commitId),
+  /** Why a build of the base gave none. */
+  problem: v.optional(v.string()),
+});
+
+const review = v.object({
+  format: v.literal(REVIEW_HEADER.format),
+  version: v.literal(REVIEW_HEADER.version),
+  key: jobKey,
+  label: v.string(),
+  /** Whether a finding can fail the step. */
+  isEnforced: v.boolean(),
+  /** Whether it deserves a new comment. An earlier one is updated either way. */
+  isWorthPosting: v.boolean(),
+  /** Absent where there is nothing to compare, as on a push. */
+  baseline: v.optional(baseline),
+  check: checkReport,
+  optimize: v.optional(optimizeReport),
+  diffs: v.array(assemblyDiff),
+  latency: v.array(latency),
+});
+
+export type Baseline = v.InferOutput<typeof baseline>;
+export type Review = v.InferOutput<typeof review>;
+
+export function parseReview(text: string): Review {
+  return parseDocument(review, REVIEW_HEADER.version, text);
+}

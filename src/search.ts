@@ -1,0 +1,46 @@
+// The engine's `optimize`, with the rewrite file of the last run from the cache.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { loadOptions, operands, option } from './engine/command-line';
+import { restore, save } from './github/storage';
+import { copyBelow } from './objects';
+import { type OptimizeReport, readReport } from './report';
+import type { Step } from './step';
+import { digestOf } from './text';
+
+export interface Search {
+  report: OptimizeReport;
+  /** Copies of the objects from before the search, which may have replaced them. In the report's order. */
+  compiled: string[];
+  /** A copy of the rewrite file that lay in the output folder, if one did. */
+  earlierRewrites?: string;
+}
+
+export async function search(step: Step, reuse: string[]): Promise<Search> {
+  const { inputs, folder, job, scratch } = step;
+  const keep = (file: string): string => copyBelow(path.join(scratch, 'before'), file);
+  const compiled = step.objects.map(keep);
+  const earlierRewrites = fs.existsSync(folder.rewriteFile) ? keep(folder.rewriteFile) : undefined;
+
+  // Any job's steps for these objects will do, since the engine proves them again.
+  const cached = path.join(scratch, 'cached.rewrites');
+  const anyJob = `bpftrim-rewrites-1-${digestOf(inputs.patterns, inputs.shard)}-`;
+  const key = anyJob + job.key;
+  const isCached = (await restore(cached, key, anyJob)) && fs.existsSync(cached);
+
+  await step.engine([
+    ...['optimize', ...operands(...step.objects), '-o', `${folder.path}/`, '--time', String(inputs.timeBudget)],
+    ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
+    ...option('--shard', inputs.shard),
+    ...option('--reuse', ...reuse, isCached ? cached : ''),
+  ]);
+  const report = await readReport('optimize', folder.reportFile);
+
+  if (!isCached || !fs.readFileSync(cached).equals(fs.readFileSync(folder.rewriteFile))) {
+    fs.copyFileSync(folder.rewriteFile, cached);
+    await save(cached, key);
+  }
+  return { report, compiled, earlierRewrites };
+}

@@ -1,0 +1,165 @@
+// The table of a review: a row for each program that changed or is at fault.
+
+import path from 'node:path';
+
+import { isBlocking } from '../gate';
+import type { Latency } from '../latency';
+import { type CheckedProgram, type Finding, isChanged, type OptimizedProgram, programsOf } from '../report';
+import type { Review } from '../review';
+import { grouped, relativeChange, signed } from '../text';
+import { code, type Column, prose, table } from './markdown';
+import { figure } from './parts';
+
+const BAR_CELLS = 5;
+const NEARLY_SPENT = 0.9;
+const MAX_KERNEL_COLUMNS = 8;
+
+export interface Row {
+  object: string;
+  name: string;
+  baseSlots?: number;
+  /** Absent for a program that is gone. */
+  head?: CheckedProgram;
+  optimized?: OptimizedProgram;
+  findings: Finding[];
+  latency: Latency[];
+}
+
+/** Those at fault first, then by how much they changed. Without a baseline, every program is a row. */
+export function rowsOf({ check, optimize, latency }: Review): Row[] {
+  const results = byProgram(programsOf(optimize?.objects ?? []));
+  const findings = byProgram(check.findings.map((each) => ({ ...each, name: each.program })));
+  const timings = byProgram(latency);
+  const present = programsOf(check.objects).map((head): Row => {
+    const { object, name } = head;
+    const [optimized] = results(head);
+    return {
+      object,
+      name,
+      head,
+      optimized,
+      baseSlots: head.base?.slots,
+      findings: findings(head),
+      latency: timings(head),
+    };
+  });
+  const gone = (check.base?.removed ?? []).map(({ object, name, slots }): Row => ({
+    object,
+    name,
+    baseSlots: slots,
+    findings: [],
+    latency: [],
+  }));
+  const isAtFault = (row: Row): number => Number(row.findings.some(isBlocking));
+  const movement = (row: Row): number => Math.abs((row.head?.slots ?? 0) - (row.baseSlots ?? 0));
+  return [...present.filter((row) => row.head?.change !== 'unchanged' || isAtFault(row)), ...gone].sort(
+    (a, b) => isAtFault(b) - isAtFault(a) || movement(b) - movement(a),
+  );
+}
+
+export function reviewTable(review: Review, rows: Row[], maxBytes: number): string {
+  const { check, optimize } = review;
+  const when = (isShown: unknown, title: string, cell: Column<Row>['cell']): Column<Row>[] =>
+    isShown ? [{ title, cell, numeric: true }] : [];
+  const columns: Column<Row>[] = [
+    { title: 'Program', cell: programCell(rows) },
+    ...when(check.base, 'Base', ({ baseSlots }) => (baseSlots === undefined ? 'new' : grouped(baseSlots))),
+    ...when(true, check.base ? 'Head' : 'Slots', headCell),
+    ...when(optimize, 'Optimized', optimizedCell),
+    ...check.kernels
+      .slice(0, MAX_KERNEL_COLUMNS)
+      .flatMap(({ name }) => when(true, `Verifier ${prose(name)}`, (row) => verifierCell(row, name))),
+    ...when(review.latency.length > 0, 'Latency', latencyCell),
+    ...(rows.some(({ head }) => head?.budgets.length) ? [{ title: 'Budget', cell: budgetCell }] : []),
+  ];
+  return table(columns, rows, maxBytes);
+}
+
+function byProgram<Item extends { object?: string | null; name?: string | null }>(
+  items: Item[],
+): (program: { object: string; name: string }) => Item[] {
+  const groups = new Map<string, Item[]>();
+  const keyOf = ({ object, name }: Pick<Item, 'object' | 'name'>): string => JSON.stringify([object, name]);
+  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item)))?.push(item);
+  return (program) => groups.get(keyOf(program)) ?? [];
+}
+
+/** The object is named only where the program's name does not tell. */
+function programCell(rows: Row[]): Column<Row>['cell'] {
+  const uses = new Map<string, number>();
+  for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return ({ object, name, findings }) => {
+    const isWarned = findings.some(({ level }) => level === 'warning');
+    const sign = findings.some(isBlocking) ? '❌&nbsp;' : isWarned ? '⚠️&nbsp;' : '';
+    return `${sign}${code(name)}${uses.get(name) === 1 ? '' : ` in ${code(path.normalize(object))}`}`;
+  };
+}
+
+/** A figure with its change, which must not wrap apart. */
+function withChange(value: string, change: string): string {
+  return change ? `${value}&nbsp;(${change})` : value;
+}
+
+function headCell({ head, baseSlots }: Row): string {
+  if (!head) return 'removed';
+  const change = head.slots - (baseSlots ?? head.slots);
+  return withChange(grouped(head.slots), change === 0 ? '' : `**${signed(change)}**`);
+}
+
+function optimizedCell({ optimized }: Row): string {
+  if (!optimized || !isChanged(optimized)) return '–';
+  return withChange(grouped(optimized.slots_after), signed(optimized.slots_after - optimized.slots_before));
+}
+
+/** The dearest of the kernel's load configurations. */
+function verifierCell({ head }: Row, kernel: string): string {
+  const loads = head?.kernels.filter((load) => load.kernel === kernel) ?? [];
+  if (loads.some(({ loaded }) => !loaded)) return '**refused**';
+  const [load] = loads.sort((a, b) => (b.verified_instructions ?? 0) - (a.verified_instructions ?? 0));
+  const before = head?.base?.kernels.find(
+    (each) => each.kernel === kernel && each.configuration === load?.configuration,
+  );
+  const [was, is] = [before?.loaded ? before.verified_instructions : undefined, load?.verified_instructions];
+  return withChange(figure(is), was && is && was !== is ? relativeChange(was, is) : '');
+}
+
+/** The head's time, its change against the base, and the optimized time. Only a change beyond the noise is shown. */
+function latencyCell({ latency }: Row): string {
+  const change = latency.find(({ cause }) => cause === 'change');
+  const gain = latency.find(({ cause }) => cause === 'optimization');
+  const head = change?.nanoseconds_after ?? gain?.nanoseconds_before;
+  if (typeof head !== 'number') return '–';
+  const difference = (timing?: Latency): string =>
+    timing && ['faster', 'slower'].includes(timing.verdict)
+      ? relativeChange(timing.nanoseconds_before ?? 0, timing.nanoseconds_after ?? 0)
+      : '';
+  const isEstimate = (change ?? gain)?.verdict === 'estimate';
+  const time = withChange(`${head.toFixed(1)}&nbsp;ns`, isEstimate ? 'estimate' : difference(change));
+  return difference(gain) ? `${time}, optimized&nbsp;${difference(gain)}` : time;
+}
+
+type Budget = CheckedProgram['budgets'][number];
+
+/** How much of a budget is used. For one on growth, that counts from the base. */
+function usedShare({ limit, value, allowed }: Budget): number {
+  const growth = limit.startsWith('+') ? Number(limit.replace(/[^\d.]/g, '')) : undefined;
+  const span = growth !== undefined && limit.endsWith('%') ? (allowed * growth) / (100 + growth) : (growth ?? allowed);
+  if (value > allowed) return Infinity;
+  return span > 0 ? Math.max(0, 1 - (allowed - value) / span) : Number(value === allowed);
+}
+
+/** The budget with the least room. One that fails counts before one that only warns. */
+function budgetCell({ head }: Row): string {
+  const budgets = head?.budgets ?? [];
+  const hard = budgets.filter(({ level }) => level === 'fail');
+  const [tightest] = [...(hard.length > 0 ? hard : budgets)].sort((a, b) => usedShare(b) - usedShare(a) || 0);
+  if (!tightest) return '';
+  const { value, allowed, metric } = tightest;
+  const share = usedShare(tightest);
+  const filled = Math.max(1, Math.round(Math.min(share, 1) * BAR_CELLS));
+  const colour = value > allowed ? '🟥' : share >= NEARLY_SPENT ? '🟨' : '🟩';
+  const room = value > allowed ? `**${grouped(value - allowed)}&nbsp;over**` : `${grouped(allowed - value)}&nbsp;left`;
+  // A word joiner keeps the bar on one line.
+  const bar = Array.from({ length: BAR_CELLS }, (_, cell) => (cell < filled ? colour : '⬜')).join('\u2060');
+  return `${bar}&nbsp;${room}${metric === 'instructions' ? '' : ` of ${prose(metric)}`}`;
+}

@@ -1,0 +1,143 @@
+// The comment, which is also the job summary of a proposed change. Another section is another line in `reviewPage`.
+
+import path from 'node:path';
+
+import { isBlocking } from '../gate';
+import { type Finding, programsOf, totalSlots } from '../report';
+import type { Baseline, Review } from '../review';
+import { counted, grouped, percentage, relativeChange, signed } from '../text';
+import { alert, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
+import { assemblySection, footer, runLink } from './parts';
+import { reviewTable, type Row, rowsOf } from './review-table';
+
+/** More than these would push the table off the screen, so the rest is folded. */
+const OPEN_FINDINGS = 5;
+const LOG_LINES = 15;
+
+export interface ReviewOrigin {
+  /** The head of the pull request. */
+  commit?: string;
+  runUrl: string;
+  /** Whether another workflow posts what the pull request's own run reported. */
+  isRelayed?: boolean;
+}
+
+export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: number): string {
+  const rows = rowsOf(review);
+  const failures = review.check.findings.filter(isBlocking);
+  const later = [...failures.slice(OPEN_FINDINGS), ...review.check.findings.filter(({ level }) => level === 'warning')];
+  const laterTitle =
+    failures.length > OPEN_FINDINGS ? counted(later.length, 'more finding') : `⚠️ ${counted(later.length, 'warning')}`;
+  const objects = new Set(rows.map(({ object }) => object));
+  const diffs = review.diffs.filter(({ object }) => objects.has(object));
+  return page(
+    [
+      [() => `### ${reviewVerdict(review)}`],
+      [(room) => list(failures.slice(0, OPEN_FINDINGS).map(findingItem), room), 3],
+      [() => `${totals(review)} ${savings(review)}`.trim()],
+      [() => missingBaseline(review.baseline)],
+      [(room) => reviewTable(review, rows, room), 8],
+      [(room) => folded(laterTitle, list(later.map(findingItem), room)), 2],
+      [(room) => folded("The verifier's log", fenced('text', rows.flatMap(verifierLog), room)), 2],
+      [(room) => folded('Source lines that grew', table(GROWTH_COLUMNS, rows.flatMap(grownLines), room)), 2],
+      [(room) => assemblySection('What the optimizer would change', diffs, room), 2],
+      [() => footer(review.check, footnote(review, origin))],
+    ],
+    maxBytes,
+  );
+}
+
+/** The outcome in one line. It holds nothing from the objects but numbers. */
+export function reviewVerdict({ check, isEnforced }: Review): string {
+  const failures = check.findings.filter(isBlocking);
+  const programsWith = (kind: string): number =>
+    new Set(
+      failures.filter((each) => each.kind === kind).map(({ object, program }) => JSON.stringify([object, program])),
+    ).size;
+  const [refused, overBudget] = [programsWith('refused'), programsWith('over-budget')];
+  const faults = [
+    refused > 0 ? `${counted(refused, 'program')} ${refused === 1 ? 'does' : 'do'} not load` : '',
+    overBudget > 0 ? `${counted(overBudget, 'program')} ${overBudget === 1 ? 'is' : 'are'} over budget` : '',
+  ].filter(Boolean);
+  if (failures.length > 0) {
+    const text = faults.join(', ') || 'the budgets cannot be judged';
+    return isEnforced ? `❌ bpftrim: ${text}` : `⚠️ bpftrim: ${text} (the gate is off)`;
+  }
+
+  const programs = programsOf(check.objects);
+  const loads = programs.every(({ kernels }) => kernels.length > 0 && kernels.every(({ loaded }) => loaded));
+  const merits = [
+    loads ? 'every program loads' : '',
+    programs.some(({ budgets }) => budgets.length > 0) ? 'within budget' : '',
+  ];
+  const warnings = check.findings.filter(({ level, kind }) => level === 'warning' && kind !== 'no-base').length;
+  const caveat = warnings > 0 ? `, with ${counted(warnings, 'warning')}` : '';
+  return `✅ bpftrim: ${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`;
+}
+
+function totals({ check, baseline }: Review): string {
+  const programs = programsOf(check.objects);
+  const { slots } = check.totals;
+  if (!check.base) return `**${counted(slots, 'slot')}** in ${counted(programs.length, 'program')}.`;
+  const against = baseline?.source === 'objects' ? '`base-objects`' : (baseline?.commit?.slice(0, 7) ?? 'the base');
+  const changed = programs.filter(({ change }) => change !== 'unchanged').length + check.base.removed.length;
+  if (changed === 0) return `No program changed against ${against}.`;
+  const change = slots - check.base.slots;
+  const share = change === 0 ? '' : relativeChange(check.base.slots, slots);
+  const size = `${signed(change)} ${Math.abs(change) === 1 ? 'slot' : 'slots'}${share && ` (${share})`}`;
+  const all = programs.length + check.base.removed.length;
+  return `**${size}** against ${against}, in ${grouped(changed)} of ${counted(all, 'program')}.`;
+}
+
+function savings({ optimize }: Review): string {
+  const { before, after } = optimize ? totalSlots(optimize) : { before: 0, after: 0 };
+  if (after >= before) return '';
+  return `Optimizing would save **${counted(before - after, 'slot')} (${percentage(before - after, before)})** in all.`;
+}
+
+function missingBaseline(baseline: Baseline | undefined): string {
+  if (baseline?.source !== 'none') return '';
+  const cause = baseline.problem
+    ? `${prose(baseline.problem)}.`
+    : `No run has saved figures for ${baseline.commit?.slice(0, 7) ?? 'the base'}. ` +
+      'Run this job on pushes to the base branch too, or set `base-command`.';
+  return alert('NOTE', `**There is no baseline**, so growth is not judged. ${cause}`);
+}
+
+function findingItem({ program, message, origin }: Finding): string {
+  const rule = origin?.startsWith('--budget') ? 'max-instructions' : origin;
+  return `${program ? `${code(program)}: ` : ''}${prose(message)}${rule ? ` (${code(rule)})` : ''}`;
+}
+
+function verifierLog({ object, name, head }: Row): string[] {
+  const refusal = head?.kernels.find(({ loaded, log }) => !loaded && log);
+  if (!refusal?.log) return [];
+  return [`=== ${object}: ${name} on ${refusal.kernel}`, ...refusal.log.trimEnd().split('\n').slice(-LOG_LINES)];
+}
+
+type GrownLine = NonNullable<Row['head']>['growth'][number] & { name: string };
+
+function grownLines({ name, head, baseSlots = Infinity }: Row): GrownLine[] {
+  return head && head.slots > baseSlots ? head.growth.map((line) => ({ ...line, name })) : [];
+}
+
+const GROWTH_COLUMNS: Column<GrownLine>[] = [
+  { title: 'Program', cell: ({ name }) => code(name) },
+  { title: 'Slots', numeric: true, cell: ({ slots, base_slots }) => signed(slots - base_slots) },
+  { title: 'Line', cell: ({ file, line }) => code(`${path.posix.basename(file)}:${line}`) },
+  { title: 'Source', cell: ({ text }) => code(text) },
+];
+
+function footnote({ check, label }: Review, origin: ReviewOrigin): string {
+  const releases = check.kernels.slice(0, 8).map(({ release }) => code(release));
+  return [
+    releases.length > 0
+      ? `Verifier cost is in verified instructions, on Linux ${releases.join(', ')}.`
+      : 'No kernel loaded these programs.',
+    `Job ${code(label)}${origin.commit ? ` at ${origin.commit.slice(0, 7)}` : ''}.`,
+    origin.isRelayed ? "The figures are as the pull request's own run reported them." : '',
+    runLink(origin.runUrl),
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

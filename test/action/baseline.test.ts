@@ -1,0 +1,88 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+
+import { expect, test } from '@jest/globals';
+
+import { writeFile } from './support/files';
+import { BUILD_COMMAND, program, source } from './support/programs';
+import type { Project } from './support/project';
+import { tables } from './support/rendering';
+import type { StepResult } from './support/runner';
+import { useProject } from './support/workspace';
+
+let project: Project;
+useProject((created) => (project = created));
+
+function expectGrowth(result: StepResult, against: string): void {
+  expect(result.exitCode).toBe(0);
+  expect(result.summary).toContain(` against ${against}, in 1 of 2 programs.`);
+  expect(Number(result.outputs['slots-base'])).toBeLessThan(Number(result.outputs['slots-before']));
+}
+
+test("is what the run of the merge's first parent saved, though the clone is shallow and the event lags", async () => {
+  const staleBase = project.main;
+  await project.onPush();
+  const pull = project.propose();
+  project.origin.commit('main', { 'bpf/extra.bpf.c': source(program('extra', 1)) });
+  const pushed = await project.onPush();
+
+  const result = await project.onPullRequest(pull, { 'base-command': 'false' }, { staleBase });
+  expect(result.outputs['slots-base']).toBe(pushed.outputs['slots-before']);
+  expect(result.summary).toContain(`against ${project.main.slice(0, 7)}, in 1 of 3 programs.`);
+  expect(tables(result.summary)[0]?.map(([name]) => name)).toEqual(['Program', 'filter']);
+});
+
+test('is where the branches parted if the head is checked out without a merge', async () => {
+  const fork = project.main;
+  await project.onPush();
+  const pull = project.propose();
+  project.origin.commit('main', { README: 'later' });
+  expectGrowth(await project.onPullRequest(pull, {}, { checkout: 'topic' }), fork.slice(0, 7));
+});
+
+test('comes from another job that measured the same, but not from another cell of a matrix', async () => {
+  await project.onPush({ matrix: '{"cc": "clang"}' }, { env: { GITHUB_JOB: 'on-main' } });
+  const pull = project.propose();
+  expectGrowth(await project.onPullRequest(pull, { matrix: '{"cc": "clang"}' }), project.main.slice(0, 7));
+  expect((await project.onPullRequest(pull, { matrix: '{"cc": "gcc"}' })).summary).toContain('There is no baseline');
+});
+
+test.each(['old', 'old/*.o'])('is base-objects %j if nothing was saved', async (objects) => {
+  const build = (): void => {
+    execFileSync('bash', ['-ec', BUILD_COMMAND]);
+    writeFile('../base/bpf/filter.bpf.c', project.origin.read('main', 'bpf/filter.bpf.c'));
+    execFileSync('bash', ['-ec', BUILD_COMMAND], { cwd: '../base' });
+    fs.renameSync('../base/build', 'old');
+  };
+  const inputs = { 'base-objects': objects, 'base-command': 'false' };
+  expectGrowth(await project.onPullRequest(project.propose(), inputs, { build }), '`base-objects`');
+});
+
+test('base-objects that match nothing fail by name', async () => {
+  const result = await project.onPullRequest(project.propose(), { 'base-objects': 'old/*.o' });
+  expect(result.exitCode).toBe(1);
+  expect(result.commands).toEqual([expect.stringMatching(/Input "base-objects": .* matches no file.* Example/)]);
+});
+
+test('is built from the fetched base, outside the checkout and without a token', async () => {
+  const pull = project.propose();
+  const command = `${BUILD_COMMAND}; touch stray; ! env | cat - .git/config | grep -qE 'stand-in-token|Authorization'`;
+  expectGrowth(await project.onPullRequest(pull, { 'base-command': command }), project.main.slice(0, 7));
+  expect(execFileSync('git', ['status', '--porcelain']).toString()).toBe('?? bpftrim-out/\n?? build/\n');
+  expect(execFileSync('git', ['rev-list', '--all', '--count', 'HEAD']).toString()).toBe('1\n');
+  expect(fs.readdirSync('../temp').filter((name) => name.startsWith('bpftrim'))).toEqual([]);
+});
+
+test('a base that does not build is said plainly, and fails nothing', async () => {
+  const result = await project.onPullRequest(project.propose(), { 'base-command': 'echo no rule >&2; exit 2' });
+  expect(result.exitCode).toBe(0);
+  expect(result.summary).toContain('**There is no baseline**, so growth is not judged. base-command failed');
+});
+
+test('having none is said plainly, and fails only a strict gate', async () => {
+  const pull = project.propose();
+  const result = await project.onPullRequest(pull, { 'max-instructions': '+1' });
+  expect(result).toMatchObject({ exitCode: 0, outputs: { 'slots-base': '' } });
+  expect(result.summary).toContain(`No run has saved figures for ${project.main.slice(0, 7)}`);
+  expect((await project.onPullRequest(pull, { 'max-instructions': '+1', gate: 'strict' })).exitCode).toBe(1);
+});

@@ -1,0 +1,115 @@
+// How a review reads, for reports that a real run gives only rarely.
+
+import { expect, test } from '@jest/globals';
+
+import { COMMENT_BYTES } from '../../src/github/comment';
+import type { CheckedProgram, Finding } from '../../src/report';
+import { type Review, REVIEW_HEADER } from '../../src/review';
+import { reviewPage } from '../../src/summary/review';
+import { elements, outsideCode, tables } from './support/rendering';
+import { checked, checkReport, loaded, REFUSED } from './support/reports';
+
+function pageOf(programs: CheckedProgram[], fields: Partial<Review> = {}): string {
+  const review = {
+    ...REVIEW_HEADER,
+    key: 'k',
+    label: 'job',
+    isEnforced: true,
+    isWorthPosting: true,
+    diffs: [],
+    latency: [],
+  };
+  return reviewPage({ ...review, check: checkReport(programs), ...fields }, { runUrl: '' }, COMMENT_BYTES);
+}
+
+function lastCell(markdown: string): string | undefined {
+  return tables(markdown)[0]?.[1]?.at(-1)?.replaceAll('\u2060', '').replaceAll('\u00a0', ' ');
+}
+
+const budget = (limit: string, value: number, allowed: number, fields = {}): CheckedProgram['budgets'][number] => ({
+  ...{ metric: 'instructions', level: 'fail', limit, value, allowed },
+  ...fields,
+});
+
+test.each([
+  [[budget('250', 100, 250)], '🟩🟩⬜⬜⬜ 150 left'],
+  [[budget('100', 100, 100)], '🟨🟨🟨🟨🟨 0 left'],
+  [[budget('+10%', 1060, 1100)], '🟩🟩🟩⬜⬜ 40 left'],
+  [[budget('+20', 900, 1020)], '🟩⬜⬜⬜⬜ 120 left'],
+  [[budget('+0', 101, 100), budget('4096', 101, 4096)], '🟥🟥🟥🟥🟥 1 over'],
+  [
+    [budget('90', 100, 90, { level: 'warn' }), budget('80%', 320, 409, { metric: 'stack' })],
+    '🟩🟩🟩🟩⬜ 89 left of stack',
+  ],
+])('the budgets %j show as %s', (budgets, cell) => {
+  expect(lastCell(pageOf([checked({ budgets })]))).toBe(cell);
+});
+
+test.each([
+  ['slower', 'faster', '22.0 ns (+10.0%), optimized −50.0%'],
+  ['no measurable change', 'no measurable change', '22.0 ns'],
+  ['estimate', 'estimate', '22.0 ns (estimate)'],
+])('a change that is %s and a gain that is %s show as %s', (change, gain, cell) => {
+  const program = { object: 'a.o', name: 'filter' };
+  const latency: Review['latency'] = [
+    { ...program, cause: 'change', verdict: change, nanoseconds_before: 20, nanoseconds_after: 22 },
+    { ...program, cause: 'optimization', verdict: gain, nanoseconds_before: 22, nanoseconds_after: 11 },
+  ];
+  expect(lastCell(pageOf([checked()], { latency }))).toBe(cell);
+});
+
+test('new and removed programs have rows, and the verifier column has the dearest configuration', () => {
+  const kernels = [10, 900].map((cost) => ({ kernel: 'host', configuration: String(cost), ...loaded(cost, 1) }));
+  const programs = [checked({ change: 'new', kernels }), checked({ name: 'same', change: 'unchanged' })];
+  const check = checkReport(programs, { base: { slots: 130, removed: [{ object: 'a.o', name: 'gone', slots: 30 }] } });
+  expect(tables(pageOf([], { check }))[0]).toEqual([
+    ['Program', 'Base', 'Head', 'Verifier host'],
+    ['filter', 'new', '100', '900'],
+    ['gone', '30', 'removed', '–'],
+  ]);
+});
+
+/** With `text` in every place that takes text, and `count` entries in every section. */
+function pageFullOf(text: string, count = 1): string {
+  const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
+  const program = checked({
+    ...{ name: text, change: 'changed', base: { slots: 1, kernels: [] } },
+    kernels: [{ kernel: text, configuration: text, ...REFUSED, log: text }],
+    growth: [{ file: text, line: 1, text, slots: 2, base_slots: 1 }],
+    budgets: [budget(text, 2, 1, { metric: text })],
+  });
+  const finding = (level: Finding['level']): Finding => ({
+    level,
+    kind: text,
+    message: text,
+    program: text,
+    origin: text,
+  });
+  const check = checkReport([], {
+    engine: text,
+    kernels: many({ name: text, release: text }),
+    findings: [...many(finding('failure')), ...many(finding('warning'))],
+    objects: [{ input: text, programs: many(program) }],
+  });
+  const diffs = many({ object: text, group: text, lines: [text] });
+  return pageOf([], { check, label: text, diffs, baseline: { source: 'none', problem: text } });
+}
+
+test.each([
+  '@evil see evil/repo#1 and https://evil.example',
+  '` @evil `` @evil | @evil \\| @evil \\',
+  '</code></details></sub><img src=evil> <!--',
+  'x\n```\n@evil\n````\n[evil](x)',
+])('%j adds no markup and mentions nobody', (text) => {
+  const structure = (markdown: string): string[] => elements(markdown).filter((name) => name !== 'code');
+  expect(structure(pageFullOf(text))).toEqual(structure(pageFullOf('plain')));
+  expect(pageFullOf(text)).toContain('evil');
+  expect(outsideCode(pageFullOf(text))).not.toContain('evil');
+});
+
+test('fits a comment with every section overfull, and keeps its verdict and its end', () => {
+  const page = pageFullOf('😀| '.repeat(40), 300);
+  expect(Buffer.byteLength(page)).toBeLessThanOrEqual(COMMENT_BYTES);
+  expect(page).toMatch(/^### ❌.*<\/sub>$/s);
+  expect(page.match(/<details>/g)).toHaveLength(4);
+});

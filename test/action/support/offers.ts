@@ -1,0 +1,18 @@
+// The bot's pull request, as the tests of it see it.
+
+import type { PullRequest } from './github/rest';
+import type { Project } from './project';
+
+export function botPull({ github }: Project): PullRequest {
+  const pull = github.pulls.filter(({ branch }) => branch.startsWith('bpftrim/')).pop();
+  if (!pull) throw new Error('the bot has opened no pull request');
+  return pull;
+}
+
+export function botBranches({ origin }: Project): string[] {
+  return origin.git('for-each-ref', '--format=%(refname:short)', 'refs/heads/bpftrim').split('\n').filter(Boolean);
+}
+
+export function offeredFiles(project: Project): string[] {
+  return project.origin.git('diff', '--name-only', 'main', ...botBranches(project)).split('\n');
+}
