@@ -72,7 +72,8 @@ export class GitHub {
 
   async stop(): Promise<void> {
     this.server.closeAllConnections();
-    await once(this.server.close(), 'close');
+    this.server.close();
+    await once(this.server, 'close');
   }
 
   get url(): string {
