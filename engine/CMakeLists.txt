@@ -8,7 +8,7 @@ function(bpftrim_layer name)
   target_link_libraries(bpftrim_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
 endfunction()
 
-foreach(layer support isa object model analysis prove seccomp kernel fuse config traffic search rewrites pipeline check cli)
+foreach(layer support isa object model analysis prove seccomp kernel fuse config traffic search rewrites pipeline equivalence check cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
     add_subdirectory(${layer})
   endif()

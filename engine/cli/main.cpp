@@ -183,13 +183,18 @@ class CommandLine {
   }
 
   void add_verify() {
-    CLI::App& parser = add("verify", "Check that an optimized object is what proved steps make of the original",
+    CLI::App& parser = add("verify", "Prove that two objects do the same, or show an input on which they differ",
                            "verify build/filter.bpf.o trimmed/filter.bpf.o --rewrites bpftrim.rewrites", run_verify);
     parser.add_option("objects", arguments_.objects, "The originals, then the result or the folder of results")
         ->required()
         ->expected(2, -1)
         ->type_name("OLD... NEW");
-    parser.add_option("--rewrites", arguments_.rewrites, "The steps between them")->type_name("FILE");
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps between them, if optimize wrote any")
+        ->type_name("FILE");
+    parser.add_option("--time", arguments_.time, "For the proofs without --rewrites; default: 60")
+        ->type_name("SECONDS")
+        ->check(seconds());
+    add_repeatable(parser, "--allow", "RULE", arguments_.allow, "Without --rewrites: atomic-add or merge-shared");
     add_jobs(parser);
   }
 

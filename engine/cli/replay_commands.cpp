@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.h"
+#include "cli/compare_command.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "pipeline/replay.h"
@@ -64,8 +65,8 @@ ExitCode run_verify(const Arguments& arguments) {
   all.objects.insert(all.objects.end(), paths.begin(), paths.end());
   check_outputs(all, {});
   const std::vector<Input> news = read_inputs(paths);
-  const bool has_steps = !arguments.rewrites.empty();
-  const RewriteFile file = has_steps ? RewriteFile::read(arguments.rewrites) : RewriteFile{};
+  if (arguments.rewrites.empty()) return run_comparison(arguments, inputs, news);
+  const RewriteFile file = RewriteFile::read(arguments.rewrites);
 
   ReplayReport report{"verify"};
   try {
@@ -75,19 +76,16 @@ ExitCode run_verify(const Arguments& arguments) {
       if (results[i].bytes == news[i].object.bytes()) continue;
       const std::string difference =
           first_difference(Object::parse(results[i].bytes, paths[i].string()), news[i].object);
-      report.verdict = has_steps ? Outcome::Differs : Outcome::Undecided;
-      report.reason = has_steps ? fmt::format("{} is not what the steps make of {}: {}", paths[i].string(),
-                                              inputs[i].path.string(), difference)
-                                : fmt::format("{} is not a copy of {}: {}. Name the steps between them with --rewrites",
-                                              paths[i].string(), inputs[i].path.string(), difference);
+      report.verdict = Outcome::Differs;
+      report.reason = fmt::format("{} is not what the steps make of {}: {}", paths[i].string(), inputs[i].path.string(),
+                                  difference);
     }
   } catch (const UnprovedStep& error) {
     report.verdict = Outcome::Differs;
     report.reason = error.what();
   }
   publish(arguments, to_json(report), to_table(report));
-  if (report.verdict == Outcome::Proved) return kDone;
-  return report.verdict == Outcome::Differs ? kDiffers : kUndecided;
+  return report.verdict == Outcome::Proved ? kDone : kDiffers;
 }
 
 }  // namespace bpftrim

@@ -69,6 +69,9 @@ struct Object::Contents {
 
 inline std::uint64_t size_in_bytes(const Function& function) { return static_cast<std::uint64_t>(function.slots) * 8; }
 
+/// Fills in the rest from `bytes`. Throws InputError with the cause.
+void read_contents(Object::Contents& contents);
+
 // The passes of the reader, in their order.
 
 /// Cuts the sections of code into functions, and names them.

@@ -46,18 +46,22 @@ bool encode_alike(CodeView compiled, CodeView code) {
 
 }  // namespace
 
+void read_contents(Object::Contents& contents) {
+  contents.image = read_elf(contents.bytes);
+  read_type_information(contents);
+  contents.maps = read_maps(contents.image, contents.btf);
+  find_functions(contents);
+  attach_sites(contents);
+  pin_what_cannot_move(contents);
+  assign_roles(contents);
+  lift_functions(contents);
+}
+
 Object Object::parse(Bytes bytes, const std::string& name) {
   auto contents = std::make_shared<Contents>();
   contents->bytes = std::move(bytes);
   try {
-    contents->image = read_elf(contents->bytes);
-    read_type_information(*contents);
-    contents->maps = read_maps(contents->image, contents->btf);
-    find_functions(*contents);
-    attach_sites(*contents);
-    pin_what_cannot_move(*contents);
-    assign_roles(*contents);
-    lift_functions(*contents);
+    read_contents(*contents);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", name, printable(error.what())));
   }

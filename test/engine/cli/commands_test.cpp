@@ -137,10 +137,18 @@ TEST_F(Commands, ARewriteFileFromWindowsReadsTheSame) {
   EXPECT_EQ(run({"verify", example("router"), path("out.o"), "--rewrites", path("steps")}).code, 0);
 }
 
+TEST_F(Commands, VerifyNeedsNoSteps) {
+  static_cast<void>(optimize(example("tracer")));
+  EXPECT_EQ(run({"verify", example("tracer"), path("out.o"), "--time", "600"}).code, 0);
+  EXPECT_EQ(run({"verify", example("tracer"), path("out.o"), "--time", "0"}).code, 3);
+  const Finished others = run({"verify", example("firewall"), example("router"), "--json"});
+  EXPECT_EQ(others.code, 1);
+  EXPECT_EQ(json::parse(others.out)["objects"][0]["programs"][0]["reason"], "it is only in the old object");
+}
+
 TEST_F(Commands, VerifyTellsOtherObjectsAndWrongSteps) {
   std::ignore = optimize(example("firewall"));
   EXPECT_EQ(run({"verify", example("firewall"), example("firewall"), "--rewrites", path("steps")}).code, 1);
-  EXPECT_EQ(run({"verify", example("firewall"), path("out.o")}).code, 3);
 
   edit_steps("    cut ", "    + r6 = 1\n    + r7 = 1\n    + r8 = 1\n    + r9 = 1\n    cut ");
   const Finished finished = run({"verify", example("firewall"), path("out.o"), "--rewrites", path("steps")});

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "equivalence/paths.h"
+
+namespace bpftrim {
+
+/// The memory that a base address leads into.
+struct Region {
+  enum class Kind : std::uint8_t {
+    Stack,
+    Context,
+    Packet,
+    Shared,    ///< A map's value or a global.
+    Record,    ///< Reserved in a ring buffer.
+    Setting,   ///< A read-only global that the application may set.
+    Constant,  ///< Known bytes.
+    Map,       ///< No memory: the map itself.
+  };
+
+  Kind kind = Kind::Stack;
+  /// Its contents, at the address made of an epoch, `place` and the offset.
+  const InputSource* source = nullptr;
+  TermList place;
+  std::size_t depth = 0;
+  const DataItem* item = nullptr;
+  const MapTraits* map = nullptr;
+};
+
+/// Where a leaf points.
+struct Destination {
+  /// Null for a number, which may be the address of anything that the model does not hold.
+  const Region* region = nullptr;
+  /// In the region, or else the number.
+  Term offset{};
+
+  [[nodiscard]] bool is(Region::Kind kind) const { return region != nullptr && region->kind == kind; }
+};
+
+/// Pointers, and the bytes behind them. A pointer is a base, which is an unknown, plus an offset.
+class AddressSpace {
+ public:
+  explicit AddressSpace(Paths& paths) : paths_(paths), d_(paths.d) {}
+
+  /// The same name and place give both programs the same address.
+  Term base_of(const std::string& name, Region region);
+  Term context();
+  Term packet();
+  Term packet_length();
+  Term socket_buffer_length();
+  /// Adds a frame to the state, and gives its frame pointer.
+  Term push_frame();
+  Term global(const DataItem& item);
+
+  /// Gives up on a leaf that is made of an address but is no pointer.
+  Destination locate(Term leaf);
+  /// Holds where a number may be the address of memory that the model holds.
+  Term is_exposed();
+  /// Whether `read` and `write` model all that an access does.
+  bool is_plain(const Destination& to, bool writes);
+
+  void check_bounds(const Destination& at, Term length);
+  TermList read(const Destination& from, std::uint64_t count);
+  Term read_byte(const Destination& from, Term distance);
+  void write(const Destination& to, const TermList& bytes);
+  /// Writes `length` bytes, which is a leaf.
+  void fill(const Destination& to, Term length, const WriteLog::Filler& filler);
+  Term word_of(std::span<const Term> bytes);
+  TermList bytes_of(Term word, int size);
+
+  // Instructions, whose `address` includes any offset that a loader patches.
+  Term load(const Insn& insn, Term address, const std::string& relocated_field);
+  void store(const Insn& insn, Term address, Term value);
+
+ private:
+  // address_space.cpp
+  static const InputSource& packet_length_source(Inputs& inputs);
+  const InputSource& kernel_memory();
+  TermList address_in(const Region& region, Term offset);
+  /// The indices of the frame at which an access may start.
+  std::pair<int, int> stack_range(Term offset);
+  void fill_stack(const Destination& to, Term length, const WriteLog::Filler& filler);
+
+  // accesses.cpp
+  Term load_context(const Insn& insn, const Destination& from, const std::string& relocated_field);
+  std::optional<Term> special_field(const Insn& insn, Term offset, const std::string& relocated_field);
+  Term load_foreign(const Insn& insn, const Destination& from);
+  Term with_unknown_upper_half(Term value, Term address);
+  void store_context(const Insn& insn, const Destination& to, Term value);
+
+  Paths& paths_;
+  Diagrams& d_;
+  std::unordered_map<Term, Region> regions_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,179 @@
+#include "equivalence/instructions.h"
+
+#include <fmt/core.h>
+
+namespace bpftrim {
+namespace {
+
+constexpr Reg kLastArgument = 5;
+constexpr std::size_t kCorePrefix = std::string_view("core:").size();
+
+/// "task_struct.pid:exists", of "core:task_struct.pid:exists 1/4".
+std::string record_name(const std::string& meaning) {
+  return meaning.substr(kCorePrefix, meaning.find(' ') - kCorePrefix);
+}
+
+}  // namespace
+
+Term Instructions::unset() { return paths_.inputs.unknown(paths_.inputs.source({.name = "an unset register"}), {}); }
+
+void Instructions::enter() {
+  const Function& function = paths_.setting.build->functions[paths_.setting.function];
+  paths_.state.regs.fill(unset());
+  set(kFramePointer, push_frame());
+  if (paths_.setting.hook() != Hook::Unknown) {
+    set(1, memory_.context());
+    return;
+  }
+  for (Reg reg = 1; reg <= kLastArgument; ++reg) {
+    set(reg, paths_.inputs.read(paths_.inputs.source({.name = fmt::format("argument r{}", reg)})));
+  }
+  // A caller may pass pointers into maps and globals.
+  if (!function.is_program || function.section.find("freplace") != std::string::npos)
+    paths_.state.tallies[tally::kExposed] = Terms::kTrue;
+}
+
+void Instructions::clobber_arguments() {
+  for (Reg reg = 1; reg <= kLastArgument; ++reg) set(reg, unset());
+}
+
+Term Instructions::get(Reg reg) {
+  return paths_.state.regs[reg] = d_.specialized(paths_.state.guard, paths_.state.regs[reg]);
+}
+
+RefKind Instructions::reference_kind() const {
+  return paths_.setting.build->functions[paths_.function].environment.reference(insn_.ref).kind;
+}
+
+Term Instructions::relocated(std::int64_t compiled) {
+  const std::string name = record_name(target().name);
+  int width = insn_.op == Op::LoadImm ? 64 : 32;
+  if (name.find(':') == std::string::npos) width = 31;  // A field's offset.
+  if (name.ends_with(":exists") || name.ends_with(":matches") || name.ends_with(":signed")) width = 1;
+  const InputSource& source = paths_.inputs.source(
+      {.name = fmt::format("{} in {} bits", target().name, width),
+       .width = width,
+       .usual = [usual = constant(compiled & (~std::uint64_t{0} >> (64 - width)))](const TermList&) { return usual; },
+       .label = [name](const Numbers&) { return "CO-RE " + name; }});
+  const Term value = paths_.inputs.read(source);
+  return width == 32 ? sign_extend(d_, value, 4) : value;
+}
+
+Term Instructions::with_relocated_offset(Term address) {
+  return insn_.ref == kNoRef ? address : apply(Prim::Add, d_.plus(address, -insn_.off), relocated(insn_.off));
+}
+
+Term Instructions::load(Term address, int /*size*/) {
+  const std::string name = insn_.ref == kNoRef ? "" : record_name(target().name);
+  return memory_.load(insn_, with_relocated_offset(address), name.substr(name.rfind('.') + 1));
+}
+
+void Instructions::store(Term address, int /*size*/, Term value) {
+  memory_.store(insn_, with_relocated_offset(address), value);
+}
+
+Term Instructions::referenced_constant() {
+  const Build& build = *paths_.setting.build;
+  const auto named = [&](const std::string& name) { return paths_.inputs.read(paths_.inputs.source({.name = name})); };
+  switch (reference_kind()) {
+    case RefKind::Core: return relocated(insn_.imm);
+    case RefKind::Map: {
+      const MapTraits& map = build.linkage.maps.at(target().name);
+      const auto& others = paths_.setting.other->linkage.maps;
+      const auto sizes = [](const MapTraits& of) {
+        const MapShape& shape = of.definition.shape;
+        return std::tuple(shape.type, shape.key_size, shape.value_size);
+      };
+      if (const auto other = others.find(target().name); other != others.end() && sizes(other->second) != sizes(map)) {
+        return paths_.give_up(fmt::format("uses map {}, whose definition differs", target().name));
+      }
+      return memory_.base_of("map " + target().name, {.kind = Region::Kind::Map, .map = &map});
+    }
+    case RefKind::Global: {
+      const auto [item, offset] = build.item_at(target(), insn_.imm);
+      // The loader of infrared decoders writes a parameter's value in the place of its address.
+      if (item != nullptr && build.functions[paths_.setting.function].section.starts_with("lirc_mode2")) {
+        return named(fmt::format("{}+{}", identity_of(*item), offset));
+      }
+      return item == nullptr ? paths_.give_up("takes an address outside its section")
+                             : d_.plus(memory_.global(*item), offset);
+    }
+    case RefKind::Function: {
+      // Callbacks are not run. They are the same only if their code is.
+      const auto identity = build.identity(target().index);
+      if (!identity) return paths_.give_up("passes a callback that is not understood");
+      return paths_.inputs.unknown(paths_.inputs.source({.name = "callback " + *identity}), {});
+    }
+    // Loaders disagree on what an addend does here.
+    default:
+      return named(insn_.imm == 0 ? "symbol " + target().name : fmt::format("symbol {}{:+}", target().name, insn_.imm));
+  }
+}
+
+void Instructions::run_atomic() {
+  const Term address = with_relocated_offset(address_of(*this, insn_));
+  const Term operand = zero_extend(d_, get(insn_.src), insn_.size);
+  const bool is_exchange = insn_.imm == atomic_op::kExchange || insn_.imm == atomic_op::kCompareExchange;
+  const Term expected = insn_.imm == atomic_op::kCompareExchange ? zero_extend(d_, get(0), insn_.size) : Terms::kFalse;
+  paths_.per_case({address}, [&](const TermList& leaf) {
+    const Destination to = memory_.locate(leaf[0]);
+    if (to.is(Region::Kind::Stack)) return Terms::kFalse;
+    if (paths_.setting.allows_atomic_add && insn_.imm == atomic_op::kAdd && to.is(Region::Kind::Shared)) {
+      const InputSource& atomics =
+          paths_.inputs.source({.name = "an atomic add", .width = 0, .visibility = InputSource::Visibility::Retained});
+      paths_.behaviour.log.write(paths_.state.guard, atomics, {leaf[0], constant(insn_.size)}, Terms::kTrue);
+      return Terms::kFalse;
+    }
+    paths_.raise({.name = fmt::format("an atomic operation on {} bytes", insn_.size),
+                  .kind = is_exchange ? Happening::Kind::Obscure : Happening::Kind::Quiet,
+                  .arguments = {constant(insn_.imm & ~atomic_op::kFetch), leaf[0], operand, expected}});
+    return Terms::kFalse;
+  });
+  execute(*this, insn_);
+  // Locks are made of exchanges, so no access may cross one.
+  if (is_exchange) paths_.bump(tally::kShared);
+}
+
+Term Instructions::load_packet(const Insn& insn) {
+  const Term offset = sign_extend(d_, d_.plus(insn.src == kNoReg ? Terms::kFalse : get(insn.src), insn.imm), 4);
+  const Term fails = calls_.is_beyond_packet("a packet load", offset, constant(insn.size));
+  const Term value = paths_.per_case({apply(Prim::Add, memory_.packet(), offset), get(6)}, [&](const TermList& leaves) {
+    const Destination from = memory_.locate(leaves[0]);
+    const bool is_packet = from.is(Region::Kind::Packet);
+    // A negative offset names the same bytes in another way.
+    const bool may_alias = is_packet && paths_.behaviour.log.writes().contains(from.region->source);
+    if (paths_.setting.hook() != Hook::SocketBuffer || leaves[1] != memory_.context() || may_alias) {
+      return paths_.give_up("has a legacy packet load that is not modelled here");
+    }
+    return reverse_bytes(d_, memory_.word_of(memory_.read(from, insn.size)), insn.size);
+  });
+  clobber_arguments();
+  set(0, d_.choose(fails, Terms::kFalse, value));
+  return fails;
+}
+
+void Instructions::run(const Insn& insn) {
+  insn_ = insn;
+  if (insn.op == Op::Call && insn.callee != Callee::Register) {
+    const bool is_helper = insn.callee == Callee::Helper && insn.ref == kNoRef;
+    const Term result =
+        is_helper
+            ? calls_.call_helper(insn)
+            : calls_.call_unknown(insn.ref == kNoRef ? fmt::format("kfunc {}:{}", insn.off, insn.imm) : target().name);
+    clobber_arguments();
+    set(0, result);
+    if (!is_helper) set(2, paths_.result_of({.name = "kfuncs in r2"}));
+  } else if (insn.op == Op::Atomic) {
+    run_atomic();
+  } else if (insn.op == Op::LoadImm && insn.ref != kNoRef) {
+    set(insn.dst, referenced_constant());
+  } else if (insn.op == Op::Alu && (insn.ref != kNoRef || is_move(insn.alu))) {
+    // A move must not look at the dead value that it overwrites.
+    const Term operand = insn.ref == kNoRef ? operand_of(*this, insn) : relocated(insn.imm);
+    set(insn.dst, compute(d_, insn, is_move(insn.alu) ? Terms::kFalse : get(insn.dst), operand));
+  } else if (!execute(*this, insn)) {
+    paths_.give_up("has an instruction that is not modelled: an arena cast, may_goto or an indirect call");
+  }
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "equivalence/helper_calls.h"
+
+namespace bpftrim {
+
+/// The machine of isa/semantics.h over merged paths. It runs every instruction that does not move control.
+class Instructions {
+ public:
+  using Word = Term;
+
+  explicit Instructions(Paths& paths) : paths_(paths), d_(paths.d), memory_(paths), calls_(paths, memory_) {}
+
+  /// Gives the state its registers and its frame at the program's entry.
+  void enter();
+  Term push_frame() { return memory_.push_frame(); }
+  void run(const Insn& insn);
+  /// Runs an `Op::LoadPacket`, and gives the condition under which it leaves the function instead.
+  Term load_packet(const Insn& insn);
+  /// Forgets the registers that a call does not keep.
+  void clobber_arguments();
+  /// The value of a register that has not been written.
+  Term unset();
+
+  Term constant(std::uint64_t value) { return d_.constant(value); }
+  Term apply(Prim prim, Term a, Term b) { return d_.apply(prim, a, b); }
+  Term select(Term condition, Term a, Term b) { return d_.select(condition, a, b); }
+  Term get(Reg reg);
+  void set(Reg reg, Term value) { paths_.state.regs[reg] = value; }
+  Term load(Term address, int size);
+  void store(Term address, int size, Term value);
+
+ private:
+  [[nodiscard]] const LinkTarget& target() const { return paths_.setting.build->target(paths_.function, insn_); }
+  [[nodiscard]] RefKind reference_kind() const;
+  /// What a loader writes in the place of `compiled`.
+  Term relocated(std::int64_t compiled);
+  Term with_relocated_offset(Term address);
+  Term referenced_constant();
+  void run_atomic();
+
+  Paths& paths_;
+  Diagrams& d_;
+  AddressSpace memory_;
+  HelperCalls calls_;
+  Insn insn_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,222 @@
+#include "equivalence/map_model.h"
+
+#include <fmt/format.h>
+#include <linux/bpf.h>
+
+#include <cerrno>
+
+#include "model/helpers.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kWord = 8;
+using Range = InputSource::Range;
+using Visibility = InputSource::Visibility;
+
+std::string key_text(std::span<const std::uint64_t> words, std::size_t size) {
+  Bytes bytes;
+  for (std::size_t i = 0; i < size && i / kWord < words.size(); ++i)
+    bytes.push_back(words[i / kWord] >> (8 * (i % kWord)));
+  return fmt::format("{:02x}", fmt::join(bytes, " "));
+}
+
+}  // namespace
+
+bool MapCall::is_modelled(const MapTraits& map) {
+  const MapShape& shape = map.definition.shape;
+  return has_plain_values(shape.type) && shape.key_size != 0 && shape.key_size <= kStackSize && shape.value_size != 0;
+}
+
+MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const Destination& key)
+    : paths_(paths),
+      d_(paths.d),
+      memory_(memory),
+      map_(map),
+      name_("map " + map.definition.name),
+      updates_("updates of " + name_),
+      key_bytes_(memory.read(key, map.definition.shape.key_size)) {
+  constexpr std::size_t kMostKeys = 4 * Diagrams::kMostLeaves;
+  for (std::size_t at = 0; at < key_bytes_.size(); at += kWord) {
+    key_.push_back(memory.word_of(std::span(key_bytes_).subspan(at, std::min(kWord, key_bytes_.size() - at))));
+    if (d_.cases(paths.state.guard, key_).size() <= kMostKeys) continue;
+    for (Term& word : key_) word = d_.bounded(paths.state.guard, word, 1);
+  }
+}
+
+bool MapCall::is_array() const {
+  return map_.definition.shape.type == BPF_MAP_TYPE_ARRAY || map_.definition.shape.type == BPF_MAP_TYPE_PERCPU_ARRAY;
+}
+
+bool MapCall::is_lru() const {
+  return map_.definition.shape.type == BPF_MAP_TYPE_LRU_HASH ||
+         map_.definition.shape.type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
+}
+
+bool MapCall::is_trie() const { return map_.definition.shape.type == BPF_MAP_TYPE_LPM_TRIE; }
+
+const InputSource& MapCall::keyed(InputSource source, const std::string& what) {
+  source.name = fmt::format("{}: {}", name_, what);
+  source.label = [name = name_, what, size = key_bytes_.size()](const Numbers& at) {
+    return in_epoch(fmt::format("{}, key {}: {}", name, key_text(std::span(at).subspan(1), size), what), at[0]);
+  };
+  return paths_.inputs.source(std::move(source));
+}
+
+const InputSource& MapCall::values() {
+  InputSource source{.width = 8, .is_memory = true, .extent = map_.definition.shape.value_size};
+  if (!is_trie()) return keyed(std::move(source), "value");
+  source.name = name_ + ": value";
+  source.label = [name = name_](const Numbers& at) {
+    return in_epoch(fmt::format("{}, entry {}: value", name, at[1]), at[0]);
+  };
+  return paths_.inputs.source(std::move(source));
+}
+
+const InputSource& MapCall::presence() { return keyed({.width = 1}, "present"); }
+
+const InputSource& MapCall::changes() {
+  return keyed({.width = 0, .visibility = Visibility::Hidden}, "times replaced");
+}
+
+const InputSource& MapCall::evictions() {
+  return keyed({.width = 1, .range = Range::Usual, .visibility = Visibility::Hidden}, "evicted");
+}
+
+TermList MapCall::at_epoch(const TermList& key, const char* epoch) {
+  TermList address{paths_.count(epoch)};
+  address.insert(address.end(), key.begin(), key.end());
+  return address;
+}
+
+Term MapCall::is_present(const TermList& key) {
+  const Term guard = paths_.state.guard;
+  const WriteLog& log = paths_.behaviour.log;
+  if (is_array()) {
+    const std::uint32_t declared = map_.definition.max_entries;
+    const Term size = declared != 0
+                          ? d_.constant(declared)
+                          : paths_.inputs.read(paths_.inputs.source({.name = name_ + ": max_entries", .width = 32}));
+    return d_.apply(Prim::ULt, key[0], size);
+  }
+  TermList address = at_epoch(key);
+  if (is_trie()) address.push_back(paths_.count(updates_));
+  const Term is_stored = d_.equal(log.read(guard, presence(), address), Terms::kTrue);
+  if (!is_lru()) return is_stored;
+  // Any update may evict any other key.
+  return d_.both(is_stored, paths_.per_case({paths_.count(updates_)}, [&](const TermList& count) {
+    if (count[0] == Terms::kFalse) return Terms::kTrue;
+    return d_.equal(log.read(paths_.state.guard, evictions(), at_epoch(key, updates_.c_str())), Terms::kFalse);
+  }));
+}
+
+Term MapCall::pointer_to(const TermList& key) {
+  TermList place = key;
+  if (is_trie()) {
+    // Any two keys may match one prefix.
+    TermList address = at_epoch(key);
+    address.push_back(paths_.count(updates_));
+    place = {paths_.inputs.read(keyed({.width = 32}, "matching entry"), address)};
+  } else if (!is_array()) {
+    paths_.behaviour.hash_maps[&values()] = {&presence(), &changes()};
+    const TermList address = at_epoch(key);
+    const Term unseen = paths_.per_case({address[0]}, [&](const TermList& epoch) {
+      return epoch[0] == Terms::kFalse
+                 ? Terms::kFalse
+                 : paths_.inputs.read(keyed({.range = Range::Usual}, "replaced by others"), at_epoch(key));
+    });
+    place.push_back(d_.apply(Prim::Add, unseen, paths_.behaviour.log.read(paths_.state.guard, changes(), address)));
+  }
+  return paths_.per_case(place, [&](const TermList& leaves) {
+    return memory_.base_of("a value of " + name_, {Region::Kind::Shared, &values(), leaves});
+  });
+}
+
+Term MapCall::look_up() {
+  return paths_.per_case(key_, [&](const TermList& key) {
+    const Term is_found = is_present(key);
+    Term pointer = Terms::kFalse;
+    paths_.when(is_found, [&] {
+      pointer = pointer_to(key);
+      if (!is_lru()) return;
+      // A hit keeps the key from being evicted.
+      const InputSource& uses = keyed({.width = 0, .visibility = Visibility::Hidden}, "recently used");
+      paths_.behaviour.log.write(paths_.state.guard, uses, at_epoch(key, updates_.c_str()), Terms::kTrue);
+    });
+    return d_.choose(is_found, pointer, Terms::kFalse);
+  });
+}
+
+/// Some kernels leave the upper half of a map's error as it falls.
+Term MapCall::error(int number) {
+  const InputSource& upper = paths_.inputs.source(
+      {.name = "upper half of an error", .width = 32, .range = Range::Usual, .usual = [d = &d_](const TermList&) {
+         return d->constant(UINT32_MAX);
+       }});
+  return d_.apply(Prim::Or, d_.apply(Prim::Shl, paths_.inputs.read(upper), d_.constant(32)),
+                  d_.constant(static_cast<std::uint32_t>(-number)));
+}
+
+void MapCall::next_generation(const TermList& key) {
+  WriteLog& log = paths_.behaviour.log;
+  const TermList address = at_epoch(key);
+  log.write(paths_.state.guard, changes(), address, d_.plus(log.read(paths_.state.guard, changes(), address), 1));
+}
+
+Term MapCall::change_trie(const std::string& helper, Happening happening) {
+  happening.name = fmt::format("{} on {}", helper, name_);
+  happening.bytes.insert(happening.bytes.begin(), key_bytes_.begin(), key_bytes_.end());
+  paths_.raise(happening);
+  paths_.bump(updates_);
+  // The entry that it replaces must hold the same in both programs.
+  paths_.bump(tally::kShared);
+  paths_.behaviour.is_blurred = true;
+  return paths_.result_of({.name = happening.name, .range = Range::Status});
+}
+
+Term MapCall::update(const Destination& value, std::uint64_t flags) {
+  const TermList bytes = memory_.read(value, map_.definition.shape.value_size);
+  if (is_trie()) return change_trie("bpf_map_update_elem", {.arguments = {d_.constant(flags)}, .bytes = bytes});
+  // A full map, or a lack of memory.
+  const Term failure = is_array() ? Terms::kFalse : paths_.result_of({.name = updates_, .range = Range::Status});
+  if (is_lru())
+    paths_.behaviour.log.write(paths_.state.guard, keyed({.width = 0, .visibility = Visibility::Hidden}, "update"),
+                               at_epoch(key_, updates_.c_str()), Terms::kTrue);
+  return paths_.per_case(key_, [&](const TermList& key) {
+    const Term was_present = is_present(key);
+    Term status = failure;
+    if (flags == BPF_NOEXIST) status = d_.choose(was_present, error(EEXIST), status);
+    if (flags == BPF_EXIST || is_array()) status = d_.choose(was_present, status, error(is_array() ? E2BIG : ENOENT));
+    paths_.when(d_.equal(status, Terms::kFalse), [&] {
+      const std::uint32_t type = map_.definition.shape.type;
+      WriteLog& log = paths_.behaviour.log;
+      if (type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_LRU_HASH)
+        paths_.when(was_present, [&] { next_generation(key); });
+      if (!is_array()) log.write(paths_.state.guard, presence(), at_epoch(key), Terms::kTrue);
+      if (is_lru()) {
+        paths_.when(d_.negate(was_present), [&] { next_generation(key); });
+        log.write(paths_.state.guard, evictions(), at_epoch(key, updates_.c_str()), Terms::kFalse);
+      }
+      paths_.per_case({pointer_to(key)}, [&](const TermList& pointer) {
+        memory_.write(memory_.locate(pointer[0]), bytes);
+        return Terms::kFalse;
+      });
+    });
+    return status;
+  });
+}
+
+Term MapCall::remove() {
+  if (is_trie()) return change_trie("bpf_map_delete_elem", {});
+  if (is_array()) return error(EINVAL);
+  return paths_.per_case(key_, [&](const TermList& key) {
+    const Term was_present = is_present(key);
+    paths_.when(was_present, [&] {
+      next_generation(key);
+      paths_.behaviour.log.write(paths_.state.guard, presence(), at_epoch(key), Terms::kFalse);
+    });
+    return d_.choose(was_present, Terms::kFalse, error(ENOENT));
+  });
+}
+
+}  // namespace bpftrim
