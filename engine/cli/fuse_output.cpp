@@ -16,6 +16,7 @@ Json run_json(const FusionReport::Run& run) {
           {"members", run.members},
           {"counts_calls", run.counts_calls},
           {"depth", run.depth ? Json(*run.depth) : Json()},
+          {"checks_removed", run.checks_removed},
           {"slots_before", run.slots_before},
           {"slots_after", run.slots_after}};
 }
@@ -67,6 +68,8 @@ std::string to_table(const FusionReport& fused, const OptimizeReport& optimized)
     text += line(fmt::format("{} now holds {}: {} -> {} slots, proved.{}", run.name, fmt::join(run.members, ", "),
                              run.slots_before, run.slots_after,
                              run.counts_calls ? " It counts its tail calls, and stops at 33." : ""));
+    if (run.checks_removed > 0)
+      text += line(fmt::format("{} of its checks repeated earlier ones, and are gone.", run.checks_removed));
   }
   text += (fused.runs.empty() ? "Nothing is fused.\n\n" : "\n") + fixed_table(fused);
   std::string notes;

@@ -1,1 +1,1 @@
-bpftrim_layer(fuse USES prove kernel)
+bpftrim_layer(fuse USES analysis prove kernel)

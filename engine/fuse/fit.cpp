@@ -14,6 +14,7 @@ class Fitter {
   Fitter(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle)
       : inputs_(inputs), fusion_(std::move(fusion)), obstacle_(obstacle) {
     fusion_.cuts.clear();
+    fusion_.plain_runs.clear();
   }
 
   Fusion fit() && {
@@ -38,11 +39,25 @@ class Fitter {
       const std::string& name = attempt.fused.report.runs[run].name;
       if (!settled_.insert(name).second) continue;
       if (const auto reason = obstacle_to(attempt, name)) {
-        cut(name, attempt.runs[run].length, *reason);
+        if (!fits_plain(name)) cut(name, attempt.runs[run].length, *reason);
         return true;
       }
     }
     return false;
+  }
+
+  bool fits_plain(const std::string& name) {
+    fusion_.plain_runs.push_back(name);
+    if (!obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name)) return true;
+    fusion_.plain_runs.pop_back();
+    return false;
+  }
+
+  /// Whether the run fits as it is, or else plain. If not, this is what stands in its way.
+  std::optional<std::string> settle(const std::string& name) {
+    std::erase(fusion_.plain_runs, name);
+    const auto found = obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name);
+    return found && !fits_plain(name) ? found : std::nullopt;
   }
 
   /// Bisects between a length that fits and one that does not.
@@ -53,13 +68,14 @@ class Fitter {
     FusionCut& made = fusion_.cuts.emplace_back(FusionCut{.run = name, .reason = reason});
     while (fitting + 1 < too_long) {
       made.length = (fitting + too_long) / 2;
-      const auto found = obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name);
+      const auto found = settle(name);
       (found ? too_long : fitting) = made.length;
       if (found) made.reason = *found;
     }
     if (fitting == 0)
       throw InputError(fmt::format("the first member of {} does not fit even alone: {}", name, made.reason));
     made.length = fitting;
+    settle(name);
   }
 
   const std::vector<NamedObject>& inputs_;

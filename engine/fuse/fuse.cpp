@@ -3,32 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <stdexcept>
 
 #include "fuse/attempt.h"
 #include "fuse/plan.h"
-#include "fuse/splice_checker.h"
-#include "fuse/splicer.h"
+#include "fuse/run_maker.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
-
-/// Glue takes the source line of the instruction before it.
-MixedCode with_sources(const TailGraph& graph, const Splice& splice) {
-  MixedCode mixed{splice.code};
-  std::size_t function = splice.pieces.front().function;
-  std::uint32_t origin = 0;
-  for (std::size_t line = 0; line < splice.code.size(); ++line) {
-    if (const auto& point = splice.points[line]) {
-      function = splice.pieces[point->piece].function;
-      origin = graph.function(function).code[point->at].origin;
-    }
-    mixed.code[line].origin = origin;
-    mixed.sources.push_back(function);
-  }
-  return mixed;
-}
 
 FusionReport::Run describe(const TailGraph& graph, const RunPlan& plan) {
   FusionReport::Run run{.name = plan.name};
@@ -76,6 +58,8 @@ void finish(FusionReport& report, const FusionPlan& plan, const Fusion& fusion) 
   report.fixed = std::move(joined);
   if (!report.fixed.empty())
     report.assumptions.emplace_back("The fixed slots hold what is listed, and nothing else, ever.");
+  if (std::ranges::any_of(report.runs, [](const FusionReport::Run& run) { return run.checks_removed > 0; }))
+    report.assumptions.emplace_back("The packet and the context change only by the program's own stores and calls.");
   if (counts_past_empty_slots(plan)) {
     report.assumptions.emplace_back(fusion.counts_empty_slots
                                         ? "A call of an empty slot counts towards the limit of 33, as on older kernels."
@@ -133,16 +117,14 @@ FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusio
     report.runs.push_back(describe(graph, run));
     runs.push_back({run.length});
     bodies.emplace_back();
-    const auto proposal = make_splice(graph, run.goal, run.stages);
-    if (const auto* obstacle = std::get_if<std::string>(&proposal)) {
+    auto made = make_run(graph, run, std::ranges::count(fusion.plain_runs, run.name) == 0, solver);
+    if (const auto* obstacle = std::get_if<std::string>(&made)) {
       runs.back().obstacle = *obstacle;
       continue;
     }
-    const auto& splice = std::get<Splice>(proposal);
-    if (const auto problem = splice_problem(graph, run.goal, splice, solver))
-      throw std::logic_error(fmt::format("the splice of {} is not proved: {}", run.name, *problem));
-    bodies.back() = with_sources(graph, splice);
-    report.runs.back().slots_after = slot_count(splice.code);
+    bodies.back() = std::move(std::get<MadeRun>(made).body);
+    report.runs.back().slots_after = slot_count(bodies.back()->code);
+    report.runs.back().checks_removed = std::get<MadeRun>(made).checks_removed;
   }
   finish(report, plan, fusion);
   Bytes bytes = plan.model ? write_chain(plan, std::move(bodies)) : write_in_place(plan, std::move(bodies));

@@ -20,6 +20,8 @@ struct FusionReport {
     bool counts_calls = false;
     /// The most that one run of it could attempt before, if that is provably within the limit.
     std::optional<int> depth;
+    /// How many branches on the packet or the context are gone, since earlier ones decide them.
+    int checks_removed = 0;
     int slots_before = 0;
     int slots_after = 0;
   };
@@ -70,7 +72,8 @@ FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion);
 /// Why a run of a fused object would not load although its members do, if it would not.
 using RunObstacle = std::function<std::optional<std::string>(const FusedObject&, const FusionReport::Run&)>;
 
-/// The fusion with the cuts that leave the longest runs without an obstacle. Cuts that it had are forgotten.
+/// The fusion with the cuts that leave the longest runs without an obstacle. Its own cuts and plain runs are
+/// forgotten.
 Fusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle);
 
 }  // namespace bpftrim

@@ -77,6 +77,8 @@ struct Fusion {
 
   /// What `fit_fusion` found that the limits demand.
   std::vector<FusionCut> cuts;
+  /// Runs that keep what their members repeat, since a kernel refused them without.
+  std::vector<std::string> plain_runs;
 
   bool operator==(const Fusion&) const = default;
 };

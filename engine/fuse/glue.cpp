@@ -4,9 +4,10 @@
 
 namespace bpftrim {
 
-GlueMachine::GlueMachine(Terms& terms, int frame_shift) : terms_(&terms) {
+GlueMachine::GlueMachine(Terms& terms, const Splice& splice) : terms_(&terms) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) regs_[reg] = terms.variable(reg);
-  for (int depth = 8; depth <= frame_shift; depth += 8) slots_[-depth] = terms.variable(kRegisterCount + depth);
+  for (int depth = 8; depth <= splice.frame_shift; depth += 8) slots_[-depth] = terms.variable(kRegisterCount + depth);
+  if (splice.spare && !splice.spare->is_register()) slots_.erase(frame_offset(*splice.spare));
 }
 
 Term GlueMachine::read(Place place) const {

@@ -21,7 +21,7 @@ class GlueMachine {
  public:
   using Word = Term;
 
-  GlueMachine(Terms& terms, int frame_shift);
+  GlueMachine(Terms& terms, const Splice& splice);
 
   /// Throws WrongSplice for what glue may not do.
   void run(const Insn& insn);

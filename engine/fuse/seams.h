@@ -34,7 +34,7 @@ class SeamChecker {
   [[nodiscard]] bool is_at(const std::optional<PiecePoint>& point, std::size_t piece, Position at) const;
 
  private:
-  [[nodiscard]] GlueMachine unknown_machine() { return {terms_, splice_.frame_shift}; }
+  [[nodiscard]] GlueMachine unknown_machine() { return {terms_, splice_}; }
   /// The piece that the path enters at its first instruction.
   [[nodiscard]] std::optional<Piece> entered(const GluePath& path) const;
   Term verdict_of(const GlueMachine& machine);

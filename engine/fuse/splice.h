@@ -49,10 +49,21 @@ struct Splice {
   std::optional<Place> verdict;
   /// How many tail calls the running member has made.
   std::optional<Place> counter;
+  /// One more such place, which neither the pieces nor the glue use.
+  std::optional<Place> spare;
   /// For each member, whether it keeps that count.
   std::vector<bool> counts;
 };
 
 constexpr std::int16_t frame_offset(Place place) { return static_cast<std::int16_t>(place.begin - kStackSize); }
+
+inline Insn make_save(Place place, Reg reg) {
+  return place.is_register() ? make_copy(place.reg, reg)
+                             : make_store(8, kFramePointer, frame_offset(place), reg_operand(reg));
+}
+
+inline Insn make_restore(Reg reg, Place place) {
+  return place.is_register() ? make_copy(reg, place.reg) : make_load(8, reg, kFramePointer, frame_offset(place));
+}
 
 }  // namespace bpftrim

@@ -7,22 +7,13 @@ void SpliceBuilder::add(const Insn& insn, std::optional<PiecePoint> point) {
   splice_.points.push_back(point);
 }
 
-void SpliceBuilder::load(Reg reg, Place place) {
-  add(place.is_register() ? make_copy(reg, place.reg) : make_load(8, reg, kFramePointer, frame_offset(place)));
-}
-
-void SpliceBuilder::store(Place place, Reg reg) {
-  add(place.is_register() ? make_copy(place.reg, reg)
-                          : make_store(8, kFramePointer, frame_offset(place), reg_operand(reg)));
-}
-
 void SpliceBuilder::update(Place place, Alu alu, Operand operand) {
   if (place.is_register()) return add(make_alu(alu, 8, place.reg, operand));
   // Old verifiers know the value of a register that was stored, but not that of an immediate.
   const Reg scratch = operand.reg == 0 ? 5 : 0;
-  if (alu != Alu::Mov) load(scratch, place);
+  if (alu != Alu::Mov) add(make_restore(scratch, place));
   add(make_alu(alu, 8, scratch, operand));
-  store(place, scratch);
+  add(make_save(place, scratch));
 }
 
 void SpliceBuilder::prepare_low_half(Reg reg, bool for_negative_values) {

@@ -14,8 +14,6 @@ class SpliceBuilder {
   Label new_labels(Label count = 1) { return (next_label_ += count) - count; }
   void add(const Insn& insn, std::optional<PiecePoint> point = std::nullopt);
 
-  void load(Reg reg, Place place);
-  void store(Place place, Reg reg);
   /// place = place `alu` operand. It may use r0, or r5 if r0 is the operand.
   void update(Place place, Alu alu, Operand operand);
 

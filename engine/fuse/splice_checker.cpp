@@ -59,7 +59,7 @@ class SpliceChecker {
     require(splice_.frame_shift >= 0 && splice_.frame_shift <= kStackSize && splice_.frame_shift % 8 == 0,
             "the frames are not aligned");
     std::set<Place> places;
-    for (const auto& place : {splice_.context, splice_.verdict, splice_.counter}) {
+    for (const auto& place : {splice_.context, splice_.verdict, splice_.counter, splice_.spare}) {
       if (!place) continue;
       const int depth = -frame_offset(*place);
       const bool fits = place->is_register()

@@ -49,10 +49,10 @@ class Splicer {
     exit_ = out_.new_labels();
   }
 
-  std::variant<Splice, std::string> splice() && {
-    place_state();
+  std::variant<Splice, std::string> splice(bool has_spare) && {
+    place_state(has_spare);
     if (auto problem = frame_problem()) return *problem;
-    if (splice_.context) out_.store(*splice_.context, 1);
+    if (splice_.context) out_.add(make_save(*splice_.context, 1));
     if (splice_.verdict) out_.update(*splice_.verdict, Alu::Mov, imm_operand(goal_.rule->has_flag ? 3 : 1));
     std::size_t piece = 0;
     for (std::size_t member = 0; member < stages_.size(); ++member) {
@@ -77,7 +77,7 @@ class Splicer {
     return entries_ + (std::ranges::find(splice_.pieces, piece) - splice_.pieces.begin());
   }
 
-  void place_state() {
+  void place_state(bool has_spare) {
     RegSet free = reg_bit(6) | reg_bit(7) | reg_bit(8) | reg_bit(9);
     for (const Piece& piece : splice_.pieces) {
       for (const Insn& insn : code_of(piece)) free &= ~(reads(insn) | writes(insn));
@@ -91,6 +91,7 @@ class Splicer {
     if (std::ranges::any_of(stages_, &Stage::counts)) splice_.counter = next_place();
     if (goal_.rule && goal_.rule->merges()) splice_.verdict = next_place();
     if (stages_.size() > 1) splice_.context = next_place();
+    if (has_spare) splice_.spare = next_place();
   }
 
   [[nodiscard]] std::optional<std::string> frame_problem() const {
@@ -142,7 +143,7 @@ class Splicer {
     const bool counts = stages_[member].counts;
     if (counts) {
       const Place counter = *splice_.counter;
-      if (!counter.is_register()) out_.load(0, counter);
+      if (!counter.is_register()) out_.add(make_restore(0, counter));
       out_.add(make_branch(Cond::Ge, 8, counter.is_register() ? counter.reg : 0, imm_operand(kTailCallLimit), next));
     }
     std::vector<std::pair<std::uint32_t, Label>> choices;
@@ -207,7 +208,7 @@ class Splicer {
     if (rule.merges()) out_.update(*splice_.verdict, Alu::And, reg_operand(0));
     if (member + 1 < stages_.size()) {
       add_stop(member);
-      out_.load(1, *splice_.context);
+      out_.add(make_restore(1, *splice_.context));
       const auto sets_class_id = [&](std::size_t function) { return may_set_class_id(graph_, function); };
       if (rule.hook == ChainHook::Tc && std::ranges::any_of(stages_[member].functions, sets_class_id)) {
         out_.add(make_alu(Alu::Mov, 8, 0, imm_operand(0)));
@@ -217,7 +218,7 @@ class Splicer {
       add_stop(member, 1U << XDP_PASS);
       out_.add(make_alu(Alu::Mov, 8, 0, imm_operand(XDP_PASS)));
     } else if (rule.merges()) {
-      out_.load(0, *splice_.verdict);
+      out_.add(make_restore(0, *splice_.verdict));
       if (rule.has_flag) out_.add(invert_flag);
     }
   }
@@ -236,8 +237,8 @@ class Splicer {
 }  // namespace
 
 std::variant<Splice, std::string> make_splice(const TailGraph& graph, const SpliceGoal& goal,
-                                              const std::vector<Stage>& stages) {
-  return Splicer(graph, goal, stages).splice();
+                                              const std::vector<Stage>& stages, bool has_spare) {
+  return Splicer(graph, goal, stages).splice(has_spare);
 }
 
 }  // namespace bpftrim

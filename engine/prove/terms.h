@@ -56,13 +56,13 @@ class Terms {
 
   [[nodiscard]] const Node& operator[](Term term) const { return nodes_[static_cast<std::size_t>(term)]; }
   [[nodiscard]] std::optional<std::uint64_t> constant_value(Term term) const;
+  /// The term as something plus a constant.
+  [[nodiscard]] std::pair<Term, std::uint64_t> split_sum(Term term) const;
 
  private:
   Term intern(const Node& node);
   Term& bucket_for(const Node& node);
   std::optional<Term> fold_with_constant(Prim prim, Term a, std::uint64_t b);
-  /// The term as something plus a constant.
-  [[nodiscard]] std::pair<Term, std::uint64_t> split_sum(Term term) const;
 
   std::vector<Node> nodes_;
   std::vector<Term> buckets_;

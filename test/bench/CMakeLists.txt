@@ -12,4 +12,7 @@ target_compile_definitions(bpftrim_bench PRIVATE BPFTRIM_SOURCE_DIR="${PROJECT_S
 target_link_libraries(bpftrim_bench PRIVATE bpftrim_conformance bpftrim_pipeline CLI11::CLI11 GTest::gtest
                                             nlohmann_json::nlohmann_json)
 target_link_libraries(bpftrim_bench PRIVATE bpftrim_seccomp_rig)
+pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
+target_sources(bpftrim_bench PRIVATE ../engine/fuse/sources.cpp)
+target_link_libraries(bpftrim_bench PRIVATE GTest::gmock PkgConfig::LIBBPF)
 add_dependencies(bpftrim_bench bpftrim)

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "fusion_figures.h"
 #include "plot.h"
 #include "reliability.h"
 #include "run_time.h"
@@ -21,8 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
-constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",   "scaling",
-                                 "threads",     "latency",  "boot",     "timing",     "seccomp"};
+constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",    "scaling",
+                                 "threads",     "latency",  "boot",     "timing",     "seccomp", "fuse"};
 
 struct Sources {
   fs::path k2;
@@ -55,6 +56,7 @@ class Benchmarks {
     if (wants("boot")) report_boots();
     if (wants("timing")) report_bench_reliability();
     if (wants("seccomp")) report_seccomp(card_);
+    if (wants("fuse")) report_fusion(card_);
     card_.print();
   }
 

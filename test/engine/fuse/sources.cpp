@@ -46,12 +46,18 @@ int tail_calls_in(const Object& object, std::string_view function) {
   return static_cast<int>(std::ranges::count_if(function_named(object, function).code, is_tail_call));
 }
 
-std::string libbpf_problem(const Object& object) {
+LoadedObject load_with_libbpf(const Object& object) {
   const bpf_object_open_opts options{.sz = sizeof(bpf_object_open_opts), .object_name = "fused"};
-  const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> opened(
-      bpf_object__open_mem(object.bytes().data(), object.bytes().size(), &options), bpf_object__close);
-  const int error = opened ? -bpf_object__load(opened.get()) : errno;
-  return error == 0 ? "" : std::generic_category().message(error);
+  LoadedObject loaded(bpf_object__open_mem(object.bytes().data(), object.bytes().size(), &options), bpf_object__close);
+  if (const int status = loaded ? bpf_object__load(loaded.get()) : 0; status != 0) {
+    loaded.reset();
+    errno = -status;
+  }
+  return loaded;
+}
+
+std::string libbpf_problem(const Object& object) {
+  return load_with_libbpf(object) ? "" : std::generic_category().message(errno);
 }
 
 }  // namespace bpftrim

@@ -7,6 +7,8 @@
 #include "object/toolchain.h"
 #include "support/error.h"
 
+struct bpf_object;
+
 namespace bpftrim {
 
 /// Compiles C that starts from `fixtures/prelude.h` and has a global `trace`. The file stays, under the result's name.
@@ -20,7 +22,10 @@ std::string stages_source(int count, const std::string& extra = "");
 
 int tail_calls_in(const Object& object, std::string_view function);
 
-/// Plain libbpf's complaint if it cannot load the whole object, and else nothing.
+using LoadedObject = std::unique_ptr<bpf_object, void (*)(bpf_object*)>;
+/// Null, with the cause in errno, if plain libbpf cannot load the whole object.
+LoadedObject load_with_libbpf(const Object& object);
+/// Its complaint in that case, and else nothing.
 std::string libbpf_problem(const Object& object);
 
 inline auto is_refused_with(const std::string& text) {

@@ -1,0 +1,95 @@
+#include "fuse/run_maker.h"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "fuse/shortcuts.h"
+#include "fuse/splice_checker.h"
+#include "fuse/splicer.h"
+
+namespace bpftrim {
+namespace {
+
+/// Glue takes the source line of the instruction before it.
+MixedCode with_sources(const TailGraph& graph, const Splice& splice) {
+  MixedCode mixed{splice.code};
+  std::size_t function = splice.pieces.front().function;
+  std::uint32_t origin = 0;
+  for (std::size_t line = 0; line < splice.code.size(); ++line) {
+    if (const auto& point = splice.points[line]) {
+      function = splice.pieces[point->piece].function;
+      origin = graph.function(function).code[point->at].origin;
+    }
+    mixed.code[line].origin = origin;
+    mixed.sources.push_back(function);
+  }
+  return mixed;
+}
+
+MixedCode with_sources(const MixedCode& whole, const Shortened& shortened) {
+  MixedCode mixed{shortened.code};
+  Position old = 0;
+  for (std::size_t line = 0; line < mixed.code.size(); ++line) {
+    old = shortened.lines[line].value_or(old);
+    Insn& insn = mixed.code[line];
+    if (insn.ref != kNoRef) insn.ref = whole.code[old].ref;
+    insn.origin = whole.code[old].origin;
+    mixed.sources.push_back(whole.sources[old]);
+  }
+  return mixed;
+}
+
+/// Nothing unless it is proved, and has fewer checks or fewer slots.
+std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice, Solver& solver) {
+  const TypedCode code = typed_splice(graph, splice);
+  InputModel model(code, splice.spare, solver);
+  Shortened result = propose_shortcuts(code, splice.spare, model);
+  const bool gains = result.checks_removed > 0 || slot_count(result.code) < slot_count(splice.code);
+  if (!gains || result.needs_spare != splice.spare.has_value() || shortcut_problem(code, result, splice.spare, model))
+    return std::nullopt;
+  return result;
+}
+
+MadeRun proved(const TailGraph& graph, const RunPlan& run, const Splice& splice,
+               const std::optional<Shortened>& shorter, Solver& solver) {
+  if (const auto problem = splice_problem(graph, run.goal, splice, solver))
+    throw std::logic_error(fmt::format("the splice of {} is not proved: {}", run.name, *problem));
+  const MixedCode whole = with_sources(graph, splice);
+  return shorter ? MadeRun{with_sources(whole, *shorter), shorter->checks_removed} : MadeRun{whole};
+}
+
+}  // namespace
+
+TypedCode typed_splice(const TailGraph& graph, const Splice& splice) {
+  auto environment = std::make_shared<Environment>(graph.function(splice.pieces.front().function).environment);
+  std::vector<Reference>& references = environment->references;
+  references.clear();
+  std::vector<RefId> shifts;
+  for (const Piece& piece : splice.pieces) {
+    shifts.push_back(references.size());
+    const std::vector<Reference>& own = graph.function(piece.function).environment.references;
+    references.insert(references.end(), own.begin(), own.end());
+  }
+  Code code = splice.code;
+  for (std::size_t line = 0; line < code.size(); ++line) {
+    if (code[line].ref != kNoRef) code[line].ref += shifts[splice.points[line].value().piece];
+  }
+  return {std::move(code), std::move(environment)};
+}
+
+std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, bool takes_shortcuts,
+                                            Solver& solver) {
+  if (takes_shortcuts) {
+    const auto roomy = make_splice(graph, run.goal, run.stages, true);
+    const auto* splice = std::get_if<Splice>(&roomy);
+    if (const auto shorter = splice != nullptr ? shortened(graph, *splice, solver) : std::nullopt)
+      return proved(graph, run, *splice, shorter, solver);
+  }
+  const auto proposal = make_splice(graph, run.goal, run.stages);
+  if (const auto* obstacle = std::get_if<std::string>(&proposal)) return *obstacle;
+  const auto& splice = std::get<Splice>(proposal);
+  return proved(graph, run, splice, takes_shortcuts ? shortened(graph, splice, solver) : std::nullopt, solver);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <variant>
+
+#include "fuse/plan.h"
+#include "prove/solver.h"
+
+namespace bpftrim {
+
+struct MadeRun {
+  MixedCode body;
+  int checks_removed = 0;
+};
+
+/// Splices a run, with `takes_shortcuts` removes what its members repeat, and proves both. The string says why the run
+/// does not fit one function.
+std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, bool takes_shortcuts,
+                                            Solver& solver);
+
+/// The splice's code as one function, in which each piece's references are its own.
+TypedCode typed_splice(const TailGraph& graph, const Splice& splice);
+
+}  // namespace bpftrim

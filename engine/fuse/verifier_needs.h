@@ -1,0 +1,44 @@
+#pragma once
+
+#include "analysis/liveness.h"
+#include "fuse/input_model.h"
+
+namespace bpftrim {
+
+struct PathState {
+  InputFacts facts;
+  /// If the spare place holds the packet's start: how many bytes a verifier lets the code read through it.
+  std::optional<std::int64_t> readable;
+
+  void join(const PathState& other);
+};
+
+/// Says which decided branches a verifier still has to see. A mistake here costs a refusal, and no wrong result.
+class VerifierNeeds {
+ public:
+  VerifierNeeds(const TypedCode& code, InputModel& model, const Liveness& liveness)
+      : code_(code), model_(model), liveness_(liveness) {}
+
+  /// Requires a branch whose operands are known. `next` is where it goes.
+  bool needs_branch(const PathState& state, Position at, bool taken, Position next);
+  /// Adds what a branch that stays shows.
+  void pass_branch(PathState& state, Position at, bool taken);
+
+  [[nodiscard]] bool relied_on_held_pointer() const { return relied_on_held_pointer_; }
+
+ private:
+  /// A comparison of a pointer with the packet's end, for one of its ways.
+  struct BoundsCheck {
+    bool is_passed = false;
+    /// How far from the packet's start it reaches, if that is a constant.
+    std::optional<std::int64_t> bytes;
+  };
+  [[nodiscard]] std::optional<BoundsCheck> bounds_check(const InputFacts& facts, const Insn& branch, bool taken) const;
+
+  const TypedCode& code_;
+  InputModel& model_;
+  const Liveness& liveness_;
+  bool relied_on_held_pointer_ = false;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,116 @@
+#include "support/command.h"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "fuse/sources.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::HasSubstr;
+
+class FuseCommand : public NeedsClang {
+ protected:
+  Finished fuse_with(std::vector<std::string> arguments, const std::string& kernel = "none") {
+    std::filesystem::remove(output);
+    arguments.insert(arguments.begin(), "fuse");
+    arguments.insert(arguments.end(), {"-o", output, "--time", "0.2", "--kernel", kernel, "--config", "none"});
+    return EngineProcess(arguments).wait();
+  }
+
+  nlohmann::json fusion_of(std::vector<std::string> arguments, const std::string& kernel = "none") {
+    arguments.emplace_back("--json");
+    const Finished finished = fuse_with(arguments, kernel);
+    if (finished.code != 0) throw std::runtime_error(finished.err);
+    return nlohmann::json::parse(finished.out).at("fusion");
+  }
+
+  void expect_refusal(const std::vector<std::string>& arguments, const std::string& cause) {
+    const Finished finished = fuse_with(arguments);
+    EXPECT_EQ(finished.code, 2);
+    EXPECT_THAT(finished.err, HasSubstr(cause));
+    EXPECT_FALSE(std::filesystem::exists(output));
+  }
+
+  [[nodiscard]] Object result() const { return Object::parse(read_file(output), output); }
+
+  std::string output = scratch_file("fused.o");
+};
+
+const std::string kUnfilled = R"(
+  JUMPS(4);
+  XDP(a_name_that_the_kernel_cuts) { return 1; }
+  XDP(entry) { CALL(ctx->rx_queue_index); return 2; })";
+
+TEST_F(FuseCommand, NamesTheSlotsThatItFixes) {
+  const Finished finished =
+      fuse_with({"tail-calls", from_c(kUnfilled).name, "--slot", "jumps:0x2=a_name_that_the_kernel_cuts"});
+  EXPECT_EQ(finished.code, 0) << finished.err;
+  EXPECT_THAT(finished.out, testing::ContainsRegex("jumps:0-1 +.empty.\njumps:2 +a_name"));
+  EXPECT_EQ(tail_calls_in(result(), "entry"), 0);
+}
+
+TEST_F(FuseCommand, ReadsSlotsFromADump) {
+  const std::string dump = scratch_file("jumps.json");
+  const std::string programs = scratch_file("programs.json");
+  write_file(dump,
+             "\xef\xbb\xbf"
+             R"([{"key":["0x01","0x00","0x00","0x00"],"value":["0x2a","0x00","0x00","0x00"]},)"
+             "\r\n"
+             R"({"key":["0x02","0x00","0x00","0x00"],"value":{"error":"No such file or directory"}}])");
+  const std::vector<std::string> arguments{"tail-calls",    from_c(kUnfilled).name, "--map",
+                                           "jumps=" + dump, "--programs",           programs};
+  write_file(programs, R"([{"id":7},{"id":42,"name":"a_name_that_the"}])");
+  EXPECT_EQ(fusion_of(arguments)["fixed_slots"][1],
+            (nlohmann::json{{"map", "jumps"}, {"first", 1}, {"last", 1}, {"program", "a_name_that_the_kernel_cuts"}}));
+  expect_refusal({arguments.begin(), arguments.end() - 2}, "add --programs");
+  write_file(programs, R"([{"id":42,"name":"foreign"}])");
+  expect_refusal(arguments, "slot 1: the object has no program foreign");
+  write_file(programs, "{}");
+  expect_refusal(arguments, "is not a list of programs");
+}
+
+TEST_F(FuseCommand, TakesSeveralMembersFromOneObject) {
+  const std::string both = from_c("XDP(a) { STEP(1); return 2; } XDP(b) { STEP(2); return 2; }").name;
+  EXPECT_EQ(fusion_of({"chain", "--hook", "xdp", both + ":b", both + ":a", "--name", "all"})["runs"][0]["members"],
+            nlohmann::json({"b", "a"}));
+  EXPECT_THAT(result().functions(), testing::ElementsAre(testing::Field(&Function::name, "all")));
+}
+
+TEST_F(FuseCommand, RefusesBadInputAndWritesNothing) {
+  const std::string object = from_c(kUnfilled).name;
+  expect_refusal({"tail-calls", object, "--slot", "jumps:1=absent"}, "no program is named absent");
+  expect_refusal({"tail-calls", object, "--slot", "jumps=entry"}, "--slot: expected MAP:INDEX=PROGRAM");
+  expect_refusal({"tail-calls", object, "--replaceable", "jumps:3-1"}, "--replaceable: expected");
+  expect_refusal({"chain", "--hook", "kprobe", object, object}, "--hook: expected one of");
+  expect_refusal({"chain", "--hook", "xdp", object + ":entry"}, "at least two");
+  expect_refusal({"chain", "--hook", "tc", object + ":entry", object + ":entry"}, "not a program for the hook tc");
+  expect_refusal({"chain", "--hook", "xdp", object + ":entry", "absent.o:entry"}, "absent.o");
+}
+
+TEST_F(FuseCommand, CutsWhereSubprogramsWouldOverflowTheStack) {
+  const std::string wide = from_c("XDP(wide) { FRAME(300); return 2; }").name;
+  const std::string deep = from_c(R"(
+    static __noinline int below(struct xdp_md* ctx) { FRAME(300); return frame[3]; }
+    XDP(deep) { return below(ctx); })")
+                               .name;
+  const nlohmann::json cuts = fusion_of({"chain", "--hook", "xdp", wide, deep, "--same", "trace"})["cuts"];
+  ASSERT_EQ(cuts.size(), 1U);
+  EXPECT_EQ(cuts[0]["before"], "deep");
+  EXPECT_THAT(cuts[0]["reason"].get<std::string>(), HasSubstr("512 bytes of stack"));
+}
+
+TEST_F(FuseCommand, CutsWhereTheVerifiersBudgetEnds) {
+  if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
+  // Each stage costs the verifier a little over 400,000 of its million instructions.
+  const std::string work = R"(asm volatile("r0 = 0; 1: r0 += 1; if r0 == 135000 goto +1; goto 1b" ::: "r0"))";
+  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(stages_source(3, work)).name}, "host");
+  EXPECT_EQ(fusion["runs"][0]["members"], nlohmann::json({"p0", "p1"}));
+  EXPECT_THAT(fusion["cuts"][0]["reason"].get<std::string>(), HasSubstr("too large"));
+  EXPECT_EQ(libbpf_problem(result()), "");
+}
+
+}  // namespace
+}  // namespace bpftrim

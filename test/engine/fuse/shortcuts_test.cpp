@@ -1,0 +1,178 @@
+#include "fuse/shortcuts.h"
+
+#include <fmt/format.h>
+
+#include "fuse/run_maker.h"
+#include "fuse/sources.h"
+#include "fuse/splicer.h"
+#include "isa/assembly.h"
+#include "kernel/each_kernel.h"
+#include "support/seeded.h"
+#include "traffic/run_difference.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::HasSubstr;
+using testing::Optional;
+
+class WrongShortcuts : public testing::Test {
+ protected:
+  /// The new code is the old without `repeat`.
+  std::optional<std::string> problem(const std::string& between, const std::string& repeat) {
+    const std::string text = fmt::format(
+        "r6 = r1; r0 = 2; r2 = *(u32 *)(r6 + 0); r3 = *(u32 *)(r6 + 4); r4 = r2; r4 += 20; if r4 > r3 goto L1;"
+        "r4 = *(u8 *)(r2 + 9); if r4 != 6 goto L1; r4 = *(u32 *)(r6 + 12); if r4 > 5 goto L1\n{}\n{}\nL1:\nexit",
+        between, repeat);
+    const TypedCode code(parse_code(text), std::make_shared<Environment>(Environment{.hook = Hook::Xdp}));
+    const std::size_t end = code.code().size() - 2;
+    const std::size_t begin = end - parse_code(repeat).size();
+    Shortened shortened;
+    for (Position at = 0; at < code.code().size(); ++at) {
+      if (at >= begin && at < end) continue;
+      shortened.code.push_back(code[at]);
+      shortened.lines.emplace_back(at);
+    }
+    InputModel model(code, std::nullopt, solver_);
+    return shortcut_problem(code, shortened, std::nullopt, model);
+  }
+
+ private:
+  VerdictCache cache_;
+  Solver solver_{cache_, kReplayEffort};
+};
+
+const std::string kProtocol = "r2 = *(u32 *)(r6 + 0); r4 = *(u8 *)(r2 + 9); if r4 != 6 goto L1";
+const std::string kInterface = "r4 = *(u32 *)(r6 + 12); if r4 > 7 goto L1";
+std::string bounds(int bytes) {
+  return fmt::format("r2 = *(u32 *)(r6 + 0); r3 = *(u32 *)(r6 + 4); r2 += {}; if r2 > r3 goto L1", bytes);
+}
+const auto kUndecided = Optional(HasSubstr("is not decided"));
+
+TEST_F(WrongShortcuts, AreToldFromRightOnes) {
+  EXPECT_EQ(problem("call 7; r0 = 2", kProtocol), std::nullopt);
+  EXPECT_EQ(problem("*(u8 *)(r2 + 9) = 1", bounds(14)), std::nullopt);
+  EXPECT_EQ(problem("*(u8 *)(r2 + 9) = 1", kInterface), std::nullopt);
+  EXPECT_THAT(problem("", bounds(21)), kUndecided);
+  EXPECT_THAT(problem("", "r4 = *(u32 *)(r6 + 12); if r4 > 4 goto L1"), kUndecided);
+  EXPECT_THAT(problem("", "r4 = *(u8 *)(r2 + 8); if r4 != 6 goto L1"), kUndecided);
+}
+
+TEST_F(WrongShortcuts, PastWhatChangesTheInput) {
+  EXPECT_THAT(problem("*(u8 *)(r2 + 9) = 1", kProtocol), kUndecided);
+  EXPECT_THAT(problem("*(u32 *)(r6 + 12) = r0", kInterface), kUndecided);
+  EXPECT_THAT(problem("r1 = r6; r2 = 8; call 44", bounds(14)), kUndecided);
+  EXPECT_THAT(problem("r1 = r6; r2 = 8; call 44", kProtocol), kUndecided);
+}
+
+TEST_F(WrongShortcuts, ThatLeaveOutWhatCounts) {
+  EXPECT_THAT(problem("", "r0 = 1"), Optional(HasSubstr("reads what may differ")));
+  EXPECT_EQ(problem("", "r0 = 1; r0 += 1"), std::nullopt);
+  EXPECT_THAT(problem("", "*(u8 *)(r2 + 9) = 1"), Optional(HasSubstr("cannot be left out")));
+  EXPECT_THAT(problem("", "call 7"), Optional(HasSubstr("cannot be left out")));
+}
+
+/// Members that check the first bytes of a packet in a few ways, and sometimes change it.
+class Parsers : private Seeded {
+ public:
+  std::string member() {
+    std::string body = random.one_in(3) ? "CROWD();" : "";
+    for (std::size_t rounds = 1 + random.below(2); rounds > 0; --rounds) {
+      body += "{ __u8* p = (void*)(long)ctx->data; __u8* end = (void*)(long)ctx->data_end;";
+      body += fmt::format("if (p + 16 > end) return {};", verdict());
+      for (std::size_t steps = 1 + random.below(4); steps > 0; --steps) body += step();
+      body +=
+          fmt::format("STEP(p[{}]); {} }}", random.below(16), random.one_in(8) ? "bpf_xdp_adjust_head(ctx, 1);" : "");
+    }
+    return fmt::format("XDP(member) {{ {} return {}; }}", body, verdict());
+  }
+
+  std::vector<TestInput> packets() {
+    std::vector<TestInput> inputs(300);
+    for (TestInput& input : inputs) {
+      input.packet.resize(14 + random.below(30));
+      for (std::uint8_t& byte : input.packet) byte = random.one_in(2) ? 1 : random.below(4);
+    }
+    return inputs;
+  }
+
+ private:
+  void TestBody() override {}
+  int verdict() { return random.one_in(5) ? 1 : 2; }
+
+  std::string step() {
+    const std::size_t at = random.below(2);
+    switch (random.below(8)) {
+      case 0: return fmt::format("if (p + {} > end) return {};", 20 + 4 * random.below(2), verdict());
+      case 1: return fmt::format("if (p[{}] > {}) return {};", at, 1 + random.below(2), verdict());
+      case 2: return fmt::format("if (p[2] == 3) p[{}] ^= 1;", at);
+      case 3: return "{ __u8* q = p + (p[0] & 3) * 4; if (q + 20 > end) return 2; STEP(q[19]); }";
+      case 4: return "{ __u32 i = p[1]; if (i > 2) return 2; volatile __u8 t[3] = {4, 5, 6}; STEP(t[i]); }";
+      case 5: return "bpf_ktime_get_ns();";
+      default: return fmt::format("if (p[{}] != 1) return {};", at, verdict());
+    }
+  }
+};
+
+TEST_P(EachKernel, ShortcutsAreProvedLoadAndChangeNothing) {
+  Parsers parsers;
+  std::vector<NamedObject> pool;
+  while (pool.size() < 12) pool.push_back(from_c(parsers.member(), fmt::format("-DMEMBER={}", pool.size())));
+  int removed = 0;
+  for (std::size_t first = 0; first < (GetParam() == "host" ? 48 : 12); ++first) {
+    std::vector<NamedObject> inputs;
+    for (std::size_t i = 0; i < 3; ++i) inputs.push_back(pool[(first + i * (1 + first / 12)) % pool.size()]);
+    Fusion fusion = chain_of(ChainHook::Xdp, inputs.size());
+
+    const FusionPlan plan = plan_chain(inputs, fusion);
+    const auto splice = std::get<Splice>(make_splice(*plan.graph, plan.runs[0].goal, plan.runs[0].stages, true));
+    const TypedCode code = typed_splice(*plan.graph, splice);
+    SCOPED_TRACE(to_text(code.code(), code.environment()));
+    VerdictCache cache;
+    Solver solver(cache, kReplayEffort);
+    InputModel model(code, splice.spare, solver);
+    EXPECT_EQ(shortcut_problem(code, propose_shortcuts(code, splice.spare, model), splice.spare, model), std::nullopt);
+
+    const FusedObject shortened = fuse(inputs, fusion);
+    removed += shortened.report.runs[0].checks_removed;
+    fusion.plain_runs = {"fused"};
+    const std::vector<TestInput> packets = parsers.packets();
+    const auto run = [&](const Object& object) {
+      return kernel().test_run(object, index_of(object, "fused"), {}, packets);
+    };
+    EXPECT_EQ(run_difference(run(fuse(inputs, fusion).object), run(shortened.object)), std::nullopt);
+  }
+  EXPECT_GT(removed, 0);
+}
+
+class Shortcuts : public NeedsClang {
+ protected:
+  static std::vector<NamedObject> parsers() {
+    const std::string source = R"(XDP(member) {
+      PACKET(XDP_PASS);
+      if (packet[12] != 8 || packet[23] != 17) return XDP_PASS;
+      STEP(packet[MEMBER]);
+      bpf_ktime_get_ns();
+      return XDP_PASS;
+    })";
+    return {from_c(source, "-DMEMBER=1"), from_c(source, "-DMEMBER=2"), from_c(source, "-DMEMBER=3")};
+  }
+};
+
+TEST_F(Shortcuts, LeaveOneOfEachCheck) {
+  const FusedObject result = fuse(parsers(), chain_of(ChainHook::Xdp, 3));
+  EXPECT_EQ(std::ranges::count(function_named(result.object, "fused").code, Op::Branch, &Insn::op), 3);
+  EXPECT_EQ(result.report.runs[0].checks_removed, 6);
+}
+
+TEST_F(Shortcuts, AreGivenUpBeforeAChainIsCut) {
+  const Fusion fitted =
+      fit_fusion(parsers(), chain_of(ChainHook::Xdp, 3), [](const auto&, const FusionReport::Run& run) {
+        return run.checks_removed > 0 ? std::optional<std::string>("refused") : std::nullopt;
+      });
+  EXPECT_THAT(fitted.plain_runs, testing::ElementsAre("fused"));
+  EXPECT_THAT(fitted.cuts, testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace bpftrim
