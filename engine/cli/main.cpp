@@ -293,6 +293,7 @@ class CommandLine {
     parser.add_flag("--as-attached", fusion.as_attached,
                     "Order the members as the hook would: libxdp by priority and name, LSM the last first");
     add_repeatable(parser, "--same", "NAME", fusion.same, "This map, global or function of several objects is one");
+    add_repeatable(parser, "--apart", "NAME", fusion.apart, "They are not one: later objects get NAME_2 and so on");
     parser.add_option("--name", fusion.name, "Of the fused program; default: fused")->type_name("NAME");
     parser.add_option("--license", fusion.license, "Of the result, if the objects' differ")
         ->type_name("TEXT")

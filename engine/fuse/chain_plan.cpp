@@ -47,10 +47,14 @@ class ChainPlanner {
 
   void link() {
     LinkOptions options{.same = fusion_.same, .license = fusion_.license};
-    options.expendable.resize(inputs_.size());
+    options.expendable.assign(inputs_.size(), {fusion_.apart.begin(), fusion_.apart.end()});
     for (const ChainProgram& member : chain_.members)
       options.expendable[member.input].insert({member.name, '_' + member.name});
     LinkedObject linked = link_objects(inputs_, options);
+    for (const std::string& name : fusion_.apart) {
+      if (std::ranges::none_of(linked.renamed, [&](const auto& names) { return names.contains(name); }))
+        throw InputError(fmt::format("--apart {}: no two objects have a symbol of this name", name));
+    }
     for (const ChainProgram& member : chain_.members) {
       const std::string& name = linked.renamed[member.input].try_emplace(member.name, member.name).first->second;
       functions_.push_back(program_named(linked.object, name));

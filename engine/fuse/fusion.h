@@ -72,6 +72,8 @@ struct Fusion {
   std::string name = "fused";
   /// Maps, globals and functions that several inputs define, and that are one.
   std::vector<std::string> same;
+  /// Those that are not one. All but the first get the number of their input appended.
+  std::vector<std::string> apart;
   /// For inputs whose licenses differ.
   std::string license;
 

@@ -106,9 +106,11 @@ class Linker {
 
   [[nodiscard]] bool is_private(const Owner& owner) const {
     const std::string& section = section_of(owner).name;
-    if (is_map_section(section)) return false;
-    return owner.symbol->binding == STB_LOCAL || is_singular_section(section) ||
-           (owner.input < options_.expendable.size() && options_.expendable[owner.input].contains(owner.symbol->name));
+    const bool is_expendable =
+        owner.input < options_.expendable.size() && options_.expendable[owner.input].contains(owner.symbol->name);
+    // Loaders find even a static map by its name, and an undefined symbol by nothing else.
+    return owner.symbol->in_section() && (is_expendable || is_singular_section(section) ||
+                                          (owner.symbol->binding == STB_LOCAL && !is_map_section(section)));
   }
 
   void settle_names() {
@@ -132,7 +134,7 @@ class Linker {
     if (!unused.empty())
       throw InputError(fmt::format("--same {}: no two objects have a global symbol of this name", *unused.begin()));
     if (!clashes.empty())
-      throw InputError(fmt::format("names clash: {}; rename them, or say with --same NAME that they are one",
+      throw InputError(fmt::format("names clash: {}; say with --same NAME that they are one, or use --apart NAME",
                                    fmt::join(clashes, ", ")));
   }
 

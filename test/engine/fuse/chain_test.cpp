@@ -75,6 +75,14 @@ TEST_F(Chains, RefuseNamesThatClashOrDiffer) {
   EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, "int fused;" + other}), is_refused_with("--name"));
 }
 
+TEST_F(Chains, KeepApartWhatTheUserSaysIsNotOne) {
+  Fusion fusion = chain_of(ChainHook::Xdp, 2);
+  fusion.apart = {"hits"};
+  EXPECT_THAT(fused({kCounter, kCounter + ' '}, fusion).object.maps(),
+              ElementsAre(FieldsAre("hits", testing::_, 4), FieldsAre("hits_2", testing::_, 4)));
+  EXPECT_THAT([&] { fused({kCounter, "XDP(b) { return 2; }"}, fusion); }, is_refused_with("--apart hits"));
+}
+
 TEST_F(Chains, ShareAFunctionOnlyIfItIsTheSame) {
   const auto with = [](int factor, const char* name) {
     return fmt::format(

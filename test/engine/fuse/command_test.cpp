@@ -104,10 +104,12 @@ TEST_F(FuseCommand, CutsWhereSubprogramsWouldOverflowTheStack) {
 
 TEST_F(FuseCommand, CutsWhereTheVerifiersBudgetEnds) {
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  // Each stage costs the verifier a little over 400,000 of its million instructions.
-  const std::string work = R"(asm volatile("r0 = 0; 1: r0 += 1; if r0 == 135000 goto +1; goto 1b" ::: "r0"))";
-  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(stages_source(3, work)).name}, "host");
-  EXPECT_EQ(fusion["runs"][0]["members"], nlohmann::json({"p0", "p1"}));
+  // Each stage costs the verifier 400,000 of its million instructions. A loop would not do: new verifiers sum it up.
+  const std::string source =
+      R"(static __noinline void busy() { asm volatile(".rept 2000\n r0 = 0\n .endr" ::: "r0"); })" +
+      stages_source(3, R"(_Pragma("unroll") for (int i = 0; i < 200; i++) busy())");
+  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(source).name, "--exclude", "p*"}, "host");
+  ASSERT_EQ(fusion["runs"][0]["members"], nlohmann::json({"p0", "p1"}));
   EXPECT_THAT(fusion["cuts"][0]["reason"].get<std::string>(), HasSubstr("too large"));
   EXPECT_EQ(libbpf_problem(result()), "");
 }
