@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "equivalence/confirm.h"
 #include "equivalence/equivalence.h"
 #include "equivalence/obligations.h"
