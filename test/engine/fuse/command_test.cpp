@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fuse/sources.h"
+#include "kernel/each_kernel.h"
 
 namespace bpftrim {
 namespace {
@@ -103,15 +104,14 @@ TEST_F(FuseCommand, CutsWhereSubprogramsWouldOverflowTheStack) {
 }
 
 TEST_F(FuseCommand, CutsWhereTheVerifiersBudgetEnds) {
-  if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  // Each stage costs the verifier 400,000 of its million instructions. A loop would not do: new verifiers sum it up.
-  const std::string source =
-      R"(static __noinline void busy() { asm volatile(".rept 2000\n r0 = 0\n .endr" ::: "r0"); })" +
-      stages_source(3, R"(_Pragma("unroll") for (int i = 0; i < 200; i++) busy())");
-  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(source).name, "--exclude", "p*"}, "host");
+  REQUIRE_TOOL(kQemu);
+  // Each stage leaves the verifier 3,000 branches to come back to, and it takes 8,192. Newer ones sum the loop up.
+  const std::string source = stages_source(3, R"(_Pragma("nounroll") for (int i = 0; i < 3000; i++) asm volatile goto(
+                            "r0 = *(u64 *)(%0 + 0); if r0 == 5 goto %l1" :: "r"(&trace) : "r0" : out);
+                          if (0) { out: return 0; })");
+  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(source).name}, "6.1");
   ASSERT_EQ(fusion["runs"][0]["members"], nlohmann::json({"p0", "p1"}));
-  EXPECT_THAT(fusion["cuts"][0]["reason"].get<std::string>(), HasSubstr("too large"));
-  EXPECT_EQ(libbpf_problem(result()), "");
+  EXPECT_THAT(fusion["cuts"][0]["reason"].get<std::string>(), HasSubstr("too complex"));
 }
 
 }  // namespace
