@@ -34,7 +34,7 @@ class ShortcutFinder {
   Shortened propose() && {
     heads_[0].emplace();
     for (const BlockId id : graph_.order()) {
-      if (heads_[id]) visit(id, is_loop_head(graph_, id) ? PathState{} : *heads_[id]);
+      if (heads_[id]) visit(id, is_loop_head(graph_, id) ? EdgeFacts{} : *heads_[id]);
     }
     Shortened result{.needs_spare = needs_.relied_on_held_pointer()};
     for (const Lines& block : blocks_) {
@@ -56,7 +56,7 @@ class ShortcutFinder {
     std::size_t passed = 0;
   };
 
-  void copy(Position at, PathState& state, Lines& out) {
+  void copy(Position at, EdgeFacts& state, Lines& out) {
     const bool keeps_start = spare_ && model_.loads_packet_start(at);
     out.emplace_back(keeps_start && state.readable ? make_restore(code_[at].dst, *spare_) : code_[at], at);
     if (keeps_start && !state.readable) {
@@ -67,7 +67,7 @@ class ShortcutFinder {
   }
 
   /// The way that the branch surely goes, if a verifier can do without it.
-  std::optional<bool> decide(const PathState& state, BlockId id) {
+  std::optional<bool> decide(const EdgeFacts& state, BlockId id) {
     const Position at = graph_[id].end - 1;
     const std::optional<bool> taken = model_.decide(state.facts, code_[at]);
     if (!taken) return std::nullopt;
@@ -78,7 +78,7 @@ class ShortcutFinder {
     return taken;
   }
 
-  void visit(BlockId id, PathState state) {
+  void visit(BlockId id, EdgeFacts state) {
     const Block& block = graph_[id];
     const Position last = block.end - 1;
     Lines out{{make_label(id), block.begin}};
@@ -86,7 +86,7 @@ class ShortcutFinder {
     for (Position at = block.body; at < (jumps ? last : block.end); ++at) copy(at, state, out);
     const std::optional<bool> taken = code_[last].is_conditional() ? decide(state, id) : std::optional(jumps);
     if (!taken) {
-      PathState other = state;
+      EdgeFacts other = state;
       needs_.pass_branch(other, last, true);
       Lines detour;
       Insn branch = code_[last];
@@ -114,7 +114,7 @@ class ShortcutFinder {
   }
 
   /// Takes an edge as far as is worth it, with what it needs added to `out`. Returns where it then leads.
-  BlockId follow(PathState state, BlockId target, Lines& out) {
+  BlockId follow(EdgeFacts state, BlockId target, Lines& out) {
     std::vector<Position> passed;
     std::vector<Stop> stops = look_ahead(state, target, passed);
     for (Stop& stop : std::views::reverse(stops)) {
@@ -136,7 +136,7 @@ class ShortcutFinder {
     return target;
   }
 
-  std::vector<Stop> look_ahead(PathState state, BlockId id, std::vector<Position>& passed) {
+  std::vector<Stop> look_ahead(EdgeFacts state, BlockId id, std::vector<Position>& passed) {
     std::vector<Stop> stops;
     if (graph_[id].predecessors.size() < 2) return stops;
     for (bool has_decided = false; !is_loop_head(graph_, id);) {
@@ -181,7 +181,7 @@ class ShortcutFinder {
   InputModel& model_;
   Liveness liveness_;
   VerifierNeeds needs_;
-  std::vector<std::optional<PathState>> heads_;
+  std::vector<std::optional<EdgeFacts>> heads_;
   /// The new code: for each old block, under its number as a label, and then the detours.
   std::vector<Lines> blocks_;
   std::set<Position> decided_;

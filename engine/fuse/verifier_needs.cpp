@@ -6,7 +6,7 @@
 
 namespace bpftrim {
 
-void PathState::join(const PathState& other) {
+void EdgeFacts::join(const EdgeFacts& other) {
   facts.join(other.facts);
   readable = std::min(readable, other.readable);
 }
@@ -29,7 +29,7 @@ std::optional<VerifierNeeds::BoundsCheck> VerifierNeeds::bounds_check(const Inpu
   return check;
 }
 
-bool VerifierNeeds::needs_branch(const PathState& state, Position at, bool taken, Position next) {
+bool VerifierNeeds::needs_branch(const EdgeFacts& state, Position at, bool taken, Position next) {
   const Insn& branch = code_[at];
   if (const auto check = bounds_check(state.facts, branch, taken)) {
     const bool is_known = check->bytes && check->bytes <= state.readable;
@@ -49,7 +49,7 @@ bool VerifierNeeds::needs_branch(const PathState& state, Position at, bool taken
   });
 }
 
-void VerifierNeeds::pass_branch(PathState& state, Position at, bool taken) {
+void VerifierNeeds::pass_branch(EdgeFacts& state, Position at, bool taken) {
   const auto check = bounds_check(state.facts, code_[at], taken);
   if (check && check->is_passed && state.readable) state.readable = std::max(state.readable, check->bytes);
   model_.assume(state.facts, code_[at], taken);

@@ -5,12 +5,12 @@
 
 namespace bpftrim {
 
-struct PathState {
+struct EdgeFacts {
   InputFacts facts;
   /// If the spare place holds the packet's start: how many bytes a verifier lets the code read through it.
   std::optional<std::int64_t> readable;
 
-  void join(const PathState& other);
+  void join(const EdgeFacts& other);
 };
 
 /// Says which decided branches a verifier still has to see. A mistake here costs a refusal, and no wrong result.
@@ -20,9 +20,9 @@ class VerifierNeeds {
       : code_(code), model_(model), liveness_(liveness) {}
 
   /// Requires a branch whose operands are known. `next` is where it goes.
-  bool needs_branch(const PathState& state, Position at, bool taken, Position next);
+  bool needs_branch(const EdgeFacts& state, Position at, bool taken, Position next);
   /// Adds what a branch that stays shows.
-  void pass_branch(PathState& state, Position at, bool taken);
+  void pass_branch(EdgeFacts& state, Position at, bool taken);
 
   [[nodiscard]] bool relied_on_held_pointer() const { return relied_on_held_pointer_; }
 
