@@ -40,12 +40,12 @@ MixedCode with_sources(const MixedCode& whole, const Shortened& shortened) {
   return mixed;
 }
 
-/// Nothing unless it is proved, and has fewer checks or fewer slots.
+/// Nothing unless it is proved, and has fewer slots, or fewer checks without the price of a spare place.
 std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice, Solver& solver) {
   const TypedCode code = typed_splice(graph, splice);
   InputModel model(code, splice.spare, solver);
   Shortened result = propose_shortcuts(code, splice.spare, model);
-  const bool gains = result.checks_removed > 0 || slot_count(result.code) < slot_count(splice.code);
+  const bool gains = (result.checks_removed > 0 && !splice.spare) || slot_count(result.code) < slot_count(splice.code);
   if (!gains || result.needs_spare != splice.spare.has_value() || shortcut_problem(code, result, splice.spare, model))
     return std::nullopt;
   return result;

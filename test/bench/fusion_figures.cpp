@@ -69,6 +69,7 @@ double report_stages(const std::string& title, const std::string& work) {
   const Interval interval = median_interval(factors);
   fmt::print("{}: {:.0f} -> {:.0f} ns, {:.1f} times faster ({:.1f} to {:.1f})\n", title, median(before), median(after),
              median(factors), interval.low, interval.high);
+  fmt::print("The fused program has {} slots\n", function_named(fused, "p0").slots);
   return median(factors);
 }
 
