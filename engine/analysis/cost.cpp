@@ -45,8 +45,7 @@ std::vector<double> frequencies(const FlowGraph& graph) {
 
 Cost cost_of(const TypedCode& code, const CostProfile& profile) {
   const FlowGraph& graph = code.graph();
-  const std::vector<double> runs = frequencies(graph);
-  Cost cost;
+  Cost cost{.runs = frequencies(graph)};
   for (const BlockId id : graph.order()) {
     std::int64_t time = 0;
     for (Position at = graph[id].body; at < graph[id].end; ++at) {
@@ -54,7 +53,7 @@ Cost cost_of(const TypedCode& code, const CostProfile& profile) {
       if (code[at].op == Op::Load && stalls(code, graph[id].body, at)) time += profile.of(CostClass::ForwardingStall);
     }
     cost.total += time;
-    cost.expected += runs[id] * static_cast<double>(time);
+    cost.expected += cost.runs[id] * static_cast<double>(time);
   }
   return cost;
 }

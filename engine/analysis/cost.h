@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "isa/cost_profile.h"
 #include "model/typed_code.h"
 
@@ -11,6 +13,8 @@ struct Cost {
   double expected = 0;
   /// Each block once. Unlike `expected`, it shows a change in a block that is seldom reached.
   std::int64_t total = 0;
+  /// How often each block runs.
+  std::vector<double> runs;
 };
 
 Cost cost_of(const TypedCode& code, const CostProfile& profile);

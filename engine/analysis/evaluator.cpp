@@ -67,6 +67,7 @@ Value Evaluator::arithmetic(const Insn& insn) {
       const std::uint64_t step = (swapped ? dst : other).number.umin;
       result.number = compute(d, insn, dst.number, other.number);
       result.delta += insn.alu == Alu::Add ? step : -step;
+      result.nullness = Nullness::Unknown;
       return result;
     }
     if (dst.nature != Nature::Number || other.nature != Nature::Number) return pointer_arithmetic(insn, dst, other);
@@ -129,6 +130,8 @@ Value Evaluator::produced(const Insn& insn, Reg reg, const Value& base) {
     value.number = Number::of(insn.imm);
   } else if (insn.op == Op::Load && insn.ref == kNoRef && value.nature == Nature::Number) {
     value.number = insn.sign_extends ? sign_extend(d, Number{}, insn.size) : Number::of_size(insn.size);
+  } else if (insn.op == Op::LoadPacket && reg == 0 && knowledge_.everything) {
+    value.number = Number::of_size(insn.size);
   }
   return value;
 }
@@ -167,10 +170,31 @@ void Evaluator::learn(Value old, const Number& number, bool bounds_low_half) {
   });
 }
 
+bool Evaluator::follow_pointer(const Insn& insn, bool taken) {
+  if (insn.size != 8 || insn.cond == Cond::Set) return true;
+  const Cond holds = taken ? insn.cond : negated(insn.cond);
+  const Value left = state_.regs[insn.dst];
+  if (insn.src == kNoReg) {
+    const bool is_null_check = insn.imm == 0 && (holds == Cond::Eq || holds == Cond::Ne);
+    if (!is_null_check || !types_.regs[insn.dst].may_be(kind::kNumber)) return true;
+    const Nullness found = holds == Cond::Eq ? Nullness::Null : Nullness::NotNull;
+    if (left.nullness != Nullness::Unknown) return left.nullness == found;
+    state_.for_each_value([&](Value& value) {
+      if (value.is_identical(left) && value.nature == Nature::Pointer) value.nullness = found;
+    });
+  } else if (types_.regs[insn.dst].kinds == kind::kPacket && holds >= Cond::Gt && holds <= Cond::Le) {
+    const bool left_is_greater = holds == Cond::Gt || holds == Cond::Ge;
+    const std::uint64_t within = state_.regs[left_is_greater ? insn.src : insn.dst].id;
+    state_.for_each_value([&](Value& value) { value.is_past_end &= value.id != within; });
+    state_.regs[left_is_greater ? insn.dst : insn.src].is_past_end = true;
+  }
+  return true;
+}
+
 bool Evaluator::follow(const Insn& insn, bool taken) {
   if (insn.op != Op::Branch) return true;
   const std::array<Value, 2> old{state_.regs[insn.dst], operand(insn)};
-  if (old[0].nature == Nature::Pointer || old[1].nature == Nature::Pointer) return true;
+  if (old[0].nature == Nature::Pointer || old[1].nature == Nature::Pointer) return follow_pointer(insn, taken);
   std::array<Number, 2> numbers{old[0].number, old[1].number};
   if (!narrow_by_branch(insn, taken, numbers[0], numbers[1])) return false;
   const bool is_unequal = insn.cond == (taken ? Cond::Ne : Cond::Eq);

@@ -39,6 +39,7 @@ class Evaluator {
   Value load_from_stack(const Insn& insn, Place place);
   void store_to_stack(const Insn& insn, Place place);
   Value produced(const Insn& insn, Reg reg, const Value& base);
+  bool follow_pointer(const Insn& insn, bool taken);
   void learn(Value old, const Number& number, bool bounds_low_half);
 
   State state_;

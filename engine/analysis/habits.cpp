@@ -12,21 +12,22 @@
 #include "analysis/habits.h"
 
 #include <algorithm>
-#include <map>
 
 #include "analysis/verifier_trace.h"
 
 namespace bpftrim {
 namespace {
 
-using Objection = std::optional<std::string>;
-
 /// Holds one walk of the new code against the same walk of the old.
 class Judge {
  public:
   /// With `only_constants`, the values are samples, and all that counts is which of them are known.
   Judge(const VerifierTrace& before, const VerifierTrace& after, KernelVersion oldest, bool only_constants)
-      : before_(before), after_(after), oldest_(oldest), only_constants_(only_constants) {}
+      : before_(before),
+        after_(after),
+        oldest_(oldest),
+        only_constants_(only_constants),
+        states_(only_constants, before.used_as_numbers) {}
 
   [[nodiscard]] Objection object_to_operations() const {
     if (!std::ranges::includes(before_.used_as_numbers, after_.used_as_numbers)) return "it computes with a pointer";
@@ -47,51 +48,13 @@ class Judge {
     return std::nullopt;
   }
 
-  [[nodiscard]] Objection object_to_state(const State& before, const State& after, const Live& live) const {
-    std::vector<std::pair<Value, Value>> checked;
-    const auto compare = [&](Place place, bool is_checked) -> Objection {
-      const Value old_value = before.read(place);
-      const Value new_value = after.read(place);
-      if (is_pointer(old_value) || is_pointer(new_value)) {
-        if (!old_value.is_identical(new_value)) return "the verifier would lose track of a pointer";
-      } else if (is_checked) {
-        if (!is_as_known(new_value, old_value)) return "the verifier would lose the bounds of a value";
-        for (const auto& [old_other, new_other] : checked) {
-          if (old_other.is_identical(old_value) && !new_other.equals(new_value))
-            return "the verifier would lose the link between two copies";
-        }
-        if (!old_value.is_constant()) checked.emplace_back(old_value, new_value);
-      }
-      return std::nullopt;
-    };
-    for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if (!live.has(reg)) continue;
-      if (auto objection = compare({reg}, (live.checked & reg_bit(reg)) != 0)) return objection;
-    }
-    for (const Cell& cell : before.cells) {
-      const StackSet bytes = cell.place.bytes();
-      if ((live.stack & bytes).none()) continue;
-      if (auto objection = compare(cell.place, (live.checked_stack & bytes).any())) return objection;
-    }
-    for (int byte = 0; byte < kStackSize; ++byte) {
-      if (!live.checked_stack[byte] || before.slots[byte / 8] == after.slots[byte / 8]) continue;
-      if (auto objection = compare(Place::on_stack(byte, 1), true)) return objection;
-    }
-    return std::nullopt;
-  }
+  [[nodiscard]] const StateComparison& states() const { return states_; }
 
  private:
-  [[nodiscard]] bool is_pointer(const Value& value) const {
-    return value.nature != Nature::Number && !before_.used_as_numbers.contains(value.id);
-  }
-
-  [[nodiscard]] bool is_as_known(const Value& now, const Value& then) const {
-    if (only_constants_) return now.is_constant() || !then.is_constant();
-    return then.number.covers(now.number) && (now.has_low_bounds || !then.has_low_bounds || now.is_constant());
-  }
+  [[nodiscard]] bool is_pointer(const Value& value) const { return states_.is_pointer(value); }
 
   [[nodiscard]] bool stands_in_for(const Value& now, const Value& then) const {
-    return is_pointer(now) || is_pointer(then) ? now.is_identical(then) : is_as_known(now, then);
+    return is_pointer(now) || is_pointer(then) ? now.is_identical(then) : states_.is_as_known(now, then);
   }
 
   [[nodiscard]] bool is_known_arithmetic(const VerifierTrace::Arithmetic& step) const {
@@ -146,17 +109,20 @@ class Judge {
     const Insn& insn = access.insn;
     if (access.space == Space::Stack) return std::nullopt;
     bool has_same_base = false;
+    bool was_past_end = false;
     bool was_aligned = false;
     bool was_immediate = false;
     for (const auto& old : before_.dereferences) {
       if (old.base.id != access.base.id) continue;
       const std::uint64_t gap = access.base.delta + insn.off - old.base.delta - old.insn.off;
       has_same_base = true;
+      was_past_end |= old.base.is_past_end;
       if (insn.op == Op::Atomic && old.insn.op == Op::Atomic && gap == 0) return std::nullopt;
       was_aligned |= old.insn.size >= insn.size && gap % insn.size == 0;
       was_immediate |= gap == 0 && old.insn.op == Op::Store && old.insn.src == kNoReg;
     }
-    if (!has_same_base) return "it reaches memory through a pointer that the verifier did not check for it";
+    if (!has_same_base || (access.base.is_past_end && !was_past_end))
+      return "it reaches memory through a pointer that the verifier did not check for it";
     if (insn.op == Op::Store && insn.src == kNoReg && !was_immediate && access.type.may_be(kind::kContext) &&
         oldest_ < KernelVersion{6, 4}) {
       return "kernels before 6.4 refuse an immediate store to the context";
@@ -173,19 +139,8 @@ class Judge {
   const VerifierTrace& after_;
   KernelVersion oldest_;
   bool only_constants_;
+  StateComparison states_;
 };
-
-/// One of the states that `state` stands for, with a constant for every number.
-State with_constants(State state) {
-  std::map<std::uint64_t, std::uint64_t> chosen;
-  state.for_each_value([&](Value& value) {
-    if (value.nature == Nature::Pointer) return;
-    const std::uint64_t small = value.number.bits.value | (value.number.bits.unknown & 5);
-    const std::uint64_t sample = value.number.contains(small) ? small : value.number.umin;
-    value.number = Number::of(chosen.try_emplace(value.id, sample - value.delta).first->second + value.delta);
-  });
-  return state;
-}
 
 /// The array keys whose value is known.
 StackSet known_keys(const State& state, const Live& live) {
@@ -208,35 +163,21 @@ Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool 
 
 }  // namespace
 
-Objection verifier_objection(const TypedCode& code, const Liveness& liveness, const ValueAnalysis& truth,
-                             const ValueAnalysis& oldest, KernelVersion oldest_version, const Substitution& change) {
+Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
+                             KernelVersion oldest_version, const Substitution& change) {
   const CodeView old_code = CodeView(code.code()).subspan(change.begin, change.end - change.begin);
-  const Evaluator most = truth.at(change.begin);
-  const State least = oldest.at(change.begin).state();
-  const State constants = with_constants(most.state());
-  const Knowledge old_rules = Knowledge::of_verifier(oldest_version);
-  const Knowledge new_rules = Knowledge::of_newest_verifier();
-
-  const std::array<std::pair<const State*, Knowledge>, 5> walks{{{&least, old_rules},
-                                                                 {&least, new_rules},
-                                                                 {&most.state(), new_rules},
-                                                                 {&constants, old_rules},
-                                                                 {&constants, new_rules}}};
-  for (const auto& [start, knowledge] : walks) {
-    Evaluator evaluator(*start, most.types(), code.environment(), knowledge, 0);
-    evaluator.name_by_source();
-    if (start == &constants) evaluator.assume_constant_globals();
-    const VerifierTrace before(evaluator, old_code, code.environment());
-    const VerifierTrace after(evaluator, change.replacement, code.environment());
+  for (const VerifierWalk& walk : walks) {
+    const VerifierTrace before(walk.start, old_code, code.environment());
+    const VerifierTrace after(walk.start, change.replacement, code.environment());
     if (before.checkpoints.size() != after.checkpoints.size()) return "it has other calls or jumps";
-    const Judge judge(before, after, oldest_version, start == &constants);
+    const Judge judge(before, after, oldest_version, walk.has_constants);
     if (auto objection = judge.object_to_operations()) return objection;
     for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
       Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
-      if (knowledge.constant_keys && start != &constants) live.checked_stack |= known_keys(point.state, live);
-      if (auto objection = judge.object_to_state(point.state, after.checkpoints[i].state, live)) return objection;
+      if (walk.knowledge.constant_keys && !walk.has_constants) live.checked_stack |= known_keys(point.state, live);
+      if (auto objection = judge.states().object_to(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }
   return std::nullopt;

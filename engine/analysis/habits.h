@@ -1,10 +1,7 @@
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "analysis/liveness.h"
-#include "analysis/values.h"
+#include "analysis/state_comparison.h"
+#include "analysis/verifier_walks.h"
 
 namespace bpftrim {
 
@@ -20,9 +17,8 @@ struct Substitution {
 constexpr int alignment_padding(Space space) { return space == Space::Packet ? 2 : 0; }
 
 /// Why some verifier from `oldest_version` on might accept the old lines and refuse the new ones, although they are
-/// equivalent. `truth` and `oldest` are the function's values by `Knowledge::truth` and by that version's knowledge.
-std::optional<std::string> verifier_objection(const TypedCode& code, const Liveness& liveness,
-                                              const ValueAnalysis& truth, const ValueAnalysis& oldest,
-                                              KernelVersion oldest_version, const Substitution& change);
+/// equivalent.
+Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
+                             KernelVersion oldest_version, const Substitution& change);
 
 }  // namespace bpftrim

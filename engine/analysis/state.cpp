@@ -15,7 +15,9 @@ class Joiner {
 
   Value join(const Value& a, const Value& b, std::uint64_t place) {
     Value joined{.nature = a.nature == b.nature ? a.nature : Nature::Either,
-                 .has_low_bounds = a.has_low_bounds && b.has_low_bounds};
+                 .has_low_bounds = a.has_low_bounds && b.has_low_bounds,
+                 .nullness = a.nullness == b.nullness ? a.nullness : Nullness::Unknown,
+                 .is_past_end = a.is_past_end || b.is_past_end};
     if ((a.nature == Nature::Pointer) == (b.nature == Nature::Pointer)) {
       joined.number = widens_ ? a.number.widen(b.number) : a.number.join(b.number);
     }

@@ -16,6 +16,9 @@ enum class Nature : std::uint8_t {
   Either,
 };
 
+/// What a comparison with zero has shown of a pointer.
+enum class Nullness : std::uint8_t { Unknown, Null, NotNull };
+
 struct Value {
   Number number;
   /// The word is some unknown named `id`, plus `delta`.
@@ -24,9 +27,13 @@ struct Value {
   Nature nature = Nature::Number;
   /// Whether a 32-bit compare has bounded its lower half, which a verifier tracks and `number` cannot.
   bool has_low_bounds = false;
+  Nullness nullness = Nullness::Unknown;
+  /// Whether this very copy of a packet pointer may have been found beyond the end. A verifier then forgets its range.
+  bool is_past_end = false;
 
   bool operator==(const Value&) const = default;
   [[nodiscard]] bool is_constant() const { return nature != Nature::Pointer && number.is_constant(); }
+  [[nodiscard]] bool is_zero() const { return nullness == Nullness::Null || (is_constant() && number.umin == 0); }
   [[nodiscard]] bool is_identical(const Value& other) const { return id == other.id && delta == other.delta; }
   /// Whether the two are surely the same word.
   [[nodiscard]] bool equals(const Value& other) const {

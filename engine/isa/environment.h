@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,10 @@ struct Reference {
   /// Unique within the function, made of letters, digits and `_.$:`, and the same whenever the function is the same.
   std::string name;
   MapShape map;
+  /// For a static function, which nothing can replace: its index in the object.
+  std::optional<std::size_t> static_function;
+  /// The registers that a call of it may read.
+  RegSet arguments = kArgumentRegs;
 };
 
 /// What a function's first argument is, as far as it changes the meaning of code.

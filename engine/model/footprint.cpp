@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "model/arguments.h"
 #include "model/helpers.h"
 #include "model/types.h"
 
@@ -124,8 +125,10 @@ void describe_call(Footprint& footprint, const Insn& insn, const TypeState& type
     describe_helper(footprint, *prototype, types, environment);
     return;
   }
-  footprint.registers |= kArgumentRegs;
-  for (Reg reg = 1; reg <= 5; ++reg) footprint.leaks_frame |= types.regs[reg].may_be(kind::kStack);
+  const RegSet arguments = arguments_of(insn, environment);
+  footprint.registers |= arguments;
+  for (Reg reg = 1; reg <= 5; ++reg)
+    footprint.leaks_frame |= (arguments & reg_bit(reg)) != 0 && types.regs[reg].may_be(kind::kStack);
   if (footprint.leaks_frame || types.escaped) add_whole_stack(footprint, Use::Update);
 }
 

@@ -58,6 +58,13 @@ std::optional<std::string> fast_call(CodeView code, Position at) {
 
 }  // namespace
 
+bool has_fast_call(CodeView code) {
+  for (Position at = 0; at < code.size(); ++at) {
+    if (fast_call(code, at)) return true;
+  }
+  return false;
+}
+
 std::vector<std::string> loader_shapes(CodeView code, const Environment& environment) {
   std::vector<std::string> shapes;
   for (Position at = 0; at < code.size(); ++at) {

@@ -67,12 +67,9 @@ Type loaded_type(const Insn& insn, const Footprint& footprint, const TypeState& 
     const Type slot = types.slots[footprint.spans()[0].begin / 8];
     return insn.size == 8 ? slot : some(kNumber | (slot.kinds & kStack));
   }
-  const bool from_context = footprint.space == Space::Context;
   if (footprint.space == Space::Packet || (types.regs[insn.src].kinds == kContext && hook == Hook::Numbers)) return {};
-  if (may_load_packet_pointer(insn, types.regs[insn.src], hook)) {
-    const bool is_known = from_context && (hook == Hook::Xdp || hook == Hook::SocketBuffer);
-    return some(is_known ? kPacket : kNumber | kForeign);
-  }
+  if (loads_packet_pointer(insn, footprint, hook)) return some(kPacket);
+  if (may_load_packet_pointer(insn, types.regs[insn.src], hook)) return some(kNumber | kForeign);
   if (insn.size < 8 && insn.ref == kNoRef) return {};
   return some(footprint.space == Space::Unknown ? kAnything : kNumber | kForeign);
 }
@@ -129,6 +126,19 @@ bool TypeState::join(const TypeState& other) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) widen(regs[reg], other.regs[reg]);
   for (int slot = 0; slot < kStackSlots; ++slot) widen(slots[slot], other.slots[slot]);
   return changed;
+}
+
+bool loads_address(const Insn& insn, const Environment& environment) {
+  // The reference and the addend must fit into the name of an unknown.
+  if (insn.op != Op::LoadImm || insn.ref == kNoRef || insn.ref > 0xffff || !std::in_range<std::uint32_t>(insn.imm))
+    return false;
+  const RefKind referent = environment.reference(insn.ref).kind;
+  return referent == RefKind::Map || referent == RefKind::Global || referent == RefKind::Extern;
+}
+
+bool loads_packet_pointer(const Insn& load, const Footprint& footprint, Hook hook) {
+  return footprint.space == Space::Context && (hook == Hook::Xdp || hook == Hook::SocketBuffer) &&
+         may_load_packet_pointer(load, some(kContext), hook);
 }
 
 bool may_load_packet_pointer(const Insn& load, Type base, Hook hook) {

@@ -123,6 +123,15 @@ Footprint footprint_of(const Insn& insn, const TypeState& types, const Environme
 /// Turns the types before an instruction into those after it.
 void advance(TypeState& types, const Insn& insn, const Footprint& footprint, const Environment& environment);
 
+/// No packet lies in the last 4 GiB of the address space, so that a bounds check does not wrap around.
+constexpr std::uint64_t kHighestPacketAddress = ~std::uint64_t{0} << 32;
+
+/// Whether it loads the address of a map, a global or an undefined symbol, which is the same each time.
+bool loads_address(const Insn& insn, const Environment& environment);
+
+/// Whether a load surely gives the start or the end of the packet or its metadata.
+bool loads_packet_pointer(const Insn& load, const Footprint& footprint, Hook hook);
+
 /// Whether a 4-byte load may be of one of the context's packet pointers, which the kernel widens to 8 bytes.
 bool may_load_packet_pointer(const Insn& load, Type base, Hook hook);
 

@@ -46,8 +46,10 @@ Resolution resolve_function(const Object::Contents& contents, const Site& site, 
     return Referent{.reference = {.kind = RefKind::Function, .name = contents.image.symbols[index].name},
                     .identity = {callee, index}};
   }
-  return Referent{.reference = {.kind = RefKind::Function, .name = contents.functions[callee].name},
-                  .identity = {callee, 0}};
+  Referent referent{.reference = {.kind = RefKind::Function, .name = contents.functions[callee].name},
+                    .identity = {callee, 0}};
+  if (!contents.attachments[callee].is_global) referent.reference.static_function = callee;
+  return referent;
 }
 
 Resolution resolve_map(const Object::Contents& contents, const ElfSymbol& symbol, const Insn& insn) {

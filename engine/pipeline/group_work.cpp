@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "isa/encoding.h"
+#include "model/arguments.h"
 #include "support/hash.h"
 #include "support/scanner.h"
 
@@ -19,6 +20,35 @@ Environment without_sizes(Environment environment, const std::set<std::string>& 
   }
   return environment;
 }
+
+/// The environments of an input's functions, with what each static callee reads.
+class Environments {
+ public:
+  explicit Environments(const Input& input) : input_(input) {}
+
+  Environment of(std::size_t index, int depth = 0) {
+    Environment environment = input_.function(index).environment;
+    for (Reference& reference : environment.references) {
+      if (reference.static_function) reference.arguments = arguments(*reference.static_function, depth + 1);
+    }
+    return environment;
+  }
+
+ private:
+  /// No verifier follows calls that deep.
+  static constexpr int kMaxDepth = 16;
+
+  RegSet arguments(std::size_t callee, int depth) {
+    // A function that is met within itself counts as reading everything.
+    const auto [entry, is_new] = read_.try_emplace(callee, kArgumentRegs);
+    if (is_new && depth < kMaxDepth && !input_.function(callee).untouchable)
+      entry->second = arguments_read_by(input_.function(callee).code, of(callee, depth));
+    return entry->second;
+  }
+
+  const Input& input_;
+  std::map<std::size_t, RegSet> read_;
+};
 
 std::string digest_of(const Input& input, const Group& group, const std::map<std::size_t, Code>& bodies) {
   std::string text;
@@ -58,10 +88,11 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
       group_(group),
       settings_(settings),
       options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
+  Environments environments(input);
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
     if (!function.untouchable)
-      functions.try_emplace(index, function.code, without_sizes(function.environment, settings.resizable_maps),
+      functions.try_emplace(index, function.code, without_sizes(environments.of(index), settings.resizable_maps),
                             options_);
   }
 }

@@ -16,7 +16,9 @@ std::pair<double, double> standing_of(const Progress& progress) {
 }
 
 std::size_t common_prefix(const StepList& a, const StepList& b) {
-  const auto is_same = [](const StepRecord* x, const StepRecord* y) { return x->hunks == y->hunks; };
+  const auto is_same = [](const StepRecord* x, const StepRecord* y) {
+    return x->hunks == y->hunks && x->move == y->move;
+  };
   return std::ranges::mismatch(a, b, is_same).in1 - a.begin();
 }
 

@@ -32,7 +32,7 @@ void retract(Progress& progress, std::size_t culprit, std::size_t accepted, Sear
     }
   }
   for (; next < steps.size(); ++next) memory.remember(steps[next]);
-  while (culprit > accepted && steps[culprit - 1].slots_saved() <= 0) --culprit;
+  while (culprit > accepted && (steps[culprit - 1].is_preparation || steps[culprit - 1].slots_saved() <= 0)) --culprit;
   progress.truncate(culprit);
 }
 

@@ -30,7 +30,7 @@ std::set<std::uint32_t> changed_origins(const Progress& progress) {
       const Position end = std::max(deletes ? begin : edit.end, begin + 1);
       for (Position at = begin; at < std::min(end, code.size()); ++at) origins.insert(code[at].origin);
     }
-    code = with_tidy_labels(edited(code, landed.step.edits));
+    code = stepped(code, landed.step);
   }
   return origins;
 }

@@ -135,6 +135,7 @@ class Simulation {
     if (is_trivial(cut)) return true;
     if (!before_.is_reachable(cut)) return false;
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
+    for (const HeldAddress& held : claims_at(cut).addresses) start.hold_address(held.reg, before_[held.line]);
     const auto old_paths = paths_from(alignment_.before, cut, start);
     if (!old_paths) return false;
     const Differences& differing = differences_.at(cut);
@@ -234,13 +235,17 @@ class Simulation {
       const Term truth = holds(before, fact);
       if (std::ranges::count(assumed, truth) == 0) all = terms_.both(all, truth);
     }
+    for (const HeldAddress& held : claims.addresses)
+      all = terms_.both(all, terms_.equal(before.get(held.reg), before.address(before_[held.line])));
+    for (const StackTransfer& transfer : claims.transfers)
+      all = terms_.both(all, terms_.equal(after.read(transfer.place), before.read(transfer.source)));
     Differences differing{.stack = after.stack().differences(before.stack())};
     for (Reg reg = 0; reg < kRegisterCount; ++reg) {
       if (after.get(reg) != before.get(reg)) differing.registers |= reg_bit(reg);
     }
     for (const Agreement& agreed : claims.registers) {
       const auto bits = [&](Term word) { return terms_.apply(Prim::And, word, terms_.constant(agreed.bits)); };
-      all = terms_.both(all, terms_.equal(bits(after.get(agreed.reg)), bits(before.get(agreed.source))));
+      all = terms_.both(all, terms_.equal(bits(after.get(agreed.reg)), bits(before.agreed_word(agreed))));
     }
     const StackSet claimed = claims.stack & differing.stack;
     for (int begin = 0; claimed.any() && begin < kStackSize;) {
@@ -302,10 +307,13 @@ std::string describe(const Failure& failure) {
 
 Verdict Checker::check(const TypedCode& before, const Step& step) {
   if (auto problem = form_problem(before, step, rules_)) return Refused{std::move(*problem)};
-  Code code = edited(before.code(), step.edits);
-  if (auto problem = encoding_problem(code)) return Refused{std::move(*problem)};
-  auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
+  // Labels are tidied only in code that is well-formed, and a move may put a jump out of reach.
+  if (auto problem = encoding_problem(edited(before.code(), step.edits))) return Refused{std::move(*problem)};
+  Code code = stepped(before.code(), step);
+  if (auto problem = step.move ? encoding_problem(code) : std::nullopt) return Refused{std::move(*problem)};
+  auto after = std::make_shared<const TypedCode>(std::move(code), before.shared_environment());
   if (auto problem = safety_problem(before, *after)) return Refused{std::move(*problem)};
+  if (step.move) return Proved(std::move(after));
   Simulation simulation(before, step, rules_, solver_);
   if (auto failure = simulation.prove(0, true)) return std::move(*failure);
   if (!simulation.vouches_for(*after)) return Refused{"it changes the kind of memory that an instruction seems to use"};

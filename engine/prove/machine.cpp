@@ -51,10 +51,11 @@ SymbolicMachine SymbolicMachine::counterpart(RegSet differing_registers, const S
     other.types_.regs[reg] = {.kinds = types_.regs[reg].kinds};
   }
   for (const Agreement& agreed : cut.registers) {
-    const Term same = other.apply(Prim::And, regs_[agreed.source], other.constant(agreed.bits));
+    const Term same = other.apply(Prim::And, agreed_word(agreed), other.constant(agreed.bits));
     other.regs_[agreed.reg] =
         other.apply(Prim::Or, same, other.apply(Prim::And, junk(agreed.reg), other.constant(~agreed.bits)));
-    const Type type = types_.regs[agreed.source];
+    Type type = types_.regs[agreed.source];
+    if (agreed.addend != kNoReg) type = {.kinds = static_cast<Kinds>(type.kinds | types_.regs[agreed.addend].kinds)};
     other.types_.regs[agreed.reg] = ~agreed.bits == 0 ? type : Type{.kinds = type.kinds};
   }
   const StackSet differing = differing_stack & ~cut.stack;
@@ -63,7 +64,29 @@ SymbolicMachine SymbolicMachine::counterpart(RegSet differing_registers, const S
     other.stack_.set_slot(slot, terms_->variable(unknown::name(Family::DifferingSlot, slot)), differing);
     other.types_.slots[slot] = {.kinds = types_.slots[slot].kinds};
   }
+  for (const auto& [place, source] : cut.transfers) {
+    other.stack_.store(place.begin, place.size, read(source));
+    const Type type = types_.slots[source.begin / 8];
+    Type& slot = other.types_.slots[place.begin / 8];
+    slot = place.size == 8 ? type : Type{.kinds = static_cast<Kinds>(slot.kinds | type.kinds)};
+  }
   return other;
+}
+
+Term SymbolicMachine::agreed_word(const Agreement& agreed) const {
+  return agreed.addend == kNoReg ? get(agreed.source) : apply(Prim::Add, get(agreed.source), get(agreed.addend));
+}
+
+Term SymbolicMachine::address(const Insn& load) const {
+  return terms_->variable(unknown::name(Family::Address, 0, std::uint64_t{load.ref} << 32 | load.imm));
+}
+
+void SymbolicMachine::hold_address(Reg reg, const Insn& load) { set(reg, addresses_.emplace_back(address(load))); }
+
+// The first load on a path stays an event: a loader may poison it, and it is what ties a map to the program.
+void SymbolicMachine::run_address_load(const Insn& insn) {
+  if (std::ranges::count(addresses_, address(insn)) == 0) raise(shape_of(insn), {}, false);
+  hold_address(insn.dst, insn);
 }
 
 Term SymbolicMachine::read(Place place) const {
@@ -118,9 +141,13 @@ void SymbolicMachine::run(const Insn& insn) {
     context_loads_.clear();
   if (is_ordinary(insn)) {
     execute(*this, insn);
-  } else if (insn.op == Op::Alu) {  // A CO-RE immediate.
-    raise(shape_of(insn), {}, false);
+  } else if (insn.op == Op::Alu) {  // A CO-RE immediate. Loaders patch that of a move and of an addition alike.
+    Insn shape = shape_of(insn);
+    if (shape.alu == Alu::Add) shape.alu = Alu::Mov;
+    raise(shape, {}, false);
     set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, result(0), 4)));
+  } else if (loads_address(insn, *environment_)) {
+    run_address_load(insn);
   } else if (insn.op == Op::Load && footprint_.space == Space::Context) {
     run_context_load(insn);
   } else {
@@ -139,6 +166,10 @@ void SymbolicMachine::run_context_load(const Insn& insn) {
     return;
   }
   run_event(insn);
+  if (loads_packet_pointer(insn, footprint_, environment_->hook)) {
+    const Term highest = constant(kHighestPacketAddress);
+    set(insn.dst, select(apply(Prim::ULt, highest, get(insn.dst)), highest, get(insn.dst)));
+  }
   context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
 }
 
@@ -178,6 +209,7 @@ void SymbolicMachine::run_event(const Insn& insn) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) {
     if ((writes(insn) & reg_bit(reg)) != 0) set(reg, zero_extend(*this, result(count++), is_narrow ? insn.size : 8));
   }
+  if (insn.op == Op::LoadPacket) set(0, zero_extend(*this, get(0), insn.size));
 }
 
 Term SymbolicMachine::decide(const Insn& insn) {

@@ -31,6 +31,8 @@ class SymbolicMachine {
   /// The new code's machine at a cut: like this one, but for what may differ, and what `cut` claims of that.
   [[nodiscard]] SymbolicMachine counterpart(RegSet differing_registers, const StackSet& differing_stack,
                                             const Cut& cut) const;
+  /// Takes for granted that `reg` holds what `load` gives, and so that it has run.
+  void hold_address(Reg reg, const Insn& load);
   /// From now on a plain atomic add to shared memory runs as a load, an add and a store.
   void split_atomic_adds() { splits_atomic_adds_ = true; }
 
@@ -46,6 +48,10 @@ class SymbolicMachine {
 
   [[nodiscard]] const SymbolicStack& stack() const { return stack_; }
   [[nodiscard]] Term read(Place place) const;
+  /// What an instruction that `loads_address` gives, wherever it stands.
+  [[nodiscard]] Term address(const Insn& load) const;
+  /// The word of this, the old code's machine, that a register of the new code is claimed to agree with.
+  [[nodiscard]] Term agreed_word(const Agreement& agreed) const;
   /// Of the last instruction that ran, jumps aside.
   [[nodiscard]] const Footprint& footprint() const { return footprint_; }
 
@@ -60,6 +66,7 @@ class SymbolicMachine {
 
  private:
   [[nodiscard]] bool is_ordinary(const Insn& insn) const;
+  void run_address_load(const Insn& insn);
   void run_context_load(const Insn& insn);
   void run_event(const Insn& insn);
   void raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory);
@@ -82,6 +89,8 @@ class SymbolicMachine {
   std::vector<Event> events_;
   /// The events that loaded from the context since the last store or call, with what they gave.
   std::vector<std::pair<std::size_t, Term>> context_loads_;
+  /// The addresses that are known to have been loaded. To load one again is no event.
+  std::vector<Term> addresses_;
 };
 
 }  // namespace bpftrim

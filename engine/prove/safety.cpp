@@ -16,11 +16,23 @@ bool exists(Place place) {
   return place.begin >= 0 && place.size >= 1 && place.size <= 8 && place.begin + place.size <= kStackSize;
 }
 
-bool is_well_formed(const Cut& cut) {
+bool fits_one_slot(Place place) { return !place.is_register() && exists(place) && place.begin % 8 + place.size <= 8; }
+
+bool is_well_formed(const Cut& cut, const TypedCode& before) {
+  const auto is_held = [&](const HeldAddress& held) {
+    return held.reg < kFramePointer && held.line < before.code().size() &&
+           loads_address(before[held.line], before.environment());
+  };
+  const auto fits = [](const StackTransfer& transfer) {
+    return fits_one_slot(transfer.place) && fits_one_slot(transfer.source) &&
+           transfer.place.size == transfer.source.size;
+  };
+  if (!std::ranges::all_of(cut.addresses, is_held) || !std::ranges::all_of(cut.transfers, fits)) return false;
   RegSet claimed = reg_bit(kFramePointer);
   for (const Agreement& agreed : cut.registers) {
     if (agreed.reg >= kRegisterCount || agreed.source >= kRegisterCount || (claimed & reg_bit(agreed.reg)) != 0)
       return false;
+    if (agreed.addend >= kRegisterCount && agreed.addend != kNoReg) return false;
     claimed |= reg_bit(agreed.reg);
   }
   return std::ranges::all_of(cut.facts, [](const Fact& fact) {
@@ -34,9 +46,18 @@ bool can_be_patched(const Insn& insn) {
          (insn.op == Op::Alu && insn.src == kNoReg);
 }
 
+/// Jumps name their targets, so the order of runs that nothing falls into or out of means nothing.
+bool keeps_control_flow(const BlockMove& move, CodeView code) {
+  const auto is_seam = [&](Position at) { return at > 0 && at <= code.size() && !code[at - 1].falls_through(); };
+  return is_seam(move.begin) && is_seam(move.end) && is_seam(move.to) && move.begin < move.end &&
+         (move.to < move.begin || move.to > move.end);
+}
+
 }  // namespace
 
 std::optional<std::string> form_problem(const TypedCode& before, const Step& step, const Rules& rules) {
+  if (step.move && (!step.edits.empty() || !step.certificate.empty())) return "it both moves and changes lines";
+  if (step.move && !keeps_control_flow(*step.move, before.code())) return "it moves lines that control falls through";
   const Environment& environment = before.environment();
   Position floor = 0;
   for (const Edit& edit : step.edits) {
@@ -55,7 +76,7 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
     }
   }
   for (const auto& [position, cut] : step.certificate) {
-    if (position >= before.code().size() || !is_well_formed(cut))
+    if (position >= before.code().size() || !is_well_formed(cut, before))
       return fmt::format("its cut at {} is malformed", position);
     if (position == 0 && cut != Cut{}) return "it claims something of the function's entry";
   }

@@ -25,6 +25,19 @@ Code edited(CodeView code, const std::vector<Edit>& edits) {
   return result;
 }
 
+Code stepped(CodeView code, const Step& step) {
+  Code result = edited(code, step.edits);
+  if (const auto& move = step.move) {
+    const auto at = [&](Position position) { return result.begin() + position; };
+    if (move->to < move->begin) {
+      std::rotate(at(move->to), at(move->begin), at(move->end));
+    } else {
+      std::rotate(at(move->begin), at(move->end), at(move->to));
+    }
+  }
+  return with_tidy_labels(std::move(result));
+}
+
 Code with_tidy_labels(Code code) {
   std::unordered_map<Label, Label> synonyms;
   for (Position at = code.size() - 1; at-- > 0;) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,15 @@ struct Edit {
   bool operator==(const Edit&) const = default;
 };
 
+/// Takes the lines from `begin` up to `end` to just before the line `to`. Nothing may fall into any of the three
+/// places.
+struct BlockMove {
+  Position begin = 0;
+  Position end = 0;
+  Position to = 0;
+  bool operator==(const BlockMove&) const = default;
+};
+
 /// Something that holds of the old code's state whenever it passes a cut.
 struct Fact {
   enum class Kind : std::uint8_t {
@@ -33,12 +43,27 @@ struct Fact {
   bool operator==(const Fact&) const = default;
 };
 
-/// The `bits` of the new code's `reg` are those of the old code's `source`.
+/// The old code's `reg` holds the address that the instruction at `line` loads, since that or its like has run.
+struct HeldAddress {
+  Reg reg = 0;
+  Position line = 0;
+  bool operator==(const HeldAddress&) const = default;
+};
+
+/// The `bits` of the new code's `reg` are those of the old code's `source`, plus its `addend` if there is one.
 struct Agreement {
   Reg reg = 0;
   Reg source = 0;
   std::uint64_t bits = 0;
+  Reg addend = kNoReg;
   bool operator==(const Agreement&) const = default;
+};
+
+/// The new code's stack holds at `place` what the old code's holds at `source`. Each lies within one slot.
+struct StackTransfer {
+  Place place;
+  Place source;
+  bool operator==(const StackTransfer&) const = default;
 };
 
 /// What is claimed of a point that the old and the new code both pass. The checker proves each claim.
@@ -49,6 +74,8 @@ struct Cut {
   std::vector<Agreement> registers;
   /// The stack bytes that are the same in both.
   StackSet stack;
+  std::vector<HeldAddress> addresses;
+  std::vector<StackTransfer> transfers;
   bool operator==(const Cut&) const = default;
 };
 
@@ -62,6 +89,8 @@ struct Step {
   /// In ascending order, and not overlapping.
   std::vector<Edit> edits;
   Certificate certificate;
+  /// A step that moves blocks has no edits and no certificate.
+  std::optional<BlockMove> move;
   bool operator==(const Step&) const = default;
 };
 
@@ -77,6 +106,9 @@ struct Rules {
 
 /// The code with the edits made. New instructions take their `origin` from those that they replace.
 Code edited(CodeView code, const std::vector<Edit>& edits);
+
+/// The code that a step makes, as the next step finds it.
+Code stepped(CodeView code, const Step& step);
 
 /// Well-formed code with one label at each place that is jumped to, and no other. It encodes to the same bytes.
 Code with_tidy_labels(Code code);

@@ -91,6 +91,12 @@ Term Terms::apply(Prim prim, Term a, Term b) {
     if (const auto left = constant_value(a)) return constant(evaluate(prim, *left, *right));
     if (const auto folded = fold_with_constant(prim, a, *right)) return *folded;
   }
+  if (prim == Prim::Sub && (*this)[b].kind == Node::Kind::Apply && (*this)[b].prim == Prim::Mul) {
+    // a - a / d * d is the remainder, which Z3 would take long to see.
+    const auto [quotient, divisor, unused] = (*this)[b].args;
+    const Node expected{.kind = Node::Kind::Apply, .prim = Prim::UDiv, .arity = 2, .args = {a, divisor}};
+    if ((*this)[quotient] == expected) return apply(Prim::URem, a, divisor);
+  }
   if (prim == Prim::Eq) {
     const auto [base_a, offset_a] = split_sum(a);
     const auto [base_b, offset_b] = split_sum(b);

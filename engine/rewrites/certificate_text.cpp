@@ -26,7 +26,8 @@ std::string to_text(const Fact& fact) {
 
 std::string to_text(const Agreement& agreed) {
   std::string text = fmt::format("same r{}", agreed.reg);
-  if (agreed.source != agreed.reg) text += fmt::format(" as r{}", agreed.source);
+  if (agreed.source != agreed.reg || agreed.addend != kNoReg) text += fmt::format(" as r{}", agreed.source);
+  if (agreed.addend != kNoReg) text += fmt::format(" + r{}", agreed.addend);
   if (~agreed.bits != 0) text += fmt::format(" & {:#x}", agreed.bits);
   return text;
 }
@@ -49,8 +50,8 @@ Place parse_place(Scanner& in) {
   return Place::on_stack(begin, size);
 }
 
-Fact parse_fact(Scanner& in) {
-  Fact fact{.place = parse_place(in)};
+Fact parse_fact(Scanner& in, Place place) {
+  Fact fact{.place = place};
   if (in.accept("==")) {
     fact.kind = Fact::Kind::Offset;
     fact.other = parse_place(in);
@@ -71,12 +72,17 @@ Fact parse_fact(Scanner& in) {
 void parse_agreement(Scanner& in, Cut& cut) {
   if (in.accept("fp")) {
     const auto [begin, size] = parse_stack_bytes(in, kStackSize);
-    cut.stack |= stack_bytes(begin, size);
+    if (size <= 8 && in.accept("as")) {
+      cut.transfers.push_back({Place::on_stack(begin, size), parse_place(in)});
+    } else {
+      cut.stack |= stack_bytes(begin, size);
+    }
     return;
   }
   const Reg reg = parse_register(in);
   const Reg source = in.accept("as") ? parse_register(in) : reg;
-  cut.registers.push_back({reg, source, static_cast<std::uint64_t>(in.accept("&") ? in.number() : -1)});
+  const Reg addend = in.accept("+") ? parse_register(in) : kNoReg;
+  cut.registers.push_back({reg, source, static_cast<std::uint64_t>(in.accept("&") ? in.number() : -1), addend});
 }
 
 }  // namespace
@@ -85,7 +91,10 @@ std::string to_text(const Cut& cut) {
   std::vector<std::string> claims;
   if (cut.skipped) claims.emplace_back("skip");
   for (const Fact& fact : cut.facts) claims.push_back(to_text(fact));
+  for (const HeldAddress& held : cut.addresses) claims.push_back(fmt::format("r{} from {}", held.reg, held.line));
   for (const Agreement& agreed : cut.registers) claims.push_back(to_text(agreed));
+  for (const auto& [place, source] : cut.transfers)
+    claims.push_back(fmt::format("same {} as {}", to_text(place), to_text(source)));
   for (int begin = 0, end = 0; begin < kStackSize; begin = end + 1) {
     for (end = begin; end < kStackSize && cut.stack[end];) ++end;
     if (end > begin) claims.push_back("same " + stack_text(begin, end - begin));
@@ -101,8 +110,10 @@ Cut parse_cut(std::string_view text) {
       cut.skipped = true;
     } else if (in.accept("same")) {
       parse_agreement(in, cut);
+    } else if (const Place place = parse_place(in); place.is_register() && in.accept("from")) {
+      cut.addresses.push_back({place.reg, static_cast<Position>(in.number_between(0, INT32_MAX))});
     } else {
-      cut.facts.push_back(parse_fact(in));
+      cut.facts.push_back(parse_fact(in, place));
     }
     in.expect_end();
   }

@@ -17,6 +17,7 @@ std::string one_line(std::string_view text) { return std::string(trim(printable(
 void write_step(std::string& text, const StepRecord& step) {
   text += fmt::format("\n  step {} in {}\n", step.name, step.function);
   for (const std::string& note : step.notes) text += fmt::format("    # {}\n", one_line(note));
+  if (step.move) text += fmt::format("    move {}..{} to {}\n", step.move->begin, step.move->end, step.move->to);
   for (const StepRecord::Hunk& hunk : step.hunks) {
     text += fmt::format("    at {}\n", hunk.at);
     for (const std::string& line : hunk.removed) text += fmt::format("    - {}\n", line);
@@ -36,9 +37,9 @@ void write_group(std::string& text, const GroupRecord& group) {
   text += fmt::format("\ngroup {}\n  object {}\n  input {}\n  result {}\n  options {}\n  effort {}\n", group.name,
                       one_line(group.object), group.input, group.result, to_text(group.settings),
                       effort_text(group.effort));
-  // Every reader of version 1 passes over this line, and loses only time by that.
+
   for (const auto& [function, effort] : group.searched)
-    text += fmt::format("  #: searched {} {}\n", function, effort_text(effort));
+    text += fmt::format("  searched {} {}\n", function, effort_text(effort));
   for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", one_line(kernel));
   for (const auto& [function, slots] : group.banned)
     text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
@@ -48,7 +49,8 @@ void write_group(std::string& text, const GroupRecord& group) {
 }  // namespace
 
 StepRecord StepRecord::of(const LandedStep& landed, const std::string& function, const Environment& environment) {
-  StepRecord record{.name = landed.step.name, .function = function, .certificate = landed.step.certificate};
+  StepRecord record{
+      .name = landed.step.name, .function = function, .certificate = landed.step.certificate, .move = landed.step.move};
   for (std::size_t i = 0; i < landed.removed.size(); ++i) {
     Hunk& hunk = record.hunks.emplace_back(Hunk{landed.step.edits[i].begin});
     for (const Insn& insn : landed.removed[i]) hunk.removed.push_back(to_text(insn, environment));
@@ -80,7 +82,7 @@ LandedStep StepRecord::resolve(const Environment& environment) const {
     for (const std::string& text : lines) code.push_back(parse_insn(text, environment));
     return code;
   };
-  LandedStep landed{{.name = name, .certificate = certificate}};
+  LandedStep landed{{.name = name, .certificate = certificate, .move = move}};
   for (const Hunk& hunk : hunks) {
     landed.step.edits.push_back({hunk.at, hunk.at + hunk.removed.size(), assemble(hunk.added)});
     landed.removed.push_back(assemble(hunk.removed));

@@ -27,6 +27,7 @@ struct StepRecord {
   std::vector<std::string> notes;
   std::vector<Hunk> hunks;
   Certificate certificate;
+  std::optional<BlockMove> move;
   /// Where it stands in the file that it was read from.
   int line = 0;
 
@@ -73,7 +74,7 @@ struct GroupRecord {
 };
 
 struct RewriteFile {
-  static constexpr int kVersion = 1;
+  static constexpr int kVersion = 2;
 
   /// For messages.
   std::string name;

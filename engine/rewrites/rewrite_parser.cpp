@@ -34,11 +34,7 @@ class Parser {
 
   void read(std::string_view line, int number) {
     Scanner in(line);
-    if (group_ != nullptr && step_ == nullptr && in.accept("#: searched ")) {
-      const std::string function(in.word());
-      group_->searched[function] = parse_effort(in);
-      in.expect_end();
-    } else if (in.accept("#")) {
+    if (in.accept("#")) {
       if (step_ != nullptr) step_->notes.emplace_back(in.rest());
     } else if (line.starts_with("<<<<<<<")) {
       throw InputError("it holds a merge conflict; take either side and run optimize again");
@@ -81,9 +77,9 @@ class Parser {
     if (keyword != "bpftrim-rewrites")
       throw InputError("it is not a rewrite file: it does not start with \"bpftrim-rewrites\"");
     const std::int64_t version = in.number();
-    if (version != RewriteFile::kVersion) {
-      throw InputError(
-          fmt::format("it has format version {}, and this bpftrim reads version {}", version, RewriteFile::kVersion));
+    if (version < 1 || version > RewriteFile::kVersion) {
+      throw InputError(fmt::format("it has format version {}, and this bpftrim reads versions 1 to {}", version,
+                                   RewriteFile::kVersion));
     }
     has_header_ = true;
   }
@@ -98,19 +94,29 @@ class Parser {
       has_options_ = true;
     } else if (keyword == "effort") {
       group_->effort = parse_effort(in);
+    } else if (keyword == "searched") {
+      const std::string function(in.word());
+      group_->searched[function] = parse_effort(in);
     } else if (keyword == "loaded-on") {
       group_->kernels.emplace_back(in.rest());
     } else if (keyword == "banned") {
       auto& slots = group_->banned[std::string(in.word())];
       while (!in.done()) slots.insert(in.number_between(0, kMaxPosition));
     } else {
-      in.fail("object, input, result, options, effort, loaded-on, banned or step");
+      in.fail("object, input, result, options, effort, searched, loaded-on, banned or step");
     }
   }
 
   void read_step_line(std::string_view keyword, Scanner& in) {
     if (keyword == "at") {
       step_->hunks.push_back({static_cast<Position>(in.number_between(0, kMaxPosition))});
+    } else if (keyword == "move" && !step_->move) {
+      BlockMove& move = step_->move.emplace();
+      move.begin = in.number_between(0, kMaxPosition);
+      in.expect("..");
+      move.end = in.number_between(0, kMaxPosition);
+      in.expect("to");
+      move.to = in.number_between(0, kMaxPosition);
     } else if (keyword == "cut") {
       const Position position = in.number_between(0, kMaxPosition);
       if (!step_->certificate.emplace(position, in.accept(":") ? parse_cut(in.rest()) : Cut{}).second)
@@ -125,7 +131,8 @@ class Parser {
   }
 
   void close_step() {
-    if (step_ != nullptr && step_->hunks.empty()) throw InputError("the step before this line changes nothing");
+    if (step_ != nullptr && step_->hunks.empty() && !step_->move)
+      throw InputError("the step before this line changes nothing");
     step_ = nullptr;
   }
 

@@ -148,6 +148,7 @@ void Alphabet::add_operations(const Window& window, const Rules& rules) {
   operations = {Mov, Add, Sub, And, Or, Xor, Lsh, Rsh, Arsh, Neg, Mul};
   for (const Insn& insn : window.body) {
     if (insn.op == Op::Alu) add_once(operations, insn.alu);
+    if (insn.is(Alu::Div)) add_once(operations, Mod);
   }
   conditions = {Cond::Eq, Cond::Ne, Cond::Gt, Cond::Ge, Cond::Sgt, Cond::Sge, Cond::Set};
   compare_sizes = {8};

@@ -86,7 +86,10 @@ Bench::Verdict Bench::submit(Gate& gate, std::string_view name, CodeView candida
   if (!is_new) return entry->second;
 
   const std::optional<Failure> failure = gate.substitute(name, {window_.replaced_by(code)});
-  if (!failure) return Verdict::Landed;
+  if (!failure) {
+    landed_ = code;
+    return Verdict::Landed;
+  }
   const auto* counterexample = std::get_if<Counterexample>(&*failure);
   if (counterexample != nullptr && counterexample->cut == window_.members.front() && tests_.size() < kMaxTests) {
     tests_.push_back(TestCase::of(window_, rules_, random_, counterexample));

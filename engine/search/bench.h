@@ -30,6 +30,8 @@ class Bench {
   [[nodiscard]] const std::vector<TestCase>& tests() const { return tests_; }
   [[nodiscard]] const Effects& effects() const { return effects_; }
   [[nodiscard]] std::uint64_t candidates_run() const { return candidates_run_; }
+  /// The last candidate that the gate took.
+  [[nodiscard]] const Code& landed() const { return landed_; }
   /// How many different candidates have been submitted.
   [[nodiscard]] std::size_t verdict_count() const { return verdicts_.size(); }
 
@@ -59,6 +61,7 @@ class Bench {
   std::vector<std::pair<Reg, std::uint64_t>> live_bits_;
   TestCase::Outcome outcome_;
   std::uint64_t candidates_run_ = 0;
+  Code landed_;
   /// The verdicts so far, by the candidate without its dead code.
   std::unordered_map<std::uint64_t, Verdict> verdicts_;
 };

@@ -1,5 +1,4 @@
-#include <map>
-#include <set>
+#include <algorithm>
 
 #include "search/certify.h"
 
@@ -9,54 +8,25 @@ namespace {
 /// So few lines before the end of a block are not worth a cut.
 constexpr Position kShortTail = 3;
 
-/// Places whose terms may not be the same in the two versions, although their live bits are.
-struct Taint {
-  RegSet registers = 0;
-  StackSet stack;
-
-  bool operator==(const Taint&) const = default;
-
-  void add_writes(const Insn& insn, const Footprint& footprint) {
-    registers |= writes(insn);
-    for (const StackSpan& span : footprint.spans()) {
-      if (span.use != StackSpan::Use::Read && insn.op == Op::Store) stack |= span.bytes();
-    }
-  }
-
-  /// Returns whether the instruction passed taint on.
-  bool run(const Insn& insn, const Footprint& footprint) {
-    const bool reads_taint =
-        (footprint.registers & registers) != 0 ||
-        (insn.op == Op::Load && footprint.space == Space::Stack && (stack & footprint.place().bytes()).any());
-    registers &= ~writes(insn);
-    if (insn.op == Op::Store && footprint.space == Space::Stack) stack &= ~footprint.place().bytes();
-    if (!reads_taint || insn.op == Op::Call) return false;
-    add_writes(insn, footprint);
-    return true;
-  }
-};
+/// Runs a line on a taint, and says whether it passed the taint on.
+bool spread(Taint& taint, const Insn& insn, const Footprint& footprint) {
+  const bool reads_taint =
+      (footprint.registers & taint.registers) != 0 ||
+      (insn.op == Op::Load && footprint.space == Space::Stack && (taint.stack & footprint.place().bytes()).any());
+  taint.registers &= ~writes(insn);
+  if (insn.op == Op::Store && footprint.space == Space::Stack) taint.stack &= ~footprint.place().bytes();
+  if (!reads_taint || insn.op == Op::Call) return false;
+  taint.add_writes(insn, footprint);
+  return true;
+}
 
 class ClaimWriter {
  public:
-  ClaimWriter(const View& view, const Substitution& change) : view_(view), change_(change) {
-    TypeState types = view.typed().types_at(change.begin);
-    for (const Insn& insn : change.replacement) {
-      const Footprint footprint = footprint_of(insn, types, view.typed().environment());
-      changed_.add_writes(insn, footprint);
-      advance(types, insn, footprint, view.typed().environment());
-    }
-    for (Position at = change.begin; at < change.end; ++at) {
-      changed_.add_writes(view[at], view.typed().footprint(at));
-      if (at > change.begin && view.block_at(at).body == at) certificate_[at].skipped = true;
-    }
-    if (change.begin > 0) certificate_[change.begin];
-    if (change.end < view.code().size() && view[change.end].op != Op::Label) certificate_[change.end];
-  }
+  ClaimWriter(const View& view, Certificate& certificate) : view_(view), certificate_(certificate) {}
 
-  Certificate write() {
-    taints_[change_.begin];
-    for (pending_.insert(change_.begin); !pending_.empty();) walk(pending_.extract(pending_.begin()).value());
-    return std::move(certificate_);
+  void write(const std::map<Position, Taint>& taints) {
+    for (const auto& [cut, taint] : taints) arrive(cut, taint);
+    while (!pending_.empty()) walk(pending_.extract(pending_.begin()).value());
   }
 
  private:
@@ -66,16 +36,12 @@ class ClaimWriter {
     for (Reg reg = 0; reg < kFramePointer; ++reg) {
       if (~view_.liveness().before(at).bits[reg] != 0) taint.registers |= taints_[at].registers & reg_bit(reg);
     }
+    if (taint == Taint{}) return;
     do {
       const Insn& insn = view_[at];
-      const bool spreads = taint.run(insn, view_.typed().footprint(at));
-      if (at >= change_.begin && at < change_.end) {
-        taint.registers |= changed_.registers;
-        taint.stack |= changed_.stack;
-      } else if (spreads && at + kShortTail < view_.block_at(at).end) {
-        // Two versions of a whole hash function are beyond the solver, while each of its operations is trivial.
+      // Two versions of a whole hash function are beyond the solver, while each of its operations is trivial.
+      if (spread(taint, insn, view_.typed().footprint(at)) && at + kShortTail < view_.block_at(at).end)
         certificate_[at + 1];
-      }
       if (insn.has_target()) arrive(view_.target_of(at).body, taint);
       if (!insn.falls_through()) return;
     } while (!is_cut(view_, certificate_, ++at));
@@ -87,34 +53,65 @@ class ClaimWriter {
     Taint& known = taints_[cut];
     const Taint before = known;
     known.stack |= incoming.stack & live.stack;
-    for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if (live.has(reg)) known.registers |= incoming.registers & reg_bit(reg);
-    }
+    known.registers |= incoming.registers & live.registers();
     if (known == before) return;
     Cut& claims = certificate_[cut];
-    claims.stack = known.stack;
-    claims.registers.clear();
+    claims.stack |= known.stack;
     for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if ((known.registers & reg_bit(reg)) != 0) claims.registers.push_back({reg, reg, live.bits[reg]});
+      if ((known.registers & reg_bit(reg)) != 0 && std::ranges::count(claims.registers, reg, &Agreement::reg) == 0)
+        claims.registers.push_back({reg, reg, live.bits[reg]});
     }
     pending_.insert(cut);
   }
 
   const View& view_;
-  const Substitution& change_;
-  Taint changed_;
-  Certificate certificate_;
+  Certificate& certificate_;
   std::map<Position, Taint> taints_;
   std::set<Position> pending_;
 };
 
 }  // namespace
 
+void Taint::add_writes(const Insn& insn, const Footprint& footprint) {
+  registers |= writes(insn);
+  for (const StackSpan& span : footprint.spans()) {
+    if (span.use != StackSpan::Use::Read && insn.op == Op::Store) stack |= span.bytes();
+  }
+}
+
 bool is_cut(const View& view, const Certificate& certificate, Position at) {
   const auto listed = certificate.find(at);
   return listed != certificate.end() ? !listed->second.skipped : view.block_at(at).body == at;
 }
 
-Certificate claims_after(const View& view, const Substitution& change) { return ClaimWriter(view, change).write(); }
+void claim_agreement(const View& view, const std::map<Position, Taint>& taints, Certificate& certificate) {
+  ClaimWriter(view, certificate).write(taints);
+}
+
+Certificate claims_after(const View& view, const Substitution& change) {
+  Taint changed;
+  TypeState types = view.typed().types_at(change.begin);
+  for (const Insn& insn : change.replacement) {
+    const Footprint footprint = footprint_of(insn, types, view.typed().environment());
+    changed.add_writes(insn, footprint);
+    advance(types, insn, footprint, view.typed().environment());
+  }
+  for (Position at = change.begin; at < change.end; ++at) changed.add_writes(view[at], view.typed().footprint(at));
+
+  Certificate certificate;
+  std::map<Position, Taint> taints;
+  if (change.begin > 0) certificate[change.begin];
+  for (Position at = change.begin; at < change.end; ++at) {
+    if (at > change.begin && view.block_at(at).body == at) certificate[at].skipped = true;
+    if (view[at].has_target()) taints[view.target_of(at).body] = changed;
+  }
+  if (view[change.end - 1].falls_through()) {
+    const bool is_at_label = view[change.end].op == Op::Label;
+    if (!is_at_label) certificate[change.end];
+    taints[change.end + (is_at_label ? 1 : 0)] = changed;
+  }
+  claim_agreement(view, taints, certificate);
+  return certificate;
+}
 
 }  // namespace bpftrim

@@ -12,11 +12,22 @@ bool is_dead(const Insn& insn, const Footprint& footprint, const Live& after, co
 
 }  // namespace
 
-bool is_pure(const Insn& insn, const Footprint& footprint, const Rules& rules) {
-  if (insn.ref != kNoRef) return false;
-  if (insn.op != Op::Load) return insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
-  return footprint.space == Space::Stack || footprint.space == Space::Packet ||
-         (footprint.space == Space::Shared && rules.merge_shared);
+bool clear_dead_code(Gate& gate) {
+  const View& view = gate.view();
+  Draft draft(view, "dead-code");
+  bool found = false;
+  for (const Block& block : view.graph().blocks()) {
+    Live live = view.liveness().after(block.end - 1);
+    for (Position at = block.end; at-- > block.body;) {
+      if (is_dead(view[at], view.typed().footprint(at), live, gate.rules()) && !gate.is_banned(at)) {
+        draft.erase(at);
+        found = true;
+      } else {
+        live.step_back(view[at], view.typed().footprint(at));
+      }
+    }
+  }
+  return found && gate.land(draft);
 }
 
 bool remove_dead_code(Gate& gate, Position at) {

@@ -45,4 +45,32 @@ std::vector<Edit> edits_between(CodeView before, CodeView after, Position first)
   return edits;
 }
 
+std::vector<Position> positions_after(CodeView before, const Step& step, CodeView after) {
+  // Labels come and go, so lines are first followed by their number among the instructions.
+  const auto is_instruction = [](const Insn& insn) { return insn.op != Op::Label; };
+  std::vector<Position> numbers(before.size() + 1);
+  Position count = 0;
+  auto edit = step.edits.begin();
+  for (Position at = 0; at <= before.size(); ++at) {
+    for (; edit != step.edits.end() && edit->end <= at; ++edit)
+      count += std::ranges::count_if(edit->replacement, is_instruction);
+    numbers[at] = count;
+    const bool is_replaced = edit != step.edits.end() && edit->begin <= at;
+    if (at < before.size() && !is_replaced && is_instruction(before[at])) ++count;
+  }
+  std::vector<Position> places;
+  for (Position at = 0; at < after.size(); ++at) {
+    if (is_instruction(after[at])) places.push_back(at);
+  }
+  if (const auto& move = step.move) {
+    const auto [low, middle, high] = move->to < move->begin ? std::array{move->to, move->begin, move->end}
+                                                            : std::array{move->begin, move->end, move->to};
+    const auto first = places.begin() + numbers[low];
+    std::rotate(first, first + (numbers[high] - numbers[middle]), places.begin() + numbers[high]);
+  }
+  places.push_back(after.size());
+  for (Position& number : numbers) number = places[number];
+  return numbers;
+}
+
 }  // namespace bpftrim

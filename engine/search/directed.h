@@ -7,8 +7,14 @@
 
 namespace bpftrim {
 
+using Rule = bool (*)(Gate& gate, Position at);
+
+// Values
+
 /// An instruction or a stack store whose result nothing reads.
 bool remove_dead_code(Gate& gate, Position at);
+/// All such lines of the function at once. For use within an attempt.
+bool clear_dead_code(Gate& gate);
 /// A load from the context into a register that still holds it.
 bool remove_repeated_context_load(Gate& gate, Position at);
 
@@ -16,19 +22,61 @@ bool remove_repeated_context_load(Gate& gate, Position at);
 bool bypass_definition(Gate& gate, Position at);
 /// A spill that every reload can do without.
 bool bypass_spill(Gate& gate, Position at);
+/// A pointer that need not outlive its copy, since its users can reach their memory from the copy.
+bool retire_source(Gate& gate, Position at);
+/// A constant, a reload or a load of an address, whose value some earlier line had and a register could keep.
+bool reuse_value(Gate& gate, Position at);
 
-/// A copy that goes once all of its source's or its destination's life is in the other register.
+/// A constant or a reload that a loop can keep in a register.
+bool hoist_from_loop(Gate& gate, Position at);
+
+/// A CO-RE offset that is moved into a register only to be added.
+bool add_offset_directly(Gate& gate, Position at);
+/// A 32-bit rotation whose two halves can be applied to their user one by one.
+bool split_rotation(Gate& gate, Position at);
+
+// Registers and the stack
+
+/// A copy that goes once its source and its destination are one register. Other values may have to make way.
 bool coalesce_copy(Gate& gate, Position at);
 /// A copy that goes once a commutative operation works in its other operand: `t = 8; a = x; a += t`.
 bool commute_operands(Gate& gate, Position at);
+/// A store that can write its neighbouring bytes too, so that they need no store of their own.
+bool widen_store(Gate& gate, Position at);
+/// Moves the deepest spills into slots that are free while they live.
+bool pack_stack(Gate& gate);
 
-/// A jump to the next line, a branch over a jump, a jump to a jump, a block that one jump leads to, or a jump to an
-/// exit.
+// Packets
+
+/// An offset that is only ever added to one packet pointer becomes a pointer itself.
+bool advance_pointer(Gate& gate, Position at);
+/// A bounds check that an earlier one covers, or can be made to cover.
+bool merge_bounds_checks(Gate& gate, Position at);
+
+// Control flow
+
+/// A jump to the next line, a branch over a jump, or a run of blocks that can follow its jump.
 bool straighten_jumps(Gate& gate, Position at);
-/// The lines before a jump, where the same lines lead to its target elsewhere.
+/// A jump to an exit, or to the setting of the result before one, becomes a copy of those. That only saves time.
+bool copy_exit(Gate& gate, Position at);
+/// Branches that are turned round, so that blocks can be laid out with a jump or a test less.
+bool improve_layout(Gate& gate, Position at);
+/// A branch that always goes the same way.
+bool fold_branch(Gate& gate, Position at);
+/// An edge on which the branches that follow are decided, and the lines between change nothing.
+bool thread_jumps(Gate& gate, Position at);
+/// The lines before a jump, where lines that are the same but for their registers lead to its target elsewhere.
 bool merge_tails(Gate& gate, Position at);
+/// Tests of one value that can be made with fewer instructions.
+bool restructure_switch(Gate& gate, Position at);
+/// A branch around a few lines that are harmless either way, or that choose between constants.
+bool simplify_short_branch(Gate& gate, Position at);
 
-/// Whether an instruction does nothing but set a register, so that it may be moved or dropped.
-bool is_pure(const Insn& insn, const Footprint& footprint, const Rules& rules);
+/// A line that both sides of a branch have, or a side whose few lines the other does not mind.
+bool hoist(Gate& gate, Position at);
+/// A line that only one side of the next branch needs.
+bool sink(Gate& gate, Position at);
+/// Constants that many places set for the block at `at`, and that can be set once on the way into it.
+bool sink_constants(Gate& gate, Position at);
 
 }  // namespace bpftrim

@@ -142,7 +142,10 @@ class Enumeration {
   [[nodiscard]] Code finishing(const Catalog& catalog, const Effects& effects) const {
     if (effects.branch) return catalog.branching(window_.body.back().label);
     if (effects.memory) return catalog.storing();
-    return effects.registers == 0 ? Code{} : catalog.writing(std::countr_zero(effects.registers));
+    if (effects.registers != 0) return catalog.writing(std::countr_zero(effects.registers));
+    // What does nothing in truth may still tell a verifier something.
+    const Insn& last = window_.body.back();
+    return defines_destination(last) ? catalog.writing(last.dst) : Code{};
   }
 
   /// One instruction for each result that the list has on the tests. With `is_final`, only for the right result.
@@ -197,9 +200,9 @@ class Enumeration {
 bool enumerate(Gate& gate, Bench& bench, int length) {
   const Effects& effects = bench.effects();
   Enumeration enumeration(gate, bench);
-  if (effects.count() == 0) return length == 1 && enumeration.offer({});
+  if (effects.count() == 0 && length == 1 && enumeration.offer({})) return true;
   const int longest = slot_count(bench.window().body) - (gate.objective().goal() == Goal::Size ? 1 : 0);
-  if (effects.count() > length || length > longest) return false;
+  if (effects.count() > length || length > longest || (effects.count() == 0 && length > 1)) return false;
   const Alphabet alphabet(bench, gate.options().rules);
   return length == 1 ? enumeration.singles(alphabet) : enumeration.pairs(alphabet);
 }

@@ -7,17 +7,20 @@
 namespace bpftrim {
 namespace {
 
-using Places = std::set<Place>;
-
-void add_registers(Places& places, RegSet registers) {
-  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
-    if ((registers & reg_bit(reg)) != 0) places.insert({reg});
-  }
+std::vector<Fact> bounds_of_pointer(Place place, const Value& value, const TypeState& types) {
+  constexpr std::uint64_t kAll = ~std::uint64_t{0};
+  constexpr std::uint64_t kLongestPacket = 1U << 20;
+  if (value.nullness == Nullness::Null) return {{Fact::Kind::Bits, place, {}, kAll, 0}};
+  if (value.nullness == Nullness::NotNull) return {{Fact::Kind::Range, place, {}, 1, kAll}};
+  const Type type = place.is_register() ? types.regs[place.reg] : types.slots[place.begin / 8];
+  if (type.kinds != kind::kPacket || value.number.umax > kLongestPacket) return {};
+  return {{Fact::Kind::Range, place, {}, 0, kHighestPacketAddress + value.number.umax}};
 }
 
-std::vector<Fact> bounds_of(Place place, const Value& value) {
+std::vector<Fact> bounds_of(Place place, const Evaluator& known_there) {
+  const Value value = known_there.state().read(place);
+  if (value.nature == Nature::Pointer) return bounds_of_pointer(place, value, known_there.types());
   std::vector<Fact> facts;
-  if (value.nature == Nature::Pointer) return facts;
   const Number& number = value.number;
   const std::uint64_t known = ~number.bits.unknown & size_mask(place.size);
   if (known != 0) facts.push_back({Fact::Kind::Bits, place, {}, known, number.bits.value});
@@ -124,17 +127,21 @@ class FactWriter {
       needs.step_back(view_[at], view_.typed().footprint(at));
       if (needs.is_empty()) return;
       if (is_cut(view_, certificate_, at)) break;
+      if (view_.block_at(at).body != at) continue;
+      if (--detours_left_ > 0) walk_back(at, needs);
+      return;
     }
     arrive(at, needs);
   }
 
   void arrive(Position cut, const Needs& incoming) {
-    const State state = view_.truth().at(cut).state();
+    const Evaluator evaluator = view_.truth().at(cut);
+    const State& state = evaluator.state();
     Needs& known = needs_[cut];
     const Needs before = known;
     std::vector<Fact> facts;
     for (const Place place : incoming.bounds) {
-      const std::vector<Fact> bounds = bounds_of(place, state.read(place));
+      const std::vector<Fact> bounds = bounds_of(place, evaluator);
       if (!bounds.empty()) known.bounds.insert(place);
       std::ranges::copy(bounds, std::back_inserter(facts));
     }
@@ -156,6 +163,8 @@ class FactWriter {
 
   const View& view_;
   Certificate& certificate_;
+  /// Bounds the walks through blocks that are no cuts.
+  int detours_left_ = 256;
   std::map<Position, Needs> needs_;
   std::set<Position, std::greater<>> pending_;
 };
@@ -171,12 +180,17 @@ struct CounterexampleMachine : ConcreteDomain {
 
 }  // namespace
 
-std::vector<Fact> facts_before(const View& view, const Substitution& change) {
-  const Evaluator start = view.truth().at(change.begin);
+void add_registers(Places& places, RegSet registers) {
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+    if ((registers & reg_bit(reg)) != 0) places.insert({reg});
+  }
+}
+
+Places places_in(const View& view, const Substitution& change) {
   Places places;
   for (const CodeView code :
        {CodeView(view.code()).subspan(change.begin, change.end - change.begin), change.replacement}) {
-    TypeState types = start.types();
+    TypeState types = view.typed().types_at(change.begin);
     for (const Insn& insn : code) {
       const Footprint footprint = footprint_of(insn, types, view.typed().environment());
       add_registers(places, footprint.registers | reg_bit(insn.dst));
@@ -184,14 +198,18 @@ std::vector<Fact> facts_before(const View& view, const Substitution& change) {
       advance(types, insn, footprint, view.typed().environment());
     }
   }
+  return places;
+}
+
+std::vector<Fact> facts_about(const View& view, Position cut, const Places& places) {
+  const Evaluator start = view.truth().at(cut);
   std::vector<Fact> facts;
   for (auto place = places.begin(); place != places.end(); ++place) {
     for (auto other = places.begin(); other != place; ++other) {
       if (const auto fact = offset_between(start.state(), *place, *other)) facts.push_back(*fact);
     }
   }
-  for (const Place place : places)
-    std::ranges::copy(bounds_of(place, start.state().read(place)), std::back_inserter(facts));
+  for (const Place place : places) std::ranges::copy(bounds_of(place, start), std::back_inserter(facts));
   return facts;
 }
 

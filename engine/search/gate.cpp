@@ -1,16 +1,24 @@
 #include "search/gate.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "isa/encoding.h"
-#include "search/certify.h"
 #include "search/diff.h"
+#include "search/vetting.h"
+#include "support/hash.h"
 
 namespace bpftrim {
 namespace {
 
-/// Sums of weighted times differ by this much through rounding alone.
-constexpr double kRounding = 1 + 1e-9;
+/// Sums of weighted times differ by this share through rounding alone.
+constexpr double kRounding = 1e-12;
+/// An attempt for the goal of latency may add this many slots.
+constexpr int kMaxGrowth = 2;
+/// The lines on each side of a step that come into focus, and that tell one place of an idea from another.
+constexpr Position kNearby = 2;
+constexpr Position kSurroundings = 6;
 
 /// The labels, jumps and exits, which a substitution must leave as they are.
 std::vector<std::pair<Op, Label>> control_of(CodeView code) {
@@ -29,41 +37,47 @@ bool is_straight(CodeView code) {
 }  // namespace
 
 bool Gate::is_banned(const Step& step) const {
-  return std::ranges::any_of(step.edits, [&](const Edit& edit) {
-    return std::any_of(view().code().begin() + edit.begin, view().code().begin() + edit.end, [&](const Insn& insn) {
-      return insn.op != Op::Label && progress_.banned.contains(insn.origin);
-    });
-  });
+  for (const Edit& edit : step.edits) {
+    for (Position at = edit.begin; at < edit.end; ++at) {
+      if (is_banned(at)) return true;
+    }
+  }
+  return false;
 }
 
-/// Starts from no facts, and adds one that rules out each counterexample, so a certificate holds only what it needs.
-std::optional<Failure> Gate::find_facts(Step& step, const Substitution& change) {
-  Checker checker(options().rules, solver_);
-  std::optional<std::vector<Fact>> known;
-  while (auto failure = checker.probe(view().typed(), step, change.begin)) {
-    const auto* counterexample = std::get_if<Counterexample>(&*failure);
-    if (counterexample == nullptr) return failure;
-    if (!known) known = facts_before(view(), change);
-    const auto violated =
-        std::ranges::find_if(*known, [&](const Fact& fact) { return !is_true_in(fact, *counterexample); });
-    if (violated == known->end()) return failure;
-    step.certificate[change.begin].facts.push_back(*violated);
-    known->erase(violated);
+void Gate::follow_lines(const View& before, const Step& step) {
+  moved_ = positions_after(before.code(), step, view().code());
+  Focus focus;
+  for (const Position at : focus_.watched) focus.watched.insert(moved_[at]);
+  focus.pending = focus.watched;
+  for (const Position at : focus_.pending) focus.pending.insert(moved_[at]);
+  for (const Edit& edit : step.edits) {
+    const Position first = moved_[edit.begin];
+    for (Position at = first - std::min(first, kNearby); at < moved_[edit.end] + kNearby; ++at)
+      focus.pending.insert(at);
   }
-  if (!known) return std::nullopt;
+  focus.pending.erase(focus.pending.lower_bound(view().code().size()), focus.pending.end());
+  focus_ = std::move(focus);
+}
 
-  // An early fact may have been chosen by chance.
-  std::vector<Fact>& facts = step.certificate[change.begin].facts;
-  for (std::size_t i = facts.size() - 1; i-- > 0;) {
-    const Fact doubtful = facts[i];
-    facts.erase(facts.begin() + i);
-    if (checker.probe(view().typed(), step, change.begin)) facts.insert(facts.begin() + i, doubtful);
+std::optional<Position> Gate::next_in_focus() {
+  if (focus_.pending.empty()) return std::nullopt;
+  return focus_.pending.extract(std::prev(focus_.pending.end())).value();
+}
+
+std::optional<Failure> Gate::take(Step step, std::optional<double> time_change) {
+  const std::shared_ptr<const View> before = shared_view();
+  if (auto failure = progress_.take(std::move(step), solver_)) return failure;
+  if (!time_change) {
+    time_change = cost().expected - before->cost(objective_.costs()).expected;
+    if (std::abs(*time_change) < cost().expected * kRounding) time_change = 0;
   }
-  add_supporting_facts(view(), change.begin, step.certificate);
+  progress_.add_gain(-*time_change);
+  if (depth_ > 0) follow_lines(*before, progress_.steps().back().step);
   return std::nullopt;
 }
 
-std::optional<Failure> Gate::land(std::string_view name, const Change& change) {
+std::optional<Failure> Gate::land_change(std::string_view name, const Change& change) {
   const Code before = view().lines(change.begin, change.end);
   if (!is_straight(before) || control_of(before) != control_of(change.replacement) ||
       !std::ranges::all_of(change.replacement, is_valid)) {
@@ -72,13 +86,33 @@ std::optional<Failure> Gate::land(std::string_view name, const Change& change) {
   Step step{std::string(name), edits_between(before, change.replacement, change.begin)};
   if (is_banned(step)) return Refused{"a kernel refused a step here"};
   const Substitution substitution{change.begin, change.end, change.replacement};
-  if (auto objection = verifier_objection(view().typed(), view().liveness(), view().truth(), view().oldest(),
+  if (auto objection = verifier_objection(view().verifier_walks(change.begin), view().typed(), view().liveness(),
                                           options().oldest_kernel, substitution)) {
     return Refused{std::move(*objection)};
   }
   step.certificate = claims_after(view(), substitution);
-  if (auto failure = find_facts(step, substitution)) return failure;
-  return progress_.take(std::move(step), solver_);
+  if (auto failure = find_facts(view(), {rules(), solver_}, change.begin, places_in(view(), substitution), step))
+    return failure;
+  return take(std::move(step));
+}
+
+bool Gate::land(const Draft& draft) {
+  Step step = draft.step();
+  if (step.edits.empty() || is_banned(step)) return false;
+  if (draft.reroutes_from && objection_to_routes(view(), step, *draft.reroutes_from)) return false;
+  for (const auto& [cut, places] : draft.reliances()) {
+    if (find_facts(view(), {rules(), solver_}, cut, places, step)) return false;
+  }
+  return !take(std::move(step), draft.time_change);
+}
+
+bool Gate::land(const BlockMove& move) { return !take({.name = "move-blocks", .move = move}); }
+
+std::optional<Failure> Gate::all_or_nothing(const std::function<std::optional<Failure>()>& work) {
+  Focus focus = focus_;
+  std::optional<Failure> failure = progress_.all_or_nothing(work);
+  if (failure) focus_ = std::move(focus);
+  return failure;
 }
 
 std::optional<Failure> Gate::substitute(std::string_view name, const std::vector<Change>& changes) {
@@ -91,30 +125,59 @@ std::optional<Failure> Gate::substitute(std::string_view name, const std::vector
   if (!objective_.prefers(new_price, old_price))
     return Refused{new_price.time > old_price.time ? "it is slower" : "it is no smaller"};
 
-  const std::shared_ptr<const View> start = progress_.shared_view();
-  return progress_.all_or_nothing([&]() -> std::optional<Failure> {
+  const std::shared_ptr<const View> start = shared_view();
+  return all_or_nothing([&]() -> std::optional<Failure> {
     for (const Change& change : changes) {
-      if (auto failure = land(name, change)) return failure;
+      if (auto failure = land_change(name, change)) return failure;
     }
-    const Cost before = objective_.cost_of(start->typed());
-    const Cost after = objective_.cost_of(view().typed());
-    if (after.total > before.total || after.expected > before.expected * kRounding) return Refused{"it is slower"};
+    const Cost& before = start->cost(objective_.costs());
+    if (cost().total > before.total || cost().expected > before.expected * (1 + kRounding))
+      return Refused{"it is slower"};
     return std::nullopt;
   });
 }
 
-std::optional<Failure> Gate::reshape(Step step) {
-  if (is_banned(step)) return Refused{"a kernel refused a step here"};
-  const bool is_for_size = objective_.goal() == Goal::Size;
-  const double limit = objective_.cost_of(is_for_size ? progress_.compiled() : view().typed()).expected;
-  return progress_.all_or_nothing([&]() -> std::optional<Failure> {
-    if (auto failure = progress_.take(std::move(step), solver_)) return failure;
-    const double time = objective_.cost_of(view().typed()).expected;
-    if (time > limit * kRounding) return Refused{"it is slower"};
-    const bool is_faster = !is_for_size && time * kRounding < limit;
-    if (progress_.steps().back().slots_saved() <= 0 && !is_faster) return Refused{"it is no smaller"};
+Gate::Standing Gate::standing() const {
+  return {slot_count(view().code()), view().typed().stack_depth(), progress_.time_gained()};
+}
+
+bool Gate::is_ahead_of(const Standing& start, Merit merit) const {
+  const Standing now = standing();
+  const double margin = std::abs(start.time_gained) * kRounding;
+  const bool is_faster = now.time_gained > start.time_gained + margin;
+  const bool is_slower = now.time_gained < start.time_gained - margin;
+  if (merit == Merit::Stack && now.stack < start.stack && now.slots <= start.slots && !is_slower) return true;
+  if (objective_.goal() == Goal::Latency)
+    return is_faster ? now.slots <= start.slots + kMaxGrowth : !is_slower && now.slots < start.slots;
+  if (now.slots < start.slots) return !is_slower || now.time_gained >= 0;
+  return merit == Merit::Time && now.slots == start.slots && is_faster;
+}
+
+bool Gate::attempt(const std::function<bool()>& opening, Merit merit) {
+  const Standing start = standing();
+  // Proposers hold references into the version that they looked at.
+  const std::shared_ptr<const View> held = shared_view();
+  if (depth_++ == 0) focus_ = {};
+  const std::optional<Failure> failure = all_or_nothing([&]() -> std::optional<Failure> {
+    if (!opening()) return Refused{"it is not proved"};
+    while (!is_ahead_of(start, merit)) {
+      if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
+    }
     return std::nullopt;
   });
+  --depth_;
+  return !failure;
 }
+
+bool Gate::is_new(std::string_view idea, Position at, std::uint64_t variant) {
+  // Within an attempt the lines may look the same, while what surrounds them has changed.
+  if (depth_ > 0) return true;
+  std::uint64_t key = mix(std::hash<std::string_view>{}(idea), mix(variant, view()[at].origin));
+  const Position end = std::min(at + kSurroundings, view().code().size());
+  for (Position line = at - std::min(at, kSurroundings); line < end; ++line) key = mix(key, hash_of(view()[line]));
+  return tried_.insert(key).second;
+}
+
+bool Gate::forget_ideas() { return !std::exchange(tried_, {}).empty(); }
 
 }  // namespace bpftrim

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <string_view>
 
-#include "analysis/habits.h"
+#include "search/draft.h"
 #include "search/progress.h"
 
 namespace bpftrim {
@@ -23,22 +24,77 @@ class Gate {
   /// the last must keep their length. The gate finds their certificates.
   std::optional<Failure> substitute(std::string_view name, const std::vector<Change>& changes);
 
-  /// Lands a step, with its proposer's certificate, that leaves what each path computes as it is: one that only
-  /// renames registers or moves jumps. To save slots, it may spend time that earlier steps gained.
-  std::optional<Failure> reshape(Step step);
+  /// What else than fewer slots makes an attempt worth keeping, where the goal is size.
+  enum class Merit : std::uint8_t { None, Time, Stack };
+
+  /// Runs `opening`, which lands steps that need not gain anything, and says whether it got through. Then lets
+  /// `follow_up` exploit them. Keeps all of the steps if they are better together, else none. To save slots, they may
+  /// spend time that earlier steps gained.
+  bool attempt(const std::function<bool()>& opening, Merit merit = Merit::None);
+  bool attempt(const Draft& draft, Merit merit = Merit::None) {
+    return attempt([&] { return land(draft); }, merit);
+  }
+  /// Whether this idea has not been tried on these lines yet. Asking counts as trying.
+  bool is_new(std::string_view idea, Position at, std::uint64_t variant = 0);
+  /// Says whether any idea had been tried.
+  bool forget_ideas();
+
+  // For use within an attempt.
+  bool land(const Draft& draft);
+  bool land(const BlockMove& move);
+  bool land(std::string_view name, const Change& change) { return !land_change(name, change); }
+  /// Where a line stands that stood at `at` before the last step. For a removed line, that is where it would.
+  [[nodiscard]] Position moved(Position at) const { return moved_.at(at); }
+  /// Points `follow_up` to a line, after each step of the attempt. It gets the lines around each step anyway.
+  void look_at(Position at) { focus_.watched.insert(at); }
+
+  /// Looks for one more step around the lines in focus, and says whether it landed any. Its argument is how many
+  /// attempts are under way.
+  std::function<bool(int depth)> follow_up;
+  /// The last line in focus, which leaves it.
+  std::optional<Position> next_in_focus();
+  [[nodiscard]] std::set<Position> lines_in_focus() const { return focus_.pending; }
 
   [[nodiscard]] const View& view() const { return progress_.view(); }
+  [[nodiscard]] const std::shared_ptr<const View>& shared_view() const { return progress_.shared_view(); }
   [[nodiscard]] const Objective& objective() const { return objective_; }
   [[nodiscard]] const SearchOptions& options() const { return progress_.options(); }
+  [[nodiscard]] const Rules& rules() const { return options().rules; }
+  [[nodiscard]] bool is_banned(Position at) const {
+    return view()[at].op != Op::Label && progress_.banned.contains(view()[at].origin);
+  }
+  /// How often a line runs, by the cost model.
+  [[nodiscard]] double runs(Position at) const { return cost().runs[view().graph().block_at(at)]; }
+  [[nodiscard]] double time_of(const Insn& insn) const { return static_cast<double>(objective_.costs().of(insn)); }
 
  private:
-  std::optional<Failure> land(std::string_view name, const Change& change);
-  std::optional<Failure> find_facts(Step& step, const Substitution& change);
+  struct Standing {
+    int slots = 0;
+    int stack = 0;
+    double time_gained = 0;
+  };
+
+  struct Focus {
+    std::set<Position> pending;
+    std::set<Position> watched;
+  };
+
+  [[nodiscard]] const Cost& cost() const { return view().cost(objective_.costs()); }
+  [[nodiscard]] Standing standing() const;
+  [[nodiscard]] bool is_ahead_of(const Standing& start, Merit merit) const;
   [[nodiscard]] bool is_banned(const Step& step) const;
+  std::optional<Failure> all_or_nothing(const std::function<std::optional<Failure>()>& work);
+  std::optional<Failure> land_change(std::string_view name, const Change& change);
+  std::optional<Failure> take(Step step, std::optional<double> time_change = std::nullopt);
+  void follow_lines(const View& before, const Step& step);
 
   Progress& progress_;
   Solver& solver_;
   Objective objective_;
+  int depth_ = 0;
+  std::vector<Position> moved_;
+  Focus focus_;
+  std::set<std::uint64_t> tried_;
 };
 
 }  // namespace bpftrim

@@ -13,6 +13,12 @@ Insn without_label(Insn insn) {
   return insn;
 }
 
+std::uint64_t operation_of(Insn insn) {
+  insn.dst = insn.src = 0;
+  insn.off = 0;
+  return hash_of(without_label(insn));
+}
+
 bool is_portable(CodeView code) {
   return std::ranges::all_of(
       code, [](const Insn& insn) { return insn.ref == kNoRef && insn.op != Op::Label && insn.op != Op::Jump; });
@@ -42,7 +48,9 @@ std::optional<Gate::Change> placed_at(const View& view, const LandedStep& landed
 
 void SearchMemory::remember(const LandedStep& landed) {
   const std::vector<Edit>& edits = landed.step.edits;
-  if (edits.empty()) return;
+  // Steps that add lines, or reach far, were made for one place.
+  constexpr Position kMaxReach = 128;
+  if (edits.empty() || landed.slots_saved() < 0 || edits.back().end - edits.front().begin > kMaxReach) return;
   std::uint64_t key = 0;
   for (std::size_t i = 0; i < edits.size(); ++i) {
     if (!is_portable(edits[i].replacement) || !is_portable(landed.removed[i])) return;
@@ -72,9 +80,43 @@ bool SearchMemory::recall(Gate& gate, Position at) const {
   });
 }
 
-bool SearchMemory::exhaust(std::uint64_t window, std::uint64_t way) {
+void SearchMemory::learn(const WindowPattern& pattern, CodeView body) {
+  std::optional<Code> lesson = pattern.generalized(body);
+  if (!lesson) return;
   const std::scoped_lock lock(mutex_);
-  return searched_.insert(mix(window, way)).second;
+  lessons_[pattern.key()] = std::move(*lesson);
+  lesson_ends_.insert(operation_of(pattern.last()));
+}
+
+bool SearchMemory::has_lesson_for(const Insn& last) const {
+  const std::scoped_lock lock(mutex_);
+  return lesson_ends_.contains(operation_of(last));
+}
+
+std::optional<Code> SearchMemory::lesson_for(const WindowPattern& pattern) const {
+  const std::scoped_lock lock(mutex_);
+  const auto found = lessons_.find(pattern.key());
+  return found == lessons_.end() ? std::nullopt : pattern.specialized(found->second);
+}
+
+void SearchMemory::note_search(const WindowPattern& pattern, bool has_gained) {
+  const std::scoped_lock lock(mutex_);
+  Tally& tally = tallies_[pattern.kind()];
+  ++tally.searches;
+  tally.gains += has_gained ? 1 : 0;
+}
+
+double SearchMemory::chance_for(const WindowPattern& pattern) const {
+  constexpr double kPriorSearches = 20;
+  const std::scoped_lock lock(mutex_);
+  const auto found = tallies_.find(pattern.kind());
+  const Tally tally = found == tallies_.end() ? Tally{} : found->second;
+  return (tally.gains + 1) / (tally.searches + kPriorSearches);
+}
+
+void SearchMemory::exhaust(std::uint64_t window, std::uint64_t way) {
+  const std::scoped_lock lock(mutex_);
+  searched_.insert(mix(window, way));
 }
 
 bool SearchMemory::is_exhausted(std::uint64_t window, std::uint64_t way) const {

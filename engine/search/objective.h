@@ -32,6 +32,7 @@ class Objective {
     price.slots += insn.slots();
     price.time += costs_.of(insn);
   }
+  [[nodiscard]] const CostProfile& costs() const { return costs_; }
   [[nodiscard]] Price price_of(CodeView code) const;
   [[nodiscard]] Cost cost_of(const TypedCode& code) const { return bpftrim::cost_of(code, costs_); }
 

@@ -17,7 +17,7 @@ Progress::Progress(const Code& compiled, const Environment& environment, const S
 Code Progress::code_after(std::size_t count) const {
   if (count == steps_.size()) return view_->code();
   Code code = compiled_->code();
-  for (std::size_t i = 0; i < count; ++i) code = with_tidy_labels(edited(code, steps_.at(i).step.edits));
+  for (std::size_t i = 0; i < count; ++i) code = stepped(code, steps_.at(i).step);
   return code;
 }
 
@@ -35,7 +35,7 @@ std::optional<Failure> Progress::take(Step step, Solver& solver) {
   if (auto* failure = std::get_if<Failure>(&verdict)) return std::move(*failure);
   std::vector<Code> removed;
   for (const Edit& edit : step.edits) removed.push_back(view_->lines(edit.begin, edit.end));
-  steps_.push_back({std::move(step), std::move(removed)});
+  steps_.push_back({std::move(step), std::move(removed), time_gained()});
   view_ = std::make_shared<View>(std::get<Proved>(verdict).code(), options_->oldest_kernel);
   return std::nullopt;
 }
@@ -45,6 +45,7 @@ void Progress::truncate(std::size_t count) {
   view_ = std::make_shared<View>(std::make_shared<TypedCode>(code_after(count), compiled_->shared_environment()),
                                  options_->oldest_kernel);
   steps_.resize(count);
+  settled_at.reset();
 }
 
 }  // namespace bpftrim

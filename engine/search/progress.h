@@ -12,6 +12,10 @@ namespace bpftrim {
 struct LandedStep {
   Step step;
   std::vector<Code> removed;
+  /// The picoseconds that it and the steps before it have taken off a run, as far as this search has seen.
+  double time_gained = 0;
+  /// It is of use only with the next step.
+  bool is_preparation = false;
 
   [[nodiscard]] int slots_saved() const;
 };
@@ -33,6 +37,9 @@ class Progress {
 
   /// Lands a step if the checker proves it. Size, time and verifiers are the `Gate`'s concern.
   std::optional<Failure> take(Step step, Solver& solver);
+  [[nodiscard]] double time_gained() const { return steps_.empty() ? 0 : steps_.back().time_gained; }
+  /// Credits the last step with some time.
+  void add_gain(double picoseconds) { steps_.back().time_gained += picoseconds; }
   /// Goes back to the code after the first `count` steps.
   void truncate(std::size_t count);
 
@@ -46,6 +53,7 @@ class Progress {
       view_ = std::move(view);
       steps_.resize(count);
     }
+    for (std::size_t i = count; i + 1 < steps_.size(); ++i) steps_[i].is_preparation = true;
     return failure;
   }
 
@@ -53,6 +61,8 @@ class Progress {
   std::set<std::uint32_t> banned;
   /// Whether the proposers have been over all of it at least once.
   bool was_swept = false;
+  /// How many steps it had when a full sweep last found nothing more.
+  std::optional<std::size_t> settled_at;
 
  private:
   Progress() = default;

@@ -13,14 +13,17 @@ namespace {
 /// The proposals of each chain, by round. A round gives every window two chains with different parameters.
 constexpr std::array<std::uint64_t, 4> kProposals{10'000, 40'000, 160'000, 640'000};
 constexpr std::size_t kChainsPerWindow = 2;
-constexpr std::size_t kShortestWindow = 3;
-constexpr std::size_t kLongestWindow = 10;
 /// Tells a round's number from an enumeration's length in the search memory.
 constexpr std::uint64_t kFirstChainWay = 16;
 
+/// One window, for all that have its pattern.
 struct Task {
   std::size_t function = 0;
   std::vector<Position> members;
+  /// The functions that have such a window.
+  std::set<std::size_t> owners;
+  /// The slots that a search may be expected to save.
+  double promise = 0;
 };
 
 std::uint64_t thread_nanoseconds() {
@@ -29,24 +32,36 @@ std::uint64_t thread_nanoseconds() {
   return now.tv_sec * std::uint64_t{1'000'000'000} + now.tv_nsec;
 }
 
-/// Slices follow the data, and runs of neighbours catch what several results have in common.
-void add_tasks(std::vector<Task>& tasks, std::size_t function, const Progress& progress) {
-  const FlowGraph& graph = progress.view().graph();
-  for (const BlockId block : graph.order()) {
-    const WindowCutter cutter(progress.shared_view(), block, progress.options().rules);
-    std::set<std::vector<Position>> windows;
-    for (Position at = graph[block].body; at < graph[block].end; ++at) {
-      for (std::vector<Position>& slice : cutter.slices_at(at)) {
-        if (slice.size() > kShortestWindow) windows.insert(std::move(slice));
+/// The windows that have not had this round, the most promising first.
+std::vector<Task> tasks_for(const std::vector<Progress>& functions, int round, const Worker& worker) {
+  std::map<std::uint64_t, Task> by_pattern;
+  for (std::size_t function = 0; function < functions.size(); ++function) {
+    const Progress& progress = functions[function];
+    const FlowGraph& graph = progress.view().graph();
+    for (const BlockId block : graph.order()) {
+      if (worker.stop.stop_requested()) return {};
+      const WindowCutter cutter(progress.shared_view(), block, progress.options().rules);
+      for (Position at = graph[block].body; at < graph[block].end; ++at) {
+        for (const std::vector<Position>& members : cutter.long_windows_at(at)) {
+          const Window window = cutter.window(members);
+          const WindowPattern pattern(window, progress.options().rules);
+          if (worker.memory.is_exhausted(pattern.key(), kFirstChainWay + round)) continue;
+          Task& task = by_pattern.try_emplace(pattern.key(), Task{function, members}).first->second;
+          task.owners.insert(function);
+          task.promise += worker.memory.chance_for(pattern) * pattern.slack();
+        }
       }
-      const bool ends_run = at + 1 == graph[block].end || cutter.run_at(at + 1, 1).empty();
-      if (ends_run || at % 2 == 0) windows.insert(cutter.run_at(at, 4));
-      if (ends_run || at % 3 == 0) windows.insert(cutter.run_at(at, 7));
-    }
-    for (const std::vector<Position>& members : windows) {
-      if (members.size() >= kShortestWindow && members.size() <= kLongestWindow) tasks.push_back({function, members});
     }
   }
+  std::vector<Task> tasks;
+  for (auto& [key, task] : by_pattern) {
+    if (task.promise > 0) tasks.push_back(std::move(task));
+  }
+  // Shards that share a function have seeds of their own, and should not start with the same windows.
+  for (Task& task : tasks)
+    task.promise *= 1 + Random(mix(functions[task.function].options().seed, task.members.back())).fraction();
+  std::ranges::stable_sort(tasks, std::greater{}, &Task::promise);
+  return tasks;
 }
 
 }  // namespace
@@ -56,8 +71,8 @@ Search::Search(SearchMemory& memory, SearchCounters& counters, std::size_t threa
 }
 
 void Search::sweep_all(std::vector<Progress*> functions, Depth depth) {
-  std::ranges::stable_sort(functions, std::greater{},
-                           [](const Progress* progress) { return progress->view().code().size(); });
+  // A step takes time in proportion to its function, so the small ones gain most in a short budget.
+  std::ranges::stable_sort(functions, {}, [](const Progress* progress) { return progress->view().code().size(); });
   for_each_in_parallel(functions.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
     sweep(*functions[index], workers_[thread], depth);
   });
@@ -65,17 +80,11 @@ void Search::sweep_all(std::vector<Progress*> functions, Depth depth) {
 
 bool Search::run_round(const std::vector<Progress*>& functions, int round) {
   const std::stop_token& stop = workers_.front().stop;
-  std::vector<Task> tasks;
-  for (std::size_t i = 0; i < functions.size() && !stop.stop_requested(); ++i) add_tasks(tasks, i, *functions[i]);
-  // Mixed, so that a round which is cut short has seen some of every function.
-  std::ranges::sort(tasks, {}, [&](const Task& task) {
-    return mix(mix(round, task.function), task.members.front() * 64 + task.members.size());
-  });
-
   // Chains work on the functions as the round found them, and hand what they find to the real ones through the memory.
   std::vector<Progress> snapshots;
   snapshots.reserve(functions.size());
   for (const Progress* function : functions) snapshots.push_back(function->scratch_copy());
+  const std::vector<Task> tasks = tasks_for(snapshots, round, workers_.front());
   std::vector<std::mutex> locks(functions.size());
   std::atomic<bool> found = false;
   for_each_in_parallel(tasks.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
@@ -86,8 +95,8 @@ bool Search::run_round(const std::vector<Progress*>& functions, int round) {
     const SearchOptions& options = progress.options();
     const BlockId block = progress.view().graph().block_at(task.members.front());
     const Window window = WindowCutter(progress.shared_view(), block, options.rules).window(task.members);
-    const std::uint64_t key = window.key(options.rules);
-    if (!worker.memory.exhaust(key, kFirstChainWay + round)) return;
+    const WindowPattern pattern(window, options.rules);
+    const std::uint64_t key = pattern.key();
 
     const std::uint64_t started = thread_nanoseconds();
     Bench bench(window, options.rules, mix(options.seed, key));
@@ -100,11 +109,16 @@ bool Search::run_round(const std::vector<Progress*>& functions, int round) {
     }
     worker.counters.chain_candidates += bench.candidates_run();
     worker.counters.chain_nanoseconds += thread_nanoseconds() - started;
+    if (!stop.stop_requested()) worker.memory.exhaust(key, kFirstChainWay + round);
+    worker.memory.note_search(pattern, step.has_value());
     if (!step) return;
     found = true;
     worker.memory.remember(*step);
-    const std::scoped_lock lock(locks[task.function]);
-    sweep(*functions[task.function], worker, Depth::Remembered);
+    worker.memory.learn(pattern, bench.landed());
+    for (const std::size_t owner : task.owners) {
+      const std::scoped_lock lock(locks[owner]);
+      sweep(*functions[owner], worker, Depth::Remembered);
+    }
   });
   return found;
 }

@@ -12,6 +12,8 @@ struct SearchCounters {
   /// The candidates that chains ran on tests, and the processor time that they took for it, proofs included.
   std::atomic<std::uint64_t> chain_candidates = 0;
   std::atomic<std::uint64_t> chain_nanoseconds = 0;
+  /// The windows that were answered from what was found for another.
+  std::atomic<std::uint64_t> lessons_applied = 0;
   std::atomic<int> slots_saved = 0;
 };
 
@@ -26,8 +28,9 @@ struct Worker {
 /// What a sweep tries. Each level includes those before it.
 enum class Depth : std::uint8_t {
   Remembered,
-  /// The directed rewrites, and every replacement by one instruction.
+  /// The directed rewrites that gain at once, and every replacement by one instruction.
   Singles,
+  /// Replacements by two instructions, and the rewrites that pay only through those that follow them.
   Pairs,
 };
 

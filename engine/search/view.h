@@ -4,8 +4,9 @@
 #include <mutex>
 #include <optional>
 
-#include "analysis/liveness.h"
-#include "analysis/values.h"
+#include "analysis/cost.h"
+#include "analysis/verifier_walks.h"
+#include "analysis/webs.h"
 
 namespace bpftrim {
 
@@ -29,9 +30,15 @@ class View {
 
   [[nodiscard]] const Liveness& liveness() const { return made(liveness_, *code_); }
   [[nodiscard]] const ValueAnalysis& truth() const { return made(truth_, *code_, Knowledge::truth()); }
-  /// What the oldest verifier derives.
-  [[nodiscard]] const ValueAnalysis& oldest() const {
-    return made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
+  [[nodiscard]] const Webs& webs() const { return made(webs_, *code_, liveness()); }
+  /// The profile must be the same each time.
+  [[nodiscard]] const Cost& cost(const CostProfile& profile) const {
+    std::call_once(cost_.once, [&] { cost_.analysis = cost_of(*code_, profile); });
+    return *cost_.analysis;
+  }
+  [[nodiscard]] std::vector<VerifierWalk> verifier_walks(Position begin) const {
+    const ValueAnalysis& oldest = made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
+    return bpftrim::verifier_walks(*code_, truth(), oldest, oldest_kernel_, begin);
   }
 
  private:
@@ -52,6 +59,8 @@ class View {
   mutable Lazy<Liveness> liveness_;
   mutable Lazy<ValueAnalysis> truth_;
   mutable Lazy<ValueAnalysis> oldest_;
+  mutable Lazy<Webs> webs_;
+  mutable Lazy<Cost> cost_;
 };
 
 }  // namespace bpftrim

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "support/hash.h"
-
 namespace bpftrim {
 namespace {
 
@@ -20,45 +18,7 @@ bool may_be_member(const Insn& insn, Space space, const State& state) {
          (insn.src == kNoReg || state.regs[insn.src].nature != Nature::Pointer);
 }
 
-std::uint64_t hash_of(const Value& value) {
-  const Number& n = value.number;
-  return mix(mix(n.bits.value, n.bits.unknown), n.umin * 3 + n.umax * 5 + static_cast<std::uint64_t>(n.smin) * 7 +
-                                                    static_cast<std::uint64_t>(n.smax) * 11 +
-                                                    static_cast<int>(value.nature));
-}
-
 }  // namespace
-
-std::uint64_t Window::key(const Rules& rules) const {
-  const State& state = start.state();
-  std::uint64_t key = rules.isa;
-  const auto add_value = [&](const Value& value) {
-    key = mix(key, hash_of(value));
-    for (Reg reg = 0; reg < kRegisterCount; ++reg) {
-      if (state.regs[reg].id == value.id) key = mix(key + reg, state.regs[reg].delta - value.delta);
-    }
-  };
-  RegSet mentioned = 0;
-  for (std::size_t i = 0; i < body.size(); ++i) {
-    Insn insn = body[i];
-    insn.label = 0;
-    const Footprint& footprint = view->typed().footprint(members[i]);
-    key = mix(key, bpftrim::hash_of(insn) + static_cast<int>(footprint.space));
-    mentioned |= reads(insn) | writes(insn);
-    if (footprint.space != Space::Stack) continue;
-    const Place place = footprint.place();
-    add_value(state.read(place));
-    for (int byte = place.begin; byte < place.begin + place.size; ++byte)
-      key = key * 5 + (live_out.stack[byte] ? 1 : 0) +
-            (live_out.checked_stack[byte] || live_out.array_keys[byte] ? 2 : 0);
-  }
-  for (Reg reg = 0; reg < kFramePointer; ++reg) {
-    if ((mentioned & reg_bit(reg)) == 0) continue;
-    add_value(state.regs[reg]);
-    key = mix(key + (live_out.checked >> reg & 1), live_out.bits[reg]);
-  }
-  return key;
-}
 
 Gate::Change Window::replaced_by(CodeView candidate) const {
   Gate::Change change{members.front(), members.back() + 1, prefix};
@@ -172,6 +132,19 @@ std::vector<Position> WindowCutter::run_at(Position last, std::size_t length) co
     members.push_back(at);
   std::ranges::reverse(members);
   return members;
+}
+
+std::set<std::vector<Position>> WindowCutter::long_windows_at(Position last) const {
+  constexpr std::size_t kShortest = 3;
+  constexpr std::size_t kLongest = 10;
+  std::set<std::vector<Position>> windows;
+  for (std::vector<Position>& slice : slices_at(last)) {
+    if (slice.size() > kShortest && slice.size() <= kLongest) windows.insert(std::move(slice));
+  }
+  for (const std::size_t length : {4, 7}) {
+    if (std::vector<Position> run = run_at(last, length); run.size() >= kShortest) windows.insert(std::move(run));
+  }
+  return windows;
 }
 
 Window WindowCutter::window(std::vector<Position> members) const {

@@ -21,8 +21,6 @@ struct Window {
   Evaluator start;
   Live live_out;
 
-  /// The same for windows that pose the same problem.
-  [[nodiscard]] std::uint64_t key(const Rules& rules) const;
   [[nodiscard]] Gate::Change replaced_by(CodeView candidate) const;
 };
 
@@ -40,6 +38,9 @@ class WindowCutter {
   [[nodiscard]] std::vector<std::vector<Position>> slices_at(Position root) const;
   /// The up to `length` neighbours that end at `last`.
   [[nodiscard]] std::vector<Position> run_at(Position last, std::size_t length) const;
+  /// The longer windows that end at `last`, for which enumeration is too slow. Slices follow the data, and runs of
+  /// neighbours catch what several results have in common.
+  [[nodiscard]] std::set<std::vector<Position>> long_windows_at(Position last) const;
   [[nodiscard]] Window window(std::vector<Position> members) const;
 
  private:

@@ -9,6 +9,7 @@
 //   + r1 = 1
 //   @ same r0                   a cut with its claims, before the next line of the old code
 //     ...
+//   > 4 6 2                     a move of the lines from 4 up to 6 to before line 2
 //
 // `checker` is Checker::check with the cuts as written, and `gate` is Gate::substitute, which finds its own. Either
 // `proves`, `refutes` with a counterexample, or `refuses "a part of its reason"`. An expectation without code is about
@@ -72,6 +73,7 @@ struct Settings {
         one_of<RefKind>(in,
                         {{"map", Map}, {"global", Global}, {"function", Function}, {"extern", Extern}, {"core", Core}}),
         std::string(in.word())};
+    if (in.accept("reads")) reference.arguments = reg_bit(in.numbered("r"));
     if (reference.kind != Map) return reference;
     reference.map.type =
         one_of<std::uint32_t>(in, {{"hash", BPF_MAP_TYPE_HASH}, {"programs", BPF_MAP_TYPE_PROG_ARRAY}});
@@ -90,6 +92,12 @@ struct Rewrite {
     const Position at = before.size();
     if (line[0] == '@') {
       step.certificate[at] = parse_cut(text);
+      return;
+    }
+    if (line[0] == '>') {
+      Scanner in(text);
+      step.move = BlockMove{static_cast<Position>(in.number()), static_cast<Position>(in.number()),
+                            static_cast<Position>(in.number())};
       return;
     }
     const Code lines = parse_code(text, environment);
@@ -125,7 +133,7 @@ std::vector<Expectation> read_case(std::string_view text) {
     text.remove_prefix(std::min(line.size() + 1, text.size()));
     if (line.empty() || line[0] == '#') continue;
     Scanner in(line);
-    if (std::string_view(" -+@").find(line[0]) != std::string_view::npos) {
+    if (std::string_view(" -+@>").find(line[0]) != std::string_view::npos) {
       expectations.at(expectations.size() - 1).rewrite.read(line, settings.environment);
     } else if (in.accept("checker") || in.accept("gate") || in.accept("then")) {
       expectations.push_back({line, settings});
@@ -190,7 +198,7 @@ TEST_P(Case, MeetsItsExpectations) {
   for (const Expectation& expectation : expectations) {
     if (!expectation.rewrite.before.empty()) rewrite = &expectation.rewrite;
     ASSERT_EQ(encoding_problem(rewrite->before), std::nullopt) << expectation.line;
-    ASSERT_FALSE(rewrite->step.edits.empty()) << expectation.line;
+    ASSERT_TRUE(!rewrite->step.edits.empty() || rewrite->step.move) << expectation.line;
     left = meet(expectation, *rewrite, left);
   }
 }

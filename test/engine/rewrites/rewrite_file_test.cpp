@@ -45,9 +45,13 @@ std::string with(std::string_view old, std::string_view replacement) {
   return text.replace(text.find(old), old.size(), replacement);
 }
 
-TEST(RewriteFile, ReadsVersion1AndWritesItBack) {
+std::string version2_with(std::string_view old, std::string_view replacement) {
+  return "bpftrim-rewrites 2" + with(old, replacement).substr(kVersion1.find('\n'));
+}
+
+TEST(RewriteFile, ReadsVersion1AndWritesItAsVersion2) {
   const RewriteFile file = RewriteFile::parse(kVersion1, "f");
-  EXPECT_EQ(file.text(), kVersion1);
+  EXPECT_EQ(file.text(), with("rewrites 1", "rewrites 2"));
   const GroupRecord& group = file.groups.at(0);
   EXPECT_EQ(group.object, "my filter.bpf.o");
   EXPECT_EQ(group.settings, (Settings{{3, true, true}, {5, 10}, {"flows"}, Goal::Latency}));
@@ -60,8 +64,21 @@ TEST(RewriteFile, ReadsVersion1AndWritesItBack) {
   EXPECT_EQ(cut.stack, stack_bytes(488, 16));
 }
 
+TEST(RewriteFile, HoldsMovesAndTheClaimsOfVersion2) {
+  const std::string text = version2_with("\nend",
+                                         "    cut 11: r6 from 2; same r3 as r3 + r1; same fp-8:4 as fp-24:4\n\n"
+                                         "  step move-blocks in parse\n    move 12..20 to 4\n\nend");
+  const RewriteFile file = RewriteFile::parse(text, "f");
+  EXPECT_EQ(file.text(), text);
+  const Cut& cut = file.groups.at(0).steps.at(0).certificate.at(11);
+  EXPECT_EQ(cut.addresses.at(0), (HeldAddress{6, 2}));
+  EXPECT_EQ(cut.registers.at(0).addend, 1);
+  EXPECT_EQ(cut.transfers.at(0), (StackTransfer{Place::on_stack(504, 4), Place::on_stack(488, 4)}));
+  EXPECT_EQ(file.groups.at(0).steps.at(1).resolve({}).step.move, (BlockMove{12, 20, 4}));
+}
+
 TEST(RewriteFile, AFunctionMayHaveHadMoreEffortThanItsGroup) {
-  const std::string text = with("  loaded-on", "  #: searched parse 9000 ms converged\n  loaded-on");
+  const std::string text = version2_with("  loaded-on", "  searched parse 9000 ms converged\n  loaded-on");
   RewriteFile file = RewriteFile::parse(text, "f");
   GroupRecord& group = file.groups.at(0);
   EXPECT_EQ(group.effort_on("parse"), (SearchEffort{9000, true}));
@@ -74,7 +91,7 @@ TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
       {"", "f:1:", "empty"},
       {"{}", "f:1:", "not a rewrite file"},
-      {with("rewrites 1", "rewrites 2"), "f:1:", "version 2"},
+      {with("rewrites 1", "rewrites 3"), "f:1:", "version 3"},
       {with("\nend\n", ""), "f:21:", "cut short"},
       {with("0123456789abcdef0123456789abcdef", "0123"), "f:5:", "32 hex digits"},
       {with("isa=v3", "isa=v9"), "f:7:", "v1, v2, v3 or v4"},

@@ -1,5 +1,6 @@
 #include "search/chain.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -116,6 +117,38 @@ TEST(Memory, AStepIsProposedWhereItsLinesStandAgain) {
   second.memory.remember(first.progress.steps()[0]);
   sweep(second.progress, second.worker, Depth::Remembered);
   EXPECT_EQ(second.text(), "call 5\nr0 += 1\nw0 = w0\nexit\n");
+}
+
+TEST(Memory, AWindowIsAnsweredUnderOtherRegistersAndOffsets) {
+  const auto swap = [](std::string_view a, std::string_view b, std::string_view base, int off) {
+    return fmt::format(
+        "{2} = *(u32 *)(r1 + 0); {0} = *(u8 *)({2} + {3}); {0} <<= 8; {1} = *(u8 *)({2} + {4}); {0} |= {1}; r1 = 0 ll "
+        "@global;"
+        "*(u64 *)(r1 + 0) = {0}; r0 = 0; exit",
+        a, b, base, off, off + 1);
+  };
+  Searched first(swap("r2", "r3", "r6", 12));
+  sweep(first.progress, first.worker, Depth::Pairs);
+  ASSERT_NE(first.text().find("be16"), std::string::npos);
+  EXPECT_EQ(first.counters.lessons_applied, 0U);
+
+  Searched second(swap("r5", "r4", "r8", 36));
+  sweep(second.progress, first.worker, Depth::Remembered);
+  EXPECT_EQ(first.counters.lessons_applied, 1U);
+  EXPECT_NE(second.text().find("r5 = *(u16 *)(r8 + 36)\nr5 = be16 r5"), std::string::npos) << second.text();
+
+  Searched misaligned(swap("r5", "r4", "r8", 37));
+  sweep(misaligned.progress, first.worker, Depth::Remembered);
+  EXPECT_TRUE(misaligned.progress.steps().empty());
+}
+
+TEST(Gate, AnAttemptThatGainsNothingLeavesNoStep) {
+  Searched searched("call 7; r0 <<= 32; r0 >>= 32; exit");
+  Gate gate(searched.progress, searched.worker.solver);
+  bool landed = false;
+  EXPECT_FALSE(gate.attempt([&] { return landed = gate.land("case", {1, 3, parse_code("w0 = w0; r1 = 0")}); }));
+  EXPECT_TRUE(landed);
+  EXPECT_TRUE(searched.progress.steps().empty());
 }
 
 TEST(Gate, LeavesBannedSlotsAlone) {

@@ -1,13 +1,9 @@
 #include <algorithm>
 
-#include "search/diff.h"
 #include "search/directed.h"
 
 namespace bpftrim {
 namespace {
-
-/// Whether the destination is read and written through the same field.
-bool works_in_place(const Insn& insn) { return insn.op == Op::Swap || (insn.op == Op::Alu && !is_move(insn.alu)); }
 
 bool has_fixed_registers(const Insn& insn) {
   return insn.op == Op::Call || insn.op == Op::Exit || insn.op == Op::LoadPacket ||
@@ -17,70 +13,6 @@ bool has_fixed_registers(const Insn& insn) {
 void rename_reads(Insn& insn, Reg from, Reg to) {
   if (insn.src == from) insn.src = to;
   if (insn.dst == from && (works_in_place(insn) || writes(insn) == 0)) insn.dst = to;
-}
-
-/// One life of a register: the points where it is live, and the definitions that reach them.
-struct Web {
-  std::set<Position> points;
-  std::set<Position> definitions;
-};
-
-/// The life of `from` around the point `seed`, if all of it could be in `to`.
-std::optional<Web> movable_web(const View& view, Position seed, Reg from, Reg to) {
-  const Liveness& liveness = view.liveness();
-  const auto defines = [&](const Insn& insn) { return (writes(insn) & reg_bit(from)) != 0 && !works_in_place(insn); };
-  Web web;
-  std::vector<Position> pending;
-  const auto add = [&](Position at) {
-    if (liveness.before(at).has(from) && web.points.insert(at).second) pending.push_back(at);
-  };
-  add(seed);
-  while (!pending.empty()) {
-    const Position at = pending.back();
-    pending.pop_back();
-    const Insn& insn = view[at];
-    const bool is_read = (view.typed().footprint(at).registers & reg_bit(from)) != 0;
-    if (at == 0 || liveness.before(at).has(to) || (is_read && has_fixed_registers(insn))) return std::nullopt;
-    if (!defines(insn)) {
-      if ((writes(insn) & reg_bit(to)) != 0 && liveness.after(at).has(from)) return std::nullopt;
-      if (insn.falls_through()) add(at + 1);
-      if (insn.has_target()) add(view.target_of(at).begin);
-    }
-    std::vector<Position> sources{at - 1};
-    if (const Block& block = view.block_at(at); at == block.begin) {
-      sources.clear();
-      for (const BlockId id : block.predecessors) sources.push_back(view.graph()[id].end - 1);
-    }
-    for (const Position source : sources) {
-      if (!defines(view[source])) {
-        add(source);
-      } else if (has_fixed_registers(view[source])) {
-        return std::nullopt;
-      } else {
-        web.definitions.insert(source);
-      }
-    }
-  }
-  return web;
-}
-
-bool move_web(Gate& gate, Position seed, Reg from, Reg to) {
-  const View& view = gate.view();
-  const auto web = movable_web(view, seed, from, to);
-  if (!web || web->points.empty()) return false;
-  std::set<Position> touched = web->points;
-  touched.insert(web->definitions.begin(), web->definitions.end());
-  Step step{"coalesce"};
-  for (const Position at : touched) {
-    Insn insn = view[at];
-    if (web->points.contains(at)) {
-      rename_reads(insn, from, to);
-      if (view.block_at(at).body == at) step.certificate[at].registers = {{to, from, ~std::uint64_t{0}}};
-    }
-    if (web->definitions.contains(at)) insn.dst = to;
-    if (insn != view[at]) append_edit(step.edits, {at, at + 1, insn == make_copy(to, to) ? Code{} : Code{insn}});
-  }
-  return !gate.reshape(std::move(step));
 }
 
 RegSet mentions(const View& view, Position at) { return view.typed().footprint(at).registers | writes(view[at]); }
@@ -123,12 +55,6 @@ bool work_in(Gate& gate, Position operation, Position copy, Reg result, Reg othe
 }
 
 }  // namespace
-
-bool coalesce_copy(Gate& gate, Position at) {
-  const Insn copy = gate.view()[at];
-  if (!copy.is_copy() || copy.src == kFramePointer || copy.src == copy.dst) return false;
-  return move_web(gate, at + 1, copy.dst, copy.src) || move_web(gate, at, copy.src, copy.dst);
-}
 
 bool commute_operands(Gate& gate, Position at) {
   const View& view = gate.view();

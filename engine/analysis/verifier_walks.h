@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/values.h"
+
+namespace bpftrim {
+
+/// One way for a verifier to arrive at some code.
+struct VerifierWalk {
+  Evaluator start;
+  Knowledge knowledge;
+  /// Every number is a sample constant.
+  bool has_constants = false;
+};
+
+/// A verifier may know little or much when it gets to `begin`, and may be the oldest or the newest. `truth` and
+/// `oldest` are the function's values by `Knowledge::truth` and by the knowledge of `oldest_version`.
+std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnalysis& truth, const ValueAnalysis& oldest,
+                                         KernelVersion oldest_version, Position begin);
+
+}  // namespace bpftrim

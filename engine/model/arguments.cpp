@@ -1,0 +1,33 @@
+#include "model/arguments.h"
+
+#include <utility>
+
+#include "isa/flow.h"
+#include "model/helpers.h"
+
+namespace bpftrim {
+
+RegSet arguments_of(const Insn& call, const Environment& environment) {
+  if (const Prototype* prototype = prototype_of(call)) return (reg_bit(prototype->last_register() + 1) - 1) & ~1U;
+  const bool is_named = call.callee == Callee::Function && call.ref != kNoRef;
+  return is_named ? environment.reference(call.ref).arguments : kArgumentRegs;
+}
+
+RegSet arguments_read_by(CodeView code, const Environment& environment) {
+  const FlowGraph graph(code);
+  std::vector<RegSet> read_from(graph.blocks().size());
+  graph.flow_backward(graph.order(), [&](BlockId id) {
+    RegSet read = 0;
+    for (const BlockId successor : graph[id].successors()) read |= read_from[successor];
+    for (Position at = graph[id].end; at-- > graph[id].body;) {
+      const Insn& insn = code[at];
+      read = (read & ~writes(insn)) | reads(insn);
+      if (insn.op == Op::Call) read |= arguments_of(insn, environment);
+      if (insn.op == Op::Exit && environment.returns_pair) read |= reg_bit(2);
+    }
+    return std::exchange(read_from[id], read) != read;
+  });
+  return read_from[0] & kArgumentRegs;
+}
+
+}  // namespace bpftrim

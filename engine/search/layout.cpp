@@ -1,0 +1,137 @@
+// Each block can have one other block follow it without a jump. To lay out a function is to match as many as can be,
+// and a chain of branches that are turned round is a path that adds one pair to that matching.
+
+#include <algorithm>
+
+#include "search/directed.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kMaxTurns = 6;
+
+bool is_label(const View& view, Position at, Label label) {
+  return at < view.code().size() && view[at] == make_label(label);
+}
+
+bool starts_run(const View& view, const Block& block) {
+  return block.begin > 0 && !view[block.begin - 1].falls_through();
+}
+
+Position end_of_run(const View& view, Position at) {
+  while (view[at].falls_through()) ++at;
+  return at + 1;
+}
+
+bool drop_idle_jump(Gate& gate, Position at) {
+  const View& view = gate.view();
+  const Insn& insn = view[at];
+  const bool has_twin = insn.op == Op::Branch && view[at + 1] == make_jump(insn.label);
+  if (!has_twin && (insn.op == Op::MayGoto || !is_label(view, at + 1, insn.label))) return false;
+  Draft draft(view, "idle-jump");
+  draft.erase(at);
+  if (has_twin) draft.skip_cut(at + 1);
+  if (insn.op == Op::Branch) {
+    draft.reroutes_from = view.block_at(at).body;
+    draft.time_change = -gate.runs(at) * gate.time_of(insn);
+  }
+  return gate.land(draft);
+}
+
+/// `if c goto A; goto B; A:` becomes `if not c goto B`.
+bool invert_branch(Gate& gate, Position at) {
+  const View& view = gate.view();
+  if (view[at].op != Op::Branch || view[at + 1].op != Op::Jump || !is_label(view, at + 2, view[at].label)) return false;
+  const auto opposite = inverted(view[at], view[at + 1].label, gate.rules().isa);
+  if (!opposite) return false;
+  Draft draft(view, "invert-branch");
+  draft.replace(at, {*opposite});
+  draft.erase(at + 1);
+  draft.skip_cut(at + 1);
+  return gate.land(draft);
+}
+
+/// The blocks that a jump leads to, and that nothing falls into, take the jump's place.
+bool pull_run(Gate& gate, Position at) {
+  const View& view = gate.view();
+  if (view[at].op != Op::Jump || !starts_run(view, view.target_of(at))) return false;
+  const Position begin = view.target_of(at).begin;
+  const Position end = end_of_run(view, begin);
+  if (begin == at + 1) return drop_idle_jump(gate, at);
+  return (at < begin || at >= end) && !gate.is_banned(at) && gate.land(BlockMove{begin, end, at + 1}) &&
+         drop_idle_jump(gate, gate.moved(at));
+}
+
+/// Whether the opposite of a branch may be a shorter test: of a bit that is set, or against a constant that ISA v1
+/// allows on one side only.
+bool gains_by_turning(const Gate& gate, Position at) {
+  const View& view = gate.view();
+  const Insn& branch = view[at];
+  const auto made = last_write(view, at, branch.dst);
+  if (!made || view.liveness().after(at).has(branch.dst)) return false;
+  if (branch.src != kNoReg) return gate.rules().isa < 2 && constant_set_by(view[*made]);
+  return branch.cond == Cond::Eq && branch.imm == 0 && view[*made].is(Alu::And);
+}
+
+/// The branches to turn round so that nothing falls into the target of `at`.
+std::optional<std::vector<Position>> turns_for(const Gate& gate, Position at) {
+  const View& view = gate.view();
+  std::vector<Position> turns;
+  if (view[at].op == Op::Branch) turns.push_back(at);
+  for (const Block* target = &view.target_of(at); !starts_run(view, *target); target = &view.target_of(turns.back())) {
+    if (target->begin == 0 || turns.size() == kMaxTurns || std::ranges::count(turns, target->begin - 1) > 0)
+      return std::nullopt;
+    turns.push_back(target->begin - 1);
+    if (view[turns.back()].op != Op::Branch) return std::nullopt;
+  }
+  return turns;
+}
+
+bool pull_any(Gate& gate, Label label) {
+  for (Position at = 0; at < gate.view().code().size(); ++at) {
+    if (gate.view()[at] == make_jump(label) && pull_run(gate, at)) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool straighten_jumps(Gate& gate, Position at) {
+  if (!gate.view()[at].has_target()) return false;
+  constexpr std::array kWays{drop_idle_jump, invert_branch, pull_run};
+  return std::ranges::any_of(kWays, [&](Rule way) { return gate.attempt([&] { return way(gate, at); }); });
+}
+
+bool copy_exit(Gate& gate, Position at) {
+  const View& view = gate.view();
+  if (view[at].op != Op::Jump) return false;
+  const Block& target = view.target_of(at);
+  const bool sets_result = gate.objective().goal() == Goal::Latency && target.end - target.body == 2 &&
+                           view[target.body].is(Alu::Mov) && view[target.body].ref == kNoRef;
+  if (view[target.end - 1].op != Op::Exit || (target.end - target.body != 1 && !sets_result)) return false;
+  Draft draft(view, "copy-exit");
+  draft.replace(at, view.lines(target.body, target.end));
+  draft.skip_cut(target.body);
+  return gate.attempt(draft, Gate::Merit::Time);
+}
+
+bool improve_layout(Gate& gate, Position at) {
+  const View& view = gate.view();
+  if (view[at].op != Op::Jump && (view[at].op != Op::Branch || !gains_by_turning(gate, at))) return false;
+  const auto turns = turns_for(gate, at);
+  if (!turns || turns->empty()) return false;
+  Draft draft(view, "turn-branches");
+  std::vector<Label> pulled;
+  if (view[at].op == Op::Jump) pulled.push_back(view[at].label);
+  for (const Position turn : *turns) {
+    const auto opposite = inverted(view[turn], draft.label_before(view.block_at(turn + 1).body), gate.rules().isa);
+    if (!opposite) return false;
+    draft.replace(turn, {*opposite, make_jump(view[turn].label)});
+    pulled.push_back(view[turn].label);
+  }
+  return gate.is_new("layout", at, turns->size()) && gate.attempt([&] {
+    return gate.land(draft) && std::ranges::all_of(pulled, [&](Label label) { return pull_any(gate, label); });
+  });
+}
+
+}  // namespace bpftrim
