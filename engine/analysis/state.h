@@ -33,7 +33,10 @@ struct Value {
 
   bool operator==(const Value&) const = default;
   [[nodiscard]] bool is_constant() const { return nature != Nature::Pointer && number.is_constant(); }
-  [[nodiscard]] bool is_zero() const { return nullness == Nullness::Null || (is_constant() && number.umin == 0); }
+  /// Whether it is the number zero to a verifier. A kernel pointer that was found to be zero is still a pointer.
+  [[nodiscard]] bool is_zero() const {
+    return nullness == Nullness::Null || (nature == Nature::Number && is_constant() && number.umin == 0);
+  }
   [[nodiscard]] bool is_identical(const Value& other) const { return id == other.id && delta == other.delta; }
   /// Whether the two are surely the same word.
   [[nodiscard]] bool equals(const Value& other) const {

@@ -7,6 +7,11 @@
 
 namespace bpftrim {
 
+bool calls_kernel_function(const Insn& insn, const Environment& environment) {
+  if (insn.op != Op::Call || insn.callee == Callee::Helper) return false;
+  return insn.ref == kNoRef || environment.reference(insn.ref).kind != RefKind::Function;
+}
+
 RegSet arguments_of(const Insn& call, const Environment& environment) {
   if (const Prototype* prototype = prototype_of(call)) return (reg_bit(prototype->last_register() + 1) - 1) & ~1U;
   const bool is_named = call.callee == Callee::Function && call.ref != kNoRef;

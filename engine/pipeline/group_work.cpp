@@ -97,6 +97,19 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
   }
 }
 
+void GroupWork::distrust_callees(Solver& solver) {
+  for (auto& [index, progress] : functions) {
+    const Function& function = input_.function(index);
+    if (function.callees.empty()) continue;
+    Progress wary(function.code, without_sizes(function.environment, settings_.resizable_maps), options_);
+    wary.banned = progress.banned;
+    for (const LandedStep& landed : progress.steps()) {
+      if (wary.take(landed.step, solver)) break;
+    }
+    progress = std::move(wary);
+  }
+}
+
 void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
   for (const auto& [index, progress] : functions) {
     if (!progress.steps().empty()) bodies[index] = progress.view().code();

@@ -23,6 +23,10 @@ class GroupWork {
   /// Gives a function back its compiled code for good.
   void freeze(std::size_t function) { functions.erase(function); }
 
+  /// Lets no step rely on what a static function reads, since the application may replace one. Keeps the steps that are
+  /// proved without that.
+  void distrust_callees(Solver& solver);
+
   /// Adds the code of each function that has changed.
   void add_bodies(std::map<std::size_t, Code>& bodies) const;
   [[nodiscard]] std::string result_digest() const;

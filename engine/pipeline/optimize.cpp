@@ -112,7 +112,10 @@ class Run {
     history_.resume(works_, earlier_, solvers);
     for (const Unit& unit : units_) {
       for (GroupWork* work : unit.groups) {
+        const std::size_t count = work->functions.size();
         for (const std::size_t function : unit.excluded) work->freeze(function);
+        if (work->functions.size() < count)
+          solvers.for_each(1, [&](std::size_t, Solver& solver) { work->distrust_callees(solver); });
       }
     }
     agenda_.emplace(works_, history_, options_.shard, options_.time);

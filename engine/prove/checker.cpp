@@ -32,6 +32,7 @@
 #include <set>
 
 #include "isa/encoding.h"
+#include "model/arguments.h"
 #include "prove/alignment.h"
 #include "prove/machine.h"
 #include "prove/safety.h"
@@ -50,6 +51,8 @@ struct Path {
   /// Three terms a line, as in `Counterexample::Observed`.
   std::vector<Term> trace;
   bool has_atomic = false;
+  /// Its calls of kernel functions.
+  std::vector<const Line*> kernel_calls;
   /// The cut that it ends at. None for the exit.
   std::optional<Position> end;
 };
@@ -179,6 +182,8 @@ class Simulation {
         if (paths.size() > kMaxPaths || ++path.length > listing.lines.size()) return std::nullopt;
         const Line& line = listing.lines.at(path.line++);
         runs = line.insn != nullptr && line.insn->op != Op::Exit;
+        if (line.insn != nullptr && calls_kernel_function(*line.insn, before_.environment()))
+          path.kernel_calls.push_back(&line);
         if (line.insn == nullptr) {
           path.end = line.cut;
         } else if (auto jumping = run(path, *line.insn, listing)) {
@@ -222,11 +227,23 @@ class Simulation {
            std::ranges::any_of(a.conditions, [&](Term truth) { return has(b, terms_.negate(truth)); });
   }
 
+  /// The verifier writes into a call of a kernel function what it learnt there, such as the size of an object to
+  /// allocate. So each such call of the new code may stand for only one of the old.
+  bool keeps_call_sites(const Path& old_path, const Path& new_path) {
+    return std::ranges::equal(
+        old_path.kernel_calls, new_path.kernel_calls, [&](const Line* old_call, const Line* call) {
+          const Insn* meant =
+              call->is_changed ? call_sites_.try_emplace(call, old_call->insn).first->second : call->insn;
+          return meant == old_call->insn;
+        });
+  }
+
   /// Holds if two paths look the same from outside, and establish the relation at the cut where they end.
   Term match(const Path& old_path, const Path& new_path, const std::vector<Term>& assumed) {
     if (old_path.end != new_path.end) return Terms::kFalse;
     Term all = new_path.machine.behaves_as(old_path.machine);
-    if (!old_path.end || all == Terms::kFalse) return all;
+    if (all == Terms::kFalse || !keeps_call_sites(old_path, new_path)) return Terms::kFalse;
+    if (!old_path.end) return all;
 
     const SymbolicMachine& before = old_path.machine;
     const SymbolicMachine& after = new_path.machine;
@@ -293,6 +310,7 @@ class Simulation {
   std::map<Position, Obligation> obligations_;
   /// What the new code's accesses and calls were taken to touch, each time that they ran.
   std::multimap<const Line*, Footprint> footprints_;
+  std::map<const Line*, const Insn*> call_sites_;
 };
 
 }  // namespace

@@ -118,7 +118,7 @@ bool share_setters(Gate& gate, const Block& block, const std::vector<ConstantEdg
 bool sink_constants(Gate& gate, Position at) {
   const View& view = gate.view();
   const Block& block = view.block_at(at);
-  if (at != block.body || block.predecessors.size() < 2) return false;
+  if (at != block.body || block.begin == 0 || block.predecessors.size() < 2) return false;
   const std::vector<ConstantEdges> groups = constants_into(view, block);
   if (std::ranges::any_of(groups, [&](const ConstantEdges& group) { return share_setters(gate, block, {group}); }))
     return true;

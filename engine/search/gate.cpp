@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "analysis/loops.h"
 #include "isa/encoding.h"
 #include "search/diff.h"
 #include "search/vetting.h"
@@ -162,6 +163,10 @@ bool Gate::attempt(const std::function<bool()>& opening, Merit merit) {
     if (!opening()) return Refused{"it is not proved"};
     while (!is_ahead_of(start, merit)) {
       if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
+    }
+    if (options().oldest_kernel < KernelVersion{6, 7} &&
+        loops_closed_without_jump(view().typed()) > loops_closed_without_jump(held->typed())) {
+      return Refused{"it closes a loop without a jump"};
     }
     return std::nullopt;
   });

@@ -25,6 +25,19 @@ bool learns_from(const View& view, Position branch, Position line) {
                              [&](Reg reg) { return (reads(insn) & reg_bit(reg)) != 0 && is_tested({reg}); });
 }
 
+/// Whether a verifier accepts a line on the other side of a branch too, where its inputs may be unset or pointers.
+bool is_harmless(const View& view, Position branch, Position line) {
+  const Insn& insn = view[line];
+  const TypeState types = view.typed().types_at(branch);
+  if (insn.op == Op::Load) return (types.unset & view.typed().footprint(line).place().bytes()).none();
+  const Kinds refused = kind::kUnset | (insn.is_copy() ? 0 : kind::kPointers);
+  const TypeState own = view.typed().types_at(line);
+  return std::ranges::none_of(std::array{insn.dst, insn.src}, [&](Reg reg) {
+    if ((reads(insn) & reg_bit(reg)) == 0) return false;
+    return own.regs[reg].may_be(refused) || (!last_write(view, line, reg) && types.regs[reg].may_be(refused));
+  });
+}
+
 /// The first few lines of a side that could run before the branch.
 std::vector<Position> hoistable(const Gate& gate, Position branch, const Block& side) {
   const View& view = gate.view();
@@ -75,7 +88,7 @@ bool hoist_side(Gate& gate, Position at, const Block& side, const Block& other) 
   for (Position line = side.body; line < end; ++line) {
     const bool is_reload = view[line].op == Op::Load && view.typed().footprint(line).space == Space::Stack;
     if (!(only_computes(view[line]) || is_reload) || (writes(view[line]) & needed) != 0) return false;
-    if (view.typed().footprint(line).moves_pointer || learns_from(view, at, line)) return false;
+    if (!is_harmless(view, at, line) || learns_from(view, at, line)) return false;
     draft.erase(line);
   }
   draft.insert_before(at, view.lines(side.body, end));

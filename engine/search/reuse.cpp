@@ -189,6 +189,8 @@ bool hoist_from_loop(Gate& gate, Position at) {
   const std::optional<Position> entry = line_before_loop(view, at);
   if (!entry) return false;
   const RegSet taken = view.liveness().before(*entry).registers() | view.liveness().after(*entry).registers();
+  if (is_reload(view, at) && (view.typed().types_at(*entry).unset & view.typed().footprint(at).place().bytes()).any())
+    return false;
   Insn early = view[at];
   early.dst = std::countr_one(taken);
   if (early.dst >= kFramePointer || !gate.is_new("loop", at)) return false;

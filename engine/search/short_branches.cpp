@@ -134,7 +134,7 @@ bool simplify_short_branch(Gate& gate, Position at) {
   const std::optional<ShortBranch> window = short_branch_at(view, at);
   if (!window || window->end == at + 1) return false;
   const State state = view.truth().at(at).state();
-  if (state.regs[view[at].dst].nature == Nature::Pointer) return false;
+  if (state.regs[view[at].dst].nature != Nature::Number) return false;
   if (try_straight(gate, *window, {}) || try_straight(gate, *window, view.lines(at + 1, window->end))) return true;
   const Value& before = state.regs[view[at + 1].dst];
   if (window->end != at + 2 || !constant_set_by(view[at + 1]) || !before.is_constant()) return false;

@@ -36,6 +36,11 @@ class Sweep {
   }
 
   void run() {
+    // The checker takes no step in a function with unreachable code, and no kernel loads one.
+    if (const FlowGraph& graph = progress_.view().graph(); graph.order().size() < graph.blocks().size()) {
+      progress_.was_swept = true;
+      return;
+    }
     if (depth_ != Depth::Remembered && progress_.settled_at == progress_.steps().size()) return;
     for (bool changed = true; changed;) {
       changed = false;
@@ -59,7 +64,7 @@ class Sweep {
     for (Position at = progress_.view().code().size(); at-- > 0 && !is_stopped();) {
       // Proposers hold references into the view while they replace it.
       const std::shared_ptr<const View> view = progress_.shared_view();
-      if ((*view)[at].op == Op::Label || !view->typed().is_reachable(at) || !improve_at(at)) continue;
+      if ((*view)[at].op == Op::Label || !improve_at(at)) continue;
       changed = true;
       worker_.counters.slots_saved += slot_count(view->code()) - slot_count(progress_.view().code());
       // What now stands here, and just after, may be open to more.

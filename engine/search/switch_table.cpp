@@ -17,7 +17,8 @@ class Tabulation {
       : gate_(gate), view_(gate.view()), state_(view_.truth().at(begin).state()), random_(begin) {
     table_.begin = begin;
     for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if (state_.regs[reg].is_constant()) table_.known[reg] = state_.regs[reg].number.umin;
+      if (state_.regs[reg].is_constant() && state_.regs[reg].nature == Nature::Number)
+        table_.known[reg] = state_.regs[reg].number.umin;
     }
   }
 
@@ -55,7 +56,7 @@ class Tabulation {
         if ((reads(insn) & ~grown.written & reg_bit(reg)) == 0) continue;
         grown.read |= reg_bit(reg);
         if (grown.known.contains(reg) || reg == grown.subject) continue;
-        if (grown.subject != kNoReg || state_.regs[reg].nature == Nature::Pointer) return false;
+        if (grown.subject != kNoReg || state_.regs[reg].nature != Nature::Number) return false;
         grown.subject = reg;
       }
       grown.written |= writes(insn);

@@ -195,7 +195,10 @@ bool restructure_switch(Gate& gate, Position at) {
   while (begin > view.block_at(at).body && at - begin < kMaxLead && only_computes(view[begin - 1])) --begin;
   for (; begin <= at; ++begin) {
     const std::optional<SwitchTable> table = switch_table(gate, begin);
-    if (!table || std::ranges::count(table->outcomes, 0, &SwitchTable::Outcome::exit) > 0) continue;
+    const auto starts_over = [&](const SwitchTable::Outcome& outcome) {
+      return view.block_at(outcome.exit).begin == 0;
+    };
+    if (!table || std::ranges::any_of(table->outcomes, starts_over)) continue;
     const std::optional<Code> chain = shortest_chain(gate, *table);
     if (chain && gate.is_new("switch", begin, table->slots) && land_chain(gate, *table, *chain)) return true;
   }

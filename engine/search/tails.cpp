@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/arguments.h"
 #include "model/helpers.h"
 #include "search/directed.h"
 
@@ -36,20 +37,36 @@ std::optional<Code> moves_for(Bindings wanted) {
   return moves;
 }
 
-/// The kernel patches an access for one kind of pointer, and a call for one map.
+/// Arena pointers come from a cast, or from another function.
+bool may_use_arena(const View& view) {
+  return view.typed().environment().hook == Hook::Unknown || std::ranges::any_of(view.code(), [](const Insn& insn) {
+           return insn.op == Op::Cast || (insn.op == Op::Call && insn.callee != Callee::Helper);
+         });
+}
+
+/// The kernel patches an access for one kind of pointer, a call for one map, and arithmetic for an arena or not.
 bool can_serve_both(const View& view, Position a, Position b) {
   const Insn& insn = view[a];
   const Footprint& mine = view.typed().footprint(a);
   const Footprint& theirs = view.typed().footprint(b);
   if (mine.space != theirs.space || !std::ranges::equal(mine.spans(), theirs.spans())) return false;
-  if (!insn.accesses_memory() && insn.op != Op::Call && !(mine.moves_pointer && insn.src != kNoReg)) return true;
+  if (insn.accesses_memory()) {
+    const auto base_at = [&](Position at) { return view.truth().at(at).state().regs[view[at].base()]; };
+    return mine.space != Space::Unknown || base_at(a).id == base_at(b).id;
+  }
+  if (insn.op != Op::Call && (insn.op != Op::Alu || insn.size != 8 || is_move(insn.alu))) return insn.op != Op::Cast;
   const TypeState my_types = view.typed().types_at(a);
   const TypeState their_types = view.typed().types_at(b);
-  if (insn.op == Op::Alu) return !(my_types.regs[insn.dst].may_be(kind::kShared | kind::kStack));
-  if (insn.op != Op::Call)
-    return mine.space != Space::Unknown || my_types.regs[insn.base()].kinds == their_types.regs[view[b].base()].kinds;
-  if (insn == make_helper_call(kTailCallHelper) || (prototype_of(insn) == nullptr && insn.callee != Callee::Function))
-    return false;
+  if (insn.op == Op::Alu) {
+    Kinds kinds = my_types.regs[insn.dst].kinds | their_types.regs[view[b].dst].kinds;
+    if (insn.src != kNoReg) kinds |= my_types.regs[insn.src].kinds;
+    if (view[b].src != kNoReg) kinds |= their_types.regs[view[b].src].kinds;
+    if ((kinds & kind::kForeign) != 0 && may_use_arena(view)) return false;
+    return view[b].src == kNoReg || (kinds & (kind::kShared | kind::kStack)) == 0;
+  }
+  const bool is_known = insn.callee == Callee::Helper ? prototype_of(insn) != nullptr
+                                                      : !calls_kernel_function(insn, view.typed().environment());
+  if (!is_known || insn == make_helper_call(kTailCallHelper)) return false;
   for (Reg reg = 1; reg <= 5; ++reg) {
     const Type type = my_types.regs[reg];
     if ((mine.registers & reg_bit(reg)) == 0 || !type.may_be(kind::kMap | kind::kStack)) continue;
