@@ -3,6 +3,7 @@
 #include "check/saved_report.h"
 #include "cli/check_output.h"
 #include "cli/json_parts.h"
+#include "fuse/spelling.h"
 
 namespace bpftrim {
 namespace {
@@ -110,6 +111,9 @@ std::string to_json(const CheckReport& report) {
                     {"slots", base->slots},
                     {"removed", array_of(base->removed, removed_json)}};
   }
+  json["declared_fusions"] = array_of(report.fusions, [](const DeclaredFusion& declared) {
+    return Json{{"name", declared.output}, {"kind", kind_of(declared.fusion)}};
+  });
   json["objects"] = array_of(measurement.objects, object_json);
   return document(report.is_gate ? "check" : "stats", json);
 }

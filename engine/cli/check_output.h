@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/finding.h"
+#include "config/config.h"
 
 namespace bpftrim {
 
@@ -10,6 +11,7 @@ struct CheckReport {
   bool is_gate = false;
   Measurement measurement;
   Findings findings;
+  std::vector<DeclaredFusion> fusions;
 };
 
 std::string to_table(const CheckReport& report);

@@ -18,6 +18,8 @@ struct Arguments {
   std::vector<std::filesystem::path> objects;
   std::filesystem::path output;
   std::filesystem::path rewrites;
+  /// The configuration that the fusions in `rewrites` must agree with.
+  std::filesystem::path declared_in;
   std::filesystem::path report;
   bool json = false;
   std::vector<std::string> kernels;
@@ -74,5 +76,6 @@ ExitCode run_bench(const Arguments& arguments);
 ExitCode run_profile(const Arguments& arguments);
 ExitCode run_fuse_tail_calls(const Arguments& arguments);
 ExitCode run_fuse_chain(const Arguments& arguments);
+ExitCode run_fuse_declared(const Arguments& arguments);
 
 }  // namespace bpftrim

@@ -23,6 +23,11 @@ std::size_t thread_count(const Arguments& arguments);
 /// Only an input's own result may replace it.
 void check_outputs(const Arguments& arguments, const std::vector<std::filesystem::path>& results);
 
+inline Arguments with_objects(Arguments arguments, std::vector<std::filesystem::path> objects) {
+  arguments.objects = std::move(objects);
+  return arguments;
+}
+
 /// Writes `--report`, and prints the table, or with `--json` the report.
 void publish(const Arguments& arguments, const std::string& json, const std::string& table);
 

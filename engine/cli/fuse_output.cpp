@@ -5,7 +5,6 @@
 #include "cli/json_parts.h"
 #include "cli/report_json.h"
 #include "cli/table_parts.h"
-#include "cli/tables.h"
 #include "fuse/spelling.h"
 
 namespace bpftrim {
@@ -62,7 +61,7 @@ std::string to_json(const Fusion& fusion, const FusionReport& fused, const Optim
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string to_table(const FusionReport& fused, const OptimizeReport& optimized) {
+std::string to_table(const FusionReport& fused) {
   std::string text;
   for (const FusionReport::Run& run : fused.runs) {
     text += line(fmt::format("{} now holds {}: {} -> {} slots, proved.{}", run.name, fmt::join(run.members, ", "),
@@ -79,7 +78,7 @@ std::string to_table(const FusionReport& fused, const OptimizeReport& optimized)
     notes += line(fmt::format("{} still tail-calls {}: {}", call.caller, call.slot, call.reason));
   for (const std::string& each : fused.notes) notes += line(each);
   for (const std::string& each : fused.assumptions) notes += line("Assumed: " + each);
-  return text + notes + (notes.empty() ? "" : "\n") + to_table(optimized);
+  return text + notes + (notes.empty() ? "" : "\n");
 }
 
 }  // namespace bpftrim

@@ -7,6 +7,6 @@ namespace bpftrim {
 
 /// The report of `optimize` on the fused object, with what fusing did.
 std::string to_json(const Fusion& fusion, const FusionReport& fused, const OptimizeReport& optimized);
-std::string to_table(const FusionReport& fused, const OptimizeReport& optimized);
+std::string to_table(const FusionReport& fused);
 
 }  // namespace bpftrim

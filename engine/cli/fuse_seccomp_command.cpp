@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "cli/common.h"
-#include "cli/seccomp_output.h"
+#include "cli/fusion_job.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -24,6 +24,8 @@ std::vector<fs::path> result_files(const fs::path& whole, std::span<const fs::pa
   }
   return parts.empty() ? std::vector{whole} : parts;
 }
+
+}  // namespace
 
 /// Only a filter that is optimized alone may be replaced by its result.
 void check_filter_outputs(const Arguments& arguments, const std::vector<fs::path>& outputs) {
@@ -52,25 +54,10 @@ void clear_earlier_result(const Arguments& arguments, const std::vector<fs::path
     warn(fmt::format("{}: is not part of this result; remove it if an earlier run left it", next.string()));
 }
 
-}  // namespace
-
 ExitCode run_fuse_seccomp(const Arguments& arguments) {
-  if (!arguments.output.has_filename())
-    throw InputError(fmt::format("the output \"{}\" must name a file", arguments.output.string()));
-  const std::vector<NamedFilter> filters = read_filters(arguments.objects);
-  SeccompReport report{.paths = {arguments.output}};
-  check_filter_outputs(arguments, report.paths);
-  report.fusion = fuse_seccomp(filters, {arguments.frequencies, arguments.arch});
-  const std::vector<SeccompFusion::Output>& outputs = report.fusion.outputs;
-  if (outputs.size() > 1) {
-    report.paths.clear();
-    for (std::size_t i = 0; i < outputs.size(); ++i) report.paths.push_back(part_path(arguments.output, i));
-    check_filter_outputs(arguments, report.paths);
-  }
-  for (std::size_t i = 0; i < outputs.size(); ++i) write_file(report.paths[i], filter_bytes(outputs[i].code));
-  clear_earlier_result(arguments, report.paths);
-  for (const std::string& warning : report.fusion.warnings) warn(warning);
-  publish(arguments, to_json(report), to_table(report));
+  std::vector<FusionJob> jobs{{arguments, std::nullopt}};
+  run_fusions(arguments, jobs);
+  publish(arguments, to_json(jobs.front().seccomp), to_table(jobs.front().seccomp));
   return kDone;
 }
 

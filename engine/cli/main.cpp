@@ -57,6 +57,7 @@ class CommandLine {
     CLI::App& parser = *parent.add_subcommand(name, summary);
     parser.footer("Example: bpftrim " + example);
     parser.callback([this, command, &parser] {
+      if (!parser.get_subcommands().empty()) return;
       command_ = command;
       reads_config_ = parser.get_option_no_throw("--config") != nullptr;
     });
@@ -131,6 +132,19 @@ class CommandLine {
         ->check(CLI::Range(1, 1024).description(""));
   }
 
+  void add_record(CLI::App& parser) {
+    parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
+        ->type_name("FILE");
+  }
+
+  void add_replay(CLI::App& parser) {
+    parser
+        .add_option("--declared-in", arguments_.declared_in, "Accept only the fusions of this configuration, or none")
+        ->type_name("FILE")
+        ->check(not_empty());
+    add_jobs(parser);
+  }
+
   void add_search(CLI::App& parser, const std::string& default_time) {
     parser.add_option("--time", arguments_.time, "For the whole search and its proofs; default: " + default_time)
         ->type_name("SECONDS")
@@ -156,6 +170,9 @@ class CommandLine {
         ->check(CLI::IsMember({"size", "latency"}).description(""));
     add_traffic(parser);
     add_config(parser);
+    add_record(parser);
+    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on, such as those of shards")
+        ->type_name("FILE");
     parser.add_option("--seed", arguments_.seed, "For the random choices; default: 1")->type_name("N");
     add_jobs(parser);
   }
@@ -165,10 +182,6 @@ class CommandLine {
                            "optimize build/*.bpf.o -o trimmed --time 30 --rewrites bpftrim.rewrites", run_optimize);
     add_objects_and_output(parser);
     add_search(parser, "60");
-    parser.add_option("--rewrites", arguments_.rewrites, "The steps: read if the file exists, then written")
-        ->type_name("FILE");
-    parser.add_option("--reuse", arguments_.reuse, "Further rewrite files to draw on, such as those of shards")
-        ->type_name("FILE");
     parser
         .add_option("--shard", arguments_.shard, "Search only the I-th of N shares of the functions; I is from 1 to N")
         ->type_name("I/N");
@@ -179,7 +192,7 @@ class CommandLine {
                            "apply build/filter.bpf.o --rewrites bpftrim.rewrites -o build/filter.bpf.o", run_apply);
     add_objects_and_output(parser);
     parser.add_option("--rewrites", arguments_.rewrites, "The steps")->required()->type_name("FILE");
-    add_jobs(parser);
+    add_replay(parser);
   }
 
   void add_verify() {
@@ -195,7 +208,7 @@ class CommandLine {
         ->type_name("SECONDS")
         ->check(seconds());
     add_repeatable(parser, "--allow", "RULE", arguments_.allow, "Without --rewrites: atomic-add or merge-shared");
-    add_jobs(parser);
+    add_replay(parser);
   }
 
   void add_stats() {
@@ -251,11 +264,17 @@ class CommandLine {
     parser.add_option("--arch", arguments_.arch, "Whose calls are counted; default: the most usual in the filters")
         ->type_name("NAME")
         ->check(not_empty());
+    add_record(parser);
+  }
+
+  void add_search_after_fusing(CLI::App& parser) {
+    constexpr int kSeconds = 5;
+    add_search(parser, std::to_string(kSeconds));
+    parser.preparse_callback([this](std::size_t) { arguments_.time = kSeconds; });
   }
 
   /// What `fuse tail-calls` and `fuse chain` share.
   void add_fusing(CLI::App& parser) {
-    constexpr int kSeconds = 5;
     parser.add_option("-o,--output", arguments_.output, "The fused object")->required()->type_name("OUT.o");
     add_repeatable(parser, "--slot", "MAP:INDEX=PROGRAM", arguments_.slots, "The application fills this slot so");
     add_repeatable(parser, "--replaceable", "MAP[:INDEX[-LAST]]", arguments_.replaceable,
@@ -264,8 +283,7 @@ class CommandLine {
         ->type_name("FILE");
     parser.add_flag("--count-empty-slots", arguments_.fusion.counts_empty_slots,
                     "Calls of empty slots count towards the limit of 33, as on older kernels");
-    add_search(parser, std::to_string(kSeconds));
-    parser.preparse_callback([this](std::size_t) { arguments_.time = kSeconds; });
+    add_search_after_fusing(parser);
   }
 
   void add_fuse_tail_calls(CLI::App& fuse) {
@@ -302,7 +320,10 @@ class CommandLine {
   }
 
   void add_fuse() {
-    CLI::App& fuse = *app_.add_subcommand("fuse", "Make one program of several that run in a row");
+    CLI::App& fuse = add("fuse", "Make one program of several that run in a row; by default as bpftrim.yml declares",
+                         "fuse -o fused --rewrites bpftrim.rewrites", run_fuse_declared);
+    fuse.add_option("-o,--output", arguments_.output, "The folder for the declared fusions")->type_name("FOLDER");
+    add_search_after_fusing(fuse);
     fuse.require_subcommand(0, 1);
     add_fuse_tail_calls(fuse);
     add_fuse_chain(fuse);

@@ -97,10 +97,7 @@ std::vector<Workload> workloads_for(const Arguments& arguments, const std::vecto
 
 /// A file to reuse that cannot be read is left out, with a line in `warnings`: its shard may have been lost.
 std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments, std::vector<std::string>& warnings) {
-  std::error_code ignored;
-  const bool exists = !arguments.rewrites.empty() && std::filesystem::exists(arguments.rewrites, ignored);
-  std::vector<RewriteFile> files{exists ? RewriteFile::read(arguments.rewrites) : RewriteFile{}};
-  if (!arguments.rewrites.empty()) require_writable(arguments.rewrites);
+  std::vector<RewriteFile> files{own_rewrites(arguments)};
   for (const auto& path : arguments.reuse) {
     try {
       files.push_back(RewriteFile::read(path));
@@ -112,6 +109,15 @@ std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments, std::vecto
 }
 
 }  // namespace
+
+RewriteFile own_rewrites(const Arguments& arguments) {
+  if (arguments.rewrites.empty()) return {};
+  std::error_code ignored;
+  RewriteFile file =
+      std::filesystem::exists(arguments.rewrites, ignored) ? RewriteFile::read(arguments.rewrites) : RewriteFile{};
+  require_writable(arguments.rewrites);
+  return file;
+}
 
 OptimizeJob::OptimizeJob(const Arguments& arguments, const std::vector<Input>& inputs)
     : options(options_from(arguments)) {

@@ -19,4 +19,7 @@ struct OptimizeJob {
   [[nodiscard]] OptimizeResult run(const std::vector<Input>& inputs, const Kernels& kernels) const;
 };
 
+/// The file of `--rewrites`, or an empty one if there is none yet.
+RewriteFile own_rewrites(const Arguments& arguments);
+
 }  // namespace bpftrim

@@ -4,10 +4,11 @@
 
 #include "cli/common.h"
 #include "cli/compare_command.h"
+#include "cli/fusion_job.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "pipeline/replay.h"
-#include "seccomp/filter.h"
+#include "pipeline/replay_plan.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -15,18 +16,69 @@ namespace {
 
 namespace fs = std::filesystem;
 
-ReplayReport report_on(std::string command, const std::vector<Input>& inputs, const std::vector<fs::path>& outputs,
-                       const std::vector<Replayed>& results) {
+/// One result for each object and each fusion of a plan.
+struct ReplayResults {
+  std::vector<Replayed> objects;
+  std::vector<ReplayedFusion> fusions;
+};
+
+ReplayResults replay_all(const Arguments& arguments, const ReplayPlan& plan, const RewriteFile& file) {
+  if (const auto problem = undeclared_fusion(arguments, file)) throw UnprovedStep(*problem);
+  for (const std::string& line : plan.warnings) warn(line);
+  ReplayResults results{replay(plan.objects, file, thread_count(arguments))};
+  for (const FusionTask& task : plan.fusions) {
+    const ReplayReport::Fused& fused =
+        results.fusions.emplace_back(replay_fusion(task, file, thread_count(arguments))).report;
+    if (!fused.changed_inputs.empty()) {
+      warn(fmt::format("{}: is fused anew, since {} changed after {} was written. It is proved, but {}; run fuse again",
+                       task.output.string(), fmt::join(fused.changed_inputs, ", "), file.name,
+                       task.record->programs ? "no kernel has loaded it" : "without any frequencies"));
+    } else if (!fused.stale_groups.empty()) {
+      warn(fmt::format("{}: is fused but not as recorded, so no kernel has loaded this code: {}; run fuse again",
+                       task.output.string(), fmt::join(fused.stale_groups, ", ")));
+    }
+  }
+  return results;
+}
+
+ReplayReport report_on(std::string command, const ReplayPlan& plan, const ReplayResults& results) {
   ReplayReport report{std::move(command)};
   std::vector<Settings> settings;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Replayed& result = results[i];
-    report.objects.push_back({inputs[i].path.string(), outputs[i].string(), inputs[i].slots(), result.slots,
-                              result.steps, result.stale_groups});
+  for (std::size_t i = 0; i < plan.objects.size(); ++i) {
+    const Replayed& result = results.objects[i];
+    report.objects.push_back({plan.objects[i].path.string(), plan.outputs[i].string(), plan.objects[i].slots(),
+                              result.slots, result.steps, result.stale_groups});
     settings.insert(settings.end(), result.settings.begin(), result.settings.end());
   }
-  report.assumptions = assumptions_of(settings);
+  for (const ReplayedFusion& fusion : results.fusions)
+    settings.insert(settings.end(), fusion.settings.begin(), fusion.settings.end());
+  const auto has_programs = [](const FusionTask& task) { return task.record->programs.has_value(); };
+  if (!plan.objects.empty() || std::ranges::any_of(plan.fusions, has_programs))
+    report.assumptions = assumptions_of(settings);
+  for (const ReplayedFusion& fusion : results.fusions) {
+    report.fusions.push_back(fusion.report);
+    for (const std::string& sentence : fusion.assumptions) {
+      if (std::ranges::count(report.assumptions, sentence) == 0) report.assumptions.push_back(sentence);
+    }
+  }
   return report;
+}
+
+/// The result of a fusion may replace an input only if that is its one input.
+void check_fusion_output(const Arguments& arguments, const FusionTask& task, const fs::path& output) {
+  Arguments all = arguments;
+  const fs::path& first = task.inputs.size() == 1 ? task.inputs.front() : output;
+  if (task.inputs.size() == 1) std::erase(all.objects, first);
+  all.objects.insert(all.objects.begin(), first);
+  check_outputs(all, {output});
+}
+
+/// `check_outputs` wants the inputs that have results first.
+void check_object_outputs(const Arguments& arguments, const ReplayPlan& plan) {
+  Arguments all = arguments;
+  std::ranges::stable_partition(
+      all.objects, [&](const fs::path& path) { return std::ranges::count(plan.objects, path, &Input::path) > 0; });
+  check_outputs(all, plan.outputs);
 }
 
 /// Where an object departs from the one that was expected.
@@ -39,51 +91,101 @@ std::string first_difference(const Object& expected, const Object& found) {
   return "it differs outside the code of those functions";
 }
 
+std::optional<std::string> difference_of(const FusionTask& task, const ReplayedFusion& expected) {
+  const ReplayReport::Fused& fused = expected.report;
+  std::error_code ignored;
+  if (fused.outputs.size() > 1 && fs::exists(task.output, ignored))
+    return fmt::format("{} lies beside the parts that its fusion is cut into", task.output.string());
+  for (std::size_t i = 0; i < fused.outputs.size(); ++i) {
+    const std::string& path = fused.outputs[i];
+    const Bytes found = read_file(path);
+    if (found == expected.files[i]) continue;
+    std::string cause = "it has other instructions";
+    if (!fused.changed_inputs.empty()) {
+      cause = fmt::format("{} changed after the fusion was recorded", fmt::join(fused.changed_inputs, ", "));
+    } else if (task.record->programs) {
+      cause = first_difference(Object::parse(expected.files[i], path), Object::parse(found, path));
+    }
+    return fmt::format("{} is not what the fusion makes of {}: {}", path, fmt::join(fused.inputs, ", "), cause);
+  }
+  return std::nullopt;
+}
+
+/// Why the files are not the results, if they are not.
+std::optional<std::string> difference_of(const ReplayPlan& plan, const ReplayResults& results,
+                                         const std::vector<Input>& news) {
+  for (std::size_t i = 0; i < news.size(); ++i) {
+    if (results.objects[i].bytes == news[i].object.bytes()) continue;
+    const std::string path = plan.outputs[i].string();
+    return fmt::format("{} is not what the steps make of {}: {}", path, plan.objects[i].path.string(),
+                       first_difference(Object::parse(results.objects[i].bytes, path), news[i].object));
+  }
+  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
+    if (auto difference = difference_of(plan.fusions[i], results.fusions[i])) return difference;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ExitCode run_apply(const Arguments& arguments) {
-  const std::vector<Input> inputs = read_inputs(arguments.objects);
-  const std::vector<fs::path> outputs = output_paths(inputs, arguments.output);
-  check_outputs(arguments, outputs);
-  const std::vector<Replayed> results = replay(inputs, RewriteFile::read(arguments.rewrites), thread_count(arguments));
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    write_file(outputs[i], results[i].bytes);
-    if (results[i].stale_groups.empty()) continue;
-    warn(fmt::format("{}: left as compiled, since {} has no steps for this code: {}", inputs[i].path.string(),
-                     arguments.rewrites.string(), fmt::join(results[i].stale_groups, ", ")));
+  const RewriteFile file = RewriteFile::read(arguments.rewrites);
+  const ReplayPlan plan = plan_replay(arguments.objects, arguments.output, file);
+  check_object_outputs(arguments, plan);
+  const ReplayResults results = replay_all(arguments, plan, file);
+  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
+    for (const std::string& path : results.fusions[i].report.outputs)
+      check_fusion_output(arguments, plan.fusions[i], path);
   }
-  const ReplayReport report = report_on("apply", inputs, outputs, results);
+  for (std::size_t i = 0; i < plan.objects.size(); ++i) {
+    const Replayed& result = results.objects[i];
+    write_file(plan.outputs[i], result.bytes);
+    if (result.stale_groups.empty()) continue;
+    warn(fmt::format("{}: left as compiled, since {} has no steps for this code: {}", plan.objects[i].path.string(),
+                     arguments.rewrites.string(), fmt::join(result.stale_groups, ", ")));
+  }
+  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
+    const ReplayedFusion& result = results.fusions[i];
+    const std::vector<fs::path> paths(result.report.outputs.begin(), result.report.outputs.end());
+    for (std::size_t part = 0; part < paths.size(); ++part) write_file(paths[part], result.files[part]);
+    if (!plan.fusions[i].record->programs)
+      clear_earlier_result({.objects = arguments.objects, .output = plan.fusions[i].output}, paths);
+  }
+  const ReplayReport report = report_on("apply", plan, results);
   publish(arguments, to_json(report), to_table(report));
   return kDone;
 }
 
 ExitCode run_verify(const Arguments& arguments) {
-  if (is_filter_file(arguments.objects.front())) return run_verify_seccomp(arguments);
-  const std::vector<Input> inputs = read_inputs({arguments.objects.begin(), arguments.objects.end() - 1});
-  const std::vector<fs::path> paths = output_paths(inputs, arguments.objects.back());
+  const std::vector<fs::path> originals(arguments.objects.begin(), arguments.objects.end() - 1);
+  const fs::path& result = arguments.objects.back();
+  const bool has_steps = !arguments.rewrites.empty();
+  if (!has_steps && !arguments.declared_in.empty()) throw InputError("--declared-in is for the fusions of --rewrites");
+  const RewriteFile file = has_steps ? RewriteFile::read(arguments.rewrites) : RewriteFile{};
+  if (is_filter_file(originals.front()) && !file.has_filters() && arguments.declared_in.empty())
+    return run_verify_seccomp(arguments);
+
+  const ReplayPlan plan = plan_replay(originals, result, file);
   Arguments all = arguments;
-  all.objects.insert(all.objects.end(), paths.begin(), paths.end());
+  all.objects.insert(all.objects.end(), plan.outputs.begin(), plan.outputs.end());
   check_outputs(all, {});
-  const std::vector<Input> news = read_inputs(paths);
-  if (arguments.rewrites.empty()) return run_comparison(arguments, inputs, news);
-  const RewriteFile file = RewriteFile::read(arguments.rewrites);
+  const std::vector<Input> news = read_inputs(plan.outputs);
+  if (!has_steps) return run_comparison(arguments, plan.objects, news);
 
   ReplayReport report{"verify"};
   try {
-    const std::vector<Replayed> results = replay(inputs, file, thread_count(arguments));
-    report = report_on("verify", inputs, paths, results);
-    for (std::size_t i = 0; i < inputs.size() && report.verdict == Outcome::Proved; ++i) {
-      if (results[i].bytes == news[i].object.bytes()) continue;
-      const std::string difference =
-          first_difference(Object::parse(results[i].bytes, paths[i].string()), news[i].object);
+    const ReplayResults results = replay_all(arguments, plan, file);
+    report = report_on("verify", plan, results);
+    if (const auto difference = difference_of(plan, results, news)) {
       report.verdict = Outcome::Differs;
-      report.reason = fmt::format("{} is not what the steps make of {}: {}", paths[i].string(), inputs[i].path.string(),
-                                  difference);
+      report.reason = *difference;
     }
   } catch (const UnprovedStep& error) {
     report.verdict = Outcome::Differs;
     report.reason = error.what();
   }
+  for (const ReplayReport::Fused& fused : report.fusions)
+    check_outputs(with_objects(arguments, {fused.outputs.begin(), fused.outputs.end()}), {});
   publish(arguments, to_json(report), to_table(report));
   return report.verdict == Outcome::Proved ? kDone : kDiffers;
 }

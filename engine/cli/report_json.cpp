@@ -100,10 +100,20 @@ std::string to_json(const ReplayReport& report) {
     json.update({{"steps", file.steps}, {"stale_groups", file.stale_groups}});
     return json;
   };
+  const auto fused_json = [](const ReplayReport::Fused& fused) {
+    return Json{{"name", fused.name},
+                {"inputs", fused.inputs},
+                {"files", fused.outputs},
+                {"changed_inputs", fused.changed_inputs},
+                {"facts", fused.facts},
+                {"steps", fused.steps},
+                {"stale_groups", fused.stale_groups}};
+  };
   Json json{{"verdict", name_of(report.verdict)},
             {"assumptions", report.assumptions},
             {"totals", slot_totals(report.objects)},
-            {"objects", array_of(report.objects, file_json)}};
+            {"objects", array_of(report.objects, file_json)},
+            {"fusions", array_of(report.fusions, fused_json)}};
   if (!report.reason.empty()) json["reason"] = report.reason;
   return document(report.command, json);
 }

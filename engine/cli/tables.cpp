@@ -148,7 +148,14 @@ std::string to_table(const ReplayReport& report) {
                                   file.slots_before, file.slots_after, file.steps)) +
             '\n';
   }
-  if (report.command != "verify") return text;
+  for (const ReplayReport::Fused& fused : report.fusions) {
+    text += printable(fmt::format("proved: {} -> {}, fused{}", fmt::join(fused.inputs, ", "),
+                                  fmt::join(fused.outputs, ", "),
+                                  fused.steps > 0 ? fmt::format(" and then changed in {} steps", fused.steps) : "")) +
+            '\n';
+    for (const std::string& fact : fused.facts) text += fmt::format("  {}\n", printable(fact));
+  }
+  if (report.command != "verify" && report.fusions.empty()) return text;
   return text + fmt::format("Assumed:\n  {}\n", fmt::join(report.assumptions, "\n  "));
 }
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "config/fusions.h"
 #include "config/setups.h"
 #include "config/spelling.h"
 #include "kernel/vm/stock.h"
@@ -53,6 +54,7 @@ class ConfigReader {
     read_configurations(root);
     for (const ConfigNode& item : items_under(root, "expected-failures")) read_expected_failure(item);
     for (const ConfigNode& item : items_under(root, "budgets")) read_budgets(item);
+    if (const ConfigNode* list = root.find("fuse")) config_.fusions = read_fusions(*list, config_.path.parent_path());
     return std::move(config_);
   }
 
@@ -63,7 +65,7 @@ class ConfigReader {
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
-                         "program-types", "expected-failures", "configurations"});
+                         "program-types", "expected-failures", "configurations", "fuse"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "config/budget.h"
+#include "fuse/fusion.h"
 #include "kernel/setup.h"
 
 namespace bpftrim {
@@ -24,6 +25,22 @@ struct ExpectedFailure {
   std::string reason;
 };
 
+/// An entry of "fuse". Its paths start from the file's folder.
+struct DeclaredFusion {
+  std::string origin;
+  /// A file name.
+  std::string output;
+  /// Objects, filters, or for a chain A.o[:PROGRAM].
+  std::vector<std::filesystem::path> inputs;
+  /// Nothing for seccomp filters. A chain's members are still to be read from `inputs`.
+  std::optional<Fusion> fusion;
+  /// As the flags of these names take them.
+  std::vector<std::string> maps;
+  std::filesystem::path programs;
+  std::filesystem::path frequencies;
+  std::string arch;
+};
+
 /// The contents of bpftrim.yml. The default is that of no file.
 struct Config {
   /// Empty if there is no file.
@@ -36,6 +53,7 @@ struct Config {
   std::vector<Setting> resizable_maps;
   std::vector<Budget> budgets;
   std::vector<ExpectedFailure> expected_failures;
+  std::vector<DeclaredFusion> fusions;
   /// The load configurations. The first is the default, and the others start from it.
   std::vector<NamedSetup> setups{{.name = std::string(kDefaultConfiguration)}};
   /// Where each global and each pattern of `setups` is first named.

@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <optional>
 
 #include "support/error.h"
+#include "support/scanner.h"
+#include "support/text.h"
 
 namespace bpftrim {
 namespace {
@@ -31,6 +32,23 @@ std::pair<std::string_view, std::optional<std::string_view>> halves(std::string_
 }
 
 }  // namespace
+
+std::optional<Fusion> parse_fusion_kind(std::string_view text) {
+  if (text == "seccomp") return std::nullopt;
+  if (text != "tail-calls" && text != "chain")
+    throw InputError(fmt::format(R"(expected tail-calls, chain or seccomp, not "{}")", text));
+  return Fusion{.kind = text == "chain" ? FusionKind::Chain : FusionKind::TailCalls};
+}
+
+std::string_view kind_of(const std::optional<Fusion>& fusion) {
+  if (!fusion) return "seccomp";
+  return fusion->kind == FusionKind::Chain ? "chain" : "tail-calls";
+}
+
+bool is_file_name(std::string_view text) {
+  return !text.empty() && text != "." && text != ".." && text.find('/') == std::string_view::npos &&
+         trim(printable(text)) == text;
+}
 
 ChainHook parse_chain_hook(std::string_view text) {
   const auto* found = std::ranges::find(kHookNames, text);

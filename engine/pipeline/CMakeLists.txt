@@ -1,1 +1,1 @@
-bpftrim_layer(pipeline USES rewrites traffic kernel object LIBRARIES Threads::Threads)
+bpftrim_layer(pipeline USES rewrites seccomp traffic kernel object LIBRARIES Threads::Threads)

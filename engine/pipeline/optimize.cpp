@@ -212,7 +212,10 @@ class Run {
 
   OptimizeResult result() {
     OptimizeResult result;
-    if (!earlier_.empty()) result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
+    if (!earlier_.empty()) {
+      result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
+      result.rewrites.fusions = earlier_.front().fusions;
+    }
     for (const Unit& unit : units_) {
       std::map<std::size_t, Code> bodies;
       for (const GroupWork* work : unit.groups) {

@@ -111,12 +111,25 @@ struct ReplayReport {
     int steps = 0;
     std::vector<std::string> stale_groups;
   };
+  struct Fused {
+    std::string name;
+    std::vector<std::string> inputs;
+    /// Several for a filter in parts.
+    std::vector<std::string> outputs;
+    /// The inputs whose code is not what the fusion was recorded for.
+    std::vector<std::string> changed_inputs;
+    /// What each program holds and which slots are fixed, a phrase each.
+    std::vector<std::string> facts;
+    int steps = 0;
+    std::vector<std::string> stale_groups;
+  };
 
   std::string command;
   Outcome verdict = Outcome::Proved;
   std::string reason;
   std::vector<File> objects;
   std::vector<std::string> assumptions;
+  std::vector<Fused> fusions;
 };
 
 std::string_view name_of(Status status);

@@ -1,1 +1,1 @@
-bpftrim_layer(rewrites USES search)
+bpftrim_layer(rewrites USES search fuse)

@@ -113,8 +113,26 @@ std::map<std::string, StepList> GroupRecord::steps_by_function() const {
 
 std::string RewriteFile::text() const {
   std::string text = fmt::format("bpftrim-rewrites {}\n", kVersion);
+  for (const FusionRecord& fusion : fusions) text += fusion.text();
   for (const GroupRecord& group : groups) write_group(text, group);
   return text + "\nend\n";
+}
+
+bool RewriteFile::has_filters() const {
+  return std::ranges::any_of(fusions, [](const FusionRecord& fusion) { return !fusion.programs; });
+}
+
+void RewriteFile::put_fusion(FusionRecord fusion) {
+  std::erase_if(fusions, [&](const FusionRecord& each) { return each.name == fusion.name; });
+  fusions.push_back(std::move(fusion));
+  std::ranges::sort(fusions, {}, &FusionRecord::name);
+}
+
+void RewriteFile::drop_fusion(const std::string& fusion) {
+  const auto found = std::ranges::find(fusions, fusion, &FusionRecord::name);
+  if (found == fusions.end()) return;
+  std::erase_if(groups, [&](const GroupRecord& group) { return group.is_for(found->object_name()); });
+  fusions.erase(found);
 }
 
 RecordIndex::RecordIndex(const RewriteFile& file) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "rewrites/fusion_record.h"
 #include "rewrites/settings.h"
 #include "search/progress.h"
 
@@ -79,11 +80,20 @@ struct RewriteFile {
   /// For messages.
   std::string name;
   std::vector<GroupRecord> groups;
+  /// Each has another name.
+  std::vector<FusionRecord> fusions;
 
   /// These throw InputError, in one line with the file's name and the line's number.
   static RewriteFile parse(std::string_view text, const std::string& name);
   static RewriteFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string text() const;
+
+  /// Whether some fusion is of seccomp filters.
+  [[nodiscard]] bool has_filters() const;
+  /// Replaces the fusion of that name, if there is one.
+  void put_fusion(FusionRecord fusion);
+  /// Removes a fusion, and the steps on its result.
+  void drop_fusion(const std::string& fusion);
 };
 
 /// The groups of a file by their `input`. The file must outlive it, unchanged.

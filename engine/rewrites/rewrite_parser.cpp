@@ -15,13 +15,6 @@ namespace {
 
 constexpr std::int64_t kMaxPosition = std::numeric_limits<std::int32_t>::max();
 
-std::string parse_digest(Scanner& in) {
-  const std::string_view word = in.word();
-  if (word.size() != 32 || word.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    in.fail("32 hex digits");
-  return std::string(word);
-}
-
 SearchEffort parse_effort(Scanner& in) {
   const std::int64_t milliseconds = in.number_between(0, std::numeric_limits<std::int64_t>::max());
   in.expect("ms");
@@ -55,10 +48,17 @@ class Parser {
     const std::string_view keyword = in.word();
     if (!has_header_) {
       read_header(keyword, in);
+    } else if (keyword == "fusion") {
+      close_record();
+      fusion_ = &file_.fusions.emplace_back();
+      fusion_->read_line(keyword, in);
+      if (std::ranges::count(file_.fusions, fusion_->name, &FusionRecord::name) > 1) in.fail("each fusion once");
     } else if (keyword == "group" || keyword == "end") {
-      close_group();
+      close_record();
       has_ended_ = keyword == "end";
       if (!has_ended_) group_ = &file_.groups.emplace_back(GroupRecord{.name = std::string(in.word())});
+    } else if (fusion_ != nullptr) {
+      fusion_->read_line(keyword, in);
     } else if (group_ == nullptr) {
       in.fail("\"group\"");
     } else if (keyword == "step") {
@@ -136,16 +136,20 @@ class Parser {
     step_ = nullptr;
   }
 
-  void close_group() {
+  void close_record() {
     close_step();
     if (group_ != nullptr && (group_->input.empty() || group_->result.empty() || !has_options_)) {
       throw InputError(fmt::format("the group {} before this line lacks its input, result or options", group_->name));
     }
+    if (fusion_ != nullptr) fusion_->require_complete();
+    group_ = nullptr;
+    fusion_ = nullptr;
     has_options_ = false;
   }
 
   RewriteFile& file_;
   GroupRecord* group_ = nullptr;
+  FusionRecord* fusion_ = nullptr;
   StepRecord* step_ = nullptr;
   bool has_header_ = false;
   bool has_options_ = false;

@@ -109,9 +109,13 @@ TEST_F(FuseCommand, CutsWhereTheVerifiersBudgetEnds) {
   const std::string source = stages_source(3, R"(_Pragma("nounroll") for (int i = 0; i < 3000; i++) asm volatile goto(
                             "r0 = *(u64 *)(%0 + 0); if r0 == 5 goto %l1" :: "r"(&trace) : "r0" : out);
                           if (0) { out: return 0; })");
-  const nlohmann::json fusion = fusion_of({"tail-calls", from_c(source).name}, "6.1");
+  const std::string input = from_c(source).name;
+  const std::string steps = scratch_file("cut.rewrites");
+  const nlohmann::json fusion = fusion_of({"tail-calls", input, "--rewrites", steps}, "6.1");
   ASSERT_EQ(fusion["runs"][0]["members"], nlohmann::json({"p0", "p1"}));
   EXPECT_THAT(fusion["cuts"][0]["reason"].get<std::string>(), HasSubstr("too complex"));
+  // The record has the cut, so no kernel is needed to make it again.
+  EXPECT_EQ(EngineProcess({"verify", input, output, "--rewrites", steps}).wait().code, 0);
 }
 
 }  // namespace

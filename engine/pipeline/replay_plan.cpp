@@ -1,0 +1,154 @@
+#include "pipeline/replay_plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+using Source = FusionRecord::Source;
+
+/// How many names two paths share at their ends.
+std::ptrdiff_t shared_names(const fs::path& recorded, const fs::path& given) {
+  const fs::path full = fs::absolute(given).lexically_normal();
+  const std::vector<fs::path> a(recorded.begin(), recorded.end());
+  const std::vector<fs::path> b(full.begin(), full.end());
+  return std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+}
+
+class ReplayPlanner {
+ public:
+  ReplayPlanner(const std::vector<fs::path>& paths, fs::path out, const RewriteFile& file)
+      : out_(std::move(out)), file_(file) {
+    std::vector<fs::path> objects;
+    for (const fs::path& path : paths)
+      (file.has_filters() && is_filter_file(path) ? filters_ : objects).push_back(path);
+    plan_.objects = read_inputs(objects);
+    for (const Input& object : plan_.objects) given_.push_back({object.path.string(), source_digest(object)});
+    for (const NamedFilter& filter : read_filters(filters_))
+      given_.push_back({filter.name, source_digest(filter.code)});
+  }
+
+  ReplayPlan plan() && {
+    std::error_code ignored;
+    const bool may_be_file = out_.has_filename() && !fs::is_directory(out_, ignored);
+    if (const auto only = may_be_file ? fusion_for_file() : std::nullopt) return {.fusions = {*only}};
+    const bool is_folder = !may_be_file || given_.size() > 1;
+    plan_.outputs = output_paths(plan_.objects, is_folder && !out_.empty() ? out_ / "" : out_);
+    if (is_folder) add_fusions();
+    for (const fs::path& filter : filters_) {
+      if (!is_fused(filter))
+        throw InputError(fmt::format("{}: {} has no fusion of these filters", filter.string(), file_.name));
+    }
+    for (std::size_t i = plan_.objects.size(); i-- > 0;) {
+      const bool is_replaced = std::ranges::count(plan_.fusions, plan_.outputs[i], &FusionTask::output) > 0;
+      if (!is_fused(plan_.objects[i].path) && is_replaced) {
+        throw InputError(fmt::format("{}: cannot be both a fusion and the result of {}", plan_.outputs[i].string(),
+                                     plan_.objects[i].path.string()));
+      }
+      if (is_replaced || (is_fused(plan_.objects[i].path) && !has_steps(plan_.objects[i]))) {
+        plan_.objects.erase(plan_.objects.begin() + static_cast<std::ptrdiff_t>(i));
+        plan_.outputs.erase(plan_.outputs.begin() + static_cast<std::ptrdiff_t>(i));
+      }
+    }
+    return std::move(plan_);
+  }
+
+ private:
+  struct Match {
+    FusionTask task;
+    std::vector<std::string> missing;
+  };
+
+  /// Each input is the given file whose path ends most like the recorded one. With `by_code`, one that has another name
+  /// will do if its code is the same.
+  [[nodiscard]] Match match(const FusionRecord& record, const fs::path& output, bool by_code) const {
+    Match found{{&record, {}, output}};
+    const auto likeness = [](const Source& source, const Source& given) {
+      return std::pair(shared_names(source.path, given.path), source.digest == given.digest);
+    };
+    for (const Source& source : record.sources) {
+      const Source& best =
+          *std::ranges::max_element(given_, {}, [&](const auto& each) { return likeness(source, each); });
+      const auto [names, is_same] = likeness(source, best);
+      const bool is_another = std::ranges::any_of(record.sources, [&](const Source& other) {
+        return other.path != source.path && likeness(other, best) >= likeness(source, best);
+      });
+      if (!is_another && (names > 0 || (by_code && is_same))) {
+        found.task.inputs.emplace_back(best.path);
+      } else {
+        found.missing.push_back(source.path);
+      }
+    }
+    return found;
+  }
+
+  [[nodiscard]] std::string lack_of(const Match& found) const {
+    return fmt::format("{}: the fusion {} also needs {}", file_.name, found.task.record->name,
+                       fmt::join(found.missing, ", "));
+  }
+
+  [[nodiscard]] bool has_steps(const Input& object) const {
+    return std::ranges::any_of(file_.groups, [&](const GroupRecord& group) { return group.is_for(object.name); });
+  }
+
+  [[nodiscard]] bool is_fused(const fs::path& path) const {
+    return std::ranges::any_of(plan_.fusions,
+                               [&](const auto& task) { return std::ranges::count(task.inputs, path) > 0; });
+  }
+
+  /// The fusion of the output's name. Under another name, the one that is all that the file has for these inputs.
+  [[nodiscard]] std::optional<FusionTask> fusion_for_file() const {
+    const bool is_optimized = std::ranges::any_of(plan_.objects, [&](const Input& each) { return has_steps(each); });
+    std::vector<Match> others;
+    for (const FusionRecord& record : file_.fusions) {
+      Match found = match(record, out_, true);
+      if (record.name == out_.filename() && found.missing.empty()) return found.task;
+      if (record.name == out_.filename()) throw InputError(lack_of(found));
+      const bool takes_all = std::ranges::all_of(
+          given_, [&](const Source& each) { return std::ranges::count(found.task.inputs, fs::path(each.path)) > 0; });
+      const bool is_file =
+          given_.size() == 1 || (out_.has_extension() && out_.extension() == fs::path(record.name).extension());
+      if (takes_all && is_file && (!is_optimized || given_.size() > 1)) others.push_back(std::move(found));
+    }
+    const auto complete = std::ranges::count_if(others, [](const Match& each) { return each.missing.empty(); });
+    if (complete > 1) {
+      throw InputError(fmt::format(
+          "{}: has several fusions of these inputs; name the output as one of them, or a folder", file_.name));
+    }
+    for (const Match& found : others) {
+      if (found.missing.empty()) return found.task;
+    }
+    if (!others.empty() && !is_optimized) throw InputError(lack_of(others.front()));
+    return std::nullopt;
+  }
+
+  void add_fusions() {
+    for (const FusionRecord& record : file_.fusions) {
+      Match found = match(record, out_ / record.name, false);
+      if (found.missing.empty()) {
+        plan_.fusions.push_back(std::move(found.task));
+      } else if (!found.task.inputs.empty()) {
+        plan_.warnings.push_back(lack_of(found) + ", and is left out");
+      }
+    }
+  }
+
+  fs::path out_;
+  const RewriteFile& file_;
+  std::vector<fs::path> filters_;
+  std::vector<Source> given_;
+  ReplayPlan plan_;
+};
+
+}  // namespace
+
+ReplayPlan plan_replay(const std::vector<fs::path>& paths, const fs::path& out, const RewriteFile& file) {
+  return ReplayPlanner(paths, out, file).plan();
+}
+
+}  // namespace bpftrim
