@@ -10,13 +10,16 @@ target_sources(bpftrim_kernel PRIVATE ${loader_sources} ${host_sources})
 add_library(bpftrim_libelf_gaps STATIC guest/libelf_gaps.cpp)
 target_compile_options(bpftrim_libelf_gaps PRIVATE -fno-sanitize=all)
 
-# The init program of the guests. It compiles the loader again, since it can link neither sanitizers nor shared libraries.
-add_executable(bpftrim_guest guest/init.cpp ${loader_sources} ../support/scanner.cpp)
+# What an init program of the guests links. It compiles the loader again, since it can have neither sanitizers nor shared libraries.
+add_library(bpftrim_guest_base STATIC guest/serve.cpp ${loader_sources} ../support/scanner.cpp)
+target_include_directories(bpftrim_guest_base PUBLIC ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
+target_compile_options(bpftrim_guest_base PUBLIC -O1 -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
+target_link_options(bpftrim_guest_base PUBLIC -static -s -fno-sanitize=all -Wl,--gc-sections)
+target_link_libraries(bpftrim_guest_base PUBLIC ${LIBBPF_STATIC_LDFLAGS} bpftrim_libelf_gaps fmt::fmt-header-only Threads::Threads)
+
+add_executable(bpftrim_guest guest/init.cpp)
 set_target_properties(bpftrim_guest PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(bpftrim_guest PRIVATE ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
-target_compile_options(bpftrim_guest PRIVATE -O1 -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
-target_link_options(bpftrim_guest PRIVATE -static -s -fno-sanitize=all -Wl,--gc-sections)
-target_link_libraries(bpftrim_guest PRIVATE ${LIBBPF_STATIC_LDFLAGS} bpftrim_libelf_gaps fmt::fmt-header-only Threads::Threads)
+target_link_libraries(bpftrim_guest PRIVATE bpftrim_guest_base)
 
 # Defines embedded_<name>() of embedded.h.
 function(bpftrim_embed name file)

@@ -91,10 +91,11 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
   }
   Descriptor far_end(ends[1]);
   channel_ = std::make_unique<Channel>(Descriptor(ends[0]));
-  Attachments files{.image = memory_file(kernel.image),
-                    .initramfs = memory_file(make_initramfs(embedded_guest(), kernel.config)),
-                    .window = memory_file({}, Channel::kWindowSize),
-                    .port = std::move(far_end)};
+  Attachments files{
+      .image = memory_file(kernel.image),
+      .initramfs = memory_file(make_initramfs(boot.init.empty() ? embedded_guest() : boot.init, kernel.config)),
+      .window = memory_file({}, Channel::kWindowSize),
+      .port = std::move(far_end)};
   qemu_ = std::make_unique<Process>(qemu_command(files, boot));
   files.port = Descriptor();  // Now the channel closes when QEMU ends.
   try {
@@ -106,13 +107,22 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
   }
 }
 
-JobResult Guest::run(const Job& job, std::chrono::seconds deadline) {
+Bytes Guest::ask(const Bytes& request, std::chrono::seconds deadline) {
   if (!obituary_.empty()) throw EnvironmentError(obituary_);
-  Reply reply;
   try {
     const Channel::Watchdog watch = watchdog(deadline);
-    channel_->send(serialize(job), watch);
-    reply = deserialize<Reply>(channel_->receive(watch));
+    channel_->send(request, watch);
+    return channel_->receive(watch);
+  } catch (const EnvironmentError& error) {
+    give_up("failed", error.what());
+  }
+}
+
+JobResult Guest::run(const Job& job, std::chrono::seconds deadline) {
+  const Bytes answer = ask(serialize(job), deadline);
+  Reply reply;
+  try {
+    reply = deserialize<Reply>(answer);
   } catch (const EnvironmentError& error) {
     give_up("failed", error.what());
   }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "kernel/loader/channel.h"
 #include "kernel/loader/job.h"
@@ -19,6 +20,8 @@ struct Boot {
   std::chrono::seconds deadline{};
   /// Appended to the kernel's command line.
   std::string arguments;
+  /// A static program that calls `serve_host`, to run in place of the loader.
+  std::string_view init;
 };
 
 /// One QEMU that runs a kernel with the loader as its only program. It has no network, no disk and no files.
@@ -35,6 +38,8 @@ class Guest {
 
   /// As `run_job`, in the guest.
   JobResult run(const Job& job, std::chrono::seconds deadline);
+  /// What the init program answers.
+  Bytes ask(const Bytes& request, std::chrono::seconds deadline);
 
  private:
   [[nodiscard]] Channel::Watchdog watchdog(std::chrono::seconds deadline) const;

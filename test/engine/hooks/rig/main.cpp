@@ -1,0 +1,147 @@
+// Attaches programs for real, which bpftrim never does. As the init program of a guest it answers requests, of which
+// each is a line of words and then a body:
+//
+//   write FILE            stores the body
+//   insert FILE           inserts a compressed module
+//   observe PLACE FILE... attaches the objects, and gives a line of what happens under each `Script` of the body
+//   time PLACE FILE...    attaches the objects, and gives the median nanoseconds of a trigger
+//
+// An answer starts with "+", or with "-" for an error. Anywhere else it only times the objects on its command line,
+// attached to tcx in a network namespace of its own.
+
+#include <bpf/libbpf.h>
+#include <fcntl.h>
+#include <linux/module.h>
+#include <net/if.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <cstring>
+#include <fstream>
+
+#include "../fixtures/script.h"
+#include "attachment.h"
+#include "check.h"
+#include "kernel/guest/serve.h"
+#include "support/scanner.h"
+#include "triggers.h"
+
+namespace bpftrim {
+namespace {
+
+using Files = std::vector<std::string_view>;
+
+/// libbpf's, during the current request.
+std::string warnings;
+
+int keep_warning(libbpf_print_level level, const char* format, va_list arguments) {
+  if (level != LIBBPF_WARN) return 0;
+  std::array<char, 16384> text{};
+  std::vsnprintf(text.data(), text.size(), format, arguments);
+  warnings += text.data();
+  return 0;
+}
+
+void raise_loopback() {
+  const Descriptor socket(::socket(AF_INET, SOCK_DGRAM, 0));
+  ifreq request{};
+  std::strcpy(request.ifr_name, "lo");
+  request.ifr_flags = IFF_UP;
+  checked(::ioctl(socket.get(), SIOCSIFFLAGS, &request), "raise the loopback device");
+}
+
+void prepare_guest() {
+  checked(::mount("bpf", "/sys/fs/bpf", "bpf", 0, nullptr), "mount bpffs");
+  checked(::mount("cgroup2", "/sys/fs/cgroup", "cgroup2", 0, nullptr), "mount cgroup2");
+  checked(::mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, nullptr), "mount tracefs");
+  raise_loopback();
+}
+
+std::string observe(std::string_view place, const Files& files, std::string_view scripts) {
+  const Descriptor map(
+      checked(bpf_map_create(BPF_MAP_TYPE_ARRAY, "script", 4, sizeof(Script), 1, nullptr), "make the script's map"));
+  const AttachedChain chain(place, files, map);
+  const std::vector<Trigger> triggers = triggers_for(place);
+  const std::uint32_t key = 0;
+  std::string lines;
+  for (; scripts.size() >= sizeof(Script); scripts.remove_prefix(sizeof(Script))) {
+    for (const Trigger& trigger : triggers) {
+      checked(bpf_map_update_elem(map.get(), &key, scripts.data(), BPF_ANY), "store a script");
+      const std::string outcome = trigger();
+      Script after{};
+      checked(bpf_map_lookup_elem(map.get(), &key, &after), "read a script");
+      lines += "ran " + std::to_string(after.order) + ", " + outcome + ", saw " + std::to_string(after.seen) + "; ";
+    }
+    lines += '\n';
+  }
+  return lines;
+}
+
+std::string time_trigger(std::string_view place, const Files& files) {
+  constexpr int kBatch = 100;
+  const CpuPin pin;
+  const AttachedChain chain(place, files, Descriptor());
+  const Trigger trigger = triggers_for(place).front();
+  std::array<double, 301> batches{};
+  for (double& nanoseconds : batches) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int i = 0; i < kBatch; ++i) trigger();
+    nanoseconds = std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - start).count() / kBatch;
+  }
+  std::ranges::sort(batches);
+  return std::to_string(batches[batches.size() / 2]);
+}
+
+std::string obey(const Files& words, std::string_view body) {
+  const std::string_view verb = words.at(0);
+  const std::string subject(words.at(1));
+  const Files files(words.begin() + 2, words.end());
+  if (verb == "observe") return observe(subject, files, body);
+  if (verb == "time") return time_trigger(subject, files);
+  if (verb == "write") {
+    std::ofstream(subject) << body;
+  } else if (verb == "insert") {
+    const Descriptor module(::open(subject.c_str(), O_RDONLY));
+    checked(::syscall(SYS_finit_module, module.get(), "", MODULE_INIT_COMPRESSED_FILE), "insert a module");
+  } else {
+    throw EnvironmentError("unknown request");
+  }
+  return "";
+}
+
+Bytes answer(const Bytes& request) {
+  static bool is_prepared = false;
+  if (!std::exchange(is_prepared, true)) prepare_guest();
+  const std::string text(request.begin(), request.end());
+  const std::size_t end = text.find('\n');
+  std::string reply;
+  warnings.clear();
+  try {
+    reply = '+' + obey(split(std::string_view(text).substr(0, end), ' '), std::string_view(text).substr(end + 1));
+  } catch (const std::exception& error) {
+    reply = std::string("-") + error.what() + '\n' + warnings;
+  }
+  return {reply.begin(), reply.end()};
+}
+
+}  // namespace
+}  // namespace bpftrim
+
+int main(int count, char** words) {
+  using namespace bpftrim;
+  libbpf_set_print(keep_warning);
+  if (::getpid() == 1) return serve_host(answer);
+  try {
+    checked(::unshare(CLONE_NEWNET), "make a network namespace");
+    raise_loopback();
+    std::puts(time_trigger("tcx/ingress", Files(words + 1, words + count)).c_str());
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n%s", error.what(), warnings.c_str());
+    return 1;
+  }
+}
