@@ -18,7 +18,9 @@ Term is_among(Terms& terms, Term result, std::uint32_t set) {
 
 Term HookRule::goes_on(Terms& terms, std::size_t member, Term result) const {
   switch (hook) {
-    case ChainHook::Xdp: return is_among(terms, result, chain_actions.at(member) | 1U << kXdpPlaceholderResult);
+    case ChainHook::Xdp:
+      return is_among(terms, terms.apply(Prim::And, result, terms.constant(kXdpDispatchedBits)),
+                      chain_actions.at(member) | 1U << kXdpPlaceholderResult);
     case ChainHook::Tc: return terms.negate(is_among(terms, result, kFinalTcActions));
     case ChainHook::Tcx: return terms.equal(zero_extend(terms, result, 4), terms.constant(kNextFilter));
     // The trampoline tests all 64 bits.

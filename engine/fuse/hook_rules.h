@@ -13,6 +13,9 @@ namespace bpftrim {
 
 /// What libxdp's placeholders return. Its dispatcher always goes on after that.
 constexpr int kXdpPlaceholderResult = 31;
+/// The bits of a result that the dispatcher looks at. Its source shifts by the result, which C leaves undefined from 32
+/// on. As Debian 12 and 13 build it, that is a shift of 64 bits.
+constexpr int kXdpDispatchedBits = 63;
 /// With these, a tc filter in direct-action mode ends the chain.
 constexpr std::uint32_t kFinalTcActions = 1U << 0 | 1U << 2 | 1U << 4 | 1U << 7 | 1U << 8;
 

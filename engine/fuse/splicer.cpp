@@ -177,22 +177,24 @@ class Splicer {
     out_.add(make_jump(miss ? *miss : choices.front().second));
   }
 
-  void branch_on_results(std::uint32_t results, Label label) {
-    for (; results != 0; results &= results - 1) out_.branch_on_low_half(Cond::Eq, 0, std::countr_zero(results), label);
+  void branch_on_results(Reg reg, std::uint32_t results, Label label) {
+    for (; results != 0; results &= results - 1)
+      out_.branch_on_low_half(Cond::Eq, reg, std::countr_zero(results), label);
   }
 
   /// Leaves for the exit where the chain stops after a member, and else runs on.
-  void add_stop(std::size_t member, std::uint32_t passed_over = 0) {
+  void add_stop(std::size_t member) {
     const Label goes_on = out_.new_labels();
     const ChainHook hook = goal_.rule->hook;
-    if (hook == ChainHook::Xdp || hook == ChainHook::Tc || hook == ChainHook::Tcx)
-      out_.prepare_low_half(0, hook == ChainHook::Tcx);
+    if (hook == ChainHook::Tc || hook == ChainHook::Tcx) out_.prepare_low_half(0, hook == ChainHook::Tcx);
     if (hook == ChainHook::Xdp) {
-      branch_on_results(goal_.rule->chain_actions[member] & ~passed_over, goes_on);
-      out_.branch_on_low_half(Cond::Ne, 0, kXdpPlaceholderResult, exit_);
+      out_.add(make_alu(Alu::Mov, 8, 1, reg_operand(0)));
+      out_.add(make_alu(Alu::And, 8, 1, imm_operand(kXdpDispatchedBits)));
+      branch_on_results(1, goal_.rule->chain_actions[member], goes_on);
+      out_.branch_on_low_half(Cond::Ne, 1, kXdpPlaceholderResult, exit_);
     } else if (hook == ChainHook::Tc) {
       out_.branch_on_low_half(Cond::Ge, 0, std::bit_width(kFinalTcActions), goes_on);
-      branch_on_results(kFinalTcActions, exit_);
+      branch_on_results(0, kFinalTcActions, exit_);
     } else if (hook == ChainHook::Tcx) {
       out_.branch_on_low_half(Cond::Ne, 0, -1, exit_);
     } else if (hook == ChainHook::Lsm) {
@@ -215,7 +217,7 @@ class Splicer {
         out_.add(make_store(4, 1, kClassIdOffset, reg_operand(0)));
       }
     } else if (rule.hook == ChainHook::Xdp) {
-      add_stop(member, 1U << XDP_PASS);
+      add_stop(member);
       out_.add(make_alu(Alu::Mov, 8, 0, imm_operand(XDP_PASS)));
     } else if (rule.merges()) {
       out_.add(make_restore(0, *splice_.verdict));

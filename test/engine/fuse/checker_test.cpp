@@ -101,8 +101,8 @@ TEST_F(WrongSplices, ThatALongRunComesTo) {
 
 TEST_F(WrongSplices, OfXdpChains) {
   propose_chain(ChainHook::Xdp, "XDP(m) { return ctx->rx_queue_index; }");
-  EXPECT_THAT(problem_with("if r0 == 2", "if r0 == 1 goto L0"), kNotTheRule);
-  EXPECT_THAT(problem_with("w0 = w0", "r0 = r0"), kNotTheRule);
+  EXPECT_THAT(problem_with("if r1 == 2", "if r1 == 1 goto L0"), kNotTheRule);
+  EXPECT_THAT(problem_with("r1 &= 63", "w1 = w1"), kNotTheRule);
   EXPECT_THAT(problem_with("r1 = r9", "r1 = r1"), kNotTheRule);
   EXPECT_THAT(problem_with("r0 = 2", "r0 = 1"), kNotTheRule);
   EXPECT_THAT(problem_with("r9 = r1", "r9 = r2"), Optional(HasSubstr("the entry")));
