@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "fusion_figures.h"
+#include "hook_figures.h"
 #include "plot.h"
 #include "reliability.h"
 #include "run_time.h"
@@ -22,8 +23,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
-constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",    "scaling",
-                                 "threads",     "latency",  "boot",     "timing",     "seccomp", "fuse"};
+constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot", "scaling", "threads",
+                                 "latency",     "boot",     "timing",   "seccomp",    "fuse", "hooks"};
 
 struct Sources {
   fs::path k2;
@@ -57,6 +58,7 @@ class Benchmarks {
     if (wants("timing")) report_bench_reliability();
     if (wants("seccomp")) report_seccomp(card_);
     if (wants("fuse")) report_fusion(card_);
+    if (wants("hooks")) report_hooks(card_);
     card_.print();
   }
 
