@@ -34,6 +34,9 @@ inputs:
     description: A pcap file on which changed programs are timed.
   maps:
     description: What maps hold while programs are timed, as NAME=DUMP.json, separated by spaces.
+  fuse:
+    description: Whether to make the fusions that the configuration declares. true or false.
+    default: 'true'
   comment:
     description: Whether to comment on pull requests. true, false, or changes for only where a program changed or fails.
     default: 'true'

@@ -3,6 +3,7 @@ const EXAMPLES = {
   'time-budget': '60',
   kernels: 'host',
   config: 'ci/bpftrim.yml',
+  fuse: 'false',
   'max-instructions': '4096',
   gate: 'strict',
   'base-objects': 'base/build/*.bpf.o',

@@ -9,6 +9,7 @@ export const DEFAULTS = {
   'time-budget': '60',
   gate: 'true',
   comment: 'true',
+  fuse: 'true',
   deliver: 'pull-request',
   'min-gain': '1%',
   'sign-off': 'false',
@@ -26,6 +27,8 @@ export interface Inputs {
   timeBudget: number;
   kernels: string[];
   config: string;
+  /** Whether this step makes the fusions that the configuration declares. */
+  fuses: boolean;
   /** As the engine's `--budget` takes them. */
   budgets: string[];
   gate: 'true' | 'false' | 'strict';
@@ -56,6 +59,7 @@ export function readInputs(): Inputs {
     timeBudget: parseTimeBudget(text('time-budget')),
     kernels: parseKernels(text('kernels')),
     config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
+    fuses: choice('fuse', ['true', 'false']) === 'true',
     budgets: list('max-instructions').map(parseBudget),
     gate: choice('gate', ['true', 'false', 'strict']),
     basePatterns: list('base-objects'),

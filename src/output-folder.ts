@@ -7,6 +7,8 @@ import { InputError, messageOf } from './errors';
 export interface OutputFolder {
   path: string;
   reportFile: string;
+  /** The report on the declared fusions, if there are any. */
+  fusionFile: string;
   rewriteFile: string;
 }
 
@@ -15,12 +17,13 @@ export async function prepareOutputFolder(outputDir: string): Promise<OutputFold
   const folder = {
     path: path.resolve(outputDir),
     reportFile: path.resolve(outputDir, 'bpftrim-report.json'),
+    fusionFile: path.resolve(outputDir, 'bpftrim-fusions.json'),
     rewriteFile: path.resolve(outputDir, 'bpftrim.rewrites'),
   };
   try {
     await fs.mkdir(folder.path, { recursive: true });
     await fs.access(folder.path, fs.constants.W_OK);
-    await fs.rm(folder.reportFile, { force: true });
+    for (const report of [folder.reportFile, folder.fusionFile]) await fs.rm(report, { force: true });
   } catch (error) {
     throw new InputError('output-dir', `"${outputDir}" is not a folder that can be written (${messageOf(error)})`);
   }

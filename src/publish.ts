@@ -12,10 +12,11 @@ import { type Comment, COMMENT_BYTES, putComment } from './github/comment';
 import { upload } from './github/storage';
 import { type Event, runUrl } from './job';
 import { orWarn } from './log';
-import { programsOf, type Report, totalSlots } from './report';
+import { type FuseReport, programsOf, type Report, totalSlots } from './report';
 import { type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from './review';
 import type { Step } from './step';
 import { reportSummary } from './summary';
+import { fusionSection } from './summary/fusion';
 import { blocks } from './summary/markdown';
 import { reviewPage } from './summary/review';
 import { printable } from './text';
@@ -23,6 +24,7 @@ import { printable } from './text';
 const SUMMARY_BYTES = 1000 * 1024;
 /** Where the gate shares the summary with the search and the pull request. */
 const GATE_BYTES = 40 * 1024;
+const FUSION_BYTES = 30 * 1024;
 
 type PullRequestEvent = Extract<Event, { name: 'pull_request' }>;
 
@@ -43,7 +45,11 @@ export function summaryOf(review: Review, report: Report): string {
   if (review.baseline) return reviewPage(review, origin, SUMMARY_BYTES);
   const { findings, objects } = review.check;
   const isGated = findings.some(isBlocking) || programsOf(objects).some(({ budgets }) => budgets.length > 0);
-  return blocks(isGated ? reviewPage({ ...review, diffs: [] }, origin, GATE_BYTES) : '', reportSummary(report));
+  return blocks(
+    isGated ? reviewPage({ ...review, fusions: undefined, diffs: [] }, origin, GATE_BYTES) : '',
+    reportSummary(report),
+    fusionSection(review.fusions, FUSION_BYTES),
+  );
 }
 
 /** The results stand without a summary, so a runner that takes none does not fail the step. */
@@ -53,10 +59,11 @@ export async function writeSummary(markdown: string): Promise<void> {
 }
 
 /** Uploads what this run wrote, and not whatever else lies in the output folder. */
-export async function uploadResults(step: Step, report: Report): Promise<void> {
+export async function uploadResults(step: Step, report: Report, fusions?: FuseReport): Promise<void> {
   const { folder, scratch, job } = step;
   const results =
     report.command === 'optimize' ? [folder.rewriteFile, ...report.objects.map(({ output }) => output)] : [];
+  if (fusions) results.push(folder.fusionFile, ...fusions.fusions.flatMap(({ files }) => files));
   const root = path.join(scratch, 'artifact');
   const stage = (file: string, from: string): string => {
     // An artifact may hold no name that Windows forbids.

@@ -53,6 +53,32 @@ export const optimizeReport = v.object({
   ),
 });
 
+const strings = v.array(v.string());
+const fusionFields = { name: v.string(), inputs: strings, files: strings, assumptions: strings };
+
+const fusion = v.variant('kind', [
+  v.object({
+    ...fusionFields,
+    kind: v.picklist(['tail-calls', 'chain']),
+    hook: v.nullable(v.string()),
+    runs: v.array(v.object({ name: v.string(), members: strings, ...sizes })),
+    fixed_slots: v.array(v.object({ map: v.string(), first: count, last: count, program: v.nullable(v.string()) })),
+    kept_calls: v.array(v.object({ caller: v.string(), slot: v.string(), reason: v.string() })),
+    cuts: v.array(v.object({ run: v.string(), before: v.string(), reason: v.string() })),
+    notes: strings,
+  }),
+  v.object({
+    ...fusionFields,
+    kind: v.literal('seccomp'),
+    before: v.object({ instructions: count }),
+    after: v.object({ instructions: count }),
+    outputs: v.array(v.object({ output: v.string(), cut: reason })),
+    warnings: strings,
+  }),
+]);
+
+export const fuseReport = v.object({ ...optimizeReport.entries, command: v.literal('fuse'), fusions: v.array(fusion) });
+
 const measuredProgram = v.object({
   name: v.string(),
   slots: count,
@@ -102,6 +128,7 @@ export const checkReport = v.object({
   ...header,
   command: v.literal('check'),
   findings: v.array(finding),
+  declared_fusions: v.optional(v.array(v.object({ name: v.string(), kind: v.string() }))),
   totals: v.object({ slots: count }),
   base: v.optional(
     v.object({ slots: count, removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })) }),
@@ -118,15 +145,18 @@ export const timing = v.object({
 
 const REPORTS = {
   optimize: optimizeReport,
+  fuse: fuseReport,
   stats: statsReport,
   check: checkReport,
   bench: v.object({ programs: v.array(timing) }),
-  apply: v.object({ objects: v.array(v.object(sizes)) }),
+  apply: v.object({ objects: v.array(v.object({ input: v.string(), ...sizes })) }),
 };
 
 export type Load = v.InferOutput<typeof load>;
 export type OptimizedProgram = v.InferOutput<typeof optimizedProgram>;
 export type OptimizeReport = v.InferOutput<typeof optimizeReport>;
+export type Fusion = v.InferOutput<typeof fusion>;
+export type FuseReport = v.InferOutput<typeof fuseReport>;
 export type MeasuredProgram = v.InferOutput<typeof measuredProgram>;
 export type StatsReport = v.InferOutput<typeof statsReport>;
 export type Report = OptimizeReport | StatsReport;

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 
 import { commitId, jobKey } from './job';
 import { latency } from './latency';
-import { checkReport, optimizeReport, parseDocument } from './report';
+import { checkReport, fuseReport, optimizeReport, parseDocument } from './report';
 import { assemblyDiff } from './rewrite-file';
 
 export const REVIEW_HEADER = { format: 'bpftrim-review', version: 1 } as const;
@@ -32,6 +32,7 @@ const review = v.object({
   baseline: v.optional(baseline),
   check: checkReport,
   optimize: v.optional(optimizeReport),
+  fusions: v.optional(fuseReport),
   diffs: v.array(assemblyDiff),
   latency: v.array(latency),
 });

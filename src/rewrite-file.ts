@@ -26,6 +26,12 @@ export function readAssemblyDiffs(file: string, report: OptimizeReport): Assembl
     );
 }
 
+/** The lines that record fusions, which stand before all groups. Empty if there are none, or no file. */
+export function readFusionRecords(file: string | undefined): string {
+  const text = file && fs.existsSync(file) ? fs.readFileSync(file, 'utf8').replaceAll('\r', '') : '';
+  return /^fusion .*?(?=^(group |end$))/ms.exec(text)?.[0].trim() ?? '';
+}
+
 function parseGroup(text: string): AssemblyDiff {
   const [group = '', ...rest] = text.split('\n').map((line) => line.trim());
   const object = rest.find((line) => line.startsWith('object '))?.slice('object '.length) ?? '';

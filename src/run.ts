@@ -106,7 +106,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
   await annotate(checked, inputs.gate !== 'false', step.checkout);
 
-  const result = inputs.timeBudget > 0 || reuse.length > 0 ? await search(step, reuse) : undefined;
+  const result = inputs.timeBudget > 0 || reuse.length > 0 ? await search(step, reuse, checked) : undefined;
   const report = result?.report ?? (await writeStatsReport(step));
   const isCancelled = result?.report.interrupted;
   const review: Review = {
@@ -115,6 +115,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
     baseline: baseline && { source: baseline.source, commit: baseline.commit, problem: baseline.problem },
     check: checked,
     optimize: result?.report,
+    fusions: result?.fusions,
     diffs: result ? readAssemblyDiffs(folder.rewriteFile, result.report) : [],
     latency: baseline && !isCancelled ? await measureLatency(step, checked, result, baseline.objects) : [],
   };
@@ -123,7 +124,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
 
   setOutputs(step, report, review);
   await writeSummary(summaryOf(review, report));
-  await uploadResults(step, report);
+  await uploadResults(step, report, review.fusions);
   const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !isCancelled;
   core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
   const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;

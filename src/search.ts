@@ -1,27 +1,33 @@
-// The engine's `optimize`, with the rewrite file of the last run from the cache.
+// The engine's `fuse` and `optimize`, with the rewrite file of the last run from the cache.
 
 import fs from 'node:fs';
 import path from 'node:path';
 
 import { loadOptions, operands, option } from './engine/command-line';
+import { Cancelled } from './errors';
+import { divide, fuse } from './fusion';
 import { restore, save } from './github/storage';
 import { copyBelow } from './objects';
-import { type OptimizeReport, readReport } from './report';
+import { type CheckReport, type FuseReport, type OptimizeReport, readReport } from './report';
 import type { Step } from './step';
 import { digestOf } from './text';
 
 export interface Search {
   report: OptimizeReport;
+  /** Absent if none is declared. */
+  fusions?: FuseReport;
   /** Copies of the objects from before the search, which may have replaced them. In the report's order. */
   compiled: string[];
   /** A copy of the rewrite file that lay in the output folder, if one did. */
   earlierRewrites?: string;
 }
 
-export async function search(step: Step, reuse: string[]): Promise<Search> {
+/** It fuses what `check` found declared. A shard has no such report. */
+export async function search(step: Step, reuse: string[], check?: CheckReport): Promise<Search> {
   const { inputs, folder, job, scratch } = step;
   const keep = (file: string): string => copyBelow(path.join(scratch, 'before'), file);
-  const compiled = step.objects.map(keep);
+  const { objects, fusionSeconds } = divide(step, check);
+  const compiled = objects.map(keep);
   const earlierRewrites = fs.existsSync(folder.rewriteFile) ? keep(folder.rewriteFile) : undefined;
 
   // Any job's steps for these objects will do, since the engine proves them again.
@@ -29,12 +35,17 @@ export async function search(step: Step, reuse: string[]): Promise<Search> {
   const anyJob = `bpftrim-rewrites-1-${digestOf(inputs.patterns, inputs.shard)}-`;
   const key = anyJob + job.key;
   const isCached = (await restore(cached, key, anyJob)) && fs.existsSync(cached);
+  const earlier = isCached ? [...reuse, cached] : reuse;
 
+  // Fusing comes first, since optimizing may replace its inputs.
+  const fusions = fusionSeconds === undefined ? undefined : await fuse(step, fusionSeconds, earlier);
+  if (fusions?.interrupted) throw new Cancelled('The engine was cancelled');
+  const seconds = inputs.timeBudget - (fusionSeconds ?? 0);
   await step.engine([
-    ...['optimize', ...operands(...step.objects), '-o', `${folder.path}/`, '--time', String(inputs.timeBudget)],
+    ...['optimize', ...operands(...objects), '-o', `${folder.path}/`, '--time', String(seconds)],
     ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
     ...option('--shard', inputs.shard),
-    ...option('--reuse', ...reuse, isCached ? cached : ''),
+    ...option('--reuse', ...earlier),
   ]);
   const report = await readReport('optimize', folder.reportFile);
 
@@ -42,5 +53,5 @@ export async function search(step: Step, reuse: string[]): Promise<Search> {
     fs.copyFileSync(folder.rewriteFile, cached);
     await save(cached, key);
   }
-  return { report, compiled, earlierRewrites };
+  return { report, fusions, compiled, earlierRewrites };
 }

@@ -17,6 +17,10 @@ env:
   BUILD: make
   # Shell patterns, separated by spaces.
   OBJECTS: build/*.bpf.o
+  # Inputs of declared fusions that OBJECTS does not match, such as seccomp filters. Patterns too.
+  FUSION_INPUTS: ''
+  # The bot may offer only the fusions that the base declares here, if the file exists.
+  CONFIG: bpftrim.yml
   # From the repository's root, with no slash at the end.
   OUTPUT_DIR: bpftrim-out
 
@@ -88,8 +92,12 @@ jobs:
             echo "$best"
           }
 
-          # Proves the steps for all objects, also for those that the pull request does not hold.
-          bpftrim apply "${originals[@]}" --rewrites "$proposed/$rewrites" -o "$RUNNER_TEMP/applied/"
+          # Proves all steps and fusions, also those whose results the pull request does not hold.
+          inputs=("${originals[@]}")
+          for input in $FUSION_INPUTS; do inputs+=("./${input#./}"); done
+          [[ -e $CONFIG ]] || CONFIG=none
+          applied=$RUNNER_TEMP/applied
+          bpftrim apply "${inputs[@]}" --rewrites "$proposed/$rewrites" --declared-in "$CONFIG" -o "$applied/"
 
           while IFS= read -r -d '' file; do
             original=$(original_of "$file")
@@ -97,8 +105,11 @@ jobs:
               refuse "$file" 'is a symbolic link.'
             elif [[ $file == "$rewrites" || ($file == "$OUTPUT_DIR"/* && ! -e $proposed/$file) ]]; then
               continue
+            elif [[ -z $original && $file == "$OUTPUT_DIR"/* && -f $applied/${file#"$OUTPUT_DIR"/} ]]; then
+              cmp --silent -- "$applied/${file#"$OUTPUT_DIR"/}" "$proposed/$file" ||
+                refuse "$file" 'is not proved to be the fusion of the rebuilt originals.'
             elif [[ -z $original ]]; then
-              refuse "$file" 'is changed, and is neither the rewrite file nor an object of the build.'
+              refuse "$file" 'is changed, and is neither the rewrite file, a fusion nor an object of the build.'
             elif ! bpftrim verify "$original" "$proposed/$file" --rewrites "$proposed/$rewrites"; then
               refuse "$file" 'is not proved to be what the rewrite file makes of the rebuilt original.'
             fi

@@ -20,6 +20,7 @@ export interface Tip {
 export interface NewCommit {
   parent: string;
   files: OfferedFile[];
+  removed: string[];
   message: string;
   /** Of what it offers. */
   digest: string;
@@ -49,13 +50,14 @@ export class Branch {
   }
 
   /** GitHub signs a bot's commit only if the request names neither an author nor a committer. */
-  async commit({ parent, files, message, digest, signOff }: NewCommit): Promise<string> {
+  async commit({ parent, files, removed, message, digest, signOff }: NewCommit): Promise<string> {
     const { repo, rest } = this.api;
     const entries = [];
     for (const { path, mode, blob } of files) {
       const { data } = await rest.git.createBlob({ ...repo, content: blob.toString('base64'), encoding: 'base64' });
       entries.push({ path, mode: mode as '100644' | '100755', type: 'blob' as const, sha: data.sha });
     }
+    for (const path of removed) entries.push({ path, mode: '100644' as const, type: 'blob' as const, sha: null });
     const base = (await rest.git.getCommit({ ...repo, commit_sha: parent })).data.tree.sha;
     const tree = (await rest.git.createTree({ ...repo, base_tree: base, tree: entries })).data.sha;
     const trailers = [`Bpftrim-Offer: 1 ${tree} ${digest}`, ...(signOff ? [`Signed-off-by: ${signOff}`] : [])];

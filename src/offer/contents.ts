@@ -5,13 +5,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { option } from '../engine/command-line';
+import { DEFAULT_CONFIGURATIONS } from '../fusion';
 import type { Checkout, TrackedFile } from '../git';
 import { orWarn } from '../log';
-import { isChanged, type OptimizeReport, readReport } from '../report';
-import { type AssemblyDiff, readAssemblyDiffs } from '../rewrite-file';
+import { type FuseReport, isChanged, type OptimizeReport, readReport } from '../report';
+import { type AssemblyDiff, readAssemblyDiffs, readFusionRecords } from '../rewrite-file';
 import type { Search } from '../search';
 import type { Step } from '../step';
 import { digestOf, sha256 } from '../text';
+import { type OfferedFusion, offeredFusions, outdatedParts } from './fusions';
 import { lfsPointer } from './lfs';
 
 export interface OfferedFile {
@@ -35,11 +37,17 @@ export interface OfferedObject {
 export interface Offer {
   /** Those that differ from the commit's. */
   files: OfferedFile[];
+  /** The commit's files that must go. */
+  removed: string[];
   /** Those that the search changed. */
   objects: OfferedObject[];
   holdsObjects: boolean;
   rewritePath: string;
   report: OptimizeReport;
+  fusions: OfferedFusion[];
+  fusionReport?: FuseReport;
+  /** Whether the fusions are other than the commit's. That is worth a pull request, whatever the gain. */
+  changesFusions: boolean;
   diffs: AssemblyDiff[];
   /** In slots, beyond what the commit already has. */
   gain: number;
@@ -56,14 +64,15 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
   if (!rewritePath) throw new Error('output-dir lies outside the repository');
   const tracked = await checkout.files();
   const holdsObjects = inputs.deliver === 'pull-request';
-  const applied = tracked.has(rewritePath) ? await sizesWithEarlierSteps(step, search) : [];
+  const applied = tracked.has(rewritePath) ? await sizesWithEarlierSteps(step, search) : new Map<string, number>();
 
   const files = [await offeredFile(checkout, tracked, rewritePath, fs.readFileSync(folder.rewriteFile))];
   const objects: OfferedObject[] = [];
   const hashes: string[] = [];
   let current = 0;
   for (const [index, object] of report.objects.entries()) {
-    const compiled = fs.readFileSync(search.compiled[index] ?? object.input);
+    const compiledCopy = search.compiled[index] ?? object.input;
+    const compiled = fs.readFileSync(compiledCopy);
     const result = fs.readFileSync(object.output);
     const compiledPath = checkout.pathOf(object.input) ?? object.input;
     const resultPath = tracked.has(compiledPath) ? compiledPath : path.relative(checkout.root, object.output);
@@ -76,29 +85,42 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
       files.push(await offeredFile(checkout, tracked, resultPath, result));
     }
     const isCommittedAsCompiled = holdsObjects && tracked.get(compiledPath)?.blob === blobId(compiled);
-    current += isCommittedAsCompiled ? object.slots_before : (applied[index] ?? object.slots_before);
+    current += isCommittedAsCompiled ? object.slots_before : (applied.get(compiledCopy) ?? object.slots_before);
   }
 
+  const isNew = (file: OfferedFile): boolean => tracked.get(file.path)?.blob !== blobId(file.blob);
+  const fusions = offeredFusions(checkout, path.dirname(rewritePath), search.fusions);
+  const fused: OfferedFile[] = [];
+  for (const { path: file, content } of holdsObjects ? fusions.flatMap((fusion) => fusion.files) : []) {
+    fused.push(await offeredFile(checkout, tracked, file, content));
+  }
+  const records = readFusionRecords(folder.rewriteFile);
+  const committedRecords = readFusionRecords(tracked.has(rewritePath) ? search.earlierRewrites : undefined);
+
   const { amount, isPercent } = inputs.minGain;
-  const configuration = [inputs.config, 'bpftrim.yml', 'bpftrim.yaml'].find((file) => fs.existsSync(file));
+  const configuration = [inputs.config, ...DEFAULT_CONFIGURATIONS].find((file) => fs.existsSync(file));
   const replaced = [rewritePath, ...objects.map(({ resultPath }) => resultPath)].flatMap(
     (file) => tracked.get(file) ?? [],
   );
   return {
-    files: files.filter((file) => tracked.get(file.path)?.blob !== blobId(file.blob)),
-    ...{ objects, holdsObjects, rewritePath, report },
+    files: [...files, ...fused].filter(isNew),
+    removed: holdsObjects ? outdatedParts(fusions, (file) => tracked.has(file)) : [],
+    ...{ objects, holdsObjects, rewritePath, report, fusions },
+    fusionReport: search.fusions,
+    changesFusions: records !== committedRecords || fused.some(isNew),
     diffs: readAssemblyDiffs(folder.rewriteFile, report),
     gain: current - report.totals.slots_after,
     minGain: Math.max(1, Math.ceil(isPercent ? (current * amount) / 100 : amount)),
     fingerprint: digestOf(
       [hashes, replaced, rewritePath, configuration && fs.readFileSync(configuration, 'utf8')],
       [report.engine, report.kernels.map(({ name }) => name), inputs.deliver, inputs.minGain, inputs.signOff],
+      ...(records ? [records, fusions.flatMap((fusion) => fusion.files.map((file) => tracked.get(file.path)))] : []),
     ),
   };
 }
 
 /** The size of each object with the committed rewrite file, whose gains an earlier pull request has brought. */
-async function sizesWithEarlierSteps({ engine, scratch }: Step, search: Search): Promise<number[]> {
+async function sizesWithEarlierSteps({ engine, scratch }: Step, search: Search): Promise<Map<string, number>> {
   const [report, output] = [path.join(scratch, 'apply.json'), path.join(scratch, 'applied/')];
   const applied = await orWarn('The committed rewrite file does not apply', async () => {
     await engine([
@@ -112,7 +134,7 @@ async function sizesWithEarlierSteps({ engine, scratch }: Step, search: Search):
     ]);
     return readReport('apply', report);
   });
-  return applied?.objects.map(({ slots_after }) => slots_after) ?? [];
+  return new Map(applied?.objects.map(({ input, slots_after }) => [input, slots_after]));
 }
 
 async function offeredFile(

@@ -59,14 +59,14 @@ class Delivery {
   }
 
   async run(): Promise<Outcome> {
-    const { files, gain, minGain } = this.offer;
+    const { files, gain, minGain, changesFusions } = this.offer;
     const latest = await this.latestPullRequest();
     const open = latest?.state === 'open' ? latest : undefined;
     const tip = await this.branch.tip();
     const reason = await this.reasonToWait(latest, tip);
     if (reason) return { markdown: reason, url: open?.html_url };
 
-    if (gain >= minGain && files.length > 0) {
+    if ((gain >= minGain || changesFusions) && files.length > 0) {
       await this.push(tip);
       return this.propose();
     }
@@ -114,7 +114,7 @@ class Delivery {
   }
 
   private async push(tip: Tip | undefined): Promise<void> {
-    const { files, fingerprint, report } = this.offer;
+    const { files, removed, fingerprint } = this.offer;
     const { inputs, job } = this.step;
     const digest = digestOf(
       fingerprint,
@@ -122,7 +122,14 @@ class Delivery {
     );
     if (tip?.offered === digest) return;
     for (const { large } of files) if (large) await uploadToLfs(this.event.repository.clone_url, inputs.token, large);
-    const commit = { parent: job.sha, files, message: offerMessage(report), digest, signOff: inputs.signOff };
+    const commit = {
+      parent: job.sha,
+      files,
+      removed,
+      message: offerMessage(this.offer),
+      digest,
+      signOff: inputs.signOff,
+    };
     await this.branch.move(tip?.sha, await this.branch.commit(commit));
   }
 
@@ -132,7 +139,7 @@ class Delivery {
     const [head, base] = [this.branch.name, this.event.repository.default_branch];
     const text = offerPage(this.offer, { branch: head, commit: this.step.job.sha, runUrl: runUrl() }, COMMENT_BYTES);
     const content = {
-      title: offerTitle(report),
+      title: offerTitle(this.offer),
       body: `<!-- bpftrim-offer 1 ${fingerprint} ${report.totals.slots_after} -->\n${text}`,
     };
     try {

@@ -3,8 +3,10 @@
 import path from 'node:path';
 
 import type { Offer, OfferedObject } from '../offer/contents';
-import { isChanged, type OptimizeReport, programsOf, totalSlots } from '../report';
-import { counted, grouped, percentage } from '../text';
+import type { OfferedFusion } from '../offer/fusions';
+import { isChanged, programsOf, totalSlots } from '../report';
+import { counted, grouped, percentage, sha256 } from '../text';
+import { fusionSection } from './fusion';
 import { blocks, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
 import { gainsTable, optimizeVerdict } from './optimize';
 import { assemblySection, footer, kernelNote, LOAD_FIGURES, runLink } from './parts';
@@ -19,28 +21,33 @@ export interface OfferOrigin {
   runUrl: string;
 }
 
-export function offerTitle(report: OptimizeReport): string {
+export function offerTitle({ report, changesFusions }: Offer): string {
   const { before, after } = totalSlots(report);
-  return `Make the BPF objects ${percentage(before - after, before)} smaller`;
+  const smaller = `the BPF objects ${percentage(before - after, before)} smaller`;
+  if (!changesFusions) return `Make ${smaller}`;
+  return `Update the BPF fusions${after < before ? `, and make ${smaller}` : ''}`;
 }
 
-export function offerMessage(report: OptimizeReport): string {
-  const { before, after } = totalSlots(report);
-  return `${offerTitle(report)}\n\nbpftrim takes them from ${grouped(before)} to ${counted(after, 'slot')}.\nThe rewrite file holds each step with its proof.`;
+export function offerMessage(offer: Offer): string {
+  const { before, after } = totalSlots(offer.report);
+  return `${offerTitle(offer)}\n\nbpftrim takes the objects from ${grouped(before)} to ${counted(after, 'slot')}.\nThe rewrite file holds each step with its proof.`;
 }
 
 export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): string {
   const { report } = offer;
+  const fusedFiles = offer.fusions.flatMap(({ files }) => files);
   const unchecked = 'No kernel checked the result, so a verifier may still refuse it.';
   return page(
     [
       [() => headline(offer)],
       [() => kernelNote(report, unchecked)],
       [(room) => gainsTable(report, LOAD_FIGURES.slice(0, 1), room), 4],
+      [(room) => fusionSection(offer.fusionReport, room), 3],
       [(room) => usage(offer, room), 2],
       [(room) => proofs(offer, room), 2],
       [(room) => verification(offer, origin, room), 2],
       [(room) => folded('SHA-256 of the objects', table(HASH_COLUMNS, offer.objects, room)), 2],
+      [(room) => folded('SHA-256 of the fusions', table(FUSED_COLUMNS, fusedFiles, room)), 1],
       [(room) => assemblySection('The steps, with their source lines', offer.diffs, room), 2],
       [() => footer(report, `Made from ${origin.commit}. ${runLink(origin.runUrl)} ${ROLLING}`)],
     ],
@@ -57,11 +64,17 @@ function headline({ report, gain }: Offer): string {
   return `**${optimizeVerdict(report)}**, in ${counted(changed, 'program')}. Every change is proved equivalent.${news}`;
 }
 
-function usage({ objects, holdsObjects, rewritePath }: Offer, maxBytes: number): string {
+/** What each call of `apply` or `verify` takes and gives. Fusions come first, since an object may be replaced. */
+function resultsOf({ objects, fusions }: Offer): { inputs: string[]; path: string }[] {
+  return [...fusions, ...objects.map(({ compiledPath, resultPath }) => ({ inputs: [compiledPath], path: resultPath }))];
+}
+
+function usage(offer: Offer, maxBytes: number): string {
+  const { objects, fusions, holdsObjects, rewritePath } = offer;
   const isReplaced = ({ compiledPath, resultPath }: OfferedObject): boolean => compiledPath === resultPath;
   const replaced = holdsObjects ? objects.filter(isReplaced).length : 0;
-  const added = holdsObjects ? objects.length - replaced : 0;
-  const commands = objects.map(({ compiledPath, resultPath }) => apply(compiledPath, rewritePath, resultPath));
+  const added = holdsObjects ? objects.length - replaced + fusions.length : 0;
+  const commands = resultsOf(offer).map((result) => apply(result.inputs, rewritePath, result.path));
   return blocks(
     '### Make the build use it',
     [
@@ -69,7 +82,7 @@ function usage({ objects, holdsObjects, rewritePath }: Offer, maxBytes: number):
       added > 0 ? `This puts ${counted(added, 'object')} under ${code(path.dirname(rewritePath))}.` : '',
       holdsObjects ? '' : 'This holds only the rewrite file.',
       'To get the same bytes from your build, run this after the compiler. It needs no search, kernel or network, and',
-      `leaves as compiled what has changed since. ${recipesLink()} has recipes for Make, bpf2go and \`build.rs\`.`,
+      `leaves as compiled what has changed since${fusions.length > 0 ? ', or fuses it anew' : ''}. ${recipesLink()} has recipes for Make, bpf2go and \`build.rs\`.`,
     ]
       .filter(Boolean)
       .join(' '),
@@ -85,12 +98,13 @@ function proofs({ report }: Offer, maxBytes: number): string {
   );
 }
 
-function verification({ objects, holdsObjects, rewritePath }: Offer, origin: OfferOrigin, maxBytes: number): string {
+function verification(offer: Offer, origin: OfferOrigin, maxBytes: number): string {
+  const { holdsObjects, rewritePath } = offer;
   const rewrites = `${WORKTREE}/${rewritePath}`;
-  const commands = objects.flatMap(({ compiledPath, resultPath }) => {
+  const commands = resultsOf(offer).flatMap(({ inputs, path: resultPath }) => {
     const result = `${WORKTREE}/${resultPath}`;
-    const verify = `bpftrim verify ${shellWord(compiledPath)} ${shellWord(result)} --rewrites ${shellWord(rewrites)}`;
-    return holdsObjects ? [verify] : [apply(compiledPath, rewrites, result), verify];
+    const verify = `bpftrim verify ${inputs.map(shellWord).join(' ')} ${shellWord(result)} --rewrites ${shellWord(rewrites)}`;
+    return holdsObjects ? [verify] : [apply(inputs, rewrites, result), verify];
   });
   const fetch = `git fetch origin ${origin.branch} && git worktree add --detach ${WORKTREE} FETCH_HEAD`;
   return blocks(
@@ -106,8 +120,13 @@ const HASH_COLUMNS: Column<OfferedObject>[] = [
   { title: 'Optimized', cell: ({ resultHash }) => code(resultHash) },
 ];
 
-function apply(object: string, rewrites: string, output: string): string {
-  return `bpftrim apply ${shellWord(object)} --rewrites ${shellWord(rewrites)} -o ${shellWord(output)}`;
+const FUSED_COLUMNS: Column<OfferedFusion['files'][number]>[] = [
+  { title: 'File', cell: (file) => code(file.path) },
+  { title: 'Fused', cell: ({ content }) => code(sha256(content)) },
+];
+
+function apply(inputs: string[], rewrites: string, output: string): string {
+  return `bpftrim apply ${inputs.map(shellWord).join(' ')} --rewrites ${shellWord(rewrites)} -o ${shellWord(output)}`;
 }
 
 function shellWord(file: string): string {

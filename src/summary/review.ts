@@ -6,6 +6,7 @@ import { isBlocking } from '../gate';
 import { type Finding, programsOf, totalSlots } from '../report';
 import type { Baseline, Review } from '../review';
 import { counted, grouped, percentage, relativeChange, signed } from '../text';
+import { fusionSection } from './fusion';
 import { alert, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
@@ -37,6 +38,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
       [() => `${totals(review)} ${savings(review)}`.trim()],
       [() => missingBaseline(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
+      [(room) => fusionSection(review.fusions, room), 3],
       [(room) => folded(laterTitle, list(later.map(findingItem), room)), 2],
       [(room) => folded("The verifier's log", fenced('text', rows.flatMap(verifierLog), room)), 2],
       [(room) => folded('Source lines that grew', table(GROWTH_COLUMNS, rows.flatMap(grownLines), room)), 2],

@@ -1,15 +1,12 @@
 // What the bot's pull request holds.
 
-import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import path from 'node:path';
 
 import { expect, test } from '@jest/globals';
 
 import { sha256 } from '../../src/text';
-import { ENGINE } from './support/files';
 import { FAULTS, type GitHub } from './support/github';
-import { botBranches, botPull, offeredFiles } from './support/offers';
+import { botBranches, botPull, followInstructions, offeredFiles } from './support/offers';
 import type { Project } from './support/project';
 import { useProject } from './support/workspace';
 
@@ -21,14 +18,6 @@ useProject((created) => {
   ({ github } = project = created);
   project.inputs['time-budget'] = '1';
 });
-
-/** Runs the commands of the pull request's text in the checkout, and returns what they print. */
-function followInstructions(): string {
-  const commands = [...botPull(project).body.matchAll(/```sh\n(.*?)```/gs)].map(([, lines]) => lines).reverse();
-  const env = { PATH: `${path.dirname(ENGINE)}:${process.env.PATH ?? ''}` };
-  execFileSync('git', ['remote', 'add', 'origin', project.origin.folder]);
-  return execFileSync('bash', ['-ec', commands.join('')], { env, stdio: 'pipe' }).toString();
-}
 
 async function trackTheObject(files = {}): Promise<void> {
   await project.onPush({ 'time-budget': '0' });
@@ -53,7 +42,7 @@ test('one signed commit with the object and the rewrite file, and a text whose c
   }
   expect(github.storage.artifact(/^bpftrim-results-/)['filter.bpf.o']).toEqual(offered);
   fs.rmSync(RESULT);
-  expect(followInstructions()).toMatch(/proved/i);
+  expect(followInstructions(project)).toMatch(/proved/i);
   expect(fs.readFileSync(RESULT)).toEqual(offered);
 });
 
@@ -78,7 +67,7 @@ test('a path in Git LFS gets a pointer, and the server gets the object', async (
 test('can hold the rewrite file alone', async () => {
   await project.onPush({ deliver: 'rewrite-file' });
   expect(offeredFiles(project)).toEqual([REWRITES]);
-  expect(followInstructions()).toMatch(/proved/i);
+  expect(followInstructions(project)).toMatch(/proved/i);
 });
 
 test('there is none for `artifact`, for another branch, or below the minimum gain', async () => {

@@ -7,6 +7,7 @@ import { expect, test } from '@jest/globals';
 import YAML from 'yaml';
 
 import { ENGINE, REPOSITORY, writeFile } from '../action/support/files';
+import { refusingFilter } from '../action/support/fusions';
 import { useWorkspace } from '../action/support/workspace';
 import { attempt, type Environment, type Outcome, PATH_WITH_ENGINE, run } from './support/tools';
 
@@ -64,7 +65,7 @@ async function propose(object: string): Promise<void> {
 }
 
 /** Commits the working directory as the pull request, and runs the job on it. `onMain` changes the base meanwhile. */
-async function verify(onMain = 'true'): Promise<Outcome> {
+async function verify(onMain = 'true', settings: Environment = {}): Promise<Outcome> {
   const [checkout, ...steps] = workflow.jobs.verify.steps;
   await run(`git add . && git commit --quiet -m Optimize
     git checkout --quiet main && ${onMain} && git commit --quiet --all --allow-empty -m Later
@@ -75,6 +76,7 @@ async function verify(onMain = 'true'): Promise<Outcome> {
   writeFile('../bin/docker', DOCKER, 0o755);
   const environment = {
     ...workflow.env,
+    ...settings,
     RUNNER_TEMP: path.resolve('../temp'),
     PATH: `${path.resolve('../bin')}:${PATH_WITH_ENGINE}`,
   };
@@ -128,6 +130,37 @@ test('a wrong step is refused where only the rewrite file is proposed', async ()
   fs.rmSync(UNTRACKED);
   await run(`sed -i -E 's/^( *\\+ .*) = 1$/\\1 = 2/' ${REWRITES}`);
   expectRefusal(await verify(), `${REWRITES}:`);
+});
+
+const POLICY = 'bpftrim-out/policy.bpf';
+const FILTERS = { FUSION_INPUTS: '*.bpf' };
+
+async function proposeFusions(): Promise<void> {
+  writeFile('a.bpf', refusingFilter(39));
+  writeFile('b.bpf', refusingFilter(110));
+  const chain = `{ output: twice.bpf.o, hook: xdp, chain: [${TRACKED}, ${TRACKED}] }`;
+  writeFile('bpftrim.yml', `version: 1\nfuse:\n  - ${chain}\n  - { output: policy.bpf, seccomp: [a.bpf, b.bpf] }\n`);
+  await propose(UNTRACKED);
+  await run(`bpftrim fuse -o bpftrim-out --rewrites ${REWRITES} --time 0.5 --kernel none`);
+}
+
+test('honest fusions are proved', async () => {
+  await proposeFusions();
+  const { status, log } = await verify('true', FILTERS);
+  expect(log).toMatch(/applied\/policy.bpf, fused.*applied\/twice.bpf.o, fused/s);
+  expect(status).toBe(0);
+});
+
+test('a tampered fusion is refused', async () => {
+  await proposeFusions();
+  writeFile(POLICY, refusingFilter(39));
+  expectRefusal(await verify('true', FILTERS), `::error::${POLICY} is not proved`);
+});
+
+test('a proved fusion that the base does not declare is refused', async () => {
+  await proposeFusions();
+  await run(`bpftrim fuse seccomp b.bpf a.bpf -o ${POLICY} --rewrites ${REWRITES}`);
+  expectRefusal(await verify('true', FILTERS), 'policy.bpf has other inputs or options');
 });
 
 test('any other change is refused, is not run, and stays text', async () => {

@@ -1,5 +1,9 @@
 // The bot's pull request, as the tests of it see it.
 
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+
+import { ENGINE } from './files';
 import type { PullRequest } from './github/rest';
 import type { Project } from './project';
 
@@ -15,4 +19,12 @@ export function botBranches({ origin }: Project): string[] {
 
 export function offeredFiles(project: Project): string[] {
   return project.origin.git('diff', '--name-only', 'main', ...botBranches(project)).split('\n');
+}
+
+/** Runs the commands of the pull request's text in the checkout, and returns what they print. */
+export function followInstructions(project: Project): string {
+  const commands = [...botPull(project).body.matchAll(/```sh\n(.*?)```/gs)].map(([, lines]) => lines).reverse();
+  const env = { PATH: `${path.dirname(ENGINE)}:${process.env.PATH ?? ''}` };
+  execFileSync('git', ['remote', 'add', 'origin', project.origin.folder]);
+  return execFileSync('bash', ['-ec', commands.join('')], { env, stdio: 'pipe' }).toString();
 }

@@ -40,12 +40,12 @@ export class Repository {
     return this.bytes(['hash-object', '-w', '--stdin'], content).toString().trim();
   }
 
-  writeTree(base: string | undefined, entries: { path: string; mode: string; sha: string }[]): string {
+  writeTree(base: string | undefined, entries: { path: string; mode: string; sha: string | null }[]): string {
     const env = { GIT_INDEX_FILE: path.join(this.folder, 'scratch-index') };
     this.bytes(['read-tree', base ?? '--empty'], '', env);
     this.bytes(
       ['update-index', '-z', '--index-info'],
-      entries.map((e) => `${e.mode} ${e.sha}\t${e.path}\0`).join(''),
+      entries.map((e) => `${e.sha ? `${e.mode} ${e.sha}` : `0 ${'0'.repeat(40)}`}\t${e.path}\0`).join(''),
       env,
     );
     const tree = this.bytes(['write-tree'], '', env).toString().trim();

@@ -1,0 +1,112 @@
+// The declared fusions, in the comment, the job summary and the bot's pull request.
+
+import path from 'node:path';
+
+import type { FuseReport, Fusion } from '../report';
+import { counted, grouped } from '../text';
+import { code, type Column, folded, list, page, prose, table } from './markdown';
+
+/** More names than these in one cell are only counted. */
+const SHOWN_NAMES = 6;
+
+type ProgramFusion = Exclude<Fusion, { kind: 'seccomp' }>;
+type Row = Fusion & { object?: FuseReport['objects'][number] };
+
+/** What was fused and where it was cut. What it rests on is folded. */
+export function fusionSection(report: FuseReport | undefined, maxBytes: number): string {
+  if (!report) return '';
+  const rows = report.fusions.map((fusion) => ({
+    ...fusion,
+    object: report.objects.find(({ output }) => fusion.files.includes(output)),
+  }));
+  const programs = report.fusions.filter((fusion) => fusion.kind !== 'seccomp');
+  const slots = programs.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
+  const about = (sentences: (fusion: Fusion) => string[]): string[] =>
+    report.fusions.flatMap((fusion) => sentences(fusion).map((sentence) => `${code(fusion.name)}: ${sentence}`));
+  const assumed = about(({ assumptions }) => assumptions.map(prose));
+  return page(
+    [
+      [() => `**${counted(rows.length, 'fusion')}**, proved.`],
+      [(room) => table(COLUMNS, rows, room), 3],
+      [(room) => list(about(warningsOf).concat(refusalsOf(report)), room), 2],
+      [(room) => folded('Slots that are now fixed', table(SLOT_COLUMNS, slots, room)), 2],
+      [(room) => folded('What the fusions assume, and leave', list([...assumed, ...about(notesOf)], room)), 2],
+    ],
+    maxBytes,
+  );
+}
+
+function names(all: string[]): string {
+  const rest = all.length > SHOWN_NAMES ? ` and ${grouped(all.length - SHOWN_NAMES)} more` : '';
+  return all.slice(0, SHOWN_NAMES).map(code).join(', ') + rest;
+}
+
+function contents(fusion: Fusion): string {
+  if (fusion.kind === 'seccomp') return names(fusion.inputs.map((file) => path.posix.basename(file)));
+  const runs = fusion.runs.slice(0, SHOWN_NAMES).map(({ name, members }) => `${code(name)} holds ${names(members)}`);
+  const rest = fusion.runs.length - runs.length;
+  return [...runs, ...(rest > 0 ? [counted(rest, 'more program')] : [])].join('; ') || 'nothing';
+}
+
+/** From the members as compiled to the fused programs as optimized. */
+function size(row: Row): string {
+  if (row.kind === 'seccomp')
+    return `${grouped(row.before.instructions)} → ${counted(row.after.instructions, 'instruction')}`;
+  const sum = (figure: (run: ProgramFusion['runs'][number]) => number): number =>
+    row.runs.reduce((total, run) => total + figure(run), 0);
+  const after = sum(({ name, slots_after }) => {
+    const program = row.object?.programs.find((each) => each.name === name);
+    // The optimizer's figures include subprograms, and a run's do not.
+    return program?.slots_before === slots_after ? program.slots_after : slots_after;
+  });
+  return `${grouped(sum(({ slots_before }) => slots_before))} → ${counted(after, 'slot')}`;
+}
+
+function kindOf(fusion: Fusion): string {
+  if (fusion.kind === 'seccomp') return 'seccomp';
+  return fusion.hook ? `${prose(fusion.hook)} chain` : 'tail calls';
+}
+
+const COLUMNS: Column<Row>[] = [
+  { title: 'Fusion', cell: ({ files }) => names(files.map((file) => path.posix.basename(file))) },
+  { title: 'Kind', cell: kindOf },
+  { title: 'Fused', cell: contents },
+  { title: 'Size', numeric: true, cell: size },
+];
+
+const SLOT_COLUMNS: Column<ProgramFusion['fixed_slots'][number] & { name: string }>[] = [
+  { title: 'Fusion', cell: ({ name }) => code(name) },
+  { title: 'Slot', cell: ({ map, first, last }) => code(`${map}:${first}${last > first ? `-${last}` : ''}`) },
+  { title: 'Fixed as', cell: ({ program }) => (program ? code(program) : 'empty') },
+];
+
+/** A cut changes how the result is attached or installed, so it is never folded. */
+function warningsOf(fusion: Fusion): string[] {
+  if (fusion.kind !== 'seccomp')
+    return fusion.cuts.map(
+      ({ run, before, reason }) => `${code(run)} is cut before ${code(before)}. With that, ${prose(reason)}`,
+    );
+  return fusion.outputs.flatMap(({ output, cut }) =>
+    cut ? [`cut after ${code(path.posix.basename(output))}: ${prose(cut)}. Install all parts, in order.`] : [],
+  );
+}
+
+function refusalsOf({ objects }: FuseReport): string[] {
+  return objects.flatMap(({ output, programs }) =>
+    programs.flatMap(({ name, kernels }) =>
+      kernels
+        .filter(({ after }) => !after.loaded)
+        .map(({ kernel }) => `${code(path.posix.basename(output))}: ${code(name)} does not load on ${code(kernel)}`),
+    ),
+  );
+}
+
+function notesOf(fusion: Fusion): string[] {
+  if (fusion.kind === 'seccomp') return fusion.warnings.map(prose);
+  return [
+    ...fusion.kept_calls.map(
+      ({ caller, slot, reason }) => `${code(caller)} still tail-calls ${code(slot)}: ${prose(reason)}`,
+    ),
+    ...fusion.notes.map(prose),
+  ];
+}
