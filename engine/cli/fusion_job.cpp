@@ -189,7 +189,7 @@ void FusionJob::at_origin(const std::function<void()>& work) const {
   if (origin.empty()) {
     work();
   } else {
-    parse_flag(origin, work);
+    parse_flag(origin, std::cref(work));
   }
 }
 
