@@ -111,7 +111,7 @@ bool Gate::land(const BlockMove& move) { return !take({.name = "move-blocks", .m
 
 std::optional<Failure> Gate::all_or_nothing(const std::function<std::optional<Failure>()>& work) {
   Focus focus = focus_;
-  std::optional<Failure> failure = progress_.all_or_nothing(work);
+  std::optional<Failure> failure = progress_.all_or_nothing(std::cref(work));
   if (failure) focus_ = std::move(focus);
   return failure;
 }
