@@ -8,8 +8,8 @@ RUN scripts/install-packages.sh build image-build
 COPY CMakeLists.txt CMakePresets.json ./
 COPY engine engine
 RUN --mount=type=cache,id=bpftrim-ccache,target=/ccache \
-    export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M \
- && cmake --preset release -DBPFTRIM_TESTS=OFF \
+    export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M CCACHE_SLOPPINESS=pch_defines,time_macros \
+ && cmake --preset release -DBPFTRIM_TESTS=OFF -DBPFTRIM_ONE_OFF_BUILD=ON \
  && cmake --build build --target bpftrim --parallel "$(nproc)" -- -k 0 \
  && install -D --strip build/bpftrim /out/bpftrim
 COPY docker/probe.s ./

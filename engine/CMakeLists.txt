@@ -1,3 +1,7 @@
+# The Action's first run waits for the image's build. Precompiled headers suit it, as they do not suit clang-tidy.
+option(BPFTRIM_ONE_OFF_BUILD "Build quickly from nothing, with full optimization only where the time is spent" OFF)
+set(hot_layers support isa model analysis prove search equivalence seccomp)
+
 # One folder and one library per layer. A layer links only layers that are listed before it.
 function(bpftrim_layer name)
   cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
@@ -6,6 +10,15 @@ function(bpftrim_layer name)
   target_include_directories(bpftrim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/engine)
   list(TRANSFORM LAYER_USES PREPEND bpftrim_)
   target_link_libraries(bpftrim_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
+  if(BPFTRIM_ONE_OFF_BUILD AND name STREQUAL support)
+    target_precompile_headers(bpftrim_support PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory>
+                              <mutex> <optional> <ranges> <set> <span> <unordered_map> <variant> <fmt/format.h>)
+  elseif(BPFTRIM_ONE_OFF_BUILD)
+    target_precompile_headers(bpftrim_${name} REUSE_FROM bpftrim_support)
+  endif()
+  if(BPFTRIM_ONE_OFF_BUILD AND NOT name IN_LIST hot_layers)
+    target_compile_options(bpftrim_${name} PRIVATE -Og)
+  endif()
 endfunction()
 
 foreach(layer support isa object model analysis prove seccomp kernel fuse config traffic search rewrites pipeline equivalence check cli)
