@@ -5,6 +5,8 @@
 #include <linux/if_link.h>
 #include <xdp/libxdp.h>
 
+#include <cerrno>
+
 #include "check.h"
 
 namespace bpftrim {
@@ -66,14 +68,18 @@ void AttachedChain::attach_tc(const std::vector<bpf_object*>& objects, bool is_e
   bpf_tc_hook hook{.sz = sizeof(bpf_tc_hook),
                    .ifindex = kLoopback,
                    .attach_point = static_cast<bpf_tc_attach_point>(BPF_TC_INGRESS | BPF_TC_EGRESS)};
-  checked(bpf_tc_hook_create(&hook), "add the clsact qdisc");
-  undo_.emplace_back([hook]() mutable { bpf_tc_hook_destroy(&hook); });
+  // The qdisc stays, empty, since the kernel does not always let it be deleted at once.
+  if (const int status = bpf_tc_hook_create(&hook); status != -EEXIST) checked(status, "add the clsact qdisc");
   hook.attach_point = is_egress ? BPF_TC_EGRESS : BPF_TC_INGRESS;
   std::uint32_t priority = 0;
   for (bpf_object* object : objects) {
-    bpf_tc_opts filter{
-        .sz = sizeof(bpf_tc_opts), .prog_fd = bpf_program__fd(loaded_program(object)), .priority = ++priority};
+    bpf_tc_opts filter{.sz = sizeof(bpf_tc_opts),
+                       .prog_fd = bpf_program__fd(loaded_program(object)),
+                       .handle = 1,
+                       .priority = ++priority};
     checked(bpf_tc_attach(&hook, &filter), "add a filter");
+    const bpf_tc_opts added{.sz = sizeof(bpf_tc_opts), .handle = filter.handle, .priority = filter.priority};
+    undo_.emplace_back([hook, added] { bpf_tc_detach(&hook, &added); });
   }
 }
 
