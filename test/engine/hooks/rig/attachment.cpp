@@ -5,7 +5,7 @@
 #include <linux/if_link.h>
 #include <xdp/libxdp.h>
 
-#include <cerrno>
+#include <cstring>
 
 #include "check.h"
 
@@ -21,6 +21,22 @@ bpf_program* loaded_program(bpf_object* object) {
   bpf_program* program = checked(bpf_object__next_program(object, nullptr), "find a program");
   if (bpf_object__next_program(object, program) != nullptr) throw EnvironmentError("an object has several programs");
   return program;
+}
+
+/// libbpf refuses options whose padding is not zero, which neither an initializer nor a copy ensures.
+template <class Options>
+void clear_options(Options& options) {
+  std::memset(&options, 0, sizeof options);
+  options.sz = sizeof options;
+}
+
+template <class Use>
+int with_hook(int directions, Use use) {
+  bpf_tc_hook hook;
+  clear_options(hook);
+  hook.ifindex = kLoopback;
+  hook.attach_point = static_cast<bpf_tc_attach_point>(directions);
+  return use(&hook);
 }
 
 }  // namespace
@@ -65,21 +81,16 @@ void AttachedChain::attach_xdp(const std::vector<bpf_object*>& objects) {
 }
 
 void AttachedChain::attach_tc(const std::vector<bpf_object*>& objects, bool is_egress) {
-  bpf_tc_hook hook{.sz = sizeof(bpf_tc_hook),
-                   .ifindex = kLoopback,
-                   .attach_point = static_cast<bpf_tc_attach_point>(BPF_TC_INGRESS | BPF_TC_EGRESS)};
-  // The qdisc stays, empty, since the kernel does not always let it be deleted at once.
-  if (const int status = bpf_tc_hook_create(&hook); status != -EEXIST) checked(status, "add the clsact qdisc");
-  hook.attach_point = is_egress ? BPF_TC_EGRESS : BPF_TC_INGRESS;
+  checked(with_hook(BPF_TC_INGRESS | BPF_TC_EGRESS, bpf_tc_hook_create), "add the clsact qdisc");
+  undo_.emplace_back([] { with_hook(BPF_TC_INGRESS | BPF_TC_EGRESS, bpf_tc_hook_destroy); });
   std::uint32_t priority = 0;
   for (bpf_object* object : objects) {
-    bpf_tc_opts filter{.sz = sizeof(bpf_tc_opts),
-                       .prog_fd = bpf_program__fd(loaded_program(object)),
-                       .handle = 1,
-                       .priority = ++priority};
-    checked(bpf_tc_attach(&hook, &filter), "add a filter");
-    const bpf_tc_opts added{.sz = sizeof(bpf_tc_opts), .handle = filter.handle, .priority = filter.priority};
-    undo_.emplace_back([hook, added] { bpf_tc_detach(&hook, &added); });
+    bpf_tc_opts filter;
+    clear_options(filter);
+    filter.prog_fd = bpf_program__fd(loaded_program(object));
+    filter.priority = ++priority;
+    const auto attach = [&](bpf_tc_hook* hook) { return bpf_tc_attach(hook, &filter); };
+    checked(with_hook(is_egress ? BPF_TC_EGRESS : BPF_TC_INGRESS, attach), "add a filter");
   }
 }
 
