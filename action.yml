@@ -55,7 +55,9 @@ inputs:
     description: The folder for the optimized objects, the rewrite file and the report.
     default: bpftrim-out
   key:
-    description: Names this step's comment, branch and artifact. Empty derives it from the workflow, job, matrix and output-dir.
+    description: >-
+      Names this step's comment, branch and artifact. Empty derives it from the workflow, job, matrix, objects, kernels,
+      config and output-dir.
   shard:
     description: I/N searches only the I-th of N shares and uploads its rewrite file. It neither gates nor comments.
   reuse:

@@ -1,5 +1,5 @@
 // What a proposed change is compared with: the figures that its base commit's own run saved, else `base-objects`, else
-// a build of the base.
+// a build of the base. A merge queue then makes do with the figures of an earlier commit.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -7,7 +7,7 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { Cancelled, messageOf } from './errors';
-import { restore, save } from './github/storage';
+import { hasCache, restore, save } from './github/storage';
 import { isBranchEvent, isProposal, type Proposal } from './job';
 import { orWarn } from './log';
 import { copyBelow, findBaseObjects, findObjects } from './objects';
@@ -15,6 +15,8 @@ import { exitError, runLogged } from './process';
 import type { Baseline } from './review';
 import type { Step } from './step';
 import { digestOf, printable } from './text';
+
+const MAX_ANCESTORS = 20;
 
 export interface FoundBaseline extends Baseline {
   /** For the engine's `--base`. */
@@ -45,13 +47,11 @@ export async function saveBaseline(step: Step, checkFile: string): Promise<void>
 /** An event that proposes no change has a baseline only where `base-objects` gives one. */
 export async function findBaseline(step: Step): Promise<FoundBaseline | undefined> {
   const { inputs, job } = step;
-  const { folder, report, objects } = layout(step);
+  const { objects } = layout(step);
   const event = isProposal(job.event) ? job.event : undefined;
   const commit = event && (await baseCommit(step, event));
-  const prefix = commit && keyPrefix(step, commit);
-  if (prefix && (await restore(folder, prefix + job.key, prefix)) && fs.existsSync(report)) {
-    return { source: 'saved', commit, path: report, objects: fs.existsSync(objects) ? objects : undefined };
-  }
+  const saved = commit && (await savedAt(step, commit));
+  if (saved) return saved;
 
   const gather = (source: Baseline['source'], files: string[]): FoundBaseline => {
     for (const file of files) copyBelow(objects, file);
@@ -65,7 +65,10 @@ export async function findBaseline(step: Step): Promise<FoundBaseline | undefine
     return isBranchEvent(job.event) ? orWarn('There is no baseline', find) : find();
   }
   if (!event || !commit) return undefined;
-  if (!inputs.baseCommand) return { source: 'none', commit };
+  if (!inputs.baseCommand) {
+    const earlier = event.name === 'merge_group' ? await savedBefore(step, commit) : undefined;
+    return earlier ?? { source: 'none', commit };
+  }
   try {
     return gather('built', await buildBase(step, event, commit));
   } catch (error) {
@@ -74,6 +77,29 @@ export async function findBaseline(step: Step): Promise<FoundBaseline | undefine
     core.warning(printable(`There is no baseline: ${messageOf(error)}`));
     return { source: 'none', commit, problem: messageOf(error) };
   }
+}
+
+async function savedAt(step: Step, commit: string): Promise<FoundBaseline | undefined> {
+  const { folder, report, objects } = layout(step);
+  const prefix = keyPrefix(step, commit);
+  if (!(await restore(folder, prefix + step.job.key, prefix)) || !fs.existsSync(report)) return undefined;
+  return { source: 'saved', commit, path: report, objects: fs.existsSync(objects) ? objects : undefined };
+}
+
+/** The figures of the nearest first parent that has any. The entries ahead in a merge queue have had no push yet. */
+async function savedBefore(step: Step, base: string): Promise<FoundBaseline | undefined> {
+  const { api } = step;
+  if (!api || !hasCache()) return undefined;
+  const history = await orWarn('The commits before the base cannot be listed', () =>
+    api.rest.repos.listCommits({ ...api.repo, sha: base, per_page: 100 }),
+  );
+  const firstParents = new Map(history?.data.map(({ sha, parents }) => [sha, parents[0]?.sha]));
+  let commit = firstParents.get(base);
+  for (let tried = 0; commit && tried < MAX_ANCESTORS; tried++, commit = firstParents.get(commit)) {
+    const saved = await savedAt(step, commit);
+    if (saved) return { ...saved, inPlaceOf: base };
+  }
+  return undefined;
 }
 
 /** The event's own `base.sha` can lag behind the commit that the test merge really starts from. */

@@ -24,7 +24,8 @@ export async function check(step: Step, base: string | undefined): Promise<Check
   await step.engine(args, (exitCode) => (exitCode === 1 || exitCode === 3) && fs.existsSync(file));
 
   const report = await readReport('check', file);
-  const lostKernel = report.findings.find(({ kind }) => kind === 'no-kernel');
+  // With an origin, this kind is about a rule of the configuration that needs a kernel which the run leaves out.
+  const lostKernel = report.findings.find((each) => each.kind === 'no-kernel' && isBlocking(each) && !each.origin);
   if (lostKernel) throw new Error(`The engine could not finish on this machine: ${lostKernel.message}`);
   return { ...report, findings: report.findings.map((finding) => weighed(finding, report, step)) };
 }

@@ -68,7 +68,9 @@ export function describeJob(event: Event, inputs: Inputs): Job {
       .toLowerCase()
       .slice(0, 60)
       .match(/[a-z0-9]+/g) ?? [];
-  const identity = inputs.key ? digestOf(inputs.key) : digestOf(workflow, job, matrix, inputs.outputDir);
+  // Two calls of a reusable workflow have the same workflow and job, so only their inputs tell them apart.
+  const { key, outputDir, patterns, kernels, config } = inputs;
+  const identity = key ? digestOf(key) : digestOf(workflow, job, matrix, outputDir, patterns, kernels, config);
   return { event, sha, key: [...words, identity.slice(0, 6)].join('-'), label, matrix };
 }
 

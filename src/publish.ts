@@ -12,10 +12,11 @@ import { type Comment, COMMENT_BYTES, putComment } from './github/comment';
 import { upload } from './github/storage';
 import { type Event, runUrl } from './job';
 import { orWarn } from './log';
+import { succeeds } from './process';
 import { type FuseReport, programsOf, type Report, totalSlots } from './report';
-import { type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from './review';
+import { type Failure, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE, REVIEW_HEADER } from './review';
 import type { Step } from './step';
-import { reportSummary } from './summary';
+import { failureSummary, reportSummary } from './summary';
 import { fusionSection } from './summary/fusion';
 import { blocks } from './summary/markdown';
 import { reviewPage } from './summary/review';
@@ -93,15 +94,30 @@ export async function postReview(step: Step, event: PullRequestEvent, review: Re
     } else {
       core.warning(printable(`The comment was not written: ${messageOf(error)}`));
     }
-    const file = path.join(step.scratch, REVIEW_FILE);
-    fs.writeFileSync(file, JSON.stringify(review));
-    await upload(REVIEW_ARTIFACT_PREFIX + review.key, step.scratch, [file]);
+    await leaveForRelay(step.scratch, event, review);
     return '';
   }
 }
 
+/** The comment of an earlier run must not go on saying that all is well. */
+export async function postFailure(
+  { api, job: { key }, scratch }: Pick<Step, 'api' | 'job' | 'scratch'>,
+  event: PullRequestEvent,
+  error: string,
+): Promise<void> {
+  if (!api || (await succeeds(commentOnHead(api, event, { key, markdown: failureSummary(error), mayCreate: false }))))
+    return;
+  await succeeds(leaveForRelay(scratch, event, { ...REVIEW_HEADER, key, error }));
+}
+
+async function leaveForRelay(scratch: string, event: PullRequestEvent, content: Review | Failure): Promise<void> {
+  const file = path.join(scratch, REVIEW_FILE);
+  fs.writeFileSync(file, JSON.stringify({ ...content, pullRequest: event.pull_request.number }));
+  await upload(REVIEW_ARTIFACT_PREFIX + content.key, scratch, [file]);
+}
+
 /** Runs can end out of order, and that of an earlier commit must not have the last word. */
-export async function commentOnHead(
+async function commentOnHead(
   api: Api,
   { pull_request: { number, head } }: PullRequestEvent,
   comment: Omit<Comment, 'pullRequest'>,

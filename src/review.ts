@@ -15,14 +15,25 @@ export const REVIEW_ARTIFACT_PREFIX = 'bpftrim-review-';
 const baseline = v.object({
   source: v.picklist(['saved', 'objects', 'built', 'none']),
   commit: v.optional(commitId),
+  /** The real base, where `commit` is only an ancestor of it. */
+  inPlaceOf: v.optional(commitId),
   /** Why a build of the base gave none. */
   problem: v.optional(v.string()),
 });
 
-const review = v.object({
+const header = {
   format: v.literal(REVIEW_HEADER.format),
   version: v.literal(REVIEW_HEADER.version),
   key: jobKey,
+  /** The one that the run says it was for. */
+  pullRequest: v.optional(v.number()),
+};
+
+/** What a run leaves in place of a review when an error ends it. */
+const failure = v.object({ ...header, error: v.string() });
+
+const review = v.object({
+  ...header,
   label: v.string(),
   /** Whether a finding can fail the step. */
   isEnforced: v.boolean(),
@@ -39,7 +50,8 @@ const review = v.object({
 
 export type Baseline = v.InferOutput<typeof baseline>;
 export type Review = v.InferOutput<typeof review>;
+export type Failure = v.InferOutput<typeof failure>;
 
-export function parseReview(text: string): Review {
-  return parseDocument(review, REVIEW_HEADER.version, text);
+export function parseReview(text: string): Review | Failure {
+  return parseDocument(v.union([review, failure]), REVIEW_HEADER.version, text);
 }

@@ -20,7 +20,7 @@ import { findObjects, findRewriteFiles, refuseLfsPointers } from './objects';
 import { offerResult } from './offer';
 import { prepareOutputFolder } from './output-folder';
 import { succeeds } from './process';
-import { commentOnHead, postReview, setOutputs, summaryOf, uploadResults, writeSummary } from './publish';
+import { postFailure, postReview, setOutputs, summaryOf, uploadResults, writeSummary } from './publish';
 import { type Review, REVIEW_HEADER } from './review';
 import { readAssemblyDiffs } from './rewrite-file';
 import { search } from './search';
@@ -55,10 +55,8 @@ async function examine(event: Event, inputs: Inputs, api: Api | undefined): Prom
     const step = { ...(await prepare(inputs, job, scratch, reuse)), api };
     await (inputs.shard ? searchShard(step, reuse) : judgeAndOptimize(step, reuse));
   } catch (error) {
-    // The comment of an earlier run must not go on saying that all is well.
-    if (api && event.name === 'pull_request' && inputs.comment !== 'false' && !(error instanceof Cancelled)) {
-      const comment = { key: job.key, markdown: failureSummary(messageOf(error)), mayCreate: false };
-      if (!inputs.shard) await succeeds(commentOnHead(api, event, comment));
+    if (event.name === 'pull_request' && inputs.comment !== 'false' && !inputs.shard && !(error instanceof Cancelled)) {
+      await postFailure({ api, job, scratch }, event, messageOf(error));
     }
     throw error;
   } finally {
@@ -82,7 +80,6 @@ async function prepare(inputs: Inputs, job: Job, scratch: string, reuse: string[
       ...inputs.maps.map(({ file }) => file),
     ],
     writable: [scratch, folder.path],
-    hidden: [path.resolve('.git'), path.resolve(checkout?.root ?? '.', '.git')],
     cover: fs.mkdtempSync(path.join(scratch, 'empty-')),
   });
   return { inputs, job, objects, folder, scratch, engine, checkout };
@@ -112,7 +109,12 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   const review: Review = {
     ...REVIEW_HEADER,
     ...{ key: job.key, label: job.label, isEnforced: inputs.gate !== 'false', isWorthPosting: true },
-    baseline: baseline && { source: baseline.source, commit: baseline.commit, problem: baseline.problem },
+    baseline: baseline && {
+      source: baseline.source,
+      commit: baseline.commit,
+      inPlaceOf: baseline.inPlaceOf,
+      problem: baseline.problem,
+    },
     check: checked,
     optimize: result?.report,
     fusions: result?.fusions,

@@ -17,9 +17,7 @@ export interface Mounts {
   /** The files that the engine reads. The working directory is visible anyway. */
   readable: string[];
   writable: string[];
-  /** Folders that must look empty: actions/checkout leaves the token in .git. */
-  hidden: string[];
-  /** An empty folder to hide them with. */
+  /** An empty folder to hide each .git with, since actions/checkout leaves the token there. */
   cover: string;
 }
 
@@ -57,7 +55,7 @@ function kvmOptions(isRootless: boolean): string[] {
   }
 }
 
-function mountOptions({ readable, writable, hidden, cover }: Mounts): string[] {
+function mountOptions({ readable, writable, cover }: Mounts): string[] {
   const workspace = process.cwd();
   const isVisible = (file: string): boolean => [workspace, ...writable].some((folder) => isWithin(folder, file));
   const byTarget = new Map([[workspace, bind(workspace, workspace, true)]]);
@@ -68,10 +66,23 @@ function mountOptions({ readable, writable, hidden, cover }: Mounts): string[] {
     if (!isVisible(target)) byTarget.set(target, bind(real, target, true));
   }
   for (const folder of writable) byTarget.set(folder, bind(folder, folder, false));
-  for (const folder of hidden.filter((each) => isFolder(each) && isVisible(each))) {
-    byTarget.set(folder, bind(cover, folder, true));
-  }
+  for (const folder of [workspace, ...writable].flatMap(gitFolders)) byTarget.set(folder, bind(cover, folder, true));
   return [...byTarget.values()];
+}
+
+/** It follows no link, since what one leads to is either found anyway or not mounted. */
+function gitFolders(folder: string): string[] {
+  let entries: fs.Dirent[];
+  try {
+    entries = fs.readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // The engine runs as the same user, and cannot list it either.
+    return [];
+  }
+  return entries.flatMap((entry) => {
+    if (entry.name === '.git') return [path.join(folder, entry.name)].filter(isFolder);
+    return entry.isDirectory() && entry.name !== 'node_modules' ? gitFolders(path.join(folder, entry.name)) : [];
+  });
 }
 
 function bind(source: string, target: string, isReadOnly: boolean): string {

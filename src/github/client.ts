@@ -6,6 +6,7 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import * as v from 'valibot';
 
+export const ACTIONS_BOT = 'github-actions[bot]';
 const RETRIES = 2;
 /** A spent hourly quota is not worth a runner's wait. */
 const MAX_WAIT_SECONDS = 90;
@@ -61,5 +62,15 @@ export async function lookingFirst<Result>(attempt: (isRepeat: boolean) => Promi
         throw error;
       await sleep(1000 * 2 ** repeats);
     }
+  }
+}
+
+/** The login behind an app's or a person's token. REST tells only the latter. */
+export async function tokenOwner(api: Api): Promise<string> {
+  try {
+    return (await api.graphql<{ viewer: { login: string } }>('query { viewer { login } }')).viewer.login;
+  } catch (error) {
+    if (statusOf(error) >= 500) throw error;
+    return ACTIONS_BOT;
   }
 }

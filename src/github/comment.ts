@@ -1,10 +1,9 @@
 // One comment for each key, updated in place.
 
-import { type Api, lookingFirst, ONCE, statusOf } from './client';
+import { ACTIONS_BOT, type Api, lookingFirst, ONCE, tokenOwner } from './client';
 
 /** GitHub takes 65,536 characters. The rest is for the marker. */
 export const COMMENT_BYTES = 65_000;
-const ACTIONS_BOT = 'github-actions[bot]';
 
 export interface Comment {
   pullRequest: number;
@@ -55,14 +54,4 @@ async function ownComments(api: Api, pullRequest: number, marker: string): Promi
     if (own.length > 0) return own;
   }
   return [];
-}
-
-/** The login behind an app's or a person's token. REST tells only the latter. */
-async function tokenOwner(api: Api): Promise<string> {
-  try {
-    return (await api.graphql<{ viewer: { login: string } }>('query { viewer { login } }')).viewer.login;
-  } catch (error) {
-    if (statusOf(error) >= 500) throw error;
-    return ACTIONS_BOT;
-  }
 }

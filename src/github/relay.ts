@@ -1,12 +1,14 @@
 // The comment for a run whose token could not write it, such as a fork's. That run's author controls its artifacts, so
-// they are read in memory, within bounds, and only as data. GitHub, not the artifact, says which pull request is meant.
+// they are read in memory, within bounds, and only as data. GitHub says which pull requests can be meant, and the
+// artifact only chooses among those.
 
 import * as core from '@actions/core';
 import { strFromU8, unzipSync } from 'fflate';
 
 import { type Event, runUrl } from '../job';
 import { orWarn } from '../log';
-import { parseReview, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from '../review';
+import { type Failure, parseReview, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from '../review';
+import { failureSummary } from '../summary';
 import { reviewPage } from '../summary/review';
 import type { Api } from './client';
 import { COMMENT_BYTES, putComment } from './comment';
@@ -30,9 +32,12 @@ export async function relayComments(api: Api, run: Run): Promise<string> {
     const review = await orWarn(`The artifact ${artifact.name} cannot be used`, () => download(api, artifact));
     if (!review) continue;
     const origin = { commit: run.head_sha, runUrl: runUrl(String(run.id)), isRelayed: true };
-    const comment = { key: review.key, markdown: reviewPage(review, origin, COMMENT_BYTES) };
-    for (const pullRequest of pullRequests) {
-      address = await putComment(api, { ...comment, pullRequest, mayCreate: review.isWorthPosting });
+    const comment =
+      'error' in review
+        ? { markdown: failureSummary(review.error), mayCreate: false }
+        : { markdown: reviewPage(review, origin, COMMENT_BYTES), mayCreate: review.isWorthPosting };
+    for (const pullRequest of pullRequests.filter((number) => number === (review.pullRequest ?? number))) {
+      address = await putComment(api, { ...comment, key: review.key, pullRequest });
     }
   }
   return address;
@@ -66,7 +71,7 @@ async function pullRequestsOf(api: Api, { head_repository: source, head_branch, 
     .map(({ number }) => number);
 }
 
-async function download(api: Api, artifact: Artifact): Promise<Review> {
+async function download(api: Api, artifact: Artifact): Promise<Review | Failure> {
   if (artifact.size_in_bytes > MAX_REVIEW_BYTES) throw new Error('it is too large');
   const request = { ...api.repo, artifact_id: artifact.id, archive_format: 'zip' };
   const zip = new Uint8Array((await api.rest.actions.downloadArtifact(request)).data as ArrayBuffer);

@@ -1,9 +1,9 @@
 // The rolling branch: one commit of the bot's on top of the default branch.
 //
 // The commit names its own tree in a trailer. A person who adds a commit leaves a tip without the trailer, and one who
-// amends or rebases changes the tree or the committer. That holds whichever account the token belongs to.
+// amends or rebases changes the tree or the committer. That is GitHub for a bot's token, and the author for a personal one.
 
-import { type Api, lookingFirst, ONCE, statusOf } from '../github/client';
+import { type Api, lookingFirst, ONCE, statusOf, tokenOwner } from '../github/client';
 import type { OfferedFile } from './contents';
 
 const TRAILER = /^Bpftrim-Offer: 1 (\w+) (\w+)$/m;
@@ -38,15 +38,12 @@ export class Branch {
     if (!sha) return undefined;
     const { data } = await this.api.rest.git.getCommit({ ...this.api.repo, commit_sha: sha });
     const [, tree, digest] = TRAILER.exec(data.message) ?? [];
-    const isUntouched = tree === data.tree.sha && [GITHUB_COMMITTER, data.author.email].includes(data.committer.email);
+    const { author, committer } = data;
+    const isUntouched =
+      tree === data.tree.sha &&
+      (committer.email === GITHUB_COMMITTER ||
+        (committer.email === author.email && !(await tokenOwner(this.api)).endsWith('[bot]')));
     return { sha, parent: data.parents[0]?.sha, offered: isUntouched ? digest : undefined };
-  }
-
-  /** Whether the tip was made from a descendant of `commit`. After a force push the two may have no common history. */
-  async startsAfter({ parent }: Tip, commit: string): Promise<boolean> {
-    if (!parent || parent === commit) return false;
-    const range = { ...this.api.repo, basehead: `${parent}...${commit}`, per_page: 1 };
-    return (await ifFound(this.api.rest.repos.compareCommitsWithBasehead(range)))?.data.status === 'behind';
   }
 
   /** GitHub signs a bot's commit only if the request names neither an author nor a committer. */
@@ -82,6 +79,13 @@ export class Branch {
   private async head(): Promise<string | undefined> {
     return (await ifFound(this.api.rest.git.getRef({ ...this.api.repo, ref: `heads/${this.name}` })))?.data.object.sha;
   }
+}
+
+/** Whether `later` descends from `commit`. After a force push the two may have no common history. */
+export async function comesAfter(api: Api, later: string | null | undefined, commit: string): Promise<boolean> {
+  if (!later || later === commit) return false;
+  const range = { ...api.repo, basehead: `${later}...${commit}`, per_page: 1 };
+  return (await ifFound(api.rest.repos.compareCommitsWithBasehead(range)))?.data.status === 'behind';
 }
 
 async function ifFound<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {

@@ -5,6 +5,7 @@ import * as core from '@actions/core';
 import { type Api, isForbidden, lookingFirst, ONCE } from '../github/client';
 import { COMMENT_BYTES } from '../github/comment';
 import { messageOf } from '../errors';
+import { DEFAULTS } from '../inputs';
 import { type BranchEvent, repositoryUrl, runUrl } from '../job';
 import { orWarn } from '../log';
 import type { Search } from '../search';
@@ -12,7 +13,7 @@ import type { Step } from '../step';
 import { blocks, code, folded } from '../summary/markdown';
 import { offerMessage, offerPage, offerTitle } from '../summary/offer';
 import { counted, digestOf, grouped } from '../text';
-import { Branch, type Tip } from './branch';
+import { Branch, comesAfter, type Tip } from './branch';
 import { blobId, type Offer, prepareOffer } from './contents';
 import { uploadToLfs } from './lfs';
 
@@ -33,6 +34,13 @@ export async function offerResult(step: Step, event: BranchEvent, search: Search
   const { api, checkout, inputs, job } = step;
   const isDefaultBranch = process.env.GITHUB_REF === `refs/heads/${event.repository.default_branch}`;
   if (!api || !isDefaultBranch || inputs.deliver === 'artifact' || search.report.interrupted) return undefined;
+  if (mayShareFiles(step)) {
+    const text =
+      'No pull request: the cells of a matrix would replace one rewrite file in turn. Name a value of the matrix in ' +
+      '"output-dir", or give "key" to the one cell that is to offer. "deliver: artifact" asks for none.';
+    core.notice(text);
+    return { markdown: text };
+  }
   return orWarn('The pull request was not brought up to date', async () => {
     if (checkout?.head !== job.sha) throw new Error('the workspace is no git checkout of the pushed commit');
     try {
@@ -44,6 +52,13 @@ export async function offerResult(step: Step, event: BranchEvent, search: Search
       return { markdown: text };
     }
   });
+}
+
+/** A cell cannot see the inputs of the others. It takes a folder that is named after it, or a key, to be its own. */
+function mayShareFiles({ inputs: { key, outputDir }, job: { matrix } }: Step): boolean {
+  const hasOwnFolder =
+    outputDir !== DEFAULTS['output-dir'] && matrix.some((value) => value && outputDir.includes(value));
+  return matrix.length > 0 && !hasOwnFolder && !key;
 }
 
 class Delivery {
@@ -60,10 +75,10 @@ class Delivery {
 
   async run(): Promise<Outcome> {
     const { files, gain, minGain, changesFusions } = this.offer;
-    const latest = await this.latestPullRequest();
+    const { latest, lastMerged } = await this.pullRequests();
     const open = latest?.state === 'open' ? latest : undefined;
     const tip = await this.branch.tip();
-    const reason = await this.reasonToWait(latest, tip);
+    const reason = (await this.reasonFromMerge(lastMerged)) || (await this.reasonToWait(latest, tip));
     if (reason) return { markdown: reason, url: open?.html_url };
 
     if ((gain >= minGain || changesFusions) && files.length > 0) {
@@ -79,12 +94,20 @@ class Delivery {
     return { markdown: `${open ? `Closed ${link(open)}` : 'No pull request'}: ${shortfall}.` };
   }
 
+  /** A run can end, or be repeated, after its result was merged. Its own commit does not show that. */
+  private async reasonFromMerge(merged: PullRequest | undefined): Promise<string> {
+    const { sha } = this.step.job;
+    if (!merged) return '';
+    if (merged.merge_commit_sha === sha && this.event.name === 'push') {
+      return `No pull request: this push merges ${link(merged)}.`;
+    }
+    const isOutdated = await comesAfter(this.api, merged.merge_commit_sha, sha);
+    return isOutdated ? `No pull request: ${link(merged)} was merged after this commit.` : '';
+  }
+
   private async reasonToWait(latest: PullRequest | undefined, tip: Tip | undefined): Promise<string> {
     const { sha } = this.step.job;
     const merged = latest?.merged_at ? latest : undefined;
-    if (merged?.merge_commit_sha === sha && this.event.name === 'push') {
-      return `No pull request: this push merges ${link(merged)}.`;
-    }
     if (tip && !tip.offered && merged?.head.sha !== tip.sha) {
       const text = "has a person's commit, so bpftrim leaves it alone. Merge or delete it to get updates again.";
       core.notice(`The branch ${this.branch.name} ${text}`);
@@ -95,7 +118,7 @@ class Delivery {
         ? `Up to date: ${link(latest)}.`
         : `No pull request: ${link(latest)} was declined.`;
     }
-    const isOvertaken = tip?.offered && (await this.branch.startsAfter(tip, sha));
+    const isOvertaken = tip?.offered && (await comesAfter(this.api, tip.parent, sha));
     return isOvertaken ? 'The pull request is left to the run of a later commit.' : '';
   }
 
@@ -106,11 +129,14 @@ class Delivery {
     return madeFrom === fingerprint && Number(slots) - report.totals.slots_after < minGain;
   }
 
-  /** The open one, else the newest. */
-  private async latestPullRequest(): Promise<PullRequest | undefined> {
+  /** Of the branch. `latest` is the open one, else the newest. */
+  private async pullRequests(): Promise<{ latest?: PullRequest; lastMerged?: PullRequest }> {
     const head = `${this.api.repo.owner}:${this.branch.name}`;
     const { data } = await this.api.rest.pulls.list({ ...this.api.repo, head, state: 'all', per_page: 100 });
-    return data.find(({ state }) => state === 'open') ?? data[0];
+    return {
+      latest: data.find(({ state }) => state === 'open') ?? data[0],
+      lastMerged: data.find(({ merged_at }) => merged_at),
+    };
   }
 
   private async push(tip: Tip | undefined): Promise<void> {
@@ -144,7 +170,7 @@ class Delivery {
     };
     try {
       const pullRequest = await lookingFirst(async () => {
-        const latest = await this.latestPullRequest();
+        const { latest } = await this.pullRequests();
         if (latest?.state !== 'open')
           return (await rest.pulls.create({ ...repo, head, base, ...content, ...ONCE })).data;
         if (latest.body !== content.body) await rest.pulls.update({ ...repo, pull_number: latest.number, ...content });

@@ -63,6 +63,14 @@ export function fenced(language: string, lines: string[], maxBytes: number): str
   return fitted([`\`\`\`${language}`], safe, maxBytes, ['```']);
 }
 
+/**
+ * Commands to paste, each whole or not at all: a cut, or a changed backquote, could undo their quoting. Each starts with
+ * a program's name, so none can end the block.
+ */
+export function shellBlock(commands: string[], maxBytes: number): string {
+  return fitted(['```sh'], commands.map(printable), maxBytes, ['```']);
+}
+
 /** Makes one part of a page, in at most so many bytes. */
 export type Section = (maxBytes: number) => string;
 

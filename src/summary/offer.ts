@@ -7,7 +7,7 @@ import type { OfferedFusion } from '../offer/fusions';
 import { isChanged, programsOf, totalSlots } from '../report';
 import { counted, grouped, percentage, sha256 } from '../text';
 import { fusionSection } from './fusion';
-import { blocks, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
+import { blocks, code, type Column, folded, list, page, prose, shellBlock, table } from './markdown';
 import { gainsTable, optimizeVerdict } from './optimize';
 import { assemblySection, footer, kernelNote, LOAD_FIGURES, runLink } from './parts';
 
@@ -86,7 +86,7 @@ function usage(offer: Offer, maxBytes: number): string {
     ]
       .filter(Boolean)
       .join(' '),
-    fenced('sh', commands, maxBytes - 700),
+    shellBlock(commands, maxBytes - 700),
   );
 }
 
@@ -110,7 +110,7 @@ function verification(offer: Offer, origin: OfferOrigin, maxBytes: number): stri
   return blocks(
     '### Check it yourself',
     `Build the objects at ${origin.commit}, and then prove each step again:`,
-    fenced('sh', [fetch, ...commands], maxBytes - 200),
+    shellBlock([fetch, ...commands], maxBytes - 200),
   );
 }
 

@@ -36,7 +36,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
       [() => `### ${reviewVerdict(review)}`],
       [(room) => list(failures.slice(0, OPEN_FINDINGS).map(findingItem), room), 3],
       [() => `${totals(review)} ${savings(review)}`.trim()],
-      [() => missingBaseline(review.baseline)],
+      [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
       [(room) => fusionSection(review.fusions, room), 3],
       [(room) => folded(laterTitle, list(later.map(findingItem), room)), 2],
@@ -97,7 +97,15 @@ function savings({ optimize }: Review): string {
   return `Optimizing would save **${counted(before - after, 'slot')} (${percentage(before - after, before)})** in all.`;
 }
 
-function missingBaseline(baseline: Baseline | undefined): string {
+function baselineNote(baseline: Baseline | undefined): string {
+  if (baseline?.inPlaceOf && baseline.commit) {
+    const [base, used] = [baseline.inPlaceOf.slice(0, 7), baseline.commit.slice(0, 7)];
+    return alert(
+      'NOTE',
+      `No run has saved figures for the base, ${base}, so the baseline is its ancestor ${used}. ` +
+        'What changed between the two counts towards this entry. `base-command` avoids that.',
+    );
+  }
   if (baseline?.source !== 'none') return '';
   const cause = baseline.problem
     ? `${prose(baseline.problem)}.`

@@ -86,3 +86,13 @@ test('having none is said plainly, and fails only a strict gate', async () => {
   expect(result.summary).toContain(`No run has saved figures for ${project.main.slice(0, 7)}`);
   expect((await project.onPullRequest(pull, { 'max-instructions': '+1', gate: 'strict' })).exitCode).toBe(1);
 });
+
+test('behind other entries of a merge queue, is the nearest ancestor that has figures', async () => {
+  await project.onPush();
+  const nearest = project.origin.commit('main', { README: 'pushed' }).slice(0, 7);
+  await project.onPush();
+  for (const entry of ['first', 'second']) project.origin.commit('main', { README: entry });
+  const result = await project.onMergeGroup(project.propose());
+  expectGrowth(result, nearest);
+  expect(result.summary).toContain(`${project.main.slice(0, 7)}, so the baseline is its ancestor ${nearest}.`);
+});

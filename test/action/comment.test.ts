@@ -62,6 +62,17 @@ test('is one for each job and each cell of a matrix', async () => {
   expect(bodies().map((body) => /Job `(.*?)`/.exec(body)?.[1])).toEqual(['bpf', 'other', 'bpf, gcc', 'bpf, clang']);
 });
 
+test('is one for each call of a reusable workflow with other inputs', async () => {
+  const calls: Record<string, string>[] = [
+    {},
+    { objects: 'build/filter.bpf.o' },
+    { config: 'none' },
+    { gate: 'false' },
+  ];
+  for (const inputs of calls) await project.onPullRequest(pull, inputs);
+  expect(bodies()).toHaveLength(3);
+});
+
 test.each([ACTIONS_BOT, 'an-app[bot]'])("of %s is found on the fourth page, behind others' copies", async (login) => {
   github.login = login;
   await project.onPullRequest(pull);
@@ -117,7 +128,7 @@ test('is left to the run of a later commit', async () => {
 
 test('stops saying that all is well when the step fails', async () => {
   await project.onPullRequest(pull);
-  expect((await project.onPullRequest(pull, { objects: 'moved/*.o' })).exitCode).toBe(1);
+  expect((await project.onPullRequest(pull, {}, { build: () => undefined })).exitCode).toBe(1);
   expect(bodies()).toEqual([expect.stringContaining('bpftrim: failed')]);
 });
 

@@ -4,6 +4,7 @@ import path from 'node:path';
 
 import { beforeEach, describe, expect, test } from '@jest/globals';
 
+import { containerCommand } from '../../src/engine/container';
 import { ENGINE, writeFile } from './support/files';
 import { hasImage, IMAGE, podmanEnvironment } from './support/podman';
 import { BUILD_COMMAND } from './support/programs';
@@ -54,6 +55,20 @@ if (!isImageAtHand)
   },
   300_000,
 );
+
+test('every .git folder in what is mounted is hidden', () => {
+  const folders = ['.git', 'base/.git', '.bpftrim/.git', 'a/b/c/.git', '../out/.git'].map((each) => path.resolve(each));
+  for (const folder of folders) writeFile(`${folder}/config`);
+  writeFile('submodule/.git', 'gitdir: ../.git/modules/submodule');
+  fs.symlinkSync('.', 'loop');
+  const command = containerCommand('podman', IMAGE, {
+    readable: [],
+    writable: [path.resolve('../out')],
+    cover: '/empty',
+  });
+  const hidden = command.flatMap((word) => /source=\/empty,target=(.*),readonly$/.exec(word)?.[1] ?? []);
+  expect(hidden.sort()).toEqual(folders.sort());
+});
 
 describe('with a stand-in for docker', () => {
   const TOOLS = '../tools';

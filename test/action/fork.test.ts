@@ -45,6 +45,26 @@ test('nothing is posted for a commit that the pull request has left', async () =
   expect(github.comments).toEqual([]);
 });
 
+test("the artifact chooses among the branch's pull requests, and can name no other", async () => {
+  github.addPull({ branch: pull.branch, source: pull.source });
+  const other = github.addPull({ branch: 'main' });
+  await project.onWorkflowRun(pull);
+  expect(github.comments.splice(0).map(({ issue }) => issue)).toEqual([pull.number]);
+
+  editReview((json) => json.replace(/"pullRequest":\d+/, `"pullRequest":${other.number}`));
+  expect(await project.onWorkflowRun(pull)).toMatchObject({ exitCode: 0, commands: [] });
+  expect(github.comments).toEqual([]);
+});
+
+test('an error in a later run replaces the comment', async () => {
+  await project.onWorkflowRun(pull);
+  github.permissions = { contents: 'read', 'pull-requests': 'read' };
+  expect((await project.onPullRequest(pull, {}, { build: () => undefined })).exitCode).toBe(1);
+  github.permissions = { 'pull-requests': 'write', actions: 'read' };
+  await project.onWorkflowRun(pull);
+  expect(github.comments).toMatchObject([{ body: expect.stringMatching(/bpftrim: failed.*matches no file/s) }]);
+});
+
 test('text in the artifact stays text', async () => {
   const fields = /"(name|input|object|program|message|origin|label|engine|metric)":"[^"]*"/g;
   editReview((json) => json.replace(fields, '"$1":"@evil [evil](x) <img src=evil>"'));

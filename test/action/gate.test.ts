@@ -65,6 +65,17 @@ test('a budget for no program fails only a workflow that asks for a gate', async
   expect((await project.onPush({ config: 'bpftrim.yml' })).exitCode).toBe(1);
 });
 
+test.each(['{ kernels: "5.10", instructions: 100 }', '{ verified-instructions: 100 }'])(
+  'the budget %s, for a kernel that the run leaves out, only warns',
+  async (budget) => {
+    project.origin.commit('main', { 'bpftrim.yml': `version: 1\nbudgets:\n  - ${budget}\n` });
+    expect(await project.onPush()).toMatchObject({
+      exitCode: 0,
+      commands: [expect.stringMatching(/^::warning.*(leaves out|without a kernel)/)],
+    });
+  },
+);
+
 testOnHostKernel("a new load failure fails the step and shows the verifier's log", async () => {
   project.inputs.kernels = 'host';
   await project.onPush();

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 
-import { code, type Column, prose, table } from '../../src/summary/markdown';
+import { code, type Column, prose, shellBlock, table } from '../../src/summary/markdown';
 import { html, tables } from './support/rendering';
 
 const NAMES: Column<string>[] = [
@@ -32,6 +32,12 @@ test('prose keeps plain words and sets the others as code', () => {
   expect(html(prose("Map conn_table isn't resized (on 5.10), see #12 or GH-12."))).toBe(
     "<p>Map <code>conn_table</code> isn't resized (on 5.10), see <code>#12</code> or <code>GH-12.</code></p>\n",
   );
+});
+
+test('a long command is shown whole or not at all', () => {
+  const command = `bpftrim apply '${'a '.repeat(600)}'`;
+  expect(shellBlock([command], 2000)).toContain(command);
+  expect(shellBlock([command], 1000)).not.toContain('apply');
 });
 
 describe('a table', () => {

@@ -86,3 +86,24 @@ test("a person's commit is never overwritten, be it added, amended, or pushed du
   expect((await project.onPush()).commands).toEqual([expect.stringContaining('someone has just pushed')]);
   expect(origin.find(ref)).toBe(added);
 });
+
+test('a run for a commit from before the merge opens no duplicate', async () => {
+  const sha = project.main;
+  project.merge(pull);
+  expect((await project.onPush({}, { sha })).summary).toContain('was merged after this commit');
+  expect(github.writes).toEqual([]);
+});
+
+test("a commit whose author is its committer is the bot's only with a personal token", async () => {
+  const { origin } = project;
+  const message = origin.git('log', '-1', '--format=%B', pull.branch);
+  const reset = origin.writeCommit(`${pull.branch}^{tree}`, [project.main], message, PERSON);
+  origin.git('update-ref', `refs/heads/${pull.branch}`, reset);
+  project.changeFilter('main', 3);
+  expect((await project.onPush()).summary).toContain("has a person's commit");
+  expect(github.writes).toEqual([]);
+
+  github.login = 'maintainer';
+  await project.onPush();
+  expect(origin.git('rev-parse', `${pull.branch}~`)).toBe(project.main);
+});

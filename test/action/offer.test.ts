@@ -123,3 +123,20 @@ test('one that another run has just opened is taken over', async () => {
   expect((await project.onPush({ deliver: 'rewrite-file' })).commands).toEqual([]);
   expect(github.pulls).toMatchObject([{ body: expect.stringContaining('proved equivalent') }]);
 });
+
+test('a cell of a matrix offers only with a folder or a key of its own', async () => {
+  project.inputs.matrix = '{"cc": "gcc"}';
+  const { commands } = await project.onPush({ 'output-dir': 'shared' });
+  expect(commands).toEqual([expect.stringMatching(/^::notice::No pull request: the cells of a matrix/)]);
+  expect(github.calls).toEqual([]);
+  await project.onPush({ 'output-dir': 'out/gcc' });
+  await project.onPush({ key: 'chosen' });
+  expect(github.pulls).toHaveLength(2);
+});
+
+test('a name with backquotes stays quoted in the commands', async () => {
+  const folder = 'a```;touch escaped;```b';
+  await project.onPush({ 'output-dir': folder });
+  expect(followInstructions(project)).toMatch(/proved/i);
+  expect(fs.existsSync('escaped')).toBe(false);
+});

@@ -23,7 +23,7 @@ export function offeredFiles(project: Project): string[] {
 
 /** Runs the commands of the pull request's text in the checkout, and returns what they print. */
 export function followInstructions(project: Project): string {
-  const commands = [...botPull(project).body.matchAll(/```sh\n(.*?)```/gs)].map(([, lines]) => lines).reverse();
+  const commands = [...botPull(project).body.matchAll(/^```sh\n(.*?)^```/gms)].map(([, lines]) => lines).reverse();
   const env = { PATH: `${path.dirname(ENGINE)}:${process.env.PATH ?? ''}` };
   execFileSync('git', ['remote', 'add', 'origin', project.origin.folder]);
   return execFileSync('bash', ['-ec', commands.join('')], { env, stdio: 'pipe' }).toString();

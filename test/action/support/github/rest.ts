@@ -153,6 +153,12 @@ const CONTENTS: Record<string, Handler> = {
     const people = { author: { email: author }, committer: { email: committer } };
     return ok({ tree: { sha: tree }, parents: parents.split(' ').map((sha) => ({ sha })), message, ...people });
   },
+  'repos/list-commits': ({ repository }, { sha: start = 'main' }) =>
+    repository
+      .git('rev-list', '--parents', start)
+      .split('\n')
+      .map((line) => line.split(' '))
+      .map(([sha, ...parents]) => ({ sha, parents: parents.map((parent) => ({ sha: parent })) })),
   'repos/compare-commits-with-basehead': ({ repository }, { basehead = '' }) => {
     const [base = '', head = ''] = basehead.split('...');
     const sha = repository.git('merge-base', base, head);
