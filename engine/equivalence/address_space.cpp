@@ -23,7 +23,7 @@ InputSource memory_source(std::string_view name, std::uint64_t extent = 0,
 
 Term AddressSpace::base_of(const std::string& name, Region region) {
   const Term base = paths_.inputs.unknown(paths_.inputs.source({.name = "address of " + name}), region.place, true);
-  regions_.try_emplace(base, std::move(region));
+  regions_.insert({base, std::move(region)});
   return base;
 }
 

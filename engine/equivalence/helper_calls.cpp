@@ -40,7 +40,8 @@ Term HelperCalls::call_helper(const Insn& insn) {
   // Whatever decides what the call touches is split into cases. Plain numbers stay as they are.
   std::vector<Reg> split;
   TermList deciding{paths_.count(tally::kEscaped), memory_.is_exposed()};
-  for (Reg reg = 1; reg <= (call.prototype == nullptr ? 2 : call.prototype->last_register()); ++reg) {
+  const Reg last = call.prototype == nullptr ? Reg{2} : call.prototype->last_register();
+  for (Reg reg = 1; reg <= last; ++reg) {
     Term& value = call.arguments[reg] = d_.bounded(paths_.state.guard, call.arguments[reg]);
     const Argument argument = call.prototype == nullptr ? Argument::Reads : call.prototype->argument(reg);
     if ((call.traits.narrow & reg_bit(reg)) != 0 || argument == Argument::Size) value = zero_extend(d_, value, 4);

@@ -6,7 +6,7 @@ namespace bpftrim {
 
 const InputSource& Inputs::source(InputSource definition) {
   const std::string name = definition.name;
-  return sources_.try_emplace(name, std::move(definition)).first->second;
+  return sources_.insert({name, std::move(definition)}).first->second;
 }
 
 std::optional<Numbers> Inputs::numbers(const TermList& arguments) {

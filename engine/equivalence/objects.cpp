@@ -133,10 +133,10 @@ std::vector<ObjectVerdict> compare_objects(const std::vector<std::pair<Object, O
 std::vector<std::string> comparison_assumptions(const ComparisonOptions& options) {
   std::vector<std::string> assumptions{
       "Both objects load, and neither depends on addresses or on stack bytes that it never wrote.",
-      "A program runs alone: between locks, exchanges and unknown calls, nothing else touches its maps, globals or "
-      "packet. The order, width and number of plain accesses to them may differ.",
-      "Helpers keep to their prototypes and maps to their definitions. A deleted value is not reused while a pointer "
-      "to it is held.",
+      ("A program runs alone: between locks, exchanges and unknown calls, nothing else touches its maps, globals or "
+       "packet. The order, width and number of plain accesses to them may differ."),
+      ("Helpers keep to their prototypes and maps to their definitions. A deleted value is not reused while a pointer "
+       "to it is held."),
       "Loaders patch only what has a relocation, and keep the width of CO-RE accesses.",
       "Code that replaces a global function changes only its result."};
   if (options.allows_atomic_add)

@@ -13,6 +13,8 @@ namespace {
 /// The proposals of each chain, by round. A round gives every window two chains with different parameters.
 constexpr std::array<std::uint64_t, 4> kProposals{10'000, 40'000, 160'000, 640'000};
 constexpr std::size_t kChainsPerWindow = 2;
+/// The lines from which a sweep takes long enough for another thread to do something beside it.
+constexpr std::size_t kLongFunction = 200;
 /// Tells a round's number from an enumeration's length in the search memory.
 constexpr std::uint64_t kFirstChainWay = 16;
 
@@ -64,6 +66,46 @@ std::vector<Task> tasks_for(const std::vector<Progress>& functions, int round, c
   return tasks;
 }
 
+/// Says whether a chain found something, which is then in the memory.
+bool run_task(const Task& task, const Progress& progress, int round, Worker& worker) {
+  const std::stop_token& stop = worker.stop;
+  const SearchOptions& options = progress.options();
+  const BlockId block = progress.view().graph().block_at(task.members.front());
+  const Window window = WindowCutter(progress.shared_view(), block, options.rules).window(task.members);
+  const WindowPattern pattern(window, options.rules);
+  const std::uint64_t key = pattern.key();
+
+  const std::uint64_t started = thread_nanoseconds();
+  Bench bench(window, options.rules, mix(options.seed, key));
+  std::optional<LandedStep> step;
+  for (std::size_t chain = 0; chain < kChainsPerWindow && !step; ++chain) {
+    const auto sets = chain_parameter_sets();
+    const std::size_t number = round * kChainsPerWindow + chain;
+    step = run_chain(bench, progress, worker.solver, sets[number % sets.size()], kProposals.at(round),
+                     mix(options.seed + number, key), stop);
+  }
+  worker.counters.chain_candidates += bench.candidates_run();
+  worker.counters.chain_nanoseconds += thread_nanoseconds() - started;
+  if (!stop.stop_requested()) worker.memory.exhaust(key, kFirstChainWay + round);
+  worker.memory.note_search(pattern, step.has_value());
+  if (!step) return false;
+  worker.memory.remember(*step);
+  worker.memory.learn(pattern, bench.landed());
+  return true;
+}
+
+/// Runs chains on one function until `is_over`, and says whether they found something.
+template <class IsOver>
+bool search_meanwhile(const Progress& snapshot, Worker& worker, std::size_t share, std::size_t shares, IsOver is_over) {
+  bool found = false;
+  for (int round = 0; round < std::ssize(kProposals) && !is_over(); ++round) {
+    const std::vector<Task> tasks = tasks_for({snapshot}, round, worker);
+    for (std::size_t i = share; i < tasks.size() && !is_over(); i += shares)
+      found |= run_task(tasks[i], snapshot, round, worker);
+  }
+  return found;
+}
+
 }  // namespace
 
 Search::Search(SearchMemory& memory, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
@@ -73,9 +115,24 @@ Search::Search(SearchMemory& memory, SearchCounters& counters, std::size_t threa
 void Search::sweep_all(std::vector<Progress*> functions, Depth depth) {
   // A step takes time in proportion to its function, so the small ones gain most in a short budget.
   std::ranges::stable_sort(functions, {}, [](const Progress* progress) { return progress->view().code().size(); });
-  for_each_in_parallel(functions.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
-    sweep(*functions[index], workers_[thread], depth);
+  if (functions.empty()) return;
+  // A sweep has one thread. Those that are left without a function look for lessons in the largest.
+  const Progress largest = functions.back()->scratch_copy();
+  const bool is_long = depth != Depth::Remembered && largest.view().code().size() > kLongFunction;
+  const std::size_t spares = is_long ? workers_.size() - 1 : 0;
+  std::atomic<std::size_t> open = functions.size();
+  std::atomic<bool> found = false;
+  for_each_in_parallel(functions.size() + spares, workers_.size(), [&](std::size_t index, std::size_t thread) {
+    Worker& worker = workers_[thread];
+    const auto is_over = [&] { return open == 0 || worker.stop.stop_requested(); };
+    if (index < functions.size()) {
+      sweep(*functions[index], worker, depth);
+      --open;
+    } else if (search_meanwhile(largest, worker, index - functions.size(), spares, is_over)) {
+      found = true;
+    }
   });
+  if (found) sweep_all(std::move(functions), Depth::Remembered);
 }
 
 bool Search::run_round(const std::vector<Progress*>& functions, int round) {
@@ -91,30 +148,8 @@ bool Search::run_round(const std::vector<Progress*>& functions, int round) {
     if (stop.stop_requested()) return;
     Worker& worker = workers_[thread];
     const Task& task = tasks[index];
-    const Progress& progress = snapshots[task.function];
-    const SearchOptions& options = progress.options();
-    const BlockId block = progress.view().graph().block_at(task.members.front());
-    const Window window = WindowCutter(progress.shared_view(), block, options.rules).window(task.members);
-    const WindowPattern pattern(window, options.rules);
-    const std::uint64_t key = pattern.key();
-
-    const std::uint64_t started = thread_nanoseconds();
-    Bench bench(window, options.rules, mix(options.seed, key));
-    std::optional<LandedStep> step;
-    for (std::size_t chain = 0; chain < kChainsPerWindow && !step; ++chain) {
-      const auto sets = chain_parameter_sets();
-      const std::size_t number = round * kChainsPerWindow + chain;
-      step = run_chain(bench, progress, worker.solver, sets[number % sets.size()], kProposals.at(round),
-                       mix(options.seed + number, key), stop);
-    }
-    worker.counters.chain_candidates += bench.candidates_run();
-    worker.counters.chain_nanoseconds += thread_nanoseconds() - started;
-    if (!stop.stop_requested()) worker.memory.exhaust(key, kFirstChainWay + round);
-    worker.memory.note_search(pattern, step.has_value());
-    if (!step) return;
+    if (!run_task(task, snapshots[task.function], round, worker)) return;
     found = true;
-    worker.memory.remember(*step);
-    worker.memory.learn(pattern, bench.landed());
     for (const std::size_t owner : task.owners) {
       const std::scoped_lock lock(locks[owner]);
       sweep(*functions[owner], worker, Depth::Remembered);
