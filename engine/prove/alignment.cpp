@@ -16,6 +16,11 @@ Alignment::Alignment(CodeView code, const FlowGraph& graph, const Step& step) {
   for (const auto& [position, cut] : step.certificate) is_cut.at(position) = !cut.skipped;
   is_cut[0] = true;
 
+  for (Listing* listing : {&before, &after}) {
+    listing->lines.reserve(2 * code.size());
+    listing->labels.reserve(graph.blocks().size());
+    listing->marks.reserve(graph.blocks().size() + step.certificate.size());
+  }
   auto edit = step.edits.begin();
   for (Position at = 0; at < code.size() || edit != step.edits.end();) {
     const bool opens_edit = edit != step.edits.end() && edit->begin == at;
@@ -40,10 +45,13 @@ Alignment::Alignment(CodeView code, const FlowGraph& graph, const Step& step) {
 
 std::optional<std::vector<Position>> Alignment::unchanged_successors(Position cut) const {
   std::vector<Position> successors;
+  std::vector<std::size_t> pending;
+  successors.reserve(2);
+  pending.reserve(2);
   for (const Listing* listing : {&before, &after}) {
     successors.clear();
     std::size_t budget = listing->lines.size();
-    for (std::vector<std::size_t> pending{listing->marks.at(cut) + 1}; !pending.empty();) {
+    for (pending.push_back(listing->marks.at(cut) + 1); !pending.empty();) {
       const std::size_t at = pending.back();
       pending.pop_back();
       const Line& line = listing->lines.at(at);
