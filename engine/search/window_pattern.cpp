@@ -26,24 +26,20 @@ void number_registers(Insn& insn, std::vector<Reg>& names) {
 
 WindowPattern::WindowPattern(const Window& window, const Rules& rules) : window_(window), key_(rules.isa) {
   Evaluator evaluator = window.start;
+  RegSet read = 0;
   RegSet written = 0;
   for (std::size_t i = 0; i < window.body.size(); ++i) {
     const Insn& insn = window.body[i];
     const Footprint& footprint = window.view->typed().footprint(window.members[i]);
     add_line(insn, footprint, evaluator.state());
     evaluator.run(insn, footprint);
+    read |= reads(insn) & ~written;
     written |= writes(insn);
     const bool is_needed = footprint.space == Space::Shared && !rules.merge_shared && !rules.atomic_add;
     slack_ += is_needed || insn.op == Op::Branch ? 0 : insn.slots();
     kind_ |= std::uint64_t{1} << (insn.op == Op::Alu ? static_cast<int>(insn.alu) : 32 + static_cast<int>(insn.op));
   }
   slack_ = std::max(0, slack_ - std::popcount<RegSet>(written & window.live_out.registers()));
-  RegSet read = 0;
-  RegSet set = 0;
-  for (const Insn& insn : window.body) {
-    read |= reads(insn) & ~set;
-    set |= writes(insn);
-  }
   for (const Reg reg : registers_) {
     if ((read & reg_bit(reg)) != 0 || window.live_out.has(reg)) add_value(window.start.state().regs[reg]);
     key_ = mix(key_ + (window.live_out.checked >> reg & 1), window.live_out.bits[reg]);
