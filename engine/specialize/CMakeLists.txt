@@ -1,0 +1,1 @@
+bpftrim_layer(specialize USES analysis prove kernel traffic)
