@@ -8,7 +8,7 @@ target_link_libraries(bpftrim PRIVATE bpftrim_check bpftrim_traffic CLI11::CLI11
 target_link_libraries(bpftrim PRIVATE bpftrim_seccomp bpftrim_equivalence)
 set_source_files_properties(seccomp_output.cpp compare_command.cpp declared_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # These are mostly library templates that run once.
-set_source_files_properties(main.cpp report_json.cpp check_json.cpp bench_json.cpp fuse_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(main.cpp command_flags.cpp report_json.cpp check_json.cpp bench_json.cpp fuse_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(BPFTRIM_ONE_OFF_BUILD)
   target_compile_options(bpftrim PRIVATE -O0)
 endif()
