@@ -9,7 +9,7 @@ IMAGE ?= localhost/bpftrim
 TIDY_FILES ?= $(shell find engine test -name '*.cpp' | sort)
 FORMAT_FILES = $(shell find engine test examples -name node_modules -prune -o \( -name '*.cpp' -o -name '*.h' -o -name '*.c' \) -print | sort)
 
-EXAMPLES := $(patsubst examples/%.c,build/examples/%.o,$(wildcard examples/*.bpf.c examples/fuse/*.bpf.c))
+EXAMPLES := $(patsubst examples/%.c,build/examples/%.o,$(wildcard examples/*.bpf.c examples/fuse/*.bpf.c examples/specialize/*.bpf.c))
 BPF_CFLAGS := -target bpf -O2 -g -mcpu=v3 -Wall -Werror -fdebug-compilation-dir=. \
               -idirafter /usr/include/$(shell uname -m)-linux-gnu
 NODE_MODULES := node_modules/.package-lock.json
@@ -36,7 +36,7 @@ configure: packages-build
 
 examples: $(EXAMPLES)
 
-build/examples/%.bpf.o: examples/%.bpf.c $(wildcard examples/*.h examples/fuse/*.h) | packages-examples
+build/examples/%.bpf.o: examples/%.bpf.c $(wildcard examples/*.h examples/fuse/*.h examples/specialize/*.h) | packages-examples
 	@mkdir -p $(@D)
 	clang-19 $(BPF_CFLAGS) -c $< -o $@
 

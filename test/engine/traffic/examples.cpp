@@ -139,7 +139,7 @@ Scenario balancer() {
 
 Object compiled_example(const std::string& name, const std::string& level) {
   static std::map<std::string, Object> built;
-  const std::string output = scratch_file(fmt::format("{}-{}.o", name, level));
+  const std::string output = scratch_file(fmt::format("{}-{}.o", name.substr(name.find('/') + 1), level));
   if (!built.contains(output)) {
     run(fmt::format("{} -target bpf -O2 -g -mcpu={} -idirafter /usr/include/{} -c '{}/examples/{}.bpf.c' -o '{}'",
                     kClang, level, BPFTRIM_MULTIARCH, BPFTRIM_SOURCE_DIR, name, output));

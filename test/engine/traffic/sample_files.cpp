@@ -73,4 +73,13 @@ std::string saved(const std::string& name, const std::string& content) {
   return saved(name, Bytes(content.begin(), content.end()));
 }
 
+std::vector<std::string> saved_dumps(const std::string& stem, const std::vector<std::string>& maps,
+                                     const std::vector<MapEntry>& entries) {
+  std::vector<std::string> dumps;
+  dumps.reserve(maps.size());
+  for (const std::string& map : maps)
+    dumps.push_back(map + '=' + saved(fmt::format("{}-{}.json", stem, map), dump_of(map, entries)));
+  return dumps;
+}
+
 }  // namespace bpftrim

@@ -25,6 +25,10 @@ std::string dump_of(const std::string& map, const std::vector<MapEntry>& entries
 std::string saved(const std::string& name, const Bytes& content);
 std::string saved(const std::string& name, const std::string& content);
 
+/// Saves a dump of each of `maps` in a scratch file whose name starts with `stem`, and returns each as NAME=DUMP.json.
+std::vector<std::string> saved_dumps(const std::string& stem, const std::vector<std::string>& maps,
+                                     const std::vector<MapEntry>& entries);
+
 /// The message of the InputError that `action` throws.
 template <class Action>
 std::string refusal_of(Action action) {
