@@ -17,6 +17,10 @@ class BtfEditor {
 
   void rename(BtfId type, const std::string& name);
   BtfId add_global_function(const std::string& name, BtfId prototype);
+  /// A section of globals with one variable: a number if it has 4 bytes, and else an array of bytes.
+  void add_section(const std::string& name, const std::string& variable, std::uint32_t size);
+  /// A variable whose fields are as `__uint(name, number)` declares them. No section lists it yet.
+  BtfId add_map_variable(const std::string& name, const std::vector<std::pair<std::string, std::uint32_t>>& fields);
   [[nodiscard]] Bytes bytes() const;
 
  private:

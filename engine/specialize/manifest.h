@@ -27,6 +27,13 @@ struct Manifest {
   std::uint32_t marks_size = 0;
 };
 
+/// The bytes at the start of the tables that a manifest of so many maps takes.
+std::uint32_t manifest_size(std::size_t map_count);
+/// Writes it there, and appends its names and keys.
+void write_manifest(const Manifest& manifest, Bytes& tables);
+/// Sets the count and the checksum from the entries that count.
+void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries);
+
 /// Nothing for an object that is not specialized. Throws InputError for a damaged manifest, or one of a later format.
 std::optional<Manifest> read_manifest(const Object& object);
 

@@ -14,15 +14,15 @@ namespace bpftrim {
 constexpr std::uint32_t kSampleAll = 0xffffffff;
 
 struct SampleHeader {
-  /// Lookups on this CPU while the gate was open, and the samples among them. Both wrap around.
-  std::uint32_t seen = 0;
+  /// The samples on this CPU, and its lookups while the gate was open. Both wrap around.
   std::uint32_t taken = 0;
+  std::uint32_t seen = 0;
   /// The sampler's own.
   std::uint32_t scratch = 0;
 };
 
-/// An element of a ring starts with what `taken` became with its sample, and has the key here.
-constexpr std::uint32_t kSampledKeyOffset = 8;
+/// An element of a ring is the header as it was with that sample, and then the key.
+constexpr std::uint32_t kSampledKeyOffset = sizeof(SampleHeader);
 
 struct Sampler {
   SiteId site;

@@ -41,8 +41,8 @@ class Specializer {
   [[nodiscard]] SpecializedObject specialize(const Specialization& specialization);
 
  private:
-  struct Survey;
-  std::unique_ptr<Survey> survey_;
+  struct Memory;
+  std::unique_ptr<Memory> memory_;
 };
 
 }  // namespace bpftrim

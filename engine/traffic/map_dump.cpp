@@ -8,6 +8,7 @@
 #include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "support/error.h"
 #include "traffic/btf_value.h"
@@ -89,7 +90,7 @@ class DumpReader {
  public:
   DumpReader(const MapLayout& map, const Btf& btf) : map_(map), definition_(map.definition), btf_(btf) {}
 
-  [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) const {
+  [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) {
     if (holds_handles(definition_.shape.type))
       throw InputError(
           fmt::format("map {} holds programs, maps, sockets or files, which a dump cannot restore", name()));
@@ -113,10 +114,12 @@ class DumpReader {
     return entries;
   }
 
+  [[nodiscard]] bool differs_by_cpu() const { return differs_by_cpu_; }
+
  private:
   [[nodiscard]] const std::string& name() const { return definition_.name; }
 
-  [[nodiscard]] std::optional<MapEntry> entry_in(const Json& json) const {
+  [[nodiscard]] std::optional<MapEntry> entry_in(const Json& json) {
     if (!json.contains("value") && !json.contains("values") && json.contains("formatted"))
       return entry_in(json["formatted"]);
     if (is_gap(json)) return std::nullopt;
@@ -146,7 +149,7 @@ class DumpReader {
     return raw ? sized(*raw, definition_.shape.key_size, "key") : encode_key(json["key"], map_, btf_);
   }
 
-  [[nodiscard]] Bytes value_in(const Json& json) const {
+  [[nodiscard]] Bytes value_in(const Json& json) {
     if (json.contains("value")) return one_value(json["value"]);
     if (!json.contains("values") || !json["values"].is_array() || json["values"].empty())
       throw InputError("it has no value");
@@ -155,6 +158,7 @@ class DumpReader {
     for (const Json& cpu : json["values"]) {
       if (!cpu.contains("value")) throw InputError("it has no value for a CPU");
       Bytes value = one_value(cpu["value"]);
+      differs_by_cpu_ |= !chosen.empty() && chosen != value;
       if (is_zero(chosen)) chosen = std::move(value);
     }
     return chosen;
@@ -173,17 +177,48 @@ class DumpReader {
   const MapLayout& map_;
   const MapDefinition& definition_;
   const Btf& btf_;
+  bool differs_by_cpu_ = false;
 };
+
+MapDump read_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
+  const std::string text = read_text_file(path);
+  try {
+    DumpReader reader(map, btf);
+    std::vector<MapEntry> entries = reader.entries_in(parse_dump(text));
+    return {map.definition.name, map.is_section, std::move(entries), reader.differs_by_cpu()};
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+const MapLayout& layout_for(const MapLayouts& layouts, const std::string& name) {
+  try {
+    return layouts.named(name);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("--map: {}", error.what()));
+  }
+}
 
 }  // namespace
 
 std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
-  const std::string text = read_text_file(path);
-  try {
-    return DumpReader(map, btf).entries_in(parse_dump(text));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  return read_dump(path, map, btf).entries;
+}
+
+std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object) {
+  if (maps.empty()) return {};
+  const MapLayouts layouts(object);
+  std::set<std::string> names;
+  std::vector<MapDump> dumps;
+  for (const std::string& argument : maps) {
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
+      throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
+    const std::string name = argument.substr(0, equals);
+    if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
+    dumps.push_back(read_dump(argument.substr(equals + 1), layout_for(layouts, name), layouts.btf()));
   }
+  return dumps;
 }
 
 }  // namespace bpftrim

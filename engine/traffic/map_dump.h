@@ -8,9 +8,21 @@
 
 namespace bpftrim {
 
+struct MapDump {
+  std::string map;
+  bool is_section = false;
+  std::vector<MapEntry> entries;
+  /// Whether some entry of a per-CPU map does not have one value on all CPUs.
+  bool differs_by_cpu = false;
+};
+
 /// The entries in the output of `bpftool map dump -j`, or in what bpftool prints without `-j` for a map with BTF. Of
 /// per-CPU values, the first that is not zero stands for all. The zero elements of an array are left out.
 /// Throws InputError, in one line that starts with the file's name.
 std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf);
+
+/// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
+/// ".bss". Throws InputError.
+std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object);
 
 }  // namespace bpftrim

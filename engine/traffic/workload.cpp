@@ -1,12 +1,8 @@
 #include "traffic/workload.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <iterator>
-#include <set>
 
-#include "support/error.h"
 #include "traffic/capture.h"
 #include "traffic/map_dump.h"
 
@@ -15,14 +11,6 @@ namespace {
 
 /// Every sample runs them all, and many short samples say more than a few long ones.
 constexpr std::size_t kMostPackets = 1000;
-
-const MapLayout& layout_for(const MapLayouts& layouts, const std::string& name) {
-  try {
-    return layouts.named(name);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--map: {}", error.what()));
-  }
-}
 
 }  // namespace
 
@@ -35,19 +23,8 @@ Bytes plain_udp_packet() {
 }
 
 std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object) {
-  if (maps.empty()) return {};
-  const MapLayouts layouts(object);
-  std::set<std::string> names;
   std::vector<MapEntry> entries;
-  for (const std::string& argument : maps) {
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
-      throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
-    const std::string name = argument.substr(0, equals);
-    if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
-    std::ranges::move(read_map_dump(argument.substr(equals + 1), layout_for(layouts, name), layouts.btf()),
-                      std::back_inserter(entries));
-  }
+  for (MapDump& dump : read_map_dumps(maps, object)) std::ranges::move(dump.entries, std::back_inserter(entries));
   return entries;
 }
 

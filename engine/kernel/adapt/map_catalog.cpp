@@ -32,6 +32,9 @@ struct LegacyFields {
 };
 constexpr std::uint32_t kNoInnerIndex = std::numeric_limits<std::uint32_t>::max();
 
+/// iproute2's PIN_GLOBAL_NS.
+constexpr std::uint32_t kPinnedForAll = 2;
+
 class Cataloguer {
  public:
   explicit Cataloguer(const Source& source) : source_(source), btf_(source.btf) {}
@@ -53,12 +56,16 @@ class Cataloguer {
                 .value_size = definition.shape.value_size,
                 .max_entries = definition.max_entries};
     if (is_legacy_map_section(source_.image.sections[place.first].name)) {
-      map.flags = legacy_.emplace(catalog_.specs.size(), legacy_fields(place)).first->second.flags;
+      const LegacyFields& fields = legacy_.emplace(catalog_.specs.size(), legacy_fields(place)).first->second;
+      map.flags = fields.flags;
+      if (fields.pinning == kPinnedForAll) catalog_.pinned.insert(map.name);
       read_annotation(map);
     } else if (const BtfType* variable = source_.declared_in(".maps", map.name)) {
       const BtfType& fields = btf_.resolve(variable->target);
       read_fields(fields, map, true);
       read_initializers(fields, place, map);
+      const auto pinning = std::ranges::find(fields.members, "pinning", &BtfMember::name);
+      if (pinning != fields.members.end() && number(btf_.resolve(pinning->type)) != 0) catalog_.pinned.insert(map.name);
       if (!holds_maps(map)) map.inner.clear();
     }
     catalog_.specs.push_back(std::move(map));

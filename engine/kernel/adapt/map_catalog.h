@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -22,6 +23,8 @@ struct MapCatalog {
   /// Indices into `specs`: of map definitions by section and offset, and of variables by section.
   std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> definitions;
   std::map<std::size_t, std::size_t> sections;
+  /// The names of those that a loader pins, so that other objects share them.
+  std::set<std::string> pinned;
 };
 
 MapCatalog catalog_maps(const Source& source);

@@ -1,0 +1,107 @@
+#include "specialize/survey.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+
+#include "isa/encoding.h"
+#include "kernel/adapt/map_catalog.h"
+
+namespace bpftrim {
+namespace {
+
+bool is_sleepable(const Function& function) {
+  const std::string family = function.section.substr(0, function.section.find('/'));
+  return family.ends_with(".s") || family.find(".s.") != std::string::npos || family == "syscall" ||
+         family == "?syscall";
+}
+
+/// A register that a global function does not declare is not an argument, whatever it still holds.
+std::shared_ptr<const Environment> environment_of(const Function& function, const Linkage& linkage, std::size_t index) {
+  auto environment = std::make_shared<Environment>(function.environment);
+  for (std::size_t i = 0; i < environment->references.size(); ++i) {
+    Reference& reference = environment->references[i];
+    if (reference.kind != RefKind::Function || reference.static_function) continue;
+    const FunctionLinks& callee = linkage.functions[linkage.functions[index].targets[i].index];
+    reference.arguments &= reg_bit(callee.argument_count + 1) - 1;
+  }
+  return environment;
+}
+
+/// A function that is not understood may do anything with a map that it names.
+void add_opaque_uses(const Source& source, const MapCatalog& catalog, std::vector<MapUse>& uses) {
+  for (std::size_t index = 0; index < source.object.functions().size(); ++index) {
+    const Function& function = source.function(index);
+    if (!function.untouchable) continue;
+    const ElfSection& section = source.image.sections[function.section_index];
+    for (const ElfRelocation& relocation : section.relocations) {
+      const std::uint64_t slot = (relocation.offset - function.offset) / kSlotSize;
+      if (std::cmp_greater_equal(slot, function.slots)) continue;
+      const ElfSymbol& symbol = source.image.symbols[relocation.symbol];
+      const bool has_addend = symbol.type == STT_SECTION || section.explicit_addends;
+      for (const auto& [place, map] : catalog.definitions) {
+        if (place.first != symbol.section || (!has_addend && place.second != symbol.value)) continue;
+        uses[map].sites.push_back({{function.name, static_cast<std::uint32_t>(slot)}, index, 0, MapAccess::MapEscape});
+      }
+    }
+  }
+}
+
+bool may_hold(const MapSpec& outer, const MapSpec& map, std::size_t index) {
+  if (!holds_maps(outer) || holds_maps(map)) return false;
+  if (outer.inner.empty() || std::ranges::count(outer.slots, index, &Slot::target) > 0) return true;
+  const MapSpec& inner = outer.inner.front();
+  return inner.type == map.type && inner.key_size == map.key_size && inner.value_size == map.value_size;
+}
+
+std::optional<std::string> unseen_writer(const MapCatalog& catalog, std::size_t index) {
+  const MapSpec& map = catalog.specs[index];
+  if ((map.flags & BPF_F_MMAPABLE) != 0) return "it can be mapped into memory";
+  if ((map.flags & BPF_F_RDONLY_PROG) != 0) return std::nullopt;
+  if (catalog.pinned.contains(map.name)) return "it is pinned, so the programs of other objects can write it";
+  for (const MapSpec& outer : catalog.specs) {
+    if (may_hold(outer, map, index)) return fmt::format("it can be reached through the map of maps {}", outer.name);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(linkage_of(source.object)) {
+  const std::vector<Function>& functions = source.object.functions();
+  typed.resize(functions.size());
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    const Function& function = functions[index];
+    may_sleep |= is_sleepable(function);
+    isa = std::max(isa, isa_level(function.code));
+    if (!function.untouchable) typed[index].emplace(function.code, environment_of(function, linkage, index));
+  }
+  const MapCatalog catalog = catalog_maps(source);
+  for (const MapDefinition& map : source.object.maps()) {
+    uses.push_back({.definition = map,
+                    .sites = find_access_sites(*this, map.name),
+                    .unseen_writer = unseen_writer(catalog, uses.size()),
+                    .has_managed_fields = linkage.maps.at(map.name).has_managed_fields});
+  }
+  add_opaque_uses(source, catalog, uses);
+  // Static maps of a linked object can share a name, and all that follows goes by names.
+  for (MapUse& use : uses) {
+    if (std::ranges::count(source.object.maps(), use.definition.name, &MapDefinition::name) > 1)
+      use.definition.shape = {};
+  }
+}
+
+const MapUse* ObjectSurvey::use_of(const std::string& map) const {
+  const auto found = std::ranges::find_if(uses, [&](const MapUse& use) { return use.definition.name == map; });
+  return found == uses.end() ? nullptr : &*found;
+}
+
+bool ObjectSurvey::is_plain_lookup(const AccessSite& site, const MapUse& use) const {
+  if (site.access != MapAccess::Lookup) return false;
+  const Type map = typed[site.function]->types_at(site.at).regs[1];
+  return map.is_exact(kind::kMap) &&
+         linkage.functions[site.function].targets[map.value - 1].name == use.definition.name;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "kernel/adapt/source.h"
+#include "model/typed_code.h"
+#include "object/linkage.h"
+#include "specialize/map_use.h"
+
+namespace bpftrim {
+
+/// What is known of an object before any snapshot is.
+struct ObjectSurvey {
+  explicit ObjectSurvey(Object object);
+
+  Source source;
+  Linkage linkage;
+  /// For each function that is understood.
+  std::vector<std::optional<TypedCode>> typed;
+  /// For each map.
+  std::vector<MapUse> uses;
+  /// A program that may sleep is not waited for by a grace period.
+  bool may_sleep = false;
+  int isa = 1;
+
+  [[nodiscard]] const MapUse* use_of(const std::string& map) const;
+  /// Whether the site is a lookup that is surely in this map, and in no other.
+  [[nodiscard]] bool is_plain_lookup(const AccessSite& site, const MapUse& use) const;
+};
+
+/// Follows a map, and the pointers to its values, through all functions. The sites are in the order of the file.
+std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map);
+
+}  // namespace bpftrim
