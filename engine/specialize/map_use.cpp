@@ -172,17 +172,19 @@ class MapTracker {
     const Prototype* prototype = prototype_of(insn);
     const bool is_lookup = prototype != nullptr && insn.imm == BPF_FUNC_map_lookup_elem && marks_.map[1];
     const RegSet arguments = arguments_of(insn, environment);
-    const auto callee = insn.ref == kNoRef ? std::nullopt : environment.reference(insn.ref).static_function;
+    const std::optional<std::size_t>* named =
+        insn.ref == kNoRef ? nullptr : &environment.reference(insn.ref).static_function;
+    const std::size_t* callee = named != nullptr && *named ? &**named : nullptr;
     if (prototype != nullptr) {
       for (Reg reg = 1; reg <= prototype->last_register(); ++reg) pass(reg, prototype->argument(reg), insn.imm);
-    } else if (callee && survey_.typed[*callee]) {
+    } else if (callee != nullptr && survey_.typed[*callee]) {
       has_changed_ |= entries_[*callee].join(marks_.among(arguments));
     } else {
       escape_registers(arguments | reads(insn));
     }
     clear_written(insn);
     marks_.value[0] = is_lookup;
-    if (callee) marks_.join(exits_[*callee]);
+    if (callee != nullptr) marks_.join(exits_[*callee]);
   }
 
   void pass(Reg reg, Argument argument, std::int64_t helper) {
