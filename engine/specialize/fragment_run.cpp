@@ -109,7 +109,8 @@ class FragmentMachine {
     std::set<Label> passed;
     for (const Insn& insn : code) {
       if (insn.op == Op::Label) {
-        require(insn.label < leave::kNext && passed.insert(insn.label).second, "a fragment has a bad label");
+        require(is_canonical(insn) && insn.label < leave::kNext && passed.insert(insn.label).second,
+                "a fragment has a bad label");
         if (now_) jump(insn.label, now_->reached);
         const auto waiting = waiting_.extract(insn.label);
         now_ = waiting ? std::optional(waiting.mapped()) : std::nullopt;
