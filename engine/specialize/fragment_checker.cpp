@@ -109,22 +109,42 @@ class FragmentChecker::ProbeWalk {
   void pass(const ProbeStage& stage) {
     const std::set<Bytes> keys = listed_keys(stage, tables_);
     prove_listing(stage);
-    std::set<Bytes> going_on;
+    // Those that go on if the keys that are not listed do not, and the other way round.
+    std::vector<Bytes> exceptions;
+    const bool rest_goes_on = stage.otherwise == leave::kNext;
     for (const Bytes& key : keys) {
       const auto alike = arriving_.within({stage.mask, key});
-      if (alike && check_key(stage, key, *alike) == leave::kNext) going_on.insert(key);
+      if (!alike) continue;
+      const bool goes_on = !is_settled(*alike) && check_key(stage, key, *alike) == leave::kNext;
+      if (goes_on != rest_goes_on) exceptions.push_back(key);
     }
     if (stage.otherwise == leave::kNull) check_rest_is_absent(stage, keys);
-    for (Lookups::Group& group : left_.groups) {
-      if (!has_bits(group.mask, stage.mask)) continue;
-      std::erase_if(group.entries, [&](const auto& entry) {
-        const Bytes key = masked(entry.first, stage.mask);
-        return keys.contains(key) ? !going_on.contains(key) : stage.otherwise != leave::kNext;
-      });
-    }
-    if (stage.otherwise != leave::kNext && going_on.size() == 1)
-      arriving_ = arriving_.within({stage.mask, *going_on.begin()}).value();
+    for (Lookups::Group& group : left_.groups) drop_settled(group, stage.mask, exceptions, rest_goes_on);
+    if (!rest_goes_on && exceptions.size() == 1) arriving_ = arriving_.within({stage.mask, exceptions[0]}).value();
     left_.narrow(arriving_);
+  }
+
+  /// Drops the entries for which no key goes on. Under a stage's mask, a shorter prefix has several keys.
+  void drop_settled(Lookups::Group& group, const Bytes& mask, const std::vector<Bytes>& exceptions, bool rest_goes_on) {
+    const Bytes common = masked(group.mask, mask);
+    const int open_bits = count_bits(without_bits(without_bits(mask, common), arriving_.mask));
+    if (rest_goes_on && std::cmp_less_equal(std::bit_width(exceptions.size()), open_bits)) return;
+    std::map<Bytes, std::uint64_t> counts;
+    for (const Bytes& key : exceptions) ++counts[masked(key, common)];
+    std::erase_if(group.entries, [&](const auto& entry) {
+      const auto count = counts.find(masked(entry.first, common));
+      const bool is_done =
+          rest_goes_on ? count != counts.end() && count->second >> open_bits != 0 : count == counts.end();
+      if (is_done) settled_[group.mask].insert(entry.first);
+      return is_done;
+    });
+  }
+
+  /// Whether none of these keys gets this far.
+  [[nodiscard]] bool is_settled(const KeyClass& keys) const {
+    return std::ranges::any_of(settled_, [&](const auto& group) {
+      return has_bits(keys.mask, group.first) && group.second.contains(masked(keys.value, group.first));
+    });
   }
 
   /// Returns where the key goes.
@@ -196,6 +216,8 @@ class FragmentChecker::ProbeWalk {
   /// The entries that a key can reach if it gets this far, and what is known of such a key.
   Lookups left_;
   KeyClass arriving_;
+  /// The keys of the entries that were dropped, by mask.
+  std::map<Bytes, std::set<Bytes>> settled_;
   std::set<Bytes> answered_;
 };
 

@@ -5,6 +5,7 @@
 
 #include "object/byte_access.h"
 #include "specialize/perfect_hash.h"
+#include "specialize/prefix_expansion.h"
 #include "specialize/stages.h"
 
 // A probe is, in this order: a test of the words that are constant at the site, which the optimizer removes; the hot
@@ -26,7 +27,9 @@ constexpr std::size_t kMostCompares = 4;
 /// Without samples, a map that programs write is copied if it has no more entries than this.
 constexpr std::size_t kMostGuessedKeys = 16;
 constexpr std::size_t kMostHotKeys = 1024;
-constexpr std::size_t kMostPrefixLengths = 4;
+/// A whole table is at most so many hashes, with so many times its entries.
+constexpr std::size_t kMostHashes = 6;
+constexpr std::size_t kMostExpansion = 4;
 
 Cost lookup_cost(const Premise& premise) {
   if (premise.is_array()) return 1'500;
@@ -79,7 +82,9 @@ class ProbePlanner {
   [[nodiscard]] bool depends_on_traffic() const {
     if (premise_.is_array() || writer_.words_in(free_bits(Bytes(pinned_.mask.size(), 0xff))).empty()) return false;
     if (premise_.is_written) return true;
-    return table_.size() > kMostCompares && (!premise_.has_values || table_.groups.size() > 1 || !whole_cost());
+    if (table_.size() <= kMostCompares) return false;
+    const std::optional<WholeTable> whole = whole_table();
+    return !premise_.has_values || !whole || whole->table.groups.size() > 1;
   }
 
   std::optional<Probe> plan(SpecializationReport::Site& report) && {
@@ -107,10 +112,7 @@ class ProbePlanner {
   }
 
   /// Those of a mask that are not pinned.
-  [[nodiscard]] Bytes free_bits(Bytes mask) const {
-    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] &= ~pinned_.mask[i];
-    return mask;
-  }
+  [[nodiscard]] Bytes free_bits(const Bytes& mask) const { return without_bits(mask, pinned_.mask); }
 
   [[nodiscard]] std::vector<StageRow> rows_of(const Lookups::Group& group) const {
     const Bytes mask = free_bits(group.mask);
@@ -153,29 +155,39 @@ class ProbePlanner {
     return true;
   }
 
+  struct WholeTable {
+    Lookups table;
+    Cost cost = 0;
+  };
+
   /// Nothing unless the whole table can be hashed, and that pays.
-  [[nodiscard]] std::optional<Cost> whole_cost() const {
-    if (premise_.is_written || table_.groups.size() > kMostPrefixLengths || !writer_.has_room_for(table_.size()))
-      return std::nullopt;
-    Cost cost = table_.groups.size() > 1 ? kMispredictionCost / 2 : 0;
-    for (const Lookups::Group& group : table_.groups)
-      cost += hash_cost(writer_.words_in(free_bits(group.mask)).size(), group.entries.size());
-    cost = cost_before(cost, whole_share(), real_);
-    return pays(cost, real_) ? std::optional(cost) : std::nullopt;
+  [[nodiscard]] std::optional<WholeTable> whole_table() const {
+    if (premise_.is_written || !writer_.has_room_for(table_.size())) return std::nullopt;
+    auto groups =
+        expand_prefixes(table_.groups, kMostHashes, std::min(kMostExpansion * table_.size() + 256, kMostHashedKeys));
+    if (!groups) return std::nullopt;
+    WholeTable whole{{.groups = std::move(*groups)}};
+    whole.table.narrow(pinned_);
+    if (whole.table.groups.size() > 1) whole.cost = kMispredictionCost;
+    for (const Lookups::Group& group : whole.table.groups)
+      whole.cost += hash_cost(writer_.words_in(free_bits(group.mask)).size(), group.entries.size());
+    whole.cost = cost_before(whole.cost, whole_share(), real_);
+    if (!writer_.has_room_for(whole.table.size()) || !pays(whole.cost, real_)) return std::nullopt;
+    return whole;
   }
 
   void plan_large() {
-    const std::optional<Cost> whole = whole_cost();
-    const auto [test, hot] = plan_hot_keys(whole.value_or(real_));
+    const std::optional<WholeTable> whole = whole_table();
+    const auto [test, hot] = plan_hot_keys(whole ? whole->cost : real_);
     answered_ = 0;
     if (!whole || !plan_whole(*whole)) plan_branch();
     cost_ = cost_before(test, hot, cost_);
     answered_ = hot + answered_ * (kAll - hot) / kAll;
   }
 
-  bool plan_whole(Cost cost) {
+  bool plan_whole(const WholeTable& whole) {
     std::vector<ProbeStage> stages;
-    for (const Lookups::Group& group : table_.groups) {
+    for (const Lookups::Group& group : whole.table.groups) {
       std::optional<ProbeStage> stage = writer_.hashed(free_bits(group.mask), rows_of(group));
       if (!stage) return false;
       stages.push_back(std::move(*stage));
@@ -185,7 +197,7 @@ class ProbePlanner {
     passes_.push_back(SitePass::Hashed);
     keys_ = table_.size();
     answered_ = whole_share();
-    cost_ = cost;
+    cost_ = whole.cost;
     return true;
   }
 

@@ -4,6 +4,7 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "model/helpers.h"
 #include "object/byte_access.h"
@@ -67,6 +68,18 @@ Bytes masked(ByteView key, ByteView mask) {
   Bytes result(mask.size());
   for (std::size_t i = 0; i < mask.size(); ++i) result[i] = key[i] & mask[i];
   return result;
+}
+
+Bytes without_bits(ByteView mask, ByteView bits) {
+  Bytes result(mask.size());
+  for (std::size_t i = 0; i < mask.size(); ++i) result[i] = mask[i] & ~bits[i];
+  return result;
+}
+
+int count_bits(ByteView mask) {
+  int count = 0;
+  for (const std::uint8_t byte : mask) count += std::popcount(byte);
+  return count;
 }
 
 bool has_bits(ByteView mask, ByteView part) {

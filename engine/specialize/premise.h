@@ -20,6 +20,8 @@ struct KeyClass {
 };
 
 Bytes masked(ByteView key, ByteView mask);
+Bytes without_bits(ByteView mask, ByteView bits);
+int count_bits(ByteView mask);
 /// Whether `mask` has every bit of `part`.
 bool has_bits(ByteView mask, ByteView part);
 

@@ -12,7 +12,7 @@ enum class SitePass : std::uint8_t {
   Empty,     ///< The table has no entry.
   KnownKey,  ///< The key is a constant, and so is the answer.
   Compares,  ///< A small table as code, with a copy of what follows for each entry.
-  Hashed,    ///< The whole table as perfect hashes, one for each prefix length.
+  Hashed,    ///< The whole table as a perfect hash, or for several prefix lengths as a few.
   HotKeys,   ///< A fast path for the heavy hitters.
   Branch,    ///< A test that no key of the table fails.
   Uniform,   ///< Fields that are equal in all entries are constants.

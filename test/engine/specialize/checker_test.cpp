@@ -172,6 +172,19 @@ TEST(ProbeChecker, KnowsThatTheLongestPrefixWins) {
   EXPECT_NE(planned.verdict(of_fewer_bits), "proved");
 }
 
+TEST(ProbeChecker, WantsAShortPrefixUnderAllOfItsLongerKeys) {
+  std::map<Bytes, Bytes> halves = nested_prefixes(5);
+  halves[two_words(24, 11)] = two_words(23, 0);
+  PlannedProbe planned(BPF_MAP_TYPE_LPM_TRIE, halves);
+  halves.erase(two_words(24, 11));
+  halves[two_words(23, 11)] = two_words(23, 0);
+  EXPECT_THAT(planned.verdict(planned.probe, Premise(planned.use, {.entries = halves})),
+              HasSubstr("overlooks entries"));
+  PlannedProbe expanded(BPF_MAP_TYPE_LPM_TRIE, halves);
+  EXPECT_EQ(expanded.probe.stages.size(), planned.probe.stages.size());
+  EXPECT_EQ(expanded.verdict(expanded.probe), "proved");
+}
+
 TEST(ProbeChecker, HoldsEachKindOfMapToItsRules) {
   PlannedProbe planned(BPF_MAP_TYPE_HASH, hash_entries(12));
   const auto verdict_for = [&](std::uint32_t type, MapAccess access, Snapshot snapshot = {}) {
