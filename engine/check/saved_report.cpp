@@ -6,6 +6,7 @@
 
 #include "config/config.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -87,8 +88,9 @@ std::string line_slots_text(const std::map<std::string, int>& line_slots) {
 }
 
 Measurement read_saved_report(const std::filesystem::path& path) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_text_file(path, input_limit::kReportFile);
   try {
+    require_shallow_json(text);
     return measurement_of(Json::parse(text));
   } catch (const Json::parse_error& error) {
     refuse(path, fmt::format("it is neither an object nor whole JSON (at byte {})", error.byte));

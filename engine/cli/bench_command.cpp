@@ -4,6 +4,7 @@
 #include "cli/common.h"
 #include "kernel/cost_file.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -12,7 +13,9 @@ namespace {
 /// interval.
 constexpr TimeLimit kLimit{.fewest_rounds = 20};
 
-Object read_object(const std::filesystem::path& path) { return Object::parse(read_file(path), path.string()); }
+Object read_object(const std::filesystem::path& path) {
+  return Object::parse(read_file(path, input_limit::kObjectFile), path.string());
+}
 
 /// Both versions start from the same entries, so the dumps must fit both.
 void require_same_entries(const Arguments& arguments, const Object& after, const Workload& workload) {

@@ -4,6 +4,8 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
 
 #include "kernel/vm/stock.h"
 #include "support/error.h"
@@ -99,9 +101,13 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
 
 void publish(const Arguments& arguments, const std::string& json, const std::string& table) {
   if (!arguments.report.empty()) write_file(arguments.report, json);
-  fmt::print("{}", arguments.json ? json : table);
+  const std::string& text = arguments.json ? json : table;
+  std::fwrite(text.data(), 1, text.size(), stdout);
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw EnvironmentError("standard output cannot be written: " + std::generic_category().message(errno));
 }
 
-void warn(std::string_view message) { fmt::print(stderr, "bpftrim: {}\n", printable(message)); }
+// Unlike `fmt::print`, this does not throw if the log's disk is full.
+void warn(std::string_view message) { std::fputs(fmt::format("bpftrim: {}\n", printable(message)).c_str(), stderr); }
 
 }  // namespace bpftrim

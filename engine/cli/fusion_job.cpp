@@ -11,6 +11,7 @@
 #include "pipeline/fusion_replay.h"
 #include "pipeline/selection.h"
 #include "support/error.h"
+#include "support/output_files.h"
 #include "traffic/slot_dump.h"
 
 namespace bpftrim {
@@ -204,14 +205,16 @@ OptimizeReport run_fusions(const Arguments& arguments, std::vector<FusionJob>& j
   for (const std::string& name : dropped) result.rewrites.drop_fusion(name);
   for (const FusionJob& job : jobs) result.rewrites.put_fusion(job.record);
   // The record is saved first: a result that replaces its input can be checked only with it.
-  if (!arguments.rewrites.empty()) write_file(arguments.rewrites, result.rewrites.text());
+  OutputFiles files;
+  if (!arguments.rewrites.empty()) files.add(arguments.rewrites, result.rewrites.text());
   auto object = result.objects.begin();
   for (const FusionJob& job : jobs) {
-    if (job.record.programs) {
-      write_file(job.arguments.output, *object++);
-      continue;
-    }
-    for (std::size_t i = 0; i < job.seccomp.paths.size(); ++i) write_file(job.seccomp.paths[i], job.record.filters[i]);
+    if (job.record.programs) files.add(job.arguments.output, *object++);
+    for (std::size_t i = 0; i < job.seccomp.paths.size(); ++i) files.add(job.seccomp.paths[i], job.record.filters[i]);
+  }
+  files.commit();
+  for (const FusionJob& job : jobs) {
+    if (job.record.programs) continue;
     clear_earlier_result(job.arguments, job.seccomp.paths);
     for (const std::string& warning : job.seccomp.fusion.warnings) warn(warning);
   }

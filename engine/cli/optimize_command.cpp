@@ -11,6 +11,7 @@
 #include "kernel/cost_file.h"
 #include "pipeline/selection.h"
 #include "support/error.h"
+#include "support/output_files.h"
 
 namespace bpftrim {
 namespace {
@@ -150,11 +151,13 @@ ExitCode run_optimize(const Arguments& arguments) {
   OptimizeResult result = job.run(inputs, open_kernels(arguments.kernels));
 
   // The steps are saved first: an object that replaces its input can be checked only with them.
-  if (!arguments.rewrites.empty()) write_file(arguments.rewrites, result.rewrites.text());
+  OutputFiles files;
+  if (!arguments.rewrites.empty()) files.add(arguments.rewrites, result.rewrites.text());
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    write_file(outputs[i], result.objects[i]);
+    files.add(outputs[i], result.objects[i]);
     result.report.objects[i].output = outputs[i].string();
   }
+  files.commit();
   publish(arguments, to_json(result.report), to_table(result.report));
   return kDone;
 }

@@ -10,6 +10,8 @@
 #include "pipeline/replay.h"
 #include "pipeline/replay_plan.h"
 #include "support/error.h"
+#include "support/input_limits.h"
+#include "support/output_files.h"
 
 namespace bpftrim {
 namespace {
@@ -81,6 +83,16 @@ void check_object_outputs(const Arguments& arguments, const ReplayPlan& plan) {
   check_outputs(all, plan.outputs);
 }
 
+void write_results(const ReplayPlan& plan, const ReplayResults& results) {
+  OutputFiles files;
+  for (std::size_t i = 0; i < plan.objects.size(); ++i) files.add(plan.outputs[i], results.objects[i].bytes);
+  for (const ReplayedFusion& fusion : results.fusions) {
+    for (std::size_t part = 0; part < fusion.files.size(); ++part)
+      files.add(fusion.report.outputs[part], fusion.files[part]);
+  }
+  files.commit();
+}
+
 /// Where an object departs from the one that was expected.
 std::string first_difference(const Object& expected, const Object& found) {
   for (const Function& function : expected.functions()) {
@@ -98,7 +110,7 @@ std::optional<std::string> difference_of(const FusionTask& task, const ReplayedF
     return fmt::format("{} lies beside the parts that its fusion is cut into", task.output.string());
   for (std::size_t i = 0; i < fused.outputs.size(); ++i) {
     const std::string& path = fused.outputs[i];
-    const Bytes found = read_file(path);
+    const Bytes found = read_file(path, input_limit::kObjectFile);
     if (found == expected.files[i]) continue;
     std::string cause = "it has other instructions";
     if (!fused.changed_inputs.empty()) {
@@ -137,9 +149,9 @@ ExitCode run_apply(const Arguments& arguments) {
     for (const std::string& path : results.fusions[i].report.outputs)
       check_fusion_output(arguments, plan.fusions[i], path);
   }
+  write_results(plan, results);
   for (std::size_t i = 0; i < plan.objects.size(); ++i) {
     const Replayed& result = results.objects[i];
-    write_file(plan.outputs[i], result.bytes);
     if (result.stale_groups.empty()) continue;
     warn(fmt::format("{}: left as compiled, since {} has no steps for this code: {}", plan.objects[i].path.string(),
                      arguments.rewrites.string(), fmt::join(result.stale_groups, ", ")));
@@ -147,7 +159,6 @@ ExitCode run_apply(const Arguments& arguments) {
   for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
     const ReplayedFusion& result = results.fusions[i];
     const std::vector<fs::path> paths(result.report.outputs.begin(), result.report.outputs.end());
-    for (std::size_t part = 0; part < paths.size(); ++part) write_file(paths[part], result.files[part]);
     if (!plan.fusions[i].record->programs)
       clear_earlier_result({.objects = arguments.objects, .output = plan.fusions[i].output}, paths);
   }

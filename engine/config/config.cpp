@@ -10,6 +10,7 @@
 #include "config/spelling.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -189,7 +190,7 @@ class ConfigReader {
 }  // namespace
 
 Config read_config(const fs::path& path) {
-  return ConfigReader(path).read(parse_document(read_text_file(path), path.string()));
+  return ConfigReader(path).read(parse_document(read_text_file(path, input_limit::kConfigFile), path.string()));
 }
 
 std::optional<fs::path> find_config(const fs::path& folder) {

@@ -4,9 +4,11 @@
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
+#include <set>
 
 #include "config/spelling.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -18,10 +20,8 @@ class TreeBuilder {
   explicit TreeBuilder(std::string file) : file_(std::move(file)) {}
 
   ConfigNode build(const YAML::Node& source, const YAML::Mark& mark, const std::string& key, int depth) {
-    constexpr int kMaxDepth = 16;
-    constexpr int kMaxNodes = 200'000;
     ConfigNode node{.origin = fmt::format("{}:{}", file_, std::max(mark.line, 0) + 1), .key = key};
-    if (depth > kMaxDepth || ++nodes_ > kMaxNodes) node.fail("the values nest too deeply, or an alias contains itself");
+    count(node, source, depth);
     if (source.IsScalar()) {
       node.kind = ConfigNode::Kind::Text;
       node.scalar = source.Scalar();
@@ -31,8 +31,9 @@ class TreeBuilder {
       for (const YAML::Node& item : source) node.children.push_back(build(item, item.Mark(), key, depth + 1));
     } else if (source.IsMap()) {
       node.kind = ConfigNode::Kind::Map;
+      std::set<std::string> keys;
       for (const auto& entry : source) {
-        add_entry(node, build(entry.second, entry.first.Mark(), entry.first.Scalar(), depth + 1));
+        add_entry(node, keys, build(entry.second, entry.first.Mark(), entry.first.Scalar(), depth + 1));
       }
     }
     if (const std::string& tag = source.Tag(); tag.size() > 1 && tag.front() == '!')
@@ -41,18 +42,27 @@ class TreeBuilder {
   }
 
  private:
-  static void add_entry(ConfigNode& map, ConfigNode entry) {
+  void count(const ConfigNode& node, const YAML::Node& source, int depth) try {
+    input_limit::kConfigDepth.require(depth);
+    values_.add(1);
+    text_.add(node.origin.size() + node.key.size() + source.Scalar().size());
+  } catch (const InputError& error) {
+    node.fail(error.what());
+  }
+
+  static void add_entry(ConfigNode& map, std::set<std::string>& keys, ConfigNode entry) {
     if (entry.key.empty()) entry.fail("expected a name before the colon");
     if (entry.kind == ConfigNode::Kind::Empty && ungrouped_digits(entry.key.substr(0, 3)))
       entry.fail(
           fmt::format(R"(within braces a comma ends a value, so "{}" stands alone; write 1,000 as 1000)", entry.key));
-    if (const ConfigNode* first = map.find(entry.key))
-      entry.fail(fmt::format(R"("{}" is set twice; the first is at {})", entry.key, first->origin));
+    if (!keys.insert(entry.key).second)
+      entry.fail(fmt::format(R"("{}" is set twice; the first is at {})", entry.key, map.find(entry.key)->origin));
     map.children.push_back(std::move(entry));
   }
 
   std::string file_;
-  int nodes_ = 0;
+  LimitedSum values_{input_limit::kConfigValues};
+  LimitedSum text_{input_limit::kNames};
 };
 
 std::string_view line_at(std::string_view text, int index) {

@@ -9,6 +9,7 @@
 #include "kernel/embedded.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -21,6 +22,7 @@ constexpr int kVersion = 1;
 constexpr std::int64_t kMaxPicoseconds = 1'000'000'000;
 
 Json parse_json(std::string_view text) {
+  require_shallow_json(text);
   try {
     return Json::parse(text);
   } catch (const Json::exception& error) {
@@ -81,7 +83,7 @@ CostProfile parse_cost_profile(std::string_view json, const std::string& name) {
 }
 
 CostProfile read_cost_profile(const std::filesystem::path& path) {
-  return parse_cost_profile(read_text_file(path), path.string());
+  return parse_cost_profile(read_text_file(path, input_limit::kCostFile), path.string());
 }
 
 const CostProfile& default_cost_profile() {

@@ -7,6 +7,7 @@
 #include "object/contents.h"
 #include "object/names.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 // Where functions begin and end. A FUNC symbol with a size settles it. Compilers before clang 8 gave neither type nor
 // size, and hand-written assembly often does not, so in the code that no such symbol covers a function begins at each
@@ -105,15 +106,18 @@ class SectionCutter {
       if (symbol->type == STT_FUNC || symbol->binding != STB_LOCAL) candidates.insert(offset);
       if (symbol->type != STT_FUNC || symbol->size == 0) continue;
       has_sizes_ = true;
-      starts_.insert(offset);
+      add_start(offset);
       candidates.insert(offset + symbol->size);
       std::fill_n(covered.begin() + static_cast<std::ptrdiff_t>(offset / kSlotSize), symbol->size / kSlotSize, true);
     }
     for (const std::uint64_t offset : candidates) {
-      if (offset < section_.data.size() && offset % kSlotSize == 0 && !covered[offset / kSlotSize]) {
-        starts_.insert(offset);
-      }
+      if (offset < section_.data.size() && offset % kSlotSize == 0 && !covered[offset / kSlotSize]) add_start(offset);
     }
+  }
+
+  void add_start(std::uint64_t offset) {
+    starts_.insert(offset);
+    input_limit::kFunctions.require(contents_.functions.size() + starts_.size());
   }
 
   void add_function(std::uint64_t start, std::uint64_t end, NamePool& names) {

@@ -6,6 +6,7 @@
 
 #include "object/byte_access.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -24,7 +25,7 @@ struct Header {
 constexpr std::uint16_t kMagic = 0xeb9f;
 constexpr std::uint64_t kPointerSize = 8;
 /// A longer chain of types is taken for a cycle.
-constexpr int kMaxDepth = 256;
+constexpr std::uint64_t kMaxDepth = input_limit::kTypeDepth.most;
 
 [[noreturn]] void damaged(std::string_view cause) { throw InputError(fmt::format(".BTF is damaged: {}", cause)); }
 
@@ -37,17 +38,33 @@ bool is_alias(BtfKind kind) {
   return (kind >= BtfKind::Typedef && kind <= BtfKind::Restrict) || kind == BtfKind::TypeTag;
 }
 
-BtfMember read_member(const Btf& btf, BtfKind kind, ByteReader& in) {
+/// Reads names, and keeps their sum within its limit.
+class BtfNames {
+ public:
+  explicit BtfNames(const Btf& btf) : btf_(btf) {}
+
+  std::string next(ByteReader& in) {
+    const std::string_view name = btf_.string_at(in.next());
+    bytes_.add(name.size());
+    return std::string(name);
+  }
+
+ private:
+  const Btf& btf_;
+  LimitedSum bytes_{input_limit::kNames};
+};
+
+BtfMember read_member(BtfNames& names, BtfKind kind, ByteReader& in) {
   BtfMember member;
-  if (kind != BtfKind::DataSection) member.name = btf.string_at(in.next());
+  if (kind != BtfKind::DataSection) member.name = names.next(in);
   if (kind != BtfKind::Enum && kind != BtfKind::Enum64) member.type = in.next();
   if (kind != BtfKind::Prototype) member.value = kind == BtfKind::Enum64 ? in.next<std::uint64_t>() : in.next();
   if (kind == BtfKind::DataSection) in.next();  // The variable's size, which its type also gives.
   return member;
 }
 
-BtfType read_type(const Btf& btf, ByteReader& in) {
-  BtfType type{.name = std::string(btf.string_at(in.next()))};
+BtfType read_type(const Btf& btf, BtfNames& names, ByteReader& in) {
+  BtfType type{.name = names.next(in)};
   const std::uint32_t info = in.next();
   const std::uint32_t count = info & 0xffff;
   type.kind = static_cast<BtfKind>(info >> 24 & 0x7f);
@@ -71,7 +88,7 @@ BtfType read_type(const Btf& btf, ByteReader& in) {
     case BtfKind::Enum64:
     case BtfKind::Prototype:
     case BtfKind::DataSection:
-      for (std::uint32_t index = 0; index < count; ++index) type.members.push_back(read_member(btf, type.kind, in));
+      for (std::uint32_t index = 0; index < count; ++index) type.members.push_back(read_member(names, type.kind, in));
       break;
     default: break;
   }
@@ -87,9 +104,12 @@ Btf::Btf(ByteView section) {
   const ByteView strings = slice(section, start + header.strings_offset, header.strings_size, ".BTF");
   strings_.assign(strings.begin(), strings.end());
   ByteReader in(slice(section, start + header.types_offset, header.types_size, ".BTF"), "the last type of .BTF");
+  BtfNames names(*this);
+  LimitedSum entries(input_limit::kBtfEntries);
   while (!in.done()) {
     const std::size_t offset = start + header.types_offset + in.offset();
-    types_.push_back(read_type(*this, in));
+    types_.push_back(read_type(*this, names, in));
+    entries.add(1 + types_.back().members.size());
     types_.back().file_offset = offset;
   }
 }
@@ -100,7 +120,7 @@ const BtfType& Btf::type(BtfId id) const {
 }
 
 const BtfType& Btf::resolve(BtfId id) const {
-  for (int depth = 0; depth < kMaxDepth; ++depth) {
+  for (std::uint64_t depth = 0; depth < kMaxDepth; ++depth) {
     const BtfType& found = type(id);
     if (!is_alias(found.kind)) return found;
     id = found.target;
@@ -110,7 +130,7 @@ const BtfType& Btf::resolve(BtfId id) const {
 
 std::optional<std::uint64_t> Btf::size_of(BtfId id) const {
   std::uint64_t count = 1;
-  for (int depth = 0; depth < kMaxDepth; ++depth) {
+  for (std::uint64_t depth = 0; depth < kMaxDepth; ++depth) {
     const BtfType& found = resolve(id);
     if (found.kind == BtfKind::Pointer) return count * kPointerSize;
     if (has_size(found.kind)) return count * found.size;
@@ -131,6 +151,7 @@ const BtfType* Btf::find(BtfKind kind, std::string_view name) const {
 std::string_view Btf::string_at(std::uint32_t offset) const {
   const std::size_t end = strings_.find('\0', offset);
   if (end == std::string::npos) damaged(fmt::format("there is no string at offset {}", offset));
+  input_limit::kString.require(end - offset);
   return std::string_view(strings_).substr(offset, end - offset);
 }
 

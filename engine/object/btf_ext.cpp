@@ -7,6 +7,7 @@
 
 #include "object/byte_access.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -29,7 +30,7 @@ using RelocationsByOffset = std::multimap<std::uint64_t, ElfRelocation>;
 
 /// Takes the relocations of its records out of `relocations`.
 ExtTable read_table(ByteView section, std::uint64_t start, std::uint32_t size, std::uint32_t min_record_size,
-                    RelocationsByOffset& relocations) {
+                    RelocationsByOffset& relocations, LimitedSum& records) {
   ByteReader in(slice(section, start, size, ".BTF.ext"), "a table of .BTF.ext");
   ExtTable table{.record_size = in.next()};
   if (!in.done() && (table.record_size < min_record_size || table.record_size % kWord != 0)) {
@@ -37,7 +38,9 @@ ExtTable read_table(ByteView section, std::uint64_t start, std::uint32_t size, s
   }
   while (!in.done()) {
     ExtBlock& block = table.blocks.emplace_back(ExtBlock{.section_name = in.next()});
+    input_limit::kSections.require(table.blocks.size());
     for (std::uint32_t left = in.next(); left > 0; --left) {
+      records.add(1);
       ExtRecord& record = block.records.emplace_back();
       if (const auto relocation = relocations.extract(start + in.offset())) record.relocation = relocation.mapped();
       record.offset = in.next();
@@ -73,6 +76,7 @@ BtfExt read_btf_ext(const ElfSection& section) {
   const ByteView header = slice(section.data, 0, header_size, ".BTF.ext");
   BtfExt ext{.header = Bytes(header.begin(), header.end())};
 
+  LimitedSum records(input_limit::kExtRecords);
   RelocationsByOffset relocations;
   for (const ElfRelocation& relocation : section.relocations) relocations.emplace(relocation.offset, relocation);
   for (std::size_t index = 0; extent_position(index) < header_size; ++index) {
@@ -80,7 +84,7 @@ BtfExt read_btf_ext(const ElfSection& section) {
     if (extent.size == 0) continue;
     if (index < ext.tables.size()) {
       ext.tables[index] = read_table(section.data, std::uint64_t{header_size} + extent.offset, extent.size,
-                                     kMinRecordSizes.at(index), relocations);
+                                     kMinRecordSizes.at(index), relocations, records);
     } else {
       ext.complete = false;
     }

@@ -1,6 +1,7 @@
 #include "object/contents.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "isa/encoding.h"
 
@@ -43,12 +44,14 @@ void Object::Contents::leave_alone(std::size_t function, const std::string& reas
 }
 
 void Object::Contents::pin_section(std::size_t section, const std::string& reason) {
+  if (!pinned_sections.insert(section).second) return;
   for (std::size_t index = 0; index < functions.size(); ++index) {
     if (functions[index].section_index == section) leave_alone(index, reason);
   }
 }
 
 void Object::Contents::pin_all(const std::string& reason) {
+  if (std::exchange(is_all_pinned, true)) return;
   for (std::size_t index = 0; index < functions.size(); ++index) leave_alone(index, reason);
 }
 

@@ -52,6 +52,9 @@ struct Object::Contents {
   std::vector<Function> functions;
   /// One for each function.
   std::vector<Attachments> attachments;
+  /// So that a million reasons to pin do not each pass over all functions.
+  std::set<std::size_t> pinned_sections;
+  bool is_all_pinned = false;
 
   [[nodiscard]] std::optional<std::size_t> function_at(std::size_t section, std::uint64_t offset) const;
   [[nodiscard]] ByteView bytes_of(const Function& function) const;

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -65,6 +66,7 @@ class Describer {
       if (error != std::errc{} || end != part.end()) fail();
     }
     if (steps.empty()) fail();
+    input_limit::kTypeDepth.require(steps.size());
     return steps;
   }
 

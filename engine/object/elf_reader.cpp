@@ -8,6 +8,7 @@
 #include "object/byte_access.h"
 #include "object/elf_image.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -39,6 +40,7 @@ Elf64_Ehdr read_header(ByteView bytes) {
   if (header.e_shnum == 0 || header.e_shnum >= SHN_LORESERVE || header.e_shentsize != sizeof(Elf64_Shdr)) {
     throw InputError("the section table is missing, damaged or too large");
   }
+  input_limit::kSections.require(header.e_shnum);
   if (!lies_within(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), bytes.size())) {
     throw InputError("truncated: the section table lies past the end of the file");
   }
@@ -77,16 +79,20 @@ class ElfReader {
   }
 
   [[nodiscard]] std::string string_at(std::size_t table, std::size_t offset, std::string_view owner,
-                                      std::size_t index) const {
+                                      std::size_t index) {
     const char* text = elf_strptr(elf_.get(), table, offset);
     if (text == nullptr) throw InputError(fmt::format("the name of {} {} is damaged", owner, index));
-    return text;
+    const std::string_view name = text;
+    input_limit::kString.require(name.size());
+    names_.add(name.size());
+    return std::string(name);
   }
 
   void read_sections() {
     image_.sections.resize(image_.header.e_shnum);
     if (image_.header.e_shstrndx >= image_.sections.size()) throw InputError("the table of section names is missing");
     std::uint64_t total = 0;
+    LimitedSum zero_fill(input_limit::kZeroFill);
     for (std::size_t index = 1; index < image_.sections.size(); ++index) {
       GElf_Shdr header{};
       if (gelf_getshdr(elf_getscn(elf_.get(), index), &header) == nullptr) {
@@ -103,6 +109,7 @@ class ElfReader {
                  .link = header.sh_link,
                  .info = header.sh_info};
       if (header.sh_type == SHT_NOBITS) {
+        zero_fill.add(header.sh_size);
         section.zero_fill = header.sh_size;
         continue;
       }
@@ -137,6 +144,7 @@ class ElfReader {
   void read_symbols(std::size_t table) {
     const auto [data, count] = entries(table, sizeof(Elf64_Sym));
     if (count == 0) throw InputError("the symbol table is empty");
+    input_limit::kSymbols.require(count);
     if (image_.sections[table].link >= image_.sections.size()) throw InputError("the table of symbol names is missing");
     for (int index = 0; index < count; ++index) {
       GElf_Sym raw{};
@@ -170,6 +178,7 @@ class ElfReader {
     target.explicit_addends = explicit_addends;
 
     const auto [data, count] = entries(index, explicit_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel));
+    relocations_.add(count);
     for (int entry = 0; entry < count; ++entry) {
       GElf_Rela raw{};
       if (GElf_Rel rel{}; !explicit_addends && gelf_getrel(data, entry, &rel) != nullptr) {
@@ -198,6 +207,8 @@ class ElfReader {
   /// A copy, since libelf wants memory that it may write to.
   Bytes file_;
   std::unique_ptr<Elf, ElfCloser> elf_;
+  LimitedSum names_{input_limit::kNames};
+  LimitedSum relocations_{input_limit::kRelocations};
 };
 
 }  // namespace

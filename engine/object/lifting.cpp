@@ -9,6 +9,7 @@
 #include "object/section_names.h"
 #include "object/slot.h"
 #include "support/hash.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -79,8 +80,11 @@ Resolution resolve_symbol(const Object::Contents& contents, const ElfRelocation&
 
 class Lifter {
  public:
-  Lifter(Object::Contents& contents, std::size_t index)
-      : contents_(contents), function_(contents.functions[index]), sites_(contents.attachments[index].sites) {}
+  Lifter(Object::Contents& contents, std::size_t index, LimitedSum& name_bytes)
+      : contents_(contents),
+        function_(contents.functions[index]),
+        sites_(contents.attachments[index].sites),
+        name_bytes_(name_bytes) {}
 
   void lift() {
     if (!function_.untouchable) function_.untouchable = decode_with_references();
@@ -121,6 +125,7 @@ class Lifter {
   RefId intern(Referent referent) {
     std::vector<Reference>& references = function_.environment.references;
     Reference& reference = referent.reference;
+    name_bytes_.add(reference.name.size() + referent.detail.size());
     const auto [entry, added] =
         ids_.try_emplace({reference.kind, referent.identity, referent.detail}, references.size() + 1);
     if (added) {
@@ -149,12 +154,15 @@ class Lifter {
 
   /// A function that is left alone has no references, but its fingerprint still tells whom it names.
   [[nodiscard]] std::string describe_unresolved(const Site& site) const {
-    std::string text = site.callee ? contents_.functions[*site.callee].name + '\n' : "";
-    for (const ElfRelocation& relocation : site.relocations) {
-      text += contents_.image.symbols[relocation.symbol].name + '\n';
-    }
+    std::string text;
+    const auto add = [&](const std::string& name) {
+      name_bytes_.add(name.size());
+      text += name + '\n';
+    };
+    if (site.callee) add(contents_.functions[*site.callee].name);
+    for (const ElfRelocation& relocation : site.relocations) add(contents_.image.symbols[relocation.symbol].name);
     for (const ExtRecord& record : site.core_records) {
-      if (const auto description = describe_core_record(contents_.btf, record)) text += description->name + '\n';
+      if (const auto description = describe_core_record(contents_.btf, record)) add(description->name);
     }
     return text;
   }
@@ -163,6 +171,7 @@ class Lifter {
   Function& function_;
   std::map<std::uint32_t, Site>& sites_;
   std::map<std::tuple<RefKind, std::vector<std::uint64_t>, std::string>, RefId> ids_;
+  LimitedSum& name_bytes_;
   NamePool names_;
   /// One line for each reference.
   std::string described_;
@@ -171,7 +180,8 @@ class Lifter {
 }  // namespace
 
 void lift_functions(Object::Contents& contents) {
-  for (std::size_t index = 0; index < contents.functions.size(); ++index) Lifter(contents, index).lift();
+  LimitedSum name_bytes(input_limit::kNames);
+  for (std::size_t index = 0; index < contents.functions.size(); ++index) Lifter(contents, index, name_bytes).lift();
 }
 
 }  // namespace bpftrim

@@ -6,6 +6,7 @@
 
 #include "object/byte_access.h"
 #include "object/section_names.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -41,21 +42,26 @@ std::uint32_t declared_size(const Btf& btf, BtfId field) {
 }
 
 /// Loaders match the symbol to a variable of the data section by name: the offsets in BTF are not yet relocated.
-const BtfType* find_map_type(const Btf& btf, const std::string& name) {
+using MapVariables = std::map<std::string_view, BtfId>;
+
+MapVariables map_variables(const Btf& btf) {
+  MapVariables variables;
   const BtfType* section = btf.find(BtfKind::DataSection, ".maps");
-  if (section == nullptr) return nullptr;
+  if (section == nullptr) return variables;
   for (const BtfMember& member : section->members) {
     const BtfType& variable = btf.type(member.type);
-    if (variable.kind == BtfKind::Variable && variable.name == name) return &btf.resolve(variable.target);
+    if (variable.kind == BtfKind::Variable) variables.emplace(variable.name, variable.target);
   }
-  return nullptr;
+  return variables;
 }
 
-MapDefinition read_btf_map(const Btf& btf, const std::string& name) {
+MapDefinition read_btf_map(const Btf& btf, const MapVariables& variables, const std::string& name) {
   MapDefinition map{.name = name};
-  const BtfType* type = find_map_type(btf, name);
-  if (type == nullptr || type->kind != BtfKind::Struct) return map;
-  for (const BtfMember& field : type->members) {
+  const auto variable = variables.find(name);
+  if (variable == variables.end()) return map;
+  const BtfType& type = btf.resolve(variable->second);
+  if (type.kind != BtfKind::Struct) return map;
+  for (const BtfMember& field : type.members) {
     if (field.name == "type") map.shape.type = declared_number(btf, field.type);
     if (field.name == "max_entries") map.max_entries = declared_number(btf, field.type);
     if (field.name == "key_size") map.shape.key_size = declared_number(btf, field.type);
@@ -72,12 +78,15 @@ MapDefinition read_btf_map(const Btf& btf, const std::string& name) {
 
 MapTable read_maps(const ElfImage& image, const Btf& btf) {
   std::map<std::pair<std::size_t, std::uint64_t>, MapDefinition> found;
+  const MapVariables variables = map_variables(btf);
+  LimitedSum maps(input_limit::kMaps);
   for (const ElfSymbol& symbol : image.symbols) {
     if (!symbol.in_section() || symbol.type == STT_SECTION || symbol.name.empty()) continue;
     const ElfSection& section = image.sections[symbol.section];
     if (!is_map_section(section.name)) continue;
-    const MapDefinition map =
-        is_legacy_map_section(section.name) ? read_legacy_map(section, symbol) : read_btf_map(btf, symbol.name);
+    maps.add(1);
+    const MapDefinition map = is_legacy_map_section(section.name) ? read_legacy_map(section, symbol)
+                                                                  : read_btf_map(btf, variables, symbol.name);
     // Of a map and its aliases, only the map itself is in BTF.
     const auto [entry, added] = found.try_emplace({symbol.section, symbol.value}, map);
     if (!added && entry->second.shape.type == 0) entry->second = map;

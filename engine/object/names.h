@@ -1,7 +1,7 @@
 #pragma once
 
 #include <algorithm>
-#include <set>
+#include <map>
 #include <string>
 
 namespace bpftrim {
@@ -18,8 +18,10 @@ class NamePool {
   std::string claim(std::string wanted) {
     std::ranges::replace_if(wanted, [](char c) { return !is_allowed(c); }, '_');
     if (wanted.empty()) wanted = "_";
+    const auto [first, is_new] = copies_.try_emplace(wanted, 1);
+    if (is_new) return wanted;
     std::string name = wanted;
-    for (int copy = 2; !taken_.insert(name).second; ++copy) name = wanted + '$' + std::to_string(copy);
+    while (!copies_.try_emplace(name, 1).second) name = wanted + '$' + std::to_string(++first->second);
     return name;
   }
 
@@ -29,7 +31,8 @@ class NamePool {
            std::string_view("_.$:").find(c) != std::string_view::npos;
   }
 
-  std::set<std::string> taken_;
+  /// Each name that is taken, with the number of its last copy.
+  std::map<std::string, int> copies_;
 };
 
 }  // namespace bpftrim

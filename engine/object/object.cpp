@@ -8,6 +8,7 @@
 #include "object/contents.h"
 #include "object/names.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -29,6 +30,11 @@ void read_type_information(Object::Contents& contents) {
   }
 }
 
+void count_slots(const ElfImage& image) {
+  LimitedSum slots(input_limit::kSlots);
+  for (const ElfSection& section : image.sections) slots.add(section.is_code() ? section.data.size() / kSlotSize : 0);
+}
+
 std::vector<RefId> references_by_instruction(CodeView code) {
   std::vector<RefId> refs;
   for (const Insn& insn : code) {
@@ -48,6 +54,7 @@ bool encode_alike(CodeView compiled, CodeView code) {
 
 void read_contents(Object::Contents& contents) {
   contents.image = read_elf(contents.bytes);
+  count_slots(contents.image);
   read_type_information(contents);
   contents.maps = read_maps(contents.image, contents.btf);
   find_functions(contents);

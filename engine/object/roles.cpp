@@ -2,6 +2,7 @@
 
 #include "object/contents.h"
 #include "object/section_names.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -16,14 +17,25 @@ std::optional<BtfId> function_type(const Object::Contents& contents, std::size_t
   return contents.btf.type(id).kind == BtfKind::Function ? std::optional(id) : std::nullopt;
 }
 
+/// The first function of each name.
+using FunctionTypes = std::map<std::string_view, BtfId>;
+
+FunctionTypes function_types(const Btf& btf) {
+  FunctionTypes by_name;
+  for (BtfId id = 0; id < btf.types().size(); ++id) {
+    if (btf.type(id).kind == BtfKind::Function) by_name.emplace(btf.type(id).name, id);
+  }
+  return by_name;
+}
+
 /// Nothing if BTF does not tell.
-std::optional<bool> may_return_pair(const Object::Contents& contents, std::size_t index) {
+std::optional<bool> may_return_pair(const Object::Contents& contents, const FunctionTypes& by_name, std::size_t index) {
   const Btf& btf = contents.btf;
   const auto id = function_type(contents, index);
   // gcc 12 describes functions without func_info records. There, only the name leads to the type.
-  const BtfType* function = id ? &btf.type(*id) : btf.find(BtfKind::Function, contents.functions[index].name);
-  if (function == nullptr) return std::nullopt;
-  const BtfType& prototype = btf.type(function->target);
+  const auto named = by_name.find(contents.functions[index].name);
+  if (!id && named == by_name.end()) return std::nullopt;
+  const BtfType& prototype = btf.type(btf.type(id ? *id : named->second).target);
   if (prototype.kind != BtfKind::Prototype) return std::nullopt;
   const BtfType& result = btf.resolve(prototype.target);
   if (result.kind == BtfKind::Void) return false;
@@ -34,8 +46,10 @@ std::optional<bool> may_return_pair(const Object::Contents& contents, std::size_
 
 /// No instruction refers to an exception callback. A tag on the program names it.
 void add_exception_callbacks(Object::Contents& contents) {
+  LimitedSum tags(input_limit::kFunctions);
   for (const BtfType& tag : contents.btf.types()) {
     if (tag.kind != BtfKind::DeclTag || !tag.name.starts_with(kExceptionTag)) continue;
+    tags.add(1);
     const auto callback = std::ranges::find(contents.functions, tag.name.substr(kExceptionTag.size()), &Function::name);
     if (callback == contents.functions.end()) continue;
     for (std::size_t index = 0; index < contents.functions.size(); ++index) {
@@ -43,6 +57,23 @@ void add_exception_callbacks(Object::Contents& contents) {
       contents.functions[index].callees.push_back(callback - contents.functions.begin());
     }
   }
+}
+
+/// Later layers follow calls by recursion. A call back into the chain at hand, which no kernel loads, adds no level.
+void limit_call_depth(const std::vector<Function>& functions) {
+  std::vector<std::size_t> levels(functions.size());
+  const auto visit = [&](const auto& self, std::size_t index, std::size_t above) -> std::size_t {
+    if (levels[index] == 0) {
+      input_limit::kCallDepth.require(above + 1);
+      levels[index] = 1;
+      std::size_t below = 0;
+      for (const std::size_t callee : functions[index].callees) below = std::max(below, self(self, callee, above + 1));
+      levels[index] += below;
+    }
+    return levels[index];
+  };
+  for (std::size_t index = 0; index < functions.size(); ++index)
+    input_limit::kCallDepth.require(visit(visit, index, 0));
 }
 
 /// Old objects may keep their only program in `.text`. One with several uncalled functions there is a library.
@@ -63,6 +94,8 @@ void assign_roles(Object::Contents& contents) {
     function.callees.erase(std::ranges::unique(function.callees).begin(), function.callees.end());
     for (const std::size_t callee : function.callees) called[callee] = true;
   }
+  limit_call_depth(contents.functions);
+  const FunctionTypes types = function_types(contents.btf);
   const auto text_program = program_in_text(contents, called);
   for (std::size_t index = 0; index < contents.functions.size(); ++index) {
     Function& function = contents.functions[index];
@@ -73,7 +106,7 @@ void assign_roles(Object::Contents& contents) {
     // A program that is also called must be right for whatever its callers pass and expect.
     const bool only_entered = function.is_program && !called[index];
     function.environment.hook = only_entered ? hook_of_section(function.section) : Hook::Unknown;
-    function.environment.returns_pair = may_return_pair(contents, index).value_or(!only_entered);
+    function.environment.returns_pair = may_return_pair(contents, types, index).value_or(!only_entered);
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -128,7 +129,7 @@ std::vector<Input> read_inputs(const std::vector<fs::path>& paths) {
   }
   std::vector<Input> inputs;
   for (std::size_t i = 0; i < paths.size(); ++i) {
-    Object object = Object::parse(read_file(paths[i]), paths[i].string());
+    Object object = Object::parse(read_file(paths[i], input_limit::kObjectFile), paths[i].string());
     const bool is_unique = file_names.count(absolute[i].filename()) == 1;
     const fs::path name = is_unique ? absolute[i].filename() : absolute[i].lexically_relative(common_folder(absolute));
     inputs.push_back(Input::of(paths[i], name.string(), std::move(object)));

@@ -8,6 +8,7 @@
 #include "rewrites/rewrite_file.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "support/input_limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -51,6 +52,7 @@ class Parser {
     } else if (keyword == "fusion") {
       close_record();
       fusion_ = &file_.fusions.emplace_back();
+      input_limit::kFusions.require(file_.fusions.size());
       fusion_->read_line(keyword, in);
       if (std::ranges::count(file_.fusions, fusion_->name, &FusionRecord::name) > 1) in.fail("each fusion once");
     } else if (keyword == "group" || keyword == "end") {
@@ -175,6 +177,8 @@ RewriteFile RewriteFile::parse(std::string_view text, const std::string& name) {
   return file;
 }
 
-RewriteFile RewriteFile::read(const std::filesystem::path& path) { return parse(read_text_file(path), path.string()); }
+RewriteFile RewriteFile::read(const std::filesystem::path& path) {
+  return parse(read_text_file(path, input_limit::kRewriteFile), path.string());
+}
 
 }  // namespace bpftrim

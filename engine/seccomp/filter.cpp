@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -135,7 +136,8 @@ Filter parse_filter(ByteView bytes, const std::string& name) {
 std::vector<NamedFilter> read_filters(const std::vector<std::filesystem::path>& paths) {
   std::vector<NamedFilter> filters;
   filters.reserve(paths.size());
-  for (const auto& path : paths) filters.push_back({path.string(), parse_filter(read_file(path), path.string())});
+  for (const auto& path : paths)
+    filters.push_back({path.string(), parse_filter(read_file(path, input_limit::kObjectFile), path.string())});
   return filters;
 }
 
@@ -148,7 +150,7 @@ bool is_filter_file(const std::filesystem::path& path) {
   const bool is_named_so = path.extension() == ".bpf";
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;  // A pipe can be read only once.
-  const Bytes bytes = read_file(path);
+  const Bytes bytes = read_file(path, input_limit::kObjectFile);
   return !is_elf(bytes) && (is_named_so || !filter_problem(whole_instructions(bytes)));
 }
 

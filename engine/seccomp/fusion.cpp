@@ -6,6 +6,7 @@
 #include "seccomp/frequencies.h"
 #include "seccomp/interpreter.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -84,7 +85,8 @@ SeccompFusion fuse_seccomp(const std::vector<NamedFilter>& filters, const Seccom
   const std::uint32_t arch = archs.front();
   const std::string source = options.frequencies.string();
   const CallFrequencies frequencies =
-      source.empty() ? CallFrequencies() : parse_frequencies(read_text_file(source), source, arch);
+      source.empty() ? CallFrequencies()
+                     : parse_frequencies(read_text_file(source, input_limit::kFrequencyFile), source, arch);
   refuse_listeners(filters);
 
   const CallMix mix = call_mix(archs, frequencies);

@@ -2,32 +2,64 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cerrno>
 #include <system_error>
 
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/input_limits.h"
+#include "support/output_files.h"
 
 namespace bpftrim {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t kMaxFileSize = std::size_t{512} << 20;
+constexpr int kMillisecondsForWriter = 2000;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-bool write_all(int fd, ByteView content) {
-  while (!content.empty()) {
-    const ssize_t written = ::write(fd, content.data(), content.size());
-    if (written < 0 && errno != EINTR) return false;
-    if (written > 0) content = content.subspan(written);
+[[noreturn]] void unreadable() { throw InputError("cannot be read: " + last_error()); }
+
+/// `Content` is `Bytes` or a string.
+template <class Content>
+Content read_to_end(const Descriptor& file, std::uint64_t expected, const InputLimit& size) {
+  size.require(expected);
+  Content content;
+  content.reserve(expected);
+  std::array<typename Content::value_type, 1 << 16> chunk{};
+  while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) unreadable();
+    const std::size_t total = content.size() + count;
+    size.require(total);
+    // The limits are powers of two, so an endless stream never takes more than that.
+    if (total > content.capacity()) content.reserve(std::bit_ceil(total));
+    content.insert(content.end(), chunk.data(), chunk.data() + count);
   }
-  return true;
+  return content;
+}
+
+template <class Content>
+Content read_whole(const fs::path& path, const InputLimit& size) try {
+  // Without O_NONBLOCK, opening a named pipe waits for a writer without end.
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status{};
+  if (!file || ::fstat(file.get(), &status) != 0 || ::fcntl(file.get(), F_SETFL, 0) != 0) unreadable();
+  pollfd readable{.fd = file.get(), .events = POLLIN};
+  const bool is_silent = S_ISFIFO(status.st_mode) && ::poll(&readable, 1, kMillisecondsForWriter) == 0;
+  auto content = read_to_end<Content>(file, S_ISREG(status.st_mode) ? status.st_size : 0, size);
+  if (is_silent && content.empty()) throw InputError("is a pipe that nothing writes to");
+  return content;
+} catch (const InputError& error) {
+  throw InputError(fmt::format("{}: {}", path.string(), error.what()));
 }
 
 std::string utf16_to_utf8(ByteView bytes, bool big_endian) {
@@ -49,41 +81,42 @@ std::string utf16_to_utf8(ByteView bytes, bool big_endian) {
   return text;
 }
 
-std::string decode_text(ByteView bytes) {
-  if (bytes.size() >= 2 && bytes[0] == 0xff && bytes[1] == 0xfe) return utf16_to_utf8(bytes.subspan(2), false);
-  if (bytes.size() >= 2 && bytes[0] == 0xfe && bytes[1] == 0xff) return utf16_to_utf8(bytes.subspan(2), true);
-  if (bytes.size() >= 3 && bytes[0] == 0xef && bytes[1] == 0xbb && bytes[2] == 0xbf) bytes = bytes.subspan(3);
-  return {bytes.begin(), bytes.end()};
+std::string decode_text(std::string raw) {
+  const ByteView bytes(reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size());
+  if (raw.starts_with("\xff\xfe")) return utf16_to_utf8(bytes.subspan(2), false);
+  if (raw.starts_with("\xfe\xff")) return utf16_to_utf8(bytes.subspan(2), true);
+  if (raw.starts_with("\xef\xbb\xbf")) raw.erase(0, 3);
+  return raw;
+}
+
+template <class Content>
+void write_alone(const fs::path& path, Content content) {
+  OutputFiles files;
+  files.add(path, content);
+  files.commit();
 }
 
 }  // namespace
 
-Bytes read_file(const fs::path& path) {
-  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file) throw InputError(fmt::format("{}: cannot be read: {}", path.string(), last_error()));
-  Bytes content;
-  std::array<std::uint8_t, 1 << 16> chunk{};
-  while (const ssize_t count = ::read(file.get(), chunk.data(), chunk.size())) {
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) throw InputError(fmt::format("{}: cannot be read: {}", path.string(), last_error()));
-    content.insert(content.end(), chunk.begin(), chunk.begin() + count);
-    if (content.size() > kMaxFileSize) throw InputError(fmt::format("{}: is larger than 512 MiB", path.string()));
-  }
-  return content;
-}
+Bytes read_file(const fs::path& path, const InputLimit& size) { return read_whole<Bytes>(path, size); }
 
-std::string read_text_file(const fs::path& path) {
-  const std::string raw = decode_text(read_file(path));
-  std::string text;
-  for (std::size_t i = 0; i < raw.size(); ++i) {
-    if (raw[i] != '\r') {
-      text += raw[i];
-    } else if (i + 1 == raw.size() || raw[i + 1] != '\n') {
-      text += '\n';
+Bytes read_file(const fs::path& path) { return read_file(path, input_limit::kAnyFile); }
+
+std::string read_text_file(const fs::path& path, const InputLimit& size) {
+  std::string text = decode_text(read_whole<std::string>(path, size));
+  std::size_t kept = std::min(text.find('\r'), text.size());
+  for (std::size_t i = kept; i < text.size(); ++i) {
+    if (text[i] != '\r') {
+      text[kept++] = text[i];
+    } else if (i + 1 == text.size() || text[i + 1] != '\n') {
+      text[kept++] = '\n';
     }
   }
+  text.resize(kept);
   return text;
 }
+
+std::string read_text_file(const fs::path& path) { return read_text_file(path, input_limit::kAnyFile); }
 
 void require_writable(const fs::path& path) {
   std::error_code ignored;
@@ -99,35 +132,8 @@ void require_writable(const fs::path& path) {
   }
 }
 
-void write_file(const fs::path& path, ByteView content) {
-  const auto failure = [&] {
-    return EnvironmentError(fmt::format("{}: cannot be written: {}", path.string(), last_error()));
-  };
-  std::error_code ignored;
-  if (fs::is_other(path, ignored)) {  // A device or a pipe must not be replaced by a file.
-    const Descriptor device(::open(path.c_str(), O_WRONLY | O_CLOEXEC));
-    if (!device || !write_all(device.get(), content)) throw failure();
-    return;
-  }
-  const fs::path target = fs::exists(path, ignored) ? fs::canonical(path) : fs::absolute(path);
-  fs::create_directories(target.parent_path(), ignored);
-  const fs::path draft = target.parent_path() / fmt::format(".bpftrim-{}.tmp", ::gettid());
-  ::unlink(draft.c_str());
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-  if (!file) throw failure();
-  struct stat previous{};
-  const bool replaces = ::stat(target.c_str(), &previous) == 0;
-  if ((replaces && ::fchmod(file.get(), previous.st_mode & 07777) != 0) || !write_all(file.get(), content) ||
-      ::fsync(file.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
-    const int cause = errno;
-    ::unlink(draft.c_str());
-    errno = cause;
-    throw failure();
-  }
-}
+void write_file(const fs::path& path, ByteView content) { write_alone(path, content); }
 
-void write_file(const fs::path& path, std::string_view content) {
-  write_file(path, ByteView(reinterpret_cast<const std::uint8_t*>(content.data()), content.size()));
-}
+void write_file(const fs::path& path, std::string_view content) { write_alone(path, content); }
 
 }  // namespace bpftrim

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "support/error.h"
 
@@ -113,19 +114,20 @@ class Encoder {
 
   void put_fields(const Json& json, const BtfType& type, const Place& place) {
     if (!json.is_object()) refuse(place, "is not a struct");
-    std::vector<std::string> names;
+    std::set<std::string> names;
     std::size_t unnamed = 0;
     for (const BtfMember& field : type.members) {
-      names.push_back(field.name.empty() ? fmt::format("#{}", unnamed++) : field.name);
-      const Place inner{place.path + '.' + names.back(), place.offset + (field.value & 0xffffff), field.value >> 24};
-      if (json.contains(names.back())) {
-        put(json[names.back()], field.type, inner);
+      const std::string name = field.name.empty() ? fmt::format("#{}", unnamed++) : field.name;
+      if (!names.insert(name).second) refuse(place, "has a type with two fields named " + name);
+      const Place inner{place.path + '.' + name, place.offset + (field.value & 0xffffff), field.value >> 24};
+      if (json.contains(name)) {
+        put(json[name], field.type, inner);
       } else if (type.kind == BtfKind::Struct) {
         refuse(inner, "is missing");
       }
     }
     for (const auto& field : json.items()) {
-      if (std::ranges::count(names, field.key()) == 0) refuse(place, "has no field " + field.key());
+      if (!names.contains(field.key())) refuse(place, "has no field " + field.key());
     }
   }
 

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "traffic/btf_value.h"
 
 namespace bpftrim {
@@ -53,6 +54,7 @@ Json parse_dump(std::string_view text) {
   if (start == std::string_view::npos) throw InputError("is empty");
   if (text.substr(start).starts_with("key:") || text.substr(start).starts_with("Found "))
     throw InputError("is bpftool's plain text; dump with -j");
+  require_shallow_json(text);
   try {
     return Json::parse(as_strict_json(text));
   } catch (const Json::exception& error) {
@@ -100,6 +102,9 @@ class DumpReader {
       if (dump.size() == 1) return entries_in(dump.front()["elements"]);
       throw InputError(fmt::format("holds {} maps of one name; dump one by its id", dump.size()));
     }
+    // A short entry can stand for a value of gigabytes.
+    const MapShape& shape = definition_.shape;
+    input_limit::kDumpContent.require(dump.size() * (std::uint64_t{shape.key_size} + shape.value_size));
     std::vector<MapEntry> entries;
     for (std::size_t i = 0; i < dump.size(); ++i) {
       try {
@@ -181,7 +186,7 @@ class DumpReader {
 };
 
 MapDump read_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
-  const std::string text = read_text_file(path);
+  const std::string text = read_text_file(path, input_limit::kDumpFile);
   try {
     DumpReader reader(map, btf);
     std::vector<MapEntry> entries = reader.entries_in(parse_dump(text));

@@ -7,13 +7,14 @@
 #include <nlohmann/json.hpp>
 
 #include "object/byte_access.h"
+#include "support/input_limits.h"
 #include "traffic/map_dump.h"
 
 namespace bpftrim {
 namespace {
 
 std::map<std::uint32_t, std::string> names_by_id(const std::filesystem::path& path) {
-  const auto list = nlohmann::json::parse(read_text_file(path), nullptr, false);
+  const auto list = nlohmann::json::parse(read_text_file(path, input_limit::kDumpFile), nullptr, false);
   const auto wrong = [&] {
     return InputError(fmt::format("{}: is not a list of programs, as `bpftool prog show -j` prints", path.string()));
   };
