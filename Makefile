@@ -3,6 +3,10 @@
 JOBS ?= $(shell nproc)
 DEMO_SECONDS ?= 10
 BENCH_ARGS ?=
+# docs/testing.md describes these three.
+FUZZ_SECONDS ?= 60
+FUZZ_TARGETS ?=
+RACE_SECONDS ?= 60
 # docs/container.md describes this and the variables BASE and CONTAINER.
 IMAGE ?= localhost/bpftrim
 # To lint a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
@@ -23,7 +27,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: build build-all configure examples dist image demo bench bench-action test test-engine test-action test-image \
-        lint lint-format lint-tidy lint-shell lint-action format clean
+        fuzz test-races lint lint-format lint-tidy lint-shell lint-action format clean
 
 build: configure
 	$(CMAKE_BUILD) --target bpftrim
@@ -72,6 +76,16 @@ test-action: packages-recipes $(NODE_MODULES) $(RECIPE_MODULES) examples build
 test-image: image build/examples/firewall.bpf.o
 	docker/test.sh $(IMAGE) build/examples/firewall.bpf.o
 
+fuzz: packages-fuzz examples build
+	@cmake --preset fuzz --log-level=WARNING > /dev/null
+	cmake --build build/fuzz --parallel $(JOBS) --target bpftrim_fuzz
+	test/fuzz/run.sh build $(FUZZ_SECONDS) $(FUZZ_TARGETS)
+
+test-races: packages-build packages-fuzz examples
+	@cmake --preset races --log-level=WARNING > /dev/null
+	cmake --build build/races --parallel $(JOBS) --target bpftrim
+	test/robustness/races.sh build $(RACE_SECONDS)
+
 lint: lint-format lint-shell lint-action lint-tidy
 
 lint-format: packages-lint
@@ -82,7 +96,7 @@ lint-tidy: packages-lint packages-node configure
 	@node scripts/tidy.js $(JOBS) $(TIDY_FILES)
 
 lint-shell: packages-lint
-	shellcheck --external-sources .ci/run docker/*.sh scripts/*.sh
+	shellcheck --external-sources .ci/run docker/*.sh scripts/*.sh test/fuzz/*.sh test/robustness/*.sh
 
 lint-action: $(NODE_MODULES)
 	npm run --silent lint
