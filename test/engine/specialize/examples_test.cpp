@@ -2,32 +2,38 @@
 
 #include "traffic/examples.h"
 
-#include <gmock/gmock.h>
-#include <linux/bpf.h>
-
 #include <set>
 
 #include "../../../examples/specialize/nat.h"
-#include "kernel/host.h"
-#include "object/toolchain.h"
+#include "kernel/each_kernel.h"
+#include "specialize/tables.h"
 #include "traffic/deployments.h"
-#include "traffic/frames.h"
+#include "traffic/sample_files.h"
 
 namespace bpftrim {
 namespace {
 
-class Deployed : public NeedsHostKernel {
- protected:
-  void SetUp() override {
-    REQUIRE_TOOL(kClang);
-    NeedsHostKernel::SetUp();
-  }
+std::vector<TestInput> inputs_of(const std::vector<Bytes>& packets) {
+  std::vector<TestInput> inputs;
+  inputs.reserve(packets.size());
+  for (const Bytes& packet : packets) inputs.push_back({packet});
+  return inputs;
+}
 
+/// With the profile of skewed traffic, and with samplers wherever traffic matters.
+Specialization specialization_for(Specializer& specializer, const Deployment& deployment, Kernel& kernel) {
+  Specialization given =
+      read_specialization(specializer, {saved_dumps("deployed", deployment.tables, deployment.entries)});
+  const Workload workload{inputs_of(skewed_trace(deployment, 250, 1)), deployment.entries};
+  given.traffic = profile_traffic(specializer, given, {0}, workload, kernel);
+  given.sampled = specializer.sites_to_sample(given);
+  return given;
+}
+
+class Deployed : public RunsTables {
+ protected:
   static TestRun run_on(const Deployment& deployment, const std::vector<Bytes>& packets) {
-    std::vector<TestInput> inputs;
-    inputs.reserve(packets.size());
-    for (const Bytes& packet : packets) inputs.push_back({packet});
-    return open_kernel("host")->test_run(compiled_example(deployment.example), 0, deployment.entries, inputs);
+    return host().test_run(compiled_example(deployment.example), 0, deployment.entries, inputs_of(packets));
   }
 };
 
@@ -89,6 +95,57 @@ TEST_F(Deployed, NewFlowsAreForgottenBeforeTheirTraceEnds) {
   };
   EXPECT_TRUE(is_known(trace.back()));
   EXPECT_TRUE(std::none_of(trace.begin(), trace.begin() + 100, is_known));
+}
+
+TEST_F(Deployed, TheSameInputGivesTheSameBytes) {
+  for (const Deployment& deployment : {deployed_router(), deployed_balancer()}) {
+    Specializer specializer(compiled_example(deployment.example));
+    const Specialization given = specialization_for(specializer, deployment, host());
+    const Object result = specializer.specialize(given).object;
+    EXPECT_TRUE(specializer.specialize(given).object.bytes() == result.bytes());
+    EXPECT_TRUE(Specializer(specializer.object()).specialize(given).object.bytes() == result.bytes());
+    EXPECT_EQ(libbpf_problem(result), "");
+  }
+}
+
+TEST_F(Deployed, EveryPathGivesTheSameResults) {
+  for (const char* name : {"router", "firewall", "balancer"}) {
+    Specializer specializer(compiled_example(name, "v1"));
+    const Scenario scenario = scenario_for(name);
+    for (const std::vector<MapEntry>& entries : scenario.configurations) {
+      std::vector<std::string> maps;
+      for (const MapDefinition& map : specializer.object().maps()) maps.push_back(map.name);
+      const Object result =
+          specializer.specialize(read_specialization(specializer, {saved_dumps(name, maps, entries)})).object;
+      const auto run = [&](const Object& object) {
+        return visible(host().test_run(object, 0, entries, inputs_of(scenario.packets)));
+      };
+      EXPECT_TRUE(read_manifest(result)) << name;
+      EXPECT_TRUE(run(armed(result)) == run(specializer.object())) << name;
+    }
+  }
+}
+
+TEST_P(EachKernel, SpecializedExamplesGiveTheSameResults) {
+  for (const auto& [deployment, table, pass] : {std::tuple(deployed_router(), "routes4", SitePass::HotKeys),
+                                                std::tuple(deployed_firewall(), "rules", SitePass::Hashed),
+                                                std::tuple(deployed_balancer(), "connections", SitePass::HotKeys),
+                                                std::tuple(deployed_nat(), "outbound", SitePass::HotKeys)}) {
+    SCOPED_TRACE(deployment.example);
+    Specializer specializer(compiled_example(deployment.example));
+    const SpecializedObject result = specializer.specialize(specialization_for(specializer, deployment, kernel()));
+    const auto site = std::ranges::find(result.report.sites, table, &SpecializationReport::Site::map);
+    ASSERT_NE(site, result.report.sites.end());
+    EXPECT_THAT(site->passes, testing::Contains(pass));
+
+    // The last packets are of new flows.
+    std::vector<Bytes> trace = skewed_trace(deployment, 250, 2);
+    std::ranges::copy(trace_of_new_flows(20, 1), std::back_inserter(trace));
+    const auto run = [&, &entries = deployment.entries](const Object& object) {
+      return visible(kernel().test_run(object, 0, entries, inputs_of(trace)));
+    };
+    EXPECT_TRUE(run(armed(result.object)) == run(specializer.object()));
+  }
 }
 
 }  // namespace
