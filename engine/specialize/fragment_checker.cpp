@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "object/byte_access.h"
 #include "specialize/fragment_run.h"
 
 // A probe must be right for every key, and its table may have thousands of rows, which no solver should see. So each
@@ -56,18 +55,18 @@ Term is_listed(FragmentRun& run, const ProbeStage& stage) {
 }
 
 /// The keys of `is_listed`.
-std::set<Bytes> listed_keys(const ProbeStage& stage, const Bytes& tables) {
+std::set<Bytes> listed_keys(const ProbeStage& stage, const PrivateData& data) {
   const std::size_t size = stage.mask.size();
   std::set<Bytes> keys(stage.keys.begin(), stage.keys.end());
   if (const auto& rows = stage.rows) {
     require(std::has_single_bit(rows->stride) && rows->stride >= size && rows->fixed.mask.size() == size &&
                 rows->fixed.value.size() == size &&
-                lies_within(rows->offset, std::uint64_t{rows->count} * rows->stride, tables.size()),
+                data.is_final(rows->offset, std::uint64_t{rows->count} * rows->stride),
             "the rows do not fit");
     for (std::size_t row = 0; row < rows->count; ++row) {
       Bytes key = rows->fixed.value;
       for (std::size_t i = 0; i < size; ++i)
-        key[i] |= tables[rows->offset + row * rows->stride + i] & stage.mask[i] & ~rows->fixed.mask[i];
+        key[i] |= data.tables()[rows->offset + row * rows->stride + i] & stage.mask[i] & ~rows->fixed.mask[i];
       keys.insert(std::move(key));
     }
   }
@@ -81,7 +80,7 @@ class FragmentChecker::ProbeWalk {
  public:
   ProbeWalk(FragmentChecker& checker, const Probe& probe, const Premise& premise)
       : checker_(checker),
-        tables_(checker.data_.tables()),
+        data_(checker.data_),
         probe_(probe),
         premise_(premise),
         left_(premise.lookups(probe.prefix_length)),
@@ -107,7 +106,7 @@ class FragmentChecker::ProbeWalk {
   }
 
   void pass(const ProbeStage& stage) {
-    const std::set<Bytes> keys = listed_keys(stage, tables_);
+    const std::set<Bytes> keys = listed_keys(stage, data_);
     prove_listing(stage);
     // Those that go on if the keys that are not listed do not, and the other way round.
     std::vector<Bytes> exceptions;
@@ -149,7 +148,7 @@ class FragmentChecker::ProbeWalk {
 
   /// Returns where the key goes.
   Label check_key(const ProbeStage& stage, const Bytes& key, const KeyClass& alike) {
-    const StageOutcome outcome = run_stage(stage.code, key, tables_, 1);
+    const StageOutcome outcome = run_stage(stage.code, key, data_, 1);
     require(outcome.marked.empty(), "a stage sets a mark that is set");
     if (outcome.exit == leave::kNull) check_answer(alike, nullptr);
     if (outcome.exit < leave::kFound) {
@@ -159,12 +158,11 @@ class FragmentChecker::ProbeWalk {
     const std::size_t entry = outcome.exit - leave::kFirstEntry;
     require(outcome.exit == leave::kFound || entry < probe_.entries.size(), "a stage has an unknown exit");
     const std::uint32_t offset = outcome.exit == leave::kFound ? outcome.found : probe_.entries[entry];
-    require(offset % 8 == 0 && lies_within(offset, premise_.shape().value_size, tables_.size()), "a copy is misplaced");
-    const Bytes copy(&tables_[offset], &tables_[offset] + premise_.shape().value_size);
+    require(offset % 8 == 0 && data_.is_final(offset, premise_.shape().value_size), "a copy is misplaced");
+    const Bytes copy(&data_.tables()[offset], &data_.tables()[offset] + premise_.shape().value_size);
     const Bytes* value = check_answer(alike, &copy);
     answered_.insert(alike.value);
-    if (premise_.needs_marks || !outcome.read.empty())
-      check_mark(outcome, run_stage(stage.code, key, tables_, 0), value);
+    if (premise_.needs_marks || !outcome.read.empty()) check_mark(outcome, run_stage(stage.code, key, data_, 0), value);
     return outcome.exit;
   }
 
@@ -172,8 +170,7 @@ class FragmentChecker::ProbeWalk {
   void check_mark(const StageOutcome& set, const StageOutcome& clear, const Bytes* value) {
     require(set.read.size() == 1 && clear.read == set.read && clear.marked == set.read && clear.exit == leave::kReal,
             "a hit in an LRU map may skip the lookup that protects its entry");
-    const PrivateData& data = checker_.data_;
-    require(set.read[0] - data.marks_offset() < data.marks_size() &&
+    require(set.read[0] - data_.marks_offset() < data_.marks_size() &&
                 checker_.marks_.try_emplace(set.read[0], value).first->second == value,
             "a mark is not one entry's own");
   }
@@ -210,7 +207,7 @@ class FragmentChecker::ProbeWalk {
   }
 
   FragmentChecker& checker_;
-  const Bytes& tables_;
+  const PrivateData& data_;
   const Probe& probe_;
   const Premise& premise_;
   /// The entries that a key can reach if it gets this far, and what is known of such a key.

@@ -24,7 +24,7 @@ Area area_of(RefId ref) {
 /// A pointer is its area in the upper half, and its offset in the lower.
 class StageInterpreter : public ConcreteDomain {
  public:
-  StageInterpreter(ByteView key, ByteView tables, std::uint8_t mark) : key_(key), tables_(tables), mark_(mark) {
+  StageInterpreter(ByteView key, const PrivateData& data, std::uint8_t mark) : key_(key), data_(data), mark_(mark) {
     regs_[2] = start_of(Area::Key);
   }
 
@@ -58,8 +58,9 @@ class StageInterpreter : public ConcreteDomain {
     }
     const bool is_key = is_in(Area::Key, address);
     const std::uint32_t offset = offset_in(Area::Tables, address, !is_key);
-    require(lies_within(offset, size, (is_key ? key_ : tables_).size()), "a stage reads past an end");
-    return number_at(is_key ? key_ : tables_, offset, size);
+    require(is_key ? lies_within(offset, size, key_.size()) : data_.is_final(offset, size),
+            "a stage reads past an end");
+    return number_at(is_key ? key_ : ByteView(data_.tables()), offset, size);
   }
 
   void store(Word address, int size, Word value) {
@@ -76,7 +77,7 @@ class StageInterpreter : public ConcreteDomain {
   }
 
   ByteView key_;
-  ByteView tables_;
+  const PrivateData& data_;
   std::uint8_t mark_;
   std::array<Word, kRegisterCount> regs_{};
   StageOutcome outcome_;
@@ -271,8 +272,8 @@ Term FragmentRun::avoids(Label exit) {
   return any;
 }
 
-StageOutcome run_stage(CodeView code, ByteView key, ByteView tables, std::uint8_t mark) {
-  return StageInterpreter(key, tables, mark).run(code);
+StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark) {
+  return StageInterpreter(key, data, mark).run(code);
 }
 
 }  // namespace bpftrim

@@ -66,6 +66,6 @@ struct StageOutcome {
 };
 
 /// For code that a `FragmentRun` has accepted. Every byte of the state reads as `mark`.
-StageOutcome run_stage(CodeView code, ByteView key, ByteView tables, std::uint8_t mark);
+StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark);
 
 }  // namespace bpftrim

@@ -21,7 +21,12 @@ void add_constants(const Source& source, const std::string& section, const Bytes
   }
 }
 
-Snapshot snapshot_of(MapDump& dump) {
+Snapshot snapshot_of(MapDump& dump, const Object& object) {
+  const std::uint32_t declared = std::ranges::find(object.maps(), dump.map, &MapDefinition::name)->max_entries;
+  if (declared != 0 && dump.listed > declared) {
+    throw InputError(
+        fmt::format("the dump of map {} has {} elements, and the object declares {}", dump.map, dump.listed, declared));
+  }
   Snapshot snapshot{.map = dump.map, .differs_by_cpu = dump.differs_by_cpu};
   for (MapEntry& entry : dump.entries) {
     const auto [known, is_new] = snapshot.entries.try_emplace(std::move(entry.key), entry.value);
@@ -63,7 +68,7 @@ Specialization read_specialization(const Specializer& specializer, const Special
   Specialization specialization;
   for (MapDump& dump : read_map_dumps(flags.maps, specializer.object())) {
     if (!dump.is_section) {
-      specialization.snapshots.push_back(snapshot_of(dump));
+      specialization.snapshots.push_back(snapshot_of(dump, source.object));
     } else if (!dump.entries.empty()) {
       add_constants(source, dump.map, dump.entries.front().value, specialization);
     }

@@ -108,12 +108,24 @@ std::optional<LookupArguments> lookup_arguments(const TypedCode& code, Position 
   return arguments;
 }
 
+bool may_hold_pointer(const TypedCode& code, Position lookup, const LookupArguments& arguments) {
+  if (!arguments.key_in_frame) return false;
+  // Any 8 bytes that were loaded count as foreign, and only tracing programs tend to load pointers.
+  const Kinds pointers =
+      kind::kPointers & ~(code.environment().hook == Hook::Other ? 0 : kind::kForeign | kind::kContext);
+  const TypeState types = code.types_at(lookup);
+  const int begin = kStackSize + *arguments.key_in_frame;
+  const auto slots = std::span(types.slots).subspan(begin / 8, (begin % 8 + arguments.key_size + 7) / 8);
+  return std::ranges::any_of(slots, [&](Type slot) { return slot.may_be(pointers); });
+}
+
 KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix) {
   const auto size = static_cast<int>(arguments.key_size);
   KeyShape shape{.constant = KeyClass::any(size)};
   std::set<int> borders{has_prefix ? 4 : size};
   if (!arguments.key_in_frame) {
-    shape.words = cut_into_words(size, 0, 4, borders);
+    // It may lie on a caller's stack, where loads must be aligned, and its size is all that tells how it is.
+    shape.words = cut_into_words(size, 0, std::min(size & -size, 4), borders);
     return shape;
   }
   const int begin = kStackSize + *arguments.key_in_frame;

@@ -22,6 +22,9 @@ struct KeyShape {
 /// Nothing for a key at an unknown place in the frame.
 std::optional<LookupArguments> lookup_arguments(const TypedCode& code, Position lookup);
 
+/// A helper may read a spilled pointer as a key, but no verifier lets a program hash one.
+bool may_hold_pointer(const TypedCode& code, Position lookup, const LookupArguments& arguments);
+
 /// With `has_prefix`, the first four bytes are a word of their own.
 KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix);
 

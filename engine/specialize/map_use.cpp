@@ -48,8 +48,8 @@ std::size_t slot_of(int byte) { return kRegisterCount + byte / 8; }
 
 class MapTracker {
  public:
-  MapTracker(const ObjectSurvey& survey, const std::string& map)
-      : survey_(survey), map_(map), entries_(survey.typed.size()), exits_(survey.typed.size()) {}
+  MapTracker(const ObjectSurvey& survey, const std::string& map, const std::set<std::string>& holders)
+      : survey_(survey), map_(map), holders_(holders), entries_(survey.typed.size()), exits_(survey.typed.size()) {}
 
   std::vector<AccessSite> sites() && {
     while (std::exchange(has_changed_, false)) {
@@ -106,12 +106,12 @@ class MapTracker {
       if (span.use == StackSpan::Use::Overwrite || span.size == 0) continue;
       for (std::size_t slot = slot_of(span.begin); slot <= slot_of(span.begin + span.size - 1); ++slot) escape(slot);
     }
-    if (insn.op == Op::Call) return step_call(insn, code.environment());
+    if (insn.op == Op::Call) return step_call(insn, code);
     if (insn.accesses_memory()) return step_access(insn);
     if (insn.op == Op::Exit) return step_exit(footprint.registers);
     if (insn.is_copy()) return marks_.copy(insn.dst, insn.src);
     if (insn.size == 8 && (insn.is(Alu::Add) || insn.is(Alu::Sub))) return step_sum(insn);
-    if (insn.op == Op::Branch && marks_.among(reads(insn)).value.any() && tests_for_null(insn, code)) return;
+    if (insn.op == Op::Branch && marks_.among(reads(insn)).any() && tests_for_null(insn, code)) return;
     escape_registers(reads(insn));
     clear_written(insn);
     if (insn.op == Op::LoadImm && insn.ref != kNoRef && code.environment().reference(insn.ref).kind == RefKind::Map)
@@ -168,23 +168,31 @@ class MapTracker {
     has_changed_ |= exits_[function_].join(marks_.among(results));
   }
 
-  void step_call(const Insn& insn, const Environment& environment) {
-    const Prototype* prototype = prototype_of(insn);
-    const bool is_lookup = prototype != nullptr && insn.imm == BPF_FUNC_map_lookup_elem && marks_.map[1];
+  [[nodiscard]] bool may_look_in_holder(const TypedCode& code) const {
+    if (holders_.empty()) return false;
+    const Type map = code.types_at(at_).regs[1];
+    if (!map.is_exact(kind::kMap)) return map.may_be(kind::kMap | kind::kContext);
+    return holders_.contains(survey_.linkage.functions[function_].targets[map.value - 1].name);
+  }
+
+  void step_call(const Insn& insn, const TypedCode& code) {
+    const Environment& environment = code.environment();
     const RegSet arguments = arguments_of(insn, environment);
-    const std::optional<std::size_t>* named =
-        insn.ref == kNoRef ? nullptr : &environment.reference(insn.ref).static_function;
-    const std::size_t* callee = named != nullptr && *named ? &**named : nullptr;
-    if (prototype != nullptr) {
+    Marks result;
+    if (const Prototype* prototype = prototype_of(insn)) {
       for (Reg reg = 1; reg <= prototype->last_register(); ++reg) pass(reg, prototype->argument(reg), insn.imm);
-    } else if (callee != nullptr && survey_.typed[*callee]) {
-      has_changed_ |= entries_[*callee].join(marks_.among(arguments));
+      result.value[0] = insn.imm == BPF_FUNC_map_lookup_elem && marks_.map[1];
+      result.map[0] = insn.imm == BPF_FUNC_map_lookup_elem && may_look_in_holder(code);
+    } else if (insn.ref != kNoRef && environment.reference(insn.ref).static_function) {
+      const std::size_t callee = environment.reference(insn.ref).static_function.value();
+      if (!survey_.typed[callee]) escape_registers(arguments);
+      has_changed_ |= entries_[callee].join(marks_.among(arguments));
+      result = exits_[callee];
     } else {
       escape_registers(arguments | reads(insn));
     }
     clear_written(insn);
-    marks_.value[0] = is_lookup;
-    if (callee != nullptr) marks_.join(exits_[*callee]);
+    marks_.join(result);
   }
 
   void pass(Reg reg, Argument argument, std::int64_t helper) {
@@ -201,6 +209,7 @@ class MapTracker {
 
   const ObjectSurvey& survey_;
   const std::string& map_;
+  const std::set<std::string>& holders_;
   /// For each function, what its callers pass and what it returns.
   std::vector<Marks> entries_;
   std::vector<Marks> exits_;
@@ -229,8 +238,9 @@ bool MapUse::is_read_only() const {
       sites, [](const AccessSite& site) { return site.access == MapAccess::Lookup || site.access == MapAccess::Read; });
 }
 
-std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map) {
-  return MapTracker(survey, map).sites();
+std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map,
+                                          const std::set<std::string>& holders) {
+  return MapTracker(survey, map, holders).sites();
 }
 
 }  // namespace bpftrim

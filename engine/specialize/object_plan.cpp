@@ -47,6 +47,7 @@ std::variant<LookupArguments, std::string> arguments_at(const ObjectSurvey& surv
   if (!survey.is_plain_lookup(site, use)) return "it may be in another map as well";
   const auto arguments = lookup_arguments(*survey.typed[site.function], site.at);
   if (!arguments) return "its key lies at no fixed place on the stack";
+  if (may_hold_pointer(*survey.typed[site.function], site.at, *arguments)) return "its key may hold a pointer";
   return *arguments;
 }
 
@@ -119,6 +120,12 @@ void ObjectPlan::plan_site(Site& site, FragmentChecker& checker) {
   }
   lookup.answers_known_keys = true;
   lookup.assumes_uniform = std::ranges::count(premise.uniform.mask, 0xff) > 0;
+  // A probe reads the key more than once. So does a hash table, but an array has an element for each index that it
+  // reads.
+  if (premise.is_array() && !lookup.arguments.key_in_frame) {
+    site.report.reason = "its index may change while it is compared";
+    return;
+  }
   lookup.probe = plan_probe(place, data, site.report);
   if (!lookup.probe) return;
   std::set<Bytes> keys = checker.check_probe(*lookup.probe, premise);

@@ -34,20 +34,20 @@ class PrivateData {
  public:
   /// The tables start with room for the manifest, and the state with room for the site guards and the gates.
   PrivateData(std::uint32_t manifest_size, std::uint32_t marks_offset)
-      : tables_(manifest_size), marks_offset_(marks_offset) {}
+      : tables_(manifest_size), manifest_size_(manifest_size), marks_offset_(marks_offset) {}
 
-  /// Where the bytes now are in the tables. It is a multiple of `alignment`.
-  std::uint32_t append(ByteView bytes, std::size_t alignment = 8) {
-    const std::size_t offset = (tables_.size() + alignment - 1) / alignment * alignment;
-    tables_.resize(offset);
-    tables_.insert(tables_.end(), bytes.begin(), bytes.end());
-    return offset;
-  }
-  /// The same, once for equal bytes.
-  std::uint32_t intern(const Bytes& bytes) {
-    const auto [entry, is_new] = interned_.try_emplace(bytes);
-    if (is_new) entry->second = append(bytes);
+  /// Where the bytes are in the tables, at a multiple of 8. Equal bytes are there once, at first aligned as asked.
+  std::uint32_t intern(const Bytes& bytes, std::size_t alignment = 8) {
+    const auto [entry, is_new] = interned_.try_emplace(bytes, (tables_.size() + alignment - 1) / alignment * alignment);
+    if (is_new) {
+      tables_.resize(entry->second);
+      tables_.insert(tables_.end(), bytes.begin(), bytes.end());
+    }
     return entry->second;
+  }
+  /// Whether these bytes of the tables will be in the result as they are now.
+  [[nodiscard]] bool is_final(std::uint64_t offset, std::uint64_t size) const {
+    return offset >= manifest_size_ && offset <= tables_.size() && size <= tables_.size() - offset;
   }
   /// Where they are in the state.
   std::uint32_t add_marks(std::uint32_t count) {
@@ -61,6 +61,7 @@ class PrivateData {
  private:
   Bytes tables_;
   std::map<Bytes, std::uint32_t> interned_;
+  std::uint32_t manifest_size_;
   std::uint32_t marks_offset_;
   std::uint32_t marks_size_ = 0;
 };

@@ -81,7 +81,14 @@ class PassageWriter {
     const FlowGraph& graph = plan_.code->graph();
     const Position target = graph[graph.block_named(insn.label)].begin;
     const std::optional<bool> taken = insn.op == Op::Jump ? std::optional(true) : folder_.decide(insn);
-    if (taken && insn.op != Op::Jump) passage_.reliance.decided_branches.insert(at_);
+    if (taken && insn.op != Op::Jump) {
+      passage_.reliance.decided_branches.insert(at_);
+      // The branch may have been all that told an old verifier of a number that went through the stack.
+      for (const Reg reg : {insn.dst, insn.src}) {
+        const Known* known = reg == kNoReg ? nullptr : belief_.find({reg});
+        if (known != nullptr && known->kind == Known::Kind::Number) add(make_constant(reg, known->value));
+      }
+    }
     const Label straight = exit_to(taken == true ? target : at_ + 1, belief_);
     if (!taken) {
       insn.label = exit_to(target, belief_);

@@ -37,7 +37,7 @@ void write_slot(Code& code, const PerfectHash& hash, PrivateData& data) {
   for (const std::uint16_t displacement : hash.displacements) append_value(displacements, displacement);
   code.insert(code.end(), {make_copy(3, 5), make_step(Alu::Rsh, 3, hash.slot_bits), make_step(Alu::Lsh, 3, 1),
                            make_copy(4, 0), make_step_with(Alu::Add, 4, 3),
-                           make_step(Alu::Add, 4, data.append(displacements)), make_load(2, 4, 4, 0),
+                           make_step(Alu::Add, 4, data.intern(displacements)), make_load(2, 4, 4, 0),
                            make_step_with(Alu::Xor, 5, 4), make_step(Alu::And, 5, (1 << hash.slot_bits) - 1)});
 }
 
@@ -154,7 +154,7 @@ std::optional<ProbeStage> StageWriter::hashed(const Bytes& mask, const std::vect
   const auto absent = static_cast<std::size_t>(std::ranges::count(rows, nullptr, &StageRow::value));
   const RowLayout layout(premise_, absent > 0 && absent < rows.size());
   const int stride_bits = std::countr_zero(layout.stride);
-  const ProbeRows table{data_.append(layout.table(rows, *hash), kCacheLine), static_cast<std::uint32_t>(layout.stride),
+  const ProbeRows table{data_.intern(layout.table(rows, *hash), kCacheLine), static_cast<std::uint32_t>(layout.stride),
                         1U << hash->slot_bits, fixed};
   Code code;
   unless_equal(code, fixed, leave::kNext);

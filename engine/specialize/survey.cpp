@@ -1,6 +1,6 @@
 #include "specialize/survey.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <linux/bpf.h>
 
 #include <algorithm>
@@ -55,15 +55,33 @@ bool may_hold(const MapSpec& outer, const MapSpec& map, std::size_t index) {
   return inner.type == map.type && inner.key_size == map.key_size && inner.value_size == map.value_size;
 }
 
-std::optional<std::string> unseen_writer(const MapCatalog& catalog, std::size_t index) {
+/// Whoever vouches for a map must know all of the ways.
+std::optional<std::string> unseen_writer(const Object& object, const MapCatalog& catalog, std::size_t index) {
   const MapSpec& map = catalog.specs[index];
-  if ((map.flags & BPF_F_MMAPABLE) != 0) return "it can be mapped into memory";
-  if ((map.flags & BPF_F_RDONLY_PROG) != 0) return std::nullopt;
-  if (catalog.pinned.contains(map.name)) return "it is pinned, so the programs of other objects can write it";
-  for (const MapSpec& outer : catalog.specs) {
-    if (may_hold(outer, map, index)) return fmt::format("it can be reached through the map of maps {}", outer.name);
+  std::vector<std::string> ways;
+  if ((map.flags & BPF_F_MMAPABLE) != 0) ways.emplace_back("it can be mapped into memory");
+  if ((map.flags & BPF_F_RDONLY_PROG) == 0) {
+    if (catalog.pinned.contains(map.name))
+      ways.emplace_back("it is pinned, so the programs of other objects can write it");
+    for (const MapSpec& outer : catalog.specs) {
+      if (may_hold(outer, map, index)) ways.push_back("it can be reached through the map of maps " + outer.name);
+    }
+    for (const Function& function : object.functions()) {
+      if (function.section.ends_with("/bpf_map_elem"))
+        ways.push_back("the iterator " + function.name + " can be attached to it");
+    }
   }
-  return std::nullopt;
+  if (ways.empty()) return std::nullopt;
+  return fmt::format("{}", fmt::join(ways, ", and "));
+}
+
+/// The maps of maps that the object itself puts it into.
+std::set<std::string> holders_of(const MapCatalog& catalog, std::size_t index) {
+  std::set<std::string> names;
+  for (const MapSpec& outer : catalog.specs) {
+    if (holds_maps(outer) && std::ranges::count(outer.slots, index, &Slot::target) > 0) names.insert(outer.name);
+  }
+  return names;
 }
 
 }  // namespace
@@ -80,8 +98,8 @@ ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(l
   const MapCatalog catalog = catalog_maps(source);
   for (const MapDefinition& map : source.object.maps()) {
     uses.push_back({.definition = map,
-                    .sites = find_access_sites(*this, map.name),
-                    .unseen_writer = unseen_writer(catalog, uses.size()),
+                    .sites = find_access_sites(*this, map.name, holders_of(catalog, uses.size())),
+                    .unseen_writer = unseen_writer(source.object, catalog, uses.size()),
                     .has_managed_fields = linkage.maps.at(map.name).has_managed_fields});
   }
   add_opaque_uses(source, catalog, uses);

@@ -29,7 +29,9 @@ struct ObjectSurvey {
   [[nodiscard]] bool is_plain_lookup(const AccessSite& site, const MapUse& use) const;
 };
 
-/// Follows a map, and the pointers to its values, through all functions. The sites are in the order of the file.
-std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map);
+/// Follows a map, and the pointers to its values, through all functions. A lookup in one of `holders` may give the map.
+/// The sites are in the order of the file.
+std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map,
+                                          const std::set<std::string>& holders);
 
 }  // namespace bpftrim

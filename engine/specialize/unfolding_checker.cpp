@@ -40,10 +40,15 @@ bool opens_with(CodeView code, std::size_t at, Label label) {
 
 /// Without jumps to the next instruction, and with branches over a jump turned around where the ISA level allows.
 Code with_fallthroughs(const Code& code, int isa) {
+  const FlowGraph graph(code);
+  // Older verifiers take a loop only if a jump closes it.
+  const auto closes_loop = [&](std::size_t at) {
+    return graph.is_back_edge(graph.block_at(at), graph.block_named(code[at].label));
+  };
   Code kept;
   for (std::size_t at = 0; at < code.size(); ++at) {
     Insn insn = code[at];
-    if (insn.op == Op::Jump && opens_with(code, at + 1, insn.label)) continue;
+    if (insn.op == Op::Jump && opens_with(code, at + 1, insn.label) && !closes_loop(at)) continue;
     if (insn.op == Op::Branch && insn.cond != Cond::Set && code[at + 1].op == Op::Jump &&
         opens_with(code, at + 2, insn.label)) {
       Insn turned = insn;

@@ -119,6 +119,7 @@ class DumpReader {
     return entries;
   }
 
+  [[nodiscard]] std::size_t listed() const { return listed_; }
   [[nodiscard]] bool differs_by_cpu() const { return differs_by_cpu_; }
 
  private:
@@ -129,6 +130,7 @@ class DumpReader {
       return entry_in(json["formatted"]);
     if (is_gap(json)) return std::nullopt;
     MapEntry entry{name(), key_in(json), value_in(json)};
+    ++listed_;
     const std::uint32_t type = definition_.shape.type;
     if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY) return entry;
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
@@ -182,6 +184,7 @@ class DumpReader {
   const MapLayout& map_;
   const MapDefinition& definition_;
   const Btf& btf_;
+  std::size_t listed_ = 0;
   bool differs_by_cpu_ = false;
 };
 
@@ -190,7 +193,7 @@ MapDump read_dump(const std::filesystem::path& path, const MapLayout& map, const
   try {
     DumpReader reader(map, btf);
     std::vector<MapEntry> entries = reader.entries_in(parse_dump(text));
-    return {map.definition.name, map.is_section, std::move(entries), reader.differs_by_cpu()};
+    return {map.definition.name, map.is_section, std::move(entries), reader.listed(), reader.differs_by_cpu()};
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

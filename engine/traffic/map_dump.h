@@ -12,6 +12,8 @@ struct MapDump {
   std::string map;
   bool is_section = false;
   std::vector<MapEntry> entries;
+  /// With the zero elements of an array.
+  std::size_t listed = 0;
   /// Whether some entry of a per-CPU map does not have one value on all CPUs.
   bool differs_by_cpu = false;
 };

@@ -32,9 +32,6 @@ struct LegacyFields {
 };
 constexpr std::uint32_t kNoInnerIndex = std::numeric_limits<std::uint32_t>::max();
 
-/// iproute2's PIN_GLOBAL_NS.
-constexpr std::uint32_t kPinnedForAll = 2;
-
 class Cataloguer {
  public:
   explicit Cataloguer(const Source& source) : source_(source), btf_(source.btf) {}
@@ -58,7 +55,7 @@ class Cataloguer {
     if (is_legacy_map_section(source_.image.sections[place.first].name)) {
       const LegacyFields& fields = legacy_.emplace(catalog_.specs.size(), legacy_fields(place)).first->second;
       map.flags = fields.flags;
-      if (fields.pinning == kPinnedForAll) catalog_.pinned.insert(map.name);
+      if (fields.pinning != 0) catalog_.pinned.insert(map.name);
       read_annotation(map);
     } else if (const BtfType* variable = source_.declared_in(".maps", map.name)) {
       const BtfType& fields = btf_.resolve(variable->target);

@@ -50,7 +50,7 @@ struct PlannedProbe {
   [[nodiscard]] bool is_right(const Probe& proposed, const Bytes& key) const {
     StageOutcome outcome;
     for (const ProbeStage& stage : proposed.stages) {
-      if (outcome.exit == leave::kNext) outcome = run_stage(stage.code, key, data.tables(), 1);
+      if (outcome.exit == leave::kNext) outcome = run_stage(stage.code, key, data, 1);
     }
     const Label exit = outcome.exit == leave::kNext ? proposed.last : outcome.exit;
     if (exit == leave::kReal) return true;
@@ -62,7 +62,7 @@ struct PlannedProbe {
 
   MapUse use;
   Premise premise;
-  PrivateData data{0, 8};
+  PrivateData data{64, 8};
   SpecializationReport::Site report;
   Probe probe;
   VerdictCache cache;
@@ -157,6 +157,13 @@ TEST(ProbeChecker, RefusesTheProbeOfAnotherSnapshot) {
   std::map<Bytes, Bytes> changed = hash_entries(300);
   changed.begin()->second.back() ^= 1;
   EXPECT_THAT(verdict_for(changed), HasSubstr("differs from the snapshot"));
+}
+
+TEST(ProbeChecker, TakesNoCopyFromTheRoomOfTheManifest) {
+  PlannedProbe planned(BPF_MAP_TYPE_HASH, {{two_words(1, 2), two_words(0, 0)}});
+  EXPECT_EQ(planned.verdict(planned.probe), "proved");
+  planned.probe.entries = {0};
+  EXPECT_THAT(planned.verdict(planned.probe), HasSubstr("misplaced"));
 }
 
 TEST(ProbeChecker, KnowsThatTheLongestPrefixWins) {
