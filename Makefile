@@ -91,6 +91,7 @@ lint: lint-format lint-shell lint-action lint-tidy
 lint-format: packages-lint
 	@clang-format-19 --dry-run --Werror $(FORMAT_FILES)
 	@scripts/unique-types.sh
+	@scripts/layers.sh
 
 lint-tidy: packages-lint packages-node configure
 	@node scripts/tidy.js $(JOBS) $(TIDY_FILES)
