@@ -325,11 +325,10 @@ std::string describe(const Failure& failure) {
 
 Verdict Checker::check(const TypedCode& before, const Step& step) {
   if (auto problem = form_problem(before, step, rules_)) return Refused{std::move(*problem)};
-  // Labels are tidied only in code that is well-formed, and a move may put a jump out of reach.
-  if (auto problem = encoding_problem(edited(before.code(), step.edits))) return Refused{std::move(*problem)};
-  Code code = stepped(before.code(), step);
-  if (auto problem = step.move ? encoding_problem(code) : std::nullopt) return Refused{std::move(*problem)};
-  auto after = std::make_shared<const TypedCode>(std::move(code), before.shared_environment());
+  // Edits may leave code whose labels cannot be tidied. A move has no edits, but may put a jump out of reach.
+  Code code = step.move ? stepped(before.code(), step) : edited(before.code(), step.edits);
+  if (auto problem = encoding_problem(code)) return Refused{std::move(*problem)};
+  auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
   if (auto problem = safety_problem(before, *after)) return Refused{std::move(*problem)};
   if (step.move) return Proved(std::move(after));
   Simulation simulation(before, step, rules_, solver_);
