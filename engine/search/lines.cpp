@@ -10,7 +10,7 @@ bool share_stack(const Footprint& a, const Footprint& b) {
   for (const StackSpan& mine : a.spans()) {
     for (const StackSpan& theirs : b.spans()) {
       const bool writes = mine.use != StackSpan::Use::Read || theirs.use != StackSpan::Use::Read;
-      if (writes && mine.begin < theirs.begin + theirs.size && theirs.begin < mine.begin + mine.size) return true;
+      if (writes && (mine.bytes() & theirs.bytes()).any()) return true;
     }
   }
   return false;

@@ -61,8 +61,7 @@ std::optional<WebId> source_at(const View& view, Position at, Position again) {
     makes_it = footprint.space == Space::Stack && footprint.place() == place && !insn.sign_extends;
     if (makes_it && insn.op == Op::Store && insn.src < kFramePointer) return webs.before(at, insn.src);
     const auto changes_it = [&](const StackSpan& span) {
-      return span.use != StackSpan::Use::Read && span.begin < place.begin + place.size &&
-             place.begin < span.begin + span.size;
+      return span.use != StackSpan::Use::Read && (span.bytes() & place.bytes()).any();
     };
     if (std::ranges::any_of(footprint.spans(), changes_it)) return std::nullopt;
   } else if (view[again].is_copy()) {
