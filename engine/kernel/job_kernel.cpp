@@ -18,7 +18,7 @@ std::optional<std::string> trial_problem(const Object& object, const std::vector
     const LoadResult verdict =
         result.link_problem.empty() ? result.verdicts.at(i) : LoadResult{.reason = result.link_problem};
     if (!verdict.loaded)
-      return fmt::format("{} does not load: {}", object.functions()[programs[i]].name, printable(verdict.reason));
+      return fmt::format("{} does not load: {}", object.functions()[programs[i]].name, in_ascii(verdict.reason));
   }
   return std::nullopt;
 }
@@ -39,7 +39,7 @@ std::vector<LoadResult> JobKernel::do_load(const Object& object, const std::vect
   } catch (const InputError& damage) {  // In a part of the object that matters only to a loader.
     verdicts.assign(programs.size(), {.reason = damage.what()});
   }
-  for (LoadResult& verdict : verdicts) verdict.reason = printable(verdict.reason);
+  for (LoadResult& verdict : verdicts) verdict.reason = in_ascii(verdict.reason);
   return verdicts;
 }
 

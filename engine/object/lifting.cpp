@@ -89,7 +89,7 @@ class Lifter {
   void lift() {
     if (!function_.untouchable) function_.untouchable = decode_with_references();
     if (function_.untouchable) {
-      function_.untouchable = printable(*function_.untouchable);
+      function_.untouchable = in_ascii(*function_.untouchable);
       function_.code.clear();
       function_.environment.references.clear();
     }

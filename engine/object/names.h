@@ -7,7 +7,7 @@
 namespace bpftrim {
 
 /// Names in a file may hold any byte, but messages and reports are made of lines.
-inline std::string printable(std::string text) {
+inline std::string in_ascii(std::string text) {
   std::ranges::replace_if(text, [](char c) { return c < ' ' || c > '~'; }, '?');
   return text;
 }

@@ -70,7 +70,7 @@ Object Object::parse(Bytes bytes, const std::string& name) {
   try {
     read_contents(*contents);
   } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", name, printable(error.what())));
+    throw InputError(fmt::format("{}: {}", name, in_ascii(error.what())));
   }
   return Object(std::move(contents));
 }
