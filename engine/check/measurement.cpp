@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/kernel_limits.h"
+#include "pipeline/setup_plan.h"
 #include "support/hash.h"
 #include "support/parallel.h"
 #include "support/scanner.h"
@@ -55,15 +56,6 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
   return program;
 }
 
-/// The parts of a setup that the object has a use for.
-LoadSetup narrowed(const Object& object, LoadSetup setup) {
-  if (setup == LoadSetup{}) return setup;
-  const SetupMatches matches = match_setup(object, setup);
-  std::erase_if(setup.globals, [&](const auto& global) { return !matches.globals.contains(global.first); });
-  std::erase_if(setup.types, [&](const TypeOverride& type) { return !matches.patterns.contains(type.pattern); });
-  return setup;
-}
-
 /// For each setup, the load of each program.
 using LoadTable = std::vector<std::vector<Load>>;
 
@@ -107,7 +99,7 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
   for (const std::size_t index : input.programs()) object.programs.push_back(measure_code(input, index, stacks));
 
   std::vector<NamedSetup> own = setups;
-  for (NamedSetup& named : own) named.setup = narrowed(input.object, named.setup);
+  for (NamedSetup& named : own) named.setup = part_for(input.object, named.setup);
   std::vector<LoadTable> tables(kernels.size());
   for_each_in_parallel(kernels.size(), kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
     tables[kernel] = load_on(*kernels[kernel], input, own, stacks);

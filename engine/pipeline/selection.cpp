@@ -1,11 +1,11 @@
 #include "pipeline/selection.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
 #include "kernel/adapt/program_types.h"
+#include "object/function_pattern.h"
 #include "object/section_names.h"
 #include "support/error.h"
 
@@ -25,12 +25,9 @@ KernelVersion first_kernel_with(int isa) {
 std::set<std::size_t> excluded_functions(const Input& input, const std::vector<std::string>& patterns) {
   std::set<std::size_t> excluded;
   for (std::size_t index = 0; index < input.object.functions().size(); ++index) {
-    const Function& function = input.function(index);
-    const bool matches = std::ranges::any_of(patterns, [&](const std::string& pattern) {
-      return fnmatch(pattern.c_str(), function.name.c_str(), 0) == 0 ||
-             fnmatch(pattern.c_str(), function.section.c_str(), 0) == 0;
-    });
-    if (matches) std::ranges::copy(input.reach(index), std::inserter(excluded, excluded.end()));
+    const auto matches = [&](const std::string& pattern) { return matches_pattern(input.function(index), pattern); };
+    if (std::ranges::any_of(patterns, matches))
+      std::ranges::copy(input.reach(index), std::inserter(excluded, excluded.end()));
   }
   return excluded;
 }

@@ -9,14 +9,6 @@ namespace {
 
 constexpr const char* kDefaultName = "default";
 
-LoadSetup part_for(const Object& object, LoadSetup setup) {
-  if (setup.globals.empty() && setup.types.empty()) return setup;
-  const SetupMatches matches = match_setup(object, setup);
-  std::erase_if(setup.globals, [&](const auto& global) { return !matches.globals.contains(global.first); });
-  std::erase_if(setup.types, [&](const TypeOverride& choice) { return !matches.patterns.contains(choice.pattern); });
-  return setup;
-}
-
 bool has_rodata(const Object& object) {
   try {
     return match_setup(object, {}).has_rodata;
@@ -26,6 +18,14 @@ bool has_rodata(const Object& object) {
 }
 
 }  // namespace
+
+LoadSetup part_for(const Object& object, LoadSetup setup) {
+  if (setup.globals.empty() && setup.types.empty()) return setup;
+  const SetupMatches matches = match_setup(object, setup);
+  std::erase_if(setup.globals, [&](const auto& global) { return !matches.globals.contains(global.first); });
+  std::erase_if(setup.types, [&](const TypeOverride& choice) { return !matches.patterns.contains(choice.pattern); });
+  return setup;
+}
 
 std::vector<NamedSetup> plan_setups(const Object& object, const std::vector<NamedSetup>& named) {
   std::vector<NamedSetup> plan;

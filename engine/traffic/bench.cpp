@@ -1,10 +1,10 @@
 #include "traffic/bench.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 
 #include <algorithm>
 
+#include "object/function_pattern.h"
 #include "support/error.h"
 #include "traffic/estimate.h"
 
@@ -23,8 +23,7 @@ std::vector<Contestant> programs_of(const Object& object) {
 }
 
 bool matches(const Contestant& program, const std::string& pattern) {
-  return fnmatch(pattern.c_str(), name_of(program).c_str(), 0) == 0 ||
-         fnmatch(pattern.c_str(), function_of(program).section.c_str(), 0) == 0;
+  return matches_pattern(function_of(program), pattern);
 }
 
 std::string names_of(const std::vector<Contestant>& programs) {

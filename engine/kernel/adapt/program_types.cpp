@@ -4,7 +4,6 @@
 #include "kernel/adapt/program_types.h"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 #include <linux/bpf.h>
 
 #include <algorithm>
@@ -13,6 +12,7 @@
 
 #include "kernel/loader/refusal.h"
 #include "kernel/loader/syscalls.h"
+#include "object/function_pattern.h"
 #include "object/section_names.h"
 
 namespace bpftrim {
@@ -205,8 +205,7 @@ void find_struct_ops_member(const Source& source, std::size_t function, ProgramS
 }  // namespace
 
 bool applies_to(const TypeOverride& choice, const Function& program) {
-  return ::fnmatch(choice.pattern.c_str(), program.name.c_str(), 0) == 0 ||
-         ::fnmatch(choice.pattern.c_str(), program.section.c_str(), 0) == 0;
+  return matches_pattern(program, choice.pattern);
 }
 
 std::vector<ProgramType> types_named(const std::string& name) {
