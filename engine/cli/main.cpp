@@ -8,12 +8,26 @@
 
 #include "cli/command_line.h"
 #include "cli/common.h"
+#include "kernel/libbpf_version.h"
 #include "pipeline/replay.h"
 #include "prove/z3_solver.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
+
+constexpr const char* kFooter = R"(Examples:
+  bpftrim optimize build/*.bpf.o -o trimmed/ --time 10 --rewrites bpftrim.rewrites
+  bpftrim apply build/*.bpf.o -o trimmed/ --rewrites bpftrim.rewrites
+  bpftrim check trimmed/*.o --kernel 5.10 --kernel 6.12 --budget instructions=4096
+  bpftrim optimize --help
+
+Exit codes: 0 done, holds or proved, 1 a gate failed or the programs differ, 2 bad input or usage,
+3 undecided or the environment failed.)";
+
+std::string version_line() {
+  return fmt::format("bpftrim {} (Z3 {}, libbpf {})", BPFTRIM_VERSION, Z3Solver::version(), loaded_libbpf_version());
+}
 
 ExitCode fail(ExitCode code, std::string_view message) {
   warn(message);
@@ -46,11 +60,8 @@ CLI::Validator not_empty() {
 
 CommandLine::CommandLine() : app_("Makes BPF objects smaller, and proves every change.", "bpftrim") {
   app_.require_subcommand(0, 1);
-  app_.set_version_flag("--version",
-                        [] { return fmt::format("bpftrim {} (Z3 {})", BPFTRIM_VERSION, Z3Solver::version()); });
-  app_.footer(
-      "Exit codes: 0 done, holds or proved, 1 a gate failed or the programs differ, 2 bad input or usage, "
-      "3 undecided or the environment failed.");
+  app_.set_version_flag("--version", version_line);
+  app_.footer(kFooter);
   declare_build_commands(*this);
 }
 
