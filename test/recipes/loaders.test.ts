@@ -1,0 +1,132 @@
+// Under every loader, each kind of result must do what its original does under libbpf: return the same verdicts and
+// packets, and leave the same maps.
+
+import path from 'node:path';
+
+import { afterAll, beforeAll, describe, expect } from '@jest/globals';
+
+import { enterWorkspace, REPOSITORY } from '../action/support/files';
+import { type Behaviour, fill, observe, type Scenario } from './support/behaviour';
+import { compileCommand, LIBBPF, type Loader, LOADERS, withLoaded } from './support/loaders';
+import { BALANCER, BLOCKLIST, FIREWALL, METER, NAT, RELOCATIONS, ROUTER, STAGES, TRACER } from './support/scenarios';
+import { HOST_LOADS, run, slotsOf, succeeds, testWith } from './support/tools';
+
+const XDP_PASS = 2;
+const TAIL_CALL = /call 0xc$/m;
+const COLD_BUILD_TIMEOUT = 900_000;
+const NEEDS = { 'the right to load programs': HOST_LOADS, bpftool: succeeds('bpftool version') };
+const FIXTURE = 'relocations.bpf.o';
+
+interface Case {
+  name: string;
+  /** The arguments of bpftrim. */
+  command: string;
+  scenario: Scenario;
+  expected: () => Promise<Behaviour>;
+  /** Fails unless the command has done its work on this file. */
+  expectChanged?: (result: string) => Promise<void> | void;
+  /** A loader that refuses the original too. */
+  notFor?: string;
+}
+
+function example(name: string): string {
+  return path.join(REPOSITORY, `build/examples/${name}.bpf.o`);
+}
+
+function behaviour(loader: Loader, object: string, scenario: Scenario): Promise<Behaviour> {
+  return withLoaded(loader, object, async (loaded) => {
+    await fill(loaded, scenario);
+    return observe(loaded, scenario);
+  });
+}
+
+function optimized(original: string, scenario: Scenario): Case {
+  return {
+    name: `optimized ${path.basename(original)}`,
+    command: `optimize '${original}'`,
+    scenario,
+    expected: () => behaviour(LIBBPF, original, scenario),
+    expectChanged: (result) => {
+      expect(slotsOf(result)).toBeLessThan(slotsOf(original));
+    },
+  };
+}
+
+function fused(original: string, scenario: Scenario, options = ''): Case {
+  return {
+    ...optimized(original, scenario),
+    name: `fused ${path.basename(original)}`,
+    command: `fuse tail-calls '${original}' ${options}`,
+    expectChanged: async (result) => {
+      const code = (object: string): Promise<string> =>
+        run(`llvm-objdump-19 --disassemble-symbols=${scenario.programs.join()} '${object}'`);
+      expect(await code(original)).toMatch(TAIL_CALL);
+      expect(await code(result)).not.toMatch(TAIL_CALL);
+    },
+  };
+}
+
+/** The meter sees what the blocklist passes. It changes no packet, and passes them all. */
+async function blocklistThenMeter(): Promise<Behaviour> {
+  const { runs, maps } = await behaviour(LIBBPF, example('fuse/blocklist'), BLOCKLIST);
+  const packets = BLOCKLIST.packets.filter((_, at) => runs[at]?.verdict === XDP_PASS);
+  const metered = await behaviour(LIBBPF, example('fuse/meter'), { ...METER, packets });
+  return { runs, maps: { ...maps, ...metered.maps } };
+}
+
+const CASES: Case[] = [
+  optimized(example('firewall'), FIREWALL),
+  optimized(example('router'), ROUTER),
+  optimized(example('balancer'), BALANCER),
+  optimized(example('specialize/nat'), NAT),
+  optimized(example('tracer'), TRACER),
+  optimized(FIXTURE, RELOCATIONS),
+  { ...optimized(example('fuse/stages'), STAGES), notFor: 'Aya' },
+  { ...fused(example('fuse/stages'), STAGES), notFor: 'Aya' },
+  fused(FIXTURE, RELOCATIONS, '--slot next:0=last'),
+  {
+    name: 'fused chain',
+    command: `fuse chain --hook xdp '${example('fuse/blocklist')}' '${example('fuse/meter')}'`,
+    scenario: { ...BLOCKLIST, programs: ['fused'], maps: [...BLOCKLIST.maps, ...METER.maps] },
+    expected: blocklistThenMeter,
+  },
+];
+
+let leaveWorkspace: () => void;
+beforeAll(async () => {
+  leaveWorkspace = enterWorkspace();
+  await run(compileCommand('relocations'));
+  await run(LIBBPF.build);
+});
+afterAll(() => {
+  leaveWorkspace();
+});
+
+for (const loader of LOADERS.filter((each) => each !== LIBBPF)) {
+  testWith({ ...NEEDS, ...loader.needs })(
+    `the original behaves under ${loader.name} as under libbpf`,
+    async () => {
+      await run(loader.build);
+      expect(await behaviour(loader, FIXTURE, RELOCATIONS)).toEqual(await behaviour(LIBBPF, FIXTURE, RELOCATIONS));
+    },
+    COLD_BUILD_TIMEOUT,
+  );
+}
+
+describe.each(CASES)('$name', ({ name, command, scenario, expected, expectChanged, notFor }) => {
+  const result = `${name}.result`;
+  let reference: Behaviour;
+
+  testWith(NEEDS)(`${name} is made, and its scenario reaches each map`, async () => {
+    await run(`bpftrim ${command} -o '${result}' --time 1 --jobs 1 --kernel host`);
+    await expectChanged?.(result);
+    reference = await expected();
+    for (const map of scenario.maps) expect({ [map]: reference.maps[map] }).not.toEqual({ [map]: {} });
+  });
+
+  for (const loader of LOADERS.filter((each) => each.name !== notFor)) {
+    testWith({ ...NEEDS, ...loader.needs })(`${name} behaves alike under ${loader.name}`, async () => {
+      expect(await behaviour(loader, result, scenario)).toEqual(reference);
+    });
+  }
+});
