@@ -18,6 +18,7 @@ find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
 add_subdirectory(engine)
+include(packaging.cmake)
 
 option(BPFTRIM_TESTS "Build the tests and benchmarks" ON)
 if(BPFTRIM_TESTS)

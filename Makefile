@@ -26,8 +26,8 @@ export CCACHE_BASEDIR := $(CURDIR)
 # Two runs of apt or ninja must not overlap. The tools run their own jobs in parallel.
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
-.PHONY: build build-all configure examples dist image demo bench bench-action test test-engine test-action test-image \
-        fuzz test-races lint lint-format lint-tidy lint-shell lint-action format clean
+.PHONY: build build-all configure examples dist deb image demo bench bench-action test test-engine test-action \
+        test-image selftests fuzz test-races lint lint-format lint-tidy lint-shell lint-action format clean
 
 build: configure
 	$(CMAKE_BUILD) --target bpftrim
@@ -46,6 +46,9 @@ build/examples/%.bpf.o: examples/%.bpf.c $(wildcard examples/*.h examples/fuse/*
 
 dist: $(NODE_MODULES)
 	npm run --silent bundle
+
+deb: packages-deb build
+	cpack --config build/CPackConfig.cmake -B build
 
 image:
 	docker/build.sh $(IMAGE)
@@ -70,7 +73,7 @@ test-engine: packages-test build-all
 	ctest --test-dir build --output-on-failure --no-tests=error
 	@sed -n '/: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log | sort -u
 
-test-action: packages-recipes $(NODE_MODULES) $(RECIPE_MODULES) examples build
+test-action: packages-recipes packages-deb $(NODE_MODULES) $(RECIPE_MODULES) examples build
 	npm test --silent
 
 test-image: image build/examples/firewall.bpf.o
@@ -86,6 +89,11 @@ test-races: packages-build packages-fuzz examples
 	cmake --build build/races --parallel $(JOBS) --target bpftrim
 	test/robustness/races.sh build $(RACE_SECONDS)
 
+# Not part of `make test`: see docs/testing.md.
+selftests: packages-examples packages-node packages-selftests build
+	JOBS=$(JOBS) test/selftests/compile.sh build/bpftrim build/selftests
+	node test/selftests/trial.js build/bpftrim build/selftests 1
+
 lint: lint-format lint-shell lint-action lint-tidy
 
 lint-format: packages-lint
@@ -97,7 +105,7 @@ lint-tidy: packages-lint packages-node configure
 	@node scripts/tidy.js $(JOBS) $(TIDY_FILES)
 
 lint-shell: packages-lint
-	shellcheck --external-sources .ci/run docker/*.sh scripts/*.sh test/fuzz/*.sh test/robustness/*.sh
+	shellcheck --external-sources .ci/run docker/*.sh scripts/*.sh test/*/*.sh
 
 lint-action: $(NODE_MODULES)
 	npm run --silent lint

@@ -5,18 +5,18 @@ FROM ${BASE} AS build
 WORKDIR /src
 COPY scripts/install-packages.sh scripts/packages.txt scripts/
 RUN scripts/install-packages.sh build image-build
-COPY CMakeLists.txt CMakePresets.json ./
+COPY CMakeLists.txt CMakePresets.json LICENSE packaging.cmake ./
 COPY engine engine
 RUN --mount=type=cache,id=bpftrim-ccache,target=/ccache \
     export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M CCACHE_SLOPPINESS=pch_defines,time_macros \
  && cmake --preset release -DBPFTRIM_TESTS=OFF -DBPFTRIM_ONE_OFF_BUILD=ON \
  && cmake --build build --target bpftrim --parallel "$(nproc)" -- -k 0 \
- && install -D --strip build/bpftrim /out/bpftrim
+ && cmake --install build --strip --prefix /out/installed
 COPY docker/probe.s ./
 # dpkg-shlibdeps names the packages of the libraries that the engine links. It insists on a control file.
 RUN bpf-as probe.s -o /out/probe.o \
  && mkdir debian && touch debian/control \
- && dpkg-shlibdeps -O /out/bpftrim > substitutions \
+ && dpkg-shlibdeps -O /out/installed/bin/bpftrim > substitutions \
  && sed -n 's/^shlibs:Depends=//p' substitutions > /out/depends
 
 FROM ${BASE} AS runtime
@@ -30,7 +30,7 @@ RUN apt-get -qq update \
 
 # The engine fetches the kernels itself, and boots each one with the QEMU that the image will have.
 FROM runtime AS kernels
-COPY --from=build /out/bpftrim /out/probe.o /tmp/
+COPY --from=build /out/installed/bin/bpftrim /out/probe.o /tmp/
 RUN apt-get -qq update \
  && BPFTRIM_CACHE_DIR=/usr/share/bpftrim BPFTRIM_ACCEL=tcg \
     /tmp/bpftrim stats /tmp/probe.o --kernel 5.10 --kernel 6.1 --kernel 6.12 \
@@ -38,9 +38,10 @@ RUN apt-get -qq update \
 
 FROM runtime
 LABEL org.opencontainers.image.title="bpftrim" \
+      org.opencontainers.image.licenses="Apache-2.0" \
       org.opencontainers.image.description="Makes BPF objects smaller, and proves every change"
 COPY --from=kernels /usr/share/bpftrim/kernels /usr/share/bpftrim/kernels
-COPY --from=build /out/bpftrim /usr/local/bin/bpftrim
+COPY --from=build /out/installed /usr/local
 # Otherwise the cache follows HOME, which podman points at the caller's mounted folder for a uid that it does not know.
 ENV BPFTRIM_CACHE_DIR=/tmp/bpftrim
 WORKDIR /work

@@ -69,6 +69,11 @@ bpftool_reads_result() {
   "${container[@]}" run "${options[@]}" --entrypoint bpftool "$image" btf dump file out.o | grep FUNC
 }
 
+holds_headers_and_licence() {
+  "${container[@]}" run "${options[@]}" --entrypoint cat "$image" \
+    /usr/local/include/bpftrim/manifest.h /usr/local/share/doc/bpftrim/copyright
+}
+
 check 'optimize succeeds' bpftrim optimize in.o -o out.o --time 3 --rewrites steps --report report.json \
   --kernel 5.10 --kernel 6.1 --kernel 6.12
 check 'the result is smaller' report '.totals.slots_after < .totals.slots_before'
@@ -81,6 +86,7 @@ check 'apply gives the same bytes' apply_repeats_result
 check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
 check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result
+check 'the headers and the licence are there' holds_headers_and_licence
 
 echo "image: $passed passed, $failed failed"
 ((failed == 0))

@@ -1,0 +1,20 @@
+# What `cmake --install` copies, and the Debian package that `make deb` makes of it.
+include(GNUInstallDirs)
+
+install(TARGETS bpftrim)
+install(DIRECTORY engine/include/bpftrim TYPE INCLUDE)
+# Under the name that Debian looks for.
+install(FILES LICENSE TYPE DOC RENAME copyright)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The bpftrim project" CACHE STRING "The maintainer that the Debian package names")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "makes BPF objects smaller, and proves every change")
+set(CPACK_PACKAGE_DESCRIPTION "Measures BPF objects on real kernels, holds them to budgets, and rewrites them
+into smaller and faster ones that load in their place. Includes the C headers
+for the control planes of specialized objects.")
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# To fetch and boot the stock kernels.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, debian-archive-keyring")
+include(CPack)
