@@ -1,10 +1,13 @@
 #include "config/document.h"
 
 #include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <set>
+#include <sstream>
+#include <utility>
 
 #include "config/spelling.h"
 #include "support/error.h"
@@ -63,6 +66,31 @@ class TreeBuilder {
   std::string file_;
   LimitedSum values_{input_limit::kConfigValues};
   LimitedSum text_{input_limit::kNames};
+};
+
+/// yaml-cpp takes a comma outside all brackets for an empty document, and then stays there to find it again and again.
+class StallWatch : public YAML::EventHandler {
+ public:
+  static void check(const std::string& text) {
+    std::istringstream stream(text);
+    YAML::Parser parser(stream);
+    for (StallWatch watch; parser.HandleNextDocument(watch);) continue;
+  }
+
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(last_start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnAlias(const YAML::Mark&, YAML::anchor_t) override {}
+  void OnScalar(const YAML::Mark&, const std::string&, YAML::anchor_t, const std::string&) override {}
+  void OnSequenceStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark&, const std::string&, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+  void OnMapEnd() override {}
+
+ private:
+  int last_start_ = -1;
 };
 
 std::string_view line_at(std::string_view text, int index) {
@@ -132,6 +160,7 @@ ConfigNode parse_document(std::string_view saved, const std::string& file) {
     throw InputError(fmt::format("{}: starts with the ``` of a Markdown block; remove those lines", file));
   refuse_tabs(text, file);
   try {
+    StallWatch::check(text);
     std::vector<YAML::Node> documents = YAML::LoadAll(text);
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) return {.origin = file + ":1"};

@@ -4,6 +4,7 @@
 
 #include "object/byte_access.h"
 #include "object/elf_image.h"
+#include "object/written_sections.h"
 
 // The file is laid out as LLVM does it: one string table for sections and symbols, then each section followed by its
 // relocations, then the symbol table, and the section headers last.
@@ -11,14 +12,8 @@
 namespace bpftrim {
 namespace {
 
-constexpr std::uint32_t kAddressSignificance = 0x6fff4c03, kCallGraphProfile = 0x6fff4c09;
 constexpr std::uint32_t kStringTableIndex = 1;
 constexpr std::uint64_t kWordAlignment = 8, kPageAlignment = 4096;
-
-bool is_written(const ElfSection& section) {
-  return section.type != SHT_NULL && section.type != SHT_GROUP && section.type != kAddressSignificance &&
-         section.type != kCallGraphProfile;
-}
 
 class StringTable {
  public:

@@ -5,6 +5,7 @@
 #include "object/contents.h"
 #include "object/section_names.h"
 #include "object/slot.h"
+#include "object/written_sections.h"
 
 namespace bpftrim {
 namespace {
@@ -46,6 +47,9 @@ void check_relocations(Object::Contents& contents, const ElfSection& section, bo
     const ElfSymbol& symbol = contents.image.symbols[relocation.symbol];
     if (symbol.in_section() && is_debug_section(contents.image.sections[symbol.section].name)) {
       contents.pin_all(fmt::format("section {} refers to debug information", section.name));
+    }
+    if (symbol.in_section() && !is_written(contents.image.sections[symbol.section])) {
+      contents.pin_all(fmt::format("section {} refers to a table of the linker, or to no section", section.name));
     }
     if (section.is_code() || !contents.is_in_code(symbol)) continue;
     // In `.BTF.ext`, loaders take the offsets as they stand, and a linker adds the symbol's value.

@@ -96,8 +96,14 @@ std::optional<Manifest> read_manifest(const Object& object) {
         fmt::format("{} has the format {}, and this bpftrim reads {}", kWhat, header.format, BPFTRIM_MANIFEST_FORMAT));
   if (header.map_count > object.maps().size()) throw InputError(fmt::format("{} has more maps than the object", kWhat));
   Manifest manifest{.version = header.version, .marks_offset = header.marks_offset, .marks_size = header.marks_size};
-  for (std::uint32_t index = 0; index < header.map_count; ++index)
-    manifest.maps.push_back(read_map(tables, read_at<bpftrim_map>(tables, manifest_size(index), kWhat)));
+  // Names and keys have bytes of their own, so that a small manifest cannot ask for much.
+  std::uint64_t used = 0;
+  for (std::uint32_t index = 0; index < header.map_count; ++index) {
+    const Manifest::Map& map =
+        manifest.maps.emplace_back(read_map(tables, read_at<bpftrim_map>(tables, manifest_size(index), kWhat)));
+    used += map.name.size() + map.listed_keys.size() * map.shape.key_size;
+    if (used > tables.size()) throw InputError(fmt::format("{} has names or keys that overlap", kWhat));
+  }
   return manifest;
 }
 

@@ -1,7 +1,7 @@
 option(BPFTRIM_LIBFUZZER "Build bpftrim_fuzz with libFuzzer, ASan and UBSan" OFF)
 
 add_executable(bpftrim_fuzz targets.cpp)
-target_link_libraries(bpftrim_fuzz PRIVATE bpftrim_check)
+target_link_libraries(bpftrim_fuzz PRIVATE bpftrim_check bpftrim_specialize)
 
 if(NOT BPFTRIM_LIBFUZZER)
   target_sources(bpftrim_fuzz PRIVATE replay.cpp)
@@ -26,6 +26,7 @@ bpftrim_instrument(support files.cpp scanner.cpp input_limits.cpp)
 bpftrim_instrument(kernel adapt/*.cpp cost_file.cpp)
 bpftrim_instrument(traffic btf_value.cpp capture.cpp map_dump.cpp map_layout.cpp)
 bpftrim_instrument(seccomp filter.cpp frequencies.cpp interpreter.cpp)
+bpftrim_instrument(specialize manifest.cpp)
 bpftrim_instrument(pipeline replay.cpp)
 bpftrim_instrument(check saved_report.cpp)
 target_compile_options(bpftrim_fuzz PRIVATE ${checks})

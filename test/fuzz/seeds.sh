@@ -8,7 +8,7 @@ examples=$(realpath "$1/examples")
 rm -rf "$2"
 cp -r "$root/test/fuzz/seeds" "$2"
 cd "$2"
-mkdir -p object btf btf-ext rewrites steps filter costs report capture
+mkdir -p object btf btf-ext manifest rewrites filter costs report capture
 
 compile() {
   clang-19 -target bpf -O2 -g -idirafter "/usr/include/$(uname -m)-linux-gnu" -c "$root/test/engine/$1" -o "$2"
@@ -27,7 +27,9 @@ cp object/core.o btf-ext.o
 llvm-objcopy-19 --dump-section .BTF=btf/dialects btf.o /dev/null
 llvm-objcopy-19 --dump-section .BTF.ext=btf-ext/core btf-ext.o /dev/null
 compile traffic/fixtures/dumped.c dump.o
-cp "$examples/fuse/meter.bpf.o" steps.o
+for name in steps manifest unwritten; do clang-19 -target bpf -c "$name.s" -o "$name.o"; done
+mv unwritten.o object/
+llvm-objcopy-19 --dump-section .rodata.bpftrim=manifest/tables manifest.o /dev/null
 
 # If the call is number 1, it fails with its first argument as errno. The second filter uses scratch memory.
 bytes 2000000000000000 1500000401000000 2000000010000000 54000000ff0f0000 4400000000000500 1600000000000000 \
@@ -38,9 +40,8 @@ bytes d4c3b2a1 02000400 0000000000000000 00000400 01000000 \
 cp "$root"/engine/kernel/profiles/*.json costs/
 
 quietly() { "$bpftrim" "$@" > /dev/null; }
-quietly stats steps.o --kernel none --report report/stats.json
-quietly optimize steps.o --kernel none --time 2 --jobs 1 -o /dev/null --rewrites steps/meter
-cp steps/meter rewrites/
+quietly stats object/stages.o --kernel none --report report/stats.json
+cp steps/count.rewrites rewrites/
 quietly fuse seccomp filter/{errno,scratch}.bpf -o fused.bpf --rewrites rewrites/fusions
 quietly fuse tail-calls object/stages.o --kernel none --time 0 -o stages.o --rewrites rewrites/fusions
 quietly fuse chain --hook xdp "$examples"/fuse/{blocklist,meter}.bpf.o --kernel none --time 0 -o chain.o \

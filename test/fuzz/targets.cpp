@@ -17,6 +17,7 @@
 #include "pipeline/replay.h"
 #include "seccomp/frequencies.h"
 #include "seccomp/interpreter.h"
+#include "specialize/manifest.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "traffic/capture.h"
@@ -89,12 +90,19 @@ void fuzz_object(ByteView input) {
   measure_and_adapt(object);
 }
 
-void fuzz_section(std::string_view name, ByteView input) {
+/// The companion, with other bytes in one section.
+Bytes with_section(std::string_view name, ByteView input) {
   ElfImage image = read_elf(companion().object.bytes());
   ElfSection& section = image.sections[image.find_section(name).value()];
   section.data.assign(input.begin(), input.end());
   std::erase_if(section.relocations, [&](const ElfRelocation& entry) { return entry.offset >= input.size(); });
-  fuzz_object(write_elf(image));
+  return write_elf(image);
+}
+
+void fuzz_manifest(ByteView input) {
+  const Object object = Object::parse(with_section(".rodata.bpftrim", input), "input.o");
+  mismatched_map(object, {});
+  armed(object);
 }
 
 void fuzz_rewrites(ByteView input) {
@@ -104,7 +112,8 @@ void fuzz_rewrites(ByteView input) {
 
 /// The checker reads steps too, and must stand any positions and claims.
 void fuzz_steps(ByteView input) try {
-  replay({companion()}, RewriteFile::parse(as_text(input), "input"), 1);
+  const Replayed result = replay({companion()}, RewriteFile::parse(as_text(input), "input"), 1).front();
+  if (result.steps == 0) throw InputError("no step is for this object");
 } catch (const UnprovedStep& refusal) {
   throw InputError(refusal.what());
 } catch (const EnvironmentError& undecided) {
@@ -141,8 +150,9 @@ void fuzz_costs(ByteView input) {
 
 const std::map<std::string, void (*)(ByteView)> kTargets{
     {"object", fuzz_object},
-    {"btf", [](ByteView input) { fuzz_section(".BTF", input); }},
-    {"btf-ext", [](ByteView input) { fuzz_section(".BTF.ext", input); }},
+    {"btf", [](ByteView input) { fuzz_object(with_section(".BTF", input)); }},
+    {"btf-ext", [](ByteView input) { fuzz_object(with_section(".BTF.ext", input)); }},
+    {"manifest", fuzz_manifest},
     {"rewrites", fuzz_rewrites},
     {"steps", fuzz_steps},
     {"config", [](ByteView input) { read_config(as_file(input)); }},

@@ -132,6 +132,7 @@ test_configurations() {
   aliases "$(repeat 200000 x)" | refuses_config 'over the limit of 64 MiB of names and text'
   echo "a: $(repeat 17 '[')$(repeat 17 ']')" | refuses_config 'over the limit of 16 levels'
   echo "a: $(repeat 100000 '[')$(repeat 100000 ']')" | refuses_config 'hostile.yml:1: '
+  echo '{"version": 1},' | refuses_config 'hostile.yml:1: is not valid YAML or JSON: a stray comma'
 }
 
 test_rewrite_files() {
