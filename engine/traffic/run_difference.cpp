@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "include/bpftrim/manifest.h"
+
 namespace bpftrim {
 namespace {
 
@@ -38,6 +40,7 @@ std::optional<std::string> run_difference(const TestRun& first, const TestRun& s
   for (const TestRun* run : {&first, &second}) {
     for (const MapEntry& entry : run->maps) maps.insert(entry.map);
   }
+  for (const char* own : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE, BPFTRIM_SAMPLES}) maps.erase(own);
   for (const std::string& map : maps) {
     if (agree_on(map, first, repeat) && !agree_on(map, first, second))
       return fmt::format("map {} ends with different contents", map);

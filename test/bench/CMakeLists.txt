@@ -11,7 +11,8 @@ target_compile_definitions(bpftrim_bench PRIVATE BPFTRIM_SOURCE_DIR="${PROJECT_S
                                                  BPFTRIM_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
 target_link_libraries(bpftrim_bench PRIVATE bpftrim_conformance bpftrim_pipeline CLI11::CLI11 GTest::gtest
                                             nlohmann_json::nlohmann_json)
-target_link_libraries(bpftrim_bench PRIVATE bpftrim_seccomp_rig)
+target_sources(bpftrim_bench PRIVATE ../engine/traffic/deployments.cpp)
+target_link_libraries(bpftrim_bench PRIVATE bpftrim_seccomp_rig bpftrim_specialize)
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
 target_sources(bpftrim_bench PRIVATE ../engine/fuse/sources.cpp ../engine/hooks/hook_guest.cpp)
 target_link_libraries(bpftrim_bench PRIVATE GTest::gmock PkgConfig::LIBBPF)

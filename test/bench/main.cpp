@@ -12,6 +12,7 @@
 #include "scaling.h"
 #include "seccomp_figures.h"
 #include "sizes.h"
+#include "specialize_figures.h"
 #include "speed.h"
 #include "support/conformance.h"
 #include "support/files.h"
@@ -24,7 +25,7 @@ namespace fs = std::filesystem;
 
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
 constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot", "scaling", "threads",
-                                 "latency",     "boot",     "timing",   "seccomp",    "fuse", "hooks"};
+                                 "latency",     "boot",     "timing",   "seccomp",    "fuse", "hooks",   "specialize"};
 
 struct Sources {
   fs::path k2;
@@ -59,6 +60,7 @@ class Benchmarks {
     if (wants("seccomp")) report_seccomp(card_);
     if (wants("fuse")) report_fusion(card_);
     if (wants("hooks")) report_hooks(card_);
+    if (wants("specialize")) report_specialization(card_);
     card_.print();
   }
 
