@@ -9,6 +9,8 @@ target_link_libraries(bpftrim PRIVATE bpftrim_seccomp bpftrim_equivalence)
 set_source_files_properties(seccomp_output.cpp compare_command.cpp declared_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # These are mostly library templates that run once.
 set_source_files_properties(main.cpp command_flags.cpp report_json.cpp check_json.cpp bench_json.cpp fuse_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(bpftrim PRIVATE bpftrim_watch)
+set_source_files_properties(watch_flags.cpp watch_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 if(BPFTRIM_ONE_OFF_BUILD)
   target_compile_options(bpftrim PRIVATE -O0)
 endif()

@@ -55,5 +55,7 @@ CLI::Validator not_empty();
 
 /// The commands that work on files.
 void declare_build_commands(CommandLine& line);
+/// Those that work on loaded programs.
+void declare_watch_commands(CommandLine& line);
 
 }  // namespace bpftrim

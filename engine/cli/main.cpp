@@ -63,6 +63,7 @@ CommandLine::CommandLine() : app_("Makes BPF objects smaller, and proves every c
   app_.set_version_flag("--version", version_line);
   app_.footer(kFooter);
   declare_build_commands(*this);
+  declare_watch_commands(*this);
 }
 
 ExitCode CommandLine::run(int count, char** words) {

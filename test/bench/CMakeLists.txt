@@ -16,6 +16,7 @@ target_link_libraries(bpftrim_bench PRIVATE bpftrim_seccomp_rig bpftrim_speciali
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
 target_sources(bpftrim_bench PRIVATE ../engine/fuse/sources.cpp ../engine/hooks/hook_guest.cpp)
 target_link_libraries(bpftrim_bench PRIVATE GTest::gmock PkgConfig::LIBBPF)
+target_link_libraries(bpftrim_bench PRIVATE bpftrim_watch_stage)
 add_dependencies(bpftrim_bench bpftrim)
 if(TARGET bpftrim_hook_rig)
   add_dependencies(bpftrim_bench bpftrim_hook_rig)

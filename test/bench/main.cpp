@@ -17,6 +17,7 @@
 #include "support/conformance.h"
 #include "support/files.h"
 #include "verified.h"
+#include "watch_figures.h"
 
 namespace bpftrim {
 namespace {
@@ -24,8 +25,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
-constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot", "scaling", "threads",
-                                 "latency",     "boot",     "timing",   "seccomp",    "fuse", "hooks",   "specialize"};
+constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",
+                                 "scaling",     "threads",  "latency",  "boot",       "timing",
+                                 "seccomp",     "fuse",     "hooks",    "specialize", "watch"};
 
 struct Sources {
   fs::path k2;
@@ -61,6 +63,7 @@ class Benchmarks {
     if (wants("fuse")) report_fusion(card_);
     if (wants("hooks")) report_hooks(card_);
     if (wants("specialize")) report_specialization(card_);
+    if (wants("watch")) report_watch(card_);
     card_.print();
   }
 

@@ -118,7 +118,7 @@ class RealChain : public testing::TestWithParam<HookCase> {
   void SetUp() override {
     REQUIRE_TOOL(kClang);
     REQUIRE_TOOL("qemu-system-x86_64");
-    if (hook.hook() == "tc" && !guest().tc_problem().empty()) GTEST_SKIP() << guest().tc_problem();
+    if (hook.hook() == "tc" && !guest().module_problem().empty()) GTEST_SKIP() << guest().module_problem();
   }
 
   static HookGuest& guest() {

@@ -15,14 +15,16 @@ constexpr const char* kHookRig = BPFTRIM_BINARY_DIR "/bpftrim_hook_rig";
 /// Linux 6.12 with the rig as its only program.
 class HookGuest {
  public:
-  /// bpftrim keeps no modules of its kernels, and tc needs two. So this fetches Debian's package once more, into the
-  /// cache's `kernels/6.12-tc`. If that fails, it boots the stock image.
+  /// bpftrim keeps no modules of its kernels, and tc and veth need some. So this fetches Debian's package once more,
+  /// into the cache's `kernels/6.12-net`. If that fails, it boots the stock image.
   HookGuest();
 
-  /// Why it has no tc filters, if it has none.
-  [[nodiscard]] const std::string& tc_problem() const { return tc_problem_; }
+  /// Why it has no tc filters and no veth, if so.
+  [[nodiscard]] const std::string& module_problem() const { return module_problem_; }
   [[nodiscard]] bool is_emulated() const { return guest_->accelerator() == Accelerator::Emulation; }
 
+  /// Into the root folder.
+  void copy_in(const std::filesystem::path& file);
   /// Copies the files in, and makes one of the requests in `rig/main.cpp` about them. Throws if it fails.
   std::string ask(std::string request, const std::vector<std::filesystem::path>& files, ByteView body = {});
 
@@ -30,7 +32,7 @@ class HookGuest {
   std::string exchange(const std::string& request, ByteView body);
 
   std::unique_ptr<Guest> guest_;
-  std::string tc_problem_;
+  std::string module_problem_;
 };
 
 }  // namespace bpftrim

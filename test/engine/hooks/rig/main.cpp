@@ -1,8 +1,9 @@
-// Attaches programs for real, which bpftrim never does. As the init program of a guest it answers requests, of which
-// each is a line of words and then a body:
+// Attaches programs for real. As the init program of a guest it answers requests, of which each is a line of words and
+// then a body:
 //
 //   write FILE            stores the body
 //   insert FILE           inserts a compressed module
+//   run FILE WORD...      runs a program whose libraries have been written, and gives its output
 //   observe PLACE FILE... attaches the objects, and gives a line of what happens under each `Script` of the body
 //   time PLACE FILE...    attaches the objects, and gives the median nanoseconds of a trigger
 //
@@ -15,13 +16,16 @@
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 
 #include <algorithm>
 #include <array>
 #include <chrono>
 #include <cstring>
 #include <fstream>
+#include <iterator>
 
 #include "../fixtures/script.h"
 #include "attachment.h"
@@ -58,6 +62,7 @@ void prepare_guest() {
   checked(::mount("bpf", "/sys/fs/bpf", "bpf", 0, nullptr), "mount bpffs");
   checked(::mount("cgroup2", "/sys/fs/cgroup", "cgroup2", 0, nullptr), "mount cgroup2");
   checked(::mount("tracefs", "/sys/kernel/tracing", "tracefs", 0, nullptr), "mount tracefs");
+  checked(::symlink("/", "/lib64"), "make a place for the dynamic loader");
   raise_loopback();
 }
 
@@ -96,14 +101,36 @@ std::string time_trigger(std::string_view place, const Files& files) {
   return std::to_string(batches[batches.size() / 2]);
 }
 
+std::string run_program(std::vector<std::string> words) {
+  const pid_t child = checked(::fork(), "fork");
+  if (child == 0) {
+    std::vector<char*> arguments;
+    for (std::string& word : words) arguments.push_back(word.data());
+    arguments.push_back(nullptr);
+    const std::array<const char*, 3> settings{"LD_LIBRARY_PATH=/", "BPFTRIM_IN_GUEST=1", nullptr};
+    ::dup2(::creat("output", 0600), STDOUT_FILENO);
+    ::dup2(STDOUT_FILENO, STDERR_FILENO);
+    ::execve(arguments[0], arguments.data(), const_cast<char* const*>(settings.data()));
+    ::_exit(127);
+  }
+  int status = 0;
+  ::waitpid(child, &status, 0);
+  std::ifstream file("output");
+  std::string output(std::istreambuf_iterator<char>(file), {});
+  if (status != 0) throw EnvironmentError("status " + std::to_string(status) + ":\n" + output);
+  return output;
+}
+
 std::string obey(const Files& words, std::string_view body) {
   const std::string_view verb = words.at(0);
   const std::string subject(words.at(1));
   const Files files(words.begin() + 2, words.end());
   if (verb == "observe") return observe(subject, files, body);
   if (verb == "time") return time_trigger(subject, files);
+  if (verb == "run") return run_program({words.begin() + 1, words.end()});
   if (verb == "write") {
     std::ofstream(subject) << body;
+    ::chmod(subject.c_str(), 0755);
   } else if (verb == "insert") {
     const Descriptor module(::open(subject.c_str(), O_RDONLY));
     checked(::syscall(SYS_finit_module, module.get(), "", MODULE_INIT_COMPRESSED_FILE), "insert a module");

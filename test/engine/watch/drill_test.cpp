@@ -1,0 +1,149 @@
+// `bpftrim watch` under traffic and updates: see rig/drill.cpp. On this machine's kernel it gets a pinned guard and is
+// told to trust every map, so that it attaches no hook and looks at no other program. The rest is tested in a guest.
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "hooks/hook_guest.h"
+#include "support/scanner.h"
+#include "watch/oracle.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kEngine = BPFTRIM_BINARY_DIR "/bpftrim";
+constexpr const char* kDrill = BPFTRIM_BINARY_DIR "/bpftrim_watch_drill";
+
+struct DrillCounts {
+  explicit DrillCounts(std::string text) : output(std::move(text)) {
+    std::istringstream(std::string(split(output, '\n').back())) >> packets >> lost >> stale >> updates >> swaps;
+  }
+
+  void expect_flawless(int least_swaps) const {
+    EXPECT_GT(packets, updates) << output;
+    EXPECT_GE(swaps, least_swaps) << output;
+    EXPECT_EQ(lost, 0) << output;
+    EXPECT_EQ(stale, 0) << output;
+  }
+
+  std::string output;
+  long packets = 0, lost = 0, stale = 0, updates = 0, swaps = 0;
+};
+
+fs::path oracle_for(std::string_view place) {
+  return oracle_file(place.starts_with("tc") ? "-DFOR_TC" : "-DWITH_SIBLING");
+}
+
+DrillCounts drill_here(const std::string& place, const std::string& rest) {
+  return DrillCounts(run(fmt::format("'{}' '{}' '{}' {} {} --period 0.03 --vouch small --vouch routes --vouch slots",
+                                     kDrill, kEngine, oracle_for(place).string(), place, rest)));
+}
+
+TEST(WatchDrill, SwapsOnEveryKindOfAttachment) {
+  REQUIRE_STAGE();
+  std::string missing;
+  for (const std::string place : {"xdp", "xdp-generic", "tc-ingress", "tc-egress", "tcx"}) {
+    SCOPED_TRACE(place);
+    try {
+      on_stage([&] { StagedObject(read_file(oracle_for(place))).attach("oracle", place); });
+    } catch (const EnvironmentError& error) {
+      missing += std::string(error.what()) + "; ";
+      continue;
+    }
+    drill_here(place, "guard k 3 7 --time 0.02").expect_flawless(4);
+  }
+  if (!missing.empty()) GTEST_SKIP() << missing << "the other kinds were tested";
+}
+
+TEST(WatchDrill, FindsStaleAnswersWhenNobodyClearsTheGuard) {
+  REQUIRE_STAGE();
+  const DrillCounts counts = drill_here("xdp", "nobody - 6 3 --time 0");
+  EXPECT_GT(counts.stale, 0) << counts.output;
+  EXPECT_EQ(counts.lost, 0);
+}
+
+class WatchInGuest : public testing::Test {
+ protected:
+  static void TearDownTestSuite() { guest.reset(); }
+
+  void SetUp() override {
+    REQUIRE_TOOL(kClang);
+    REQUIRE_TOOL("qemu-system-x86_64");
+    if (!fs::exists(kHookRig)) GTEST_SKIP() << "libxdp-dev is not installed";
+    try {
+      if (!guest) boot();
+    } catch (const EnvironmentError& error) {
+      GTEST_SKIP() << error.what();
+    }
+    if (!guest->module_problem().empty()) GTEST_SKIP() << guest->module_problem();
+  }
+
+  static DrillCounts drill(const std::string& place, const std::string& rest) {
+    const fs::path object = oracle_for(place);
+    guest->copy_in(object);
+    return DrillCounts(
+        ask(fmt::format("run bpftrim_watch_drill bpftrim {} {} {}", object.filename().string(), place, rest)));
+  }
+
+  static std::string ask(const std::string& request) { return guest->ask(request, {}); }
+
+ private:
+  static void boot() {
+    guest = std::make_unique<HookGuest>();
+    std::set<fs::path> files{kEngine, kDrill};
+    std::istringstream libraries(run(fmt::format("ldd '{}' '{}'", kEngine, kDrill)));
+    for (std::string word; libraries >> word;) {
+      if (word.starts_with('/') && !word.ends_with(':')) files.insert(word);
+    }
+    for (const fs::path& file : files) guest->copy_in(file);
+  }
+
+  inline static std::unique_ptr<HookGuest> guest;  // NOLINT(readability-identifier-naming)
+};
+
+TEST_F(WatchInGuest, TheHookClearsTheGuardWhenACoveredMapMayChange) {
+  EXPECT_THAT(
+      split(ask("run bpftrim_watch_drill probe"), '\n'),
+      testing::ElementsAre("no hook: on", "update: off", "delete: off", "lookup and delete: off", "update batch: off",
+                           "delete batch: off", "lookup and delete batch: off", "lookup: on",
+                           "update of another map: on", "update of a counted map: on", "counted: 1", "own load: on",
+                           "other's load: off", "other's end: on", "owner's end: off"));
+}
+
+/// The object's own second program uses that map from the start, and is no obstacle.
+TEST_F(WatchInGuest, LeavesAMapAloneOnceAnotherProgramWritesIt) {
+  drill("xdp-link", "hook s 1 3 --period 0.1 --time 0").expect_flawless(3);
+}
+
+TEST_F(WatchInGuest, StaysRightAcrossAKill) {
+  drill("tc-ingress", "hook k 1 12 --period 0.1 --time 0").expect_flawless(3);
+}
+
+TEST_F(WatchInGuest, SwapsInATcxLink) { drill("tcx-link", "guard - 1 1 --period 0.1 --time 0").expect_flawless(1); }
+
+TEST_F(WatchInGuest, RefusesToStartWithoutAHook) {
+  try {
+    drill("xdp", "hook b 1 1");
+    ADD_FAILURE() << "it has started";
+  } catch (const EnvironmentError& error) {
+    EXPECT_THAT(error.what(), testing::HasSubstr("updates of routes, slots, small would go unseen"));
+    EXPECT_THAT(error.what(), testing::HasSubstr("watch has ended with 3"));
+  }
+}
+
+/// BPFTRIM_DRILL holds the drill's arguments from the place on.
+TEST_F(WatchInGuest, DISABLED_RunsAsAsked) {
+  const char* asked = std::getenv("BPFTRIM_DRILL");
+  const std::string words = asked != nullptr ? asked : "xdp hook ks 100 100 --period 0.1 --time 0";
+  const DrillCounts counts = drill(words.substr(0, words.find(' ')), words.substr(words.find(' ') + 1));
+  fmt::print("{} updates, {} swaps, {} packets, {} lost, {} stale\n", counts.updates, counts.swaps, counts.packets,
+             counts.lost, counts.stale);
+  counts.expect_flawless(1);
+}
+
+}  // namespace
+}  // namespace bpftrim

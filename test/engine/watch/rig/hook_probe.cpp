@@ -1,0 +1,66 @@
+#include "watch/rig/hook_probe.h"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "watch/arming.h"
+#include "watch/calls.h"
+#include "watch/rig/stage.h"
+#include "watch/update_hook.h"
+
+namespace bpftrim {
+namespace {
+
+LiveMap make_hash() {
+  return LiveMap(Descriptor(succeeded(bpf_map_create(BPF_MAP_TYPE_HASH, "", 4, 4, 4, nullptr), "make a map")));
+}
+
+}  // namespace
+
+void probe_hook() {
+  const SharedGuard guard = SharedGuard::open({});
+  const LiveMaps maps{{"covered", make_hash()}, {"counted", make_hash()}};
+  const LiveMap other = make_hash();
+  const int fd = maps.at("covered").fd();
+  std::uint32_t key = 1;
+  std::uint32_t value = 2;
+  std::uint32_t count = 1;
+  std::uint64_t place = 0;
+  const auto update = [&](int map) { return bpf_map_update_elem(map, &key, &value, BPF_ANY); };
+  const auto probe = [&](std::string_view name, const std::function<void()>& deed) {
+    update(fd);
+    count = 1;
+    const std::uint32_t token = guard.begin_arming();
+    deed();
+    fmt::print("{}: {}\n", name, guard.value() == token ? "on" : "off");
+  };
+
+  std::optional<UpdateHook> hook;
+  probe("no hook", [&] { update(fd); });
+  hook.emplace(guard.map(), maps);
+  hook->cover({"covered"});
+  probe("update", [&] { update(fd); });
+  probe("delete", [&] { bpf_map_delete_elem(fd, &key); });
+  probe("lookup and delete", [&] { bpf_map_lookup_and_delete_elem(fd, &key, &value); });
+  probe("update batch", [&] { bpf_map_update_batch(fd, &key, &value, &count, nullptr); });
+  probe("delete batch", [&] { bpf_map_delete_batch(fd, &key, &count, nullptr); });
+  probe("lookup and delete batch",
+        [&] { bpf_map_lookup_and_delete_batch(fd, nullptr, &place, &key, &value, &count, nullptr); });
+  probe("lookup", [&] { bpf_map_lookup_elem(fd, &key, &value); });
+  probe("update of another map", [&] { update(other.fd()); });
+  probe("update of a counted map", [&] { update(maps.at("counted").fd()); });
+  fmt::print("counted: {}\n", hook->take_updates("counted"));
+  probe("own load", [&] { write_by_stranger(other.fd(), 1, 1); });
+  probe("other's load", [&] { std::jthread([&] { write_by_stranger(other.fd(), 1, 1); }); });
+  probe("other's end", [&] { std::jthread([] {}); });
+  hook.reset();
+  std::jthread([&] {
+    hook.emplace(guard.map(), maps);
+    std::ignore = guard.begin_arming();
+  }).join();
+  ::usleep(200'000);  // A thread can be joined a moment before it ends.
+  fmt::print("owner's end: {}\n", guard.value() != 0 ? "on" : "off");
+}
+
+}  // namespace bpftrim
