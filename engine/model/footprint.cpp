@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "model/arena.h"
 #include "model/arguments.h"
 #include "model/helpers.h"
 #include "model/types.h"
@@ -132,6 +133,12 @@ void describe_call(Footprint& footprint, const Insn& insn, const TypeState& type
   if (footprint.leaks_frame || types.escaped) add_whole_stack(footprint, Use::Update);
 }
 
+bool may_compute_on_arena(const Insn& insn, const TypeState& types, const Environment& environment) {
+  if (insn.op != Op::Alu || insn.size != 8 || is_move(insn.alu) || !has_arena_mark(environment)) return false;
+  return types.regs[insn.dst].may_be(kind::kForeign) ||
+         (insn.src != kNoReg && types.regs[insn.src].may_be(kind::kForeign));
+}
+
 bool reads_frame_address(const StackSpan& span, const TypeState& types) {
   for (int slot = span.begin / 8; span.use != Use::Overwrite && slot * 8 < span.begin + span.size; ++slot) {
     if (types.slots[slot].may_be(kind::kStack)) return true;
@@ -172,6 +179,7 @@ Footprint footprint_of(const Insn& insn, const TypeState& types, const Environme
     const auto is_pointer = [&](Reg reg) { return reg != kNoReg && types.regs[reg].may_be(kind::kPointers); };
     footprint.moves_pointer = is_pointer(insn.dst) || is_pointer(insn.src);
   }
+  footprint.is_wide |= may_compute_on_arena(insn, types, environment);
   if (insn.op == Op::Exit && environment.returns_pair) footprint.registers |= reg_bit(2);
   if (footprint.space != Space::Stack) {
     for (const StackSpan& span : footprint.spans()) footprint.leaks_frame |= reads_frame_address(span, types);

@@ -6,6 +6,7 @@
 
 #include "isa/encoding.h"
 #include "model/arguments.h"
+#include "pipeline/arena_use.h"
 #include "support/hash.h"
 #include "support/scanner.h"
 
@@ -24,10 +25,10 @@ Environment without_sizes(Environment environment, const std::set<std::string>& 
 /// The environments of an input's functions, with what each static callee reads.
 class Environments {
  public:
-  explicit Environments(const Input& input) : input_(input) {}
+  explicit Environments(const Input& input) : input_(input), uses_arena_(uses_arena(input.object)) {}
 
   Environment of(std::size_t index, int depth = 0) {
-    Environment environment = input_.function(index).environment;
+    Environment environment = marked_environment(input_.function(index), uses_arena_);
     for (Reference& reference : environment.references) {
       if (reference.static_function) reference.arguments = arguments(*reference.static_function, depth + 1);
     }
@@ -47,6 +48,7 @@ class Environments {
   }
 
   const Input& input_;
+  bool uses_arena_;
   std::map<std::size_t, RegSet> read_;
 };
 
@@ -101,7 +103,8 @@ void GroupWork::distrust_callees(Solver& solver) {
   for (auto& [index, progress] : functions) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
-    Progress wary(function.code, without_sizes(function.environment, settings_.resizable_maps), options_);
+    const Environment environment = marked_environment(function, uses_arena(input_.object));
+    Progress wary(function.code, without_sizes(environment, settings_.resizable_maps), options_);
     wary.banned = progress.banned;
     for (const LandedStep& landed : progress.steps()) {
       if (wary.take(landed.step, solver)) break;

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <set>
 
+#include "pipeline/arena_use.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/input_limits.h"
@@ -57,6 +58,9 @@ fs::path common_folder(const std::vector<fs::path>& files) {
 
 Input Input::of(fs::path path, std::string name, Object object) {
   std::vector<Group> groups = groups_of(object.functions());
+  if (uses_arena(object)) {
+    for (Group& group : groups) group.fingerprint = digest(group.fingerprint + " arena");
+  }
   return {std::move(path), std::move(name), std::move(object), std::move(groups)};
 }
 

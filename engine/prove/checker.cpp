@@ -32,6 +32,7 @@
 #include <set>
 
 #include "isa/encoding.h"
+#include "model/arena.h"
 #include "model/arguments.h"
 #include "prove/alignment.h"
 #include "prove/machine.h"
@@ -51,8 +52,8 @@ struct Path {
   /// Three terms a line, as in `Counterexample::Observed`.
   std::vector<Term> trace;
   bool has_atomic = false;
-  /// Its calls of kernel functions.
-  std::vector<const Line*> kernel_calls;
+  /// Its calls of kernel functions, and its arithmetic on what may be arena pointers.
+  std::vector<const Line*> patched;
   /// The cut that it ends at. None for the exit.
   std::optional<Position> end;
 };
@@ -99,15 +100,22 @@ class Simulation {
       if (line.insn == nullptr || line.insn->op == Op::Label) continue;
       while (after[at].op == Op::Label) ++at;
       const Footprint& claimed = after.footprint(at++);
-      if (claimed.space == Space::None) continue;
-      if (!line.is_changed && !claimed.follows_from(before_.footprint(line.insn - before_.code().data()))) return false;
+      if (claimed.space == Space::None && !may_be_narrowed(*line.insn)) continue;
+      const auto follows_from = [&](const Footprint& seen) {
+        return claimed.space == Space::None ? claimed.is_wide == seen.is_wide : claimed.follows_from(seen);
+      };
+      if (!line.is_changed && !follows_from(before_.footprint(line.insn - before_.code().data()))) return false;
       const auto [first, last] = footprints_.equal_range(&line);
-      if (!std::all_of(first, last, [&](const auto& seen) { return claimed.follows_from(seen.second); })) return false;
+      if (!std::all_of(first, last, [&](const auto& seen) { return follows_from(seen.second); })) return false;
     }
     return true;
   }
 
  private:
+  [[nodiscard]] bool may_be_narrowed(const Insn& insn) const {
+    return insn.op == Op::Alu && has_arena_mark(before_.environment());
+  }
+
   [[nodiscard]] const Cut& claims_at(Position cut) const {
     static const Cut none;
     const auto found = step_.certificate.find(cut);
@@ -182,19 +190,27 @@ class Simulation {
         if (paths.size() > kMaxPaths || ++path.length > listing.lines.size()) return std::nullopt;
         const Line& line = listing.lines.at(path.line++);
         runs = line.insn != nullptr && line.insn->op != Op::Exit;
-        if (line.insn != nullptr && calls_kernel_function(*line.insn, before_.environment()))
-          path.kernel_calls.push_back(&line);
         if (line.insn == nullptr) {
           path.end = line.cut;
         } else if (auto jumping = run(path, *line.insn, listing)) {
           paths.push_back(std::move(*jumping));
-        } else if (&listing == &alignment_.after && (line.insn->accesses_memory() || line.insn->op == Op::Call)) {
-          footprints_.emplace(&line, path.machine.footprint());
+        } else {
+          note(path, line, listing);
         }
       }
       paths[i].machine.finish();
     }
     return paths;
+  }
+
+  /// For a line that has just run.
+  void note(Path& path, const Line& line, const Listing& listing) {
+    const Insn& insn = *line.insn;
+    const Footprint& footprint = path.machine.footprint();
+    if (calls_kernel_function(insn, before_.environment()) || (insn.op == Op::Alu && footprint.is_wide))
+      path.patched.push_back(&line);
+    if (&listing == &alignment_.after && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
+      footprints_.emplace(&line, footprint);
   }
 
   /// Runs one line. At a conditional jump `path` goes straight on, and the path that jumps is returned.
@@ -228,21 +244,20 @@ class Simulation {
   }
 
   /// The verifier writes into a call of a kernel function what it learnt there, such as the size of an object to
-  /// allocate. So each such call of the new code may stand for only one of the old.
-  bool keeps_call_sites(const Path& old_path, const Path& new_path) {
-    return std::ranges::equal(
-        old_path.kernel_calls, new_path.kernel_calls, [&](const Line* old_call, const Line* call) {
-          const Insn* meant =
-              call->is_changed ? call_sites_.try_emplace(call, old_call->insn).first->second : call->insn;
-          return meant == old_call->insn;
-        });
+  /// allocate, and it narrows arithmetic where it meets an arena pointer. So each such line of the new code may stand
+  /// for only one of the old.
+  bool keeps_patched_lines(const Path& old_path, const Path& new_path) {
+    return std::ranges::equal(old_path.patched, new_path.patched, [&](const Line* old_line, const Line* line) {
+      const Insn* meant = line->is_changed ? stood_for_.try_emplace(line, old_line->insn).first->second : line->insn;
+      return meant == old_line->insn;
+    });
   }
 
   /// Holds if two paths look the same from outside, and establish the relation at the cut where they end.
   Term match(const Path& old_path, const Path& new_path, const std::vector<Term>& assumed) {
     if (old_path.end != new_path.end) return Terms::kFalse;
     Term all = new_path.machine.behaves_as(old_path.machine);
-    if (all == Terms::kFalse || !keeps_call_sites(old_path, new_path)) return Terms::kFalse;
+    if (all == Terms::kFalse || !keeps_patched_lines(old_path, new_path)) return Terms::kFalse;
     if (!old_path.end) return all;
 
     const SymbolicMachine& before = old_path.machine;
@@ -310,7 +325,7 @@ class Simulation {
   std::map<Position, Obligation> obligations_;
   /// What the new code's accesses and calls were taken to touch, each time that they ran.
   std::multimap<const Line*, Footprint> footprints_;
-  std::map<const Line*, const Insn*> call_sites_;
+  std::map<const Line*, const Insn*> stood_for_;
 };
 
 }  // namespace

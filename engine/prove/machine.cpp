@@ -127,7 +127,7 @@ void SymbolicMachine::store(Term address, int size, Term value) {
 }
 
 bool SymbolicMachine::is_ordinary(const Insn& insn) const {
-  if (insn.ref != kNoRef) return false;
+  if (insn.ref != kNoRef || (insn.op == Op::Alu && footprint_.is_wide)) return false;
   if (insn.op == Op::Atomic)
     return splits_atomic_adds_ && insn.imm == atomic_op::kAdd && footprint_.space == Space::Shared;
   if (insn.accesses_memory()) return footprint_.space != Space::Context && footprint_.space != Space::Unknown;
@@ -141,7 +141,8 @@ void SymbolicMachine::run(const Insn& insn) {
     context_loads_.clear();
   if (is_ordinary(insn)) {
     execute(*this, insn);
-  } else if (insn.op == Op::Alu) {  // A CO-RE immediate. Loaders patch that of a move and of an addition alike.
+  } else if (insn.op == Op::Alu && !footprint_.is_wide) {
+    // A CO-RE immediate. Loaders patch that of a move and of an addition alike.
     Insn shape = shape_of(insn);
     if (shape.alu == Alu::Add) shape.alu = Alu::Mov;
     raise(shape, {}, false);
@@ -186,7 +187,8 @@ void SymbolicMachine::run_event(const Insn& insn) {
       if ((footprint_.registers & reg_bit(named)) != 0) operands.push_back(get(named));
     }
     for (Reg reg = 0; reg < kRegisterCount; ++reg) {
-      const bool is_implied = insn.op == Op::LoadPacket ? reg == 6 : insn.op != Op::Cast && reg <= 5;
+      const bool is_implied =
+          insn.op == Op::LoadPacket ? reg == 6 : insn.op != Op::Cast && insn.op != Op::Alu && reg <= 5;
       if (is_implied && (footprint_.registers & reg_bit(reg)) != 0) operands.push_back(get(reg));
     }
   }
