@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace bpftrim {
 namespace {
 
@@ -35,6 +37,32 @@ void Instructions::enter() {
 
 void Instructions::clobber_arguments() {
   for (Reg reg = 1; reg <= kLastArgument; ++reg) set(reg, unset());
+}
+
+void Instructions::announce(std::size_t callee) {
+  const Build& build = *paths_.setting.build;
+  Happening happening{.name = "a call of " + build.functions[callee].name,
+                      .kind = Happening::Kind::Quiet,
+                      .sight = Happening::Sight::Everything};
+  for (Reg reg = 1; const std::uint64_t size : build.linkage.functions[callee].pointee_sizes) {
+    const Term argument = get(reg++);
+    // The stack is laid out freely, so there the bytes count, and not their place.
+    const Term is_on_stack = d_.lift({argument}, [&](const TermList& leaf) {
+      return constant(d_.words().as_pointer(leaf[0]) && memory_.locate(leaf[0]).is(Region::Kind::Stack) ? 1 : 0);
+    });
+    happening.arguments.push_back(is_on_stack);
+    happening.arguments.push_back(d_.choose(is_on_stack, Terms::kFalse, argument));
+    TermList bytes(std::min<std::uint64_t>(size, kStackSize), Terms::kFalse);
+    paths_.when(is_on_stack, [&] {
+      for (std::uint64_t i = 0; i < bytes.size(); ++i) {
+        const Term byte = paths_.per_case(
+            {argument}, [&](const TermList& leaf) { return memory_.read_byte(memory_.locate(leaf[0]), constant(i)); });
+        bytes[i] = d_.choose(is_on_stack, byte, Terms::kFalse);
+      }
+    });
+    std::ranges::copy(bytes, std::back_inserter(happening.bytes));
+  }
+  paths_.raise(std::move(happening));
 }
 
 Term Instructions::get(Reg reg) {

@@ -17,6 +17,8 @@ class Instructions {
   void run(const Insn& insn);
   /// Runs an `Op::LoadPacket`, and gives the condition under which it leaves the function instead.
   Term load_packet(const Insn& insn);
+  /// Shows what a function that replaces this global one would be given.
+  void announce(std::size_t callee);
   /// Forgets the registers that a call does not keep.
   void clobber_arguments();
   /// The value of a register that has not been written.

@@ -35,6 +35,7 @@ MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const
       map_(map),
       name_("map " + map.definition.name),
       updates_("updates of " + name_),
+      deletions_("deletions from " + name_),
       key_bytes_(memory.read(key, map.definition.shape.key_size)) {
   constexpr std::size_t kMostKeys = 4 * Diagrams::kMostLeaves;
   for (std::size_t at = 0; at < key_bytes_.size(); at += kWord) {
@@ -174,16 +175,26 @@ Term MapCall::change_trie(const std::string& helper, Happening happening) {
   return paths_.result_of({.name = happening.name, .range = Range::Status});
 }
 
+/// Whether an update finds room, and what it evicts, goes by its number. That is right only for programs that have
+/// added and deleted alike before it, so both must make the same notes.
+void MapCall::note_need_of_room(const TermList& key) {
+  TermList address = at_epoch(key, updates_.c_str());
+  address.push_back(paths_.count(deletions_));
+  paths_.behaviour.log.write(paths_.state.guard,
+                             keyed({.width = 0, .visibility = Visibility::Hidden}, "room for an update"), address,
+                             Terms::kTrue);
+}
+
 Term MapCall::update(const Destination& value, std::uint64_t flags) {
   const TermList bytes = memory_.read(value, map_.definition.shape.value_size);
   if (is_trie()) return change_trie("bpf_map_update_elem", {.arguments = {d_.constant(flags)}, .bytes = bytes});
   // A full map, or a lack of memory.
   const Term failure = is_array() ? Terms::kFalse : paths_.result_of({.name = updates_, .range = Range::Status});
-  if (is_lru())
-    paths_.behaviour.log.write(paths_.state.guard, keyed({.width = 0, .visibility = Visibility::Hidden}, "update"),
-                               at_epoch(key_, updates_.c_str()), Terms::kTrue);
+  if (is_lru()) note_need_of_room(key_);
   return paths_.per_case(key_, [&](const TermList& key) {
     const Term was_present = is_present(key);
+    if (!is_array() && !is_lru() && flags != BPF_EXIST)
+      paths_.when(d_.negate(was_present), [&] { note_need_of_room(key); });
     Term status = failure;
     if (flags == BPF_NOEXIST) status = d_.choose(was_present, error(EEXIST), status);
     if (flags == BPF_EXIST || is_array()) status = d_.choose(was_present, status, error(is_array() ? E2BIG : ENOENT));
@@ -213,6 +224,7 @@ Term MapCall::remove() {
     const Term was_present = is_present(key);
     paths_.when(was_present, [&] {
       next_generation(key);
+      paths_.bump(deletions_);
       paths_.behaviour.log.write(paths_.state.guard, presence(), at_epoch(key), Terms::kFalse);
     });
     return d_.choose(was_present, Terms::kFalse, error(ENOENT));

@@ -38,6 +38,7 @@ class MapCall {
   Term is_present(const TermList& key);
   Term pointer_to(const TermList& key);
   void next_generation(const TermList& key);
+  void note_need_of_room(const TermList& key);
   Term error(int number);
   Term change_trie(const std::string& helper, Happening happening);
 
@@ -46,8 +47,9 @@ class MapCall {
   AddressSpace& memory_;
   const MapTraits& map_;
   std::string name_;
-  /// Counts the updates of this map.
+  /// These count the updates of this map, and the entries that were deleted.
   std::string updates_;
+  std::string deletions_;
   TermList key_bytes_;
   /// In words.
   TermList key_;

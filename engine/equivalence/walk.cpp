@@ -146,24 +146,12 @@ class Walker {
            other.linkage.functions[*twin].is_global;
   }
 
-  void announce(std::size_t callee) {
-    Happening happening{.name = "a call of " + function(callee).name,
-                        .kind = Happening::Kind::Quiet,
-                        .sight = Happening::Sight::Everything};
-    for (int reg = 1; reg <= paths_.setting.build->linkage.functions[callee].argument_count; ++reg) {
-      happening.arguments.push_back(d_.lift({machine_.get(reg)}, [&](const TermList& leaf) {
-        return d_.words().holds_address(leaf[0]) ? Terms::kTrue : leaf[0];
-      }));
-    }
-    paths_.raise(std::move(happening));
-  }
-
   void call(std::size_t callee) {
     if (paths_.state.frames.size() == kMostFrames || steps_ > kMostSteps) {
       abandon("makes more calls than a verifier would follow");
       return;
     }
-    if (is_replaceable(callee)) announce(callee);
+    if (is_replaceable(callee)) machine_.announce(callee);
     const auto kept = paths_.state.regs;
     const std::size_t depth = paths_.state.frames.size();
     machine_.set(0, machine_.unset());

@@ -227,7 +227,11 @@ FunctionLinks links_of(const Contents& contents, std::size_t index) {
   if (const BtfType* type = contents.btf.find(BtfKind::Function, function.name)) {
     const BtfType& prototype = contents.btf.type(type->target);
     links.returns_nothing = prototype.target == 0;
-    links.argument_count = std::min(static_cast<int>(prototype.members.size()), links.argument_count);
+    links.pointee_sizes.resize(std::min(prototype.members.size(), links.pointee_sizes.size()));
+    for (std::size_t i = 0; i < links.pointee_sizes.size(); ++i) {
+      const BtfType& argument = contents.btf.resolve(prototype.members[i].type);
+      if (argument.kind == BtfKind::Pointer) links.pointee_sizes[i] = contents.btf.size_of(argument.target).value_or(0);
+    }
   }
   return links;
 }

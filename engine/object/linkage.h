@@ -46,7 +46,8 @@ struct FunctionLinks {
   std::vector<LinkTarget> targets;
   bool is_global = false;
   bool returns_nothing = false;
-  int argument_count = 5;
+  /// One for each argument: the size of what it points to, or else zero.
+  std::vector<std::uint64_t> pointee_sizes = std::vector<std::uint64_t>(5);
 };
 
 /// Something outside the code that a loader or an application sees.

@@ -24,7 +24,7 @@ std::shared_ptr<const Environment> environment_of(const Function& function, cons
     Reference& reference = environment->references[i];
     if (reference.kind != RefKind::Function || reference.static_function) continue;
     const FunctionLinks& callee = linkage.functions[linkage.functions[index].targets[i].index];
-    reference.arguments &= reg_bit(callee.argument_count + 1) - 1;
+    reference.arguments &= reg_bit(callee.pointee_sizes.size() + 1) - 1;
   }
   return environment;
 }
