@@ -27,12 +27,44 @@ struct Set {
   }
 };
 
+/// A few neighbouring bits of a word. All others are zero, or above them copies of their sign.
+struct BitField {
+  int shift = 0;
+  bool is_signed = false;
+
+  static constexpr unsigned kValues = 8;
+  [[nodiscard]] std::uint64_t word(std::uint64_t value) const {
+    return (is_signed && value >= kValues / 2 ? value - kValues : value) << shift;
+  }
+
+  /// Every number that some of its values make, each with all the values that it holds.
+  [[nodiscard]] std::vector<Set> sets() const {
+    std::vector<Set> sets;
+    for (unsigned members = 1; members < 1U << kValues; ++members) {
+      std::vector<std::uint64_t> words;
+      for (unsigned value = 0; value < kValues; ++value) {
+        if ((members >> value & 1) != 0) words.push_back(word(value));
+      }
+      const Set set(words);
+      std::size_t held = 0;
+      for (unsigned value = 0; value < kValues; ++value) held += has(set.number, word(value)) ? 1 : 0;
+      if (held == words.size()) sets.push_back(set);
+    }
+    return sets;
+  }
+};
+
+constexpr BitField kLow, kSigned{0, true}, kMiddle{30}, kTop{61};
+
 class Numbers : public Seeded {
  protected:
-  /// Calls `check` on all pairs of small sets around the places where a word or its lower half wraps, and on random
-  /// pairs.
+  /// Calls `check` on all pairs of numbers of 3 bits, on all pairs of small sets around the places where a word or its
+  /// lower half wraps, and on random pairs.
   template <class Check>
   void for_each_pair(Check check) {
+    for (const auto& [left, right] :
+         {std::pair{kLow, kLow}, {kSigned, kSigned}, {kMiddle, kMiddle}, {kTop, kTop}, {kTop, kLow}})
+      ASSERT_NO_FATAL_FAILURE(for_each_pair_of(left.sets(), right.sets(), check));
     std::vector<Set> sets;
     for (const std::uint64_t edge : {0ULL, 1ULL << 6, 1ULL << 31, 1ULL << 32, 1ULL << 63}) {
       for (unsigned members = 1; members < 16; ++members) {
@@ -43,13 +75,18 @@ class Numbers : public Seeded {
         sets.emplace_back(std::move(words));
       }
     }
-    for (const Set& a : sets) {
-      for (const Set& b : sets) ASSERT_NO_FATAL_FAILURE(check(a, b));
-    }
+    ASSERT_NO_FATAL_FAILURE(for_each_pair_of(sets, sets, check));
     for (int round = 0; round < 10'000; ++round) ASSERT_NO_FATAL_FAILURE(check(any_set(), any_set()));
   }
 
  private:
+  template <class Check>
+  static void for_each_pair_of(const std::vector<Set>& left, const std::vector<Set>& right, Check check) {
+    for (const Set& a : left) {
+      for (const Set& b : right) ASSERT_NO_FATAL_FAILURE(check(a, b));
+    }
+  }
+
   Set any_set() {
     std::vector<std::uint64_t> words{edge_word()};
     while (words.size() < 4 && !random.one_in(3)) words.push_back(edge_word() + (random.one_in(2) ? words[0] : 0));
@@ -73,6 +110,20 @@ TEST_F(Numbers, OperationsHoldEveryResult) {
         for (const std::uint64_t y : b.words) {
           if (!has(result, evaluate(prim, x, y))) FAIL() << "operation " << index << " on " << a << " and " << b;
         }
+      }
+    }
+  });
+}
+
+TEST_F(Numbers, SelectionHoldsEveryResult) {
+  for_each_pair([](const Set& condition, const Set& a) {
+    const Number other = Number::of(0x55);
+    const Number first = NumberDomain::select(condition.number, a.number, other);
+    const Number second = NumberDomain::select(condition.number, other, a.number);
+    for (const std::uint64_t x : condition.words) {
+      for (const std::uint64_t y : a.words) {
+        if (!has(first, ConcreteDomain::select(x, y, 0x55)) || !has(second, ConcreteDomain::select(x, 0x55, y)))
+          FAIL() << condition << " and " << a;
       }
     }
   });
@@ -118,6 +169,51 @@ TEST_F(Numbers, WideningACounterComesToRest) {
     counter = counter.widen(NumberDomain::apply(Prim::Add, counter, Number::of(4)));
   EXPECT_TRUE(counter.covers(NumberDomain::apply(Prim::Add, counter, Number::of(4))));
   EXPECT_FALSE(counter.contains(2));
+}
+
+/// Every arithmetic instruction and swap on r1, with r2 or a small immediate.
+std::vector<Insn> small_computations() {
+  std::vector<Insn> all;
+  for (const std::uint8_t size : {2, 4, 8}) {
+    for (int order = 0; order < 3; ++order) all.push_back(make_swap(static_cast<ByteOrder>(order), size, 1));
+    for (int alu = 0; alu <= static_cast<int>(Alu::MovSx32); ++alu) {
+      all.push_back(make_alu(static_cast<Alu>(alu), size, 1, reg_operand(2)));
+      for (const int imm : {-4, -3, -2, -1, 0, 1, 2, 3, 4, 5, 6, 7, 30, 31, 32, 61, 63})
+        all.push_back(make_alu(static_cast<Alu>(alu), size, 1, imm_operand(imm)));
+    }
+  }
+  std::erase_if(all, [](const Insn& insn) { return !is_valid(insn); });
+  return all;
+}
+
+/// Whether the `wanted` bits of the result stay, on all values of the field, when the dead bits are all zeros or ones.
+bool needs_only_live_bits(const Insn& insn, std::uint64_t wanted, BitField field) {
+  Live live;
+  live.bits[1] = wanted;
+  live.step_back(insn, {.registers = reads(insn)});
+  ConcreteDomain d;
+  const auto result = [&](std::uint64_t x, std::uint64_t y) {
+    return compute(d, insn, x, insn.src == kNoReg ? static_cast<std::uint64_t>(insn.imm) : y) & wanted;
+  };
+  for (unsigned both = 0; both < BitField::kValues * (insn.src == kNoReg ? 1 : BitField::kValues); ++both) {
+    const std::uint64_t x = field.word(both % BitField::kValues);
+    const std::uint64_t y = field.word(both / BitField::kValues);
+    if (result(x & live.bits[1], y & live.bits[2]) != result(x, y) ||
+        result(x | ~live.bits[1], y | ~live.bits[2]) != result(x, y))
+      return false;
+  }
+  return true;
+}
+
+TEST(LiveBits, AreAllThatTheWantedBitsOfAResultDependOn) {
+  for (const Insn& insn : small_computations()) {
+    for (const BitField result : {kLow, BitField{6}, kMiddle, kTop}) {
+      for (unsigned wanted = 1; wanted < BitField::kValues; ++wanted) {
+        for (const BitField operands : {kLow, kSigned, kMiddle, kTop})
+          ASSERT_TRUE(needs_only_live_bits(insn, result.word(wanted), operands)) << to_text(insn);
+      }
+    }
+  }
 }
 
 class Runs : public RandomPrograms {
