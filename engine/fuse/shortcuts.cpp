@@ -10,6 +10,7 @@
 #include "fuse/dead_lines.h"
 #include "fuse/splice.h"
 #include "fuse/verifier_needs.h"
+#include "isa/encoding.h"
 
 namespace bpftrim {
 namespace {
@@ -44,7 +45,8 @@ class ShortcutFinder {
       }
     }
     for (const Position at : decided_) result.checks_removed += std::ranges::count(result.lines, at) == 0 ? 1 : 0;
-    remove_dead_lines(result, code_, model_);
+    // A loop with two ways in may lose the one that comes first. Its head is then missing, and the checker says no.
+    if (!encoding_problem(result.code)) remove_dead_lines(result, code_, model_);
     return result;
   }
 

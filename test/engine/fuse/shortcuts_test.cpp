@@ -72,6 +72,19 @@ TEST_F(WrongShortcuts, ThatLeaveOutWhatCounts) {
   EXPECT_THAT(problem("", "call 7"), Optional(HasSubstr("cannot be left out")));
 }
 
+// Cycles of tail calls make such loops.
+TEST(ShortcutsIntoALoop, AreRefusedIfItLosesItsFirstWayIn) {
+  const TypedCode code(parse_code(R"(r0 = *(u32 *)(r1 + 12); r2 = 1; if r2 == 0 goto L2
+                                     L1:; r0 += 1; if r0 < 9 goto L2; exit
+                                     L2:; r0 += 2; goto L1)"),
+                       std::make_shared<Environment>(Environment{.hook = Hook::Xdp}));
+  VerdictCache cache;
+  Solver solver(cache, kReplayEffort);
+  InputModel model(code, std::nullopt, solver);
+  EXPECT_THAT(shortcut_problem(code, propose_shortcuts(code, std::nullopt, model), std::nullopt, model),
+              Optional(HasSubstr("does not jump to an instruction")));
+}
+
 /// Members that check the first bytes of a packet in a few ways, and sometimes change it.
 class Parsers : private Seeded {
  public:
