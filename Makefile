@@ -7,6 +7,9 @@ BENCH_ARGS ?=
 FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 RACE_SECONDS ?= 60
+# And these two.
+RANDOM_PROGRAMS ?= 2520
+MUTANTS ?= 1000
 # docs/container.md describes this and the variables BASE and CONTAINER.
 IMAGE ?= localhost/bpftrim
 # To lint a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
@@ -27,7 +30,7 @@ export CCACHE_BASEDIR := $(CURDIR)
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 .PHONY: build build-all configure examples dist deb image demo bench bench-action test test-engine test-action \
-        test-image selftests fuzz test-races lint lint-format lint-tidy lint-shell lint-action format clean
+        test-image selftests fuzz test-races test-random lint lint-format lint-tidy lint-shell lint-action format clean
 
 build: configure
 	$(CMAKE_BUILD) --target bpftrim
@@ -72,6 +75,11 @@ test: test-engine test-action
 test-engine: packages-test build-all
 	ctest --test-dir build --output-on-failure --no-tests=error
 	@sed -n '/: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log | sort -u
+
+# The long run of docs/testing.md.
+test-random: packages-test configure
+	$(CMAKE_BUILD) --target test_random
+	BPFTRIM_RANDOM_PROGRAMS=$(RANDOM_PROGRAMS) BPFTRIM_MUTANTS=$(MUTANTS) build/test_random --gtest_brief=1
 
 test-action: packages-recipes packages-deb $(NODE_MODULES) $(RECIPE_MODULES) examples build
 	npm test --silent

@@ -4,7 +4,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-twice=$(grep -rhoP --include='*.h' '^(struct|class|enum class|enum) \K\w+(?= (\{|: |final))' engine test | sort | uniq -d)
+twice=$(grep -rhoP --include='*.h' --exclude-dir=fixtures \
+  '^(struct|class|enum class|enum) \K\w+(?= (\{|: |final))' engine test | sort | uniq -d)
 if [[ -n $twice ]]; then
   echo "These types are defined in more than one header: ${twice//$'\n'/, }" >&2
   exit 1

@@ -1,0 +1,179 @@
+// Makes one step of a random program's result wrong, and keeps the mutant if the kernel shows a difference. `verify`
+// must then refuse it with the true rewrite file, with one that is forged to describe it, and without any.
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "isa/assembly.h"
+#include "pipeline/group_work.h"
+#include "random/fixture.h"
+#include "random/trials.h"
+#include "support/command.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kMutantsOfAProgram = 5, kTriesOfAProgram = 30;
+constexpr int kProved = 0, kDiffers = 1, kUndecided = 3;
+
+class RandomMutants : public RandomInKernel {
+ protected:
+  /// Stops when `wanted` mutants have been judged.
+  void judge_mutants_of(const RandomProgram& program, std::size_t wanted) {
+    SCOPED_TRACE(program.text);
+    std::optional<RandomTrial> trial;
+    try {
+      trial = plain_trial(program, *kernel, random);
+    } catch (const InputError&) {
+      return;
+    }
+    const OptimizedObject result = optimizer_.optimize(program.object, program.recipe.isa, random, Depth::Singles);
+    write_file(old_path_, program.object.bytes());
+    allows_atomic_add_ = result.rewrites.groups.front().settings.rules.atomic_add;
+    ++counts["true results"];
+    ASSERT_EQ(verify(result.object, &result.rewrites).code, kProved);
+    const Finished compared = verify(result.object, nullptr);
+    EXPECT_NE(compared.code, kDiffers) << compared.out;
+    counts["true results proved without a file"] += compared.code == kProved ? 1 : 0;
+
+    const std::size_t last = std::min(wanted, counts["mutants"] + kMutantsOfAProgram);
+    for (std::size_t tries = 0; tries < kTriesOfAProgram && counts["mutants"] < last; ++tries) {
+      const std::optional<OptimizedObject> mutant = mutant_of(program.object, result.rewrites);
+      if (mutant && is_seen_to_differ(*trial, mutant->object)) judge(*mutant, result.rewrites);
+    }
+  }
+
+  std::map<std::string, std::size_t> counts;
+
+ private:
+  Insn with_one_field_changed(Insn insn) {
+    switch (random.below(8)) {
+      case 0: insn.imm += random.one_in(2) ? 1 : -1; break;
+      case 1: insn.imm ^= std::int64_t{1} << random.below(31); break;
+      case 2: insn.size = any_size(); break;
+      case 3: insn.off = static_cast<std::int16_t>(insn.off + (random.one_in(2) ? insn.size : -insn.size)); break;
+      case 4: insn.dst = any_register(kFramePointer); break;
+      case 5: insn.src = any_register(kFramePointer); break;
+      case 6: insn.alu = any_computation(1).alu; break;
+      default: insn.cond = any_branch(1, 0).cond; break;
+    }
+    return insn;
+  }
+
+  /// It keeps its certificate. False if the choices came to nothing.
+  bool spoil(Step& step, const Code& code) {
+    if (step.edits.empty()) return false;
+    const auto edit = step.edits.begin() + static_cast<std::ptrdiff_t>(random.below(step.edits.size()));
+    if (step.edits.size() > 1 && random.one_in(3)) {
+      step.edits.erase(edit);
+      return true;
+    }
+    if (edit->replacement.empty() || random.one_in(6)) {
+      const Position limit = edit + 1 == step.edits.end() ? code.size() : edit[1].begin;
+      return ++edit->end <= limit;
+    }
+    Insn& insn = edit->replacement[random.below(edit->replacement.size())];
+    const Insn right = insn;
+    for (int tries = 0; tries < 20 && (insn == right || !is_canonical(insn)); ++tries)
+      insn = with_one_field_changed(right);
+    return insn != right && is_canonical(insn) && insn.ref == kNoRef;
+  }
+
+  /// Ends the steps of one function with a wrong one: one of its own that is spoilt, or a change of any one line.
+  bool end_wrongly(const Function& function, GroupRecord& group) {
+    std::vector<StepRecord> own;
+    std::ranges::copy_if(group.steps, std::back_inserter(own),
+                         [&](auto& each) { return each.function == function.name; });
+    std::erase_if(group.steps, [&](const StepRecord& each) { return each.function == function.name; });
+    const std::size_t kept = random.one_in(2) ? own.size() : random.below(own.size());
+    Code code = function.code;
+    for (std::size_t i = 0; i < kept; ++i) {
+      code = stepped(code, own[i].resolve(function.environment).step);
+      group.steps.push_back(own[i]);
+    }
+    const Position at = random.below(code.size());
+    LandedStep wrong{kept < own.size() ? own[kept].resolve(function.environment).step
+                                       : Step{"slip", {{at, at + 1, {code[at]}}}}};
+    if (!spoil(wrong.step, code) || encoding_problem(edited(code, wrong.step.edits))) return false;
+    for (const Edit& edit : wrong.step.edits) {
+      const CodeView lines = CodeView(code).subspan(edit.begin, edit.end - edit.begin);
+      wrong.removed.emplace_back(lines.begin(), lines.end());
+    }
+    group.steps.push_back(StepRecord::of(wrong, function.name, function.environment));
+    return true;
+  }
+
+  /// With a rewrite file whose steps and digests lead exactly to it.
+  std::optional<OptimizedObject> mutant_of(const Object& original, RewriteFile file) {
+    const std::size_t victim = random.one_in(2) ? index_of(original, "p0") : random.below(original.functions().size());
+    const Input input = Input::of(old_path_, "random.o", original);
+    const auto group = std::ranges::find_if(
+        input.groups, [&](const Group& each) { return std::ranges::count(each.functions, victim) > 0; });
+    GroupRecord& record = file.groups[group - input.groups.begin()];
+    if (!end_wrongly(input.function(victim), record)) return std::nullopt;
+    const Input mutant = Input::of(new_path_, "mutant.o", after_steps(original, file));
+    record.result = compiled_digest(mutant, *group);
+    return OptimizedObject{mutant.object, file};
+  }
+
+  bool is_seen_to_differ(const RandomTrial& trial, const Object& mutant) {
+    ++counts["candidates"];
+    try {
+      return trial.difference(*kernel, mutant, trial.expectations.front()).has_value();
+    } catch (const InputError&) {
+      ++counts["candidates that do not load"];
+      return false;
+    }
+  }
+
+  Finished verify(const Object& result, const RewriteFile* file) const {
+    write_file(new_path_, result.bytes());
+    std::vector<std::string> words{"verify", old_path_, new_path_, "--jobs", "1"};
+    if (file != nullptr) {
+      write_file(file_path_, file->text());
+      words.insert(words.end(), {"--rewrites", file_path_});
+    } else {
+      words.insert(words.end(), {"--time", "3"});
+      if (allows_atomic_add_) words.insert(words.end(), {"--allow", "atomic-add"});
+    }
+    return EngineProcess(words).wait();
+  }
+
+  void judge(const OptimizedObject& mutant, const RewriteFile& true_file) {
+    SCOPED_TRACE(mutant.rewrites.text());
+    ++counts["mutants"];
+    EXPECT_EQ(verify(mutant.object, &true_file).code, kDiffers);
+
+    const Finished forged = verify(mutant.object, &mutant.rewrites);
+    EXPECT_THAT(forged.code, testing::AnyOf(kDiffers, kUndecided)) << forged.err;
+    EXPECT_THAT(forged.out + forged.err, testing::HasSubstr("is not proved"));
+    ++counts[forged.out.find("can differ") != std::string::npos ? "forged file: refuted" : "forged file: refused"];
+
+    const Finished compared = verify(mutant.object, nullptr);
+    EXPECT_THAT(compared.code, testing::AnyOf(kDiffers, kUndecided)) << compared.out << compared.err;
+    ++counts[compared.code == kDiffers ? "no file: differs" : "no file: undecided"];
+  }
+
+  UncheckedOptimizer optimizer_;
+  bool allows_atomic_add_ = false;
+  std::string old_path_ = scratch_file("random.o");
+  std::string new_path_ = scratch_file("mutant.o");
+  std::string file_path_ = scratch_file("rewrites.txt");
+};
+
+TEST_F(RandomMutants, DoNotPassVerify) {
+  const std::size_t wanted = count_from("BPFTRIM_MUTANTS", 30);
+  const std::size_t size = std::clamp<std::size_t>(wanted / kMutantsOfAProgram / kKindsOfBatch, 1, 5);
+  for (std::size_t batch = 0; counts["mutants"] < wanted && batch < wanted; ++batch) {
+    for (const RandomProgram& program : batch_of_programs(batch, size, {}, random)) {
+      if (counts["mutants"] < wanted) judge_mutants_of(program, wanted);
+    }
+  }
+  for (const auto& [what, count] : counts) std::cout << fmt::format("{}: {}\n", what, count);
+  EXPECT_EQ(counts["mutants"], wanted);
+  EXPECT_GT(2 * counts["forged file: refuted"], wanted);
+}
+
+}  // namespace
+}  // namespace bpftrim

@@ -1,0 +1,156 @@
+#include "random/trials.h"
+
+#include <fmt/core.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+#include <deque>
+
+#include "fuse/fuse.h"
+#include "kernel/cost_file.h"
+#include "object/toolchain.h"
+#include "pipeline/alarm.h"
+#include "pipeline/group_work.h"
+#include "traffic/run_difference.h"
+
+namespace bpftrim {
+namespace {
+
+TestRun run_of(Kernel& kernel, const Object& object, const std::string& entry, const std::vector<MapEntry>& entries,
+               const std::vector<TestInput>& packets) {
+  return kernel.test_run(object, index_of(object, entry), entries, packets);
+}
+
+/// Adds what one member of a chain has to what all have. The linker joins sections, and numbers the maps.
+void add_as_linked(std::vector<MapEntry>& all, const std::vector<MapEntry>& more, std::size_t member) {
+  for (MapEntry entry : more) {
+    const bool is_section = entry.map.starts_with('.');
+    if (is_section && member > 0) {
+      std::ranges::copy(entry.value, std::back_inserter(std::ranges::find(all, entry.map, &MapEntry::map)->value));
+      continue;
+    }
+    if (member > 0) entry.map += fmt::format("_{}", member + 1);
+    all.push_back(std::move(entry));
+  }
+  std::ranges::stable_sort(all, {}, &MapEntry::map);
+}
+
+/// The members share nothing, so each can have all of its packets before the next has any.
+Expectation chain_expectation(std::span<const RandomProgram> members, std::vector<TestInput> packets, Kernel& kernel,
+                              Random& random) {
+  Expectation expectation;
+  std::vector<TestOutput>& outputs = expectation.run.outputs;
+  for (const TestInput& input : packets) outputs.push_back({XDP_PASS, input.packet});
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    packets.clear();
+    for (const TestOutput& output : outputs) {
+      if (output.result == XDP_PASS) packets.push_back({output.packet});
+    }
+    const std::vector<MapEntry> entries = any_entries(members[member].object, random);
+    const TestRun alone = run_of(kernel, members[member].object, "p0", entries, packets);
+    auto next = alone.outputs.begin();
+    for (TestOutput& output : outputs) {
+      if (output.result == XDP_PASS) output = *next++;
+    }
+    add_as_linked(expectation.entries, entries, member);
+    add_as_linked(expectation.run.maps, alone.maps, member);
+  }
+  return expectation;
+}
+
+Settings any_settings(int isa, Random& random) {
+  Settings settings{
+      .rules = {.isa = random.one_in(4) ? 4 : isa, .atomic_add = random.one_in(4), .merge_shared = random.one_in(3)},
+      .goal = random.one_in(5) ? Goal::Latency : Goal::Size};
+  if (settings.rules.isa == 4 || random.one_in(3)) settings.oldest_kernel = parse_kernel_version("6.12");
+  return settings;
+}
+
+}  // namespace
+
+void RandomTrial::expect_as(const Object& compiled, const std::vector<MapEntry>& entries, Kernel& kernel) {
+  expectations.push_back({entries, run_of(kernel, compiled, "p0", entries, packets)});
+}
+
+std::optional<std::string> RandomTrial::difference(Kernel& kernel, const Object& result,
+                                                   const Expectation& expectation) const {
+  TestRun run = run_of(kernel, expectation.prepare(result), entry, expectation.entries, packets);
+  // The maps that specialization adds are the result's own.
+  std::erase_if(run.maps, [](const MapEntry& each) { return each.map.find("bpf") != std::string::npos; });
+  return run_difference(expectation.run, run);
+}
+
+RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
+  RandomTrial trial{.text = program.text,
+                    .original = function_named(program.object, "p0").code,
+                    .start = program.object,
+                    .packets = any_packets(random)};
+  trial.expect_as(program.object, any_entries(program.object, random), kernel);
+  return trial;
+}
+
+RandomTrial tail_call_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
+  RandomTrial trial = plain_trial(program, kernel, random);
+  trial.start = fuse({{"stages.o", program.object}}, {.entries = {"p0"}}).object;
+  return trial;
+}
+
+RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, Random& random) {
+  const std::vector<TestInput> packets = any_packets(random);
+  const Expectation expectation = chain_expectation(members, packets, kernel, random);
+  Fusion fusion{.kind = FusionKind::Chain, .apart = {"state", "setting"}};
+  for (const RandomMap& map : kRandomMaps) fusion.apart.emplace_back(map.name);
+  std::vector<NamedObject> inputs;
+  std::string text;
+  for (const RandomProgram& member : members) {
+    fusion.members.push_back({inputs.size()});
+    inputs.push_back({fmt::format("member{}.o", inputs.size()), member.object});
+    text += member.text + "then\n";
+  }
+  return {text,         function_named(members[0].object, "p0").code, fuse(inputs, fusion).object, fusion.name, packets,
+          {expectation}};
+}
+
+Object after_steps(const Object& object, const RewriteFile& file, std::size_t count) {
+  std::map<std::size_t, Code> bodies;
+  std::size_t taken = 0;
+  for (const GroupRecord& group : file.groups) {
+    for (const StepRecord& step : group.steps) {
+      if (taken++ >= count) break;
+      const std::size_t index = index_of(object, step.function);
+      const Function& function = object.functions()[index];
+      Code& code = bodies.try_emplace(index, function.code).first->second;
+      code = stepped(code, step.resolve(function.environment).step);
+    }
+  }
+  return Object::parse(object.with_code(bodies), "result.o");
+}
+
+OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Random& random, Depth depth,
+                                             std::uint64_t proposals) {
+  const Input input = Input::of("random.o", "random.o", object);
+  const Settings settings = any_settings(isa, random);
+  const CostProfile& costs = default_cost_profile();
+  std::deque<GroupWork> works;
+  std::vector<Progress*> functions;
+  for (const Group& group : input.groups) {
+    GroupWork& work = works.emplace_back(input, group, settings, costs, random.word());
+    // Stages that are fused into the entry never run.
+    if (group.name == "p1" || group.name == "p2") continue;
+    for (auto& [index, progress] : work.functions) functions.push_back(&progress);
+  }
+  for (Progress* function : functions) {
+    sweep(*function, worker_, Depth::Singles);
+    if (depth == Depth::Pairs) sweep(*function, worker_, depth);
+  }
+  if (proposals > 0) {
+    const std::uint64_t last = counters_.chain_candidates + proposals;
+    const Alarm alarm(std::chrono::steady_clock::time_point::max(), [&] { return counters_.chain_candidates > last; });
+    Search(memory_, counters_, 1, alarm.token()).run_chains(functions);
+  }
+  RewriteFile rewrites;
+  for (const GroupWork& work : works) rewrites.groups.push_back(work.record());
+  return {after_steps(object, rewrites), rewrites};
+}
+
+}  // namespace bpftrim

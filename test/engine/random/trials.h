@@ -1,0 +1,69 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "random/programs.h"
+#include "rewrites/rewrite_file.h"
+#include "search/search.h"
+
+namespace bpftrim {
+
+/// What a result must do on some contents of the maps.
+struct Expectation {
+  std::vector<MapEntry> entries;
+  TestRun run;
+  /// Makes a result ready to be run.
+  std::function<Object(const Object&)> prepare = std::identity{};
+};
+
+/// One use of a command on random programs, up to where the optimizer takes over.
+struct RandomTrial {
+  /// For the message about a failure.
+  std::string text;
+  /// The compiled code of the program that runs first.
+  Code original;
+  Object start;
+  std::string entry = "p0";
+  std::vector<TestInput> packets;
+  std::vector<Expectation> expectations;
+  /// The names of the changes that the command has made.
+  std::vector<std::string> passes;
+
+  /// Adds what `p0` of the compiled object does with these entries.
+  void expect_as(const Object& compiled, const std::vector<MapEntry>& entries, Kernel& kernel);
+  /// Where the kernel shows that `result` does something else. Throws InputError if it does not load.
+  [[nodiscard]] std::optional<std::string> difference(Kernel& kernel, const Object& result,
+                                                      const Expectation& expectation) const;
+};
+
+// These throw InputError if the kernel refuses a program, or the command does.
+RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& random);
+RandomTrial tail_call_trial(const RandomProgram& program, Kernel& kernel, Random& random);
+/// It is run armed on its snapshots, and with its guards off on other entries.
+RandomTrial specialization_trial(const RandomProgram& program, Kernel& kernel, Random& random);
+RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, Random& random);
+
+struct OptimizedObject {
+  Object object;
+  RewriteFile rewrites;
+};
+
+/// The object after the first `count` steps of the file.
+Object after_steps(const Object& object, const RewriteFile& file, std::size_t count = SIZE_MAX);
+
+/// The search of `optimize`, limited by work instead of time, and with no kernel to take a step back. What it learns
+/// from one object it tries on the next.
+class UncheckedOptimizer {
+ public:
+  /// Under random settings. After the sweeps, Markov chains run for about `proposals`.
+  OptimizedObject optimize(const Object& object, int isa, Random& random, Depth depth, std::uint64_t proposals = 0);
+
+ private:
+  SearchMemory memory_;
+  SearchCounters counters_;
+  /// Random multiplications and divisions make many questions that no effort would settle.
+  Worker worker_{memory_, counters_, {}, {memory_.verdicts, kSearchEffort / 10}};
+};
+
+}  // namespace bpftrim
