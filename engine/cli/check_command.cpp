@@ -51,7 +51,10 @@ CheckReport examine(const Arguments& arguments, bool is_gate) {
   const bool base_is_waived = arguments.base == "none";
   std::optional<Base> base;
   if (!arguments.base.empty() && !base_is_waived) base.emplace(arguments.base, inputs);
-  CheckReport report{.is_gate = is_gate, .findings = check_setups(config, inputs), .fusions = config.fusions};
+  CheckReport report{.is_gate = is_gate,
+                     .findings = check_setups(config, inputs),
+                     .fusions = config.fusions,
+                     .specializations = config.specializations};
 
   const Kernels kernels = open_kernels(arguments.kernels, [&](const std::string& name, const std::string& problem) {
     report.findings.push_back({.level = Level::Undecided,

@@ -114,6 +114,8 @@ std::string to_json(const CheckReport& report) {
   json["declared_fusions"] = array_of(report.fusions, [](const DeclaredFusion& declared) {
     return Json{{"name", declared.output}, {"kind", kind_of(declared.fusion)}};
   });
+  json["declared_specializations"] = array_of(
+      report.specializations, [](const DeclaredSpecialization& declared) { return Json{{"name", declared.output}}; });
   json["objects"] = array_of(measurement.objects, object_json);
   return document(report.is_gate ? "check" : "stats", json);
 }

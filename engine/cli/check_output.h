@@ -12,6 +12,7 @@ struct CheckReport {
   Measurement measurement;
   Findings findings;
   std::vector<DeclaredFusion> fusions;
+  std::vector<DeclaredSpecialization> specializations;
 };
 
 std::string to_table(const CheckReport& report);

@@ -18,7 +18,7 @@ struct Arguments {
   std::vector<std::filesystem::path> objects;
   std::filesystem::path output;
   std::filesystem::path rewrites;
-  /// The configuration that the fusions in `rewrites` must agree with.
+  /// The configuration that the fusions and specializations in `rewrites` must agree with.
   std::filesystem::path declared_in;
   std::filesystem::path report;
   bool json = false;
@@ -63,6 +63,14 @@ struct Arguments {
   std::vector<std::string> slots;
   std::vector<std::string> replaceable;
   std::filesystem::path programs;
+
+  /// Names of maps.
+  std::vector<std::string> frozen;
+  std::vector<std::string> vouched;
+  std::vector<std::string> unsampled;
+  /// Each is VARIABLE=VALUE.
+  std::vector<std::string> constants;
+  bool lists_sites = false;
 };
 
 ExitCode run_optimize(const Arguments& arguments);
@@ -77,5 +85,6 @@ ExitCode run_profile(const Arguments& arguments);
 ExitCode run_fuse_tail_calls(const Arguments& arguments);
 ExitCode run_fuse_chain(const Arguments& arguments);
 ExitCode run_fuse_declared(const Arguments& arguments);
+ExitCode run_specialize(const Arguments& arguments);
 
 }  // namespace bpftrim

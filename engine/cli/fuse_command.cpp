@@ -44,7 +44,7 @@ void refuse_names_of_inputs(const std::vector<FusionJob>& jobs) {
 
 /// Without all that a run decides.
 FusionRecord as_asked_for(FusionRecord record) {
-  for (FusionRecord::Source& source : record.sources) source.digest.clear();
+  for (RecordedSource& source : record.sources) source.digest.clear();
   if (record.programs) {
     record.programs->cuts.clear();
     record.programs->plain_runs.clear();

@@ -202,7 +202,7 @@ OptimizeReport run_fusions(const Arguments& arguments, std::vector<FusionJob>& j
   require_distinct_outputs(jobs);
   OptimizeResult result = fuse_and_optimize(arguments, jobs);
 
-  for (const std::string& name : dropped) result.rewrites.drop_fusion(name);
+  for (const std::string& name : dropped) result.rewrites.drop_result(name);
   for (const FusionJob& job : jobs) result.rewrites.put_fusion(job.record);
   // The record is saved first: a result that replaces its input can be checked only with it.
   OutputFiles files;

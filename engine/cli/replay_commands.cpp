@@ -29,7 +29,7 @@ ReplayResults replay_all(const Arguments& arguments, const ReplayPlan& plan, con
   for (const std::string& line : plan.warnings) warn(line);
   ReplayResults results{replay(plan.objects, file, thread_count(arguments))};
   for (const FusionTask& task : plan.fusions) {
-    const ReplayReport::Fused& fused =
+    const ReplayReport::Derived& fused =
         results.fusions.emplace_back(replay_fusion(task, file, thread_count(arguments))).report;
     if (!fused.changed_inputs.empty()) {
       warn(fmt::format("{}: is fused anew, since {} changed after {} was written. It is proved, but {}; run fuse again",
@@ -104,7 +104,7 @@ std::string first_difference(const Object& expected, const Object& found) {
 }
 
 std::optional<std::string> difference_of(const FusionTask& task, const ReplayedFusion& expected) {
-  const ReplayReport::Fused& fused = expected.report;
+  const ReplayReport::Derived& fused = expected.report;
   std::error_code ignored;
   if (fused.outputs.size() > 1 && fs::exists(task.output, ignored))
     return fmt::format("{} lies beside the parts that its fusion is cut into", task.output.string());
@@ -195,7 +195,7 @@ ExitCode run_verify(const Arguments& arguments) {
     report.verdict = Outcome::Differs;
     report.reason = error.what();
   }
-  for (const ReplayReport::Fused& fused : report.fusions)
+  for (const ReplayReport::Derived& fused : report.fusions)
     check_outputs(with_objects(arguments, {fused.outputs.begin(), fused.outputs.end()}), {});
   publish(arguments, to_json(report), to_table(report));
   return report.verdict == Outcome::Proved ? kDone : kDiffers;

@@ -100,7 +100,7 @@ std::string to_json(const ReplayReport& report) {
     json.update({{"steps", file.steps}, {"stale_groups", file.stale_groups}});
     return json;
   };
-  const auto fused_json = [](const ReplayReport::Fused& fused) {
+  const auto fused_json = [](const ReplayReport::Derived& fused) {
     return Json{{"name", fused.name},
                 {"inputs", fused.inputs},
                 {"files", fused.outputs},

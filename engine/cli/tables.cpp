@@ -148,7 +148,7 @@ std::string to_table(const ReplayReport& report) {
                                   file.slots_before, file.slots_after, file.steps)) +
             '\n';
   }
-  for (const ReplayReport::Fused& fused : report.fusions) {
+  for (const ReplayReport::Derived& fused : report.fusions) {
     text += printable(fmt::format("proved: {} -> {}, fused{}", fmt::join(fused.inputs, ", "),
                                   fmt::join(fused.outputs, ", "),
                                   fused.steps > 0 ? fmt::format(" and then changed in {} steps", fused.steps) : "")) +

@@ -7,6 +7,7 @@
 
 #include "config/fusions.h"
 #include "config/setups.h"
+#include "config/specializations.h"
 #include "config/spelling.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
@@ -56,6 +57,8 @@ class ConfigReader {
     for (const ConfigNode& item : items_under(root, "expected-failures")) read_expected_failure(item);
     for (const ConfigNode& item : items_under(root, "budgets")) read_budgets(item);
     if (const ConfigNode* list = root.find("fuse")) config_.fusions = read_fusions(*list, config_.path.parent_path());
+    if (const ConfigNode* list = root.find("specialize"))
+      config_.specializations = read_specializations(*list, config_.path.parent_path(), config_.fusions);
     return std::move(config_);
   }
 
@@ -66,7 +69,7 @@ class ConfigReader {
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
-                         "program-types", "expected-failures", "configurations", "fuse"});
+                         "program-types", "expected-failures", "configurations", "fuse", "specialize"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 

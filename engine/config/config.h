@@ -41,6 +41,24 @@ struct DeclaredFusion {
   std::string arch;
 };
 
+/// An entry of "specialize", or what the flags of that command say. Its paths start from the file's folder.
+struct DeclaredSpecialization {
+  /// Empty for a command line.
+  std::string origin;
+  /// A file name.
+  std::string output;
+  std::filesystem::path object;
+  /// Each is NAME=DUMP.json.
+  std::vector<std::string> maps;
+  std::vector<std::string> frozen;
+  std::vector<std::string> vouched;
+  std::map<std::string, GlobalValue> constants;
+  std::filesystem::path packets;
+  /// A pattern for the programs that run on the packets. Empty for all.
+  std::string program;
+  std::vector<std::string> unsampled;
+};
+
 /// The contents of bpftrim.yml. The default is that of no file.
 struct Config {
   /// Empty if there is no file.
@@ -54,6 +72,7 @@ struct Config {
   std::vector<Budget> budgets;
   std::vector<ExpectedFailure> expected_failures;
   std::vector<DeclaredFusion> fusions;
+  std::vector<DeclaredSpecialization> specializations;
   /// The load configurations. The first is the default, and the others start from it.
   std::vector<NamedSetup> setups{{.name = std::string(kDefaultConfiguration)}};
   /// Where each global and each pattern of `setups` is first named.
@@ -63,6 +82,10 @@ struct Config {
 
 /// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".
 Config read_config(const std::filesystem::path& path);
+
+/// Reads settings such as "rate=100" and "mac={hex: 0a 00}", with values as the file spells them. Throws InputError,
+/// starting with `flag`.
+std::map<std::string, GlobalValue> parse_globals(const std::vector<std::string>& settings, const std::string& flag);
 
 /// The configuration file in `folder`, if there is one. Throws InputError if there are several.
 std::optional<std::filesystem::path> find_config(const std::filesystem::path& folder);

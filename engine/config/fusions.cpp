@@ -88,24 +88,34 @@ DeclaredFusion read_fusion(const ConfigNode& map, const fs::path& folder) {
   for (const ConfigNode& item : inputs.items()) declared.inputs.push_back(folder / item.text());
   if (inputs.key == "tail-calls" && declared.inputs.size() > 1) inputs.fail("tail calls are fused within one object");
   if (inputs.key == "chain" && map.find("hook") == nullptr) map.fail(R"(a chain needs its "hook", such as xdp)");
-  const ConfigNode* output = map.find("output");
-  if (output == nullptr) map.fail(R"(a fusion needs an "output", such as fused.bpf.o)");
-  declared.output = output->text();
-  if (!is_file_name(declared.output)) output->fail("expected a file name without a folder, since the run names that");
+  declared.output = output_of(map, "a fusion", "fused.bpf.o");
+  declared.maps = dumps_of(map, folder);
   for (const ConfigNode& entry : map.entries()) {
     if (entry.key == "programs") declared.programs = folder / entry.text();
     if (entry.key == "frequencies") declared.frequencies = folder / entry.text();
     if (entry.key == "arch") declared.arch = entry.text();
     if (declared.fusion) read_option(*declared.fusion, entry);
   }
-  if (const ConfigNode* maps = map.find("maps")) {
-    for (const ConfigNode& dump : maps->entries())
-      declared.maps.push_back(fmt::format("{}={}", dump.key, (folder / dump.text()).string()));
-  }
   return declared;
 }
 
 }  // namespace
+
+std::string output_of(const ConfigNode& map, std::string_view what, std::string_view example) {
+  const ConfigNode* output = map.find("output");
+  if (output == nullptr) map.fail(fmt::format(R"({} needs an "output", such as {})", what, example));
+  if (!is_file_name(output->text())) output->fail("expected a file name without a folder, since the run names that");
+  return output->text();
+}
+
+std::vector<std::string> dumps_of(const ConfigNode& map, const fs::path& folder) {
+  std::vector<std::string> dumps;
+  if (const ConfigNode* maps = map.find("maps")) {
+    for (const ConfigNode& dump : maps->entries())
+      dumps.push_back(fmt::format("{}={}", dump.key, (folder / dump.text()).string()));
+  }
+  return dumps;
+}
 
 std::vector<DeclaredFusion> read_fusions(const ConfigNode& list, const fs::path& folder) {
   std::vector<DeclaredFusion> fusions;

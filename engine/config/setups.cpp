@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "config/spelling.h"
+#include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
@@ -48,7 +49,9 @@ Bytes hex_bytes_of(const ConfigNode& node) {
   return bytes;
 }
 
-GlobalValue value_of(const ConfigNode& node) {
+}  // namespace
+
+GlobalValue global_value(const ConfigNode& node) {
   if (node.kind == ConfigNode::Kind::List || (node.kind == ConfigNode::Kind::Map && node.children.size() != 1))
     node.fail(fmt::format(R"({}: an array or a struct is given as its bytes, as in {{hex: "0a 00 00 01"}})", node.key));
   if (node.kind == ConfigNode::Kind::Map) {
@@ -63,12 +66,26 @@ GlobalValue value_of(const ConfigNode& node) {
   return integer_of(node);
 }
 
-}  // namespace
+std::map<std::string, GlobalValue> parse_globals(const std::vector<std::string>& settings, const std::string& flag) {
+  std::map<std::string, GlobalValue> globals;
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    ConfigNode node{.kind = ConfigNode::Kind::Text, .origin = flag};
+    if (equals == std::string::npos || equals == 0)
+      node.fail(fmt::format(R"(expected VARIABLE=VALUE, not "{}")", setting));
+    node.scalar = trim(std::string_view(setting).substr(equals + 1));
+    if (node.scalar.starts_with('{')) node = parse_document(node.scalar, flag);
+    node.origin = flag;
+    node.key = trim(std::string_view(setting).substr(0, equals));
+    if (!globals.emplace(node.key, global_value(node)).second) node.fail(fmt::format("{} is given twice", node.key));
+  }
+  return globals;
+}
 
 LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config) {
   if (const ConfigNode* globals = map.find("globals")) {
     for (const ConfigNode& entry : globals->entries()) {
-      setup.globals.insert_or_assign(entry.key, value_of(entry));
+      setup.globals.insert_or_assign(entry.key, global_value(entry));
       config.global_origins.try_emplace(entry.key, entry.origin);
     }
   }

@@ -19,7 +19,7 @@ struct FusionTask {
 struct ReplayedFusion {
   /// One for each of the report's outputs.
   std::vector<Bytes> files;
-  ReplayReport::Fused report;
+  ReplayReport::Derived report;
   std::vector<std::string> assumptions;
   std::vector<Settings> settings;
 };

@@ -215,6 +215,7 @@ class Run {
     if (!earlier_.empty()) {
       result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
       result.rewrites.fusions = earlier_.front().fusions;
+      result.rewrites.specializations = earlier_.front().specializations;
     }
     for (const Unit& unit : units_) {
       std::map<std::size_t, Code> bodies;

@@ -10,7 +10,7 @@ namespace bpftrim {
 namespace {
 
 namespace fs = std::filesystem;
-using Source = FusionRecord::Source;
+using Source = RecordedSource;
 
 /// How many names two paths share at their ends.
 std::ptrdiff_t shared_names(const fs::path& recorded, const fs::path& given) {

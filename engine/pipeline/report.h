@@ -111,17 +111,20 @@ struct ReplayReport {
     int steps = 0;
     std::vector<std::string> stale_groups;
   };
-  struct Fused {
+  /// A fusion or a specialization.
+  struct Derived {
     std::string name;
     std::vector<std::string> inputs;
     /// Several for a filter in parts.
     std::vector<std::string> outputs;
-    /// The inputs whose code is not what the fusion was recorded for.
+    /// The inputs whose code is not what it was recorded for.
     std::vector<std::string> changed_inputs;
-    /// What each program holds and which slots are fixed, a phrase each.
+    /// What each program holds and which slots are fixed, or which maps and constants are built in, a phrase each.
     std::vector<std::string> facts;
     int steps = 0;
     std::vector<std::string> stale_groups;
+    /// Why a specialization's result is its input as compiled, if it is.
+    std::string lapse;
   };
 
   std::string command;
@@ -129,7 +132,8 @@ struct ReplayReport {
   std::string reason;
   std::vector<File> objects;
   std::vector<std::string> assumptions;
-  std::vector<Fused> fusions;
+  std::vector<Derived> fusions;
+  std::vector<Derived> specializations;
 };
 
 std::string_view name_of(Status status);

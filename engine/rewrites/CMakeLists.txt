@@ -1,1 +1,1 @@
-bpftrim_layer(rewrites USES search fuse)
+bpftrim_layer(rewrites USES search fuse specialize)

@@ -28,13 +28,6 @@ constexpr auto kLists = std::to_array<std::pair<std::string_view, std::vector<st
     {"plain", &Fusion::plain_runs},
 });
 
-/// A value that the result depends on must come back as it was.
-const std::string& exact(const std::string& value) {
-  if (trim(printable(value)) != value)
-    throw InputError(fmt::format(R"("{}": a rewrite file holds no control characters or outer blanks)", value));
-  return value;
-}
-
 std::string programs_text(const Fusion& fusion) {
   std::string text;
   const auto add = [&](std::string_view keyword, const std::string& value) {
@@ -110,17 +103,10 @@ void read_programs_line(Fusion& fusion, std::string_view keyword, Scanner& in) {
 
 }  // namespace
 
-std::string parse_digest(Scanner& in) {
-  const std::string_view word = in.word();
-  if (word.size() != 32 || word.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    in.fail("32 hex digits");
-  return std::string(word);
-}
-
 std::string FusionRecord::text() const {
   std::string text = fmt::format("\nfusion {} {}\n", kind_of(programs), exact(name));
   if (is_declared) text += "  declared\n";
-  for (const Source& source : sources) text += fmt::format("  from {} {}\n", source.digest, exact(source.path));
+  for (const RecordedSource& source : sources) text += source.text();
   if (programs) return text + programs_text(*programs);
   text += fmt::format("  arch {}\n", arch);
   for (const Bytes& filter : filters) text += filter_text(filter);
@@ -130,14 +116,11 @@ std::string FusionRecord::text() const {
 void FusionRecord::read_line(std::string_view keyword, Scanner& in) {
   if (keyword == "fusion") {
     programs = parse_fusion_kind(in.word());
-    name = in.rest();
-    if (!is_file_name(name)) in.fail("a file name without a folder");
+    name = parse_result_name(in);
   } else if (keyword == "declared") {
     is_declared = true;
   } else if (keyword == "from") {
-    std::string digest = parse_digest(in);
-    if (in.done()) in.fail("a path");
-    sources.push_back({std::string(in.rest()), std::move(digest)});
+    sources.push_back(RecordedSource::parse(in));
   } else if (programs) {
     read_programs_line(*programs, keyword, in);
   } else if (keyword == "arch") {

@@ -5,25 +5,18 @@
 #include <vector>
 
 #include "fuse/fusion.h"
+#include "rewrites/record_parts.h"
 #include "support/files.h"
-#include "support/scanner.h"
 
 namespace bpftrim {
 
 /// How one result is fused from its inputs. The optimizer's steps on it are groups like any others.
 struct FusionRecord {
-  struct Source {
-    std::string path;
-    /// Of its code.
-    std::string digest;
-    bool operator==(const Source&) const = default;
-  };
-
   /// The file name of the result.
   std::string name;
   /// Whether it comes from a configuration, and goes when that no longer has it.
   bool is_declared = false;
-  std::vector<Source> sources;
+  std::vector<RecordedSource> sources;
   /// Nothing for seccomp filters.
   std::optional<Fusion> programs;
   /// Only for seccomp filters: the architecture that they are fastest on, and the filters that stand for them.
@@ -40,8 +33,5 @@ struct FusionRecord {
   void read_line(std::string_view keyword, Scanner& in);
   void require_complete() const;
 };
-
-/// The next word, which must be a digest.
-std::string parse_digest(Scanner& in);
 
 }  // namespace bpftrim

@@ -46,6 +46,21 @@ void write_group(std::string& text, const GroupRecord& group) {
   for (const StepRecord& step : group.steps) write_step(text, step);
 }
 
+template <class Record>
+void put_record(std::vector<Record>& records, Record record) {
+  std::erase_if(records, [&](const Record& each) { return each.name == record.name; });
+  records.push_back(std::move(record));
+  std::ranges::sort(records, {}, &Record::name);
+}
+
+template <class Record>
+void drop_record(std::vector<Record>& records, const std::string& name, std::vector<GroupRecord>& groups) {
+  const auto found = std::ranges::find(records, name, &Record::name);
+  if (found == records.end()) return;
+  std::erase_if(groups, [&](const GroupRecord& group) { return group.is_for(found->object_name()); });
+  records.erase(found);
+}
+
 }  // namespace
 
 StepRecord StepRecord::of(const LandedStep& landed, const std::string& function, const Environment& environment) {
@@ -112,8 +127,9 @@ std::map<std::string, StepList> GroupRecord::steps_by_function() const {
 }
 
 std::string RewriteFile::text() const {
-  std::string text = fmt::format("bpftrim-rewrites {}\n", kVersion);
+  std::string text = fmt::format("bpftrim-rewrites {}\n", specializations.empty() ? 2 : kVersion);
   for (const FusionRecord& fusion : fusions) text += fusion.text();
+  for (const SpecializationRecord& specialization : specializations) text += specialization.text();
   for (const GroupRecord& group : groups) write_group(text, group);
   return text + "\nend\n";
 }
@@ -123,16 +139,18 @@ bool RewriteFile::has_filters() const {
 }
 
 void RewriteFile::put_fusion(FusionRecord fusion) {
-  std::erase_if(fusions, [&](const FusionRecord& each) { return each.name == fusion.name; });
-  fusions.push_back(std::move(fusion));
-  std::ranges::sort(fusions, {}, &FusionRecord::name);
+  drop_record(specializations, fusion.name, groups);
+  put_record(fusions, std::move(fusion));
 }
 
-void RewriteFile::drop_fusion(const std::string& fusion) {
-  const auto found = std::ranges::find(fusions, fusion, &FusionRecord::name);
-  if (found == fusions.end()) return;
-  std::erase_if(groups, [&](const GroupRecord& group) { return group.is_for(found->object_name()); });
-  fusions.erase(found);
+void RewriteFile::put_specialization(SpecializationRecord specialization) {
+  drop_record(fusions, specialization.name, groups);
+  put_record(specializations, std::move(specialization));
+}
+
+void RewriteFile::drop_result(const std::string& result) {
+  drop_record(fusions, result, groups);
+  drop_record(specializations, result, groups);
 }
 
 RecordIndex::RecordIndex(const RewriteFile& file) {

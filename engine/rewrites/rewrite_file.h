@@ -8,6 +8,7 @@
 
 #include "rewrites/fusion_record.h"
 #include "rewrites/settings.h"
+#include "rewrites/specialization_record.h"
 #include "search/progress.h"
 
 namespace bpftrim {
@@ -75,13 +76,15 @@ struct GroupRecord {
 };
 
 struct RewriteFile {
-  static constexpr int kVersion = 2;
+  /// The latest. Only a file with a specialization needs it.
+  static constexpr int kVersion = 3;
 
   /// For messages.
   std::string name;
   std::vector<GroupRecord> groups;
-  /// Each has another name.
+  // No two of these have one name.
   std::vector<FusionRecord> fusions;
+  std::vector<SpecializationRecord> specializations;
 
   /// These throw InputError, in one line with the file's name and the line's number.
   static RewriteFile parse(std::string_view text, const std::string& name);
@@ -90,10 +93,11 @@ struct RewriteFile {
 
   /// Whether some fusion is of seccomp filters.
   [[nodiscard]] bool has_filters() const;
-  /// Replaces the fusion of that name, if there is one.
+  // These replace the fusion or the specialization of that name, if there is one.
   void put_fusion(FusionRecord fusion);
-  /// Removes a fusion, and the steps on its result.
-  void drop_fusion(const std::string& fusion);
+  void put_specialization(SpecializationRecord specialization);
+  /// Removes a fusion or a specialization, and the steps on its result.
+  void drop_result(const std::string& result);
 };
 
 /// The groups of a file by their `input`. The file must outlive it, unchanged.

@@ -54,13 +54,20 @@ class Parser {
       fusion_ = &file_.fusions.emplace_back();
       input_limit::kFusions.require(file_.fusions.size());
       fusion_->read_line(keyword, in);
-      if (std::ranges::count(file_.fusions, fusion_->name, &FusionRecord::name) > 1) in.fail("each fusion once");
+      if (!results_.insert(fusion_->name).second) in.fail("each fusion once");
+    } else if (keyword == "specialization") {
+      close_record();
+      specialization_ = &file_.specializations.emplace_back();
+      specialization_->read_line(keyword, in);
+      if (!results_.insert(specialization_->name).second) in.fail("each result once");
     } else if (keyword == "group" || keyword == "end") {
       close_record();
       has_ended_ = keyword == "end";
       if (!has_ended_) group_ = &file_.groups.emplace_back(GroupRecord{.name = std::string(in.word())});
     } else if (fusion_ != nullptr) {
       fusion_->read_line(keyword, in);
+    } else if (specialization_ != nullptr) {
+      specialization_->read_line(keyword, in);
     } else if (group_ == nullptr) {
       in.fail("\"group\"");
     } else if (keyword == "step") {
@@ -144,15 +151,19 @@ class Parser {
       throw InputError(fmt::format("the group {} before this line lacks its input, result or options", group_->name));
     }
     if (fusion_ != nullptr) fusion_->require_complete();
+    if (specialization_ != nullptr) specialization_->require_complete();
     group_ = nullptr;
     fusion_ = nullptr;
+    specialization_ = nullptr;
     has_options_ = false;
   }
 
   RewriteFile& file_;
   GroupRecord* group_ = nullptr;
   FusionRecord* fusion_ = nullptr;
+  SpecializationRecord* specialization_ = nullptr;
   StepRecord* step_ = nullptr;
+  std::set<std::string> results_;
   bool has_header_ = false;
   bool has_options_ = false;
   bool has_ended_ = false;

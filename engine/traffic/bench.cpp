@@ -14,10 +14,10 @@ namespace {
 const Function& function_of(const Contestant& contestant) { return contestant.object.functions()[contestant.program]; }
 const std::string& name_of(const Contestant& contestant) { return function_of(contestant).name; }
 
-std::vector<Contestant> programs_of(const Object& object) {
+std::vector<Contestant> programs_of(const Object& object, const LoadSetup& setup) {
   std::vector<Contestant> programs;
   for (std::size_t index = 0; index < object.functions().size(); ++index) {
-    if (object.functions()[index].is_program) programs.push_back({object, index});
+    if (object.functions()[index].is_program) programs.push_back({object, index, setup});
   }
   return programs;
 }
@@ -35,7 +35,7 @@ std::string names_of(const std::vector<Contestant>& programs) {
 /// Whether both versions can be run on packets, which an emulated kernel can do as well as any.
 bool can_run(Kernel& kernel, const ProgramPair& pair) {
   return std::ranges::all_of(std::array{&pair.before, &pair.after}, [&](const Contestant* each) {
-    const LoadResult verdict = kernel.load(each->object, {each->program}).front();
+    const LoadResult verdict = kernel.load(each->object, {each->program}, each->setup).front();
     return verdict.loaded && runs_on_packets(verdict.type);
   });
 }
@@ -50,9 +50,9 @@ std::optional<std::string> obstacle_for(Kernel* kernel, const ProgramPair& pair)
 
 }  // namespace
 
-Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern) {
-  const std::vector<Contestant> olds = programs_of(before);
-  const std::vector<Contestant> news = programs_of(after);
+Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern, const LoadSetup& setup) {
+  const std::vector<Contestant> olds = programs_of(before, setup);
+  const std::vector<Contestant> news = programs_of(after, setup);
   const auto listing = [&] { return fmt::format("the old has {}; the new has {}", names_of(olds), names_of(news)); };
   const auto is_chosen = [&](const Contestant& program) { return pattern.empty() || matches(program, pattern); };
   if (!pattern.empty() && std::ranges::none_of(olds, is_chosen) && std::ranges::none_of(news, is_chosen))

@@ -26,7 +26,8 @@ struct Pairing {
 
 /// Matches programs by name, or the only program of each object whatever they are called. Unless `pattern` is empty,
 /// only those whose name or section matches it. Throws InputError if no pair is left.
-Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern);
+Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern,
+                      const LoadSetup& setup = {});
 
 struct BenchResult {
   std::string program;

@@ -34,7 +34,7 @@ bool runs_on_packets(const std::string& type) {
 
 std::optional<std::string> timing_obstacle(Kernel& kernel, const Contestant& contestant) {
   if (kernel.is_emulated()) return emulation_notice(kernel);
-  const LoadResult verdict = kernel.load(contestant.object, {contestant.program}).front();
+  const LoadResult verdict = kernel.load(contestant.object, {contestant.program}, contestant.setup).front();
   if (!verdict.loaded) return fmt::format("it does not load on kernel {}: {}", kernel.name(), verdict.reason);
   if (!runs_on_packets(verdict.type)) return fmt::format("the kernel times no programs of type {}", verdict.type);
   return std::nullopt;
@@ -53,7 +53,8 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
   do {
     for (const std::size_t i : order_of_round(comparison.rounds++, contestants.size())) {
       const Contestant& each = contestants[i];
-      samples[i].push_back(kernel.time(each.object, each.program, workload.entries, workload.packets).nanoseconds);
+      samples[i].push_back(
+          kernel.time(each.object, each.program, workload.entries, workload.packets, each.setup).nanoseconds);
     }
   } while (comparison.rounds < limit.fewest_rounds || has_time_after(comparison.rounds));
 
@@ -65,7 +66,7 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
 std::optional<std::string> compare_results(Kernel& kernel, const Contestant& first, const Contestant& second,
                                            const Workload& workload) {
   const auto run = [&](const Contestant& each) {
-    return kernel.test_run(each.object, each.program, workload.entries, workload.packets);
+    return kernel.test_run(each.object, each.program, workload.entries, workload.packets, each.setup);
   };
   const TestRun expected = run(first);
   const TestRun actual = run(second);

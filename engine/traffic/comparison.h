@@ -15,6 +15,7 @@ namespace bpftrim {
 struct Contestant {
   Object object;
   std::size_t program = 0;
+  LoadSetup setup;
 };
 
 /// Why this kernel cannot time the program, if it cannot: it is emulated, refuses the program, or does not run

@@ -7,12 +7,6 @@
 #include "traffic/map_dump.h"
 
 namespace bpftrim {
-namespace {
-
-/// Every sample runs them all, and many short samples say more than a few long ones.
-constexpr std::size_t kMostPackets = 1000;
-
-}  // namespace
 
 Bytes plain_udp_packet() {
   Bytes packet{2,    0,    0, 0,  0, 1,  2, 0, 0,  0,  0,    2,    8,   0,                         // Ethernet
@@ -28,11 +22,11 @@ std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, con
   return entries;
 }
 
-Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps,
-                       const Object& object) {
+Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps, const Object& object,
+                       std::size_t most_packets) {
   Capture capture = packets.empty()
                         ? Capture{{plain_udp_packet()}, {"no --packets: using one built-in 64-byte UDP packet"}}
-                        : read_capture(packets, kMostPackets);
+                        : read_capture(packets, most_packets);
   Workload workload{.entries = read_map_entries(maps, object), .notes = std::move(capture.notes)};
   for (Bytes& packet : capture.packets) workload.packets.push_back({.packet = std::move(packet)});
   return workload;

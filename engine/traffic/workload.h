@@ -24,8 +24,11 @@ Bytes plain_udp_packet();
 /// globals such as ".bss". Throws InputError.
 std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object);
 
+/// Every sample of a timing runs all packets, and many short samples say more than a few long ones.
+constexpr std::size_t kMostTimedPackets = 1000;
+
 /// With an empty path for `packets`, it has the plain UDP packet. Throws InputError.
-Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps,
-                       const Object& object);
+Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps, const Object& object,
+                       std::size_t most_packets = kMostTimedPackets);
 
 }  // namespace bpftrim

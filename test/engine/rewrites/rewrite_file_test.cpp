@@ -91,7 +91,7 @@ TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
       {"", "f:1:", "empty"},
       {"{}", "f:1:", "not a rewrite file"},
-      {with("rewrites 1", "rewrites 3"), "f:1:", "version 3"},
+      {with("rewrites 1", "rewrites 4"), "f:1:", "version 4"},
       {with("\nend\n", ""), "f:21:", "cut short"},
       {with("0123456789abcdef0123456789abcdef", "0123"), "f:5:", "32 hex digits"},
       {with("isa=v3", "isa=v9"), "f:7:", "v1, v2, v3 or v4"},

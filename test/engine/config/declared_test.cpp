@@ -73,5 +73,60 @@ TEST(DeclaredFusions, MistakesNameTheirLine) {
     EXPECT_THAT([&] { declared(each.first); }, testing::ThrowsMessage<InputError>(HasSubstr(each.second)));
 }
 
+std::vector<DeclaredSpecialization> specializations(const std::string& list) {
+  write_file(scratch_file("bpftrim.yml"),
+             "version: 1\nfuse: {output: fused.o, tail-calls: stages.o}\nspecialize:\n" + list);
+  return read_config(scratch_file("bpftrim.yml")).specializations;
+}
+
+TEST(DeclaredSpecializations, HaveTheOptionsOfTheCommand) {
+  const std::vector<DeclaredSpecialization> all = specializations(R"(
+  - output: fast.o
+    object: a.o
+    maps: {routes: routes.json, hops: hops.json}
+    frozen: hops
+    vouch: [routes, hops]
+    set: {rate: 1_000, mac: {hex: "0a 0b"}}
+    packets: traffic.pcap
+    program: "xdp*"
+    no-sampling: routes
+)");
+  ASSERT_EQ(all.size(), 1U);
+  const DeclaredSpecialization& one = all.front();
+  EXPECT_EQ(one.output, "fast.o");
+  EXPECT_EQ(one.object, scratch_file("a.o"));
+  EXPECT_THAT(one.maps, ElementsAre("routes=" + std::string(scratch_file("routes.json")),
+                                    "hops=" + std::string(scratch_file("hops.json"))));
+  EXPECT_THAT(one.frozen, ElementsAre("hops"));
+  EXPECT_THAT(one.vouched, ElementsAre("routes", "hops"));
+  EXPECT_EQ(one.constants, (std::map<std::string, GlobalValue>{{"mac", Bytes{10, 11}}, {"rate", std::uint64_t{1000}}}));
+  EXPECT_EQ(one.constants, parse_globals({"rate=0x3e8", "mac={hex: 0a0b}"}, "--set"));
+  EXPECT_EQ(one.packets, scratch_file("traffic.pcap"));
+  EXPECT_EQ(one.program, "xdp*");
+  EXPECT_THAT(one.unsampled, ElementsAre("routes"));
+}
+
+TEST(DeclaredSpecializations, MistakesNameTheirLine) {
+  const auto entry = [](const std::string& output) {
+    return "  - object: a.o\n    output: " + output + "\n    maps: {m: m.json}\n";
+  };
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"  - output: x.o\n", R"(:4: a specialization needs its input under "object")"},
+      {"  - object: a.o\n", R"(:4: a specialization needs an "output")"},
+      {"  - {object: a.o, output: x.o}\n", R"(:4: a specialization needs dumps under "maps")"},
+      {"  - {object: a.o, output: x.o, maps: m=m.json}\n", R"(:4: expected keys with values under "maps")"},
+      {entry("out/x.o"), ":5: expected a file name without a folder"},
+      {entry("a.o"), ":5: the output has the name of the input"},
+      {entry("stages.o"), ":5: the output has the name of the input"},
+      {entry("fused.o"), ":5: fused.o is also the output of the fusion at"},
+      {entry("x.o") + entry("x.o"), ":8: x.o is also the output of the specialization at"},
+      {entry("x.o") + "    vouched: m\n", R"(:7: unknown key "vouched"; did you mean "vouch"?)"},
+      {entry("x.o") + "    frozen: m, n\n", ":7: several maps need brackets"},
+      {entry("x.o") + "    set: {rate: fast}\n", ":7: rate: expected a whole number"},
+  };
+  for (const auto& each : cases)
+    EXPECT_THAT([&] { specializations(each.first); }, testing::ThrowsMessage<InputError>(HasSubstr(each.second)));
+}
+
 }  // namespace
 }  // namespace bpftrim

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "config/config.h"
+#include "config/document.h"
+
+namespace bpftrim {
+
+/// The entries of the list "specialize". Their paths start from `folder`, and their outputs lie beside those of
+/// `fusions`.
+std::vector<DeclaredSpecialization> read_specializations(const ConfigNode& list, const std::filesystem::path& folder,
+                                                         const std::vector<DeclaredFusion>& fusions);
+
+}  // namespace bpftrim
