@@ -1,10 +1,8 @@
 #include "check/fusion_limits.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "check/stack.h"
+#include "check/excess.h"
 #include "pipeline/setup_plan.h"
 
 namespace bpftrim {
@@ -19,18 +17,6 @@ struct Users {
     const auto is_named = [&](std::size_t index) { return std::ranges::count(names, input.function(index).name) > 0; };
     std::ranges::copy_if(input.programs(), std::back_inserter(programs),
                          [&](std::size_t program) { return std::ranges::any_of(input.reach(program), is_named); });
-  }
-
-  [[nodiscard]] std::optional<std::string> excess(const KernelLimits& limits) const {
-    const CallStacks stacks(input);
-    for (const std::size_t program : programs) {
-      const int bytes = total_bytes(stacks.deepest_chain(program, limits.frames));
-      if (bytes > limits.stack_bytes)
-        return fmt::format("it would take {} of the {} bytes of stack", bytes, limits.stack_bytes);
-      const int maps = input.maps_of(program);
-      if (maps > limits.maps) return fmt::format("it would use {} maps, and a program may use {}", maps, limits.maps);
-    }
-    return std::nullopt;
   }
 
   [[nodiscard]] std::optional<std::string> refusal(Kernel& kernel, const LoadSetup& setup) const {
@@ -48,13 +34,12 @@ RunObstacle load_obstacles(KernelLimits limits, const Kernels& kernels, std::vec
                                                         const FusionReport::Run& run) -> std::optional<std::string> {
     const Users result(fused.object, {run.name});
     const Users members(fused.unfused, run.members);
-    if (auto excess = result.excess(limits); excess && !members.excess(limits)) return excess;
+    auto excess = excess_of(result.input, result.programs, limits);
+    if (excess && !excess_of(members.input, members.programs, limits)) return excess;
     for (const NamedSetup& named : kernels.empty() ? std::vector<NamedSetup>{} : plan_setups(fused.object, setups)) {
       for (const std::unique_ptr<Kernel>& kernel : kernels) {
         const auto reason = result.refusal(*kernel, named.setup);
-        if (!reason || members.refusal(*kernel, named.setup)) continue;
-        return fmt::format("Linux {} refuses it{}: {}", kernel->release(),
-                           named.setup == LoadSetup{} ? "" : " under " + named.name, *reason);
+        if (reason && !members.refusal(*kernel, named.setup)) return refusal_by(*kernel, named, *reason);
       }
     }
     return std::nullopt;

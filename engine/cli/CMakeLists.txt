@@ -6,7 +6,7 @@ add_executable(bpftrim ${sources})
 target_compile_definitions(bpftrim PRIVATE BPFTRIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(bpftrim PRIVATE bpftrim_check bpftrim_traffic CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(bpftrim PRIVATE bpftrim_seccomp bpftrim_equivalence)
-set_source_files_properties(seccomp_output.cpp compare_command.cpp declared_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(seccomp_output.cpp compare_command.cpp declared_output.cpp specialize_json.cpp PROPERTIES COMPILE_OPTIONS -O0)
 # These are mostly library templates that run once.
 set_source_files_properties(main.cpp command_flags.cpp report_json.cpp check_json.cpp bench_json.cpp fuse_output.cpp PROPERTIES COMPILE_OPTIONS -O0)
 target_link_libraries(bpftrim PRIVATE bpftrim_watch)

@@ -1,8 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/bench_output.h"
 #include "cli/common.h"
+#include "include/bpftrim/manifest.h"
 #include "kernel/cost_file.h"
+#include "specialize/manifest.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 
@@ -27,6 +31,35 @@ void require_same_entries(const Arguments& arguments, const Object& after, const
   }
 }
 
+/// A specialized object runs as its control plane would have it: armed if the maps hold what it was made for.
+Object as_deployed(const Object& object, const std::filesystem::path& path, Workload& workload) {
+  const std::optional<Manifest> manifest = read_manifest(object);
+  if (!manifest) return object;
+  const std::optional<std::string> map = mismatched_map(object, workload.entries);
+  if (!map) {
+    workload.notes.push_back(fmt::format("{} is specialized for these maps, and runs armed", path.string()));
+    return armed(object);
+  }
+  const bool is_frozen = std::ranges::any_of(manifest->maps, [&](const Manifest::Map& each) {
+    return each.name == *map && (each.flags & BPFTRIM_FROZEN) != 0;
+  });
+  workload.notes.push_back(
+      fmt::format("{} is specialized for other contents of {} than --map gives, so {}", path.string(), *map,
+                  is_frozen ? "it is not armed, and answers wrongly for that frozen map" : "its fallback is timed"));
+  return object;
+}
+
+LoadSetup setup_for(const Arguments& arguments, const Object& before) {
+  LoadSetup setup{.globals = parse_globals(arguments.constants, "--set")};
+  if (setup.globals.empty()) return setup;
+  const SetupMatches matches = match_setup(before, setup);
+  for (const auto& [name, value] : setup.globals) {
+    if (!matches.globals.contains(name))
+      throw InputError(fmt::format("--set {}: {} has no such variable", name, arguments.objects[0].string()));
+  }
+  return setup;
+}
+
 BenchReport::Session run_session(const Pairing& pairing, const Workload& workload, Kernel* kernel,
                                  const CostProfile& costs) {
   BenchReport::Session session;
@@ -46,9 +79,11 @@ ExitCode run_bench(const Arguments& arguments) {
   if (arguments.objects.size() != 2) throw InputError("bench takes two objects, the old and the new; see --help");
   const Object before = read_object(arguments.objects[0]);
   const Object after = read_object(arguments.objects[1]);
-  const Pairing pairing = pair_programs(before, after, arguments.program);
-  const Workload workload = read_workload(arguments.packets, arguments.maps, before);
+  Workload workload = read_workload(arguments.packets, arguments.maps, before);
   require_same_entries(arguments, after, workload);
+  const Object old_version = as_deployed(before, arguments.objects[0], workload);
+  const Object new_version = as_deployed(after, arguments.objects[1], workload);
+  const Pairing pairing = pair_programs(old_version, new_version, arguments.program, setup_for(arguments, before));
   const CostProfile costs = arguments.costs.empty() ? default_cost_profile() : read_cost_profile(arguments.costs);
   check_outputs(arguments, {});
 

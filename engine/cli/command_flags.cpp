@@ -25,10 +25,15 @@ void add_measuring(CommandLine& line, CLI::App& parser) {
 
 void add_replay(CommandLine& line, CLI::App& parser) {
   parser
-      .add_option("--declared-in", line.arguments.declared_in, "Accept only the fusions of this configuration, or none")
+      .add_option("--declared-in", line.arguments.declared_in,
+                  "Accept only the fusions and specializations of this configuration, or none")
       ->type_name("FILE")
       ->check(not_empty());
   line.add_jobs(parser);
+}
+
+void add_constants(CommandLine& line, CLI::App& parser, const std::string& help) {
+  add_repeatable(parser, "--set", "VARIABLE=VALUE", line.arguments.constants, help);
 }
 
 void add_optimize(CommandLine& line) {
@@ -94,6 +99,7 @@ void add_bench(CommandLine& line) {
   parser.add_option("--program", line.arguments.program, "Only the programs whose name or section matches")
       ->type_name("PATTERN");
   line.add_traffic(parser);
+  add_constants(line, parser, "Both versions run with this value of a global variable");
   line.add_kernels(parser);
   line.add_config(parser);
 }
@@ -181,6 +187,25 @@ void add_fuse(CommandLine& line) {
   add_fuse_seccomp(line, fuse);
 }
 
+void add_specialize(CommandLine& line) {
+  CLI::App& parser = line.add(
+      "specialize", "Build the contents of maps into the code, under guards; by default as bpftrim.yml declares",
+      "specialize router.bpf.o -o fast.bpf.o --map routes4=routes4.json --packets traffic.pcap", run_specialize);
+  Arguments& arguments = line.arguments;
+  parser.add_option("object", arguments.objects, "A BPF object")->expected(0, 1)->type_name("IN.o");
+  parser.add_option("-o,--output", arguments.output, "The specialized object, or the folder for the declared ones")
+      ->type_name("OUT");
+  parser.add_flag("--sites", arguments.lists_sites, "Only list what the programs do with each map");
+  add_repeatable(parser, "--frozen", "NAME", arguments.frozen, "This map always holds its dump, and needs no guard");
+  add_repeatable(parser, "--vouch", "NAME", arguments.vouched,
+                 "Nothing writes this pinned, mapped or inner map without disarming first");
+  add_constants(line, parser, "The value of a variable in .rodata: a number, true, false, {text: ...} or {hex: ...}");
+  parser.add_option("--program", arguments.program, "Run only the programs whose name or section matches on --packets")
+      ->type_name("PATTERN");
+  add_repeatable(parser, "--no-sampling", "MAP", arguments.unsampled, "Look for no hot keys of this map");
+  line.add_brief_search(parser);
+}
+
 }  // namespace
 
 void declare_build_commands(CommandLine& line) {
@@ -192,6 +217,7 @@ void declare_build_commands(CommandLine& line) {
   add_bench(line);
   add_profile(line);
   add_fuse(line);
+  add_specialize(line);
 }
 
 }  // namespace bpftrim

@@ -7,6 +7,7 @@
 #include "cli/report_json.h"
 #include "cli/table_parts.h"
 #include "equivalence/equivalence.h"
+#include "pipeline/specialized_object.h"
 #include "rewrites/settings.h"
 
 namespace bpftrim {
@@ -55,6 +56,27 @@ std::string table_of(const ReplayReport& report, const std::vector<ObjectVerdict
       fmt::format("proved: the programs do the same\nAssumed:\n  {}\n", fmt::join(report.assumptions, "\n  ")));
 }
 
+/// Tables and guards would pass for differences, although they are what the proof of a specialization is about.
+std::vector<ObjectVerdict> compare(const std::vector<Input>& olds, const std::vector<Input>& news,
+                                   const ComparisonOptions& options) {
+  std::vector<ObjectVerdict> verdicts(olds.size());
+  std::vector<std::pair<Object, Object>> pairs;
+  std::vector<std::size_t> places;
+  for (std::size_t i = 0; i < olds.size(); ++i) {
+    if (tables_of(olds[i].object) == tables_of(news[i].object)) {
+      pairs.emplace_back(olds[i].object, news[i].object);
+      places.push_back(i);
+      continue;
+    }
+    verdicts[i] = {Outcome::Undecided,
+                   "a specialized object is proved only against its original, and with the rewrite file that "
+                   "specialize wrote; give that as --rewrites"};
+  }
+  std::vector<ObjectVerdict> compared = compare_objects(pairs, options);
+  for (std::size_t i = 0; i < places.size(); ++i) verdicts[places[i]] = std::move(compared[i]);
+  return verdicts;
+}
+
 }  // namespace
 
 ExitCode run_comparison(const Arguments& arguments, const std::vector<Input>& olds, const std::vector<Input>& news) {
@@ -62,12 +84,9 @@ ExitCode run_comparison(const Arguments& arguments, const std::vector<Input>& ol
   for (const std::string& rule : arguments.allow) allow(rules, rule);
   const ComparisonOptions options{arguments.time, thread_count(arguments), rules.atomic_add};
   ReplayReport report{.command = "verify", .assumptions = comparison_assumptions(options)};
-  std::vector<std::pair<Object, Object>> pairs;
-  for (std::size_t i = 0; i < olds.size(); ++i) {
-    pairs.emplace_back(olds[i].object, news[i].object);
+  for (std::size_t i = 0; i < olds.size(); ++i)
     report.objects.push_back({olds[i].path.string(), news[i].path.string(), olds[i].slots(), news[i].slots()});
-  }
-  const std::vector<ObjectVerdict> verdicts = compare_objects(pairs, options);
+  const std::vector<ObjectVerdict> verdicts = compare(olds, news, options);
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     const Outcome outcome = verdicts[i].verdict;
     if (outcome == Outcome::Proved || outcome == report.verdict || report.verdict == Outcome::Differs) continue;

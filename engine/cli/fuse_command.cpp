@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/common.h"
+#include "cli/declarations.h"
 #include "cli/declared_output.h"
 #include "cli/fuse_output.h"
 #include "cli/optimize_job.h"
@@ -64,18 +65,10 @@ ExitCode run_fuse_chain(const Arguments& arguments) {
 }
 
 ExitCode run_fuse_declared(const Arguments& arguments) {
+  constexpr DeclarationKind kKind{"fusion", "fuse", "tail-calls, chain or seccomp"};
   const Config& config = arguments.configuration;
-  std::vector<std::string> dropped;
-  for (const FusionRecord& record : own_rewrites(arguments).fusions) {
-    if (record.is_declared && std::ranges::count(config.fusions, record.name, &DeclaredFusion::output) == 0)
-      dropped.push_back(record.name);
-  }
-  if (config.path.empty() && (dropped.empty() || arguments.config != "none"))
-    throw InputError("there is no bpftrim.yml to declare fusions; name tail-calls, chain or seccomp, or see --help");
-  if (config.fusions.empty() && dropped.empty())
-    throw InputError(fmt::format(R"({}: declares no fusion under "fuse")", config.path.string()));
-  if (arguments.output.empty()) throw InputError("name the folder for the declared fusions with -o");
-  check_outputs(arguments, {});
+  const std::vector<std::string> dropped = no_longer_declared(own_rewrites(arguments).fusions, config.fusions);
+  require_declarations(arguments, kKind, config.fusions.size(), dropped);
 
   std::vector<FusionJob> jobs;
   jobs.reserve(config.fusions.size());
@@ -83,15 +76,12 @@ ExitCode run_fuse_declared(const Arguments& arguments) {
     jobs.push_back(FusionJob::of(declared, arguments.output, arguments));
   refuse_names_of_inputs(jobs);
   const OptimizeReport report = run_fusions(arguments, jobs, dropped);
-  for (const std::string& name : dropped)
-    warn(fmt::format("{}: the fusion {} is no longer declared, and is dropped", arguments.rewrites.string(), name));
+  warn_of_dropped(arguments, kKind, dropped);
   publish(arguments, to_json(jobs, report), to_table(jobs, report));
   return kDone;
 }
 
-std::optional<std::string> undeclared_fusion(const Arguments& arguments, const RewriteFile& file) {
-  if (arguments.declared_in.empty()) return std::nullopt;
-  const Config config = arguments.declared_in == "none" ? Config{} : read_config(arguments.declared_in);
+std::optional<std::string> undeclared_fusion(const Config& config, const RewriteFile& file) {
   for (const FusionRecord& record : file.fusions) {
     const auto declared = std::ranges::find(config.fusions, record.name, &DeclaredFusion::output);
     if (declared == config.fusions.end())

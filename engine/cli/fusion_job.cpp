@@ -7,8 +7,9 @@
 
 #include "check/fusion_limits.h"
 #include "cli/common.h"
+#include "cli/declarations.h"
 #include "cli/optimize_job.h"
-#include "pipeline/fusion_replay.h"
+#include "pipeline/derivation.h"
 #include "pipeline/selection.h"
 #include "support/error.h"
 #include "support/output_files.h"
@@ -68,11 +69,6 @@ void take_slot_dumps(Arguments& arguments, const std::vector<NamedObject>& input
   if (taken == 0 && !arguments.programs.empty()) throw InputError("--programs is for a --map of a program array");
 }
 
-/// From the current folder, so that a rewrite file does not depend on where the project lies.
-std::string recorded_path(const fs::path& path) {
-  return fs::absolute(path).lexically_normal().lexically_proximate(fs::current_path()).string();
-}
-
 void fuse_filters(FusionJob& job) {
   const Arguments& arguments = job.arguments;
   SeccompReport& report = job.seccomp;
@@ -91,8 +87,7 @@ void fuse_filters(FusionJob& job) {
 
 /// An exclusion protects code that the application patches, and must not lapse when that code moves to another program.
 void refuse_excluded_members(const Arguments& arguments, const FusedObject& fused) {
-  std::vector<std::string> patterns = arguments.exclude;
-  for (const Setting& pattern : arguments.configuration.exclude) patterns.push_back(pattern.text);
+  const std::vector<std::string> patterns = exclusion_patterns(arguments);
   const auto excluded_in = [&](const Object& object) {
     std::set<std::string> names;
     for (const std::size_t index : excluded_functions(Input::of({}, "", object), patterns))
@@ -114,7 +109,7 @@ std::vector<Input> fuse_programs(std::vector<FusionJob>& jobs, const RunObstacle
   std::vector<Input> inputs;
   for (FusionJob& job : jobs) {
     std::optional<Fusion>& fusion = job.record.programs;
-    job.at_origin([&] {
+    at_origin(job.origin, [&] {
       if (!fusion) return;
       check_outputs(job.arguments, {job.arguments.output});
       fusion = fit_fusion(job.objects, *fusion, obstacle);
@@ -155,7 +150,7 @@ void require_distinct_outputs(const std::vector<FusionJob>& jobs) {
 FusionJob::FusionJob(Arguments given, std::optional<Fusion> fusion, std::string place)
     : arguments(std::move(given)), origin(std::move(place)) {
   record = {.name = arguments.output.filename().string(), .is_declared = !origin.empty()};
-  at_origin([&] {
+  at_origin(origin, [&] {
     if (!arguments.output.has_filename())
       throw InputError(fmt::format("the output \"{}\" must name a file", arguments.output.string()));
     if (!fusion) {
@@ -186,18 +181,10 @@ FusionJob FusionJob::of(const DeclaredFusion& declared, const fs::path& folder, 
   return {std::move(arguments), declared.fusion, declared.origin};
 }
 
-void FusionJob::at_origin(const std::function<void()>& work) const {
-  if (origin.empty()) {
-    work();
-  } else {
-    parse_flag(origin, std::cref(work));
-  }
-}
-
 OptimizeReport run_fusions(const Arguments& arguments, std::vector<FusionJob>& jobs,
                            const std::vector<std::string>& dropped) {
   for (FusionJob& job : jobs) {
-    if (!job.record.programs) job.at_origin([&] { fuse_filters(job); });
+    if (!job.record.programs) at_origin(job.origin, [&] { fuse_filters(job); });
   }
   require_distinct_outputs(jobs);
   OptimizeResult result = fuse_and_optimize(arguments, jobs);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <functional>
-
 #include "cli/commands.h"
 #include "cli/seccomp_output.h"
 #include "fuse/fuse.h"
@@ -27,18 +25,12 @@ struct FusionJob {
   FusionJob(Arguments given, std::optional<Fusion> fusion, std::string place = "");
   /// For a result in `folder`.
   static FusionJob of(const DeclaredFusion& declared, const std::filesystem::path& folder, Arguments arguments);
-
-  /// Puts its place before what `work` has to say of bad input.
-  void at_origin(const std::function<void()>& work) const;
 };
 
 /// Fuses, has the kernels decide the cuts, optimizes the fused objects in one search, and writes the results and
 /// `--rewrites`. That file loses the fusions named in `dropped`. Bad input is found before anything is written.
 OptimizeReport run_fusions(const Arguments& arguments, std::vector<FusionJob>& jobs,
                            const std::vector<std::string>& dropped = {});
-
-/// Why a fusion of `file` is not as the configuration `--declared-in` declares it, if there is such a fusion.
-std::optional<std::string> undeclared_fusion(const Arguments& arguments, const RewriteFile& file);
 
 // For `arguments.objects` that are filters, and their result `arguments.output`, which may be in parts.
 void check_filter_outputs(const Arguments& arguments, const std::vector<std::filesystem::path>& outputs);

@@ -4,6 +4,7 @@
 
 #include "cli/common.h"
 #include "cli/compare_command.h"
+#include "cli/declarations.h"
 #include "cli/fusion_job.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
@@ -18,27 +19,43 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// One result for each object and each fusion of a plan.
+/// One result for each object and each derivation of a plan.
 struct ReplayResults {
   std::vector<Replayed> objects;
-  std::vector<ReplayedFusion> fusions;
+  std::vector<ReplayedDerivation> derivations;
 };
 
+void require_declared(const Arguments& arguments, const RewriteFile& file) {
+  if (arguments.declared_in.empty()) return;
+  const Config config = arguments.declared_in == "none" ? Config{} : read_config(arguments.declared_in);
+  if (const auto problem = undeclared_fusion(config, file)) throw UnprovedStep(*problem);
+  if (const auto problem = undeclared_specialization(config, file)) throw UnprovedStep(*problem);
+}
+
+void warn_if_outdated(const Derivation& task, const ReplayReport::Derived& result, const RewriteFile& file) {
+  const bool is_fusion = task.fusion != nullptr;
+  if (!result.lapse.empty()) {
+    warn(fmt::format("{}: left as compiled{}, since {}; run specialize again", task.output.string(),
+                     task.specialization->specialization.constants.empty() ? "" : ", with its constants not set",
+                     result.lapse));
+  } else if (!result.changed_inputs.empty()) {
+    warn(fmt::format("{}: is fused anew, since {} changed after {} was written. It is proved, but {}; run fuse again",
+                     task.output.string(), fmt::join(result.changed_inputs, ", "), file.name,
+                     task.is_of_filters() ? "without any frequencies" : "no kernel has loaded it"));
+  } else if (!result.stale_groups.empty()) {
+    warn(fmt::format("{}: is {} but not as recorded, so no kernel has loaded this code: {}; run {} again",
+                     task.output.string(), is_fusion ? "fused" : "specialized", fmt::join(result.stale_groups, ", "),
+                     is_fusion ? "fuse" : "specialize"));
+  }
+}
+
 ReplayResults replay_all(const Arguments& arguments, const ReplayPlan& plan, const RewriteFile& file) {
-  if (const auto problem = undeclared_fusion(arguments, file)) throw UnprovedStep(*problem);
+  require_declared(arguments, file);
   for (const std::string& line : plan.warnings) warn(line);
   ReplayResults results{replay(plan.objects, file, thread_count(arguments))};
-  for (const FusionTask& task : plan.fusions) {
-    const ReplayReport::Derived& fused =
-        results.fusions.emplace_back(replay_fusion(task, file, thread_count(arguments))).report;
-    if (!fused.changed_inputs.empty()) {
-      warn(fmt::format("{}: is fused anew, since {} changed after {} was written. It is proved, but {}; run fuse again",
-                       task.output.string(), fmt::join(fused.changed_inputs, ", "), file.name,
-                       task.record->programs ? "no kernel has loaded it" : "without any frequencies"));
-    } else if (!fused.stale_groups.empty()) {
-      warn(fmt::format("{}: is fused but not as recorded, so no kernel has loaded this code: {}; run fuse again",
-                       task.output.string(), fmt::join(fused.stale_groups, ", ")));
-    }
+  for (const Derivation& task : plan.derivations) {
+    const auto make = task.fusion != nullptr ? replay_fusion : replay_specialization;
+    warn_if_outdated(task, results.derivations.emplace_back(make(task, file, thread_count(arguments))).report, file);
   }
   return results;
 }
@@ -52,22 +69,22 @@ ReplayReport report_on(std::string command, const ReplayPlan& plan, const Replay
                               result.slots, result.steps, result.stale_groups});
     settings.insert(settings.end(), result.settings.begin(), result.settings.end());
   }
-  for (const ReplayedFusion& fusion : results.fusions)
-    settings.insert(settings.end(), fusion.settings.begin(), fusion.settings.end());
-  const auto has_programs = [](const FusionTask& task) { return task.record->programs.has_value(); };
-  if (!plan.objects.empty() || std::ranges::any_of(plan.fusions, has_programs))
+  for (const ReplayedDerivation& result : results.derivations)
+    settings.insert(settings.end(), result.settings.begin(), result.settings.end());
+  if (!plan.objects.empty() || !std::ranges::all_of(plan.derivations, &Derivation::is_of_filters))
     report.assumptions = assumptions_of(settings);
-  for (const ReplayedFusion& fusion : results.fusions) {
-    report.fusions.push_back(fusion.report);
-    for (const std::string& sentence : fusion.assumptions) {
+  for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
+    const ReplayedDerivation& result = results.derivations[i];
+    (plan.derivations[i].fusion != nullptr ? report.fusions : report.specializations).push_back(result.report);
+    for (const std::string& sentence : result.assumptions) {
       if (std::ranges::count(report.assumptions, sentence) == 0) report.assumptions.push_back(sentence);
     }
   }
   return report;
 }
 
-/// The result of a fusion may replace an input only if that is its one input.
-void check_fusion_output(const Arguments& arguments, const FusionTask& task, const fs::path& output) {
+/// The result of a derivation may replace an input only if that is its one input.
+void check_derived_output(const Arguments& arguments, const Derivation& task, const fs::path& output) {
   Arguments all = arguments;
   const fs::path& first = task.inputs.size() == 1 ? task.inputs.front() : output;
   if (task.inputs.size() == 1) std::erase(all.objects, first);
@@ -86,9 +103,9 @@ void check_object_outputs(const Arguments& arguments, const ReplayPlan& plan) {
 void write_results(const ReplayPlan& plan, const ReplayResults& results) {
   OutputFiles files;
   for (std::size_t i = 0; i < plan.objects.size(); ++i) files.add(plan.outputs[i], results.objects[i].bytes);
-  for (const ReplayedFusion& fusion : results.fusions) {
-    for (std::size_t part = 0; part < fusion.files.size(); ++part)
-      files.add(fusion.report.outputs[part], fusion.files[part]);
+  for (const ReplayedDerivation& result : results.derivations) {
+    for (std::size_t part = 0; part < result.files.size(); ++part)
+      files.add(result.report.outputs[part], result.files[part]);
   }
   files.commit();
 }
@@ -103,22 +120,25 @@ std::string first_difference(const Object& expected, const Object& found) {
   return "it differs outside the code of those functions";
 }
 
-std::optional<std::string> difference_of(const FusionTask& task, const ReplayedFusion& expected) {
-  const ReplayReport::Derived& fused = expected.report;
+std::optional<std::string> difference_of(const Derivation& task, const ReplayedDerivation& expected) {
+  const ReplayReport::Derived& derived = expected.report;
   std::error_code ignored;
-  if (fused.outputs.size() > 1 && fs::exists(task.output, ignored))
+  if (derived.outputs.size() > 1 && fs::exists(task.output, ignored))
     return fmt::format("{} lies beside the parts that its fusion is cut into", task.output.string());
-  for (std::size_t i = 0; i < fused.outputs.size(); ++i) {
-    const std::string& path = fused.outputs[i];
+  for (std::size_t i = 0; i < derived.outputs.size(); ++i) {
+    const std::string& path = derived.outputs[i];
     const Bytes found = read_file(path, input_limit::kObjectFile);
     if (found == expected.files[i]) continue;
     std::string cause = "it has other instructions";
-    if (!fused.changed_inputs.empty()) {
-      cause = fmt::format("{} changed after the fusion was recorded", fmt::join(fused.changed_inputs, ", "));
-    } else if (task.record->programs) {
+    if (!derived.lapse.empty()) {
+      cause = derived.lapse;
+    } else if (!derived.changed_inputs.empty()) {
+      cause = fmt::format("{} changed after the fusion was recorded", fmt::join(derived.changed_inputs, ", "));
+    } else if (!task.is_of_filters()) {
       cause = first_difference(Object::parse(expected.files[i], path), Object::parse(found, path));
     }
-    return fmt::format("{} is not what the fusion makes of {}: {}", path, fmt::join(fused.inputs, ", "), cause);
+    return fmt::format("{} is not what the {} makes of {}: {}", path, task.kind(), fmt::join(derived.inputs, ", "),
+                       cause);
   }
   return std::nullopt;
 }
@@ -132,8 +152,8 @@ std::optional<std::string> difference_of(const ReplayPlan& plan, const ReplayRes
     return fmt::format("{} is not what the steps make of {}: {}", path, plan.objects[i].path.string(),
                        first_difference(Object::parse(results.objects[i].bytes, path), news[i].object));
   }
-  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
-    if (auto difference = difference_of(plan.fusions[i], results.fusions[i])) return difference;
+  for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
+    if (auto difference = difference_of(plan.derivations[i], results.derivations[i])) return difference;
   }
   return std::nullopt;
 }
@@ -145,9 +165,9 @@ ExitCode run_apply(const Arguments& arguments) {
   const ReplayPlan plan = plan_replay(arguments.objects, arguments.output, file);
   check_object_outputs(arguments, plan);
   const ReplayResults results = replay_all(arguments, plan, file);
-  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
-    for (const std::string& path : results.fusions[i].report.outputs)
-      check_fusion_output(arguments, plan.fusions[i], path);
+  for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
+    for (const std::string& path : results.derivations[i].report.outputs)
+      check_derived_output(arguments, plan.derivations[i], path);
   }
   write_results(plan, results);
   for (std::size_t i = 0; i < plan.objects.size(); ++i) {
@@ -156,11 +176,11 @@ ExitCode run_apply(const Arguments& arguments) {
     warn(fmt::format("{}: left as compiled, since {} has no steps for this code: {}", plan.objects[i].path.string(),
                      arguments.rewrites.string(), fmt::join(result.stale_groups, ", ")));
   }
-  for (std::size_t i = 0; i < plan.fusions.size(); ++i) {
-    const ReplayedFusion& result = results.fusions[i];
+  for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
+    const ReplayedDerivation& result = results.derivations[i];
     const std::vector<fs::path> paths(result.report.outputs.begin(), result.report.outputs.end());
-    if (!plan.fusions[i].record->programs)
-      clear_earlier_result({.objects = arguments.objects, .output = plan.fusions[i].output}, paths);
+    if (plan.derivations[i].is_of_filters())
+      clear_earlier_result({.objects = arguments.objects, .output = plan.derivations[i].output}, paths);
   }
   const ReplayReport report = report_on("apply", plan, results);
   publish(arguments, to_json(report), to_table(report));
@@ -171,7 +191,8 @@ ExitCode run_verify(const Arguments& arguments) {
   const std::vector<fs::path> originals(arguments.objects.begin(), arguments.objects.end() - 1);
   const fs::path& result = arguments.objects.back();
   const bool has_steps = !arguments.rewrites.empty();
-  if (!has_steps && !arguments.declared_in.empty()) throw InputError("--declared-in is for the fusions of --rewrites");
+  if (!has_steps && !arguments.declared_in.empty())
+    throw InputError("--declared-in is for the fusions and specializations of --rewrites");
   const RewriteFile file = has_steps ? RewriteFile::read(arguments.rewrites) : RewriteFile{};
   if (is_filter_file(originals.front()) && !file.has_filters() && arguments.declared_in.empty())
     return run_verify_seccomp(arguments);
@@ -195,8 +216,10 @@ ExitCode run_verify(const Arguments& arguments) {
     report.verdict = Outcome::Differs;
     report.reason = error.what();
   }
-  for (const ReplayReport::Derived& fused : report.fusions)
-    check_outputs(with_objects(arguments, {fused.outputs.begin(), fused.outputs.end()}), {});
+  for (const auto* kind : {&report.fusions, &report.specializations}) {
+    for (const ReplayReport::Derived& derived : *kind)
+      check_outputs(with_objects(arguments, {derived.outputs.begin(), derived.outputs.end()}), {});
+  }
   publish(arguments, to_json(report), to_table(report));
   return report.verdict == Outcome::Proved ? kDone : kDiffers;
 }

@@ -100,20 +100,23 @@ std::string to_json(const ReplayReport& report) {
     json.update({{"steps", file.steps}, {"stale_groups", file.stale_groups}});
     return json;
   };
-  const auto fused_json = [](const ReplayReport::Derived& fused) {
-    return Json{{"name", fused.name},
-                {"inputs", fused.inputs},
-                {"files", fused.outputs},
-                {"changed_inputs", fused.changed_inputs},
-                {"facts", fused.facts},
-                {"steps", fused.steps},
-                {"stale_groups", fused.stale_groups}};
+  const auto derived_json = [](const ReplayReport::Derived& derived) {
+    Json json{{"name", derived.name},
+              {"inputs", derived.inputs},
+              {"files", derived.outputs},
+              {"changed_inputs", derived.changed_inputs},
+              {"facts", derived.facts},
+              {"steps", derived.steps},
+              {"stale_groups", derived.stale_groups}};
+    if (!derived.lapse.empty()) json["left_as_compiled"] = derived.lapse;
+    return json;
   };
   Json json{{"verdict", name_of(report.verdict)},
             {"assumptions", report.assumptions},
             {"totals", slot_totals(report.objects)},
             {"objects", array_of(report.objects, file_json)},
-            {"fusions", array_of(report.fusions, fused_json)}};
+            {"fusions", array_of(report.fusions, derived_json)},
+            {"specializations", array_of(report.specializations, derived_json)}};
   if (!report.reason.empty()) json["reason"] = report.reason;
   return document(report.command, json);
 }

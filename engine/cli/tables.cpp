@@ -92,6 +92,14 @@ std::string kernel_sentence(const std::vector<KernelName>& kernels) {
   return fmt::format("Checked on Linux {}.", fmt::join(releases, ", "));
 }
 
+std::string derived_lines(const ReplayReport::Derived& derived, std::string_view how) {
+  const std::string steps = derived.steps > 0 ? fmt::format(" and then changed in {} steps", derived.steps) : "";
+  std::string text = printable(fmt::format("proved: {} -> {}, {}{}", fmt::join(derived.inputs, ", "),
+                                           fmt::join(derived.outputs, ", "), how, steps));
+  for (const std::string& fact : derived.facts) text += "\n  " + printable(fact);
+  return text + '\n';
+}
+
 }  // namespace
 
 std::string to_table(const OptimizeReport& report) {
@@ -148,14 +156,10 @@ std::string to_table(const ReplayReport& report) {
                                   file.slots_before, file.slots_after, file.steps)) +
             '\n';
   }
-  for (const ReplayReport::Derived& fused : report.fusions) {
-    text += printable(fmt::format("proved: {} -> {}, fused{}", fmt::join(fused.inputs, ", "),
-                                  fmt::join(fused.outputs, ", "),
-                                  fused.steps > 0 ? fmt::format(" and then changed in {} steps", fused.steps) : "")) +
-            '\n';
-    for (const std::string& fact : fused.facts) text += fmt::format("  {}\n", printable(fact));
-  }
-  if (report.command != "verify" && report.fusions.empty()) return text;
+  for (const ReplayReport::Derived& each : report.fusions) text += derived_lines(each, "fused");
+  for (const ReplayReport::Derived& each : report.specializations)
+    text += derived_lines(each, each.lapse.empty() ? "specialized" : "left as compiled");
+  if (report.command != "verify" && report.fusions.empty() && report.specializations.empty()) return text;
   return text + fmt::format("Assumed:\n  {}\n", fmt::join(report.assumptions, "\n  "));
 }
 

@@ -1,13 +1,11 @@
-#include "pipeline/fusion_replay.h"
-
 #include <fmt/format.h>
 
 #include "fuse/fuse.h"
 #include "fuse/spelling.h"
+#include "pipeline/derivation.h"
 #include "pipeline/replay.h"
 #include "seccomp/fusion.h"
 #include "support/error.h"
-#include "support/hash.h"
 
 namespace bpftrim {
 namespace {
@@ -27,29 +25,24 @@ std::vector<std::string> facts_of(const Fusion& fusion, const FusionReport& repo
 
 class FusionReplay {
  public:
-  FusionReplay(const FusionTask& task, const RewriteFile& file) : task_(task), record_(*task.record), file_(file) {
+  FusionReplay(const Derivation& task, const RewriteFile& file) : task_(task), record_(*task.fusion), file_(file) {
     result_.report = {.name = record_.name, .inputs = {task.inputs.begin(), task.inputs.end()}};
   }
 
-  ReplayedFusion of_programs(const Fusion& fusion, std::size_t threads) && {
+  ReplayedDerivation of_programs(const Fusion& fusion, std::size_t threads) && {
     std::vector<NamedObject> objects;
     for (Input& input : read_inputs(task_.inputs)) {
       compare(objects.size(), source_digest(input));
       objects.push_back({input.path.string(), std::move(input.object)});
     }
     const FusedObject fused = naming_the_record([&] { return fuse(objects, fusion); });
-    Replayed steps = replay({Input::of(task_.output, record_.object_name(), fused.object)}, file_, threads).front();
-    result_.files.push_back(std::move(steps.bytes));
+    result_.add_result(Input::of(task_.output, record_.object_name(), fused.object), file_, threads);
     result_.assumptions = fused.report.assumptions;
-    result_.settings = std::move(steps.settings);
-    result_.report.outputs = {task_.output.string()};
     result_.report.facts = facts_of(fusion, fused.report);
-    result_.report.steps = steps.steps;
-    result_.report.stale_groups = std::move(steps.stale_groups);
     return std::move(result_);
   }
 
-  ReplayedFusion of_filters() && {
+  ReplayedDerivation of_filters() && {
     const std::vector<NamedFilter> filters = read_filters(task_.inputs);
     for (std::size_t i = 0; i < filters.size(); ++i) compare(i, source_digest(filters[i].code));
     const std::vector<Filter> parts = naming_the_record([&] {
@@ -100,27 +93,16 @@ class FusionReplay {
     throw UnprovedStep(message);
   }
 
-  const FusionTask& task_;
+  const Derivation& task_;
   const FusionRecord& record_;
   const RewriteFile& file_;
-  ReplayedFusion result_;
+  ReplayedDerivation result_;
 };
 
 }  // namespace
 
-std::string source_digest(const Input& object) {
-  std::string fingerprints;
-  for (const Group& group : object.groups) fingerprints += group.fingerprint;
-  return digest(fingerprints);
-}
-
-std::string source_digest(const Filter& filter) {
-  const Bytes bytes = filter_bytes(filter);
-  return digest(std::string(bytes.begin(), bytes.end()));
-}
-
-ReplayedFusion replay_fusion(const FusionTask& task, const RewriteFile& file, std::size_t threads) {
-  const std::optional<Fusion>& programs = task.record->programs;
+ReplayedDerivation replay_fusion(const Derivation& task, const RewriteFile& file, std::size_t threads) {
+  const std::optional<Fusion>& programs = task.fusion->programs;
   return programs ? FusionReplay(task, file).of_programs(*programs, threads) : FusionReplay(task, file).of_filters();
 }
 

@@ -24,6 +24,8 @@ class ReplayPlanner {
  public:
   ReplayPlanner(const std::vector<fs::path>& paths, fs::path out, const RewriteFile& file)
       : out_(std::move(out)), file_(file) {
+    for (const FusionRecord& record : file.fusions) records_.push_back({.fusion = &record});
+    for (const SpecializationRecord& record : file.specializations) records_.push_back({.specialization = &record});
     std::vector<fs::path> objects;
     for (const fs::path& path : paths)
       (file.has_filters() && is_filter_file(path) ? filters_ : objects).push_back(path);
@@ -36,21 +38,22 @@ class ReplayPlanner {
   ReplayPlan plan() && {
     std::error_code ignored;
     const bool may_be_file = out_.has_filename() && !fs::is_directory(out_, ignored);
-    if (const auto only = may_be_file ? fusion_for_file() : std::nullopt) return {.fusions = {*only}};
+    if (const auto only = may_be_file ? derivation_for_file() : std::nullopt) return {.derivations = {*only}};
     const bool is_folder = !may_be_file || given_.size() > 1;
     plan_.outputs = output_paths(plan_.objects, is_folder && !out_.empty() ? out_ / "" : out_);
-    if (is_folder) add_fusions();
+    if (is_folder) add_derivations();
     for (const fs::path& filter : filters_) {
-      if (!is_fused(filter))
+      if (!is_source(filter))
         throw InputError(fmt::format("{}: {} has no fusion of these filters", filter.string(), file_.name));
     }
     for (std::size_t i = plan_.objects.size(); i-- > 0;) {
-      const bool is_replaced = std::ranges::count(plan_.fusions, plan_.outputs[i], &FusionTask::output) > 0;
-      if (!is_fused(plan_.objects[i].path) && is_replaced) {
-        throw InputError(fmt::format("{}: cannot be both a fusion and the result of {}", plan_.outputs[i].string(),
-                                     plan_.objects[i].path.string()));
+      const auto rival = std::ranges::find(plan_.derivations, plan_.outputs[i], &Derivation::output);
+      const bool is_replaced = rival != plan_.derivations.end();
+      if (!is_source(plan_.objects[i].path) && is_replaced) {
+        throw InputError(fmt::format("{}: cannot be both a {} and the result of {}", plan_.outputs[i].string(),
+                                     rival->kind(), plan_.objects[i].path.string()));
       }
-      if (is_replaced || (is_fused(plan_.objects[i].path) && !has_steps(plan_.objects[i]))) {
+      if (is_replaced || (is_source(plan_.objects[i].path) && !has_steps(plan_.objects[i]))) {
         plan_.objects.erase(plan_.objects.begin() + static_cast<std::ptrdiff_t>(i));
         plan_.outputs.erase(plan_.outputs.begin() + static_cast<std::ptrdiff_t>(i));
       }
@@ -60,22 +63,24 @@ class ReplayPlanner {
 
  private:
   struct Match {
-    FusionTask task;
+    Derivation task;
     std::vector<std::string> missing;
   };
 
   /// Each input is the given file whose path ends most like the recorded one. With `by_code`, one that has another name
   /// will do if its code is the same.
-  [[nodiscard]] Match match(const FusionRecord& record, const fs::path& output, bool by_code) const {
-    Match found{{&record, {}, output}};
+  [[nodiscard]] Match match(const Derivation& record, const fs::path& output, bool by_code) const {
+    Match found{record};
+    found.task.output = output;
+    const std::vector<Source> sources = record.sources();
     const auto likeness = [](const Source& source, const Source& given) {
       return std::pair(shared_names(source.path, given.path), source.digest == given.digest);
     };
-    for (const Source& source : record.sources) {
+    for (const Source& source : sources) {
       const Source& best =
           *std::ranges::max_element(given_, {}, [&](const auto& each) { return likeness(source, each); });
       const auto [names, is_same] = likeness(source, best);
-      const bool is_another = std::ranges::any_of(record.sources, [&](const Source& other) {
+      const bool is_another = std::ranges::any_of(sources, [&](const Source& other) {
         return other.path != source.path && likeness(other, best) >= likeness(source, best);
       });
       if (!is_another && (names > 0 || (by_code && is_same))) {
@@ -88,37 +93,37 @@ class ReplayPlanner {
   }
 
   [[nodiscard]] std::string lack_of(const Match& found) const {
-    return fmt::format("{}: the fusion {} also needs {}", file_.name, found.task.record->name,
-                       fmt::join(found.missing, ", "));
+    return fmt::format("{}: the {} {} {} {}", file_.name, found.task.kind(), found.task.name(),
+                       found.task.fusion != nullptr ? "also needs" : "is made of", fmt::join(found.missing, ", "));
   }
 
   [[nodiscard]] bool has_steps(const Input& object) const {
     return std::ranges::any_of(file_.groups, [&](const GroupRecord& group) { return group.is_for(object.name); });
   }
 
-  [[nodiscard]] bool is_fused(const fs::path& path) const {
-    return std::ranges::any_of(plan_.fusions,
+  [[nodiscard]] bool is_source(const fs::path& path) const {
+    return std::ranges::any_of(plan_.derivations,
                                [&](const auto& task) { return std::ranges::count(task.inputs, path) > 0; });
   }
 
-  /// The fusion of the output's name. Under another name, the one that is all that the file has for these inputs.
-  [[nodiscard]] std::optional<FusionTask> fusion_for_file() const {
+  /// The record of the output's name. Under another name, the one that is all that the file has for these inputs.
+  [[nodiscard]] std::optional<Derivation> derivation_for_file() const {
     const bool is_optimized = std::ranges::any_of(plan_.objects, [&](const Input& each) { return has_steps(each); });
     std::vector<Match> others;
-    for (const FusionRecord& record : file_.fusions) {
+    for (const Derivation& record : records_) {
       Match found = match(record, out_, true);
-      if (record.name == out_.filename() && found.missing.empty()) return found.task;
-      if (record.name == out_.filename()) throw InputError(lack_of(found));
+      if (record.name() == out_.filename() && found.missing.empty()) return found.task;
+      if (record.name() == out_.filename()) throw InputError(lack_of(found));
       const bool takes_all = std::ranges::all_of(
           given_, [&](const Source& each) { return std::ranges::count(found.task.inputs, fs::path(each.path)) > 0; });
       const bool is_file =
-          given_.size() == 1 || (out_.has_extension() && out_.extension() == fs::path(record.name).extension());
+          given_.size() == 1 || (out_.has_extension() && out_.extension() == fs::path(record.name()).extension());
       if (takes_all && is_file && (!is_optimized || given_.size() > 1)) others.push_back(std::move(found));
     }
     const auto complete = std::ranges::count_if(others, [](const Match& each) { return each.missing.empty(); });
     if (complete > 1) {
       throw InputError(fmt::format(
-          "{}: has several fusions of these inputs; name the output as one of them, or a folder", file_.name));
+          "{}: has several results of these inputs; name the output as one of them, or a folder", file_.name));
     }
     for (const Match& found : others) {
       if (found.missing.empty()) return found.task;
@@ -127,11 +132,11 @@ class ReplayPlanner {
     return std::nullopt;
   }
 
-  void add_fusions() {
-    for (const FusionRecord& record : file_.fusions) {
-      Match found = match(record, out_ / record.name, false);
+  void add_derivations() {
+    for (const Derivation& record : records_) {
+      Match found = match(record, out_ / record.name(), false);
       if (found.missing.empty()) {
-        plan_.fusions.push_back(std::move(found.task));
+        plan_.derivations.push_back(std::move(found.task));
       } else if (!found.task.inputs.empty()) {
         plan_.warnings.push_back(lack_of(found) + ", and is left out");
       }
@@ -140,6 +145,8 @@ class ReplayPlanner {
 
   fs::path out_;
   const RewriteFile& file_;
+  /// Still without inputs and outputs.
+  std::vector<Derivation> records_;
   std::vector<fs::path> filters_;
   std::vector<Source> given_;
   ReplayPlan plan_;

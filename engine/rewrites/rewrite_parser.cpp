@@ -58,6 +58,7 @@ class Parser {
     } else if (keyword == "specialization") {
       close_record();
       specialization_ = &file_.specializations.emplace_back();
+      InputLimit{input_limit::kFusions.most, "specializations"}.require(file_.specializations.size());
       specialization_->read_line(keyword, in);
       if (!results_.insert(specialization_->name).second) in.fail("each result once");
     } else if (keyword == "group" || keyword == "end") {

@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 #include <charconv>
 #include <limits>
 
 #include "support/error.h"
+#include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
@@ -86,7 +86,7 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
     specialization.plain_sites.insert(parse_site(in));
   } else if (keyword == "map") {
     snapshots.push_back({.map = std::string(in.word())});
-    if (std::ranges::count(snapshots, snapshots.back().map, &Snapshot::map) > 1) in.fail("each map once");
+    input_limit::kMaps.require(snapshots.size());
   } else if (keyword == "traffic") {
     // The "seen" lines that follow are those of the greatest site.
     const auto [site, is_new] = traffic.try_emplace(parse_site(in));

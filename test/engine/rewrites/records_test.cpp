@@ -125,7 +125,6 @@ TEST(SpecializationRecord, DamageNamesItsLine) {
       {start + "fusion chain x.o\n", "f:5: expected each fusion once"},
       {start + "entry 00 = 00\n", "f:5: expected declared, from"},
       {start + "seen 00 = 1\n", "f:5: expected declared, from"},
-      {start + "map m\nmap m\n", "f:6: expected each map once"},
       {start + "map m\nentry 000 = 00\n", "f:6: expected pairs of hex digits"},
       {start + "map m\nentry -1 = 00\n", "f:6: expected pairs of hex digits"},
       {start + "map m\nentry 00 =\n", "f:6: expected pairs of hex digits"},

@@ -1,0 +1,160 @@
+#include "cli/specialization_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "check/compiled_loads.h"
+#include "cli/declarations.h"
+#include "kernel/cost_file.h"
+#include "pipeline/derivation.h"
+#include "pipeline/selection.h"
+#include "pipeline/specialized_object.h"
+#include "specialize/inputs.h"
+#include "specialize/manifest.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+/// With fewer rounds, one outlier would widen the interval.
+constexpr TimeLimit kLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
+
+std::string map_of(const std::string& dump) { return dump.substr(0, dump.find('=')); }
+
+Input read_object(const DeclaredSpecialization& declared) {
+  std::vector<Input> inputs;
+  at_origin(declared.origin, [&] { inputs = read_inputs({declared.object}); });
+  return inputs.front();
+}
+
+/// The object does not say what sizes the keys and values of such a map have.
+void leave_out_resizable_maps(SpecializationJob& job, const Arguments& arguments) {
+  std::vector<std::string> names = arguments.resizable_maps;
+  for (const Setting& map : arguments.configuration.resizable_maps) names.push_back(map.text);
+  DeclaredSpecialization& declared = job.declared;
+  for (const std::string& name : names) {
+    if (!has_map(job.input, name)) continue;
+    if (std::erase_if(declared.maps, [&](const std::string& dump) { return map_of(dump) == name; }) == 0) continue;
+    std::erase(declared.frozen, name);
+    std::erase(declared.vouched, name);
+    job.warnings.push_back(fmt::format("the dump of {} is left out, since that map is resizable", name));
+  }
+}
+
+void exclude(SpecializationJob& job, const Arguments& arguments) {
+  std::vector<std::string> patterns = exclusion_patterns(arguments);
+  std::ranges::copy(retyped_programs(job.input, arguments.configuration.setups), std::back_inserter(patterns));
+  for (const std::size_t index : excluded_functions(job.input, patterns))
+    job.record.specialization.excluded.insert(job.input.function(index).name);
+}
+
+/// A configuration says what the application sets, and the specialized code would ignore that.
+void warn_of_other_values(SpecializationJob& job, const Config& config) {
+  for (const auto& [variable, bytes] : job.record.specialization.constants) {
+    for (const NamedSetup& named : config.setups) {
+      const auto value = named.setup.globals.find(variable);
+      if (value == named.setup.globals.end()) continue;
+      if (read_specialization(*job.specializer, {.constants = {*value}}).constants.at(variable) == bytes) continue;
+      job.warnings.push_back(fmt::format("the configuration {} gives {} another value, under which the result is wrong",
+                                         named.name, variable));
+    }
+  }
+}
+
+void read_traffic(SpecializationJob& job) {
+  const DeclaredSpecialization& declared = job.declared;
+  for (const std::string& name : declared.unsampled) {
+    if (!has_map(job.input, name)) throw InputError(fmt::format("--no-sampling {}: the object has no such map", name));
+  }
+  if (!declared.program.empty()) {
+    if (declared.packets.empty()) throw InputError("--program chooses what runs on --packets, and there are none");
+    pair_programs(job.input.object, job.input.object, declared.program);
+  }
+  job.workload = read_workload(declared.packets, declared.maps, job.input.object, kMostProfiledPackets);
+  // Constants come with the setup, since `--set` wins over a dump.
+  std::erase_if(job.workload.entries, [](const MapEntry& entry) { return entry.map.starts_with(".rodata"); });
+  if (!declared.packets.empty()) std::ranges::copy(job.workload.notes, std::back_inserter(job.warnings));
+}
+
+/// No kernel could check what became of them.
+void exclude_unloadable(SpecializationJob& job, const CompiledLoads& loads) {
+  for (const std::size_t program : loads.unloadable()) {
+    for (const std::size_t index : job.input.reach(program))
+      job.record.specialization.excluded.insert(job.input.function(index).name);
+    job.warnings.push_back(
+        fmt::format("{} is not specialized, since no kernel loads it", job.input.function(program).name));
+  }
+}
+
+void find_hot_keys(SpecializationJob& job, const Kernels& kernels) {
+  const DeclaredSpecialization& declared = job.declared;
+  if (declared.packets.empty() || job.input.programs().empty()) return;
+  if (kernels.empty()) {
+    job.warnings.emplace_back("without a kernel the packets are not run, so there is no fast path for hot keys");
+    return;
+  }
+  std::vector<std::size_t> programs;
+  for (const ProgramPair& pair : pair_programs(job.input.object, job.input.object, declared.program).pairs)
+    programs.push_back(pair.before.program);
+  Specialization& specialization = job.record.specialization;
+  specialization.traffic = profile_traffic(*job.specializer, specialization, programs, job.workload, *kernels.front(),
+                                           {declared.unsampled.begin(), declared.unsampled.end()});
+}
+
+}  // namespace
+
+SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesystem::path result,
+                                     const Arguments& arguments)
+    : declared(std::move(what)), output(std::move(result)), input(read_object(declared)) {
+  at_origin(declared.origin, [&] {
+    specializer = std::make_unique<Specializer>(input.object);
+    leave_out_resizable_maps(*this, arguments);
+    record = {.name = output.filename().string(),
+              .is_declared = !declared.origin.empty(),
+              .source = {recorded_path(input.path), source_digest(input)},
+              .specialization = read_specialization(
+                  *specializer, {declared.maps, declared.frozen, declared.vouched, declared.constants})};
+    exclude(*this, arguments);
+    warn_of_other_values(*this, arguments.configuration);
+    read_traffic(*this);
+  });
+  setup = arguments.configuration.setups.front().setup;
+  for (const auto& [variable, bytes] : record.specialization.constants) setup.globals.insert_or_assign(variable, bytes);
+}
+
+Input SpecializationJob::specialize(const Kernels& kernels, const KernelLimits& limits,
+                                    std::vector<NamedSetup> setups) {
+  setups.push_back({"the given constants", setup});
+  const CompiledLoads loads(input, limits, kernels, setups);
+  exclude_unloadable(*this, loads);
+  find_hot_keys(*this, kernels);
+  FittedSpecialization fitted = fit_specialization(*specializer, record.specialization,
+                                                   [&](const Object& changed) { return loads.obstacle(changed); });
+  Input specialized = Input::of(output, record.object_name(), std::move(fitted.result.object));
+  record.specialization = std::move(fitted.specialization);
+  record.result = specialized_digest(specialized);
+  report = std::move(fitted.result.report);
+  table_bytes = tables_of(specialized.object).size();
+  return specialized;
+}
+
+std::optional<std::string> SpecializationJob::compare(const Object& result, const Kernels& kernels) {
+  if (declared.packets.empty()) unmeasured = "no packets were given";
+  if (kernels.empty()) unmeasured = "no kernel was asked";
+  if (input.programs().empty()) unmeasured = "the object has no program";
+  if (!unmeasured.empty()) return std::nullopt;
+
+  const auto native = std::ranges::find(kernels, false, &Kernel::is_emulated);
+  Kernel& kernel = native == kernels.end() ? *kernels.front() : **native;
+  ran_on = {kernel.name(), kernel.release()};
+  for (const ProgramPair& pair : pair_programs(input.object, armed(result), declared.program, setup).pairs) {
+    BenchResult& gain = gains.emplace_back(bench(pair, workload, &kernel, default_cost_profile(), kLimit));
+    if (gain.disagreement) return fmt::format("in the specialized {}, {}", pair.name, *gain.disagreement);
+    // An estimate leaves out the work of helpers, which is what specializing saves.
+    if (!gain.difference) gain.before = gain.after = std::nullopt;
+  }
+  return std::nullopt;
+}
+
+}  // namespace bpftrim
