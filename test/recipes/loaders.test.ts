@@ -1,12 +1,13 @@
 // Under every loader, each kind of result must do what its original does under libbpf: return the same verdicts and
 // packets, and leave the same maps.
 
+import fs from 'node:fs';
 import path from 'node:path';
 
 import { afterAll, beforeAll, describe, expect } from '@jest/globals';
 
 import { enterWorkspace, REPOSITORY } from '../action/support/files';
-import { type Behaviour, fill, observe, type Scenario } from './support/behaviour';
+import { arm, type Behaviour, dumpOf, type Entries, fill, observe, type Scenario } from './support/behaviour';
 import { compileCommand, LIBBPF, type Loader, LOADERS, withLoaded } from './support/loaders';
 import { BALANCER, BLOCKLIST, FIREWALL, METER, NAT, RELOCATIONS, ROUTER, STAGES, TRACER } from './support/scenarios';
 import { HOST_LOADS, run, slotsOf, succeeds, testWith } from './support/tools';
@@ -21,6 +22,8 @@ interface Case {
   name: string;
   /** The arguments of bpftrim. */
   command: string;
+  /** The maps whose contents are given to it, each as NAME.json. */
+  dumps?: Entries;
   scenario: Scenario;
   expected: () => Promise<Behaviour>;
   /** Fails unless the command has done its work on this file. */
@@ -36,6 +39,7 @@ function example(name: string): string {
 function behaviour(loader: Loader, object: string, scenario: Scenario): Promise<Behaviour> {
   return withLoaded(loader, object, async (loaded) => {
     await fill(loaded, scenario);
+    if (scenario.isArmed) await arm(loaded);
     return observe(loaded, scenario);
   });
 }
@@ -66,6 +70,23 @@ function fused(original: string, scenario: Scenario, options = ''): Case {
   };
 }
 
+/** Unless the guard stays off, the maps that were built in are left empty, so only the built-in copies can answer. */
+function specialized(original: string, scenario: Scenario, maps: string[], mode: 'frozen' | 'armed' | 'off'): Case {
+  const entries = Object.entries(scenario.entries ?? {});
+  const others = Object.fromEntries(entries.filter(([map]) => !maps.includes(map)));
+  const options = maps.map((map) => `--map ${map}=${map}.json ${mode === 'frozen' ? `--frozen ${map}` : ''}`);
+  return {
+    name: `specialized ${path.basename(original)}, ${mode},`,
+    command: `specialize '${original}' ${options.join(' ')}`,
+    dumps: Object.fromEntries(entries.filter(([map]) => maps.includes(map))),
+    scenario: mode === 'off' ? scenario : { ...scenario, entries: others, isArmed: mode === 'armed' },
+    expected: () => behaviour(LIBBPF, original, scenario),
+    expectChanged: (result) => {
+      expect(fs.readFileSync(result).includes('.rodata.bpftrim')).toBe(true);
+    },
+  };
+}
+
 /** The meter sees what the blocklist passes. It changes no packet, and passes them all. */
 async function blocklistThenMeter(): Promise<Behaviour> {
   const { runs, maps } = await behaviour(LIBBPF, example('fuse/blocklist'), BLOCKLIST);
@@ -90,6 +111,10 @@ const CASES: Case[] = [
     scenario: { ...BLOCKLIST, programs: ['fused'], maps: [...BLOCKLIST.maps, ...METER.maps] },
     expected: blocklistThenMeter,
   },
+  specialized(example('router'), ROUTER, ['routes4', 'routes6'], 'frozen'),
+  specialized(example('firewall'), FIREWALL, ['blocklist', 'rules'], 'armed'),
+  specialized(FIXTURE, RELOCATIONS, ['weights'], 'armed'),
+  specialized(example('balancer'), BALANCER, ['services', 'settings'], 'off'),
 ];
 
 let leaveWorkspace: () => void;
@@ -113,11 +138,12 @@ for (const loader of LOADERS.filter((each) => each !== LIBBPF)) {
   );
 }
 
-describe.each(CASES)('$name', ({ name, command, scenario, expected, expectChanged, notFor }) => {
+describe.each(CASES)('$name', ({ name, command, dumps = {}, scenario, expected, expectChanged, notFor }) => {
   const result = `${name}.result`;
   let reference: Behaviour;
 
   testWith(NEEDS)(`${name} is made, and its scenario reaches each map`, async () => {
+    for (const [map, held] of Object.entries(dumps)) fs.writeFileSync(`${map}.json`, JSON.stringify(dumpOf(held)));
     await run(`bpftrim ${command} -o '${result}' --time 1 --jobs 1 --kernel host`);
     await expectChanged?.(result);
     reference = await expected();

@@ -12,6 +12,8 @@ export interface Scenario {
   entries?: Entries;
   /** The programs that the application puts into a program array, from slot 0 on. */
   slots?: Record<string, string[]>;
+  /** Whether the guard of a specialized object is turned on, whatever its maps hold. */
+  isArmed?: boolean;
   /** Each is run on all the packets. */
   programs: string[];
   packets: Buffer[];
@@ -75,6 +77,13 @@ export async function fill({ programs, maps }: Loaded, { entries = {}, slots = {
       names.map((name, slot) => update(map, [`${slot} 0 0 0`], [idOf(programs, name)])),
     ),
   ]);
+}
+
+/** Copies the manifest's version to the guard. */
+export async function arm({ maps }: Loaded): Promise<void> {
+  const [tables] = await bpftool<DumpedEntry>([`map lookup ${idOf(maps, '.rodata.bpftrim')} key 0 0 0 0`]);
+  const version = tables?.value?.slice(4, 8) ?? [];
+  await bpftool([`map update ${idOf(maps, '.data.bpftrim')} key 0 0 0 0 value ${version.join(' ')}`]);
 }
 
 export async function observe(loaded: Loaded, { programs, packets, maps }: Scenario): Promise<Behaviour> {

@@ -54,7 +54,12 @@ export const FIREWALL: Scenario = {
 
 export const ROUTER: Scenario = {
   entries: {
-    routes4: { '10000000 0a010000': '00000000 03000000', '10000000 0a020000': '02000000 00000000' },
+    // More than `specialize` would make compares of, so that it needs a table.
+    routes4: {
+      '10000000 0a010000': '00000000 03000000',
+      '10000000 0a020000': '02000000 00000000',
+      ...Object.fromEntries(['04', '05', '06', '07'].map((net) => [`10000000 0a${net}0000`, '01000000 00000000'])),
+    },
     routes6: { [`10000000 2001${zeros(14)}`]: '00000000 03000000' },
     next_hops: { '03000000': '01000000 dc050000 010203040506 090807060504' },
   },
