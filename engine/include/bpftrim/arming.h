@@ -55,10 +55,8 @@ static inline void bpftrim_guard_close(struct bpftrim_guard* guard) {
   guard->word = NULL;
 }
 
-// Returns when all runs of programs that have begun have ended: an RCU grace period, some milliseconds.
-static inline int bpftrim_wait_for_programs(void) {
-  if (syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0) == 0) return 0;
-  // With nohz_full the kernel refuses that. It also waits in an update of a map of maps.
+// The kernel waits for running programs in an update of a map of maps.
+static inline int bpftrim_wait_in_update(void) {
   const int inner = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, 4, 4, 1, NULL);
   if (inner < 0) return inner;
   struct bpf_map_create_opts options;
@@ -71,6 +69,12 @@ static inline int bpftrim_wait_for_programs(void) {
   if (outer >= 0) close(outer);
   close(inner);
   return status;
+}
+
+// Returns when all runs of programs that have begun have ended: an RCU grace period, some milliseconds. With nohz_full
+// the kernel refuses the first way.
+static inline int bpftrim_wait_for_programs(void) {
+  return syscall(SYS_membarrier, MEMBARRIER_CMD_GLOBAL, 0, 0) == 0 ? 0 : bpftrim_wait_in_update();
 }
 
 // Where the maps of a loaded object are.

@@ -159,6 +159,15 @@ TEST_F(GuardTest, TheCommandArmsPinnedMaps) {
   });
 }
 
+TEST_F(GuardTest, CanWaitWithoutMembarrier) { EXPECT_EQ(bpftrim_wait_in_update(), 0); }
+
+TEST_F(GuardTest, LiveMapsWithoutBatchesAreWalked) {
+  loaded.emplace(read_file(oracle_file()));
+  const LiveMap map(Descriptor(bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "", 4, 4, 8, nullptr)));
+  for (const std::uint32_t key : {2, 7}) store_unseen(map.fd(), key, loaded->program("oracle"));
+  EXPECT_THAT(map.read(), testing::ElementsAre(testing::Key(Bytes{2, 0, 0, 0}), testing::Key(Bytes{7, 0, 0, 0})));
+}
+
 TEST_F(GuardTest, LiveMapsAreReadWhole) {
   constexpr std::uint32_t kCount = 40'000;  // Several batches.
   for (const bpf_map_type type : {BPF_MAP_TYPE_HASH, BPF_MAP_TYPE_ARRAY, BPF_MAP_TYPE_PERCPU_HASH}) {

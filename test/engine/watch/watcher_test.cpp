@@ -7,6 +7,7 @@
 
 #include <csignal>
 
+#include "include/bpftrim/manifest.h"
 #include "support/command.h"
 #include "watch/oracle.h"
 
@@ -143,6 +144,44 @@ TEST(Watcher, LeavesAloneWhatMayBeWrittenUnseen) {
     store_unseen(oracle.map("small"), 1, 2);
     EXPECT_THAT([&] { oracle.watcher()->cycle(); }, testing::ThrowsMessage<InputError>(HasSubstr("--frozen small")));
   });
+}
+
+TEST(Watcher, SamplesNoMapThatIsNotToBeSampled) {
+  REQUIRE_STAGE();
+  on_stage([] {
+    WatchedOracle oracle;
+    oracle.watch({.vouched = kTrustAll.vouched, .unsampled = {"flows"}});
+    EXPECT_EQ(oracle.watcher()->cycle().open_samplers, 0);
+    oracle.watch(kTrustAll);
+    EXPECT_EQ(oracle.watcher()->cycle().open_samplers, 1);
+  });
+}
+
+/// With a guard that programs may not read, the kernel takes only the code for frozen maps.
+TEST(Generator, KeepsTheSitesThatTheKernelTakes) {
+  REQUIRE_STAGE();
+  const Bytes file = read_file(oracle_file());
+  const StagedObject loaded(file);
+  Specializer specializer(Object::parse(file, "oracle.o"));
+  Generator generator{specializer, "oracle", BPF_PROG_TYPE_XDP};
+  for (const char* map : {"small", "routes", "slots", ".rodata", ".bss"})
+    generator.maps.emplace(map, Descriptor(::dup(loaded.map(map))));
+  bpf_map_create_opts options;
+  reset_options(options);
+  options.map_flags = BPF_F_WRONLY_PROG;
+  generator.maps.emplace(BPFTRIM_GUARD, Descriptor(bpf_map_create(BPF_MAP_TYPE_ARRAY, "", 4, 4, 1, &options)));
+
+  const Specialization wanted{.snapshots = {{.map = "routes"}, {.map = "small", .is_frozen = true}}};
+  WatchPolicy policy(1);
+  SpecializedObject result = specializer.specialize(wanted);
+  policy.adopt(wanted, result.report);
+  const std::optional<Generation> generation = generator.make(wanted, std::move(result), policy);
+  ASSERT_TRUE(generation);
+  EXPECT_THAT(generation->covered_maps(), testing::IsEmpty());
+  EXPECT_THAT(
+      policy.take_notes(),
+      testing::ElementsAre(testing::ContainsRegex("in routes at .*the kernel refuses its code: read from map")));
+  EXPECT_TRUE(policy.admits("small"));
 }
 
 TEST(WatchCommand, NamesWhatIsWrong) {
