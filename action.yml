@@ -37,6 +37,9 @@ inputs:
   fuse:
     description: Whether to make the fusions that the configuration declares. true or false.
     default: 'true'
+  specialize:
+    description: Whether to make the specializations that the configuration declares. true or false.
+    default: 'true'
   comment:
     description: Whether to comment on pull requests. true, false, or changes for only where a program changed or fails.
     default: 'true'

@@ -4,6 +4,7 @@ const EXAMPLES = {
   kernels: 'host',
   config: 'ci/bpftrim.yml',
   fuse: 'false',
+  specialize: 'false',
   'max-instructions': '4096',
   gate: 'strict',
   'base-objects': 'base/build/*.bpf.o',

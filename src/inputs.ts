@@ -10,6 +10,7 @@ export const DEFAULTS = {
   gate: 'true',
   comment: 'true',
   fuse: 'true',
+  specialize: 'true',
   deliver: 'pull-request',
   'min-gain': '1%',
   'sign-off': 'false',
@@ -29,6 +30,8 @@ export interface Inputs {
   config: string;
   /** Whether this step makes the fusions that the configuration declares. */
   fuses: boolean;
+  /** The same for specializations. */
+  specializes: boolean;
   /** As the engine's `--budget` takes them. */
   budgets: string[];
   gate: 'true' | 'false' | 'strict';
@@ -60,6 +63,7 @@ export function readInputs(): Inputs {
     kernels: parseKernels(text('kernels')),
     config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
     fuses: choice('fuse', ['true', 'false']) === 'true',
+    specializes: choice('specialize', ['true', 'false']) === 'true',
     budgets: list('max-instructions').map(parseBudget),
     gate: choice('gate', ['true', 'false', 'strict']),
     basePatterns: list('base-objects'),

@@ -7,8 +7,9 @@ import { InputError, messageOf } from './errors';
 export interface OutputFolder {
   path: string;
   reportFile: string;
-  /** The report on the declared fusions, if there are any. */
+  /** The reports on the declared fusions and specializations, if there are any. */
   fusionFile: string;
+  specializationFile: string;
   rewriteFile: string;
 }
 
@@ -18,12 +19,14 @@ export async function prepareOutputFolder(outputDir: string): Promise<OutputFold
     path: path.resolve(outputDir),
     reportFile: path.resolve(outputDir, 'bpftrim-report.json'),
     fusionFile: path.resolve(outputDir, 'bpftrim-fusions.json'),
+    specializationFile: path.resolve(outputDir, 'bpftrim-specializations.json'),
     rewriteFile: path.resolve(outputDir, 'bpftrim.rewrites'),
   };
   try {
     await fs.mkdir(folder.path, { recursive: true });
     await fs.access(folder.path, fs.constants.W_OK);
-    for (const report of [folder.reportFile, folder.fusionFile]) await fs.rm(report, { force: true });
+    for (const report of [folder.reportFile, folder.fusionFile, folder.specializationFile])
+      await fs.rm(report, { force: true });
   } catch (error) {
     throw new InputError('output-dir', `"${outputDir}" is not a folder that can be written (${messageOf(error)})`);
   }

@@ -5,6 +5,7 @@ import path from 'node:path';
 
 import * as core from '@actions/core';
 
+import type { DeclaredReports } from './declared';
 import { messageOf } from './errors';
 import { checkFile, isBlocking } from './gate';
 import { type Api, isForbidden } from './github/client';
@@ -13,19 +14,20 @@ import { upload } from './github/storage';
 import { type Event, runUrl } from './job';
 import { orWarn } from './log';
 import { succeeds } from './process';
-import { type FuseReport, programsOf, type Report, totalSlots } from './report';
+import { programsOf, type Report, totalSlots } from './report';
 import { type Failure, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE, REVIEW_HEADER } from './review';
 import type { Step } from './step';
 import { failureSummary, reportSummary } from './summary';
 import { fusionSection } from './summary/fusion';
 import { blocks } from './summary/markdown';
 import { reviewPage } from './summary/review';
+import { specializationSection } from './summary/specialization';
 import { printable } from './text';
 
 const SUMMARY_BYTES = 1000 * 1024;
 /** Where the gate shares the summary with the search and the pull request. */
 const GATE_BYTES = 40 * 1024;
-const FUSION_BYTES = 30 * 1024;
+const DECLARED_BYTES = 20 * 1024;
 
 type PullRequestEvent = Extract<Event, { name: 'pull_request' }>;
 
@@ -47,9 +49,12 @@ export function summaryOf(review: Review, report: Report): string {
   const { findings, objects } = review.check;
   const isGated = findings.some(isBlocking) || programsOf(objects).some(({ budgets }) => budgets.length > 0);
   return blocks(
-    isGated ? reviewPage({ ...review, fusions: undefined, diffs: [] }, origin, GATE_BYTES) : '',
+    isGated
+      ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
+      : '',
     reportSummary(report),
-    fusionSection(review.fusions, FUSION_BYTES),
+    fusionSection(review.fusions, DECLARED_BYTES),
+    specializationSection(review.specializations, DECLARED_BYTES),
   );
 }
 
@@ -60,11 +65,17 @@ export async function writeSummary(markdown: string): Promise<void> {
 }
 
 /** Uploads what this run wrote, and not whatever else lies in the output folder. */
-export async function uploadResults(step: Step, report: Report, fusions?: FuseReport): Promise<void> {
+export async function uploadResults(
+  step: Step,
+  report: Report,
+  { fusions, specializations }: DeclaredReports,
+): Promise<void> {
   const { folder, scratch, job } = step;
   const results =
     report.command === 'optimize' ? [folder.rewriteFile, ...report.objects.map(({ output }) => output)] : [];
   if (fusions) results.push(folder.fusionFile, ...fusions.fusions.flatMap(({ files }) => files));
+  if (specializations)
+    results.push(folder.specializationFile, ...specializations.specializations.map(({ output }) => output));
   const root = path.join(scratch, 'artifact');
   const stage = (file: string, from: string): string => {
     // An artifact may hold no name that Windows forbids.

@@ -129,6 +129,7 @@ export const checkReport = v.object({
   command: v.literal('check'),
   findings: v.array(finding),
   declared_fusions: v.optional(v.array(v.object({ name: v.string(), kind: v.string() }))),
+  declared_specializations: v.optional(v.array(v.object({ name: v.string() }))),
   totals: v.object({ slots: count }),
   base: v.optional(
     v.object({ slots: count, removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })) }),
@@ -143,9 +144,45 @@ export const timing = v.object({
   nanoseconds_after: v.nullable(v.number()),
 });
 
+const specialization = v.object({
+  name: v.string(),
+  input: v.string(),
+  output: v.string(),
+  slots_compiled: count,
+  slots_optimized: count,
+  maps: v.array(v.object({ name: v.string(), cover: v.nullable(v.string()), reason })),
+  lookups: v.array(
+    v.object({
+      function: v.string(),
+      slot: count,
+      source: v.nullable(v.string()),
+      map: v.string(),
+      passes: strings,
+      reason,
+      answered: v.number(),
+    }),
+  ),
+  guarded_maps: strings,
+  gain: v.object({
+    kernel: v.nullable(v.object({ release: v.string() })),
+    packets: count,
+    reason,
+    programs: v.array(v.object({ ...timing.entries, measured: v.boolean(), reason })),
+  }),
+  assumptions: strings,
+  warnings: strings,
+});
+
+export const specializeReport = v.object({
+  ...optimizeReport.entries,
+  command: v.literal('specialize'),
+  specializations: v.array(specialization),
+});
+
 const REPORTS = {
   optimize: optimizeReport,
   fuse: fuseReport,
+  specialize: specializeReport,
   stats: statsReport,
   check: checkReport,
   bench: v.object({ programs: v.array(timing) }),
@@ -157,6 +194,8 @@ export type OptimizedProgram = v.InferOutput<typeof optimizedProgram>;
 export type OptimizeReport = v.InferOutput<typeof optimizeReport>;
 export type Fusion = v.InferOutput<typeof fusion>;
 export type FuseReport = v.InferOutput<typeof fuseReport>;
+export type Specialization = v.InferOutput<typeof specialization>;
+export type SpecializeReport = v.InferOutput<typeof specializeReport>;
 export type MeasuredProgram = v.InferOutput<typeof measuredProgram>;
 export type StatsReport = v.InferOutput<typeof statsReport>;
 export type Report = OptimizeReport | StatsReport;

@@ -5,7 +5,7 @@ import * as v from 'valibot';
 
 import { commitId, jobKey } from './job';
 import { latency } from './latency';
-import { checkReport, fuseReport, optimizeReport, parseDocument } from './report';
+import { checkReport, fuseReport, optimizeReport, parseDocument, specializeReport } from './report';
 import { assemblyDiff } from './rewrite-file';
 
 export const REVIEW_HEADER = { format: 'bpftrim-review', version: 1 } as const;
@@ -44,6 +44,7 @@ const review = v.object({
   check: checkReport,
   optimize: v.optional(optimizeReport),
   fusions: v.optional(fuseReport),
+  specializations: v.optional(specializeReport),
   diffs: v.array(assemblyDiff),
   latency: v.array(latency),
 });

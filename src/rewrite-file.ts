@@ -26,10 +26,16 @@ export function readAssemblyDiffs(file: string, report: OptimizeReport): Assembl
     );
 }
 
-/** The lines that record fusions, which stand before all groups. Empty if there are none, or no file. */
-export function readFusionRecords(file: string | undefined): string {
+export type RecordKind = 'fusion' | 'specialization';
+
+/** The lines of all records of a kind. Empty if there are none, or no file. */
+export function readRecords(kind: RecordKind, file: string | undefined): string {
   const text = file && fs.existsSync(file) ? fs.readFileSync(file, 'utf8').replaceAll('\r', '') : '';
-  return /^fusion .*?(?=^(group |end$))/ms.exec(text)?.[0].trim() ?? '';
+  const records = text.split(/^(?=fusion |specialization |group |end$)/m);
+  return records
+    .filter((record) => record.startsWith(`${kind} `))
+    .join('')
+    .trim();
 }
 
 function parseGroup(text: string): AssemblyDiff {

@@ -118,6 +118,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
     check: checked,
     optimize: result?.report,
     fusions: result?.fusions,
+    specializations: result?.specializations,
     diffs: result ? readAssemblyDiffs(folder.rewriteFile, result.report) : [],
     latency: baseline && !isCancelled ? await measureLatency(step, checked, result, baseline.objects) : [],
   };
@@ -126,7 +127,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
 
   setOutputs(step, report, review);
   await writeSummary(summaryOf(review, report));
-  await uploadResults(step, report, review.fusions);
+  await uploadResults(step, report, review);
   const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !isCancelled;
   core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
   const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;

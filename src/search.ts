@@ -1,32 +1,30 @@
-// The engine's `fuse` and `optimize`, with the rewrite file of the last run from the cache.
+// The engine's `fuse`, `specialize` and `optimize`, with the rewrite file of the last run from the cache.
 
 import fs from 'node:fs';
 import path from 'node:path';
 
+import { type DeclaredReports, divide, makeDeclared } from './declared';
 import { loadOptions, operands, option } from './engine/command-line';
-import { Cancelled } from './errors';
-import { divide, fuse } from './fusion';
 import { restore, save } from './github/storage';
 import { copyBelow } from './objects';
-import { type CheckReport, type FuseReport, type OptimizeReport, readReport } from './report';
+import { type CheckReport, type OptimizeReport, readReport } from './report';
 import type { Step } from './step';
 import { digestOf } from './text';
 
-export interface Search {
+export interface Search extends DeclaredReports {
   report: OptimizeReport;
-  /** Absent if none is declared. */
-  fusions?: FuseReport;
   /** Copies of the objects from before the search, which may have replaced them. In the report's order. */
   compiled: string[];
   /** A copy of the rewrite file that lay in the output folder, if one did. */
   earlierRewrites?: string;
 }
 
-/** It fuses what `check` found declared. A shard has no such report. */
+/** It makes what `check` found declared. A shard has no such report. */
 export async function search(step: Step, reuse: string[], check?: CheckReport): Promise<Search> {
   const { inputs, folder, job, scratch } = step;
   const keep = (file: string): string => copyBelow(path.join(scratch, 'before'), file);
-  const { objects, fusionSeconds } = divide(step, check);
+  const division = divide(step, check);
+  const { objects, fusionSeconds = 0, specializationSeconds = 0 } = division;
   const compiled = objects.map(keep);
   const earlierRewrites = fs.existsSync(folder.rewriteFile) ? keep(folder.rewriteFile) : undefined;
 
@@ -37,10 +35,9 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
   const isCached = (await restore(cached, key, anyJob)) && fs.existsSync(cached);
   const earlier = isCached ? [...reuse, cached] : reuse;
 
-  // Fusing comes first, since optimizing may replace its inputs.
-  const fusions = fusionSeconds === undefined ? undefined : await fuse(step, fusionSeconds, earlier);
-  if (fusions?.interrupted) throw new Cancelled('The engine was cancelled');
-  const seconds = inputs.timeBudget - (fusionSeconds ?? 0);
+  // These come first, since optimizing may replace their inputs.
+  const declared = await makeDeclared(step, division, earlier);
+  const seconds = inputs.timeBudget - fusionSeconds - specializationSeconds;
   await step.engine([
     ...['optimize', ...operands(...objects), '-o', `${folder.path}/`, '--time', String(seconds)],
     ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
@@ -53,5 +50,5 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
     fs.copyFileSync(folder.rewriteFile, cached);
     await save(cached, key);
   }
-  return { report, fusions, compiled, earlierRewrites };
+  return { report, ...declared, compiled, earlierRewrites };
 }

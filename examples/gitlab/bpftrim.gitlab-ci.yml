@@ -20,6 +20,9 @@ spec:
     optimize-options:
       description: More for `bpftrim optimize`, such as --kernel 5.10.
       default: ''
+    declared:
+      description: The commands that make what bpftrim.yml declares, separated by spaces, of fuse and specialize.
+      default: ''
     curl-image:
       description: An image with curl and a shell, for the baseline. The bpftrim image has no HTTP client.
       default: buildpack-deps:trixie-curl
@@ -38,6 +41,7 @@ spec:
     BPFTRIM_TIME: '$[[ inputs.time-budget ]]'
     BPFTRIM_CHECK_OPTIONS: '$[[ inputs.check-options ]]'
     BPFTRIM_OPTIMIZE_OPTIONS: '$[[ inputs.optimize-options ]]'
+    BPFTRIM_DECLARED: '$[[ inputs.declared ]]'
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH
@@ -140,9 +144,14 @@ bpftrim-check:
 bpftrim-optimize:
   extends: .bpftrim-search
   script:
+    - |
+      for command in $BPFTRIM_DECLARED; do
+        bpftrim "$command" -o bpftrim-out/objects/ --rewrites bpftrim-out/bpftrim.rewrites $(reuse) \
+          --report "bpftrim-out/$command.json" $BPFTRIM_OPTIMIZE_OPTIONS || exit
+      done
     - >-
       bpftrim optimize $BPFTRIM_OBJECTS -o bpftrim-out/objects/ --time "$BPFTRIM_TIME"
       --rewrites bpftrim-out/bpftrim.rewrites $(reuse bpftrim-shards/*.rewrites)
       --report bpftrim-out/optimize.json $BPFTRIM_OPTIMIZE_OPTIONS
   artifacts:
-    paths: [bpftrim-out/objects/, bpftrim-out/bpftrim.rewrites, bpftrim-out/optimize.json]
+    paths: [bpftrim-out/objects/, bpftrim-out/bpftrim.rewrites, bpftrim-out/*.json]

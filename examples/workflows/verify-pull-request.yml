@@ -17,9 +17,9 @@ env:
   BUILD: make
   # Shell patterns, separated by spaces.
   OBJECTS: build/*.bpf.o
-  # Inputs of declared fusions that OBJECTS does not match, such as seccomp filters. Patterns too.
+  # Inputs of declared fusions and specializations that OBJECTS does not match, such as seccomp filters. Patterns too.
   FUSION_INPUTS: ''
-  # The bot may offer only the fusions that the base declares here, if the file exists.
+  # The bot may offer only the fusions and specializations that the base declares here, if the file exists.
   CONFIG: bpftrim.yml
   # From the repository's root, with no slash at the end.
   OUTPUT_DIR: bpftrim-out
@@ -92,7 +92,7 @@ jobs:
             echo "$best"
           }
 
-          # Proves all steps and fusions, also those whose results the pull request does not hold.
+          # Proves all steps, fusions and specializations, also those whose results the pull request does not hold.
           inputs=("${originals[@]}")
           for input in $FUSION_INPUTS; do inputs+=("./${input#./}"); done
           [[ -e $CONFIG ]] || CONFIG=none
@@ -107,9 +107,9 @@ jobs:
               continue
             elif [[ -z $original && $file == "$OUTPUT_DIR"/* && -f $applied/${file#"$OUTPUT_DIR"/} ]]; then
               cmp --silent -- "$applied/${file#"$OUTPUT_DIR"/}" "$proposed/$file" ||
-                refuse "$file" 'is not proved to be the fusion of the rebuilt originals.'
+                refuse "$file" 'is not proved to be the fusion or specialization of the rebuilt originals.'
             elif [[ -z $original ]]; then
-              refuse "$file" 'is changed, and is neither the rewrite file, a fusion nor an object of the build.'
+              refuse "$file" 'is changed, and is neither the rewrite file, a declared result nor an object of the build.'
             elif ! bpftrim verify "$original" "$proposed/$file" --rewrites "$proposed/$rewrites"; then
               refuse "$file" 'is not proved to be what the rewrite file makes of the rebuilt original.'
             fi

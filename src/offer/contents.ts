@@ -4,16 +4,16 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
+import { type DeclaredReports, DEFAULT_CONFIGURATIONS } from '../declared';
 import { option } from '../engine/command-line';
-import { DEFAULT_CONFIGURATIONS } from '../fusion';
 import type { Checkout, TrackedFile } from '../git';
 import { orWarn } from '../log';
-import { type FuseReport, isChanged, type OptimizeReport, readReport } from '../report';
-import { type AssemblyDiff, readAssemblyDiffs, readFusionRecords } from '../rewrite-file';
+import { isChanged, type OptimizeReport, readReport } from '../report';
+import { type AssemblyDiff, readAssemblyDiffs, readRecords, type RecordKind } from '../rewrite-file';
 import type { Search } from '../search';
 import type { Step } from '../step';
 import { digestOf, sha256 } from '../text';
-import { type OfferedFusion, offeredFusions, outdatedParts } from './fusions';
+import { type DeclaredResult, declaredResult, outdatedParts } from './declared';
 import { lfsPointer } from './lfs';
 
 export interface OfferedFile {
@@ -44,10 +44,11 @@ export interface Offer {
   holdsObjects: boolean;
   rewritePath: string;
   report: OptimizeReport;
-  fusions: OfferedFusion[];
-  fusionReport?: FuseReport;
-  /** Whether the fusions are other than the commit's. That is worth a pull request, whatever the gain. */
-  changesFusions: boolean;
+  fusions: DeclaredResult[];
+  specializations: DeclaredResult[];
+  reports: DeclaredReports;
+  /** Those whose records or results are other than the commit's. That is worth a pull request, whatever the gain. */
+  changedKinds: RecordKind[];
   diffs: AssemblyDiff[];
   /** In slots, beyond what the commit already has. */
   gain: number;
@@ -89,13 +90,32 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
   }
 
   const isNew = (file: OfferedFile): boolean => tracked.get(file.path)?.blob !== blobId(file.blob);
-  const fusions = offeredFusions(checkout, path.dirname(rewritePath), search.fusions);
-  const fused: OfferedFile[] = [];
-  for (const { path: file, content } of holdsObjects ? fusions.flatMap((fusion) => fusion.files) : []) {
-    fused.push(await offeredFile(checkout, tracked, file, content));
+  const offered = (result: Parameters<typeof declaredResult>[2]): DeclaredResult =>
+    declaredResult(checkout, path.dirname(rewritePath), result);
+  const fusions = search.fusions?.fusions.map(offered) ?? [];
+  const specializations = (search.specializations?.specializations ?? []).map(({ name, input, output }) =>
+    offered({ name, inputs: [input], files: [output] }),
+  );
+  const changedKinds: RecordKind[] = [];
+  const declarations: unknown[] = [];
+  for (const [kind, results] of [
+    ['fusion', fusions],
+    ['specialization', specializations],
+  ] as const) {
+    const made = results.flatMap((result) => result.files);
+    const held = await Promise.all(
+      (holdsObjects ? made : []).map((file) => offeredFile(checkout, tracked, file.path, file.content)),
+    );
+    const records = readRecords(kind, folder.rewriteFile);
+    const committed = readRecords(kind, tracked.has(rewritePath) ? search.earlierRewrites : undefined);
+    if (records !== committed || held.some(isNew)) changedKinds.push(kind);
+    if (records)
+      declarations.push(
+        records,
+        made.map((file) => tracked.get(file.path)),
+      );
+    files.push(...held);
   }
-  const records = readFusionRecords(folder.rewriteFile);
-  const committedRecords = readFusionRecords(tracked.has(rewritePath) ? search.earlierRewrites : undefined);
 
   const { amount, isPercent } = inputs.minGain;
   const configuration = [inputs.config, ...DEFAULT_CONFIGURATIONS].find((file) => fs.existsSync(file));
@@ -103,18 +123,17 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
     (file) => tracked.get(file) ?? [],
   );
   return {
-    files: [...files, ...fused].filter(isNew),
+    files: files.filter(isNew),
     removed: holdsObjects ? outdatedParts(fusions, (file) => tracked.has(file)) : [],
-    ...{ objects, holdsObjects, rewritePath, report, fusions },
-    fusionReport: search.fusions,
-    changesFusions: records !== committedRecords || fused.some(isNew),
+    ...{ objects, holdsObjects, rewritePath, report, fusions, specializations, changedKinds },
+    reports: search,
     diffs: readAssemblyDiffs(folder.rewriteFile, report),
     gain: current - report.totals.slots_after,
     minGain: Math.max(1, Math.ceil(isPercent ? (current * amount) / 100 : amount)),
     fingerprint: digestOf(
       [hashes, replaced, rewritePath, configuration && fs.readFileSync(configuration, 'utf8')],
       [report.engine, report.kernels.map(({ name }) => name), inputs.deliver, inputs.minGain, inputs.signOff],
-      ...(records ? [records, fusions.flatMap((fusion) => fusion.files.map((file) => tracked.get(file.path)))] : []),
+      ...declarations,
     ),
   };
 }

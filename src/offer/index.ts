@@ -74,14 +74,14 @@ class Delivery {
   }
 
   async run(): Promise<Outcome> {
-    const { files, gain, minGain, changesFusions } = this.offer;
+    const { files, gain, minGain, changedKinds } = this.offer;
     const { latest, lastMerged } = await this.pullRequests();
     const open = latest?.state === 'open' ? latest : undefined;
     const tip = await this.branch.tip();
     const reason = (await this.reasonFromMerge(lastMerged)) || (await this.reasonToWait(latest, tip));
     if (reason) return { markdown: reason, url: open?.html_url };
 
-    if ((gain >= minGain || changesFusions) && files.length > 0) {
+    if ((gain >= minGain || changedKinds.length > 0) && files.length > 0) {
       await this.push(tip);
       return this.propose();
     }

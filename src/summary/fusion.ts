@@ -5,9 +5,7 @@ import path from 'node:path';
 import type { FuseReport, Fusion } from '../report';
 import { counted, grouped } from '../text';
 import { code, type Column, folded, list, page, prose, table } from './markdown';
-
-/** More names than these in one cell are only counted. */
-const SHOWN_NAMES = 6;
+import { names, SHOWN_NAMES } from './parts';
 
 type ProgramFusion = Exclude<Fusion, { kind: 'seccomp' }>;
 type Row = Fusion & { object?: FuseReport['objects'][number] };
@@ -34,11 +32,6 @@ export function fusionSection(report: FuseReport | undefined, maxBytes: number):
     ],
     maxBytes,
   );
-}
-
-function names(all: string[]): string {
-  const rest = all.length > SHOWN_NAMES ? ` and ${grouped(all.length - SHOWN_NAMES)} more` : '';
-  return all.slice(0, SHOWN_NAMES).map(code).join(', ') + rest;
 }
 
 function contents(fusion: Fusion): string {

@@ -3,13 +3,14 @@
 import path from 'node:path';
 
 import type { Offer, OfferedObject } from '../offer/contents';
-import type { OfferedFusion } from '../offer/fusions';
+import type { DeclaredResult } from '../offer/declared';
 import { isChanged, programsOf, totalSlots } from '../report';
 import { counted, grouped, percentage, sha256 } from '../text';
 import { fusionSection } from './fusion';
 import { blocks, code, type Column, folded, list, page, prose, shellBlock, table } from './markdown';
 import { gainsTable, optimizeVerdict } from './optimize';
-import { assemblySection, footer, kernelNote, LOAD_FIGURES, runLink } from './parts';
+import { assemblySection, footer, kernelNote, LOAD_FIGURES, manualLink, runLink } from './parts';
+import { specializationSection } from './specialization';
 
 /** Where the commands put the branch, beside the checkout that builds the originals. */
 const WORKTREE = '../bpftrim-offer';
@@ -21,11 +22,11 @@ export interface OfferOrigin {
   runUrl: string;
 }
 
-export function offerTitle({ report, changesFusions }: Offer): string {
+export function offerTitle({ report, changedKinds }: Offer): string {
   const { before, after } = totalSlots(report);
   const smaller = `the BPF objects ${percentage(before - after, before)} smaller`;
-  if (!changesFusions) return `Make ${smaller}`;
-  return `Update the BPF fusions${after < before ? `, and make ${smaller}` : ''}`;
+  if (changedKinds.length === 0) return `Make ${smaller}`;
+  return `Update the BPF ${changedKinds.map((kind) => `${kind}s`).join(' and ')}${after < before ? `, and make ${smaller}` : ''}`;
 }
 
 export function offerMessage(offer: Offer): string {
@@ -35,19 +36,26 @@ export function offerMessage(offer: Offer): string {
 
 export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): string {
   const { report } = offer;
-  const fusedFiles = offer.fusions.flatMap(({ files }) => files);
+  const hashes = (results: DeclaredResult[], title: string, room: number): string =>
+    table(
+      resultColumns(title),
+      results.flatMap(({ files }) => files),
+      room,
+    );
   const unchecked = 'No kernel checked the result, so a verifier may still refuse it.';
   return page(
     [
       [() => headline(offer)],
       [() => kernelNote(report, unchecked)],
       [(room) => gainsTable(report, LOAD_FIGURES.slice(0, 1), room), 4],
-      [(room) => fusionSection(offer.fusionReport, room), 3],
+      [(room) => fusionSection(offer.reports.fusions, room), 3],
+      [(room) => specializationSection(offer.reports.specializations, room), 3],
       [(room) => usage(offer, room), 2],
       [(room) => proofs(offer, room), 2],
       [(room) => verification(offer, origin, room), 2],
       [(room) => folded('SHA-256 of the objects', table(HASH_COLUMNS, offer.objects, room)), 2],
-      [(room) => folded('SHA-256 of the fusions', table(FUSED_COLUMNS, fusedFiles, room)), 1],
+      [(room) => folded('SHA-256 of the fusions', hashes(offer.fusions, 'Fused', room)), 1],
+      [(room) => folded('SHA-256 of the specializations', hashes(offer.specializations, 'Specialized', room)), 1],
       [(room) => assemblySection('The steps, with their source lines', offer.diffs, room), 2],
       [() => footer(report, `Made from ${origin.commit}. ${runLink(origin.runUrl)} ${ROLLING}`)],
     ],
@@ -64,16 +72,20 @@ function headline({ report, gain }: Offer): string {
   return `**${optimizeVerdict(report)}**, in ${counted(changed, 'program')}. Every change is proved equivalent.${news}`;
 }
 
-/** What each call of `apply` or `verify` takes and gives. Fusions come first, since an object may be replaced. */
-function resultsOf({ objects, fusions }: Offer): { inputs: string[]; path: string }[] {
-  return [...fusions, ...objects.map(({ compiledPath, resultPath }) => ({ inputs: [compiledPath], path: resultPath }))];
+/** What each call of `apply` or `verify` takes and gives. Declared results come first, since an object may be replaced. */
+function resultsOf({ objects, fusions, specializations }: Offer): { inputs: string[]; path: string }[] {
+  return [
+    ...fusions,
+    ...specializations,
+    ...objects.map(({ compiledPath, resultPath }) => ({ inputs: [compiledPath], path: resultPath })),
+  ];
 }
 
 function usage(offer: Offer, maxBytes: number): string {
-  const { objects, fusions, holdsObjects, rewritePath } = offer;
+  const { objects, fusions, specializations, holdsObjects, rewritePath } = offer;
   const isReplaced = ({ compiledPath, resultPath }: OfferedObject): boolean => compiledPath === resultPath;
   const replaced = holdsObjects ? objects.filter(isReplaced).length : 0;
-  const added = holdsObjects ? objects.length - replaced + fusions.length : 0;
+  const added = holdsObjects ? objects.length - replaced + fusions.length + specializations.length : 0;
   const commands = resultsOf(offer).map((result) => apply(result.inputs, rewritePath, result.path));
   return blocks(
     '### Make the build use it',
@@ -82,7 +94,7 @@ function usage(offer: Offer, maxBytes: number): string {
       added > 0 ? `This puts ${counted(added, 'object')} under ${code(path.dirname(rewritePath))}.` : '',
       holdsObjects ? '' : 'This holds only the rewrite file.',
       'To get the same bytes from your build, run this after the compiler. It needs no search, kernel or network, and',
-      `leaves as compiled what has changed since${fusions.length > 0 ? ', or fuses it anew' : ''}. ${recipesLink()} has recipes for Make, bpf2go and \`build.rs\`.`,
+      `leaves as compiled what has changed since${fusions.length > 0 ? ', or fuses it anew' : ''}. ${manualLink('builds.md')} has recipes for Make, bpf2go and \`build.rs\`.`,
     ]
       .filter(Boolean)
       .join(' '),
@@ -120,10 +132,12 @@ const HASH_COLUMNS: Column<OfferedObject>[] = [
   { title: 'Optimized', cell: ({ resultHash }) => code(resultHash) },
 ];
 
-const FUSED_COLUMNS: Column<OfferedFusion['files'][number]>[] = [
-  { title: 'File', cell: (file) => code(file.path) },
-  { title: 'Fused', cell: ({ content }) => code(sha256(content)) },
-];
+function resultColumns(title: string): Column<DeclaredResult['files'][number]>[] {
+  return [
+    { title: 'File', cell: (file) => code(file.path) },
+    { title, cell: ({ content }) => code(sha256(content)) },
+  ];
+}
 
 function apply(inputs: string[], rewrites: string, output: string): string {
   return `bpftrim apply ${inputs.map(shellWord).join(' ')} --rewrites ${shellWord(rewrites)} -o ${shellWord(output)}`;
@@ -132,11 +146,4 @@ function apply(inputs: string[], rewrites: string, output: string): string {
 function shellWord(file: string): string {
   const word = file.startsWith('-') ? `./${file}` : file;
   return /^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
-}
-
-function recipesLink(): string {
-  const { GITHUB_SERVER_URL: server, GITHUB_ACTION_REPOSITORY: action, GITHUB_ACTION_REF: ref } = process.env;
-  return server && action && ref
-    ? `[The manual](${server}/${action}/blob/${ref}/docs/builds.md)`
-    : "bpftrim's `docs/builds.md`";
 }

@@ -9,6 +9,9 @@ import { alert, code, type Column, fenced, folded, prose, table } from './markdo
 export const MAIN_TABLE_BYTES = 560 * 1024;
 export const SECTION_BYTES = 80 * 1024;
 
+/** More names than these in one cell are only counted. */
+export const SHOWN_NAMES = 6;
+
 interface Named {
   object: string;
   name: string;
@@ -27,6 +30,11 @@ export const LOAD_FIGURES = [
   { title: 'JIT bytes', key: 'jit_bytes' },
 ] as const;
 export type LoadFigure = (typeof LOAD_FIGURES)[number];
+
+export function names(all: string[]): string {
+  const rest = all.length > SHOWN_NAMES ? ` and ${grouped(all.length - SHOWN_NAMES)} more` : '';
+  return all.slice(0, SHOWN_NAMES).map(code).join(', ') + rest;
+}
 
 export function figure(value: number | null | undefined): string {
   return typeof value === 'number' ? grouped(value) : '–';
@@ -72,6 +80,14 @@ export function assemblySection(title: string, diffs: AssemblyDiff[], maxBytes: 
 
 export function runLink(url: string): string {
   return url && `[The run](${url}) has the reports and the objects.`;
+}
+
+/** To a page of the manual of the release that runs. It can open a sentence. */
+export function manualLink(name: string): string {
+  const { GITHUB_SERVER_URL: server, GITHUB_ACTION_REPOSITORY: action, GITHUB_ACTION_REF: ref } = process.env;
+  return server && action && ref
+    ? `[The manual](${server}/${action}/blob/${ref}/docs/${name})`
+    : `bpftrim's \`docs/${name}\``;
 }
 
 export function footer(report: { engine: string }, details: string): string {

@@ -10,6 +10,7 @@ import { fusionSection } from './fusion';
 import { alert, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
+import { specializationSection } from './specialization';
 
 /** More than these would push the table off the screen, so the rest is folded. */
 const OPEN_FINDINGS = 5;
@@ -39,6 +40,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
       [(room) => fusionSection(review.fusions, room), 3],
+      [(room) => specializationSection(review.specializations, room), 3],
       [(room) => folded(laterTitle, list(later.map(findingItem), room)), 2],
       [(room) => folded("The verifier's log", fenced('text', rows.flatMap(verifierLog), room)), 2],
       [(room) => folded('Source lines that grew', table(GROWTH_COLUMNS, rows.flatMap(grownLines), room)), 2],

@@ -10,6 +10,7 @@ import type { PullRequest } from './support/github/rest';
 import { BUILD_COMMAND, program, source } from './support/programs';
 import { FILTER, type Project } from './support/project';
 import { outsideCode, tables } from './support/rendering';
+import { ONE_PACKET } from './support/specializations';
 import { useProject } from './support/workspace';
 
 let project: Project;
@@ -183,8 +184,7 @@ test('keeps names and source lines as text, as do the annotations', async () => 
 test('gives the latency where packets are configured', async () => {
   const build = (): void => {
     execFileSync('bash', ['-ec', BUILD_COMMAND]);
-    const header = 'd4c3b2a1 02000400 00000000 00000000 ffff0000 01000000 00000000 00000000 40000000 40000000';
-    writeFile('traffic.pcap', Buffer.concat([Buffer.from(header.replaceAll(' ', ''), 'hex'), Buffer.alloc(64)]));
+    writeFile('traffic.pcap', ONE_PACKET);
     writeFile('empty.json', '[]');
   };
   const inputs = { packets: 'traffic.pcap', maps: 'counters=empty.json elsewhere=empty.json' };

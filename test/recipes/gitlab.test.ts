@@ -5,6 +5,7 @@ import path from 'node:path';
 import { afterEach, beforeEach, expect } from '@jest/globals';
 
 import { REPOSITORY } from '../action/support/files';
+import { portsDump, PORTS_SOURCE } from '../action/support/specializations';
 import { artifact, ArtifactServer, clearCache, createProject, pipeline } from './support/gitlab';
 import { type Outcome, run, succeeds, testWith } from './support/tools';
 
@@ -75,6 +76,19 @@ test('a push leaves proved objects, and later pipelines start from its steps', a
   const log = passed(await pipeline({ ...gitlab.mergeRequest(), BPFTRIM_TIME: '0' }));
   expect(log).toContain('The baseline is the report of the last successful pipeline on main.');
   expect(optimizeReport().totals).toEqual(first.totals);
+});
+
+test('declared specializations lie among the objects, with their record', async () => {
+  fs.writeFileSync('../ports.c', PORTS_SOURCE);
+  await run('clang-19 -target bpf -O2 -g -c ../ports.c -o source/ports.bpf.o');
+  fs.writeFileSync('ports.json', portsDump(1));
+  const entry = '{ output: fast.bpf.o, object: build/ports.bpf.o, maps: { ports: ports.json } }';
+  fs.writeFileSync('bpftrim.yml', `version: 1\nspecialize: ${entry}\n`);
+  await createProject({ inputs: { declared: 'specialize', 'time-budget': 0 } });
+  passed(await pipeline(gitlab.push(), '--needs bpftrim-optimize'));
+  const out = artifact('bpftrim-optimize', 'bpftrim-out');
+  expect(fs.readFileSync(`${out}/specialize.json`, 'utf8')).toContain('"guarded_maps"');
+  await run(`bpftrim verify source/ports.bpf.o ${out}/objects/fast.bpf.o --rewrites ${out}/bpftrim.rewrites`);
 });
 
 test("growth over the target branch's report fails the gate, with JUnit", async () => {

@@ -8,6 +8,7 @@ import YAML from 'yaml';
 
 import { ENGINE, REPOSITORY, writeFile } from '../action/support/files';
 import { refusingFilter } from '../action/support/fusions';
+import { portsDump, PORTS_SOURCE } from '../action/support/specializations';
 import { useWorkspace } from '../action/support/workspace';
 import { attempt, type Environment, type Outcome, PATH_WITH_ENGINE, run } from './support/tools';
 
@@ -161,6 +162,27 @@ test('a proved fusion that the base does not declare is refused', async () => {
   await proposeFusions();
   await run(`bpftrim fuse seccomp b.bpf a.bpf -o ${POLICY} --rewrites ${REWRITES}`);
   expectRefusal(await verify('true', FILTERS), 'policy.bpf has other inputs or options');
+});
+
+test.each([
+  ['the declared dump is proved', 'ports.json', /ports holds 1 entry/, 0],
+  ['another dump is refused', '../other.json', /fast.bpf.o has another input, other dumps/, 2],
+])('a specialization to %s', async (_, dump, message, exitCode) => {
+  writeFile('ports.c', PORTS_SOURCE);
+  await run('clang-19 -target bpf -O2 -g -c ports.c -o ports.o');
+  writeFile('ports.json', portsDump(1));
+  writeFile('../other.json', portsDump(3));
+  writeFile(
+    'bpftrim.yml',
+    'version: 1\nspecialize: { output: fast.bpf.o, object: ports.o, maps: { ports: ports.json } }',
+  );
+  await propose(UNTRACKED);
+  await run(
+    `bpftrim specialize ports.o --map ports=${dump} -o bpftrim-out/fast.bpf.o --rewrites ${REWRITES} --time 0 --kernel none`,
+  );
+  const { status, log } = await verify('true', { FUSION_INPUTS: 'ports.o' });
+  expect(log).toMatch(message);
+  expect(status).toBe(exitCode);
 });
 
 test('any other change is refused, is not run, and stays text', async () => {
