@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "support/error.h"
 
 namespace bpftrim {
@@ -15,21 +18,22 @@ void InputLimit::refuse() const {
                                is_large ? "MiB" : "KiB", what.substr(kBytes.size())));
 }
 
+// Without branches on the text, so that no file makes this slow. Below a depth of zero, the parser stops by itself.
 void require_shallow_json(std::string_view text) {
-  std::uint64_t depth = 0;
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (c == '\\') ++at;
-    } else if (c == '[' || c == '{') {
-      input_limit::kJsonDepth.require(++depth);
-    } else if ((c == ']' || c == '}') && depth > 0) {
-      --depth;
-    }
+  std::array<std::int8_t, 256> steps{};
+  steps['['] = steps['{'] = 1;
+  steps[']'] = steps['}'] = -1;
+  std::int64_t depth = 0;
+  std::int64_t deepest = 0;
+  int outside_string = 1;
+  int is_escaped = 0;
+  for (const unsigned char c : text) {
+    outside_string ^= int{c == '"'} & ~is_escaped;
+    is_escaped = int{c == '\\'} & ~is_escaped;
+    depth += steps[c] & -outside_string;
+    deepest = std::max(deepest, depth);
   }
+  input_limit::kJsonDepth.require(deepest);
 }
 
 }  // namespace bpftrim

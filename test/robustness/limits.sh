@@ -119,6 +119,9 @@ test_nested_json() {
   refuses "$cause" bench "$example" "$example" --map rules=deep.json
   refuses "$cause" stats "$example" --kernel none --base deep.json
   refuses "$cause" optimize "$example" -o out.o --costs deep.json
+  # Brackets in a string do not count, even after an escaped quote.
+  echo "[\"\\\"$(repeat 200 '[')\"]" > text.json
+  refuses 'it is no bpftrim report' stats "$example" --kernel none --base text.json
 }
 
 test_configurations() {
