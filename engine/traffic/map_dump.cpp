@@ -50,11 +50,11 @@ std::string as_strict_json(std::string_view text) {
 }
 
 Json parse_dump(std::string_view text) {
+  require_shallow_json(text);
   const std::size_t start = text.find_first_not_of(" \t\n");
   if (start == std::string_view::npos) throw InputError("is empty");
   if (text.substr(start).starts_with("key:") || text.substr(start).starts_with("Found "))
     throw InputError("is bpftool's plain text; dump with -j");
-  require_shallow_json(text);
   try {
     return Json::parse(as_strict_json(text));
   } catch (const Json::exception& error) {
