@@ -8,7 +8,7 @@ examples=$(realpath "$1/examples")
 rm -rf "$2"
 cp -r "$root/test/fuzz/seeds" "$2"
 cd "$2"
-mkdir -p object btf btf-ext manifest rewrites filter costs report capture
+mkdir -p object btf btf-ext manifest filter costs report capture
 
 compile() {
   clang-19 -target bpf -O2 -g -idirafter "/usr/include/$(uname -m)-linux-gnu" -c "$root/test/engine/$1" -o "$2"
