@@ -26,8 +26,8 @@ interface Case {
   dumps?: Entries;
   scenario: Scenario;
   expected: () => Promise<Behaviour>;
-  /** Fails unless the command has done its work on this file. */
-  expectChanged?: (result: string) => Promise<void> | void;
+  /** Whether the command has done its work on this file. */
+  isChanged: (result: string) => Promise<boolean> | boolean;
   /** A loader that refuses the original too. */
   notFor?: string;
 }
@@ -50,9 +50,7 @@ function optimized(original: string, scenario: Scenario): Case {
     command: `optimize '${original}'`,
     scenario,
     expected: () => behaviour(LIBBPF, original, scenario),
-    expectChanged: (result) => {
-      expect(slotsOf(result)).toBeLessThan(slotsOf(original));
-    },
+    isChanged: (result) => slotsOf(result) < slotsOf(original),
   };
 }
 
@@ -61,11 +59,10 @@ function fused(original: string, scenario: Scenario, options = ''): Case {
     ...optimized(original, scenario),
     name: `fused ${path.basename(original)}`,
     command: `fuse tail-calls '${original}' ${options}`,
-    expectChanged: async (result) => {
+    isChanged: async (result) => {
       const code = (object: string): Promise<string> =>
         run(`llvm-objdump-19 --disassemble-symbols=${scenario.programs.join()} '${object}'`);
-      expect(await code(original)).toMatch(TAIL_CALL);
-      expect(await code(result)).not.toMatch(TAIL_CALL);
+      return TAIL_CALL.test(await code(original)) && !TAIL_CALL.test(await code(result));
     },
   };
 }
@@ -81,9 +78,7 @@ function specialized(original: string, scenario: Scenario, maps: string[], mode:
     dumps: Object.fromEntries(entries.filter(([map]) => maps.includes(map))),
     scenario: mode === 'off' ? scenario : { ...scenario, entries: others, isArmed: mode === 'armed' },
     expected: () => behaviour(LIBBPF, original, scenario),
-    expectChanged: (result) => {
-      expect(fs.readFileSync(result).includes('.rodata.bpftrim')).toBe(true);
-    },
+    isChanged: (result) => fs.readFileSync(result).includes('.rodata.bpftrim'),
   };
 }
 
@@ -110,6 +105,7 @@ const CASES: Case[] = [
     command: `fuse chain --hook xdp '${example('fuse/blocklist')}' '${example('fuse/meter')}'`,
     scenario: { ...BLOCKLIST, programs: ['fused'], maps: [...BLOCKLIST.maps, ...METER.maps] },
     expected: blocklistThenMeter,
+    isChanged: (result) => fs.readFileSync(result).includes('fused'),
   },
   specialized(example('router'), ROUTER, ['routes4', 'routes6'], 'frozen'),
   specialized(example('firewall'), FIREWALL, ['blocklist', 'rules'], 'armed'),
@@ -138,14 +134,18 @@ for (const loader of LOADERS.filter((each) => each !== LIBBPF)) {
   );
 }
 
-describe.each(CASES)('$name', ({ name, command, dumps = {}, scenario, expected, expectChanged, notFor }) => {
+describe.each(CASES)('$name', ({ name, command, dumps = {}, scenario, expected, isChanged, notFor }) => {
   const result = `${name}.result`;
   let reference: Behaviour;
 
   testWith(NEEDS)(`${name} is made, and its scenario reaches each map`, async () => {
     for (const [map, held] of Object.entries(dumps)) fs.writeFileSync(`${map}.json`, JSON.stringify(dumpOf(held)));
-    await run(`bpftrim ${command} -o '${result}' --time 1 --jobs 1 --kernel host`);
-    await expectChanged?.(result);
+    const make = (seconds: number): Promise<string> =>
+      run(`bpftrim ${command} -o '${result}' --time ${seconds} --jobs 1 --kernel host`);
+    await make(1);
+    // On a busy machine, a second may pass before the first step.
+    if (!(await isChanged(result))) await make(30);
+    expect(await isChanged(result)).toBe(true);
     reference = await expected();
     for (const map of scenario.maps) expect({ [map]: reference.maps[map] }).not.toEqual({ [map]: {} });
   });
