@@ -22,7 +22,5 @@ function(bpftrim_layer name)
 endfunction()
 
 foreach(layer support isa object model analysis prove seccomp kernel fuse config traffic specialize search rewrites pipeline watch equivalence check cli)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()

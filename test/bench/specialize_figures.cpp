@@ -19,7 +19,8 @@ constexpr std::uint32_t kProfileSeed = 1;
 constexpr std::uint32_t kTimingSeed = 2;
 constexpr std::size_t kTimedPackets = 4096;
 constexpr TimeLimit kRounds{.time = std::chrono::seconds(0), .fewest_rounds = 40};
-constexpr std::uint32_t kOneSampleIn = 64;
+/// `watch` takes one sample in so many lookups at 130,000 packets a second, and at two million.
+constexpr std::array<std::uint32_t, 2> kOneSampleIn{64, 1024};
 constexpr double kMostLossPercent = 3;
 constexpr double kMostSamplingPercent = 5;
 
@@ -105,14 +106,19 @@ class SpecializedExample {
     sampling.sampled = specializer_.sites_to_sample(given_);
     const SpecializedObject result = specializer_.specialize(sampling);
     if (result.samplers.empty()) return fmt::print("No site needs a sampler\n");
-    std::map<std::uint32_t, std::uint32_t> gates;
-    for (const Sampler& sampler : result.samplers) gates[sampler.gate] = kSampleAll / kOneSampleIn;
     const Object sampled = optimized(result.object);
-    const PairedTimes times(*kernel_, {armed(*specialized_), armed(sampled), armed(sampled, gates)}, workload_);
-    fmt::print("Samplers at {} sites: {:.1f} ns without, {:.1f} closed, {:.1f} open\n", gates.size(), times.of(0),
-               times.of(1), times.of(2));
-    for (const auto& [version, state] : {std::pair(1, "closed"), std::pair(2, "open")}) {
-      card.add(fmt::format("{}: samplers, {}", title_, state), times.change_text(version),
+    std::vector<Object> versions{armed(*specialized_), armed(sampled)};
+    std::vector<std::string> states{"none", "closed"};
+    for (const std::uint32_t one_in : kOneSampleIn) {
+      std::map<std::uint32_t, std::uint32_t> gates;
+      for (const Sampler& sampler : result.samplers) gates[sampler.gate] = kSampleAll / one_in;
+      versions.push_back(armed(sampled, gates));
+      states.push_back(fmt::format("1 in {}", one_in));
+    }
+    const PairedTimes times(*kernel_, versions, workload_);
+    fmt::print("Samplers at {} sites: {:.1f} ns without\n", result.samplers.size(), times.of(0));
+    for (std::size_t version = 1; version < versions.size(); ++version) {
+      card.add(fmt::format("{}: samplers, {}", title_, states[version]), times.change_text(version),
                fmt::format("at most +{}%", kMostSamplingPercent), times.extra_percent(version) <= kMostSamplingPercent);
     }
   }
