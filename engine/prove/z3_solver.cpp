@@ -118,22 +118,20 @@ std::vector<std::uint64_t> model_values(const z3::model& model, const Formula& f
   return values;
 }
 
-using OwnedContext = std::unique_ptr<std::remove_pointer_t<Z3_context>, decltype(&Z3_del_context)>;
-
-/// Z3 returns null if memory runs out, and the constructor of `z3::context` goes on with that.
-OwnedContext new_context() {
-  OwnedContext context(Z3_mk_context_rc(nullptr), Z3_del_context);
-  if (!context) throw std::bad_alloc();
-  return context;
+/// Z3 returns null if memory runs out, and the constructor of `z3::context` goes on with that. Z3 4.13 cannot wrap a
+/// context that was made and checked elsewhere, so one is made on trial first.
+z3::context new_context() {
+  Z3_context trial = Z3_mk_context_rc(nullptr);
+  if (trial == nullptr) throw std::bad_alloc();
+  Z3_del_context(trial);
+  return {};
 }
 
 }  // namespace
 
 /// One solver with push and pop is many times faster than a new one for each small query.
 struct Z3Solver::Session {
-  OwnedContext owner = new_context();
-  z3::scoped_context borrower{owner.get()};
-  z3::context& context = borrower();
+  z3::context context = new_context();
   z3::solver solver{context, "QF_BV"};
 };
 
