@@ -134,7 +134,8 @@ class PassageWriter {
   }
 
   void write_probe(const Probe& probe, const Premise& premise, Label real, bool is_guarded) {
-    std::map<Label, Label> answers;
+    // Hits come first.
+    std::map<Label, Label, std::greater<>> answers;
     const auto label_for = [&](Label exit) {
       if (exit == leave::kReal) return real;
       const auto [entry, is_new] = answers.try_emplace(exit, next_label_);
@@ -143,8 +144,7 @@ class PassageWriter {
     };
     for (const ProbeStage& stage : probe.stages) add_fragment(stage.code, label_for);
     add(make_jump(label_for(probe.last)));
-    for (auto answer = answers.rbegin(); answer != answers.rend(); ++answer) {
-      const auto [exit, label] = *answer;
+    for (const auto& [exit, label] : answers) {
       add(make_label(label));
       Known known{exit == leave::kNull ? Known::Kind::Folded : Known::Kind::Entry};
       if (exit >= leave::kFound) known.premise = &premise;
