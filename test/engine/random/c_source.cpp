@@ -196,7 +196,8 @@ class SourceWriter {
     constexpr std::array kFetching{"__sync_fetch_and_add({}, {})", "__sync_fetch_and_xor({}, {})",
                                    "__sync_lock_test_and_set({}, {})", "__sync_val_compare_and_swap({}, 3, {})"};
     const std::string target = random_.one_in(2) ? "&state.u64s[1]" : "&state.u32s[2]";
-    if (recipe_.isa < 3) return fill("__sync_fetch_and_add({}, {});\n", {target, variable()});
+    // clang turns an addition of zero into an OR, which these levels lack.
+    if (recipe_.isa < 3) return fill("__sync_fetch_and_add({}, {} | 1);\n", {target, variable()});
     return fill("{} = {};\n", {variable(), fill(random_.pick(kFetching), {target, variable()})});
   }
 
