@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "prove/step.h"
 #include "specialize/splicing.h"
 #include "specialize/unfolding.h"
 
@@ -32,13 +33,11 @@ void shorten_jumps(Code& code) {
 }
 
 bool opens_with(CodeView code, std::size_t at, Label label) {
-  for (; at < code.size() && code[at].op == Op::Label; ++at) {
-    if (code[at].label == label) return true;
-  }
-  return false;
+  return at < code.size() && code[at] == make_label(label);
 }
 
 /// Without jumps to the next instruction, and with branches over a jump turned around where the ISA level allows.
+/// The labels must be tidy.
 Code with_fallthroughs(const Code& code, int isa) {
   const FlowGraph graph(code);
   // Older verifiers take a loop only if a jump closes it.
@@ -59,15 +58,6 @@ Code with_fallthroughs(const Code& code, int isa) {
     kept.push_back(insn);
   }
   return kept;
-}
-
-Code without_unused_labels(Code code) {
-  std::set<Label> used;
-  for (const Insn& insn : code) {
-    if (insn.has_target()) used.insert(insn.label);
-  }
-  std::erase_if(code, [&](const Insn& insn) { return insn.op == Op::Label && !used.contains(insn.label); });
-  return code;
 }
 
 }  // namespace
@@ -92,8 +82,8 @@ UnfoldedFunction check_unfolding(const Unfolding& unfolding, const FunctionPlan&
     result.reliance.add(passage.reliance);
   }
   shorten_jumps(result.code);
-  const Code reachable = without_unused_labels(reachable_part(result.code));
-  result.code = without_unused_labels(with_fallthroughs(reachable, isa_level(plan.code->code())));
+  const Code reachable = with_tidy_labels(reachable_part(result.code));
+  result.code = with_tidy_labels(with_fallthroughs(reachable, isa_level(plan.code->code())));
   return result;
 }
 
