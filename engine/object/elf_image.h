@@ -14,7 +14,7 @@ namespace bpftrim {
 
 /// The R_BPF_* numbers, of which older versions of <elf.h> have only some.
 namespace relocation_type {
-constexpr std::uint32_t kNone = 0, kLoadImm = 1, kAbs64 = 2, kAbs32 = 3, kNoDyld32 = 4, kCall = 10;
+constexpr std::uint32_t kLoadImm = 1, kAbs64 = 2, kCall = 10;
 }  // namespace relocation_type
 
 struct ElfRelocation {
@@ -59,6 +59,8 @@ struct ElfSection {
 
   [[nodiscard]] bool is_code() const { return type == SHT_PROGBITS && (flags & SHF_EXECINSTR) != 0; }
 };
+
+inline std::uint64_t size_of(const ElfSection& section) { return section.data.size() + section.zero_fill; }
 
 /// A relocatable BPF file as plain values, free to edit. Sections and symbols have the indices that they had in the
 /// file. The symbol, string and relocation tables are taken apart, and leave SHT_NULL sections in their places.

@@ -6,6 +6,7 @@
 
 #include "object/contents.h"
 #include "object/core_records.h"
+#include "object/map_declaration.h"
 #include "object/section_names.h"
 #include "support/hash.h"
 
@@ -15,10 +16,6 @@ namespace {
 using Contents = Object::Contents;
 /// Damaged BTF may hold a cycle.
 constexpr int kDeepestType = 12;
-
-std::uint64_t size_of(const ElfSection& section) {
-  return std::max<std::uint64_t>(section.data.size(), section.zero_fill);
-}
 
 Bytes slice(const ElfSection& section, std::uint64_t offset, std::uint64_t size) {
   if (offset >= section.data.size()) return {};
@@ -80,29 +77,25 @@ bool is_managed(const std::string& layout) {
 }
 
 /// The fields of a definition in `.maps`, with types reduced to their sizes.
-std::string map_fields(const Btf& btf, const BtfType& definition, MapTraits& traits, bool is_inner = false) {
-  std::map<std::string, std::uint64_t> numbers;
+std::string map_fields(const Btf& btf, const MapDeclaration& map, MapTraits& traits, bool is_inner = false) {
+  std::map<std::string, std::uint64_t> numbers{{"key_size", map.key_size()}, {"value_size", map.value_size()}};
   std::string rest;
-  for (const BtfMember& field : definition.members) {
-    const BtfType& type = btf.resolve(field.type);
+  for (const BtfMember& field : map.fields()) {
     if (field.name == "values") {
-      const BtfType& member = btf.resolve(btf.resolve(type.target).target);
-      if (member.kind == BtfKind::Struct && !is_inner) rest += " of (" + map_fields(btf, member, traits, true) + ')';
+      if (const auto inner = map.inner(); inner && !is_inner)
+        rest += " of (" + map_fields(btf, *inner, traits, true) + ')';
     } else if (field.name == "key" || field.name == "value") {
-      numbers[field.name + "_size"] = btf.size_of(type.target).value_or(0);
-      if (const std::string layout = layout_of(btf, type.target); is_managed(layout)) {
+      if (const std::string layout = layout_of(btf, map.type(field.name)); is_managed(layout)) {
         traits.has_managed_fields = true;
         rest += " holding " + layout;
       }
-    } else if (type.kind == BtfKind::Pointer) {
-      numbers[field.name] = btf.resolve(type.target).length;
-    } else if (!type.members.empty()) {
-      numbers[field.name] = type.members.front().value;
+    } else {
+      numbers.try_emplace(field.name, map.number(field));
     }
   }
   if (is_inner) {
-    traits.inner = {.key_size = static_cast<std::uint32_t>(numbers["key_size"]),
-                    .value_size = static_cast<std::uint32_t>(numbers["value_size"])};
+    traits.inner = {.key_size = static_cast<std::uint32_t>(map.key_size()),
+                    .value_size = static_cast<std::uint32_t>(map.value_size())};
   }
   std::vector<std::string> parts;
   for (const auto& [name, number] : numbers) {
@@ -123,6 +116,7 @@ std::map<std::uint64_t, const ElfSymbol*> symbols_in(const ElfImage& image, std:
 }
 
 void add_maps(const Contents& contents, Linkage& linkage) {
+  const MapDeclarations declarations = map_declarations(contents.btf);
   for (const auto& [place, index] : contents.maps.by_place) {
     const MapDefinition& map = contents.maps.definitions[index];
     const ElfSection& section = contents.image.sections[place.first];
@@ -130,12 +124,12 @@ void add_maps(const Contents& contents, Linkage& linkage) {
     const bool is_last = next == contents.maps.by_place.end() || next->first.first != place.first;
     const std::uint64_t size = (is_last ? size_of(section) : next->first.second) - place.second;
     MapTraits& traits = linkage.maps[map.name] = {map};
-    const BtfType* variable = contents.btf.find(BtfKind::Variable, map.name);
+    const auto declared = declarations.find(map.name);
     std::string text;
-    if (is_legacy_map_section(section.name) || variable == nullptr) {
+    if (is_legacy_map_section(section.name) || declared == declarations.end()) {
       text = fmt::format("{} in {}", shown(slice(section, place.second, size)), section.name);
     } else {
-      text = map_fields(contents.btf, contents.btf.resolve(variable->target), traits);
+      text = map_fields(contents.btf, declared->second, traits);
     }
     linkage.declarations["map " + map.name].text += text + pointers_in(contents.image, section, place.second, size);
   }

@@ -1,18 +1,30 @@
 #include "traffic/map_layout.h"
 
 #include <fmt/core.h>
-#include <linux/bpf.h>
 
-#include "object/section_names.h"
+#include "kernel/adapt/map_catalog.h"
 #include "support/error.h"
 
 namespace bpftrim {
 
 MapLayouts::MapLayouts(const Object& object) {
-  const ElfImage image = read_elf(object.bytes());
-  if (const auto section = image.find_section(".BTF")) btf_ = Btf(image.sections[*section].data);
-  for (const MapDefinition& definition : object.maps()) add_map(definition);
-  for (std::size_t index = 0; index < image.sections.size(); ++index) add_section(image, index);
+  Source source(object);
+  const MapCatalog catalog = catalog_maps(source);
+  for (const auto& [place, index] : catalog.definitions) {
+    const MapSpec& map = catalog.specs[index];
+    layouts_[map.name] = {.definition = object.maps()[index], .key_type = map.btf_key, .value_type = map.btf_value};
+  }
+  for (const auto& [section, index] : catalog.sections) {
+    const MapSpec& map = catalog.specs[index];
+    if (!map.is_section) continue;
+    const MapDefinition definition{map.name, {map.type, map.key_size, map.value_size}, map.max_entries};
+    MapLayout& layout =
+        layouts_[map.name] = {.definition = definition, .value_type = map.btf_value, .is_section = true};
+    for (const ElfSymbol& symbol : source.image.symbols) {
+      if (symbol.section == section) layout.variables[symbol.name] = symbol.value;
+    }
+  }
+  btf_ = std::move(source.btf);
 }
 
 const MapLayout& MapLayouts::named(const std::string& name) const {
@@ -20,32 +32,6 @@ const MapLayout& MapLayouts::named(const std::string& name) const {
   std::string known;
   for (const auto& [other, layout] : layouts_) known += (known.empty() ? "" : ", ") + other;
   throw InputError(fmt::format("the object has no map {}; it has {}", name, known.empty() ? "none" : known));
-}
-
-void MapLayouts::add_map(const MapDefinition& definition) {
-  MapLayout& layout = layouts_[definition.name] = {.definition = definition};
-  // A BTF definition points to its types. BPF_ANNOTATE_KV_PAIR, for a legacy one, holds them.
-  const BtfType* annotation = btf_.find(BtfKind::Struct, "____btf_map_" + definition.name);
-  const BtfType* variable = btf_.find(BtfKind::Variable, definition.name);
-  if (annotation == nullptr && variable == nullptr) return;
-  for (const BtfMember& field : (annotation != nullptr ? *annotation : btf_.resolve(variable->target)).members) {
-    const BtfId type = annotation != nullptr ? field.type : btf_.resolve(field.type).target;
-    if (field.name == "key") layout.key_type = type;
-    if (field.name == "value") layout.value_type = type;
-  }
-}
-
-void MapLayouts::add_section(const ElfImage& image, std::size_t index) {
-  const ElfSection& section = image.sections[index];
-  const auto size = static_cast<std::uint32_t>(section.data.size() + section.zero_fill);
-  if (!is_data_section(section.name) || section.is_code() || size == 0) return;
-  const MapShape shape{.type = BPF_MAP_TYPE_ARRAY, .key_size = sizeof(std::uint32_t), .value_size = size};
-  MapLayout& layout = layouts_[section.name] = {.definition = {section.name, shape, 1}, .is_section = true};
-  if (const BtfType* type = btf_.find(BtfKind::DataSection, section.name))
-    layout.value_type = type - btf_.types().data();
-  for (const ElfSymbol& symbol : image.symbols) {
-    if (symbol.section == index) layout.variables[symbol.name] = symbol.value;
-  }
 }
 
 }  // namespace bpftrim

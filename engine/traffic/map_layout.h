@@ -4,7 +4,6 @@
 #include <string>
 
 #include "object/btf.h"
-#include "object/elf_image.h"
 #include "object/object.h"
 
 namespace bpftrim {
@@ -28,9 +27,6 @@ class MapLayouts {
   [[nodiscard]] const Btf& btf() const { return btf_; }
 
  private:
-  void add_map(const MapDefinition& definition);
-  void add_section(const ElfImage& image, std::size_t index);
-
   Btf btf_;
   std::map<std::string, MapLayout> layouts_;
 };

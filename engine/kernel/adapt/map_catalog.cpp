@@ -8,6 +8,7 @@
 #include <cstring>
 #include <limits>
 
+#include "object/map_declaration.h"
 #include "object/maps.h"
 #include "object/section_names.h"
 
@@ -32,9 +33,22 @@ struct LegacyFields {
 };
 constexpr std::uint32_t kNoInnerIndex = std::numeric_limits<std::uint32_t>::max();
 
+MapSpec spec_of(std::string name, const MapDeclaration& declared) {
+  return {.name = std::move(name),
+          .type = clamped(declared.number("type")),
+          .key_size = clamped(declared.key_size()),
+          .value_size = clamped(declared.value_size()),
+          .max_entries = clamped(declared.number("max_entries")),
+          .flags = clamped(declared.number("map_flags")),
+          .extra = declared.number("map_extra"),
+          .btf_key = declared.type("key"),
+          .btf_value = declared.type("value")};
+}
+
 class Cataloguer {
  public:
-  explicit Cataloguer(const Source& source) : source_(source), btf_(source.btf) {}
+  explicit Cataloguer(const Source& source)
+      : source_(source), btf_(source.btf), declarations_(map_declarations(btf_)) {}
 
   MapCatalog catalog() && {
     const MapTable table = read_maps(source_.image, btf_);
@@ -57,13 +71,16 @@ class Cataloguer {
       map.flags = fields.flags;
       if (fields.pinning != 0) catalog_.pinned.insert(map.name);
       read_annotation(map);
-    } else if (const BtfType* variable = source_.declared_in(".maps", map.name)) {
-      const BtfType& fields = btf_.resolve(variable->target);
-      read_fields(fields, map, true);
-      read_initializers(fields, place, map);
-      const auto pinning = std::ranges::find(fields.members, "pinning", &BtfMember::name);
-      if (pinning != fields.members.end() && number(btf_.resolve(pinning->type)) != 0) catalog_.pinned.insert(map.name);
-      if (!holds_maps(map)) map.inner.clear();
+    } else if (const auto found = declarations_.find(map.name); found != declarations_.end()) {
+      const MapDeclaration& declared = found->second;
+      map = spec_of(map.name, declared);
+      if (const BtfMember* values = declared.field("values")) {
+        map.value_size = definition.shape.value_size;
+        read_initializers(*values, place, map);
+      }
+      if (const auto inner = declared.inner(); inner && holds_maps(map) && !inner->fields().empty())
+        map.inner = {spec_of(map.name + ".inner", *inner)};
+      if (declared.number("pinning") != 0) catalog_.pinned.insert(map.name);
     }
     catalog_.specs.push_back(std::move(map));
   }
@@ -95,40 +112,9 @@ class Cataloguer {
     map.btf_value = pair->members[1].type;
   }
 
-  /// `__uint` declares a pointer to an array of that length, and `__ulong` an enum with that value.
-  [[nodiscard]] std::uint64_t number(const BtfType& field) const {
-    if (field.kind == BtfKind::Pointer) return btf_.resolve(field.target).length;
-    return field.members.size() == 1 ? field.members.front().value : 0;
-  }
-
-  void read_fields(const BtfType& fields, MapSpec& map, bool outermost) const {
-    for (const BtfMember& member : fields.members) {
-      const BtfType& field = btf_.resolve(member.type);
-      if (member.name == "type") map.type = clamped(number(field));
-      if (member.name == "max_entries") map.max_entries = clamped(number(field));
-      if (member.name == "map_flags") map.flags = clamped(number(field));
-      if (member.name == "map_extra") map.extra = number(field);
-      if (member.name == "key_size") map.key_size = clamped(number(field));
-      if (member.name == "value_size") map.value_size = clamped(number(field));
-      if (field.kind == BtfKind::Pointer && (member.name == "key" || member.name == "value")) {
-        (member.name == "key" ? map.btf_key : map.btf_value) = field.target;
-        (member.name == "key" ? map.key_size : map.value_size) = clamped(btf_.size_of(field.target).value_or(0));
-      }
-      // An array of pointers to the inner definition, or to functions.
-      if (member.name == "values" && field.kind == BtfKind::Array && outermost) {
-        const BtfType& inner = btf_.resolve(btf_.resolve(field.target).target);
-        if (inner.kind != BtfKind::Struct || inner.members.empty()) continue;
-        map.inner = {{.name = map.name + ".inner"}};
-        read_fields(inner, map.inner.front(), false);
-      }
-    }
-  }
-
-  void read_initializers(const BtfType& fields, const Place& place, MapSpec& map) const {
-    const auto values = std::ranges::find(fields.members, "values", &BtfMember::name);
-    if (values == fields.members.end()) return;
+  void read_initializers(const BtfMember& values, const Place& place, MapSpec& map) const {
     const ElfSection& section = source_.image.sections[place.first];
-    const std::uint64_t start = place.second + values->value / 8;
+    const std::uint64_t start = place.second + values.value / 8;
     for (const ElfRelocation& relocation : section.relocations) {
       if (relocation.offset < start || relocation.offset >= end_of(place)) continue;
       const Place target(source_.image.symbols[relocation.symbol].section, source_.pointee(section, relocation));
@@ -191,6 +177,7 @@ class Cataloguer {
 
   const Source& source_;
   const Btf& btf_;
+  MapDeclarations declarations_;
   MapCatalog catalog_;
   /// By index into the catalog.
   std::map<std::size_t, LegacyFields> legacy_;

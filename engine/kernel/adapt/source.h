@@ -33,6 +33,4 @@ struct Source {
   BtfExt ext;
 };
 
-inline std::uint64_t size_of(const ElfSection& section) { return section.data.size() + section.zero_fill; }
-
 }  // namespace bpftrim
