@@ -11,7 +11,7 @@ add_library(bpftrim_libelf_gaps STATIC guest/libelf_gaps.cpp)
 target_compile_options(bpftrim_libelf_gaps PRIVATE -fno-sanitize=all)
 
 # What an init program of the guests links. It compiles the loader again, since it can have neither sanitizers nor shared libraries.
-add_library(bpftrim_guest_base STATIC guest/serve.cpp ${loader_sources} ../support/scanner.cpp)
+add_library(bpftrim_guest_base STATIC guest/serve.cpp ${loader_sources} ../object/libbpf_listener.cpp ../support/scanner.cpp)
 target_include_directories(bpftrim_guest_base PUBLIC ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
 target_compile_options(bpftrim_guest_base PUBLIC -O1 -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
 target_link_options(bpftrim_guest_base PUBLIC -static -s -fno-sanitize=all -Wl,--gc-sections)

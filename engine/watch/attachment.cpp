@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "object/libbpf_listener.h"
 #include "watch/calls.h"
 #include "watch/tc_filters.h"
 
@@ -49,9 +50,8 @@ void replace_xdp(int interface, std::uint32_t mode, const LiveProgram& old, cons
   bpf_xdp_attach_opts options;
   reset_options(options);
   options.old_prog_fd = old.fd.get();
-  const libbpf_print_fn_t print = libbpf_set_print(nullptr);
+  const LibbpfListener silence;
   const int status = bpf_xdp_attach(interface, next.fd.get(), mode | XDP_FLAGS_REPLACE, &options);
-  libbpf_set_print(print);
   if (status == -EBUSY) return replace_in_link(BPF_LINK_TYPE_XDP, {static_cast<std::uint32_t>(interface)}, old, next);
   succeeded(status, "replace the XDP program");
 }

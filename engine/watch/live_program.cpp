@@ -8,6 +8,7 @@
 #include "include/bpftrim/manifest.h"
 #include "kernel/loader/verifier_log.h"
 #include "object/elf_image.h"
+#include "object/libbpf_listener.h"
 #include "watch/calls.h"
 
 namespace bpftrim {
@@ -38,17 +39,6 @@ Bytes without_initializers(const Object& object) {
   image.sections[*maps].relocations.clear();
   return write_elf(image);
 }
-
-class SilentLibbpf {
- public:
-  SilentLibbpf() = default;
-  SilentLibbpf(const SilentLibbpf&) = delete;
-  SilentLibbpf& operator=(const SilentLibbpf&) = delete;
-  ~SilentLibbpf() { libbpf_set_print(before_); }
-
- private:
-  libbpf_print_fn_t before_ = libbpf_set_print(nullptr);
-};
 
 /// Returns the maps that loading will make.
 std::map<std::string, bpf_map*> choose_maps(bpf_object* object, const LiveMaps& shared) {
@@ -109,7 +99,7 @@ bool LiveProgram::may_be_named(const std::string& function) const {
 }
 
 LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared) {
-  const SilentLibbpf silence;
+  const LibbpfListener silence;
   const Bytes file = without_initializers(object);
   const std::unique_ptr<bpf_object, void (*)(bpf_object*)> opened(
       bpf_object__open_mem(file.data(), file.size(), nullptr), bpf_object__close);

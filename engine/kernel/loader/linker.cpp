@@ -9,36 +9,34 @@
 
 #include <array>
 #include <cerrno>
-#include <cstdarg>
-#include <cstdio>
 #include <exception>
 #include <memory>
 #include <mutex>
 
+#include "object/libbpf_listener.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
 
-/// Holds libbpf's process-wide hooks for the length of one link.
+/// Holds libbpf's process-wide section handler for the length of one link.
 class Session {
  public:
   Session(const Job& job, const LinkedProgramHandler& handler) : job_(job), handler_(handler) {
     libbpf_prog_handler_opts options{.sz = sizeof(libbpf_prog_handler_opts), .prog_prepare_load_fn = on_program};
     handler_id_ = libbpf_register_prog_handler(nullptr, BPF_PROG_TYPE_SOCKET_FILTER, bpf_attach_type{}, &options);
     if (handler_id_ < 0) throw EnvironmentError("libbpf takes no section handler: " + error_text(-handler_id_));
-    previous_printer_ = libbpf_set_print(on_message);
     current = this;
   }
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
   ~Session() {
     current = nullptr;
-    libbpf_set_print(previous_printer_);
     libbpf_unregister_prog_handler(handler_id_);
   }
 
   std::optional<std::string> link() {
+    const LibbpfListener listener([this](std::string_view line, bool is_warning) { note(line, is_warning); });
     const bpf_object_open_opts options{.sz = sizeof(bpf_object_open_opts), .object_name = "bpftrim"};
     const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object(
         bpf_object__open_mem(job_.elf.data(), job_.elf.size(), &options), bpf_object__close);
@@ -68,18 +66,12 @@ class Session {
     return first_warning_.empty() ? "libbpf: " + error_text(error) : first_warning_;
   }
 
-  static int on_message(libbpf_print_level level, const char* format, va_list arguments) {
-    if (level == LIBBPF_DEBUG || current == nullptr) return 0;
-    std::array<char, 512> buffer{};
-    if (std::vsnprintf(buffer.data(), buffer.size(), format, arguments) < 0) return 0;
-    const std::string_view message = buffer.data();
-    if (message.find("BTF is optional") != std::string_view::npos) {
-      current->first_warning_.clear();  // What came before was about BTF that the kernel rejects, which is not fatal.
-    } else if (level == LIBBPF_WARN && current->first_warning_.empty() &&
-               message.find("skipping") == std::string_view::npos) {
-      current->first_warning_ = message.substr(0, message.find('\n'));
+  void note(std::string_view line, bool is_warning) {
+    if (line.find("BTF is optional") != std::string_view::npos) {
+      first_warning_.clear();  // What came before was about BTF that the kernel rejects, which is not fatal.
+    } else if (is_warning && first_warning_.empty() && line.find("skipping") == std::string_view::npos) {
+      first_warning_ = line;
     }
-    return 0;
   }
 
   static int on_program(bpf_program* program, bpf_prog_load_opts* options, long /*cookie*/) {
@@ -105,7 +97,6 @@ class Session {
   const Job& job_;
   const LinkedProgramHandler& handler_;
   int handler_id_ = 0;
-  libbpf_print_fn_t previous_printer_ = nullptr;
   std::string first_warning_;
   std::exception_ptr failure_;
 };
