@@ -1,1 +1,1 @@
-bpftrim_layer(equivalence USES pipeline)
+bpftrim_layer(equivalence USES object analysis prove)

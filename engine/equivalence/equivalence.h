@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "equivalence/build.h"
-#include "pipeline/report.h"
+#include "prove/outcome.h"
 
 // Whether two builds of a program do the same, with no steps between them to go by.
 //

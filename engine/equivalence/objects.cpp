@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "equivalence/equivalence.h"
-#include "pipeline/alarm.h"
+#include "support/alarm.h"
 #include "support/parallel.h"
 
 namespace bpftrim {

@@ -4,11 +4,11 @@
 #include <deque>
 
 #include "pipeline/agenda.h"
-#include "pipeline/alarm.h"
 #include "pipeline/race.h"
 #include "pipeline/replay.h"
 #include "pipeline/selection.h"
 #include "search/search.h"
+#include "support/alarm.h"
 #include "support/hash.h"
 
 namespace bpftrim {

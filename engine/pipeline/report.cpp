@@ -37,11 +37,6 @@ std::string_view name_of(Status status) {
   return kNames.at(static_cast<std::size_t>(status));
 }
 
-std::string_view name_of(Outcome outcome) {
-  constexpr std::array<std::string_view, 3> kNames{"proved", "differs", "undecided"};
-  return kNames.at(static_cast<std::size_t>(outcome));
-}
-
 std::vector<KernelName> names_of(const Kernels& kernels) {
   std::vector<KernelName> names;
   for (const auto& kernel : kernels) names.push_back({kernel->name(), kernel->release()});

@@ -6,6 +6,7 @@
 
 #include "pipeline/agenda.h"
 #include "pipeline/kernel_check.h"
+#include "prove/outcome.h"
 #include "traffic/bench.h"
 
 namespace bpftrim {
@@ -99,8 +100,6 @@ struct OptimizeReport {
   std::vector<std::string> warnings;
 };
 
-enum class Outcome : std::uint8_t { Proved, Differs, Undecided };
-
 /// What `apply` did, or what `verify` found.
 struct ReplayReport {
   struct File {
@@ -137,7 +136,6 @@ struct ReplayReport {
 };
 
 std::string_view name_of(Status status);
-std::string_view name_of(Outcome outcome);
 
 /// How one object fared. `check` is null if no kernel was asked.
 OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,

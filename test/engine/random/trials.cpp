@@ -9,8 +9,8 @@
 #include "fuse/fuse.h"
 #include "kernel/cost_file.h"
 #include "object/toolchain.h"
-#include "pipeline/alarm.h"
 #include "pipeline/group_work.h"
+#include "support/alarm.h"
 #include "traffic/run_difference.h"
 
 namespace bpftrim {

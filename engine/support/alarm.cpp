@@ -1,4 +1,4 @@
-#include "pipeline/alarm.h"
+#include "support/alarm.h"
 
 #include <algorithm>
 #include <condition_variable>
