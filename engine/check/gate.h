@@ -5,10 +5,6 @@
 
 namespace bpftrim {
 
-/// A failure for each global and each pattern of the load configurations that no input has. Needs no kernel. Throws
-/// InputError for a value that does not fit its variable.
-Findings check_setups(const Config& config, const std::vector<Input>& inputs);
-
 /// Judges the loads against the expected failures and the base, and the figures against the budgets, whose judgements
 /// it adds to the programs. `base_is_waived` says that the user knows that there is no base.
 Findings judge(Measurement& measurement, const Config& config, bool base_is_waived);

@@ -5,6 +5,7 @@
 #include "check/base.h"
 #include "check/formats.h"
 #include "check/gate.h"
+#include "check/setup_check.h"
 #include "cli/check_output.h"
 #include "cli/common.h"
 #include "support/error.h"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "check/gate.h"
+#include "check/setup_check.h"
 #include "cli/common.h"
 #include "cli/optimize_job.h"
 #include "cli/report_json.h"

@@ -6,6 +6,7 @@
 #include "check/builds.h"
 #include "check/formats.h"
 #include "check/kernel_limits.h"
+#include "check/setup_check.h"
 #include "support/error.h"
 
 namespace bpftrim {
