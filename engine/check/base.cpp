@@ -7,6 +7,7 @@
 
 #include "check/saved_report.h"
 #include "support/error.h"
+#include "support/paths.h"
 
 namespace bpftrim {
 namespace {
@@ -25,15 +26,6 @@ bool is_elf(const std::string& header) { return header.starts_with("\177ELF"); }
 bool is_bpf(const std::string& header) { return is_elf(header) && header[18] == '\xf7' && header[19] == 0; }
 
 std::ptrdiff_t depth(const fs::path& path) { return std::distance(path.begin(), path.end()); }
-
-std::ptrdiff_t shared_ending(fs::path a, fs::path b) {
-  std::ptrdiff_t count = 0;
-  for (; a.has_filename() && a.filename() == b.filename(); ++count) {
-    a = a.parent_path();
-    b = b.parent_path();
-  }
-  return count;
-}
 
 /// The candidate whose path ends most like the input's, and of those the one nearest to the top.
 std::optional<std::size_t> partner_of(const Input& input, const std::vector<fs::path>& candidates) {

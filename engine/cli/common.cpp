@@ -10,6 +10,7 @@
 #include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "traffic/map_dump.h"
 
 namespace bpftrim {
 namespace {
@@ -87,7 +88,7 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
   claim(arguments.packets, "the capture");
   claim(arguments.programs, "the list of programs");
   claim(arguments.costs, "the cost profile");
-  for (const std::string& dump : arguments.maps) claim(dump.substr(dump.find('=') + 1), "a map dump");
+  for (const std::string& dump : arguments.maps) claim(split_dump_argument(dump).file, "a map dump");
   claim(arguments.configuration.path, "the configuration");
   // A saved report may be the base of the one that replaces it.
   if (arguments.base.extension() == ".o") claim(arguments.base, "an input");

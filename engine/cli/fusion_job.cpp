@@ -13,6 +13,7 @@
 #include "pipeline/selection.h"
 #include "support/error.h"
 #include "support/output_files.h"
+#include "traffic/map_dump.h"
 #include "traffic/slot_dump.h"
 
 namespace bpftrim {
@@ -48,7 +49,8 @@ std::vector<ChainMember> take_members(Arguments& arguments) {
 /// Takes the dumps of program arrays out of the arguments. The others are for timing.
 void take_slot_dumps(Arguments& arguments, const std::vector<NamedObject>& inputs, Fusion& fusion) {
   const std::size_t taken = std::erase_if(arguments.maps, [&](const std::string& dump) {
-    const std::string name = dump.substr(0, dump.find('='));
+    const DumpArgument given = split_dump_argument(dump);
+    const std::string& name = given.map;
     const auto owner = std::ranges::find_if(inputs, [&](const NamedObject& input) {
       return std::ranges::any_of(input.object.maps(), [&](const MapDefinition& map) {
         return map.name == name && map.shape.type == BPF_MAP_TYPE_PROG_ARRAY;
@@ -57,13 +59,12 @@ void take_slot_dumps(Arguments& arguments, const std::vector<NamedObject>& input
     if (owner == inputs.end() && arguments.goal != "latency")
       throw InputError(fmt::format("--map {}: is no program array, and other maps need --goal latency", name));
     if (owner == inputs.end()) return false;
-    if (name.size() + 1 >= dump.size()) throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", dump));
     if (arguments.programs.empty()) {
       throw InputError(fmt::format(
           "--map {}: a dump has only the ids of programs; add --programs with what `bpftool prog show -j` prints",
           name));
     }
-    add_slot_dump(fusion, name, dump.substr(name.size() + 1), arguments.programs, owner->object);
+    add_slot_dump(fusion, name, given.file, arguments.programs, owner->object);
     return true;
   });
   if (taken == 0 && !arguments.programs.empty()) throw InputError("--programs is for a --map of a program array");

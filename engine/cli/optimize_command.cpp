@@ -12,6 +12,7 @@
 #include "pipeline/selection.h"
 #include "support/error.h"
 #include "support/output_files.h"
+#include "traffic/map_dump.h"
 
 namespace bpftrim {
 namespace {
@@ -82,7 +83,7 @@ std::vector<Workload> workloads_for(const Arguments& arguments, const std::vecto
     return workloads;
   }
   const auto is_for = [](const std::string& dump, const Input& input) {
-    return has_map(input, dump.substr(0, dump.find('=')));
+    return has_map(input, split_dump_argument(dump).map);
   };
   for (const Input& input : inputs) {
     std::vector<std::string> dumps;

@@ -13,14 +13,13 @@
 #include "specialize/inputs.h"
 #include "specialize/manifest.h"
 #include "support/error.h"
+#include "traffic/map_dump.h"
 
 namespace bpftrim {
 namespace {
 
 /// With fewer rounds, one outlier would widen the interval.
 constexpr TimeLimit kLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
-
-std::string map_of(const std::string& dump) { return dump.substr(0, dump.find('=')); }
 
 Input read_object(const DeclaredSpecialization& declared) {
   std::vector<Input> inputs;
@@ -35,7 +34,9 @@ void leave_out_resizable_maps(SpecializationJob& job, const Arguments& arguments
   DeclaredSpecialization& declared = job.declared;
   for (const std::string& name : names) {
     if (!has_map(job.input, name)) continue;
-    if (std::erase_if(declared.maps, [&](const std::string& dump) { return map_of(dump) == name; }) == 0) continue;
+    if (std::erase_if(declared.maps, [&](const std::string& dump) { return split_dump_argument(dump).map == name; }) ==
+        0)
+      continue;
     std::erase(declared.frozen, name);
     std::erase(declared.vouched, name);
     job.warnings.push_back(fmt::format("the dump of {} is left out, since that map is resizable", name));

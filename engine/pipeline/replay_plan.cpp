@@ -5,20 +5,13 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/paths.h"
 
 namespace bpftrim {
 namespace {
 
 namespace fs = std::filesystem;
 using Source = RecordedSource;
-
-/// How many names two paths share at their ends.
-std::ptrdiff_t shared_names(const fs::path& recorded, const fs::path& given) {
-  const fs::path full = fs::absolute(given).lexically_normal();
-  const std::vector<fs::path> a(recorded.begin(), recorded.end());
-  const std::vector<fs::path> b(full.begin(), full.end());
-  return std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
-}
 
 class ReplayPlanner {
  public:
@@ -74,7 +67,8 @@ class ReplayPlanner {
     found.task.output = output;
     const std::vector<Source> sources = record.sources();
     const auto likeness = [](const Source& source, const Source& given) {
-      return std::pair(shared_names(source.path, given.path), source.digest == given.digest);
+      return std::pair(shared_ending(source.path, fs::absolute(given.path).lexically_normal()),
+                       source.digest == given.digest);
     };
     for (const Source& source : sources) {
       const Source& best =

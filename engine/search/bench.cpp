@@ -32,6 +32,22 @@ std::uint64_t word_at(const Arena& arena, std::size_t at) {
   return word;
 }
 
+/// A candidate without its labels, which stand for no instruction, and without what it computes in vain.
+Code without_dead_code(CodeView candidate, const Live& live_out) {
+  RegSet live = live_out.registers();
+  Code kept;
+  for (std::size_t at = candidate.size(); at-- > 0;) {
+    const Insn& insn = candidate[at];
+    // A load stays, as it may be one of shared memory.
+    const bool only_computes = insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
+    if (insn.op == Op::Label || (only_computes && (writes(insn) & live) == 0)) continue;
+    live = (live & ~writes(insn)) | reads(insn);
+    kept.push_back(insn);
+  }
+  std::ranges::reverse(kept);
+  return kept;
+}
+
 }  // namespace
 
 Bench::Bench(const Window& window, const Rules& rules, std::uint64_t seed)
@@ -95,21 +111,6 @@ Bench::Verdict Bench::submit(Gate& gate, std::string_view name, CodeView candida
     tests_.push_back(TestCase::of(window_, rules_, random_, counterexample));
   }
   return entry->second = counterexample != nullptr ? Verdict::Unequal : Verdict::Unacceptable;
-}
-
-Code without_dead_code(CodeView candidate, const Live& live_out) {
-  RegSet live = live_out.registers();
-  Code kept;
-  for (std::size_t at = candidate.size(); at-- > 0;) {
-    const Insn& insn = candidate[at];
-    // A load stays, as it may be one of shared memory.
-    const bool only_computes = insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
-    if (insn.op == Op::Label || (only_computes && (writes(insn) & live) == 0)) continue;
-    live = (live & ~writes(insn)) | reads(insn);
-    kept.push_back(insn);
-  }
-  std::ranges::reverse(kept);
-  return kept;
 }
 
 }  // namespace bpftrim

@@ -66,7 +66,4 @@ class Bench {
   std::unordered_map<std::uint64_t, Verdict> verdicts_;
 };
 
-/// A candidate without its labels, which stand for no instruction, and without what it computes in vain.
-Code without_dead_code(CodeView candidate, const Live& live_out);
-
 }  // namespace bpftrim

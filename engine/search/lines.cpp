@@ -69,6 +69,13 @@ std::optional<Position> last_write(const View& view, Position at, Reg reg) {
   return std::nullopt;
 }
 
+Position start_of_lead(const View& view, Position at) {
+  constexpr Position kMaxLead = 4;
+  Position begin = at;
+  while (begin > view.block_at(at).body && at - begin < kMaxLead && only_computes(view[begin - 1])) --begin;
+  return begin;
+}
+
 std::vector<Position> lines_before(const View& view, Position at) {
   const Block& block = view.block_at(at);
   if (at > block.body) return {at - 1};

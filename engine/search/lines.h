@@ -24,6 +24,8 @@ Insn set_constant(Reg reg, std::uint64_t value);
 bool are_independent(const View& view, Position a, Position b, const Rules& rules);
 /// The last line before `at` in its block that writes `reg`.
 std::optional<Position> last_write(const View& view, Position at, Reg reg);
+/// Where the few lines start that lead up to `at` in its block, and only compute.
+Position start_of_lead(const View& view, Position at);
 /// The lines after which `at` can run.
 std::vector<Position> lines_before(const View& view, Position at);
 

@@ -9,7 +9,6 @@ namespace bpftrim {
 namespace {
 
 constexpr Position kMaxSide = 4;
-constexpr Position kMaxLead = 4;
 constexpr int kTests = 96;
 
 struct ShortBranch {
@@ -21,11 +20,9 @@ struct ShortBranch {
 
 std::optional<ShortBranch> short_branch_at(const View& view, Position at) {
   if (view[at].op != Op::Branch) return std::nullopt;
-  ShortBranch window{at, at, at + 1};
+  ShortBranch window{start_of_lead(view, at), at, at + 1};
   while (only_computes(view[window.end]) && !view.typed().footprint(window.end).moves_pointer) ++window.end;
   if (view[window.end] != make_label(view[at].label) || window.end - at - 1 > kMaxSide) return std::nullopt;
-  while (window.begin > view.block_at(at).body && at - window.begin < kMaxLead && only_computes(view[window.begin - 1]))
-    --window.begin;
   return window;
 }
 

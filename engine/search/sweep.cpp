@@ -115,7 +115,6 @@ class Sweep {
   bool apply_lesson(const Window& window, const WindowPattern& pattern) {
     const std::optional<Code> body = worker_.memory.lesson_for(pattern);
     if (!body || gate_.substitute("learnt", {window.replaced_by(*body)})) return false;
-    ++worker_.counters.lessons_applied;
     return true;
   }
 

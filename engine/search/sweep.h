@@ -12,8 +12,6 @@ struct SearchCounters {
   /// The candidates that chains ran on tests, and the processor time that they took for it, proofs included.
   std::atomic<std::uint64_t> chain_candidates = 0;
   std::atomic<std::uint64_t> chain_nanoseconds = 0;
-  /// The windows that were answered from what was found for another.
-  std::atomic<std::uint64_t> lessons_applied = 0;
   std::atomic<int> slots_saved = 0;
 };
 

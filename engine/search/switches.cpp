@@ -10,7 +10,6 @@
 namespace bpftrim {
 namespace {
 
-constexpr Position kMaxLead = 4;
 /// A longer chain would be slow for its last cases, however short it is.
 constexpr int kMaxTests = 7;
 
@@ -191,9 +190,7 @@ bool land_chain(Gate& gate, const SwitchTable& table, Code chain) {
 bool restructure_switch(Gate& gate, Position at) {
   const View& view = gate.view();
   if (view[at].op != Op::Branch) return false;
-  Position begin = at;
-  while (begin > view.block_at(at).body && at - begin < kMaxLead && only_computes(view[begin - 1])) --begin;
-  for (; begin <= at; ++begin) {
+  for (Position begin = start_of_lead(view, at); begin <= at; ++begin) {
     const std::optional<SwitchTable> table = switch_table(gate, begin);
     const auto starts_over = [&](const SwitchTable::Outcome& outcome) {
       return view.block_at(outcome.exit).begin == 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "object/additions.h"
+#include "object/byte_access.h"
 
 namespace bpftrim {
 
@@ -47,7 +48,7 @@ class PrivateData {
   }
   /// Whether these bytes of the tables will be in the result as they are now.
   [[nodiscard]] bool is_final(std::uint64_t offset, std::uint64_t size) const {
-    return offset >= manifest_size_ && offset <= tables_.size() && size <= tables_.size() - offset;
+    return offset >= manifest_size_ && lies_within(offset, size, tables_.size());
   }
   /// Where they are in the state.
   std::uint32_t add_marks(std::uint32_t count) {

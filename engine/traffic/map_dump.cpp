@@ -209,6 +209,13 @@ const MapLayout& layout_for(const MapLayouts& layouts, const std::string& name) 
 
 }  // namespace
 
+DumpArgument split_dump_argument(const std::string& argument) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
+    throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
+  return {argument.substr(0, equals), argument.substr(equals + 1)};
+}
+
 std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
   return read_dump(path, map, btf).entries;
 }
@@ -219,12 +226,9 @@ std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const 
   std::set<std::string> names;
   std::vector<MapDump> dumps;
   for (const std::string& argument : maps) {
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
-      throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
-    const std::string name = argument.substr(0, equals);
+    const auto [name, file] = split_dump_argument(argument);
     if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
-    dumps.push_back(read_dump(argument.substr(equals + 1), layout_for(layouts, name), layouts.btf()));
+    dumps.push_back(read_dump(file, layout_for(layouts, name), layouts.btf()));
   }
   return dumps;
 }

@@ -8,6 +8,14 @@
 
 namespace bpftrim {
 
+/// The parts of NAME=DUMP.json.
+struct DumpArgument {
+  std::string map;
+  std::string file;
+};
+/// Throws InputError unless both are there.
+DumpArgument split_dump_argument(const std::string& argument);
+
 struct MapDump {
   std::string map;
   bool is_section = false;

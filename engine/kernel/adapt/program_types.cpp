@@ -1,5 +1,6 @@
 // libbpf has such a table too, but it varies with the version, and refuses the bare prefixes, such as "xdp_fwd" and
-// "socket1", that every loader took before libbpf 1.0.
+// "socket1", that every loader took before libbpf 1.0. This one says what to try on a kernel, and may guess. What a
+// proof may assume of a name is kept apart from it, in `hook_of_section`.
 
 #include "kernel/adapt/program_types.h"
 
@@ -21,7 +22,8 @@ namespace {
 // Numbers that are newer than the oldest headers that this builds with.
 constexpr std::uint32_t kNetfilterProgram = 32;
 constexpr std::uint32_t kNetfilter = 45, kUprobeMulti = 48, kUnixConnect = 49, kUnixSendmsg = 50, kUnixRecvmsg = 51,
-                        kUnixGetpeername = 52, kUnixGetsockname = 53, kKprobeSession = 56, kUprobeSession = 57;
+                        kUnixGetpeername = 52, kUnixGetsockname = 53, kKprobeSession = 56, kUprobeSession = 57,
+                        kFsession = 58;
 
 constexpr ProgramType kXdp{BPF_PROG_TYPE_XDP, BPF_XDP};
 constexpr ProgramType kClassifier{BPF_PROG_TYPE_SCHED_CLS};
@@ -121,6 +123,7 @@ constexpr auto kConventions = std::to_array<Convention>({
     {"tp_btf/", tracing(BPF_TRACE_RAW_TP)},
     {"fentry/", tracing(BPF_TRACE_FENTRY)},
     {"fexit/", tracing(BPF_TRACE_FEXIT)},
+    {"fsession/", tracing(kFsession)},
     {"fmod_ret/", tracing(BPF_MODIFY_RETURN)},
     {"iter/", tracing(BPF_TRACE_ITER)},
     {"lsm/", {BPF_PROG_TYPE_LSM, BPF_LSM_MAC}},

@@ -130,11 +130,14 @@ TEST(Memory, AWindowIsAnsweredUnderOtherRegistersAndOffsets) {
   Searched first(swap("r2", "r3", "r6", 12));
   sweep(first.progress, first.worker, Depth::Pairs);
   ASSERT_NE(first.text().find("be16"), std::string::npos);
-  EXPECT_EQ(first.counters.lessons_applied, 0U);
+
+  Searched untaught(swap("r5", "r4", "r8", 36));
+  sweep(untaught.progress, untaught.worker, Depth::Remembered);
+  EXPECT_TRUE(untaught.progress.steps().empty());
 
   Searched second(swap("r5", "r4", "r8", 36));
   sweep(second.progress, first.worker, Depth::Remembered);
-  EXPECT_EQ(first.counters.lessons_applied, 1U);
+  EXPECT_EQ(second.progress.steps().size(), 1U);
   EXPECT_NE(second.text().find("r5 = *(u16 *)(r8 + 36)\nr5 = be16 r5"), std::string::npos) << second.text();
 
   Searched misaligned(swap("r5", "r4", "r8", 37));
