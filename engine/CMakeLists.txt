@@ -2,6 +2,21 @@
 option(BPFTRIM_ONE_OFF_BUILD "Build quickly from nothing, with full optimization only where the time is spent" OFF)
 set(hot_layers support isa model analysis prove search equivalence seccomp)
 
+# g++ 14 takes a precompiled header only at its own level of optimization, so the first layer of each level makes one.
+function(bpftrim_build_quickly name)
+  set(first support)
+  if(NOT name IN_LIST hot_layers)
+    set(first object)
+    target_compile_options(bpftrim_${name} PRIVATE -Og)
+  endif()
+  if(name STREQUAL first)
+    target_precompile_headers(bpftrim_${name} PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory>
+                              <mutex> <optional> <ranges> <set> <span> <unordered_map> <variant> <fmt/format.h>)
+  else()
+    target_precompile_headers(bpftrim_${name} REUSE_FROM bpftrim_${first})
+  endif()
+endfunction()
+
 # One folder and one library per layer. A layer links only layers that are listed before it.
 function(bpftrim_layer name)
   cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
@@ -10,14 +25,8 @@ function(bpftrim_layer name)
   target_include_directories(bpftrim_${name} PUBLIC ${PROJECT_SOURCE_DIR}/engine)
   list(TRANSFORM LAYER_USES PREPEND bpftrim_)
   target_link_libraries(bpftrim_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
-  if(BPFTRIM_ONE_OFF_BUILD AND name STREQUAL support)
-    target_precompile_headers(bpftrim_support PRIVATE <algorithm> <chrono> <filesystem> <functional> <map> <memory>
-                              <mutex> <optional> <ranges> <set> <span> <unordered_map> <variant> <fmt/format.h>)
-  elseif(BPFTRIM_ONE_OFF_BUILD)
-    target_precompile_headers(bpftrim_${name} REUSE_FROM bpftrim_support)
-  endif()
-  if(BPFTRIM_ONE_OFF_BUILD AND NOT name IN_LIST hot_layers)
-    target_compile_options(bpftrim_${name} PRIVATE -Og)
+  if(BPFTRIM_ONE_OFF_BUILD)
+    bpftrim_build_quickly(${name})
   endif()
 endfunction()
 

@@ -1,1 +1,1 @@
-bpftrim_layer(equivalence USES object analysis prove)
+bpftrim_layer(equivalence USES object prove)

@@ -114,8 +114,7 @@ class Sweep {
 
   bool apply_lesson(const Window& window, const WindowPattern& pattern) {
     const std::optional<Code> body = worker_.memory.lesson_for(pattern);
-    if (!body || gate_.substitute("learnt", {window.replaced_by(*body)})) return false;
-    return true;
+    return body && !gate_.substitute("learnt", {window.replaced_by(*body)});
   }
 
   bool recall_at(Position at) {

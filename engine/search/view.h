@@ -37,8 +37,8 @@ class View {
     return *cost_.analysis;
   }
   [[nodiscard]] std::vector<VerifierWalk> verifier_walks(Position begin) const {
-    const ValueAnalysis& oldest = made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
-    return bpftrim::verifier_walks(*code_, truth(), oldest, oldest_kernel_, begin);
+    const Knowledge oldest = Knowledge::of_verifier(oldest_kernel_);
+    return bpftrim::verifier_walks(*code_, truth(), made(oldest_, *code_, oldest), oldest_kernel_, begin);
   }
 
  private:
