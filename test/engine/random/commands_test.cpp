@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "isa/assembly.h"
+#include "random/faults.h"
 #include "random/fixture.h"
 #include "random/trials.h"
 #include "side_by_side/sabotage.h"
@@ -48,11 +48,6 @@ std::vector<RandomCommand> all_commands() {
            of_one<specialization_trial>,
            {"empty", "compares", "hashed", "hot-keys", "uniform"}}};
 }
-
-struct RandomFault {
-  std::string text;
-  bool loads = true;
-};
 
 struct TrialCounts {
   std::size_t trials = 0;
@@ -108,7 +103,7 @@ class RandomCommands : public RandomInKernel, public testing::WithParamInterface
 
   void compare(const std::string& name, const RandomTrial& trial, const OptimizedObject& result, Random& choices,
                TrialCounts& count) {
-    const std::optional<RandomFault> fault = fault_of(trial, result.object);
+    const std::optional<RandomFault> fault = fault_of(trial, *kernel, result.object);
     if (fault && !fault->loads) {
       ++count.unloadable;
       std::cout << fault->text << ", in " << keep(name, trial, result) << '\n';
@@ -118,34 +113,6 @@ class RandomCommands : public RandomInKernel, public testing::WithParamInterface
     count.differing += fault ? 1 : 0;
     if (fault) ADD_FAILURE() << fault->text << ", in " << keep(name, trial, result);
     count_changes(trial, result, choices, count);
-  }
-
-  std::optional<RandomFault> fault_of(const RandomTrial& trial, const Object& result) {
-    try {
-      for (const Expectation& expectation : trial.expectations) {
-        if (auto difference = trial.difference(*kernel, result, expectation)) return RandomFault{*difference};
-      }
-    } catch (const InputError& refusal) {
-      return RandomFault{refusal.what(), false};
-    }
-    return std::nullopt;
-  }
-
-  /// The step after which the fault first shows, with its function as it was then.
-  std::string reduced(const RandomTrial& trial, const RewriteFile& file) {
-    if (fault_of(trial, trial.start)) return "The fault is there before the first step.\n";
-    std::size_t taken = 0;
-    for (const GroupRecord& group : file.groups) {
-      for (const StepRecord& step : group.steps) {
-        if (!fault_of(trial, after_steps(trial.start, file, ++taken))) continue;
-        const Object before = after_steps(trial.start, file, taken - 1);
-        const Function& function = function_named(before, step.function);
-        RewriteFile alone{.groups = {group}};
-        alone.groups.front().steps = {step};
-        return to_text(function.code, function.environment) + '\n' + alone.text();
-      }
-    }
-    return "The fault did not show again.\n";
   }
 
   void count_changes(const RandomTrial& trial, const OptimizedObject& result, Random& choices, TrialCounts& count) {
@@ -160,7 +127,7 @@ class RandomCommands : public RandomInKernel, public testing::WithParamInterface
     if (places.empty()) return;
     ++count.changed;
     const Bytes trapped = result.object.with_code({{entry, with_trap(code, choices.pick(places))}});
-    const std::optional<RandomFault> fault = fault_of(trial, Object::parse(trapped, "trapped.o"));
+    const std::optional<RandomFault> fault = fault_of(trial, *kernel, Object::parse(trapped, "trapped.o"));
     count.reached += fault && fault->loads ? 1 : 0;
   }
 
@@ -172,7 +139,7 @@ class RandomCommands : public RandomInKernel, public testing::WithParamInterface
     write_file(folder / "random.o", trial.start.bytes());
     write_file(folder / "result.o", result.object.bytes());
     write_file(folder / "rewrites.txt", result.rewrites.text());
-    write_file(folder / "reduced.txt", reduced(trial, result.rewrites));
+    write_file(folder / "reduced.txt", reduced(trial, *kernel, result.rewrites));
     return folder;
   }
 

@@ -6,6 +6,7 @@
 
 #include "isa/assembly.h"
 #include "pipeline/group_work.h"
+#include "random/faults.h"
 #include "random/fixture.h"
 #include "random/trials.h"
 #include "support/command.h"
@@ -15,6 +16,7 @@ namespace bpftrim {
 namespace {
 
 constexpr std::size_t kMutantsOfAProgram = 5, kTriesOfAProgram = 30;
+constexpr const char* kWrongStep = "slip";
 constexpr int kProved = 0, kDiffers = 1, kUndecided = 3;
 
 class RandomMutants : public RandomInKernel {
@@ -40,7 +42,11 @@ class RandomMutants : public RandomInKernel {
     const std::size_t last = std::min(wanted, counts["mutants"] + kMutantsOfAProgram);
     for (std::size_t tries = 0; tries < kTriesOfAProgram && counts["mutants"] < last; ++tries) {
       const std::optional<OptimizedObject> mutant = mutant_of(program.object, result.rewrites);
-      if (mutant && is_seen_to_differ(*trial, mutant->object)) judge(*mutant, result.rewrites);
+      if (!mutant || !is_seen_to_differ(*trial, mutant->object)) continue;
+      if (counts["mutants"] == 0) {
+        EXPECT_THAT(reduced(*trial, *kernel, mutant->rewrites), testing::HasSubstr(kWrongStep));
+      }
+      judge(*mutant, result.rewrites);
     }
   }
 
@@ -94,7 +100,8 @@ class RandomMutants : public RandomInKernel {
     }
     const Position at = random.below(code.size());
     LandedStep wrong{kept < own.size() ? own[kept].resolve(function.environment).step
-                                       : Step{"slip", {{at, at + 1, {code[at]}}}}};
+                                       : Step{.edits = {{at, at + 1, {code[at]}}}}};
+    wrong.step.name = kWrongStep;
     if (!spoil(wrong.step, code) || encoding_problem(edited(code, wrong.step.edits))) return false;
     for (const Edit& edit : wrong.step.edits) {
       const CodeView lines = CodeView(code).subspan(edit.begin, edit.end - edit.begin);
