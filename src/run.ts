@@ -4,31 +4,32 @@ import path from 'node:path';
 
 import * as core from '@actions/core';
 
-import { annotate } from './annotations';
-import { findBaseline, saveBaseline } from './baseline';
 import { findEngine } from './engine';
-import { Cancelled, InputError, messageOf } from './errors';
-import { check, checkFile, isBlocking, writeStatsReport } from './gate';
-import { Checkout } from './git';
 import { type Api, connect } from './github/client';
-import { relayComments } from './github/relay';
 import { upload } from './github/storage';
-import { type Inputs, readInputs, text } from './inputs';
-import { describeJob, type Event, isBranchEvent, type Job, readEvent } from './job';
-import { measureLatency } from './latency';
-import { findObjects, findRewriteFiles, refuseLfsPointers } from './objects';
+import { hasFailed } from './model/report';
 import { offerResult } from './offer';
-import { prepareOutputFolder } from './output-folder';
-import { succeeds } from './process';
-import { postFailure, postReview, setOutputs, summaryOf, uploadResults, writeSummary } from './publish';
-import { type Review, REVIEW_HEADER } from './review';
-import { readAssemblyDiffs } from './rewrite-file';
-import { search } from './search';
-import type { Step } from './step';
-import { failureSummary, reportSummary, verdict } from './summary';
+import { annotate } from './stages/annotations';
+import { findBaseline, saveBaseline } from './stages/baseline';
+import { postFailure, postReview } from './stages/comment';
+import { check, checkFile, writeStatsReport } from './stages/gate';
+import { findObjects, findRewriteFiles, refuseLfsPointers } from './stages/objects';
+import { prepareOutputFolder } from './stages/output-folder';
+import { setOutputs, uploadResults, writeSummary } from './stages/publish';
+import { relayComments } from './stages/relay';
+import { composeReview } from './stages/review';
+import { search } from './stages/search';
+import type { Step } from './stages/step';
+import { failureSummary, jobSummary, reportSummary, verdict } from './summary';
 import { reviewVerdict } from './summary/review';
-import { rowsOf } from './summary/review-table';
-import { printable } from './text';
+import { Cancelled, messageOf, succeeds } from './support/errors';
+import { Checkout } from './support/git';
+import { printable } from './support/text';
+import { type Event, isBranchEvent, readEvent } from './workflow/event';
+import { InputError } from './workflow/input-error';
+import { type Inputs, readInputs, text } from './workflow/inputs';
+import { describeJob, type Job } from './workflow/job';
+import { runUrl } from './workflow/urls';
 
 /** The whole Action. It never throws: a failure is reported to the runner and sets the exit code. */
 export async function run(): Promise<void> {
@@ -96,44 +97,26 @@ async function searchShard(step: Step, reuse: string[]): Promise<void> {
 }
 
 async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
-  const { inputs, job, folder } = step;
+  const { inputs, job } = step;
   const { event } = job;
   const baseline = await findBaseline(step);
   const checked = await check(step, baseline?.path);
   if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
-  await annotate(checked, inputs.gate !== 'false', step.checkout);
+  await annotate(step, checked);
 
   const result = inputs.timeBudget > 0 || reuse.length > 0 ? await search(step, reuse, checked) : undefined;
   const report = result?.report ?? (await writeStatsReport(step));
-  const isCancelled = result?.report.interrupted;
-  const review: Review = {
-    ...REVIEW_HEADER,
-    ...{ key: job.key, label: job.label, isEnforced: inputs.gate !== 'false', isWorthPosting: true },
-    baseline: baseline && {
-      source: baseline.source,
-      commit: baseline.commit,
-      inPlaceOf: baseline.inPlaceOf,
-      problem: baseline.problem,
-    },
-    check: checked,
-    optimize: result?.report,
-    fusions: result?.fusions,
-    specializations: result?.specializations,
-    diffs: result ? readAssemblyDiffs(folder.rewriteFile, result.report) : [],
-    latency: baseline && !isCancelled ? await measureLatency(step, checked, result, baseline.objects) : [],
-  };
-  const hasFailed = checked.findings.some(isBlocking);
-  if (inputs.comment === 'changes') review.isWorthPosting = hasFailed || rowsOf(review).length > 0;
+  const review = await composeReview(step, baseline, checked, result);
 
   setOutputs(step, report, review);
-  await writeSummary(summaryOf(review, report));
+  await writeSummary(jobSummary(review, report, { runUrl: runUrl() }));
   await uploadResults(step, report, review);
-  const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !isCancelled;
+  const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !result?.report.interrupted;
   core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
   const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;
   core.setOutput('pull-request-url', offered?.url ?? '');
   if (offered) await writeSummary(`\n${offered.markdown}`);
 
   core.info(verdict(report));
-  if (hasFailed && review.isEnforced) core.setFailed(reviewVerdict(review));
+  if (hasFailed(checked) && review.isEnforced) core.setFailed(reviewVerdict(review));
 }

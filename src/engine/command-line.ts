@@ -1,13 +1,9 @@
-import type { Inputs } from '../inputs';
-
-/** Paths as arguments that cannot be taken for options. */
-export function operands(...files: string[]): string[] {
-  return files.map((file) => (file.startsWith('-') ? `./${file}` : file));
-}
+import { asOperand } from '../support/files';
+import type { Inputs } from '../workflow/inputs';
 
 /** An option once for each value that is not empty. */
 export function option(name: string, ...values: (string | undefined)[]): string[] {
-  return values.flatMap((value) => (value ? [name, ...operands(value)] : []));
+  return values.flatMap((value) => (value ? [name, asOperand(value)] : []));
 }
 
 /** What `check` and `optimize` must agree on. */

@@ -4,10 +4,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { InputError } from '../errors';
-import type { Inputs } from '../inputs';
-import { isFolder, isWithin } from '../objects';
-import { capture, succeeds } from '../process';
+import { succeeds } from '../support/errors';
+import { isFolder, isWithin } from '../support/files';
+import { capture } from '../support/process';
+import { InputError } from '../workflow/input-error';
+import type { Inputs } from '../workflow/inputs';
 
 const KVM = '/dev/kvm';
 

@@ -6,11 +6,12 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { hasCache, restore, save } from '../github/storage';
-import type { Inputs } from '../inputs';
-import { orWarn } from '../log';
-import { filesBelow } from '../objects';
-import { capture, exitError, runLogged, succeeds } from '../process';
-import { digestOf, printable, sha256 } from '../text';
+import { digestOf, sha256 } from '../support/digest';
+import { succeeds } from '../support/errors';
+import { filesBelow } from '../support/files';
+import { orWarn, warn } from '../support/log';
+import { capture, exitError, runLogged } from '../support/process';
+import type { Inputs } from '../workflow/inputs';
 import type { Runtime } from './container';
 
 const DOCKERFILE = 'docker/Dockerfile';
@@ -22,7 +23,7 @@ export async function provideImage(runtime: Runtime, inputs: Inputs, scratch: st
     if (await has(inputs.image)) return inputs.image;
     const pull = await runLogged('The pull', runtime, ['pull', inputs.image]);
     if (pull.code === 0) return inputs.image;
-    core.warning(printable(`${inputs.image} cannot be pulled, so the Action's own image stands in: ${pull.lastError}`));
+    warn(`${inputs.image} cannot be pulled, so the Action's own image stands in: ${pull.lastError}`);
   }
 
   // The runner starts dist/index.cjs in its copy of the whole repository.

@@ -2,9 +2,9 @@ import path from 'node:path';
 
 import { which } from '@actions/io';
 
-import { InputError } from '../errors';
-import type { Inputs } from '../inputs';
-import { exitError, runLogged } from '../process';
+import { exitError, runLogged } from '../support/process';
+import { InputError } from '../workflow/input-error';
+import type { Inputs } from '../workflow/inputs';
 import { containerCommand, findRuntime, type Mounts } from './container';
 import { provideImage } from './image';
 

@@ -6,7 +6,7 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import * as v from 'valibot';
 
-export const ACTIONS_BOT = 'github-actions[bot]';
+export const BOT_LOGIN = 'github-actions[bot]';
 const RETRIES = 2;
 /** A spent hourly quota is not worth a runner's wait. */
 const MAX_WAIT_SECONDS = 90;
@@ -39,13 +39,23 @@ export function connect(token: string): Api | undefined {
 const requestError = v.object({ status: v.number(), message: v.string(), request: v.object({ method: v.string() }) });
 
 /** The HTTP status behind an error, or 0. A broken connection counts as 500. */
-export function statusOf(error: unknown): number {
+function statusOf(error: unknown): number {
   return v.is(requestError, error) ? error.status : 0;
 }
 
 /** Whether the token lacks a permission, which no retry changes. */
 export function isForbidden(error: unknown): boolean {
   return v.is(requestError, error) && error.status === 403 && !/rate limit/i.test(error.message);
+}
+
+/** The reply, or nothing for a 404. */
+export async function ifFound<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (statusOf(error) === 404) return undefined;
+    throw error;
+  }
 }
 
 /**
@@ -71,6 +81,6 @@ export async function tokenOwner(api: Api): Promise<string> {
     return (await api.graphql<{ viewer: { login: string } }>('query { viewer { login } }')).viewer.login;
   } catch (error) {
     if (statusOf(error) >= 500) throw error;
-    return ACTIONS_BOT;
+    return BOT_LOGIN;
   }
 }

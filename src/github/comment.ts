@@ -1,6 +1,6 @@
 // One comment for each key, updated in place.
 
-import { ACTIONS_BOT, type Api, lookingFirst, ONCE, tokenOwner } from './client';
+import { type Api, BOT_LOGIN, lookingFirst, ONCE, tokenOwner } from './client';
 
 /** GitHub takes 65,536 characters. The rest is for the marker. */
 export const COMMENT_BYTES = 65_000;
@@ -49,8 +49,8 @@ async function ownComments(api: Api, pullRequest: number, marker: string): Promi
   const query = { ...api.repo, issue_number: pullRequest, per_page: 100 };
   for await (const { data } of api.paginate.iterator(api.rest.issues.listComments, query)) {
     const marked = data.filter(({ body }) => body?.startsWith(marker));
-    if (marked.some(({ user }) => user?.login !== ACTIONS_BOT)) self ??= await tokenOwner(api);
-    const own = marked.filter(({ user }) => user?.login === ACTIONS_BOT || user?.login === self);
+    if (marked.some(({ user }) => user?.login !== BOT_LOGIN)) self ??= await tokenOwner(api);
+    const own = marked.filter(({ user }) => user?.login === BOT_LOGIN || user?.login === self);
     if (own.length > 0) return own;
   }
   return [];

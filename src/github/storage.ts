@@ -5,7 +5,7 @@ import path from 'node:path';
 import artifacts from '@actions/artifact';
 import * as cache from '@actions/cache';
 
-import { orWarn } from '../log';
+import { orWarn } from '../support/log';
 
 export function hasCache(): boolean {
   return cache.isFeatureAvailable() && Boolean(process.env.ACTIONS_RUNTIME_TOKEN);
@@ -46,9 +46,8 @@ async function useCache<Result>(
   }
 }
 
-/** Uploads files under their paths below `root`, and says whether that worked. */
-export async function upload(name: string, root: string, files: string[]): Promise<boolean> {
-  if (!process.env.ACTIONS_RESULTS_URL || !process.env.ACTIONS_RUNTIME_TOKEN) return false;
-  const work = (): Promise<unknown> => artifacts.uploadArtifact(name, files, root);
-  return (await orWarn(`The artifact ${name} was not uploaded`, work)) !== undefined;
+/** Uploads files under their paths below `root`. */
+export async function upload(name: string, root: string, files: string[]): Promise<void> {
+  if (!process.env.ACTIONS_RESULTS_URL || !process.env.ACTIONS_RUNTIME_TOKEN) return;
+  await orWarn(`The artifact ${name} was not uploaded`, () => artifacts.uploadArtifact(name, files, root));
 }

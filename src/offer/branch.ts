@@ -3,8 +3,8 @@
 // The commit names its own tree in a trailer. A person who adds a commit leaves a tip without the trailer, and one who
 // amends or rebases changes the tree or the committer. That is GitHub for a bot's token, and the author for a personal one.
 
-import { type Api, lookingFirst, ONCE, statusOf, tokenOwner } from '../github/client';
-import type { OfferedFile } from './contents';
+import { type Api, ifFound, lookingFirst, ONCE, tokenOwner } from '../github/client';
+import type { OfferedFile } from '../model/offer';
 
 const TRAILER = /^Bpftrim-Offer: 1 (\w+) (\w+)$/m;
 const GITHUB_COMMITTER = 'noreply@github.com';
@@ -17,7 +17,7 @@ export interface Tip {
   offered?: string;
 }
 
-export interface NewCommit {
+interface NewCommit {
   parent: string;
   files: OfferedFile[];
   removed: string[];
@@ -86,13 +86,4 @@ export async function comesAfter(api: Api, later: string | null | undefined, com
   if (!later || later === commit) return false;
   const range = { ...api.repo, basehead: `${later}...${commit}`, per_page: 1 };
   return (await ifFound(api.rest.repos.compareCommitsWithBasehead(range)))?.data.status === 'behind';
-}
-
-async function ifFound<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (statusOf(error) === 404) return undefined;
-    throw error;
-  }
 }

@@ -3,22 +3,47 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import type { Checkout } from '../git';
+import type { DeclaredResult, Offer } from '../model/offer';
+import { readRecords } from '../model/rewrite-file';
+import type { Search } from '../stages/search';
+import { isNew, offeredFile, type Target } from './target';
 
-export interface DeclaredResult {
-  /** In the repository, as all paths here. */
-  inputs: string[];
-  /** What `apply` and `verify` call the result. A filter in parts has no such file. */
-  path: string;
-  files: { path: string; content: Buffer }[];
+interface DeclaredPart extends Pick<Offer, 'files' | 'fusions' | 'specializations' | 'changedKinds'> {
+  /** What the results were made from and what they replace, for the fingerprint. */
+  declarations: unknown[];
 }
 
-/** `folder` is the output folder in the repository. The rest is as the engine reports it. */
-export function declaredResult(
-  checkout: Checkout,
-  folder: string,
+export async function declaredPart(target: Target, search: Search, rewriteFile: string): Promise<DeclaredPart> {
+  const { tracked, rewritePath, holdsObjects } = target;
+  const fusions = (search.fusions?.fusions ?? []).map((fusion) => declaredResult(target, fusion));
+  const specializations = (search.specializations?.specializations ?? []).map(({ name, input, output }) =>
+    declaredResult(target, { name, inputs: [input], files: [output] }),
+  );
+  const part: DeclaredPart = { files: [], fusions, specializations, changedKinds: [], declarations: [] };
+  for (const [kind, results] of [
+    ['fusion', fusions],
+    ['specialization', specializations],
+  ] as const) {
+    const made = results.flatMap(({ files }) => files);
+    const held = await Promise.all(
+      (holdsObjects ? made : []).map((file) => offeredFile(target, file.path, file.content)),
+    );
+    const replaced = made.map((file) => tracked.get(file.path));
+    const records = readRecords(kind, rewriteFile);
+    const committed = readRecords(kind, tracked.has(rewritePath) ? search.earlierRewrites : undefined);
+    if (records !== committed || held.some((file) => isNew(target, file))) part.changedKinds.push(kind);
+    if (records) part.declarations.push(records, replaced);
+    part.files.push(...held);
+  }
+  return part;
+}
+
+/** From the engine's paths to the repository's. */
+function declaredResult(
+  { checkout, rewritePath }: Target,
   { name, inputs, files }: { name: string; inputs: string[]; files: string[] },
 ): DeclaredResult {
+  const folder = path.dirname(rewritePath);
   return {
     inputs: [...new Set(inputs)].map((input) => checkout.pathOf(input) ?? input),
     path: path.join(folder, name),

@@ -2,8 +2,8 @@
 
 import * as v from 'valibot';
 
-import { basicAuthorization } from '../git';
-import { sha256 } from '../text';
+import { sha256 } from '../support/digest';
+import { basicAuthorization } from '../support/git';
 
 const MEDIA_TYPE = 'application/vnd.git-lfs+json';
 

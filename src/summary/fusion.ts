@@ -2,10 +2,10 @@
 
 import path from 'node:path';
 
-import type { FuseReport, Fusion } from '../report';
-import { counted, grouped } from '../text';
+import type { FuseReport, Fusion } from '../model/report';
+import { counted, fromTo } from '../support/text';
 import { code, type Column, folded, list, page, prose, table } from './markdown';
-import { names, SHOWN_NAMES } from './parts';
+import { about, assumptionsOf, names, SHOWN_NAMES } from './parts';
 
 type ProgramFusion = Exclude<Fusion, { kind: 'seccomp' }>;
 type Row = Fusion & { object?: FuseReport['objects'][number] };
@@ -19,16 +19,15 @@ export function fusionSection(report: FuseReport | undefined, maxBytes: number):
   }));
   const programs = report.fusions.filter((fusion) => fusion.kind !== 'seccomp');
   const slots = programs.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
-  const about = (sentences: (fusion: Fusion) => string[]): string[] =>
-    report.fusions.flatMap((fusion) => sentences(fusion).map((sentence) => `${code(fusion.name)}: ${sentence}`));
-  const assumed = about(({ assumptions }) => assumptions.map(prose));
+  const warnings = [...about(report.fusions, warningsOf), ...refusalsOf(report)];
+  const notes = [...about(report.fusions, assumptionsOf), ...about(report.fusions, notesOf)];
   return page(
     [
       [() => `**${counted(rows.length, 'fusion')}**, proved.`],
       [(room) => table(COLUMNS, rows, room), 3],
-      [(room) => list(about(warningsOf).concat(refusalsOf(report)), room), 2],
+      [(room) => list(warnings, room), 2],
       [(room) => folded('Slots that are now fixed', table(SLOT_COLUMNS, slots, room)), 2],
-      [(room) => folded('What the fusions assume, and leave', list([...assumed, ...about(notesOf)], room)), 2],
+      [(room) => folded('What the fusions assume, and leave', list(notes, room)), 2],
     ],
     maxBytes,
   );
@@ -43,8 +42,7 @@ function contents(fusion: Fusion): string {
 
 /** From the members as compiled to the fused programs as optimized. */
 function size(row: Row): string {
-  if (row.kind === 'seccomp')
-    return `${grouped(row.before.instructions)} → ${counted(row.after.instructions, 'instruction')}`;
+  if (row.kind === 'seccomp') return fromTo(row.before.instructions, row.after.instructions, 'instruction');
   const sum = (figure: (run: ProgramFusion['runs'][number]) => number): number =>
     row.runs.reduce((total, run) => total + figure(run), 0);
   const after = sum(({ name, slots_after }) => {
@@ -52,7 +50,8 @@ function size(row: Row): string {
     // The optimizer's figures include subprograms, and a run's do not.
     return program?.slots_before === slots_after ? program.slots_after : slots_after;
   });
-  return `${grouped(sum(({ slots_before }) => slots_before))} → ${counted(after, 'slot')}`;
+  const before = sum(({ slots_before }) => slots_before);
+  return fromTo(before, after, 'slot');
 }
 
 function kindOf(fusion: Fusion): string {

@@ -1,7 +1,18 @@
-import type { Report } from '../report';
+// The job summary.
+
+import { hasFailed, programsOf, type Report } from '../model/report';
+import type { Review } from '../model/review';
+import { fusionSection } from './fusion';
 import { alert, blocks, prose } from './markdown';
 import { optimizeDetails, optimizeVerdict } from './optimize';
+import { type ReviewOrigin, reviewPage } from './review';
+import { specializationSection } from './specialization';
 import { statsDetails, statsVerdict } from './stats';
+
+const SUMMARY_BYTES = 1000 * 1024;
+/** Where the gate shares the summary with the search and the pull request. */
+const GATE_BYTES = 40 * 1024;
+const DECLARED_BYTES = 20 * 1024;
 
 /** The outcome in one line. It holds nothing from the objects but numbers. */
 export function verdict(report: Report): string {
@@ -17,4 +28,19 @@ export function reportSummary(report: Report): string {
 
 export function failureSummary(message: string): string {
   return blocks('## bpftrim: failed', alert('CAUTION', prose(message)));
+}
+
+/** For a proposed change the review. Else the engine's report, after the gate if that has something to say. */
+export function jobSummary(review: Review, report: Report, origin: ReviewOrigin): string {
+  if (review.baseline) return reviewPage(review, origin, SUMMARY_BYTES);
+  const { check } = review;
+  const isGated = hasFailed(check) || programsOf(check.objects).some(({ budgets }) => budgets.length > 0);
+  return blocks(
+    isGated
+      ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
+      : '',
+    reportSummary(report),
+    fusionSection(review.fusions, DECLARED_BYTES),
+    specializationSection(review.specializations, DECLARED_BYTES),
+  );
 }

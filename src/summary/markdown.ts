@@ -3,7 +3,7 @@
 // Such text goes into code spans. Backslashes would stop markup as well, but GitHub finds mentions, issue numbers and
 // addresses in the rendered text, and leaves only code alone.
 
-import { grouped, printable, shortened } from '../text';
+import { grouped, printable, shortened } from '../support/text';
 
 const MAX_NAME_LENGTH = 120;
 const MAX_PROSE_LENGTH = 500;
@@ -30,6 +30,11 @@ export function alert(kind: 'NOTE' | 'WARNING' | 'CAUTION', markdown: string): s
 /** Joins blocks, leaving out the empty ones. */
 export function blocks(...parts: string[]): string {
   return parts.filter(Boolean).join('\n\n');
+}
+
+/** Joins sentences, leaving out the empty ones. */
+export function paragraph(...sentences: string[]): string {
+  return sentences.filter(Boolean).join(' ');
 }
 
 /** A section that opens on a click, or nothing if it would be empty. `title` must be the Action's own text. */
@@ -72,7 +77,7 @@ export function shellBlock(commands: string[], maxBytes: number): string {
 }
 
 /** Makes one part of a page, in at most so many bytes. */
-export type Section = (maxBytes: number) => string;
+type Section = (maxBytes: number) => string;
 
 /**
  * Joins sections into at most `maxBytes`. Each may take its weight's share of what those before it have left, and one

@@ -2,20 +2,21 @@
 
 import path from 'node:path';
 
-import type { Offer, OfferedObject } from '../offer/contents';
-import type { DeclaredResult } from '../offer/declared';
-import { isChanged, programsOf, totalSlots } from '../report';
-import { counted, grouped, percentage, sha256 } from '../text';
+import type { DeclaredResult, Offer, OfferedObject } from '../model/offer';
+import { isChanged, programsOf, totalSlots } from '../model/report';
+import { sha256 } from '../support/digest';
+import { asOperand } from '../support/files';
+import { counted, grouped, percentage } from '../support/text';
 import { fusionSection } from './fusion';
-import { blocks, code, type Column, folded, list, page, prose, shellBlock, table } from './markdown';
+import { blocks, code, type Column, folded, list, page, paragraph, shellBlock, table } from './markdown';
 import { gainsTable, optimizeVerdict } from './optimize';
-import { assemblySection, footer, kernelNote, LOAD_FIGURES, manualLink, runLink } from './parts';
+import { assemblySection, assumptionsOf, footer, kernelNote, LOAD_FIGURES, manualLink, runLink } from './parts';
 import { specializationSection } from './specialization';
 
 /** Where the commands put the branch, beside the checkout that builds the originals. */
 const WORKTREE = '../bpftrim-offer';
 
-export interface OfferOrigin {
+interface OfferOrigin {
   branch: string;
   /** The one that the objects were built from. */
   commit: string;
@@ -42,11 +43,10 @@ export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): 
       results.flatMap(({ files }) => files),
       room,
     );
-  const unchecked = 'No kernel checked the result, so a verifier may still refuse it.';
   return page(
     [
       [() => headline(offer)],
-      [() => kernelNote(report, unchecked)],
+      [() => kernelNote(report)],
       [(room) => gainsTable(report, LOAD_FIGURES.slice(0, 1), room), 4],
       [(room) => fusionSection(offer.reports.fusions, room), 3],
       [(room) => specializationSection(offer.reports.specializations, room), 3],
@@ -89,15 +89,13 @@ function usage(offer: Offer, maxBytes: number): string {
   const commands = resultsOf(offer).map((result) => apply(result.inputs, rewritePath, result.path));
   return blocks(
     '### Make the build use it',
-    [
+    paragraph(
       replaced > 0 ? `This replaces ${counted(replaced, 'object')} that git tracks.` : '',
       added > 0 ? `This puts ${counted(added, 'object')} under ${code(path.dirname(rewritePath))}.` : '',
       holdsObjects ? '' : 'This holds only the rewrite file.',
       'To get the same bytes from your build, run this after the compiler. It needs no search, kernel or network, and',
       `leaves as compiled what has changed since${fusions.length > 0 ? ', or fuses it anew' : ''}. ${manualLink('builds.md')} has recipes for Make, bpf2go and \`build.rs\`.`,
-    ]
-      .filter(Boolean)
-      .join(' '),
+    ),
     shellBlock(commands, maxBytes - 700),
   );
 }
@@ -106,7 +104,7 @@ function proofs({ report }: Offer, maxBytes: number): string {
   return blocks(
     '### What is proved',
     'For every input, each changed program returns the same value and has the same effects as the original, provided that:',
-    list(report.assumptions.map(prose), maxBytes - 200),
+    list(assumptionsOf(report), maxBytes - 200),
   );
 }
 
@@ -144,6 +142,6 @@ function apply(inputs: string[], rewrites: string, output: string): string {
 }
 
 function shellWord(file: string): string {
-  const word = file.startsWith('-') ? `./${file}` : file;
+  const word = asOperand(file);
   return /^[\w./+-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`;
 }

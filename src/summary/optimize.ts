@@ -1,19 +1,20 @@
-import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../report';
-import { counted, grouped, percentage } from '../text';
+import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../model/report';
+import { counted, fromTo, grouped, percentage } from '../support/text';
 import { alert, blocks, type Column, folded, list, prose, table } from './markdown';
 import {
+  assumptionsOf,
   footer,
+  kernelColumns,
   kernelNote,
   LOAD_FIGURES,
-  type LoadFigure,
   loadFigure,
+  type LoadFigure,
   MAIN_TABLE_BYTES,
   OBJECT_COLUMN,
   PROGRAM_COLUMN,
   refusalsSection,
   SECTION_BYTES,
   skippedFunctionsSection,
-  titleOn,
 } from './parts';
 
 type Row = OptimizedProgram & { object: string };
@@ -22,9 +23,8 @@ const saving = (row: Row): number => row.slots_before - row.slots_after;
 
 export function optimizeVerdict(report: OptimizeReport): string {
   const { before, after } = totalSlots(report);
-  if (after < before)
-    return `${percentage(before - after, before)} smaller, ${grouped(before)} → ${counted(after, 'slot')}`;
-  if (programsOf(report.objects).some(isChanged)) return `rewritten, ${grouped(before)} → ${counted(after, 'slot')}`;
+  if (after < before) return `${percentage(before - after, before)} smaller, ${fromTo(before, after, 'slot')}`;
+  if (programsOf(report.objects).some(isChanged)) return `rewritten, ${fromTo(before, after, 'slot')}`;
   return `nothing changed, ${counted(before, 'slot')}`;
 }
 
@@ -39,13 +39,13 @@ export function optimizeDetails(report: OptimizeReport): string {
   return blocks(
     `Changed ${grouped(changed.length)} of ${counted(programs.length, 'program')} in ` +
       `${counted(report.objects.length, 'object')}.${changed.length > 0 ? ' Every change is proved equivalent.' : ''}`,
-    kernelNote(report, 'No kernel checked the result, so a verifier may still refuse it.'),
+    kernelNote(report),
     ...notices(report, programs),
     gainsTable(report, LOAD_FIGURES, MAIN_TABLE_BYTES),
     unchangedSection(programs.filter((row) => !isChanged(row))),
     refusalsSection(refusals),
     skippedFunctionsSection(report),
-    folded('What the proofs assume', list(report.assumptions.map(prose), SECTION_BYTES)),
+    folded('What the proofs assume', list(assumptionsOf(report), SECTION_BYTES)),
     footer(report, `The search took ${search.toFixed(1)} s and the kernels ${kernels.toFixed(1)} s.`),
   );
 }
@@ -71,22 +71,14 @@ function notices(report: OptimizeReport, programs: Row[]): string[] {
 }
 
 function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): Column<Row>[] {
-  const kernelColumns = report.kernels.flatMap(({ name }) =>
-    figures.map(({ title, key }) => ({
-      title: titleOn(report, title, name),
-      numeric: true,
-      cell: (row: Row) => {
-        const loads = row.kernels.find(({ kernel }) => kernel === name);
-        return loads ? `${loadFigure(loads.before, key)} → ${loadFigure(loads.after, key)}` : '–';
-      },
-    })),
-  );
+  const change = ({ before, after }: Row['kernels'][number], key: LoadFigure['key']): string =>
+    `${loadFigure(before, key)} → ${loadFigure(after, key)}`;
   return [
     OBJECT_COLUMN,
     PROGRAM_COLUMN,
     { title: 'Slots', numeric: true, cell: (row) => `${grouped(row.slots_before)} → ${grouped(row.slots_after)}` },
     { title: 'Saved', numeric: true, cell: (row) => `**${percentage(saving(row), row.slots_before)}**` },
-    ...kernelColumns,
+    ...kernelColumns(report, figures, change),
   ];
 }
 

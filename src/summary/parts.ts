@@ -1,8 +1,9 @@
 // What the summaries, the comment and the pull request have in common.
 
-import type { Load, Report } from '../report';
-import type { AssemblyDiff } from '../rewrite-file';
-import { counted, grouped } from '../text';
+import type { Load, Report, Timing } from '../model/report';
+import type { AssemblyDiff } from '../model/rewrite-file';
+import { counted, grouped, relativeChange } from '../support/text';
+import { manualUrl } from '../workflow/urls';
 import { alert, code, type Column, fenced, folded, prose, table } from './markdown';
 
 /** A step's summary may have 1 MiB. One main table and up to four folded sections leave 144 KiB for the rest. */
@@ -36,6 +37,23 @@ export function names(all: string[]): string {
   return all.slice(0, SHOWN_NAMES).map(code).join(', ') + rest;
 }
 
+/** The sentences about each fusion or specialization, each after its name. */
+export function about<Result extends { name: string }>(
+  results: Result[],
+  sentences: (result: Result) => string[],
+): string[] {
+  return results.flatMap((result) => sentences(result).map((sentence) => `${code(result.name)}: ${sentence}`));
+}
+
+export function assumptionsOf({ assumptions }: { assumptions: string[] }): string[] {
+  return assumptions.map(prose);
+}
+
+/** The relative change of a time, or nothing unless it is beyond the noise. */
+export function timeChange({ verdict, nanoseconds_before: before, nanoseconds_after: after }: Timing): string {
+  return ['faster', 'slower'].includes(verdict) ? relativeChange(before ?? 0, after ?? 0) : '';
+}
+
 export function figure(value: number | null | undefined): string {
   return typeof value === 'number' ? grouped(value) : '–';
 }
@@ -44,18 +62,36 @@ export function loadFigure(load: Load, key: LoadFigure['key']): string {
   return load.loaded ? figure(load[key]) : 'refused';
 }
 
-/** A column's title, which names the kernel if there is more than one. */
-export function titleOn(report: Report, title: string, kernel: string): string {
-  return report.kernels.length > 1 ? `${title}, ${code(kernel)}` : title;
+/** A column for each figure on each kernel. `cell` gets the row's entry for that kernel. */
+export function kernelColumns<Entry extends { kernel: string }>(
+  { kernels }: Report,
+  figures: readonly LoadFigure[],
+  cell: (entry: Entry, key: LoadFigure['key']) => string,
+): Column<{ kernels: Entry[] }>[] {
+  return kernels.flatMap(({ name }) =>
+    figures.map(({ title, key }) => ({
+      title: kernels.length > 1 ? `${title}, ${code(name)}` : title,
+      numeric: true,
+      cell: (row) => {
+        const entry = row.kernels.find(({ kernel }) => kernel === name);
+        return entry ? cell(entry, key) : '–';
+      },
+    })),
+  );
 }
 
-/** The kernels that were asked, or a warning that starts with `unchecked` if none was. */
-export function kernelNote(report: Report, unchecked: string): string {
-  if (report.kernels.length === 0) return alert('WARNING', unchecked);
+const UNCHECKED = {
+  optimize: 'No kernel checked the result, so a verifier may still refuse it.',
+  stats: 'No kernel checked these programs.',
+};
+
+/** The kernels that were asked, or a warning if none was. */
+export function kernelNote(report: Report): string {
+  if (report.kernels.length === 0) return alert('WARNING', UNCHECKED[report.command]);
   return `Checked on ${report.kernels.map(({ name, release }) => `${code(name)} (Linux ${code(release)})`).join(', ')}.`;
 }
 
-export type Refusal = Named & Load & { kernel: string };
+type Refusal = Named & Load & { kernel: string };
 
 export function refusalsSection(refusals: Refusal[]): string {
   const kernel: Column<Refusal> = { title: 'Kernel', cell: (refusal) => code(refusal.kernel) };
@@ -82,12 +118,10 @@ export function runLink(url: string): string {
   return url && `[The run](${url}) has the reports and the objects.`;
 }
 
-/** To a page of the manual of the release that runs. It can open a sentence. */
+/** It can open a sentence. */
 export function manualLink(name: string): string {
-  const { GITHUB_SERVER_URL: server, GITHUB_ACTION_REPOSITORY: action, GITHUB_ACTION_REF: ref } = process.env;
-  return server && action && ref
-    ? `[The manual](${server}/${action}/blob/${ref}/docs/${name})`
-    : `bpftrim's \`docs/${name}\``;
+  const url = manualUrl(name);
+  return url ? `[The manual](${url})` : `bpftrim's \`docs/${name}\``;
 }
 
 export function footer(report: { engine: string }, details: string): string {

@@ -2,13 +2,19 @@
 
 import path from 'node:path';
 
-import { isBlocking } from '../gate';
-import type { Latency } from '../latency';
-import { type CheckedProgram, type Finding, isChanged, type OptimizedProgram, programsOf } from '../report';
-import type { Review } from '../review';
-import { grouped, relativeChange, signed } from '../text';
+import {
+  type Budget,
+  type CheckedProgram,
+  type Finding,
+  isBlocking,
+  isChanged,
+  type OptimizedProgram,
+  programsOf,
+} from '../model/report';
+import type { Latency, Review } from '../model/review';
+import { grouped, relativeChange, signed } from '../support/text';
 import { code, type Column, prose, table } from './markdown';
-import { figure } from './parts';
+import { figure, timeChange } from './parts';
 
 const BAR_CELLS = 5;
 const NEARLY_SPENT = 0.9;
@@ -80,7 +86,11 @@ function byProgram<Item extends { object?: string | null; name?: string | null }
 ): (program: { object: string; name: string }) => Item[] {
   const groups = new Map<string, Item[]>();
   const keyOf = ({ object, name }: Pick<Item, 'object' | 'name'>): string => JSON.stringify([object, name]);
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item)))?.push(item);
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
   return (program) => groups.get(keyOf(program)) ?? [];
 }
 
@@ -129,16 +139,11 @@ function latencyCell({ latency }: Row): string {
   const gain = latency.find(({ cause }) => cause === 'optimization');
   const head = change?.nanoseconds_after ?? gain?.nanoseconds_before;
   if (typeof head !== 'number') return '–';
-  const difference = (timing?: Latency): string =>
-    timing && ['faster', 'slower'].includes(timing.verdict)
-      ? relativeChange(timing.nanoseconds_before ?? 0, timing.nanoseconds_after ?? 0)
-      : '';
+  const [changed, gained] = [change ? timeChange(change) : '', gain ? timeChange(gain) : ''];
   const isEstimate = (change ?? gain)?.verdict === 'estimate';
-  const time = withChange(`${head.toFixed(1)}&nbsp;ns`, isEstimate ? 'estimate' : difference(change));
-  return difference(gain) ? `${time}, optimized&nbsp;${difference(gain)}` : time;
+  const time = withChange(`${head.toFixed(1)}&nbsp;ns`, isEstimate ? 'estimate' : changed);
+  return gained ? `${time}, optimized&nbsp;${gained}` : time;
 }
-
-type Budget = CheckedProgram['budgets'][number];
 
 /** How much of a budget is used. For one on growth, that counts from the base. */
 function usedShare({ limit, value, allowed }: Budget): number {

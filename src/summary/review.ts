@@ -2,12 +2,11 @@
 
 import path from 'node:path';
 
-import { isBlocking } from '../gate';
-import { type Finding, programsOf, totalSlots } from '../report';
-import type { Baseline, Review } from '../review';
-import { counted, grouped, percentage, relativeChange, signed } from '../text';
+import { type Finding, isBlocking, programsOf, totalSlots } from '../model/report';
+import type { Baseline, Review } from '../model/review';
+import { counted, grouped, percentage, relativeChange, signed } from '../support/text';
 import { fusionSection } from './fusion';
-import { alert, code, type Column, fenced, folded, list, page, prose, table } from './markdown';
+import { alert, code, type Column, fenced, folded, list, page, paragraph, prose, table } from './markdown';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
 import { specializationSection } from './specialization';
@@ -36,7 +35,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
     [
       [() => `### ${reviewVerdict(review)}`],
       [(room) => list(failures.slice(0, OPEN_FINDINGS).map(findingItem), room), 3],
-      [() => `${totals(review)} ${savings(review)}`.trim()],
+      [() => paragraph(totals(review), savings(review))],
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
       [(room) => fusionSection(review.fusions, room), 3],
@@ -79,11 +78,19 @@ export function reviewVerdict({ check, isEnforced }: Review): string {
   return `✅ bpftrim: ${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`;
 }
 
+function abbreviated(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+function baseName(baseline: Baseline | undefined): string {
+  return baseline?.commit ? abbreviated(baseline.commit) : 'the base';
+}
+
 function totals({ check, baseline }: Review): string {
   const programs = programsOf(check.objects);
   const { slots } = check.totals;
   if (!check.base) return `**${counted(slots, 'slot')}** in ${counted(programs.length, 'program')}.`;
-  const against = baseline?.source === 'objects' ? '`base-objects`' : (baseline?.commit?.slice(0, 7) ?? 'the base');
+  const against = baseline?.source === 'objects' ? '`base-objects`' : baseName(baseline);
   const changed = programs.filter(({ change }) => change !== 'unchanged').length + check.base.removed.length;
   if (changed === 0) return `No program changed against ${against}.`;
   const change = slots - check.base.slots;
@@ -101,7 +108,7 @@ function savings({ optimize }: Review): string {
 
 function baselineNote(baseline: Baseline | undefined): string {
   if (baseline?.inPlaceOf && baseline.commit) {
-    const [base, used] = [baseline.inPlaceOf.slice(0, 7), baseline.commit.slice(0, 7)];
+    const [base, used] = [abbreviated(baseline.inPlaceOf), abbreviated(baseline.commit)];
     return alert(
       'NOTE',
       `No run has saved figures for the base, ${base}, so the baseline is its ancestor ${used}. ` +
@@ -111,7 +118,7 @@ function baselineNote(baseline: Baseline | undefined): string {
   if (baseline?.source !== 'none') return '';
   const cause = baseline.problem
     ? `${prose(baseline.problem)}.`
-    : `No run has saved figures for ${baseline.commit?.slice(0, 7) ?? 'the base'}. ` +
+    : `No run has saved figures for ${baseName(baseline)}. ` +
       'Run this job on pushes to the base branch too, or set `base-command`.';
   return alert('NOTE', `**There is no baseline**, so growth is not judged. ${cause}`);
 }
@@ -142,14 +149,12 @@ const GROWTH_COLUMNS: Column<GrownLine>[] = [
 
 function footnote({ check, label }: Review, origin: ReviewOrigin): string {
   const releases = check.kernels.slice(0, 8).map(({ release }) => code(release));
-  return [
+  return paragraph(
     releases.length > 0
       ? `Verifier cost is in verified instructions, on Linux ${releases.join(', ')}.`
       : 'No kernel loaded these programs.',
-    `Job ${code(label)}${origin.commit ? ` at ${origin.commit.slice(0, 7)}` : ''}.`,
+    `Job ${code(label)}${origin.commit ? ` at ${abbreviated(origin.commit)}` : ''}.`,
     origin.isRelayed ? "The figures are as the pull request's own run reported them." : '',
     runLink(origin.runUrl),
-  ]
-    .filter(Boolean)
-    .join(' ');
+  );
 }

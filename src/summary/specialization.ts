@@ -1,26 +1,23 @@
 // The declared specializations, in the comment, the job summary and the bot's pull request.
 
-import type { Specialization, SpecializeReport } from '../report';
-import { counted, grouped, percentage, relativeChange } from '../text';
+import type { Specialization, SpecializeReport, Timing } from '../model/report';
+import { counted, fromTo, percentage } from '../support/text';
 import { code, type Column, folded, list, page, prose, table } from './markdown';
-import { manualLink, names } from './parts';
+import { about, assumptionsOf, manualLink, names, timeChange } from './parts';
 
-type Gain = Specialization['gain']['programs'][number];
 type Lookup = Specialization['lookups'][number] & { name: string };
 
 /** The gain, and what it rests on. A wrong assumption gives wrong answers, so those are never folded. */
 export function specializationSection(report: SpecializeReport | undefined, maxBytes: number): string {
   if (!report) return '';
   const all = report.specializations;
-  const about = (sentences: (each: Specialization) => string[]): string[] =>
-    all.flatMap((each) => sentences(each).map((sentence) => `${code(each.name)}: ${sentence}`));
-  const assumed = about(({ assumptions }) => assumptions.map(prose));
+  const caveats = [...about(all, dutiesOf), ...about(all, assumptionsOf), ...about(all, notesOf)];
   const lookups = all.flatMap(({ name, lookups }) => lookups.map((lookup) => ({ ...lookup, name })));
   return page(
     [
       [() => `**${counted(all.length, 'specialization')}**, proved under the assumptions below.`],
       [(room) => table(COLUMNS, all, room), 2],
-      [(room) => list([...about(dutiesOf), ...assumed, ...about(notesOf)], room), 4],
+      [(room) => list(caveats, room), 4],
       [(room) => folded('What became of each lookup', table(LOOKUP_COLUMNS, lookups, room)), 2],
     ],
     maxBytes,
@@ -31,10 +28,10 @@ function usedMaps({ maps }: Specialization): string {
   return names(maps.filter(({ cover }) => cover && cover !== 'unused').map(({ name }) => name)) || 'none';
 }
 
-function change({ verdict, nanoseconds_before: before, nanoseconds_after: after }: Gain): string {
+function change(timing: Timing): string {
+  const { verdict, nanoseconds_before: before, nanoseconds_after: after } = timing;
   if (before === null || after === null) return 'not measured';
-  const outcome = ['faster', 'slower'].includes(verdict) ? relativeChange(before, after) : '';
-  return `${before.toFixed(1)} → ${after.toFixed(1)} ns (${outcome || prose(verdict)})`;
+  return `${before.toFixed(1)} → ${after.toFixed(1)} ns (${timeChange(timing) || prose(verdict)})`;
 }
 
 function time({ gain }: Specialization): string {
@@ -49,7 +46,7 @@ const COLUMNS: Column<Specialization>[] = [
   {
     title: 'Size',
     numeric: true,
-    cell: ({ slots_compiled, slots_optimized }) => `${grouped(slots_compiled)} → ${counted(slots_optimized, 'slot')}`,
+    cell: ({ slots_compiled, slots_optimized }) => fromTo(slots_compiled, slots_optimized, 'slot'),
   },
   { title: 'Time per packet', numeric: true, cell: time },
 ];

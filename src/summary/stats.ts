@@ -1,9 +1,10 @@
-import { type MeasuredProgram, programsOf, type StatsReport } from '../report';
-import { counted, grouped } from '../text';
+import { type MeasuredProgram, programsOf, type StatsReport } from '../model/report';
+import { counted, grouped } from '../support/text';
 import { alert, blocks, type Column, table } from './markdown';
 import {
   figure,
   footer,
+  kernelColumns,
   kernelNote,
   LOAD_FIGURES,
   loadFigure,
@@ -12,7 +13,6 @@ import {
   PROGRAM_COLUMN,
   refusalsSection,
   skippedFunctionsSection,
-  titleOn,
 } from './parts';
 
 type Row = MeasuredProgram & { object: string };
@@ -29,7 +29,7 @@ export function statsDetails(report: StatsReport): string {
   );
   const refused = programs.filter(({ kernels }) => kernels.some(({ loaded }) => !loaded)).length;
   return blocks(
-    kernelNote(report, 'No kernel checked these programs.'),
+    kernelNote(report),
     refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',
     table(columns(report), programs, MAIN_TABLE_BYTES),
     refusalsSection(refusals),
@@ -39,22 +39,12 @@ export function statsDetails(report: StatsReport): string {
 }
 
 function columns(report: StatsReport): Column<Row>[] {
-  const kernelColumns = report.kernels.flatMap(({ name }) =>
-    LOAD_FIGURES.map(({ title, key }) => ({
-      title: titleOn(report, title, name),
-      numeric: true,
-      cell: (row: Row) => {
-        const load = row.kernels.find(({ kernel }) => kernel === name);
-        return load ? loadFigure(load, key) : '–';
-      },
-    })),
-  );
   return [
     OBJECT_COLUMN,
     PROGRAM_COLUMN,
     { title: 'Slots', numeric: true, cell: (row) => grouped(row.slots) },
     { title: 'Stack bytes', numeric: true, cell: (row) => figure(row.stack_bytes) },
     { title: 'Maps', numeric: true, cell: (row) => figure(row.maps) },
-    ...kernelColumns,
+    ...kernelColumns<Row['kernels'][number]>(report, LOAD_FIGURES, loadFigure),
   ];
 }

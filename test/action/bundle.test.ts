@@ -6,7 +6,7 @@ import path from 'node:path';
 import { beforeEach, expect, test } from '@jest/globals';
 import { parse } from 'yaml';
 
-import { DEFAULTS } from '../../src/inputs';
+import { DEFAULTS } from '../../src/workflow/inputs';
 import { FAKE_ENGINE, writeFakeEngine } from './support/fake-engine';
 import { optimizeReport } from './support/reports';
 import { runBundle } from './support/runner';

@@ -1,8 +1,8 @@
 import { expect, test } from '@jest/globals';
 
-import { divide } from '../../src/declared';
-import type { FuseReport, SpecializeReport } from '../../src/report';
-import type { Step } from '../../src/step';
+import type { FuseReport, SpecializeReport } from '../../src/model/report';
+import { divide } from '../../src/stages/declared';
+import type { Step } from '../../src/stages/step';
 import { fusionSection } from '../../src/summary/fusion';
 import { specializationSection } from '../../src/summary/specialization';
 import { elements, outsideCode, tables } from './support/rendering';

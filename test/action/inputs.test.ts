@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 
-import { type Inputs, readInputs } from '../../src/inputs';
+import { type Inputs, readInputs } from '../../src/workflow/inputs';
 import { inputVariables, type StepInputs } from './support/runner';
 import { useWorkspace } from './support/workspace';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 import { beforeEach, expect, jest, test } from '@jest/globals';
 
-import { findObjects } from '../../src/objects';
+import { findObjects } from '../../src/stages/objects';
 import { writeFile } from './support/files';
 import { useWorkspace } from './support/workspace';
 

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 
 import { expect, test } from '@jest/globals';
 
-import { sha256 } from '../../src/text';
+import { sha256 } from '../../src/support/digest';
 import { FAULTS, type GitHub } from './support/github';
 import { botBranches, botPull, followInstructions, offeredFiles } from './support/offers';
 import type { Project } from './support/project';

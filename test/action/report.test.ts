@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 
-import { readReport } from '../../src/report';
+import { readReport } from '../../src/model/report';
 import { optimizeReport, statsReport } from './support/reports';
 import { writeFile } from './support/files';
 import { useWorkspace } from './support/workspace';

@@ -3,8 +3,8 @@
 import { expect, test } from '@jest/globals';
 
 import { COMMENT_BYTES } from '../../src/github/comment';
-import type { CheckedProgram, Finding } from '../../src/report';
-import { type Review, REVIEW_HEADER } from '../../src/review';
+import type { Budget, CheckedProgram, Finding } from '../../src/model/report';
+import { type Review, REVIEW_HEADER } from '../../src/model/review';
 import { reviewPage } from '../../src/summary/review';
 import { elements, outsideCode, tables } from './support/rendering';
 import { checked, checkReport, loaded, REFUSED } from './support/reports';
@@ -26,7 +26,7 @@ function lastCell(markdown: string): string | undefined {
   return tables(markdown)[0]?.[1]?.at(-1)?.replaceAll('\u2060', '').replaceAll('\u00a0', ' ');
 }
 
-const budget = (limit: string, value: number, allowed: number, fields = {}): CheckedProgram['budgets'][number] => ({
+const budget = (limit: string, value: number, allowed: number, fields = {}): Budget => ({
   ...{ metric: 'instructions', level: 'fail', limit, value, allowed },
   ...fields,
 });

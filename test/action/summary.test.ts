@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 
-import type { Report } from '../../src/report';
+import type { Report } from '../../src/model/report';
 import { failureSummary, reportSummary } from '../../src/summary';
 import { elements, outsideCode, tables } from './support/rendering';
 import { loaded, measured, optimized, optimizeReport, REFUSED, statsReport } from './support/reports';

@@ -14,7 +14,7 @@ import { runBundle, type StepInputs, type StepResult } from './runner';
 
 export const FILTER = 'bpf/filter.bpf.c';
 
-export interface RunOptions {
+interface RunOptions {
   /** The commit to check out, in place of the event's. */
   checkout?: string;
   /** Replaces the build. */

@@ -6,7 +6,7 @@ import type {
   OptimizedProgram,
   OptimizeReport,
   StatsReport,
-} from '../../../src/report';
+} from '../../../src/model/report';
 
 const HEADER = {
   format: 'bpftrim-report',

@@ -3,13 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { type DeclaredReports, divide, makeDeclared } from './declared';
-import { loadOptions, operands, option } from './engine/command-line';
-import { restore, save } from './github/storage';
-import { copyBelow } from './objects';
-import { type CheckReport, type OptimizeReport, readReport } from './report';
+import { loadOptions, option } from '../engine/command-line';
+import { restore, save } from '../github/storage';
+import { type CheckReport, type DeclaredReports, type OptimizeReport, readReport } from '../model/report';
+import { digestOf } from '../support/digest';
+import { asOperand, copyBelow } from '../support/files';
+import { divide, makeDeclared } from './declared';
 import type { Step } from './step';
-import { digestOf } from './text';
 
 export interface Search extends DeclaredReports {
   report: OptimizeReport;
@@ -39,7 +39,7 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
   const declared = await makeDeclared(step, division, earlier);
   const seconds = inputs.timeBudget - fusionSeconds - specializationSeconds;
   await step.engine([
-    ...['optimize', ...operands(...objects), '-o', `${folder.path}/`, '--time', String(seconds)],
+    ...['optimize', ...objects.map(asOperand), '-o', `${folder.path}/`, '--time', String(seconds)],
     ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
     ...option('--shard', inputs.shard),
     ...option('--reuse', ...earlier),

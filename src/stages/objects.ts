@@ -1,11 +1,14 @@
+// The files that the patterns of `objects`, `base-objects` and `reuse` name.
+
 import fs from 'node:fs';
 import path from 'node:path';
 
-import * as core from '@actions/core';
 import * as glob from '@actions/glob';
 
-import { InputError, type InputName, messageOf } from './errors';
-import { printable } from './text';
+import { messageOf } from '../support/errors';
+import { isFolder, isWithin } from '../support/files';
+import { warn } from '../support/log';
+import { InputError, type InputName } from '../workflow/input-error';
 
 /**
  * Expands the patterns from `root` in their order, to sorted paths that are relative to the working directory.
@@ -37,17 +40,9 @@ export async function findBaseObjects(patterns: string[], names: string[]): Prom
 /** The files of the patterns in `reuse`. One that matches nothing only warns, since all shards may have been lost. */
 export async function findRewriteFiles(patterns: string[]): Promise<string[]> {
   return collect('reuse', patterns, '.', (pattern, { files }) => {
-    if (files.length === 0) core.warning(printable(noMatch('reuse', pattern, '.').message));
+    if (files.length === 0) warn(noMatch('reuse', pattern, '.').message);
     return files;
   });
-}
-
-/** Copies a file to where its absolute path leads below `folder`, so that the path ends as it did. */
-export function copyBelow(folder: string, file: string): string {
-  const copy = path.join(folder, path.resolve(file));
-  fs.mkdirSync(path.dirname(copy), { recursive: true });
-  fs.writeFileSync(copy, fs.readFileSync(file));
-  return copy;
 }
 
 export function refuseLfsPointers(objects: string[]): void {
@@ -55,10 +50,6 @@ export function refuseLfsPointers(objects: string[]): void {
     fs.statSync(file).size < 1024 && fs.readFileSync(file, 'utf8').startsWith('version https://git-lfs.');
   const pointer = objects.find(isPointer);
   if (pointer) throw new InputError('objects', `"${pointer}" is a Git LFS pointer; give actions/checkout "lfs: true"`);
-}
-
-export function isWithin(folder: string, file: string): boolean {
-  return path.relative(folder, file).split(path.sep)[0] !== '..';
 }
 
 interface Matches {
@@ -105,17 +96,4 @@ function noMatch(input: InputName, pattern: string, root: string): InputError {
 
 function literal(file: string): string {
   return file.replace(/[[*?]/g, '[$&]');
-}
-
-export function isFolder(file: string): boolean {
-  return fs.existsSync(file) && fs.statSync(file).isDirectory();
-}
-
-/** The files in and below a folder, sorted. A file stands for itself. */
-export function filesBelow(entry: string): string[] {
-  if (!isFolder(entry)) return [entry];
-  return fs
-    .readdirSync(entry)
-    .sort()
-    .flatMap((name) => filesBelow(path.join(entry, name)));
 }

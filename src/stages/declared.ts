@@ -3,27 +3,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { loadOptions, option } from './engine/command-line';
-import { Cancelled } from './errors';
-import { type CheckReport, type FuseReport, readReport, type SpecializeReport } from './report';
-import { readRecords, type RecordKind } from './rewrite-file';
+import { loadOptions, option } from '../engine/command-line';
+import { type CheckReport, type DeclaredReports, readReport } from '../model/report';
+import { readRecords, type RecordKind } from '../model/rewrite-file';
+import { Cancelled } from '../support/errors';
 import type { Step } from './step';
 
 export const DEFAULT_CONFIGURATIONS = ['bpftrim.yml', 'bpftrim.yaml'];
 
 /** How one run divides its objects and its time between `optimize`, `fuse` and `specialize`. */
-export interface Division {
+interface Division {
   /** The step's objects, less any declared result that a pattern has picked up in the output folder. */
   objects: string[];
   /** Each is absent if there is nothing to make, and no record of an earlier result to drop. */
   fusionSeconds?: number;
   specializationSeconds?: number;
-}
-
-/** Each is absent if none is declared. */
-export interface DeclaredReports {
-  fusions?: FuseReport;
-  specializations?: SpecializeReport;
 }
 
 /**

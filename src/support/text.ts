@@ -1,5 +1,3 @@
-import { createHash } from 'node:crypto';
-
 /** One line without control, invisible or direction-changing characters. */
 export function printable(text: string): string {
   return text.replace(/[\t\r\n\u2028\u2029]/g, ' ').replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, '\ufffd');
@@ -39,11 +37,7 @@ export function relativeChange(before: number, after: number): string {
   return before > 0 ? `${after < before ? '−' : '+'}${percentage(Math.abs(after - before), before)}` : '';
 }
 
-export function sha256(content: string | Buffer): string {
-  return createHash('sha256').update(content).digest('hex');
-}
-
-/** A short digest of values that JSON can hold. */
-export function digestOf(...values: unknown[]): string {
-  return sha256(JSON.stringify(values)).slice(0, 16);
+/** "1,200 → 1,100 slots". */
+export function fromTo(before: number, after: number, noun: string): string {
+  return `${grouped(before)} → ${counted(after, noun)}`;
 }

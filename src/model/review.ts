@@ -3,9 +3,10 @@
 
 import * as v from 'valibot';
 
-import { commitId, jobKey } from './job';
-import { latency } from './latency';
-import { checkReport, fuseReport, optimizeReport, parseDocument, specializeReport } from './report';
+import { commitId } from '../workflow/event';
+import { jobKey } from '../workflow/job';
+import { parseDocument } from './document';
+import { checkReport, fuseReport, optimizeReport, specializeReport, timing } from './report';
 import { assemblyDiff } from './rewrite-file';
 
 export const REVIEW_HEADER = { format: 'bpftrim-review', version: 1 } as const;
@@ -20,6 +21,8 @@ const baseline = v.object({
   /** Why a build of the base gave none. */
   problem: v.optional(v.string()),
 });
+
+const latency = v.object({ ...timing.entries, object: v.string(), cause: v.picklist(['change', 'optimization']) });
 
 const header = {
   format: v.literal(REVIEW_HEADER.format),
@@ -50,6 +53,7 @@ const review = v.object({
 });
 
 export type Baseline = v.InferOutput<typeof baseline>;
+export type Latency = v.InferOutput<typeof latency>;
 export type Review = v.InferOutput<typeof review>;
 export type Failure = v.InferOutput<typeof failure>;
 

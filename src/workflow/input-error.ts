@@ -34,10 +34,3 @@ export class InputError extends Error {
     super(`Input "${input}": ${problem}. Example: ${input}: ${example}`);
   }
 }
-
-/** A process was ended by the signal that cancels the job. */
-export class Cancelled extends Error {}
-
-export function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
-}

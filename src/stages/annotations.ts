@@ -4,10 +4,10 @@ import path from 'node:path';
 
 import * as core from '@actions/core';
 
-import { isBlocking } from './gate';
-import type { Checkout } from './git';
-import { type CheckReport, type Finding, programsOf } from './report';
-import { counted, printable, shortened } from './text';
+import { type CheckReport, type Finding, isBlocking, programsOf } from '../model/report';
+import { counted, printable, shortened } from '../support/text';
+import { isEnforced } from './gate';
+import type { Step } from './step';
 
 /** GitHub shows ten of each level for a step, and the Action needs some for itself. */
 const PER_LEVEL = 8;
@@ -18,7 +18,7 @@ interface Note {
   source?: { file: string; line: number };
 }
 
-export async function annotate(report: CheckReport, isEnforced: boolean, checkout?: Checkout): Promise<void> {
+export async function annotate({ inputs, checkout }: Step, report: CheckReport): Promise<void> {
   const programs = programsOf(report.objects);
   const noteOn = ({ object, program, message, origin }: Finding): Note => {
     const found = programs.find((each) => each.object === object && each.name === program);
@@ -28,7 +28,7 @@ export async function annotate(report: CheckReport, isEnforced: boolean, checkou
       source: found?.growth[0] ?? found?.source ?? (file ? { file, line: Number(line) } : undefined),
     };
   };
-  const isError = (finding: Finding): boolean => isEnforced && isBlocking(finding);
+  const isError = (finding: Finding): boolean => isEnforced(inputs) && isBlocking(finding);
   const errors = report.findings.filter(isError);
   const warnings = report.findings.filter((finding) => finding.level !== 'note' && !isError(finding));
   const growth = programs

@@ -17,7 +17,7 @@ export interface Options {
   env?: Record<string, string>;
 }
 
-export interface Exit {
+interface Exit {
   code: number;
   /** The last line on standard error. */
   lastError: string;
@@ -61,11 +61,4 @@ export function exitError(meaning: string, { code, lastError }: Exit): Error {
 export async function capture(program: string, args: string[], options: Options = {}): Promise<string> {
   const settings = { ...options, env: environment(options), maxBuffer: Infinity };
   return (await promisify(execFile)(program, args, settings)).stdout;
-}
-
-export function succeeds(work: Promise<unknown>): Promise<boolean> {
-  return work.then(
-    () => true,
-    () => false,
-  );
 }

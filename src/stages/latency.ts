@@ -3,21 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import * as v from 'valibot';
-
-import { operands, option } from './engine/command-line';
-import { orWarn } from './log';
-import { filesBelow } from './objects';
-import { type CheckReport, isChanged, readReport, timing } from './report';
+import { option } from '../engine/command-line';
+import { type CheckReport, isChanged, readReport } from '../model/report';
+import type { Latency } from '../model/review';
+import { asOperand, filesBelow } from '../support/files';
+import { orWarn } from '../support/log';
 import type { Search } from './search';
 import type { Step } from './step';
-
-export const latency = v.object({
-  ...timing.entries,
-  object: v.string(),
-  cause: v.picklist(['change', 'optimization']),
-});
-export type Latency = v.InferOutput<typeof latency>;
 
 export async function measureLatency(
   step: Step,
@@ -56,7 +48,7 @@ async function bench(
   const bytes = fs.readFileSync(after);
   const dumps = inputs.maps.filter(({ name }) => bytes.includes(`${name}\0`));
   await engine([
-    ...['bench', ...operands(before, after), '--report', report, ...option('--packets', inputs.packets)],
+    ...['bench', asOperand(before), asOperand(after), '--report', report, ...option('--packets', inputs.packets)],
     ...dumps.map(({ name, file }) => `--map=${name}=${file}`),
     ...option('--kernel', kernel),
     ...option('--config', inputs.config),

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 
 import * as core from '@actions/core';
 
-import { InputError, type InputName } from './errors';
+import { InputError, type InputName } from './input-error';
 
 /** The runner fills in the defaults of action.yml, but not for an expression that comes out empty. */
 export const DEFAULTS = {
@@ -19,7 +19,7 @@ export const DEFAULTS = {
   container: 'auto',
 };
 
-const ACTIONS_BOT = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
+const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
 
 /** The inputs of action.yml. A string or a list is empty where the workflow gave none. */
 export interface Inputs {
@@ -146,7 +146,7 @@ function parseMinGain(value: string): Inputs['minGain'] {
 }
 
 function parseSignOff(value: string): string {
-  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true' ? ACTIONS_BOT : '';
+  if (/^(true|false)$/i.test(value)) return value.toLowerCase() === 'true' ? BOT_SIGN_OFF : '';
   return matching('sign-off', /^[^<>\r\n]+ <[^<>\s]+@[^<>\s]+>$/, 'true, false or NAME <ADDRESS>');
 }
 

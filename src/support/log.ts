@@ -21,13 +21,17 @@ export async function withPlainLog<Result>(work: (log: (line: string) => void) =
   }
 }
 
+export function warn(message: string): void {
+  core.warning(printable(message));
+}
+
 /** For what the results stand without: a failure of `work` becomes a warning that starts with `loss`. */
 export async function orWarn<Result>(loss: string, work: () => Promise<Result>): Promise<Result | undefined> {
   try {
     return await work();
   } catch (error) {
     if (error instanceof Cancelled) throw error;
-    core.warning(printable(`${loss}: ${messageOf(error)}`));
+    warn(`${loss}: ${messageOf(error)}`);
     return undefined;
   }
 }

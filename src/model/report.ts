@@ -4,7 +4,8 @@ import fs from 'node:fs/promises';
 
 import * as v from 'valibot';
 
-import { messageOf } from './errors';
+import { messageOf } from '../support/errors';
+import { parseDocument } from './document';
 
 const FORMAT_VERSION = 1;
 
@@ -201,8 +202,15 @@ export type StatsReport = v.InferOutput<typeof statsReport>;
 export type Report = OptimizeReport | StatsReport;
 export type CheckReport = v.InferOutput<typeof checkReport>;
 export type CheckedProgram = v.InferOutput<typeof checkedProgram>;
+export type Budget = CheckedProgram['budgets'][number];
 export type Finding = v.InferOutput<typeof finding>;
 export type Timing = v.InferOutput<typeof timing>;
+
+/** Each is absent if none is declared. */
+export interface DeclaredReports {
+  fusions?: FuseReport;
+  specializations?: SpecializeReport;
+}
 
 export async function readReport<Command extends keyof typeof REPORTS>(
   command: Command,
@@ -213,24 +221,6 @@ export async function readReport<Command extends keyof typeof REPORTS>(
   } catch (error) {
     throw new Error(`The engine's report ${file} cannot be used: ${messageOf(error)}`, { cause: error });
   }
-}
-
-/** Reads JSON that carries a version. What it throws names the first field that does not fit. */
-export function parseDocument<Schema extends v.GenericSchema>(
-  schema: Schema,
-  version: number,
-  text: string,
-): v.InferOutput<Schema> {
-  const json: unknown = JSON.parse(text);
-  if (v.is(v.object({ version: v.number() }), json) && json.version !== version) {
-    throw new Error(
-      `it has version ${json.version} and this Action reads ${version}; use the two from the same release`,
-    );
-  }
-  const result = v.safeParse(schema, json, { abortEarly: true });
-  if (result.success) return result.output;
-  const [issue] = result.issues;
-  throw new Error(`at ${v.getDotPath(issue) ?? 'the top'}: ${issue.message}`);
 }
 
 /** The size of all objects in slots. Measuring changes nothing. */
@@ -248,4 +238,12 @@ export function programsOf<Program>(
 
 export function isChanged({ status }: OptimizedProgram): boolean {
   return status === 'optimized' || status === 'rescued';
+}
+
+export function isBlocking({ level }: Finding): boolean {
+  return level === 'failure' || level === 'undecided';
+}
+
+export function hasFailed({ findings }: CheckReport): boolean {
+  return findings.some(isBlocking);
 }

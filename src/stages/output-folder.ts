@@ -1,7 +1,8 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 
-import { InputError, messageOf } from './errors';
+import { messageOf } from '../support/errors';
+import { InputError } from '../workflow/input-error';
 
 /** Where a run leaves its files. The paths are absolute. */
 export interface OutputFolder {

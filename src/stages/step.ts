@@ -1,8 +1,8 @@
-import type { Engine } from './engine';
-import type { Checkout } from './git';
-import type { Api } from './github/client';
-import type { Inputs } from './inputs';
-import type { Job } from './job';
+import type { Engine } from '../engine';
+import type { Api } from '../github/client';
+import type { Checkout } from '../support/git';
+import type { Inputs } from '../workflow/inputs';
+import type { Job } from '../workflow/job';
 import type { OutputFolder } from './output-folder';
 
 /** What all stages of one run share. */

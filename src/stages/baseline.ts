@@ -6,15 +6,16 @@ import path from 'node:path';
 
 import * as core from '@actions/core';
 
-import { Cancelled, messageOf } from './errors';
-import { hasCache, restore, save } from './github/storage';
-import { isBranchEvent, isProposal, type Proposal } from './job';
-import { orWarn } from './log';
-import { copyBelow, findBaseObjects, findObjects } from './objects';
-import { exitError, runLogged } from './process';
-import type { Baseline } from './review';
+import { hasCache, restore, save } from '../github/storage';
+import type { Baseline } from '../model/review';
+import { digestOf } from '../support/digest';
+import { Cancelled, messageOf } from '../support/errors';
+import { copyBelow } from '../support/files';
+import { orWarn, warn } from '../support/log';
+import { exitError, runLogged } from '../support/process';
+import { isBranchEvent, isProposal, type Proposal } from '../workflow/event';
+import { findBaseObjects, findObjects } from './objects';
 import type { Step } from './step';
-import { digestOf, printable } from './text';
 
 const MAX_ANCESTORS = 20;
 
@@ -74,7 +75,7 @@ export async function findBaseline(step: Step): Promise<FoundBaseline | undefine
   } catch (error) {
     // A base that does not build must not hold up the change that repairs it.
     if (error instanceof Cancelled) throw error;
-    core.warning(printable(`There is no baseline: ${messageOf(error)}`));
+    warn(`There is no baseline: ${messageOf(error)}`);
     return { source: 'none', commit, problem: messageOf(error) };
   }
 }

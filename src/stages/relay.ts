@@ -5,21 +5,19 @@
 import * as core from '@actions/core';
 import { strFromU8, unzipSync } from 'fflate';
 
-import { type Event, runUrl } from '../job';
-import { orWarn } from '../log';
-import { type Failure, parseReview, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from '../review';
-import { failureSummary } from '../summary';
-import { reviewPage } from '../summary/review';
-import type { Api } from './client';
-import { COMMENT_BYTES, putComment } from './comment';
+import type { Api } from '../github/client';
+import { putComment } from '../github/comment';
+import { type Failure, parseReview, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE } from '../model/review';
+import { orWarn } from '../support/log';
+import type { WorkflowRun } from '../workflow/event';
+import { runUrl } from '../workflow/urls';
+import { failureComment, reviewComment } from './comment';
 
 const MAX_COMMENTS = 20;
 const MAX_REVIEW_BYTES = 32 * 1024 * 1024;
 
-type Run = Extract<Event, { name: 'workflow_run' }>['workflow_run'];
-
 /** Returns the address of the last comment, or nothing. */
-export async function relayComments(api: Api, run: Run): Promise<string> {
+export async function relayComments(api: Api, run: WorkflowRun): Promise<string> {
   const artifacts = run.event === 'pull_request' ? await reviewArtifacts(api, run) : [];
   const pullRequests = artifacts.length > 0 ? await pullRequestsOf(api, run) : [];
   if (pullRequests.length === 0) {
@@ -32,12 +30,9 @@ export async function relayComments(api: Api, run: Run): Promise<string> {
     const review = await orWarn(`The artifact ${artifact.name} cannot be used`, () => download(api, artifact));
     if (!review) continue;
     const origin = { commit: run.head_sha, runUrl: runUrl(String(run.id)), isRelayed: true };
-    const comment =
-      'error' in review
-        ? { markdown: failureSummary(review.error), mayCreate: false }
-        : { markdown: reviewPage(review, origin, COMMENT_BYTES), mayCreate: review.isWorthPosting };
+    const comment = 'error' in review ? failureComment(review) : reviewComment(review, origin);
     for (const pullRequest of pullRequests.filter((number) => number === (review.pullRequest ?? number))) {
-      address = await putComment(api, { ...comment, key: review.key, pullRequest });
+      address = await putComment(api, { ...comment, pullRequest });
     }
   }
   return address;
@@ -50,7 +45,7 @@ interface Artifact {
 }
 
 /** The newest of each name, since every attempt of a run leaves its own. */
-async function reviewArtifacts(api: Api, run: Run): Promise<Artifact[]> {
+async function reviewArtifacts(api: Api, run: WorkflowRun): Promise<Artifact[]> {
   const query = { ...api.repo, run_id: run.id, per_page: 100 };
   const reviews = (await api.paginate(api.rest.actions.listWorkflowRunArtifacts, query))
     .filter(({ name, expired }) => name.startsWith(REVIEW_ARTIFACT_PREFIX) && !expired)
@@ -61,7 +56,10 @@ async function reviewArtifacts(api: Api, run: Run): Promise<Artifact[]> {
 }
 
 /** For a fork, the event lists none. */
-async function pullRequestsOf(api: Api, { head_repository: source, head_branch, head_sha }: Run): Promise<number[]> {
+async function pullRequestsOf(
+  api: Api,
+  { head_repository: source, head_branch, head_sha }: WorkflowRun,
+): Promise<number[]> {
   if (!source || !head_branch) return [];
   const query = { ...api.repo, state: 'open', head: `${source.owner.login}:${head_branch}`, per_page: 100 } as const;
   return (await api.paginate(api.rest.pulls.list, query))

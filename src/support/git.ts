@@ -1,10 +1,12 @@
 // Reads the user's checkout, and never changes it.
 
+import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { isWithin } from './objects';
-import { capture, type Options, succeeds } from './process';
+import { succeeds } from './errors';
+import { isWithin } from './files';
+import { capture, type Options } from './process';
 
 export interface TrackedFile {
   mode: string;
@@ -80,4 +82,8 @@ export class Checkout {
 /** How git and Git LFS present a token. */
 export function basicAuthorization(token: string): string {
   return `Basic ${Buffer.from(`x-access-token:${token}`).toString('base64')}`;
+}
+
+export function blobId(content: Buffer): string {
+  return createHash('sha1').update(`blob ${content.length}\0`).update(content).digest('hex');
 }

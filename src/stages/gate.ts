@@ -3,9 +3,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { loadOptions, operands, option } from './engine/command-line';
-import { isProposal } from './job';
-import { type CheckReport, type Finding, readReport, type StatsReport } from './report';
+import { loadOptions, option } from '../engine/command-line';
+import { type CheckReport, type Finding, isBlocking, readReport, type StatsReport } from '../model/report';
+import { asOperand } from '../support/files';
+import { isProposal } from '../workflow/event';
+import type { Inputs } from '../workflow/inputs';
 import type { Step } from './step';
 
 export function checkFile({ scratch }: Step): string {
@@ -17,7 +19,7 @@ export async function check(step: Step, base: string | undefined): Promise<Check
   const file = checkFile(step);
   const needsBase = inputs.gate === 'strict' && isProposal(step.job.event);
   const args = [
-    ...['check', ...operands(...step.objects), '--report', file, ...loadOptions(inputs)],
+    ...['check', ...step.objects.map(asOperand), '--report', file, ...loadOptions(inputs)],
     ...inputs.budgets.map((budget) => `--budget=${budget}`),
     ...option('--base', base ?? (needsBase ? '' : 'none')),
   ];
@@ -42,8 +44,9 @@ function weighed(finding: Finding, report: CheckReport, { inputs, job }: Step): 
   return isBlocking(finding) && !isAskedFor && !isCertain ? { ...finding, level: 'warning' } : finding;
 }
 
-export function isBlocking({ level }: Finding): boolean {
-  return level === 'failure' || level === 'undecided';
+/** Whether a finding can fail the step. */
+export function isEnforced({ gate }: Inputs): boolean {
+  return gate !== 'false';
 }
 
 /** Leaves the report of a run that only measures. That of `stats` is that of `check` without the verdict. */

@@ -1,0 +1,53 @@
+// All that the bot's pull request holds and says, as data.
+
+import type { DeclaredReports, OptimizeReport } from './report';
+import type { AssemblyDiff, RecordKind } from './rewrite-file';
+
+export interface OfferedFile {
+  /** In the repository, as all paths here. */
+  path: string;
+  mode: string;
+  /** What git stores: the content, or its pointer. */
+  blob: Buffer;
+  /** The content, if Git LFS stores it. */
+  large?: Buffer;
+}
+
+export interface OfferedObject {
+  compiledPath: string;
+  compiledHash: string;
+  /** The same as `compiledPath` where git tracks the object. */
+  resultPath: string;
+  resultHash: string;
+}
+
+export interface DeclaredResult {
+  /** In the repository, as all paths here. */
+  inputs: string[];
+  /** What `apply` and `verify` call the result. A filter in parts has no such file. */
+  path: string;
+  files: { path: string; content: Buffer }[];
+}
+
+export interface Offer {
+  /** Those that differ from the commit's. */
+  files: OfferedFile[];
+  /** The commit's files that must go. */
+  removed: string[];
+  /** Those that the search changed. */
+  objects: OfferedObject[];
+  holdsObjects: boolean;
+  rewritePath: string;
+  report: OptimizeReport;
+  fusions: DeclaredResult[];
+  specializations: DeclaredResult[];
+  reports: DeclaredReports;
+  /** Those whose records or results are other than the commit's. That is worth a pull request, whatever the gain. */
+  changedKinds: RecordKind[];
+  diffs: AssemblyDiff[];
+  /** In slots, beyond what the commit already has. */
+  gain: number;
+  minGain: number;
+  /** A digest of all that the result was made from. The search itself never gives quite the same twice. */
+  fingerprint: string;
+}

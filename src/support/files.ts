@@ -1,0 +1,32 @@
+import fs from 'node:fs';
+import path from 'node:path';
+
+export function isWithin(folder: string, file: string): boolean {
+  return path.relative(folder, file).split(path.sep)[0] !== '..';
+}
+
+export function isFolder(file: string): boolean {
+  return fs.existsSync(file) && fs.statSync(file).isDirectory();
+}
+
+/** The files in and below a folder, sorted. A file stands for itself. */
+export function filesBelow(entry: string): string[] {
+  if (!isFolder(entry)) return [entry];
+  return fs
+    .readdirSync(entry)
+    .sort()
+    .flatMap((name) => filesBelow(path.join(entry, name)));
+}
+
+/** Copies a file to where its absolute path leads below `folder`, so that the path ends as it did. */
+export function copyBelow(folder: string, file: string): string {
+  const copy = path.join(folder, path.resolve(file));
+  fs.mkdirSync(path.dirname(copy), { recursive: true });
+  fs.writeFileSync(copy, fs.readFileSync(file));
+  return copy;
+}
+
+/** A path as an argument that cannot be taken for an option. */
+export function asOperand(file: string): string {
+  return file.startsWith('-') ? `./${file}` : file;
+}
