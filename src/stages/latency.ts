@@ -21,7 +21,9 @@ export async function measureLatency(
   const kernel = check.kernels.find(({ name }) => name === 'host')?.name ?? step.inputs.kernels[0];
   const candidates = baseObjects ? filesBelow(baseObjects) : [];
   const results: Latency[] = [];
-  for (const [index, { input: object, programs }] of check.objects.entries()) {
+  for (const { input: object, programs } of check.objects) {
+    // The search leaves out a declared result that a pattern has picked up, so its list can be the shorter one.
+    const index = search?.report.objects.findIndex(({ input }) => input === object) ?? -1;
     const head = search?.compiled[index] ?? object;
     const compare = async (cause: Latency['cause'], before: string, after: string): Promise<void> => {
       const timings = await orWarn(`${object} was not timed`, () => bench(step, kernel, before, after));
