@@ -1,7 +1,7 @@
 #include "random/faults.h"
 
 #include "isa/assembly.h"
-#include "random/fixture.h"
+#include "object/toolchain.h"
 #include "support/error.h"
 
 namespace bpftrim {
