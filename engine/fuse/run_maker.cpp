@@ -7,6 +7,7 @@
 #include "fuse/shortcuts.h"
 #include "fuse/splice_checker.h"
 #include "fuse/splicer.h"
+#include "model/fast_calls.h"
 
 namespace bpftrim {
 namespace {
@@ -40,6 +41,17 @@ MixedCode with_sources(const MixedCode& whole, const Shortened& shortened) {
   return mixed;
 }
 
+/// What kept a kernel from deleting a member's spills may be gone. The optimizer rejoins the lines where it can.
+MixedCode without_fast_calls(const TailGraph& graph, MixedCode mixed) {
+  for (Position at = 0; at < mixed.code.size(); ++at) {
+    const std::size_t function = mixed.sources[at];
+    if (!fast_call_at(mixed.code, at, graph.function(function).environment)) continue;
+    part_from_fills(mixed.code, at);
+    mixed.sources.insert(mixed.sources.begin() + at, mixed.code.size() - mixed.sources.size(), function);
+  }
+  return mixed;
+}
+
 /// Nothing unless it is proved, and has fewer slots, or fewer checks without the price of a spare place.
 std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice, Solver& solver) {
   const TypedCode code = typed_splice(graph, splice);
@@ -56,7 +68,8 @@ MadeRun proved(const TailGraph& graph, const RunPlan& run, const Splice& splice,
   if (const auto problem = splice_problem(graph, run.goal, splice, solver))
     throw std::logic_error(fmt::format("the splice of {} is not proved: {}", run.name, *problem));
   const MixedCode whole = with_sources(graph, splice);
-  return shorter ? MadeRun{with_sources(whole, *shorter), shorter->checks_removed} : MadeRun{whole};
+  return {without_fast_calls(graph, shorter ? with_sources(whole, *shorter) : whole),
+          shorter ? shorter->checks_removed : 0};
 }
 
 }  // namespace

@@ -12,6 +12,11 @@ bool calls_kernel_function(const Insn& insn, const Environment& environment) {
   return insn.ref == kNoRef || environment.reference(insn.ref).kind != RefKind::Function;
 }
 
+bool may_be_patched_by_site(const Insn& insn, const Environment& environment) {
+  if (insn.op != Op::Call) return false;
+  return insn.callee == Callee::Helper ? prototype_of(insn) == nullptr : calls_kernel_function(insn, environment);
+}
+
 RegSet arguments_of(const Insn& call, const Environment& environment) {
   if (const Prototype* prototype = prototype_of(call)) return (reg_bit(prototype->last_register() + 1) - 1) & ~1U;
   const bool is_named = call.callee == Callee::Function && call.ref != kNoRef;

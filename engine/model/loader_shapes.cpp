@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "isa/flow.h"
+#include "model/fast_calls.h"
 #include "model/helpers.h"
 
 namespace bpftrim {
@@ -42,35 +43,15 @@ std::optional<std::string> branch_on_global(CodeView code, Position at, const En
                      code[*address].imm + code[*load].off);
 }
 
-std::optional<std::string> fast_call(CodeView code, Position at) {
-  if (code[at].op != Op::Call) return std::nullopt;
-  std::size_t pairs = 0;
-  for (; pairs < at && at + pairs + 1 < code.size(); ++pairs) {
-    const Insn& spill = code[at - pairs - 1];
-    if (spill.src > 5 || spill != make_store(8, kFramePointer, spill.off, reg_operand(spill.src))) break;
-    if (code[at + pairs + 1] != make_load(8, spill.src, kFramePointer, spill.off)) break;
-  }
-  // Ordinary spills around other calls look the same. Only these may be inlined.
-  constexpr std::int64_t kProcessorIdHelper = 8;
-  if (pairs == 0 || (code[at].callee == Callee::Helper && code[at].imm != kProcessorIdHelper)) return std::nullopt;
-  return fmt::format("the {} spills around a fast call", pairs);
-}
-
 }  // namespace
-
-bool has_fast_call(CodeView code) {
-  for (Position at = 0; at < code.size(); ++at) {
-    if (fast_call(code, at)) return true;
-  }
-  return false;
-}
 
 std::vector<std::string> loader_shapes(CodeView code, const Environment& environment) {
   std::vector<std::string> shapes;
   for (Position at = 0; at < code.size(); ++at) {
     if (auto shape = static_tail_call(code, at, environment)) shapes.push_back(std::move(*shape));
     if (auto shape = branch_on_global(code, at, environment)) shapes.push_back(std::move(*shape));
-    if (auto shape = fast_call(code, at)) shapes.push_back(std::move(*shape));
+    if (const auto call = fast_call_at(code, at, environment); call && !call->is_entered)
+      shapes.push_back(fmt::format("the {} spills around a fast call", call->spills));
   }
   std::ranges::sort(shapes);
   return shapes;

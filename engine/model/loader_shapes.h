@@ -17,7 +17,4 @@ namespace bpftrim {
 /// A step must keep them all.
 std::vector<std::string> loader_shapes(CodeView code, const Environment& environment);
 
-/// Whether it has such a call. The kernel then wants the slots of those spills for nothing else.
-bool has_fast_call(CodeView code);
-
 }  // namespace bpftrim

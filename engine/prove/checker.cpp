@@ -52,7 +52,7 @@ struct Path {
   /// Three terms a line, as in `Counterexample::Observed`.
   std::vector<Term> trace;
   bool has_atomic = false;
-  /// Its calls of kernel functions, and its arithmetic on what may be arena pointers.
+  /// Its calls that the verifier may patch, and its arithmetic on what may be arena pointers.
   std::vector<const Line*> patched;
   /// The cut that it ends at. None for the exit.
   std::optional<Position> end;
@@ -207,7 +207,7 @@ class Simulation {
   void note(Path& path, const Line& line, const Listing& listing) {
     const Insn& insn = *line.insn;
     const Footprint& footprint = path.machine.footprint();
-    if (calls_kernel_function(insn, before_.environment()) || (insn.op == Op::Alu && footprint.is_wide))
+    if (may_be_patched_by_site(insn, before_.environment()) || (insn.op == Op::Alu && footprint.is_wide))
       path.patched.push_back(&line);
     if (&listing == &alignment_.after && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
       footprints_.emplace(&line, footprint);
@@ -243,9 +243,8 @@ class Simulation {
            std::ranges::any_of(a.conditions, [&](Term truth) { return has(b, terms_.negate(truth)); });
   }
 
-  /// The verifier writes into a call of a kernel function what it learnt there, such as the size of an object to
-  /// allocate, and it narrows arithmetic where it meets an arena pointer. So each such line of the new code may stand
-  /// for only one of the old.
+  /// The verifier writes into some calls what it learnt there, and it narrows arithmetic where it meets an arena
+  /// pointer. So each such line of the new code may stand for only one of the old.
   bool keeps_patched_lines(const Path& old_path, const Path& new_path) {
     return std::ranges::equal(old_path.patched, new_path.patched, [&](const Line* old_line, const Line* line) {
       const Insn* meant = line->is_changed ? stood_for_.try_emplace(line, old_line->insn).first->second : line->insn;

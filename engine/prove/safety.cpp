@@ -6,6 +6,7 @@
 
 #include "isa/assembly.h"
 #include "isa/encoding.h"
+#include "model/fast_calls.h"
 #include "model/loader_shapes.h"
 
 namespace bpftrim {
@@ -97,6 +98,7 @@ std::optional<std::string> safety_problem(const TypedCode& before, const TypedCo
   std::ranges::set_difference(loader_shapes(before.code(), before.environment()),
                               loader_shapes(after.code(), after.environment()), std::back_inserter(lost));
   if (!lost.empty()) return fmt::format("it breaks up {}, which loaders look for", lost.front());
+  if (endangers_spills(before, after)) return "a kernel may delete a spill that it needs, as that of a fast call";
   return std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/loops.h"
 #include "isa/encoding.h"
 #include "search/diff.h"
+#include "search/kernel_quirks.h"
 #include "search/vetting.h"
 #include "support/hash.h"
 
@@ -68,7 +69,12 @@ std::optional<Position> Gate::next_in_focus() {
 
 std::optional<Failure> Gate::take(Step step, std::optional<double> time_change) {
   const std::shared_ptr<const View> before = shared_view();
-  if (auto failure = progress_.take(std::move(step), solver_)) return failure;
+  const auto take_if_portable = [&]() -> std::optional<Failure> {
+    if (auto failure = progress_.take(std::move(step), solver_)) return failure;
+    if (auto objection = objection_to_quirks(*before, view())) return Refused{std::move(*objection)};
+    return std::nullopt;
+  };
+  if (auto failure = progress_.all_or_nothing(take_if_portable)) return failure;
   if (!time_change) {
     time_change = cost().expected - before->cost(objective_.costs()).expected;
     if (std::abs(*time_change) < cost().expected * kRounding) time_change = 0;

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/loader_shapes.h"
+#include "model/fast_calls.h"
 #include "search/directed.h"
 
 namespace bpftrim {
@@ -127,7 +127,7 @@ bool widen_store(Gate& gate, Position at) {
 
 bool pack_stack(Gate& gate) {
   const View& view = gate.view();
-  if (view.typed().stack_depth() <= 8 || has_fast_call(view.code())) return false;
+  if (view.typed().stack_depth() <= 8 || has_fast_call(view.typed())) return false;
   const int deepest = (kStackSize - view.typed().stack_depth()) / 8;
   const auto uses = survey_slots(view);
   if (!uses || !(*uses)[deepest].is_movable) return false;

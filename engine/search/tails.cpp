@@ -64,9 +64,8 @@ bool can_serve_both(const View& view, Position a, Position b) {
     if ((kinds & kind::kForeign) != 0 && may_use_arena(view)) return false;
     return view[b].src == kNoReg || (kinds & (kind::kShared | kind::kStack)) == 0;
   }
-  const bool is_known = insn.callee == Callee::Helper ? prototype_of(insn) != nullptr
-                                                      : !calls_kernel_function(insn, view.typed().environment());
-  if (!is_known || insn == make_helper_call(kTailCallHelper)) return false;
+  if (may_be_patched_by_site(insn, view.typed().environment()) || insn == make_helper_call(kTailCallHelper))
+    return false;
   for (Reg reg = 1; reg <= 5; ++reg) {
     const Type type = my_types.regs[reg];
     if ((mine.registers & reg_bit(reg)) == 0 || !type.may_be(kind::kMap | kind::kStack)) continue;

@@ -8,6 +8,7 @@
 
 #include "include/bpftrim/manifest.h"
 #include "isa/encoding.h"
+#include "model/fast_calls.h"
 #include "specialize/result.h"
 #include "support/text.h"
 
@@ -26,6 +27,10 @@ std::optional<UnfoldedFunction> unfold_to_fit(const FunctionPlan& plan, PrivateD
                                   splitting == Splitting::Never ? std::numeric_limits<int>::max() : most_slots);
     if (!unfolding) continue;
     UnfoldedFunction function = check_unfolding(*unfolding, plan, data);
+    // Folding may have removed what kept a kernel from deleting spills. The optimizer rejoins the lines where it can.
+    for (Position at = 0; at < function.code.size(); ++at) {
+      if (fast_call_at(function.code, at, plan.code->environment())) part_from_fills(function.code, at);
+    }
     if (!encoding_problem(function.code)) return function;
   }
   return std::nullopt;

@@ -48,6 +48,12 @@ TEST_F(Chains, AreOneProgramWithEveryMembersOwnStatics) {
   }
 }
 
+TEST_F(Chains, LeaveNoSpillsForTheKernelToDelete) {
+  const std::string spilling = "XDP(spilling) { FAST_CALL(); return XDP_PASS; }";
+  EXPECT_TRUE(has_fast_call_in(from_c(spilling).object, "spilling"));
+  EXPECT_FALSE(has_fast_call_in(fusing(ChainHook::Xdp, {spilling, "XDP(other) { return 2; }"})().object, "fused"));
+}
+
 TEST_F(Chains, KeepCoreRecordsFromOtherSections) {
   const std::string plain = R"(SEC("tp/sched/sched_switch") int a(void* ctx) { return 1; })";
   const std::string relocated = R"(

@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "fuse/tail_graph.h"
+#include "model/fast_calls.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -40,6 +41,11 @@ std::string stages_source(int count, const std::string& extra) {
                             i + 1 < count ? fmt::format("CALL({})", i + 1) : "");
   }
   return fmt::format("{}JUMPS({}, {});\n{}", declarations, count, slots, programs);
+}
+
+bool has_fast_call_in(const Object& object, std::string_view function) {
+  const Function& named = function_named(object, function);
+  return has_fast_call(TypedCode(named.code, std::make_shared<Environment>(named.environment)));
 }
 
 int tail_calls_in(const Object& object, std::string_view function) {

@@ -21,6 +21,7 @@ Fusion chain_of(ChainHook hook, std::size_t count);
 std::string stages_source(int count, const std::string& extra = "");
 
 int tail_calls_in(const Object& object, std::string_view function);
+bool has_fast_call_in(const Object& object, std::string_view function);
 
 using LoadedObject = std::unique_ptr<bpf_object, void (*)(bpf_object*)>;
 /// Null, with the cause in errno, if plain libbpf cannot load the whole object.

@@ -1,0 +1,70 @@
+#include "search/kernel_quirks.h"
+
+#include <linux/bpf.h>
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+namespace bpftrim {
+namespace {
+
+Number operand_at(const View& view, Position at) {
+  const Value operand = view.truth().at(at).operand(view[at]);
+  NumberDomain numbers;
+  return zero_extend(numbers, operand.nature == Nature::Pointer ? Number{} : operand.number, view[at].size);
+}
+
+/// The JIT for PowerPC takes one bit more of the count.
+bool may_shift_too_far(const View& view, Position at) {
+  const Insn& insn = view[at];
+  return (insn.is(Alu::Lsh) || insn.is(Alu::Rsh) || insn.is(Alu::Arsh)) &&
+         std::cmp_greater_equal(operand_at(view, at).umax, 8 * insn.size);
+}
+
+/// Without the fix for CVE-2024-49888, x86 traps if the dividend is the least number.
+bool may_divide_by_minus_one(const View& view, Position at) {
+  const Insn& insn = view[at];
+  return (insn.is(Alu::SDiv) || insn.is(Alu::SMod)) && operand_at(view, at).contains(size_mask(insn.size));
+}
+
+/// Without the fix for CVE-2026-53078, a request socket leaves the pointer in the register, where it should give zero.
+bool may_load_socket_field_over_context(const View& view, Position at) {
+  const Insn& insn = view[at];
+  const Hook hook = view.typed().environment().hook;
+  return insn.op == Op::Load && insn.dst == insn.src && (hook == Hook::Other || hook == Hook::Unknown) &&
+         std::cmp_greater_equal(insn.off, offsetof(bpf_sock_ops, snd_cwnd)) &&
+         std::cmp_less_equal(insn.off, offsetof(bpf_sock_ops, sk)) &&
+         view.typed().types_at(at).regs[insn.src].may_be(kind::kContext);
+}
+
+struct Quirk {
+  /// Of a reachable line with a second register.
+  bool (*shows_at)(const View&, Position);
+  const char* objection;
+
+  [[nodiscard]] int count_in(const View& view) const {
+    int count = 0;
+    for (Position at = 0; at < view.code().size(); ++at)
+      count += view[at].src != kNoReg && view.typed().is_reachable(at) && shows_at(view, at) ? 1 : 0;
+    return count;
+  }
+};
+
+constexpr std::array kQuirks{
+    Quirk{may_shift_too_far, "not every kernel masks the count of a shift"},
+    Quirk{may_divide_by_minus_one, "not every kernel can divide by -1"},
+    Quirk{may_load_socket_field_over_context, "not every kernel can load a field of sockops over its pointer"},
+};
+
+}  // namespace
+
+Objection objection_to_quirks(const View& before, const View& after) {
+  for (const Quirk& quirk : kQuirks) {
+    const int count = quirk.count_in(after);
+    if (count > 0 && count > quirk.count_in(before)) return quirk.objection;
+  }
+  return std::nullopt;
+}
+
+}  // namespace bpftrim

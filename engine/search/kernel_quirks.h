@@ -1,0 +1,12 @@
+#pragma once
+
+#include "analysis/state_comparison.h"
+#include "search/view.h"
+
+namespace bpftrim {
+
+/// Some kernels run a few instructions otherwise than the ISA says, and programs may be written around that. This
+/// objects if `after` has more such lines than `before`.
+Objection objection_to_quirks(const View& before, const View& after);
+
+}  // namespace bpftrim
