@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "object/section_names.h"
+
 namespace bpftrim {
 namespace {
 
@@ -92,8 +94,7 @@ Destination AddressSpace::locate(Term leaf) {
 
 bool AddressSpace::is_plain(const Destination& to, bool writes) {
   if (to.region == nullptr) return !writes && paths_.count(tally::kExposed) == Terms::kFalse;
-  if (to.is(Kind::Context))
-    return !writes && paths_.setting.hook() != Hook::SocketBuffer && paths_.setting.hook() != Hook::Xdp;
+  if (to.is(Kind::Context)) return !writes && has_context_in_memory(paths_.setting.section());
   if (to.is(Kind::Constant) || to.is(Kind::Setting)) return !writes;
   return !to.is(Kind::Map);
 }

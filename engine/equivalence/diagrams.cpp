@@ -14,7 +14,8 @@ std::size_t number_of(Term term) { return static_cast<std::size_t>(term); }
 }  // namespace
 
 void Diagrams::check_limits() {
-  if (stop_.stop_requested()) throw OutOfReach("the time ran out; raise --time");
+  if (stop_.stop_requested())
+    throw OutOfReach("the time ran out; raise --time, or give the --rewrites of an optimized object");
   if (forks_.size() > kMostTerms) throw OutOfReach("its formulas grow too large");
   if (chosen_.size() + applied_.size() + narrowed_.size() < kMostCached) return;
   chosen_.clear();

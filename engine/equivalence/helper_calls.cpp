@@ -112,7 +112,8 @@ void HelperCalls::add_buffer(Happening& happening, const Destination& from, Term
 void HelperCalls::add_pointer(const Call& call, Happening& happening, Term pointer) {
   const Destination to = memory_.locate(pointer);
   happening.arguments.push_back(pointer);
-  if (to.is(Kind::Shared)) paths_.bump(tally::kShared);  // A spin lock.
+  const bool is_lock = call.id == BPF_FUNC_spin_lock || call.id == BPF_FUNC_spin_unlock;
+  if (is_lock || to.is(Kind::Shared)) paths_.bump(tally::kShared);
   if (!to.is(Kind::Context) || paths_.setting.hook() == Hook::Numbers) return;
   if (call.traits.nature != Nature::Acts) {
     happening.sight = Happening::Sight::Packet;

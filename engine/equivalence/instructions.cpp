@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "object/section_names.h"
+
 namespace bpftrim {
 namespace {
 
@@ -23,6 +25,10 @@ void Instructions::enter() {
   const Function& function = paths_.setting.build->functions[paths_.setting.function];
   paths_.state.regs.fill(unset());
   set(kFramePointer, push_frame());
+  // A caller may pass pointers into maps and globals, and an iterator gets them.
+  if (!function.is_program || function.section.find("freplace") != std::string::npos ||
+      is_iterator_section(function.section))
+    paths_.state.tallies[tally::kExposed] = Terms::kTrue;
   if (paths_.setting.hook() != Hook::Unknown) {
     set(1, memory_.context());
     return;
@@ -30,9 +36,6 @@ void Instructions::enter() {
   for (Reg reg = 1; reg <= kLastArgument; ++reg) {
     set(reg, paths_.inputs.read(paths_.inputs.source({.name = fmt::format("argument r{}", reg)})));
   }
-  // A caller may pass pointers into maps and globals.
-  if (!function.is_program || function.section.find("freplace") != std::string::npos)
-    paths_.state.tallies[tally::kExposed] = Terms::kTrue;
 }
 
 void Instructions::clobber_arguments() {

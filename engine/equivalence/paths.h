@@ -44,6 +44,7 @@ struct RunSetting {
   bool allows_atomic_add = false;
 
   [[nodiscard]] Hook hook() const { return build->functions[function].environment.hook; }
+  [[nodiscard]] const std::string& section() const { return build->functions[function].section; }
 };
 
 /// The paths that are being run, and what they have done so far.

@@ -43,6 +43,14 @@ Hook hook_of_section(std::string_view name) {
   return Hook::Unknown;
 }
 
+bool has_context_in_memory(std::string_view name) {
+  return hook_of_section(name) == Hook::Numbers && !without_optional_mark(name).starts_with("perf_event");
+}
+
+bool is_iterator_section(std::string_view name) {
+  return starts_with_any(without_optional_mark(name), {"iter/", "iter.s/"});
+}
+
 bool is_subprogram_section(std::string_view name) { return in_family(name, ".text", '.'); }
 
 bool is_legacy_map_section(std::string_view name) {

@@ -11,6 +11,11 @@ namespace bpftrim {
 /// The context of a program in this section.
 Hook hook_of_section(std::string_view name);
 
+/// Whether a helper surely finds in the context what a load does. Elsewhere the verifier may rewrite loads.
+bool has_context_in_memory(std::string_view name);
+
+bool is_iterator_section(std::string_view name);
+
 /// `.text`, or its parts under `-ffunction-sections`.
 bool is_subprogram_section(std::string_view name);
 /// `maps` or `maps/NAME`, which hold a struct of numbers for each map.
