@@ -102,16 +102,18 @@ ExitCode run_watch(const Arguments& arguments, const WatchArguments& flags) {
 ExitCode run_arm(const Arguments& arguments, const WatchArguments& flags) {
   check_outputs(arguments, {});
   const Object object = read_inputs(arguments.objects).front().object;
+  const auto say_off = [&] {
+    publish(arguments, state_json("off", ""), "off\n");
+    return kDone;
+  };
+  // The file may have been rebuilt since the object was loaded, and the guard must go off all the same.
+  if (flags.off && disarm_pins(flags.pins)) return say_off();
   if (!read_manifest(object)) {
     publish(arguments, state_json("not-specialized", ""), "the object is not specialized, and has no guard\n");
     return kDone;
   }
   const PinnedObject pinned(object, flags.pins);
-  if (flags.off) {
-    pinned.disarm();
-    publish(arguments, state_json("off", ""), "off\n");
-    return kDone;
-  }
+  if (flags.off) return say_off();  // All of its maps are frozen.
   const ArmingResult result = pinned.arm();
   const auto [state, sentence] = describe(result);
   publish(arguments, state_json(state, result.map), sentence + '\n');

@@ -44,7 +44,7 @@ void declare_watch(CommandLine& line, const std::shared_ptr<WatchArguments>& fla
 void declare_arm(CommandLine& line, const std::shared_ptr<WatchArguments>& flags) {
   CLI::App& parser =
       line.add("arm", "Turn a loaded object's specialized code on, if its maps hold what it was made for",
-               "arm router.fast.o --pins /sys/fs/bpf/router",
+               "arm router.fast.o --pins /sys/fs/bpf/router_maps",
                [flags](const Arguments& arguments) { return run_arm(arguments, *flags); });
   add_object(line, parser, "The object that is loaded");
   parser.add_option("--pins", flags->pins, "Where its maps are pinned, each under its name")

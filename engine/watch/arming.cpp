@@ -25,10 +25,13 @@ int find_map(const void* context, const char* name) {
 }
 
 /// A BPF file system takes no dots, so loaders write underscores.
+fs::path pin_path(const fs::path& folder, std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return folder / name;
+}
+
 LiveMap open_pin(const fs::path& folder, const std::string& name) {
-  std::string file = name;
-  std::ranges::replace(file, '.', '_');
-  const fs::path path = folder / file;
+  const fs::path path = pin_path(folder, name);
   std::error_code ignored;
   if (!fs::exists(path, ignored)) throw InputError(fmt::format("the map {} is not pinned at {}", name, path.string()));
   return LiveMap(Descriptor(succeeded(bpf_obj_get(path.c_str()), "open the map at " + path.string())));
@@ -71,6 +74,12 @@ ArmingResult arm(const LiveMaps& maps, std::uint32_t token) {
   }
 }
 
+bool disarm_pins(const fs::path& folder) {
+  if (std::error_code ignored; !fs::exists(pin_path(folder, BPFTRIM_GUARD), ignored)) return false;
+  SharedGuard(open_pin(folder, BPFTRIM_GUARD)).clear();
+  return true;
+}
+
 PinnedObject::PinnedObject(const Object& object, const fs::path& folder)
     : lock_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
   if (!lock_) throw InputError(fmt::format("{}: {}", folder.string(), error_text(errno)));
@@ -90,10 +99,6 @@ ArmingResult PinnedObject::arm() const {
     ArmingResult result = bpftrim::arm(maps_, 0);
     if (result.state != ArmingResult::State::Overtaken || attempt == kMostArmings) return result;
   }
-}
-
-void PinnedObject::disarm() const {
-  if (maps_.contains(BPFTRIM_GUARD)) SharedGuard(maps_.at(BPFTRIM_GUARD)).clear();
 }
 
 }  // namespace bpftrim

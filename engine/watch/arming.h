@@ -41,6 +41,9 @@ class SharedGuard {
 /// `maps` has those of the specialized object. With a `token` of zero it begins by itself.
 ArmingResult arm(const LiveMaps& maps, std::uint32_t token);
 
+/// Clears the guard in a folder of pins, whichever object it belongs to. Returns false if there is none.
+bool disarm_pins(const std::filesystem::path& folder);
+
 /// The maps of a specialized object that is loaded, from a folder in which each is pinned under its name. No one else
 /// can arm them by this class meanwhile.
 class PinnedObject {
@@ -50,7 +53,6 @@ class PinnedObject {
 
   /// Tries again a few times if updates overtake it.
   [[nodiscard]] ArmingResult arm() const;
-  void disarm() const;
 
  private:
   Descriptor lock_;

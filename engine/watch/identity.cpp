@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "include/bpftrim/manifest.h"
-#include "kernel/adapt/globals.h"
+#include "isa/encoding.h"
 #include "object/byte_access.h"
 #include "object/linkage.h"
 #include "object/section_names.h"
+#include "specialize/constants.h"
 #include "support/text.h"
 #include "watch/calls.h"
 
@@ -60,12 +62,29 @@ LiveMaps guess_names(std::vector<LiveMap> unnamed, const std::vector<MapDefiniti
   return named;
 }
 
+/// The sections to which the program's instructions refer.
+std::set<std::string> sections_in_use(const Input& input, std::size_t program) {
+  const ElfImage image = read_elf(input.object.bytes());
+  std::set<std::string> names;
+  for (const std::size_t index : input.reach(program)) {
+    const Function& function = input.function(index);
+    for (const ElfRelocation& relocation : image.sections[function.section_index].relocations) {
+      const ElfSymbol& symbol = image.symbols[relocation.symbol];
+      if (std::cmp_less((relocation.offset - function.offset) / kSlotSize, function.slots) && symbol.in_section())
+        names.insert(image.sections[symbol.section].name);
+    }
+  }
+  return names;
+}
+
 /// Equal instructions name their maps in the same order, which settles what names and shapes left open. Constants that
 /// no instruction names follow in an order that is up to the loader.
-void settle_names(LiveMaps& named, const LiveProgram& copy, const std::vector<LiveMap>& live) {
+void settle_names(LiveMaps& named, const LiveProgram& copy, const std::vector<LiveMap>& live,
+                  const std::set<std::string>& sections) {
   for (auto& [name, map] : named) {
+    if (name.starts_with('.') && !sections.contains(name)) continue;
     const std::size_t place = std::ranges::find(copy.map_ids, map.info().id) - copy.map_ids.begin();
-    if (!name.starts_with('.') && place < std::min(copy.map_ids.size(), live.size())) map = live[place];
+    if (place < std::min(copy.map_ids.size(), live.size())) map = live[place];
   }
 }
 
@@ -82,7 +101,7 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
   if (!copy.program) return {.difference = "the object's does not load on its maps: " + copy.refusal};
   identity.copy_id = copy.program->id;
   if (copy.program->tag == live.tag) {
-    settle_names(identity.maps, *copy.program, maps);
+    settle_names(identity.maps, *copy.program, maps, sections_in_use(input, program));
   } else {
     identity.difference = "their instructions differ";
   }
@@ -91,7 +110,7 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
 
 std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps& maps) {
   const Source source(object);
-  const std::vector<Global> globals = list_globals(source);
+  const std::vector<Global> globals = list_constants(source);
   std::map<std::string, Bytes> constants;
   for (const auto& [name, map] : maps) {
     const std::optional<std::size_t> section = source.image.find_section(name);
@@ -99,8 +118,7 @@ std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps
     if ((map.info().map_flags & BPF_F_RDONLY_PROG) == 0 || !map.is_frozen()) continue;
     const Bytes content = map.read().at(Bytes(4));
     for (const Global& global : globals) {
-      if (global.section != *section || std::ranges::count(globals, global.name, &Global::name) > 1) continue;
-      if (!lies_within(global.offset, global.size, content.size())) continue;
+      if (global.section != *section || !lies_within(global.offset, global.size, content.size())) continue;
       const ByteView value = ByteView(content).subspan(global.offset, global.size);
       constants.emplace(global.name, Bytes(value.begin(), value.end()));
     }

@@ -98,6 +98,27 @@ bool LiveProgram::may_be_named(const std::string& function) const {
   return name.empty() || name == function.substr(0, BPF_OBJ_NAME_LEN - 1);
 }
 
+std::optional<std::string> LiveProgram::extension() const {
+  // An extension finds its function by the program's BTF.
+  if (info_of(fd).nr_func_info == 0) return std::nullopt;
+  int status = 0;
+  for (std::uint32_t link_id = 0; (status = bpf_link_get_next_id(link_id, &link_id)) == 0;) {
+    const int opened = bpf_link_get_fd_by_id(link_id);
+    if (opened == -ENOENT || opened == -EAGAIN) continue;
+    const Descriptor link(succeeded(opened, "open a link"));
+    bpf_link_info info;
+    std::uint32_t size = sizeof info;
+    std::memset(&info, 0, size);
+    succeeded(bpf_obj_get_info_by_fd(link.get(), &info, &size), "ask about a link");
+    // Before Linux 5.13, a link does not tell its target.
+    if (info.type != BPF_LINK_TYPE_TRACING || (info.tracing.target_obj_id != id && info.tracing.target_obj_id != 0))
+      continue;
+    if (const auto program = with_id(info.prog_id); program && program->type == BPF_PROG_TYPE_EXT) return program->name;
+  }
+  if (status != -ENOENT) succeeded(status, "list the links");
+  return std::nullopt;
+}
+
 LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared) {
   const LibbpfListener silence;
   const Bytes file = without_initializers(object);

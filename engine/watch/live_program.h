@@ -26,6 +26,8 @@ struct LiveProgram {
 
   /// The kernel keeps 15 characters of a name, and some loaders give none.
   [[nodiscard]] bool may_be_named(const std::string& function) const;
+  /// The name of an `freplace` program that may be attached to it.
+  [[nodiscard]] std::optional<std::string> extension() const;
 
   Descriptor fd;
   std::uint32_t id = 0;

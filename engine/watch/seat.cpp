@@ -125,6 +125,11 @@ std::optional<Attachment> Seat::attachment() const {
 
 void Seat::require_unchanged() const {
   if (!attachment()) throw EnvironmentError("someone else has replaced or detached the program");
+  for (const LiveProgram* program : {&*original_, &occupant()}) {
+    if (const auto extension = program->extension())
+      throw EnvironmentError(
+          fmt::format("{} replaces a function of the program, and would not follow a swap", printable(*extension)));
+  }
 }
 
 void Seat::put(const LiveProgram& next) {

@@ -83,7 +83,10 @@ class WatchInGuest : public testing::Test {
   }
 
   static DrillCounts drill(const std::string& place, const std::string& rest) {
-    const fs::path object = oracle_for(place);
+    return drill(oracle_for(place), place, rest);
+  }
+
+  static DrillCounts drill(const fs::path& object, const std::string& place, const std::string& rest) {
     guest->copy_in(object);
     return DrillCounts(
         ask(fmt::format("run bpftrim_watch_drill bpftrim {} {} {}", object.filename().string(), place, rest)));
@@ -124,6 +127,12 @@ TEST_F(WatchInGuest, StaysRightAcrossAKill) {
 }
 
 TEST_F(WatchInGuest, SwapsInATcxLink) { drill("tcx-link", "guard - 1 1 --period 0.1 --time 0").expect_flawless(1); }
+
+TEST_F(WatchInGuest, GivesWayToAnExtension) {
+  const DrillCounts counts = drill(oracle_file("-DWITH_POLICY"), "xdp", "guard x 1 1 --period 0.1 --time 0");
+  EXPECT_THAT(counts.output, testing::HasSubstr("same_policy replaces a function of the program"));
+  counts.expect_flawless(1);
+}
 
 TEST_F(WatchInGuest, RefusesToStartWithoutAHook) {
   try {

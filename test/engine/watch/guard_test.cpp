@@ -156,6 +156,12 @@ TEST_F(GuardTest, TheCommandArmsPinnedMaps) {
     EXPECT_EQ(+ask().answers[0], 10);
     EXPECT_EQ(command("fast.o", "--off"), "0 off\n");
     EXPECT_EQ(+ask().answers[0], 12);
+
+    update("small", 10);
+    EXPECT_THAT(command("fast.o"), HasSubstr("armed"));
+    store_unseen(loaded->map("small"), 1, 12);
+    EXPECT_EQ(command(oracle_file().filename(), "--off"), "0 off\n");
+    EXPECT_EQ(+ask().answers[0], 12);
   });
 }
 

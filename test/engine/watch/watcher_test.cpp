@@ -157,6 +157,16 @@ TEST(Watcher, SamplesNoMapThatIsNotToBeSampled) {
   });
 }
 
+TEST(Watcher, TellsSectionsApartWhoseNamesAreCutAlike) {
+  REQUIRE_STAGE();
+  on_stage([] {
+    WatchedOracle oracle("-DWITH_ODD_GLOBALS");
+    oracle.watch({.vouched = {"small", "routes", "slots"}});
+    EXPECT_EQ(oracle.watcher()->cycle().action, CycleReport::Action::Swapped);
+    EXPECT_EQ(+oracle.ask(1).answers[3], 21);
+  });
+}
+
 /// With a guard that programs may not read, the kernel takes only the code for frozen maps.
 TEST(Generator, KeepsTheSitesThatTheKernelTakes) {
   REQUIRE_STAGE();

@@ -4,9 +4,9 @@
 //
 // NOTICE says how updates are announced: by the kernel's "hook", through the pinned "guard", or by "nobody". Each round
 // waits until all tables are specialized and armed, and then makes UPDATES updates. ACTS has a letter for each act that
-// follows the rounds: "k" kills watch and lets another take over, "s" loads a program that writes a table, and "b"
-// first hides the kernel's BTF. The last line of the output has the counts. With the one word "probe", it tries the
-// hook alone.
+// follows the rounds: "k" kills watch and lets another take over, "s" loads a program that writes a table, "x" attaches
+// an extension, and "b" first hides the kernel's BTF. The last line of the output has the counts. With the one word
+// "probe", it tries the hook alone.
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -138,9 +138,13 @@ class Drill {
     }
     if (has_act('k')) kill_and_take_over(original);
     if (has_act('s')) meet_stranger();
-    watch_->signal(SIGTERM);
-    burst();
-    require(watch_->wait() == 0, "watch ends well");
+    if (has_act('x')) {
+      meet_extension();
+    } else {
+      watch_->signal(SIGTERM);
+      burst();
+      require(watch_->wait() == 0, "watch ends well");
+    }
     require(attached_program() == original, "the original is back");
     require(std::filesystem::is_empty("/sys/fs/bpf/bpftrim"), "no pin is left");
     fmt::print("{} {} {} {} {}\n", ledger_.packets.load(), ledger_.lost.load(), ledger_.stale.load(), updater_->count(),
@@ -174,6 +178,18 @@ class Drill {
     watch_->await_calm(kAll);
     const Descriptor stranger = updater_->update_by_stranger();
     watch_->await_calm({"routes", "slots"});
+  }
+
+  void meet_extension() {
+    require_guest();
+    const StagedObject extension(read_file(command_.at(2)), [&](bpf_object* object) {
+      bpf_program* same = bpf_object__find_program_by_name(object, "same_policy");
+      bpf_program__set_autoload(same, true);
+      bpf_program__set_attach_target(same, object_.program("oracle"), "policy");
+    });
+    const Descriptor link(
+        succeeded(bpf_raw_tracepoint_open(nullptr, extension.program("same_policy")), "attach the extension"));
+    require(watch_->wait() == 3, "watch gives way");
   }
 
   Ledger& ledger_ =
