@@ -87,6 +87,8 @@ std::string map_fields(const Btf& btf, const MapDeclaration& map, MapTraits& tra
     } else if (field.name == "key" || field.name == "value") {
       if (const std::string layout = layout_of(btf, map.type(field.name)); is_managed(layout)) {
         traits.has_managed_fields = true;
+        traits.has_deferred_work |=
+            layout.find("bpf_wq{") != std::string::npos || layout.find("bpf_task_work{") != std::string::npos;
         rest += " holding " + layout;
       }
     } else {

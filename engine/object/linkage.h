@@ -29,6 +29,8 @@ struct MapTraits {
   MapShape inner;
   /// Whether its values hold a lock, a timer or another field that the kernel manages.
   bool has_managed_fields = false;
+  /// Whether they hold a work queue or task work, whose callbacks may sleep.
+  bool has_deferred_work = false;
 };
 
 /// What a Reference stands for, in terms that mean the same in another build.

@@ -1,31 +1,56 @@
 #include "specialize/inputs.h"
 
 #include <fmt/core.h>
+#include <linux/bpf.h>
 
 #include <algorithm>
 
+#include "object/linkage.h"
 #include "specialize/constants.h"
 #include "support/error.h"
+#include "support/text.h"
 #include "traffic/map_dump.h"
 
 namespace bpftrim {
 namespace {
 
-/// The variables that lie in a dump of their section.
-void add_constants(const Source& source, const std::string& section, const Bytes& dump,
-                   Specialization& specialization) {
+/// The variables that lie in a dump of their section. The compiler's own constants follow the source, and not a dump.
+void add_constants(const Source& source, const MapDump& dump, Specialization& specialization) {
+  const Linkage linkage = linkage_of(source.object);
   for (const Global& constant : list_constants(source)) {
-    if (source.image.sections[constant.section].name != section) continue;
-    const ByteView value = ByteView(dump).subspan(constant.offset, constant.size);
-    specialization.constants[constant.name].assign(value.begin(), value.end());
+    if (source.image.sections[constant.section].name != dump.map) continue;
+    const ByteView value = ByteView(dump.entries.front().value).subspan(constant.offset, constant.size);
+    const std::vector<DataItem>& items = linkage.data.at(constant.section);
+    const auto item = std::ranges::find(items, constant.name, &DataItem::name);
+    if (item == items.end() || !item->is_constant) {
+      specialization.constants[constant.name].assign(value.begin(), value.end());
+    } else if (!std::ranges::equal(value, item->initial)) {
+      throw InputError(printable(
+          fmt::format("the dump of {} is of another build: the constant {} differs", dump.map, constant.name)));
+    }
   }
 }
 
-Snapshot snapshot_of(MapDump& dump, const Object& object) {
-  const std::uint32_t declared = std::ranges::find(object.maps(), dump.map, &MapDefinition::name)->max_entries;
-  if (declared != 0 && dump.listed > declared) {
+/// `is_unguarded` means that no arming will compare the map with what its dump was taken to say.
+void require_faithful(const MapDump& dump, bool is_unguarded) {
+  if (!dump.misplaced_field.empty()) {
     throw InputError(
-        fmt::format("the dump of map {} has {} elements, and the object declares {}", dump.map, dump.listed, declared));
+        printable(fmt::format("in the dump of {}, {} is not what the object finds in the raw bytes; dump this build's "
+                              "map, or edit a dump made without -j",
+                              dump.map, dump.misplaced_field)));
+  }
+  if (is_unguarded && !dump.cut_field.empty())
+    throw InputError(printable(
+        fmt::format("the dump of {} has {} only up to its first zero; dump with -j", dump.map, dump.cut_field)));
+}
+
+Snapshot snapshot_of(MapDump& dump, const Object& object, bool is_frozen) {
+  const MapDefinition& map = *std::ranges::find(object.maps(), dump.map, &MapDefinition::name);
+  const bool is_array = map.shape.type == BPF_MAP_TYPE_ARRAY || map.shape.type == BPF_MAP_TYPE_PERCPU_ARRAY;
+  if (map.max_entries != 0 &&
+      (dump.listed > map.max_entries || (is_frozen && is_array && dump.listed < map.max_entries))) {
+    throw InputError(fmt::format("the dump of map {} has {} elements, and the object declares {}", dump.map,
+                                 dump.listed, map.max_entries));
   }
   Snapshot snapshot{.map = dump.map, .differs_by_cpu = dump.differs_by_cpu};
   for (MapEntry& entry : dump.entries) {
@@ -67,10 +92,13 @@ Specialization read_specialization(const Specializer& specializer, const Special
   const Source source(specializer.object());
   Specialization specialization;
   for (MapDump& dump : read_map_dumps(flags.maps, specializer.object())) {
+    const bool is_frozen =
+        dump.is_section ? dump.map.starts_with(".rodata") : std::ranges::count(flags.frozen, dump.map) > 0;
+    require_faithful(dump, is_frozen);
     if (!dump.is_section) {
-      specialization.snapshots.push_back(snapshot_of(dump, source.object));
+      specialization.snapshots.push_back(snapshot_of(dump, source.object, is_frozen));
     } else if (!dump.entries.empty()) {
-      add_constants(source, dump.map, dump.entries.front().value, specialization);
+      add_constants(source, dump, specialization);
     }
   }
   std::ranges::sort(specialization.snapshots, {}, &Snapshot::map);

@@ -95,6 +95,7 @@ ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(l
     isa = std::max(isa, isa_level(function.code));
     if (!function.untouchable) typed[index].emplace(function.code, environment_of(function, linkage, index));
   }
+  for (const auto& [name, traits] : linkage.maps) may_sleep |= traits.has_deferred_work;
   const MapCatalog catalog = catalog_maps(source);
   for (const MapDefinition& map : source.object.maps()) {
     uses.push_back({.definition = map,

@@ -60,13 +60,19 @@ Wide number_in(const Json& json, const BtfType& type, const Place& place) {
 
 class Encoder {
  public:
-  Encoder(const MapLayout& map, const Btf& btf, std::size_t size) : map_(map), btf_(btf), bytes_(size) {}
-
-  Bytes encode(const Json& json, BtfId type, const std::string& name) && {
-    if (type == 0) refuse({name}, "is not a list of bytes, and the object has no BTF type for it; dump with -j");
-    put(json, type, {name});
-    return std::move(bytes_);
+  /// The fields are compared with `raw`, if there are such bytes.
+  Encoder(const Json& json, EntryPart part, const MapLayout& map, const Btf& btf, ByteView raw = {})
+      : map_(map), btf_(btf), raw_(raw) {
+    const bool is_key = part == EntryPart::Key;
+    const Place whole{is_key ? "key" : "value"};
+    const BtfId type = is_key ? map.key_type : map.value_type;
+    if (type == 0) refuse(whole, "is not a list of bytes, and the object has no BTF type for it; dump with -j");
+    encoded.bytes.resize(is_key ? map.definition.shape.key_size : map.definition.shape.value_size);
+    put(json, type, whole);
   }
+
+  EncodedPart encoded;
+  std::string misplaced;
 
  private:
   void put(const Json& json, BtfId id, const Place& place) {
@@ -77,7 +83,9 @@ class Encoder {
       case BtfKind::Enum:
       case BtfKind::Enum64:
       case BtfKind::Pointer:
-        return put_number(number_in(json, type, place), place.width != 0 ? place.width : 8 * *btf_.size_of(id), place);
+        // Any byte but zero is printed as true.
+        return put_number(number_in(json, type, place), place.width != 0 ? place.width : 8 * *btf_.size_of(id), place,
+                          !json.is_boolean() || !json.get<bool>());
       case BtfKind::Array: return put_array(json, type, place);
       case BtfKind::Struct:
       case BtfKind::Union: return put_fields(json, type, place);
@@ -87,14 +95,18 @@ class Encoder {
   }
 
   /// Bits are only ever set, so that the members of a union fill each other's gaps.
-  void put_number(Wide number, std::uint64_t width, const Place& place) {
-    if (width == 0 || width > kWideBits || place.offset + width > 8 * bytes_.size())
+  void put_number(Wide number, std::uint64_t width, const Place& place, bool is_exact = true) {
+    if (width == 0 || width > kWideBits || place.offset + width > 8 * encoded.bytes.size())
       refuse(place, "lies out of bounds");
     if (width < kWideBits && number >> width != 0 && ~number >> (width - 1) != 0)
       refuse(place, fmt::format("does not fit in {} bits", width));
     for (std::uint64_t bit = 0; bit < width; ++bit) {
       const std::uint64_t at = place.offset + bit;
-      bytes_[at / 8] |= static_cast<std::uint8_t>((number >> bit & 1) << at % 8);
+      const auto mask = static_cast<std::uint8_t>(1U << at % 8);
+      const std::uint8_t printed = (number >> bit & 1) != 0 ? mask : 0;
+      encoded.bytes[at / 8] |= printed;
+      if (is_exact && at / 8 < raw_.size() && (raw_[at / 8] & mask) != printed && misplaced.empty())
+        misplaced = place.path;
     }
   }
 
@@ -105,6 +117,7 @@ class Encoder {
       if (text.size() > type.length) refuse(place, fmt::format("is longer than {} characters", type.length));
       for (std::size_t i = 0; i < text.size(); ++i)
         put_number(static_cast<std::uint8_t>(text[i]), 8, {place.path, place.offset + 8 * i});
+      if (text.size() + 1 < type.length && encoded.cut_field.empty()) encoded.cut_field = place.path;
       return;
     }
     if (!json.is_array() || json.size() != type.length) refuse(place, fmt::format("is not a list of {}", type.length));
@@ -150,17 +163,20 @@ class Encoder {
 
   const MapLayout& map_;
   const Btf& btf_;
-  Bytes bytes_;
+  ByteView raw_;
 };
 
 }  // namespace
 
-Bytes encode_key(const Json& key, const MapLayout& map, const Btf& btf) {
-  return Encoder(map, btf, map.definition.shape.key_size).encode(key, map.key_type, "key");
+EncodedPart encode_part(const Json& printed, EntryPart part, const MapLayout& map, const Btf& btf) {
+  return Encoder(printed, part, map, btf).encoded;
 }
 
-Bytes encode_value(const Json& value, const MapLayout& map, const Btf& btf) {
-  return Encoder(map, btf, map.definition.shape.value_size).encode(value, map.value_type, "value");
+std::string misplaced_field(const Json& printed, ByteView raw, EntryPart part, const MapLayout& map,
+                            const Btf& btf) try {
+  return Encoder(printed, part, map, btf, raw).misplaced;
+} catch (const InputError&) {
+  return "";  // A field that has only been renamed does no harm.
 }
 
 }  // namespace bpftrim

@@ -12,6 +12,9 @@
 namespace bpftrim {
 namespace {
 
+/// A toss of a coin for each of 8,192 packets looks like a steady difference in 4 of a million comparisons.
+constexpr std::size_t kRunsToConfirm = 16;
+
 std::vector<std::size_t> order_of_round(std::size_t round, std::size_t count) {
   std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
@@ -68,9 +71,14 @@ std::optional<std::string> compare_results(Kernel& kernel, const Contestant& fir
   const auto run = [&](const Contestant& each) {
     return kernel.test_run(each.object, each.program, workload.entries, workload.packets, each.setup);
   };
-  const TestRun expected = run(first);
-  const TestRun actual = run(second);
-  return expected == actual ? std::nullopt : run_difference(expected, actual, run(first));
+  std::vector<TestRun> expected;
+  std::vector<TestRun> actual;
+  for (;;) {
+    expected.push_back(run(first));
+    actual.push_back(run(second));
+    std::optional<std::string> difference = run_difference(expected, actual);
+    if (!difference || expected.size() == kRunsToConfirm) return difference;
+  }
 }
 
 }  // namespace bpftrim

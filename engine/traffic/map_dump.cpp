@@ -90,7 +90,16 @@ bool holds_handles(std::uint32_t type) {
 
 class DumpReader {
  public:
-  DumpReader(const MapLayout& map, const Btf& btf) : map_(map), definition_(map.definition), btf_(btf) {}
+  DumpReader(const MapLayout& map, const Btf& btf)
+      : map_(map), definition_(map.definition), btf_(btf), dump_{map.definition.name, map.is_section} {}
+
+  [[nodiscard]] MapDump read(const Json& json) && {
+    dump_.entries = entries_in(json);
+    return std::move(dump_);
+  }
+
+ private:
+  [[nodiscard]] const std::string& name() const { return definition_.name; }
 
   [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) {
     if (holds_handles(definition_.shape.type))
@@ -119,18 +128,13 @@ class DumpReader {
     return entries;
   }
 
-  [[nodiscard]] std::size_t listed() const { return listed_; }
-  [[nodiscard]] bool differs_by_cpu() const { return differs_by_cpu_; }
-
- private:
-  [[nodiscard]] const std::string& name() const { return definition_.name; }
-
   [[nodiscard]] std::optional<MapEntry> entry_in(const Json& json) {
     if (!json.contains("value") && !json.contains("values") && json.contains("formatted"))
       return entry_in(json["formatted"]);
     if (is_gap(json)) return std::nullopt;
     MapEntry entry{name(), key_in(json), value_in(json)};
-    ++listed_;
+    ++dump_.listed;
+    if (json.contains("formatted")) compare_forms(json, json["formatted"]);
     const std::uint32_t type = definition_.shape.type;
     if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY) return entry;
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
@@ -141,19 +145,32 @@ class DumpReader {
     return entry;
   }
 
+  /// `bpftool -j` gives an entry twice: as bytes, and by the type that the map was made with.
+  void compare_forms(const Json& raw, const Json& printed) {
+    for (const auto& [name, part] : {std::pair{"key", EntryPart::Key}, {"value", EntryPart::Value}}) {
+      const std::optional<Bytes> bytes = raw.contains(name) ? raw_bytes(raw[name]) : std::nullopt;
+      if (bytes && printed.contains(name) && dump_.misplaced_field.empty())
+        dump_.misplaced_field = misplaced_field(printed[name], *bytes, part, map_, btf_);
+    }
+    const auto has_cpus = [](const Json& json) {
+      return json.contains("values") && json["values"].is_array() && !json["values"].empty();
+    };
+    if (has_cpus(raw) && has_cpus(printed)) compare_forms(raw["values"][0], printed["values"][0]);
+  }
+
   /// An empty slot of a device map, or an entry that vanished during the dump.
   [[nodiscard]] static bool is_gap(const Json& json) {
     if (!json.contains("value") || !json["value"].contains("error")) return false;
     return json["value"].size() == 1 && json["value"]["error"] == "No such file or directory";
   }
 
-  [[nodiscard]] Bytes key_in(const Json& json) const {
+  [[nodiscard]] Bytes key_in(const Json& json) {
     if (!json.contains("key")) {
       if (map_.is_section || definition_.shape.key_size == 0) return Bytes(definition_.shape.key_size);
       throw InputError("it has no key");
     }
     const std::optional<Bytes> raw = raw_bytes(json["key"]);
-    return raw ? sized(*raw, definition_.shape.key_size, "key") : encode_key(json["key"], map_, btf_);
+    return raw ? sized(*raw, definition_.shape.key_size, "key") : encoded(json["key"], EntryPart::Key);
   }
 
   [[nodiscard]] Bytes value_in(const Json& json) {
@@ -165,15 +182,21 @@ class DumpReader {
     for (const Json& cpu : json["values"]) {
       if (!cpu.contains("value")) throw InputError("it has no value for a CPU");
       Bytes value = one_value(cpu["value"]);
-      differs_by_cpu_ |= !chosen.empty() && chosen != value;
+      dump_.differs_by_cpu |= !chosen.empty() && chosen != value;
       if (is_zero(chosen)) chosen = std::move(value);
     }
     return chosen;
   }
 
-  [[nodiscard]] Bytes one_value(const Json& json) const {
+  [[nodiscard]] Bytes one_value(const Json& json) {
     const std::optional<Bytes> raw = raw_bytes(json);
-    return raw ? sized(*raw, definition_.shape.value_size, "value") : encode_value(json, map_, btf_);
+    return raw ? sized(*raw, definition_.shape.value_size, "value") : encoded(json, EntryPart::Value);
+  }
+
+  [[nodiscard]] Bytes encoded(const Json& json, EntryPart part) {
+    EncodedPart result = encode_part(json, part, map_, btf_);
+    if (dump_.cut_field.empty()) dump_.cut_field = result.cut_field;
+    return std::move(result.bytes);
   }
 
   static Bytes sized(Bytes bytes, std::uint32_t size, std::string_view what) {
@@ -184,16 +207,13 @@ class DumpReader {
   const MapLayout& map_;
   const MapDefinition& definition_;
   const Btf& btf_;
-  std::size_t listed_ = 0;
-  bool differs_by_cpu_ = false;
+  MapDump dump_;
 };
 
 MapDump read_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
   const std::string text = read_text_file(path, input_limit::kDumpFile);
   try {
-    DumpReader reader(map, btf);
-    std::vector<MapEntry> entries = reader.entries_in(parse_dump(text));
-    return {map.definition.name, map.is_section, std::move(entries), reader.listed(), reader.differs_by_cpu()};
+    return DumpReader(map, btf).read(parse_dump(text));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }

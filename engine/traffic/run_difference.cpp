@@ -30,9 +30,14 @@ bool agree_on(const std::string& map, const TestRun& first, const TestRun& secon
 
 }  // namespace
 
-std::optional<std::string> run_difference(const TestRun& first, const TestRun& second, const TestRun& repeat) {
+std::optional<std::string> run_difference(std::span<const TestRun> firsts, std::span<const TestRun> seconds) {
+  const TestRun& first = firsts.front();
+  const TestRun& second = seconds.front();
+  const auto always_differ = [&](const auto& agrees) {
+    return std::ranges::all_of(firsts, agrees) && std::ranges::none_of(seconds, agrees);
+  };
   for (std::size_t i = 0; i < first.outputs.size(); ++i) {
-    if (first.outputs[i] != repeat.outputs.at(i)) continue;
+    if (!always_differ([&](const TestRun& run) { return run.outputs.at(i) == first.outputs[i]; })) continue;
     if (const auto how = output_difference(first.outputs[i], second.outputs.at(i)))
       return fmt::format("packet {} {}", i + 1, *how);
   }
@@ -42,7 +47,7 @@ std::optional<std::string> run_difference(const TestRun& first, const TestRun& s
   }
   for (const char* own : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE, BPFTRIM_SAMPLES}) maps.erase(own);
   for (const std::string& map : maps) {
-    if (agree_on(map, first, repeat) && !agree_on(map, first, second))
+    if (always_differ([&](const TestRun& run) { return agree_on(map, first, run); }))
       return fmt::format("map {} ends with different contents", map);
   }
   return std::nullopt;

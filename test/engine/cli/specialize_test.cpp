@@ -141,12 +141,17 @@ TEST_F(SpecializeCommand, LeavesAloneWhatIsExcludedOrResizable) {
 TEST_F(SpecializeCommand, BadInputNamesItsCauseBeforeAKernelStartsAndWritesNothing) {
   write_file("short-key.json", dump_of("m", {{"m", Bytes(2), Bytes(4, 1)}}));
   write_file("long-value.json", dump_of("m", {{"m", Bytes(4), Bytes(8, 1)}}));
+  write_file("nothing.json", "[]");
+  write_file("edited.json", R"([{"key": ["0x00", "0x00", "0x00", "0x00"], "value": ["0x07", "0x00", "0x00", "0x00"],
+                                 "formatted": {"key": 0, "value": 8}}])");
   const Words ports{"--map", "ports=ports.json"};
   const std::vector<std::pair<Words, std::string>> cases{
       {{"--map", "rules=short-key.json"}, "short-key.json.* map rules: its key has 2 bytes, and the map's have 4"},
       {{"--map", "rules=long-value.json"}, "long-value.json.* map rules: its value has 8 bytes, and the map's have 4"},
       {{"--map", "absent=ports.json"}, "no map.* absent.*rules"},
       {{"--map", "ports=rules.json"}, "rules.json.* ports"},
+      {{"--map", "ports=nothing.json", "--frozen", "ports"}, "ports has 0 elements, and the object declares 4"},
+      {{"--map", "ports=edited.json"}, "dump of ports, value is not what the object finds in the raw bytes"},
       {{"--map", "ports=absent.json"}, "absent.json"},
       {{"--map", "counts=counts.json", "--frozen", "counts"}, "counts cannot be frozen.*tables.bpf.c:[0-9]+"},
       {{"--map", "flows=flows.json", "--frozen", "flows"}, "flows cannot be frozen: it is updated"},
@@ -197,6 +202,16 @@ TEST_F(SpecializeCommand, AChangedInputStaysAsCompiled) {
   EXPECT_THAT(apply().err, HasSubstr("left as compiled, with its constants not set, since in.o changed"));
   EXPECT_EQ(read_file("again.o"), read_file("in.o"));
   EXPECT_THAT(verify(1).out, HasSubstr("in.o changed after the specialization was recorded"));
+}
+
+TEST_F(SpecializeCommand, TheCompilersConstantsFollowTheSourceAndNotADump) {
+  build("-DWEIGHT=1");
+  write_file("rodata.json", R"([{"value": {".rodata": [{"bias": 5}, {"weights": [1, 2, 3, 4]}]}}])");
+  specialize({"--map", ".rodata=rodata.json"});
+  EXPECT_THAT(read_text_file("steps"), AllOf(HasSubstr("set bias"), Not(HasSubstr("set weights"))));
+  build("-DWEIGHT=9");
+  EXPECT_THAT(specialize({"--map", ".rodata=rodata.json"}, "none", 2).err,
+              HasSubstr("another build: the constant weights differs"));
 }
 
 TEST_F(SpecializeCommand, DeclaredOnesAreMadeCheckedAndDropped) {
@@ -257,6 +272,12 @@ TEST_F(SpecializeOnHost, TrafficIsSampledAndRunThroughBothVersions) {
   EXPECT_THAT(read_text_file("steps"), Not(HasSubstr("seen")));
   specialize(flags + Words{"--no-sampling", "flows"}, "host");
   EXPECT_THAT(read_text_file("steps"), Not(HasSubstr("seen")));
+}
+
+TEST_F(SpecializeOnHost, RandomVerdictsAreNoDifference) {
+  build("-DLOSSY");
+  const Words flags{"--map", "ports=ports.json", "--packets", "traffic.pcap", "--program", "lose", "--json"};
+  EXPECT_EQ(report_of(specialize(flags, "host"))["gain"]["programs"][0]["same_results"], true);
 }
 
 TEST_F(SpecializeOnHost, AProgramThatNoKernelLoadsStaysAsCompiled) {

@@ -166,6 +166,17 @@ TEST_F(MapAnalysis, NoWordHelpsWhereAProgramMayWrite) {
               Optional(HasSubstr("written in counter")));
   EXPECT_THAT(obstacle_of({.declarations = R"(SEC("lsm.s/file_open") int sleeper(void* ctx) { return 0; })"}),
               Optional(HasSubstr("sleep")));
+  // Only newer headers have the type.
+  EXPECT_THAT(obstacle_of({.declarations = R"(#undef bpf_wq
+                struct job { struct bpf_wq { __u64 opaque[2]; } work; }; ARRAY(jobs, struct job);)",
+                           .flags = "-Dbpf_wq=unused_wq"}),
+              Optional(HasSubstr("sleep")));
+}
+
+TEST_F(MapAnalysis, AResultLeavesNoSpillsForTheKernelToDelete) {
+  const Object object = TableProgram{.body = "FAST_CALL(); KEY(); LOOK_UP();"}.compiled();
+  EXPECT_TRUE(has_fast_call_in(object, "p"));
+  EXPECT_FALSE(has_fast_call_in(specialized(object, table_of(random_keys(2, 4))).object, "p"));
 }
 
 TEST_F(MapAnalysis, LocksAreNotCopied) {
@@ -175,6 +186,18 @@ TEST_F(MapAnalysis, LocksAreNotCopied) {
     XDP(p) { KEY(); struct locked* v = bpf_map_lookup_elem(&table, &key); return v ? v->number : 0; })"));
   EXPECT_TRUE(use_of(specializer, "table").has_managed_fields);
   EXPECT_TRUE(specializer.obstacle({"table"}));
+}
+
+TEST_F(BadSpecialization, AStringThatMayBeCutShortIsNotBuiltInUnguarded) {
+  const Specializer specializer(from_tables_c(R"(
+    struct hop { char mac[6]; };
+    struct { __uint(type, BPF_MAP_TYPE_HASH); __uint(max_entries, 4); __type(key, __u32); __type(value, struct hop); } table SEC(".maps");
+    XDP(p) { KEY(); struct hop* v = bpf_map_lookup_elem(&table, &key); return v ? v->mac[5] : 0; })"));
+  write_file(scratch_file("hops.json"), R"([{"key": 0, "value": {"mac": ""}}])");
+  const std::vector<std::string> maps{"table=" + scratch_file("hops.json").string()};
+  EXPECT_EQ(read_specialization(specializer, {.maps = maps}).snapshots.size(), 1);
+  EXPECT_THAT([&] { read_specialization(specializer, {.maps = maps, .frozen = {"table"}}); },
+              is_refused_with("has value.mac only up to its first zero"));
 }
 
 TEST_F(BadSpecialization, DumpsAndFlagsAreRefusedByName) {

@@ -133,7 +133,10 @@ TEST(RunDifference, NamesTheFirstAndPassesOverWhatVariesAnyway) {
             "map count ends with different contents");
   const TestRun later = after([](TestRun& r) { r.maps[0].value = {2}; });
   EXPECT_EQ(run_difference(first, later), "map clock ends with different contents");
-  EXPECT_EQ(run_difference(first, later, later), std::nullopt);
+  EXPECT_EQ(run_difference(std::array{first, later}, std::array{later, later}), std::nullopt);
+  const TestRun unlucky = after([](TestRun& r) { r.outputs[1].result = 3; });
+  EXPECT_EQ(run_difference(std::array{first, first}, std::array{unlucky, first}), std::nullopt);
+  EXPECT_EQ(run_difference(std::array{first, first}, std::array{unlucky, unlucky}), "packet 2 returns 3, not 2");
 }
 
 }  // namespace
