@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 void announce_boot(const std::string& name) {
   std::error_code ignored;
   if (std::ranges::count(kStockKernels, name, &StockKernel::name) > 0) {
-    warn(fmt::format("starting Linux {} in a VM; its image is fetched the first time", name));
+    warn(fmt::format("starting Linux {} in a VM, after fetching its image if need be", name));
   } else if (name != "host" && fs::exists(name, ignored)) {
     warn(fmt::format("starting {} in a VM", name));
   }

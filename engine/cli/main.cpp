@@ -70,6 +70,11 @@ ExitCode CommandLine::run(int count, char** words) {
   try {
     app_.parse(count, words);
   } catch (const CLI::ParseError& error) {
+    // The value of an unknown flag is taken for one input too many.
+    for (const std::string& word : app_.remaining(true)) {
+      if (error.get_exit_code() != 0 && word.size() > 2 && word.starts_with("--"))
+        throw InputError(fmt::format("this command has no flag {}; see --help", word));
+    }
     if (error.get_exit_code() != 0) throw InputError(fmt::format("{}; see --help", error.what()));
     app_.exit(error);
     return kDone;
