@@ -1,7 +1,6 @@
 #include "specialize/inputs.h"
 
 #include <fmt/core.h>
-#include <linux/bpf.h>
 
 #include <algorithm>
 
@@ -31,27 +30,32 @@ void add_constants(const Source& source, const MapDump& dump, Specialization& sp
   }
 }
 
-/// `is_unguarded` means that no arming will compare the map with what its dump was taken to say.
-void require_faithful(const MapDump& dump, bool is_unguarded) {
-  if (!dump.misplaced_field.empty()) {
-    throw InputError(
-        printable(fmt::format("in the dump of {}, {} is not what the object finds in the raw bytes; dump this build's "
-                              "map, or edit a dump made without -j",
-                              dump.map, dump.misplaced_field)));
-  }
-  if (is_unguarded && !dump.cut_field.empty())
-    throw InputError(printable(
-        fmt::format("the dump of {} has {} only up to its first zero; dump with -j", dump.map, dump.cut_field)));
+/// Nothing if the object leaves it open, and for a section.
+std::optional<std::uint32_t> declared_entries(const MapDump& dump, const Object& object) {
+  if (dump.is_section) return std::nullopt;
+  const std::uint32_t declared = std::ranges::find(object.maps(), dump.map, &MapDefinition::name)->max_entries;
+  return declared == 0 ? std::nullopt : std::optional(declared);
 }
 
-Snapshot snapshot_of(MapDump& dump, const Object& object, bool is_frozen) {
-  const MapDefinition& map = *std::ranges::find(object.maps(), dump.map, &MapDefinition::name);
-  const bool is_array = map.shape.type == BPF_MAP_TYPE_ARRAY || map.shape.type == BPF_MAP_TYPE_PERCPU_ARRAY;
-  if (map.max_entries != 0 &&
-      (dump.listed > map.max_entries || (is_frozen && is_array && dump.listed < map.max_entries))) {
-    throw InputError(fmt::format("the dump of map {} has {} elements, and the object declares {}", dump.map,
-                                 dump.listed, map.max_entries));
+/// Arming finds a map that differs from what its dump was taken to say, but a frozen one needs no arming.
+void require_faithful(const MapDump& dump, const Object& object, bool is_frozen) {
+  const auto refuse = [&](const std::string& cause) {
+    throw InputError(printable(fmt::format("the dump of map {} {}", dump.map, cause)));
+  };
+  const std::size_t declared = declared_entries(dump, object).value_or(dump.listed);
+  if (dump.listed > declared || (is_frozen && dump.is_array && dump.listed < declared))
+    refuse(fmt::format("has {} elements, and the object declares {}", dump.listed, declared));
+  if (!dump.misplaced_field.empty()) {
+    refuse(
+        fmt::format("prints another {} than the object finds in its raw bytes; dump this build's map, and edit only "
+                    "a dump that was made without -j",
+                    dump.misplaced_field));
   }
+  if (is_frozen && !dump.cut_field.empty())
+    refuse(fmt::format("has {} only up to its first zero; dump with -j", dump.cut_field));
+}
+
+Snapshot snapshot_of(MapDump& dump) {
   Snapshot snapshot{.map = dump.map, .differs_by_cpu = dump.differs_by_cpu};
   for (MapEntry& entry : dump.entries) {
     const auto [known, is_new] = snapshot.entries.try_emplace(std::move(entry.key), entry.value);
@@ -91,18 +95,20 @@ Specialization read_specialization(const Specializer& specializer, const Special
   specializer.validate({});
   const Source source(specializer.object());
   Specialization specialization;
-  for (MapDump& dump : read_map_dumps(flags.maps, specializer.object())) {
-    const bool is_frozen =
-        dump.is_section ? dump.map.starts_with(".rodata") : std::ranges::count(flags.frozen, dump.map) > 0;
-    require_faithful(dump, is_frozen);
+  std::vector<MapDump> dumps = read_map_dumps(flags.maps, specializer.object());
+  for (MapDump& dump : dumps) {
+    require_faithful(dump, source.object, dump.is_section && dump.map.starts_with(".rodata"));
     if (!dump.is_section) {
-      specialization.snapshots.push_back(snapshot_of(dump, source.object, is_frozen));
+      specialization.snapshots.push_back(snapshot_of(dump));
     } else if (!dump.entries.empty()) {
       add_constants(source, dump, specialization);
     }
   }
   std::ranges::sort(specialization.snapshots, {}, &Snapshot::map);
   mark(specializer, specialization, "--frozen", flags.frozen, &Snapshot::is_frozen);
+  for (const MapDump& dump : dumps) {
+    if (std::ranges::count(flags.frozen, dump.map) > 0) require_faithful(dump, source.object, true);
+  }
   mark(specializer, specialization, "--vouch", flags.vouched, &Snapshot::is_vouched);
   for (const auto& [name, value] : flags.constants)
     specialization.constants[name] = encode(constant_named(source, name), value);

@@ -51,6 +51,7 @@ Wide number_in(const Json& json, const BtfType& type, const Place& place) {
   if (json.is_number_integer()) return static_cast<Wide>(json.get<std::int64_t>());
   if (!json.is_string()) refuse(place, "is not a whole number");
   const auto& text = json.get_ref<const std::string&>();
+  if (type.kind == BtfKind::Pointer && text == "(nil)") return 0;
   if (const auto number = parse_hexadecimal(text)) return *number;
   const auto enumerator = std::ranges::find(type.members, text, &BtfMember::name);
   if (enumerator == type.members.end()) refuse(place, fmt::format("cannot be \"{}\"", text));

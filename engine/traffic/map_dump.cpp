@@ -19,8 +19,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// Without `-j`, bpftool writes bare hexadecimal numbers and "(nil)", which JSON lacks. And all the unnamed members of
-/// a struct have the key "", which become "#0", "#1" and so on. Line numbers stay as they are.
+/// Without `-j`, older versions of bpftool write bare hexadecimal numbers and "(nil)", which JSON lacks. And all the
+/// unnamed members of a struct have the key "", which become "#0", "#1" and so on. Line numbers stay as they are.
 std::string as_strict_json(std::string_view text) {
   constexpr std::string_view kNil = "(nil)";
   std::string json;
@@ -80,6 +80,8 @@ bool is_zero(const Bytes& bytes) {
   return std::ranges::all_of(bytes, [](std::uint8_t byte) { return byte == 0; });
 }
 
+bool is_array(std::uint32_t type) { return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY; }
+
 /// Their values name things in the kernel that the dump came from.
 bool holds_handles(std::uint32_t type) {
   constexpr std::array kTypes{BPF_MAP_TYPE_PROG_ARRAY,    BPF_MAP_TYPE_PERF_EVENT_ARRAY,    BPF_MAP_TYPE_CGROUP_ARRAY,
@@ -91,7 +93,10 @@ bool holds_handles(std::uint32_t type) {
 class DumpReader {
  public:
   DumpReader(const MapLayout& map, const Btf& btf)
-      : map_(map), definition_(map.definition), btf_(btf), dump_{map.definition.name, map.is_section} {}
+      : map_(map),
+        definition_(map.definition),
+        btf_(btf),
+        dump_{map.definition.name, map.is_section, is_array(map.definition.shape.type)} {}
 
   [[nodiscard]] MapDump read(const Json& json) && {
     dump_.entries = entries_in(json);
@@ -135,8 +140,7 @@ class DumpReader {
     MapEntry entry{name(), key_in(json), value_in(json)};
     ++dump_.listed;
     if (json.contains("formatted")) compare_forms(json, json["formatted"]);
-    const std::uint32_t type = definition_.shape.type;
-    if (type != BPF_MAP_TYPE_ARRAY && type != BPF_MAP_TYPE_PERCPU_ARRAY) return entry;
+    if (!dump_.is_array) return entry;
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
     std::uint64_t index = 0;
     std::memcpy(&index, entry.key.data(), std::min(sizeof index, entry.key.size()));

@@ -19,6 +19,7 @@ DumpArgument split_dump_argument(const std::string& argument);
 struct MapDump {
   std::string map;
   bool is_section = false;
+  bool is_array = false;
   std::vector<MapEntry> entries;
   /// With the zero elements of an array.
   std::size_t listed = 0;

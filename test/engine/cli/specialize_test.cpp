@@ -151,7 +151,7 @@ TEST_F(SpecializeCommand, BadInputNamesItsCauseBeforeAKernelStartsAndWritesNothi
       {{"--map", "absent=ports.json"}, "no map.* absent.*rules"},
       {{"--map", "ports=rules.json"}, "rules.json.* ports"},
       {{"--map", "ports=nothing.json", "--frozen", "ports"}, "ports has 0 elements, and the object declares 4"},
-      {{"--map", "ports=edited.json"}, "dump of ports, value is not what the object finds in the raw bytes"},
+      {{"--map", "ports=edited.json"}, "dump of map ports prints another value than the object finds"},
       {{"--map", "ports=absent.json"}, "absent.json"},
       {{"--map", "counts=counts.json", "--frozen", "counts"}, "counts cannot be frozen.*tables.bpf.c:[0-9]+"},
       {{"--map", "flows=flows.json", "--frozen", "flows"}, "flows cannot be frozen: it is updated"},
@@ -206,7 +206,7 @@ TEST_F(SpecializeCommand, AChangedInputStaysAsCompiled) {
 
 TEST_F(SpecializeCommand, TheCompilersConstantsFollowTheSourceAndNotADump) {
   build("-DWEIGHT=1");
-  write_file("rodata.json", R"([{"value": {".rodata": [{"bias": 5}, {"weights": [1, 2, 3, 4]}]}}])");
+  write_file("rodata.json", R"([{"value": {".rodata": [{"bias": 5}, {"weights": [1, 2, 3, 4, 5]}]}}])");
   specialize({"--map", ".rodata=rodata.json"});
   EXPECT_THAT(read_text_file("steps"), AllOf(HasSubstr("set bias"), Not(HasSubstr("set weights"))));
   build("-DWEIGHT=9");

@@ -73,6 +73,7 @@ TEST_F(MapDump, SaysWhenThePacketIsBuiltIn) {
 
 TEST_F(MapDump, EncodesStructuredEntriesByTheirTypes) {
   EXPECT_THAT(read("records", kPrintedRecord), ElementsAre(MapEntry{"records", bytes_of(1), kRecord}));
+  EXPECT_EQ(read("records", record_with("(nil)", "\"(nil)\"")), read("records", kPrintedRecord));
   EXPECT_THAT(read("counters", R"([{"formatted": {"key": 1, "values": [{"cpu": 0, "value": 9}]}}])"),
               ElementsAre(entry("counters", 1, std::uint16_t{9})));
   EXPECT_THAT(read(".data", R"([{"value": {".data": [{"first": 3}, {"second": -1}]}}])"),
