@@ -10,6 +10,8 @@ const engine = path.resolve(process.argv[2]);
 const seconds = process.argv[4];
 process.chdir(process.argv[3]);
 process.env.PATH += ':/usr/sbin';
+// Some programs are written to exhaust the verifier, which takes minutes under emulation.
+process.env.BPFTRIM_VM_TIMEOUT ??= '1200';
 
 function execute(command, ...words) {
   return spawnSync(command, words, { encoding: 'utf8', stdio: ['ignore', 'ignore', 'pipe'], maxBuffer: Infinity });
