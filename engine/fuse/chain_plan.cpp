@@ -8,6 +8,7 @@
 #include "fuse/plan.h"
 #include "fuse/program_kinds.h"
 #include "fuse/traits.h"
+#include "fuse/wiring.h"
 #include "object/linking.h"
 #include "support/error.h"
 
@@ -29,6 +30,7 @@ class ChainPlanner {
       add_stage(member);
     }
     require_separate_counts();
+    require_no_resets();
     for (std::size_t first = 0; first < stages_.size();) first += add_run(first);
     const auto plain = std::ranges::find(chain_.members, false, &ChainProgram::takes_fragments);
     plan_.model = functions_[plain == chain_.members.end() ? 0 : plain - chain_.members.begin()];
@@ -55,6 +57,7 @@ class ChainPlanner {
       if (std::ranges::none_of(linked.renamed, [&](const auto& names) { return names.contains(name); }))
         throw InputError(fmt::format("--apart {}: no two objects have a symbol of this name", name));
     }
+    require_same_wiring(inputs_, linked);
     for (const ChainProgram& member : chain_.members) {
       const std::string& name = linked.renamed[member.input].try_emplace(member.name, member.name).first->second;
       functions_.push_back(program_named(linked.object, name));
@@ -103,6 +106,25 @@ class ChainPlanner {
       if (++callers > 1 && depth > kTailCallLimit)
         throw refusal(member, "would share the limit of 33 tail calls with an earlier member, and may then reach it");
     }
+  }
+
+  /// Throws if one member may store to the field, and a later one may access it by `op`.
+  void require_unshared(ContextField field, Op op, const std::string& cause) const {
+    bool may_be_set = false;
+    for (std::size_t member = 0; member < functions_.size(); ++member) {
+      if (may_be_set && run_may_access(graph(), functions_[member], field, op)) throw refusal(member, cause);
+      may_be_set |= run_may_access(graph(), functions_[member], field, Op::Store);
+    }
+  }
+
+  /// What the kernel resets between programs, and the glue does not.
+  void require_no_resets() const {
+    if (fusion_.hook == ChainHook::Tc)
+      require_unshared(kTimestamp, Op::Store,
+                       "may set tstamp after an earlier member, and tc resets its type in between");
+    if (fusion_.hook == ChainHook::Cgroup && chain_.may_be_for_packets)
+      require_unshared(kControlBlock, Op::Load,
+                       "may read cb after an earlier member sets it, and the kernel clears it in between");
   }
 
   [[nodiscard]] std::string next_name() const {

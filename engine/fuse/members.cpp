@@ -151,6 +151,8 @@ ChainPrograms chain_programs(const std::vector<NamedObject>& inputs, const Fusio
   if (fusion.members.size() < 2) throw InputError("a chain needs at least two programs");
   ChainPrograms chain{.rule = {.hook = fusion.hook}};
   CommonPlace place;
+  bool is_type_named = false;
+  bool is_for_ingress = false;
   for (const ChainMember& wanted : fusion.members) {
     const NamedObject& input = inputs.at(wanted.input);
     try {
@@ -163,6 +165,8 @@ ChainPrograms chain_programs(const std::vector<NamedObject>& inputs, const Fusio
       if (types.empty())
         throw InputError(fmt::format("{} is not a program for the hook {}", label, name_of(fusion.hook)));
       place.narrow(types, target_of(program, fusion.hook), label);
+      is_type_named |= program.environment.hook != Hook::Unknown;
+      is_for_ingress |= program.section.ends_with("cgroup_skb/ingress");
       chain.members.push_back({.input = wanted.input,
                                .name = program.name,
                                .takes_fragments = (types.front().flags & BPF_F_XDP_HAS_FRAGS) != 0});
@@ -172,9 +176,11 @@ ChainPrograms chain_programs(const std::vector<NamedObject>& inputs, const Fusio
     }
   }
   const std::uint32_t attach_type = place.types.front().attach_type;
+  chain.may_be_for_packets = std::ranges::count(place.types, BPF_PROG_TYPE_CGROUP_SKB, &ProgramType::type) > 0;
+  // Where no section says which hook it is, the application may choose one with a flag.
   chain.rule.has_flag = fusion.hook == ChainHook::Cgroup &&
-                        (attach_type == BPF_CGROUP_INET_EGRESS || attach_type == BPF_CGROUP_INET4_BIND ||
-                         attach_type == BPF_CGROUP_INET6_BIND);
+                        (!is_type_named || (chain.may_be_for_packets && !is_for_ingress) ||
+                         attach_type == BPF_CGROUP_INET4_BIND || attach_type == BPF_CGROUP_INET6_BIND);
   if (fusion.hook == ChainHook::Lsm && is_void_lsm_hook(place.target)) chain.rule.hook = ChainHook::LsmVoid;
   sort_members(chain, fusion);
   return chain;

@@ -24,6 +24,8 @@ struct ChainPrograms {
   std::vector<ChainProgram> members;
   /// Without its `chain_actions`.
   HookRule rule;
+  /// Whether they may be `cgroup_skb` programs.
+  bool may_be_for_packets = false;
   std::vector<std::string> notes;
 };
 

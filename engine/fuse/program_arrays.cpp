@@ -110,6 +110,9 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
   }
   for (ProgramArray& array : arrays) {
     if (array.programs.empty()) array.replaceable = {{array.name}};
+    // An application that fills slots itself may also make the array larger.
+    for (const ReplaceableSlots& slots : array.replaceable)
+      array.size = std::max(array.size, std::min(slots.last, kLargestArray - 1) + 1);
   }
   return arrays;
 }

@@ -32,10 +32,23 @@ bool calls_helper(const TailGraph& graph, std::size_t function, std::int32_t hel
                   [&](const TypedCode& code, Position at) { return code[at] == make_helper_call(helper); });
 }
 
+/// A relocated access may turn out to be at any offset.
 bool may_access_context(const TypedCode& code, Position at, std::int16_t offset) {
   const Insn& insn = code[at];
-  const bool fits = insn.accesses_memory() && (insn.ref != kNoRef || (insn.off >= offset && insn.off < offset + 4));
-  return fits && code.types_at(at).regs[insn.base()].may_be(kind::kContext);
+  return may_access(code, at, insn.ref != kNoRef ? ContextField{insn.off, insn.size} : ContextField{offset});
+}
+
+/// Whether it would change the meaning of `tstamp` for another function of the object, or have its own changed.
+bool depends_on_timestamp_type(const TailGraph& graph, std::size_t function) {
+  const auto touches_either = [](const TypedCode& code, Position at) {
+    return may_access(code, at, kTimestamp) || may_access(code, at, kTimestampType);
+  };
+  if (!anywhere(graph, function, touches_either)) return false;
+  TimestampUse use;
+  for (std::size_t index = 0; index < graph.object().functions().size(); ++index) {
+    if (!graph.function(index).untouchable) use.add(graph.typed(index));
+  }
+  return use.has_both();
 }
 
 /// A cgroup's programs share one error code, which the kernel also sets between them.
@@ -78,6 +91,8 @@ std::optional<std::string> reason_to_stay_apart(const TailGraph& graph, std::siz
   };
   if (anywhere(graph, function, throws)) return "throws exceptions, which end the whole program";
   if (std::ranges::count(own.code, Op::MayGoto, &Insn::op) > 0) return "uses may_goto, whose budget is per program";
+  if (depends_on_timestamp_type(graph, function))
+    return "uses tstamp or tstamp_type, and a load of the latter changes the former for a whole program";
   return std::nullopt;
 }
 
@@ -87,6 +102,18 @@ std::optional<std::string> reason_to_leave_chain(const TailGraph& graph, std::si
   if (hook == ChainHook::Cgroup && !is_first && uses_shared_error(graph, function))
     return "uses the hook's error code, which the kernel sets between programs; only the first member may";
   return std::nullopt;
+}
+
+bool run_may_access(const TailGraph& graph, std::size_t function, ContextField field, Op op) {
+  std::set<std::size_t> functions = graph.reach(function, false);
+  functions.insert(function);
+  return std::ranges::any_of(functions, [&](std::size_t index) {
+    const auto accesses = [&](const TypedCode& code, Position at) {
+      return code[at].op == op && may_access(code, at, field);
+    };
+    return graph.function(index).untouchable || std::ranges::any_of(graph.sites(index), &TailSite::is_open) ||
+           anywhere(graph, index, accesses);
+  });
 }
 
 bool may_set_class_id(const TailGraph& graph, std::size_t function) {

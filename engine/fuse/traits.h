@@ -4,6 +4,7 @@
 #include <string>
 
 #include "fuse/tail_graph.h"
+#include "model/context_fields.h"
 
 // What a program does that ties it to being a program of its own. The checker of splices trusts these answers.
 
@@ -19,6 +20,9 @@ std::optional<std::string> reason_to_stay_apart(const TailGraph& graph, std::siz
 /// The same for a member of a chain, or a program that it calls. `is_first` is for the chain's first member.
 std::optional<std::string> reason_to_leave_chain(const TailGraph& graph, std::size_t function, ChainHook hook,
                                                  bool is_first);
+
+/// Whether a run that begins in the function may load from the field or store to it, as `op` says.
+bool run_may_access(const TailGraph& graph, std::size_t function, ContextField field, Op op);
 
 /// tc resets this field of the context before each filter.
 constexpr std::int16_t kClassIdOffset = 72;

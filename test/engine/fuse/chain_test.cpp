@@ -81,6 +81,54 @@ TEST_F(Chains, RefuseNamesThatClashOrDiffer) {
   EXPECT_THAT(fusing(ChainHook::Xdp, {kCounter, "int fused;" + other}), is_refused_with("--name"));
 }
 
+TEST_F(Chains, RefuseSlotsThatLinkingWouldCross) {
+  const auto numbered = [](const std::string& name) {
+    return fmt::format(R"(__u32 {0}_calls[9] SEC("maps") = {{BPF_MAP_TYPE_PROG_ARRAY, 4, 4, 4, 0, 1}};
+      SKB("1/0", {0}_next) {{ return 2; }}
+      SKB("classifier", {0}) {{ bpf_tail_call(ctx, &{0}_calls, 0); return -1; }})",
+                       name);
+  };
+  const auto tagged = [](const std::string& name) {
+    return fmt::format(R"(JUMPS(4); __attribute__((btf_decl_tag("tail:jumps/1"))) SKB("tc", {0}_next) {{ return 2; }}
+      SKB("tc", {0}) {{ CALL(1); return -1; }})",
+                       name);
+  };
+  Fusion fusion = chain_of(ChainHook::Tc, 2);
+  fusion.members = {{0, "a"}, {1, "b"}};
+  EXPECT_THAT([&] { fused({numbered("a"), numbered("b")}, fusion); }, is_refused_with("a_next in slot 0 of a_calls"));
+  EXPECT_THAT(fused({numbered("a"), R"(SKB("classifier", b) { return 0; })"}, fusion).report.runs.at(0).members,
+              ElementsAre("a", "a_next", "b"));
+  fusion.apart = {"jumps"};
+  EXPECT_THAT([&] { fused({tagged("a"), tagged("b")}, fusion); }, is_refused_with("a_next in slot 1 of jumps"));
+}
+
+TEST_F(Chains, RefuseToPassOnWhatTheKernelResets) {
+  const std::string setter = R"(SKB("cgroup_skb/egress", a) { ctx->cb[4] = 1; return 1; })";
+  const std::string reader = R"(SKB("cgroup_skb/egress", b) { return !ctx->cb[4]; })";
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {setter, reader}), is_refused_with("b may read cb"));
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {reader, setter})().report.runs, SizeIs(1));
+
+  const std::vector<std::string> stampers{R"(SKB("tc", a) { ctx->tstamp = 0; return -1; })",
+                                          R"(SKB("tc", b) { ctx->tstamp = 5; return -1; })"};
+  EXPECT_THAT(fusing(ChainHook::Tc, stampers), is_refused_with("b may set tstamp"));
+  EXPECT_THAT(fusing(ChainHook::Tcx, stampers)().report.runs, SizeIs(1));
+  EXPECT_THAT(fusing(ChainHook::Tcx, {R"(SKB("tc", c) { trace = ctx->tstamp_type; return -1; })", stampers[1]}),
+              is_refused_with("c uses tstamp or tstamp_type"));
+}
+
+TEST_F(Chains, KeepTheFlagUnlessTheSectionRulesItOut) {
+  const auto has_flag = [](const std::string& section) {
+    const auto member = [&](const char* name) {
+      return from_c(fmt::format(R"(SKB("{}", {}) {{ return 1; }})", section, name));
+    };
+    return chain_programs({member("a"), member("b")}, chain_of(ChainHook::Cgroup, 2)).rule.has_flag;
+  };
+  EXPECT_TRUE(has_flag("cgroup/skb"));
+  EXPECT_TRUE(has_flag("own_name"));
+  EXPECT_FALSE(has_flag("cgroup_skb/ingress"));
+  EXPECT_FALSE(has_flag("cgroup/connect4"));
+}
+
 TEST_F(Chains, KeepApartWhatTheUserSaysIsNotOne) {
   Fusion fusion = chain_of(ChainHook::Xdp, 2);
   fusion.apart = {"hits"};

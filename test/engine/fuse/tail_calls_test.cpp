@@ -38,6 +38,17 @@ TEST_F(TailCalls, BecomeJumpsAndNameTheirSlots) {
   EXPECT_EQ(fused(kSwitch).object.bytes(), result.object.bytes());
 }
 
+TEST_F(TailCalls, StayBeyondTheDeclaredSizeOfAReplaceableArray) {
+  const FusedObject result = fused(R"(
+    struct { __uint(type, BPF_MAP_TYPE_PROG_ARRAY); __uint(max_entries, 1); __type(key, int); __type(value, int); } plugins SEC(".maps");
+    XDP(a); JUMPS(1, a);
+    XDP(a) { bpf_tail_call(ctx, &plugins, 3); return 1; }
+    XDP(entry) { CALL(0); return 2; })",
+                                   {.assumes_depth = true});
+  EXPECT_THAT(result.report.runs.at(0).members, ElementsAre("entry", "a"));
+  EXPECT_EQ(tail_calls_in(result.object, "entry"), 1);
+}
+
 TEST_F(TailCalls, KeepTheSourceLinesOfTheirTargets) {
   const Object object = fused(kSwitch).object;
   const std::size_t entry = index_of(object, "entry");
