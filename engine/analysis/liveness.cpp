@@ -21,7 +21,8 @@ U64 needed_by_alu(const Insn& insn, U64 wanted, bool of_destination) {
   wanted &= width;
   const U64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
   const bool is_constant = insn.src == kNoReg && insn.ref == kNoRef;
-  if (is_shift(insn.alu) && !of_destination) return 8 * insn.size - 1;
+  // The JIT for PowerPC takes one bit more of a count than the ISA does.
+  if (is_shift(insn.alu) && !of_destination) return 16 * insn.size - 1;
   switch (insn.alu) {
     case Alu::Mov:
     case Alu::Xor: return wanted;

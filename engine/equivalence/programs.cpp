@@ -4,6 +4,7 @@
 
 #include "equivalence/confirm.h"
 #include "equivalence/equivalence.h"
+#include "equivalence/kernel_rewrites.h"
 #include "equivalence/obligations.h"
 #include "equivalence/satisfy.h"
 #include "equivalence/walk.h"
@@ -125,6 +126,7 @@ ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add
   if (identity && identity == pair.after->identity(pair.new_function)) return {.reason = "identical code"};
   ProgramVerdict verdict = ProgramComparison(pair, allows_atomic_add, stop).decide();
   if (verdict.verdict != Outcome::Proved) return verdict;
+  if (const auto doubt = rewriting_doubt(pair)) return {.verdict = Outcome::Undecided, .reason = *doubt};
   const auto callbacks = exception_callbacks(*pair.before, pair.old_function);
   if (std::ranges::count(callbacks, std::optional<std::string>()) != 0 ||
       callbacks != exception_callbacks(*pair.after, pair.new_function)) {

@@ -35,11 +35,12 @@ StackSet slots_of(const std::vector<FastCall>& calls, const TypedCode& code) {
   return slots;
 }
 
-bool needs_spills(const std::vector<FastCall>& calls, const TypedCode& code) {
+/// With `surely`, a reader of unknown bytes is taken to keep off the slots, as it does those that a compiler set aside.
+bool needs_spills(const std::vector<FastCall>& calls, const TypedCode& code, bool surely = false) {
   if (std::ranges::any_of(calls, &FastCall::is_entered)) return true;
   const StackSet slots = slots_of(calls, code);
   const auto reads_slot = [&](const StackSpan& span) {
-    return span.use != StackSpan::Use::Overwrite && (span.bytes() & slots).any();
+    return span.use != StackSpan::Use::Overwrite && !(surely && span.vague) && (span.bytes() & slots).any();
   };
   for (Position at = 0; at < code.code().size(); ++at) {
     if (std::ranges::any_of(code.footprint(at).spans(), reads_slot) && !is_within(calls, at)) return true;
@@ -95,6 +96,8 @@ std::optional<FastCall> fast_call_at(CodeView code, Position at, const Environme
 }
 
 bool has_fast_call(const TypedCode& code) { return !fast_calls(code).empty(); }
+
+bool reads_fast_spills(const TypedCode& code) { return needs_spills(fast_calls(code), code, true); }
 
 bool endangers_spills(const TypedCode& before, const TypedCode& after) {
   const std::vector<FastCall> calls = fast_calls(after);

@@ -30,6 +30,9 @@ std::optional<FastCall> fast_call_at(CodeView code, Position at, const Environme
 /// The kernel then wants the slots of the spills for nothing else.
 bool has_fast_call(const TypedCode& code);
 
+/// Whether something besides their fills is seen to need the spills.
+bool reads_fast_spills(const TypedCode& code);
+
 /// Whether a kernel might delete spills that `after` needs, where it kept those of `before`.
 bool endangers_spills(const TypedCode& before, const TypedCode& after);
 

@@ -48,7 +48,11 @@ bool has_context_in_memory(std::string_view name) {
 }
 
 bool is_iterator_section(std::string_view name) {
-  return starts_with_any(without_optional_mark(name), {"iter/", "iter.s/"});
+  return in_family(without_optional_mark(name), "iter", '/') || in_family(without_optional_mark(name), "iter.s", '/');
+}
+
+bool may_iterate_over_elements(std::string_view name) {
+  return name.ends_with("/bpf_map_elem") || (is_iterator_section(name) && name.find('/') == std::string_view::npos);
 }
 
 bool is_subprogram_section(std::string_view name) { return in_family(name, ".text", '.'); }

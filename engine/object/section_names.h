@@ -15,6 +15,8 @@ Hook hook_of_section(std::string_view name);
 bool has_context_in_memory(std::string_view name);
 
 bool is_iterator_section(std::string_view name);
+/// An iterator over a map's elements, or one whose target the application sets.
+bool may_iterate_over_elements(std::string_view name);
 
 /// `.text`, or its parts under `-ffunction-sections`.
 bool is_subprogram_section(std::string_view name);

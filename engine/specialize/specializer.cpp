@@ -110,6 +110,11 @@ void Specializer::validate(const Specialization& specialization) const {
   const ObjectSurvey& survey = memory_->survey;
   if (survey.source.image.find_section(BPFTRIM_TABLES))
     throw InputError("the object is already specialized; give the one that the compiler made");
+  if (survey.timestamps.has_both()) {
+    throw InputError(
+        "the object uses both tstamp and tstamp_type. A load of the latter changes the former even where it "
+        "never runs, so no code can be folded away");
+  }
   for (const Snapshot& snapshot : specialization.snapshots) {
     validate_snapshot(survey, snapshot);
     if (std::ranges::count(specialization.snapshots, snapshot.map, &Snapshot::map) > 1)

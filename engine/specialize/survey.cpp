@@ -7,6 +7,7 @@
 
 #include "isa/encoding.h"
 #include "kernel/adapt/map_catalog.h"
+#include "object/section_names.h"
 
 namespace bpftrim {
 namespace {
@@ -67,7 +68,7 @@ std::optional<std::string> unseen_writer(const Object& object, const MapCatalog&
       if (may_hold(outer, map, index)) ways.push_back("it can be reached through the map of maps " + outer.name);
     }
     for (const Function& function : object.functions()) {
-      if (function.section.ends_with("/bpf_map_elem"))
+      if (may_iterate_over_elements(function.section))
         ways.push_back("the iterator " + function.name + " can be attached to it");
     }
   }
@@ -93,7 +94,8 @@ ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(l
     const Function& function = functions[index];
     may_sleep |= is_sleepable(function);
     isa = std::max(isa, isa_level(function.code));
-    if (!function.untouchable) typed[index].emplace(function.code, environment_of(function, linkage, index));
+    if (!function.untouchable)
+      timestamps.add(typed[index].emplace(function.code, environment_of(function, linkage, index)));
   }
   for (const auto& [name, traits] : linkage.maps) may_sleep |= traits.has_deferred_work;
   const MapCatalog catalog = catalog_maps(source);

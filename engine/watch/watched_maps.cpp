@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "object/byte_access.h"
+#include "object/section_names.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -48,7 +49,7 @@ bool has_indirect_writer(const Object& object) {
   const auto holds_maps = [](const MapDefinition& map) {
     return map.shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map.shape.type == BPF_MAP_TYPE_HASH_OF_MAPS;
   };
-  const auto is_iterator = [](const Function& function) { return function.section.ends_with("/bpf_map_elem"); };
+  const auto is_iterator = [](const Function& function) { return may_iterate_over_elements(function.section); };
   return std::ranges::any_of(object.maps(), holds_maps) || std::ranges::any_of(object.functions(), is_iterator);
 }
 

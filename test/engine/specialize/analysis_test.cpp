@@ -150,6 +150,9 @@ TEST_F(MapAnalysis, AMapThatCanBeWrittenUnseenNeedsAWord) {
     EXPECT_EQ(specializer.specialize({{{.map = map, .is_frozen = true}}}).report.maps.at(0).cover, Cover::Frozen);
   }
   EXPECT_TRUE(specializer.obstacle({.map = "outer", .is_frozen = true}));
+
+  const TableProgram beside_iterator{.declarations = R"(SEC("iter") int any(void* ctx) { return 0; })"};
+  EXPECT_THAT(Specializer(beside_iterator.compiled()).obstacle({"table"}), Optional(HasSubstr("iterator any")));
 }
 
 TEST_F(MapAnalysis, NoWordHelpsWhereAProgramMayWrite) {
@@ -198,6 +201,12 @@ TEST_F(BadSpecialization, AStringThatMayBeCutShortIsNotBuiltInUnguarded) {
   EXPECT_EQ(read_specialization(specializer, {.maps = maps}).snapshots.size(), 1);
   EXPECT_THAT([&] { read_specialization(specializer, {.maps = maps, .frozen = {"table"}}); },
               is_refused_with("has value.mac only up to its first zero"));
+}
+
+TEST_F(BadSpecialization, ALoadOfTheTimestampsTypeIsNeverFoldedAway) {
+  const Object object =
+      TableProgram{.declarations = R"(SKB("tc", q) { return ctx->mark ? ctx->tstamp_type : ctx->tstamp; })"}.compiled();
+  EXPECT_THAT([&] { specialized(object, {"table"}); }, is_refused_with("both tstamp and tstamp_type"));
 }
 
 TEST_F(BadSpecialization, DumpsAndFlagsAreRefusedByName) {
