@@ -1,5 +1,6 @@
 #include "equivalence/kernel_rewrites.h"
 
+#include <algorithm>
 #include <set>
 
 #include "model/context_fields.h"
@@ -8,36 +9,22 @@
 namespace bpftrim {
 namespace {
 
-struct Forms {
-  TimestampUse timestamps;
-  bool reads_fast_spills = false;
-};
-
-Forms forms_in(const Build& build, std::size_t program) {
-  Forms forms;
-  std::set<std::size_t> seen;
-  for (std::vector<std::size_t> pending{program}; !pending.empty();) {
-    const std::size_t index = pending.back();
-    pending.pop_back();
-    const Function& function = build.functions[index];
-    if (!seen.insert(index).second || function.untouchable) continue;
-    pending.insert(pending.end(), function.callees.begin(), function.callees.end());
-    const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
-    forms.timestamps.add(code);
-    forms.reads_fast_spills |= reads_fast_spills(code);
-  }
-  return forms;
+bool may_lose_spills(const Build& build, std::size_t function, std::set<std::size_t>& seen) {
+  const Function& own = build.functions[function];
+  if (!seen.insert(function).second || own.untouchable) return false;
+  return reads_fast_spills(TypedCode(own.code, std::make_shared<Environment>(own.environment))) ||
+         std::ranges::any_of(own.callees, [&](std::size_t callee) { return may_lose_spills(build, callee, seen); });
 }
 
 }  // namespace
 
 std::optional<std::string> rewriting_doubt(const TwinPrograms& pair) {
-  const Forms before = forms_in(*pair.before, pair.old_function);
-  const Forms after = forms_in(*pair.after, pair.new_function);
-  if (before.reads_fast_spills || after.reads_fast_spills)
-    return "a kernel may delete a spill that it needs, as that of a fast call";
-  if (before.timestamps.has_both() != after.timestamps.has_both())
-    return "only one reads tstamp_type, which changes what tstamp means";
+  for (const auto& [build, program] : {std::pair(pair.before, pair.old_function), {pair.after, pair.new_function}}) {
+    if (std::set<std::size_t> seen; may_lose_spills(*build, program, seen))
+      return "a kernel may delete a spill that it needs, as that of a fast call";
+    if (timestamp_use(build->functions, program).has_both())
+      return "what tstamp means depends on whether a verifier meets its load of tstamp_type";
+  }
   return std::nullopt;
 }
 

@@ -8,6 +8,7 @@
 
 #include "fuse/program_kinds.h"
 #include "fuse/spelling.h"
+#include "kernel/adapt/program_types.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -165,7 +166,7 @@ ChainPrograms chain_programs(const std::vector<NamedObject>& inputs, const Fusio
       if (types.empty())
         throw InputError(fmt::format("{} is not a program for the hook {}", label, name_of(fusion.hook)));
       place.narrow(types, target_of(program, fusion.hook), label);
-      is_type_named |= program.environment.hook != Hook::Unknown;
+      is_type_named |= !types_named(program.section).empty();
       is_for_ingress |= program.section.ends_with("cgroup_skb/ingress");
       chain.members.push_back({.input = wanted.input,
                                .name = program.name,

@@ -7,6 +7,9 @@
 #include <cstddef>
 #include <utility>
 
+#include "model/arguments.h"
+#include "model/helpers.h"
+
 namespace bpftrim {
 namespace {
 
@@ -40,15 +43,31 @@ bool may_access_context(const TypedCode& code, Position at, std::int16_t offset)
 
 /// Whether it would change the meaning of `tstamp` for another function of the object, or have its own changed.
 bool depends_on_timestamp_type(const TailGraph& graph, std::size_t function) {
-  const auto touches_either = [](const TypedCode& code, Position at) {
-    return may_access(code, at, kTimestamp) || may_access(code, at, kTimestampType);
-  };
-  if (!anywhere(graph, function, touches_either)) return false;
-  TimestampUse use;
-  for (std::size_t index = 0; index < graph.object().functions().size(); ++index) {
-    if (!graph.function(index).untouchable) use.add(graph.typed(index));
+  const std::vector<Function>& functions = graph.object().functions();
+  const TimestampUse own = timestamp_use(functions, function);
+  if (!own.reads_type && !own.accesses_time) return false;
+  TimestampUse all;
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    if (functions[index].is_program) all.add(timestamp_use(functions, index));
   }
-  return use.has_both();
+  return all.has_both();
+}
+
+/// Whether a line may hand the context to a subprogram, by itself or within memory.
+bool may_pass_context(const TailGraph& graph, const TypedCode& code, Position at) {
+  if (code[at].op != Op::Call || prototype_of(code[at]) != nullptr) return false;
+  RegSet arguments = kArgumentRegs;
+  if (const auto callee =
+          code[at].ref == kNoRef ? std::nullopt : code.environment().reference(code[at].ref).static_function) {
+    const Function& function = graph.function(*callee);
+    if (!function.untouchable) arguments = arguments_read_by(function.code, function.environment);
+  }
+  const TypeState types = code.types_at(at);
+  for (Reg reg = 1; reg <= 5; ++reg) {
+    if ((arguments & reg_bit(reg)) != 0 && types.regs[reg].may_be(kind::kContext | kind::kStack | kind::kForeign))
+      return true;
+  }
+  return false;
 }
 
 /// A cgroup's programs share one error code, which the kernel also sets between them.
@@ -107,12 +126,14 @@ std::optional<std::string> reason_to_leave_chain(const TailGraph& graph, std::si
 bool run_may_access(const TailGraph& graph, std::size_t function, ContextField field, Op op) {
   std::set<std::size_t> functions = graph.reach(function, false);
   functions.insert(function);
+  const auto passes_context = [&](const TypedCode& code, Position at) { return may_pass_context(graph, code, at); };
   return std::ranges::any_of(functions, [&](std::size_t index) {
-    const auto accesses = [&](const TypedCode& code, Position at) {
-      return code[at].op == op && may_access(code, at, field);
-    };
-    return graph.function(index).untouchable || std::ranges::any_of(graph.sites(index), &TailSite::is_open) ||
-           anywhere(graph, index, accesses);
+    if (graph.function(index).untouchable || std::ranges::any_of(graph.sites(index), &TailSite::is_open)) return true;
+    if (!graph.function(index).is_program) return false;
+    const bool shares_context = anywhere(graph, index, passes_context);
+    return anywhere(graph, index, [&](const TypedCode& code, Position at) {
+      return (shares_context || &code == &graph.typed(index)) && code[at].op == op && may_access(code, at, field);
+    });
   });
 }
 

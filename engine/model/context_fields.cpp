@@ -16,12 +16,17 @@ bool may_access(const TypedCode& code, Position at, ContextField field) {
          code.is_reachable(at) && code.types_at(at).regs[insn.base()].may_be(kind::kContext);
 }
 
-void TimestampUse::add(const TypedCode& code) {
-  const Hook hook = code.environment().hook;
-  if (hook != Hook::SocketBuffer && hook != Hook::Unknown) return;
-  for (Position at = 0; at < code.code().size(); ++at) {
-    reads_type |= code[at].op == Op::Load && may_access(code, at, kTimestampType);
-    accesses_time |= may_access(code, at, kTimestamp);
+void TimestampUse::add(const Code& code, const Environment& environment) {
+  std::optional<TypedCode> typed;
+  // A verifier allows no narrow access to either.
+  const auto accesses = [&](Position at, ContextField field) {
+    if (!code[at].accesses_memory() || code[at].off != field.offset || code[at].size != field.size) return false;
+    if (!typed) typed.emplace(code, std::make_shared<Environment>(environment));
+    return may_access(*typed, at, field);
+  };
+  for (Position at = 0; at < code.size(); ++at) {
+    reads_type |= code[at].op == Op::Load && accesses(at, kTimestampType);
+    accesses_time |= accesses(at, kTimestamp);
   }
 }
 

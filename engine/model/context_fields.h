@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "model/typed_code.h"
 
 namespace bpftrim {
@@ -23,8 +25,27 @@ struct TimestampUse {
   bool reads_type = false;
   bool accesses_time = false;
 
-  void add(const TypedCode& code);
   [[nodiscard]] bool has_both() const { return reads_type && accesses_time; }
+  void add(const Code& code, const Environment& environment);
+  void add(TimestampUse other) { *this = {reads_type || other.reads_type, accesses_time || other.accesses_time}; }
 };
+
+/// That of a function and all that it calls, among the functions of an object.
+template <class Function>
+TimestampUse timestamp_use(const std::vector<Function>& functions, std::size_t entry) {
+  TimestampUse use;
+  const Hook hook = functions[entry].environment.hook;
+  if (hook != Hook::SocketBuffer && hook != Hook::Unknown) return use;
+  std::set<std::size_t> seen{entry};
+  for (std::vector<std::size_t> pending{entry}; !pending.empty();) {
+    const Function& function = functions[pending.back()];
+    pending.pop_back();
+    if (!function.untouchable) use.add(function.code, function.environment);
+    for (const std::size_t callee : function.callees) {
+      if (seen.insert(callee).second) pending.push_back(callee);
+    }
+  }
+  return use;
+}
 
 }  // namespace bpftrim

@@ -7,6 +7,7 @@
 #include "isa/encoding.h"
 #include "model/arguments.h"
 #include "pipeline/arena_use.h"
+#include "pipeline/record_lookup.h"
 #include "support/hash.h"
 #include "support/scanner.h"
 
@@ -130,7 +131,7 @@ std::string compiled_digest(const Input& input, const Group& group) { return dig
 GroupRecord GroupWork::record() const {
   GroupRecord record{.name = group_.name,
                      .object = input_.name,
-                     .input = group_.fingerprint,
+                     .input = input_digest(input_, group_),
                      .result = result_digest(),
                      .settings = settings_};
   for (const auto& [index, progress] : functions) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pipeline/record_lookup.h"
+
 namespace bpftrim {
 namespace {
 
@@ -96,7 +98,7 @@ void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile
     const RecordIndex records(file);
     const bool is_own = &file == &files.front();
     for (GroupWork& work : works) {
-      const GroupRecord* record = records.find(work.group().fingerprint, work.input().name);
+      const GroupRecord* record = record_for(records, work.input(), work.group());
       if (record == nullptr) continue;
       if (record->settings == work.settings()) {
         collect_offers(work, file, *record, is_own);
@@ -158,7 +160,7 @@ std::vector<GroupRecord> records_to_keep(const RewriteFile& file, const std::vec
       if (!old.is_for(input.name)) return false;
       const auto same = groups.find({&input, old.name});
       return same == groups.end() || same->second->fingerprint == old.input ||
-             compiled_digest(input, *same->second) != old.result;
+             input_digest(input, *same->second) == old.input || compiled_digest(input, *same->second) != old.result;
     };
     if (std::ranges::none_of(inputs, replaces)) kept.push_back(old);
   }

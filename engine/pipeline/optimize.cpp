@@ -46,6 +46,7 @@ class Run {
     const std::uint64_t seed = options.shard.index == 1 ? options.seed : mix(options.seed, options.shard.index);
     for (const Input& input : inputs) {
       Unit& unit = units_.emplace_back(Unit{input, excluded_functions(input, options.exclude)});
+      unit.excluded.merge(timestamp_bound_functions(input));
       const Settings settings = settings_for(input, options.settings);
       for (const Group& group : input.groups)
         unit.groups.push_back(&works_.emplace_back(input, group, settings, options.costs, seed));

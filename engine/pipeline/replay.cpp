@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "pipeline/record_lookup.h"
+#include "pipeline/selection.h"
 #include "support/error.h"
 #include "support/parallel.h"
 
@@ -21,6 +23,11 @@ void take(Progress& progress, const StepRecord& record, Solver& solver) {
   const std::optional<Failure> failure = progress.take(std::move(landed.step), solver);
   if (failure && std::holds_alternative<TimedOut>(*failure)) throw EnvironmentError(describe(*failure));
   if (failure) throw UnprovedStep(describe(*failure));
+}
+
+/// A function is often the same under two ISA levels, and the steps for the higher one may not load where it must.
+bool suits_its_kernels(const GroupRecord& record, const Input& input) {
+  return record.steps.empty() || may_use_isa(record.settings, input);
 }
 
 std::string not_proved(const std::string& file, const StepRecord& step, std::string_view cause) {
@@ -84,8 +91,8 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
   const RecordIndex records(file);
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (const Group& group : inputs[i].groups) {
-      const GroupRecord* record = records.find(group.fingerprint, inputs[i].name);
-      if (record == nullptr) {
+      const GroupRecord* record = record_for(records, inputs[i], group);
+      if (record == nullptr || !suits_its_kernels(*record, inputs[i])) {
         results[i].stale_groups.push_back(group.name);
         continue;
       }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernel/adapt/program_types.h"
+#include "model/context_fields.h"
 #include "object/function_pattern.h"
 #include "object/section_names.h"
 #include "support/error.h"
@@ -47,6 +48,19 @@ std::vector<std::string> retyped_programs(const Input& input, const std::vector<
   return names;
 }
 
+std::set<std::size_t> timestamp_bound_functions(const Input& input) {
+  std::set<std::size_t> bound;
+  for (const std::size_t program : input.programs()) {
+    if (timestamp_use(input.object.functions(), program).has_both())
+      std::ranges::copy(input.reach(program), std::inserter(bound, bound.end()));
+  }
+  return bound;
+}
+
+bool may_use_isa(const Settings& settings, const Input& input) {
+  return settings.oldest_kernel >= first_kernel_with(settings.rules.isa) || settings.rules.isa <= input.isa();
+}
+
 bool has_map(const Input& input, const std::string& name) {
   return std::ranges::count(input.object.maps(), name, &MapDefinition::name) > 0;
 }
@@ -70,7 +84,7 @@ void validate(const OptimizeOptions& options, const std::vector<Input>& inputs) 
   }
   const int isa = options.settings.rules.isa;
   for (const Input& input : inputs) {
-    if (isa > input.isa() && options.settings.oldest_kernel < first_kernel_with(isa)) {
+    if (isa != 0 && !may_use_isa(options.settings, input)) {
       throw InputError(fmt::format("--isa v{} needs --min-kernel {} or later, since {} runs on older kernels", isa,
                                    to_text(first_kernel_with(isa)), input.path.string()));
     }

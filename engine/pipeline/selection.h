@@ -13,6 +13,13 @@ std::set<std::size_t> excluded_functions(const Input& input, const std::vector<s
 /// from the section, so these must be excluded.
 std::vector<std::string> retyped_programs(const Input& input, const std::vector<NamedSetup>& setups);
 
+/// The functions of the programs that use both `tstamp` and `tstamp_type`. Any step could hide the latter from a
+/// verifier.
+std::set<std::size_t> timestamp_bound_functions(const Input& input);
+
+/// Whether the input needs the settings' ISA level anyway, or their oldest kernel has it.
+bool may_use_isa(const Settings& settings, const Input& input);
+
 bool has_map(const Input& input, const std::string& name);
 
 /// The user's settings, with the input's own ISA level where they name none, and only the maps that it has.

@@ -6,6 +6,7 @@
 
 #include "isa/assembly.h"
 #include "rewrites/certificate_text.h"
+#include "support/paths.h"
 #include "support/scanner.h"
 #include "support/text.h"
 
@@ -161,7 +162,9 @@ const GroupRecord* RecordIndex::find(const std::string& input, const std::string
   const auto [first, last] = groups_.equal_range(input);
   if (first == last) return nullptr;
   const auto named = std::find_if(first, last, [&](const auto& entry) { return entry.second->is_for(object); });
-  return (named == last ? first : named)->second;
+  if (named != last) return named->second;
+  const auto likeness = [&](const auto& entry) { return shared_ending(entry.second->object, object); };
+  return std::ranges::max_element(first, last, {}, likeness)->second;
 }
 
 }  // namespace bpftrim

@@ -6,8 +6,6 @@
 #include <cstddef>
 #include <utility>
 
-#include "model/context_fields.h"
-
 namespace bpftrim {
 namespace {
 
@@ -40,12 +38,6 @@ bool may_load_socket_field_over_context(const View& view, Position at) {
          view.typed().types_at(at).regs[insn.src].may_be(kind::kContext);
 }
 
-bool reads_timestamp_type(const View& view) {
-  TimestampUse use;
-  use.add(view.typed());
-  return use.reads_type;
-}
-
 struct Quirk {
   /// Of a reachable line with a second register.
   bool (*shows_at)(const View&, Position);
@@ -68,8 +60,6 @@ constexpr std::array kQuirks{
 }  // namespace
 
 Objection objection_to_quirks(const View& before, const View& after) {
-  if (reads_timestamp_type(before) && !reads_timestamp_type(after))
-    return "the load of tstamp_type changes what tstamp means";
   for (const Quirk& quirk : kQuirks) {
     const int count = quirk.count_in(after);
     if (count > 0 && count > quirk.count_in(before)) return quirk.objection;

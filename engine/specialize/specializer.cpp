@@ -8,6 +8,7 @@
 
 #include "include/bpftrim/manifest.h"
 #include "isa/encoding.h"
+#include "model/context_fields.h"
 #include "model/fast_calls.h"
 #include "specialize/result.h"
 #include "support/text.h"
@@ -69,6 +70,16 @@ void validate_snapshot(const ObjectSurvey& survey, const Snapshot& snapshot) {
   }
 }
 
+void validate_timestamps(const std::vector<Function>& functions) {
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    if (!functions[index].is_program || !timestamp_use(functions, index).has_both()) continue;
+    throw InputError(
+        fmt::format("{} uses both tstamp and tstamp_type. A load of the latter changes the former even where it "
+                    "never runs, so no code can be folded away",
+                    functions[index].name));
+  }
+}
+
 void validate_traffic(const ObjectSurvey& survey, const Specialization& specialization) {
   for (const MapUse& use : survey.uses) {
     for (const AccessSite& site : use.sites) {
@@ -110,11 +121,7 @@ void Specializer::validate(const Specialization& specialization) const {
   const ObjectSurvey& survey = memory_->survey;
   if (survey.source.image.find_section(BPFTRIM_TABLES))
     throw InputError("the object is already specialized; give the one that the compiler made");
-  if (survey.timestamps.has_both()) {
-    throw InputError(
-        "the object uses both tstamp and tstamp_type. A load of the latter changes the former even where it "
-        "never runs, so no code can be folded away");
-  }
+  validate_timestamps(object().functions());
   for (const Snapshot& snapshot : specialization.snapshots) {
     validate_snapshot(survey, snapshot);
     if (std::ranges::count(specialization.snapshots, snapshot.map, &Snapshot::map) > 1)

@@ -94,8 +94,7 @@ ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(l
     const Function& function = functions[index];
     may_sleep |= is_sleepable(function);
     isa = std::max(isa, isa_level(function.code));
-    if (!function.untouchable)
-      timestamps.add(typed[index].emplace(function.code, environment_of(function, linkage, index)));
+    if (!function.untouchable) typed[index].emplace(function.code, environment_of(function, linkage, index));
   }
   for (const auto& [name, traits] : linkage.maps) may_sleep |= traits.has_deferred_work;
   const MapCatalog catalog = catalog_maps(source);

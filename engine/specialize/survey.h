@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernel/adapt/source.h"
-#include "model/context_fields.h"
+#include "model/typed_code.h"
 #include "object/linkage.h"
 #include "specialize/map_use.h"
 
@@ -22,7 +22,6 @@ struct ObjectSurvey {
   std::vector<MapUse> uses;
   /// A program that may sleep is not waited for by a grace period.
   bool may_sleep = false;
-  TimestampUse timestamps;
   int isa = 1;
 
   [[nodiscard]] const MapUse* use_of(const std::string& map) const;

@@ -107,6 +107,14 @@ TEST_F(Chains, RefuseToPassOnWhatTheKernelResets) {
   const std::string reader = R"(SKB("cgroup_skb/egress", b) { return !ctx->cb[4]; })";
   EXPECT_THAT(fusing(ChainHook::Cgroup, {setter, reader}), is_refused_with("b may read cb"));
   EXPECT_THAT(fusing(ChainHook::Cgroup, {reader, setter})().report.runs, SizeIs(1));
+  const auto counting_in = [](const std::string& place) {
+    return R"(struct counts { __u32 words[16]; }; static struct counts own;
+      static __noinline int count(struct counts* c) { return ++c->words[12] & 1; }
+      SKB("cgroup_skb/egress", b) { return count(ctx->len ? (void*))" +
+           place + " : (void*)&own + 4); }";
+  };
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {setter, counting_in("ctx")}), is_refused_with("b may read cb"));
+  EXPECT_THAT(fusing(ChainHook::Cgroup, {setter, counting_in("&own")})().report.runs, SizeIs(1));
 
   const std::vector<std::string> stampers{R"(SKB("tc", a) { ctx->tstamp = 0; return -1; })",
                                           R"(SKB("tc", b) { ctx->tstamp = 5; return -1; })"};
@@ -125,6 +133,7 @@ TEST_F(Chains, KeepTheFlagUnlessTheSectionRulesItOut) {
   };
   EXPECT_TRUE(has_flag("cgroup/skb"));
   EXPECT_TRUE(has_flag("own_name"));
+  EXPECT_TRUE(has_flag("cgroup/bind"));
   EXPECT_FALSE(has_flag("cgroup_skb/ingress"));
   EXPECT_FALSE(has_flag("cgroup/connect4"));
 }

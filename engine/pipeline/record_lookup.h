@@ -1,0 +1,15 @@
+#pragma once
+
+#include "pipeline/input.h"
+#include "rewrites/rewrite_file.h"
+
+namespace bpftrim {
+
+/// What a record of this group has as its `input`: the fingerprint, and which callees are static, since steps rely on
+/// what those read.
+std::string input_digest(const Input& input, const Group& group);
+
+/// The record for this group, or null. Older files have only the fingerprint as its `input`.
+const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group);
+
+}  // namespace bpftrim
