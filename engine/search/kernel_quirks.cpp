@@ -18,14 +18,15 @@ Number operand_at(const View& view, Position at) {
 /// The JIT for PowerPC takes one bit more of the count.
 bool may_shift_too_far(const View& view, Position at) {
   const Insn& insn = view[at];
-  return (insn.is(Alu::Lsh) || insn.is(Alu::Rsh) || insn.is(Alu::Arsh)) &&
+  return (insn.is(Alu::Lsh) || insn.is(Alu::Rsh) || insn.is(Alu::Arsh)) && insn.src != kNoReg &&
          std::cmp_greater_equal(operand_at(view, at).umax, 8 * insn.size);
 }
 
 /// Without the fix for CVE-2024-49888, x86 traps if the dividend is the least number.
 bool may_divide_by_minus_one(const View& view, Position at) {
   const Insn& insn = view[at];
-  return (insn.is(Alu::SDiv) || insn.is(Alu::SMod)) && operand_at(view, at).contains(size_mask(insn.size));
+  return (insn.is(Alu::SDiv) || insn.is(Alu::SMod)) && insn.src != kNoReg &&
+         operand_at(view, at).contains(size_mask(insn.size));
 }
 
 /// Without the fix for CVE-2026-53078, a request socket leaves the pointer in the register, where it should give zero.
@@ -38,15 +39,24 @@ bool may_load_socket_field_over_context(const View& view, Position at) {
          view.typed().types_at(at).regs[insn.src].may_be(kind::kContext);
 }
 
+/// The first verifiers with `may_goto`, 6.12 among them, refuse an offset of zero.
+bool is_may_goto_to_next_line(const View& view, Position at) {
+  if (view[at].op != Op::MayGoto) return false;
+  for (Position next = at + 1; next < view.code().size() && view[next].op == Op::Label; ++next) {
+    if (view[next].label == view[at].label) return true;
+  }
+  return false;
+}
+
 struct Quirk {
-  /// Of a reachable line with a second register.
+  /// Of a reachable line.
   bool (*shows_at)(const View&, Position);
   const char* objection;
 
   [[nodiscard]] int count_in(const View& view) const {
     int count = 0;
     for (Position at = 0; at < view.code().size(); ++at)
-      count += view[at].src != kNoReg && view.typed().is_reachable(at) && shows_at(view, at) ? 1 : 0;
+      count += view.typed().is_reachable(at) && shows_at(view, at) ? 1 : 0;
     return count;
   }
 };
@@ -55,6 +65,7 @@ constexpr std::array kQuirks{
     Quirk{may_shift_too_far, "not every kernel masks the count of a shift"},
     Quirk{may_divide_by_minus_one, "not every kernel can divide by -1"},
     Quirk{may_load_socket_field_over_context, "not every kernel can load a field of sockops over its pointer"},
+    Quirk{is_may_goto_to_next_line, "not every kernel loads a may_goto to the next instruction"},
 };
 
 }  // namespace

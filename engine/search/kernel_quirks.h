@@ -5,8 +5,8 @@
 
 namespace bpftrim {
 
-/// Some kernels run a few instructions otherwise than the ISA says, and programs may be written around that. This
-/// objects if `after` has more such lines than `before`.
+/// Some kernels refuse a few instructions, or run them otherwise than the ISA says, and programs may be written around
+/// that. This objects if `after` has more such lines than `before`.
 Objection objection_to_quirks(const View& before, const View& after);
 
 }  // namespace bpftrim
