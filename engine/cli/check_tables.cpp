@@ -135,13 +135,11 @@ std::string to_table(const CheckReport& report) {
   if (measurement.base) headings.emplace_back("change");
   Table table(headings);
   std::string notes;
-  bool has_rows = false;
   for (const MeasuredObject& object : measurement.objects) {
     std::string label = object.input;
     for (const MeasuredProgram& program : object.programs) {
       if (report.is_gate && program.change == Change::Unchanged) continue;
       add_rows(table, measurement, std::exchange(label, ""), program);
-      has_rows = true;
       notes += frames_note(object, program) + growth_note(object, program);
     }
     for (const SkippedFunction& function : object.skipped)
@@ -153,7 +151,7 @@ std::string to_table(const CheckReport& report) {
   }
   notes += finding_notes(report);
   const std::string summary = size_sentence(measurement) + (report.is_gate ? verdict_sentence(report) : "");
-  return has_rows ? paragraphs(table, notes, summary) : notes + summary;
+  return paragraphs(table, notes, summary);
 }
 
 }  // namespace bpftrim

@@ -21,6 +21,7 @@ inline std::string note(const std::string& file, const std::string& function, co
 }
 
 inline std::string paragraphs(const Table& table, const std::string& notes, const std::string& summary) {
+  if (table.has_only_headings()) return notes + summary;
   return fmt::format("{}\n{}{}{}", table.text(), notes, notes.empty() ? "" : "\n", summary);
 }
 

@@ -11,6 +11,7 @@ class Table {
   explicit Table(std::vector<std::string> headings);
 
   void add(std::vector<std::string> row);
+  [[nodiscard]] bool has_only_headings() const { return rows_.size() == 1; }
   [[nodiscard]] std::string text() const;
 
  private:

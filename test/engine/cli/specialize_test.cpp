@@ -186,7 +186,8 @@ TEST_F(SpecializeCommand, ApplyGivesTheSameBytesAndVerifyProvesThem) {
   EXPECT_EQ(read_file("again.o"), read_file("out.o"));
   EXPECT_THAT(verify(0).out, AllOf(HasSubstr("ports holds 4 entries"), HasSubstr("bias has the bytes 05000000"),
                                    HasSubstr("The guard is armed only while")));
-  EXPECT_THAT(expect(3, {"verify", "in.o", "out.o"}).out, AllOf(HasSubstr("undecided"), HasSubstr("--rewrites")));
+  EXPECT_THAT(expect(3, {"verify", "in.o", "out.o"}).out,
+              AllOf(testing::StartsWith("undecided"), HasSubstr("--rewrites")));
 
   expect(0, {"optimize", "in.o", "-o", "plain.o", "--rewrites", "steps", "--kernel", "none", "--time", "0"});
   verify(0);
