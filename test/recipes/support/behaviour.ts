@@ -59,11 +59,11 @@ export function idOf(ids: Map<string, string>, name: string): string {
   return `id ${id}`;
 }
 
-/** What each of the commands prints. */
+/** What each of the commands prints. Not as a batch, which Debian 12's bpftool 6.1.176 fails after a `map dump`. */
 async function bpftool<T>(commands: string[]): Promise<T[]> {
   fs.writeFileSync('commands', commands.join('\n'));
-  const log = await run(`taskset --cpu-list ${PROCESSOR} bpftool --json batch file commands`);
-  return (JSON.parse(log) as { output: T }[]).map(({ output }) => output);
+  const log = await run(`taskset --cpu-list ${PROCESSOR} xargs --no-run-if-empty -L 1 bpftool --json < commands`);
+  return (log.match(/.+/g) ?? []).map((line) => JSON.parse(line) as T);
 }
 
 export async function fill({ programs, maps }: Loaded, { entries = {}, slots = {} }: Scenario): Promise<void> {
