@@ -12,8 +12,8 @@ RANDOM_PROGRAMS ?= 2520
 MUTANTS ?= 1000
 # docs/container.md describes this and the variables BASE and CONTAINER.
 IMAGE ?= localhost/bpftrim
-# To lint a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
-TIDY_FILES ?= $(shell find engine test -name '*.cpp' | sort)
+# To lint the units that hold a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
+TIDY_FILES ?=
 FORMAT_FILES = $(shell find engine test examples -name node_modules -prune -o \( -name '*.cpp' -o -name '*.h' -o -name '*.c' \) -print | sort)
 
 EXAMPLES := $(patsubst examples/%.c,build/examples/%.o,$(wildcard examples/*.bpf.c examples/fuse/*.bpf.c examples/specialize/*.bpf.c))

@@ -1,5 +1,6 @@
-// Runs clang-tidy on the files that have not passed it before in just their present state.
-// Usage, with a configured build/: node scripts/tidy.js JOBS FILE...
+// Runs clang-tidy on the compilation units that have not passed it before in just their present state.
+// Usage, with a configured build/: node scripts/tidy.js JOBS [FILE...]
+// With files, only the units that read one of them are checked.
 //
 // A pass is remembered under a hash of the tool, its configuration, the compile commands and every file that the
 // compiler reads, comments included. The repository's own path is left out, so that another clone finds the same pass.
@@ -12,7 +13,8 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 
 const TIDY = 'clang-tidy-19';
-const OPTIONS = ['-p', 'build', '--quiet', '--extra-arg=-fno-caret-diagnostics'];
+const CONFIGURATION = '.clang-tidy';
+const OPTIONS = ['-p', 'build', `--config-file=${CONFIGURATION}`, '--quiet', '--extra-arg=-fno-caret-diagnostics'];
 const DATABASE = 'build/compile_commands.json';
 const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'bpftrim-tidy');
 
@@ -26,7 +28,7 @@ function memoized(compute) {
 
 function toolIdentity() {
   const { size, mtimeMs } = fs.statSync(execFileSync('sh', ['-c', `command -v ${TIDY}`], { encoding: 'utf8' }).trim());
-  return [size, mtimeMs, OPTIONS];
+  return [size, mtimeMs, OPTIONS, fileDigest(CONFIGURATION)];
 }
 
 function scanIncludes(jobs) {
@@ -42,8 +44,8 @@ function scanIncludes(jobs) {
 
 const [jobsArgument, ...files] = process.argv.slice(2);
 const jobs = Number(jobsArgument);
-if (!Number.isInteger(jobs) || jobs < 1 || files.length === 0) {
-  console.error('Usage: node scripts/tidy.js JOBS FILE...');
+if (!Number.isInteger(jobs) || jobs < 1) {
+  console.error('Usage: node scripts/tidy.js JOBS [FILE...]');
   process.exit(2);
 }
 
@@ -51,9 +53,6 @@ const tool = toolIdentity();
 const database = JSON.parse(fs.readFileSync(DATABASE, 'utf8'));
 const scans = scanIncludes(jobs);
 const firstDigest = memoized(fileDigest);
-const configurationOf = memoized((folder) =>
-  execFileSync(TIDY, ['--dump-config', path.join(folder, 'any.cpp'), '--'], { encoding: 'utf8' }),
-);
 
 /** The files that compiling `source` reads, and the file that records its pass. Null if they are not known. */
 function stateOf(source) {
@@ -61,8 +60,9 @@ function stateOf(source) {
   const scanned = scans.filter((scan) => scan['input-file'] === source);
   if (commands.length === 0 || scanned.length !== commands.length) return null;
   const inputs = [...new Set(scanned.flatMap((scan) => scan['file-deps']))].sort();
-  const contents = inputs.map((input) => [input, firstDigest(input)]);
-  const state = JSON.stringify([tool, configurationOf(path.dirname(source)), commands, contents]);
+  // CMake writes a unit as a list of absolute paths, and the inputs have that list too.
+  const contents = inputs.map((input) => [input, input === source && input.endsWith('.cxx') ? '' : firstDigest(input)]);
+  const state = JSON.stringify([tool, commands, contents]);
   return { inputs, record: path.join(CACHE, digest(state.replaceAll(process.cwd(), '.'))) };
 }
 
@@ -81,10 +81,12 @@ async function lint({ file, state }) {
   }
 }
 
-const queue = files
-  .map((file) => ({ file, state: stateOf(path.resolve(file)) }))
-  .filter(({ state }) => !state || !fs.existsSync(state.record));
-console.log(`clang-tidy: ${queue.length} to check, ${files.length - queue.length} unchanged since they passed`);
+const wanted = files.map((file) => path.resolve(file));
+const units = [...new Set(database.map(({ file }) => file))]
+  .map((file) => ({ file, state: stateOf(file) }))
+  .filter(({ state }) => wanted.length === 0 || !state || wanted.some((file) => state.inputs.includes(file)));
+const queue = units.filter(({ state }) => !state || !fs.existsSync(state.record));
+console.log(`clang-tidy: ${queue.length} to check, ${units.length - queue.length} unchanged since they passed`);
 await Promise.all(
   Array.from({ length: jobs }, async () => {
     while (queue.length > 0) await lint(queue.shift());

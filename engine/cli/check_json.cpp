@@ -52,7 +52,7 @@ Json judgement_json(const Judgement& judgement) {
   return json;
 }
 
-Json program_json(const MeasuredProgram& program) {
+Json measured_program_json(const MeasuredProgram& program) {
   Json json{{"name", program.name}, {"section", program.section}, {"isa", fmt::format("v{}", program.isa)}};
   json.update(figures_json(program.figures));
   json["frames"] = array_of(program.frames, frame_json);
@@ -69,7 +69,7 @@ Json program_json(const MeasuredProgram& program) {
 Json object_json(const MeasuredObject& object) {
   return {{"input", object.input},
           {"slots", object.slots},
-          {"programs", array_of(object.programs, program_json)},
+          {"programs", array_of(object.programs, measured_program_json)},
           {"skipped_functions", array_of(object.skipped, skipped_json)}};
 }
 

@@ -13,7 +13,7 @@
 namespace bpftrim {
 namespace {
 
-Json program_json(const ProgramVerdict& program) {
+Json verdict_json(const ProgramVerdict& program) {
   Json json{{"name", program.name}, {"section", program.section}, {"verdict", name_of(program.verdict)}};
   if (!program.reason.empty()) json["reason"] = program.reason;
   if (!program.input.empty()) {
@@ -28,7 +28,7 @@ std::string json_of(const ReplayReport& report, const std::vector<ObjectVerdict>
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     json["objects"][i].update({{"verdict", name_of(verdicts[i].verdict)},
                                {"differences", verdicts[i].differences},
-                               {"programs", array_of(verdicts[i].programs, program_json)}});
+                               {"programs", array_of(verdicts[i].programs, verdict_json)}});
   }
   return document(report.command, json);
 }

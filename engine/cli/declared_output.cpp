@@ -13,7 +13,7 @@ namespace bpftrim {
 namespace {
 
 /// It has the fields that the fusion's own command would report.
-Json job_json(const FusionJob& job) {
+Json fusion_job_json(const FusionJob& job) {
   using Paths = std::vector<std::string>;
   const std::optional<Fusion>& programs = job.record.programs;
   const std::vector<std::filesystem::path>& inputs = job.arguments.objects;
@@ -35,7 +35,7 @@ Json job_json(const FusionJob& job) {
 std::string to_json(const std::vector<FusionJob>& jobs, const OptimizeReport& optimized) {
   Json json = Json::parse(to_json(optimized));
   json.erase("command");
-  json["fusions"] = array_of(jobs, job_json);
+  json["fusions"] = array_of(jobs, fusion_job_json);
   return document("fuse", json);
 }
 

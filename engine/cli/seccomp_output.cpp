@@ -11,7 +11,7 @@
 namespace bpftrim {
 namespace {
 
-Json figures_json(const SeccompFigures& figures) {
+Json filter_figures_json(const SeccompFigures& figures) {
   const auto rounded = [](double mean) { return std::round(mean * 100) / 100; };
   return {{"filters", figures.filters},
           {"instructions", figures.instructions},
@@ -63,8 +63,8 @@ std::string to_json(const SeccompReport& report) {
   return document("fuse seccomp", {{"verdict", name_of(Outcome::Proved)},
                                    {"assumptions", seccomp_assumptions()},
                                    {"arch", fusion.arch},
-                                   {"before", figures_json(fusion.before)},
-                                   {"after", figures_json(fusion.after)},
+                                   {"before", filter_figures_json(fusion.before)},
+                                   {"after", filter_figures_json(fusion.after)},
                                    {"outputs", outputs},
                                    {"warnings", fusion.warnings}});
 }

@@ -19,7 +19,7 @@ namespace bpftrim {
 namespace {
 
 /// With fewer rounds, one outlier would widen the interval.
-constexpr TimeLimit kLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
+constexpr TimeLimit kGainLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
 
 Input read_object(const DeclaredSpecialization& declared) {
   std::vector<Input> inputs;
@@ -150,7 +150,7 @@ std::optional<std::string> SpecializationJob::compare(const Object& result, cons
   Kernel& kernel = native == kernels.end() ? *kernels.front() : **native;
   ran_on = {kernel.name(), kernel.release()};
   for (const ProgramPair& pair : pair_programs(input.object, armed(result), declared.program, setup).pairs) {
-    BenchResult& gain = gains.emplace_back(bench(pair, workload, &kernel, default_cost_profile(), kLimit));
+    BenchResult& gain = gains.emplace_back(bench(pair, workload, &kernel, default_cost_profile(), kGainLimit));
     if (gain.disagreement) return fmt::format("in the specialized {}, {}", pair.name, *gain.disagreement);
     // An estimate leaves out the work of helpers, which is what specializing saves.
     if (!gain.difference) gain.before = gain.after = std::nullopt;

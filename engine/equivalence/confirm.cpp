@@ -9,7 +9,6 @@
 namespace bpftrim {
 namespace {
 
-using Kind = Happening::Kind;
 using Sight = Happening::Sight;
 using Contrast = std::optional<std::string>;
 
@@ -49,7 +48,7 @@ class RunComparison {
   static std::vector<const Happening*> loud_happenings(const Behaviour& run) {
     std::vector<const Happening*> loud;
     for (const Happening& happening : run.happenings) {
-      if (happening.kind != Kind::Quiet) loud.push_back(&happening);
+      if (happening.kind != Happening::Kind::Quiet) loud.push_back(&happening);
     }
     return loud;
   }
@@ -58,7 +57,7 @@ class RunComparison {
   [[nodiscard]] bool ask_alike() const {
     std::map<std::string, std::deque<const Happening*>> asked;
     for (const Happening& happening : before_.happenings) {
-      if (happening.kind == Kind::Quiet && happening.name.starts_with("bpf_"))
+      if (happening.kind == Happening::Kind::Quiet && happening.name.starts_with("bpf_"))
         asked[happening.name].push_back(&happening);
     }
     for (const Happening& happening : after_.happenings) {
@@ -80,8 +79,8 @@ class RunComparison {
     std::map<std::string, std::array<int, 2>> counts;
     for (const int side : {0, 1}) {
       for (const Happening* happening : side == 0 ? first : second) {
-        if (happening->kind == Kind::Obscure) return std::nullopt;
-        if (happening->kind == Kind::Effect) ++counts[happening->name][side];
+        if (happening->kind == Happening::Kind::Obscure) return std::nullopt;
+        if (happening->kind == Happening::Kind::Effect) ++counts[happening->name][side];
       }
     }
     for (const auto& [name, count] : counts) {
@@ -111,8 +110,9 @@ class RunComparison {
   }
 
   Contrast in_operands(const Happening& first, const Happening& second) {
-    if (first.kind == Kind::Obscure || first.arguments.size() != second.arguments.size()) return std::nullopt;
-    if (first.kind == Kind::Store) {
+    if (first.kind == Happening::Kind::Obscure || first.arguments.size() != second.arguments.size())
+      return std::nullopt;
+    if (first.kind == Happening::Kind::Store) {
       const bool is_same_place = first.arguments[0] == second.arguments[0];
       const bool is_last = &first == &before_.happenings.back() && &second == &after_.happenings.back();
       return is_same_place && is_last ? contrast("the value of " + first.name, first.arguments[1], second.arguments[1])

@@ -10,7 +10,6 @@ namespace {
 
 using Kind = Region::Kind;
 using Nature = HelperTraits::Nature;
-constexpr Reg kLastArgument = 5;
 /// A longer buffer is compared at one arbitrary byte, like one of unknown size.
 constexpr std::uint64_t kLongestListed = 1024, kLongestInWitness = 1U << 20U;
 

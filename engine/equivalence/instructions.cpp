@@ -9,7 +9,6 @@
 namespace bpftrim {
 namespace {
 
-constexpr Reg kLastArgument = 5;
 constexpr std::size_t kCorePrefix = std::string_view("core:").size();
 
 /// "task_struct.pid:exists", of "core:task_struct.pid:exists 1/4".

@@ -8,6 +8,7 @@
 namespace bpftrim {
 
 using Reg = std::uint8_t;
+constexpr Reg kLastArgument = 5;
 constexpr Reg kFramePointer = 10;
 constexpr Reg kRegisterCount = 11;
 /// In `Insn::src`: the operand is `Insn::imm`.

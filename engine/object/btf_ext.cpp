@@ -26,7 +26,9 @@ constexpr std::size_t extent_position(std::size_t table) { return 2 * kWord + ta
 
 using RelocationsByOffset = std::multimap<std::uint64_t, ElfRelocation>;
 
-[[noreturn]] void damaged(std::string_view cause) { throw InputError(fmt::format(".BTF.ext is damaged: {}", cause)); }
+[[noreturn]] void ext_damaged(std::string_view cause) {
+  throw InputError(fmt::format(".BTF.ext is damaged: {}", cause));
+}
 
 /// Takes the relocations of its records out of `relocations`.
 ExtTable read_table(ByteView section, std::uint64_t start, std::uint32_t size, std::uint32_t min_record_size,
@@ -34,7 +36,7 @@ ExtTable read_table(ByteView section, std::uint64_t start, std::uint32_t size, s
   ByteReader in(slice(section, start, size, ".BTF.ext"), "a table of .BTF.ext");
   ExtTable table{.record_size = in.next()};
   if (!in.done() && (table.record_size < min_record_size || table.record_size % kWord != 0)) {
-    damaged(fmt::format("it has records of {} bytes", table.record_size));
+    ext_damaged(fmt::format("it has records of {} bytes", table.record_size));
   }
   while (!in.done()) {
     ExtBlock& block = table.blocks.emplace_back(ExtBlock{.section_name = in.next()});
@@ -71,7 +73,7 @@ BtfExt read_btf_ext(const ElfSection& section) {
   const auto signature = read_at<std::uint32_t>(section.data, 0, ".BTF.ext");
   const auto header_size = read_at<std::uint32_t>(section.data, kWord, ".BTF.ext");
   if (signature != kSignature || header_size < extent_position(BtfExt::kCore) || header_size % sizeof(Extent) != 0) {
-    damaged("its header is not valid");
+    ext_damaged("its header is not valid");
   }
   const ByteView header = slice(section.data, 0, header_size, ".BTF.ext");
   BtfExt ext{.header = Bytes(header.begin(), header.end())};

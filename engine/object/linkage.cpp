@@ -17,7 +17,7 @@ using Contents = Object::Contents;
 /// Damaged BTF may hold a cycle.
 constexpr int kDeepestType = 12;
 
-Bytes slice(const ElfSection& section, std::uint64_t offset, std::uint64_t size) {
+Bytes bytes_at(const ElfSection& section, std::uint64_t offset, std::uint64_t size) {
   if (offset >= section.data.size()) return {};
   const ByteView part = ByteView(section.data).subspan(offset, std::min(size, section.data.size() - offset));
   return {part.begin(), part.end()};
@@ -129,7 +129,7 @@ void add_maps(const Contents& contents, Linkage& linkage) {
     const auto declared = declarations.find(map.name);
     std::string text;
     if (is_legacy_map_section(section.name) || declared == declarations.end()) {
-      text = fmt::format("{} in {}", shown(slice(section, place.second, size)), section.name);
+      text = fmt::format("{} in {}", shown(bytes_at(section, place.second, size)), section.name);
     } else {
       text = map_fields(contents.btf, declared->second, traits);
     }
@@ -157,7 +157,7 @@ void add_data(const Contents& contents, std::size_t index, Linkage& linkage) {
   const auto add = [&](const std::string& name, std::uint64_t size, bool is_private) {
     const std::string pointers = pointers_in(contents.image, section, done, size);
     const bool is_constant = is_read_only && is_private && pointers.empty() && !is_volatile(contents.btf, name);
-    items.push_back({name, done, size, slice(section, done, size), is_read_only, is_constant});
+    items.push_back({name, done, size, bytes_at(section, done, size), is_read_only, is_constant});
     done += size;
     if (is_constant || name.empty()) return;
     Declaration& declaration = linkage.declarations["variable " + name];

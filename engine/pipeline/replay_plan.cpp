@@ -11,7 +11,6 @@ namespace bpftrim {
 namespace {
 
 namespace fs = std::filesystem;
-using Source = RecordedSource;
 
 class ReplayPlanner {
  public:
@@ -65,16 +64,16 @@ class ReplayPlanner {
   [[nodiscard]] Match match(const Derivation& record, const fs::path& output, bool by_code) const {
     Match found{record};
     found.task.output = output;
-    const std::vector<Source> sources = record.sources();
-    const auto likeness = [](const Source& source, const Source& given) {
+    const std::vector<RecordedSource> sources = record.sources();
+    const auto likeness = [](const RecordedSource& source, const RecordedSource& given) {
       return std::pair(shared_ending(source.path, fs::absolute(given.path).lexically_normal()),
                        source.digest == given.digest);
     };
-    for (const Source& source : sources) {
-      const Source& best =
+    for (const RecordedSource& source : sources) {
+      const RecordedSource& best =
           *std::ranges::max_element(given_, {}, [&](const auto& each) { return likeness(source, each); });
       const auto [names, is_same] = likeness(source, best);
-      const bool is_another = std::ranges::any_of(sources, [&](const Source& other) {
+      const bool is_another = std::ranges::any_of(sources, [&](const RecordedSource& other) {
         return other.path != source.path && likeness(other, best) >= likeness(source, best);
       });
       if (!is_another && (names > 0 || (by_code && is_same))) {
@@ -108,8 +107,9 @@ class ReplayPlanner {
       Match found = match(record, out_, true);
       if (record.name() == out_.filename() && found.missing.empty()) return found.task;
       if (record.name() == out_.filename()) throw InputError(lack_of(found));
-      const bool takes_all = std::ranges::all_of(
-          given_, [&](const Source& each) { return std::ranges::count(found.task.inputs, fs::path(each.path)) > 0; });
+      const bool takes_all = std::ranges::all_of(given_, [&](const RecordedSource& each) {
+        return std::ranges::count(found.task.inputs, fs::path(each.path)) > 0;
+      });
       const bool is_file =
           given_.size() == 1 || (out_.has_extension() && out_.extension() == fs::path(record.name()).extension());
       if (takes_all && is_file && (!is_optimized || given_.size() > 1)) others.push_back(std::move(found));
@@ -142,7 +142,7 @@ class ReplayPlanner {
   /// Still without inputs and outputs.
   std::vector<Derivation> records_;
   std::vector<fs::path> filters_;
-  std::vector<Source> given_;
+  std::vector<RecordedSource> given_;
   ReplayPlan plan_;
 };
 

@@ -6,11 +6,11 @@
 namespace bpftrim {
 namespace {
 
-constexpr Position kReach = 128;
+constexpr Position kSlotReach = 128;
 
 /// Whether an earlier store has no live bytes but some of `bytes`, so that it dies if they are written here.
 bool would_free_a_store(const View& view, Position at, const StackSet& bytes) {
-  for (Position before = at; before-- > at - std::min(at, kReach);) {
+  for (Position before = at; before-- > at - std::min(at, kSlotReach);) {
     const Footprint& footprint = view.typed().footprint(before);
     if (view[before].op != Op::Store || footprint.space != Space::Stack) continue;
     const StackSet live = footprint.place().bytes() & view.liveness().before(before + 1).stack;

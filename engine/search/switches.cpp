@@ -11,7 +11,7 @@ namespace bpftrim {
 namespace {
 
 /// A longer chain would be slow for its last cases, however short it is.
-constexpr int kMaxTests = 7;
+constexpr int kMaxComparisons = 7;
 
 /// Writes one chain. Until it lands, the labels in it are the numbers of outcomes.
 class ChainWriter {
@@ -30,7 +30,7 @@ class ChainWriter {
         return std::nullopt;
     }
     const std::size_t last = turns ? rows.back().outcome : other;
-    if (!set_constants(last) || std::ranges::count(code_, Op::Branch, &Insn::op) > kMaxTests) return std::nullopt;
+    if (!set_constants(last) || std::ranges::count(code_, Op::Branch, &Insn::op) > kMaxComparisons) return std::nullopt;
     code_.push_back(make_jump(last));
     return code_;
   }

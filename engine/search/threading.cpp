@@ -13,7 +13,7 @@
 namespace bpftrim {
 namespace {
 
-constexpr int kMaxLines = 32;
+constexpr int kMaxThreadedLines = 32;
 
 struct Shortcut {
   Position landing = 0;
@@ -60,7 +60,7 @@ std::optional<Shortcut> longest_shortcut(const Gate& gate, Edge edge) {
   Shortcut way{.landing = destination_of(view, edge).body};
   add_registers(way.read, reads(view[edge.last]));
   std::optional<Shortcut> best;
-  for (int lines = 0; lines < kMaxLines; ++lines) {
+  for (int lines = 0; lines < kMaxThreadedLines; ++lines) {
     const Position at = way.landing;
     if (&view.block_at(at) == &view.block_at(edge.last)) break;
     if (view.block_at(at).body == at) way.passed.push_back(at);

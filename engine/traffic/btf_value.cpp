@@ -22,14 +22,14 @@ constexpr std::uint64_t kWideBits = 128;
 constexpr std::size_t kLongestPath = 1024;
 
 /// Where a field lies, in bits, and its name for messages.
-struct Place {
+struct BitPlace {
   std::string path;
   std::uint64_t offset = 0;
   /// Zero unless it is a bit field.
   std::uint64_t width = 0;
 };
 
-[[noreturn]] void refuse(const Place& place, std::string_view cause) {
+[[noreturn]] void refuse(const BitPlace& place, std::string_view cause) {
   throw InputError(fmt::format("{} {}", place.path, cause));
 }
 
@@ -45,7 +45,7 @@ std::optional<Wide> parse_hexadecimal(std::string_view text) {
 }
 
 /// Negative numbers in two's complement.
-Wide number_in(const Json& json, const BtfType& type, const Place& place) {
+Wide number_in(const Json& json, const BtfType& type, const BitPlace& place) {
   if (json.is_boolean()) return json.get<bool>() ? 1 : 0;
   if (json.is_number_unsigned()) return json.get<std::uint64_t>();
   if (json.is_number_integer()) return static_cast<Wide>(json.get<std::int64_t>());
@@ -65,7 +65,7 @@ class Encoder {
   Encoder(const Json& json, EntryPart part, const MapLayout& map, const Btf& btf, ByteView raw = {})
       : map_(map), btf_(btf), raw_(raw) {
     const bool is_key = part == EntryPart::Key;
-    const Place whole{is_key ? "key" : "value"};
+    const BitPlace whole{is_key ? "key" : "value"};
     const BtfId type = is_key ? map.key_type : map.value_type;
     if (type == 0) refuse(whole, "is not a list of bytes, and the object has no BTF type for it; dump with -j");
     encoded.bytes.resize(is_key ? map.definition.shape.key_size : map.definition.shape.value_size);
@@ -76,7 +76,7 @@ class Encoder {
   std::string misplaced;
 
  private:
-  void put(const Json& json, BtfId id, const Place& place) {
+  void put(const Json& json, BtfId id, const BitPlace& place) {
     if (place.path.size() > kLongestPath) refuse(place, "is nested too deeply");
     const BtfType& type = btf_.resolve(id);
     switch (type.kind) {
@@ -96,7 +96,7 @@ class Encoder {
   }
 
   /// Bits are only ever set, so that the members of a union fill each other's gaps.
-  void put_number(Wide number, std::uint64_t width, const Place& place, bool is_exact = true) {
+  void put_number(Wide number, std::uint64_t width, const BitPlace& place, bool is_exact = true) {
     if (width == 0 || width > kWideBits || place.offset + width > 8 * encoded.bytes.size())
       refuse(place, "lies out of bounds");
     if (width < kWideBits && number >> width != 0 && ~number >> (width - 1) != 0)
@@ -111,7 +111,7 @@ class Encoder {
     }
   }
 
-  void put_array(const Json& json, const BtfType& type, const Place& place) {
+  void put_array(const Json& json, const BtfType& type, const BitPlace& place) {
     const std::uint64_t stride = 8 * btf_.size_of(type.target).value_or(0);
     if (json.is_string() && stride == 8) {
       const auto& text = json.get_ref<const std::string&>();
@@ -126,14 +126,14 @@ class Encoder {
       put(json[i], type.target, {fmt::format("{}[{}]", place.path, i), place.offset + stride * i});
   }
 
-  void put_fields(const Json& json, const BtfType& type, const Place& place) {
+  void put_fields(const Json& json, const BtfType& type, const BitPlace& place) {
     if (!json.is_object()) refuse(place, "is not a struct");
     std::set<std::string> names;
     std::size_t unnamed = 0;
     for (const BtfMember& field : type.members) {
       const std::string name = field.name.empty() ? fmt::format("#{}", unnamed++) : field.name;
       if (!names.insert(name).second) refuse(place, "has a type with two fields named " + name);
-      const Place inner{place.path + '.' + name, place.offset + (field.value & 0xffffff), field.value >> 24};
+      const BitPlace inner{place.path + '.' + name, place.offset + (field.value & 0xffffff), field.value >> 24};
       if (json.contains(name)) {
         put(json[name], field.type, inner);
       } else if (type.kind == BtfKind::Struct) {
@@ -146,7 +146,7 @@ class Encoder {
   }
 
   /// {".data": [{"first": 1}, {"second": 2}]}
-  void put_variables(const Json& json, const BtfType& section, const Place& place) {
+  void put_variables(const Json& json, const BtfType& section, const BitPlace& place) {
     if (!json.contains(section.name) || !json[section.name].is_array()) refuse(place, "is not of " + section.name);
     std::map<std::string, const Json*> given;
     for (const Json& variable : json[section.name]) {

@@ -20,7 +20,7 @@ namespace bpftrim {
 namespace {
 
 constexpr int kMembers = 20;
-constexpr int kRounds = 15;
+constexpr int kHookRounds = 15;
 
 using ObjectFiles = std::vector<std::filesystem::path>;
 /// The nanoseconds of one event that meets these programs.
@@ -73,7 +73,7 @@ std::string compare(const std::string& title, const Contenders& contenders, cons
   std::vector<double> empty;
   std::vector<double> chain;
   std::vector<double> fused;
-  for (int round = 0; round < kRounds; ++round) {
+  for (int round = 0; round < kHookRounds; ++round) {
     empty.push_back(time({contenders.empty}));
     if (round % 2 == 0) chain.push_back(time(contenders.members));
     fused.push_back(time({contenders.fused}));
@@ -135,7 +135,7 @@ void report_hooks(Scorecard& card) {
   if (const auto problem = host_kernel_problem()) return fmt::print("\nSkipping hooks: {}\n", *problem);
   if (!std::filesystem::exists(kHookRig)) return fmt::print("\nSkipping hooks: it needs libxdp-dev\n");
   fmt::print("\n{} programs that count, apart and fused: medians of {} rounds, with 99% intervals\n", kMembers,
-             kRounds);
+             kHookRounds);
   const std::string title = "20 tcx programs, attached: a datagram sent and received";
   try {
     card.add(title, compare(title, contenders_for(kTcx), time_on_tcx), "measured", true);

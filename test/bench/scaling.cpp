@@ -18,7 +18,7 @@ namespace bpftrim {
 namespace {
 
 constexpr double kTarget = 12;
-constexpr int kRepetitions = 3;
+constexpr int kScalingRuns = 3;
 
 struct Shape {
   int functions = 0;
@@ -92,7 +92,7 @@ void generate(Shape shape, const std::string& object, const std::string& rewrite
 /// The least time and the least memory of several runs, since noise only adds.
 EngineRun least_of(const std::string& object, const std::string& flags, const std::vector<std::string>& more) {
   EngineRun least = run_engine("optimize", {object}, flags, more);
-  for (int i = 1; i < kRepetitions; ++i) {
+  for (int i = 1; i < kScalingRuns; ++i) {
     const EngineRun run = run_engine("optimize", {object}, flags, more);
     least.seconds = std::min(least.seconds, run.seconds);
     least.peak_mebibytes = std::min(least.peak_mebibytes, run.peak_mebibytes);

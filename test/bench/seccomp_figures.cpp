@@ -22,7 +22,7 @@ using Chain = std::vector<Filter>;
 /// The time of a call under each contestant, in one round.
 using Round = std::vector<double>;
 
-constexpr int kRounds = 41;
+constexpr int kFilterRounds = 41;
 
 struct TimedFusion {
   Chain result;
@@ -49,7 +49,7 @@ TimedFusion fuse_files(const Chain& chain) {
 }
 
 std::vector<Round> race(const std::vector<Chain>& contestants, const std::vector<SeccompCall>& calls) {
-  std::vector<Round> rounds(kRounds, Round(contestants.size()));
+  std::vector<Round> rounds(kFilterRounds, Round(contestants.size()));
   for (std::size_t round = 0; round < rounds.size(); ++round) {
     for (std::size_t turn = 0; turn < contestants.size(); ++turn) {
       const std::size_t who = (round + turn) % contestants.size();
@@ -109,7 +109,7 @@ void report_long_chain(Scorecard& card) {
 
 void report_seccomp(Scorecard& card) {
   if (!has_sandbox()) return fmt::print("\nSkipping seccomp: it needs x86-64, and permission to install filters\n");
-  fmt::print("\nSeccomp: medians of {} rounds, with their 99% intervals\n", kRounds);
+  fmt::print("\nSeccomp: medians of {} rounds, with their 99% intervals\n", kFilterRounds);
   report_service(card);
   report_long_chain(card);
 }

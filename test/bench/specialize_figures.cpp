@@ -18,7 +18,7 @@ namespace {
 constexpr std::uint32_t kProfileSeed = 1;
 constexpr std::uint32_t kTimingSeed = 2;
 constexpr std::size_t kTimedPackets = 4096;
-constexpr TimeLimit kRounds{.time = std::chrono::seconds(0), .fewest_rounds = 40};
+constexpr TimeLimit kTrafficRounds{.time = std::chrono::seconds(0), .fewest_rounds = 40};
 /// `watch` takes one sample in so many lookups at 130,000 packets a second, and at two million.
 constexpr std::array<std::uint32_t, 2> kOneSampleIn{64, 1024};
 constexpr double kMostLossPercent = 3;
@@ -50,7 +50,7 @@ class PairedTimes {
       if (const auto how = compare_results(kernel, contestants.front(), contestants.back(), workload))
         throw std::runtime_error(fmt::format("version {} gives other results: {}", contestants.size(), *how));
     }
-    versions_ = compare_times(kernel, contestants, workload, kRounds).versions;
+    versions_ = compare_times(kernel, contestants, workload, kTrafficRounds).versions;
   }
 
   [[nodiscard]] double of(std::size_t version) const { return first() + versions_[version].difference.nanoseconds; }
@@ -159,7 +159,7 @@ class SpecializedExample {
 void report_specialization(Scorecard& card) {
   if (const auto problem = host_kernel_problem()) return fmt::print("\nSkipping specialize: {}\n", *problem);
   fmt::print("\nSpecializing: medians of {} rounds, less an empty program's time, with 99% intervals\n",
-             kRounds.fewest_rounds);
+             kTrafficRounds.fewest_rounds);
   for (const auto& [deployment, target] :
        {std::pair(deployed_router(), 3.0), std::pair(deployed_firewall(), 1.8), std::pair(deployed_balancer(), 1.8)}) {
     SpecializedExample skewed(deployment.example + ", skewed traffic", deployment,

@@ -14,7 +14,7 @@ constexpr int kFlows = 16;
 constexpr std::uint32_t kLoopback = 1;
 constexpr std::uint64_t kMac = 0x090807060502;
 constexpr const char* kServer4 = "10.1.0.2";
-constexpr const char* kServer6 = "2001:1:a:b:c:d:e:f";
+constexpr const char* kRealServer6 = "2001:1:a:b:c:d:e:f";
 
 /// As many flows for each model, from different clients and ports, taking turns.
 std::vector<Bytes> flows_like(const std::vector<Frame>& models) {
@@ -45,7 +45,7 @@ MainPath katran() {
   MainPath path{.name = "xdp-balancer", .result = XDP_TX};
   for (const std::uint8_t protocol : {kTcp, kUdp}) {
     Service six{.port = htons(80), .protocol = protocol};
-    store_ipv6(kServer6, six.address.data());
+    store_ipv6(kRealServer6, six.address.data());
     for (const Service& service : {Service{{ipv4(kServer4)}, htons(80), protocol}, six}) {
       const auto number = static_cast<std::uint32_t>(path.entries.size());
       path.entries.push_back(entry("vip_map", service, std::array<std::uint32_t, 2>{0, number}));
@@ -54,7 +54,7 @@ MainPath katran() {
   path.entries.push_back(entry("reals", 0, Server{{ipv4("10.2.0.1")}}));
   path.entries.push_back(entry("ctl_array", 0, kMac));
   path.packets = flows_like({{}, {}, {.tcp_flags = kSyn}, {.protocol = kUdp}});
-  std::ranges::move(flows_like({{.destination = kServer6}}), std::back_inserter(path.packets));
+  std::ranges::move(flows_like({{.destination = kRealServer6}}), std::back_inserter(path.packets));
   return path;
 }
 
@@ -88,8 +88,8 @@ MainPath example(const std::string& name, const std::vector<Frame>& models, std:
 
 std::vector<MainPath> k2_main_paths() {
   const std::vector<Bytes> udp = flows_like({{.protocol = kUdp}});
-  const std::vector<Bytes> mixed =
-      flows_like({{.protocol = kUdp}, {.protocol = kUdp, .vlans = {7}}, {.destination = kServer6, .protocol = kUdp}});
+  const std::vector<Bytes> mixed = flows_like(
+      {{.protocol = kUdp}, {.protocol = kUdp, .vlans = {7}}, {.destination = kRealServer6, .protocol = kUdp}});
   // The parsers of sockex3 end in a tail call, and only its application fills that table. They have no other effect.
   return {{"socket_0", udp},
           {"socket_1", flows_like({{.vlans = {7}}})},
@@ -105,11 +105,11 @@ std::vector<MainPath> k2_main_paths() {
 }
 
 std::vector<MainPath> example_main_paths() {
-  MainPath firewall =
-      example("firewall", {{}, {.protocol = kUdp, .port = 123}, {.vlans = {3}}, {.destination = kServer6}}, XDP_PASS);
+  MainPath firewall = example(
+      "firewall", {{}, {.protocol = kUdp, .port = 123}, {.vlans = {3}}, {.destination = kRealServer6}}, XDP_PASS);
   firewall.witness = "rule_hits";
   return {example("balancer", {{}, {}, {.tcp_flags = kSyn}, {.protocol = kUdp}}, XDP_TX), firewall,
-          example("router", {{}, {.destination = kServer6}}, XDP_REDIRECT)};
+          example("router", {{}, {.destination = kRealServer6}}, XDP_REDIRECT)};
 }
 
 }  // namespace bpftrim

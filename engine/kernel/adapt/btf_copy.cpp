@@ -31,7 +31,7 @@ class TypeCopier {
     } else {
       out.insert(out.end(), record.begin(), record.end());
       if (type.kind == BtfKind::Variable && !is_extern(type))
-        write_at(out, start + sizeof(btf_type), btf_var{BTF_VAR_STATIC});
+        write_at(out, start + sizeof(btf_type), std::uint32_t{BTF_VAR_STATIC});
     }
   }
 

@@ -15,7 +15,7 @@
 namespace bpftrim {
 namespace {
 
-using Place = std::pair<std::size_t, std::uint64_t>;
+using SectionOffset = std::pair<std::size_t, std::uint64_t>;
 
 std::uint32_t clamped(std::uint64_t size) {
   return static_cast<std::uint32_t>(std::min<std::uint64_t>(size, std::numeric_limits<std::uint32_t>::max()));
@@ -60,7 +60,7 @@ class Cataloguer {
   }
 
  private:
-  void add_definition(const MapDefinition& definition, const Place& place) {
+  void add_definition(const MapDefinition& definition, const SectionOffset& place) {
     MapSpec map{.name = definition.name,
                 .type = definition.shape.type,
                 .key_size = definition.shape.key_size,
@@ -85,19 +85,19 @@ class Cataloguer {
     catalog_.specs.push_back(std::move(map));
   }
 
-  [[nodiscard]] std::uint64_t end_of(const Place& place) const {
+  [[nodiscard]] std::uint64_t end_of(const SectionOffset& place) const {
     const auto next = catalog_.definitions.upper_bound(place);
     const bool last = next == catalog_.definitions.end() || next->first.first != place.first;
     return last ? source_.image.sections[place.first].data.size() : next->first.second;
   }
 
-  [[nodiscard]] LegacyFields legacy_fields(const Place& place) const {
+  [[nodiscard]] LegacyFields legacy_fields(const SectionOffset& place) const {
     const Bytes& data = source_.image.sections[place.first].data;
     LegacyFields fields{};
     if (place.second >= data.size()) return fields;
     std::uint64_t size = std::min<std::uint64_t>(end_of(place), data.size()) - place.second;
     for (const ElfSymbol& symbol : source_.image.symbols) {
-      if (Place(symbol.section, symbol.value) == place && symbol.size != 0) size = std::min(size, symbol.size);
+      if (SectionOffset(symbol.section, symbol.value) == place && symbol.size != 0) size = std::min(size, symbol.size);
     }
     std::memcpy(&fields, &data[place.second], std::min<std::uint64_t>(size, sizeof fields));
     if (size < sizeof fields) fields.inner_index = kNoInnerIndex;
@@ -112,12 +112,13 @@ class Cataloguer {
     map.btf_value = pair->members[1].type;
   }
 
-  void read_initializers(const BtfMember& values, const Place& place, MapSpec& map) const {
+  void read_initializers(const BtfMember& values, const SectionOffset& place, MapSpec& map) const {
     const ElfSection& section = source_.image.sections[place.first];
     const std::uint64_t start = place.second + values.value / 8;
     for (const ElfRelocation& relocation : section.relocations) {
       if (relocation.offset < start || relocation.offset >= end_of(place)) continue;
-      const Place target(source_.image.symbols[relocation.symbol].section, source_.pointee(section, relocation));
+      const SectionOffset target(source_.image.symbols[relocation.symbol].section,
+                                 source_.pointee(section, relocation));
       std::optional<std::size_t> index;
       if (map.type == BPF_MAP_TYPE_PROG_ARRAY) index = source_.function_at(target.first, target.second);
       if (holds_maps(map) && catalog_.definitions.contains(target)) index = catalog_.definitions.at(target);
