@@ -15,6 +15,6 @@ function(bpftrim_layer name)
   endif()
 endfunction()
 
-foreach(layer support isa object model analysis prove equivalence seccomp kernel fuse config traffic specialize search rewrites pipeline watch check cli)
+foreach(layer support isa model object analysis prove equivalence seccomp kernel fuse config traffic specialize search rewrites pipeline watch check cli)
   add_subdirectory(${layer})
 endforeach()

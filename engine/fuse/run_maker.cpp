@@ -7,6 +7,7 @@
 #include "fuse/shortcuts.h"
 #include "fuse/splice_checker.h"
 #include "fuse/splicer.h"
+#include "model/arena.h"
 #include "model/fast_calls.h"
 
 namespace bpftrim {
@@ -75,15 +76,18 @@ MadeRun proved(const TailGraph& graph, const RunPlan& run, const Splice& splice,
 }  // namespace
 
 TypedCode typed_splice(const TailGraph& graph, const Splice& splice) {
-  auto environment = std::make_shared<Environment>(graph.function(splice.pieces.front().function).environment);
+  auto environment = std::make_shared<Environment>(graph.typed(splice.pieces.front().function).environment());
   std::vector<Reference>& references = environment->references;
   references.clear();
   std::vector<RefId> shifts;
+  bool may_hold_arena_pointer = false;
   for (const Piece& piece : splice.pieces) {
     shifts.push_back(references.size());
-    const std::vector<Reference>& own = graph.function(piece.function).environment.references;
-    references.insert(references.end(), own.begin(), own.end());
+    const Environment& own = graph.typed(piece.function).environment();
+    references.insert(references.end(), own.references.begin(), own.references.end());
+    may_hold_arena_pointer |= has_arena_mark(own);
   }
+  if (may_hold_arena_pointer) mark_arena(*environment);
   Code code = splice.code;
   for (std::size_t line = 0; line < code.size(); ++line) {
     if (code[line].ref != kNoRef) code[line].ref += shifts[splice.points[line].value().piece];

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/helpers.h"
+#include "object/environments.h"
 
 namespace bpftrim {
 namespace {
@@ -91,12 +92,12 @@ bool TailSite::is_open() const {
 
 bool TailSite::may_miss() const { return !indices || fixed_targets().size() < indices->size(); }
 
-TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays)
+TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps)
     : object_(std::move(object)), arrays_(std::move(arrays)), sites_(object_.functions().size()) {
+  Environments environments(object_, {.resizable_maps = resizable_maps});
   for (const Function& each : object_.functions()) {
-    typed_.push_back(each.untouchable
-                         ? nullptr
-                         : std::make_unique<TypedCode>(each.code, std::make_shared<Environment>(each.environment)));
+    auto environment = std::make_shared<Environment>(environments.of(typed_.size()));
+    typed_.push_back(each.untouchable ? nullptr : std::make_unique<TypedCode>(each.code, std::move(environment)));
     if (!each.untouchable) find_sites(typed_.size() - 1);
   }
   depths_ = all_depths(kBeyondLimit);

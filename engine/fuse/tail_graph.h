@@ -39,7 +39,7 @@ struct TailSite {
 /// back to that subprogram's caller, so what follows is added. Counts stop one above the limit.
 class TailGraph {
  public:
-  TailGraph(Object object, std::vector<ProgramArray> arrays);
+  TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps = {});
   TailGraph(const TailGraph&) = delete;
   TailGraph& operator=(const TailGraph&) = delete;
   ~TailGraph() = default;

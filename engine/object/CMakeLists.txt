@@ -1,3 +1,3 @@
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf>=1.1)
-bpftrim_layer(object USES isa LIBRARIES PkgConfig::LIBELF PkgConfig::LIBBPF)
+bpftrim_layer(object USES model LIBRARIES PkgConfig::LIBELF PkgConfig::LIBBPF)

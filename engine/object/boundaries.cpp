@@ -124,11 +124,14 @@ class SectionCutter {
     const auto found = named_.find(start);
     const ElfSymbol* symbol = found == named_.end() ? nullptr : found->second;
     const std::string fallback = start == 0 ? section_.name : fmt::format("{}:{}", section_.name, start / kSlotSize);
-    contents_.functions.push_back({.name = names.claim(symbol != nullptr ? symbol->name : fallback),
-                                   .section = section_.name,
-                                   .slots = static_cast<int>((end - start) / kSlotSize),
-                                   .section_index = index_,
-                                   .offset = start});
+    contents_.functions.push_back(
+        {.name = names.claim(symbol != nullptr ? symbol->name : fallback),
+         .section = section_.name,
+         .slots = static_cast<int>((end - start) / kSlotSize),
+         .is_hidden = symbol != nullptr && (ELF64_ST_VISIBILITY(symbol->visibility) == STV_HIDDEN ||
+                                            ELF64_ST_VISIBILITY(symbol->visibility) == STV_INTERNAL),
+         .section_index = index_,
+         .offset = start});
     contents_.attachments.push_back(
         {.is_global = symbol != nullptr && symbol->binding != STB_LOCAL,
          .is_padding = has_sizes_ && symbol == nullptr && !evidence_.entries.contains(start)});

@@ -142,6 +142,24 @@ std::optional<std::uint64_t> Btf::size_of(BtfId id) const {
   damaged(fmt::format("type {} contains itself", id));
 }
 
+std::optional<std::size_t> Btf::argument_registers(const BtfType& prototype) const {
+  if (prototype.kind != BtfKind::Prototype) return std::nullopt;
+  // rustc passes a struct of two scalars in two registers, however small they are.
+  const auto may_take_two = [&](BtfId id) {
+    const BtfKind kind = resolve(id).kind;
+    return kind == BtfKind::Struct || kind == BtfKind::Union || kind == BtfKind::Array ||
+           size_of(id).value_or(0) > kPointerSize;
+  };
+  // The place for a large result may be passed as one more argument.
+  std::size_t count = may_take_two(prototype.target) ? 1 : 0;
+  for (const BtfMember& parameter : prototype.members) {
+    // The "..." of a variadic function has the type void.
+    if (!size_of(parameter.type)) return std::nullopt;
+    count += may_take_two(parameter.type) ? 2 : 1;
+  }
+  return count;
+}
+
 const BtfType* Btf::find(BtfKind kind, std::string_view name) const {
   const auto found =
       std::ranges::find_if(types_, [&](const BtfType& type) { return type.kind == kind && type.name == name; });

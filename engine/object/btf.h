@@ -74,6 +74,8 @@ class Btf {
   [[nodiscard]] const BtfType& resolve(BtfId id) const;
   /// Nothing for void, functions and incomplete types.
   [[nodiscard]] std::optional<std::uint64_t> size_of(BtfId id) const;
+  /// How many registers, at most, hold the arguments of a function with this prototype. Nothing if it does not tell.
+  [[nodiscard]] std::optional<std::size_t> argument_registers(const BtfType& prototype) const;
   /// The first such type, or null.
   [[nodiscard]] const BtfType* find(BtfKind kind, std::string_view name) const;
   [[nodiscard]] std::string_view string_at(std::uint32_t offset) const;

@@ -29,6 +29,10 @@ struct Function {
   /// Why the function must be copied as it is. If this is set, `code` is empty.
   std::optional<std::string> untouchable;
   Environment environment;
+  /// The registers that its prototype in BTF may take its arguments in. Nothing if BTF has no prototype of it.
+  std::optional<RegSet> declared_arguments;
+  /// Its symbol has hidden or internal visibility, so libbpf has it verified as a static function even if it is global.
+  bool is_hidden = false;
   /// Where `ref` names a function of this object, `imm` is zero: the writer works it out.
   Code code;
   /// The functions that it calls or takes the address of, and its exception callback.
@@ -40,6 +44,9 @@ struct Function {
   std::size_t section_index = 0;
   std::uint64_t offset = 0;
 };
+
+/// BPF_MAP_TYPE_ARENA, which older headers lack.
+constexpr std::uint32_t kArenaMap = 33;
 
 struct MapDefinition {
   std::string name;

@@ -28,15 +28,23 @@ FunctionTypes function_types(const Btf& btf) {
   return by_name;
 }
 
-/// Nothing if BTF does not tell.
-std::optional<bool> may_return_pair(const Object::Contents& contents, const FunctionTypes& by_name, std::size_t index) {
+/// Null if BTF does not tell.
+const BtfType* declared_prototype(const Object::Contents& contents, const FunctionTypes& by_name, std::size_t index) {
   const Btf& btf = contents.btf;
   const auto id = function_type(contents, index);
   // gcc 12 describes functions without func_info records. There, only the name leads to the type.
   const auto named = by_name.find(contents.functions[index].name);
-  if (!id && named == by_name.end()) return std::nullopt;
+  if (!id && named == by_name.end()) return nullptr;
   const BtfType& prototype = btf.type(btf.type(id ? *id : named->second).target);
-  if (prototype.kind != BtfKind::Prototype) return std::nullopt;
+  return prototype.kind == BtfKind::Prototype ? &prototype : nullptr;
+}
+
+RegSet declared_arguments(const Btf& btf, const BtfType& prototype) {
+  const std::size_t count = btf.argument_registers(prototype).value_or(kLastArgument);
+  return (reg_bit(std::min<std::size_t>(count, kLastArgument) + 1) - 1) & kArgumentRegs;
+}
+
+bool may_return_pair(const Btf& btf, const BtfType& prototype) {
   const BtfType& result = btf.resolve(prototype.target);
   if (result.kind == BtfKind::Void) return false;
   // rustc returns two scalar fields as two values, however small they are.
@@ -106,7 +114,10 @@ void assign_roles(Object::Contents& contents) {
     // A program that is also called must be right for whatever its callers pass and expect.
     const bool only_entered = function.is_program && !called[index];
     function.environment.hook = only_entered ? hook_of_section(function.section) : Hook::Unknown;
-    function.environment.returns_pair = may_return_pair(contents, types, index).value_or(!only_entered);
+    const BtfType* prototype = declared_prototype(contents, types, index);
+    function.environment.returns_pair =
+        prototype != nullptr ? may_return_pair(contents.btf, *prototype) : !only_entered;
+    if (prototype != nullptr) function.declared_arguments = declared_arguments(contents.btf, *prototype);
   }
 }
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "isa/encoding.h"
-#include "model/arguments.h"
-#include "pipeline/arena_use.h"
+#include "object/environments.h"
 #include "pipeline/record_lookup.h"
 #include "support/hash.h"
 #include "support/scanner.h"
@@ -15,43 +14,6 @@ namespace bpftrim {
 namespace {
 
 constexpr std::size_t kMaxNotes = 3;
-
-Environment without_sizes(Environment environment, const std::set<std::string>& maps) {
-  for (Reference& reference : environment.references) {
-    if (maps.contains(reference.name)) reference.map = {.type = reference.map.type};
-  }
-  return environment;
-}
-
-/// The environments of an input's functions, with what each static callee reads.
-class Environments {
- public:
-  explicit Environments(const Input& input) : input_(input), uses_arena_(uses_arena(input.object)) {}
-
-  Environment of(std::size_t index, int depth = 0) {
-    Environment environment = marked_environment(input_.function(index), uses_arena_);
-    for (Reference& reference : environment.references) {
-      if (reference.static_function) reference.arguments = arguments(*reference.static_function, depth + 1);
-    }
-    return environment;
-  }
-
- private:
-  /// No verifier follows calls that deep.
-  static constexpr int kMaxDepth = 16;
-
-  RegSet arguments(std::size_t callee, int depth) {
-    // A function that is met within itself counts as reading everything.
-    const auto [entry, is_new] = read_.try_emplace(callee, kArgumentRegs);
-    if (is_new && depth < kMaxDepth && !input_.function(callee).untouchable)
-      entry->second = arguments_read_by(input_.function(callee).code, of(callee, depth));
-    return entry->second;
-  }
-
-  const Input& input_;
-  bool uses_arena_;
-  std::map<std::size_t, RegSet> read_;
-};
 
 std::string digest_of(const Input& input, const Group& group, const std::map<std::size_t, Code>& bodies) {
   std::string text;
@@ -91,21 +53,19 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
       group_(group),
       settings_(settings),
       options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
-  Environments environments(input);
+  Environments environments(input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true});
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
-    if (!function.untouchable)
-      functions.try_emplace(index, function.code, without_sizes(environments.of(index), settings.resizable_maps),
-                            options_);
+    if (!function.untouchable) functions.try_emplace(index, function.code, environments.of(index), options_);
   }
 }
 
 void GroupWork::distrust_callees(Solver& solver) {
+  Environments environments(input_.object, {.resizable_maps = settings_.resizable_maps});
   for (auto& [index, progress] : functions) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
-    const Environment environment = marked_environment(function, uses_arena(input_.object));
-    Progress wary(function.code, without_sizes(environment, settings_.resizable_maps), options_);
+    Progress wary(function.code, environments.of(index), options_);
     wary.banned = progress.banned;
     for (const LandedStep& landed : progress.steps()) {
       if (wary.take(landed.step, solver)) break;

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "pipeline/arena_use.h"
+#include "object/environments.h"
 #include "support/error.h"
 #include "support/hash.h"
 #include "support/input_limits.h"

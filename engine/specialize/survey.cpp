@@ -7,6 +7,7 @@
 
 #include "isa/encoding.h"
 #include "kernel/adapt/map_catalog.h"
+#include "object/environments.h"
 #include "object/section_names.h"
 
 namespace bpftrim {
@@ -16,18 +17,6 @@ bool is_sleepable(const Function& function) {
   const std::string family = function.section.substr(0, function.section.find('/'));
   return family.ends_with(".s") || family.find(".s.") != std::string::npos || family == "syscall" ||
          family == "?syscall";
-}
-
-/// A register that a global function does not declare is not an argument, whatever it still holds.
-std::shared_ptr<const Environment> environment_of(const Function& function, const Linkage& linkage, std::size_t index) {
-  auto environment = std::make_shared<Environment>(function.environment);
-  for (std::size_t i = 0; i < environment->references.size(); ++i) {
-    Reference& reference = environment->references[i];
-    if (reference.kind != RefKind::Function || reference.static_function) continue;
-    const FunctionLinks& callee = linkage.functions[linkage.functions[index].targets[i].index];
-    reference.arguments &= reg_bit(callee.pointee_sizes.size() + 1) - 1;
-  }
-  return environment;
 }
 
 /// A function that is not understood may do anything with a map that it names.
@@ -87,14 +76,17 @@ std::set<std::string> holders_of(const MapCatalog& catalog, std::size_t index) {
 
 }  // namespace
 
-ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(linkage_of(source.object)) {
+ObjectSurvey::ObjectSurvey(Object object, const std::set<std::string>& resizable_maps)
+    : source(std::move(object)), linkage(linkage_of(source.object)) {
+  Environments environments(source.object, {.resizable_maps = resizable_maps, .narrows_global_calls = true});
   const std::vector<Function>& functions = source.object.functions();
   typed.resize(functions.size());
   for (std::size_t index = 0; index < functions.size(); ++index) {
     const Function& function = functions[index];
     may_sleep |= is_sleepable(function);
     isa = std::max(isa, isa_level(function.code));
-    if (!function.untouchable) typed[index].emplace(function.code, environment_of(function, linkage, index));
+    if (!function.untouchable)
+      typed[index].emplace(function.code, std::make_shared<Environment>(environments.of(index)));
   }
   for (const auto& [name, traits] : linkage.maps) may_sleep |= traits.has_deferred_work;
   const MapCatalog catalog = catalog_maps(source);
@@ -107,7 +99,8 @@ ObjectSurvey::ObjectSurvey(Object object) : source(std::move(object)), linkage(l
   add_opaque_uses(source, catalog, uses);
   // Static maps of a linked object can share a name, and all that follows goes by names.
   for (MapUse& use : uses) {
-    if (std::ranges::count(source.object.maps(), use.definition.name, &MapDefinition::name) > 1)
+    if (std::ranges::count(source.object.maps(), use.definition.name, &MapDefinition::name) > 1 ||
+        resizable_maps.contains(use.definition.name))
       use.definition.shape = {};
   }
 }

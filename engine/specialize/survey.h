@@ -12,7 +12,7 @@ namespace bpftrim {
 
 /// What is known of an object before any snapshot is.
 struct ObjectSurvey {
-  explicit ObjectSurvey(Object object);
+  explicit ObjectSurvey(Object object, const std::set<std::string>& resizable_maps = {});
 
   Source source;
   Linkage linkage;

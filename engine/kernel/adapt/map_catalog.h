@@ -12,9 +12,6 @@
 
 namespace bpftrim {
 
-/// BPF_MAP_TYPE_ARENA, which is newer than the oldest headers that this builds with.
-constexpr std::uint32_t kArenaMap = 33;
-
 /// Everything in an object that becomes a map, as declared, whichever loader it was written for. Fields that only
 /// steer a loader, such as pinning and NUMA nodes, are left behind.
 struct MapCatalog {
