@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 60
 FUZZ_TARGETS ?=
 RACE_SECONDS ?= 60
 # And these two.
-RANDOM_PROGRAMS ?= 2520
+RANDOM_PROGRAMS ?= 10080
 MUTANTS ?= 1000
 # docs/container.md describes this and the variables BASE and CONTAINER.
 IMAGE ?= localhost/bpftrim

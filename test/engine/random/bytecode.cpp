@@ -17,8 +17,9 @@ namespace {
 // has three words of numbers, and below them the packet's end, two saved registers, the context and a key.
 class BodyWriter {
  public:
-  BodyWriter(const ProgramRecipe& recipe, const MapChoice& maps, const Function& frame, Random& random)
-      : recipe_(recipe), maps_(maps), frame_(frame), random_(random) {}
+  BodyWriter(const ProgramRecipe& recipe, const MapChoice& maps, const Function& frame, RandomFeatures& features,
+             Random& random)
+      : recipe_(recipe), maps_(maps), frame_(frame), features_(features), random_(random) {}
 
   Code program(int stage) {
     emit("*(u64 *)(r10 - 56) = r1");
@@ -245,7 +246,8 @@ class BodyWriter {
     using namespace atomic_op;
     constexpr std::array kOperations{kAdd, kAdd | kFetch, kOr, kXor | kFetch, kExchange, kCompareExchange};
     emit("r5 = 0 ll @state");
-    const std::int64_t operation = recipe_.isa < 3 ? kAdd : random_.pick(kOperations);
+    const bool may_fetch = recipe_.isa >= 3 && features_.try_note(RandomFeature::FetchingAtomic);
+    const std::int64_t operation = may_fetch ? random_.pick(kOperations) : kAdd;
     const Reg value = random_.below(5);
     add(make_atomic(operation, width(), 5, 8, value));
     emit(random_.one_in(2) ? "r5 = *(u64 *)(r5 + 8)" : "r5 = 0 ll @setting; r5 = *(u64 *)(r5 + 0)");
@@ -335,6 +337,7 @@ class BodyWriter {
   const ProgramRecipe& recipe_;
   const MapChoice& maps_;
   const Function& frame_;
+  RandomFeatures& features_;
   Random& random_;
   Code code_;
   Label next_label_ = 1;
@@ -355,8 +358,12 @@ RandomProgram bytecode_program(const ProgramRecipe& recipe) {
   const Object& frame = frame_for(recipe);
   Random random(recipe.seed);
   const MapChoice maps(random);
+  RandomFeatures features(random);
+  features.note(RandomHook::Xdp);
   std::map<std::size_t, Code> bodies;
-  const auto writer = [&](std::size_t index) { return BodyWriter(recipe, maps, frame.functions()[index], random); };
+  const auto writer = [&](std::size_t index) {
+    return BodyWriter(recipe, maps, frame.functions()[index], features, random);
+  };
   bool calls_inner = false;
   for (int stage = 0; stage < (recipe.has_stages ? kStages : 1); ++stage) {
     const std::size_t index = index_of(frame, fmt::format("p{}", stage));
@@ -368,7 +375,7 @@ RandomProgram bytecode_program(const ProgramRecipe& recipe) {
   std::string text;
   for (const auto& [index, code] : bodies)
     text += fmt::format("# {}\n{}", frame.functions()[index].name, to_text(code, frame.functions()[index].environment));
-  return {recipe, Object::parse(frame.with_code(bodies), "bytecode.o"), text};
+  return {recipe, Object::parse(frame.with_code(bodies), "bytecode.o"), text, features};
 }
 
 }  // namespace bpftrim

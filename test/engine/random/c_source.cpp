@@ -1,10 +1,8 @@
 // Writes random C, and compiles it. The programs need not mean the same to every compiler, since only the compiled
 // object is compared with anything. They must load, and depend on no address and no unset byte.
 
-#include <fmt/core.h>
-
 #include "object/toolchain.h"
-#include "random/programs.h"
+#include "random/source_file.h"
 
 namespace bpftrim {
 namespace {
@@ -16,18 +14,20 @@ constexpr std::size_t kVariables = 4;
 
 class SourceWriter {
  public:
-  explicit SourceWriter(const ProgramRecipe& recipe)
-      : recipe_(recipe), random_(recipe.seed), maps_(random_), is_xdp_(recipe.needs_xdp || !random_.one_in(4)) {}
+  explicit SourceWriter(const ProgramRecipe& recipe) : recipe_(recipe), file_(recipe), maps_(random_) {}
 
-  std::string file() {
-    const char* context = is_xdp_ ? "struct xdp_md" : "struct __sk_buff";
+  std::string text() {
+    constexpr std::array kHookMacros{"XDP", "TC", "TRACING", "CGROUP_SKB", "CONNECT"};
+    file_.features.note(file_.hook);
     std::string programs;
     for (stage_ = 0; stage_ < (recipe_.has_stages ? kStages : 1); ++stage_)
-      programs += fill("SEC(\"{}\") int p{}({}* ctx) {{\n{}}}\n",
-                       {is_xdp_ ? "xdp" : "tc", std::to_string(stage_), context, program_body()});
-    return "#include \"prelude.h\"\n" + (recipe_.has_stages ? fmt::format("JUMPS({});\n", context) : "") + functions_ +
-           programs;
+      programs += fill("SEC(HOOK) int p{}(Context* ctx) {{\n{}}}\n", {std::to_string(stage_), program_body()});
+    return fill("#define FOR_{}\n#include \"prelude.h\"\n{}{}{}",
+                {kHookMacros.at(static_cast<std::size_t>(file_.hook)), recipe_.has_stages ? "JUMPS(Context);\n" : "",
+                 file_.functions, programs});
   }
+
+  [[nodiscard]] const RandomFeatures& features() const { return file_.features; }
 
  private:
   struct Pointer {
@@ -45,14 +45,13 @@ class SourceWriter {
     bool is_in_loop = false;
   };
 
-  /// Parts in braces are evaluated in order, so a seed gives one program with every compiler.
-  static std::string fill(std::string_view pattern, std::array<std::string, 6> parts) {
-    return fmt::format(fmt::runtime(pattern), parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]);
-  }
-
-  std::string number(std::size_t bound) { return std::to_string(random_.below(bound)); }
+  std::string number(std::size_t bound) { return file_.number(bound); }
   std::string variable() { return "v" + number(kVariables); }
-  std::string fresh(const char* stem) { return stem + std::to_string(names_++); }
+
+  StatementSite site(const Scope& scope) {
+    const auto subject = [&] { return random_.one_in(2) ? variable() : memory(scope, false); };
+    return {variable(), {subject(), subject()}, scope.has_packet};
+  }
 
   std::string cell(const Scope& scope, bool writes) {
     for (;;) {
@@ -133,7 +132,7 @@ class SourceWriter {
 
   std::string lookup(Scope scope) {
     const RandomMap& map = maps_.any(random_);
-    const std::string value = fresh("value");
+    const std::string value = file_.fresh("value");
     const std::string call = fmt::format("{}Cell* {} = lookup(&{}, &key);\n", key_for(map, scope), value, map.name);
     const std::string missed = random_.one_in(2) ? "" : "else " + simple_statement(scope);
     scope.cells.push_back({value, maps_.may_write(map) && random_.one_in(2)});
@@ -153,7 +152,7 @@ class SourceWriter {
 
   /// A pointer that is one of two, which only a run knows.
   std::string alias(Scope scope) {
-    const std::string name = fresh("either");
+    const std::string name = file_.fresh("either");
     const std::string other = scope.has_packet && random_.one_in(2) ? "(Cell*)(packet + 14)" : cell(scope, true);
     const std::string choice = fill("Cell* {} = {} ? {} : {};\n", {name, condition(scope), cell(scope, true), other});
     const Scope outer = scope;
@@ -169,35 +168,56 @@ class SourceWriter {
     return text + "Cell local = {.u32s = {v0, 0, 1, v1}};\n";
   }
 
-  /// Of a static function, a global one, or a callback.
-  std::string call(const Scope& scope) {
-    const std::string name = fmt::format("{}_{:x}", fresh("function"), recipe_.seed);
+  /// The statements of a function that has the numbers `a` and `b`, and perhaps the pointer `given`.
+  std::string function_body(bool has_pointer) {
     Scope inner{.depth = 1, .has_packet = false, .holds_value = true};
-    const std::size_t kind = random_.below(5);
-    if (kind != 0) inner.cells.push_back({"given"});
-    const std::string start = variables({"a", kind == 1 ? "1" : "b", "a >> 8", "7"});
-    const std::string body = start + statements(inner, 1 + random_.below(2));
-    if (kind == 0) {
-      functions_ += fill("NOINLINE int {}(u64 a, u32 b) {{\n{}return (v0 + {}) ^ (a + b);\n}}\n",
-                         {name, body, expression(inner)});
-      return fill("{} = {}({}, {});\n", {variable(), name, variable(), variable()});
-    }
-    if (kind == 1) {
-      functions_ +=
-          fill("static long {}(u64 a, Cell* given) {{\n{}given->u8s[3] += v0;\nreturn 0;\n}}\n", {name, body});
-      return fmt::format("repeat(2, {}, &local, 0);\n", name);
-    }
-    functions_ += fill("static NOINLINE u64 {}(u64 a, u32 b, Cell* given) {{\n{}return v0 + {};\n}}\n",
-                       {name, body, expression(inner)});
-    return fill("{} = {}({}, {}, {});\n", {variable(), name, variable(), variable(), cell(scope, true)});
+    if (has_pointer) inner.cells.push_back({"given"});
+    return fill("{}{}v0 += {};\n",
+                {variables({"a", "b", "a >> 8", "7"}), statements(inner, 1 + random_.below(2)), expression(inner)});
+  }
+
+  std::string callback() {
+    const std::string name = file_.function_name();
+    const bool walks_map = random_.one_in(2);
+    file_.functions += fill("static long {}({}, Cell* given) {{\n{}\n{}given->u8s[3] += v0;\nreturn {};\n}}\n",
+                            {name, walks_map ? "void* map, u32* key, Cell* value" : "u64 a",
+                             walks_map ? "u64 a = value->u64s[0], b = *key;" : "u64 b = 1;", function_body(true),
+                             random_.one_in(2) ? "0" : "v1 & 1"});
+    // The order of a hash map's entries differs from one map to the next.
+    return fill(walks_map ? "{} += for_each(&counters, {}, &local, 0);\n" : "{} += repeat(2, {}, &local, 0);\n",
+                {variable(), name});
+  }
+
+  /// Of a static function or a global one. A struct of 16 bytes takes two registers.
+  std::string call(const Scope& scope) {
+    struct Signature {
+      const char* head;
+      const char* arguments;
+    };
+    constexpr std::array<Signature, 6> kSignatures{
+        {{"NOINLINE int {}(u64 a, u32 b) {{", "{0}, {1}"},
+         {"static NOINLINE u64 {}(u64 a, u32 b, Cell* given) {{", "{0}, {1}, {2}"},
+         {"static NOINLINE u64 {}(Cell* given, u64 a, u32 b) {{", "{2}, {0}, {1}"},
+         {"static NOINLINE u64 {}(Pair pair, Cell* given) {{ u64 a = pair.a, b = pair.b;", "(Pair){{{0}, {1}}}, {2}"},
+         {"static NOINLINE u64 {}(Halves two, Cell* given) {{ u64 a = two.a, b = two.b;", "(Halves){{{0}, {1}}}, {2}"},
+         {"static NOINLINE u64 {}(u32 b, Handle handle) {{ u64 a = handle.a; Cell* given = handle.cell;",
+          "{1}, (Handle){{{0}, {2}}}"}}};
+    const std::size_t kind = random_.below(kSignatures.size());
+    if (kind >= 3) file_.features.note(RandomFeature::StructByValue);
+    const std::string name = file_.function_name();
+    file_.functions +=
+        fill("{}\n{}return v0 ^ (a + b);\n}}\n", {fill(kSignatures.at(kind).head, {name}), function_body(kind != 0)});
+    return fill("{} = {}({});\n",
+                {variable(), name, fill(kSignatures.at(kind).arguments, {variable(), variable(), cell(scope, true)})});
   }
 
   std::string atomic() {
     constexpr std::array kFetching{"__sync_fetch_and_add({}, {})", "__sync_fetch_and_xor({}, {})",
                                    "__sync_lock_test_and_set({}, {})", "__sync_val_compare_and_swap({}, 3, {})"};
     const std::string target = random_.one_in(2) ? "&state.u64s[1]" : "&state.u32s[2]";
-    // clang turns an addition of zero into an OR, which these levels lack.
-    if (recipe_.isa < 3) return fill("__sync_fetch_and_add({}, {} | 1);\n", {target, variable()});
+    // clang turns an addition of zero into an OR, which the oldest levels and kernels lack.
+    if (recipe_.isa < 3 || !file_.features.try_note(RandomFeature::FetchingAtomic))
+      return fill("__sync_fetch_and_add({}, {} | 1);\n", {target, variable()});
     return fill("{} = {};\n", {variable(), fill(random_.pick(kFetching), {target, variable()})});
   }
 
@@ -205,17 +225,15 @@ class SourceWriter {
     switch (random_.below(scope.is_in_loop ? 3 : 6)) {
       case 0: return fill("__builtin_memcpy(packet + {}, packet + 3{}, {});\n", {number(20), number(9), number(7)});
       case 1: return fill("{1} = packet[{0}] << 8 | packet[{0} + 1];\n", {number(60), variable()});
-      case 2: return fill("if ({}) return {};\n", {condition(scope) + " && (" + variable() + " & 1)", number(4)});
+      case 2:
+        return fill("if ({}) return VERDICT({});\n", {condition(scope) + " && (" + variable() + " & 1)", number(4)});
       case 3:
         return fill(
-            "{{\nu8* header = packet + ({} & 15) * 4;\nif (header + 12 > end) return 2;\n{} += header[{}];\n}}\n",
+            "{{\nu8* header = packet + ({} & 15) * 4;\nif (header + 12 > end) return VERDICT(2);\n{} += "
+            "header[{}];\n}}\n",
             {variable(), variable(), number(12)});
       case 4: return fill("if (packet + 7{0} <= end) {1} ^= packet[6{0}];\n", {number(9), variable()});
-      default:
-        if (scope.depth > 0) return simple_statement(scope);
-        if (is_xdp_) return "adjust_tail(ctx, -2);\nadjust_tail(ctx, 3);\nPACKET();\n";
-        return fill("ctx->cb[1] = {};\nstore_bytes(ctx, 20, &local, 6, 0);\n{} += ctx->cb[{}] + ctx->len;\nPACKET();\n",
-                    {variable(), variable(), number(2)});
+      default: return scope.depth > 0 ? simple_statement(scope) : hook_statement(file_, site(scope));
     }
   }
 
@@ -228,6 +246,8 @@ class SourceWriter {
   std::string statement(const Scope& scope) {
     if (scope.depth >= 2) return simple_statement(scope);
     if (random_.one_in(recipe_.lookup_rarity)) return lookup(scope);
+    if (!scope.is_in_loop && random_.below(20) < (recipe_.is_about_bounds && scope.depth == 0 ? 16U : 1U))
+      return bounded_statement(file_, site(scope));
     switch (random_.below(16)) {
       case 0: return fill("if ({}) {}", {condition(scope), block(scope)});
       case 1: return fill("if ({}) {} else {}", {condition(scope), block(scope), block(scope)});
@@ -258,35 +278,56 @@ class SourceWriter {
                  stage_ == 0 && random_.one_in(2) ? variable() + " & 3" : std::to_string(stage_ % 2)});
   }
 
-  std::string program_body() {
-    const Scope scope;
-    std::string text = "u8 *packet, *end;\nPACKET();\n";
-    text += variables({"*(u64*)(packet + 6)", "*(u32*)(packet + 14)", "*(u64*)(packet + 22)", "packet[12]"});
-    text += statements(scope, recipe_.has_stages ? 1 + random_.below(2) : 2 + random_.below(4));
-    text += tail_call(scope);
+  /// What few programs may use, or few hooks have, is not left to the chances of `statement`.
+  std::string special_statements(const Scope& scope) {
+    std::string text;
+    if (file_.hook != RandomHook::Xdp && random_.one_in(2)) text += hook_statement(file_, site(scope));
+    if (file_.features.try_note(RandomFeature::Kfunc)) text += kfunc_statement(file_, site(scope));
+    if (recipe_.is_about_bounds) return text;
+    if (random_.one_in(2) && file_.features.try_note(RandomFeature::Callback)) text += callback();
+    return random_.one_in(6) ? text + call(scope) : text;
+  }
+
+  std::string ending(const Scope& scope) {
+    std::string text;
     for (std::size_t i = 0; i < kVariables; ++i)
       text += fmt::format("*(u{}*)(packet + {}) = v{};\n", 8 << random_.below(4), 30 + 8 * i, i);
     if (random_.one_in(2)) text += "state.u64s[0] += local.u64s[0] ^ local.u64s[1];\n";
+    text += "PUBLISH();\n";
+    if (file_.hook == RandomHook::CgroupSkb || file_.hook == RandomHook::Connect)
+      return text + bounded_return(file_, site(scope));
     return text + (random_.one_in(2) ? "return 2;\n" : fmt::format("return {} & 3 ? 2 : 3;\n", variable()));
   }
 
+  std::string program_body() {
+    const Scope scope;
+    const std::size_t count =
+        recipe_.has_stages ? 1 + random_.below(2) : 2 + random_.below(recipe_.is_about_bounds ? 2 : 4);
+    const std::string start =
+        variables({"*(u64*)(packet + 6)", "*(u32*)(packet + 14)", "*(u64*)(packet + 22)", "packet[12]"});
+    return fill("u8 *packet, *end;\nPACKET();\n{}{}{}{}{}{}",
+                {start, statements(scope, count / 2), special_statements(scope), statements(scope, count - count / 2),
+                 tail_call(scope), ending(scope)});
+  }
+
   ProgramRecipe recipe_;
-  Random random_;
+  RandomFile file_;
+  Random& random_ = file_.random;
   MapChoice maps_;
-  bool is_xdp_;
   int stage_ = 0;
-  int names_ = 0;
-  std::string functions_;
 };
 
 }  // namespace
 
 std::vector<RandomProgram> compiled_programs(const std::vector<ProgramRecipe>& recipes) {
   std::vector<std::string> sources;
+  std::vector<RandomFeatures> features;
   std::string files;
   for (const ProgramRecipe& recipe : recipes) {
     const std::string name = fmt::format("{}.c", sources.size());
-    write_file(scratch_file(name), sources.emplace_back(SourceWriter(recipe).file()));
+    SourceWriter writer(recipe);
+    write_file(scratch_file(name), sources.emplace_back(writer.text()));
+    features.push_back(writer.features());
     files += ' ' + name;
   }
   try {
@@ -305,8 +346,8 @@ std::vector<RandomProgram> compiled_programs(const std::vector<ProgramRecipe>& r
   std::vector<RandomProgram> programs;
   for (std::string& source : sources) {
     const std::string name = fmt::format("{}.o", programs.size());
-    programs.push_back(
-        {recipes[programs.size()], Object::parse(read_file(scratch_file(name)), name), std::move(source)});
+    programs.push_back({recipes[programs.size()], Object::parse(read_file(scratch_file(name)), name), std::move(source),
+                        features[programs.size()]});
   }
   return programs;
 }

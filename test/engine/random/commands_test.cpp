@@ -1,16 +1,19 @@
-// Gives random programs to each command, and runs the results beside the originals in the kernel. docs/testing.md has
-// the method, and the variables for a long run.
+// Gives random programs to each command, runs the results beside the originals in the host's kernel, and loads them on
+// the stock kernels. docs/testing.md has the method, and the variables for a long run.
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <mutex>
 
+#include "kernel/each_kernel.h"
 #include "random/faults.h"
 #include "random/fixture.h"
-#include "random/trials.h"
+#include "random/tally.h"
 #include "side_by_side/sabotage.h"
 #include "support/error.h"
 #include "support/hash.h"
+#include "support/parallel.h"
 
 namespace bpftrim {
 namespace {
@@ -19,15 +22,17 @@ constexpr std::size_t kLargestBatch = 20;
 
 struct RandomCommand {
   std::string name;
+  /// How many sixths of the programs it gets.
+  std::size_t share = 1;
   ProgramRecipe recipe;
   /// How many objects one trial takes.
   std::size_t inputs = 1;
   std::function<RandomTrial(std::span<const RandomProgram>, Kernel&, Random&)> prepare;
   /// Steps and passes that even a short run must have compared.
   std::vector<std::string> steps;
-};
 
-std::ostream& operator<<(std::ostream& out, const RandomCommand& command) { return out << command.name; }
+  [[nodiscard]] std::size_t programs_of_a_trial() const { return inputs * (recipe.has_stages ? kStages : 1); }
+};
 
 template <auto Prepare>
 RandomTrial of_one(std::span<const RandomProgram> programs, Kernel& kernel, Random& random) {
@@ -35,143 +40,175 @@ RandomTrial of_one(std::span<const RandomProgram> programs, Kernel& kernel, Rand
 }
 
 std::vector<RandomCommand> all_commands() {
+  using enum RandomHook;
   return {{"optimize",
-           {},
+           3,
+           {.hooks = {Xdp, Xdp, Tc, Tc, Tc, Tracing, Tracing, Tracing, CgroupSkb, Connect}},
            1,
-           of_one<plain_trial>,
+           of_one<optimization_trial>,
            {"thread-jump", "switch", "merge-tails", "coalesce", "move-blocks", "reuse"}},
-          {"tail_calls", {.has_stages = true}, 1, of_one<tail_call_trial>},
-          {"chain", {.needs_xdp = true}, 2, chain_trial},
+          {"fuse tail-calls", 1, {.hooks = {Xdp, Xdp, Tc, Tracing}, .has_stages = true}, 1, of_one<tail_call_trial>},
+          {"fuse chain", 1, {.hooks = {Xdp}}, 2, chain_trial},
           {"specialize",
-           {.lookup_rarity = 2},
+           1,
+           {.hooks = {Xdp, Xdp, Tc, Tracing}, .lookup_rarity = 2},
            1,
            of_one<specialization_trial>,
            {"empty", "compares", "hashed", "hot-keys", "uniform"}}};
 }
 
-struct TrialCounts {
-  std::size_t trials = 0;
-  /// By the kernel, before any change, or by the command.
-  std::size_t refused = 0;
-  std::size_t unloadable = 0;
-  std::size_t compared = 0;
-  std::size_t differing = 0;
-  std::size_t changed = 0;
-  /// A trap in one changed block, picked at random, made the comparison fail.
-  std::size_t reached = 0;
-  std::size_t steps = 0;
-};
+/// Takes one result through the kernels. A fault fails the test and leaves its files, and the run goes on.
+class ResultJudge {
+ public:
+  ResultJudge(std::string name, const RandomTrial& trial, const OptimizedObject& result, Kernel& host)
+      : name_(std::move(name)), trial_(trial), result_(result), host_(host) {}
 
-class RandomCommands : public RandomInKernel, public testing::WithParamInterface<RandomCommand> {
- protected:
-  void run_batch(std::size_t number, std::size_t size) {
-    const std::size_t inputs = GetParam().inputs;
-    const std::vector<RandomProgram> programs = batch_of_programs(number, size * inputs, GetParam().recipe, seeds_);
-    for (std::size_t first = 0; first < programs.size(); first += inputs)
-      run_trial(std::span(programs).subspan(first, inputs), counts[source_of_batch(number)]);
+  void judge(TrialRecord& record, Random& choices) const {
+    record.features = trial_.features;
+    record.changes = trial_.passes;
+    for (const GroupRecord& group : result_.rewrites.groups) {
+      for (const StepRecord& step : group.steps) record.changes.push_back(step.name);
+    }
+    for (const LoadTarget& target : load_targets()) {
+      record.loads.push_back(load_outcome(target, trial_, result_));
+      if (record.loads.back() == LoadOutcome::Lost) report_lost_load(target);
+    }
+    if (!trial_.expectations.empty()) compare(record, choices);
   }
 
-  std::map<std::string, TrialCounts> counts;
-  std::map<std::string, std::size_t> step_names;
+ private:
+  void report(const std::string& file, const std::string& fault, const std::string& log,
+              const std::function<bool(const Object&)>& is_faulty) const {
+    const std::filesystem::path path = keep_files(name_, trial_, result_) / file;
+    write_file(path, fmt::format("{}\n\n{}\n{}", fault, step_at_fault(trial_.start, result_.rewrites, is_faulty), log));
+    ADD_FAILURE() << fault << "; see " << path.string();
+  }
+
+  void report_lost_load(const LoadTarget& target) const {
+    const auto refusal = [&](const Object& object) { return target.refusal(object, {trial_.entry}); };
+    const LoadResult verdict = refusal(result_.object).value();
+    report(fmt::format("lost-on-{}{}.txt", target.kernel->name(), target.has_perfmon ? "" : "-without-perfmon"),
+           fmt::format("{} loads the original, and refuses the result: {}", target.name, verdict.reason), verdict.log,
+           [&](const Object& object) { return refusal(object).has_value(); });
+  }
+
+  void compare(TrialRecord& record, Random& choices) const {
+    if (const std::optional<RandomFault> fault = fault_of(trial_, host_, result_.object)) {
+      report("run.txt", fault->text, "", [&](const Object& each) { return fault_of(trial_, host_, each).has_value(); });
+      if (!fault->loads) return;
+      record.differs = true;
+    }
+    record.is_compared = true;
+    const std::size_t entry = index_of(result_.object, trial_.entry);
+    const Code& code = result_.object.functions()[entry].code;
+    const std::vector<Position> places = changed_blocks(function_named(trial_.originals.front(), "p0").code, code);
+    if (places.empty()) return;
+    record.is_changed = true;
+    const Bytes trapped = result_.object.with_code({{entry, with_trap(code, choices.pick(places))}});
+    const std::optional<RandomFault> fault = fault_of(trial_, host_, Object::parse(trapped, "trapped.o"));
+    record.is_reached = fault && fault->loads;
+  }
+
+  std::string name_;
+  const RandomTrial& trial_;
+  const OptimizedObject& result_;
+  Kernel& host_;
+};
+
+class RandomCommands : public RandomInKernel {
+ protected:
+  /// The batches are dealt out to a fixed number of optimizers, so a seed gives the same results on every machine.
+  void run_command(const RandomCommand& command, std::size_t programs) {
+    constexpr std::size_t kOptimizers = 4;
+    const std::size_t trials = programs / command.programs_of_a_trial();
+    const std::size_t size = std::clamp<std::size_t>(trials / kKindsOfBatch, 1, kLargestBatch);
+    for_each_in_parallel(kOptimizers, kOptimizers, [&](std::size_t first, std::size_t /*thread*/) {
+      UncheckedOptimizer optimizer;
+      for (std::size_t number = first; number * size < trials; number += kOptimizers)
+        run_batch(command, number, std::min(size, trials - number * size), optimizer);
+    });
+  }
+
+  /// A run in which little is compared, reached or loaded would pass whatever the commands did.
+  void expect_substance() const {
+    for (const auto& [key, counts] : tally.by_source) {
+      SCOPED_TRACE(key.first + " from " + key.second);
+      EXPECT_GE(2 * counts.compared, counts.trials);
+      EXPECT_GE(2 * counts.changed, counts.compared);
+    }
+    EXPECT_GE(5 * tally.all.compared, 4 * tally.all.trials);
+    EXPECT_GE(2 * tally.all.reached, tally.all.changed);
+    EXPECT_EQ(tally.by_feature.size(), kFeatureTraits.size());
+    for (std::size_t index = 0; index < load_targets().size(); ++index) {
+      const LoadTarget& target = load_targets()[index];
+      SCOPED_TRACE(target.name);
+      EXPECT_GE((target.has_perfmon ? 3 : 5) * tally.all.originals_loaded(index), tally.all.trials);
+      for (const auto& [feature, counts] : tally.by_feature) {
+        if (!target.has_perfmon || traits_of(feature).since > target.version) continue;
+        EXPECT_GT(counts.originals_loaded(index), 0U) << traits_of(feature).name;
+      }
+    }
+  }
+
+  TrialTally tally;
 
  private:
-  void run_trial(std::span<const RandomProgram> programs, TrialCounts& count) {
-    ++count.trials;
+  void run_batch(const RandomCommand& command, std::size_t number, std::size_t size, UncheckedOptimizer& optimizer) {
+    // Each batch of each command gets programs of its own.
+    Random seeds(mix(mix(seed(), number), command.name.size() + command.inputs * 100));
+    const std::vector<RandomProgram> programs = batch_of_programs(number, size * command.inputs, command.recipe, seeds);
+    for (std::size_t first = 0; first < programs.size(); first += command.inputs) {
+      TrialRecord record{command.name, source_of_batch(number), command.programs_of_a_trial()};
+      run_trial(command, std::span(programs).subspan(first, command.inputs), optimizer, record);
+      const std::scoped_lock lock(tally_turn_);
+      tally.add(record);
+    }
+  }
+
+  void run_trial(const RandomCommand& command, std::span<const RandomProgram> programs, UncheckedOptimizer& optimizer,
+                 TrialRecord& record) {
     const ProgramRecipe& recipe = programs.front().recipe;
     Random choices(~recipe.seed);
-    const std::string name = fmt::format("{}-{:016x}", GetParam().name, recipe.seed);
+    std::string name = fmt::format("{}-{:016x}", command.name, recipe.seed);
+    std::ranges::replace(name, ' ', '-');
     std::optional<RandomTrial> trial;
     try {
-      trial = GetParam().prepare(programs, *kernel, choices);
-      compare(name, *trial, optimized(*trial, recipe.isa, choices), choices, count);
+      trial = command.prepare(programs, *kernel, choices);
+      // What the other commands make is large, so the search is shallower there, or left out.
+      const std::size_t effort = command.name == "optimize" ? 0 : choices.below(8);
+      const Depth depth = effort == 0 ? Depth::Pairs : Depth::Singles;
+      const OptimizedObject result = effort > 2
+                                         ? OptimizedObject{trial->start}
+                                         : optimizer.optimize(trial->start, recipe.isa, choices, depth, proposals_);
+      ResultJudge(name, *trial, result, *kernel).judge(record, choices);
     } catch (const std::exception& error) {
       if (!trial && dynamic_cast<const InputError*>(&error) != nullptr) {
-        ++count.refused;
-        std::cout << name << " is refused: " << error.what() << '\n';
+        std::cout << fmt::format("{} is refused: {}\n", name, error.what());
       } else {
         ADD_FAILURE() << name << " throws: " << error.what() << '\n' << (trial ? trial->text : programs.front().text);
       }
     }
   }
 
-  /// What the other commands make is large, so the search is shallower there, or left out.
-  OptimizedObject optimized(const RandomTrial& trial, int isa, Random& choices) {
-    const std::size_t effort = GetParam().name == "optimize" ? 0 : choices.below(8);
-    if (effort > 2) return {trial.start};
-    return optimizer_.optimize(trial.start, isa, choices, effort == 0 ? Depth::Pairs : Depth::Singles, proposals_);
-  }
-
-  void compare(const std::string& name, const RandomTrial& trial, const OptimizedObject& result, Random& choices,
-               TrialCounts& count) {
-    const std::optional<RandomFault> fault = fault_of(trial, *kernel, result.object);
-    if (fault && !fault->loads) {
-      ++count.unloadable;
-      std::cout << fault->text << ", in " << keep(name, trial, result) << '\n';
-      return;
-    }
-    ++count.compared;
-    count.differing += fault ? 1 : 0;
-    if (fault) ADD_FAILURE() << fault->text << ", in " << keep(name, trial, result);
-    count_changes(trial, result, choices, count);
-  }
-
-  void count_changes(const RandomTrial& trial, const OptimizedObject& result, Random& choices, TrialCounts& count) {
-    for (const GroupRecord& group : result.rewrites.groups) {
-      count.steps += group.steps.size();
-      for (const StepRecord& step : group.steps) ++step_names[step.name];
-    }
-    for (const std::string& pass : trial.passes) ++step_names[pass];
-    const std::size_t entry = index_of(result.object, trial.entry);
-    const Code& code = result.object.functions()[entry].code;
-    const std::vector<Position> places = changed_blocks(trial.original, code);
-    if (places.empty()) return;
-    ++count.changed;
-    const Bytes trapped = result.object.with_code({{entry, with_trap(code, choices.pick(places))}});
-    const std::optional<RandomFault> fault = fault_of(trial, *kernel, Object::parse(trapped, "trapped.o"));
-    count.reached += fault && fault->loads ? 1 : 0;
-  }
-
-  /// Writes all that it takes to study a result into a folder, and names that.
-  std::string keep(const std::string& name, const RandomTrial& trial, const OptimizedObject& result) {
-    const std::filesystem::path folder = std::filesystem::path(BPFTRIM_BINARY_DIR) / "random" / name;
-    create_directories(folder);
-    write_file(folder / "source.txt", trial.text);
-    write_file(folder / "random.o", trial.start.bytes());
-    write_file(folder / "result.o", result.object.bytes());
-    write_file(folder / "rewrites.txt", result.rewrites.text());
-    write_file(folder / "reduced.txt", reduced(trial, *kernel, result.rewrites));
-    return folder;
-  }
-
-  /// Each command gets programs of its own.
-  Random seeds_{mix(seed(), GetParam().name.size())};
-  UncheckedOptimizer optimizer_;
+  std::mutex tally_turn_;
   std::size_t proposals_ = count_from("BPFTRIM_RANDOM_PROPOSALS", 0);
 };
 
-TEST_P(RandomCommands, GiveResultsThatRunAsTheOriginalsDo) {
-  const std::size_t trials =
-      count_from("BPFTRIM_RANDOM_PROGRAMS", 48) / GetParam().inputs / (GetParam().recipe.has_stages ? kStages : 1);
-  const std::size_t size = std::clamp<std::size_t>(trials / kKindsOfBatch, 1, kLargestBatch);
-  for (std::size_t done = 0; done < trials; done += size) run_batch(done / size, std::min(size, trials - done));
-
-  for (const auto& [source, count] : counts) {
-    std::cout << fmt::format(
-        "{} from {}: {} trials, {} refused, {} unloadable, {} compared, {} differ, {} changed, "
-        "{} reached, {} steps\n",
-        GetParam().name, source, count.trials, count.refused, count.unloadable, count.compared, count.differing,
-        count.changed, count.reached, count.steps);
-    EXPECT_GE(4 * count.compared, 3 * count.trials) << source;
-    EXPECT_GE(4 * count.changed, 3 * count.compared) << source;
-    EXPECT_GE(3 * count.reached, count.changed) << source;
+TEST_F(RandomCommands, GiveResultsThatRunAndLoadAsTheOriginalsDo) {
+  const std::size_t sixth = count_from("BPFTRIM_RANDOM_PROGRAMS", 270) / 6;
+  const bool has_guests = load_targets().front().kernel->name() != "host";
+  for (const RandomCommand& command : all_commands()) {
+    tally.changes.clear();
+    run_command(command, command.share * sixth);
+    std::cout << fmt::format("{} made {} kinds of change:", command.name, tally.changes.size());
+    for (const auto& [name, count] : tally.changes) std::cout << fmt::format(" {} {}", count, name);
+    std::cout << '\n' << std::flush;
+    for (const std::string& step : command.steps) EXPECT_TRUE(tally.changes.contains(step)) << step;
   }
-  std::cout << step_names.size() << " kinds of change:";
-  for (const auto& [name, count] : step_names) std::cout << fmt::format(" {} {}", count, name);
-  std::cout << '\n';
-  for (const std::string& step : GetParam().steps) EXPECT_TRUE(step_names.contains(step)) << step;
+  std::cout << '\n' << tally.tables() << '\n';
+  expect_substance();
+  if (!has_guests) GTEST_SKIP() << kQemu << " is not installed, so random results were loaded only on the host";
 }
-
-INSTANTIATE_TEST_SUITE_P(Each, RandomCommands, testing::ValuesIn(all_commands()), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace bpftrim

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 
 #include "random/programs.h"
 
@@ -60,12 +61,17 @@ MapChoice::MapChoice(Random& random) {
 
 std::vector<RandomProgram> batch_of_programs(std::size_t number, std::size_t size, const ProgramRecipe& like,
                                              Random& random) {
+  // The toolchain's functions share their scratch files.
+  static std::mutex turn;
+  const std::scoped_lock lock(turn);
+  const std::string_view source = source_of_batch(number);
   std::vector<ProgramRecipe> recipes(size, like);
   for (ProgramRecipe& recipe : recipes) {
     recipe.seed = random.word();
-    recipe.isa = 1 + static_cast<int>(number % kKindsOfBatch / 2);
+    recipe.isa = kBatchLevels.at(number % kBatchLevels.size());
+    recipe.is_about_bounds = source == "C with bounds";
   }
-  if (number % 2 == 0) return compiled_programs(recipes);
+  if (source != "bytecode") return compiled_programs(recipes);
   std::vector<RandomProgram> programs;
   std::ranges::transform(recipes, std::back_inserter(programs), bytecode_program);
   return programs;
@@ -91,6 +97,17 @@ std::vector<TestInput> any_packets(Random& random) {
     packets.push_back({any_bytes(size, packets.size() % 9, random)});
   }
   return packets;
+}
+
+std::vector<TestInput> any_inputs(const RandomProgram& program, Random& random) {
+  constexpr std::size_t kArgumentBytes = 64;
+  std::vector<TestInput> inputs = any_packets(random);
+  if (!program.has(RandomFeature::Tracing)) return inputs;
+  for (TestInput& input : inputs) {
+    std::swap(input.packet, input.context);
+    input.context.resize(kArgumentBytes);
+  }
+  return inputs;
 }
 
 std::size_t count_from(const char* variable, std::size_t otherwise) {

@@ -44,7 +44,8 @@ class RandomMutants : public RandomInKernel {
       const std::optional<OptimizedObject> mutant = mutant_of(program.object, result.rewrites);
       if (!mutant || !is_seen_to_differ(*trial, mutant->object)) continue;
       if (counts["mutants"] == 0) {
-        EXPECT_THAT(reduced(*trial, *kernel, mutant->rewrites), testing::HasSubstr(kWrongStep));
+        const auto is_faulty = [&](const Object& object) { return fault_of(*trial, *kernel, object).has_value(); };
+        EXPECT_THAT(step_at_fault(trial->start, mutant->rewrites, is_faulty), testing::HasSubstr(kWrongStep));
       }
       judge(*mutant, result.rewrites);
     }

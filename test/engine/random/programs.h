@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "kernel/kernel.h"
-#include "support/random.h"
+#include "random/features.h"
 
 // Random programs, and random things to run them on. All start from fixtures/prelude.h, and are entered at `p0`.
 
@@ -47,10 +47,12 @@ constexpr int kStages = 3;
 struct ProgramRecipe {
   std::uint64_t seed = 0;
   int isa = 1;
+  /// C is written for one of these, and bytecode for XDP.
+  std::vector<RandomHook> hooks{RandomHook::Xdp, RandomHook::Xdp, RandomHook::Tc};
   /// `p0` makes tail calls to `p1` and `p2`.
   bool has_stages = false;
-  /// It is for XDP, and else perhaps for tc.
-  bool needs_xdp = false;
+  /// Most statements of its C load only if the verifier knows the bounds of some number.
+  bool is_about_bounds = false;
   /// One in this many statements, or so, is one more lookup.
   std::size_t lookup_rarity = 12;
 };
@@ -60,23 +62,30 @@ struct RandomProgram {
   Object object;
   /// C, or assembly.
   std::string text;
+  RandomFeatures features;
+
+  [[nodiscard]] bool has(RandomFeature feature) const { return features.used().contains(feature); }
 };
 
 /// All must have one ISA level, since one run of clang compiles them.
 std::vector<RandomProgram> compiled_programs(const std::vector<ProgramRecipe>& recipes);
 RandomProgram bytecode_program(const ProgramRecipe& recipe);
 
-constexpr std::size_t kKindsOfBatch = 8;
-/// Batches take turns at the two sources and the four ISA levels, by their `number`.
+constexpr std::array kBatchSources{"C", "bytecode", "C with bounds"};
+constexpr std::array kBatchLevels{3, 1, 2, 4, 3};
+constexpr std::size_t kKindsOfBatch = kBatchSources.size() * kBatchLevels.size();
+/// Batches take turns at the sources and the ISA levels, by their `number`. Calls from several threads take turns.
 std::vector<RandomProgram> batch_of_programs(std::size_t number, std::size_t size, const ProgramRecipe& like,
                                              Random& random);
-constexpr const char* source_of_batch(std::size_t number) { return number % 2 == 0 ? "C" : "bytecode"; }
+constexpr const char* source_of_batch(std::size_t number) { return kBatchSources.at(number % kBatchSources.size()); }
 
 /// A key of the map that programs may look up.
 Bytes any_key(const RandomMap& map, Random& random);
 /// A value for `setting`, and entries for each map that the code names.
 std::vector<MapEntry> any_entries(const Object& object, Random& random);
 std::vector<TestInput> any_packets(Random& random);
+/// Packets, or for a tracing program the arguments of its tracepoint.
+std::vector<TestInput> any_inputs(const RandomProgram& program, Random& random);
 
 /// The number in an environment variable, or `otherwise`.
 std::size_t count_from(const char* variable, std::size_t otherwise);

@@ -11,6 +11,7 @@
 #include "object/toolchain.h"
 #include "pipeline/group_work.h"
 #include "support/alarm.h"
+#include "support/error.h"
 #include "traffic/run_difference.h"
 
 namespace bpftrim {
@@ -58,12 +59,22 @@ Expectation chain_expectation(std::span<const RandomProgram> members, std::vecto
   return expectation;
 }
 
+/// Most are for the oldest kernel, as the defaults are.
 Settings any_settings(int isa, Random& random) {
   Settings settings{
-      .rules = {.isa = random.one_in(4) ? 4 : isa, .atomic_add = random.one_in(4), .merge_shared = random.one_in(3)},
+      .rules = {.isa = random.one_in(10) ? 4 : isa, .atomic_add = random.one_in(4), .merge_shared = random.one_in(3)},
       .goal = random.one_in(5) ? Goal::Latency : Goal::Size};
-  if (settings.rules.isa == 4 || random.one_in(3)) settings.oldest_kernel = parse_kernel_version("6.12");
+  if (random.one_in(6)) settings.oldest_kernel = {6, random.one_in(2) ? 1 : 12};
+  if (settings.rules.isa == 4 && isa < 4) settings.oldest_kernel = {6, 12};
   return settings;
+}
+
+RandomTrial unrun_trial(const RandomProgram& program, Random& random) {
+  return {.text = program.text,
+          .originals = {program.object},
+          .features = program.features.used(),
+          .start = program.object,
+          .packets = any_inputs(program, random)};
 }
 
 }  // namespace
@@ -80,11 +91,16 @@ std::optional<std::string> RandomTrial::difference(Kernel& kernel, const Object&
   return run_difference(expectation.run, run);
 }
 
+RandomTrial optimization_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
+  try {
+    return plain_trial(program, kernel, random);
+  } catch (const InputError&) {
+    return unrun_trial(program, random);
+  }
+}
+
 RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
-  RandomTrial trial{.text = program.text,
-                    .original = function_named(program.object, "p0").code,
-                    .start = program.object,
-                    .packets = any_packets(random)};
+  RandomTrial trial = unrun_trial(program, random);
   trial.expect_as(program.object, any_entries(program.object, random), kernel);
   return trial;
 }
@@ -92,6 +108,7 @@ RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& ra
 RandomTrial tail_call_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
   RandomTrial trial = plain_trial(program, kernel, random);
   trial.start = fuse({{"stages.o", program.object}}, {.entries = {"p0"}}).object;
+  trial.programs = {"p0", "p1", "p2"};
   return trial;
 }
 
@@ -102,13 +119,22 @@ RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, 
   for (const RandomMap& map : kRandomMaps) fusion.apart.emplace_back(map.name);
   std::vector<NamedObject> inputs;
   std::string text;
+  std::vector<Object> originals;
+  std::set<RandomFeature> features;
   for (const RandomProgram& member : members) {
     fusion.members.push_back({inputs.size()});
     inputs.push_back({fmt::format("member{}.o", inputs.size()), member.object});
     text += member.text + "then\n";
+    originals.push_back(member.object);
+    features.insert(member.features.used().begin(), member.features.used().end());
   }
-  return {text,         function_named(members[0].object, "p0").code, fuse(inputs, fusion).object, fusion.name, packets,
-          {expectation}};
+  return {.text = text,
+          .originals = originals,
+          .features = features,
+          .start = fuse(inputs, fusion).object,
+          .entry = fusion.name,
+          .packets = packets,
+          .expectations = {expectation}};
 }
 
 Object after_steps(const Object& object, const RewriteFile& file, std::size_t count) {
@@ -129,7 +155,7 @@ Object after_steps(const Object& object, const RewriteFile& file, std::size_t co
 OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Random& random, Depth depth,
                                              std::uint64_t proposals) {
   const Input input = Input::of("random.o", "random.o", object);
-  const Settings settings = any_settings(isa, random);
+  const Settings settings = any_settings(std::max(std::min(isa, 3), input.isa()), random);
   const CostProfile& costs = default_cost_profile();
   std::deque<GroupWork> works;
   std::vector<Progress*> functions;
@@ -150,7 +176,8 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
   }
   RewriteFile rewrites;
   for (const GroupWork& work : works) rewrites.groups.push_back(work.record());
-  return {after_steps(object, rewrites), rewrites};
+  const KernelVersion first_with_isa = settings.rules.isa == 4 ? KernelVersion{6, 6} : KernelVersion{};
+  return {after_steps(object, rewrites), rewrites, std::max(settings.oldest_kernel, first_with_isa)};
 }
 
 }  // namespace bpftrim

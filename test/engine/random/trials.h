@@ -21,11 +21,14 @@ struct Expectation {
 struct RandomTrial {
   /// For the message about a failure.
   std::string text;
-  /// The compiled code of the program that runs first.
-  Code original;
+  /// The compiled objects, and the programs of each that the result stands for. `p0` of the first runs first.
+  std::vector<Object> originals;
+  std::vector<std::string> programs{"p0"};
+  std::set<RandomFeature> features;
   Object start;
   std::string entry = "p0";
   std::vector<TestInput> packets;
+  /// None if the result is only to be loaded.
   std::vector<Expectation> expectations;
   /// The names of the changes that the command has made.
   std::vector<std::string> passes;
@@ -37,6 +40,9 @@ struct RandomTrial {
                                                       const Expectation& expectation) const;
 };
 
+/// A program that the host does not load or run is kept, for the kernels that do load it.
+RandomTrial optimization_trial(const RandomProgram& program, Kernel& kernel, Random& random);
+
 // These throw InputError if the kernel refuses a program, or the command does.
 RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& random);
 RandomTrial tail_call_trial(const RandomProgram& program, Kernel& kernel, Random& random);
@@ -47,6 +53,8 @@ RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, 
 struct OptimizedObject {
   Object object;
   RewriteFile rewrites;
+  /// By its ISA level and `--min-kernel`.
+  KernelVersion oldest_kernel;
 };
 
 /// The object after the first `count` steps of the file.

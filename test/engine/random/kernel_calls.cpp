@@ -1,0 +1,62 @@
+// Calls of helpers and kfuncs whose results are the same in each run. In the patterns, {0} is the target, {1} and {2}
+// are the subjects, and {3} is a number below 8.
+
+#include "random/source_file.h"
+
+namespace bpftrim {
+namespace {
+
+std::vector<const char*> calls_of(RandomHook hook) {
+  switch (hook) {
+    case RandomHook::Xdp: return {"adjust_tail(ctx, -2); adjust_tail(ctx, 3); PACKET();"};
+    case RandomHook::Tc:
+      return {"ctx->cb[1] = {1}; store_bytes(ctx, 20, &local, 6, 0); {0} += ctx->cb[{3} & 1] + ctx->len; PACKET();",
+              "u16 type = 0; load_bytes(ctx, 12 + ({1} & 127), &type, 2); {0} += type;",
+              "Cell copy = {{}}; if (load_bytes(ctx, {1} & 127, &copy, 9 + {3}) == 0) {0} ^= copy.u64s[1];"};
+    case RandomHook::Tracing:
+      return {
+          "u64 word = 0; read_kernel(&word, 1 + {3}, packet + ({1} & 31)); {0} += word;",
+          "u32 word = {2}; {0} += read_kernel(&word, 4, {1} & 1 ? packet : 0); {0} ^= word;",
+          "u32 word = {2}; {0} += read_user(&word, 4, 0); {0} ^= word;",
+          "{0} += read_either(&local.u8s[{3}], 8, packet + {3}); {0} ^= local.u64s[1];",
+          "Cell text = {{}}; {0} += read_string(&text, 16, packet + ({1} & 31)); {0} ^= text.u32s[{3} & 3];",
+          "s64 size = read_string(&local, 16, packet); if (size > 0) output(&events, &local, size & 15, NO_WAKEUP);",
+          "Cell name = {{}}; current_comm(&name, 16); {0} += name.u8s[{3}];",
+          "{0} += (pid_tgid() >> 32 != 0) + ctx->args[{3}];",
+          "Cell* event = reserve(&events, 16, 0); if (event) *event = local, submit(event, NO_WAKEUP);"};
+    case RandomHook::CgroupSkb:
+      return {"u32 word = 0; load_bytes(ctx, {1} & 63, &word, 4); {0} += word + ctx->len;",
+              "ctx->cb[1] = {1}; {0} += ctx->cb[{3} & 1];"};
+    case RandomHook::Connect: break;
+  }
+  return {"{0} += netns_cookie(0);", "{0} += netns_cookie(ctx);", "ctx->user_port = (u16){1};"};
+}
+
+std::string any_call(const std::vector<const char*>& patterns, RandomFile& file, const StatementSite& site) {
+  const char* pattern = file.random.pick(patterns);
+  return "{\n" + fill(pattern, {site.target, site.subjects[0], site.subjects[1], file.number(8)}) + "\n}\n";
+}
+
+}  // namespace
+
+std::string hook_statement(RandomFile& file, const StatementSite& site) {
+  return any_call(calls_of(file.hook), file, site);
+}
+
+std::string kfunc_statement(RandomFile& file, const StatementSite& site) {
+  return any_call(
+      {"struct bpf_iter_num turns; bpf_iter_num_new(&turns, {1} & 1, {3});\n"
+       "for (int* turn; (turn = bpf_iter_num_next(&turns));) state.u32s[1] += *turn + rungs.u8s[*turn & 63];\n"
+       "bpf_iter_num_destroy(&turns);",
+       "bpf_rcu_read_lock(); {0} += {1}; bpf_rcu_read_unlock();",
+       "bpf_preempt_disable(); state.u8s[{3}] ^= {1}; bpf_preempt_enable();",
+       "struct bpf_dynptr view; dynptr_from_memory((void*)&rungs, 64, 0, &view);\n"
+       "{0} += bpf_dynptr_adjust(&view, {1} & 31, 40 + {3}); {0} += bpf_dynptr_size(&view);",
+       "struct bpf_dynptr view; dynptr_from_memory((void*)&rungs, 64, 0, &view);\n"
+       "u8* part = bpf_dynptr_slice(&view, {1} & 63, 0, 8); if (part) {0} += part[{3}];",
+       "struct bpf_dynptr view; dynptr_from_memory((void*)&rungs, 64, 0, &view); u64 spare = 0;\n"
+       "u8* part = bpf_dynptr_slice(&view, {1} & 63, &spare, 8); if (part) {0} += part[{2} & 7] + spare;"},
+      file, site);
+}
+
+}  // namespace bpftrim

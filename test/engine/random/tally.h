@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+
+#include "random/loads.h"
+
+namespace bpftrim {
+
+/// What became of one trial.
+struct TrialRecord {
+  std::string command;
+  std::string source;
+  std::size_t programs = 0;
+  std::set<RandomFeature> features;
+  /// It was run beside its original.
+  bool is_compared = false;
+  bool differs = false;
+  bool is_changed = false;
+  /// A trap in one changed block, picked at random, made the comparison fail.
+  bool is_reached = false;
+  /// The names of its steps and passes.
+  std::vector<std::string> changes;
+  /// One for each of `load_targets`, or none if the command or the host refused the original.
+  std::vector<LoadOutcome> loads;
+};
+
+struct TrialCounts {
+  void add(const TrialRecord& record);
+  /// On one of `load_targets`.
+  [[nodiscard]] std::size_t loads(std::size_t target, LoadOutcome outcome) const;
+  [[nodiscard]] std::size_t originals_loaded(std::size_t target) const {
+    return loads(target, LoadOutcome::BothLoad) + loads(target, LoadOutcome::Lost);
+  }
+  /// On any.
+  [[nodiscard]] std::size_t lost_loads() const;
+
+  std::size_t programs = 0;
+  std::size_t trials = 0;
+  std::size_t compared = 0;
+  std::size_t differing = 0;
+  std::size_t changed = 0;
+  std::size_t reached = 0;
+  std::map<std::pair<std::size_t, LoadOutcome>, std::size_t> outcomes;
+};
+
+struct TrialTally {
+  void add(const TrialRecord& record);
+  /// In Markdown: the runs by command and source, the loads by kernel, and the originals that loaded by feature.
+  [[nodiscard]] std::string tables() const;
+
+  TrialCounts all;
+  std::map<std::pair<std::string, std::string>, TrialCounts> by_source;
+  std::map<RandomFeature, TrialCounts> by_feature;
+  std::map<std::string, std::size_t> changes;
+};
+
+}  // namespace bpftrim
