@@ -11,8 +11,8 @@
 #include "cli/optimize_job.h"
 #include "pipeline/derivation.h"
 #include "pipeline/selection.h"
+#include "rewrites/result_files.h"
 #include "support/error.h"
-#include "support/output_files.h"
 #include "traffic/map_dump.h"
 #include "traffic/slot_dump.h"
 
@@ -190,11 +190,11 @@ OptimizeReport run_fusions(const Arguments& arguments, std::vector<FusionJob>& j
   require_distinct_outputs(jobs);
   OptimizeResult result = fuse_and_optimize(arguments, jobs);
 
-  for (const std::string& name : dropped) result.rewrites.drop_result(name);
-  for (const FusionJob& job : jobs) result.rewrites.put_fusion(job.record);
-  // The record is saved first: a result that replaces its input can be checked only with it.
-  OutputFiles files;
-  if (!arguments.rewrites.empty()) files.add(arguments.rewrites, result.rewrites.text());
+  ResultFiles files(arguments.rewrites, [&](RewriteFile& file) {
+    result.changes.apply_to(file);
+    for (const std::string& name : dropped) file.drop_result(name);
+    for (const FusionJob& job : jobs) file.put_fusion(job.record, job.arguments.output);
+  });
   auto object = result.objects.begin();
   for (const FusionJob& job : jobs) {
     if (job.record.programs) files.add(job.arguments.output, *object++);

@@ -10,8 +10,8 @@
 #include "cli/terminal.h"
 #include "kernel/cost_file.h"
 #include "pipeline/selection.h"
+#include "rewrites/result_files.h"
 #include "support/error.h"
-#include "support/output_files.h"
 #include "traffic/map_dump.h"
 
 namespace bpftrim {
@@ -114,9 +114,7 @@ std::vector<RewriteFile> earlier_rewrites(const Arguments& arguments, std::vecto
 
 RewriteFile own_rewrites(const Arguments& arguments) {
   if (arguments.rewrites.empty()) return {};
-  std::error_code ignored;
-  RewriteFile file =
-      std::filesystem::exists(arguments.rewrites, ignored) ? RewriteFile::read(arguments.rewrites) : RewriteFile{};
+  RewriteFile file = read_rewrites_if_any(arguments.rewrites);
   require_writable(arguments.rewrites);
   return file;
 }
@@ -151,9 +149,7 @@ ExitCode run_optimize(const Arguments& arguments) {
   const OptimizeJob job(arguments, inputs);
   OptimizeResult result = job.run(inputs, open_kernels(arguments.kernels));
 
-  // The steps are saved first: an object that replaces its input can be checked only with them.
-  OutputFiles files;
-  if (!arguments.rewrites.empty()) files.add(arguments.rewrites, result.rewrites.text());
+  ResultFiles files(arguments.rewrites, [&](RewriteFile& file) { result.changes.apply_to(file); });
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     files.add(outputs[i], result.objects[i]);
     result.report.objects[i].output = outputs[i].string();

@@ -49,13 +49,29 @@ void warn_if_outdated(const Derivation& task, const ReplayReport::Derived& resul
   }
 }
 
+void warn_of_refused(const fs::path& output, const std::vector<RefusedGroup>& groups, std::string_view command) {
+  for (const auto& [name, reason] : groups) {
+    warn(fmt::format("{}; an older bpftrim recorded it, so the steps of {} are left out of {}; run {} again", reason,
+                     name, output.string(), command));
+  }
+}
+
+/// For a result that differs, since it may have been made with the steps that are left out now.
+std::string refusal_note(const std::vector<RefusedGroup>& groups) {
+  return groups.empty() ? "" : fmt::format("; {}", groups.front().reason);
+}
+
 ReplayResults replay_all(const Arguments& arguments, const ReplayPlan& plan, const RewriteFile& file) {
   require_declared(arguments, file);
   for (const std::string& line : plan.warnings) warn(line);
   ReplayResults results{replay(plan.objects, file, thread_count(arguments))};
+  for (std::size_t i = 0; i < plan.objects.size(); ++i)
+    warn_of_refused(plan.outputs[i], results.objects[i].refused_groups, "optimize");
   for (const Derivation& task : plan.derivations) {
     const auto make = task.fusion != nullptr ? replay_fusion : replay_specialization;
     warn_if_outdated(task, results.derivations.emplace_back(make(task, file, thread_count(arguments))).report, file);
+    warn_of_refused(task.output, results.derivations.back().report.refused_groups,
+                    task.fusion != nullptr ? "fuse" : "specialize");
   }
   return results;
 }
@@ -66,7 +82,7 @@ ReplayReport report_on(std::string command, const ReplayPlan& plan, const Replay
   for (std::size_t i = 0; i < plan.objects.size(); ++i) {
     const Replayed& result = results.objects[i];
     report.objects.push_back({plan.objects[i].path.string(), plan.outputs[i].string(), plan.objects[i].slots(),
-                              result.slots, result.steps, result.stale_groups});
+                              result.slots, result.steps, result.stale_groups, result.refused_groups});
     settings.insert(settings.end(), result.settings.begin(), result.settings.end());
   }
   for (const ReplayedDerivation& result : results.derivations)
@@ -127,6 +143,10 @@ std::optional<std::string> difference_of(const Derivation& task, const ReplayedD
     return fmt::format("{} lies beside the parts that its fusion is cut into", task.output.string());
   for (std::size_t i = 0; i < derived.outputs.size(); ++i) {
     const std::string& path = derived.outputs[i];
+    if (!fs::exists(path, ignored)) {
+      throw InputError(fmt::format("{}: cannot be read: there is no such file, and the {} {} of {} is expected there",
+                                   path, task.kind(), task.name(), fmt::join(derived.inputs, ", ")));
+    }
     const Bytes found = read_file(path, input_limit::kObjectFile);
     if (found == expected.files[i]) continue;
     std::string cause = "it has other instructions";
@@ -138,9 +158,22 @@ std::optional<std::string> difference_of(const Derivation& task, const ReplayedD
       cause = first_difference(Object::parse(expected.files[i], path), Object::parse(found, path));
     }
     return fmt::format("{} is not what the {} makes of {}: {}", path, task.kind(), fmt::join(derived.inputs, ", "),
-                       cause);
+                       cause + refusal_note(derived.refused_groups));
   }
   return std::nullopt;
+}
+
+/// A folder is searched for the names of the inputs, which fused and specialized objects do not have.
+void require_results(const ReplayPlan& plan, bool has_steps) {
+  for (std::size_t i = 0; i < plan.objects.size(); ++i) {
+    std::error_code ignored;
+    const fs::path& output = plan.outputs[i];
+    if (output.filename() != plan.objects[i].path.filename() || fs::exists(output, ignored)) continue;
+    throw InputError(fmt::format(
+        "{}: cannot be read: No such file or directory; the result of {} is expected there{}", output.string(),
+        plan.objects[i].path.string(),
+        has_steps ? "" : ", and a fused or specialized object of another name is found only with --rewrites"));
+  }
 }
 
 /// Why the files are not the results, if they are not.
@@ -150,7 +183,8 @@ std::optional<std::string> difference_of(const ReplayPlan& plan, const ReplayRes
     if (results.objects[i].bytes == news[i].object.bytes()) continue;
     const std::string path = plan.outputs[i].string();
     return fmt::format("{} is not what the steps make of {}: {}", path, plan.objects[i].path.string(),
-                       first_difference(Object::parse(results.objects[i].bytes, path), news[i].object));
+                       first_difference(Object::parse(results.objects[i].bytes, path), news[i].object) +
+                           refusal_note(results.objects[i].refused_groups));
   }
   for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
     if (auto difference = difference_of(plan.derivations[i], results.derivations[i])) return difference;
@@ -201,6 +235,7 @@ ExitCode run_verify(const Arguments& arguments) {
   Arguments all = arguments;
   all.objects.insert(all.objects.end(), plan.outputs.begin(), plan.outputs.end());
   check_outputs(all, {});
+  require_results(plan, has_steps);
   const std::vector<Input> news = read_inputs(plan.outputs);
   if (!has_steps) return run_comparison(arguments, plan.objects, news);
 

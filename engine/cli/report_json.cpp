@@ -60,6 +60,8 @@ Json with_programs(Json json, const OptimizeReport::File& file, const std::vecto
   return json;
 }
 
+Json refused_group_json(const RefusedGroup& group) { return {{"name", group.name}, {"reason", group.reason}}; }
+
 template <class File>
 Json change_json(const File& file) {
   return {{"input", file.input},
@@ -97,7 +99,9 @@ std::string to_json(const OptimizeReport& report) {
 std::string to_json(const ReplayReport& report) {
   const auto file_json = [](const ReplayReport::File& file) {
     Json json = change_json(file);
-    json.update({{"steps", file.steps}, {"stale_groups", file.stale_groups}});
+    json.update({{"steps", file.steps},
+                 {"stale_groups", file.stale_groups},
+                 {"refused_groups", array_of(file.refused_groups, refused_group_json)}});
     return json;
   };
   const auto derived_json = [](const ReplayReport::Derived& derived) {
@@ -107,7 +111,8 @@ std::string to_json(const ReplayReport& report) {
               {"changed_inputs", derived.changed_inputs},
               {"facts", derived.facts},
               {"steps", derived.steps},
-              {"stale_groups", derived.stale_groups}};
+              {"stale_groups", derived.stale_groups},
+              {"refused_groups", array_of(derived.refused_groups, refused_group_json)}};
     if (!derived.lapse.empty()) json["left_as_compiled"] = derived.lapse;
     return json;
   };

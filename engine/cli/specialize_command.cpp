@@ -8,7 +8,7 @@
 #include "cli/specialize_output.h"
 #include "fuse/spelling.h"
 #include "pipeline/specialized_object.h"
-#include "support/output_files.h"
+#include "rewrites/result_files.h"
 
 namespace bpftrim {
 namespace {
@@ -94,11 +94,11 @@ std::optional<OptimizeResult> specialize_and_optimize(const Arguments& arguments
 ExitCode run_jobs(const Arguments& arguments, Jobs& jobs, const std::vector<std::string>& dropped = {}) {
   std::optional<OptimizeResult> result = specialize_and_optimize(arguments, jobs);
   if (!result) return kDiffers;
-  for (const std::string& name : dropped) result->rewrites.drop_result(name);
-  for (const SpecializationJob& job : jobs) result->rewrites.put_specialization(job.record);
-  // The record is saved first: a result that replaces its input can be checked only with it.
-  OutputFiles files;
-  if (!arguments.rewrites.empty()) files.add(arguments.rewrites, result->rewrites.text());
+  ResultFiles files(arguments.rewrites, [&](RewriteFile& file) {
+    result->changes.apply_to(file);
+    for (const std::string& name : dropped) file.drop_result(name);
+    for (const SpecializationJob& job : jobs) file.put_specialization(job.record, job.output);
+  });
   for (std::size_t i = 0; i < jobs.size(); ++i) files.add(jobs[i].output, result->objects[i]);
   files.commit();
   warn_of_dropped(arguments, kKind, dropped);

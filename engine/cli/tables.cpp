@@ -92,12 +92,19 @@ std::string kernel_sentence(const std::vector<KernelName>& kernels) {
   return fmt::format("Checked on Linux {}.", fmt::join(releases, ", "));
 }
 
+std::string refused_lines(const std::vector<RefusedGroup>& groups) {
+  std::string text;
+  for (const RefusedGroup& group : groups)
+    text += printable(fmt::format("  the steps of {} are left out, since the checker refuses one", group.name)) + '\n';
+  return text;
+}
+
 std::string derived_lines(const ReplayReport::Derived& derived, std::string_view how) {
   const std::string steps = derived.steps > 0 ? fmt::format(" and then changed in {} steps", derived.steps) : "";
   std::string text = printable(fmt::format("proved: {} -> {}, {}{}", fmt::join(derived.inputs, ", "),
                                            fmt::join(derived.outputs, ", "), how, steps));
   for (const std::string& fact : derived.facts) text += "\n  " + printable(fact);
-  return text + '\n';
+  return text + '\n' + refused_lines(derived.refused_groups);
 }
 
 }  // namespace
@@ -154,7 +161,7 @@ std::string to_table(const ReplayReport& report) {
   for (const ReplayReport::File& file : report.objects) {
     text += printable(fmt::format("proved: {} -> {}, {} -> {} slots in {} steps", file.input, file.output,
                                   file.slots_before, file.slots_after, file.steps)) +
-            '\n';
+            '\n' + refused_lines(file.refused_groups);
   }
   for (const ReplayReport::Derived& each : report.fusions) text += derived_lines(each, "fused");
   for (const ReplayReport::Derived& each : report.specializations)

@@ -63,7 +63,8 @@ std::map<std::string, SearchEffort> Agenda::efforts_on(const GroupWork& work, bo
     SearchEffort& effort = efforts[function.name];
     if (!work.functions.contains(index)) continue;
     effort = history_.effort_on(work, index);
-    if (is_open(work, index)) effort = {std::max(effort.milliseconds, had_whole_time ? budget_ : 0), converged};
+    if (is_open(work, index) && work.functions.at(index).was_swept)
+      effort = {std::max(effort.milliseconds, had_whole_time ? budget_ : 0), converged};
   }
   return efforts;
 }

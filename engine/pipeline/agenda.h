@@ -25,7 +25,8 @@ class Agenda {
   /// Those of the shard for which different files have different steps.
   [[nodiscard]] std::vector<Progress*> contested_functions() const;
 
-  /// What each function that may be changed has had by the end of the run, by name.
+  /// What each function that may be changed has had by the end of the run, by name. This run counts only for
+  /// those that it has visited.
   [[nodiscard]] std::map<std::string, SearchEffort> efforts_on(const GroupWork& work, bool had_whole_time,
                                                                bool converged) const;
   [[nodiscard]] Coverage coverage() const;

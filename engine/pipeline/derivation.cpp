@@ -23,6 +23,7 @@ void ReplayedDerivation::add_result(const Input& derived, const RewriteFile& fil
   report.outputs = {derived.path.string()};
   report.steps = steps.steps;
   report.stale_groups = std::move(steps.stale_groups);
+  report.refused_groups = std::move(steps.refused_groups);
 }
 
 }  // namespace bpftrim

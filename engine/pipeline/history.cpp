@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pipeline/record_lookup.h"
+#include "pipeline/step_review.h"
 
 namespace bpftrim {
 namespace {
@@ -17,17 +18,21 @@ std::pair<double, double> standing_of(const Progress& progress) {
   return objective.goal() == Goal::Size ? std::pair(slots, time) : std::pair(time, slots);
 }
 
-std::size_t common_prefix(const StepList& a, const StepList& b) {
-  const auto is_same = [](const StepRecord* x, const StepRecord* y) {
-    return x->hunks == y->hunks && x->move == y->move;
-  };
-  return std::ranges::mismatch(a, b, is_same).in1 - a.begin();
+/// Whether a record of the run's own file has to replay in full.
+bool is_binding(const GroupRecord& record) { return !record.is_spare && !record.is_from_older_checker(); }
+
+bool has_same_options(const GroupRecord& record, const GroupWork& work) {
+  Settings settings = record.settings;
+  // An older record has the level of its whole object. The checker holds its steps to that of the group.
+  if (record.is_from_older_checker()) settings.rules.isa = work.settings().rules.isa;
+  return settings == work.settings();
 }
 
-int slots_saved_by(const StepList& steps) {
-  int saved = 0;
-  for (const StepRecord* step : steps) saved += step->slots_saved();
-  return saved;
+bool touches(const LandedStep& landed, const std::set<std::uint32_t>& slots) {
+  return std::ranges::any_of(landed.removed, [&](const Code& lines) {
+    return std::ranges::any_of(lines,
+                               [&](const Insn& insn) { return insn.op != Op::Label && slots.contains(insn.origin); });
+  });
 }
 
 }  // namespace
@@ -38,16 +43,67 @@ void History::collect_offers(const GroupWork& work, const RewriteFile& file, con
   for (const auto& [index, progress] : work.functions) {
     const std::string& name = work.input().function(index).name;
     std::vector<Offer>& offers = pasts_.at({&work, index}).offers;
-    Offer& offer = is_own ? offers.front() : offers.emplace_back();
-    offer = {&file, std::move(steps[name]), record.effort_on(name)};
+    Offer& offer = is_own && is_binding(record) ? offers.front() : offers.emplace_back();
+    offer = {&file, &record, is_own && !record.is_spare, std::move(steps[name]), record.effort_on(name)};
+    // Older releases recorded the effort also for functions that they never came to.
+    if (record.is_from_older_checker() && offer.steps.empty() && !offer.effort.converged) offer.effort = {};
     if (record.banned.contains(name)) offer.banned = record.banned.at(name);
     steps.erase(name);
   }
   for (const auto& [name, strays] : steps) {
-    if (!is_own) {
+    if (!record.is_spare) {
       warnings_.insert(fmt::format("{}:{}: the group {} has no function {} that may be changed", file.name,
                                    strays.front()->line, record.name, name));
     }
+  }
+}
+
+void History::note_hints(const std::deque<GroupWork>& works, const RewriteFile& file) {
+  std::multimap<std::string, const GroupRecord*> by_function;
+  for (const GroupRecord& record : file.groups) {
+    for (const auto& [function, steps] : record.steps_by_function()) by_function.emplace(function, &record);
+  }
+  for (const GroupWork& work : works) {
+    for (const auto& [index, progress] : work.functions) {
+      const auto [first, last] = by_function.equal_range(work.input().function(index).name);
+      pasts_.at({&work, index}).has_rivals |= std::any_of(first, last, [&](const auto& entry) {
+        return entry.second->is_for_namesake_of(work.input().name) &&
+               std::ranges::count(records_[&work], entry.second) == 0;
+      });
+    }
+  }
+}
+
+/// For an offer that is older or spare, and begins with the steps of `progress`. It is cut to the steps that are taken.
+void History::take_while_acceptable(Progress& progress, Offer& offer, Past& past, Solver& solver) {
+  const std::size_t first = progress.steps().size();
+  const std::string& file = offer.file->name;
+  std::size_t count = first;
+  std::optional<std::string> refusal;
+  for (; count < offer.steps.size(); ++count) {
+    const StepRecord& step = *offer.steps[count];
+    const std::shared_ptr<const View> before = progress.shared_view();
+    refusal = take_older_steps(progress, std::span(offer.steps).subspan(count, 1), file, solver);
+    if (refusal) break;
+    const LandedStep& landed = progress.steps().back();
+    if (offer.record->is_spare && touches(landed, past.offers.front().banned)) break;
+    if (!offer.record->is_from_older_checker()) continue;
+    if (auto objection = review_step(*before, landed.step, progress.view(), progress.options().oldest_kernel)) {
+      refusal = fmt::format("{}:{}: the step {} in {} may not load: {}", file, step.line, step.name, step.function,
+                            *objection);
+      break;
+    }
+  }
+  if (count == offer.steps.size()) return;
+  // Steps that save nothing may have been made for the one that is refused.
+  while (count > first && offer.steps[count - 1]->slots_saved() <= 0) --count;
+  progress.truncate(count);
+  offer.steps.resize(count);
+  offer.effort = {};
+  past.has_rivals = true;
+  if (refusal && !offer.record->is_spare) {
+    past.warnings.push_back(fmt::format(
+        "{}; an older bpftrim recorded it, so it is left out and the steps after it are tried again", *refusal));
   }
 }
 
@@ -55,8 +111,8 @@ void History::collect_offers(const GroupWork& work, const RewriteFile& file, con
 /// steps already taken is not proved twice.
 void History::take_best(Progress& progress, Past& past, Solver& solver) {
   const StepList* taken = &past.offers.front().steps;
-  std::multimap<int, const Offer*, std::greater<>> by_promise;
-  for (const Offer& offer : past.offers) by_promise.emplace(slots_saved_by(offer.steps), &offer);
+  std::multimap<int, Offer*, std::greater<>> by_promise;
+  for (Offer& offer : past.offers) by_promise.emplace(slots_saved_by(offer.steps), &offer);
   std::vector<const Offer*> believed;
   for (const auto& [promise, offer] : by_promise) {
     const std::size_t shared = common_prefix(*taken, offer->steps);
@@ -65,12 +121,20 @@ void History::take_best(Progress& progress, Past& past, Solver& solver) {
       Progress rival = progress;
       rival.truncate(shared);
       try {
-        take_steps(rival, std::span(offer->steps).subspan(shared), offer->file->name, solver);
+        if (is_binding(*offer->record)) {
+          take_steps(rival, std::span(offer->steps).subspan(shared), offer->file->name, solver);
+        } else {
+          take_while_acceptable(rival, *offer, past, solver);
+        }
       } catch (const std::runtime_error& error) {
+        if (offer->is_own) throw;
         past.warnings.push_back(fmt::format("{}; its steps for that function are left out", error.what()));
         continue;
       }
-      if (standing_of(rival) < standing_of(progress)) {
+      // Where branches have changed, the estimate of time may be worse although each step gained.
+      const bool is_continuation =
+          !is_binding(*offer->record) && offer->steps.size() > shared && shared == taken->size();
+      if (is_continuation || standing_of(rival) < standing_of(progress)) {
         progress = std::move(rival);
         taken = &offer->steps;
       }
@@ -85,6 +149,8 @@ void History::take_best(Progress& progress, Past& past, Solver& solver) {
     progress.banned.insert(offer->banned.begin(), offer->banned.end());
   }
   past.code = progress.view().code();
+  past.steps = progress.steps().size();
+  if (past.steps > 0) past.last_step = progress.steps().back().step;
 }
 
 void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile>& files, ReplaySolvers& solvers) {
@@ -98,16 +164,21 @@ void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile
     const RecordIndex records(file);
     const bool is_own = &file == &files.front();
     for (GroupWork& work : works) {
-      const GroupRecord* record = record_for(records, work.input(), work.group());
-      if (record == nullptr) continue;
-      if (record->settings == work.settings()) {
-        collect_offers(work, file, *record, is_own);
-        if (is_own) own.push_back({&work, record});
-      } else if (!is_own) {
-        warnings_.insert(fmt::format(R"({}: its steps are only hints, since it has the options "{}" and this run "{}")",
-                                     file.name, to_text(record->settings), to_text(work.settings())));
+      std::vector<const GroupRecord*> found = records.spares(input_digest(work.input(), work.group()));
+      if (const GroupRecord* record = record_for(records, work.input(), work.group()))
+        found.insert(found.begin(), record);
+      for (const GroupRecord* record : found) {
+        if (has_same_options(*record, work)) {
+          collect_offers(work, file, *record, is_own);
+          if (is_own && is_binding(*record)) own.push_back({&work, record});
+        } else if (!is_own && !record->is_spare) {
+          warnings_.insert(
+              fmt::format(R"({}: its steps are only hints, since it has the options "{}" and this run "{}")", file.name,
+                          to_text(record->settings), to_text(work.settings())));
+        }
       }
     }
+    note_hints(works, file);
   }
   if (!own.empty()) replay_records(own, files.front().name, solvers);
   std::ranges::stable_sort(functions, std::greater{},
@@ -118,12 +189,21 @@ void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile
 }
 
 SearchEffort History::effort_on(const GroupWork& work, std::size_t function) const {
+  if (has_lost_steps(work, function)) return {};
   const SearchEffort effort = pasts_.at({&work, function}).effort;
   return {effort.milliseconds, effort.converged && is_as_resumed(work, function)};
 }
 
 bool History::is_as_resumed(const GroupWork& work, std::size_t function) const {
   return work.functions.at(function).view().code() == pasts_.at({&work, function}).code;
+}
+
+bool History::has_lost_steps(const GroupWork& work, std::size_t function) const {
+  const Past& past = pasts_.at({&work, function});
+  const auto found = work.functions.find(function);
+  if (past.steps == 0) return false;
+  if (found == work.functions.end() || found->second.steps().size() < past.steps) return true;
+  return found->second.steps()[past.steps - 1].step != past.last_step;
 }
 
 bool History::has_rivals(const GroupWork& work, std::size_t function) const {
@@ -147,24 +227,6 @@ std::vector<std::string> History::warnings() const {
   std::set<std::string> all = warnings_;
   for (const auto& [function, past] : pasts_) all.insert(past.warnings.begin(), past.warnings.end());
   return {all.begin(), all.end()};
-}
-
-std::vector<GroupRecord> records_to_keep(const RewriteFile& file, const std::vector<Input>& inputs) {
-  std::map<std::pair<const Input*, std::string_view>, const Group*> groups;
-  for (const Input& input : inputs) {
-    for (const Group& group : input.groups) groups[{&input, group.name}] = &group;
-  }
-  std::vector<GroupRecord> kept;
-  for (const GroupRecord& old : file.groups) {
-    const auto replaces = [&](const Input& input) {
-      if (!old.is_for(input.name)) return false;
-      const auto same = groups.find({&input, old.name});
-      return same == groups.end() || same->second->fingerprint == old.input ||
-             input_digest(input, *same->second) == old.input || compiled_digest(input, *same->second) != old.result;
-    };
-    if (std::ranges::none_of(inputs, replaces)) kept.push_back(old);
-  }
-  return kept;
 }
 
 }  // namespace bpftrim

@@ -64,6 +64,7 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
     bool has_hope = false;
     for (std::size_t venue = 0; venue < program.before.size(); ++venue) has_hope |= is_worth_asking(program, venue);
     if (!has_hope) freeze(index);
+    if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
   }
 }
 
@@ -188,6 +189,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
       continue;
     retracted.insert(program.functions.begin(), program.functions.end());
+    objected_.insert(&work);
     if (venue == venues()) {
       freeze(index);
     } else if (ban_culprit(index, venue, memory)) {

@@ -45,6 +45,8 @@ class KernelCheck {
   [[nodiscard]] Verdicts after(std::size_t program, std::size_t setup = 0) const;
   /// Whether the result loads there under any setup.
   [[nodiscard]] bool loads_on(std::size_t program, std::size_t kernel) const;
+  /// Whether a kernel has refused a program of the group, as compiled or changed, in a way that cost it steps.
+  [[nodiscard]] bool has_objected_to(const GroupWork& work) const { return objected_.contains(&work); }
 
  private:
   /// One verdict for each venue, or none at all. A venue is a setup on a kernel, and kernels change fastest.
@@ -85,6 +87,7 @@ class KernelCheck {
   std::vector<NamedSetup> setups_;
   std::map<std::size_t, Program> programs_;
   Version accepted_;
+  std::set<const GroupWork*> objected_;
   std::optional<std::vector<UnwalkedCode>> unwalked_;
 };
 

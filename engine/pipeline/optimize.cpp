@@ -6,6 +6,7 @@
 #include "pipeline/agenda.h"
 #include "pipeline/race.h"
 #include "pipeline/replay.h"
+#include "pipeline/retention.h"
 #include "pipeline/selection.h"
 #include "search/search.h"
 #include "support/alarm.h"
@@ -30,6 +31,8 @@ struct Unit {
   std::vector<GroupWork*> groups;
   std::optional<KernelCheck> check;
   std::vector<BenchResult> latency;
+  /// The programs that have their recorded result, which the kernels had no time to load again.
+  std::set<std::size_t> restored;
 };
 
 class Run {
@@ -47,9 +50,10 @@ class Run {
     for (const Input& input : inputs) {
       Unit& unit = units_.emplace_back(Unit{input, excluded_functions(input, options.exclude)});
       unit.excluded.merge(timestamp_bound_functions(input));
-      const Settings settings = settings_for(input, options.settings);
-      for (const Group& group : input.groups)
+      for (const Group& group : input.groups) {
+        const Settings settings = settings_for(input, group, options.settings);
         unit.groups.push_back(&works_.emplace_back(input, group, settings, options.costs, seed));
+      }
       slots_before_ += input.slots();
     }
   }
@@ -57,6 +61,7 @@ class Run {
   OptimizeResult finish() {
     charged([&] { resume(); });
     had_no_time_ = left_ <= Seconds::zero();
+    set_aside_checked_results();
     with_kernels([&](Unit& unit) { load_originals(unit); });
     if (const std::vector<Progress*> contested = agenda_->contested_functions(); !contested.empty())
       search("rewriting", kFirstStageShare, [&](Search& search) { search.sweep_all(contested, Depth::Remembered); });
@@ -70,7 +75,9 @@ class Run {
     });
     let_kernels_decide();
     if (options_.settings.goal == Goal::Latency) time_results();
+    is_late_ = !kernels_.empty() && Clock::now() >= options_.deadline;
     with_kernels([](Unit& unit) { unit.check->survey(); });
+    restore_checked_results();
     return result();
   }
 
@@ -120,6 +127,30 @@ class Run {
       }
     }
     agenda_.emplace(works_, history_, options_.shard, options_.time);
+  }
+
+  /// Copies the groups whose resumed code is on record as loaded by each of this run's kernels.
+  void set_aside_checked_results() {
+    if (kernels_.empty() || options_.deadline == Clock::time_point::max()) return;
+    for (const GroupWork& work : works_) {
+      const std::vector<std::string> releases = history_.kernels_of(work);
+      const auto has_loaded = [&](const auto& kernel) { return std::ranges::count(releases, kernel->release()) > 0; };
+      if (std::ranges::all_of(kernels_, has_loaded)) checked_results_.emplace(&work, work.functions);
+    }
+  }
+
+  /// A deadline that comes before those are loaded once more does not cost them their steps.
+  void restore_checked_results() {
+    for (Unit& unit : units_) {
+      for (GroupWork* work : unit.groups) {
+        const auto checked = checked_results_.find(work);
+        if (!is_late_ || checked == checked_results_.end() || unit.check->has_objected_to(*work)) continue;
+        const auto has_lost = [&](const auto& function) { return history_.has_lost_steps(*work, function.first); };
+        if (std::ranges::none_of(checked->second, has_lost)) continue;
+        work->functions = std::move(checked->second);
+        unit.restored.insert(work->group().programs.begin(), work->group().programs.end());
+      }
+    }
   }
 
   void sweep_fully(Search& search) {
@@ -199,8 +230,8 @@ class Run {
 
   [[nodiscard]] GroupRecord record_of(const Unit& unit, const GroupWork& work) const {
     GroupRecord record = work.record();
-    const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_;
-    record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged));
+    const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_ && !is_late_;
+    record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged && !is_late_));
     record.kernels = history_.kernels_of(work);
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
       const bool loads_all = std::ranges::all_of(
@@ -211,25 +242,32 @@ class Run {
     return record;
   }
 
+  [[nodiscard]] RecordedInput records_of(const Unit& unit) const {
+    RecordedInput recorded{.input = &unit.input, .is_searched = !is_late_};
+    for (const GroupWork* work : unit.groups) {
+      const GroupRecord& record = recorded.groups.emplace_back(record_of(unit, *work));
+      for (const auto& [index, progress] : work->functions)
+        recorded.is_searched &= record.effort_on(unit.input.function(index).name) != SearchEffort{};
+    }
+    return recorded;
+  }
+
   OptimizeResult result() {
     OptimizeResult result;
-    if (!earlier_.empty()) {
-      result.rewrites.groups = records_to_keep(earlier_.front(), inputs_);
-      result.rewrites.fusions = earlier_.front().fusions;
-      result.rewrites.specializations = earlier_.front().specializations;
-    }
+    std::vector<RecordedInput> recorded;
     for (const Unit& unit : units_) {
       std::map<std::size_t, Code> bodies;
-      for (const GroupWork* work : unit.groups) {
-        work->add_bodies(bodies);
-        result.rewrites.groups.push_back(record_of(unit, *work));
-      }
+      for (const GroupWork* work : unit.groups) work->add_bodies(bodies);
+      recorded.push_back(records_of(unit));
       result.objects.push_back(unit.input.object.with_code(bodies));
       result.report.objects.push_back(
-          report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded));
+          report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded, unit.restored));
       result.report.objects.back().latency = unit.latency;
     }
-    std::ranges::stable_sort(result.rewrites.groups, {}, &GroupRecord::object);
+    result.report.warnings = history_.warnings();
+    result.changes = changes_for(recorded, earlier_, result.report.warnings);
+    if (!earlier_.empty()) result.rewrites = earlier_.front();
+    result.changes.apply_to(result.rewrites);
 
     effort_.search_seconds = (options_.time - left_).count();
     count_slots();
@@ -243,7 +281,6 @@ class Run {
     effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
     result.report.shard = options_.shard;
-    result.report.warnings = history_.warnings();
     result.report.kernels = names_of(kernels_);
     result.report.assumptions = assumptions_of({options_.settings});
     result.report.interrupted = interrupted_;
@@ -260,6 +297,7 @@ class Run {
   std::deque<GroupWork> works_;
   History history_;
   std::optional<Agenda> agenda_;
+  std::map<const GroupWork*, std::map<std::size_t, Progress>> checked_results_;
   SearchMemory memory_;
   SearchCounters counters_;
 
@@ -270,6 +308,8 @@ class Run {
   bool was_hurried_ = false;
   /// Replay took all of it.
   bool had_no_time_ = false;
+  /// The deadline came before the kernels were done, and may have cost steps.
+  bool is_late_ = false;
   OptimizeReport::Effort effort_;
 };
 

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pipeline/report.h"
+#include "rewrites/group_changes.h"
 #include "traffic/workload.h"
 
 namespace bpftrim {
@@ -12,7 +13,7 @@ struct OptimizeOptions {
   std::chrono::duration<double> time{60};
   /// For everything.
   Clock::time_point deadline = Clock::time_point::max();
-  /// An ISA level of 0 stands for that of each input.
+  /// An ISA level of 0 stands for that of each group.
   Settings settings{.rules = {.isa = 0}};
   CostProfile costs;
   /// Shell patterns for the names and sections of functions to leave alone.
@@ -39,8 +40,10 @@ using Observer = std::function<bool(const ProgressNote&)>;
 struct OptimizeResult {
   /// One for each input.
   std::vector<Bytes> objects;
+  /// The run's own file as it was read, with `changes` made.
   RewriteFile rewrites;
   OptimizeReport report;
+  GroupChanges changes;
 };
 
 /// Throws InputError for options that do not fit the inputs, such as a pattern that matches nothing.

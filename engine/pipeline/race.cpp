@@ -55,7 +55,11 @@ bool keep_fastest(GroupWork& work, Kernel& kernel, const Workload& workload) {
   if (work.group().programs.size() != 1 || steps_in(work, kVersions) == 0) return false;
   const std::size_t best = fastest_of(work, {5, 4, 3, 2, 1}, kernel, workload);
   const std::size_t kept = fastest_of(work, {best, 0}, kernel, workload);
-  for (auto& [index, progress] : work.functions) progress.truncate(steps_in(progress, kept));
+  for (auto& [index, progress] : work.functions) {
+    // Steps that lose the race have been tried, even if they came from a file.
+    progress.was_swept |= steps_in(progress, kept) < progress.steps().size();
+    progress.truncate(steps_in(progress, kept));
+  }
   return kept != kVersions;
 }
 

@@ -15,15 +15,7 @@ std::string input_digest(const Input& input, const Group& group) {
 }
 
 const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group) {
-  for (const std::string& wanted : {input_digest(input, group), group.fingerprint}) {
-    const GroupRecord* record = records.find(wanted, input.name);
-    if (record == nullptr) continue;
-    // Beside others of its name, an object was recorded with some of its folders.
-    return record->is_for(input.name)
-               ? record
-               : records.find(wanted, (std::filesystem::current_path() / input.path).lexically_normal());
-  }
-  return nullptr;
+  return records.find(input_digest(input, group), input.name, input.path);
 }
 
 }  // namespace bpftrim

@@ -9,7 +9,7 @@ namespace bpftrim {
 /// what those read.
 std::string input_digest(const Input& input, const Group& group);
 
-/// The record for this group, or null. Older files have only the fingerprint as its `input`.
+/// The record for this group, or null.
 const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group);
 
 }  // namespace bpftrim

@@ -12,6 +12,11 @@
 namespace bpftrim {
 namespace {
 
+class UndecidedStep : public EnvironmentError {
+ public:
+  using EnvironmentError::EnvironmentError;
+};
+
 void take(Progress& progress, const StepRecord& record, Solver& solver) {
   LandedStep landed = record.resolve(progress.view().typed().environment());
   for (std::size_t i = 0; i < landed.removed.size(); ++i) {
@@ -21,13 +26,8 @@ void take(Progress& progress, const StepRecord& record, Solver& solver) {
     }
   }
   const std::optional<Failure> failure = progress.take(std::move(landed.step), solver);
-  if (failure && std::holds_alternative<TimedOut>(*failure)) throw EnvironmentError(describe(*failure));
+  if (failure && std::holds_alternative<TimedOut>(*failure)) throw UndecidedStep(describe(*failure));
   if (failure) throw UnprovedStep(describe(*failure));
-}
-
-/// A function is often the same under two ISA levels, and the steps for the higher one may not load where it must.
-bool suits_its_kernels(const GroupRecord& record, const Input& input) {
-  return record.steps.empty() || may_use_isa(record.settings, input);
 }
 
 std::string not_proved(const std::string& file, const StepRecord& step, std::string_view cause) {
@@ -53,31 +53,61 @@ void take_steps(Progress& progress, std::span<const StepRecord* const> steps, co
       throw InputError(not_proved(file, *step, error.what()));
     } catch (const UnprovedStep& error) {
       throw UnprovedStep(not_proved(file, *step, error.what()));
-    } catch (const EnvironmentError& error) {
-      throw EnvironmentError(not_proved(file, *step, error.what()));
+    } catch (const UndecidedStep& error) {
+      throw UndecidedStep(not_proved(file, *step, error.what()));
     }
   }
 }
 
-void replay_records(const std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers) {
-  std::vector<std::pair<Progress*, StepList>> tasks;
-  for (const auto& [work, record] : resumptions) {
-    std::map<std::string, StepList> lists = record->steps_by_function();
-    for (auto& [index, progress] : work->functions) {
-      if (auto list = lists.extract(work->input().function(index).name))
-        tasks.emplace_back(&progress, std::move(list.mapped()));
+std::optional<std::string> take_older_steps(Progress& progress, std::span<const StepRecord* const> steps,
+                                            const std::string& file, Solver& solver) {
+  try {
+    take_steps(progress, steps, file, solver);
+    return std::nullopt;
+  } catch (const UnprovedStep& error) {
+    return error.what();
+  } catch (const UndecidedStep& error) {
+    return error.what();
+  }
+}
+
+void replay_records(std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers) {
+  struct Task {
+    Resumption* resumption = nullptr;
+    Progress* progress = nullptr;
+    StepList steps;
+    std::optional<std::string> refusal;
+  };
+  std::vector<Task> tasks;
+  for (Resumption& each : resumptions) {
+    std::map<std::string, StepList> lists = each.record->steps_by_function();
+    for (auto& [index, progress] : each.work->functions) {
+      if (auto list = lists.extract(each.work->input().function(index).name))
+        tasks.push_back({&each, &progress, std::move(list.mapped())});
     }
-    if (!lists.empty()) {
-      throw InputError(
-          not_proved(file, *lists.begin()->second.front(), "its group has no such function that may be changed"));
-    }
+    if (lists.empty()) continue;
+    each.refusal =
+        not_proved(file, *lists.begin()->second.front(), "its group has no such function that may be changed");
+    if (!each.record->is_from_older_checker()) throw InputError(*each.refusal);
   }
   std::ranges::stable_sort(tasks, std::greater{},
-                           [](const auto& task) { return task.first->view().code().size() * task.second.size(); });
-  solvers.for_each(tasks.size(),
-                   [&](std::size_t i, Solver& solver) { take_steps(*tasks[i].first, tasks[i].second, file, solver); });
-  for (const auto& [work, record] : resumptions) {
-    if (work->result_digest() != record->result) {
+                           [](const Task& task) { return task.progress->view().code().size() * task.steps.size(); });
+  solvers.for_each(tasks.size(), [&](std::size_t i, Solver& solver) {
+    Task& task = tasks[i];
+    if (task.resumption->record->is_from_older_checker()) {
+      task.refusal = take_older_steps(*task.progress, task.steps, file, solver);
+    } else {
+      take_steps(*task.progress, task.steps, file, solver);
+    }
+  });
+  for (const Task& task : tasks) {
+    if (!task.resumption->refusal) task.resumption->refusal = task.refusal;
+  }
+  for (const auto& [work, record, refusal] : resumptions) {
+    if (refusal) {
+      // The steps before the refused one are proved, but no kernel has seen the code that they leave.
+      work->functions.clear();
+    } else if (work->result_digest() != record->result) {
       throw InputError(
           fmt::format("{}: the steps of the group {} do not give the result that it records", file, record->name));
     }
@@ -92,13 +122,14 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     for (const Group& group : inputs[i].groups) {
       const GroupRecord* record = record_for(records, inputs[i], group);
-      if (record == nullptr || !suits_its_kernels(*record, inputs[i])) {
+      if (record == nullptr) {
         results[i].stale_groups.push_back(group.name);
         continue;
       }
-      resumptions.push_back({&works.emplace_back(inputs[i], group, record->settings, CostProfile{}, 0), record});
-      results[i].steps += record->steps.size();
-      if (!record->steps.empty()) results[i].settings.push_back(record->settings);
+      // Older releases gave every group the level of its object. The checker refuses the steps that made use of that.
+      Settings settings = record->settings;
+      settings.rules.isa = std::min(settings.rules.isa, highest_safe_isa(inputs[i], group, settings.oldest_kernel));
+      resumptions.push_back({&works.emplace_back(inputs[i], group, settings, CostProfile{}, 0), record});
     }
   }
 
@@ -107,8 +138,15 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     std::map<std::size_t, Code> bodies;
-    for (const GroupWork& work : works) {
-      if (&work.input() == &inputs[i]) work.add_bodies(bodies);
+    for (const auto& [work, record, refusal] : resumptions) {
+      if (&work->input() != &inputs[i]) continue;
+      work->add_bodies(bodies);
+      if (refusal) {
+        results[i].refused_groups.push_back({work->group().name, *refusal});
+      } else if (!record->steps.empty()) {
+        results[i].steps += record->steps.size();
+        results[i].settings.push_back(record->settings);
+      }
     }
     results[i].bytes = inputs[i].object.with_code(bodies);
     results[i].slots = inputs[i].slots();

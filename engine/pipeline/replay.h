@@ -32,14 +32,27 @@ class ReplaySolvers {
 /// if it is wrong, and EnvironmentError if the solver cannot decide it.
 void take_steps(Progress& progress, std::span<const StepRecord* const> steps, const std::string& file, Solver& solver);
 
+/// The same for steps that an older checker proved. It stops at one that is not proved now, and returns why.
+std::optional<std::string> take_older_steps(Progress& progress, std::span<const StepRecord* const> steps,
+                                            const std::string& file, Solver& solver);
+
 struct Resumption {
   GroupWork* work = nullptr;
   const GroupRecord* record = nullptr;
+  /// Set by `replay_records` if the record is from an older checker and has a step that is not proved now. The whole
+  /// group is then as compiled.
+  std::optional<std::string> refusal;
 };
 
 /// Takes all steps of each record, several functions at a time. Throws as `take_steps` does, and InputError if a record
 /// does not end as it says.
-void replay_records(const std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers);
+void replay_records(std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers);
+
+/// A group that stays as compiled, because the checker refuses a step that an older one proved.
+struct RefusedGroup {
+  std::string name;
+  std::string reason;
+};
 
 /// What a rewrite file makes of one object.
 struct Replayed {
@@ -48,6 +61,7 @@ struct Replayed {
   int steps = 0;
   /// The groups that stay as compiled, because the file has no steps for their code.
   std::vector<std::string> stale_groups;
+  std::vector<RefusedGroup> refused_groups;
   /// Those of each group that changed.
   std::vector<Settings> settings;
 };

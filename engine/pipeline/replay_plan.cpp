@@ -25,6 +25,7 @@ class ReplayPlanner {
     for (const Input& object : plan_.objects) given_.push_back({object.path.string(), source_digest(object)});
     for (const NamedFilter& filter : read_filters(filters_))
       given_.push_back({filter.name, source_digest(filter.code)});
+    drop_unmeant_namesakes();
   }
 
   ReplayPlan plan() && {
@@ -83,6 +84,36 @@ class ReplayPlanner {
       }
     }
     return found;
+  }
+
+  /// Results in different folders may share a name. The one that is meant is that whose inputs are most like the given
+  /// ones, and among equals the one that was written to the same place.
+  void drop_unmeant_namesakes() {
+    const auto fit = [&](const Derivation& record) {
+      const auto is_given = [&](const RecordedSource& source) {
+        return std::ranges::count(given_, source.digest, &RecordedSource::digest) > 0;
+      };
+      const auto is_here = [&](const RecordedSource& source) {
+        return std::ranges::any_of(given_, [&](const RecordedSource& given) {
+          return fs::absolute(given.path).lexically_normal() == fs::absolute(source.path).lexically_normal();
+        });
+      };
+      const std::vector<RecordedSource> sources = record.sources();
+      const std::string& path = record.fusion != nullptr ? record.fusion->path : record.specialization->path;
+      return std::tuple(std::ranges::all_of(sources, is_given), std::ranges::all_of(sources, is_here),
+                        file_.leads_to(path, out_) || file_.leads_to(path, out_ / record.name()),
+                        std::ranges::count_if(sources, is_given));
+    };
+    std::vector<Derivation> meant;
+    for (const Derivation& record : records_) {
+      const auto namesake = std::ranges::find(meant, record.name(), &Derivation::name);
+      if (namesake == meant.end()) {
+        meant.push_back(record);
+      } else if (fit(record) > fit(*namesake)) {
+        *namesake = record;
+      }
+    }
+    records_ = std::move(meant);
   }
 
   [[nodiscard]] std::string lack_of(const Match& found) const {

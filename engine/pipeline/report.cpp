@@ -52,7 +52,7 @@ std::vector<SkippedFunction> skipped_functions(const Input& input) {
 }
 
 OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
-                               const std::set<std::size_t>& excluded) {
+                               const std::set<std::size_t>& excluded, const std::set<std::size_t>& restored) {
   std::map<std::size_t, const Progress*> changed;
   for (const GroupWork* work : groups) {
     for (const auto& [index, progress] : work->functions) changed[index] = &progress;
@@ -65,7 +65,7 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
       .input = input.path.string(), .slots_before = input.slots(), .skipped = skipped_functions(input)};
   if (check != nullptr) {
     file.setups = check->setups();
-    file.unwalked = check->unwalked();
+    if (restored.empty()) file.unwalked = check->unwalked();
   }
   for (std::size_t index = 0; index < input.object.functions().size(); ++index) file.slots_after += slots_of(index);
   for (const std::size_t index : input.programs()) {
@@ -77,13 +77,14 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
       program.steps += changed[function]->steps().size();
       program.banned_slots += changed[function]->banned.size();
     }
-    if (check != nullptr) {
+    const bool was_checked = check != nullptr && !restored.contains(index);
+    if (was_checked) {
       program.before = check->before(index);
       program.after = check->after(index);
       for (std::size_t setup = 0; setup < file.setups.size() && !program.after.empty(); ++setup)
         program.setups.push_back({check->before(index, setup), check->after(index, setup)});
     }
-    judge(program, input.function(index), check != nullptr, excluded.contains(index));
+    judge(program, input.function(index), was_checked, excluded.contains(index));
     file.programs.push_back(std::move(program));
   }
   return file;

@@ -96,7 +96,7 @@ struct OptimizeReport {
   bool interrupted = false;
   Effort effort;
   Shard shard;
-  /// What was wrong with the files to reuse.
+  /// What was wrong with the files to reuse, and which stored steps were left out or dropped.
   std::vector<std::string> warnings;
 };
 
@@ -109,6 +109,7 @@ struct ReplayReport {
     int slots_after = 0;
     int steps = 0;
     std::vector<std::string> stale_groups;
+    std::vector<RefusedGroup> refused_groups;
   };
   /// A fusion or a specialization.
   struct Derived {
@@ -124,6 +125,7 @@ struct ReplayReport {
     std::vector<std::string> stale_groups;
     /// Why a specialization's result is its input as compiled, if it is.
     std::string lapse;
+    std::vector<RefusedGroup> refused_groups;
   };
 
   std::string command;
@@ -137,8 +139,8 @@ struct ReplayReport {
 
 std::string_view name_of(Status status);
 
-/// How one object fared. `check` is null if no kernel was asked.
+/// How one object fared. `check` is null if no kernel was asked. It has no verdicts on the `restored` programs.
 OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
-                               const std::set<std::size_t>& excluded);
+                               const std::set<std::size_t>& excluded, const std::set<std::size_t>& restored = {});
 
 }  // namespace bpftrim

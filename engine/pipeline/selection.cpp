@@ -21,6 +21,37 @@ KernelVersion first_kernel_with(int isa) {
   return kFirst.at(isa - 1);
 }
 
+int isa_of_kernel(KernelVersion version) {
+  int level = 4;
+  while (level > 1 && version < first_kernel_with(level)) --level;
+  return level;
+}
+
+/// A kernel refuses an opcode that it does not know wherever that stands. Signed division, sign-extending moves and the
+/// later atomics are old opcodes with new fields, which it refuses only where its verifier walks.
+bool has_new_opcode(const Insn& insn) { return insn.op != Op::Alu && insn.op != Op::Atomic && insn.op != Op::Cast; }
+
+/// The level without which no kernel loads a program.
+int isa_needed_by(const Input& input, std::size_t program) {
+  int level = 1;
+  for (const Insn& insn : input.function(program).code) {
+    level = std::max(level, isa_level(insn));
+    if (insn.has_target() || !insn.falls_through()) break;
+  }
+  for (const std::size_t index : input.reach(program)) {
+    for (const Insn& insn : input.function(index).code) {
+      if (has_new_opcode(insn)) level = std::max(level, isa_level(insn));
+    }
+  }
+  return level;
+}
+
+int isa_used_by(const Input& input, const Group& group) {
+  int level = 1;
+  for (const std::size_t index : group.functions) level = std::max(level, isa_level(input.function(index).code));
+  return level;
+}
+
 }  // namespace
 
 std::set<std::size_t> excluded_functions(const Input& input, const std::vector<std::string>& patterns) {
@@ -57,16 +88,20 @@ std::set<std::size_t> timestamp_bound_functions(const Input& input) {
   return bound;
 }
 
-bool may_use_isa(const Settings& settings, const Input& input) {
-  return settings.oldest_kernel >= first_kernel_with(settings.rules.isa) || settings.rules.isa <= input.isa();
+int highest_safe_isa(const Input& input, const Group& group, KernelVersion oldest_kernel) {
+  // The programs share functions, so the one that needs least decides.
+  int needed = group.programs.empty() ? 1 : 4;
+  for (const std::size_t program : group.programs) needed = std::min(needed, isa_needed_by(input, program));
+  return std::max(needed, isa_of_kernel(oldest_kernel));
 }
 
 bool has_map(const Input& input, const std::string& name) {
   return std::ranges::count(input.object.maps(), name, &MapDefinition::name) > 0;
 }
 
-Settings settings_for(const Input& input, Settings settings) {
-  if (settings.rules.isa == 0) settings.rules.isa = input.isa();
+Settings settings_for(const Input& input, const Group& group, Settings settings) {
+  int& isa = settings.rules.isa;
+  isa = std::min(isa == 0 ? isa_used_by(input, group) : isa, highest_safe_isa(input, group, settings.oldest_kernel));
   std::erase_if(settings.resizable_maps, [&](const std::string& name) { return !has_map(input, name); });
   return settings;
 }
@@ -84,7 +119,7 @@ void validate(const OptimizeOptions& options, const std::vector<Input>& inputs) 
   }
   const int isa = options.settings.rules.isa;
   for (const Input& input : inputs) {
-    if (isa != 0 && !may_use_isa(options.settings, input)) {
+    if (isa > std::max(input.isa(), isa_of_kernel(options.settings.oldest_kernel))) {
       throw InputError(fmt::format("--isa v{} needs --min-kernel {} or later, since {} runs on older kernels", isa,
                                    to_text(first_kernel_with(isa)), input.path.string()));
     }

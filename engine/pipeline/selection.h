@@ -17,12 +17,14 @@ std::vector<std::string> retyped_programs(const Input& input, const std::vector<
 /// verifier.
 std::set<std::size_t> timestamp_bound_functions(const Input& input);
 
-/// Whether the input needs the settings' ISA level anyway, or their oldest kernel has it.
-bool may_use_isa(const Settings& settings, const Input& input);
+/// The highest ISA level with which a group loses no kernel: that of the oldest kernel, or the one that each of its
+/// programs needs anyway.
+int highest_safe_isa(const Input& input, const Group& group, KernelVersion oldest_kernel);
 
 bool has_map(const Input& input, const std::string& name);
 
-/// The user's settings, with the input's own ISA level where they name none, and only the maps that it has.
-Settings settings_for(const Input& input, Settings settings);
+/// The user's settings, with only the maps that the input has. The ISA level is the group's own where they name none,
+/// and never above the highest that is safe.
+Settings settings_for(const Input& input, const Group& group, Settings settings);
 
 }  // namespace bpftrim

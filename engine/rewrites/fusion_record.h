@@ -22,6 +22,8 @@ struct FusionRecord {
   /// Only for seccomp filters: the architecture that they are fastest on, and the filters that stand for them.
   std::string arch;
   std::vector<Bytes> filters;
+  /// Where the result was written, as in `GroupRecord::path`. The rewrite file reads and writes this line.
+  std::string path;
 
   bool operator==(const FusionRecord&) const = default;
 

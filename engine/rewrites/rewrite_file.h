@@ -42,6 +42,14 @@ struct StepRecord {
 
 using StepList = std::vector<const StepRecord*>;
 
+int slots_saved_by(const StepList& steps);
+/// How many steps two sequences share at their starts.
+std::size_t common_prefix(const StepList& a, const StepList& b);
+
+/// Raise this whenever the checker or the verifier model comes to refuse steps that a release has recorded. Such steps
+/// are then left out of older records with a warning, while a wrong step of this revision stays an error.
+constexpr int kCheckerRevision = 2;
+
 /// The time that some code was searched with, and whether that search ran to its end.
 struct SearchEffort {
   std::int64_t milliseconds = 0;
@@ -54,10 +62,16 @@ struct SearchEffort {
 struct GroupRecord {
   std::string name;
   std::string object;
+  /// Where the object was, from the folder of the file. Files before version 4 do not say.
+  std::string path;
   /// Digests of all that the steps depend on, and of the code that they give.
   std::string input;
   std::string result;
   Settings settings;
+  /// The revision of the checker that proved the steps.
+  int checker = kCheckerRevision;
+  /// A spare group is never applied. It holds steps that a later search is to try again.
+  bool is_spare = false;
   /// What every function of the group has had.
   SearchEffort effort;
   /// The functions that have had more, as in the file of a shard.
@@ -69,20 +83,27 @@ struct GroupRecord {
   std::vector<StepRecord> steps;
 
   [[nodiscard]] bool is_for(const std::string& object_name) const;
+  /// Whether its object has the same file name, in whichever folder.
+  [[nodiscard]] bool is_for_namesake_of(const std::string& object_name) const;
+  [[nodiscard]] bool is_from_older_checker() const { return checker < kCheckerRevision; }
   [[nodiscard]] SearchEffort effort_on(const std::string& function) const;
   /// Fills `effort` and `searched` from the efforts of all functions that may be changed.
   void set_efforts(std::map<std::string, SearchEffort> by_function);
   [[nodiscard]] std::map<std::string, StepList> steps_by_function() const;
+  [[nodiscard]] int slots_saved() const;
+  [[nodiscard]] std::string text() const;
 };
 
 struct RewriteFile {
-  /// The latest. Only a file with a specialization needs it.
-  static constexpr int kVersion = 3;
+  /// The latest. A file is written in the lowest version from 2 on that holds its records.
+  static constexpr int kVersion = 4;
+  /// How many objects of one name and with the same programs keep their records although their files are gone.
+  static constexpr std::size_t kMostAbsentNamesakes = 8;
 
-  /// For messages.
+  /// Its path, which messages name and the paths of its records start from.
   std::string name;
   std::vector<GroupRecord> groups;
-  // No two of these have one name.
+  // No two of these have one name and one path.
   std::vector<FusionRecord> fusions;
   std::vector<SpecializationRecord> specializations;
 
@@ -91,11 +112,18 @@ struct RewriteFile {
   static RewriteFile read(const std::filesystem::path& path);
   [[nodiscard]] std::string text() const;
 
+  /// What a record of this file has as the `path` of an object.
+  [[nodiscard]] std::string path_to(const std::filesystem::path& object) const;
+  [[nodiscard]] bool leads_to(const std::string& recorded_path, const std::filesystem::path& object) const;
+  /// Whether a record names a path at which there is no file.
+  [[nodiscard]] bool is_absent(const std::string& recorded_path) const;
+
   /// Whether some fusion is of seccomp filters.
   [[nodiscard]] bool has_filters() const;
-  // These replace the fusion or the specialization of that name, if there is one.
-  void put_fusion(FusionRecord fusion);
-  void put_specialization(SpecializationRecord specialization);
+  // These replace the earlier record of the result. One of the same name stays if it has other inputs and was written
+  // to another folder, unless either is declared.
+  void put_fusion(FusionRecord fusion, const std::filesystem::path& output = {});
+  void put_specialization(SpecializationRecord specialization, const std::filesystem::path& output = {});
   /// Removes a fusion or a specialization, and the steps on its result.
   void drop_result(const std::string& result);
 };
@@ -105,10 +133,13 @@ class RecordIndex {
  public:
   explicit RecordIndex(const RewriteFile& file);
 
-  /// The group with this digest. The object's name decides only between several.
-  [[nodiscard]] const GroupRecord* find(const std::string& input, const std::string& object) const;
+  /// The group with this digest that is not spare. The object's name and path decide only between several.
+  [[nodiscard]] const GroupRecord* find(const std::string& input, const std::string& object,
+                                        const std::filesystem::path& path = {}) const;
+  [[nodiscard]] std::vector<const GroupRecord*> spares(const std::string& input) const;
 
  private:
+  const RewriteFile& file_;
   std::multimap<std::string_view, const GroupRecord*> groups_;
 };
 

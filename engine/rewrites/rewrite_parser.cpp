@@ -22,16 +22,25 @@ SearchEffort parse_effort(Scanner& in) {
   return {milliseconds, in.accept("converged")};
 }
 
+/// Says what git has left in the place of the file, or in it. No statement starts as these lines do.
+void refuse_remains_of_git(std::string_view line) {
+  for (const std::string_view marker : {"<<<<<<<", "|||||||", "=======", ">>>>>>>"}) {
+    if (line.starts_with(marker))
+      throw InputError("it holds the markers of a merge conflict; take either side and run optimize again");
+  }
+  if (line.starts_with("version https://git-lfs."))
+    throw InputError("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
+}
+
 class Parser {
  public:
   explicit Parser(RewriteFile& file) : file_(file) {}
 
   void read(std::string_view line, int number) {
+    refuse_remains_of_git(trim(line));
     Scanner in(line);
     if (in.accept("#")) {
       if (step_ != nullptr) step_->notes.emplace_back(in.rest());
-    } else if (line.starts_with("<<<<<<<")) {
-      throw InputError("it holds a merge conflict; take either side and run optimize again");
     } else if (!in.done()) {
       read_statement(in, number);
       in.expect_end();
@@ -39,32 +48,34 @@ class Parser {
   }
 
   void finish() const {
-    if (!has_header_) throw InputError("it is empty; delete it to start anew");
-    if (!has_ended_) throw InputError("it is cut short: the last line, \"end\", is missing");
+    // A file without a statement, as `touch` makes it, has no records.
+    if (version_ != 0 && !has_ended_) throw InputError("it is cut short: the last line, \"end\", is missing");
   }
 
  private:
   void read_statement(Scanner& in, int number) {
     if (has_ended_) in.fail("nothing after \"end\"");
     const std::string_view keyword = in.word();
-    if (!has_header_) {
+    if (version_ == 0) {
       read_header(keyword, in);
     } else if (keyword == "fusion") {
       close_record();
       fusion_ = &file_.fusions.emplace_back();
       input_limit::kFusions.require(file_.fusions.size());
       fusion_->read_line(keyword, in);
-      if (!results_.insert(fusion_->name).second) in.fail("each fusion once");
+      if (version_ < 4 && !results_.emplace(fusion_->name, "").second) in.fail("each fusion once");
     } else if (keyword == "specialization") {
       close_record();
       specialization_ = &file_.specializations.emplace_back();
       InputLimit{input_limit::kFusions.most, "specializations"}.require(file_.specializations.size());
       specialization_->read_line(keyword, in);
-      if (!results_.insert(specialization_->name).second) in.fail("each result once");
+      if (version_ < 4 && !results_.emplace(specialization_->name, "").second) in.fail("each result once");
     } else if (keyword == "group" || keyword == "end") {
       close_record();
       has_ended_ = keyword == "end";
       if (!has_ended_) group_ = &file_.groups.emplace_back(GroupRecord{.name = std::string(in.word())});
+    } else if (keyword == "path" && (fusion_ != nullptr || specialization_ != nullptr)) {
+      (fusion_ != nullptr ? fusion_->path : specialization_->path) = in.rest();
     } else if (fusion_ != nullptr) {
       fusion_->read_line(keyword, in);
     } else if (specialization_ != nullptr) {
@@ -91,12 +102,18 @@ class Parser {
       throw InputError(fmt::format("it has format version {}, and this bpftrim reads versions 1 to {}", version,
                                    RewriteFile::kVersion));
     }
-    has_header_ = true;
+    version_ = version;
   }
 
   void read_group_line(std::string_view keyword, Scanner& in) {
     if (keyword == "object") {
       group_->object = in.rest();
+    } else if (keyword == "path") {
+      group_->path = in.rest();
+    } else if (keyword == "spare") {
+      group_->is_spare = true;
+    } else if (keyword == "checker") {
+      group_->checker = static_cast<int>(in.number_between(1, kMaxPosition));
     } else if (keyword == "input" || keyword == "result") {
       (keyword == "input" ? group_->input : group_->result) = parse_digest(in);
     } else if (keyword == "options") {
@@ -113,7 +130,7 @@ class Parser {
       auto& slots = group_->banned[std::string(in.word())];
       while (!in.done()) slots.insert(in.number_between(0, kMaxPosition));
     } else {
-      in.fail("object, input, result, options, effort, searched, loaded-on, banned or step");
+      in.fail("spare, object, path, input, result, options, checker, effort, searched, loaded-on, banned or step");
     }
   }
 
@@ -146,13 +163,21 @@ class Parser {
     step_ = nullptr;
   }
 
+  template <class Record>
+  void close_result(const Record& record) {
+    record.require_complete();
+    if (version_ >= 4 && !results_.emplace(record.name, record.path).second)
+      throw InputError(fmt::format("expected each result once, but {} before this line is there twice", record.name));
+  }
+
   void close_record() {
     close_step();
     if (group_ != nullptr && (group_->input.empty() || group_->result.empty() || !has_options_)) {
       throw InputError(fmt::format("the group {} before this line lacks its input, result or options", group_->name));
     }
-    if (fusion_ != nullptr) fusion_->require_complete();
-    if (specialization_ != nullptr) specialization_->require_complete();
+    if (group_ != nullptr && version_ < 4) group_->checker = 1;
+    if (fusion_ != nullptr) close_result(*fusion_);
+    if (specialization_ != nullptr) close_result(*specialization_);
     group_ = nullptr;
     fusion_ = nullptr;
     specialization_ = nullptr;
@@ -164,8 +189,10 @@ class Parser {
   FusionRecord* fusion_ = nullptr;
   SpecializationRecord* specialization_ = nullptr;
   StepRecord* step_ = nullptr;
-  std::set<std::string> results_;
-  bool has_header_ = false;
+  /// The name and the path of each fusion and specialization.
+  std::set<std::pair<std::string, std::string>> results_;
+  /// Zero until the first statement has been read.
+  std::int64_t version_ = 0;
   bool has_options_ = false;
   bool has_ended_ = false;
 };

@@ -18,6 +18,8 @@ struct SpecializationRecord {
   std::string result;
   /// It has no samplers, and derives its version from the snapshots.
   Specialization specialization;
+  /// Where the result was written, as in `GroupRecord::path`. The rewrite file reads and writes this line.
+  std::string path;
 
   bool operator==(const SpecializationRecord&) const = default;
 
