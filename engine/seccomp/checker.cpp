@@ -10,6 +10,8 @@
 
 #include "seccomp/checker.h"
 
+#include <linux/audit.h>
+
 #include <functional>
 #include <map>
 #include <stdexcept>
@@ -28,7 +30,12 @@ class AnyCall {
   Word field(std::size_t index) { return {{word_at(index), Terms::kTrue}}; }
 
   Word alu(Alu alu, const Word& a, const Word& b) {
-    return pairwise(a, b, [&](Term left, Term right) { return classic_alu(terms_, alu, left, right); });
+    return pairwise(a, b, [&](Term left, Term right) {
+      const Term result = classic_alu(terms_, alu, left, right);
+      const bool is_shift = alu == Alu::Lsh || alu == Alu::Rsh;
+      if (!is_shift || terms_.constant_value(right).value_or(32) < 32) return result;
+      return terms_.select(shifts_all_out(right), terms_.constant(0), result);
+    });
   }
 
   Term test(Cond cond, const Word& a, const Word& b) {
@@ -99,6 +106,17 @@ class AnyCall {
     if (chain.size() <= 1) return chain.empty() ? constant(SECCOMP_RET_ALLOW) : run(chain.front());
     const Word older = strictest(chain.first(chain.size() / 2));
     return stricter(older, strictest(chain.subspan(chain.size() / 2)));
+  }
+
+  /// A JIT leaves the count of a shift to the processor. The architectures named here use its low five bits. Others may
+  /// look at more bits, as PowerPC and 32-bit Arm do, and give zero if one of those is set.
+  Term shifts_all_out(Term count) {
+    const Term further_bits = terms_.apply(Prim::And, terms_.variable(SeccompCall().size()), terms_.constant(~31U));
+    Term holds = terms_.negate(terms_.equal(terms_.apply(Prim::And, count, further_bits), terms_.constant(0)));
+    for (const std::uint32_t arch :
+         std::array<std::uint32_t, 4>{AUDIT_ARCH_X86_64, AUDIT_ARCH_I386, AUDIT_ARCH_AARCH64, AUDIT_ARCH_RISCV64})
+      holds = terms_.both(holds, terms_.negate(terms_.equal(word_at(kArchField), terms_.constant(arch))));
+    return holds;
   }
 
   Term word_at(std::size_t index) { return zero_extend(terms_, terms_.variable(index), 4); }

@@ -45,7 +45,7 @@ FilterExprId FilterExprs::alu(Alu alu, Word a, Word b) {
   if (alu == Alu::Neg) b = constant(0);
   const std::optional<std::uint32_t> right = constant_value(b);
   if (const auto left = constant_value(a); left && right) return constant(evaluate_alu(alu, *left, *right));
-  // A count that came from X may be too large to stand in an instruction.
+  // The count of a shift whose result is dead may be anything.
   if (right && (alu == Alu::Lsh || alu == Alu::Rsh)) b = constant(*right % 32);
   if (alu == Alu::And && right && ((*this)[a].maybe_set & ~*right) == 0) return a;
   const auto [surely_set, maybe_set] = known_bits(alu, (*this)[a], (*this)[b]);

@@ -29,12 +29,19 @@ class FilterLifter {
     const std::pair key(at, state);
     if (const auto found = known_.find(key); found != known_.end()) return found->second;
     if (known_.size() > kMostSteps) throw FilterTooLarge();
+    // What such a shift gives depends on the processor, and a tree would hold it as a constant or an immediate.
+    if (shifts_by_x(at) && exprs_.constant_value(state[kRegisterX]) >= 32U) throw FilterTooLarge();
     const DecisionId decision = after(filter_step(exprs_, filter_, at, state), state);
     known_.emplace(key, decision);
     return decision;
   }
 
  private:
+  [[nodiscard]] bool shifts_by_x(std::size_t at) const {
+    return live_[at][kRegisterX] &&
+           (filter_[at].code == (BPF_ALU | BPF_LSH | BPF_X) || filter_[at].code == (BPF_ALU | BPF_RSH | BPF_X));
+  }
+
   DecisionId after(const FilterStep<FilterExprId>& step, const FilterState<FilterExprId>& state) {
     if (step.returns) return diagram_.result(step.left);
     if (!step.cond) return from(step.yes, state);

@@ -18,6 +18,33 @@ void expect_only(const Chain& chain, const Filter& right, const Filter& wrong) {
   expect_alike(chain, {right}, {{1000}, {1000, 0, 0, 0, 7}, {1001}});
 }
 
+TEST(FilterChecker, AShiftBy32OrMoreIsKnownOnlyWhereTheProcessorMasksItsCount) {
+  const auto on_arch = [](std::uint32_t arch, Filter body) {
+    body.insert(body.begin(), {load_word(kArchField), jump(BPF_JEQ, arch, 1, 0), ret(0), load_word(4)});
+    body.insert(body.end(), {alu(BPF_AND, 0xfff), alu(BPF_OR, kErrno), kRetA});
+    return Chain{body};
+  };
+  const Filter by_40{stmt(BPF_LDX | BPF_IMM, 40), alu(BPF_LSH | BPF_X)};
+  const Filter by_8{alu(BPF_LSH, 8)};
+  EXPECT_EQ(check_filters(on_arch(kNative, by_40), on_arch(kNative, by_8)).kind, Verdict::Proved);
+  const Chain power = on_arch(AUDIT_ARCH_PPC64LE, by_40);
+  EXPECT_THAT(verify_seccomp(named(power), on_arch(AUDIT_ARCH_PPC64LE, by_8)).reason,
+              testing::HasSubstr("a shift by 32"));
+  EXPECT_EQ(outputs_of(fuse_seccomp(named(power))), power);
+}
+
+TEST(FilterChecker, ThePartsOfAResultMustBeInstallable) {
+  const Filter locks = on_call(317, kErrno | 1);  // seccomp(2) on x86-64.
+  const Filter other = on_call(1000, kTrap);
+  EXPECT_EQ(verify_seccomp(named({other, locks}), Chain{other, locks}).verdict.kind, Verdict::Proved);
+  EXPECT_THAT(verify_seccomp(named({other, locks}), Chain{locks, other}).reason,
+              testing::HasSubstr("cannot be installed"));
+  const Filter notifies = on_call(1000, SECCOMP_RET_USER_NOTIF);
+  expect_refusal([&] { verify_seccomp(named({notifies}), Chain{notifies, notifies}); }, "belongs to one filter");
+  const Filter longest(BPF_MAXINSNS, ret(kAllow));
+  expect_refusal([&] { verify_seccomp(named({{ret(kAllow)}}), Chain(4, longest)); }, "32,768");
+}
+
 TEST(FilterChecker, TiesKeepTheNewestData) {
   expect_only({on_call(1000, kErrno | 1), on_call(1000, kErrno | 2)}, on_call(1000, kErrno | 2),
               on_call(1000, kErrno | 1));
