@@ -36,6 +36,11 @@ std::vector<LoadResult> JobKernel::do_load(const Object& object, const std::vect
   try {
     Adapter adapter(object, setup);
     verdicts = load_adapted(adapter, programs);
+    // Newer verifiers need no check for null after a lookup with a constant key, unless the cut has taken that key.
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      if (verdicts[i].reason.find("map_value_or_null") == std::string::npos || !adapter.lengthen_arrays()) continue;
+      if (LoadResult again = load_adapted(adapter, {programs[i]}).at(0); again.loaded) verdicts[i] = std::move(again);
+    }
   } catch (const InputError& damage) {  // In a part of the object that matters only to a loader.
     verdicts.assign(programs.size(), {.reason = damage.what()});
   }

@@ -66,6 +66,11 @@ std::vector<std::string> Adapter::guesses(std::size_t program) {
   return names;
 }
 
+bool Adapter::lengthen_arrays() {
+  has_long_arrays_ = true;
+  return std::ranges::any_of(maps_.specs, is_cut_for_loading);
+}
+
 Job Adapter::load_job(const std::vector<std::size_t>& programs, std::size_t guess) {
   return make_job(programs, maps_with(guess), std::nullopt);
 }
@@ -154,7 +159,7 @@ Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapS
     extend(reach, program);
   }
   job.elf = make_job_elf(source_, units_, programs, reach.subprograms);
-  fit_maps(job.maps, job.trial);
+  fit_maps(job.maps, job.trial, has_long_arrays_);
   return job;
 }
 

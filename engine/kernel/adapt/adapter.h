@@ -32,6 +32,9 @@ class Adapter {
   /// stand in for it. `guess`, below, picks one. Requires that there is no obstacle.
   std::vector<std::string> guesses(std::size_t program);
 
+  /// Makes later jobs keep more of large arrays. Returns whether the object has any.
+  bool lengthen_arrays();
+
   /// Requires that none has an obstacle.
   Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
 
@@ -59,6 +62,7 @@ class Adapter {
   /// Those that the setup has a value for.
   std::vector<Global> globals_;
   MapCatalog maps_;
+  bool has_long_arrays_ = false;
   /// By function, made when first reached.
   std::map<std::size_t, Unit> units_;
 };

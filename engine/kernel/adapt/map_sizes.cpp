@@ -49,7 +49,7 @@ Extent extent_of(const MapSpec& map) {
 }
 
 /// The verifier cares for an array's length only to know that a lookup with a constant key cannot fail. Such keys are
-/// small, so small arrays stay as they are, and large ones keep their start.
+/// mostly small, so small arrays stay as they are, and large ones keep their start.
 std::uint32_t entries_to_verify(const MapSpec& map) {
   const std::uint32_t bytes = map.type == BPF_MAP_TYPE_PERCPU_ARRAY ? 64U << 10 : 1U << 20;
   return std::max(bytes / std::max(map.value_size, 8U), 64U);
@@ -61,7 +61,7 @@ std::uint32_t room_for(const Trial& trial) {
          16384;
 }
 
-std::uint32_t fitted_entries(const MapSpec& map, const std::optional<Trial>& trial) {
+std::uint32_t fitted_entries(const MapSpec& map, const std::optional<Trial>& trial, bool has_long_arrays) {
   std::uint32_t declared = map.max_entries;
   switch (extent_of(map)) {
     case Extent::Indices:
@@ -69,7 +69,7 @@ std::uint32_t fitted_entries(const MapSpec& map, const std::optional<Trial>& tri
         declared = kDefaultEntries;
         for (const Slot& slot : map.slots) declared = std::max(declared, slot.key + 1);
       }
-      return trial ? declared : std::min(declared, entries_to_verify(map));
+      return trial ? declared : std::min(declared, entries_to_verify(map) * (has_long_arrays ? 64 : 1));
     case Extent::Capacity:
       if (!trial) return 1;
       return declared == 0 ? room_for(*trial) : std::min(declared, room_for(*trial));
@@ -119,19 +119,24 @@ void complete_shape(MapSpec& map) {
   map.flags &= ~BPF_F_NUMA_NODE;
 }
 
-void fit(MapSpec& map, const std::optional<Trial>& trial) {
+void fit(MapSpec& map, const std::optional<Trial>& trial, bool has_long_arrays) {
   complete_shape(map);
-  map.max_entries = fitted_entries(map, trial);
+  map.max_entries = fitted_entries(map, trial, has_long_arrays);
   // Reading millions of entries back is quick only through a mapping. Programs cannot tell the difference.
   if (map.type == BPF_MAP_TYPE_ARRAY && map.max_entries > entries_to_verify(map)) map.flags |= BPF_F_MMAPABLE;
 }
 
 }  // namespace
 
-void fit_maps(std::vector<MapSpec>& maps, const std::optional<Trial>& trial) {
+bool is_cut_for_loading(const MapSpec& map) {
+  const bool is_array = map.type == BPF_MAP_TYPE_ARRAY || map.type == BPF_MAP_TYPE_PERCPU_ARRAY;
+  return (is_array && map.max_entries > entries_to_verify(map)) || std::ranges::any_of(map.inner, is_cut_for_loading);
+}
+
+void fit_maps(std::vector<MapSpec>& maps, const std::optional<Trial>& trial, bool has_long_arrays) {
   for (MapSpec& map : maps) {
-    fit(map, trial);
-    for (MapSpec& inner : map.inner) fit(inner, trial);
+    fit(map, trial, has_long_arrays);
+    for (MapSpec& inner : map.inner) fit(inner, trial, has_long_arrays);
   }
 }
 

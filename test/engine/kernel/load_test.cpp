@@ -13,6 +13,12 @@ TEST_P(EachKernel, IsTheKernelThatWasNamed) {
               GetParam() == "host" ? StartsWith(run("uname -r | tr -d '\\n'")) : StartsWith(GetParam() + "."));
 }
 
+TEST_P(EachKernel, TakesTheLastKeyOfALargeArrayAsItTakesTheFirst) {
+  const auto verdicts = load_all(fixture("constant_keys.c"));
+  EXPECT_EQ(verdicts.at("last").loaded, verdicts.at("first").loaded);
+  EXPECT_THAT(verdicts.at("beyond"), fails_with("map_value_or_null"));
+}
+
 TEST_P(EachKernel, LoadsGoodProgramsBesideBadOnes) {
   const auto verdicts = load_all(fixture("verdicts.c"));
   EXPECT_THAT(verdicts.at("good"), loads_as("xdp"));
