@@ -44,6 +44,8 @@ COPY --from=kernels /usr/share/bpftrim/kernels /usr/share/bpftrim/kernels
 COPY --from=build /out/installed /usr/local
 # Otherwise the cache follows HOME, which podman points at the caller's mounted folder for a uid that it does not know.
 ENV BPFTRIM_CACHE_DIR=/tmp/bpftrim
+# The same verdicts on every runner, also where the container may load programs into the host's kernel.
+ENV BPFTRIM_DEFAULT_KERNEL=6.12
 WORKDIR /work
 ENTRYPOINT ["bpftrim"]
 CMD ["--help"]

@@ -60,6 +60,17 @@ default_kernel_is_a_guest() {
   bpftrim stats out.o --json | jq --exit-status '[.kernels[].name] == ["6.12"] and .objects[0].programs[0].kernels[0].loaded'
 }
 
+# These capabilities are all that loading into the host's kernel takes. Without root on the host they grant nothing.
+default_kernel_stays_a_guest_with_privilege() {
+  "${container[@]}" run --rm --network none --cap-drop all --cap-add bpf --cap-add perfmon --cap-add net_admin \
+    --cap-add dac_override "${limits[@]}" --volume "$work:/work:ro" "$image" stats out.o --json |
+    jq --exit-status '[.kernels[].name] == ["6.12"]'
+}
+
+oldest_guest_has_a_say() {
+  bpftrim optimize in.o -o default.o --time 0 --json | jq --exit-status '[.kernels[].name] == ["6.12", "5.10"]'
+}
+
 exit_code_gets_out() {
   bpftrim stats missing.o --kernel none
   (($? == 2))
@@ -84,6 +95,8 @@ check "only the files asked for are written, as $owner" files_belong_to_caller
 check 'verify proves it' bpftrim verify in.o out.o --rewrites steps
 check 'apply gives the same bytes' apply_repeats_result
 check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
+check 'it is 6.12 with the right to load programs too' default_kernel_stays_a_guest_with_privilege
+check 'by default 5.10 checks a result too' oldest_guest_has_a_say
 check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result
 check 'the headers and the licence are there' holds_headers_and_licence

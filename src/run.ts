@@ -13,7 +13,7 @@ import { annotate } from './stages/annotations';
 import { findBaseline, saveBaseline } from './stages/baseline';
 import { postFailure, postReview } from './stages/comment';
 import { check, checkFile, writeStatsReport } from './stages/gate';
-import { findObjects, findRewriteFiles, refuseLfsPointers } from './stages/objects';
+import { findObjects, findRewriteFiles, usableObjects } from './stages/objects';
 import { prepareOutputFolder } from './stages/output-folder';
 import { setOutputs, uploadResults, writeSummary } from './stages/publish';
 import { relayComments } from './stages/relay';
@@ -67,8 +67,7 @@ async function examine(event: Event, inputs: Inputs, api: Api | undefined): Prom
 }
 
 async function prepare(inputs: Inputs, job: Job, scratch: string, reuse: string[]): Promise<Step> {
-  const objects = await findObjects(inputs.patterns, inputs.outputDir);
-  refuseLfsPointers(objects);
+  const objects = usableObjects(await findObjects(inputs.patterns, inputs.outputDir));
   const checkout = await Checkout.find(['.', path.dirname(objects[0] ?? '.')]);
   const folder = await prepareOutputFolder(inputs.outputDir);
   const engine = await findEngine(inputs, scratch, {

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "check/saved_report.h"
+#include "object/foreign.h"
 #include "support/error.h"
 #include "support/paths.h"
 
@@ -22,8 +23,8 @@ std::string first_bytes(const fs::path& path) {
 
 bool is_elf(const std::string& header) { return header.starts_with("\177ELF"); }
 
-/// A build folder holds objects for other machines too. EM_BPF is 247.
-bool is_bpf(const std::string& header) { return is_elf(header) && header[18] == '\xf7' && header[19] == 0; }
+/// A pointer of Git LFS stands for an object that the base has, so it is read, to be refused.
+bool is_object(const std::string& header) { return is_elf(header) || header.starts_with("version https://git-"); }
 
 std::ptrdiff_t depth(const fs::path& path) { return std::distance(path.begin(), path.end()); }
 
@@ -120,9 +121,10 @@ void Base::read_folder(const std::vector<Input>& inputs) {
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path_)) {
       const fs::path& file = entry.path();
       if (entry.is_regular_file() &&
-          (names.contains(file.filename()) || (file.extension() == ".o" && is_bpf(first_bytes(file)))))
+          (names.contains(file.filename()) || (file.extension() == ".o" && is_object(first_bytes(file)))))
         files.insert(file);
     }
+    std::erase_if(files, [&](const fs::path& file) { return skips_as_foreign(file, notes_); });
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("{}: the base cannot be read: {}", path_.string(), error.code().message()));
   }

@@ -16,7 +16,11 @@ class Base {
   /// Objects of the base are loaded on the same kernels and under the same setups.
   void compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const;
 
+  /// A line for each file of a folder that is skipped.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
  private:
+  std::vector<std::string> notes_;
   void read_folder(const std::vector<Input>& inputs);
   [[nodiscard]] MeasuredObject measured(std::size_t index, const Kernels& kernels,
                                         const std::vector<NamedSetup>& setups) const;

@@ -40,7 +40,7 @@ std::optional<std::string> CompiledLoads::obstacle(const Object& changed) const 
   for (const Load& load : loads_) {
     const std::vector<LoadResult> verdicts = load.kernel->load(changed, twins, load.named.setup);
     for (std::size_t i = 0; i < twins.size(); ++i) {
-      if (!load.verdicts[i].loaded || loads_alike(load.verdicts[i], verdicts[i])) continue;
+      if (!load.verdicts[i].loaded || verdicts[i].is_unanswered || loads_alike(load.verdicts[i], verdicts[i])) continue;
       const std::string reason = verdicts[i].loaded ? "it loads only as another type" : verdicts[i].reason;
       return fmt::format("{}: {}", input_.function(programs_[i]).name, refusal_by(*load.kernel, load.named, reason));
     }

@@ -23,17 +23,17 @@ Config config_with_flags(const Arguments& arguments, bool is_gate) {
   return config;
 }
 
-void deliver(const std::filesystem::path& path, const std::string& text) {
+void deliver(const Arguments& arguments, const std::filesystem::path& path, const std::string& text) {
   if (path == kStandardOutput) {
-    fmt::print("{}", text);
+    show(arguments, text);
   } else {
     write_file(path, text);
   }
 }
 
 void publish_all(const Arguments& arguments, const CheckReport& report) {
-  if (!arguments.csv.empty()) deliver(arguments.csv, to_csv(report.measurement));
-  if (!arguments.junit.empty()) deliver(arguments.junit, to_junit(report.measurement, report.findings));
+  if (!arguments.csv.empty()) deliver(arguments, arguments.csv, to_csv(report.measurement));
+  if (!arguments.junit.empty()) deliver(arguments, arguments.junit, to_junit(report.measurement, report.findings));
   const bool shows_table = !arguments.json && arguments.csv != kStandardOutput && arguments.junit != kStandardOutput;
   const bool wants_json = arguments.json || !arguments.report.empty();
   publish(arguments, wants_json ? to_json(report) : "", shows_table ? to_table(report) : "");
@@ -52,6 +52,7 @@ CheckReport examine(const Arguments& arguments, bool is_gate) {
   const bool base_is_waived = arguments.base == "none";
   std::optional<Base> base;
   if (!arguments.base.empty() && !base_is_waived) base.emplace(arguments.base, inputs);
+  if (base) std::ranges::for_each(base->notes(), warn);
   CheckReport report{.is_gate = is_gate,
                      .findings = check_setups(config, inputs),
                      .fusions = config.fusions,
@@ -73,12 +74,12 @@ CheckReport examine(const Arguments& arguments, bool is_gate) {
 }  // namespace
 
 ExitCode run_stats(const Arguments& arguments) {
-  const Findings findings = examine(arguments, false).findings;
+  const Findings findings = examine(without_foreign_objects(arguments), false).findings;
   return std::ranges::count(findings, Level::Undecided, &Finding::level) > 0 ? kUndecided : kDone;
 }
 
 ExitCode run_check(const Arguments& arguments) {
-  const Level level = gravest(examine(arguments, true).findings);
+  const Level level = gravest(examine(without_foreign_objects(arguments), true).findings);
   if (level == Level::Failure) return kDiffers;
   return level == Level::Undecided ? kUndecided : kDone;
 }

@@ -73,7 +73,7 @@ struct Arguments {
   bool lists_sites = false;
 };
 
-ExitCode run_optimize(const Arguments& arguments);
+ExitCode run_optimize(const Arguments& given);
 ExitCode run_apply(const Arguments& arguments);
 ExitCode run_verify(const Arguments& arguments);
 ExitCode run_verify_seccomp(const Arguments& arguments);

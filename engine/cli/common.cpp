@@ -6,9 +6,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <cstdlib>
 
+#include "kernel/optional_kernel.h"
 #include "kernel/vm/stock.h"
+#include "object/foreign.h"
 #include "support/error.h"
+#include "support/terminal_text.h"
 #include "support/text.h"
 #include "traffic/map_dump.h"
 
@@ -26,6 +30,13 @@ void announce_boot(const std::string& name) {
   }
 }
 
+std::string default_kernel() {
+  if (const char* chosen = std::getenv("BPFTRIM_DEFAULT_KERNEL"); chosen != nullptr && *chosen != '\0') return chosen;
+  const auto problem = host_kernel_problem();
+  if (problem) warn(fmt::format("using Linux 6.12 in a VM, as this machine's kernel is out of reach: {}", *problem));
+  return problem ? "6.12" : "host";
+}
+
 }  // namespace
 
 void load_configuration(Arguments& arguments) {
@@ -36,11 +47,7 @@ void load_configuration(Arguments& arguments) {
 }
 
 Kernels open_kernels(std::vector<std::string> names, const KernelProblem& on_problem) {
-  if (names.empty()) {
-    const auto problem = host_kernel_problem();
-    if (problem) warn(fmt::format("using Linux 6.12 in a VM, as this machine's kernel is out of reach: {}", *problem));
-    names.emplace_back(problem ? "6.12" : "host");
-  }
+  if (names.empty()) names.push_back(default_kernel());
   if (const auto nones = std::ranges::count(names, "none"); nones > 0 && nones < std::ssize(names))
     throw InputError("--kernel none cannot stand beside another kernel");
   Kernels kernels;
@@ -54,6 +61,22 @@ Kernels open_kernels(std::vector<std::string> names, const KernelProblem& on_pro
       on_problem(*name, error.what());
     }
   }
+  return kernels;
+}
+
+Kernels open_kernels_for_results(const std::vector<std::string>& names, const OptimizeOptions& options) {
+  Kernels kernels = open_kernels(names);
+  const auto* const oldest = std::ranges::find_if(kStockKernels, [&](const StockKernel& stock) {
+    return parse_kernel_version(stock.name) >= options.settings.oldest_kernel;
+  });
+  if (!names.empty() || kernels.empty() || oldest == kStockKernels.end() || kernels.front()->name() == oldest->name)
+    return kernels;
+  const std::string name(oldest->name);
+  kernels.push_back(std::make_unique<OptionalKernel>(
+      name, [name](const Patience& patience) { return open_stock_guest(name, patience); }, options.deadline,
+      [name](const std::string& cause) {
+        warn(fmt::format("the result is not checked on Linux {}: {}", name, cause));
+      }));
   return kernels;
 }
 
@@ -100,15 +123,27 @@ void check_outputs(const Arguments& arguments, const std::vector<fs::path>& resu
   }
 }
 
+Arguments without_foreign_objects(Arguments arguments) {
+  std::vector<std::string> notes;
+  arguments.objects = without_foreign(arguments.objects, notes);
+  for (const std::string& line : notes) warn(line);
+  return arguments;
+}
+
+void show(const Arguments& arguments, std::string_view text) {
+  std::fputs((arguments.json ? terminal_json(text) : terminal_text(text)).c_str(), stdout);
+}
+
 void publish(const Arguments& arguments, const std::string& json, const std::string& table) {
   if (!arguments.report.empty()) write_file(arguments.report, json);
-  const std::string& text = arguments.json ? json : table;
-  std::fwrite(text.data(), 1, text.size(), stdout);
+  show(arguments, arguments.json ? json : table);
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     throw EnvironmentError("standard output cannot be written: " + std::generic_category().message(errno));
 }
 
 // Unlike `fmt::print`, this does not throw if the log's disk is full.
-void warn(std::string_view message) { std::fputs(fmt::format("bpftrim: {}\n", printable(message)).c_str(), stderr); }
+void warn(std::string_view message) {
+  std::fputs(terminal_text(fmt::format("bpftrim: {}\n", printable(message))).c_str(), stderr);
+}
 
 }  // namespace bpftrim

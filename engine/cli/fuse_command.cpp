@@ -61,7 +61,7 @@ ExitCode run_fuse_chain(const Arguments& arguments) {
   Fusion fusion = arguments.fusion;
   fusion.kind = FusionKind::Chain;
   parse_flag("--hook", [&] { fusion.hook = parse_chain_hook(arguments.hook); });
-  return run_fusion(arguments, std::move(fusion));
+  return run_fusion(without_foreign_objects(arguments), std::move(fusion));
 }
 
 ExitCode run_fuse_declared(const Arguments& arguments) {

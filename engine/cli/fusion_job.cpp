@@ -129,7 +129,7 @@ OptimizeResult fuse_and_optimize(const Arguments& arguments, std::vector<FusionJ
       fuse_programs(jobs, [](const FusedObject&, const FusionReport::Run&) { return std::optional<std::string>(); });
   if (uncut.empty()) return {.rewrites = own_rewrites(arguments)};
   const OptimizeJob search(arguments, uncut);
-  const Kernels kernels = open_kernels(arguments.kernels);
+  const Kernels kernels = open_kernels_for_results(arguments.kernels, search.options);
   const KernelLimits limits = limits_of(to_text(search.options.settings.oldest_kernel));
   const std::vector<Input> fused = fuse_programs(jobs, load_obstacles(limits, kernels, search.options.setups));
   OptimizeResult result = search.run(fused, kernels);

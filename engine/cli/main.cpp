@@ -109,7 +109,8 @@ CLI::App& CommandLine::add(CLI::App& parent, const std::string& name, const std:
 
 void CommandLine::add_kernels(CLI::App& parser) {
   add_repeatable(parser, "--kernel", "NAME", arguments.kernels,
-                 "host, none, 5.10, 6.1, 6.12 or a kernel image; default: host where permitted, else 6.12");
+                 "host, none, 5.10, 6.1, 6.12 or a kernel image; default: host where permitted, else 6.12. "
+                 "A result is also loaded on the oldest of those that --min-kernel covers, if QEMU is there");
 }
 
 void CommandLine::add_config(CLI::App& parser) {

@@ -142,12 +142,15 @@ OptimizeResult OptimizeJob::run(const std::vector<Input>& inputs, const Kernels&
   return result;
 }
 
-ExitCode run_optimize(const Arguments& arguments) {
+ExitCode run_optimize(const Arguments& given) {
+  Arguments arguments = without_foreign_objects(given);
+  // The output of several inputs is a folder, however many are left.
+  if (given.objects.size() > 1 && !given.output.empty()) arguments.output /= "";
   const std::vector<Input> inputs = read_inputs(arguments.objects);
   const std::vector<std::filesystem::path> outputs = output_paths(inputs, arguments.output);
   check_outputs(arguments, outputs);
   const OptimizeJob job(arguments, inputs);
-  OptimizeResult result = job.run(inputs, open_kernels(arguments.kernels));
+  OptimizeResult result = job.run(inputs, open_kernels_for_results(arguments.kernels, job.options));
 
   ResultFiles files(arguments.rewrites, [&](RewriteFile& file) { result.changes.apply_to(file); });
   for (std::size_t i = 0; i < inputs.size(); ++i) {

@@ -237,7 +237,10 @@ ExitCode run_verify(const Arguments& arguments) {
   check_outputs(all, {});
   require_results(plan, has_steps);
   const std::vector<Input> news = read_inputs(plan.outputs);
-  if (!has_steps) return run_comparison(arguments, plan.objects, news);
+  if (!has_steps) {
+    for (const std::string& line : plan.warnings) warn(line);
+    return run_comparison(arguments, plan.objects, news);
+  }
 
   ReplayReport report{"verify"};
   try {

@@ -67,7 +67,7 @@ std::optional<OptimizeResult> specialize_and_optimize(const Arguments& arguments
   if (jobs.empty()) return OptimizeResult{.rewrites = own_rewrites(arguments)};
   // Whatever is wrong with the inputs or the flags is found before a kernel is started.
   OptimizeJob search = search_for(arguments, jobs);
-  const Kernels kernels = open_kernels(arguments.kernels);
+  const Kernels kernels = open_kernels_for_results(arguments.kernels, search.options);
   const KernelLimits limits = limits_of(to_text(search.options.settings.oldest_kernel));
   std::vector<Input> specialized;
   for (SpecializationJob& job : jobs) {

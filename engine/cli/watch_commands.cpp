@@ -52,9 +52,9 @@ WatchOptions options_of(const Arguments& arguments, const WatchArguments& flags)
 
 ExitCode detach(const Arguments& arguments, const Input& input, const WatchTarget& target) {
   const bool was_left = Seat(input, target).orphan_id() != 0;
-  fmt::print("{}", arguments.json ? state_json(was_left ? "restored" : "unchanged", "")
-                   : was_left     ? "put the original back\n"
-                                  : "no watch has left a program there\n");
+  show(arguments, arguments.json ? state_json(was_left ? "restored" : "unchanged", "")
+                  : was_left     ? "put the original back\n"
+                                 : "no watch has left a program there\n");
   return kDone;
 }
 
@@ -91,7 +91,7 @@ ExitCode run_watch(const Arguments& arguments, const WatchArguments& flags) {
     // The original is timed for a period first.
     if ((flags.stats && elapsed() < flags.period) || !watcher.is_due()) continue;
     const CycleReport report = watcher.cycle();
-    std::fputs((arguments.json ? cycle_json(report) : cycle_text(report)).c_str(), stdout);
+    show(arguments, arguments.json ? cycle_json(report) : cycle_text(report));
     std::fflush(stdout);
     ++cycles;
   }

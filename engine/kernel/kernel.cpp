@@ -7,6 +7,7 @@
 
 #include "isa/assembly.h"
 #include "kernel/job_kernel.h"
+#include "kernel/optional_kernel.h"
 #include "kernel/raw_program.h"
 #include "kernel/vm/boot.h"
 #include "kernel/vm/stock.h"
@@ -32,7 +33,8 @@ class HostKernel : public JobKernel {
 
 class GuestKernel : public JobKernel {
  public:
-  GuestKernel(std::string name, const KernelImage& image) : name_(std::move(name)), guest_(boot_guest(name_, image)) {}
+  GuestKernel(std::string name, const KernelImage& image, Patience patience = {})
+      : name_(std::move(name)), patience_(std::move(patience)), guest_(boot_guest(name_, image, {}, patience_)) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return guest_->release(); }
@@ -42,10 +44,11 @@ class GuestKernel : public JobKernel {
   JobResult run(const Job& job) override {
     constexpr std::size_t kProgramsPerDeadline = 16;
     const std::scoped_lock lock(turn_);
-    return guest_->run(job, guest_deadline() * (1 + job.programs.size() / kProgramsPerDeadline));
+    return guest_->run(job, shortened(guest_deadline() * (1 + job.programs.size() / kProgramsPerDeadline), patience_));
   }
 
   std::string name_;
+  Patience patience_;
   std::unique_ptr<Guest> guest_;
   std::mutex turn_;
 };
@@ -74,6 +77,18 @@ std::optional<std::string> host_kernel_problem() {
   }
 }
 
+std::unique_ptr<Kernel> open_stock_guest(const std::string& name, const Patience& patience) {
+  const auto* const stock = std::ranges::find(kStockKernels, name, &StockKernel::name);
+  if (stock == kStockKernels.end()) throw std::invalid_argument(name + " is no stock kernel");
+  // Nothing is downloaded that could not be started.
+  require_x86_64(name);
+  require_qemu(name);
+  // Nobody asked for this download, so a mirror that does not answer gets no more time than a boot.
+  const auto limit = std::chrono::steady_clock::now() + guest_deadline();
+  const Patience for_download = patience ? Patience([&] { return std::min(patience(), limit); }) : Patience();
+  return std::make_unique<GuestKernel>(name, stock_image(*stock, for_download), patience);
+}
+
 std::unique_ptr<Kernel> open_kernel(const std::string& name) {
   if (name == "host") {
     if (const auto problem = host_kernel_problem()) throw EnvironmentError(*problem);
@@ -82,9 +97,7 @@ std::unique_ptr<Kernel> open_kernel(const std::string& name) {
   std::string known = "host";
   for (const StockKernel& stock : kStockKernels) {
     known += fmt::format(", {}", stock.name);
-    if (name != stock.name) continue;
-    require_x86_64(name);
-    return std::make_unique<GuestKernel>(name, stock_image(stock));
+    if (name == stock.name) return open_stock_guest(name, {});
   }
   std::error_code ignored;
   if (name.find('/') == std::string::npos && !std::filesystem::exists(name, ignored)) {

@@ -25,6 +25,8 @@ struct LoadResult {
   std::string type;
   /// Where only the application knows the inner map of a map of maps, several are tried too. This names the one taken.
   std::string inner_map;
+  /// The kernel was absent, so this is neither an acceptance nor a refusal.
+  bool is_unanswered = false;
 };
 
 /// Whether a changed program loads in the setting that its original did. Loading as another type proves nothing.
@@ -94,6 +96,8 @@ class Kernel {
   [[nodiscard]] virtual std::string release() const = 0;
   /// Whether it runs on an emulated processor, where times mean nothing.
   [[nodiscard]] virtual bool is_emulated() const { return false; }
+  /// Whether nothing may be claimed for it. Only an `OptionalKernel` can be absent.
+  [[nodiscard]] virtual bool is_absent() const { return false; }
 
   /// The verdict on each of `programs`, which index `object.functions()`. No program's verdict depends on another's.
   /// Throws InputError if `match_setup` does.

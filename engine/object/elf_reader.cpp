@@ -60,10 +60,8 @@ class ElfReader {
     read_sections();
     std::vector<std::size_t> tables{image_.header.e_shstrndx};
     const std::size_t symbol_table = find_symbol_table();
-    if (symbol_table != 0) {
-      read_symbols(symbol_table);
-      tables.insert(tables.end(), {symbol_table, image_.sections[symbol_table].link});
-    }
+    read_symbols(symbol_table);
+    tables.insert(tables.end(), {symbol_table, image_.sections[symbol_table].link});
     for (std::size_t index = 1; index < image_.sections.size(); ++index) {
       if (!is_relocation_table(image_.sections[index])) continue;
       read_relocations(index, symbol_table);
@@ -123,11 +121,15 @@ class ElfReader {
     }
   }
 
-  /// Zero if the file was stripped of it.
+  /// Relocations go with it, and code that has lost those loads zero where it named a map or a global.
   [[nodiscard]] std::size_t find_symbol_table() const {
     const auto count = std::ranges::count(image_.sections, SHT_SYMTAB, &ElfSection::type);
     if (count > 1) throw InputError("it has more than one symbol table");
-    if (count == 0) return 0;
+    if (count == 0) {
+      throw InputError(
+          "it is fully stripped: it has no symbols or relocations, so no loader takes it; strip only its debug "
+          "information, with llvm-strip -g");
+    }
     return std::ranges::find(image_.sections, SHT_SYMTAB, &ElfSection::type) - image_.sections.begin();
   }
 
@@ -168,7 +170,7 @@ class ElfReader {
     const auto damaged = [&](std::string_view cause) {
       return InputError(fmt::format("{} is damaged: {}", table.name, cause));
     };
-    if (symbol_table == 0 || table.link != symbol_table) throw damaged("it has no symbol table");
+    if (table.link != symbol_table) throw damaged("it has no symbol table");
     if (table.info == 0 || table.info >= image_.sections.size()) throw damaged("it applies to no section");
     ElfSection& target = image_.sections[table.info];
     const bool explicit_addends = table.type == SHT_RELA;

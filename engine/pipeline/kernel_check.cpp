@@ -70,7 +70,11 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
 
 Verdicts KernelCheck::under(const Record& record, std::size_t setup) const {
   if (record.empty()) return {};
-  return {record.begin() + setup * kernels_.size(), record.begin() + (setup + 1) * kernels_.size()};
+  Verdicts verdicts;
+  for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) {
+    if (!kernels_[kernel]->is_absent()) verdicts.push_back(record[setup * kernels_.size() + kernel]);
+  }
+  return verdicts;
 }
 
 Verdicts KernelCheck::before(std::size_t program, std::size_t setup) const {
@@ -82,6 +86,7 @@ Verdicts KernelCheck::after(std::size_t program, std::size_t setup) const {
 }
 
 bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
+  if (kernels_[kernel]->is_absent()) return false;
   const Record& record = programs_.at(program).after;
   for (std::size_t venue = kernel; venue < record.size(); venue += kernels_.size()) {
     if (record[venue].loaded) return true;
@@ -142,6 +147,7 @@ std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& objec
 }
 
 bool KernelCheck::is_acceptable(const Program& program, std::size_t venue, const LoadResult& result) {
+  if (result.is_unanswered) return true;
   const LoadResult& original = program.before[venue];
   if (!original.loaded) return result.loaded || !program.after[venue].loaded;
   return loads_alike(original, result) &&
@@ -167,6 +173,10 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, SearchMemo
     for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
     const Object object = build(trial);
     const LoadResult result = kernel_at(venue).load(object, indices_in(object, {program}), setup_at(venue)).at(0);
+    if (result.is_unanswered) {  // It has refused one of these steps, and can no longer say which.
+      freeze(program);
+      return false;
+    }
     (is_acceptable(programs_.at(program), venue, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);

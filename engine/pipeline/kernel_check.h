@@ -14,7 +14,7 @@ namespace bpftrim {
 using Kernels = std::vector<std::unique_ptr<Kernel>>;
 using Clock = std::chrono::steady_clock;
 
-/// One verdict for each kernel.
+/// One verdict for each kernel that is not absent.
 using Verdicts = std::vector<LoadResult>;
 
 /// Gives the kernels the last word on one object. A result is acceptable if it loads on every kernel and under every

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "object/foreign.h"
 #include "support/error.h"
 #include "support/paths.h"
 
@@ -15,11 +16,11 @@ namespace fs = std::filesystem;
 class ReplayPlanner {
  public:
   ReplayPlanner(const std::vector<fs::path>& paths, fs::path out, const RewriteFile& file)
-      : out_(std::move(out)), file_(file) {
+      : out_(std::move(out)), file_(file), has_several_(paths.size() > 1) {
     for (const FusionRecord& record : file.fusions) records_.push_back({.fusion = &record});
     for (const SpecializationRecord& record : file.specializations) records_.push_back({.specialization = &record});
     std::vector<fs::path> objects;
-    for (const fs::path& path : paths)
+    for (const fs::path& path : without_foreign(paths, plan_.warnings))
       (file.has_filters() && is_filter_file(path) ? filters_ : objects).push_back(path);
     plan_.objects = read_inputs(objects);
     for (const Input& object : plan_.objects) given_.push_back({object.path.string(), source_digest(object)});
@@ -31,8 +32,9 @@ class ReplayPlanner {
   ReplayPlan plan() && {
     std::error_code ignored;
     const bool may_be_file = out_.has_filename() && !fs::is_directory(out_, ignored);
-    if (const auto only = may_be_file ? derivation_for_file() : std::nullopt) return {.derivations = {*only}};
-    const bool is_folder = !may_be_file || given_.size() > 1;
+    if (const auto only = may_be_file ? derivation_for_file() : std::nullopt)
+      return {.derivations = {*only}, .warnings = plan_.warnings};
+    const bool is_folder = !may_be_file || has_several_;
     plan_.outputs = output_paths(plan_.objects, is_folder && !out_.empty() ? out_ / "" : out_);
     if (is_folder) add_derivations();
     for (const fs::path& filter : filters_) {
@@ -170,6 +172,8 @@ class ReplayPlanner {
 
   fs::path out_;
   const RewriteFile& file_;
+  /// Inputs, with those that are skipped.
+  bool has_several_;
   /// Still without inputs and outputs.
   std::vector<Derivation> records_;
   std::vector<fs::path> filters_;

@@ -10,7 +10,7 @@ struct ReplayPlan {
   std::vector<Input> objects;
   std::vector<std::filesystem::path> outputs;
   std::vector<Derivation> derivations;
-  /// A line for each fusion that has only some of its inputs.
+  /// A line for each file that is skipped, and for each fusion that has only some of its inputs.
   std::vector<std::string> warnings;
 };
 

@@ -39,7 +39,9 @@ std::string_view name_of(Status status) {
 
 std::vector<KernelName> names_of(const Kernels& kernels) {
   std::vector<KernelName> names;
-  for (const auto& kernel : kernels) names.push_back({kernel->name(), kernel->release()});
+  for (const auto& kernel : kernels) {
+    if (!kernel->is_absent()) names.push_back({kernel->name(), kernel->release()});
+  }
   return names;
 }
 

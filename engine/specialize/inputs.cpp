@@ -45,12 +45,6 @@ void require_faithful(const MapDump& dump, const Object& object, bool is_frozen)
   const std::size_t declared = declared_entries(dump, object).value_or(dump.listed);
   if (dump.listed > declared || (is_frozen && dump.is_array && dump.listed < declared))
     refuse(fmt::format("has {} elements, and the object declares {}", dump.listed, declared));
-  if (!dump.misplaced_field.empty()) {
-    refuse(
-        fmt::format("prints another {} than the object finds in its raw bytes; dump this build's map, and edit only "
-                    "a dump that was made without -j",
-                    dump.misplaced_field));
-  }
   if (is_frozen && !dump.cut_field.empty())
     refuse(fmt::format("has {} only up to its first zero; dump with -j", dump.cut_field));
 }

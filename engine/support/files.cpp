@@ -47,6 +47,33 @@ Content read_to_end(const Descriptor& file, std::uint64_t expected, const InputL
   return content;
 }
 
+/// What a checkout without Git LFS holds in place of a file.
+void refuse_lfs_pointer(std::string_view content) {
+  constexpr std::size_t kLongestPointer = 1024;
+  if (content.size() < kLongestPointer && content.starts_with("version https://git-lfs."))
+    throw InputError("is a Git LFS pointer, not the file itself; run `git lfs pull`, or check out with LFS");
+}
+
+/// Any one of the lines that git puts around the sides of a conflict, since an editor may have removed the others.
+/// They are longer than seven characters where `conflict-marker-size` says so, but so is the rule under a title.
+bool is_conflict_marker(std::string_view line) {
+  constexpr std::size_t kLength = 7;
+  const std::string_view word = line.substr(0, line.find(' '));
+  if (word.size() < kLength || word.find_first_not_of(word.front()) != std::string_view::npos) return false;
+  return word.front() == '<' || word.front() == '>' || word.front() == '|' || line == "=======";
+}
+
+void refuse_conflict(std::string_view text, const fs::path& path) {
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (is_conflict_marker(line)) {
+      throw InputError(fmt::format("{}:{}: it holds a merge conflict; keep one side, and remove the markers",
+                                   path.string(), number));
+    }
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+}
+
 template <class Content>
 Content read_whole(const fs::path& path, const InputLimit& size) try {
   // Without O_NONBLOCK, opening a named pipe waits for a writer without end.
@@ -57,6 +84,7 @@ Content read_whole(const fs::path& path, const InputLimit& size) try {
   const bool is_silent = S_ISFIFO(status.st_mode) && ::poll(&readable, 1, kMillisecondsForWriter) == 0;
   auto content = read_to_end<Content>(file, S_ISREG(status.st_mode) ? status.st_size : 0, size);
   if (is_silent && content.empty()) throw InputError("is a pipe that nothing writes to");
+  refuse_lfs_pointer({reinterpret_cast<const char*>(content.data()), content.size()});
   return content;
 } catch (const InputError& error) {
   throw InputError(fmt::format("{}: {}", path.string(), error.what()));
@@ -113,6 +141,7 @@ std::string read_text_file(const fs::path& path, const InputLimit& size) {
     }
   }
   text.resize(kept);
+  refuse_conflict(text, path);
   return text;
 }
 

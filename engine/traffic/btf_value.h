@@ -16,11 +16,11 @@ struct EncodedPart {
 };
 
 /// Encodes a key or a value of `map` that bpftool printed by its BTF type. Throws InputError, naming the field, where
-/// the JSON does not fit the type.
+/// the JSON does not fit the type or members of a union disagree.
 EncodedPart encode_part(const nlohmann::json& printed, EntryPart part, const MapLayout& map, const Btf& btf);
 
-/// The first field of `printed` that the object's type does not find in `raw`. Empty if there is none, and if the JSON
-/// does not fit the type at all.
+/// The first field of `printed` that the object's type does not find in `raw`. Empty if there is none. Fields that the
+/// type does not have are passed over.
 std::string misplaced_field(const nlohmann::json& printed, ByteView raw, EntryPart part, const MapLayout& map,
                             const Btf& btf);
 

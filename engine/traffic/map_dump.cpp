@@ -24,16 +24,26 @@ using Json = nlohmann::json;
 std::string as_strict_json(std::string_view text) {
   constexpr std::string_view kNil = "(nil)";
   std::string json;
-  std::vector<int> unnamed{0};
+  struct Braces {
+    int unnamed = 0;
+    std::set<std::string_view> keys;
+  };
+  std::vector<Braces> open(1);
   for (std::size_t length = 1; !text.empty(); text.remove_prefix(length)) {
     length = 1;
     if (text.starts_with("\"\":")) {
       length = 2;
-      json += fmt::format("\"#{}\"", unnamed.back()++);
+      json += fmt::format("\"#{}\"", open.back().unnamed++);
     } else if (text.front() == '"') {
       while (length < text.size() && text[length] != '"') length += text[length] == '\\' ? 2 : 1;
       length = std::min(length + 1, text.size());
       json += text.substr(0, length);
+      // The parser would keep the last of the two without a word.
+      const std::size_t next = text.find_first_not_of(" \t\n", length);
+      if (next != std::string_view::npos && text[next] == ':' &&
+          !open.back().keys.insert(text.substr(0, length)).second)
+        throw InputError(
+            fmt::format("gives {} twice, at line {}", text.substr(0, length), std::ranges::count(json, '\n') + 1));
     } else if (text.starts_with("0x")) {
       while (length < text.size() && std::isalnum(static_cast<unsigned char>(text[length])) != 0) ++length;
       json += fmt::format("\"{}\"", text.substr(0, length));
@@ -41,8 +51,8 @@ std::string as_strict_json(std::string_view text) {
       length = kNil.size();
       json += '0';
     } else {
-      if (text.front() == '{') unnamed.push_back(0);
-      if (text.front() == '}' && unnamed.size() > 1) unnamed.pop_back();
+      if (text.front() == '{') open.emplace_back();
+      if (text.front() == '}' && open.size() > 1) open.pop_back();
       json += text.front();
     }
   }
@@ -55,6 +65,8 @@ Json parse_dump(std::string_view text) {
   if (start == std::string_view::npos) throw InputError("is empty");
   if (text.substr(start).starts_with("key:") || text.substr(start).starts_with("Found "))
     throw InputError("is bpftool's plain text; dump with -j");
+  if (text.substr(start).starts_with("```"))
+    throw InputError("starts with the ``` of a Markdown block; remove those lines");
   try {
     return Json::parse(as_strict_json(text));
   } catch (const Json::exception& error) {
@@ -153,13 +165,19 @@ class DumpReader {
   void compare_forms(const Json& raw, const Json& printed) {
     for (const auto& [name, part] : {std::pair{"key", EntryPart::Key}, {"value", EntryPart::Value}}) {
       const std::optional<Bytes> bytes = raw.contains(name) ? raw_bytes(raw[name]) : std::nullopt;
-      if (bytes && printed.contains(name) && dump_.misplaced_field.empty())
-        dump_.misplaced_field = misplaced_field(printed[name], *bytes, part, map_, btf_);
+      if (!bytes || !printed.contains(name)) continue;
+      const std::string field = misplaced_field(printed[name], *bytes, part, map_, btf_);
+      if (field.empty()) continue;
+      throw InputError(
+          fmt::format("its two forms disagree: it prints another {} than the object finds in its raw bytes; dump this "
+                      "build's map, and edit only a dump that was made without -j",
+                      field));
     }
-    const auto has_cpus = [](const Json& json) {
-      return json.contains("values") && json["values"].is_array() && !json["values"].empty();
+    const auto cpus = [](const Json& json) {
+      return json.contains("values") && json["values"].is_array() ? json["values"].size() : 0;
     };
-    if (has_cpus(raw) && has_cpus(printed)) compare_forms(raw["values"][0], printed["values"][0]);
+    for (std::size_t cpu = 0; cpu < std::min(cpus(raw), cpus(printed)); ++cpu)
+      compare_forms(raw["values"][cpu], printed["values"][cpu]);
   }
 
   /// An empty slot of a device map, or an entry that vanished during the dump.

@@ -25,8 +25,6 @@ struct MapDump {
   std::size_t listed = 0;
   /// Whether some entry of a per-CPU map does not have one value on all CPUs.
   bool differs_by_cpu = false;
-  /// A field that the dump prints with another value than the object's type finds in its bytes, if there is one.
-  std::string misplaced_field;
   /// An array of char that is given only up to its first zero, if there is one.
   std::string cut_field;
 };

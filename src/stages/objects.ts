@@ -7,7 +7,7 @@ import * as glob from '@actions/glob';
 
 import { messageOf } from '../support/errors';
 import { isFolder, isWithin } from '../support/files';
-import { warn } from '../support/log';
+import { note, warn } from '../support/log';
 import { InputError, type InputName } from '../workflow/input-error';
 
 /**
@@ -45,11 +45,43 @@ export async function findRewriteFiles(patterns: string[]): Promise<string[]> {
   });
 }
 
-export function refuseLfsPointers(objects: string[]): void {
-  const isPointer = (file: string): boolean =>
-    fs.statSync(file).size < 1024 && fs.readFileSync(file, 'utf8').startsWith('version https://git-lfs.');
-  const pointer = objects.find(isPointer);
+/**
+ * Leaves out the ELF files for other targets than little-endian BPF, with a note for each, as the engine does. If none
+ * would be left, all stay, for the engine to refuse.
+ */
+export function usableObjects(matches: string[]): string[] {
+  const files = matches.map((file) => ({ file, start: startOf(file) }));
+  const pointer = files.find(({ start }) => start.toString().startsWith('version https://git-lfs.'))?.file;
   if (pointer) throw new InputError('objects', `"${pointer}" is a Git LFS pointer; give actions/checkout "lfs: true"`);
+  const kept = files.filter(({ start }) => !foreignTarget(start)).map(({ file }) => file);
+  if (kept.length === 0) return matches;
+  for (const { file, start } of files) {
+    const target = foreignTarget(start);
+    if (target) note(`${file}: skipped, since it is ${target}`);
+  }
+  return kept;
+}
+
+const SHORTEST_ELF_HEADER = 52;
+/** LLVM wrote 0 until BPF had a number. */
+const BPF_MACHINES = [0, 247];
+
+function startOf(file: string): Buffer {
+  const start = Buffer.alloc(SHORTEST_ELF_HEADER);
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    return start.subarray(0, fs.readSync(descriptor, start));
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function foreignTarget(header: Buffer): string | undefined {
+  if (header.length < SHORTEST_ELF_HEADER || header.toString('latin1', 0, 4) !== '\x7fELF') return undefined;
+  const isBigEndian = header[5] === 2;
+  const machine = isBigEndian ? header.readUInt16BE(18) : header.readUInt16LE(18);
+  if (!BPF_MACHINES.includes(machine)) return `not a BPF object (its ELF machine is ${String(machine)})`;
+  return isBigEndian ? 'a big-endian BPF object' : undefined;
 }
 
 interface Matches {

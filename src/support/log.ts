@@ -21,6 +21,11 @@ export async function withPlainLog<Result>(work: (log: (line: string) => void) =
   }
 }
 
+/** A line in the log, without an annotation. */
+export function note(message: string): void {
+  core.info(`Note: ${printable(message).replaceAll('##[', '##\\[')}`);
+}
+
 export function warn(message: string): void {
   core.warning(printable(message));
 }

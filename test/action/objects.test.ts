@@ -3,7 +3,7 @@ import path from 'node:path';
 
 import { beforeEach, expect, jest, test } from '@jest/globals';
 
-import { findObjects } from '../../src/stages/objects';
+import { findObjects, usableObjects } from '../../src/stages/objects';
 import { writeFile } from './support/files';
 import { useWorkspace } from './support/workspace';
 
@@ -52,4 +52,23 @@ test.each([
   [['~/../a.o'], '"~/../a.o" cannot be expanded'],
 ])('refuses %j', async (patterns, problem) => {
   await expect(findObjects(patterns, 'out')).rejects.toThrow(`Input "objects": ${problem}`);
+});
+
+test('skips ELF files for other targets with a note, as long as one object is left', () => {
+  const elf = (file: string, byteOrder: number, machine: number[]): string => {
+    const header = Buffer.alloc(64);
+    header.set([0x7f, 0x45, 0x4c, 0x46, 2, byteOrder]);
+    header.set(machine, 18);
+    fs.writeFileSync(file, header);
+    return file;
+  };
+  const foreign = [elf('eb.o', 2, [0, 247]), elf('host.o', 1, [62, 0])];
+  const write = jest.spyOn(process.stdout, 'write').mockClear();
+  expect(usableObjects(foreign)).toEqual(foreign);
+  expect(write).not.toHaveBeenCalled();
+  expect(usableObjects([...foreign, elf('el.o', 1, [247, 0]), 'b/a.c'])).toEqual(['el.o', 'b/a.c']);
+  expect(write.mock.calls.map(([line]) => line)).toEqual([
+    'Note: eb.o: skipped, since it is a big-endian BPF object\n',
+    'Note: host.o: skipped, since it is not a BPF object (its ELF machine is 62)\n',
+  ]);
 });

@@ -31,7 +31,7 @@ struct TimedFusing {
 TimedFusing run_fuse(std::vector<std::string> arguments) {
   const std::string output = scratch_file("fused.o");
   arguments.insert(arguments.begin(), "fuse");
-  arguments.insert(arguments.end(), {"-o", output, "--json", "--config", "none"});
+  arguments.insert(arguments.end(), {"-o", output, "--json", "--kernel", "host", "--config", "none"});
   const auto start = std::chrono::steady_clock::now();
   const Finished finished = EngineProcess(arguments).wait();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;

@@ -56,8 +56,8 @@ Contenders contenders_for(const TimedHook& hook) {
         .name;
   };
   Contenders contenders{.fused = scratch_file(hook.hook + ".o"), .empty = program(0, "")};
-  std::vector<std::string> words{"fuse",  "chain",    "--hook", hook.hook, "--same",
-                                 "trace", "--config", "none",   "-o",      contenders.fused};
+  std::vector<std::string> words{"fuse",     "chain", "--hook",   hook.hook, "--same", "trace",
+                                 "--kernel", "host",  "--config", "none",    "-o",     contenders.fused};
   for (int i = 0; i < kMembers; ++i) {
     words.push_back(program(i, fmt::format("{}; __u32 key = 0; __u64* count = bpf_map_lookup_elem(&counts{}, &key);"
                                            "if (count) ++*count",

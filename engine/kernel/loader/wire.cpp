@@ -28,8 +28,8 @@ void with_fields(T& value, Visit visit) {
     auto& [a, b, c, d, e, f] = value;
     visit(a, b, c, d, e, f);
   } else if constexpr (kIsOneOf<T, LoadResult>) {
-    auto& [a, b, c, d, e, f, g] = value;
-    visit(a, b, c, d, e, f, g);
+    auto& [a, b, c, d, e, f, g, h] = value;
+    visit(a, b, c, d, e, f, g, h);
   } else {
     static_assert(kIsOneOf<T, MapSpec>);
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;

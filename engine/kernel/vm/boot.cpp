@@ -60,10 +60,12 @@ std::chrono::seconds guest_deadline() {
   return std::chrono::seconds(seconds);
 }
 
-std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& kernel, std::string_view init) {
+std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& kernel, std::string_view init,
+                                  const Patience& patience) {
   const std::chrono::seconds deadline = guest_deadline();
   const auto boot = [&](Accelerator accelerator, std::chrono::seconds limit) {
-    return std::make_unique<Guest>(name, kernel, Boot{.accelerator = accelerator, .deadline = limit, .init = init});
+    return std::make_unique<Guest>(
+        name, kernel, Boot{.accelerator = accelerator, .deadline = shortened(limit, patience), .init = init});
   };
   const std::string_view choice = setting("BPFTRIM_ACCEL");
   if (choice == "kvm") return boot(Accelerator::Kvm, deadline);

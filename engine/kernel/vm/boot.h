@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "kernel/patience.h"
 #include "kernel/vm/guest.h"
 
 namespace bpftrim {
@@ -15,6 +16,7 @@ std::chrono::seconds guest_deadline();
 ///
 /// /dev/kvm may open and still run no guest, as under some hypervisors, so the first boot is the probe. If it does not
 /// answer within seconds while an emulated one does, the cache notes that until the machine restarts.
-std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& kernel, std::string_view init = {});
+std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& kernel, std::string_view init = {},
+                                  const Patience& patience = {});
 
 }  // namespace bpftrim

@@ -94,7 +94,7 @@ fs::path file_starting_with(const fs::path& folder, std::string_view start) {
 
 }  // namespace
 
-fs::path fetch_debian_kernel(std::string_view suite, const fs::path& scratch) {
+fs::path fetch_debian_kernel(std::string_view suite, const fs::path& scratch, const Patience& patience) {
   if (!find_program("apt-get") || !fs::exists(kKeyring)) {
     throw EnvironmentError("that takes apt and the debian-archive-keyring package; or give the path of an image");
   }
@@ -106,13 +106,14 @@ fs::path fetch_debian_kernel(std::string_view suite, const fs::path& scratch) {
   const auto apt = [&](const std::string& tool, const std::vector<std::string>& request) {
     Command command{.arguments = {tool, "-q", "-c", scratch / "apt.conf"}, .directory = scratch};
     command.arguments.insert(command.arguments.end(), request.begin(), request.end());
-    return run_command(command, 15min);
+    return run_command(command, shortened(15min, patience));
   };
 
   apt("apt-get", {"update"});
   const std::string package = image_package(apt("apt-cache", {"show", "--no-all-versions", std::string(kMetaPackage)}));
   apt("apt-get", {"download", package});
-  run_command({{"dpkg-deb", "--extract", file_starting_with(scratch, package), scratch / "files"}}, 5min);
+  run_command({{"dpkg-deb", "--extract", file_starting_with(scratch, package), scratch / "files"}},
+              shortened(5min, patience));
   return file_starting_with(scratch / "files" / "boot", "vmlinuz-");
 }
 

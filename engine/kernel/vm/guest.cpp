@@ -80,11 +80,14 @@ std::string printable(std::string text) {
 
 }  // namespace
 
+void require_qemu(const std::string& name) {
+  if (!find_program(kQemu))
+    throw EnvironmentError(fmt::format("kernel {} needs {} (Debian's package qemu-system-x86)", name, kQemu));
+}
+
 Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
     : name_(std::move(name)), accelerator_(boot.accelerator) {
-  if (!find_program(kQemu)) {
-    throw EnvironmentError(fmt::format("kernel {} needs {} (Debian's package qemu-system-x86)", name_, kQemu));
-  }
+  require_qemu(name_);
   std::array<int, 2> ends{};
   if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw EnvironmentError("cannot make a socket pair: " + error_text(errno));

@@ -24,6 +24,9 @@ struct Boot {
   std::string_view init;
 };
 
+/// Throws EnvironmentError, naming the kernel, if QEMU is not installed.
+void require_qemu(const std::string& name);
+
 /// One QEMU that runs a kernel with the loader as its only program. It has no network, no disk and no files.
 ///
 /// When it hangs, panics or exits, QEMU is killed, and this call and all later ones throw EnvironmentError with the

@@ -82,7 +82,10 @@ KernelImage read_kernel_image(const std::filesystem::path& path) {
   const std::filesystem::path real = std::filesystem::weakly_canonical(path, ignored);
   const std::string name = real.filename().string();
   const auto config = real.parent_path() / ("config" + (name.starts_with(kStem) ? name.substr(kStem.size()) : ""));
-  if (std::filesystem::is_regular_file(config, ignored)) kernel.config = read_file(config);
+  if (std::filesystem::is_regular_file(config, ignored)) {
+    const std::string text = read_text_file(config);
+    kernel.config.assign(text.begin(), text.end());
+  }
   return kernel;
 }
 

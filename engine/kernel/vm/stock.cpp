@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <optional>
+#include <thread>
 
 #include "kernel/loader/syscalls.h"
 #include "kernel/vm/debian.h"
@@ -34,22 +35,26 @@ std::optional<KernelImage> read_cached(const fs::path& folder) {
 }
 
 /// Runs that start together fetch once between them. The lock ends with the descriptor.
-Descriptor lock_folder(const fs::path& folder) {
+Descriptor lock_folder(const fs::path& folder, const Patience& patience) {
   fs::create_directories(folder);
   Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  if (!lock || ::flock(lock.get(), LOCK_EX) != 0) {
-    throw EnvironmentError(fmt::format("{}: cannot be locked: {}", folder.string(), error_text(errno)));
+  while (!lock || ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (errno != EWOULDBLOCK)
+      throw EnvironmentError(fmt::format("{}: cannot be locked: {}", folder.string(), error_text(errno)));
+    if (patience && std::chrono::steady_clock::now() > patience())
+      throw EnvironmentError("another run is still fetching it");
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
   }
   return lock;
 }
 
-KernelImage fetch(const StockKernel& kernel, const fs::path& folder) {
-  const Descriptor lock = lock_folder(folder);
+KernelImage fetch(const StockKernel& kernel, const fs::path& folder, const Patience& patience) {
+  const Descriptor lock = lock_folder(folder, patience);
   if (auto cached = read_cached(folder)) return std::move(*cached);
   const fs::path scratch = folder / "download";
   fs::remove_all(scratch);  // A run that was killed leaves it.
   try {
-    KernelImage fetched = read_kernel_image(fetch_debian_kernel(kernel.suite, scratch));
+    KernelImage fetched = read_kernel_image(fetch_debian_kernel(kernel.suite, scratch, patience));
     write_file(folder / "config", fetched.config);
     write_file(folder / "vmlinuz", fetched.image);
     fs::remove_all(scratch);
@@ -70,7 +75,7 @@ fs::path cache_folder() {
   return {};
 }
 
-KernelImage stock_image(const StockKernel& kernel) {
+KernelImage stock_image(const StockKernel& kernel, const Patience& patience) {
   const fs::path relative = fs::path("kernels") / kernel.name;
   const fs::path cache = cache_folder();
   if (auto cached = cache.empty() ? std::nullopt : read_cached(cache / relative)) return std::move(*cached);
@@ -79,7 +84,7 @@ KernelImage stock_image(const StockKernel& kernel) {
   if (fs::exists(installed, ignored)) return read_kernel_image(installed);
   try {
     if (cache.empty()) throw EnvironmentError("there is no folder to keep it in; set BPFTRIM_CACHE_DIR");
-    return fetch(kernel, cache / relative);
+    return fetch(kernel, cache / relative, patience);
   } catch (const fs::filesystem_error& error) {
     throw EnvironmentError(fmt::format("cannot keep kernel {} in {} ({}); set BPFTRIM_CACHE_DIR to another folder",
                                        kernel.name, cache.string(), error.code().message()));

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "kernel/patience.h"
 #include "kernel/vm/image.h"
 
 namespace bpftrim {
@@ -22,6 +23,6 @@ std::filesystem::path cache_folder();
 /// The image `kernels/NAME/vmlinuz` in the cache, or else in /usr/share/bpftrim. If neither has it, or the cached one
 /// is damaged, it is first fetched into the cache. So a container image gets its kernels by fetching them once with
 /// BPFTRIM_CACHE_DIR=/usr/share/bpftrim.
-KernelImage stock_image(const StockKernel& kernel);
+KernelImage stock_image(const StockKernel& kernel, const Patience& patience = {});
 
 }  // namespace bpftrim

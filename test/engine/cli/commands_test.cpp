@@ -183,8 +183,10 @@ TEST_F(Commands, ABadObjectGetsOneLineAndNoOutput) {
       {path("short.o"), "truncated"},      {path("text.o"), "ELF"},
       {path("big.o"), "big-endian"},       {BPFTRIM_BINARY_DIR "/bpftrim", "BPF"}};
   for (const auto& [file, cause] : causes) {
-    expect_bad_input({"optimize", example("router"), file, "-o", path("never.o"), "--kernel", "none"}, file, cause);
     expect_bad_input({"stats", file, "--kernel", "none"}, file, cause);
+    // Beside another object, a file for another target is skipped.
+    if (cause == "big-endian" || cause == "BPF") continue;
+    expect_bad_input({"optimize", example("router"), file, "-o", path("never.o"), "--kernel", "none"}, file, cause);
   }
 }
 
@@ -242,8 +244,8 @@ TEST_F(Commands, TheGoalOfLatencyReportsMeasuredOrEstimatedTimes) {
   EXPECT_EQ(estimated["verdict"], "estimate");
   EXPECT_LT(estimated["nanoseconds_after"], estimated["nanoseconds_before"]);
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  const Finished finished =
-      run({"optimize", example("firewall"), "-o", path("out.o"), "--goal", "latency", "--time", "1", "--json"});
+  const Finished finished = run({"optimize", example("firewall"), "-o", path("out.o"), "--goal", "latency", "--time",
+                                 "1", "--kernel", "host", "--json"});
   ASSERT_EQ(finished.code, 0) << finished.err;
   const json object = json::parse(finished.out)["objects"][0];
   // The kernel may have found the compiled code faster, and then there is no change to time.

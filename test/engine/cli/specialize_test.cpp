@@ -151,7 +151,7 @@ TEST_F(SpecializeCommand, BadInputNamesItsCauseBeforeAKernelStartsAndWritesNothi
       {{"--map", "absent=ports.json"}, "no map.* absent.*rules"},
       {{"--map", "ports=rules.json"}, "rules.json.* ports"},
       {{"--map", "ports=nothing.json", "--frozen", "ports"}, "ports has 0 elements, and the object declares 4"},
-      {{"--map", "ports=edited.json"}, "dump of map ports prints another value than the object finds"},
+      {{"--map", "ports=edited.json"}, "edited.json.* map ports: .*prints another value than the object finds"},
       {{"--map", "ports=absent.json"}, "absent.json"},
       {{"--map", "counts=counts.json", "--frozen", "counts"}, "counts cannot be frozen.*tables.bpf.c:[0-9]+"},
       {{"--map", "flows=flows.json", "--frozen", "flows"}, "flows cannot be frozen: it is updated"},

@@ -5,8 +5,10 @@
 #include <deque>
 #include <random>
 
+#include "kernel/optional_kernel.h"
 #include "pipeline/fake_kernel.h"
 #include "pipeline/report.h"
+#include "support/error.h"
 
 namespace bpftrim {
 namespace {
@@ -36,6 +38,19 @@ class Checking : public testing::Test {
   void start(const std::vector<FakeKernel::Rule>& rules, const std::vector<NamedSetup>& setups = {}) {
     kernels = fake_kernels(rules);
     check.emplace(*input, groups, kernels, [this] { return is_late; }, setups);
+  }
+
+  /// A kernel that takes everything, and an optional one that follows `rule` for so many verdicts and then fails.
+  void start_with_failing_guest(const FakeKernel::Rule& rule, std::size_t verdicts) {
+    kernels = fake_kernels({[](const Question&) { return loaded(); }});
+    const auto failing = [rule, verdicts](const Question& asked) mutable {
+      if (verdicts-- == 0) throw EnvironmentError("it stopped");
+      return rule(asked);
+    };
+    kernels.push_back(std::make_unique<OptionalKernel>(
+        "guest", [failing](const Patience&) { return std::make_unique<FakeKernel>(failing); }, Clock::time_point::max(),
+        [this](const std::string& cause) { losses.push_back(cause); }));
+    check.emplace(*input, groups, kernels, Clock::time_point::max());
   }
 
   /// Those that are neither banned nor frozen.
@@ -83,6 +98,7 @@ class Checking : public testing::Test {
   Kernels kernels;
   SearchMemory memory;
   bool is_late = false;
+  std::vector<std::string> losses;
   std::optional<KernelCheck> check;
 };
 
@@ -92,6 +108,24 @@ TEST_F(Checking, KeepsWhatEveryKernelTakes) {
   EXPECT_THAT(unfolded(), IsEmpty());
   EXPECT_EQ(report("left").status, Status::Optimized);
   EXPECT_EQ(report("left").steps, 3);
+}
+
+TEST_F(Checking, AnOptionalKernelThatFailsCostsNoStepAndIsNotReported) {
+  start_with_failing_guest([](const Question&) { return loaded(); }, input->programs().size());
+  EXPECT_EQ(names_of(kernels).size(), 2U);
+  EXPECT_EQ(fold_and_settle(), 0);
+  EXPECT_THAT(unfolded(), IsEmpty());
+  EXPECT_THAT(losses, ElementsAre("it stopped"));
+  EXPECT_EQ(names_of(kernels).size(), 1U);
+  EXPECT_EQ(report("left").after.size(), 1U);
+}
+
+TEST_F(Checking, ARefusalStandsWhenAnOptionalKernelFailsAfterIt) {
+  start_with_failing_guest(needs("alone", 13), 2 * input->programs().size());
+  fold_and_settle();
+  fold_and_settle();
+  EXPECT_THAT(losses, ElementsAre("it stopped"));
+  EXPECT_THAT(unfolded(), ElementsAre(11, 12, 13, 14, 15));
 }
 
 TEST_F(Checking, BansTheCulpritAndKeepsTheRest) {

@@ -111,16 +111,48 @@ TEST_F(MapDump, RefusesWhatDoesNotFitTheMap) {
   expect_refused("jumps", "[]", "a dump cannot restore");
   expect_refused("records", record_with("200", "256"), "value.small does not fit in 8 bits");
   expect_refused("records", record_with("200", "1.5"), "value.small is not a whole number");
+  expect_refused("records", record_with("200", "\"200\""), "without quotes");
   expect_refused("records", record_with("GREEN", "BLUE"), "value.colour cannot be \"BLUE\"");
   expect_refused("records", record_with("\"flag\": true,", ""), "value.flag is missing");
   expect_refused("records", record_with("\"flag\"", "\"extra\": 1, \"flag\""), "has no field extra");
   expect_refused("records", record_with("1,2,3,4", "1,2,3"), "bytes is not a list of 4");
 }
 
+std::string overlay_dump(const std::string& members) { return R"([{"key": 1, "value": {)" + members + "}}]"; }
+
+TEST_F(MapDump, MembersOfAUnionThatAgreeFillEachOthersGaps) {
+  const auto value = [](const std::string& members) { return read("unions", overlay_dump(members)).at(0).value; };
+  EXPECT_EQ(value(R"("flag": true, "text": "b", "word": 16777314, "bits": {"low": 0x2, "rest": 0x100006})"),
+            (Bytes{'b', 0, 0, 1}));
+  EXPECT_EQ(value(R"("flag": true)"), (Bytes{1, 0, 0, 0}));
+}
+
+TEST_F(MapDump, RefusesMembersOfAUnionThatDisagree) {
+  expect_refused("records", record_with("1,2,3,4", "1,2,3,0"), "bytes[3] and another member of its union disagree");
+  for (const std::string members : {R"("word": 1, "bits": {"low": 0x2, "rest": 0x0})", R"("flag": true, "word": 256)",
+                                    R"("flag": false, "word": 2)", R"("text": "a", "word": 25185)"})
+    expect_refused("unions", overlay_dump(members), "another member of its union disagree");
+  expect_refused("unions", overlay_dump(R"("word": 1, "word": 2)"), R"(gives "word" twice)");
+  expect_refused("unions", overlay_dump(""), "is missing");
+}
+
+TEST_F(MapDump, RefusesAFormattedEntryThatIsNotItsRawBytes) {
+  const auto dump = [](const std::string& second_cpu) {
+    const std::string raw = R"({"value": ["0x00", "0x61", "0x00", "0x00"]})";
+    return R"([{"key": ["0x01"], "values": [)" + raw + ',' + raw +
+           R"(], "formatted": {"key": 1, "values": [{"value": {"word": 24832}}, {"value": {)" + second_cpu + "}}]}}]";
+  };
+  EXPECT_EQ(read("unions", dump(R"("renamed": 1, "flag": false, "text": "", "word": 24832)")).size(), 1U);
+  for (const std::string edited : {R"("word": 7)", R"("flag": true)", R"("renamed": 1, "word": 7)",
+                                   R"("word": 4294967296)", R"("text": "a")", R"("bits": {"low": "?", "rest": 0x1})"})
+    expect_refused("unions", dump(edited), "its two forms disagree");
+}
+
 TEST_F(MapDump, RefusesWhatIsNoDump) {
   expect_refused("ports", " \n", "is empty");
   expect_refused("ports", "key: 00 00 00 00  value: 01 00 00 00\n", "dump with -j");
   expect_refused("ports", R"({"error": "no map"})", "bpftool's error");
+  expect_refused("ports", "```json\n[]\n```", "Markdown");
   expect_refused("ports", "{}", "is not a list of entries");
   expect_refused("ports", R"([{"id": 1, "elements": []}, {"id": 2, "elements": []}])", "2 maps of one name");
   for (std::size_t size = 1; size < kPrintedRecord.size(); size += 7)
