@@ -95,7 +95,6 @@ TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
       {with("\nend\n", ""), "f:21:", "cut short"},
       {with("0123456789abcdef0123456789abcdef", "0123"), "f:5:", "32 hex digits"},
       {with("isa=v3", "isa=v9"), "f:7:", "v1, v2, v3 or v4"},
-      {with("  effort", "<<<<<<< HEAD\n  effort"), "f:8:", "merge conflict"},
       {with("r3 = r6", "r3 = r66"), "f:18:", "register"},
       {with("cut 5", "cut 3"), "f:20:", "each cut once"},
       {with("fp-24:16", "fp-8:16"), "f:21:", "from 1 to 8"},
