@@ -49,7 +49,10 @@ class SourceWriter {
   std::string variable() { return "v" + number(kVariables); }
 
   StatementSite site(const Scope& scope) {
-    const auto subject = [&] { return random_.one_in(2) ? variable() : memory(scope, false); };
+    const auto subject = [&]() -> std::string {
+      if (random_.one_in(16)) return "setting";
+      return random_.one_in(3) ? variable() : memory(scope, false);
+    };
     return {variable(), {subject(), subject()}, scope.has_packet};
   }
 
@@ -116,9 +119,10 @@ class SourceWriter {
     return text + "}\n";
   }
 
+  /// A verifier that does not find the end of the loop soon refuses the index, and not only after a million steps.
   std::string loop(Scope scope) {
     scope.is_in_loop = true;
-    return fill("_Pragma(\"nounroll\") for (u32 i = 0; i < {}; ++i) {{\n{} += i;\n{}}}\n",
+    return fill("_Pragma(\"nounroll\") for (u32 i = 0; i < {}; ++i) {{\n{} += rungs.u8s[60 + i];\n{}}}\n",
                 {random_.one_in(2) ? "3" : "(" + variable() + " & 3)", variable(), block(scope)});
   }
 
@@ -246,7 +250,7 @@ class SourceWriter {
   std::string statement(const Scope& scope) {
     if (scope.depth >= 2) return simple_statement(scope);
     if (random_.one_in(recipe_.lookup_rarity)) return lookup(scope);
-    if (!scope.is_in_loop && random_.below(20) < (recipe_.is_about_bounds && scope.depth == 0 ? 16U : 1U))
+    if (!scope.is_in_loop && random_.below(20) < (recipe_.is_about_bounds ? 17U : 1U))
       return bounded_statement(file_, site(scope));
     switch (random_.below(16)) {
       case 0: return fill("if ({}) {}", {condition(scope), block(scope)});
@@ -301,8 +305,7 @@ class SourceWriter {
 
   std::string program_body() {
     const Scope scope;
-    const std::size_t count =
-        recipe_.has_stages ? 1 + random_.below(2) : 2 + random_.below(recipe_.is_about_bounds ? 2 : 4);
+    const std::size_t count = recipe_.has_stages ? 1 + random_.below(2) : 2 + random_.below(4);
     const std::string start =
         variables({"*(u64*)(packet + 6)", "*(u32*)(packet + 14)", "*(u64*)(packet + 22)", "packet[12]"});
     return fill("u8 *packet, *end;\nPACKET();\n{}{}{}{}{}{}",

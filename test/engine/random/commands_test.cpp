@@ -57,6 +57,11 @@ std::vector<RandomCommand> all_commands() {
            {"empty", "compares", "hashed", "hot-keys", "uniform"}}};
 }
 
+std::string hyphenated(std::string text) {
+  std::ranges::replace(text, ' ', '-');
+  return text;
+}
+
 /// Takes one result through the kernels. A fault fails the test and leaves its files, and the run goes on.
 class ResultJudge {
  public:
@@ -69,9 +74,9 @@ class ResultJudge {
     for (const GroupRecord& group : result_.rewrites.groups) {
       for (const StepRecord& step : group.steps) record.changes.push_back(step.name);
     }
-    for (const LoadTarget& target : load_targets()) {
-      record.loads.push_back(load_outcome(target, trial_, result_));
-      if (record.loads.back() == LoadOutcome::Lost) report_lost_load(target);
+    for (const auto& target : load_targets()) {
+      record.loads.push_back(load_outcome(*target, trial_, result_));
+      if (record.loads.back() == LoadOutcome::Lost) report_lost_load(*target);
     }
     if (!trial_.expectations.empty()) compare(record, choices);
   }
@@ -79,16 +84,16 @@ class ResultJudge {
  private:
   void report(const std::string& file, const std::string& fault, const std::string& log,
               const std::function<bool(const Object&)>& is_faulty) const {
-    const std::filesystem::path path = keep_files(name_, trial_, result_) / file;
+    const std::filesystem::path path = keep_files(name_, trial_, result_) / hyphenated(file);
     write_file(path, fmt::format("{}\n\n{}\n{}", fault, step_at_fault(trial_.start, result_.rewrites, is_faulty), log));
     ADD_FAILURE() << fault << "; see " << path.string();
   }
 
-  void report_lost_load(const LoadTarget& target) const {
+  void report_lost_load(LoadTarget& target) const {
     const auto refusal = [&](const Object& object) { return target.refusal(object, {trial_.entry}); };
-    const LoadResult verdict = refusal(result_.object).value();
-    report(fmt::format("lost-on-{}{}.txt", target.kernel->name(), target.has_perfmon ? "" : "-without-perfmon"),
-           fmt::format("{} loads the original, and refuses the result: {}", target.name, verdict.reason), verdict.log,
+    const LoadResult verdict = refusal(result_.object).value_or(LoadResult{.reason = "it was refused only once"});
+    report(fmt::format("lost on {}.txt", target.name()),
+           fmt::format("{} loads the original, and refuses the result: {}", target.name(), verdict.reason), verdict.log,
            [&](const Object& object) { return refusal(object).has_value(); });
   }
 
@@ -140,20 +145,23 @@ class RandomCommands : public RandomInKernel {
     EXPECT_GE(2 * tally.all.reached, tally.all.changed);
     EXPECT_EQ(tally.by_feature.size(), kFeatureTraits.size());
     for (std::size_t index = 0; index < load_targets().size(); ++index) {
-      const LoadTarget& target = load_targets()[index];
-      SCOPED_TRACE(target.name);
-      EXPECT_GE((target.has_perfmon ? 3 : 5) * tally.all.originals_loaded(index), tally.all.trials);
+      const LoadTarget& target = *load_targets()[index];
+      SCOPED_TRACE(target.name());
+      EXPECT_GE((target.has_perfmon() ? 3 : 5) * tally.all.originals_loaded(index), tally.all.trials);
       for (const auto& [feature, counts] : tally.by_feature) {
-        if (!target.has_perfmon || traits_of(feature).since > target.version) continue;
+        if (!target.has_perfmon() || !target.has(feature)) continue;
         EXPECT_GT(counts.originals_loaded(index), 0U) << traits_of(feature).name;
       }
     }
   }
 
   TrialTally tally;
+  /// If it is not empty, the run has only the batches whose names hold it, such as "optimize from C with bounds".
+  std::string only = text_from("BPFTRIM_RANDOM_ONLY");
 
  private:
   void run_batch(const RandomCommand& command, std::size_t number, std::size_t size, UncheckedOptimizer& optimizer) {
+    if (fmt::format("{} from {}", command.name, source_of_batch(number)).find(only) == std::string::npos) return;
     // Each batch of each command gets programs of its own.
     Random seeds(mix(mix(seed(), number), command.name.size() + command.inputs * 100));
     const std::vector<RandomProgram> programs = batch_of_programs(number, size * command.inputs, command.recipe, seeds);
@@ -169,8 +177,7 @@ class RandomCommands : public RandomInKernel {
                  TrialRecord& record) {
     const ProgramRecipe& recipe = programs.front().recipe;
     Random choices(~recipe.seed);
-    std::string name = fmt::format("{}-{:016x}", command.name, recipe.seed);
-    std::ranges::replace(name, ' ', '-');
+    const std::string name = hyphenated(fmt::format("{} {:016x}", command.name, recipe.seed));
     std::optional<RandomTrial> trial;
     try {
       trial = command.prepare(programs, *kernel, choices);
@@ -196,17 +203,18 @@ class RandomCommands : public RandomInKernel {
 
 TEST_F(RandomCommands, GiveResultsThatRunAndLoadAsTheOriginalsDo) {
   const std::size_t sixth = count_from("BPFTRIM_RANDOM_PROGRAMS", 270) / 6;
-  const bool has_guests = load_targets().front().kernel->name() != "host";
+  const bool has_guests = load_targets().front()->is_guest();
   for (const RandomCommand& command : all_commands()) {
     tally.changes.clear();
     run_command(command, command.share * sixth);
     std::cout << fmt::format("{} made {} kinds of change:", command.name, tally.changes.size());
     for (const auto& [name, count] : tally.changes) std::cout << fmt::format(" {} {}", count, name);
     std::cout << '\n' << std::flush;
-    for (const std::string& step : command.steps) EXPECT_TRUE(tally.changes.contains(step)) << step;
+    for (const std::string& step : command.steps) EXPECT_TRUE(tally.changes.contains(step) || !only.empty()) << step;
   }
   std::cout << '\n' << tally.tables() << '\n';
-  expect_substance();
+  EXPECT_GT(tally.all.compared, 0U);
+  if (only.empty()) expect_substance();
   if (!has_guests) GTEST_SKIP() << kQemu << " is not installed, so random results were loaded only on the host";
 }
 

@@ -55,7 +55,7 @@ constexpr const FeatureTraits& traits_of(RandomFeature feature) {
 /// The features that one program may use, and those that it does. Most programs keep to what Linux 5.10 has.
 class RandomFeatures {
  public:
-  explicit RandomFeatures(Random& random) : omits_guards_(random.one_in(10)) {
+  explicit RandomFeatures(Random& random) : omits_guards_(random.one_in(8)) {
     if (random.one_in(4)) written_for_ = random.one_in(4) ? KernelVersion{6, 12} : KernelVersion{6, 1};
   }
 

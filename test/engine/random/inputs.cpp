@@ -110,9 +110,14 @@ std::vector<TestInput> any_inputs(const RandomProgram& program, Random& random) 
   return inputs;
 }
 
-std::size_t count_from(const char* variable, std::size_t otherwise) {
+std::string text_from(const char* variable) {
   const char* text = std::getenv(variable);
-  return text == nullptr ? otherwise : std::stoull(text);
+  return text == nullptr ? "" : text;
+}
+
+std::size_t count_from(const char* variable, std::size_t otherwise) {
+  const std::string text = text_from(variable);
+  return text.empty() ? otherwise : std::stoull(text);
 }
 
 }  // namespace bpftrim

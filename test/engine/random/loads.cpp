@@ -6,10 +6,14 @@
 
 #include <algorithm>
 #include <future>
+#include <iostream>
+#include <sstream>
 #include <system_error>
 
 #include "kernel/each_kernel.h"
 #include "kernel/vm/stock.h"
+#include "support/error.h"
+#include "support/parallel.h"
 
 namespace bpftrim {
 namespace {
@@ -26,52 +30,58 @@ void drop_perfmon() {
   call(SYS_capset);
 }
 
-std::vector<LoadTarget> open_load_targets() {
-  std::vector<LoadTarget> targets;
+std::vector<std::unique_ptr<LoadTarget>> open_load_targets() {
+  std::vector<std::pair<std::string, bool>> wanted;
   if (is_installed(kQemu)) {
-    std::vector<std::future<LoadTarget>> boots;
-    for (const StockKernel& stock : kStockKernels) {
-      boots.push_back(std::async(std::launch::async, [name = std::string(stock.name)] {
-        return LoadTarget{name, open_kernel(name), parse_kernel_version(name)};
-      }));
-    }
-    for (std::future<LoadTarget>& boot : boots) targets.push_back(boot.get());
+    for (const StockKernel& stock : kStockKernels) wanted.emplace_back(stock.name, true);
   }
-  const std::shared_ptr<Kernel> host = open_kernel("host");
-  KernelVersion version;
-  char dot = 0;
-  std::istringstream(host->release()) >> version.major >> dot >> version.minor;
-  targets.push_back({"Host", host, version});
-  targets.push_back({"Host without `CAP_PERFMON`", host, version, false});
+  wanted.insert(wanted.end(), {{"host", true}, {"host", false}});
+  std::vector<std::unique_ptr<LoadTarget>> targets(wanted.size());
+  for_each_in_parallel(wanted.size(), wanted.size(), [&](std::size_t index, std::size_t /*thread*/) {
+    targets[index] = std::make_unique<LoadTarget>(wanted[index].first, wanted[index].second);
+  });
   return targets;
 }
 
 }  // namespace
 
-std::optional<LoadResult> LoadTarget::refusal(const Object& object, const std::vector<std::string>& programs) const {
+LoadTarget::LoadTarget(std::string kernel_name, bool has_perfmon)
+    : kernel_name_(std::move(kernel_name)), has_perfmon_(has_perfmon), kernel_(open_kernel(kernel_name_)) {
+  char dot = 0;
+  std::istringstream(kernel_->release()) >> version_.major >> dot >> version_.minor;
+}
+
+std::optional<LoadResult> LoadTarget::refusal(const Object& object, const std::vector<std::string>& programs) {
   std::vector<std::size_t> indexes;
   for (const std::string& program : programs) indexes.push_back(index_of(object, program));
   const auto load = [&] {
-    if (!has_perfmon) drop_perfmon();
-    return kernel->load(object, indexes);
+    if (!has_perfmon_) drop_perfmon();
+    return kernel_->load(object, indexes);
   };
-  // Capabilities belong to a thread.
-  for (const LoadResult& verdict : std::async(has_perfmon ? std::launch::deferred : std::launch::async, load).get()) {
-    if (!verdict.loaded) return verdict;
+  const std::scoped_lock lock(turn_);
+  try {
+    // Capabilities belong to a thread.
+    for (const LoadResult& verdict :
+         std::async(has_perfmon_ ? std::launch::deferred : std::launch::async, load).get()) {
+      if (!verdict.loaded) return verdict;
+    }
+  } catch (const EnvironmentError& error) {
+    if (!is_guest()) throw;
+    std::cout << error.what() << '\n';
+    kernel_ = open_kernel(kernel_name_);
+    return LoadResult{.reason = error.what()};
   }
   return std::nullopt;
 }
 
-const std::vector<LoadTarget>& load_targets() {
-  static const std::vector<LoadTarget> targets = open_load_targets();
+const std::vector<std::unique_ptr<LoadTarget>>& load_targets() {
+  static const std::vector<std::unique_ptr<LoadTarget>> targets = open_load_targets();
   return targets;
 }
 
-LoadOutcome load_outcome(const LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result) {
-  const auto is_lacking = [&](RandomFeature feature) {
-    return traits_of(feature).since > target.version || (feature == RandomFeature::Tracing && !target.has_perfmon);
-  };
-  if (result.oldest_kernel > target.version || std::ranges::any_of(trial.features, is_lacking))
+LoadOutcome load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result) {
+  const auto is_there = [&](RandomFeature feature) { return target.has(feature); };
+  if (result.oldest_kernel > target.version() || !std::ranges::all_of(trial.features, is_there))
     return LoadOutcome::NotAsked;
   const auto is_refused = [&](const Object& original) { return target.refusal(original, trial.programs).has_value(); };
   if (std::ranges::any_of(trial.originals, is_refused)) return LoadOutcome::OriginalIsRefused;

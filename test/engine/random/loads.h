@@ -1,24 +1,38 @@
 #pragma once
 
-#include <map>
+#include <mutex>
 
 #include "random/trials.h"
 
 namespace bpftrim {
 
 /// A kernel that results are loaded on, and the rights that they are loaded with.
-struct LoadTarget {
-  std::string name;
-  std::shared_ptr<Kernel> kernel;
-  KernelVersion version;
-  bool has_perfmon = true;
+class LoadTarget {
+ public:
+  /// `kernel_name` is as `--kernel` takes it.
+  LoadTarget(std::string kernel_name, bool has_perfmon);
 
-  /// The first refusal of one of the named programs.
-  [[nodiscard]] std::optional<LoadResult> refusal(const Object& object, const std::vector<std::string>& programs) const;
+  /// The first refusal of one of the named programs. A guest that gives no answer has refused, and is booted again.
+  std::optional<LoadResult> refusal(const Object& object, const std::vector<std::string>& programs);
+
+  [[nodiscard]] std::string name() const { return kernel_name_ + (has_perfmon_ ? "" : " without CAP_PERFMON"); }
+  [[nodiscard]] bool is_guest() const { return kernel_name_ != "host"; }
+  [[nodiscard]] bool has_perfmon() const { return has_perfmon_; }
+  [[nodiscard]] KernelVersion version() const { return version_; }
+  [[nodiscard]] bool has(RandomFeature feature) const {
+    return traits_of(feature).since <= version_ && (has_perfmon_ || feature != RandomFeature::Tracing);
+  }
+
+ private:
+  std::string kernel_name_;
+  bool has_perfmon_;
+  std::unique_ptr<Kernel> kernel_;
+  KernelVersion version_;
+  std::mutex turn_;
 };
 
 /// The stock kernels if QEMU is installed, and the host with and without CAP_PERFMON. Each guest boots once.
-const std::vector<LoadTarget>& load_targets();
+const std::vector<std::unique_ptr<LoadTarget>>& load_targets();
 
 enum class LoadOutcome : std::uint8_t {
   BothLoad,
@@ -29,6 +43,6 @@ enum class LoadOutcome : std::uint8_t {
   NotAsked,
 };
 
-LoadOutcome load_outcome(const LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result);
+LoadOutcome load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result);
 
 }  // namespace bpftrim

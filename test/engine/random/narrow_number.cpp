@@ -126,6 +126,10 @@ void NarrowNumber::shift_right(int bits) {
 void NarrowNumber::start(const std::string& subject) {
   constexpr std::array<Word, 8> kMasks{1, 3, 7, 15, 31, 0x0a, 0x18, 0xff};
   Random& random = file_.random;
+  if (random.one_in(10)) {
+    values_ = {random.one_in(2) ? 0 : random.below(40)};
+    return emit("u64 {0} = {2};", literal(*values_.begin()));
+  }
   const std::size_t way = random.below(is_plain_ ? 4 : 8);
   if (way >= 2 && way < 6) return start_with_checks(subject);
   emit("u64 {0} = {2};", subject);
@@ -228,12 +232,12 @@ void NarrowNumber::exclude_some() {
     values_ = kept;
   };
   const auto as_signed = [](Word value) { return static_cast<std::int32_t>(value); };
-  const Word bit = std::bit_floor(middle);
+  const Word bit = std::bit_floor(middle & 0xffff);
   switch (random.below(is_plain_ ? 2 : 6)) {
     case 0: return exclude("if ({0} > {2}) goto {1};", middle, [&](Word n) { return n > middle; });
     case 1: return emit("if (state.u8s[7] & 1) {{ {0} = {2}; KEEP({0}); }}", literal(middle));
     case 2: return exclude("if ({0} == {2}) goto {1};", edge, [&](Word n) { return n == edge; });
-    case 3: return exclude("if ({0} & {2}) goto {1};", bit, [&](Word n) { return (n & bit) != 0; });
+    case 3: return exclude("IF_ANY_BIT({0}, {2}, {1});", bit, [&](Word n) { return (n & bit) != 0; });
     case 4: return exclude("if ({0} < {2}) goto {1};", middle, [&](Word n) { return n < middle; });
     default:
       return exclude("if ((s32){0} > (s32){2}) goto {1};", middle,
@@ -269,6 +273,7 @@ void NarrowNumber::move_below(Word capacity) {
 Word NarrowNumber::bound(Word capacity) {
   // {2} is the bound. Those that need it to be all ones stand last.
   constexpr std::array kGuards{"if ({0} > {2}) goto {1};",
+                               "{{ u64 limit = {2}; KEEP(limit); if (limit < {0}) goto {1}; }}",
                                "if ({0} > {2}) goto {1};",
                                "if ({0} > {2}) {0} = {2};",
                                "if ((s64){0} < 0) goto {1}; KEEP({0}); if ((s64){0} > {2}) goto {1};",
@@ -276,7 +281,7 @@ Word NarrowNumber::bound(Word capacity) {
                                "{0} &= {2};",
                                "{0} &= {2};",
                                "{{ u32 half = {0}; KEEP_HALF(half); {0} = half & {2}; }}"};
-  constexpr std::size_t kChecks = 5;
+  constexpr std::size_t kChecks = 6;
   Random& random = file_.random;
   move_below(capacity);
   Word most = *values_.rbegin();

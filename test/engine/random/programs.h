@@ -87,6 +87,8 @@ std::vector<TestInput> any_packets(Random& random);
 /// Packets, or for a tracing program the arguments of its tracepoint.
 std::vector<TestInput> any_inputs(const RandomProgram& program, Random& random);
 
+/// The text of an environment variable, which is empty if that is not set.
+std::string text_from(const char* variable);
 /// The number in an environment variable, or `otherwise`.
 std::size_t count_from(const char* variable, std::size_t otherwise);
 

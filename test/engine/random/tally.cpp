@@ -40,15 +40,16 @@ std::string table_of_kernels(const TrialCounts& counts) {
   using enum LoadOutcome;
   MarkdownTable table({"Kernel", "Not asked", "Originals refused", "Originals loaded", "Lost loads"});
   for (std::size_t target = 0; target < load_targets().size(); ++target) {
-    table.add_row(load_targets()[target].name, {counts.loads(target, NotAsked), counts.loads(target, OriginalIsRefused),
-                                                counts.originals_loaded(target), counts.loads(target, Lost)});
+    table.add_row(load_targets()[target]->name(),
+                  {counts.loads(target, NotAsked), counts.loads(target, OriginalIsRefused),
+                   counts.originals_loaded(target), counts.loads(target, Lost)});
   }
   return table.text();
 }
 
 std::string table_of_features(const TrialTally& tally) {
   std::vector<std::string> headings{"Feature", "Trials", "Compared"};
-  for (const LoadTarget& target : load_targets()) headings.push_back(target.name);
+  for (const auto& target : load_targets()) headings.push_back(target->name());
   headings.emplace_back("Lost loads");
   MarkdownTable table(headings);
   for (const auto& [feature, counts] : tally.by_feature) {
