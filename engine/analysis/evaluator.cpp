@@ -2,50 +2,60 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
+#include "model/placeholders.h"
 #include "support/hash.h"
 
 namespace bpftrim {
-namespace {
 
-/// The bytes that are known to be zero, which is all that a verifier keeps of a store that is not a spill.
-KnownBits zero_or_unknown(const Number& number) { return number == Number::of(0) ? number.bits : KnownBits{}; }
+Number sample_from(const Number& number, std::uint64_t sample, Sampling sampling) {
+  // No power of two, so that known bits cannot stand in for the range.
+  constexpr std::uint64_t kWidth = 13;
+  if (sampling == Sampling::Constants) return Number::of(sample);
+  return number.meet({.umin = sample, .umax = sample + kWidth}).value_or(number);
+}
 
-}  // namespace
+void Evaluator::take_sample(Value& value) const {
+  if (sampling_ != Sampling::None && value.nature != Nature::Pointer && !value.is_constant())
+    value.set(Scalar::of(sample_from(value.number, 1, sampling_)));
+}
 
 Value Evaluator::operand(const Insn& insn) const {
   if (insn.src != kNoReg) return state_.regs[insn.src];
-  const bool is_patched = insn.ref != kNoRef && insn.op == Op::Alu && !has_constant_globals_;
+  const bool is_patched = may_be_patched(insn) && insn.op == Op::Alu && sampling_ == Sampling::None;
   NumberDomain d;
   return {.number = is_patched ? sign_extend(d, Number{}, 4) : Number::of(insn.imm)};
 }
 
-bool Evaluator::is_tracked(const Insn& insn, const Value& other) const {
-  if (knowledge_.everything) return true;
-  if (insn.op == Op::Swap || is_division(insn.alu)) return false;
-  if (is_shift(insn.alu)) return other.is_constant();
-  return insn.alu != Alu::Xor || knowledge_.exclusive_or;
+/// A verifier links a number when it is first copied, and anew if a constant was added since.
+Value Evaluator::linked_copy(Reg reg) {
+  Value& source = state_.regs[reg];
+  if (knowledge_.copies && source.nature != Nature::Pointer && (source.link.name == 0 || source.link.offset != 0))
+    source.link = {link_named(new_name())};
+  return source;
 }
 
 /// Whether a 32-bit move or a mask leaves its input as it is.
 bool Evaluator::keeps_value(const Insn& insn, const Value& dst, const Value& other) const {
-  if (insn.is(Alu::Mov))
-    return insn.src != kNoReg && knowledge_.near_copies && other.nature == Nature::Number && other.number.fits(4);
+  if (insn.is(Alu::Mov)) {
+    return insn.src != kNoReg && (knowledge_.everything || knowledge_.near_copies) && other.nature == Nature::Number &&
+           other.number.fits(4);
+  }
   const std::uint64_t may_be_set = dst.number.bits.value | dst.number.bits.unknown;
   return insn.is(Alu::And) && knowledge_.everything && dst.nature == Nature::Number && other.is_constant() &&
          (may_be_set & ~(other.number.umin & size_mask(insn.size))) == 0;
 }
 
 Value Evaluator::pointer_arithmetic(const Insn& insn, const Value& dst, const Value& other) {
-  NumberDomain d;
   const bool dst_is_pointer = dst.nature == Nature::Pointer;
   const bool other_is_pointer = other.nature == Nature::Pointer;
   Value result{.id = new_name(), .nature = Nature::Either};
   if (dst_is_pointer && other_is_pointer) {
     result.nature = Nature::Number;
   } else if (!other_is_pointer || insn.alu == Alu::Add) {
-    result.number = compute(d, insn, dst.number, other.number);
     if (dst_is_pointer || other_is_pointer) result.nature = Nature::Pointer;
+    result.set(result_of(insn, dst.scalar(), other.scalar(), result.nature));
   }
   const auto source = [](const Value& value) {
     return value.nature == Nature::Number ? 0 : mix(value.id, value.delta);
@@ -54,63 +64,37 @@ Value Evaluator::pointer_arithmetic(const Insn& insn, const Value& dst, const Va
   return result;
 }
 
-Value Evaluator::arithmetic(const Insn& insn) {
+Scalar Evaluator::result_of(const Insn& insn, const Scalar& dst, const Scalar& other, Nature nature) const {
   NumberDomain d;
+  if (knowledge_.everything || nature == Nature::Pointer) return {compute(d, insn, dst.number, other.number)};
+  return verifier_result(insn, dst, other, knowledge_);
+}
+
+Value Evaluator::arithmetic(const Insn& insn) {
   const Value dst = insn.op == Op::Alu && is_move(insn.alu) ? Value{} : state_.regs[insn.dst];
   const Value other = operand(insn);
-  if (insn.is_copy() || keeps_value(insn, dst, other)) return insn.is(Alu::Mov) ? other : dst;
+  if (insn.is_copy() || keeps_value(insn, dst, other)) return insn.is(Alu::Mov) ? linked_copy(insn.src) : dst;
   if (insn.size == 8 && (insn.is(Alu::Add) || insn.is(Alu::Sub))) {
     const auto is_offset = [](const Value& value) { return value.nature == Nature::Number && value.is_constant(); };
     const bool swapped = insn.alu == Alu::Add && !is_offset(other) && is_offset(dst);
     if (swapped || is_offset(other)) {
       Value result = swapped ? other : dst;
       const std::uint64_t step = (swapped ? dst : other).number.umin;
-      result.number = compute(d, insn, dst.number, other.number);
+      result.set(result_of(insn, dst.scalar(), other.scalar(), result.nature));
       result.delta += insn.alu == Alu::Add ? step : -step;
       result.nullness = Nullness::Unknown;
+      // A link outlasts one addition of a positive constant, at most.
+      const bool stays_linked = knowledge_.near_copies && insn.alu == Alu::Add && !swapped && dst.link.offset == 0 &&
+                                step > 0 && std::in_range<std::int32_t>(step);
+      result.link = stays_linked ? Link{dst.link.name, static_cast<std::int32_t>(step)} : Link{};
       return result;
     }
     if (dst.nature != Nature::Number || other.nature != Nature::Number) return pointer_arithmetic(insn, dst, other);
   }
-  const auto word = [](const Value& value) { return value.nature == Nature::Pointer ? Number{} : value.number; };
-  const Number unknown = Number::of_size(insn.op == Op::Alu ? insn.size : 8);
-  return {.number = is_tracked(insn, other) ? compute(d, insn, word(dst), word(other)) : unknown, .id = new_name()};
-}
-
-Value Evaluator::load_from_stack(const Insn& insn, Place place) {
-  NumberDomain d;
-  Value value = state_.read(place);
-  const auto cell = std::ranges::find_if(state_.cells, [&](const Cell& c) { return overlap(c.place, place); });
-  if (cell == state_.cells.end() || cell->place != place) {
-    value.id = names_by_source_ ? mix(value.id, calls_) : new_name();
-    if (types_.regs[insn.dst].may_be(kind::kPointers)) value.nature = Nature::Either;
-    if (cell == state_.cells.end()) {
-      if (knowledge_.everything && !value.is_constant()) state_.add_cell({place, value});
-    } else if (knowledge_.narrow_spills && cell->place.begin == place.begin && cell->place.size > place.size &&
-               cell->value.nature == Nature::Number) {
-      if (cell->value.number.fits(place.size)) value = cell->value;
-      value.number = zero_extend(d, cell->value.number, place.size);
-    }
-  }
-  if (insn.sign_extends) value = {.number = sign_extend(d, value.number, insn.size), .id = new_name()};
-  return value;
-}
-
-void Evaluator::store_to_stack(const Insn& insn, Place place) {
-  NumberDomain d;
-  Value value = operand(insn);
-  if (insn.src == kNoReg) value.id = new_name();
-  if (place.size < 8 && (value.nature != Nature::Number || !value.number.fits(place.size))) {
-    value = {.number = zero_extend(d, value.nature == Nature::Pointer ? Number{} : value.number, place.size),
-             .id = new_name()};
-  }
-  state_.forget(place.begin, place.size);
-  if (insn.src == kNoReg && !knowledge_.immediate_stores) return;
-  if (value.nature != Nature::Pointer)
-    state_.set_bits(place, knowledge_.everything ? value.number.bits : zero_or_unknown(value.number));
-  const bool is_spill = place.size == 8 || (knowledge_.narrow_spills && place.begin % 8 == 0);
-  const bool bits_say_all = value.is_constant() && (knowledge_.everything || value.number.umin == 0);
-  if ((knowledge_.everything || is_spill) && !bits_say_all) state_.add_cell({place, value});
+  const auto word = [](const Value& value) { return value.nature == Nature::Pointer ? Scalar{} : value.scalar(); };
+  Value result{.id = new_name()};
+  result.set(result_of(insn, word(dst), word(other), Nature::Number));
+  return result;
 }
 
 /// A value that comes from outside, through `base` if it is loaded. The types are already those after `insn`.
@@ -126,7 +110,7 @@ Value Evaluator::produced(const Insn& insn, Reg reg, const Value& base) {
   if (value.nature == Nature::Pointer) {
     // Where a global lies in its section is not known here.
     if (insn.op != Op::LoadImm) value.number = Number::of(0);
-  } else if (insn.op == Op::LoadImm && (insn.ref == kNoRef || has_constant_globals_)) {
+  } else if (insn.op == Op::LoadImm && (!may_be_patched(insn) || sampling_ != Sampling::None)) {
     value.number = Number::of(insn.imm);
   } else if (insn.op == Op::Load && insn.ref == kNoRef && value.nature == Nature::Number) {
     value.number = insn.sign_extends ? sign_extend(d, Number{}, insn.size) : Number::of_size(insn.size);
@@ -147,7 +131,10 @@ void Evaluator::run(const Insn& insn, const Footprint& footprint) {
     store_to_stack(insn, footprint.place());
   } else {
     for (const StackSpan& span : footprint.spans()) {
-      if (span.use != StackSpan::Use::Read) state_.forget(span.begin, span.size);
+      // Most verifiers forget what a helper's buffer held, even if the helper only reads it.
+      const bool is_clobbered =
+          insn.op == Op::Call && !span.is_precaution && !knowledge_.everything && !knowledge_.lasting_arguments;
+      if (span.use != StackSpan::Use::Read || is_clobbered) forget_stack(span.begin, span.size);
     }
     if (insn.op == Op::Call || insn.op == Op::LoadPacket) ++calls_;
     const Value base = insn.op == Op::Load ? state_.regs[insn.src] : Value{};
@@ -155,19 +142,38 @@ void Evaluator::run(const Insn& insn, const Footprint& footprint) {
       const Reg reg = std::countr_zero(rest);
       state_.regs[reg] = produced(insn, reg, base);
     }
-    if (has_constant_globals_ && insn.op == Op::Load && footprint.space == Space::Shared)
-      state_.regs[insn.dst].number = Number::of(1);
+    // Read-only data is constant to a verifier, and a subprogram's pointer may lead into its caller's frame.
+    const bool may_be_known =
+        footprint.space == Space::Shared ? sampling_ == Sampling::Constants : environment_->hook == Hook::Unknown;
+    if (insn.op == Op::Load && may_be_known) take_sample(state_.regs[insn.dst]);
+    if (insn.op == Op::Call && insn.callee != Callee::Helper) take_sample(state_.regs[0]);
   }
 }
 
-void Evaluator::learn(Value old, const Number& number, bool bounds_low_half) {
+void Evaluator::learn(const Value& old, const Number& number) {
   state_.for_each_value([&](Value& value) {
-    if (value.id != old.id || value.nature == Nature::Pointer || (value.delta != old.delta && !knowledge_.near_copies))
-      return;
+    if (value.id != old.id || value.nature == Nature::Pointer) return;
     value.number = value.number.meet(NumberDomain::apply(Prim::Add, number, Number::of(value.delta - old.delta)))
                        .value_or(value.number);
-    value.has_low_bounds |= bounds_low_half;
   });
+}
+
+bool Evaluator::follow_as_verifier(const Insn& insn, bool taken) {
+  std::array<Scalar, 2> known{state_.regs[insn.dst].scalar(), operand(insn).scalar()};
+  if (!verifier_follows(insn, taken, known[0], known[1], knowledge_)) return false;
+  const std::array<Reg, 2> regs{insn.dst, insn.src};
+  for (std::size_t i = 0; i < 2 && regs[i] != kNoReg; ++i) {
+    state_.regs[regs[i]].set(known[i]);
+    const Link link = state_.regs[regs[i]].link;
+    if (link.name == 0 || !knowledge_.copies) continue;
+    state_.for_each_value([&](Value& value) {
+      if (value.link.name != link.name || value.nature == Nature::Pointer) return;
+      const Scalar gap{Number::of(std::int64_t{value.link.offset} - link.offset)};
+      value.set(value.link == link ? known[i]
+                                   : verifier_result(make_alu(Alu::Add, 8, 0, {}), known[i], gap, knowledge_));
+    });
+  }
+  return true;
 }
 
 bool Evaluator::follow_pointer(const Insn& insn, bool taken) {
@@ -195,16 +201,11 @@ bool Evaluator::follow(const Insn& insn, bool taken) {
   if (insn.op != Op::Branch) return true;
   const std::array<Value, 2> old{state_.regs[insn.dst], operand(insn)};
   if (old[0].nature == Nature::Pointer || old[1].nature == Nature::Pointer) return follow_pointer(insn, taken);
+  if (!knowledge_.everything) return follow_as_verifier(insn, taken);
   std::array<Number, 2> numbers{old[0].number, old[1].number};
   if (!narrow_by_branch(insn, taken, numbers[0], numbers[1])) return false;
-  const bool is_unequal = insn.cond == (taken ? Cond::Ne : Cond::Eq);
-  const bool is_loose = is_unequal || (!old[0].is_constant() && !old[1].is_constant());
-  if ((is_loose && !knowledge_.loose_compares) || (insn.size == 4 && !knowledge_.compares32)) return true;
-  const std::array<Reg, 2> regs{insn.dst, insn.src};
   for (std::size_t i = 0; i < 2; ++i) {
-    if (old[i].is_constant()) continue;
-    state_.regs[regs[i]].number = numbers[i];
-    if (knowledge_.copies) learn(old[i], numbers[i], insn.size == 4 && !old[i].number.fits(4));
+    if (!old[i].is_constant()) learn(old[i], numbers[i]);
   }
   return true;
 }

@@ -5,6 +5,13 @@
 
 namespace bpftrim {
 
+/// A verifier knows much that one function does not show: the constants of one path, what a caller passed or stored, a
+/// global's value. To see what it would make of that, numbers are given samples.
+enum class Sampling : std::uint8_t { None, Ranges, Constants };
+
+/// `sample`, or the part of `number` that lies a little above it.
+Number sample_from(const Number& number, std::uint64_t sample, Sampling sampling);
+
 /// Runs straight-line code on what is known.
 class Evaluator {
  public:
@@ -16,8 +23,8 @@ class Evaluator {
   /// Names loaded values and computed pointers by where they come from, so that two versions of some code give them
   /// the same names. The names then no longer show that two values are equal.
   void name_by_source() { names_by_source_ = true; }
-  /// Takes globals and CO-RE values for constants, as a verifier may.
-  void assume_constant_globals() { has_constant_globals_ = true; }
+  /// Gives samples to the numbers that come from outside, where a verifier may know them.
+  void sample_inputs(Sampling sampling) { sampling_ = sampling; }
 
   /// Runs anything. A jump changes nothing.
   void run(const Insn& insn) { run(insn, footprint_of(insn, types_, *environment_)); }
@@ -34,13 +41,17 @@ class Evaluator {
   std::uint64_t new_name() { return salt_ + ++names_ * 0x9e3779b97f4a7c15U; }
   Value arithmetic(const Insn& insn);
   Value pointer_arithmetic(const Insn& insn, const Value& dst, const Value& other);
-  [[nodiscard]] bool is_tracked(const Insn& insn, const Value& other) const;
+  [[nodiscard]] Scalar result_of(const Insn& insn, const Scalar& dst, const Scalar& other, Nature nature) const;
+  Value linked_copy(Reg reg);
   [[nodiscard]] bool keeps_value(const Insn& insn, const Value& dst, const Value& other) const;
+  void forget_stack(int begin, int size);
   Value load_from_stack(const Insn& insn, Place place);
   void store_to_stack(const Insn& insn, Place place);
   Value produced(const Insn& insn, Reg reg, const Value& base);
   bool follow_pointer(const Insn& insn, bool taken);
-  void learn(Value old, const Number& number, bool bounds_low_half);
+  bool follow_as_verifier(const Insn& insn, bool taken);
+  void learn(const Value& old, const Number& number);
+  void take_sample(Value& value) const;
 
   State state_;
   TypeState types_;
@@ -50,7 +61,9 @@ class Evaluator {
   std::uint64_t names_ = 0;
   std::uint64_t calls_ = 0;
   bool names_by_source_ = false;
-  bool has_constant_globals_ = false;
+  Sampling sampling_ = Sampling::None;
+  /// The stack bytes that this evaluator has stored to.
+  StackSet written_;
 };
 
 }  // namespace bpftrim

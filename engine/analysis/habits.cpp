@@ -4,7 +4,7 @@
 // everything that the old code did, and does nothing with a pointer that the old code did not.
 //
 // Both versions are walked from several starting points, as a verifier may know little or much when it gets there, and
-// with the rules of the oldest and of the newest verifier. A value counts only if it is checked later: most are not,
+// with the rules of each generation of verifiers. A value counts only if it is checked later: most are not,
 // and those may be computed in any way.
 //
 // This is a model, and not part of any proof. Real kernels have the last word.
@@ -44,6 +44,12 @@ class Judge {
     }
     for (const auto& access : after_.dereferences) {
       if (auto objection = object_to(access)) return objection;
+    }
+    // These stores are events, so both versions have the same ones.
+    const auto is_as_known = [&](const Value& now, const Value& then) { return states_.is_as_known(now, then); };
+    if (after_.stored_for_caller.size() == before_.stored_for_caller.size() &&
+        !std::ranges::equal(after_.stored_for_caller, before_.stored_for_caller, is_as_known)) {
+      return "the verifier would lose the bounds of a value that a caller may read";
     }
     return std::nullopt;
   }
@@ -130,7 +136,8 @@ class Judge {
     const bool has_offset = access.base.nature == Nature::Pointer && access.base.number.bits.unknown % insn.size == 0;
     const std::uint64_t offset = access.base.number.bits.value + insn.off + alignment_padding(access.space);
     const bool is_aligned =
-        has_offset ? offset % insn.size == 0 || (was_aligned && insn.op != Op::Atomic) : was_aligned;
+        has_offset ? offset % insn.size == 0 || (was_aligned && insn.op != Op::Atomic)
+                   : was_aligned && (insn.op != Op::Atomic || (access.base.delta + insn.off) % insn.size == 0);
     if (!is_aligned && insn.size > 1 && !only_constants_) return "it makes an access that may be misaligned";
     return std::nullopt;
   }
@@ -152,10 +159,12 @@ StackSet known_keys(const State& state, const Live& live) {
   return known;
 }
 
-/// What counts at a checkpoint of the old code. At a call, that is only what the call itself reads.
+/// What counts at a checkpoint of the old code. At a helper's call, that is only what the helper reads.
 Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool is_end) {
   if (is_end) return liveness.before(at);
   if (code[at].has_target()) return liveness.before(code.graph()[code.graph().block_named(code[at].label)].begin);
+  // A callee may check an argument of which the caller keeps a copy.
+  if (code[at].op == Op::Call && code[at].callee == Callee::Function) return liveness.before(at);
   Live live;
   live.step_back(code[at], code.footprint(at));
   return live;
@@ -170,13 +179,13 @@ Objection verifier_objection(const std::vector<VerifierWalk>& walks, const Typed
     const VerifierTrace before(walk.start, old_code, code.environment());
     const VerifierTrace after(walk.start, change.replacement, code.environment());
     if (before.checkpoints.size() != after.checkpoints.size()) return "it has other calls or jumps";
-    const Judge judge(before, after, oldest_version, walk.has_constants);
+    const Judge judge(before, after, oldest_version, walk.has_constants());
     if (auto objection = judge.object_to_operations()) return objection;
     for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
       Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
-      if (walk.knowledge.constant_keys && !walk.has_constants) live.checked_stack |= known_keys(point.state, live);
+      if (walk.knowledge.constant_keys && !walk.has_constants()) live.checked_stack |= known_keys(point.state, live);
       if (auto objection = judge.states().object_to(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }

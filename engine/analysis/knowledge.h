@@ -1,48 +1,89 @@
 #pragma once
 
+#include <algorithm>
 #include <compare>
+#include <vector>
 
 namespace bpftrim {
 
 struct KernelVersion {
   int major = 5;
   int minor = 10;
+
   auto operator<=>(const KernelVersion&) const = default;
 };
 
 /// What an analysis may conclude. A mask that is redundant in truth may be a verifier's only bound, so the same
 /// analysis runs once for what is true and once for what a verifier derives.
 struct Knowledge {
-  /// Bounds after division, modulo, byte swaps and variable shifts, every bit on the stack, and masks that do nothing.
-  bool everything = true;
-  /// What is learnt of a value holds of its copies too.
-  bool copies = true;
-  /// It holds also of a copy plus a constant, and of a 32-bit copy.
-  bool near_copies = true;
-  bool exclusive_or = true;
-  bool compares32 = true;
-  /// A compare of two unknown values bounds both, and `!=` trims a range.
-  bool loose_compares = true;
-  bool immediate_stores = true;
-  /// A spill of fewer than 8 bytes keeps its bounds, if it starts a slot.
-  bool narrow_spills = true;
-  /// A lookup of a constant key in an array is not null.
-  bool constant_keys = true;
+  /// Whatever bpftrim's own arithmetic shows. The other fields then do not matter.
+  bool everything = false;
 
-  static constexpr Knowledge truth() { return {}; }
-  /// Where releases differ by backports, this errs towards knowing less.
+  /// What is learnt of a value holds of its copies too.
+  bool copies = false;
+  /// It holds also of a copy plus a constant, and of a 32-bit copy.
+  bool near_copies = false;
+  bool exclusive_or = false;
+  /// A product, an OR or an XOR has bounds even if its second operand is no constant.
+  bool variable_operands = false;
+  /// So do negations, divisions and byte swaps.
+  bool all_operations = false;
+  /// The lower half of a word has bounds of its own.
+  bool low_bounds = false;
+  /// Those and the bounds of the word sharpen each other. Before, a compare of the one discarded the other.
+  bool joint_bounds = false;
+  /// A compare of two unknown values bounds both, `!=` trims a range, and ranges decide `==`.
+  bool loose_compares = false;
+  bool immediate_stores = false;
+  /// A spill of fewer than 8 bytes keeps its bounds, if it starts a slot.
+  bool narrow_spills = false;
+  /// Any number can be spilled, stays linked to its register, and can be read in part.
+  bool linked_spills = false;
+  /// Zeros on the stack outlast a store to another part of their slot. Only older verifiers have this.
+  bool lasting_zeros = false;
+  /// What is known of the stack outlasts a helper that only reads it.
+  bool lasting_arguments = false;
+  /// A lookup of a constant key in an array is not null.
+  bool constant_keys = false;
+
+  bool operator==(const Knowledge&) const = default;
+
+  static constexpr Knowledge truth() { return {.everything = true}; }
+
+  /// What every verifier from `version` on derives. Backports do not count.
   static constexpr Knowledge of_verifier(KernelVersion version) {
-    return {.everything = false,
-            .copies = version >= KernelVersion{5, 10},
+    return {.copies = version >= KernelVersion{5, 10},
             .near_copies = version >= KernelVersion{6, 11},
             .exclusive_or = version >= KernelVersion{5, 10},
-            .compares32 = version >= KernelVersion{5, 7},
+            .variable_operands = version >= KernelVersion{6, 10},
+            .low_bounds = version >= KernelVersion{5, 7},
+            .joint_bounds = version >= KernelVersion{6, 8},
             .loose_compares = version >= KernelVersion{6, 8},
             .immediate_stores = version >= KernelVersion{6, 3},
-            .narrow_spills = version >= KernelVersion{6, 9},
+            .narrow_spills = version >= KernelVersion{5, 16},
+            .linked_spills = version >= KernelVersion{6, 9},
             .constant_keys = version >= KernelVersion{6, 14}};
   }
-  static constexpr Knowledge of_newest_verifier() { return of_verifier({7, 0}); }
+
+  /// The most that any verifier derives.
+  static constexpr Knowledge of_newest_verifier() {
+    Knowledge newest = of_verifier({7, 0});
+    newest.all_operations = newest.lasting_arguments = true;
+    return newest;
+  }
+
+  /// The generations of verifiers from `oldest` on. A program may load on one of them only by what that one added, so a
+  /// step must take nothing away from any.
+  static std::vector<Knowledge> of_generations(KernelVersion oldest) {
+    std::vector<Knowledge> generations{of_verifier(oldest)};
+    if (oldest < KernelVersion{6, 8}) {
+      generations.push_back(of_verifier(std::max(oldest, {6, 1})));
+      generations.back().lasting_zeros = true;
+    }
+    if (oldest < KernelVersion{6, 12}) generations.push_back(of_verifier({6, 12}));
+    generations.push_back(of_newest_verifier());
+    return generations;
+  }
 };
 
 }  // namespace bpftrim

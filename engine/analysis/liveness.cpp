@@ -21,8 +21,8 @@ U64 needed_by_alu(const Insn& insn, U64 wanted, bool of_destination) {
   wanted &= width;
   const U64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
   const bool is_constant = insn.src == kNoReg && insn.ref == kNoRef;
-  // The JIT for PowerPC takes one bit more of a count than the ISA does.
-  if (is_shift(insn.alu) && !of_destination) return 16 * insn.size - 1;
+  // Some JITs take more bits of a count than the ISA does.
+  if (is_shift(insn.alu) && !of_destination) return size_mask(1);
   switch (insn.alu) {
     case Alu::Mov:
     case Alu::Xor: return wanted;
@@ -52,7 +52,8 @@ U64 live_part(const StackSet& live, Place place) {
   return bits;
 }
 
-/// A helper's plain arguments may be anything. All else that a call or a jump reads is checked.
+/// A helper's plain arguments may be anything, unless they stand for a pointer. All else that a call or a jump reads is
+/// checked.
 RegSet checked_inputs(const Insn& insn, const Footprint& footprint) {
   if (insn.accesses_memory()) return reg_bit(insn.base());
   RegSet checked = footprint.registers;
@@ -61,6 +62,7 @@ RegSet checked_inputs(const Insn& insn, const Footprint& footprint) {
       const Argument argument = prototype->argument(reg);
       if (argument == Argument::Plain || argument == Argument::Address) checked &= ~reg_bit(reg);
     }
+    checked |= prototype->nullable;
   }
   return checked;
 }
@@ -77,6 +79,7 @@ void Live::add(const Live& other) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) bits[reg] |= other.bits[reg];
   stack |= other.stack;
   checked |= other.checked;
+  checked_wide |= other.checked_wide;
   checked_stack |= other.checked_stack;
   array_keys |= other.array_keys;
 }
@@ -87,9 +90,15 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
   const U64 wanted = insn.dst == kNoReg ? 0 : bits[insn.dst];
   const bool computes = insn.op == Op::Alu || insn.op == Op::Swap;
   for (RegSet rest = written; rest != 0; rest &= rest - 1) bits[std::countr_zero(rest)] = 0;
-  checked &= ~written;
-  if (!computes) checked |= checked_inputs(insn, footprint);
-  if (computes && (result_is_checked || footprint.moves_pointer)) checked |= footprint.registers;
+  const bool result_is_wide = (checked_wide & written) != 0;
+  RegSet inputs = computes ? 0 : checked_inputs(insn, footprint);
+  if (computes && (result_is_checked || footprint.moves_pointer)) inputs = footprint.registers;
+  // A verifier follows a number into the frame of a caller.
+  if (insn.op == Op::Store && footprint.may_reach_caller) inputs |= reg_bit(insn.src);
+  const bool takes_low_half =
+      insn.is_copy() ? !result_is_wide : insn.size == 4 || (insn.is(Alu::Lsh) && insn.imm == 32);
+  checked = (checked & ~written) | inputs;
+  checked_wide = (checked_wide & ~written) | (takes_low_half && !insn.accesses_memory() ? 0 : inputs);
 
   const auto needed = [&](Reg reg) -> U64 {
     if (computes) {
@@ -111,7 +120,10 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
   for (const StackSpan& span : footprint.spans()) {
     if (span.use != StackSpan::Use::Overwrite) continue;
     const StackSet bytes = span.bytes();
-    if (insn.op == Op::Store && (checked_stack & bytes).any()) checked |= reg_bit(insn.src);
+    if (insn.op == Op::Store && (checked_stack & bytes).any()) {
+      checked |= reg_bit(insn.src);
+      checked_wide |= reg_bit(insn.src);
+    }
     stack &= ~bytes;
     checked_stack &= ~bytes;
     array_keys &= ~bytes;
@@ -120,6 +132,7 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
     if (span.use == StackSpan::Use::Overwrite) continue;
     const StackSet bytes = span.bytes();
     stack |= bytes;
+    if (span.is_precaution) continue;
     if (insn == make_helper_call(kLookupHelper) && span.size == kArrayKeySize) array_keys |= bytes;
     // A verifier follows a BPF function, or a callback, into the caller's stack.
     if (insn.op == Op::Call ? prototype_of(insn) == nullptr : result_is_checked) checked_stack |= bytes;

@@ -14,6 +14,8 @@ struct Live {
   StackSet stack;
   /// What a verifier may need to know the value of: it reaches a branch, an address, a size or the return value.
   RegSet checked = 0;
+  /// Those of them that get there through an operation on all 64 bits.
+  RegSet checked_wide = 0;
   StackSet checked_stack;
   /// Keys that may be those of an array lookup. A recent verifier skips the null branch where it knows the key.
   StackSet array_keys;

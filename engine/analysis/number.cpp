@@ -42,10 +42,7 @@ Number tightened(Number n) { return tighten(n) ? n : Number{}; }
 Number between(U64 low, U64 high) { return tightened({.umin = low, .umax = high}); }
 
 Number sum(const Number& a, const Number& b) {
-  // A bit is known where the least and the greatest sum agree and both operands know it.
-  const U64 least = a.bits.value + b.bits.value;
-  const U64 unknown = ((least + a.bits.unknown + b.bits.unknown) ^ least) | a.bits.unknown | b.bits.unknown;
-  Number n{.bits = {least & ~unknown, unknown}};
+  Number n{.bits = a.bits + b.bits};
   U64 umin = 0;
   U64 umax = 0;
   if (__builtin_add_overflow(a.umin, b.umin, &umin) == __builtin_add_overflow(a.umax, b.umax, &umax)) {
@@ -61,9 +58,7 @@ Number sum(const Number& a, const Number& b) {
   return tightened(n);
 }
 
-Number complement(const Number& a) {
-  return {{~a.bits.value & ~a.bits.unknown, a.bits.unknown}, ~a.umax, ~a.umin, ~a.smax, ~a.smin};
-}
+Number complement(const Number& a) { return {~a.bits, ~a.umax, ~a.umin, ~a.smax, ~a.smin}; }
 
 Number product(const Number& a, const Number& b) {
   const int zeros = std::countr_zero(a.bits.value | a.bits.unknown) + std::countr_zero(b.bits.value | b.bits.unknown);
@@ -76,9 +71,7 @@ Number product(const Number& a, const Number& b) {
 }
 
 Number conjunction(const Number& a, const Number& b) {
-  const U64 ones = a.bits.value & b.bits.value;
-  const U64 maybe = (a.bits.value | a.bits.unknown) & (b.bits.value | b.bits.unknown);
-  Number n{.bits = {ones, maybe & ~ones}, .umax = std::min(a.umax, b.umax)};
+  Number n{.bits = a.bits & b.bits, .umax = std::min(a.umax, b.umax)};
   const U64 mask = b.bits.value;
   if (b.is_constant() && (mask & (mask + 1)) == 0 && (a.umin & ~mask) == (a.umax & ~mask)) {
     n.umin = a.umin & mask;
@@ -200,10 +193,7 @@ Number NumberDomain::apply(Prim prim, const Number& a, const Number& b) {
     case Prim::URem: return between(0, b.umin == 0 ? a.umax : std::min(a.umax, b.umax - 1));
     case Prim::And: return conjunction(a, b);
     case Prim::Or: return complement(conjunction(complement(a), complement(b)));
-    case Prim::Xor: {
-      const U64 unknown = a.bits.unknown | b.bits.unknown;
-      return Number::of(KnownBits{(a.bits.value ^ b.bits.value) & ~unknown, unknown});
-    }
+    case Prim::Xor: return Number::of(a.bits ^ b.bits);
     case Prim::Shl:
     case Prim::LShr:
     case Prim::AShr:

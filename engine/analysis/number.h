@@ -19,6 +19,22 @@ struct KnownBits {
     return {value & ~mask, mask};
   }
   [[nodiscard]] bool covers(KnownBits other) const { return join(other) == *this; }
+
+  friend KnownBits operator~(KnownBits a) { return {~a.value & ~a.unknown, a.unknown}; }
+  friend KnownBits operator&(KnownBits a, KnownBits b) {
+    const std::uint64_t ones = a.value & b.value;
+    return {ones, (a.value | a.unknown) & (b.value | b.unknown) & ~ones};
+  }
+  friend KnownBits operator^(KnownBits a, KnownBits b) {
+    const std::uint64_t mask = a.unknown | b.unknown;
+    return {(a.value ^ b.value) & ~mask, mask};
+  }
+  friend KnownBits operator+(KnownBits a, KnownBits b) {
+    // A bit is known where the least and the greatest sum agree and both operands know it.
+    const std::uint64_t least = a.value + b.value;
+    const std::uint64_t mask = ((least + a.unknown + b.unknown) ^ least) | a.unknown | b.unknown;
+    return {least & ~mask, mask};
+  }
 };
 
 /// A set of 64-bit words: those with the known bits that lie in both ranges. The default is every word.

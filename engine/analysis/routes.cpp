@@ -43,7 +43,7 @@ std::optional<State> hull_for(const Arrival& now, const std::vector<Arrival>& be
       const Value& value = then.state.regs[reg];
       if (!value.is_constant()) varying |= reg_bit(reg);
       hull->regs[reg].number = hull->regs[reg].number.join(value.number);
-      hull->regs[reg].has_low_bounds &= value.has_low_bounds;
+      hull->regs[reg].low = hull->regs[reg].low.join(value.low);
     }
   }
   // A choice between constants is more to a verifier than their range.
@@ -59,7 +59,7 @@ Objection objection_to_routes(const std::vector<VerifierWalk>& walks, const Live
                               const std::vector<Route>& before, const std::vector<Route>& after) {
   const Live at_exit{.bits = {~std::uint64_t{0}}, .checked = reg_bit(0)};
   for (const VerifierWalk& walk : walks) {
-    const StateComparison comparison(walk.has_constants);
+    const StateComparison comparison(walk.has_constants());
     const std::vector<Arrival> known = arrivals(walk.start, before);
     for (const Arrival& now : arrivals(walk.start, after)) {
       const Live& live = now.end ? liveness.before(*now.end) : at_exit;

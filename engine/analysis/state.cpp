@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "support/hash.h"
 
@@ -15,11 +16,15 @@ class Joiner {
 
   Value join(const Value& a, const Value& b, std::uint64_t place) {
     Value joined{.nature = a.nature == b.nature ? a.nature : Nature::Either,
-                 .has_low_bounds = a.has_low_bounds && b.has_low_bounds,
                  .nullness = a.nullness == b.nullness ? a.nullness : Nullness::Unknown,
                  .is_past_end = a.is_past_end || b.is_past_end};
     if ((a.nature == Nature::Pointer) == (b.nature == Nature::Pointer)) {
       joined.number = widens_ ? a.number.widen(b.number) : a.number.join(b.number);
+      if (!widens_ || a.low.join(b.low) == a.low) joined.low = a.low.join(b.low);
+    }
+    if (a.link.name != 0 && b.link.name != 0 && a.link.offset == b.link.offset) {
+      const std::pair names{a.link.name, b.link.name};
+      joined.link = {links_.try_emplace(names, link_named(mix(salt_, place))).first->second, a.link.offset};
     }
     auto group = std::ranges::find_if(
         groups_, [&](const Group& g) { return g.id_a == a.id && g.id_b == b.id && g.gap == a.delta - b.delta; });
@@ -37,6 +42,7 @@ class Joiner {
   std::uint64_t salt_;
   bool widens_;
   std::vector<Group> groups_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> links_;
 };
 
 }  // namespace
@@ -55,6 +61,8 @@ State State::at_entry(const Environment& environment) {
     state.regs[reg] = {
         .number = nature == Nature::Pointer ? Number::of(0) : Number{}, .id = mix(1, reg), .nature = nature};
   }
+  for (Reg reg = 1; environment.hook == Hook::Unknown && reg <= kLastArgument; ++reg)
+    state.callers_copies.push_back(state.regs[reg]);
   return state;
 }
 
@@ -96,6 +104,11 @@ State State::join(const State& other, std::uint64_t salt, bool widens) const {
   Joiner joiner(salt, widens);
   for (Reg reg = 0; reg < kRegisterCount; ++reg) joined.regs[reg] = joiner.join(regs[reg], other.regs[reg], reg);
   for (int slot = 0; slot < kStackSlots; ++slot) joined.slots[slot] = slots[slot].join(other.slots[slot]);
+  joined.spills = spills | other.spills;
+  for (std::size_t i = 0; i < callers_copies.size(); ++i) {
+    joined.callers_copies.push_back(
+        joiner.join(callers_copies[i], other.callers_copies[i], kRegisterCount + kStackSize + i));
+  }
   auto theirs = other.cells.begin();
   for (const Cell& mine : cells) {
     while (theirs != other.cells.end() && theirs->place < mine.place) ++theirs;

@@ -3,7 +3,7 @@
 #include <array>
 #include <vector>
 
-#include "analysis/number.h"
+#include "analysis/verifier_scalar.h"
 #include "model/types.h"
 
 namespace bpftrim {
@@ -19,19 +19,37 @@ enum class Nature : std::uint8_t {
 /// What a comparison with zero has shown of a pointer.
 enum class Nullness : std::uint8_t { Unknown, Null, NotNull };
 
+/// What ties copies of a number together for a verifier, which then learns of all what it learns of one.
+struct Link {
+  /// Zero if it is tied to no other.
+  std::uint32_t name = 0;
+  /// What has been added since the copy.
+  std::int32_t offset = 0;
+
+  bool operator==(const Link&) const = default;
+};
+
+inline std::uint32_t link_named(std::uint64_t hash) { return static_cast<std::uint32_t>(hash >> 32) | 1; }
+
 struct Value {
   Number number;
   /// The word is some unknown named `id`, plus `delta`.
   std::uint64_t id = 0;
   std::uint64_t delta = 0;
   Nature nature = Nature::Number;
-  /// Whether a 32-bit compare has bounded its lower half, which a verifier tracks and `number` cannot.
-  bool has_low_bounds = false;
   Nullness nullness = Nullness::Unknown;
   /// Whether this very copy of a packet pointer may have been found beyond the end. A verifier then forgets its range.
   bool is_past_end = false;
+  // These two are kept only in the model of a verifier.
+  LowBounds low;
+  Link link;
 
   bool operator==(const Value&) const = default;
+  [[nodiscard]] Scalar scalar() const { return {number, low}; }
+  void set(const Scalar& known) {
+    number = known.number;
+    low = known.low;
+  }
   [[nodiscard]] bool is_constant() const { return nature != Nature::Pointer && number.is_constant(); }
   /// Whether it is the number zero to a verifier. A kernel pointer that was found to be zero is still a pointer.
   [[nodiscard]] bool is_zero() const {
@@ -57,6 +75,11 @@ struct State {
   std::array<KnownBits, kStackSlots> slots;
   /// In order, and not overlapping.
   std::vector<Cell> cells;
+  /// In a subprogram, the copies of its arguments that the caller may hold. A verifier passes on to them what it
+  /// learns.
+  std::vector<Value> callers_copies;
+  /// A bit for each slot that a verifier may take for a spilled register.
+  std::uint64_t spills = 0;
 
   bool operator==(const State&) const = default;
   static State at_entry(const Environment& environment);
@@ -72,6 +95,7 @@ struct State {
   void for_each_value(Visit visit) {
     for (Value& value : regs) visit(value);
     for (Cell& cell : cells) visit(cell.value);
+    for (Value& value : callers_copies) visit(value);
   }
 
   /// What holds in both states. Every value is named anew from `salt`, so that no name outlives a round of a loop.

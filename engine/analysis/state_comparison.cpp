@@ -3,18 +3,26 @@
 namespace bpftrim {
 namespace {
 
-/// A verifier keeps the bounds of the lower half apart from those of the word.
+/// The lower half alone.
 Value lower_half(Value value) {
-  NumberDomain d;
-  if (value.nature != Nature::Pointer && !value.number.fits(4)) value.number = zero_extend(d, value.number, 4);
+  value.set({value.scalar().raised_low_half()});
   return value;
 }
+
+/// Whether its ranges tell more of the lower half than the known bits do.
+bool has_telling_range(const Value& value) {
+  return value.number.fits(4) && Number::of(value.number.bits) != value.number;
+}
+
+/// Whether what a verifier learns of the one, it learns of the other.
+bool are_linked(const Value& a, const Value& b) { return a.link.name != 0 && a.link.name == b.link.name; }
 
 }  // namespace
 
 bool StateComparison::is_as_known(const Value& now, const Value& then) const {
   if (only_constants_) return now.is_constant() || !then.is_constant();
-  return then.number.covers(now.number) && (now.has_low_bounds || !then.has_low_bounds || now.is_constant());
+  return then.number.covers(now.number) &&
+         (now.low == then.low || then.scalar().raised_low_half().covers(now.scalar().raised_low_half()));
 }
 
 Objection StateComparison::object_to_pointer(const Value& now, const Value& then, bool is_checked) const {
@@ -30,21 +38,36 @@ Objection StateComparison::object_to_pointer(const Value& now, const Value& then
 
 Objection StateComparison::object_to(const State& before, const State& after, const Live& live) const {
   std::vector<std::pair<Value, Value>> checked;
+  const auto keeps_links = [&](const Value& then, const Value& now) {
+    if (only_constants_ || then.link.name == 0 || now.is_constant()) return true;
+    const auto stays_linked = [&](const auto& other) {
+      return !are_linked(other.first, then) || are_linked(other.second, now);
+    };
+    const bool keeps = std::ranges::all_of(checked, stays_linked);
+    checked.emplace_back(then, now);
+    return keeps;
+  };
   const auto compare = [&](Place place, bool is_checked) -> Objection {
     const Value old_value = before.read(place);
     const Value new_value = after.read(place);
-    if (is_pointer(old_value) || is_pointer(new_value)) return object_to_pointer(new_value, old_value, is_checked);
-    if (!is_checked) return std::nullopt;
-    const bool is_narrow = place.is_register() && live.bits[place.reg] <= size_mask(4);
-    if (!is_as_known(new_value, old_value) && !(is_narrow && is_as_known(lower_half(new_value), lower_half(old_value))))
-      return "the verifier would lose the bounds of a value";
-    for (const auto& [old_other, new_other] : checked) {
-      if (old_other.is_identical(old_value) && !new_other.equals(new_value))
-        return "the verifier would lose the link between two copies";
+    if (is_pointer(old_value) || is_pointer(new_value)) {
+      if (auto objection = object_to_pointer(new_value, old_value, is_checked)) return objection;
+    } else if (is_checked && !is_as_known(new_value, old_value)) {
+      // A 64-bit operation takes its bounds from those of the word, even if the upper half of its result is dead.
+      const bool is_narrow = place.is_register() && live.bits[place.reg] <= size_mask(4) &&
+                             ((live.checked_wide & reg_bit(place.reg)) == 0 || !has_telling_range(old_value));
+      if (!is_narrow || !is_as_known(lower_half(new_value), lower_half(old_value)))
+        return "the verifier would lose the bounds of a value";
     }
-    if (!old_value.is_constant()) checked.emplace_back(old_value, new_value);
+    if (is_checked && !keeps_links(old_value, new_value)) return "the verifier would lose the link between two copies";
     return std::nullopt;
   };
+  for (std::size_t i = 0; i < before.callers_copies.size(); ++i) {
+    const Value& then = before.callers_copies[i];
+    const Value& now = after.callers_copies[i];
+    if (!is_as_known(now, then) || !keeps_links(then, now))
+      return "the verifier would tell the caller less of an argument";
+  }
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     if (!live.has(reg)) continue;
     if (auto objection = compare({reg}, (live.checked & reg_bit(reg)) != 0)) return objection;

@@ -7,7 +7,9 @@ namespace bpftrim {
 ValueAnalysis::ValueAnalysis(const TypedCode& code, const Knowledge& knowledge)
     : code_(code), knowledge_(knowledge), heads_(code.graph().blocks().size()) {
   const FlowGraph& graph = code.graph();
-  heads_[0] = State::at_entry(code.environment());
+  State& entry = heads_[0].emplace(State::at_entry(code.environment()));
+  for (std::size_t i = 0; knowledge.copies && i < entry.callers_copies.size(); ++i)
+    entry.regs[i + 1].link = entry.callers_copies[i].link = {static_cast<std::uint32_t>(i + 1)};
   graph.flow_forward(0, [&](BlockId id, auto again) {
     const Block& block = graph[id];
     const auto arrive = [&](BlockId to, const State& state) {

@@ -40,6 +40,8 @@ VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environme
           insn.op == Op::Atomic || (insn.op == Op::Store && footprint.space == Space::Stack && insn.size < 8);
       if (takes_number && footprint.space != Space::Shared) note_number(evaluator.operand(insn));
     }
+    if (insn.op == Op::Store && footprint.may_reach_caller)
+      stored_for_caller.emplace_back().set(truncated(evaluator.operand(insn).scalar(), insn.size));
     if (insn.is_conditional()) {
       Evaluator jumping = evaluator;
       const bool may_jump = jumping.follow(insn, true);

@@ -49,6 +49,8 @@ struct VerifierTrace {
   std::vector<Dereference> dereferences;
   std::vector<Checkpoint> checkpoints;
   std::vector<Move> moves;
+  /// What it keeps of each store that may go to the frame of a caller.
+  std::vector<Value> stored_for_caller;
   /// The values that might be pointers, but are used in a way that is allowed only of numbers.
   std::set<std::uint64_t> used_as_numbers;
 

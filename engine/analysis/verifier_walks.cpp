@@ -1,18 +1,31 @@
 #include "analysis/verifier_walks.h"
 
+#include <array>
 #include <map>
 
 namespace bpftrim {
 namespace {
 
-/// One of the states that `state` stands for, with a constant for every number.
-State with_constants(State state) {
+/// What is true, as a verifier would hold it that had found all of it.
+State as_if_derived(State state, const State& least) {
+  state.spills = least.spills;
+  state.for_each_value([](Value& value) {
+    if (value.nature == Nature::Pointer) return;
+    value.set(Scalar::of(value.number));
+    value.link = {link_named(mix(value.id, value.delta))};
+  });
+  return state;
+}
+
+/// One of the states that `state` stands for, with a narrow range or a constant for every number.
+State sampled(State state, Sampling sampling) {
   std::map<std::uint64_t, std::uint64_t> chosen;
   state.for_each_value([&](Value& value) {
     if (value.nature == Nature::Pointer) return;
     const std::uint64_t small = value.number.bits.value | (value.number.bits.unknown & 5);
-    const std::uint64_t sample = value.number.contains(small) ? small : value.number.umin;
-    value.number = Number::of(chosen.try_emplace(value.id, sample - value.delta).first->second + value.delta);
+    const std::uint64_t own = value.number.contains(small) ? small : value.number.umin;
+    const std::uint64_t sample = chosen.try_emplace(value.id, own - value.delta).first->second + value.delta;
+    value.set(Scalar::of(sample_from(value.number, sample, sampling)));
   });
   return state;
 }
@@ -21,23 +34,22 @@ State with_constants(State state) {
 
 std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnalysis& truth, const ValueAnalysis& oldest,
                                          KernelVersion oldest_version, Position begin) {
-  const Evaluator most = truth.at(begin);
+  const Evaluator known = truth.at(begin);
   const State least = oldest.at(begin).state();
-  const State constants = with_constants(most.state());
-  const Knowledge old_rules = Knowledge::of_verifier(oldest_version);
-  const Knowledge new_rules = Knowledge::of_newest_verifier();
-
-  const std::array<std::pair<const State*, Knowledge>, 5> starts{{{&least, old_rules},
-                                                                  {&least, new_rules},
-                                                                  {&most.state(), new_rules},
-                                                                  {&constants, old_rules},
-                                                                  {&constants, new_rules}}};
+  const State most = as_if_derived(known.state(), least);
+  const std::array<std::pair<State, Sampling>, 4> starts{{{least, Sampling::None},
+                                                          {most, Sampling::None},
+                                                          {sampled(most, Sampling::Ranges), Sampling::Ranges},
+                                                          {sampled(most, Sampling::Constants), Sampling::Constants}}};
+  const std::vector<Knowledge> generations = Knowledge::of_generations(oldest_version);
   std::vector<VerifierWalk> walks;
-  walks.reserve(starts.size());
-  for (const auto& [state, knowledge] : starts) {
-    walks.push_back({{*state, most.types(), code.environment(), knowledge, 0}, knowledge, state == &constants});
-    walks.back().start.name_by_source();
-    if (state == &constants) walks.back().start.assume_constant_globals();
+  walks.reserve(starts.size() * generations.size());
+  for (const auto& [state, sampling] : starts) {
+    for (const Knowledge& knowledge : generations) {
+      walks.push_back({{state, known.types(), code.environment(), knowledge, 0}, knowledge, sampling});
+      walks.back().start.name_by_source();
+      walks.back().start.sample_inputs(sampling);
+    }
   }
   return walks;
 }

@@ -10,8 +10,9 @@ namespace bpftrim {
 struct VerifierWalk {
   Evaluator start;
   Knowledge knowledge;
-  /// Every number is a sample constant.
-  bool has_constants = false;
+  Sampling sampling = Sampling::None;
+
+  [[nodiscard]] bool has_constants() const { return sampling == Sampling::Constants; }
 };
 
 /// A verifier may know little or much when it gets to `begin`, and may be the oldest or the newest. `truth` and

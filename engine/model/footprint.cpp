@@ -21,6 +21,11 @@ void add_span(Footprint& footprint, Use use, bool vague, std::int64_t begin, std
                                                        static_cast<std::int16_t>(size)};
 }
 
+void add_precaution(Footprint& footprint, int begin, int size) {
+  add_span(footprint, Use::Read, true, begin, size);
+  footprint.span_storage[footprint.span_count - 1].is_precaution = true;
+}
+
 void add_whole_stack(Footprint& footprint, Use use) { add_span(footprint, use, true, 0, kStackSize); }
 
 bool may_reach_stack(Type pointer, const TypeState& types) {
@@ -64,6 +69,7 @@ void describe_access(Footprint& footprint, const Insn& insn, const TypeState& ty
     return;
   }
   footprint.is_wide = is_wide(insn, base, hook);
+  footprint.may_reach_caller = hook == Hook::Unknown && base.may_be(kind::kForeign);
   footprint.space = insn.ref == kNoRef ? space_of(base) : Space::Unknown;
   if (footprint.space == Space::Unknown && (may_reach_stack(base, types) || types.escaped)) {
     add_whole_stack(footprint, insn.op == Op::Load ? Use::Read : Use::Update);
@@ -83,31 +89,55 @@ std::optional<std::int64_t> buffer_size(Argument argument, Reg reg, const TypeSt
   return size.is_exact(kind::kNumber) ? std::optional<std::int64_t>(size.value) : std::nullopt;
 }
 
-void describe_buffer(Footprint& footprint, Use use, Type pointer, std::optional<std::int64_t> size,
-                     const TypeState& types) {
-  if (!may_reach_stack(pointer, types)) return;
+/// Gives the bytes, if they are known and on the stack.
+std::optional<StackSpan> describe_buffer(Footprint& footprint, Use use, Type pointer, std::optional<std::int64_t> size,
+                                         const TypeState& types) {
+  if (!may_reach_stack(pointer, types)) return std::nullopt;
   if (const auto begin = size ? frame_index(pointer, 0, *size) : std::nullopt) {
     add_span(footprint, use, false, *begin, *size);
-  } else {
-    const std::int64_t from = frame_index(pointer, 0, 0).value_or(0);
-    add_span(footprint, use, true, from, kStackSize - from);
+    return footprint.spans().back();
   }
+  const std::int64_t from = frame_index(pointer, 0, 0).value_or(0);
+  add_span(footprint, use, true, from, kStackSize - from);
+  return std::nullopt;
 }
 
-void describe_helper(Footprint& footprint, const Prototype& prototype, const TypeState& types,
+/// An application may make a map's keys or values larger before it loads the object, and the helper then reads on.
+/// What it can find there is whatever was stored behind the declared bytes, up to a gap too wide to be padding.
+void keep_adjoining_stores(Footprint& footprint, const StackSpan& declared, const TypeState& types) {
+  const int begin = declared.begin + declared.size;
+  int end = begin;
+  for (int byte = begin; byte < kStackSize && byte < end + 8; ++byte) {
+    if (types.stored[byte]) end = byte + 1;
+  }
+  if (end > begin) add_precaution(footprint, begin, end - begin);
+}
+
+void describe_helper(Footprint& footprint, const Insn& call, const Prototype& prototype, const TypeState& types,
                      const Environment& environment) {
   for (Reg reg = 1; reg <= prototype.last_register(); ++reg) {
     footprint.registers |= reg_bit(reg);
     const Type type = types.regs[reg];
     const Argument argument = prototype.argument(reg);
     const auto buffer = [&](Use use) {
-      describe_buffer(footprint, use, type, buffer_size(argument, reg, types, environment), types);
+      return describe_buffer(footprint, use, type, buffer_size(argument, reg, types, environment), types);
     };
     switch (argument) {
       case Argument::Key:
       case Argument::Value:
+        if (const auto declared = buffer(Use::Read)) {
+          const std::uint32_t map_type = environment.reference(types.regs[1].value).map.type;
+          if (argument == Argument::Value || !has_fixed_key_size(map_type))
+            keep_adjoining_stores(footprint, *declared, types);
+        }
+        break;
       case Argument::Reads: buffer(Use::Read); break;
-      case Argument::Fills: buffer(Use::Overwrite); break;
+      case Argument::Fills:
+        // Without CAP_PERFMON, recent verifiers do not count a helper's output as initializing the stack. The other
+        // helpers that fill a buffer need that capability anyway.
+        if (const auto filled = buffer(Use::Overwrite); filled && call.imm == BPF_FUNC_skb_load_bytes)
+          add_precaution(footprint, filled->begin, filled->size);
+        break;
       case Argument::Updates: buffer(Use::Update); break;
       case Argument::Address:
         if (type.may_be(kind::kStack) || types.escaped) add_whole_stack(footprint, Use::Read);
@@ -123,7 +153,7 @@ void describe_helper(Footprint& footprint, const Prototype& prototype, const Typ
 
 void describe_call(Footprint& footprint, const Insn& insn, const TypeState& types, const Environment& environment) {
   if (const Prototype* prototype = prototype_of(insn)) {
-    describe_helper(footprint, *prototype, types, environment);
+    describe_helper(footprint, insn, *prototype, types, environment);
     return;
   }
   const RegSet arguments = arguments_of(insn, environment);
@@ -140,7 +170,8 @@ bool may_compute_on_arena(const Insn& insn, const TypeState& types, const Enviro
 }
 
 bool reads_frame_address(const StackSpan& span, const TypeState& types) {
-  for (int slot = span.begin / 8; span.use != Use::Overwrite && slot * 8 < span.begin + span.size; ++slot) {
+  if (span.use == Use::Overwrite || span.is_precaution) return false;
+  for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
     if (types.slots[slot].may_be(kind::kStack)) return true;
   }
   return false;
@@ -149,7 +180,7 @@ bool reads_frame_address(const StackSpan& span, const TypeState& types) {
 StackSet bytes_unless(const Footprint& footprint, Use left_out) {
   StackSet bytes;
   for (const StackSpan& span : footprint.spans()) {
-    if (span.use != left_out) bytes |= span.bytes();
+    if (span.use != left_out && !span.is_precaution) bytes |= span.bytes();
   }
   return bytes;
 }

@@ -56,7 +56,7 @@ const std::unordered_map<std::int64_t, Prototype>& prototypes() {
       {BPF_FUNC_skb_change_head, {"..."}},
       {BPF_FUNC_xdp_adjust_head, {".."}},
       {BPF_FUNC_probe_read_str, {"usa"}},
-      {BPF_FUNC_get_socket_cookie, {"."}},
+      {BPF_FUNC_get_socket_cookie, {".", Number, reg_bit(1)}},
       {BPF_FUNC_get_socket_uid, {"."}},
       {BPF_FUNC_set_hash, {".."}},
       {BPF_FUNC_setsockopt, {"...rs"}},
@@ -89,8 +89,8 @@ const std::unordered_map<std::int64_t, Prototype>& prototypes() {
       {BPF_FUNC_probe_read_user_str, {"us."}},
       {BPF_FUNC_probe_read_kernel_str, {"usa"}},
       {BPF_FUNC_jiffies64, {""}},
-      {BPF_FUNC_get_netns_cookie, {"."}},
-      {BPF_FUNC_sk_assign, {"..."}},
+      {BPF_FUNC_get_netns_cookie, {".", Number, reg_bit(1)}},
+      {BPF_FUNC_sk_assign, {"...", Number, reg_bit(2)}},
       {BPF_FUNC_ktime_get_boot_ns, {""}},
       {BPF_FUNC_ringbuf_output, {"mrs."}},
       {BPF_FUNC_ringbuf_reserve, {"mc.", Pointer}},
@@ -117,6 +117,50 @@ const Prototype* prototype_of(const Insn& call) {
   if (call.callee != Callee::Helper || call.ref != kNoRef) return nullptr;
   const auto found = prototypes().find(call.imm);
   return found == prototypes().end() ? nullptr : &found->second;
+}
+
+bool may_change_packet(const Insn& insn) {
+  if (insn.op != Op::Call || insn.callee != Callee::Helper) return false;
+  switch (insn.imm) {
+    case BPF_FUNC_tail_call:
+    case BPF_FUNC_clone_redirect:
+    case BPF_FUNC_l3_csum_replace:
+    case BPF_FUNC_l4_csum_replace:
+    case BPF_FUNC_skb_store_bytes:
+    case BPF_FUNC_skb_vlan_push:
+    case BPF_FUNC_skb_vlan_pop:
+    case BPF_FUNC_skb_change_proto:
+    case BPF_FUNC_skb_change_head:
+    case BPF_FUNC_skb_change_tail:
+    case BPF_FUNC_skb_pull_data:
+    case BPF_FUNC_skb_adjust_room:
+    case BPF_FUNC_xdp_adjust_head:
+    case BPF_FUNC_xdp_adjust_meta:
+    case BPF_FUNC_xdp_adjust_tail:
+    case BPF_FUNC_msg_pull_data:
+    case BPF_FUNC_msg_push_data:
+    case BPF_FUNC_msg_pop_data:
+    case BPF_FUNC_lwt_push_encap:
+    case BPF_FUNC_lwt_seg6_store_bytes:
+    case BPF_FUNC_lwt_seg6_adjust_srh:
+    case BPF_FUNC_lwt_seg6_action:
+    case BPF_FUNC_store_hdr_opt: return true;
+    default: return false;
+  }
+}
+
+bool has_fixed_key_size(std::uint32_t map_type) {
+  switch (map_type) {
+    case BPF_MAP_TYPE_ARRAY:
+    case BPF_MAP_TYPE_PERCPU_ARRAY:
+    case BPF_MAP_TYPE_ARRAY_OF_MAPS:
+    case BPF_MAP_TYPE_DEVMAP:
+    case BPF_MAP_TYPE_DEVMAP_HASH:
+    case BPF_MAP_TYPE_CPUMAP:
+    case BPF_MAP_TYPE_XSKMAP:
+    case BPF_MAP_TYPE_SOCKMAP: return true;
+    default: return false;
+  }
 }
 
 bool has_plain_values(std::uint32_t map_type) {

@@ -27,6 +27,8 @@ enum class Returns : std::uint8_t { Number, MapValue, Pointer };
 struct Prototype {
   std::string_view arguments;
   Returns returns = Returns::Number;
+  /// The plain arguments that are a pointer or null. A verifier must know a number there to be zero.
+  RegSet nullable = 0;
 
   [[nodiscard]] Reg last_register() const { return arguments.size(); }
   [[nodiscard]] Argument argument(Reg reg) const { return static_cast<Argument>(arguments.at(reg - 1)); }
@@ -34,6 +36,13 @@ struct Prototype {
 
 /// Null for every call that is not modelled: other helpers, kfuncs and BPF functions.
 const Prototype* prototype_of(const Insn& call);
+
+/// Whether it calls a helper after which a verifier no longer trusts packet pointers, a tail call included. Such a call
+/// anywhere in a function, even where it never runs, lets an extension that replaces the function make one too.
+bool may_change_packet(const Insn& insn);
+
+/// Whether the size of such a map's keys is one that the kernel prescribes.
+bool has_fixed_key_size(std::uint32_t map_type);
 
 /// Whether a lookup in such a map gives ordinary memory, and not a socket, a device or another map.
 bool has_plain_values(std::uint32_t map_type);

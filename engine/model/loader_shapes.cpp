@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "isa/flow.h"
 #include "model/fast_calls.h"
@@ -47,7 +48,11 @@ std::optional<std::string> branch_on_global(CodeView code, Position at, const En
 
 std::vector<std::string> loader_shapes(CodeView code, const Environment& environment) {
   std::vector<std::string> shapes;
+  std::set<RefId> callees;
+  if (std::ranges::any_of(code, may_change_packet)) shapes.emplace_back("the last call that may change the packet");
   for (Position at = 0; at < code.size(); ++at) {
+    if (const RefId ref = code[at].ref; code[at].op == Op::Call && ref != kNoRef && callees.insert(ref).second)
+      shapes.push_back(fmt::format("the last call of {}", environment.reference(ref).name));
     if (auto shape = static_tail_call(code, at, environment)) shapes.push_back(std::move(*shape));
     if (auto shape = branch_on_global(code, at, environment)) shapes.push_back(std::move(*shape));
     if (const auto call = fast_call_at(code, at, environment); call && !call->is_entered)

@@ -54,6 +54,12 @@ void TypedCode::survey(const Block& block, TypeState types) {
         if (types.unset[byte]) ++unset_stack_reads_[byte];
       }
     }
+    if (insn.op == Op::Store && insn.size < 8 && footprints_[at].space == Space::Stack) {
+      const int slot = footprints_[at].place().begin / 8;
+      const bool is_spill = (types.spilled >> slot & 1) != 0;
+      stores_into_spills_ += is_spill ? 1 : 0;
+      stores_into_pointers_ += is_spill && types.slots[slot].may_be(kind::kPointers) ? 1 : 0;
+    }
     advance(types, insn, footprints_[at], *environment_);
     // A callee may be the only one to touch the bytes that it is pointed at.
     if (insn.op == Op::Alu && types.regs[insn.dst].is_exact(kind::kStack)) {

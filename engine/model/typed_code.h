@@ -31,6 +31,9 @@ class TypedCode {
   [[nodiscard]] const std::array<int, kStackSize>& unset_stack_reads() const { return unset_stack_reads_; }
   /// How many reads are of a register that no path has written.
   [[nodiscard]] int invalid_register_reads() const { return invalid_register_reads_; }
+  /// How many stores of fewer than 8 bytes may hit a spilled pointer, and how many a spill of any kind.
+  [[nodiscard]] int stores_into_pointers() const { return stores_into_pointers_; }
+  [[nodiscard]] int stores_into_spills() const { return stores_into_spills_; }
 
  private:
   void survey(const Block& block, TypeState types);
@@ -43,6 +46,8 @@ class TypedCode {
   int stack_depth_ = 0;
   int unset_register_reads_ = 0;
   int invalid_register_reads_ = 0;
+  int stores_into_pointers_ = 0;
+  int stores_into_spills_ = 0;
   std::array<int, kStackSize> unset_stack_reads_{};
 };
 

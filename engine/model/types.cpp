@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/helpers.h"
+#include "model/placeholders.h"
 
 namespace bpftrim {
 namespace {
@@ -39,7 +40,7 @@ Type sum_type(Type a, Type b) {
 
 Type alu_type(const Insn& insn, const TypeState& types) {
   const Type dst = insn.op == Op::Alu && is_move(insn.alu) ? Type{} : types.regs[insn.dst];
-  Type operand = insn.ref == kNoRef ? exactly(kNumber, insn.imm) : Type{};
+  Type operand = may_be_patched(insn) ? Type{} : exactly(kNumber, insn.imm);
   if (insn.src != kNoReg) operand = types.regs[insn.src];
 
   if (insn.is(Alu::Mov) && (insn.size == 8 || (operand.is_exact(kNumber) && operand.value >= 0))) return operand;
@@ -53,7 +54,7 @@ Type alu_type(const Insn& insn, const TypeState& types) {
 }
 
 Type constant_type(const Insn& insn, const Environment& environment) {
-  if (insn.ref == kNoRef) return exactly(kNumber, insn.imm);
+  if (insn.ref == kNoRef) return is_placeholder(insn) ? Type{} : exactly(kNumber, insn.imm);
   switch (environment.reference(insn.ref).kind) {
     case RefKind::Map: return insn.imm == 0 ? exactly(kMap, insn.ref) : some(kMap);
     case RefKind::Global: return some(kShared);
@@ -97,7 +98,12 @@ void write_stack(TypeState& types, const Insn& insn, const StackSpan& span) {
       type = covered ? stored : some(kNumber | ((type.kinds | stored.kinds) & kStack));
     }
   }
-  if (!span.vague) types.unset &= ~span.bytes();
+  if (span.vague) return;
+  types.unset &= ~span.bytes();
+  if (insn.op == Op::Store) types.stored |= span.bytes();
+  const bool spills = insn.op == Op::Store && span.begin % 8 == 0 && stored != exactly(kNumber, 0);
+  for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot)
+    types.spilled = (types.spilled & ~(std::uint64_t{1} << slot)) | std::uint64_t{spills} << slot;
 }
 
 }  // namespace
@@ -115,7 +121,10 @@ TypeState TypeState::at_entry(const Environment& environment) {
 }
 
 bool TypeState::join(const TypeState& other) {
-  bool changed = (other.escaped && !escaped) || (other.unset & ~unset).any();
+  bool changed = (other.escaped && !escaped) || (other.unset & ~unset).any() || (other.stored & ~stored).any() ||
+                 (other.spilled & ~spilled) != 0;
+  stored |= other.stored;
+  spilled |= other.spilled;
   escaped |= other.escaped;
   unset |= other.unset;
   const auto widen = [&](Type& mine, Type theirs) {

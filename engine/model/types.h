@@ -73,6 +73,10 @@ struct TypeState {
   std::array<Type, kStackSlots> slots;
   /// The stack bytes that may not have been written.
   StackSet unset;
+  /// The stack bytes that a store may have written.
+  StackSet stored;
+  /// A bit for each slot that a verifier may hold as a spilled register.
+  std::uint64_t spilled = 0;
   /// Whether an address in this frame has gone where types cannot follow it.
   bool escaped = false;
 
@@ -92,6 +96,8 @@ struct StackSpan {
   bool vague = false;
   std::int16_t begin = 0;
   std::int16_t size = 0;
+  /// A vague read that no prototype calls for. It keeps the stores to these bytes as they were compiled.
+  bool is_precaution = false;
 
   bool operator==(const StackSpan&) const = default;
   [[nodiscard]] StackSet bytes() const { return stack_bytes(begin, size); }
@@ -104,12 +110,14 @@ struct Footprint {
   /// The registers that it reads, with arguments and return values.
   RegSet registers = 0;
   bool leaks_frame = false;
+  /// It is an access in a subprogram, through a pointer that may lead into the frame of a caller.
+  bool may_reach_caller = false;
   /// It adds to what may be a pointer, or subtracts from it.
   bool moves_pointer = false;
   /// The kernel may turn this 4-byte access into code that sets or reads all 64 bits of its register.
   bool is_wide = false;
   std::uint8_t span_count = 0;
-  std::array<StackSpan, 5> span_storage{};
+  std::array<StackSpan, 6> span_storage{};
 
   [[nodiscard]] std::span<const StackSpan> spans() const { return {span_storage.data(), span_count}; }
   /// The bytes of an access whose space is `Space::Stack`.

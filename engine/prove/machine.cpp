@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/placeholders.h"
+
 namespace bpftrim {
 namespace {
 
@@ -127,7 +129,7 @@ void SymbolicMachine::store(Term address, int size, Term value) {
 }
 
 bool SymbolicMachine::is_ordinary(const Insn& insn) const {
-  if (insn.ref != kNoRef || (insn.op == Op::Alu && footprint_.is_wide)) return false;
+  if (may_be_patched(insn) || (insn.op == Op::Alu && footprint_.is_wide)) return false;
   if (insn.op == Op::Atomic)
     return splits_atomic_adds_ && insn.imm == atomic_op::kAdd && footprint_.space == Space::Shared;
   if (insn.accesses_memory()) return footprint_.space != Space::Context && footprint_.space != Space::Unknown;
@@ -139,10 +141,12 @@ void SymbolicMachine::run(const Insn& insn) {
   footprint_ = footprint_of(insn, types_, *environment_);
   if (footprint_.space != Space::None && footprint_.space != Space::Stack && insn.op != Op::Load)
     context_loads_.clear();
-  if (is_ordinary(insn)) {
+  if (is_ordinary(insn) && insn.op == Op::Alu && is_shift(insn.alu) && insn.src != kNoReg) {
+    run_variable_shift(insn);
+  } else if (is_ordinary(insn)) {
     execute(*this, insn);
   } else if (insn.op == Op::Alu && !footprint_.is_wide) {
-    // A CO-RE immediate. Loaders patch that of a move and of an addition alike.
+    // A CO-RE immediate or a placeholder. Loaders patch the former in a move and in an addition alike.
     Insn shape = shape_of(insn);
     if (shape.alu == Alu::Add) shape.alu = Alu::Mov;
     raise(shape, {}, false);
@@ -155,6 +159,18 @@ void SymbolicMachine::run(const Insn& insn) {
     run_event(insn);
   }
   advance(types_, insn, footprint_, *environment_);
+}
+
+// The ISA masks a count to the width, but the JITs for PowerPC, s390 and 32-bit Arm let more bits of its lowest byte
+// through. Which ones is an unknown, so that a step is right on all of them, and keeps a mask that only they need.
+void SymbolicMachine::run_variable_shift(const Insn& insn) {
+  const Term leaking = zero_extend(*this, terms_->variable(unknown::name(Family::ShiftMask, 0)), 1);
+  const Term count = apply(Prim::And, get(insn.src), apply(Prim::Or, leaking, constant(8 * insn.size - 1)));
+  const bool is_signed = insn.alu == Alu::Arsh;
+  const Term value =
+      is_signed ? sign_extend(*this, get(insn.dst), insn.size) : zero_extend(*this, get(insn.dst), insn.size);
+  const Prim right = is_signed ? Prim::AShr : Prim::LShr;
+  set(insn.dst, zero_extend(*this, apply(insn.alu == Alu::Lsh ? Prim::Shl : right, value, count), insn.size));
 }
 
 void SymbolicMachine::run_context_load(const Insn& insn) {

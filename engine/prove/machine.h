@@ -67,6 +67,7 @@ class SymbolicMachine {
  private:
   [[nodiscard]] bool is_ordinary(const Insn& insn) const;
   void run_address_load(const Insn& insn);
+  void run_variable_shift(const Insn& insn);
   void run_context_load(const Insn& insn);
   void run_event(const Insn& insn);
   void raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory);

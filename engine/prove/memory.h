@@ -10,7 +10,16 @@ namespace bpftrim {
 
 /// Names for unknown words. The old and the new code get the same term for the same name.
 namespace unknown {
-enum class Family : std::uint8_t { Register, Slot, DifferingRegister, DifferingSlot, Result, ResultSlot, Address };
+enum class Family : std::uint8_t {
+  Register,
+  Slot,
+  DifferingRegister,
+  DifferingSlot,
+  Result,
+  ResultSlot,
+  Address,
+  ShiftMask
+};
 constexpr std::uint64_t name(Family family, std::uint64_t index, std::uint64_t event = 0) {
   return event << 16 | static_cast<std::uint64_t>(family) << 8 | index;
 }

@@ -71,7 +71,8 @@ std::optional<Failure> Gate::take(Step step, std::optional<double> time_change) 
   const std::shared_ptr<const View> before = shared_view();
   const auto take_if_portable = [&]() -> std::optional<Failure> {
     if (auto failure = progress_.take(std::move(step), solver_)) return failure;
-    if (auto objection = objection_to_quirks(*before, view())) return Refused{std::move(*objection)};
+    if (auto objection = objection_to_quirks(*before, view(), options().oldest_kernel))
+      return Refused{std::move(*objection)};
     return std::nullopt;
   };
   if (auto failure = progress_.all_or_nothing(take_if_portable)) return failure;

@@ -6,6 +6,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "analysis/bounded_uses.h"
+
 namespace bpftrim {
 namespace {
 
@@ -13,13 +15,6 @@ Number operand_at(const View& view, Position at) {
   const Value operand = view.truth().at(at).operand(view[at]);
   NumberDomain numbers;
   return zero_extend(numbers, operand.nature == Nature::Pointer ? Number{} : operand.number, view[at].size);
-}
-
-/// The JIT for PowerPC takes one bit more of the count.
-bool may_shift_too_far(const View& view, Position at) {
-  const Insn& insn = view[at];
-  return (insn.is(Alu::Lsh) || insn.is(Alu::Rsh) || insn.is(Alu::Arsh)) && insn.src != kNoReg &&
-         std::cmp_greater_equal(operand_at(view, at).umax, 8 * insn.size);
 }
 
 /// Without the fix for CVE-2024-49888, x86 traps if the dividend is the least number.
@@ -48,6 +43,13 @@ bool is_may_goto_to_next_line(const View& view, Position at) {
   return false;
 }
 
+/// Before 6.8 that holds of spilled numbers too. A function that may already do it is taken to have the capability.
+bool overwrites_more_spills(const TypedCode& before, const TypedCode& after, KernelVersion oldest) {
+  if (before.environment().hook == Hook::Numbers) return false;
+  return after.stores_into_pointers() > before.stores_into_pointers() ||
+         (oldest < KernelVersion{6, 8} && after.stores_into_spills() > 0 && before.stores_into_spills() == 0);
+}
+
 struct Quirk {
   /// Of a reachable line.
   bool (*shows_at)(const View&, Position);
@@ -62,7 +64,6 @@ struct Quirk {
 };
 
 constexpr std::array kQuirks{
-    Quirk{may_shift_too_far, "not every kernel masks the count of a shift"},
     Quirk{may_divide_by_minus_one, "not every kernel can divide by -1"},
     Quirk{may_load_socket_field_over_context, "not every kernel can load a field of sockops over its pointer"},
     Quirk{is_may_goto_to_next_line, "not every kernel loads a may_goto to the next instruction"},
@@ -70,11 +71,16 @@ constexpr std::array kQuirks{
 
 }  // namespace
 
-Objection objection_to_quirks(const View& before, const View& after) {
+Objection objection_to_quirks(const View& before, const View& after, KernelVersion oldest) {
+  if (overwrites_more_spills(before.typed(), after.typed(), oldest))
+    return "without CAP_PERFMON, a verifier lets no store overwrite a part of a spill";
   for (const Quirk& quirk : kQuirks) {
     const int count = quirk.count_in(after);
     if (count > 0 && count > quirk.count_in(before)) return quirk.objection;
   }
+  if (has_bounded_uses(after.typed()) &&
+      loosens_bounded_use(before.typed(), before.derived(), after.typed(), after.derived()))
+    return "the verifier would lose the bounds of an offset or a size";
   return std::nullopt;
 }
 

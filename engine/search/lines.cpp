@@ -25,11 +25,12 @@ bool is_pure(const Insn& insn, const Footprint& footprint, const Rules& rules) {
 }
 
 bool only_computes(const Insn& insn) {
-  return insn.ref == kNoRef && (insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm);
+  return !may_be_patched(insn) && (insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm);
 }
 
 std::optional<std::uint64_t> constant_set_by(const Insn& insn) {
-  if (insn.ref != kNoRef || (insn.op != Op::LoadImm && (!insn.is(Alu::Mov) || insn.src != kNoReg))) return std::nullopt;
+  if (may_be_patched(insn) || (insn.op != Op::LoadImm && (!insn.is(Alu::Mov) || insn.src != kNoReg)))
+    return std::nullopt;
   return insn.imm & size_mask(insn.size);
 }
 

@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "model/placeholders.h"
 #include "prove/step.h"
 #include "search/view.h"
 

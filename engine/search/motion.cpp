@@ -28,6 +28,8 @@ bool learns_from(const View& view, Position branch, Position line) {
 /// Whether a verifier accepts a line on the other side of a branch too, where its inputs may be unset or pointers.
 bool is_harmless(const View& view, Position branch, Position line) {
   const Insn& insn = view[line];
+  // The branch may be what keeps a divisor from being -1, on which some kernels trap.
+  if ((insn.is(Alu::SDiv) || insn.is(Alu::SMod)) && insn.src != kNoReg) return false;
   const TypeState types = view.typed().types_at(branch);
   if (insn.op == Op::Load) return (types.unset & view.typed().footprint(line).place().bytes()).none();
   const Kinds refused = kind::kUnset | (insn.is_copy() ? 0 : kind::kPointers);

@@ -63,7 +63,7 @@ std::optional<std::vector<SlotUse>> survey_slots(const View& view) {
     const Insn& insn = view[at];
     const Footprint& footprint = view.typed().footprint(at);
     for (const StackSpan& span : footprint.spans()) {
-      if (span.vague) return std::nullopt;
+      if (span.vague && !span.is_precaution) return std::nullopt;
       for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
         SlotUse& use = uses[slot];
         use.is_movable &= footprint.space == Space::Stack && insn.base() == kFramePointer;

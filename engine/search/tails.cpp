@@ -80,7 +80,7 @@ std::optional<Bindings> unify(Bindings wanted, const Insn& mine, const Insn& the
   renamed.dst = theirs.dst;
   renamed.src = theirs.src;
   const bool lends_constant =
-      mine.src == kNoReg && theirs.src != kNoReg && mine.ref == kNoRef && mine.op != Op::LoadPacket;
+      mine.src == kNoReg && theirs.src != kNoReg && !may_be_patched(mine) && mine.op != Op::LoadPacket;
   if (lends_constant) renamed.imm = 0;
   if (renamed != theirs || (mine.src != kNoReg && theirs.src == kNoReg)) return std::nullopt;
   const bool defines = defines_destination(mine);

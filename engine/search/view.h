@@ -36,9 +36,12 @@ class View {
     std::call_once(cost_.once, [&] { cost_.analysis = cost_of(*code_, profile); });
     return *cost_.analysis;
   }
+  /// What every verifier from the oldest on derives.
+  [[nodiscard]] const ValueAnalysis& derived() const {
+    return made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
+  }
   [[nodiscard]] std::vector<VerifierWalk> verifier_walks(Position begin) const {
-    const Knowledge oldest = Knowledge::of_verifier(oldest_kernel_);
-    return bpftrim::verifier_walks(*code_, truth(), made(oldest_, *code_, oldest), oldest_kernel_, begin);
+    return bpftrim::verifier_walks(*code_, truth(), derived(), oldest_kernel_, begin);
   }
 
  private:

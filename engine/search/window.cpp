@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/placeholders.h"
+
 namespace bpftrim {
 namespace {
 
@@ -10,7 +12,7 @@ constexpr std::size_t kReach = 96;
 constexpr std::size_t kMaxShortSlice = 5;
 
 bool may_be_member(const Insn& insn, Space space, const State& state) {
-  if (insn.ref != kNoRef) return false;
+  if (may_be_patched(insn)) return false;
   if (insn.op == Op::Load || insn.op == Op::Store)
     return space == Space::Stack || space == Space::Packet || space == Space::Shared;
   if (insn.op != Op::Branch) return insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;

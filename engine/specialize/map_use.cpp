@@ -103,7 +103,7 @@ class MapTracker {
     const Footprint& footprint = code.footprint(at_);
     if (footprint.space == Space::Stack) return step_on_stack(insn, footprint.place());
     for (const StackSpan& span : footprint.spans()) {
-      if (span.use == StackSpan::Use::Overwrite || span.size == 0) continue;
+      if (span.use == StackSpan::Use::Overwrite || span.is_precaution || span.size == 0) continue;
       for (std::size_t slot = slot_of(span.begin); slot <= slot_of(span.begin + span.size - 1); ++slot) escape(slot);
     }
     if (insn.op == Op::Call) return step_call(insn, code);

@@ -229,7 +229,7 @@ class Runs : public RandomPrograms {
     for (const Place place : places) {
       const Value value = state.read(place);
       const std::uint64_t word = run.read(place);
-      const bool is_bounded = has(value.number, word);
+      const bool is_bounded = has(value.number, word) && has(value.scalar().raised_low_half(), word << 32);
       if (is_bounded && named.try_emplace(value.id, word - value.delta).first->second == word - value.delta) continue;
       return (is_bounded ? "an equality of " : "the bounds of ") +
              (place.is_register() ? "r" + std::to_string(place.reg) : "stack byte " + std::to_string(place.begin));
@@ -246,9 +246,10 @@ class Runs : public RandomPrograms {
 };
 
 TEST_F(Runs, FitTheValueAnalysis) {
-  for (int round = 0; round < 1000; ++round) {
+  const std::vector<Knowledge> verifiers = Knowledge::of_generations({5, 4});
+  for (int round = 0; round < 2000; ++round) {
     const TypedCode code(any_program(), environment);
-    const ValueAnalysis values(code, round % 4 == 0 ? Knowledge::of_newest_verifier() : Knowledge::truth());
+    const ValueAnalysis values(code, round % 2 == 0 ? verifiers[round / 2 % verifiers.size()] : Knowledge::truth());
     std::vector<State> states;
     for (Position at = 0; at < code.code().size(); ++at) states.push_back(values.at(at).state());
     for (int input = 0; input < 3; ++input) {

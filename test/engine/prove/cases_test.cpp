@@ -75,8 +75,8 @@ struct Settings {
         std::string(in.word())};
     if (in.accept("reads")) reference.arguments = reg_bit(in.numbered("r"));
     if (reference.kind != Map) return reference;
-    reference.map.type =
-        one_of<std::uint32_t>(in, {{"hash", BPF_MAP_TYPE_HASH}, {"programs", BPF_MAP_TYPE_PROG_ARRAY}});
+    reference.map.type = one_of<std::uint32_t>(
+        in, {{"hash", BPF_MAP_TYPE_HASH}, {"array", BPF_MAP_TYPE_ARRAY}, {"programs", BPF_MAP_TYPE_PROG_ARRAY}});
     reference.map.key_size = in.number();
     reference.map.value_size = in.number();
     return reference;
