@@ -74,7 +74,7 @@ BtfType read_type(const Btf& btf, BtfNames& names, ByteReader& in) {
   (has_size(type.kind) ? type.size : type.target) = in.next();
   switch (type.kind) {
     case BtfKind::Int:
-    case BtfKind::DeclTag: in.next(); break;
+    case BtfKind::DeclTag: type.detail = in.next(); break;
     case BtfKind::Function: type.linkage = count; break;
     case BtfKind::Variable: type.linkage = in.next(); break;
     case BtfKind::Array:

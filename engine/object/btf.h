@@ -55,6 +55,8 @@ struct BtfType {
   std::uint32_t length = 0;
   /// Of a function or a variable: 0 static, 1 global, 2 extern.
   std::uint32_t linkage = 0;
+  /// An integer's encoding word, or the member or parameter that a declaration tag is on, which is all ones for none.
+  std::uint32_t detail = 0;
   std::vector<BtfMember> members;
   /// Where its record starts in the section, for editing it in place.
   std::size_t file_offset = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <span>
@@ -44,14 +45,19 @@ class Describer {
     note(root);
   }
 
-  CoreDescription describe(const CoreKind& kind) && {
+  /// The members that a field's record passes, by their types.
+  [[nodiscard]] const std::vector<const BtfMember*>& members() const { return members_; }
+  /// The type that it ends in.
+  [[nodiscard]] BtfId last() const { return last_; }
+
+  CoreDescription describe(const CoreKind& kind) {
     const std::vector<std::uint32_t> steps = parse_steps();
     if (kind.subject == Subject::Field) walk_fields(steps);
     if (kind.subject == Subject::Enumerator) {
       result_.name += '.' + member(btf_.resolve(root_), steps.front(), BtfKind::Enum, BtfKind::Enum64).name;
     }
     result_.name += kind.suffix;
-    return std::move(result_);
+    return result_;
   }
 
  private:
@@ -76,6 +82,7 @@ class Describer {
   }
 
   void note(BtfId id) {
+    last_ = id;
     result_.detail += fmt::format(" {}/{}", static_cast<int>(btf_.resolve(id).kind), btf_.size_of(id).value_or(0));
   }
 
@@ -91,6 +98,7 @@ class Describer {
         const BtfMember& field = member(type, step, BtfKind::Struct, BtfKind::Union);
         if (!field.name.empty()) result_.name += '.' + field.name;
         result_.detail += fmt::format(" +{}", field.value);
+        members_.push_back(&field);
         current = field.type;
       }
       note(current);
@@ -101,15 +109,68 @@ class Describer {
   BtfId root_;
   std::string_view access_;
   CoreDescription result_;
+  std::vector<const BtfMember*> members_;
+  BtfId last_ = 0;
 };
+
+std::uint32_t core_kind_of(const ExtRecord& record) {
+  return record.words.size() > BtfExt::kCoreKind ? record.words[BtfExt::kCoreKind] : 0;
+}
+
+/// What a member of the kernel's type must be like to match: any struct or union does for another, and any pointer.
+std::string class_of_member(const Btf& btf, TypeShapes& shapes, BtfId id) {
+  std::string text;
+  for (; btf.resolve(id).kind == BtfKind::Array; id = btf.resolve(id).target) {
+    text += "[]";
+    input_limit::kTypeDepth.require(text.size() / 2);
+  }
+  const BtfKind kind = btf.resolve(id).kind;
+  if (kind == BtfKind::Struct || kind == BtfKind::Union) return text + "{}";
+  return text + (kind == BtfKind::Pointer ? "*" : shapes.text(id, TypeShapes::Detail::Outline));
+}
 
 }  // namespace
 
 std::optional<CoreDescription> describe_core_record(const Btf& btf, const ExtRecord& record) {
-  const std::uint32_t kind = record.words.size() > BtfExt::kCoreKind ? record.words[BtfExt::kCoreKind] : 0;
+  const std::uint32_t kind = core_kind_of(record);
   if (kind >= kKinds.size()) return std::nullopt;
   return Describer(btf, record.words[BtfExt::kCoreType], btf.string_at(record.words[BtfExt::kCoreAccess]))
       .describe(kKinds.at(kind));
+}
+
+CoreMeaning meaning_of_core_record(const Btf& btf, TypeShapes& shapes, const ExtRecord& record) {
+  constexpr unsigned kBitfieldShift = 24;
+  const CoreKind& kind = kKinds.at(core_kind_of(record));
+  const BtfId root = record.words[BtfExt::kCoreType];
+  const std::string_view access = btf.string_at(record.words[BtfExt::kCoreAccess]);
+  Describer describer(btf, root, access);
+  const CoreDescription description = describer.describe(kind);
+  // Only a type of the root's own kind is a candidate, so a typedef is not the struct that it names.
+  const BtfKind root_kind = btf.type(root).kind == BtfKind::Enum64 ? BtfKind::Enum : btf.type(root).kind;
+  CoreMeaning meaning{.text = fmt::format("{} from kind {}", description.name, static_cast<int>(root_kind))};
+  if (btf.type(root).name.empty() || kind.suffix == ":matches" || kind.suffix == ":local_id") {
+    meaning.text += fmt::format(" at {} of {}{}", access, shapes.text(root, TypeShapes::Detail::Members),
+                                shapes.special_fields(root).text);
+  } else if (kind.subject == Subject::Type) {
+    meaning.text += " of " + shapes.text(root, TypeShapes::Detail::Outline);
+  }
+  if (kind.subject != Subject::Field) return meaning;
+  meaning.text += fmt::format(" element {}", access.substr(0, access.find(':')));
+  for (const BtfMember* member : describer.members()) {
+    if (member->name.empty()) continue;
+    meaning.text += ' ' + class_of_member(btf, shapes, member->type);
+    if (member->value >> kBitfieldShift != 0) meaning.text += " bitfield";
+  }
+  meaning.field_size = btf.size_of(describer.last()).value_or(0);
+  // A loader changes the width of an access to a number, by its size here and in the kernel.
+  if (btf.resolve(describer.last()).members.empty()) meaning.text += fmt::format(" of {} bytes", meaning.field_size);
+  meaning.field = description.name.substr(0, description.name.size() - kind.suffix.size());
+  meaning.field.erase(0, meaning.field.find(':') + 1);
+  const std::size_t root_end = std::min(meaning.field.find('.'), meaning.field.size());
+  if (const std::size_t flavor = meaning.field.rfind("___", root_end); flavor != std::string::npos)
+    meaning.field.erase(flavor, root_end - flavor);
+  meaning.asks_for_size = kind.suffix == ":size";
+  return meaning;
 }
 
 }  // namespace bpftrim

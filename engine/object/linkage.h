@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +21,10 @@ struct DataItem {
   bool is_read_only = false;
   /// Read-only, and out of the application's reach: a literal, or a static constant that is not volatile.
   bool is_constant = false;
+  /// What tells it from other items, in any build: a constant's bytes, or a variable's unique name.
+  std::string identity;
+  /// Its number in the symbol table, or zero.
+  std::size_t symbol = 0;
 };
 
 struct MapTraits {
@@ -41,9 +45,13 @@ struct LinkTarget {
   std::size_t index = 0;
   /// Within that data section.
   std::uint64_t offset = 0;
+  /// The field of a CO-RE record, as in `Linkage::fields_of_varying_size`.
+  std::string field;
 };
 
 struct FunctionLinks {
+  /// As `Function::name`, but that of a global and a static function of one name, the global one has it unchanged.
+  std::string name;
   /// One for each of the function's references.
   std::vector<LinkTarget> targets;
   bool is_global = false;
@@ -52,21 +60,15 @@ struct FunctionLinks {
   std::vector<std::uint64_t> pointee_sizes = std::vector<std::uint64_t>(5);
 };
 
-/// Something outside the code that a loader or an application sees.
-struct Declaration {
-  std::string text;
-  /// A compiler may drop it when nothing uses it.
-  bool is_optional = false;
-};
-
-/// All that it takes to compare an object with another build.
+/// What the code of an object refers to, in terms that mean the same in another build.
 struct Linkage {
   std::vector<FunctionLinks> functions;
   /// By section number, in the order of their offsets. They leave no gap.
   std::map<std::size_t, std::vector<DataItem>> data;
+  /// By their unique names.
   std::map<std::string, MapTraits> maps;
-  /// By kind and name: "map flows", "variable limit", "section license".
-  std::map<std::string, Declaration> declarations;
+  /// Fields of the kernel's types whose size the object asks for, or declares in more than one way.
+  std::set<std::string> fields_of_varying_size;
 };
 
 Linkage linkage_of(const Object& object);
