@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "equivalence/address_space.h"
+#include "equivalence/context_loads.h"
 
 // Loads and stores. The context is not memory: some fields are pointers, and a store may be cut short or dropped.
 
@@ -48,6 +49,15 @@ Term AddressSpace::with_unknown_upper_half(Term value, Term address) {
       d_.apply(Prim::Shl, paths_.inputs.read(upper, {paths_.count(tally::kKernel), address}), d_.constant(32)));
 }
 
+Term AddressSpace::translated_load(const Insn& insn, Term place, Term bytes) {
+  const InputSource& source = paths_.inputs.source({.name = fmt::format("a narrow load of {} bytes", insn.size),
+                                                    .range = InputSource::Range::Usual,
+                                                    .usual = [](const TermList& at) { return at.back(); }});
+  // In a socket buffer, it is known to give something else.
+  paths_.behaviour.is_blurred |= paths_.setting.hook() == Hook::SocketBuffer && insn.ref == kNoRef;
+  return paths_.inputs.read(source, {paths_.count(tally::kKernel), place, d_.bounded(paths_.state.guard, bytes)});
+}
+
 Term AddressSpace::load_context(const Insn& insn, const Destination& from, const std::string& relocated_field) {
   if (const auto special = special_field(insn, from.offset, relocated_field)) return *special;
   const Hook hook = paths_.setting.hook();
@@ -58,6 +68,8 @@ Term AddressSpace::load_context(const Insn& insn, const Destination& from, const
   paths_.behaviour.is_blurred |=
       paths_.count(tally::kContext) != Terms::kFalse && paths_.behaviour.log.writes().contains(from.region->source);
   const Term value = word_of(read(from, insn.size));
+  if (!loads_bytes_of_field(paths_.setting.program(), offset, insn.size))
+    return translated_load(insn, from.offset, value);
   const bool may_be_wide = hook == Hook::Other && may_load_packet_pointer(insn, {.kinds = kind::kContext}, hook);
   return may_be_wide ? with_unknown_upper_half(value, from.offset) : value;
 }
@@ -79,6 +91,12 @@ Term AddressSpace::load_foreign(const Insn& insn, const Destination& from) {
                            (insn.size == 4 && std::cmp_equal(insn.off, offsetof(bpf_sock, rx_queue_mapping)));
   if (is_plain(from, false)) {
     const Term value = word_of(read(from, insn.size));
+    const bool may_be_context = hook == Hook::Unknown && d_.plus(from.offset, -insn.off) == argument(1);
+    // Some kernels do not mask the -1 of a socket without a receive queue.
+    const bool may_be_queue = insn.size == 2 && std::cmp_equal(insn.off, offsetof(bpf_sock, rx_queue_mapping)) &&
+                              hook != Hook::Numbers && hook != Hook::Xdp && insn.ref == kNoRef;
+    if (may_be_queue || (may_be_context && !loads_bytes_of_field(paths_.setting.program(), insn.off, insn.size)))
+      return translated_load(insn, from.offset, value);
     return may_be_wide ? with_unknown_upper_half(value, from.offset) : value;
   }
   const std::string name = fmt::format("a load of {} bytes through an unknown pointer", insn.size);
@@ -115,6 +133,7 @@ void AddressSpace::store_context(const Insn& insn, const Destination& to, Term v
   }
   happening.kind = Happening::Kind::Store;
   paths_.raise(std::move(happening));
+  publish({value});
   paths_.bump(tally::kContext);
   paths_.bump(tally::kBlindStores);
 }
@@ -141,6 +160,7 @@ void AddressSpace::store(const Insn& insn, Term address, Term value) {
         paths_.behaviour.is_blurred = true;
         paths_.raise_barrier(std::move(happening));
       }
+      publish({stored});
       paths_.bump(tally::kBlindStores);
     }
     return Terms::kFalse;

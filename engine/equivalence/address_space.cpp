@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "equivalence/element_reuse.h"
 #include "object/section_names.h"
 
 namespace bpftrim {
@@ -35,7 +36,13 @@ Term AddressSpace::context() {
 }
 
 Term AddressSpace::packet() {
-  return base_of("the packet", {Kind::Packet, &paths_.inputs.source(memory_source(kPacketSource))});
+  const Term base = base_of("the packet", {Kind::Packet, &paths_.inputs.source(memory_source(kPacketSource))});
+  d_.words().set_packet(base);
+  return base;
+}
+
+Term AddressSpace::argument(Reg reg) {
+  return paths_.inputs.read(paths_.inputs.source({.name = fmt::format("argument r{}", reg)}));
 }
 
 const InputSource& AddressSpace::packet_length_source(Inputs& inputs) {
@@ -67,9 +74,9 @@ Term AddressSpace::push_frame() {
 }
 
 Term AddressSpace::global(const DataItem& item) {
-  const std::string name = identity_of(item);
+  const std::string& name = item.identity;
   if (item.is_constant) return base_of(name, {.kind = Kind::Constant, .item = &item});
-  if (item.name.empty() || !paths_.setting.other->linkage.declarations.contains(name)) {
+  if (item.name.empty() || !paths_.setting.other->declarations.contains(name)) {
     return paths_.give_up(
         fmt::format("uses {}, which the other object lacks", item.name.empty() ? "unnamed data" : name));
   }
@@ -124,6 +131,48 @@ void AddressSpace::check_bounds(const Destination& at, Term length) {
                  is_outside);
 }
 
+void AddressSpace::prepare_access(const Destination& at, Term length) {
+  check_bounds(at, length);
+  if (!at.is(Kind::Shared) || at.region->map == nullptr) return;
+  // The element may be any value of its map by now, so the access keeps its place among all the others.
+  paths_.when(ElementReuse(paths_, *at.region->map).may_be_reused(at.region->place), [&] {
+    paths_.raise({.name = "an access to an element that map " + at.region->map->definition.name + " may have reused",
+                  .kind = Happening::Kind::Quiet});
+    paths_.bump(tally::kShared);
+    paths_.behaviour.is_blurred = true;
+  });
+}
+
+bool AddressSpace::holds_stack_address(Term term) {
+  if (!d_.words().holds_address(term)) return false;
+  if (const auto known = holds_stack_address_.find(term); known != holds_stack_address_.end()) return known->second;
+  bool holds = false;
+  std::unordered_set<Term> seen;
+  for (TermList pending{term}; !pending.empty() && !holds;) {
+    const Term part = pending.back();
+    pending.pop_back();
+    if (!d_.words().holds_address(part) || !seen.insert(part).second) continue;
+    const auto region = regions_.find(part);
+    holds = region != regions_.end() && region->second.kind == Kind::Stack;
+    const Node& node = d_.terms()[part];
+    pending.insert(pending.end(), node.args.begin(), node.args.begin() + node.arity);
+  }
+  return holds_stack_address_[term] = holds;
+}
+
+void AddressSpace::publish(const TermList& values) {
+  for (const Term value : values) {
+    if (!d_.words().holds_address(value)) continue;
+    const Term here = d_.within(paths_.state.guard, value);
+    const auto note = [&](const char* name, const std::function<bool(Term)>& holds) {
+      paths_.when(d_.lift({here}, [&](const TermList& leaf) { return d_.constant(holds(leaf[0]) ? 1 : 0); }),
+                  [&] { paths_.assign(paths_.state.tallies[name], Terms::kTrue); });
+    };
+    note(tally::kExposed, [&](Term leaf) { return d_.words().holds_address(leaf); });
+    note(tally::kEscaped, [&](Term leaf) { return holds_stack_address(leaf); });
+  }
+}
+
 std::pair<int, int> AddressSpace::stack_range(Term offset) {
   const std::int64_t least = d_.words().constant_part(offset);
   const std::uint64_t spread = d_.words().ceiling(d_.plus(offset, -least));
@@ -157,7 +206,7 @@ Term AddressSpace::read_byte(const Destination& from, Term distance) {
 }
 
 TermList AddressSpace::read(const Destination& from, std::uint64_t count) {
-  if (count != 0) check_bounds(from, d_.constant(count));
+  if (count != 0) prepare_access(from, d_.constant(count));
   TermList bytes;
   for (std::uint64_t i = 0; i < count; ++i) bytes.push_back(read_byte(from, d_.constant(i)));
   return bytes;
@@ -188,7 +237,7 @@ void AddressSpace::fill_stack(const Destination& to, Term length, const WriteLog
 
 void AddressSpace::fill(const Destination& to, Term length, const WriteLog::Filler& filler) {
   if (length == Terms::kFalse) return;
-  check_bounds(to, length);
+  prepare_access(to, length);
   if (to.is(Kind::Stack)) {
     fill_stack(to, length, filler);
   } else {
@@ -199,11 +248,12 @@ void AddressSpace::fill(const Destination& to, Term length, const WriteLog::Fill
 
 void AddressSpace::write(const Destination& to, const TermList& bytes) {
   constexpr std::size_t kWord = 8;
+  if (!to.is(Kind::Stack)) publish(bytes);
   if (to.is(Kind::Stack) || bytes.size() > kWord) {
     fill(to, d_.constant(bytes.size()), [d = &d_, bytes](Term distance) { return d->element(distance, bytes); });
     return;
   }
-  check_bounds(to, d_.constant(bytes.size()));
+  prepare_access(to, d_.constant(bytes.size()));
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     paths_.behaviour.log.write(paths_.state.guard, *to.region->source, address_in(*to.region, d_.plus(to.offset, i)),
                                bytes[i]);

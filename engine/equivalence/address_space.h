@@ -23,6 +23,7 @@ struct Region {
   TermList place;
   std::size_t depth = 0;
   const DataItem* item = nullptr;
+  /// The map itself, or the hash map that a value is an element of.
   const MapTraits* map = nullptr;
 };
 
@@ -45,6 +46,8 @@ class AddressSpace {
   Term base_of(const std::string& name, Region region);
   Term context();
   Term packet();
+  /// What a function gets whose hook is not known.
+  Term argument(Reg reg);
   Term packet_length();
   Term socket_buffer_length();
   /// Adds a frame to the state, and gives its frame pointer.
@@ -58,7 +61,10 @@ class AddressSpace {
   /// Whether `read` and `write` model all that an access does.
   bool is_plain(const Destination& to, bool writes);
 
-  void check_bounds(const Destination& at, Term length);
+  /// Must come before each access, as it does in `read`, `write` and `fill`.
+  void prepare_access(const Destination& at, Term length);
+  /// For values that leave the stack and the registers. An address among them may come back as a number.
+  void publish(const TermList& values);
   TermList read(const Destination& from, std::uint64_t count);
   Term read_byte(const Destination& from, Term distance);
   void write(const Destination& to, const TermList& bytes);
@@ -75,6 +81,8 @@ class AddressSpace {
   // address_space.cpp
   static const InputSource& packet_length_source(Inputs& inputs);
   const InputSource& kernel_memory();
+  void check_bounds(const Destination& at, Term length);
+  bool holds_stack_address(Term term);
   TermList address_in(const Region& region, Term offset);
   /// The indices of the frame at which an access may start.
   std::pair<int, int> stack_range(Term offset);
@@ -85,11 +93,14 @@ class AddressSpace {
   std::optional<Term> special_field(const Insn& insn, Term offset, const std::string& relocated_field);
   Term load_foreign(const Insn& insn, const Destination& from);
   Term with_unknown_upper_half(Term value, Term address);
+  /// For a narrow load that the verifier may translate to anything. `bytes` is what it usually gives.
+  Term translated_load(const Insn& insn, Term place, Term bytes);
   void store_context(const Insn& insn, const Destination& to, Term value);
 
   Paths& paths_;
   Diagrams& d_;
   std::unordered_map<Term, Region> regions_;
+  std::unordered_map<Term, bool> holds_stack_address_;
 };
 
 }  // namespace bpftrim

@@ -13,17 +13,29 @@ namespace {
 std::string data_identity(const Build& build, const LinkTarget& target) {
   std::string layout;
   if (const auto section = build.linkage.data.find(target.index); section != build.linkage.data.end()) {
-    for (const DataItem& item : section->second) layout += fmt::format("{} {}\n", identity_of(item), item.size);
+    for (const DataItem& item : section->second) layout += fmt::format("{} {}\n", item.identity, item.size);
   }
   return fmt::format("{} {}", digest(layout), target.offset);
 }
 
 }  // namespace
 
-std::string identity_of(const DataItem& item) {
-  if (item.is_constant || item.name.empty())
-    return "bytes " + digest(std::string(item.initial.begin(), item.initial.end()));
-  return "variable " + item.name;
+Build Build::of(const Object& object) {
+  Build build{object.functions(), linkage_of(object)};
+  build.declarations = declarations_of(object, build.linkage);
+  for (std::size_t i = 0; i < build.functions.size(); ++i) build.functions[i].name = build.linkage.functions[i].name;
+  return build;
+}
+
+std::vector<std::size_t> Build::reach(std::size_t function) const {
+  std::vector<std::size_t> reached{function};
+  std::set<std::size_t> seen{function};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const std::size_t callee : functions[reached[next]].callees) {
+      if (seen.insert(callee).second) reached.push_back(callee);
+    }
+  }
+  return reached;
 }
 
 std::optional<std::size_t> Build::find(const std::string& name) const {
@@ -69,7 +81,7 @@ std::optional<std::string> Build::identity(std::size_t function) const {
       text += fmt::format("{} {} ", static_cast<int>(kind), target.name);
       if (kind == RefKind::Function) text += number_of(target.index);
       if (kind == RefKind::Global) text += data_identity(*this, target);
-      if (kind == RefKind::Map) text += linkage.declarations.at("map " + target.name).text;
+      if (kind == RefKind::Map) text += declarations.at("map " + target.name).text;
       text += '\n';
     }
     for (const std::size_t callee : unnamed_callees(index)) text += number_of(callee) + '\n';

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "object/linkage.h"
+#include "object/declarations.h"
 
 namespace bpftrim {
 
@@ -8,10 +8,13 @@ namespace bpftrim {
 struct Build {
   std::vector<Function> functions;
   Linkage linkage;
+  Declarations declarations;
 
-  static Build of(const Object& object) { return {object.functions(), linkage_of(object)}; }
+  static Build of(const Object& object);
 
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const;
+  /// The function, and all that a loader links to it.
+  [[nodiscard]] std::vector<std::size_t> reach(std::size_t function) const;
   [[nodiscard]] const LinkTarget& target(std::size_t function, const Insn& insn) const {
     return linkage.functions[function].targets.at(insn.ref - 1);
   }
@@ -24,8 +27,5 @@ struct Build {
   /// Those that the function reaches and that no instruction names: exception callbacks.
   [[nodiscard]] std::vector<std::size_t> unnamed_callees(std::size_t function) const;
 };
-
-/// What tells one item from another across builds: a constant's bytes, or a variable's name.
-std::string identity_of(const DataItem& item);
 
 }  // namespace bpftrim

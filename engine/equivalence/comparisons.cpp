@@ -103,7 +103,7 @@ Words::Test Words::compare(Prim prim, Term a, Term b) {
     // The packet pointers are 32-bit fields in C, so a compiler may test only that much of them.
     for (const auto& [half, other] : {std::pair(a, b), {b, a}}) {
       const Term source = bits_of(half)[0].source;
-      if (other == Terms::kFalse && bases_.contains(source) && half == field(source, 0, kHalf)) return known(false);
+      if (other == Terms::kFalse && source == packet_ && half == field(source, 0, kHalf)) return known(false);
     }
     const bool are_sums = sums_.contains(a) || sums_.contains(b);
     if (const auto gap = are_sums ? terms_.constant_value(apply(Prim::Sub, a, b)) : std::nullopt)

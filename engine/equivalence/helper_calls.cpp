@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "equivalence/element_reuse.h"
+
 namespace bpftrim {
 namespace {
 
@@ -53,8 +55,19 @@ Term HelperCalls::call_helper(const Insn& insn) {
   return paths_.per_case(deciding, [&](const TermList& leaves) {
     for (std::size_t i = 0; i < split.size(); ++i) call.arguments[split[i]] = leaves[i + 2];
     const bool has_escaped = leaves[0] != Terms::kFalse;
-    return has_escaped ? call_unknown(call.name) : dispatch(call);
+    return has_escaped ? call_without_model(call) : dispatch(call);
   });
+}
+
+void HelperCalls::note_blind_change(const Call& call) {
+  if (call.id != BPF_FUNC_map_update_elem && call.id != BPF_FUNC_map_delete_elem) return;
+  const Destination map = memory_.locate(call.arguments[1]);
+  ElementReuse::note_blind_change(paths_, map.is(Kind::Map) ? map.region->map : nullptr);
+}
+
+Term HelperCalls::call_without_model(const Call& call) {
+  note_blind_change(call);
+  return call_unknown(call.name);
 }
 
 bool HelperCalls::has_plain_arguments(const Call& call) {
@@ -73,14 +86,15 @@ bool HelperCalls::has_plain_arguments(const Call& call) {
 }
 
 Term HelperCalls::dispatch(const Call& call) {
+  if (paths_.setting.precautions->traces(call.name)) return call_without_model(call);
   std::optional<Term> result;
   if (call.id == BPF_FUNC_trace_printk) result = print(call.arguments);
   if (result) return *result;
-  if (call.prototype == nullptr || !has_plain_arguments(call)) return call_unknown(call.name);
+  if (call.prototype == nullptr || !has_plain_arguments(call)) return call_without_model(call);
   switch (call.id) {
     case BPF_FUNC_map_lookup_elem:
     case BPF_FUNC_map_update_elem:
-    case BPF_FUNC_map_delete_elem: result = call_on_map(call); return result ? *result : call_unknown(call.name);
+    case BPF_FUNC_map_delete_elem: result = call_on_map(call); return result ? *result : call_without_model(call);
     case BPF_FUNC_probe_read:
     case BPF_FUNC_probe_read_kernel:
     case BPF_FUNC_probe_read_user: result = read_memory(call); break;
@@ -100,9 +114,10 @@ void HelperCalls::add_buffer(Happening& happening, const Destination& from, Term
   if (known && *known <= (paths_.inputs.is_concrete() ? kLongestInWitness : kLongestListed)) {
     const TermList bytes = memory_.read(from, *known);
     happening.bytes.insert(happening.bytes.end(), bytes.begin(), bytes.end());
+    memory_.publish(bytes);
     return;
   }
-  memory_.check_bounds(from, size);
+  memory_.prepare_access(from, size);
   const Term anywhere = any_offset(paths_.inputs);
   happening.bytes.push_back(
       d_.choose(d_.apply(Prim::ULt, anywhere, size), memory_.read_byte(from, anywhere), Terms::kFalse));
@@ -161,7 +176,7 @@ Term HelperCalls::call_by_prototype(const Call& call) {
     const Term value = call.arguments[reg];
     if (argument == Argument::Address &&
         (memory_.locate(value).region != nullptr || memory_.is_exposed() != Terms::kFalse)) {
-      return call_unknown(call.name);
+      return call_without_model(call);
     }
     if (!is_buffer(argument)) {
       pointers.push_back(value);
@@ -175,6 +190,9 @@ Term HelperCalls::call_by_prototype(const Call& call) {
   for (const Term pointer : pointers) add_pointer(call, happening, pointer);
   if (call.id == BPF_FUNC_tail_call) happening.sight = Happening::Sight::Everything;
   paths_.raise(std::move(happening));
+  const Reentry reentry = reentry_of_helper(call.id);
+  if (reentry == Reentry::Any || (reentry == Reentry::Tracers && !paths_.setting.precautions->tracers.empty()))
+    paths_.bump(tally::kShared);
   for (Reg reg = 1; reg <= call.prototype->last_register(); ++reg) {
     const Argument argument = call.prototype->argument(reg);
     if (argument == Argument::Fills || argument == Argument::Updates) write_buffer(call, reg);

@@ -30,6 +30,8 @@ class HelperCalls {
 
   // helper_calls.cpp
   Term dispatch(const Call& call);
+  void note_blind_change(const Call& call);
+  Term call_without_model(const Call& call);
   bool has_plain_arguments(const Call& call);
   Term call_by_prototype(const Call& call);
   void add_buffer(Happening& happening, const Destination& from, Term size);
@@ -39,6 +41,7 @@ class HelperCalls {
 
   // special_calls.cpp
   std::optional<Term> call_on_map(const Call& call);
+  void note_overhang(const Call& call, const MapTraits& map, Reg reg);
   Term call_on_inner_map(const Call& call);
   std::optional<Term> read_memory(const Call& call);
   std::optional<Term> load_packet_bytes(const Call& call);

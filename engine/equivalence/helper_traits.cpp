@@ -90,6 +90,62 @@ HelperTraits traits_of_helper(std::int64_t id) {
   return found == table.end() ? HelperTraits{} : found->second;
 }
 
+// Among those that are left out, clone_redirect transmits a packet, the socket lookups run sk_lookup and reuseport
+// programs, get_hash_recalc runs a flow dissector, and setsockopt starts a congestion control.
+Reentry reentry_of_helper(std::int64_t id) {
+  switch (id) {
+    case BPF_FUNC_probe_read:
+    case BPF_FUNC_probe_read_kernel:
+    case BPF_FUNC_probe_read_user:
+    case BPF_FUNC_tail_call:
+    case BPF_FUNC_redirect:
+    case BPF_FUNC_redirect_map:
+    case BPF_FUNC_redirect_neigh:
+    case BPF_FUNC_redirect_peer:
+    case BPF_FUNC_xdp_adjust_head:
+    case BPF_FUNC_xdp_adjust_meta:
+    case BPF_FUNC_xdp_store_bytes:
+    case BPF_FUNC_csum_update:
+    case BPF_FUNC_csum_level:
+    case BPF_FUNC_set_hash:
+    case BPF_FUNC_set_hash_invalid:
+    case BPF_FUNC_skb_change_type:
+    case BPF_FUNC_skb_get_tunnel_opt:
+    case BPF_FUNC_sk_fullsock:
+    case BPF_FUNC_tcp_sock:
+    case BPF_FUNC_get_stackid:
+    case BPF_FUNC_perf_event_read:
+    case BPF_FUNC_perf_event_output:
+    case BPF_FUNC_ringbuf_output:
+    case BPF_FUNC_ringbuf_submit:
+    case BPF_FUNC_ringbuf_discard:
+    case BPF_FUNC_ringbuf_query:
+    case BPF_FUNC_spin_lock:
+    case BPF_FUNC_spin_unlock: return Reentry::None;
+    case BPF_FUNC_skb_store_bytes:
+    case BPF_FUNC_l3_csum_replace:
+    case BPF_FUNC_l4_csum_replace:
+    case BPF_FUNC_skb_vlan_push:
+    case BPF_FUNC_skb_vlan_pop:
+    case BPF_FUNC_skb_change_proto:
+    case BPF_FUNC_skb_change_head:
+    case BPF_FUNC_skb_change_tail:
+    case BPF_FUNC_skb_pull_data:
+    case BPF_FUNC_skb_adjust_room:
+    case BPF_FUNC_skb_set_tunnel_key:
+    case BPF_FUNC_skb_set_tunnel_opt:
+    case BPF_FUNC_xdp_adjust_tail:
+    case BPF_FUNC_fib_lookup:
+    case BPF_FUNC_send_signal:
+    case BPF_FUNC_rc_repeat:
+    case BPF_FUNC_rc_keydown:
+    case BPF_FUNC_rc_pointer_rel: return Reentry::Tracers;
+    default: break;
+  }
+  const HelperTraits::Nature nature = traits_of_helper(id).nature;
+  return nature == HelperTraits::Nature::Asks || nature == HelperTraits::Nature::Fixed ? Reentry::None : Reentry::Any;
+}
+
 std::string helper_name(std::int64_t id) {
 #define BPFTRIM_HELPER_NAME(name) {BPF_FUNC_##name, "bpf_" #name}
   static const std::map<std::int64_t, const char*> names{__BPF_FUNC_MAPPER(BPFTRIM_HELPER_NAME)};

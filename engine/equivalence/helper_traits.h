@@ -25,6 +25,15 @@ struct HelperTraits {
 };
 
 HelperTraits traits_of_helper(std::int64_t id);
+
+/// The programs that may run within a call of a helper, and use the caller's maps and globals.
+enum class Reentry : std::uint8_t {
+  None,
+  Tracers,  ///< Those on the kernel's functions and tracepoints: it allocates or frees memory, or has a tracepoint.
+  Any,
+};
+
+Reentry reentry_of_helper(std::int64_t id);
 /// "bpf_redirect", or "helper 250".
 std::string helper_name(std::int64_t id);
 

@@ -25,6 +25,7 @@ struct InputSource {
     Visible,
     Hidden,    ///< It stands in the way of a proof, but does not show that the programs differ.
     Retained,  ///< The same, and only where the old program wrote it.
+    Private,   ///< The model's own notes, which are not compared.
   };
 
   std::string name;

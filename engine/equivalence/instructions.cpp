@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/placeholders.h"
 #include "object/section_names.h"
 
 namespace bpftrim {
@@ -32,22 +33,21 @@ void Instructions::enter() {
     set(1, memory_.context());
     return;
   }
-  for (Reg reg = 1; reg <= kLastArgument; ++reg) {
-    set(reg, paths_.inputs.read(paths_.inputs.source({.name = fmt::format("argument r{}", reg)})));
-  }
+  for (Reg reg = 1; reg <= kLastArgument; ++reg) set(reg, memory_.argument(reg));
 }
 
 void Instructions::clobber_arguments() {
   for (Reg reg = 1; reg <= kLastArgument; ++reg) set(reg, unset());
 }
 
-void Instructions::announce(std::size_t callee) {
+void Instructions::announce(std::size_t callee, RegSet arguments) {
   const Build& build = *paths_.setting.build;
   Happening happening{.name = "a call of " + build.functions[callee].name,
                       .kind = Happening::Kind::Quiet,
                       .sight = Happening::Sight::Everything};
-  for (Reg reg = 1; const std::uint64_t size : build.linkage.functions[callee].pointee_sizes) {
-    const Term argument = get(reg++);
+  for (Reg reg = 0; const std::uint64_t size : build.linkage.functions[callee].pointee_sizes) {
+    if ((arguments & reg_bit(++reg)) == 0) continue;
+    const Term argument = get(reg);
     // The stack is laid out freely, so there the bytes count, and not their place.
     const Term is_on_stack = d_.lift({argument}, [&](const TermList& leaf) {
       return constant(d_.words().as_pointer(leaf[0]) && memory_.locate(leaf[0]).is(Region::Kind::Stack) ? 1 : 0);
@@ -65,6 +65,38 @@ void Instructions::announce(std::size_t callee) {
     std::ranges::copy(bytes, std::back_inserter(happening.bytes));
   }
   paths_.raise(std::move(happening));
+}
+
+void Instructions::allow_for_replacement(std::size_t callee, std::span<const Term> given) {
+  const auto is_set = [&](const std::string& name) {
+    const InputSource& flag = paths_.inputs.source({.name = name, .width = 1, .range = InputSource::Range::Usual});
+    return d_.equal(paths_.inputs.read(flag), Terms::kTrue);
+  };
+  const std::string& name = paths_.setting.build->functions[callee].name;
+  const Term is_replaced = is_set(name + " is replaced");
+  const InputSource& output =
+      paths_.inputs.source({.name = "output of what replaces " + name, .width = 8, .is_memory = true});
+  std::set<const char*> epochs{tally::kKernel, tally::kShared};
+  for (Reg reg = 0; const std::uint64_t size : paths_.setting.build->linkage.functions[callee].pointee_sizes) {
+    paths_.per_case({given[++reg]}, [&](const TermList& leaf) {
+      if (!d_.words().as_pointer(leaf[0])) return Terms::kFalse;
+      const Destination to = memory_.locate(leaf[0]);
+      if (to.is(Region::Kind::Context) || to.is(Region::Kind::Packet)) epochs.insert({tally::kContext, tally::kPacket});
+      if (!to.is(Region::Kind::Stack)) return Terms::kFalse;
+      paths_.when(is_replaced, [&] {
+        const Term call = paths_.count("what replaces " + name);
+        memory_.fill(to, constant(size),
+                     [&](Term distance) { return paths_.inputs.read(output, {call, constant(reg), distance}); });
+      });
+      return Terms::kFalse;
+    });
+  }
+  // Memory that starts afresh may hold what it held, so one flag serves for all functions.
+  paths_.when(is_set("a global function is replaced"), [&] {
+    for (const char* epoch : epochs) paths_.bump(epoch);
+  });
+  const Term result = paths_.result_of({.name = "what replaces " + name, .range = InputSource::Range::Usual});
+  set(0, d_.choose(is_replaced, result, paths_.state.regs[0]));
 }
 
 Term Instructions::get(Reg reg) {
@@ -93,13 +125,44 @@ Term Instructions::with_relocated_offset(Term address) {
   return insn_.ref == kNoRef ? address : apply(Prim::Add, d_.plus(address, -insn_.off), relocated(insn_.off));
 }
 
+bool Instructions::may_be_resized() const {
+  return insn_.ref != kNoRef && (paths_.setting.build->linkage.fields_of_varying_size.contains(target().field) ||
+                                 paths_.setting.other->linkage.fields_of_varying_size.contains(target().field));
+}
+
 Term Instructions::load(Term address, int /*size*/) {
   const std::string name = insn_.ref == kNoRef ? "" : record_name(target().name);
-  return memory_.load(insn_, with_relocated_offset(address), name.substr(name.rfind('.') + 1));
+  const Term place = with_relocated_offset(address);
+  const Term value = memory_.load(insn_, place, name.substr(name.rfind('.') + 1));
+  if (!may_be_resized()) return value;
+  const InputSource& resized =
+      paths_.inputs.source({.name = fmt::format("a load of {} bytes from {}", insn_.size, target().name),
+                            .range = InputSource::Range::Usual,
+                            .usual = [](const TermList& at) { return at.back(); }});
+  return paths_.inputs.read(resized, {paths_.count(tally::kKernel), place, d_.bounded(paths_.state.guard, value)});
 }
 
 void Instructions::store(Term address, int /*size*/, Term value) {
+  if (may_be_resized()) {
+    paths_.raise({.name = fmt::format("a store of {} bytes to {}", insn_.size, target().name),
+                  .kind = Happening::Kind::Quiet,
+                  .arguments = {value}});
+  }
   memory_.store(insn_, with_relocated_offset(address), value);
+}
+
+Term Instructions::patched_placeholder() {
+  const auto half = [&](std::uint32_t word) {
+    if (word == 0) return Terms::kFalse;
+    return paths_.inputs.read(
+        paths_.inputs.source({.name = fmt::format("placeholder {:#x}", word),
+                              .width = 32,
+                              .range = InputSource::Range::Usual,
+                              .usual = [usual = constant(word)](const TermList&) { return usual; }}));
+  };
+  if (insn_.op == Op::LoadImm)
+    return apply(Prim::Or, apply(Prim::Shl, half(insn_.imm >> 32), constant(32)), half(insn_.imm));
+  return insn_.size == 8 ? sign_extend(d_, half(insn_.imm), 4) : half(insn_.imm);
 }
 
 Term Instructions::referenced_constant() {
@@ -123,7 +186,7 @@ Term Instructions::referenced_constant() {
       const auto [item, offset] = build.item_at(target(), insn_.imm);
       // The loader of infrared decoders writes a parameter's value in the place of its address.
       if (item != nullptr && build.functions[paths_.setting.function].section.starts_with("lirc_mode2")) {
-        return named(fmt::format("{}+{}", identity_of(*item), offset));
+        return named(fmt::format("{}+{}", item->identity, offset));
       }
       return item == nullptr ? paths_.give_up("takes an address outside its section")
                              : d_.plus(memory_.global(*item), offset);
@@ -160,8 +223,9 @@ void Instructions::run_atomic() {
     return Terms::kFalse;
   });
   execute(*this, insn_);
-  // Locks are made of exchanges, so no access may cross one.
-  if (is_exchange) paths_.bump(tally::kShared);
+  // Locks are made of exchanges and of tickets, so no access may cross one.
+  const auto& fetches = paths_.setting.precautions->fetches.at(paths_.setting.is_old ? 0 : 1);
+  if (is_exchange || fetches.contains({paths_.function, paths_.slot})) paths_.bump(tally::kShared);
 }
 
 Term Instructions::load_packet(const Insn& insn) {
@@ -195,6 +259,8 @@ void Instructions::run(const Insn& insn) {
     if (!is_helper) set(2, paths_.result_of({.name = "kfuncs in r2"}));
   } else if (insn.op == Op::Atomic) {
     run_atomic();
+  } else if (is_placeholder(insn) && paths_.setting.precautions->placeholders.contains(insn.imm)) {
+    set(insn.dst, patched_placeholder());
   } else if (insn.op == Op::LoadImm && insn.ref != kNoRef) {
     set(insn.dst, referenced_constant());
   } else if (insn.op == Op::Alu && (insn.ref != kNoRef || is_move(insn.alu))) {

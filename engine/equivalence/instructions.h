@@ -17,8 +17,11 @@ class Instructions {
   void run(const Insn& insn);
   /// Runs an `Op::LoadPacket`, and gives the condition under which it leaves the function instead.
   Term load_packet(const Insn& insn);
-  /// Shows what a function that replaces this global one would be given.
-  void announce(std::size_t callee);
+  /// Shows those of a call's arguments that a replacement of the function, or a tracer on it, would be given.
+  void announce(std::size_t callee, RegSet arguments);
+  /// After a call of a global function: lets a replacement of it do what it could. `given` are the registers of the
+  /// call.
+  void allow_for_replacement(std::size_t callee, std::span<const Term> given);
   /// Forgets the registers that a call does not keep.
   void clobber_arguments();
   /// The value of a register that has not been written.
@@ -39,6 +42,10 @@ class Instructions {
   Term relocated(std::int64_t compiled);
   Term with_relocated_offset(Term address);
   Term referenced_constant();
+  /// Whether a loader may give the access another width.
+  [[nodiscard]] bool may_be_resized() const;
+  /// What an application writes in the place of the move's immediate.
+  Term patched_placeholder();
   void run_atomic();
 
   Paths& paths_;

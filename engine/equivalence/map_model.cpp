@@ -5,6 +5,7 @@
 
 #include <cerrno>
 
+#include "equivalence/element_reuse.h"
 #include "model/helpers.h"
 
 namespace bpftrim {
@@ -34,7 +35,7 @@ MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const
       memory_(memory),
       map_(map),
       name_("map " + map.definition.name),
-      updates_("updates of " + name_),
+      updates_(ElementReuse::updates_of(map)),
       deletions_("deletions from " + name_),
       key_bytes_(memory.read(key, map.definition.shape.key_size)) {
   constexpr std::size_t kMostKeys = 4 * Diagrams::kMostLeaves;
@@ -49,9 +50,9 @@ bool MapCall::is_array() const {
   return map_.definition.shape.type == BPF_MAP_TYPE_ARRAY || map_.definition.shape.type == BPF_MAP_TYPE_PERCPU_ARRAY;
 }
 
-bool MapCall::is_lru() const {
-  return map_.definition.shape.type == BPF_MAP_TYPE_LRU_HASH ||
-         map_.definition.shape.type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
+bool MapCall::evicts(const MapTraits& map) {
+  return map.definition.shape.type == BPF_MAP_TYPE_LRU_HASH ||
+         map.definition.shape.type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
 bool MapCall::is_trie() const { return map_.definition.shape.type == BPF_MAP_TYPE_LPM_TRIE; }
@@ -84,10 +85,27 @@ const InputSource& MapCall::evictions() {
   return keyed({.width = 1, .range = Range::Usual, .visibility = Visibility::Hidden}, "evicted");
 }
 
-TermList MapCall::at_epoch(const TermList& key, const char* epoch) {
-  TermList address{paths_.count(epoch)};
+TermList MapCall::at_epoch(const TermList& key) {
+  TermList address{paths_.count(tally::kShared)};
   address.insert(address.end(), key.begin(), key.end());
   return address;
+}
+
+TermList MapCall::at_update(const TermList& key) {
+  TermList address = at_epoch(key);
+  address.push_back(paths_.count(updates_));
+  return address;
+}
+
+TermList MapCall::place_of(const TermList& key) {
+  const Term unseen = paths_.per_case({paths_.count(tally::kShared)}, [&](const TermList& epoch) {
+    return epoch[0] == Terms::kFalse
+               ? Terms::kFalse
+               : paths_.inputs.read(keyed({.range = Range::Usual}, "replaced by others"), at_epoch(key));
+  });
+  TermList place = key;
+  place.push_back(d_.apply(Prim::Add, unseen, paths_.behaviour.log.read(paths_.state.guard, changes(), at_epoch(key))));
+  return place;
 }
 
 Term MapCall::is_present(const TermList& key) {
@@ -95,19 +113,19 @@ Term MapCall::is_present(const TermList& key) {
   const WriteLog& log = paths_.behaviour.log;
   if (is_array()) {
     const std::uint32_t declared = map_.definition.max_entries;
-    const Term size = declared != 0
+    // A constant key beyond the end shows that the application makes the array longer.
+    const Term size = d_.value_of(key[0]).value_or(0) < declared
                           ? d_.constant(declared)
                           : paths_.inputs.read(paths_.inputs.source({.name = name_ + ": max_entries", .width = 32}));
     return d_.apply(Prim::ULt, key[0], size);
   }
-  TermList address = at_epoch(key);
-  if (is_trie()) address.push_back(paths_.count(updates_));
-  const Term is_stored = d_.equal(log.read(guard, presence(), address), Terms::kTrue);
+  const Term is_stored =
+      d_.equal(log.read(guard, presence(), is_trie() ? at_update(key) : at_epoch(key)), Terms::kTrue);
   if (!is_lru()) return is_stored;
   // Any update may evict any other key.
   return d_.both(is_stored, paths_.per_case({paths_.count(updates_)}, [&](const TermList& count) {
     if (count[0] == Terms::kFalse) return Terms::kTrue;
-    return d_.equal(log.read(paths_.state.guard, evictions(), at_epoch(key, updates_.c_str())), Terms::kFalse);
+    return d_.equal(log.read(paths_.state.guard, evictions(), at_update(key)), Terms::kFalse);
   }));
 }
 
@@ -115,21 +133,16 @@ Term MapCall::pointer_to(const TermList& key) {
   TermList place = key;
   if (is_trie()) {
     // Any two keys may match one prefix.
-    TermList address = at_epoch(key);
-    address.push_back(paths_.count(updates_));
-    place = {paths_.inputs.read(keyed({.width = 32}, "matching entry"), address)};
+    place = {paths_.inputs.read(keyed({.width = 32}, "matching entry"), at_update(key))};
   } else if (!is_array()) {
     paths_.behaviour.hash_maps[&values()] = {&presence(), &changes()};
-    const TermList address = at_epoch(key);
-    const Term unseen = paths_.per_case({address[0]}, [&](const TermList& epoch) {
-      return epoch[0] == Terms::kFalse
-                 ? Terms::kFalse
-                 : paths_.inputs.read(keyed({.range = Range::Usual}, "replaced by others"), at_epoch(key));
-    });
-    place.push_back(d_.apply(Prim::Add, unseen, paths_.behaviour.log.read(paths_.state.guard, changes(), address)));
+    place = place_of(key);
+    ElementReuse(paths_, map_).note_found(place);
   }
+  const MapTraits* hash_map = is_trie() || is_array() ? nullptr : &map_;
   return paths_.per_case(place, [&](const TermList& leaves) {
-    return memory_.base_of("a value of " + name_, {Region::Kind::Shared, &values(), leaves});
+    return memory_.base_of("a value of " + name_,
+                           {.kind = Region::Kind::Shared, .source = &values(), .place = leaves, .map = hash_map});
   });
 }
 
@@ -142,7 +155,7 @@ Term MapCall::look_up() {
       if (!is_lru()) return;
       // A hit keeps the key from being evicted.
       const InputSource& uses = keyed({.width = 0, .visibility = Visibility::Hidden}, "recently used");
-      paths_.behaviour.log.write(paths_.state.guard, uses, at_epoch(key, updates_.c_str()), Terms::kTrue);
+      paths_.behaviour.log.write(paths_.state.guard, uses, at_update(key), Terms::kTrue);
     });
     return d_.choose(is_found, pointer, Terms::kFalse);
   });
@@ -161,6 +174,7 @@ Term MapCall::error(int number) {
 void MapCall::next_generation(const TermList& key) {
   WriteLog& log = paths_.behaviour.log;
   const TermList address = at_epoch(key);
+  ElementReuse(paths_, map_).note_freed(place_of(key));
   log.write(paths_.state.guard, changes(), address, d_.plus(log.read(paths_.state.guard, changes(), address), 1));
 }
 
@@ -178,7 +192,7 @@ Term MapCall::change_trie(const std::string& helper, Happening happening) {
 /// Whether an update finds room, and what it evicts, goes by its number. That is right only for programs that have
 /// added and deleted alike before it, so both must make the same notes.
 void MapCall::note_need_of_room(const TermList& key) {
-  TermList address = at_epoch(key, updates_.c_str());
+  TermList address = at_update(key);
   address.push_back(paths_.count(deletions_));
   paths_.behaviour.log.write(paths_.state.guard,
                              keyed({.width = 0, .visibility = Visibility::Hidden}, "room for an update"), address,
@@ -187,6 +201,8 @@ void MapCall::note_need_of_room(const TermList& key) {
 
 Term MapCall::update(const Destination& value, std::uint64_t flags) {
   const TermList bytes = memory_.read(value, map_.definition.shape.value_size);
+  memory_.publish(key_bytes_);
+  memory_.publish(bytes);
   if (is_trie()) return change_trie("bpf_map_update_elem", {.arguments = {d_.constant(flags)}, .bytes = bytes});
   // A full map, or a lack of memory.
   const Term failure = is_array() ? Terms::kFalse : paths_.result_of({.name = updates_, .range = Range::Status});
@@ -206,7 +222,7 @@ Term MapCall::update(const Destination& value, std::uint64_t flags) {
       if (!is_array()) log.write(paths_.state.guard, presence(), at_epoch(key), Terms::kTrue);
       if (is_lru()) {
         paths_.when(d_.negate(was_present), [&] { next_generation(key); });
-        log.write(paths_.state.guard, evictions(), at_epoch(key, updates_.c_str()), Terms::kFalse);
+        log.write(paths_.state.guard, evictions(), at_update(key), Terms::kFalse);
       }
       paths_.per_case({pointer_to(key)}, [&](const TermList& pointer) {
         memory_.write(memory_.locate(pointer[0]), bytes);

@@ -15,6 +15,8 @@ class MapCall {
  public:
   /// Whether the map has a model. Calls on other maps are ordered events.
   static bool is_modelled(const MapTraits& map);
+  /// Whether an update may take the element of another key.
+  static bool evicts(const MapTraits& map);
 
   MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const Destination& key);
 
@@ -25,7 +27,7 @@ class MapCall {
 
  private:
   [[nodiscard]] bool is_array() const;
-  [[nodiscard]] bool is_lru() const;
+  [[nodiscard]] bool is_lru() const { return evicts(map_); }
   [[nodiscard]] bool is_trie() const;
 
   /// A source whose arguments are an epoch, the words of a key, and perhaps more.
@@ -34,7 +36,11 @@ class MapCall {
   const InputSource& presence();
   const InputSource& changes();
   const InputSource& evictions();
-  TermList at_epoch(const TermList& key, const char* epoch = tally::kShared);
+  TermList at_epoch(const TermList& key);
+  /// For what holds only until the next update.
+  TermList at_update(const TermList& key);
+  /// Of a hash map's key: its words and its generation.
+  TermList place_of(const TermList& key);
   Term is_present(const TermList& key);
   Term pointer_to(const TermList& key);
   void next_generation(const TermList& key);

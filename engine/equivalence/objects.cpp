@@ -12,15 +12,40 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Programs, and the global functions that only code outside the object can call.
-bool is_entry(const Build& build, std::size_t index) {
-  const auto calls_it = [&](const Function& caller) { return std::ranges::count(caller.callees, index) != 0; };
-  return build.functions[index].is_program ||
-         (build.linkage.functions[index].is_global && std::ranges::none_of(build.functions, calls_it));
+/// Programs, and the global functions that none of them reaches, which only code outside the object can call.
+std::set<std::size_t> entries_of(const Build& build) {
+  std::set<std::size_t> entries;
+  std::set<std::size_t> reached;
+  for (std::size_t index = 0; index < build.functions.size(); ++index) {
+    if (!build.functions[index].is_program) continue;
+    entries.insert(index);
+    std::ranges::copy(build.reach(index), std::inserter(reached, reached.end()));
+  }
+  for (std::size_t index = 0; index < build.functions.size(); ++index) {
+    if (build.linkage.functions[index].is_global && !reached.contains(index)) entries.insert(index);
+  }
+  return entries;
 }
 
-std::vector<std::string> declaration_differences(const Linkage& before, const Linkage& after) {
+/// Of those that the other build has too.
+std::vector<std::string> program_names(const Build& build, const Build& other) {
+  std::vector<std::string> names;
+  for (const Function& function : build.functions) {
+    const auto twin = function.is_program ? other.find(function.name) : std::nullopt;
+    if (twin && other.functions[*twin].is_program) names.push_back(function.name);
+  }
+  return names;
+}
+
+std::vector<std::string> declaration_differences(const Build& before, const Build& after) {
   std::vector<std::string> differences;
+  // Tools that are not given a name load the first program of an object or a section, and attach in this order.
+  const std::vector<std::string> old_order = program_names(before, after);
+  const std::vector<std::string> new_order = program_names(after, before);
+  if (const auto [first, second] = std::ranges::mismatch(old_order, new_order); first != old_order.end()) {
+    differences.push_back(
+        fmt::format("program {} comes before {} in the old object and after it in the new", *first, *second));
+  }
   for (const auto& [name, declaration] : before.declarations) {
     const auto other = after.declarations.find(name);
     if (other == after.declarations.end()) {
@@ -47,11 +72,13 @@ struct OpenProgram {
 /// Fills in the rows that need no run, and adds the others to `open`.
 ObjectVerdict match(const Build& before, const Build& after, bool is_copy, std::size_t object,
                     std::vector<OpenProgram>& open) {
-  ObjectVerdict verdict{.differences = declaration_differences(before.linkage, after.linkage)};
+  ObjectVerdict verdict{.differences = declaration_differences(before, after)};
+  const std::set<std::size_t> old_entries = entries_of(before);
+  const std::set<std::size_t> new_entries = entries_of(after);
   for (std::size_t index = 0; index < before.functions.size(); ++index) {
     const Function& function = before.functions[index];
     const auto twin = after.find(function.name);
-    if (!is_entry(before, index) && !(twin && is_entry(after, *twin))) continue;
+    if (!old_entries.contains(index) && !(twin && new_entries.contains(*twin))) continue;
     ProgramVerdict& row =
         verdict.programs.emplace_back(ProgramVerdict{function.name, function.section, Outcome::Differs});
     if (is_copy) {
@@ -68,7 +95,7 @@ ObjectVerdict match(const Build& before, const Build& after, bool is_copy, std::
   }
   for (std::size_t index = 0; index < after.functions.size(); ++index) {
     const Function& function = after.functions[index];
-    if (!is_entry(after, index) || before.find(function.name)) continue;
+    if (!new_entries.contains(index) || before.find(function.name)) continue;
     verdict.programs.push_back({function.name, function.section, Outcome::Differs, "it is only in the new object"});
   }
   return verdict;
@@ -133,12 +160,12 @@ std::vector<ObjectVerdict> compare_objects(const std::vector<std::pair<Object, O
 std::vector<std::string> comparison_assumptions(const ComparisonOptions& options) {
   std::vector<std::string> assumptions{
       "Both objects load, and neither depends on addresses or on stack bytes that it never wrote.",
-      ("A program runs alone: between locks, exchanges and unknown calls, nothing else touches its maps, globals or "
-       "packet. The order, width and number of plain accesses to them may differ."),
-      ("Helpers keep to their prototypes and maps to their definitions. A deleted value is not reused while a pointer "
-       "to it is held."),
-      "Loaders patch only what has a relocation, and keep the width of CO-RE accesses.",
-      "Code that replaces a global function changes only its result."};
+      ("A program runs alone: between locks, exchanges and calls that may run other programs, nothing else touches its "
+       "maps, globals or packet. The order, width and number of plain accesses to them may differ."),
+      ("Helpers keep to their prototypes and maps to their definitions. No other program deletes an element while a "
+       "pointer to it is held."),
+      ("Loaders patch only what has a relocation or looks like a placeholder, and keep the width of a CO-RE access "
+       "unless the object allows for another size.")};
   if (options.allows_atomic_add)
     assumptions.emplace_back("An atomic add may stand for a load, an add and a store (--allow atomic-add).");
   return assumptions;

@@ -130,6 +130,7 @@ std::vector<Written> written_by_either(Diagrams& diagrams, Inputs& inputs, const
   for (const Behaviour* behaviour : {&before, &after}) {
     for (const auto& [source, writes] : behaviour->log.writes()) {
       if (sight != Sight::Everything && source->name != kPacketSource && source->name != kContextSource) continue;
+      if (source->visibility == InputSource::Visibility::Private) continue;
       Written& written = by_name[source->name];
       written.source = source;
       for (const WriteLog::Write& write : writes) add_addresses(diagrams, inputs, write, written.addresses);

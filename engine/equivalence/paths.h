@@ -1,7 +1,7 @@
 #pragma once
 
 #include "equivalence/behaviour.h"
-#include "equivalence/build.h"
+#include "equivalence/precautions.h"
 #include "model/types.h"
 
 namespace bpftrim {
@@ -39,12 +39,14 @@ struct RunSetting {
   const Build* build = nullptr;
   /// The build that it is compared with.
   const Build* other = nullptr;
+  const Precautions* precautions = nullptr;
   std::size_t function = 0;
   bool is_old = false;
   bool allows_atomic_add = false;
 
-  [[nodiscard]] Hook hook() const { return build->functions[function].environment.hook; }
-  [[nodiscard]] const std::string& section() const { return build->functions[function].section; }
+  [[nodiscard]] const Function& program() const { return build->functions[function]; }
+  [[nodiscard]] Hook hook() const { return program().environment.hook; }
+  [[nodiscard]] const std::string& section() const { return program().section; }
 };
 
 /// The paths that are being run, and what they have done so far.

@@ -35,8 +35,9 @@ std::vector<std::optional<std::string>> exception_callbacks(const Build& build, 
 class ProgramComparison {
  public:
   ProgramComparison(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop)
-      : old_setting_{pair.before, pair.after, pair.old_function, true, allows_atomic_add},
-        new_setting_{pair.after, pair.before, pair.new_function, false, allows_atomic_add},
+      : precautions_(Precautions::of(pair)),
+        old_setting_{pair.before, pair.after, &precautions_, pair.old_function, true, allows_atomic_add},
+        new_setting_{pair.after, pair.before, &precautions_, pair.new_function, false, allows_atomic_add},
         result_size_(result_size_of(pair)),
         d_(stop),
         quick_(cache_, kShortEffort, stop),
@@ -107,6 +108,7 @@ class ProgramComparison {
     return difference.has_value();
   }
 
+  Precautions precautions_;
   RunSetting old_setting_;
   RunSetting new_setting_;
   int result_size_;

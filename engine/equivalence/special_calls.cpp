@@ -25,7 +25,37 @@ std::vector<bool> conversions_of(const Numbers& format) {
   return is_wide;
 }
 
+/// Whether a lookup gives a map, a device or a socket, none of which a program can write.
+bool has_read_only_entries(std::uint32_t map_type) {
+  constexpr std::array<std::uint32_t, 9> kTypes{
+      BPF_MAP_TYPE_ARRAY_OF_MAPS, BPF_MAP_TYPE_HASH_OF_MAPS, BPF_MAP_TYPE_DEVMAP,
+      BPF_MAP_TYPE_DEVMAP_HASH,   BPF_MAP_TYPE_CPUMAP,       BPF_MAP_TYPE_XSKMAP,
+      BPF_MAP_TYPE_SOCKMAP,       BPF_MAP_TYPE_SOCKHASH,     BPF_MAP_TYPE_REUSEPORT_SOCKARRAY};
+  return std::ranges::count(kTypes, map_type) != 0;
+}
+
 }  // namespace
+
+/// The new program must have the same bytes behind a key or a value, wherever the old one stored them for nothing else.
+void HelperCalls::note_overhang(const Call& call, const MapTraits& map, Reg reg) {
+  const Precautions& precautions = *paths_.setting.precautions;
+  const auto of_map = precautions.overhangs_of_maps.find({map.definition.name, reg});
+  if (of_map == precautions.overhangs_of_maps.end() || reg > call.prototype->last_register()) return;
+  const InputSource& stored = paths_.inputs.source(
+      {.name = fmt::format("the bytes behind a {} of map {}", reg == 2 ? "key" : "value", map.definition.name),
+       .width = 0,
+       .visibility = InputSource::Visibility::Retained});
+  const Term number = paths_.bump(stored.name);
+  const Destination from = memory_.locate(call.arguments[reg]);
+  const auto offset = d_.value_of(from.offset);
+  const auto of_site = precautions.overhangs.find({{paths_.function, paths_.slot}, reg});
+  if (!from.is(Kind::Stack) || !offset || (paths_.setting.is_old && of_site == precautions.overhangs.end())) return;
+  for (const std::uint64_t distance : of_map->second) {
+    if (distance >= -*offset || (paths_.setting.is_old && std::ranges::count(of_site->second, distance) == 0)) continue;
+    paths_.behaviour.log.write(paths_.state.guard, stored, {number, d_.constant(distance)},
+                               d_.plus(memory_.read_byte(from, d_.constant(distance)), 1));
+  }
+}
 
 std::optional<Term> HelperCalls::call_on_map(const Call& call) {
   const Destination map = memory_.locate(call.arguments[1]);
@@ -34,6 +64,7 @@ std::optional<Term> HelperCalls::call_on_map(const Call& call) {
   const MapTraits& traits = *map.region->map;
   const MapShape& shape = traits.definition.shape;
   const Destination key = memory_.locate(call.arguments[2]);
+  for (const Reg reg : {2, 3}) note_overhang(call, traits, reg);
   if (MapCall::is_modelled(traits)) {
     if (call.id == BPF_FUNC_map_lookup_elem) return MapCall(paths_, memory_, traits, key).look_up();
     if (traits.has_managed_fields) return call_on_inner_map(call);
@@ -43,9 +74,8 @@ std::optional<Term> HelperCalls::call_on_map(const Call& call) {
     return MapCall(paths_, memory_, traits, key).update(memory_.locate(call.arguments[3]), flags);
   }
   const bool holds_maps = shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || shape.type == BPF_MAP_TYPE_HASH_OF_MAPS;
-  if (call.id != BPF_FUNC_map_lookup_elem || shape.key_size == 0 || shape.type == 0 || has_plain_values(shape.type))
+  if (call.id != BPF_FUNC_map_lookup_elem || shape.key_size == 0 || !has_read_only_entries(shape.type))
     return call_on_inner_map(call);
-  // It gives a map, a device or a socket, none of which the program can write.
   const std::string name = fmt::format("{} on map {}", call.name, traits.definition.name);
   paths_.raise({.name = name, .kind = Happening::Kind::Quiet, .bytes = memory_.read(key, shape.key_size)});
   const Term found = paths_.result_of({.name = name});
@@ -80,6 +110,7 @@ Term HelperCalls::call_on_inner_map(const Call& call) {
     happening.arguments.push_back(call.arguments[4]);
   }
   paths_.raise_barrier(std::move(happening));
+  note_blind_change(call);
   paths_.behaviour.is_blurred = true;
   if (is_lookup) paths_.assign(paths_.state.tallies[tally::kExposed], Terms::kTrue);
   return paths_.result_of(

@@ -151,7 +151,12 @@ class Walker {
       abandon("makes more calls than a verifier would follow");
       return;
     }
-    if (is_replaceable(callee)) machine_.announce(callee);
+    const auto& traced = paths_.setting.precautions->traced_arguments;
+    if (is_replaceable(callee)) {
+      machine_.announce(callee, kArgumentRegs);
+    } else if (const auto found = traced.find(function(callee).name); found != traced.end()) {
+      machine_.announce(callee, found->second);
+    }
     const auto kept = paths_.state.regs;
     const std::size_t depth = paths_.state.frames.size();
     machine_.set(0, machine_.unset());
@@ -163,13 +168,7 @@ class Walker {
     machine_.clobber_arguments();
     if (function(callee).environment.returns_pair) machine_.set(2, second);
     for (Reg reg = kFirstKept; reg < kRegisterCount; ++reg) machine_.set(reg, kept[reg]);
-    if (!is_replaceable(callee)) return;
-    const std::string& name = function(callee).name;
-    const Term is_replaced = paths_.inputs.read(
-        paths_.inputs.source({.name = name + " is replaced", .width = 1, .range = InputSource::Range::Usual}));
-    machine_.set(0, d_.select(is_replaced,
-                              paths_.result_of({.name = "what replaces " + name, .range = InputSource::Range::Usual}),
-                              paths_.state.regs[0]));
+    if (is_replaceable(callee)) machine_.allow_for_replacement(callee, kept);
   }
 
   Paths& paths_;

@@ -42,8 +42,10 @@ class Words {
   /// A term that is taken as it is. It must be below 2 to the power of `width`.
   Term opaque(Term term, int width);
 
-  /// Makes a variable the address of some memory. That is far from wrapping around, and its low half is not zero.
+  /// Makes a variable the address of some memory. That is far from wrapping around.
   void add_base(Term variable) { bases_.insert(variable); }
+  /// Makes a base that of the packet, whose low half is not zero.
+  void set_packet(Term base) { packet_ = base; }
   std::optional<Pointer> as_pointer(Term term);
   /// Whether a base is among what the term is made of.
   bool holds_address(Term term);
@@ -126,6 +128,7 @@ class Words {
   std::unordered_map<Term, std::map<Bit, Bit>> fixed_bits_;
   std::unordered_map<Term, std::set<Term>> tests_by_source_;
   std::unordered_set<Term> bases_;
+  std::optional<Term> packet_;
   /// By term, for those that have been asked about and all before them.
   std::vector<bool> holds_address_;
 };

@@ -124,7 +124,8 @@ class DeclarationReader {
                                                    member.type, outer.bit + member.value - (width << kOffsetBits)});
         if (member.name.empty()) continue;
         const std::uint64_t bits = width != 0 ? width : 8 * btf_.size_of(member.type).value_or(0);
-        declare(fmt::format("member {} of {}", part.path, owner), fmt::format("{} bits at bit {}", bits, part.bit), true);
+        declare(fmt::format("member {} of {}", part.path, owner), fmt::format("{} bits at bit {}", bits, part.bit),
+                true);
       }
     }
   }

@@ -22,16 +22,17 @@ std::string integer_text(const BtfType& type, bool has_sign) {
   const std::uint32_t rest = type.detail & ~(kSigned | kBool);
   std::string_view name = (type.detail & kSigned) != 0 ? "s" : "u";
   if ((type.detail & kBool) != 0) name = "bool";
-  return fmt::format("{}{}", has_sign ? name : "int", bits) + (rest == bits ? "" : fmt::format(" encoded as {:#x}", rest));
+  return fmt::format("{}{}", has_sign ? name : "int", bits) +
+         (rest == bits ? "" : fmt::format(" encoded as {:#x}", rest));
 }
 
 /// The headers hide the members of the structs that the kernel manages, but for the locks.
 bool is_managed_struct(const BtfType& type) {
-  constexpr std::array kKnown{"bpf_spin_lock", "bpf_res_spin_lock", "bpf_timer",     "bpf_wq",      "bpf_task_work",
-                              "bpf_list_head", "bpf_list_node",     "bpf_rb_root",   "bpf_rb_node", "bpf_refcount"};
-  return std::ranges::count(kKnown, type.name) != 0 ||
-         std::ranges::all_of(type.members,
-                             [](const BtfMember& member) { return member.name.empty() || member.name == "__opaque"; });
+  constexpr std::array kKnown{"bpf_spin_lock", "bpf_res_spin_lock", "bpf_timer",   "bpf_wq",      "bpf_task_work",
+                              "bpf_list_head", "bpf_list_node",     "bpf_rb_root", "bpf_rb_node", "bpf_refcount"};
+  return std::ranges::count(kKnown, type.name) != 0 || std::ranges::all_of(type.members, [](const BtfMember& member) {
+           return member.name.empty() || member.name == "__opaque";
+         });
 }
 
 }  // namespace

@@ -4,10 +4,12 @@
 #include <sstream>
 
 #include "equivalence/equivalence.h"
+#include "object/static_linker.h"
 #include "object/toolchain.h"
 
 // A case opens with "== title: verdict", and perhaps ": words" that the reason or the input must hold. C follows, in
-// which a line that starts with "-" is only in the old program, and one with "+" only in the new.
+// which a line that starts with "-" is only in the old program, and one with "+" only in the new. A line "&&" starts
+// another file, which is linked to the first.
 
 namespace bpftrim {
 namespace {
@@ -53,6 +55,15 @@ Object built_case(const std::string& source, const std::string& compiler) {
   return built(fmt::format("{} -w -c '{}'", compiler, path));
 }
 
+Object linked_case(const std::string& source, const std::string& compiler) {
+  constexpr std::string_view kSeparator = "\n&&\n";
+  const std::size_t cut = source.find(kSeparator);
+  if (cut == std::string::npos) return built_case(source, compiler);
+  const Object first = built_case(source.substr(0, cut), compiler);
+  const Object second = built_case(source.substr(cut + kSeparator.size()), compiler);
+  return Object::parse(run_static_linker({{"first.o", first.bytes()}, {"second.o", second.bytes()}}), "linked.o");
+}
+
 std::string clang(const std::string& flags) { return fmt::format("{} -target bpf -g {}", kClang, flags); }
 
 std::string told(const ObjectVerdict& verdict) {
@@ -76,14 +87,15 @@ TEST_P(Pairs, GetTheirVerdicts) {
   for (const PairCase& pair : cases) {
     SCOPED_TRACE(pair.title);
     const ObjectVerdict verdict =
-        compare(built_case(pair.before, clang("-O2 -mcpu=v2")), built_case(pair.after, clang("-O2 -mcpu=v2")),
+        compare(linked_case(pair.before, clang("-O2 -mcpu=v2")), linked_case(pair.after, clang("-O2 -mcpu=v2")),
                 pair.title.ends_with("--allow atomic-add"));
     EXPECT_EQ(name_of(verdict.verdict), pair.verdict) << told(verdict);
     EXPECT_THAT(told(verdict), testing::HasSubstr(pair.words));
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Files, Pairs, testing::Values("control", "maps", "helpers", "objects"));
+INSTANTIATE_TEST_SUITE_P(Files, Pairs,
+                         testing::Values("control", "maps", "helpers", "objects", "declarations", "kernel", "loaders"));
 
 class Compilers : public testing::TestWithParam<const char*> {
  protected:
@@ -112,6 +124,15 @@ TEST_P(Compilers, AgreeWithAnOlderRelease) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Examples, Compilers, testing::Values("balancer", "router", "tracer"));
+
+TEST(Comparison, ProvesStringsAndMagicNumbersThatAreCutUpInAnotherWay) {
+  REQUIRE_TOOL(kClang);
+  const std::string source = R"(XDP { char text[] = "queue is set %d"; print(text, sizeof text, ctx->queue);
+                                      return ctx->ifindex == 0xdeadbeef; })";
+  const ObjectVerdict verdict =
+      compare(built_case(source, clang("-O1 -mcpu=v1")), built_case(source, clang("-O2 -mcpu=v4")));
+  EXPECT_EQ(verdict.verdict, Outcome::Proved) << told(verdict);
+}
 
 TEST(Comparison, IsUndecidedWithoutTime) {
   REQUIRE_TOOL(kClang);
