@@ -203,6 +203,19 @@ Term Instructions::referenced_constant() {
   }
 }
 
+void Instructions::run_unmasked_shift() {
+  const Term value = get(insn_.dst);
+  const Term count = get(insn_.src);
+  const Term masked = compute(d_, insn_, value, count);
+  const Term excess = apply(Prim::And, count, constant(std::uint64_t{8} * insn_.size));
+  set(insn_.dst, masked);
+  if (excess == Terms::kFalse) return;
+  const Term is_powerpc = paths_.inputs.read(
+      paths_.inputs.source({.name = "the JIT is that for PowerPC", .width = 1, .range = InputSource::Range::Usual}));
+  const Term all_out = insn_.alu == Alu::Arsh ? compute(d_, insn_, value, constant(8 * insn_.size - 1)) : Terms::kFalse;
+  set(insn_.dst, select(is_powerpc, select(excess, all_out, masked), masked));
+}
+
 void Instructions::run_atomic() {
   const Term address = with_relocated_offset(address_of(*this, insn_));
   const Term operand = zero_extend(d_, get(insn_.src), insn_.size);
@@ -261,6 +274,9 @@ void Instructions::run(const Insn& insn) {
     run_atomic();
   } else if (is_placeholder(insn) && paths_.setting.precautions->placeholders.contains(insn.imm)) {
     set(insn.dst, patched_placeholder());
+  } else if (insn.op == Op::Alu && is_shift(insn.alu) && insn.src != kNoReg &&
+             paths_.setting.precautions->masks_shifts) {
+    run_unmasked_shift();
   } else if (insn.op == Op::LoadImm && insn.ref != kNoRef) {
     set(insn.dst, referenced_constant());
   } else if (insn.op == Op::Alu && (insn.ref != kNoRef || is_move(insn.alu))) {

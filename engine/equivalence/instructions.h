@@ -46,6 +46,8 @@ class Instructions {
   [[nodiscard]] bool may_be_resized() const;
   /// What an application writes in the place of the move's immediate.
   Term patched_placeholder();
+  /// The JIT for PowerPC takes one more bit of a shift's count than the ISA does.
+  void run_unmasked_shift();
   void run_atomic();
 
   Paths& paths_;

@@ -180,6 +180,18 @@ void add_fetches(const Function& function, std::size_t index, std::set<Precautio
   }
 }
 
+bool masks_a_shift(const Code& code) {
+  std::array<std::int64_t, kRegisterCount> masks{};
+  for (const Insn& insn : code) {
+    if (insn.op == Op::Alu && is_shift(insn.alu) && insn.src != kNoReg && masks.at(insn.src) == 8 * insn.size - 1)
+      return true;
+    for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+      if ((writes(insn) & reg_bit(reg)) != 0) masks.at(reg) = insn.is(Alu::And) ? insn.imm : 0;
+    }
+  }
+  return false;
+}
+
 /// Whether a program may run within a helper that allocates memory, or that has a tracepoint.
 bool may_trace_kernel(const Function& program) {
   constexpr std::array kOwnHooks{"cgroup/", "sockops", "sk_",       "netfilter", "lirc_mode2", "struct_ops", "iter",
@@ -197,6 +209,7 @@ Precautions Precautions::of(const TwinPrograms& pair) {
   for (const std::size_t function : pair.before->reach(pair.old_function)) {
     add_traced_arguments(*pair.before, *pair.after, function, precautions);
     add_overhangs(*pair.before, function, precautions);
+    precautions.masks_shifts |= masks_a_shift(pair.before->functions[function].code);
     add_fetches(pair.before->functions[function], function, precautions.fetches[0]);
   }
   for (const std::size_t function : pair.after->reach(pair.new_function)) {

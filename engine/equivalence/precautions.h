@@ -24,6 +24,8 @@ struct Precautions {
   std::array<std::set<Site>, 2> fetches;
   /// The sections of the object's other programs that may be attached to the kernel's functions and tracepoints.
   std::set<std::string> tracers;
+  /// Whether the old build masks the count of a shift, which only a JIT that does not do so itself has a use for.
+  bool masks_shifts = false;
 
   static Precautions of(const TwinPrograms& pair);
 

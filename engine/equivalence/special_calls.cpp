@@ -125,6 +125,13 @@ std::optional<Term> HelperCalls::read_memory(const Call& call) {
   if (!memory_.is_plain(from, false)) return std::nullopt;
   if (from.region != nullptr) {
     if (!known || *known > kStackSize || call.id != BPF_FUNC_probe_read_kernel) return std::nullopt;
+    // No verifier keeps this address within its stack frame or its map value.
+    if (from.is(Kind::Stack) || (from.is(Kind::Shared) && from.region->item == nullptr)) {
+      const std::uint64_t extent = from.is(Kind::Stack) ? kStackSize : from.region->source->extent;
+      const Term start = d_.plus(from.offset, from.is(Kind::Stack) ? kStackSize : 0);
+      paths_.give_up("may read beyond the memory that it started from",
+                     *known > extent ? Terms::kTrue : d_.apply(Prim::ULt, d_.constant(extent - *known), start));
+    }
     memory_.write(to, memory_.read(from, *known));
     return Terms::kFalse;
   }

@@ -116,7 +116,10 @@ class DeclarationReader {
     for (std::size_t next = 0; next < parts.size() && parts.size() < kMostMembers; ++next) {
       const Part outer = parts[next];
       const BtfType& whole = btf_.resolve(outer.type);
-      if (whole.kind == BtfKind::Array) parts.push_back({outer.path + "[0]", whole.target, outer.bit});
+      if (whole.kind == BtfKind::Array) {
+        parts.push_back({outer.path + "[0]", whole.target, outer.bit});
+        declare(fmt::format("member {}[] of {}", outer.path, owner), fmt::format("{} elements", whole.length), true);
+      }
       if (whole.kind != BtfKind::Struct && whole.kind != BtfKind::Union) continue;
       for (const BtfMember& member : whole.members) {
         const std::uint64_t width = member.value >> kOffsetBits;

@@ -63,8 +63,9 @@ std::map<std::uint64_t, std::size_t> SymbolIndex::covering(std::size_t section) 
   const auto end = by_place_.lower_bound({section + 1, 0});
   for (auto entry = by_place_.lower_bound({section, 0}); entry != end; ++entry) {
     const ElfSymbol& symbol = contents_.image.symbols[entry->second];
-    if (symbol.size != 0 && (symbol.binding != STB_LOCAL || !found.contains(symbol.value)))
-      found[symbol.value] = entry->second;
+    if (symbol.size == 0) continue;
+    std::size_t& best = found.try_emplace(symbol.value, entry->second).first->second;
+    if (symbol.binding != STB_LOCAL && contents_.image.symbols[best].binding == STB_LOCAL) best = entry->second;
   }
   return found;
 }

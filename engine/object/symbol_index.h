@@ -19,7 +19,7 @@ class SymbolIndex {
   [[nodiscard]] const std::string& unique_name(std::size_t symbol) const { return names_.at(symbol); }
   /// The named ones that start at a place.
   [[nodiscard]] std::vector<std::size_t> at(std::size_t section, std::uint64_t offset) const;
-  /// Those that cover bytes of a section, by offset. Of several at one place, a global one counts.
+  /// Those that cover bytes of a section, by offset. Of several at one place, the first global one counts.
   [[nodiscard]] std::map<std::uint64_t, std::size_t> covering(std::size_t section) const;
   /// That of the map which is defined at a place.
   [[nodiscard]] std::size_t of_map(std::size_t section, std::uint64_t offset) const;
