@@ -26,13 +26,13 @@ std::string integer_text(const BtfType& type, bool has_sign) {
          (rest == bits ? "" : fmt::format(" encoded as {:#x}", rest));
 }
 
-/// The headers hide the members of the structs that the kernel manages, but for the locks.
-bool is_managed_struct(const BtfType& type) {
+/// The kernel goes by a type's name. Those that it adds later are likely to have hidden members, as most of these do.
+bool is_managed_type(const BtfType& type) {
   constexpr std::array kKnown{"bpf_spin_lock", "bpf_res_spin_lock", "bpf_timer",   "bpf_wq",      "bpf_task_work",
                               "bpf_list_head", "bpf_list_node",     "bpf_rb_root", "bpf_rb_node", "bpf_refcount"};
-  return std::ranges::count(kKnown, type.name) != 0 || std::ranges::all_of(type.members, [](const BtfMember& member) {
-           return member.name.empty() || member.name == "__opaque";
-         });
+  const auto is_hidden = [](const BtfMember& member) { return member.name.empty() || member.name == "__opaque"; };
+  return std::ranges::count(kKnown, type.name) != 0 ||
+         (type.kind == BtfKind::Struct && std::ranges::all_of(type.members, is_hidden));
 }
 
 }  // namespace
@@ -117,11 +117,11 @@ const TypeShapes::SpecialFields& TypeShapes::special_fields(BtfId id, std::size_
     all.is_managed |= inner.is_managed;
     all.defers_work |= inner.defers_work;
   };
+  if (type.name.starts_with("bpf_")) {
+    all = {fmt::format("{} of {} bytes", type.name, btf_.size_of(id).value_or(0)), is_managed_type(type),
+           type.name == "bpf_wq" || type.name == "bpf_task_work"};
+  }
   if (type.kind == BtfKind::Struct || type.kind == BtfKind::Union) {
-    if (type.name.starts_with("bpf_")) {
-      all = {fmt::format("{} of {} bytes", type.name, type.size), is_managed_struct(type),
-             type.name == "bpf_wq" || type.name == "bpf_task_work"};
-    }
     for (const BtfMember& member : type.members) {
       add(member.type, fmt::format(" at bit {}", member.value));
       // A tag names its member by number.

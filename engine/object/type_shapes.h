@@ -22,7 +22,7 @@ class TypeShapes {
 
   /// What the kernel may treat as more than bytes, within a map's value or a variable.
   struct SpecialFields {
-    /// Every struct whose name starts with "bpf_", and every tag, with its place. Empty if there is none.
+    /// Every type whose name starts with "bpf_", and every tag, with its place. Empty if there is none.
     std::string text;
     /// Whether a lock, a timer, a kernel pointer or the like is among them.
     bool is_managed = false;
