@@ -40,15 +40,11 @@ class Checking : public testing::Test {
     check.emplace(*input, groups, kernels, [this] { return is_late; }, setups);
   }
 
-  /// A kernel that takes everything, and an optional one that follows `rule` for so many verdicts and then fails.
-  void start_with_failing_guest(const FakeKernel::Rule& rule, std::size_t verdicts) {
+  /// A kernel that takes everything, and an optional one that follows `rule`.
+  void start_with_guest(const FakeKernel::Rule& rule) {
     kernels = fake_kernels({[](const Question&) { return loaded(); }});
-    const auto failing = [rule, verdicts](const Question& asked) mutable {
-      if (verdicts-- == 0) throw EnvironmentError("it stopped");
-      return rule(asked);
-    };
     kernels.push_back(std::make_unique<OptionalKernel>(
-        "guest", [failing](const Patience&) { return std::make_unique<FakeKernel>(failing); }, Clock::time_point::max(),
+        "guest", [rule](const Patience&) { return std::make_unique<FakeKernel>(rule); }, Clock::time_point::max(),
         [this](const std::string& cause) { losses.push_back(cause); }));
     check.emplace(*input, groups, kernels, Clock::time_point::max());
   }
@@ -111,7 +107,9 @@ TEST_F(Checking, KeepsWhatEveryKernelTakes) {
 }
 
 TEST_F(Checking, AnOptionalKernelThatFailsCostsNoStepAndIsNotReported) {
-  start_with_failing_guest([](const Question&) { return loaded(); }, input->programs().size());
+  bool has_failed = false;
+  start_with_guest([&](const Question&) { return has_failed ? throw EnvironmentError("it stopped") : loaded(); });
+  has_failed = true;
   EXPECT_EQ(names_of(kernels).size(), 2U);
   EXPECT_EQ(fold_and_settle(), 0);
   EXPECT_THAT(unfolded(), IsEmpty());
@@ -121,7 +119,13 @@ TEST_F(Checking, AnOptionalKernelThatFailsCostsNoStepAndIsNotReported) {
 }
 
 TEST_F(Checking, ARefusalStandsWhenAnOptionalKernelFailsAfterIt) {
-  start_with_failing_guest(needs("alone", 13), 2 * input->programs().size());
+  std::size_t refusals = 0;
+  start_with_guest([&](const Question& asked) {
+    if (asked.program.name != "alone" || asked.has(13)) return loaded();
+    // It refuses the result under each setup, and fails in the bisection.
+    if (refusals++ == check->setups().size()) throw EnvironmentError("it stopped");
+    return refused();
+  });
   fold_and_settle();
   fold_and_settle();
   EXPECT_THAT(losses, ElementsAre("it stopped"));
