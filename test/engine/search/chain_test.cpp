@@ -45,7 +45,9 @@ TEST(Chains, EndAtOnceWhenAskedToStop) {
 
 TEST(Chains, EveryParameterSetDropsAnIdleInstruction) {
   for (const ChainParameters& parameters : chain_parameter_sets()) {
-    Searched searched("call 7; r0 &= 255; r0 *= 251; r0 &= 0xffff; r0 += 5; exit");
+    // Older verifiers need the second mask.
+    Searched searched("call 7; r0 &= 255; r0 *= r0; r0 &= 0xffff; r0 += 5; exit",
+                      {.rules = {.isa = 3}, .oldest_kernel = {6, 12}});
     const Window window = window_of(searched, 1, 4);
     Bench bench(window, searched.options.rules, 1);
     const auto step = run_chain(bench, searched.progress, searched.worker.solver, parameters, 5000, 1, {});
