@@ -16,9 +16,9 @@ Number sample_from(const Number& number, std::uint64_t sample, Sampling sampling
   return number.meet({.umin = sample, .umax = sample + kWidth}).value_or(number);
 }
 
-void Evaluator::take_sample(Value& value) const {
+void Evaluator::take_sample(Value& value, std::uint64_t sample) const {
   if (sampling_ != Sampling::None && value.nature != Nature::Pointer && !value.is_constant())
-    value.set(Scalar::of(sample_from(value.number, 1, sampling_)));
+    value.set(Scalar::of(sample_from(value.number, sample, sampling_)));
 }
 
 Value Evaluator::operand(const Insn& insn) const {

@@ -51,7 +51,7 @@ class Evaluator {
   bool follow_pointer(const Insn& insn, bool taken);
   bool follow_as_verifier(const Insn& insn, bool taken);
   void learn(const Value& old, const Number& number);
-  void take_sample(Value& value) const;
+  void take_sample(Value& value, std::uint64_t sample = 1) const;
 
   State state_;
   TypeState types_;

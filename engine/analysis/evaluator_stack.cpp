@@ -36,8 +36,9 @@ Value Evaluator::load_from_stack(const Insn& insn, Place place) {
     if (!knowledge_.everything && !value.is_constant()) value.number = Number::of_size(place.size);
     if (cell == state_.cells.end()) {
       if (knowledge_.everything && !value.is_constant()) state_.add_cell({place, value});
-      // A verifier knows what a callee has stored.
-      if (types_.escaped && (written_ & place.bytes()).none()) take_sample(value);
+      // A verifier knows what a callee has stored, but only if it is read at the same width. So each width gets a
+      // sample of its own.
+      if (types_.escaped && (written_ & place.bytes()).none()) take_sample(value, place.size);
     } else if ((knowledge_.everything || knowledge_.linked_spills) && cell->place.begin == place.begin &&
                cell->place.size > place.size && cell->value.nature == Nature::Number) {
       if (cell->value.number.fits(place.size)) value = cell->value;

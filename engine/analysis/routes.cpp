@@ -59,6 +59,9 @@ Objection objection_to_routes(const std::vector<VerifierWalk>& walks, const Live
                               const std::vector<Route>& before, const std::vector<Route>& after) {
   const Live at_exit{.bits = {~std::uint64_t{0}}, .checked = reg_bit(0)};
   for (const VerifierWalk& walk : walks) {
+    // Only a caller gives a number a range that the function does not show. Elsewhere such a sample would only rule out
+    // the cases of a switch.
+    if (walk.sampling == Sampling::Ranges && walk.start.state().callers_copies.empty()) continue;
     const StateComparison comparison(walk.has_constants());
     const std::vector<Arrival> known = arrivals(walk.start, before);
     for (const Arrival& now : arrivals(walk.start, after)) {

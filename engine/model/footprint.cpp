@@ -56,8 +56,10 @@ bool is_wide(const Insn& insn, Type base, Hook hook) {
            (hook == Hook::SocketBuffer || hook == Hook::Unknown);
   }
   // A socket without a receive queue gives a 64-bit -1.
+  const bool may_be_socket =
+      base.may_be(kind::kForeign) || (base.may_be(kind::kContext) && (hook == Hook::Other || hook == Hook::Unknown));
   return may_load_packet_pointer(insn, base, hook) ||
-         (std::cmp_equal(insn.off, offsetof(bpf_sock, rx_queue_mapping)) && base.may_be(kind::kForeign));
+         (std::cmp_equal(insn.off, offsetof(bpf_sock, rx_queue_mapping)) && may_be_socket);
 }
 
 void describe_access(Footprint& footprint, const Insn& insn, const TypeState& types, Hook hook) {

@@ -39,6 +39,15 @@ const BtfType* declared_prototype(const Object::Contents& contents, const Functi
   return prototype.kind == BtfKind::Prototype ? &prototype : nullptr;
 }
 
+/// An application may load a program as another type than its section names. The type of its context then shows that.
+bool contradicts_section(const Btf& btf, const BtfType& prototype, Hook hook) {
+  if (prototype.members.empty()) return false;
+  const BtfType& pointer = btf.resolve(prototype.members.front().type);
+  if (pointer.kind != BtfKind::Pointer) return false;
+  const Hook declared = hook_of_context(btf.resolve(pointer.target).name);
+  return declared != Hook::Unknown && declared != hook;
+}
+
 RegSet declared_arguments(const Btf& btf, const BtfType& prototype) {
   const std::size_t count = btf.argument_registers(prototype).value_or(kLastArgument);
   return (reg_bit(std::min<std::size_t>(count, kLastArgument) + 1) - 1) & kArgumentRegs;
@@ -113,8 +122,10 @@ void assign_roles(Object::Contents& contents) {
     function.is_program = is_entry && !attachments.is_padding;
     // A program that is also called must be right for whatever its callers pass and expect.
     const bool only_entered = function.is_program && !called[index];
-    function.environment.hook = only_entered ? hook_of_section(function.section) : Hook::Unknown;
     const BtfType* prototype = declared_prototype(contents, types, index);
+    const Hook hook = hook_of_section(function.section);
+    const bool is_sure = only_entered && (prototype == nullptr || !contradicts_section(contents.btf, *prototype, hook));
+    function.environment.hook = is_sure ? hook : Hook::Unknown;
     function.environment.returns_pair =
         prototype != nullptr ? may_return_pair(contents.btf, *prototype) : !only_entered;
     if (prototype != nullptr) function.declared_arguments = declared_arguments(contents.btf, *prototype);

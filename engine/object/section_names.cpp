@@ -43,6 +43,15 @@ Hook hook_of_section(std::string_view name) {
   return Hook::Unknown;
 }
 
+Hook hook_of_context(std::string_view type) {
+  if (type == "xdp_md") return Hook::Xdp;
+  if (type == "__sk_buff") return Hook::SocketBuffer;
+  if (type == "pt_regs" || type == "bpf_perf_event_data") return Hook::Numbers;
+  const bool is_other = starts_with_any(type, {"bpf_sock", "bpf_sk_lookup", "bpf_sysctl", "bpf_cgroup_dev_ctx",
+                                               "bpf_nf_ctx", "bpf_iter__", "sk_msg_md", "sk_reuseport_md"});
+  return is_other ? Hook::Other : Hook::Unknown;
+}
+
 bool has_context_in_memory(std::string_view name) {
   return hook_of_section(name) == Hook::Numbers && !without_optional_mark(name).starts_with("perf_event");
 }

@@ -205,6 +205,13 @@ TEST_F(Reader, AssumesNoContextInAProgramThatIsAlsoCalled) {
   EXPECT_TRUE(function_named(object, "both").environment.returns_pair);
 }
 
+TEST_F(Reader, AssumesNoContextWhereItsTypeContradictsTheSection) {
+  const Object object = compiled("retyped.c");
+  EXPECT_EQ(function_named(object, "retyped").environment.hook, Hook::Unknown);
+  EXPECT_EQ(function_named(object, "plain").environment.hook, Hook::Xdp);
+  EXPECT_EQ(function_named(object, "untyped").environment.hook, Hook::Xdp);
+}
+
 TEST_F(Reader, MakesNamesDistinctAndPlain) {
   const Object object = assembled(R"(
     function f
