@@ -147,7 +147,7 @@ void CommandLine::add_search(CLI::App& parser, const std::string& default_time) 
       ->type_name("SECONDS")
       ->check(seconds());
   add_kernels(parser);
-  parser.add_option("--isa", arguments.isa, "v1, v2, v3 or v4; default: the level that the input uses")
+  parser.add_option("--isa", arguments.isa, "v1, v2, v3 or v4; default: the level that each program uses")
       ->type_name("LEVEL");
   parser.add_option("--min-kernel", arguments.min_kernel, "The oldest verifier to stay acceptable to; default: 5.10")
       ->type_name("X.Y");

@@ -8,6 +8,7 @@
 #include "model/context_fields.h"
 #include "object/function_pattern.h"
 #include "object/section_names.h"
+#include "search/kernel_isa.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -15,17 +16,6 @@ namespace {
 
 /// A type is named as libbpf names it, or by a section that gives it.
 Hook hook_of_type(const std::string& type) { return hook_of_section(type.starts_with("sched_") ? "tc" : type); }
-
-KernelVersion first_kernel_with(int isa) {
-  constexpr std::array<KernelVersion, 4> kFirst{{{3, 18}, {4, 14}, {5, 1}, {6, 6}}};
-  return kFirst.at(isa - 1);
-}
-
-int isa_of_kernel(KernelVersion version) {
-  int level = 4;
-  while (level > 1 && version < first_kernel_with(level)) --level;
-  return level;
-}
 
 /// A kernel refuses an opcode that it does not know wherever that stands. Signed division, sign-extending moves and the
 /// later atomics are old opcodes with new fields, which it refuses only where its verifier walks.

@@ -1,6 +1,7 @@
 // The steps of a rewrite file, for showing them. docs/formats.md has the format.
 
 import fs from 'node:fs';
+import path from 'node:path';
 
 import * as v from 'valibot';
 
@@ -10,19 +11,28 @@ import { isChanged, type OptimizeReport } from './report';
 export const assemblyDiff = v.object({ object: v.string(), group: v.string(), lines: v.array(v.string()) });
 export type AssemblyDiff = v.InferOutput<typeof assemblyDiff>;
 
-/** The diffs of the objects that a run changed. The file may also hold the groups of other runs. */
+interface GroupRecord extends AssemblyDiff {
+  /** Where the object was, from the folder of the file. */
+  place?: string;
+  /** Its steps are kept for a later search, and are not applied. */
+  isSpare: boolean;
+}
+
+/** The diffs of the objects that a run changed. The file may also hold the groups of other objects of the same name. */
 export function readAssemblyDiffs(file: string, report: OptimizeReport): AssemblyDiff[] {
   const groups = fs
     .readFileSync(file, 'utf8')
     .split(/^group /m)
     .slice(1)
-    .map(parseGroup);
+    .map(parseGroup)
+    .filter(({ isSpare, lines }) => !isSpare && lines.length > 0);
   return report.objects
     .filter(({ programs }) => programs.some(isChanged))
     .flatMap(({ input, output }) =>
       groups
-        .filter(({ object, lines }) => output.endsWith(`/${object}`) && lines.length > 0)
-        .map((diff) => ({ ...diff, object: input })),
+        .filter(({ object }) => output.endsWith(`/${object}`))
+        .filter(({ place }) => place !== undefined && path.resolve(path.dirname(file), place) === path.resolve(input))
+        .map(({ group, lines }) => ({ object: input, group, lines })),
     );
 }
 
@@ -38,12 +48,13 @@ export function readRecords(kind: RecordKind, file: string | undefined): string 
     .trim();
 }
 
-function parseGroup(text: string): AssemblyDiff {
+function parseGroup(text: string): GroupRecord {
   const [group = '', ...rest] = text.split('\n').map((line) => line.trim());
-  const object = rest.find((line) => line.startsWith('object '))?.slice('object '.length) ?? '';
+  const valueOf = (keyword: string): string | undefined =>
+    rest.find((line) => line.startsWith(`${keyword} `))?.slice(keyword.length + 1);
   const lines = rest.flatMap((line) => {
     if (line.startsWith('step ')) return [`@@ ${line.slice('step '.length)} @@`];
     return /^[-+#] /.test(line) ? [line] : [];
   });
-  return { object, group, lines };
+  return { object: valueOf('object') ?? '', group, lines, place: valueOf('path'), isSpare: rest.includes('spare') };
 }

@@ -4,6 +4,7 @@
 #include <pty.h>
 
 #include <csignal>
+#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "kernel/kernel.h"
@@ -83,13 +84,18 @@ TEST_F(Commands, OptimizeShrinksAndApplyAndVerifyAgree) {
 }
 
 TEST_F(Commands, ASecondRunSearchesOnlyWithMoreTime) {
-  std::ignore = optimize(example("router"));
+  const auto search = [&](double seconds) {
+    return optimize(example("router"), {"--time", std::to_string(seconds)})["search"];
+  };
+  // On a busy machine, a second may not suffice to visit the function.
+  double seconds = 1;
+  while (search(seconds)["functions_visited"] == 0) seconds *= 2;
   const Bytes first = read_file(path("out.o"));
   const Bytes steps = read_file(path("steps"));
-  EXPECT_EQ(optimize(example("router"))["search"]["enumerated_candidates"], 0);
+  EXPECT_EQ(search(seconds)["enumerated_candidates"], 0);
   EXPECT_EQ(read_file(path("out.o")), first);
   EXPECT_EQ(read_file(path("steps")), steps);
-  EXPECT_GT(optimize(example("router"), {"--time", "1.5"})["search"]["enumerated_candidates"], 0);
+  EXPECT_GT(search(seconds * 1.5)["enumerated_candidates"], 0);
 }
 
 TEST_F(Commands, TheMergingJobGoesOnWithoutALostOrDamagedShard) {
@@ -135,6 +141,61 @@ TEST_F(Commands, ARewriteFileFromWindowsReadsTheSame) {
   for (const char c : read_text_file(path("steps"))) text += c == '\n' ? " \r\n" : std::string(1, c);
   write_file(path("steps"), text);
   EXPECT_EQ(run({"verify", example("router"), path("out.o"), "--rewrites", path("steps")}).code, 0);
+}
+
+TEST_F(Commands, AnEmptyRewriteFileHasNoSteps) {
+  for (const std::string text : {"", " \n\n", "\xef\xbb\xbf", "\xef\xbb\xbf\r\n", "\xff\xfe", "# later\r\n"}) {
+    write_file(path("steps"), text);
+    const Finished finished = run({"apply", example("router"), "--rewrites", path("steps"), "-o", path("again.o")});
+    EXPECT_EQ(finished.code, 0) << finished.err;
+    EXPECT_THAT(finished.err, HasSubstr("left as compiled"));
+    EXPECT_EQ(read_file(path("again.o")), read_file(example("router")));
+    std::ignore = optimize(example("router"), {"--time", "0"});
+  }
+}
+
+TEST_F(Commands, RunsAtOnceKeepEachOthersRecordsAndLeaveNoLockFile) {
+  const Words common{"--kernel", "none", "--time", "0.3", "--jobs", "1", "--rewrites", path("shared/steps")};
+  const std::vector<Words> commands{
+      {"optimize", example("router"), "-o", path("router.o")},
+      {"optimize", example("tracer"), "-o", path("tracer.o")},
+      {"fuse", "chain", example("fuse/meter"), example("fuse/blocklist"), "--hook", "xdp", "-o", path("a/fused.o")},
+      {"fuse", "tail-calls", example("fuse/stages"), "-o", path("b/fused.o")}};
+  std::deque<EngineProcess> processes;
+  for (Words words : commands) {
+    words.insert(words.end(), common.begin(), common.end());
+    processes.emplace_back(words);
+  }
+  for (const EngineProcess& process : processes) {
+    const Finished finished = process.wait();
+    EXPECT_EQ(finished.code, 0) << finished.err;
+  }
+  for (Words files : {Words{example("router"), path("router.o")},
+                      {example("tracer"), path("tracer.o")},
+                      {example("fuse/meter"), example("fuse/blocklist"), path("a/fused.o")},
+                      {example("fuse/stages"), path("b/fused.o")}}) {
+    files.insert(files.begin(), {"verify", "--rewrites", path("shared/steps")});
+    const Finished verified = run(files);
+    EXPECT_EQ(verified.code, 0) << verified.out;
+    EXPECT_EQ(verified.err, "");
+  }
+  EXPECT_EQ(std::distance(fs::directory_iterator(path("shared")), {}), 1);
+}
+
+TEST_F(Commands, ARefusedStepOfAnOlderFileOnlyWarnsAndIsNotCalledProved) {
+  std::ignore = optimize(example("router"));
+  edit_steps("    cut ", "    + r6 = 1\n    + r7 = 1\n    + r8 = 1\n    + r9 = 1\n    cut ");
+  edit_steps("bpftrim-rewrites 4", "bpftrim-rewrites 2");
+  const Finished applied =
+      run({"apply", example("router"), "--rewrites", path("steps"), "-o", path("again.o"), "--json"});
+  EXPECT_EQ(applied.code, 0);
+  EXPECT_THAT(applied.err, AllOf(HasSubstr("is not proved"), HasSubstr("left out")));
+  EXPECT_EQ(json::parse(applied.out)["objects"][0]["refused_groups"][0]["name"], "router");
+  EXPECT_EQ(read_file(path("again.o")), read_file(example("router")));
+  EXPECT_EQ(run({"verify", example("router"), path("again.o"), "--rewrites", path("steps")}).code, 0);
+  const Finished verified = run({"verify", example("router"), path("out.o"), "--rewrites", path("steps")});
+  EXPECT_EQ(verified.code, 1);
+  EXPECT_THAT(verified.out, HasSubstr("is not proved"));
 }
 
 TEST_F(Commands, VerifyNeedsNoSteps) {

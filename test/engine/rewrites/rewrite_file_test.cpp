@@ -87,11 +87,29 @@ TEST(RewriteFile, AFunctionMayHaveHadMoreEffortThanItsGroup) {
   EXPECT_EQ(file.text(), text);
 }
 
+TEST(RewriteFile, Version4KeepsWhatItKnowsOfEachGroup) {
+  RewriteFile file = RewriteFile::parse(kVersion1, "f");
+  file.groups.push_back(file.groups.front());
+  file.groups.back().path = "my build/filter.bpf.o";
+  file.groups.back().checker = kCheckerRevision;
+  file.groups.back().is_spare = true;
+  EXPECT_THAT(file.text(), StartsWith("bpftrim-rewrites 4\n"));
+  const RewriteFile again = RewriteFile::parse(file.text(), "f");
+  EXPECT_EQ(again.text(), file.text());
+  EXPECT_TRUE(again.groups.at(0).is_from_older_checker());
+  EXPECT_FALSE(again.groups.at(1).is_from_older_checker());
+  EXPECT_TRUE(again.groups.at(1).is_spare);
+  EXPECT_EQ(again.groups.at(1).path, "my build/filter.bpf.o");
+}
+
 TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
-      {"", "f:1:", "empty"},
+      {"version https://git-lfs.github.com/spec/v1\noid sha256:12\nsize 7\n", "f:1:", "Git LFS pointer"},
+      {"<<<<<<< HEAD\n" + std::string(kVersion1), "f:1:", "merge conflict"},
+      {with("  effort", "=======\n  effort"), "f:8:", "merge conflict"},
+      {std::string(kVersion1) + ">>>>>>> main\n", "f:24:", "merge conflict"},
       {"{}", "f:1:", "not a rewrite file"},
-      {with("rewrites 1", "rewrites 4"), "f:1:", "version 4"},
+      {with("rewrites 1", "rewrites 5"), "f:1:", "version 5"},
       {with("\nend\n", ""), "f:21:", "cut short"},
       {with("0123456789abcdef0123456789abcdef", "0123"), "f:5:", "32 hex digits"},
       {with("isa=v3", "isa=v9"), "f:7:", "v1, v2, v3 or v4"},
