@@ -134,8 +134,11 @@ class Run {
     if (kernels_.empty() || options_.deadline == Clock::time_point::max()) return;
     for (const GroupWork& work : works_) {
       const std::vector<std::string> releases = history_.kernels_of(work);
-      const auto has_loaded = [&](const auto& kernel) { return std::ranges::count(releases, kernel->release()) > 0; };
-      if (std::ranges::all_of(kernels_, has_loaded)) checked_results_.emplace(&work, work.functions);
+      const auto has_loaded = [&](const auto& kernel) {
+        return kernel->is_absent() || std::ranges::count(releases, kernel->release()) > 0;
+      };
+      if (!releases.empty() && std::ranges::all_of(kernels_, has_loaded))
+        checked_results_.emplace(&work, work.functions);
     }
   }
 

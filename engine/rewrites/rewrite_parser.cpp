@@ -22,22 +22,11 @@ SearchEffort parse_effort(Scanner& in) {
   return {milliseconds, in.accept("converged")};
 }
 
-/// Says what git has left in the place of the file, or in it. No statement starts as these lines do.
-void refuse_remains_of_git(std::string_view line) {
-  for (const std::string_view marker : {"<<<<<<<", "|||||||", "=======", ">>>>>>>"}) {
-    if (line.starts_with(marker))
-      throw InputError("it holds the markers of a merge conflict; take either side and run optimize again");
-  }
-  if (line.starts_with("version https://git-lfs."))
-    throw InputError("it is a Git LFS pointer, not the file itself; run `git lfs pull`");
-}
-
 class Parser {
  public:
   explicit Parser(RewriteFile& file) : file_(file) {}
 
   void read(std::string_view line, int number) {
-    refuse_remains_of_git(trim(line));
     Scanner in(line);
     if (in.accept("#")) {
       if (step_ != nullptr) step_->notes.emplace_back(in.rest());

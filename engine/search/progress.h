@@ -35,7 +35,8 @@ class Progress {
   /// The same code with no history, for trying steps that are not meant to be kept.
   [[nodiscard]] Progress scratch_copy() const;
 
-  /// Lands a step if the checker proves it. Size, time and verifiers are the `Gate`'s concern.
+  /// Lands a step if the checker proves it and it keeps to the ISA level. Size, time and verifiers are the `Gate`'s
+  /// concern.
   std::optional<Failure> take(Step step, Solver& solver);
   [[nodiscard]] double time_gained() const { return steps_.empty() ? 0 : steps_.back().time_gained; }
   /// Credits the last step with some time.

@@ -8,7 +8,15 @@ import { useWorkspace } from './support/workspace';
 useWorkspace();
 
 function group(name: string, lines: string[]): string {
-  return [`group ${name}`, '  object p.o', ...lines, `  step dead-code in ${name}`, '    at 1', '    - r1 = 0', ''].join('\n');
+  return [
+    `group ${name}`,
+    '  object p.o',
+    ...lines,
+    `  step dead-code in ${name}`,
+    '    at 1',
+    '    - r1 = 0',
+    '',
+  ].join('\n');
 }
 
 test('shows neither spare steps nor those of another object of the same name', () => {

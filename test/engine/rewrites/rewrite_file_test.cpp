@@ -104,10 +104,6 @@ TEST(RewriteFile, Version4KeepsWhatItKnowsOfEachGroup) {
 
 TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
   const std::vector<std::tuple<std::string, std::string, std::string>> cases{
-      {"version https://git-lfs.github.com/spec/v1\noid sha256:12\nsize 7\n", "f:1:", "Git LFS pointer"},
-      {"<<<<<<< HEAD\n" + std::string(kVersion1), "f:1:", "merge conflict"},
-      {with("  effort", "=======\n  effort"), "f:8:", "merge conflict"},
-      {std::string(kVersion1) + ">>>>>>> main\n", "f:24:", "merge conflict"},
       {"{}", "f:1:", "not a rewrite file"},
       {with("rewrites 1", "rewrites 5"), "f:1:", "version 5"},
       {with("\nend\n", ""), "f:21:", "cut short"},
