@@ -138,8 +138,10 @@ void add_fusing(CommandLine& line, CLI::App& parser) {
                  "These slots may change at run time, so calls of them stay tail calls");
   parser.add_option("--programs", line.arguments.programs, "`bpftool prog show -j`, for a --map of a program array")
       ->type_name("FILE");
+  parser.add_flag("--assume-empty-slots", line.arguments.fusion.assumes_empty_slots,
+                  "The slots that neither the object nor --slot or --map fills stay empty");
   parser.add_flag("--count-empty-slots", line.arguments.fusion.counts_empty_slots,
-                  "Calls of empty slots count towards the limit of 33, as on older kernels");
+                  "They stay empty, and calls of them count towards the limit of 33, as before Linux 6.12");
   line.add_brief_search(parser);
 }
 

@@ -37,6 +37,12 @@ std::string recorded_path(const std::filesystem::path& path) {
   return absolute(path).lexically_normal().lexically_proximate(std::filesystem::current_path()).string();
 }
 
+std::set<std::string> resizable_maps(const Arguments& arguments) {
+  std::set<std::string> names(arguments.resizable_maps.begin(), arguments.resizable_maps.end());
+  for (const Setting& map : arguments.configuration.resizable_maps) names.insert(map.text);
+  return names;
+}
+
 std::vector<std::string> exclusion_patterns(const Arguments& arguments) {
   std::vector<std::string> patterns = arguments.exclude;
   for (const Setting& pattern : arguments.configuration.exclude) patterns.push_back(pattern.text);

@@ -41,6 +41,9 @@ void at_origin(const std::string& origin, const std::function<void()>& work);
 /// From the current folder, so that a rewrite file does not depend on where the project lies.
 std::string recorded_path(const std::filesystem::path& path);
 
+/// Those of `--resizable-map` and of the configuration.
+std::set<std::string> resizable_maps(const Arguments& arguments);
+
 /// Those of `--exclude` and of the configuration.
 std::vector<std::string> exclusion_patterns(const Arguments& arguments);
 

@@ -43,14 +43,31 @@ void refuse_names_of_inputs(const std::vector<FusionJob>& jobs) {
   }
 }
 
-/// Without all that a run decides.
+/// Without all that a run decides, and all that `relies_on_more` judges.
 FusionRecord as_asked_for(FusionRecord record) {
   for (RecordedSource& source : record.sources) source.digest.clear();
-  if (record.programs) {
-    record.programs->cuts.clear();
-    record.programs->plain_runs.clear();
+  if (std::optional<Fusion>& fusion = record.programs) {
+    fusion->cuts.clear();
+    fusion->plain_runs.clear();
+    fusion->resizable_maps.clear();
+    fusion->keeps_empty_calls = fusion->keeps_checks = fusion->clears_spills = fusion->assumes_empty_slots = false;
   }
   return {.name = record.name, .sources = record.sources, .programs = record.programs};
+}
+
+/// Whether the recorded fusion takes more for granted than the declared one, and its result depends on that.
+bool relies_on_more(const FusionRecord& record, const FusionJob& declared) {
+  if (!record.programs || !declared.record.programs) return false;
+  const Fusion& asked = *declared.record.programs;
+  Fusion wary = *record.programs;
+  wary.assumes_empty_slots &= asked.assumes_empty_slots;
+  wary.resizable_maps.insert(asked.resizable_maps.begin(), asked.resizable_maps.end());
+  if (wary == *record.programs) return false;
+  try {
+    return fuse(declared.objects, wary).object.bytes() != fuse(declared.objects, *record.programs).object.bytes();
+  } catch (const InputError&) {
+    return true;
+  }
 }
 
 }  // namespace
@@ -86,7 +103,8 @@ std::optional<std::string> undeclared_fusion(const Config& config, const Rewrite
     const auto declared = std::ranges::find(config.fusions, record.name, &DeclaredFusion::output);
     if (declared == config.fusions.end())
       return fmt::format("{}: the fusion {} is not declared", file.name, record.name);
-    if (as_asked_for(record) != as_asked_for(FusionJob::of(*declared, {}, {}).record)) {
+    const FusionJob job = FusionJob::of(*declared, {}, {.configuration = config});
+    if (as_asked_for(record) != as_asked_for(job.record) || relies_on_more(record, job)) {
       return fmt::format("{}: the fusion {} has other inputs or options than {} declares", file.name, record.name,
                          declared->origin);
     }

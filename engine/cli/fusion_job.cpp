@@ -13,6 +13,7 @@
 #include "pipeline/selection.h"
 #include "rewrites/result_files.h"
 #include "support/error.h"
+#include "support/scanner.h"
 #include "traffic/map_dump.h"
 #include "traffic/slot_dump.h"
 
@@ -105,6 +106,41 @@ void refuse_excluded_members(const Arguments& arguments, const FusedObject& fuse
   }
 }
 
+/// Whether the application may patch a member's code, or load it as a program with another context.
+bool has_opaque_member(const Arguments& arguments, const FusedObject& fused) {
+  const Input input = Input::of({}, "", fused.unfused);
+  std::vector<std::string> patterns = exclusion_patterns(arguments);
+  std::ranges::copy(retyped_programs(input, arguments.configuration.setups), std::back_inserter(patterns));
+  return std::ranges::any_of(excluded_functions(input, patterns), [&](std::size_t index) {
+    return std::ranges::any_of(fused.report.runs, [&](const FusionReport::Run& run) {
+      return std::ranges::count(run.members, input.function(index).name) > 0;
+    });
+  });
+}
+
+/// A result is for `oldest` and all later kernels. The JITs for x86-64 and arm64 count a call of an empty slot before
+/// Linux 6.12, and not since.
+bool disagree_on_empty_calls(KernelVersion oldest, const Kernels& kernels) {
+  constexpr KernelVersion kFirstWithFreeCalls{6, 12};
+  return oldest < kFirstWithFreeCalls ||
+         std::ranges::any_of(
+             kernels,
+             [&](const std::unique_ptr<Kernel>& kernel) {
+               const std::string release = kernel->release();
+               Scanner in(release);
+               const auto major = static_cast<int>(in.accept_numbered("").value_or(0));
+               return KernelVersion{major, static_cast<int>(in.accept_numbered(".").value_or(0))} < kFirstWithFreeCalls;
+             });
+}
+
+/// A run that counts its calls may be a loop, which verifiers accept only since Linux 5.3.
+RunObstacle with_loop_limit(KernelVersion oldest, RunObstacle obstacle) {
+  if (oldest >= KernelVersion{5, 3}) return obstacle;
+  return [obstacle = std::move(obstacle)](const FusedObject& fused, const FusionReport::Run& run) {
+    return run.counts_calls ? "a count of tail calls needs --min-kernel 5.3, for its loop" : obstacle(fused, run);
+  };
+}
+
 /// The fused object of each job that has programs, cut where there is an obstacle.
 std::vector<Input> fuse_programs(std::vector<FusionJob>& jobs, const RunObstacle& obstacle) {
   std::vector<Input> inputs;
@@ -116,6 +152,8 @@ std::vector<Input> fuse_programs(std::vector<FusionJob>& jobs, const RunObstacle
       fusion = fit_fusion(job.objects, *fusion, obstacle);
       FusedObject fused = fuse(job.objects, *fusion);
       refuse_excluded_members(job.arguments, fused);
+      // The first, uncut fusion has every member, so the one that is kept knows of them all.
+      fusion->keeps_checks |= has_opaque_member(job.arguments, fused);
       job.fused = std::move(fused.report);
       inputs.push_back(Input::of(job.arguments.output, job.record.object_name(), std::move(fused.object)));
     });
@@ -130,8 +168,13 @@ OptimizeResult fuse_and_optimize(const Arguments& arguments, std::vector<FusionJ
   if (uncut.empty()) return {.rewrites = own_rewrites(arguments)};
   const OptimizeJob search(arguments, uncut);
   const Kernels kernels = open_kernels_for_results(arguments.kernels, search.options);
-  const KernelLimits limits = limits_of(to_text(search.options.settings.oldest_kernel));
-  const std::vector<Input> fused = fuse_programs(jobs, load_obstacles(limits, kernels, search.options.setups));
+  const KernelVersion oldest = search.options.settings.oldest_kernel;
+  for (FusionJob& job : jobs) {
+    if (std::optional<Fusion>& fusion = job.record.programs; fusion && fusion->assumes_empty_slots)
+      fusion->keeps_empty_calls = !fusion->counts_empty_slots && disagree_on_empty_calls(oldest, kernels);
+  }
+  const RunObstacle obstacle = load_obstacles(limits_of(to_text(oldest)), kernels, search.options.setups);
+  const std::vector<Input> fused = fuse_programs(jobs, with_loop_limit(oldest, obstacle));
   OptimizeResult result = search.run(fused, kernels);
   for (std::size_t i = 0; i < fused.size(); ++i) result.report.objects[i].output = fused[i].path.string();
   return result;
@@ -162,6 +205,10 @@ FusionJob::FusionJob(Arguments given, std::optional<Fusion> fusion, std::string 
     }
     if (fusion->kind == FusionKind::Chain) fusion->members = take_members(arguments);
     for (Input& input : read_inputs(arguments.objects)) {
+      for (const std::string& map : resizable_maps(arguments)) {
+        // Linking may give a map of a chain another name.
+        if (fusion->kind == FusionKind::Chain || has_map(input, map)) fusion->resizable_maps.insert(map);
+      }
       record.sources.push_back({recorded_path(input.path), source_digest(input)});
       objects.push_back({input.path.string(), std::move(input.object)});
     }

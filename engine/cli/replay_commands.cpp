@@ -35,9 +35,10 @@ void require_declared(const Arguments& arguments, const RewriteFile& file) {
 void warn_if_outdated(const Derivation& task, const ReplayReport::Derived& result, const RewriteFile& file) {
   const bool is_fusion = task.fusion != nullptr;
   if (!result.lapse.empty()) {
-    warn(fmt::format("{}: left as compiled{}, since {}; run specialize again", task.output.string(),
-                     task.specialization->specialization.constants.empty() ? "" : ", with its constants not set",
-                     result.lapse));
+    const bool has_constants = !is_fusion && !task.specialization->specialization.constants.empty();
+    warn(fmt::format("{}: left as compiled{}, since {}; run {} again", task.output.string(),
+                     has_constants ? ", with its constants not set" : "", result.lapse,
+                     is_fusion ? "fuse" : "specialize"));
   } else if (!result.changed_inputs.empty()) {
     warn(fmt::format("{}: is fused anew, since {} changed after {} was written. It is proved, but {}; run fuse again",
                      task.output.string(), fmt::join(result.changed_inputs, ", "), file.name,

@@ -28,12 +28,9 @@ Input read_object(const DeclaredSpecialization& declared) {
 }
 
 /// The object does not say what sizes the keys and values of such a map have.
-void leave_out_resizable_maps(SpecializationJob& job, const Arguments& arguments) {
-  std::vector<std::string> names = arguments.resizable_maps;
-  for (const Setting& map : arguments.configuration.resizable_maps) names.push_back(map.text);
+void leave_out_resizable_maps(SpecializationJob& job, const std::set<std::string>& names) {
   DeclaredSpecialization& declared = job.declared;
   for (const std::string& name : names) {
-    if (!has_map(job.input, name)) continue;
     if (std::erase_if(declared.maps, [&](const std::string& dump) { return split_dump_argument(dump).map == name; }) ==
         0)
       continue;
@@ -109,13 +106,16 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
                                      const Arguments& arguments)
     : declared(std::move(what)), output(std::move(result)), input(read_object(declared)) {
   at_origin(declared.origin, [&] {
-    specializer = std::make_unique<Specializer>(input.object);
-    leave_out_resizable_maps(*this, arguments);
+    std::set<std::string> resizable = resizable_maps(arguments);
+    std::erase_if(resizable, [&](const std::string& name) { return !has_map(input, name); });
+    specializer = std::make_unique<Specializer>(input.object, resizable);
+    leave_out_resizable_maps(*this, resizable);
     record = {.name = output.filename().string(),
               .is_declared = !declared.origin.empty(),
               .source = {recorded_path(input.path), source_digest(input)},
               .specialization = read_specialization(
                   *specializer, {declared.maps, declared.frozen, declared.vouched, declared.constants})};
+    record.specialization.resizable_maps = std::move(resizable);
     exclude(*this, arguments);
     warn_of_other_values(*this, arguments.configuration);
     read_traffic(*this);

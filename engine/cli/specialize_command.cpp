@@ -56,6 +56,22 @@ OptimizeJob search_for(Arguments arguments, const Jobs& jobs) {
   return search;
 }
 
+/// The tables and the guards are global data. A program that has none of its own may load on kernels without that.
+void require_global_data(const SpecializationJob& job, KernelVersion oldest) {
+  if (oldest >= KernelVersion{5, 2} || job.record.specialization.snapshots.empty()) return;
+  for (const std::size_t program : job.input.programs()) {
+    const auto uses_globals = [&](std::size_t index) {
+      return std::ranges::count(job.input.function(index).environment.references, RefKind::Global, &Reference::kind) >
+             0;
+    };
+    if (std::ranges::any_of(job.input.reach(program), uses_globals)) continue;
+    throw InputError(
+        fmt::format("{}: specialized code keeps its tables in global data, which needs --min-kernel 5.2, "
+                    "and {} loads without",
+                    job.input.path.string(), job.input.function(program).name));
+  }
+}
+
 /// Whatever the search times runs armed.
 Workload armed_workload(Workload workload, const Object& specialized) {
   std::ranges::move(arming_entries(specialized), std::back_inserter(workload.entries));
@@ -67,6 +83,7 @@ std::optional<OptimizeResult> specialize_and_optimize(const Arguments& arguments
   if (jobs.empty()) return OptimizeResult{.rewrites = own_rewrites(arguments)};
   // Whatever is wrong with the inputs or the flags is found before a kernel is started.
   OptimizeJob search = search_for(arguments, jobs);
+  for (const SpecializationJob& job : jobs) require_global_data(job, search.options.settings.oldest_kernel);
   const Kernels kernels = open_kernels_for_results(arguments.kernels, search.options);
   const KernelLimits limits = limits_of(to_text(search.options.settings.oldest_kernel));
   std::vector<Input> specialized;
@@ -123,7 +140,7 @@ ExitCode list_sites(const Arguments& arguments) {
     throw InputError("--sites takes an object, and neither an output nor what to specialize it to");
   const Input input = read_inputs(arguments.objects).front();
   check_outputs(arguments, {});
-  const Specializer specializer(input.object);
+  const Specializer specializer(input.object, resizable_maps(arguments));
   publish(arguments, sites_json(input.path.string(), specializer), sites_table(specializer));
   return kDone;
 }

@@ -163,7 +163,8 @@ std::string to_table(const ReplayReport& report) {
                                   file.slots_before, file.slots_after, file.steps)) +
             '\n' + refused_lines(file.refused_groups);
   }
-  for (const ReplayReport::Derived& each : report.fusions) text += derived_lines(each, "fused");
+  for (const ReplayReport::Derived& each : report.fusions)
+    text += derived_lines(each, each.lapse.empty() ? "fused" : "left as compiled");
   for (const ReplayReport::Derived& each : report.specializations)
     text += derived_lines(each, each.lapse.empty() ? "specialized" : "left as compiled");
   if (report.command != "verify" && report.fusions.empty() && report.specializations.empty()) return text;

@@ -15,11 +15,12 @@ using Keys = std::vector<std::string_view>;
 
 /// The keys of each kind of fusion. The first names the kind, and holds the inputs.
 const std::vector<Keys>& keys_by_kind() {
-  static const std::vector<Keys> keys{{"tail-calls", "output", "slots", "replaceable", "maps", "programs",
-                                       "count-empty-slots", "entries", "assume-depth"},
-                                      {"chain", "output", "slots", "replaceable", "maps", "programs",
-                                       "count-empty-slots", "hook", "as-attached", "same", "apart", "name", "license"},
-                                      {"seccomp", "output", "frequencies", "arch"}};
+  static const std::vector<Keys> keys{
+      {"tail-calls", "output", "slots", "replaceable", "maps", "programs", "assume-empty-slots", "count-empty-slots",
+       "entries", "assume-depth"},
+      {"chain", "output", "slots", "replaceable", "maps", "programs", "assume-empty-slots", "count-empty-slots", "hook",
+       "as-attached", "same", "apart", "name", "license"},
+      {"seccomp", "output", "frequencies", "arch"}};
   return keys;
 }
 
@@ -74,6 +75,7 @@ void read_option(Fusion& fusion, const ConfigNode& entry) {
   if (key == "hook") fusion.hook = parsed(entry, parse_chain_hook);
   if (key == "name") fusion.name = entry.text();
   if (key == "license") fusion.license = entry.text();
+  if (key == "assume-empty-slots") fusion.assumes_empty_slots = parsed(entry, parse_switch);
   if (key == "count-empty-slots") fusion.counts_empty_slots = parsed(entry, parse_switch);
   if (key == "assume-depth") fusion.assumes_depth = parsed(entry, parse_switch);
   if (key == "as-attached") fusion.as_attached = parsed(entry, parse_switch);

@@ -62,7 +62,8 @@ class ChainPlanner {
       const std::string& name = linked.renamed[member.input].try_emplace(member.name, member.name).first->second;
       functions_.push_back(program_named(linked.object, name));
     }
-    plan_.graph = std::make_unique<TailGraph>(linked.object, program_arrays(linked.object, fusion_));
+    plan_.graph =
+        std::make_unique<TailGraph>(linked.object, program_arrays(linked.object, fusion_), fusion_.resizable_maps);
   }
 
   /// Whether the last member's result is the chain's, so that a program that it calls can give it.
@@ -142,7 +143,7 @@ class ChainPlanner {
   /// Returns how many members it takes.
   std::size_t add_run(std::size_t first) {
     RunPlan run{.name = next_name(),
-                .goal = {.rule = chain_.rule, .counts_empty_slots = fusion_.counts_empty_slots},
+                .goal = {.rule = chain_.rule, .empty_calls = fusion_.empty_calls()},
                 .length = stages_.size() - first};
     const FusionCut* cut = cut_of(fusion_, run.name);
     const bool is_cut = cut != nullptr && cut->length < run.length;

@@ -63,8 +63,8 @@ void finish(FusionReport& report, const FusionPlan& plan, const Fusion& fusion) 
   if (counts_past_empty_slots(plan)) {
     report.assumptions.emplace_back(fusion.counts_empty_slots
                                         ? "A call of an empty slot counts towards the limit of 33, as on older kernels."
-                                        : "A call of an empty slot does not count towards the limit of 33. Older "
-                                          "kernels count it; see --count-empty-slots.");
+                                        : "A call of an empty slot does not count towards the limit of 33, as in the "
+                                          "JITs for x86-64 and arm64 since Linux 6.12; see --count-empty-slots.");
   }
 }
 
@@ -117,7 +117,7 @@ FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusio
     report.runs.push_back(describe(graph, run));
     runs.push_back({run.length});
     bodies.emplace_back();
-    auto made = make_run(graph, run, std::ranges::count(fusion.plain_runs, run.name) == 0, solver);
+    auto made = make_run(graph, run, fusion, solver);
     if (const auto* obstacle = std::get_if<std::string>(&made)) {
       runs.back().obstacle = *obstacle;
       continue;

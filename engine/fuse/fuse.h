@@ -7,6 +7,7 @@
 
 #include "fuse/fusion.h"
 #include "object/object.h"
+#include "support/error.h"
 
 namespace bpftrim {
 
@@ -63,6 +64,12 @@ struct FusedObject {
   /// The inputs, linked but not fused. It has every program that the report names as a member.
   Object unfused;
   FusionReport report;
+};
+
+/// The object has tail calls, and every one of them must stay.
+class NothingToFuse : public InputError {
+ public:
+  using InputError::InputError;
 };
 
 /// Fuses and proves, with no search, kernel or clock: the same arguments give the same bytes. Throws InputError for

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ enum class FusionKind : std::uint8_t { TailCalls, Chain };
 
 /// `Lsm` tells hooks without a result by their names. `LsmVoid` is for such a hook that it does not know.
 enum class ChainHook : std::uint8_t { Xdp, Tc, Tcx, Cgroup, Tracepoint, Lsm, LsmVoid };
+
+/// Whether a tail call of an empty slot uses up one of the 33.
+enum class EmptyCalls : std::uint8_t { Free, Counted, Disputed };
 
 /// The application puts `program` into this slot of a program array. It overrides the object's initializer.
 struct FilledSlot {
@@ -53,8 +57,20 @@ struct Fusion {
   // Tail calls, also those within the members of a chain.
   std::vector<FilledSlot> slots;
   std::vector<ReplaceableSlots> replaceable;
-  /// Whether a call of an empty slot uses up one of the 33 calls, as it does on older kernels.
+  /// The user says that the slots which neither the object nor `slots` fills stay empty. Otherwise the application may
+  /// put any program there.
+  bool assumes_empty_slots = false;
+  /// The same, and that a call of such a slot uses up one of the 33 calls, as it does before Linux 6.12.
   bool counts_empty_slots = false;
+  /// The kernels that the result is for disagree on that. Where the count matters, such a call stays a tail call.
+  bool keeps_empty_calls = false;
+
+  /// The maps whose sizes the application changes.
+  std::set<std::string> resizable_maps;
+  /// No run loses what its members repeat, since the application may patch a member or give it another context.
+  bool keeps_checks = false;
+  /// Whether the glue clears the spills that would cost a run its load without CAP_PERFMON.
+  bool clears_spills = true;
 
   // Only for `FusionKind::TailCalls`, which has one input.
   /// The programs that are attached. If there are none, those that no other program leads to.
@@ -81,6 +97,14 @@ struct Fusion {
   std::vector<FusionCut> cuts;
   /// Runs that keep what their members repeat, since a kernel refused them without.
   std::vector<std::string> plain_runs;
+
+  /// Only the records of rewrite files before version 4 are like this.
+  [[nodiscard]] bool is_from_older_checker() const { return assumes_empty_slots && !clears_spills; }
+
+  [[nodiscard]] EmptyCalls empty_calls() const {
+    if (counts_empty_slots) return EmptyCalls::Counted;
+    return keeps_empty_calls ? EmptyCalls::Disputed : EmptyCalls::Free;
+  }
 
   bool operator==(const Fusion&) const = default;
 };

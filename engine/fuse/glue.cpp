@@ -4,7 +4,7 @@
 
 namespace bpftrim {
 
-GlueMachine::GlueMachine(Terms& terms, const Splice& splice) : terms_(&terms) {
+GlueMachine::GlueMachine(Terms& terms, const Splice& splice) : terms_(&terms), frame_shift_(splice.frame_shift) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) regs_[reg] = terms.variable(reg);
   for (int depth = 8; depth <= splice.frame_shift; depth += 8) slots_[-depth] = terms.variable(kRegisterCount + depth);
   if (splice.spare && !splice.spare->is_register()) slots_.erase(frame_offset(*splice.spare));
@@ -29,6 +29,9 @@ void GlueMachine::run(const Insn& insn) {
     regs_.at(insn.dst) = slot(insn);
   } else if (insn.op == Op::Store && insn.off == kClassIdOffset && insn.size == 4 && !class_id_store) {
     class_id_store = {get(insn.dst), operand_of(*this, insn)};
+  } else if (insn == make_store(8, kFramePointer, insn.off, imm_operand(0)) && insn.off >= -kStackSize &&
+             insn.off <= -8 - frame_shift_) {
+    changes_frame = true;
   } else if (insn.op == Op::Store) {
     slot(insn) = operand_of(*this, insn);
   } else if (insn.op != Op::Label && insn.op != Op::Jump && insn.op != Op::Branch) {

@@ -31,6 +31,8 @@ class GlueMachine {
   Term condition = Terms::kTrue;
   /// Where and what it has stored, if it has stored to a context's `tc_classid`.
   std::optional<std::pair<Term, Term>> class_id_store;
+  /// Whether it has stored to the frame of the pieces, which only a piece that starts afterwards cannot tell.
+  bool changes_frame = false;
 
   // The machine of the semantics.
   [[nodiscard]] Term constant(std::uint64_t value) const { return terms_->constant(value); }
@@ -42,6 +44,7 @@ class GlueMachine {
   Term& slot(const Insn& access);
 
   Terms* terms_;
+  int frame_shift_;
   std::array<Term, kRegisterCount> regs_{};
   /// By offset from the frame pointer.
   std::map<int, Term> slots_;

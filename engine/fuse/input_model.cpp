@@ -6,6 +6,7 @@
 #include <array>
 #include <cstddef>
 
+#include "model/placeholders.h"
 #include "prove/memory.h"
 
 namespace bpftrim {
@@ -75,10 +76,15 @@ InputModel::InputModel(const TypedCode& code, std::optional<Place> spare, Solver
       end_(terms_.variable(field_name(static_cast<std::int16_t>(start_offset(code.environment().hook) + 4), 4, true))) {
 }
 
+bool InputModel::is_opaque(Position at) const {
+  return is_placeholder(code_[at]) || (code_[at].op == Op::Alu && code_.footprint(at).is_wide);
+}
+
 bool InputModel::is_private(Position at) const {
   const Insn& insn = code_[at];
   const Space space = code_.footprint(at).space;
   if (insn.ref != kNoRef) return insn.op == Op::LoadImm && code_.environment().reference(insn.ref).kind == RefKind::Map;
+  if (is_opaque(at)) return false;
   switch (insn.op) {
     case Op::Label:
     case Op::Alu:
@@ -124,13 +130,14 @@ Term InputModel::context_field(const Insn& load) {
 }
 
 std::optional<Term> InputModel::operand(const InputFacts& facts, const Insn& insn) {
+  if (is_placeholder(insn)) return std::nullopt;
   return insn.src == kNoReg ? terms_.constant(insn.imm) : facts.value({insn.src});
 }
 
 std::optional<Term> InputModel::result_of(const InputFacts& facts, Position at) {
   const Insn& insn = code_[at];
   const Footprint& footprint = code_.footprint(at);
-  if (insn.ref != kNoRef || insn.sign_extends) return std::nullopt;
+  if (insn.ref != kNoRef || insn.sign_extends || is_opaque(at)) return std::nullopt;
   if (insn.op == Op::LoadImm) return terms_.constant(insn.imm);
   const std::optional<Term> source = operand(facts, insn);
   if (insn.op == Op::Alu || insn.op == Op::Swap) {

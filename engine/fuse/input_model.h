@@ -53,6 +53,8 @@ class InputModel {
     std::set<Term> unknowns;
   };
 
+  /// The application may patch a placeholder, and the kernel narrows arithmetic that may be on an arena pointer.
+  [[nodiscard]] bool is_opaque(Position at) const;
   const Makeup& makeup_of(Term term);
   Term context_field(const Insn& load);
   std::optional<Term> operand(const InputFacts& facts, const Insn& insn);

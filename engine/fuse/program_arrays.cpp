@@ -4,6 +4,7 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "fuse/spelling.h"
 #include "kernel/adapt/map_catalog.h"
@@ -37,7 +38,10 @@ void add_tagged_programs(const Source& source, std::vector<ProgramArray>& arrays
     try {
       const FilledSlot slot = parse_filled_slot(text);
       const std::size_t program = program_named(source.object, slot.program);
-      array_for(arrays, slot.map, slot.index).programs[slot.index] = program;
+      ProgramArray& array = array_for(arrays, slot.map, slot.index);
+      // Of two programs for one slot, the application chooses.
+      if (std::exchange(array.programs.try_emplace(slot.index, program).first->second, program) != program)
+        array.replaceable.push_back({slot.map, slot.index, slot.index});
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): the tag is for a map that another object has.
     }
   }
@@ -58,6 +62,16 @@ bool ProgramArray::is_replaceable(std::uint32_t index) const {
   return index < size &&
          std::ranges::any_of(replaceable, [&](const ReplaceableSlots& slots) { return slots.covers(index); });
 }
+
+bool ProgramArray::is_open(std::uint32_t index) const {
+  return is_replaceable(index) || (!has_empty_slots && index < size && !programs.contains(index));
+}
+
+bool ProgramArray::has_open_slot() const {
+  return !replaceable.empty() || (!has_empty_slots && programs.size() < size);
+}
+
+void ProgramArray::extend_to(std::uint32_t index) { size = std::max(size, std::min(index, kLargestArray - 1) + 1); }
 
 std::size_t program_named(const Object& object, const std::string& name) {
   std::vector<std::string> names;
@@ -99,6 +113,7 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
     about(fmt::format("slot {}:{}", slot.map, slot.index), [&] {
       ProgramArray& array = array_for(arrays, slot.map, slot.index);
       const std::size_t program = array.programs[slot.index] = program_named(object, slot.program);
+      std::erase(array.replaceable, ReplaceableSlots{slot.map, slot.index, slot.index});
       const std::size_t first = given.try_emplace({slot.map, slot.index}, program).first->second;
       if (first != program)
         throw InputError(fmt::format("is given both {} and {}", object.functions()[first].name, slot.program));
@@ -110,9 +125,10 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
   }
   for (ProgramArray& array : arrays) {
     if (array.programs.empty()) array.replaceable = {{array.name}};
+    array.has_empty_slots = fusion.assumes_empty_slots || fusion.counts_empty_slots;
     // An application that fills slots itself may also make the array larger.
-    for (const ReplaceableSlots& slots : array.replaceable)
-      array.size = std::max(array.size, std::min(slots.last, kLargestArray - 1) + 1);
+    for (const ReplaceableSlots& slots : array.replaceable) array.extend_to(slots.last);
+    if (fusion.resizable_maps.contains(array.name)) array.extend_to(UINT32_MAX);
   }
   return arrays;
 }

@@ -9,7 +9,7 @@
 
 namespace bpftrim {
 
-/// What a program array holds while programs run. Slots that are neither filled nor replaceable are empty.
+/// What a program array holds while programs run.
 struct ProgramArray {
   std::string name;
   /// Indices from here on are out of range.
@@ -18,8 +18,16 @@ struct ProgramArray {
   std::map<std::uint32_t, std::size_t> programs;
   /// If no program of the array is known, its application fills it, and this covers all of it.
   std::vector<ReplaceableSlots> replaceable;
+  /// Whether the slots that are neither filled nor in `replaceable` are empty. If not, they may hold any program.
+  bool has_empty_slots = false;
 
+  /// Whether the slot, or some slot, may hold any program.
+  [[nodiscard]] bool is_open(std::uint32_t index) const;
+  [[nodiscard]] bool has_open_slot() const;
+  /// Whether it is one of `replaceable`.
   [[nodiscard]] bool is_replaceable(std::uint32_t index) const;
+  /// Makes the array so large that it has the slot.
+  void extend_to(std::uint32_t index);
 };
 
 /// The arrays as the object declares them: by initializers, iproute2's section names, or Cilium's tags.

@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "fuse/leftover_spills.h"
 #include "fuse/shortcuts.h"
 #include "fuse/splice_checker.h"
 #include "fuse/splicer.h"
@@ -53,6 +54,32 @@ MixedCode without_fast_calls(const TailGraph& graph, MixedCode mixed) {
   return mixed;
 }
 
+std::variant<Splice, std::string> propose_splice(const TailGraph& graph, const RunPlan& run, const Fusion& fusion,
+                                                 bool has_spare) {
+  auto proposal = make_splice(graph, run.goal, run.stages, has_spare);
+  const auto* splice = std::get_if<Splice>(&proposal);
+  if (splice == nullptr || !fusion.clears_spills) return proposal;
+  const ClearedSlots cleared = leftover_spills(graph, *splice, typed_splice(graph, *splice));
+  if (cleared.empty()) return proposal;
+  return make_splice(graph, run.goal, run.stages, has_spare, cleared);
+}
+
+/// A shortcut may lead past the clearing of a slot that a later piece relies on.
+bool meets_leftover_spills(const TypedCode& code, const Shortened& shortened) {
+  const TypedCode shorter(shortened.code, code.shared_environment());
+  return (code.stores_into_pointers() == 0 && shorter.stores_into_pointers() > 0) ||
+         (code.stores_into_spills() == 0 && shorter.stores_into_spills() > 0);
+}
+
+CallAnchors anchors_in(const TailGraph& graph, const MixedCode& mixed) {
+  CallAnchors anchors;
+  const FlowGraph flow(mixed.code);
+  for (Position at = 0; at < mixed.code.size(); ++at) {
+    if (flow[flow.block_at(at)].rank) anchors.add(graph.calls().of(mixed.sources[at], mixed.code[at]));
+  }
+  return anchors;
+}
+
 /// Nothing unless it is proved, and has fewer slots, or fewer checks without the price of a spare place.
 std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice, Solver& solver) {
   const TypedCode code = typed_splice(graph, splice);
@@ -61,6 +88,9 @@ std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice,
   const bool gains = (result.checks_removed > 0 && !splice.spare) || slot_count(result.code) < slot_count(splice.code);
   if (!gains || result.needs_spare != splice.spare.has_value() || shortcut_problem(code, result, splice.spare, model))
     return std::nullopt;
+  if (meets_leftover_spills(code, result)) return std::nullopt;
+  const MixedCode whole = with_sources(graph, splice);
+  if (!anchors_in(graph, with_sources(whole, result)).includes(anchors_in(graph, whole))) return std::nullopt;
   return result;
 }
 
@@ -95,15 +125,16 @@ TypedCode typed_splice(const TailGraph& graph, const Splice& splice) {
   return {std::move(code), std::move(environment)};
 }
 
-std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, bool takes_shortcuts,
+std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, const Fusion& fusion,
                                             Solver& solver) {
+  const bool takes_shortcuts = !fusion.keeps_checks && std::ranges::count(fusion.plain_runs, run.name) == 0;
   if (takes_shortcuts) {
-    const auto roomy = make_splice(graph, run.goal, run.stages, true);
+    const auto roomy = propose_splice(graph, run, fusion, true);
     const auto* splice = std::get_if<Splice>(&roomy);
     if (const auto shorter = splice != nullptr ? shortened(graph, *splice, solver) : std::nullopt)
       return proved(graph, run, *splice, shorter, solver);
   }
-  const auto proposal = make_splice(graph, run.goal, run.stages);
+  const auto proposal = propose_splice(graph, run, fusion, false);
   if (const auto* obstacle = std::get_if<std::string>(&proposal)) return *obstacle;
   const auto& splice = std::get<Splice>(proposal);
   return proved(graph, run, splice, takes_shortcuts ? shortened(graph, splice, solver) : std::nullopt, solver);

@@ -12,9 +12,9 @@ struct MadeRun {
   int checks_removed = 0;
 };
 
-/// Splices a run, with `takes_shortcuts` removes what its members repeat, and proves both. The string says why the run
-/// does not fit one function.
-std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, bool takes_shortcuts,
+/// Splices a run, removes what its members repeat unless the fusion forbids that, and proves both. The string says why
+/// the run does not fit one function.
+std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, const Fusion& fusion,
                                             Solver& solver);
 
 /// The splice's code as one function, in which each piece's references are its own.

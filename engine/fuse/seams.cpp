@@ -39,8 +39,8 @@ class SlotLookup {
     }
     return any;
   }
-  Term is_replaceable() {
-    Term any = Terms::kFalse;
+  Term is_open() {
+    Term any = site_.array->has_empty_slots ? Terms::kFalse : terms_.negate(holds(std::nullopt));
     for (const ReplaceableSlots& slots : site_.array->replaceable) {
       const Term distance = terms_.apply(Prim::Sub, index_, terms_.constant(slots.first));
       const Term count = terms_.constant(std::uint64_t{slots.last} - slots.first + 1);
@@ -69,8 +69,10 @@ template <class Claim>
 void SeamChecker::prove_paths(std::size_t line, const GlueMachine& start, Term given, Claim claim,
                               std::string_view otherwise) {
   Term wrong = Terms::kFalse;
-  for (const GluePath& path : walker_.paths(line, start))
-    wrong = terms_.either(wrong, terms_.both(path.machine.condition, terms_.negate(claim(path))));
+  for (const GluePath& path : walker_.paths(line, start)) {
+    const Term holds = path.machine.changes_frame && !entered(path) ? Terms::kFalse : claim(path);
+    wrong = terms_.either(wrong, terms_.both(path.machine.condition, terms_.negate(holds)));
+  }
   refute(terms_.both(given, wrong), otherwise);
 }
 
@@ -205,9 +207,13 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
   }
   if (is_at(splice_.points[path.end], point.piece, point.at + 1)) {
     call.may_fall_through = true;
-    const Term is_empty = terms_.negate(terms_.either(slot.holds(std::nullopt), slot.is_replaceable()));
-    const Term is_spent = goal_.counts_empty_slots ? terms_.both(slot.is_in_range(), has_room) : Terms::kFalse;
-    return all_of(terms_, {terms_.either(is_empty, terms_.negate(has_room)), adds(is_spent), can_go_on});
+    const Term is_empty = terms_.negate(terms_.either(slot.holds(std::nullopt), slot.is_open()));
+    const Term may_be_spent = terms_.both(slot.is_in_range(), has_room);
+    // Where kernels disagree on whether the call is spent, no count of the glue's is right for all.
+    const bool is_disputed = counts && goal_.empty_calls == EmptyCalls::Disputed;
+    return all_of(terms_, {terms_.either(is_empty, terms_.negate(has_room)),
+                           is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
+                           adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse), can_go_on});
   }
   if (splice_.points[path.end] || !is_tail_call(splice_.code[path.end]) ||
       !is_at(walker_.arrival(path.end + 1), point.piece, point.at + 1))

@@ -13,7 +13,7 @@ struct SpliceGoal {
   /// The functions that run one after the other. Without a `rule` there is one.
   std::vector<std::size_t> members;
   std::optional<HookRule> rule;
-  bool counts_empty_slots = false;
+  EmptyCalls empty_calls = EmptyCalls::Free;
   bool assumes_depth = false;
   /// The entries whose runs can get here with some of their tail calls spent, or need some afterwards.
   std::vector<std::size_t> callers;
@@ -32,6 +32,9 @@ struct PiecePoint {
   Position at = 0;
   bool operator==(const PiecePoint&) const = default;
 };
+
+/// By piece, the offsets from its frame pointer of the 8-byte slots that are set to zero before it starts.
+using ClearedSlots = std::map<std::size_t, std::set<int>>;
 
 /// One function made of several, with the certificate that the checker needs.
 struct Splice {

@@ -135,6 +135,7 @@ class SpliceChecker {
     if (call.may_stay_real) note_real_call(piece.member);
     // Any other piece is entered only from this one, in runs that are then known to be short enough.
     if (piece.function != goal_.members[piece.member]) return;
+    require(!site.anchors_extension, "an extension of a global function may depend on the tail call");
     const auto is_bounded = [&](std::size_t target) { return graph_.stays_within_limit(piece.function, site, target); };
     calls.replaced_are_bounded &= !call.may_fall_through && std::ranges::all_of(call.targets, is_bounded);
   }

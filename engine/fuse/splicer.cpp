@@ -38,8 +38,12 @@ bool has_short_branches(const TailGraph& graph, const std::vector<Stage>& stages
 
 class Splicer {
  public:
-  Splicer(const TailGraph& graph, const SpliceGoal& goal, const std::vector<Stage>& stages)
-      : graph_(graph), goal_(goal), stages_(stages), out_(splice_, has_short_branches(graph, stages)) {
+  Splicer(const TailGraph& graph, const SpliceGoal& goal, const std::vector<Stage>& stages, const ClearedSlots& cleared)
+      : graph_(graph),
+        goal_(goal),
+        stages_(stages),
+        cleared_(cleared),
+        out_(splice_, has_short_branches(graph, stages)) {
     for (std::size_t member = 0; member < stages.size(); ++member) {
       splice_.counts.push_back(stages[member].counts);
       for (const std::size_t function : stages[member].functions) splice_.pieces.push_back({function, member});
@@ -115,6 +119,10 @@ class Splicer {
     const Label labels = out_.new_labels(graph_.function(piece.function).slots);
     out_.add(make_label(entries_ + index));
     if (stage.counts) out_.update(*splice_.counter, Alu::Add, imm_operand(1));
+    if (const auto slots = cleared_.find(index); slots != cleared_.end()) {
+      for (const int offset : slots->second)
+        out_.add(make_store(8, kFramePointer, static_cast<std::int16_t>(offset - splice_.frame_shift), imm_operand(0)));
+    }
     for (Position at = 0; at < code.size(); ++at) {
       Insn insn = code[at];
       if (insn.op == Op::Label || insn.has_target()) insn.label += labels;
@@ -149,7 +157,7 @@ class Splicer {
     std::vector<std::pair<std::uint32_t, Label>> choices;
     for (const auto& [slot, target] : plan.jumps) choices.emplace_back(slot, entry_of({target, member}));
     const bool can_miss = plan.stays_real || site.may_miss();
-    const bool counts_miss = counts && goal_.counts_empty_slots && can_miss && !plan.stays_real;
+    const bool counts_miss = counts && goal_.empty_calls == EmptyCalls::Counted && can_miss && !plan.stays_real;
     if (counts_miss || choices.size() > (can_miss ? 0 : 1)) out_.prepare_low_half(kIndex);
     add_choice(choices, can_miss ? std::optional(miss) : std::nullopt);
     out_.add(make_label(miss));
@@ -228,6 +236,7 @@ class Splicer {
   const TailGraph& graph_;
   const SpliceGoal& goal_;
   const std::vector<Stage>& stages_;
+  const ClearedSlots& cleared_;
   Splice splice_;
   SpliceBuilder out_;
   /// The first of one label for each piece, the same for each member, and that of the last exit.
@@ -239,8 +248,9 @@ class Splicer {
 }  // namespace
 
 std::variant<Splice, std::string> make_splice(const TailGraph& graph, const SpliceGoal& goal,
-                                              const std::vector<Stage>& stages, bool has_spare) {
-  return Splicer(graph, goal, stages).splice(has_spare);
+                                              const std::vector<Stage>& stages, bool has_spare,
+                                              const ClearedSlots& cleared) {
+  return Splicer(graph, goal, stages, cleared).splice(has_spare);
 }
 
 }  // namespace bpftrim

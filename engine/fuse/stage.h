@@ -19,9 +19,14 @@ struct Stage {
   std::vector<std::size_t> functions;
   Scope scope = Scope::AllCalls;
   bool counts = false;
+  /// Whether calls that can name an empty slot stay, since kernels disagree on whether they count.
+  bool keeps_empty_calls = false;
   /// The program that was next when the stage had reached its length.
   std::optional<std::size_t> cut_before;
 };
+
+/// How the reason starts for a call that stays only because others do.
+constexpr std::string_view kMayReachLimit = "runs that also make real tail calls may reach the limit of 33";
 
 /// What becomes of one tail call.
 struct SitePlan {

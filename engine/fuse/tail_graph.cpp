@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/helpers.h"
+#include "model/placeholders.h"
 #include "object/environments.h"
 
 namespace bpftrim {
@@ -19,16 +20,24 @@ class ValueSearch {
  public:
   explicit ValueSearch(const TypedCode& code) : code_(code) {}
 
-  std::optional<std::set<std::uint32_t>> values(Position at, Reg reg) && {
+  std::optional<std::set<std::uint32_t>> values(Position at, Reg reg) {
     for (pending_ = {{at, reg}}; !pending_.empty();) {
       const auto place = pending_.back();
       pending_.pop_back();
       if (seen_.insert(place).second && !look_before(place.first, place.second)) return std::nullopt;
     }
-    return std::move(values_);
+    return values_;
   }
 
+  /// Those of the values that the code spells out, as opposed to those that a mask allows.
+  [[nodiscard]] const std::set<std::uint32_t>& constants() const { return constants_; }
+
  private:
+  void add_constant(std::int64_t value) {
+    values_.insert(static_cast<std::uint32_t>(value));
+    constants_.insert(static_cast<std::uint32_t>(value));
+  }
+
   bool look_before(Position at, Reg reg) {
     const Block& block = code_.graph()[code_.graph().block_at(at)];
     if (at != block.begin) return look_after(at - 1, reg);
@@ -44,14 +53,15 @@ class ValueSearch {
       pending_.emplace_back(at, reg);
       return true;
     }
+    if (is_placeholder(insn)) return false;
     TypeState types = code_.types_at(at);
     advance(types, insn, code_.footprint(at), code_.environment());
     if (types.regs[reg].is_exact(kind::kNumber)) {
-      values_.insert(static_cast<std::uint32_t>(types.regs[reg].value));
+      add_constant(types.regs[reg].value);
     } else if (insn.is(Alu::Mov) && insn.src != kNoReg) {
       pending_.emplace_back(at, insn.src);
     } else if (insn.ref == kNoRef && (insn.is(Alu::Mov) || insn.op == Op::LoadImm)) {
-      values_.insert(static_cast<std::uint32_t>(insn.imm));
+      add_constant(insn.imm);
     } else if (insn.is(Alu::And) && insn.src == kNoReg && insn.ref == kNoRef && 0 <= insn.imm &&
                insn.imm <= kWidestMask) {
       for (std::uint32_t value = 0; value <= insn.imm; ++value) values_.insert(value & insn.imm);
@@ -65,6 +75,7 @@ class ValueSearch {
   std::vector<std::pair<Position, Reg>> pending_;
   std::set<std::pair<Position, Reg>> seen_;
   std::set<std::uint32_t> values_;
+  std::set<std::uint32_t> constants_;
 };
 
 }  // namespace
@@ -86,14 +97,14 @@ std::map<std::uint32_t, std::size_t> TailSite::fixed_targets() const {
 
 bool TailSite::is_open() const {
   if (array == nullptr) return true;
-  if (!indices) return !array->replaceable.empty();
-  return std::ranges::any_of(*indices, [&](std::uint32_t index) { return array->is_replaceable(index); });
+  if (!indices) return array->has_open_slot();
+  return std::ranges::any_of(*indices, [&](std::uint32_t index) { return array->is_open(index); });
 }
 
 bool TailSite::may_miss() const { return !indices || fixed_targets().size() < indices->size(); }
 
 TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps)
-    : object_(std::move(object)), arrays_(std::move(arrays)), sites_(object_.functions().size()) {
+    : object_(std::move(object)), calls_(object_), arrays_(std::move(arrays)), sites_(object_.functions().size()) {
   Environments environments(object_, {.resizable_maps = resizable_maps});
   for (const Function& each : object_.functions()) {
     auto environment = std::make_shared<Environment>(environments.of(typed_.size()));
@@ -106,16 +117,23 @@ TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std:
 
 void TailGraph::find_sites(std::size_t function) {
   const TypedCode& code = typed(function);
+  const CallAnchors without_tail_calls = calls_.from(function, code.code(), 0, make_helper_call(kTailCallHelper));
   for (Position at = 0; at < code.code().size(); ++at) {
     if (!is_tail_call(code[at])) continue;
     TailSite& site = sites_[function].emplace_back(TailSite{.at = at});
     if (!code.is_reachable(at)) continue;
-    site.indices = ValueSearch(code).values(at, kIndexArgument);
+    site.anchors_extension =
+        calls_.is_within_global(function) || !without_tail_calls.includes(calls_.from(function, code.code(), at + 1));
+    ValueSearch search(code);
+    site.indices = search.values(at, kIndexArgument);
     const Type map = code.types_at(at).regs[kArrayArgument];
     if (!map.is_exact(kind::kMap)) continue;
     const std::string& name = code.environment().reference(map.value).name;
-    if (std::ranges::count(arrays_, name, &ProgramArray::name) == 1)
-      site.array = &*std::ranges::find(arrays_, name, &ProgramArray::name);
+    if (std::ranges::count(arrays_, name, &ProgramArray::name) != 1) continue;
+    ProgramArray& array = *std::ranges::find(arrays_, name, &ProgramArray::name);
+    site.array = &array;
+    // A call of a slot beyond the declared size is a sign that the application makes the array larger.
+    if (!array.has_empty_slots && !search.constants().empty()) array.extend_to(*search.constants().rbegin());
   }
 }
 

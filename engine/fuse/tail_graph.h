@@ -8,6 +8,7 @@
 
 #include "fuse/program_arrays.h"
 #include "model/typed_code.h"
+#include "object/replaceable_calls.h"
 
 namespace bpftrim {
 
@@ -23,6 +24,9 @@ struct TailSite {
   const ProgramArray* array = nullptr;
   /// The values that the low 32 bits of its index can have, if the code shows that they are few.
   std::optional<std::set<std::uint32_t>> indices;
+  /// Whether an extension of a global function may depend on it: it lets that function change the packet, or only runs
+  /// that it does not end come to a call of the function. A verifier knows when a jump is always taken.
+  bool anchors_extension = false;
 
   /// The programs that it can name, by slot: all that are there at first, and those that stay.
   [[nodiscard]] std::map<std::uint32_t, std::size_t> initial_targets() const;
@@ -47,6 +51,7 @@ class TailGraph {
   [[nodiscard]] const Object& object() const { return object_; }
   [[nodiscard]] const Function& function(std::size_t index) const { return object_.functions().at(index); }
   [[nodiscard]] const std::vector<ProgramArray>& arrays() const { return arrays_; }
+  [[nodiscard]] const ReplaceableCalls& calls() const { return calls_; }
   /// Requires a function that is not untouchable.
   [[nodiscard]] const TypedCode& typed(std::size_t function) const { return *typed_.at(function); }
   [[nodiscard]] const std::vector<TailSite>& sites(std::size_t function) const { return sites_.at(function); }
@@ -80,6 +85,7 @@ class TailGraph {
   [[nodiscard]] std::vector<int> all_depths(int unknown) const;
 
   Object object_;
+  ReplaceableCalls calls_;
   std::vector<ProgramArray> arrays_;
   std::vector<std::unique_ptr<TypedCode>> typed_;
   std::vector<std::vector<TailSite>> sites_;

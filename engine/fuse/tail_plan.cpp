@@ -18,7 +18,7 @@ class TailPlanner {
  public:
   TailPlanner(const Object& object, const Fusion& fusion)
       : fusion_(fusion),
-        plan_{.graph = std::make_unique<TailGraph>(object, program_arrays(object, fusion))},
+        plan_{.graph = std::make_unique<TailGraph>(object, program_arrays(object, fusion), fusion.resizable_maps)},
         graph_(*plan_.graph) {}
 
   FusionPlan plan() && {
@@ -69,8 +69,7 @@ class TailPlanner {
 
   void add_head(std::size_t head) {
     const Function& function = graph_.function(head);
-    SpliceGoal goal{
-        .members = {head}, .counts_empty_slots = fusion_.counts_empty_slots, .assumes_depth = fusion_.assumes_depth};
+    SpliceGoal goal{.members = {head}, .empty_calls = fusion_.empty_calls(), .assumes_depth = fusion_.assumes_depth};
     for (const auto& [entry, reach] : real_callers_) {
       if (reach.contains(head)) goal.callers.push_back(entry);
     }
@@ -82,7 +81,7 @@ class TailPlanner {
     // A cycle through a subprogram would become a recursion.
     if ((!fusion_.assumes_depth && std::ranges::any_of(goal.callers, is_unbounded)) ||
         (!function.is_program && stage.counts))
-      stage = {.functions = {head}, .scope = Stage::Scope::NoCalls};
+      stage = {.functions = {head}, .scope = Stage::Scope::NoCalls, .keeps_empty_calls = stage.keeps_empty_calls};
     report_stage(graph_, stage, fusion_, plan_.report);
     add_successors(stage);
     if (any_site(graph_, stage, [](const SitePlan& site) { return !site.is_untouched(); }))
@@ -115,8 +114,15 @@ class TailPlanner {
     }
     if (kept.empty())
       throw InputError(fusion_.entries.empty() ? "no program makes a tail call" : "no entry makes a tail call");
-    throw InputError(fmt::format("no tail call can be fused: {} calls {}, but {}", kept.front().caller,
-                                 kept.front().slot, kept.front().reason));
+    const auto describe = [](const FusionReport::KeptCall& call) {
+      return fmt::format("{} calls {}, but {}", call.caller, call.slot, call.reason);
+    };
+    std::string causes = describe(kept.front());
+    // A call that stays for a cause of its own keeps those on the way to it as well.
+    const auto root = std::ranges::find_if(
+        kept, [](const FusionReport::KeptCall& call) { return !call.reason.starts_with(kMayReachLimit); });
+    if (root != kept.end() && root != kept.begin()) causes += ". " + describe(*root);
+    throw NothingToFuse("no tail call can be fused: " + causes);
   }
 
   void state_assumptions() {
@@ -144,6 +150,8 @@ class TailPlanner {
 FusionPlan plan_tail_calls(const NamedObject& input, const Fusion& fusion) {
   try {
     return TailPlanner(input.object, fusion).plan();
+  } catch (const NothingToFuse& refusal) {
+    throw NothingToFuse(fmt::format("{}: {}", input.name, refusal.what()));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", input.name, error.what()));
   }

@@ -35,10 +35,11 @@ class FusionReplay {
       compare(objects.size(), source_digest(input));
       objects.push_back({input.path.string(), std::move(input.object)});
     }
-    const FusedObject fused = naming_the_record([&] { return fuse(objects, fusion); });
-    result_.add_result(Input::of(task_.output, record_.object_name(), fused.object), file_, threads);
-    result_.assumptions = fused.report.assumptions;
-    result_.report.facts = facts_of(fusion, fused.report);
+    const std::optional<FusedObject> fused = naming_the_record([&] { return fuse_or_lapse(objects, fusion); });
+    if (!fused) return std::move(result_);
+    result_.add_result(Input::of(task_.output, record_.object_name(), fused->object), file_, threads);
+    result_.assumptions = fused->report.assumptions;
+    result_.report.facts = facts_of(fusion, fused->report);
     return std::move(result_);
   }
 
@@ -58,6 +59,19 @@ class FusionReplay {
   }
 
  private:
+  /// An older checker may have accepted tail calls that must stay. The object then serves as it was compiled.
+  std::optional<FusedObject> fuse_or_lapse(const std::vector<NamedObject>& objects, const Fusion& fusion) {
+    try {
+      return fuse(objects, fusion);
+    } catch (const NothingToFuse& refusal) {
+      if (!fusion.is_from_older_checker() || !result_.report.changed_inputs.empty()) throw;
+      result_.files = {objects.front().object.bytes()};
+      result_.report.outputs = {task_.output.string()};
+      result_.report.lapse = refusal.what();
+      return std::nullopt;
+    }
+  }
+
   void compare(std::size_t index, const std::string& digest) {
     if (record_.sources[index].digest != digest) result_.report.changed_inputs.push_back(task_.inputs[index].string());
   }

@@ -25,7 +25,7 @@ std::vector<std::string> facts_of(const Specialization& specialization, const Sp
 SpecializedObject specialize_as_recorded(const Input& input, const SpecializationRecord& record,
                                          const RewriteFile& file) {
   try {
-    return Specializer(input.object).specialize(record.specialization);
+    return Specializer(input.object, record.specialization.resizable_maps).specialize(record.specialization);
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: the specialization {}: {}", file.name, record.name, error.what()));
   }

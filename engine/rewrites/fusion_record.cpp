@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "fuse/spelling.h"
 #include "support/error.h"
@@ -18,6 +19,9 @@ constexpr auto kClassicFields = std::to_array<std::size_t>({2, 1, 1, 4});
 
 constexpr auto kSwitches = std::to_array<std::pair<std::string_view, bool Fusion::*>>({
     {"count-empty-slots", &Fusion::counts_empty_slots},
+    {"keep-empty-calls", &Fusion::keeps_empty_calls},
+    {"clear-spills", &Fusion::clears_spills},
+    {"keep-checks", &Fusion::keeps_checks},
     {"assume-depth", &Fusion::assumes_depth},
     {"as-attached", &Fusion::as_attached},
 });
@@ -41,6 +45,8 @@ std::string programs_text(const Fusion& fusion) {
   if (!fusion.license.empty()) add("license", fusion.license);
   for (const FilledSlot& slot : fusion.slots) add("slot", fmt::format("{}:{}={}", slot.map, slot.index, slot.program));
   for (const ReplaceableSlots& slots : fusion.replaceable) add("replaceable", spelled(slots));
+  if (!fusion.is_from_older_checker()) add("unfilled-slots", fusion.assumes_empty_slots ? "empty" : "open");
+  for (const std::string& map : fusion.resizable_maps) add("resizable-map", map);
   for (const auto& [keyword, field] : kSwitches) {
     if (fusion.*field) add(keyword, "");
   }
@@ -84,6 +90,11 @@ void read_programs_line(Fusion& fusion, std::string_view keyword, Scanner& in) {
     fusion.slots.push_back(parse_filled_slot(in.rest()));
   } else if (keyword == "replaceable") {
     fusion.replaceable.push_back(parse_replaceable_slots(in.rest()));
+  } else if (keyword == "unfilled-slots") {
+    fusion.assumes_empty_slots = in.accept("empty");
+    if (!fusion.assumes_empty_slots && !in.accept("open")) in.fail("open or empty");
+  } else if (keyword == "resizable-map") {
+    fusion.resizable_maps.emplace(in.rest());
   } else if (keyword == "cut") {
     FusionCut& cut = fusion.cuts.emplace_back(FusionCut{.run = std::string(in.word())});
     in.expect("after");
@@ -117,6 +128,8 @@ void FusionRecord::read_line(std::string_view keyword, Scanner& in) {
   if (keyword == "fusion") {
     programs = parse_fusion_kind(in.word());
     name = parse_result_name(in);
+    // This is what a record means that has neither the line "unfilled-slots" nor "clear-spills".
+    if (programs) std::tie(programs->assumes_empty_slots, programs->clears_spills) = std::pair(true, false);
   } else if (keyword == "declared") {
     is_declared = true;
   } else if (keyword == "from") {

@@ -82,6 +82,10 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
       in.fail("each variable once");
   } else if (keyword == "exclude") {
     specialization.excluded.emplace(in.word());
+  } else if (keyword == "resizable-map") {
+    specialization.resizable_maps.emplace(in.word());
+  } else if (keyword == "isa-of-group") {
+    specialization.uses_isa_of_object = false;
   } else if (keyword == "plain") {
     specialization.plain_sites.insert(parse_site(in));
   } else if (keyword == "map") {
@@ -97,7 +101,9 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
     if (!traffic.rbegin()->second.emplace(std::move(key), in.number_between(0, kMaxWord)).second)
       in.fail("each key once");
   } else if (snapshots.empty() || !read_snapshot_line(snapshots.back(), keyword, in)) {
-    in.fail("declared, from, result, set, exclude, plain, map, traffic, or a line that belongs after map or traffic");
+    in.fail(
+        "declared, from, result, isa-of-group, set, exclude, resizable-map, plain, map, traffic, or a line that "
+        "belongs after map or traffic");
   }
 }
 
@@ -113,9 +119,12 @@ std::string hex_words(ByteView bytes) {
 std::string SpecializationRecord::text() const {
   std::string text = fmt::format("\nspecialization {}\n{}{}  result {}\n", exact(name),
                                  is_declared ? "  declared\n" : "", source.text(), result);
+  if (!specialization.uses_isa_of_object) text += "  isa-of-group\n";
   for (const auto& [variable, value] : specialization.constants)
     text += fmt::format("  set {} = {}\n", one_word(variable), hex_words(value));
   for (const std::string& function : specialization.excluded) text += fmt::format("  exclude {}\n", one_word(function));
+  for (const std::string& map : specialization.resizable_maps)
+    text += fmt::format("  resizable-map {}\n", one_word(map));
   for (const SiteId& site : specialization.plain_sites) text += fmt::format("  plain {}\n", site_text(site));
   for (const Snapshot& snapshot : specialization.snapshots) text += snapshot_text(snapshot);
   for (const auto& [site, counts] : specialization.traffic) {
@@ -128,6 +137,8 @@ std::string SpecializationRecord::text() const {
 void SpecializationRecord::read_line(std::string_view keyword, Scanner& in) {
   if (keyword == "specialization") {
     name = parse_result_name(in);
+    // This is what a record means that has no line "isa-of-group".
+    specialization.uses_isa_of_object = true;
   } else if (keyword == "declared") {
     is_declared = true;
   } else if (keyword == "from") {

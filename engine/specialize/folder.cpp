@@ -1,6 +1,7 @@
 #include "specialize/folder.h"
 
 #include "isa/semantics.h"
+#include "model/placeholders.h"
 #include "object/byte_access.h"
 
 namespace bpftrim {
@@ -13,6 +14,7 @@ std::optional<Known> Folder::in(Reg reg) const {
 }
 
 std::optional<Known> Folder::operand(const Insn& insn) const {
+  if (is_placeholder(insn)) return std::nullopt;
   return insn.src == kNoReg ? Known{.value = static_cast<std::uint64_t>(insn.imm)} : in(insn.src);
 }
 
@@ -97,11 +99,12 @@ std::optional<Known> Folder::loaded(Position at) {
 Insn Folder::step(Position at) {
   const Insn& insn = (*plan_.code)[at];
   const Footprint& footprint = plan_.code->footprint(at);
-  // A loader changes an instruction that has a CO-RE record.
+  // A loader changes an instruction that has a CO-RE record, an application one that is a placeholder, and the kernel
+  // one that may compute on an arena pointer.
   std::optional<Known> result;
-  if (insn.op == Op::LoadImm) result = address(insn);
+  if (insn.op == Op::LoadImm && !is_placeholder(insn)) result = address(insn);
   if (insn.op == Op::Load && insn.ref == kNoRef) result = loaded(at);
-  if ((insn.op == Op::Alu || insn.op == Op::Swap) && insn.ref == kNoRef) result = computed(insn);
+  if ((insn.op == Op::Alu || insn.op == Op::Swap) && insn.ref == kNoRef && !footprint.is_wide) result = computed(insn);
   std::optional<Known> stored = insn.op == Op::Store && footprint.space == Space::Stack ? operand(insn) : std::nullopt;
 
   std::erase_if(belief_.known, [&](const auto& entry) {

@@ -241,6 +241,11 @@ void FragmentChecker::check_site_guard(CodeView code, std::uint32_t offset) {
              run.terms.equal(run.read(Area::State, Terms::kFalse, offset, 2), run.terms.constant(kSiteGuardHolds)));
 }
 
+void FragmentChecker::check_fallback_test(CodeView code) {
+  FragmentRun run(code, {.scratch = reg_bit(kGuardScratch)});
+  check_test(run, Terms::kTrue);
+}
+
 void FragmentChecker::check_clearing(CodeView code, std::uint32_t offset) {
   FragmentRun run(code, {.scratch = reg_bit(0) | reg_bit(5)});
   Terms& terms = run.terms;

@@ -24,6 +24,8 @@ class FragmentChecker {
   void check_guard(CodeView code, std::uint32_t version);
   /// The same for the site guard at this offset of the state.
   void check_site_guard(CodeView code, std::uint32_t offset);
+  /// It does nothing but go on, or go to the real lookup. Either is right for a frozen map.
+  void check_fallback_test(CodeView code);
   /// It keeps the arguments of an update, and leaves that site guard off.
   void check_clearing(CodeView code, std::uint32_t offset);
   /// It changes nothing but its samples, and goes on to the lookup with the arguments as they were.

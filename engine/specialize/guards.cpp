@@ -29,6 +29,8 @@ Code guard_test(std::uint32_t version) { return test_of(kGuardRef, 0, 4, version
 
 Code site_guard_test(std::uint32_t offset) { return test_of(kStateRef, offset, 2, kSiteGuardHolds); }
 
+Code fallback_test(std::uint32_t offset) { return test_of(kStateRef, offset, 2, 0); }
+
 // A store on every update would bounce the cache line between the CPUs.
 Code site_guard_clearing(std::uint32_t offset) {
   const auto clean = static_cast<std::int16_t>(offset);

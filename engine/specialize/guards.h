@@ -9,6 +9,8 @@ namespace bpftrim {
 
 Code guard_test(std::uint32_t version);
 Code site_guard_test(std::uint32_t offset);
+/// It tests the site guard of a frozen map, which nothing ever sets.
+Code fallback_test(std::uint32_t offset);
 Code site_guard_clearing(std::uint32_t offset);
 /// The key must lie in the frame, or there must be a spare slot.
 Code sampler_code(const Sampler& sampler, const LookupArguments& arguments, const KeyShape& shape, PrivateData& data);

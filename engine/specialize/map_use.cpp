@@ -14,7 +14,8 @@
 // Specialized code hands the program a pointer to a copy of a value. That is sound if the program can tell it from
 // the real pointer in no way: it only tests it for null, moves it, spills it, passes it to static functions, and reads
 // through it. So two marks, for "may be the map" and "may point into one of its values", flow through all functions to
-// a fixed point, and every other use of a marked register or stack slot is recorded as a write or an escape.
+// a fixed point, and every other use of a marked register or stack slot is recorded as a write or an escape. A
+// third mark is for the pointers that were held across an update: the kernel may reuse their entry, and a copy stays.
 
 namespace bpftrim {
 namespace {
@@ -25,23 +26,23 @@ using MarkedPlaces = std::bitset<kRegisterCount + kStackSlots>;
 struct Marks {
   MarkedPlaces map;
   MarkedPlaces value;
+  MarkedPlaces stale;
 
   bool join(const Marks& other) {
-    const bool grows = (other.map & ~map).any() || (other.value & ~value).any();
+    const bool grows = (other.map & ~map).any() || (other.value & ~value).any() || (other.stale & ~stale).any();
     map |= other.map;
     value |= other.value;
+    stale |= other.stale;
     return grows;
   }
   void copy(std::size_t to, std::size_t from) {
     map[to] = map[from];
     value[to] = value[from];
+    stale[to] = stale[from];
   }
   [[nodiscard]] bool any() const { return map.any() || value.any(); }
-  void clear(std::size_t place) { map[place] = value[place] = false; }
-  /// Only these registers.
-  [[nodiscard]] Marks among(RegSet registers) const {
-    return {map & MarkedPlaces(registers), value & MarkedPlaces(registers)};
-  }
+  void clear(std::size_t place) { map[place] = value[place] = stale[place] = false; }
+  [[nodiscard]] Marks among(const MarkedPlaces& places) const { return {map & places, value & places, stale & places}; }
 };
 
 std::size_t slot_of(int byte) { return kRegisterCount + byte / 8; }
@@ -94,8 +95,20 @@ class MapTracker {
     }
   }
 
-  void clear_written(const Insn& insn) {
-    marks_ = {marks_.map & ~MarkedPlaces(writes(insn)), marks_.value & ~MarkedPlaces(writes(insn))};
+  void clear_written(const Insn& insn) { marks_ = marks_.among(~MarkedPlaces(writes(insn))); }
+
+  /// Whether a call that is not itself an update may run code of the object that updates the map.
+  [[nodiscard]] bool may_lead_to_update(const Insn& call) const {
+    if (call == make_helper_call(kTailCallHelper)) return true;
+    if (prototype_of(call) != nullptr) return false;
+    const auto updates = [&](std::size_t callee) { return updaters_.contains(callee); };
+    const Object& object = survey_.source.object;
+    if (const auto callee = object.callee_at(function_, call.origin)) return updates(*callee);
+    // A helper or a kfunc may run a callback.
+    return std::ranges::any_of(object.functions()[function_].code, [&](const Insn& insn) {
+      const auto callback = insn.op == Op::LoadImm ? object.callee_at(function_, insn.origin) : std::nullopt;
+      return callback && updates(*callback);
+    });
   }
 
   void step(const TypedCode& code) {
@@ -143,6 +156,7 @@ class MapTracker {
       if (marks_.value[insn.dst]) note(MapAccess::ValueWrite);
       escape_registers(reg_bit(insn.src) | (reads(insn) & ~reg_bit(insn.dst)));
     }
+    if (insn.op == Op::Load && marks_.stale[insn.src]) note(MapAccess::StaleRead);
     // The fields of a map lead to its values.
     if (marks_.map[insn.base()]) note(MapAccess::MapEscape);
     clear_written(insn);
@@ -152,6 +166,7 @@ class MapTracker {
     if (insn.src == kNoReg) return;
     if (insn.is(Alu::Sub) || marks_.map[insn.src]) escape(insn.src);
     if (marks_.value[insn.src]) marks_.value.set(insn.dst);
+    if (marks_.stale[insn.src]) marks_.stale.set(insn.dst);
   }
 
   /// To the kernel, or to a caller that is not followed.
@@ -191,6 +206,10 @@ class MapTracker {
     } else {
       escape_registers(arguments | reads(insn));
     }
+    if (found_.contains({function_, at_, MapAccess::Update}) || (!updaters_.empty() && may_lead_to_update(insn))) {
+      has_changed_ |= updaters_.insert(function_).second;
+      marks_.stale = marks_.value;
+    }
     clear_written(insn);
     marks_.join(result);
   }
@@ -202,6 +221,7 @@ class MapTracker {
       return;
     }
     if (marks_.map[reg]) note(MapAccess::MapEscape);
+    if (marks_.stale[reg]) note(MapAccess::StaleRead);
     if (!marks_.value[reg] || argument == Argument::Key || argument == Argument::Value || argument == Argument::Reads)
       return;
     note(argument == Argument::Fills || argument == Argument::Updates ? MapAccess::ValueWrite : MapAccess::ValueEscape);
@@ -213,6 +233,8 @@ class MapTracker {
   /// For each function, what its callers pass and what it returns.
   std::vector<Marks> entries_;
   std::vector<Marks> exits_;
+  /// The functions during which the map may be updated.
+  std::set<std::size_t> updaters_;
   bool has_changed_ = true;
   std::set<std::tuple<std::size_t, Position, MapAccess>> found_;
 
@@ -224,7 +246,7 @@ class MapTracker {
 }  // namespace
 
 std::string_view to_text(MapAccess access) {
-  constexpr std::array kNames{"lookup", "update", "read", "value-write", "value-escape", "map-escape"};
+  constexpr std::array kNames{"lookup", "update", "read", "value-write", "value-escape", "map-escape", "stale-read"};
   return kNames.at(static_cast<std::size_t>(access));
 }
 

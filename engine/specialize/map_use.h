@@ -17,6 +17,7 @@ enum class MapAccess : std::uint8_t {
   ValueWrite,   ///< Through a pointer that a lookup gave.
   ValueEscape,  ///< Such a pointer goes where it cannot be followed, or its bits are looked at.
   MapEscape,    ///< The map itself goes to code that may do anything with it.
+  StaleRead,    ///< A value is read through a pointer from before an update, which may have freed the entry for reuse.
 };
 
 /// "lookup", "update" and so on.

@@ -56,7 +56,8 @@ ProbeSite probe_site(const ObjectSurvey& survey, const Specialization& specializ
   static const KeyCounts no_traffic;
   const auto traffic = specialization.traffic.find(site.id);
   return {premise, key_shape(*survey.typed[site.function], site.at, arguments, premise.is_lpm()),
-          traffic == specialization.traffic.end() ? no_traffic : traffic->second, survey.isa};
+          traffic == specialization.traffic.end() ? no_traffic : traffic->second,
+          specialization.uses_isa_of_object ? std::ranges::max(survey.isa) : survey.isa[site.function]};
 }
 
 }  // namespace
@@ -120,6 +121,12 @@ void ObjectPlan::plan_site(Site& site, FragmentChecker& checker) {
   }
   lookup.answers_known_keys = true;
   lookup.assumes_uniform = std::ranges::count(premise.uniform.mask, 0xff) > 0;
+  // A verifier drops a global function that it sees no run call. So it must still see the real lookup of a frozen map.
+  if (premise.is_frozen && survey.calls.may_decide_anchor(site.access->function, site.access->at)) {
+    lookup.assumes_uniform = false;
+    lookup.fallback_test = fallback_test(site_guard_of(premise));
+    checker.check_fallback_test(lookup.fallback_test);
+  }
   // A probe reads the key more than once. So does a hash table, but an array has an element for each index that it
   // reads.
   if (premise.is_array() && !lookup.arguments.key_in_frame) {

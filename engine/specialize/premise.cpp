@@ -54,6 +54,8 @@ std::optional<std::string> writer_obstacle(const Object& object, const MapUse& u
   const AccessSite* update = use.find(MapAccess::Update);
   if (update != nullptr && type != BPF_MAP_TYPE_HASH && type != BPF_MAP_TYPE_LRU_HASH)
     return "it is updated " + place_of(object, *update) + ", and a site guard covers only hash and LRU hash maps";
+  if (const AccessSite* site = use.find(MapAccess::StaleRead))
+    return "a value is read after an update that may have freed it, " + place_of(object, *site);
   if (may_copy_values(use) || (update == nullptr && !is_array_type(type))) return std::nullopt;
   if (const AccessSite* site = use.find(MapAccess::ValueWrite))
     return "its values are written " + place_of(object, *site);

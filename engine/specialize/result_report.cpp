@@ -62,11 +62,10 @@ void describe_map(const ObjectPlan& plan, const Snapshot& snapshot, const std::s
 }
 
 std::vector<std::string> assumptions_of(const ObjectPlan& plan, const std::set<const Premise*>& used) {
-  std::vector<std::string> frozen, guarded, written, vouched, constants;
+  std::vector<std::string> frozen, guarded, vouched, constants;
   for (const Premise& premise : plan.premises) {
     if (!used.contains(&premise)) continue;
     (premise.is_frozen ? frozen : guarded).push_back(premise.name());
-    if (premise.is_written) written.push_back(premise.name());
     if (!premise.is_frozen && premise.use->unseen_writer) vouched.push_back(premise.name());
   }
   for (const auto& [name, value] : plan.specialization.constants) constants.push_back(name);
@@ -79,7 +78,6 @@ std::vector<std::string> assumptions_of(const ObjectPlan& plan, const std::set<c
   add(guarded,
       "The guard is armed only while these maps hold their dumps, and is cleared before any other program or process "
       "writes them");
-  add(written, "No program reads an entry after it has replaced or deleted it, in");
   add(vouched, "The user vouches that nothing writes these maps unannounced");
   add(constants, "The application leaves these constants as given");
   return sentences;

@@ -177,6 +177,7 @@ class PassageWriter {
       require(!plan_.guard.empty() && lookup.site_guard.empty() != premise.is_written, "a guard is missing");
       if (!premise.is_frozen && !was_guarded) add_fragment(plan_.guard, fall_back);
       add_fragment(lookup.site_guard, fall_back);
+      add_fragment(lookup.fallback_test, fall_back);
       const bool is_guarded = was_guarded || !premise.is_frozen;
       if (answer) {
         write_answer(*answer, is_guarded);

@@ -15,6 +15,8 @@ struct LookupPlan {
   LookupArguments arguments;
   Code sampler;
   Code site_guard;
+  /// For a frozen map: a test that always passes, but that a verifier cannot decide.
+  Code fallback_test;
   std::optional<Probe> probe;
   /// Whether a key that is a constant is answered on the spot.
   bool answers_known_keys = false;

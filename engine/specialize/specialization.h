@@ -45,6 +45,10 @@ struct Specialization {
   std::set<SiteId> plain_sites;
   /// The names of functions that must not change.
   std::set<std::string> excluded;
+  /// The maps whose key or value size the application changes. They are those that the `Specializer` was made with.
+  std::set<std::string> resizable_maps;
+  /// Whether new code may have the ISA level of any function of the object, and not only that of its own group.
+  bool uses_isa_of_object = false;
   /// Lookups that sample their keys, and how many samples each keeps on each CPU: a power of two.
   std::set<SiteId> sampled;
   std::uint32_t ring_size = 1024;

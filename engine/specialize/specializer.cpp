@@ -10,6 +10,7 @@
 #include "isa/encoding.h"
 #include "model/context_fields.h"
 #include "model/fast_calls.h"
+#include "model/placeholders.h"
 #include "specialize/result.h"
 #include "support/text.h"
 
@@ -18,6 +19,13 @@ namespace {
 
 /// Copies of blocks may add this much, and the function's own size.
 constexpr int kMostAddedSlots = 2000;
+
+/// An application may look for each placeholder once.
+bool repeats_placeholder(CodeView compiled, CodeView code) {
+  return std::ranges::any_of(compiled, [&](const Insn& insn) {
+    return is_placeholder(insn) && std::ranges::count(code, insn) > std::ranges::count(compiled, insn);
+  });
+}
 
 /// The finest unfolding that is not too large, proved. Nothing if even the plainest has jumps that are too far.
 std::optional<UnfoldedFunction> unfold_to_fit(const FunctionPlan& plan, PrivateData& data,
@@ -28,6 +36,7 @@ std::optional<UnfoldedFunction> unfold_to_fit(const FunctionPlan& plan, PrivateD
                                   splitting == Splitting::Never ? std::numeric_limits<int>::max() : most_slots);
     if (!unfolding) continue;
     UnfoldedFunction function = check_unfolding(*unfolding, plan, data);
+    if (splitting != Splitting::Never && repeats_placeholder(plan.code->code(), function.code)) continue;
     // Folding may have removed what kept a kernel from deleting spills. The optimizer rejoins the lines where it can.
     for (Position at = 0; at < function.code.size(); ++at) {
       if (fast_call_at(function.code, at, plan.code->environment())) part_from_fills(function.code, at);
@@ -47,6 +56,23 @@ std::optional<UnfoldedFunction> specialize_function(FunctionPlan& plan, PrivateD
     if (trial->reliance.known_keys.contains(at) || trial->reliance.probed.contains(at)) guarded.insert(at);
   }
   return unfold_to_fit(plan, data, guarded);
+}
+
+/// Folds no given constant in a function that would lose a call which an extension depends on. The verifier knows those
+/// constants anyway. A lookup cannot cost such a call, since its real lookup stays within reach.
+std::optional<UnfoldedFunction> specialize_keeping_anchors(const ReplaceableCalls& calls, std::size_t index,
+                                                           FunctionPlan& plan, PrivateData& data) {
+  static const GivenBytes no_constants;
+  const CallAnchors anchors = calls.from(index, plan.code->code());
+  const auto loses_anchor = [&](const std::optional<UnfoldedFunction>& function) {
+    return function && !calls.from(index, function->code).includes(anchors);
+  };
+  std::optional<UnfoldedFunction> function = specialize_function(plan, data);
+  if (!loses_anchor(function)) return function;
+  plan.given = &no_constants;
+  function = specialize_function(plan, data);
+  require(!loses_anchor(function), "a call is gone that an extension depends on");
+  return function;
 }
 
 bool is_changed(const FunctionPlan& plan, const UnfoldedFunction& function) {
@@ -97,14 +123,15 @@ void validate_traffic(const ObjectSurvey& survey, const Specialization& speciali
 }  // namespace
 
 struct Specializer::Memory {
-  explicit Memory(Object object) : survey(std::move(object)) {}
+  Memory(Object object, const std::set<std::string>& resizable_maps) : survey(std::move(object), resizable_maps) {}
 
   ObjectSurvey survey;
   VerdictCache verdicts;
   Solver solver{verdicts, kReplayEffort};
 };
 
-Specializer::Specializer(Object object) : memory_(std::make_unique<Memory>(std::move(object))) {}
+Specializer::Specializer(Object object, const std::set<std::string>& resizable_maps)
+    : memory_(std::make_unique<Memory>(std::move(object), resizable_maps)) {}
 
 Specializer::~Specializer() = default;
 
@@ -144,7 +171,8 @@ SpecializedObject Specializer::specialize(const Specialization& specialization) 
   UnfoldedFunctions functions;
   for (auto& [index, function_plan] : plan.functions) {
     if (function_plan.lookups.empty() && function_plan.clearings.empty() && plan.constants.empty()) continue;
-    std::optional<UnfoldedFunction> function = specialize_function(function_plan, plan.data);
+    std::optional<UnfoldedFunction> function =
+        specialize_keeping_anchors(plan.survey.calls, index, function_plan, plan.data);
     if (!function) {
       Specialization without = specialization;
       without.excluded.insert(object().functions()[index].name);

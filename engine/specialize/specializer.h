@@ -20,7 +20,7 @@ struct SpecializedObject {
 /// Specializes one object, any number of times. It needs no kernel and no clock. One thread may use it at a time.
 class Specializer {
  public:
-  explicit Specializer(Object object);
+  explicit Specializer(Object object, const std::set<std::string>& resizable_maps = {});
   ~Specializer();
   Specializer(const Specializer&) = delete;
   Specializer& operator=(const Specializer&) = delete;

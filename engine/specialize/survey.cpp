@@ -4,6 +4,8 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "isa/encoding.h"
 #include "kernel/adapt/map_catalog.h"
@@ -12,6 +14,29 @@
 
 namespace bpftrim {
 namespace {
+
+/// A section's name need not say that the application loads a program as sleepable.
+bool calls_sleeping_helper(const Function& function) {
+  constexpr auto kHelpers = std::to_array({BPF_FUNC_copy_from_user, BPF_FUNC_copy_from_user_task,
+                                           BPF_FUNC_ima_inode_hash, BPF_FUNC_ima_file_hash, BPF_FUNC_sys_bpf});
+  return std::ranges::any_of(
+      kHelpers, [&](int helper) { return std::ranges::count(function.code, make_helper_call(helper)) > 0; });
+}
+
+std::vector<int> isa_of_groups(const std::vector<Function>& functions) {
+  std::vector<int> levels;
+  levels.reserve(functions.size());
+  for (const Function& function : functions) levels.push_back(std::max(1, isa_level(function.code)));
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (std::size_t index = 0; index < functions.size(); ++index) {
+      for (const std::size_t callee : functions[index].callees) {
+        grew |= levels[index] != levels[callee];
+        levels[index] = levels[callee] = std::max(levels[index], levels[callee]);
+      }
+    }
+  }
+  return levels;
+}
 
 bool is_sleepable(const Function& function) {
   const std::string family = function.section.substr(0, function.section.find('/'));
@@ -77,14 +102,16 @@ std::set<std::string> holders_of(const MapCatalog& catalog, std::size_t index) {
 }  // namespace
 
 ObjectSurvey::ObjectSurvey(Object object, const std::set<std::string>& resizable_maps)
-    : source(std::move(object)), linkage(linkage_of(source.object)) {
+    : source(std::move(object)),
+      linkage(linkage_of(source.object)),
+      calls(source.object),
+      isa(isa_of_groups(source.object.functions())) {
   Environments environments(source.object, {.resizable_maps = resizable_maps, .narrows_global_calls = true});
   const std::vector<Function>& functions = source.object.functions();
   typed.resize(functions.size());
   for (std::size_t index = 0; index < functions.size(); ++index) {
     const Function& function = functions[index];
-    may_sleep |= is_sleepable(function);
-    isa = std::max(isa, isa_level(function.code));
+    may_sleep |= is_sleepable(function) || calls_sleeping_helper(function);
     if (!function.untouchable)
       typed[index].emplace(function.code, std::make_shared<Environment>(environments.of(index)));
   }

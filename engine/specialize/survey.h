@@ -6,6 +6,7 @@
 #include "kernel/adapt/source.h"
 #include "model/typed_code.h"
 #include "object/linkage.h"
+#include "object/replaceable_calls.h"
 #include "specialize/map_use.h"
 
 namespace bpftrim {
@@ -16,13 +17,15 @@ struct ObjectSurvey {
 
   Source source;
   Linkage linkage;
+  ReplaceableCalls calls;
   /// For each function that is understood.
   std::vector<std::optional<TypedCode>> typed;
   /// For each map.
   std::vector<MapUse> uses;
   /// A program that may sleep is not waited for by a grace period.
   bool may_sleep = false;
-  int isa = 1;
+  /// For each function, the highest ISA level among those that calls connect it with.
+  std::vector<int> isa;
 
   [[nodiscard]] const MapUse* use_of(const std::string& map) const;
   /// Whether the site is a lookup that is surely in this map, and in no other.

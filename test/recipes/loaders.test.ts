@@ -99,7 +99,7 @@ const CASES: Case[] = [
   optimized(FIXTURE, RELOCATIONS),
   { ...optimized(example('fuse/stages'), STAGES), notFor: 'Aya' },
   { ...fused(example('fuse/stages'), STAGES), notFor: 'Aya' },
-  fused(FIXTURE, RELOCATIONS, '--slot next:0=last'),
+  fused(FIXTURE, RELOCATIONS, '--slot next:0=last --assume-empty-slots'),
   {
     name: 'fused chain',
     command: `fuse chain --hook xdp '${example('fuse/blocklist')}' '${example('fuse/meter')}'`,

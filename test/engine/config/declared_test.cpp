@@ -24,6 +24,7 @@ TEST(DeclaredFusions, HaveTheOptionsOfTheCommands) {
     entries: entry
     assume-depth: true
     count-empty-slots: Yes
+    assume-empty-slots: true
     maps: {jumps: jumps.json}
     programs: programs.json
   - {output: two.o, chain: [a.o, b.o:second], hook: tcx, same: [flows], apart: seen,
@@ -33,6 +34,7 @@ TEST(DeclaredFusions, HaveTheOptionsOfTheCommands) {
   ASSERT_EQ(fusions.size(), 3U);
   EXPECT_EQ(fusions[0].fusion, (Fusion{.slots = {{"jumps", 3, "parse"}},
                                        .replaceable = {{"jumps", 4, 7}},
+                                       .assumes_empty_slots = true,
                                        .counts_empty_slots = true,
                                        .entries = {"entry"},
                                        .assumes_depth = true}));

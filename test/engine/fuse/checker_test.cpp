@@ -22,7 +22,7 @@ class WrongSplices : public NeedsClang {
     splice = std::get<Splice>(make_splice(*plan_.graph, goal, plan_.runs[0].stages));
     ASSERT_EQ(problem(splice), std::nullopt);
   }
-  void propose_tail_calls(const std::string& source, const Fusion& fusion = {}) {
+  void propose_tail_calls(const std::string& source, const Fusion& fusion = {.assumes_empty_slots = true}) {
     propose(plan_tail_calls(from_c(source), fusion));
   }
   void propose_chain(ChainHook hook, const std::string& source) {
@@ -74,12 +74,30 @@ TEST_F(WrongSplices, OfTailCalls) {
   EXPECT_THAT(problem_with("w3 = w3", "call 7"), Optional(HasSubstr("effects of its own")));
   EXPECT_THAT(problem_with("w3 = w3", "*(u64 *)(r10 - 8) = r3"), Optional(HasSubstr("not its own")));
   EXPECT_THAT(problem_with("w0 = 1", "w0 = 2"), Optional(HasSubstr("its copy differs")));
-  goal.counts_empty_slots = true;
+  for (const EmptyCalls calls : {EmptyCalls::Counted, EmptyCalls::Disputed}) {
+    goal.empty_calls = calls;
+    EXPECT_THAT(problem(splice), kNotTheCall);
+  }
+}
+
+TEST_F(WrongSplices, ThatPassOverAnUnfilledSlot) {
+  const std::string source = "XDP(a); JUMPS(2, a); XDP(a) { return 1; } XDP(b) { CALL(trace); return 2; }";
+  propose_tail_calls(source);
+  const Splice without_call = splice;
+  propose_tail_calls(source, {});
+  EXPECT_THAT(problem(without_call), kNotTheCall);
+}
+
+TEST_F(WrongSplices, ThatClearASlotWhichIsStillInUse) {
+  propose_tail_calls("XDP(a); JUMPS(2, a); XDP(a) { return 1; } XDP(b) { CALL(trace); return 2; }");
+  const auto call = std::ranges::find_if(splice.code, &Insn::is_conditional) - splice.code.begin();
+  splice.code.insert(splice.code.begin() + call, parse_insn("*(u64 *)(r10 - 8) = 0"));
+  splice.points.insert(splice.points.begin() + call, std::nullopt);
   EXPECT_THAT(problem(splice), kNotTheCall);
 }
 
 TEST_F(WrongSplices, ThatLoopWithoutCounting) {
-  const FusionPlan plan = plan_tail_calls(from_c(kCycle), {});
+  const FusionPlan plan = plan_tail_calls(from_c(kCycle), {.assumes_empty_slots = true});
   propose_tail_calls(kCycle);
   std::vector<Stage> stages = plan.runs[0].stages;
   stages[0].counts = false;

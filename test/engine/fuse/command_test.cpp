@@ -46,11 +46,60 @@ const std::string kUnfilled = R"(
   XDP(entry) { CALL(ctx->rx_queue_index); return 2; })";
 
 TEST_F(FuseCommand, NamesTheSlotsThatItFixes) {
-  const Finished finished =
-      fuse_with({"tail-calls", from_c(kUnfilled).name, "--slot", "jumps:0x2=a_name_that_the_kernel_cuts"});
+  const Finished finished = fuse_with({"tail-calls", from_c(kUnfilled).name, "--slot",
+                                       "jumps:0x2=a_name_that_the_kernel_cuts", "--assume-empty-slots"});
   EXPECT_EQ(finished.code, 0) << finished.err;
   EXPECT_THAT(finished.out, testing::ContainsRegex("jumps:0-1 +.empty.\njumps:2 +a_name"));
   EXPECT_EQ(tail_calls_in(result(), "entry"), 0);
+}
+
+TEST_F(FuseCommand, CountsCallsOfEmptySlotsAsTheKernelsDo) {
+  const std::string cycle = from_c("XDP(a); JUMPS(2, a); XDP(a) { STEP(1); CALL(1); CALL(0); return 2; }").name;
+  expect_refusal({"tail-calls", cycle}, "--assume-empty-slots");
+  expect_refusal({"tail-calls", cycle, "--assume-empty-slots"}, "kernels disagree");
+  const nlohmann::json free = fusion_of({"tail-calls", cycle, "--assume-empty-slots", "--min-kernel", "6.12"});
+  const nlohmann::json counted = fusion_of({"tail-calls", cycle, "--count-empty-slots"});
+  EXPECT_EQ(tail_calls_in(result(), "a"), 0);
+  EXPECT_LT(free["runs"][0]["slots_after"], counted["runs"][0]["slots_after"]);
+}
+
+TEST_F(FuseCommand, MakesNoLoopForAKernelWithout) {
+  const std::string cycle = from_c("XDP(a); JUMPS(1, a); XDP(a) { STEP(1); CALL(0); return 2; }").name;
+  EXPECT_THAT(fusion_of({"tail-calls", cycle, "--min-kernel", "5.2"})["cuts"][0]["reason"].get<std::string>(),
+              HasSubstr("5.3"));
+  EXPECT_EQ(tail_calls_in(result(), "a"), 1);
+}
+
+TEST_F(FuseCommand, KeepsTheChecksOfAnExcludedMember) {
+  const std::string both = from_c("XDP(a) { PACKET(1); return 2; } XDP(b) { PACKET(1); return 2; }").name;
+  std::vector<std::string> arguments{"chain", "--hook", "xdp", both + ":a", both + ":b"};
+  EXPECT_EQ(fusion_of(arguments)["runs"][0]["checks_removed"], 1);
+  arguments.insert(arguments.end(), {"--exclude", "xdp"});
+  EXPECT_EQ(fusion_of(arguments)["runs"][0]["checks_removed"], 0);
+}
+
+TEST_F(FuseCommand, KeepsAStoreThatOnlyAResizedKeyHolds) {
+  // The gap keeps the store from adjoining the declared key, and the decided branch puts it on a shortcut.
+  const std::string input = from_c(R"(
+    struct { __uint(type, BPF_MAP_TYPE_HASH); __uint(max_entries, 4); __type(key, int); __type(value, int); } wide SEC(".maps");
+    XDP(a); JUMPS(1, a);
+    __attribute__((naked)) XDP(a) {
+      asm volatile("r6 = r1; r3 = 0; *(u64 *)(r10 - 32) = r3; r2 = *(u32 *)(r6 + 12); if r2 == 1 goto 1f; call 7;"
+                   "1: r3 = 77; *(u32 *)(r10 - 4) = r3; r2 = *(u32 *)(r6 + 12); if r2 != 1 goto 2f;"
+                   "r1 = %0 ll; r2 = r10; r2 += -32; call 1; 2: r0 = 2; exit" ::"i"(&wide));
+    }
+    XDP(entry) { CALL(0); return 2; })")
+                                .name;
+  const auto has_store = [&] {
+    const Object object = result();
+    return std::ranges::count(function_named(object, "entry").code, 77, &Insn::imm) > 0;
+  };
+  fusion_of({"tail-calls", input});
+  EXPECT_FALSE(has_store());
+  const std::string steps = scratch_file("resized.rewrites");
+  fusion_of({"tail-calls", input, "--resizable-map", "wide", "--rewrites", steps});
+  EXPECT_TRUE(has_store());
+  EXPECT_EQ(EngineProcess({"verify", input, output, "--rewrites", steps}).wait().code, 0);
 }
 
 TEST_F(FuseCommand, ReadsSlotsFromADump) {
@@ -64,7 +113,7 @@ TEST_F(FuseCommand, ReadsSlotsFromADump) {
   const std::vector<std::string> arguments{"tail-calls",    from_c(kUnfilled).name, "--map",
                                            "jumps=" + dump, "--programs",           programs};
   write_file(programs, R"([{"id":7},{"id":42,"name":"a_name_that_the"}])");
-  EXPECT_EQ(fusion_of(arguments)["fixed_slots"][1],
+  EXPECT_EQ(fusion_of(arguments)["fixed_slots"][0],
             (nlohmann::json{{"map", "jumps"}, {"first", 1}, {"last", 1}, {"program", "a_name_that_the_kernel_cuts"}}));
   expect_refusal({arguments.begin(), arguments.end() - 2}, "add --programs");
   write_file(programs, R"([{"id":42,"name":"foreign"}])");

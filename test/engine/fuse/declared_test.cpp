@@ -157,6 +157,42 @@ TEST_F(RecordedFusions, CanBeHeldToTheConfiguration) {
               HasSubstr("chain.o has other inputs or options than bpftrim.yml:5 declares"));
 }
 
+TEST_F(RecordedFusions, TakeUnfilledSlotsToBeEmptyOnlyAsDeclared) {
+  write_file("bpftrim.yml",
+             "version: 1\nkernels: none\nfuse: [{output: tail.o, tail-calls: stages.o, assume-empty-slots: true}]\n");
+  const std::string config = read_text_file("bpftrim.yml");
+  for (const auto& [index, code] : {std::pair("0", 0), std::pair("trace", 1)}) {
+    compile("stages.o",
+            std::string("XDP(a); JUMPS(4, a); XDP(a) { return 1; } XDP(entry) { CALL(") + index + "); return 2; }");
+    write_file("bpftrim.yml", config);
+    fuse_all();
+    // A record without the line means the same.
+    edit("steps", "  unfilled-slots empty\n", "");
+    replay("verify", {"stages.o"}, {"out", "--declared-in", "bpftrim.yml"});
+    edit("bpftrim.yml", "true", "false");
+    replay("verify", {"stages.o"}, {"out", "--declared-in", "bpftrim.yml"}, code);
+  }
+}
+
+TEST_F(RecordedFusions, OfAnOlderCheckerLapseIfTheirCallsMustStay) {
+  compile("stages.o", R"(
+    XDP(a); JUMPS(1, a);
+    XDP(a) { return 1; }
+    __noinline int hook(struct xdp_md* ctx) { CALL(0); return trace; }
+    XDP(entry) { return hook(ctx); })");
+  // A record of any kind gives the line with the digest of the input.
+  run({"fuse", "chain", "--hook", "xdp", "stages.o:a", "stages.o:a", "-o", "x.o", "--rewrites", "steps", "--time",
+       "0"});
+  const std::string text = read_text_file("steps");
+  const std::size_t from = text.find("  from ");
+  const std::string source = text.substr(from, text.find('\n', from) - from);
+  write_file("steps", "bpftrim-rewrites 2\nfusion tail-calls tail.o\n" + source + "\nend\n");
+  EXPECT_THAT(replay("apply", {"stages.o"}, {"-o", "tail.o"}).err, HasSubstr("left as compiled"));
+  EXPECT_EQ(read_file("tail.o"), read_file("stages.o"));
+  edit("steps", "\nend", "\n  clear-spills\nend");
+  replay("apply", {"stages.o"}, {"-o", "tail.o"}, 2);
+}
+
 TEST_F(RecordedFusions, GoWhenTheyAreNoLongerDeclared) {
   run({"fuse", "seccomp", "a.bpf", "-o", "by-hand.bpf", "--rewrites", "steps"});
   fuse_all();

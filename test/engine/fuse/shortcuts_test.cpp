@@ -49,6 +49,12 @@ std::string bounds(int bytes) {
 }
 const auto kUndecided = Optional(HasSubstr("is not decided"));
 
+TEST_F(WrongShortcuts, ThatTakeAPlaceholderForItsValue) {
+  EXPECT_EQ(problem("r7 = 0x5452", "if r7 == 80 goto L1"), std::nullopt);
+  EXPECT_THAT(problem("r7 = 0x54524f50", "if r7 == 80 goto L1"), kUndecided);
+  EXPECT_THAT(problem("", "r7 = 0x54524f50"), Optional(HasSubstr("cannot be left out")));
+}
+
 TEST_F(WrongShortcuts, AreToldFromRightOnes) {
   EXPECT_EQ(problem("call 7; r0 = 2", kProtocol), std::nullopt);
   EXPECT_EQ(problem("*(u8 *)(r2 + 9) = 1", bounds(14)), std::nullopt);

@@ -81,6 +81,7 @@ class Generator : private Seeded {
 
 void expect_alike(Kernel& kernel, const std::string& source, Fusion fusion, const std::vector<TestInput>& packets) {
   SCOPED_TRACE(source);
+  fusion.assumes_empty_slots = true;
   fusion.counts_empty_slots = kernel.name() == "5.10" || kernel.name() == "6.1";
   const FusedObject fused = fuse({from_c(source)}, fusion);
   const auto run = [&](const Object& object) { return kernel.test_run(object, index_of(object, "p0"), {}, packets); };

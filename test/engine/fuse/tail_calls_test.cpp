@@ -2,6 +2,7 @@
 
 #include "fuse/sources.h"
 #include "model/loader_shapes.h"
+#include "model/typed_code.h"
 
 namespace bpftrim {
 namespace {
@@ -19,6 +20,8 @@ class TailCalls : public NeedsClang {
   }
 };
 
+const Fusion kEmptySlots{.assumes_empty_slots = true};
+
 const std::string kSwitch = R"(
   XDP(a); XDP(b); JUMPS(8, [1] = a, [4] = b);
   XDP(a) { return 1; }
@@ -26,7 +29,7 @@ const std::string kSwitch = R"(
   XDP(entry) { CALL(ctx->rx_queue_index); return 2; })";
 
 TEST_F(TailCalls, BecomeJumpsAndNameTheirSlots) {
-  const FusedObject result = fused(kSwitch);
+  const FusedObject result = fused(kSwitch, kEmptySlots);
   EXPECT_EQ(tail_calls_in(result.object, "entry"), 0);
   ASSERT_EQ(result.report.runs.size(), 1U);
   EXPECT_THAT(result.report.runs[0].members, ElementsAre("entry", "a", "b"));
@@ -35,7 +38,84 @@ TEST_F(TailCalls, BecomeJumpsAndNameTheirSlots) {
               ElementsAre(FieldsAre("jumps", 0, 0, ""), FieldsAre("jumps", 1, 1, "a"), FieldsAre("jumps", 2, 3, ""),
                           FieldsAre("jumps", 4, 4, "b"), FieldsAre("jumps", 5, 7, "")));
   EXPECT_EQ(function_named(result.object, "a").fingerprint, function_named(result.unfused, "a").fingerprint);
-  EXPECT_EQ(fused(kSwitch).object.bytes(), result.object.bytes());
+  EXPECT_EQ(fused(kSwitch, kEmptySlots).object.bytes(), result.object.bytes());
+}
+
+TEST_F(TailCalls, OfSlotsThatTheObjectDoesNotFillStay) {
+  const FusionReport report = fused(kSwitch).report;
+  EXPECT_THAT(report.fixed, ElementsAre(FieldsAre("jumps", 1, 1, "a"), FieldsAre("jumps", 4, 4, "b")));
+  EXPECT_THAT(report.kept, ElementsAre(FieldsAre("entry", "jumps", HasSubstr("--assume-empty-slots"))));
+  EXPECT_EQ(tail_calls_in(fused(kSwitch).object, "entry"), 1);
+  // The second slot lies beyond the declared size.
+  for (const int slot : {1, 5}) {
+    const std::string source =
+        fmt::format("XDP(a); JUMPS(2, a); XDP(a) {{ CALL({}); return 1; }} XDP(entry) {{ CALL(0); return 2; }}", slot);
+    EXPECT_THAT([&] { fused(source); }, is_refused_with("a slot that the object does not fill"));
+    EXPECT_EQ(tail_calls_in(fused(source, {.assumes_depth = true}).object, "entry"), 1);
+    EXPECT_EQ(tail_calls_in(fused(source, kEmptySlots).object, "entry"), 0);
+  }
+}
+
+TEST_F(TailCalls, OfAFullArrayStayOnlyIfItIsResizable) {
+  const std::string source =
+      "XDP(a); JUMPS(1, a); XDP(a) { return 1; } XDP(entry) { CALL(ctx->rx_queue_index); return 2; }";
+  EXPECT_EQ(tail_calls_in(fused(source).object, "entry"), 0);
+  EXPECT_EQ(tail_calls_in(fused(source, {.resizable_maps = {"jumps"}}).object, "entry"), 1);
+}
+
+TEST_F(TailCalls, StayWhereTwoProgramsClaimTheSlot) {
+  const std::string source = R"(
+    JUMPS(1);
+    __attribute__((btf_decl_tag("tail:jumps/0"))) XDP(a) { return 1; }
+    __attribute__((btf_decl_tag("tail:jumps/0"))) XDP(b) { return 3; }
+    XDP(entry) { CALL(0); return 2; })";
+  EXPECT_THAT([&] { fused(source); }, is_refused_with("replaceable slot"));
+  EXPECT_THAT(fused(source, {.slots = {{"jumps", 0, "a"}}}).report.fixed, ElementsAre(FieldsAre("jumps", 0, 0, "a")));
+}
+
+TEST_F(TailCalls, OfAnEmptySlotInACycleStayWhereKernelsDisagree) {
+  const std::string source = "XDP(a); JUMPS(2, a); XDP(a) { STEP(1); CALL(1); CALL(0); return 2; }";
+  EXPECT_TRUE(fused(source, kEmptySlots).report.runs.at(0).counts_calls);
+  const Fusion disputed{.assumes_empty_slots = true, .keeps_empty_calls = true};
+  EXPECT_THAT([&] { fused(source, disputed); }, is_refused_with("kernels disagree"));
+  EXPECT_EQ(tail_calls_in(fused(kSwitch, disputed).object, "entry"), 0) << "the limit is out of reach";
+}
+
+TEST_F(TailCalls, DoNotTakeAPlaceholderForTheirIndex) {
+  const FusedObject result = fused(R"(
+    XDP(a); JUMPS(1, a);
+    XDP(a) { return 1; }
+    XDP(entry) { __u64 slot; asm volatile("%0 = 0x544f4c53" : "=r"(slot)); CALL(slot); return 2; })",
+                                   kEmptySlots);
+  EXPECT_THAT(result.report.runs.at(0).members, ElementsAre("entry", "a"));
+}
+
+TEST_F(TailCalls, StayWhereAnExtensionDependsOnThem) {
+  const std::string start = R"(
+    XDP(a); JUMPS(1, a);
+    XDP(a) { return 1; }
+    __noinline int hook(struct xdp_md* ctx) { STEP(1); return trace; }
+    static __noinline int inner(struct xdp_md* ctx) { CALL(0); return trace; }
+    __noinline int outer(struct xdp_md* ctx) { return inner(ctx); })";
+  for (const char* body : {"CALL(0); return hook(ctx);", "return outer(ctx);"}) {
+    EXPECT_THAT([&] { fused(fmt::format("{} XDP(entry) {{ {} }}", start, body)); },
+                is_refused_with("an extension of a global function"));
+  }
+  EXPECT_EQ(tail_calls_in(fused(start + "XDP(entry) { STEP(hook(ctx)); CALL(0); return 2; }").object, "entry"), 0);
+}
+
+TEST_F(TailCalls, LeaveNoSpillForTheirTargetToStoreInto) {
+  const std::string source = R"(
+    XDP(a); JUMPS(1, a);
+    XDP(a) { asm volatile("*(u32 *)(r10 - 4) = %0" ::"r"(0L)); return 1; }
+    XDP(entry) { asm volatile("*(u64 *)(r10 - 8) = %0" ::"r"(ctx)); CALL(0); return 2; })";
+  const auto stores_into_pointers = [&](const Fusion& fusion) {
+    const Object object = fused(source, fusion).object;
+    const Function& entry = function_named(object, "entry");
+    return TypedCode(entry.code, std::make_shared<Environment>(entry.environment)).stores_into_pointers();
+  };
+  EXPECT_EQ(stores_into_pointers({}), 0);
+  EXPECT_EQ(stores_into_pointers({.clears_spills = false}), 1);
 }
 
 TEST_F(TailCalls, StayBeyondTheDeclaredSizeOfAReplaceableArray) {
@@ -106,7 +186,7 @@ TEST_F(TailCalls, BesideAReplaceableSlotAreFusedAndLeaveItsShape) {
     })",
                                    {.replaceable = {{"jumps", 2, 2}}});
   const Function& entry = function_named(result.object, "entry");
-  EXPECT_THAT(loader_shapes(entry.code, entry.environment), ElementsAre(HasSubstr("tail call to jumps[2]")));
+  EXPECT_THAT(loader_shapes(entry.code, entry.environment), Contains(HasSubstr("tail call to jumps[2]")));
   EXPECT_THAT(result.report.fixed, ElementsAre(FieldsAre("jumps", 1, 1, "a")));
 }
 
@@ -126,8 +206,8 @@ TEST_F(TailCalls, AreCutWhereTheStackHasNoRoomForTheCount) {
     XDP(a) { CROWD(); FULL_FRAME(); CALL(0); return 1; }
     XDP(b) { return 3; }
     XDP(entry) { CALL(ctx->rx_queue_index); return 2; })")};
-  EXPECT_THAT([&] { fuse(inputs, {}); }, is_refused_with("needs a cut"));
-  const Fusion fitted = fit_fusion(inputs, {}, [](const auto&, const auto&) { return std::nullopt; });
+  EXPECT_THAT([&] { fuse(inputs, kEmptySlots); }, is_refused_with("needs a cut"));
+  const Fusion fitted = fit_fusion(inputs, kEmptySlots, [](const auto&, const auto&) { return std::nullopt; });
   EXPECT_THAT(fitted.cuts, ElementsAre(FieldsAre("entry", 2, HasSubstr("512 bytes of stack"))));
   EXPECT_THAT(fuse(inputs, fitted).report.runs.at(0).members, ElementsAre("entry", "b"));
 }

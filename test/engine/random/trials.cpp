@@ -107,7 +107,7 @@ RandomTrial plain_trial(const RandomProgram& program, Kernel& kernel, Random& ra
 
 RandomTrial tail_call_trial(const RandomProgram& program, Kernel& kernel, Random& random) {
   RandomTrial trial = plain_trial(program, kernel, random);
-  trial.start = fuse({{"stages.o", program.object}}, {.entries = {"p0"}}).object;
+  trial.start = fuse({{"stages.o", program.object}}, {.assumes_empty_slots = true, .entries = {"p0"}}).object;
   trial.programs = {"p0", "p1", "p2"};
   return trial;
 }

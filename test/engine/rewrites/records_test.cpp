@@ -12,7 +12,12 @@ TEST(FusionRecord, EveryFieldComesBack) {
   const Fusion chain{.kind = FusionKind::Chain,
                      .slots = {{"jumps", 3, "parse"}},
                      .replaceable = {{"jumps", 4, 7}, {"later"}},
+                     .assumes_empty_slots = true,
                      .counts_empty_slots = true,
+                     .keeps_empty_calls = true,
+                     .resizable_maps = {"flows"},
+                     .keeps_checks = true,
+                     .clears_spills = false,
                      .hook = ChainHook::LsmVoid,
                      .members = {{1, "second"}, {0, ""}},
                      .as_attached = true,
@@ -98,11 +103,18 @@ TEST(SpecializationRecord, EveryFieldComesBack) {
                                 .constants = {{"rate", {0xe8, 3}}},
                                 .traffic = {{{"router", 9}, {}}, {{"router", 12}, {{{32, 0, 0, 0, 10}, 700}}}},
                                 .plain_sites = {{"router", 40}},
-                                .excluded = {"patched"}};
+                                .excluded = {"patched"},
+                                .uses_isa_of_object = true};
   EXPECT_THAT(file.specializations,
               testing::ElementsAre(SpecializationRecord{
                   "fast router.o", true, {"build/router.o", kSourceDigest}, std::string(32, 'b'), expected}));
   EXPECT_EQ(file.text(), kVersion3);
+}
+
+TEST(SpecializationRecord, KeepsResizableMapsAndTheIsaLevelOfGroups) {
+  RewriteFile file = RewriteFile::parse(kVersion3, "f");
+  file.specializations.at(0).specialization = {.resizable_maps = {"flows"}};
+  EXPECT_EQ(RewriteFile::parse(file.text(), "f").specializations, file.specializations);
 }
 
 TEST(SpecializationRecord, TakesItsStepsAndVersion3WithIt) {

@@ -26,6 +26,9 @@ constexpr const char* kHelpers = R"(
   STATIC struct value* find(void* map, __u32 key) { return bpf_map_lookup_elem(map, &key); }
   STATIC void forget(void* map, __u32 key) { bpf_map_delete_elem(map, &key); }
   __attribute__((noinline)) int replaceable(struct value* v) { return v ? v->kind : 0; }
+  struct pair { __u64 amount; struct value* v; };
+  __hidden __attribute__((noinline)) int pay(struct pair p) { return p.v->kind -= p.amount; }
+  __hidden __attribute__((noinline)) int pay_wide(__int128 amount, struct value* v) { return v->kind -= amount; }
   static long visit(void* map, void* key, struct value* v, void* data) { return v->kind = 0; }
   static long round_of(__u32 index, struct value** v) { return (*v)->kind = 0; }
 )";
@@ -99,6 +102,11 @@ TEST_F(MapAnalysis, FindsEveryWayToWrite) {
        {"return v == bpf_map_lookup_elem(&M, packet)", ValueEscape},
        {"return (__u64)v >> 12 & 1", ValueEscape},
        {"return replaceable(v)", ValueEscape},
+       {"return pay((struct pair){1, v})", ValueEscape},
+       {"return pay_wide(trace, v)", ValueEscape},
+       {"bpf_map_delete_elem(&M, &key); return v->kind", StaleRead},
+       {"forget(&M, 1); return get(v)", StaleRead},
+       {"bpf_map_delete_elem(&M, &key); bpf_map_update_elem(&other, &key, v, BPF_ANY)", StaleRead},
        {"trace = (__u64)&M", MapEscape},
        {"bpf_for_each_map_elem(&M, visit, 0, 0)"},
        {"struct value* volatile spilled = v; set_behind(&spilled)"},
@@ -111,6 +119,13 @@ TEST_F(MapAnalysis, FindsEveryWayToWrite) {
         EXPECT_FALSE(use.is_read_only());
         EXPECT_TRUE(!each.access || use.find(*each.access) != nullptr) << "no " << to_text(*each.access);
       });
+}
+
+TEST_F(MapAnalysis, AValueThatIsReadBeforeAnUpdateIsNotStale) {
+  for_each_use({{"trace = v->kind; bpf_map_delete_elem(&M, &key)"},
+                {"forget(&M, v->kind); v = bpf_map_lookup_elem(&M, &key); if (v) return v->kind"},
+                {"forget(&other, 1); return v->kind"}},
+               [](const UseCase&, const MapUse& use) { EXPECT_EQ(use.find(StaleRead), nullptr); });
 }
 
 TEST_F(MapAnalysis, SitesNameTheirInstructions) {
