@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "check/renames.h"
 #include "check/saved_report.h"
 #include "object/foreign.h"
 #include "support/error.h"
@@ -44,12 +45,11 @@ std::optional<std::size_t> partner_of(const Input& input, const std::vector<fs::
   return best->second;
 }
 
-std::vector<LineGrowth> growth_of(const MeasuredProgram& program, const Figures& base) {
+std::vector<LineGrowth> growth_of(const MeasuredProgram& program, const MeasuredProgram& base) {
   std::vector<LineGrowth> growth;
-  if (base.line_slots.empty()) return growth;
+  if (base.figures.line_slots.empty()) return growth;
   for (const auto& [key, slots] : program.figures.line_slots) {
-    const auto before = base.line_slots.find(key);
-    const int base_slots = before == base.line_slots.end() ? 0 : before->second;
+    const int base_slots = slots_in_base(program, key, base);
     if (slots > base_slots) growth.push_back({program.lines.at(key), slots, base_slots});
   }
   std::ranges::sort(growth, {}, [](const LineGrowth& line) {
@@ -68,20 +68,13 @@ bool differs(const Figures& now, const Figures& base) {
   });
 }
 
-void compare_programs(MeasuredObject& object, const MeasuredObject& base, BaseComparison& comparison) {
-  for (MeasuredProgram& program : object.programs) {
-    const auto before = std::ranges::find(base.programs, program.name, &MeasuredProgram::name);
-    program.change = Change::New;
-    if (before == base.programs.end()) continue;
-    program.base = before->figures;
-    program.change = differs(program.figures, before->figures) ? Change::Changed : Change::Unchanged;
-    if (program.change == Change::Changed) program.growth = growth_of(program, before->figures);
-  }
-  comparison.slots += base.slots;
-  for (const MeasuredProgram& before : base.programs) {
-    if (std::ranges::count(object.programs, before.name, &MeasuredProgram::name) == 0)
-      comparison.removed.push_back({object.input, before.name, before.figures.slots});
-  }
+void compare_programs(MeasuredProgram& program, const MeasuredObject& home, const MeasuredProgram& before,
+                      bool has_moved) {
+  program.base = before.figures;
+  if (has_moved || program.name != before.name || (!before.section.empty() && program.section != before.section))
+    program.former = {.input = home.input, .object = home.name, .name = before.name, .section = before.section};
+  program.change = program.former || differs(program.figures, before.figures) ? Change::Changed : Change::Unchanged;
+  if (program.change == Change::Changed) program.growth = growth_of(program, before);
 }
 
 }  // namespace
@@ -94,6 +87,7 @@ Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(pa
   if (fs::is_directory(path_, ignored)) {
     read_folder(inputs);
   } else if (fs::is_regular_file(path_, ignored) && is_elf(first_bytes(path_))) {
+    refuse_if_input(path_, inputs);
     objects_ = read_inputs({path_});
   } else {
     saved_ = read_saved_report(path_);
@@ -104,11 +98,22 @@ Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(pa
   if (candidates.empty()) throw InputError(fmt::format("{}: the base holds no BPF object", path_.string()));
 
   const bool is_pair = inputs.size() == 1 && candidates.front() == path_;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (const auto partner = is_pair ? 0 : partner_of(inputs[i], candidates)) namesakes_[i] = *partner;
+    for (std::size_t index = 0; index < objects_.size(); ++index) {
+      if (objects_[index].object.bytes() == inputs[i].object.bytes()) identical_.emplace(index, i);
+    }
+  }
+}
+
+/// An object that is compared with itself never grows.
+void Base::refuse_if_input(const fs::path& file, const std::vector<Input>& inputs) const {
+  std::error_code ignored;
+  const fs::path real = fs::canonical(file, ignored);
   for (const Input& input : inputs) {
-    const std::optional<std::size_t> partner = is_pair ? 0 : partner_of(input, candidates);
-    if (partner && !saved_ && objects_[*partner].object.bytes() == input.object.bytes())
-      identical_.insert(partners_.size());
-    partners_.push_back(partner);
+    if (real.empty() || fs::canonical(input.path, ignored) != real) continue;
+    throw InputError(fmt::format("{}: the base {} the input {} itself; give one that holds only the earlier build",
+                                 path_.string(), file == path_ ? "is" : "holds", input.path.string()));
   }
 }
 
@@ -128,6 +133,7 @@ void Base::read_folder(const std::vector<Input>& inputs) {
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("{}: the base cannot be read: {}", path_.string(), error.code().message()));
   }
+  for (const fs::path& file : files) refuse_if_input(file, inputs);
   if (!files.empty()) objects_ = read_inputs({files.begin(), files.end()});
 }
 
@@ -148,21 +154,50 @@ MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const s
 
 void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
   BaseComparison comparison{.path = path_.string(), .kernels = saved_ ? saved_->kernels : measurement.kernels};
-  for (std::size_t i = 0; i < partners_.size(); ++i) {
-    MeasuredObject& object = measurement.objects.at(i);
-    MeasuredObject before;
-    if (partners_[i]) {
-      before = identical_.contains(i) ? object : measured(*partners_[i], kernels, setups);
-      ++comparison.shared_objects;
-    }
-    compare_programs(object, before, comparison);
-  }
+  std::vector<MeasuredObject> before;
   for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index) {
-    if (std::ranges::count(partners_, std::optional(index)) > 0) continue;
-    const MeasuredObject before = measured(index, {}, {});
-    MeasuredObject gone{.input = before.input};
-    compare_programs(gone, before, comparison);
+    before.push_back(measured(index, {}, {}));
+    comparison.slots += before.back().slots;
   }
+  const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
+
+  // Only the objects that a program is compared with are loaded.
+  std::set<std::size_t> needed;
+  std::set<std::size_t> shared;
+  std::set<ProgramAt> kept;
+  for (const auto& [now, was] : namesakes_) shared.insert(now);
+  for (const auto& [now, was] : pairing.programs) {
+    needed.insert(was.object);
+    shared.insert(now.object);
+    kept.insert(was);
+  }
+  for (const std::size_t index : needed) {
+    if (identical_.contains(index)) {
+      before[index].programs = measurement.objects.at(identical_.at(index)).programs;
+    } else if (!saved_ && !kernels.empty()) {
+      before[index] = measured(index, kernels, setups);
+    }
+  }
+
+  for (MeasuredObject& object : measurement.objects) {
+    for (MeasuredProgram& program : object.programs) program.change = Change::New;
+  }
+  for (const auto& [now, was] : pairing.programs) {
+    const bool has_moved = !namesakes_.contains(now.object) || namesakes_.at(now.object) != was.object;
+    compare_programs(measurement.objects[now.object].programs[now.program], before[was.object],
+                     before[was.object].programs[was.program], has_moved);
+  }
+  for (std::size_t index = 0; index < before.size(); ++index) {
+    std::string input = before[index].input;
+    for (const auto& [now, was] : pairing.objects) {
+      if (was == index && shared.contains(now)) input = measurement.objects[now].input;
+    }
+    for (std::size_t at = 0; at < before[index].programs.size(); ++at) {
+      const MeasuredProgram& program = before[index].programs[at];
+      if (!kept.contains({index, at})) comparison.removed.push_back({input, program.name, program.figures.slots});
+    }
+  }
+  comparison.shared_objects = static_cast<int>(shared.size());
   measurement.base = std::move(comparison);
 }
 

@@ -9,11 +9,13 @@ namespace bpftrim {
 /// An earlier build to compare with: a folder of objects, one object, or a saved report of `stats` or `check`.
 class Base {
  public:
-  /// Needs no kernel. Throws InputError if `path` is none of these, or holds no object.
+  /// Needs no kernel. Throws InputError if `path` is none of these, holds no object, or holds one of
+  /// the inputs themselves.
   Base(std::filesystem::path path, const std::vector<Input>& inputs);
 
   /// Gives each program of the inputs' measurement its change, its base and its growth, and lists the removed ones.
-  /// Objects of the base are loaded on the same kernels and under the same setups.
+  /// Programs are followed through renames. Objects of the base are loaded on the same kernels and under the same
+  /// setups.
   void compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const;
 
   /// A line for each file of a folder that is skipped.
@@ -22,6 +24,7 @@ class Base {
  private:
   std::vector<std::string> notes_;
   void read_folder(const std::vector<Input>& inputs);
+  void refuse_if_input(const std::filesystem::path& file, const std::vector<Input>& inputs) const;
   [[nodiscard]] MeasuredObject measured(std::size_t index, const Kernels& kernels,
                                         const std::vector<NamedSetup>& setups) const;
 
@@ -29,10 +32,10 @@ class Base {
   /// Either of these holds the base's objects.
   std::vector<Input> objects_;
   std::optional<Measurement> saved_;
-  /// For each input, its object in the base.
-  std::vector<std::optional<std::size_t>> partners_;
-  /// The inputs whose object in the base has the same bytes.
-  std::set<std::size_t> identical_;
+  /// The inputs that have a namesake in the base, each with that object.
+  std::map<std::size_t, std::size_t> namesakes_;
+  /// The objects of the base that have the same bytes as an input, each with that input.
+  std::map<std::size_t, std::size_t> identical_;
 };
 
 }  // namespace bpftrim

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "check/kernel_limits.h"
+#include "check/outcome.h"
 #include "check/scope.h"
 
 namespace bpftrim {
@@ -54,15 +55,53 @@ class BudgetJudge {
     if (program.is_partial && (budget_.metric == Metric::Stack || budget_.metric == Metric::Maps)) {
       add(about, at_most(Level::Undecided), Kind::Unmeasured,
           title() + " cannot be judged on code that does not decode");
+      leave_unjudged(program);
     } else if (budget_.limit.needs_base() && !program.base) {
-      add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} does not apply", title()));
+      add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
+      leave_unjudged(program);
     } else if (!depends_on_load() || program.figures.loads.empty()) {
       judge_figure(about, program, nullptr);
     } else {
       for (const Load& load : program.figures.loads) {
-        if (is_wanted(load)) judge_figure(about, program, &load);
+        if (!is_wanted(load)) continue;
+        // Why it did not load is a finding of its own, and the verifier's figures for it are those of half a run.
+        if (needs_kernel(budget_.metric) && !load.result.loaded) {
+          leave_unjudged(program, &load);
+        } else {
+          judge_figure(about, program, &load);
+        }
       }
     }
+  }
+
+  void leave_unjudged(MeasuredProgram& program, const Load* load = nullptr) const {
+    UnjudgedBudget& unjudged = program.unjudged.emplace_back(UnjudgedBudget{.budget = budget_});
+    if (load == nullptr) return;
+    unjudged.kernel = load->kernel;
+    unjudged.configuration = load->configuration;
+  }
+
+  /// Whether the budget names a kernel that this run leaves out, and differs from kernel to kernel.
+  [[nodiscard]] bool misses_a_kernel() const {
+    return depends_on_load() && std::ranges::any_of(budget_.scope.kernels, [&](const std::string& pattern) {
+             return std::ranges::none_of(measurement_.kernels, [&](const KernelName& kernel) {
+               return covers({.kernels = {pattern}}, kernel);
+             });
+           });
+  }
+
+  /// Since Linux 5.2 the limit on size is so high that a share of it is hardly ever meant.
+  void question_share_of_size() {
+    const int limit = KernelLimits().instructions;
+    const auto has_low_limit = [&](const KernelName& kernel) {
+      return covers(budget_.scope, kernel) && limits_of(kernel.release).instructions < limit;
+    };
+    if (!is_share() || budget_.metric != Metric::Instructions ||
+        std::ranges::any_of(measurement_.kernels, has_low_limit))
+      return;
+    add({.origin = budget_.scope.origin}, Level::Warning, Kind::Ambiguous,
+        fmt::format("{} allows {} slots, that share of the kernel's limit; for growth over the base, write +{}",
+                    title(), percent_of(budget_.limit.amount, limit), to_text(budget_.limit)));
   }
 
   Findings take_findings() { return std::move(findings_); }
@@ -79,13 +118,12 @@ class BudgetJudge {
     return *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
   }
 
-  /// A refusal is a finding of its own, and the verifier's figures for it are those of half a run.
   [[nodiscard]] bool is_wanted(const Load& load) const {
     if (!covers(budget_.scope, kernel_of(load))) return false;
     if (!needs_kernel(budget_.metric)) return load.configuration == kDefaultConfiguration;
     const bool is_judged_already =
         load.repeats_default && covers_configuration(budget_.scope, std::string(kDefaultConfiguration));
-    return load.result.loaded && covers_configuration(budget_.scope, load.configuration) && !is_judged_already;
+    return covers_configuration(budget_.scope, load.configuration) && !is_judged_already;
   }
 
   [[nodiscard]] std::int64_t figure(const Figures& figures, const Load* load) const {
@@ -128,10 +166,12 @@ class BudgetJudge {
     }
     const std::optional<std::int64_t> base = base_figure(program, load);
     if (budget_.limit.needs_base() && !base) {
-      const bool was_refused = program.base->counterpart(*load) != nullptr;
-      add(about, was_refused ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
+      const Load* before = program.base->counterpart(*load);
+      const LoadOutcome outcome = before == nullptr ? LoadOutcome::Unverified : outcome_of(before->result);
+      add(about, before != nullptr ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
           fmt::format("{} cannot be judged{}, where the base was {}", title(), place,
-                      was_refused ? "refused" : "not loaded"));
+                      outcome == LoadOutcome::Refused ? "refused" : "not loaded"));
+      leave_unjudged(program, load);
       return;
     }
     const Judgement& judgement =
@@ -166,10 +206,13 @@ class BudgetJudge {
 
 Findings apply_budget(const Budget& budget, Measurement& measurement, bool base_is_waived) {
   BudgetJudge judge(budget, measurement);
-  if (!judge.can_judge(base_is_waived)) return judge.take_findings();
+  judge.question_share_of_size();
+  const bool can_judge = judge.can_judge(base_is_waived);
   for (MeasuredObject& object : measurement.objects) {
     for (MeasuredProgram& program : object.programs) {
-      if (covers(budget.scope, object, program)) judge.judge(object, program);
+      if (!covers_through_rename(budget.scope, object, program)) continue;
+      if (can_judge) judge.judge(object, program);
+      if (!can_judge || judge.misses_a_kernel()) judge.leave_unjudged(program);
     }
   }
   return judge.take_findings();

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "check/formats.h"
+#include "check/outcome.h"
 #include "support/scanner.h"
 #include "support/text.h"
 
@@ -28,12 +29,17 @@ std::string to_csv(const Measurement& measurement) {
     for (const MeasuredProgram& program : object.programs) {
       const Figures& figures = program.figures;
       const std::string names = fmt::format("{},{}", cell(object.name), cell(program.name));
-      if (figures.loads.empty()) csv += fmt::format("{},,,{},,,{}\n", names, figures.slots, figures.stack_bytes);
+      const std::string without_verdict = fmt::format("{},,,{},,,{}", names, figures.slots, figures.stack_bytes);
+      if (figures.loads.empty()) csv += without_verdict + '\n';
       for (const Load& load : figures.loads) {
         const LoadResult& result = load.result;
-        csv += fmt::format("{},{},{},{},{},{},{}", names, result.loaded ? "success" : "failure",
-                           result.verified_instructions, figures.slots, result.jit_bytes, cell(result.type),
-                           figures.stack_bytes);
+        if (outcome_of(result) == LoadOutcome::Unverified) {
+          csv += without_verdict;
+        } else {
+          csv += fmt::format("{},{},{},{},{},{},{}", names, result.loaded ? "success" : "failure",
+                             result.verified_instructions, figures.slots, result.jit_bytes, cell(result.type),
+                             figures.stack_bytes);
+        }
         if (names_loads) csv += fmt::format(",{},{}", cell(load.kernel), cell(load.configuration));
         csv += '\n';
       }

@@ -15,8 +15,9 @@ std::string_view name_of(Level level) {
 }
 
 std::string_view name_of(Finding::Kind kind) {
-  constexpr std::array<std::string_view, 8> kNames{"refused",   "expected-failure", "unexpected-success", "over-budget",
-                                                   "unmatched", "no-base",          "no-kernel",          "unmeasured"};
+  constexpr std::array<std::string_view, 12> kNames{
+      "refused",     "unloadable", "unverified", "over-limit", "expected-failure", "unexpected-success",
+      "over-budget", "unmatched",  "no-base",    "no-kernel",  "unmeasured",       "ambiguous"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -24,9 +25,11 @@ Level gravest(const Findings& findings) {
   return findings.empty() ? Level::Note : std::ranges::max_element(findings, {}, &Finding::level)->level;
 }
 
-std::string setting_text(const std::string& kernel, const std::string& configuration) {
-  if (configuration.empty() || configuration == kDefaultConfiguration) return kernel;
-  return fmt::format("{} with {}", kernel, configuration);
+std::string setting_text(const std::string& kernel, const std::string& configuration, const std::string& rodata) {
+  const bool is_named = !configuration.empty() && configuration != kDefaultConfiguration;
+  std::string text = is_named ? fmt::format("{} with {}", kernel, configuration) : kernel;
+  if (!rodata.empty()) text += fmt::format(" {} {}", is_named ? "and" : "with", rodata_name(rodata));
+  return text;
 }
 
 std::string to_text(const Finding& finding) {

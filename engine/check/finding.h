@@ -13,7 +13,12 @@ enum class Level : std::uint8_t { Note, Warning, Undecided, Failure };
 /// Something that the gate has to say.
 struct Finding {
   enum class Kind : std::uint8_t {
+    // These three are the faults of `LoadOutcome`.
     Refused,
+    Unloadable,
+    Unverified,
+    /// A kernel loads the program, with more work than other kernels allow.
+    OverLimit,
     ExpectedFailure,
     UnexpectedSuccess,
     OverBudget,
@@ -25,6 +30,8 @@ struct Finding {
     NoKernel,
     /// A figure cannot be had from the code.
     Unmeasured,
+    /// A limit probably does not say what was meant.
+    Ambiguous,
   };
 
   Level level = Level::Failure;
@@ -41,6 +48,8 @@ struct Finding {
   std::string program;
   std::string kernel;
   std::string configuration;
+  /// As in `Load::rodata`.
+  std::string rodata;
 };
 
 using Findings = std::vector<Finding>;
@@ -50,8 +59,8 @@ std::string_view name_of(Finding::Kind kind);
 
 Level gravest(const Findings& findings);
 
-/// "5.10", or for a named configuration "5.10 with ipv6".
-std::string setting_text(const std::string& kernel, const std::string& configuration);
+/// "5.10", "5.10 with ipv6" for a named configuration, or "5.10 with ipv6 and .rodata unknown".
+std::string setting_text(const std::string& kernel, const std::string& configuration, const std::string& rodata = "");
 
 /// One line, with the object and the program.
 std::string to_text(const Finding& finding);

@@ -44,8 +44,8 @@ class Suite {
  public:
   explicit Suite(const std::string& name) : name_(escaped(name)) {}
 
-  /// A refusal that is expected, or that the base has too, is a skipped case.
-  void add(const std::string& name, const Findings& findings, const LoadResult* load) {
+  /// A case that does not fail is skipped if its program did not load, or if `unjudged` says what was not judged.
+  void add(const std::string& name, const Findings& findings, const LoadResult* load, const std::string& unjudged) {
     const bool is_refused = load != nullptr && !load->loaded;
     std::string details;
     for (const Finding& finding : findings)
@@ -57,9 +57,9 @@ class Suite {
       ++(level == Level::Failure ? failures_ : errors_);
       body = fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)", level == Level::Failure ? "failure" : "error",
                          name_of(worst.kind), escaped(worst.message), escaped(details));
-    } else if (is_refused) {
+    } else if (is_refused || !unjudged.empty()) {
       ++skipped_;
-      body = fmt::format(R"(<skipped message="{}"/>{})", escaped(load->reason), body);
+      body = fmt::format(R"(<skipped message="{}"/>{})", escaped(is_refused ? load->reason : unjudged), body);
     }
     ++tests_;
     cases_ += fmt::format("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name_, escaped(name), body);
@@ -81,26 +81,39 @@ class Suite {
   int skipped_ = 0;
 };
 
+std::string unjudged_in(const MeasuredProgram& program, const Load& load) {
+  for (const auto& [budget, kernel, configuration] : program.unjudged) {
+    if (kernel == load.kernel && configuration == load.configuration)
+      return fmt::format("{}={} was not judged", name_of(budget.metric), to_text(budget.limit));
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string to_junit(const Measurement& measurement, const Findings& findings) {
-  std::map<std::array<std::string, 4>, Findings> by_case;
+  std::map<std::array<std::string, 5>, Findings> by_case;
   Suite general("bpftrim");
   for (const Finding& finding : findings) {
-    if (finding.program.empty()) general.add(to_text(finding), {finding}, nullptr);
-    by_case[{finding.object, finding.program, finding.kernel, finding.configuration}].push_back(finding);
+    const bool is_gap = finding.kind == Finding::Kind::NoBase || finding.kind == Finding::Kind::NoKernel;
+    if (finding.program.empty()) general.add(to_text(finding), {finding}, nullptr, is_gap ? finding.message : "");
+    by_case[{finding.object, finding.program, finding.kernel, finding.configuration, finding.rodata}].push_back(
+        finding);
   }
   std::string suites = general.xml();
   for (const MeasuredObject& object : measurement.objects) {
     Suite suite(object.input);
     for (const MeasuredProgram& program : object.programs) {
-      suite.add(program.name, by_case[{object.input, program.name, "", ""}], nullptr);
-      for (const Load& load : program.figures.loads) {
-        const Findings& own = by_case[{object.input, program.name, load.kernel, load.configuration}];
-        if (load.repeats_default && own.empty()) continue;
-        suite.add(fmt::format("{} on {}", program.name, setting_text(load.kernel, load.configuration)), own,
-                  &load.result);
-      }
+      suite.add(program.name, by_case[{object.input, program.name}], nullptr, unjudged_in(program, {}));
+      const auto add_load = [&](const Load& load) {
+        const Findings& own = by_case[{object.input, program.name, load.kernel, load.configuration, load.rodata}];
+        const bool is_flip = !load.rodata.empty() && load.rodata != kUnknownValues;
+        if ((load.repeats_default || is_flip) && own.empty()) return;
+        suite.add(fmt::format("{} on {}", program.name, setting_text(load.kernel, load.configuration, load.rodata)),
+                  own, &load.result, load.rodata.empty() ? unjudged_in(program, load) : "");
+      };
+      std::ranges::for_each(program.figures.loads, add_load);
+      std::ranges::for_each(program.figures.switch_loads(), add_load);
     }
     suites += suite.xml();
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "check/kernel_limits.h"
+#include "check/rodata_loads.h"
 #include "pipeline/setup_plan.h"
 #include "support/hash.h"
 #include "support/parallel.h"
@@ -12,13 +13,6 @@
 
 namespace bpftrim {
 namespace {
-
-std::string line_key(const SourceLine& source) {
-  constexpr std::size_t kDigits = 8;
-  const std::string file = std::filesystem::path(source.file).filename().string();
-  const std::string identity = source.text.empty() ? std::to_string(source.line) : source.text;
-  return digest(fmt::format("{}\n{}", file, identity)).substr(0, kDigits);
-}
 
 /// An instruction that the compiler gave no line counts towards the line before it.
 void count_lines(const Input& input, std::size_t function, MeasuredProgram& program) {
@@ -50,6 +44,7 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
     program.is_partial = program.is_partial || function.untouchable;
     count_lines(input, reached, program);
   }
+  figures.rodata_loads.emplace();
   figures.maps = input.maps_of(index);
   for (const std::string& fingerprint : fingerprints) figures.fingerprint += fingerprint;
   figures.fingerprint = digest(figures.fingerprint);
@@ -80,6 +75,17 @@ LoadTable load_on(Kernel& kernel, const Input& input, const std::vector<NamedSet
 
 }  // namespace
 
+std::string line_key(const SourceLine& source) {
+  constexpr std::size_t kDigits = 8;
+  const std::string file = std::filesystem::path(source.file).filename().string();
+  const std::string identity = source.text.empty() ? std::to_string(source.line) : source.text;
+  return digest(fmt::format("{}\n{}", file, identity)).substr(0, kDigits);
+}
+
+std::span<const Load> Figures::switch_loads() const {
+  return rodata_loads ? std::span<const Load>(*rodata_loads) : std::span<const Load>();
+}
+
 const Load* Figures::counterpart(const Load& other) const {
   const auto found = std::ranges::find_if(loads, [&](const Load& load) {
     return load.kernel == other.kernel && load.configuration == other.configuration;
@@ -101,13 +107,19 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
   std::vector<NamedSetup> own = setups;
   for (NamedSetup& named : own) named.setup = part_for(input.object, named.setup);
   std::vector<LoadTable> tables(kernels.size());
+  std::vector<std::vector<std::vector<Load>>> behind_switches(kernels.size());
   for_each_in_parallel(kernels.size(), kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
     tables[kernel] = load_on(*kernels[kernel], input, own, stacks);
+    behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, own, tables[kernel]);
   });
   for (LoadTable& table : tables) {
     for (std::vector<Load>& row : table) {
       for (std::size_t i = 0; i < row.size(); ++i) object.programs[i].figures.loads.push_back(std::move(row[i]));
     }
+  }
+  for (std::vector<std::vector<Load>>& by_program : behind_switches) {
+    for (std::size_t i = 0; i < by_program.size(); ++i)
+      std::ranges::move(by_program[i], std::back_inserter(*object.programs[i].figures.rodata_loads));
   }
   return object;
 }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,18 @@
 
 namespace bpftrim {
 
+/// In `Load::rodata`: the verifier knows none of the section's values.
+constexpr std::string_view kUnknownValues = "unknown";
+
+/// What messages and expected failures call a load with other values, such as ".rodata unknown".
+inline std::string rodata_name(const std::string& values) { return ".rodata " + values; }
+
 /// One kernel's verdict on one program under one load configuration.
 struct Load {
   std::string kernel;
   std::string configuration;
+  /// Empty, unless `.rodata` is not as the configuration has it: "unknown", or a flipped switch such as "debug=1".
+  std::string rodata;
   LoadResult result;
   /// That of the deepest call chain, with each frame rounded as this kernel does.
   int stack_bytes = 0;
@@ -33,7 +42,10 @@ struct Figures {
   /// By a digest of each source line's file name and text, which stays the same when the line moves.
   std::map<std::string, int> line_slots;
   std::vector<Load> loads;
+  /// The loads with other values in `.rodata`. A saved report may not tell whether there would have been any.
+  std::optional<std::vector<Load>> rodata_loads;
 
+  [[nodiscard]] std::span<const Load> switch_loads() const;
   /// The load on the same kernel and under the same configuration, or null.
   [[nodiscard]] const Load* counterpart(const Load& other) const;
 };
@@ -57,6 +69,22 @@ struct Judgement {
   [[nodiscard]] bool holds() const { return value <= allowed; }
 };
 
+/// A budget that covers a program and could not be judged. Kernel and configuration are empty if that goes for all.
+struct UnjudgedBudget {
+  Budget budget;
+  std::string kernel;
+  std::string configuration;
+};
+
+/// What patterns know a program by.
+struct ProgramName {
+  /// As in `MeasuredObject`.
+  std::string input;
+  std::string object;
+  std::string name;
+  std::string section;
+};
+
 struct MeasuredProgram {
   std::string name;
   std::string section;
@@ -73,11 +101,14 @@ struct MeasuredProgram {
   // These are set by the comparison with a base.
   std::optional<Change> change;
   std::optional<Figures> base;
+  /// Set if it had another name, section or object in the base.
+  std::optional<ProgramName> former;
   /// The lines that take more slots than in the base, the greatest growth first.
   std::vector<LineGrowth> growth;
 
   /// These are set by the gate.
   std::vector<Judgement> judgements;
+  std::vector<UnjudgedBudget> unjudged;
 };
 
 struct MeasuredObject {
@@ -100,7 +131,7 @@ struct BaseComparison {
   std::string path;
   /// Those that the base's figures come from.
   std::vector<KernelName> kernels;
-  /// How many of the objects the base has too.
+  /// How many of the objects the base has too, or has programs of.
   int shared_objects = 0;
   /// Of all objects of the base.
   int slots = 0;
@@ -115,6 +146,9 @@ struct Measurement {
 };
 
 std::string_view name_of(Change change);
+
+/// The key of a line in `Figures::line_slots`.
+std::string line_key(const SourceLine& source);
 
 /// Loads every program on every kernel under every setup, of which the first is the default.
 MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups);

@@ -38,6 +38,7 @@ std::map<std::string, int> parse_line_slots(const std::string& text) {
 Load load_of(const Json& json) {
   return {.kernel = json.at("kernel").get<std::string>(),
           .configuration = json.value("configuration", std::string(kDefaultConfiguration)),
+          .rodata = json.value("rodata", ""),
           .result = {.loaded = json.at("loaded").get<bool>(),
                      .reason = json.value("reason", ""),
                      .log = json.value("log", ""),
@@ -49,12 +50,18 @@ Load load_of(const Json& json) {
 
 MeasuredProgram program_of(const Json& json) {
   MeasuredProgram program{.name = json.at("name").get<std::string>(),
+                          .section = json.value("section", ""),
                           .figures = {.slots = count_at(json, "slots"),
                                       .stack_bytes = count_at(json, "stack_bytes"),
                                       .maps = count_at(json, "maps"),
                                       .fingerprint = json.value("fingerprint", ""),
                                       .line_slots = parse_line_slots(json.value("line_slots", ""))}};
   for (const Json& load : list_at(json, "kernels")) program.figures.loads.push_back(load_of(load));
+  if (json.contains("rodata_loads")) {
+    program.figures.rodata_loads.emplace();
+    for (const Json& load : list_at(json, "rodata_loads")) program.figures.rodata_loads->push_back(load_of(load));
+  }
+  if (json.contains("source")) program.source = {.file = json.at("source").at("file").get<std::string>()};
   return program;
 }
 
@@ -69,6 +76,7 @@ Measurement measurement_of(const Json& json) {
     measurement.kernels.push_back({kernel.at("name").get<std::string>(), kernel.at("release").get<std::string>()});
   for (const Json& file : list_at(json, "objects")) {
     MeasuredObject object{.input = file.at("input").get<std::string>(), .slots = count_at(file, "slots")};
+    object.name = std::filesystem::path(object.input).filename().string();
     for (const Json& program : list_at(file, "programs")) object.programs.push_back(program_of(program));
     measurement.objects.push_back(std::move(object));
   }

@@ -14,10 +14,34 @@ bool matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
 }
 
-bool matches(const std::string& pattern, const MeasuredObject& object, const MeasuredProgram& program) {
+bool matches(const std::string& pattern, const ProgramName& program) {
   if (matches(pattern, program.name) || matches(pattern, program.section)) return true;
-  return pattern.find(':') != std::string::npos && (matches(pattern, fmt::format("{}:{}", object.name, program.name)) ||
-                                                    matches(pattern, fmt::format("{}:{}", object.input, program.name)));
+  return pattern.find(':') != std::string::npos &&
+         (matches(pattern, fmt::format("{}:{}", program.object, program.name)) ||
+          matches(pattern, fmt::format("{}:{}", program.input, program.name)));
+}
+
+bool matches(const std::string& pattern, const MeasuredObject& object, const MeasuredProgram& program) {
+  return matches(pattern, ProgramName{object.input, object.name, program.name, program.section});
+}
+
+/// The base's objects lie in a folder of their own, so a path in the pattern is only the end of theirs.
+bool matched_in_base(const std::string& pattern, const MeasuredProgram& program) {
+  if (!program.former) return false;
+  const ProgramName& former = *program.former;
+  return matches(pattern, former) || (pattern.find(':') != std::string::npos &&
+                                      matches("*/" + pattern, fmt::format("{}:{}", former.input, former.name)));
+}
+
+std::string unmatched_message(const std::string& pattern, const Measurement& measurement) {
+  std::string message = fmt::format(R"(no program matches "{}")", pattern);
+  for (const MeasuredObject& object : measurement.objects) {
+    for (const MeasuredProgram& program : object.programs) {
+      if (matched_in_base(pattern, program))
+        return fmt::format("{}; what it matched in the base is now {}:{}", message, object.name, program.name);
+    }
+  }
+  return message;
 }
 
 bool matches(const std::string& pattern, const KernelName& kernel) {
@@ -50,6 +74,12 @@ bool covers(const Scope& scope, const MeasuredObject& object, const MeasuredProg
          !any_matches(scope.except, object, program);
 }
 
+bool covers_through_rename(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program) {
+  const auto has_matched = [&](const std::string& pattern) { return matched_in_base(pattern, program); };
+  return covers(scope, object, program) ||
+         (std::ranges::any_of(scope.programs, has_matched) && !any_matches(scope.except, object, program));
+}
+
 bool covers(const Scope& scope, const KernelName& kernel) {
   return scope.kernels.empty() || any_matches(scope.kernels, kernel);
 }
@@ -66,7 +96,7 @@ Findings unmatched_patterns(const Scope& scope, const Measurement& measurement, 
   for (const auto* patterns : {&scope.programs, &scope.except}) {
     for (const std::string& pattern : *patterns) {
       if (!covers_any_program({.programs = {pattern}}, measurement))
-        add(Level::Failure, Finding::Kind::Unmatched, fmt::format(R"(no program matches "{}")", pattern));
+        add(Level::Failure, Finding::Kind::Unmatched, unmatched_message(pattern, measurement));
     }
   }
   if (findings.empty() && !scope.except.empty() && !covers_any_program(scope, measurement))

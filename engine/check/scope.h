@@ -10,6 +10,9 @@ namespace bpftrim {
 /// A pattern matches a program's name or section. With a colon it also matches OBJECT:PROGRAM.
 bool covers(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program);
 
+/// The same, where `programs` may also match what the program was called in the base.
+bool covers_through_rename(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program);
+
 /// A pattern matches a kernel's name, the file name of its image, its release, or the version that starts its release.
 bool covers(const Scope& scope, const KernelName& kernel);
 

@@ -54,6 +54,7 @@ CheckReport examine(const Arguments& arguments, bool is_gate) {
   if (!arguments.base.empty() && !base_is_waived) base.emplace(arguments.base, inputs);
   if (base) std::ranges::for_each(base->notes(), warn);
   CheckReport report{.is_gate = is_gate,
+                     .config = config.path,
                      .findings = check_setups(config, inputs),
                      .fusions = config.fusions,
                      .specializations = config.specializations};

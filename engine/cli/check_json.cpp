@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "check/gate.h"
 #include "check/saved_report.h"
 #include "cli/check_output.h"
 #include "cli/json_parts.h"
@@ -18,16 +19,20 @@ Json source_json(const SourceLine& source) {
 
 Json load_json(const Load& load) {
   Json json{{"kernel", load.kernel}, {"configuration", load.configuration}};
+  set_unless_empty(json, "rodata", load.rodata);
   json.update(verdict_json(load.result));
-  json.update({{"type", load.result.type}, {"stack_bytes", load.stack_bytes}});
+  json["type"] = load.result.type;
+  if (load.rodata.empty()) json["stack_bytes"] = load.stack_bytes;
   return json;
 }
 
 Json figures_json(const Figures& figures) {
-  return {{"slots", figures.slots},
-          {"stack_bytes", figures.stack_bytes},
-          {"maps", figures.maps},
-          {"kernels", array_of(figures.loads, load_json)}};
+  Json json{{"slots", figures.slots},
+            {"stack_bytes", figures.stack_bytes},
+            {"maps", figures.maps},
+            {"kernels", array_of(figures.loads, load_json)}};
+  if (figures.rodata_loads) json["rodata_loads"] = array_of(*figures.rodata_loads, load_json);
+  return json;
 }
 
 Json frame_json(const StackFrame& frame) { return {{"function", frame.function}, {"bytes", frame.bytes}}; }
@@ -38,18 +43,24 @@ Json growth_json(const LineGrowth& growth) {
   return json;
 }
 
-Json judgement_json(const Judgement& judgement) {
-  const Budget& budget = judgement.budget;
+Json budget_json(const Budget& budget, const std::string& kernel, const std::string& configuration) {
   Json json{{"metric", name_of(budget.metric)},
             {"limit", to_text(budget.limit)},
             {"level", budget.only_warns ? "warn" : "fail"},
-            {"value", judgement.value},
-            {"allowed", judgement.allowed},
-            {"holds", judgement.holds()},
             {"origin", budget.scope.origin}};
-  set_unless_empty(json, "kernel", judgement.kernel);
-  set_unless_empty(json, "configuration", judgement.configuration);
+  set_unless_empty(json, "kernel", kernel);
+  set_unless_empty(json, "configuration", configuration);
   return json;
+}
+
+Json judgement_json(const Judgement& judgement) {
+  Json json = budget_json(judgement.budget, judgement.kernel, judgement.configuration);
+  json.update({{"value", judgement.value}, {"allowed", judgement.allowed}, {"holds", judgement.holds()}});
+  return json;
+}
+
+Json unjudged_json(const UnjudgedBudget& unjudged) {
+  return budget_json(unjudged.budget, unjudged.kernel, unjudged.configuration);
 }
 
 Json measured_program_json(const MeasuredProgram& program) {
@@ -60,7 +71,10 @@ Json measured_program_json(const MeasuredProgram& program) {
   if (program.change)
     json.update({{"change", name_of(*program.change)}, {"growth", array_of(program.growth, growth_json)}});
   if (program.base) json["base"] = figures_json(*program.base);
+  if (const auto& former = program.former)
+    json["former"] = {{"object", former->object}, {"name", former->name}, {"section", former->section}};
   json.update({{"budgets", array_of(program.judgements, judgement_json)},
+               {"unjudged_budgets", array_of(program.unjudged, unjudged_json)},
                {"fingerprint", program.figures.fingerprint},
                {"line_slots", line_slots_text(program.figures.line_slots)}});
   return json;
@@ -86,6 +100,7 @@ Json finding_json(const Finding& finding) {
   set_unless_empty(json, "program", finding.program);
   set_unless_empty(json, "kernel", finding.kernel);
   set_unless_empty(json, "configuration", finding.configuration);
+  set_unless_empty(json, "rodata", finding.rodata);
   set_unless_empty(json, "origin", finding.origin);
   return json;
 }
@@ -101,6 +116,9 @@ std::string to_json(const CheckReport& report) {
   const Measurement& measurement = report.measurement;
   Json json = Json::object();
   if (report.is_gate) json["verdict"] = verdict_of(report.findings);
+  const Gaps gaps = gaps_of(measurement);
+  json["gaps"] = {{"unjudged", gaps.unjudged}, {"unverified", gaps.unverified}, {"rodata", gaps.rodata}};
+  set_unless_empty(json, "config", report.config.string());
   json.update({{"findings", array_of(report.findings, finding_json)},
                {"kernels", array_of(measurement.kernels, kernel_json)},
                {"configurations", measurement.configurations},

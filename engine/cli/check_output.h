@@ -9,6 +9,8 @@ namespace bpftrim {
 struct CheckReport {
   /// Only `check` gives a verdict.
   bool is_gate = false;
+  /// The configuration file, if one was read.
+  std::filesystem::path config;
   Measurement measurement;
   Findings findings;
   std::vector<DeclaredFusion> fusions;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/gate.h"
 #include "cli/check_output.h"
 #include "cli/table_parts.h"
 #include "support/scanner.h"
@@ -22,7 +23,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 Row load_cells(const MeasuredProgram& program, const Load& load) {
-  if (!load.result.loaded) return {"refused", ""};
+  if (!load.result.loaded) return {verified(load.result), ""};
   const Load* before = program.base ? program.base->counterpart(load) : nullptr;
   const LoadResult& base = before != nullptr && before->result.loaded ? before->result : load.result;
   return {against(load.result.verified_instructions, base.verified_instructions),
@@ -61,6 +62,13 @@ std::string frames_note(const MeasuredObject& object, const MeasuredProgram& pro
   return note(object.input, program.name, fmt::format("stack: {}", fmt::join(frames, " + ")));
 }
 
+std::string rename_note(const MeasuredObject& object, const MeasuredProgram& program) {
+  if (!program.former) return "";
+  const ProgramName& former = *program.former;
+  return note(object.input, program.name,
+              fmt::format("was {} in section {} of {}", former.name, former.section, former.object));
+}
+
 std::string growth_note(const MeasuredObject& object, const MeasuredProgram& program) {
   if (!program.base || program.figures.slots <= program.base->slots) return "";
   const std::string grew = fmt::format("grew by {}", counted(program.figures.slots - program.base->slots, "slot"));
@@ -78,7 +86,11 @@ std::string growth_note(const MeasuredObject& object, const MeasuredProgram& pro
 std::string log_of(const Finding& finding, const Measurement& measurement) {
   const MeasuredObject& object = *std::ranges::find(measurement.objects, finding.object, &MeasuredObject::input);
   const MeasuredProgram& program = *std::ranges::find(object.programs, finding.program, &MeasuredProgram::name);
-  const Load& load = *program.figures.counterpart({.kernel = finding.kernel, .configuration = finding.configuration});
+  const auto loads = finding.rodata.empty() ? std::span(program.figures.loads) : program.figures.switch_loads();
+  const Load& load = *std::ranges::find_if(loads, [&](const Load& each) {
+    return each.kernel == finding.kernel && each.configuration == finding.configuration &&
+           each.rodata == finding.rodata;
+  });
   const std::vector<std::string_view> lines = split(load.result.log, '\n');
   std::string text;
   for (const std::string_view line : std::span(lines).last(std::min(kLogLines, lines.size())))
@@ -112,6 +124,16 @@ std::string size_sentence(const Measurement& measurement) {
                      measurement.base->removed.size(), changes[Change::Unchanged]);
 }
 
+std::string gap_sentences(const Measurement& measurement) {
+  const Gaps gaps = gaps_of(measurement);
+  std::string text = measurement.kernels.empty() ? " No kernel has loaded the programs." : "";
+  if (gaps.unverified > 0) text += fmt::format(" No verifier saw {}.", counted(gaps.unverified, "program"));
+  if (gaps.rodata > 0)
+    text += fmt::format(" Code behind .rodata switches did not pass in {}.", counted(gaps.rodata, "program"));
+  if (gaps.unjudged > 0) text += fmt::format(" A budget was not judged for {}.", counted(gaps.unjudged, "program"));
+  return text;
+}
+
 std::string verdict_sentence(const CheckReport& report) {
   const auto count = [&](Level level) { return std::ranges::count(report.findings, level, &Finding::level); };
   Row parts;
@@ -121,8 +143,7 @@ std::string verdict_sentence(const CheckReport& report) {
   const Level level = gravest(report.findings);
   const char* verdict = level == Level::Undecided ? "Undecided" : "Passed";
   return fmt::format("{}{}{}.{}\n", level == Level::Failure ? "Failed" : verdict, parts.empty() ? "" : ": ",
-                     fmt::join(parts, ", "),
-                     report.measurement.kernels.empty() ? " No kernel has loaded the programs." : "");
+                     fmt::join(parts, ", "), gap_sentences(report.measurement));
 }
 
 }  // namespace
@@ -140,7 +161,7 @@ std::string to_table(const CheckReport& report) {
     for (const MeasuredProgram& program : object.programs) {
       if (report.is_gate && program.change == Change::Unchanged) continue;
       add_rows(table, measurement, std::exchange(label, ""), program);
-      notes += frames_note(object, program) + growth_note(object, program);
+      notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program);
     }
     for (const SkippedFunction& function : object.skipped)
       notes += note(object.input, function.name, "only its slots are counted: " + function.reason);

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "check/outcome.h"
 #include "pipeline/report.h"
 
 // What the JSON reports of all commands have in common.
@@ -40,6 +41,7 @@ inline Json skipped_json(const SkippedFunction& function) {
 
 inline Json verdict_json(const LoadResult& verdict) {
   Json json{{"loaded", verdict.loaded},
+            {"outcome", name_of(outcome_of(verdict))},
             {"verified_instructions", verdict.verified_instructions},
             {"jit_bytes", verdict.jit_bytes}};
   if (!verdict.loaded) json.update({{"reason", verdict.reason}, {"log", verdict.log}});

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "kernel/kernel.h"
+#include "check/outcome.h"
 #include "support/table.h"
 #include "support/text.h"
 
@@ -13,7 +13,7 @@ namespace bpftrim {
 using Row = std::vector<std::string>;
 
 inline std::string verified(const LoadResult& verdict) {
-  return verdict.loaded ? std::to_string(verdict.verified_instructions) : "refused";
+  return verdict.loaded ? std::to_string(verdict.verified_instructions) : std::string(name_of(outcome_of(verdict)));
 }
 
 inline std::string note(const std::string& file, const std::string& function, const std::string& text) {

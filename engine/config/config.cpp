@@ -102,7 +102,8 @@ class ConfigReader {
     return patterns;
   }
 
-  [[nodiscard]] Scope scope_of(const ConfigNode& map) const {
+  /// With `takes_rodata`, a configuration may also be a load with other values, such as ".rodata unknown".
+  [[nodiscard]] Scope scope_of(const ConfigNode& map, bool takes_rodata = false) const {
     Scope scope{.programs = patterns_under(map, "programs"),
                 .except = patterns_under(map, "except"),
                 .kernels = patterns_under(map, "kernels"),
@@ -111,6 +112,7 @@ class ConfigReader {
     Keys names;
     for (const NamedSetup& setup : config_.setups) names.emplace_back(setup.name);
     for (const std::string& pattern : scope.configurations) {
+      if (takes_rodata && pattern.starts_with(".rodata ")) continue;
       const auto matches = [&](const NamedSetup& setup) {
         return fnmatch(pattern.c_str(), setup.name.c_str(), 0) == 0;
       };
@@ -143,7 +145,8 @@ class ConfigReader {
     map.allow_keys(scope_keys_and(Keys{"reason"}));
     if (map.find("programs") == nullptr) map.fail(R"(an expected failure needs "programs"; for all, write "*")");
     const ConfigNode* reason = map.find("reason");
-    config_.expected_failures.push_back({.scope = scope_of(map), .reason = reason == nullptr ? "" : reason->text()});
+    config_.expected_failures.push_back(
+        {.scope = scope_of(map, true), .reason = reason == nullptr ? "" : reason->text()});
   }
 
   void read_budgets(const ConfigNode& map) {

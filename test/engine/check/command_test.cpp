@@ -1,8 +1,9 @@
+#include "check/command.h"
+
 #include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 
-#include "check/builds.h"
 #include "kernel/kernel.h"
 
 namespace bpftrim {
@@ -11,30 +12,6 @@ namespace {
 using nlohmann::json;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-class CheckCommand : public testing::Test {
- protected:
-  void SetUp() override {
-    REQUIRE_TOOL(kClang);
-    gated_object("old");
-    gated_object("new");
-    std::filesystem::remove(scratch_file("bpftrim.yml"));
-  }
-
-  /// Runs the binary in the scratch folder, and returns its exit code.
-  int bpftrim(const std::string& arguments, const std::string& environment = "") {
-    const std::string code = run(fmt::format("cd '{}' && {} '{}/bpftrim' {} >out 2>err; echo $?",
-                                             scratch_file("").string(), environment, BPFTRIM_BINARY_DIR, arguments));
-    out = read_text_file(scratch_file("out"));
-    err = read_text_file(scratch_file("err"));
-    return std::stoi(code);
-  }
-
-  static void configure(const std::string& yaml) { write_file(scratch_file("bpftrim.yml"), "version: 1\n" + yaml); }
-
-  std::string out;
-  std::string err;
-};
 
 TEST_F(CheckCommand, TheExitCodeIsTheVerdict) {
   const std::string check = "check new/gated.o --kernel none ";
@@ -82,7 +59,12 @@ TEST_F(CheckCommand, ASavedReportIsAsGoodABaseAsTheObjects) {
     json report = json::parse(out);
     EXPECT_EQ(report["verdict"], "fail");
     EXPECT_EQ(report["base"]["removed"][0]["name"], "retired");
-    return report["objects"][0]["programs"];
+    // A verifier's log holds the addresses of that load's maps.
+    json flat = report["objects"][0]["programs"].flatten();
+    for (const auto& [path, value] : flat.items()) {
+      if (path.ends_with("/log")) value = "";
+    }
+    return flat.unflatten();
   };
   const json programs = programs_against("old");
   EXPECT_EQ(programs[0]["growth"][0]["line"], 20);
@@ -108,13 +90,59 @@ TEST_F(CheckCommand, ADamagedReportIsRefusedByName) {
 
 TEST_F(CheckCommand, AConfigurationShowsTheKernelCodeThatTheDefaultsHide) {
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  EXPECT_EQ(bpftrim("check new/gated.o"), 0) << out;
+  EXPECT_EQ(bpftrim("check new/gated.o --kernel host"), 0) << out;
   configure("configurations: {bold: {globals: {reckless: true}}}");
-  EXPECT_EQ(bpftrim("check new/gated.o --junit junit.xml"), 1);
+  EXPECT_EQ(bpftrim("check new/gated.o --kernel host --junit junit.xml"), 1);
   EXPECT_THAT(out, HasSubstr("filter: refused on host with bold: invalid access to packet"));
   EXPECT_THAT(read_text_file(scratch_file("junit.xml")), HasSubstr(R"(name="filter on host with bold"><failure)"));
-  EXPECT_EQ(bpftrim("check new/gated.o --base old"), 0);
+  EXPECT_EQ(bpftrim("check new/gated.o --kernel host --base old"), 0);
   EXPECT_THAT(out, HasSubstr("as the base is"));
+}
+
+TEST_F(CheckCommand, ABaseThatIsOrHoldsAnInputIsAnError) {
+  std::filesystem::create_directory_symlink("new", scratch_file("alias"));
+  for (const std::string base : {".", "new", "./new/gated.o", "alias"}) {
+    EXPECT_EQ(bpftrim("check new/gated.o --kernel none --base " + base), 2) << base;
+    EXPECT_THAT(err, HasSubstr("the input new/gated.o itself"));
+  }
+  write_file(scratch_file("copy/gated.o"), read_file(gated_object("new")));
+  EXPECT_EQ(bpftrim("check new/gated.o --kernel none --base copy"), 0);
+}
+
+TEST_F(CheckCommand, AShareOfTheLimitOnSizeMayBeMeantAsGrowth) {
+  EXPECT_EQ(bpftrim("check new/gated.o --kernel none --budget instructions=5% --budget stack=80%"), 0);
+  EXPECT_THAT(out, HasSubstr("instructions=5% allows 50000 slots"));
+  EXPECT_THAT(out, HasSubstr("write +5%"));
+  EXPECT_THAT(out, HasSubstr("Passed: 1 warning."));
+}
+
+TEST_F(CheckCommand, WhatNoVerifierSawIsNeitherRefusedNorWithinBudget) {
+  if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
+  build("unseen/a.o", R"(SEC("freplace/target") int extension(void* ctx) { return 1; }
+                         SEC("fentry") int untargeted(void* ctx) { return 0; }
+                         SEC(".jumptables") long cases[2] = {1, 2};
+                         SEC("xdp") int jumping(void* ctx) { return *(volatile long*)cases; })");
+  EXPECT_EQ(bpftrim("check unseen/a.o --kernel host --budget verified-instructions=99 --report r --csv c --junit j"),
+            0);
+  EXPECT_THAT(out, HasSubstr("No verifier saw 3 programs. A budget was not judged for 3 programs."));
+  const std::string csv = read_text_file(scratch_file("c"));
+  const std::string junit = read_text_file(scratch_file("j"));
+  const std::string report = read_text_file(scratch_file("r"));
+  EXPECT_THAT(out + csv + junit + report, testing::Not(HasSubstr("refused")));
+  EXPECT_THAT(csv, HasSubstr("\na.o,extension,,,2,,,0\n"));
+  EXPECT_THAT(junit, HasSubstr(R"(tests="6" failures="0" errors="0" skipped="3")"));
+  const json program = json::parse(report)["objects"][0]["programs"][0];
+  EXPECT_EQ(program["kernels"][0]["outcome"], "unverified");
+  EXPECT_EQ(program["unjudged_budgets"][0]["metric"], "verified-instructions");
+  EXPECT_TRUE(program["budgets"].empty());
+}
+
+TEST_F(CheckCommand, AProgramThatTheKernelTurnsDownBeforeItsVerifierStillFails) {
+  if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
+  build("mapless/a.o", R"(struct { int (*type)[999]; int (*max_entries)[1]; int *key, *value; } odd SEC(".maps");
+                          SEC("xdp") int reader(void* ctx) { return !((void* (*)(void*, void*))1)(&odd, &ctx); })");
+  EXPECT_EQ(bpftrim("check mapless/a.o --kernel host"), 1);
+  EXPECT_THAT(out, HasSubstr("reader: does not load on host: the kernel does not create the map odd"));
 }
 
 TEST_F(CheckCommand, AKernelThatCannotStartLeavesTheGateUndecided) {

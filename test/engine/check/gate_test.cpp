@@ -24,6 +24,9 @@ class FakeKernel : public Kernel {
  public:
   FakeKernel(std::string name, Refuses refuses) : name_(std::move(name)), refuses_(std::move(refuses)) {}
 
+  /// Changes the verdicts on programs of the new build.
+  std::function<void(const std::string& program, LoadResult&)> amend;
+
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
   std::vector<SlotRange> walked(const Object&, const std::vector<std::size_t>&, const LoadSetup&) override {
@@ -40,6 +43,7 @@ class FakeKernel : public Kernel {
           {.loaded = true, .verified_instructions = 100U * program.slots, .jit_bytes = 64, .type = "xdp"});
       if (refuses_ && refuses_(object, program.name, setup))
         results.back() = {.reason = "R1 is bad", .log = "0: <r1>\n"};
+      if (amend && object.bytes() == read_file(gated_object("new"))) amend(program.name, results.back());
     }
     return results;
   }
@@ -64,8 +68,8 @@ class Gate : public testing::Test {
  protected:
   void SetUp() override { REQUIRE_TOOL(kClang); }
 
-  void add_kernel(const std::string& name, const Refuses& refuses = {}) {
-    kernels.push_back(std::make_unique<FakeKernel>(name, refuses));
+  FakeKernel& add_kernel(const std::string& name, const Refuses& refuses = {}) {
+    return static_cast<FakeKernel&>(*kernels.emplace_back(std::make_unique<FakeKernel>(name, refuses)));
   }
   void use_base() { base = gated_object("old").parent_path(); }
 
@@ -163,6 +167,44 @@ TEST_F(Gate, OnlyANewRefusalFails) {
   EXPECT_THAT(check(), ElementsAre("failure refused filter 6.1", "warning refused steady 5.10 inherited"));
 }
 
+TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
+  std::uint32_t work = 1'000'000;
+  add_kernel("7.3").amend = [&](const std::string& name, LoadResult& verdict) {
+    if (name == "filter") verdict.verified_instructions = work;
+  };
+  EXPECT_THAT(check(), IsEmpty());
+  ++work;
+  EXPECT_THAT(check(), ElementsAre("failure over-limit filter 7.3"));
+  EXPECT_THAT(check("expected-failures: {programs: filter}"), ElementsAre("note expected-failure filter 7.3"));
+  use_base();
+  EXPECT_THAT(check(), ElementsAre("failure over-limit filter 7.3"));
+}
+
+TEST_F(Gate, NoPermissionIsNoRefusal) {
+  add_kernel("host").amend = [](const std::string& name, LoadResult& verdict) {
+    if (name == "steady") verdict = {.reason = "no permission to load socket_filter programs"};
+  };
+  EXPECT_THAT(budget("jit-bytes: 64"), ElementsAre("warning unverified steady host"));
+  EXPECT_EQ(gaps_of(measurement).unverified, 1);
+  EXPECT_EQ(gaps_of(measurement).unjudged, 1);
+}
+
+TEST_F(Gate, EachProgramThatABudgetMissesIsCounted) {
+  const auto unjudged = [&](const std::string& entry) {
+    budget(entry);
+    return gaps_of(measurement).unjudged;
+  };
+  add_kernel("6.1", refusing("steady"));
+  EXPECT_EQ(unjudged("instructions: 99"), 0);
+  EXPECT_EQ(unjudged("jit-bytes: 99"), 1);
+  EXPECT_EQ(unjudged("programs: filter, kernels: [5.10, 6.1], jit-bytes: 99"), 1);
+  EXPECT_EQ(unjudged("instructions: +99"), 3);
+  use_base();
+  EXPECT_EQ(unjudged("instructions: +99"), 1);
+  EXPECT_THAT(to_junit(measurement, findings),
+              HasSubstr(R"(name="added"><skipped message="instructions=+99 was not judged"/>)"));
+}
+
 TEST_F(Gate, AnExpectedFailureCoversOnlyItsKernels) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", refusing("steady"));
@@ -200,7 +242,7 @@ TEST_F(Gate, WhatCannotBeJudgedIsNoSilentPass) {
   EXPECT_THAT(budget("jit-bytes: 1"), ElementsAre("undecided no-kernel"));
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("undecided no-base"));
   base = scratch_file("unrelated");
-  write_file(base / "other.o", read_file(gated_object("old")));
+  write_file(base / "other.o", assembled(".section kprobe/x,\"ax\"\nfunction probe\nr0 = 0\nexit\nend probe").bytes());
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("warning no-base", "undecided no-base"));
   base = scratch_file("absent");
   EXPECT_THROW(check(), InputError);
@@ -240,7 +282,7 @@ TEST_F(Gate, JunitCountsCasesAndKeepsNamesAsText) {
   program("added").name = "<a b=\"&\x01\xff\xed\xa0\x80\u00e9";
   const std::string xml = to_junit(measurement, findings);
   EXPECT_THAT(xml, HasSubstr(R"(name="bpftrim" tests="1" failures="0" errors="1" skipped="0")"));
-  EXPECT_THAT(xml, HasSubstr(R"(gated.o" tests="9" failures="1" errors="0" skipped="1")"));
+  EXPECT_THAT(xml, HasSubstr(R"(gated.o" tests="10" failures="1" errors="0" skipped="4")"));
   EXPECT_THAT(xml, HasSubstr("0: &lt;r1&gt;\n</failure>"));
   EXPECT_THAT(xml, HasSubstr("name=\"&lt;a b=&quot;&amp;\ufffd\ufffd\ufffd\ufffd\ufffd\u00e9\""));
 }

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kernel/kernel.h"
+
+// What a load says about a program. It is read from the verdict's words, since those are all that a saved report has.
+
+namespace bpftrim {
+
+enum class LoadOutcome : std::uint8_t {
+  Loaded,
+  /// The verifier rejected the code.
+  Refused,
+  /// The kernel or the linker turned the program down before the verifier, as for a map type that the kernel lacks.
+  Unloadable,
+  /// bpftrim cannot put such a program before this kernel, which says nothing about the program.
+  Unverified,
+};
+
+LoadOutcome outcome_of(const LoadResult& verdict);
+std::string_view name_of(LoadOutcome outcome);
+
+/// Whether the verifier stopped at a helper, kfunc, instruction or field that its kernel does not have.
+bool lacks_feature(const LoadResult& verdict);
+
+/// Whether the verifier stopped at one of its limits on work or on stack.
+bool hits_limit(const LoadResult& verdict);
+
+/// Whether two refusals have the same complaint, but for registers, offsets and other numbers.
+bool same_complaint(const LoadResult& a, const LoadResult& b);
+
+}  // namespace bpftrim
