@@ -85,6 +85,10 @@ inputs:
 outputs:
   verdict:
     description: The gate's verdict, pass or fail. Empty for a shard.
+  unjudged:
+    description: How many programs have a budget that could not be judged, such as one on growth without a baseline.
+  unverified:
+    description: How many programs have code that did not pass the verifier of every kernel, or that none saw.
   output-dir:
     description: The absolute path of the output folder.
   report-file:

@@ -10,7 +10,7 @@ import { upload } from './github/storage';
 import { hasFailed } from './model/report';
 import { offerResult } from './offer';
 import { annotate } from './stages/annotations';
-import { findBaseline, saveBaseline } from './stages/baseline';
+import { findBaseline, lacksLoads, refuseBaseAsHead, saveBaseline } from './stages/baseline';
 import { postFailure, postReview } from './stages/comment';
 import { check, checkFile, writeStatsReport } from './stages/gate';
 import { findObjects, findRewriteFiles, usableObjects } from './stages/objects';
@@ -25,7 +25,7 @@ import { reviewVerdict } from './summary/review';
 import { Cancelled, messageOf, succeeds } from './support/errors';
 import { Checkout } from './support/git';
 import { printable } from './support/text';
-import { type Event, isBranchEvent, readEvent } from './workflow/event';
+import { type Event, isBranchEvent, isPullRequest, readEvent } from './workflow/event';
 import { InputError } from './workflow/input-error';
 import { type Inputs, readInputs, text } from './workflow/inputs';
 import { describeJob, type Job } from './workflow/job';
@@ -56,7 +56,7 @@ async function examine(event: Event, inputs: Inputs, api: Api | undefined): Prom
     const step = { ...(await prepare(inputs, job, scratch, reuse)), api };
     await (inputs.shard ? searchShard(step, reuse) : judgeAndOptimize(step, reuse));
   } catch (error) {
-    if (event.name === 'pull_request' && inputs.comment !== 'false' && !inputs.shard && !(error instanceof Cancelled)) {
+    if (isPullRequest(event) && inputs.comment !== 'false' && !inputs.shard && !(error instanceof Cancelled)) {
       await postFailure({ api, job, scratch }, event, messageOf(error));
     }
     throw error;
@@ -99,7 +99,9 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   const { inputs, job } = step;
   const { event } = job;
   const baseline = await findBaseline(step);
-  const checked = await check(step, baseline?.path);
+  let checked = await check(step, baseline?.path);
+  if (baseline?.objects && lacksLoads(baseline, checked)) checked = await check(step, baseline.objects);
+  await refuseBaseAsHead(step, baseline, checked);
   if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
   await annotate(step, checked);
 
@@ -110,7 +112,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   setOutputs(step, report, review);
   await writeSummary(jobSummary(review, report, { runUrl: runUrl() }));
   await uploadResults(step, report, review);
-  const mayComment = event.name === 'pull_request' && inputs.comment !== 'false' && !result?.report.interrupted;
+  const mayComment = isPullRequest(event) && inputs.comment !== 'false' && !result?.report.interrupted;
   core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
   const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;
   core.setOutput('pull-request-url', offered?.url ?? '');

@@ -23,6 +23,7 @@ const header = {
 
 const load = v.object({
   loaded: v.boolean(),
+  outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified'])),
   verified_instructions: v.nullish(count),
   jit_bytes: v.nullish(count),
   reason,
@@ -99,13 +100,16 @@ const statsReport = v.object({
 
 const sourceLine = { file: v.string(), line: count, text: v.string() };
 const configuredLoads = v.array(
-  v.object({ kernel: v.string(), configuration: v.string(), log: reason, ...load.entries }),
+  v.object({ kernel: v.string(), configuration: v.string(), rodata: reason, log: reason, ...load.entries }),
 );
 
 const checkedProgram = v.object({
   name: v.string(),
   slots: count,
   kernels: configuredLoads,
+  rodata_loads: v.optional(configuredLoads, []),
+  former: v.optional(v.object({ object: v.string(), name: v.string() })),
+  unjudged_budgets: v.optional(v.array(v.object({ metric: v.string(), limit: v.string() })), []),
   source: v.optional(v.object(sourceLine)),
   change: v.optional(v.picklist(['unchanged', 'changed', 'new'])),
   base: v.optional(v.object({ slots: count, kernels: configuredLoads })),
@@ -123,12 +127,20 @@ const finding = v.object({
   object: reason,
   program: reason,
   origin: reason,
+  rodata: reason,
 });
 
 export const checkReport = v.object({
   ...header,
   command: v.literal('check'),
+  config: v.optional(v.string()),
   findings: v.array(finding),
+  /** How many programs even a pass does not vouch for. */
+  gaps: v.optional(v.object({ unjudged: count, unverified: count, rodata: count }), {
+    unjudged: 0,
+    unverified: 0,
+    rodata: 0,
+  }),
   declared_fusions: v.optional(v.array(v.object({ name: v.string(), kind: v.string() }))),
   declared_specializations: v.optional(v.array(v.object({ name: v.string() }))),
   totals: v.object({ slots: count }),
@@ -236,8 +248,17 @@ export function programsOf<Program>(
   return objects.flatMap(({ input, programs }) => programs.map((program) => ({ ...program, object: input })));
 }
 
+export function hasBudget({ budgets, unjudged_budgets }: CheckedProgram): boolean {
+  return budgets.length + unjudged_budgets.length > 0;
+}
+
 export function isChanged({ status }: OptimizedProgram): boolean {
   return status === 'optimized' || status === 'rescued';
+}
+
+/** Whether a kernel was asked about the program, and did not load it. */
+export function isRejected({ loaded, outcome }: Load): boolean {
+  return !loaded && outcome !== 'unverified';
 }
 
 export function isBlocking({ level }: Finding): boolean {

@@ -7,13 +7,16 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { hasCache, restore, save } from '../github/storage';
+import { type CheckReport, programsOf } from '../model/report';
 import type { Baseline } from '../model/review';
 import { digestOf } from '../support/digest';
 import { Cancelled, messageOf } from '../support/errors';
 import { copyBelow } from '../support/files';
+import { Checkout } from '../support/git';
 import { orWarn, warn } from '../support/log';
 import { exitError, runLogged } from '../support/process';
 import { isBranchEvent, isProposal, type Proposal } from '../workflow/event';
+import { InputError } from '../workflow/input-error';
 import { findBaseObjects, findObjects } from './objects';
 import type { Step } from './step';
 
@@ -36,12 +39,12 @@ function keyPrefix({ inputs, job }: Step, commit: string): string {
   return `bpftrim-baseline-1-${commit}-${digestOf(inputs.patterns, inputs.kernels, inputs.config, job.matrix)}-`;
 }
 
-/** Keeps a branch's figures for the pull requests that start from this commit. Timing needs the objects too. */
+/** Keeps a branch's figures for the pull requests that start from this commit. The objects go along, for timing and for loads that a later configuration adds. */
 export async function saveBaseline(step: Step, checkFile: string): Promise<void> {
   const { folder, report, objects } = layout(step);
   fs.mkdirSync(folder, { recursive: true });
   fs.copyFileSync(checkFile, report);
-  if (step.inputs.packets) for (const file of step.objects) copyBelow(objects, file);
+  for (const file of step.objects) copyBelow(objects, file);
   await save(folder, keyPrefix(step, step.checkout?.head ?? step.job.sha) + step.job.key);
 }
 
@@ -55,28 +58,64 @@ export async function findBaseline(step: Step): Promise<FoundBaseline | undefine
   if (saved) return saved;
 
   const gather = (source: Baseline['source'], files: string[]): FoundBaseline => {
+    refuseOwnObjects(step, source === 'built' ? 'base-command' : 'base-objects', files);
     for (const file of files) copyBelow(objects, file);
     return { source, commit, path: objects, objects };
   };
   if (inputs.basePatterns.length > 0) {
     const names = step.objects.map((file) => path.basename(file));
-    const find = async (): Promise<FoundBaseline> =>
-      gather('objects', await findBaseObjects(inputs.basePatterns, names));
+    const find = (): Promise<string[]> => findBaseObjects(inputs.basePatterns, names);
     // A workflow may well make them only for pull requests.
-    return isBranchEvent(job.event) ? orWarn('There is no baseline', find) : find();
+    const files = await (isBranchEvent(job.event) ? orWarn('There is no baseline', find) : find());
+    return files && gather('objects', files);
   }
   if (!event || !commit) return undefined;
   if (!inputs.baseCommand) {
     const earlier = event.name === 'merge_group' ? await savedBefore(step, commit) : undefined;
     return earlier ?? { source: 'none', commit };
   }
+  let built: string[];
   try {
-    return gather('built', await buildBase(step, event, commit));
+    built = await buildBase(step, event, commit);
   } catch (error) {
     // A base that does not build must not hold up the change that repairs it.
     if (error instanceof Cancelled) throw error;
     warn(`There is no baseline: ${messageOf(error)}`);
     return { source: 'none', commit, problem: messageOf(error) };
+  }
+  return gather('built', built);
+}
+
+/** Saved figures have no loads for a kernel or a load configuration that the change itself adds. */
+export function lacksLoads(baseline: FoundBaseline, { findings }: CheckReport): boolean {
+  return baseline.source === 'saved' && findings.some(({ kind, level }) => kind === 'no-base' && level === 'undecided');
+}
+
+/** The engine gets copies of the base's files, so it cannot tell that one of them is an input. */
+function refuseOwnObjects({ objects }: Step, input: 'base-objects' | 'base-command', files: string[]): void {
+  const base = new Set(files.map((file) => fs.realpathSync(file)));
+  const own = objects.find((file) => base.has(fs.realpathSync(file)));
+  if (own) throw new InputError(input, `the base holds "${own}" itself, which would be compared with itself`);
+}
+
+/**
+ * Under `pull_request_target`, actions/checkout takes the default branch unless it is told otherwise. Objects that come
+ * from another job may lie in such a checkout, so it counts against them only if they are just those of the base.
+ */
+export async function refuseBaseAsHead(
+  { job, objects }: Step,
+  baseline: Baseline | undefined,
+  report: CheckReport,
+): Promise<void> {
+  if (!baseline?.commit || !report.base || baseline.source === 'objects') return;
+  if (report.base.removed.length > 0 || programsOf(report.objects).some(({ change }) => change !== 'unchanged')) return;
+  const head = (await Checkout.find([path.dirname(objects[0] ?? '.')]))?.head;
+  if (head === baseline.commit || (job.event.name === 'pull_request_target' && head === job.sha)) {
+    throw new InputError(
+      'objects',
+      `they lie in a checkout of ${head}, which is the base and not the proposed change, so the base would be ` +
+        'compared with itself. Check out the change, or keep its objects outside that checkout',
+    );
   }
 }
 
@@ -117,6 +156,8 @@ async function baseCommit({ checkout, api, job }: Step, event: Proposal): Promis
       const range = { ...api.repo, basehead: `${base.sha}...${head.sha}`, per_page: 1 };
       return (await api.rest.repos.compareCommitsWithBasehead(range)).data.merge_base_commit.sha;
     }
+    // The commit of this event is the tip of the default branch, and no merge.
+    if (event.name === 'pull_request_target') return undefined;
     return (await api.rest.git.getCommit({ ...api.repo, commit_sha: job.sha })).data.parents[0]?.sha;
   });
   return asked ?? base.sha;
@@ -137,9 +178,14 @@ async function buildBase({ inputs, checkout, scratch }: Step, event: Proposal, c
   // A pattern may be for an object that the change adds, and an absolute one would find the change's own objects.
   const patterns = inputs.patterns.map((pattern) => pattern.replace(`${process.cwd()}/`, ''));
   const exclusions = patterns.filter((pattern) => pattern.startsWith('!'));
+  const find = (pattern: string): Promise<string[]> =>
+    findObjects([pattern, ...exclusions], inputs.outputDir, workspace).catch(() => []);
   const files: string[] = [];
   for (const pattern of patterns.filter((each) => !exclusions.includes(each))) {
-    files.push(...(await findObjects([pattern, ...exclusions], inputs.outputDir, workspace).catch(() => [])));
+    const found = await find(pattern);
+    // An object that the base lacks may have had another name there: that of a file beside it which is gone now.
+    const isGone = (file: string): boolean => !fs.existsSync(path.relative(workspace, file));
+    files.push(...(found.length > 0 ? found : (await find(path.join(path.dirname(pattern), '*.o'))).filter(isGone)));
   }
   const built = files.filter((file) => path.resolve(file).startsWith(`${workspace}/`));
   if (built.length === 0) throw new Error('base-command left no file that "objects" matches');

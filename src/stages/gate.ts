@@ -33,14 +33,15 @@ export async function check(step: Step, base: string | undefined): Promise<Check
 }
 
 /**
- * A workflow that asks for a gate gets the engine's verdict. Any other fails only on a broken budget, or on a refusal
- * that a baseline shows to be new.
+ * A project that asks for a gate, as any configuration file does, gets the engine's verdict. Any other fails only on a
+ * broken budget or limit, or on a load that a baseline shows to be lost.
  */
 function weighed(finding: Finding, report: CheckReport, { inputs, job }: Step): Finding {
   // A branch has no base, so there is nothing to warn of.
   if (finding.kind === 'no-base' && !report.base && !isProposal(job.event)) return { ...finding, level: 'note' };
-  const isAskedFor = inputs.gate === 'strict' || inputs.budgets.length > 0 || !['', 'none'].includes(inputs.config);
-  const isCertain = finding.kind === 'over-budget' || (finding.kind === 'refused' && report.base !== undefined);
+  const isAskedFor = inputs.gate === 'strict' || inputs.budgets.length > 0 || report.config !== undefined;
+  const isLoadFault = ['refused', 'unloadable'].includes(finding.kind);
+  const isCertain = ['over-budget', 'over-limit'].includes(finding.kind) || (isLoadFault && report.base !== undefined);
   return isBlocking(finding) && !isAskedFor && !isCertain ? { ...finding, level: 'warning' } : finding;
 }
 

@@ -6,7 +6,14 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { upload } from '../github/storage';
-import { type DeclaredReports, hasFailed, type Report, totalSlots } from '../model/report';
+import {
+  type CheckReport,
+  type DeclaredReports,
+  hasFailed,
+  programsOf,
+  type Report,
+  totalSlots,
+} from '../model/report';
 import type { Review } from '../model/review';
 import { orWarn } from '../support/log';
 import { checkFile } from './gate';
@@ -21,6 +28,15 @@ export function setOutputs({ folder }: Step, report: Report, review?: Review): v
   core.setOutput('slots-after', after);
   core.setOutput('slots-base', review?.check.base?.slots ?? '');
   core.setOutput('verdict', review ? (hasFailed(review.check) ? 'fail' : 'pass') : '');
+  core.setOutput('unjudged', review?.check.gaps.unjudged ?? '');
+  core.setOutput('unverified', review ? unverifiedPrograms(review.check) : '');
+}
+
+/** Those of which some code has passed no verifier: it was not loaded, or it stands behind a switch. */
+function unverifiedPrograms({ objects }: CheckReport): number {
+  return programsOf(objects).filter(
+    ({ kernels, rodata_loads }) => kernels.length === 0 || [...kernels, ...rodata_loads].some(({ loaded }) => !loaded),
+  ).length;
 }
 
 /** The results stand without a summary, so a runner that takes none does not fail the step. */

@@ -1,6 +1,6 @@
 // The job summary.
 
-import { hasFailed, programsOf, type Report } from '../model/report';
+import { hasBudget, hasFailed, programsOf, type Report } from '../model/report';
 import type { Review } from '../model/review';
 import { fusionSection } from './fusion';
 import { alert, blocks, prose } from './markdown';
@@ -34,7 +34,7 @@ export function failureSummary(message: string): string {
 export function jobSummary(review: Review, report: Report, origin: ReviewOrigin): string {
   if (review.baseline) return reviewPage(review, origin, SUMMARY_BYTES);
   const { check } = review;
-  const isGated = hasFailed(check) || programsOf(check.objects).some(({ budgets }) => budgets.length > 0);
+  const isGated = hasFailed(check) || check.gaps.rodata > 0 || programsOf(check.objects).some(hasBudget);
   return blocks(
     isGated
       ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)

@@ -1,6 +1,6 @@
 // What the summaries, the comment and the pull request have in common.
 
-import type { Load, Report, Timing } from '../model/report';
+import { isRejected, type Load, type Report, type Timing } from '../model/report';
 import type { AssemblyDiff } from '../model/rewrite-file';
 import { counted, grouped, relativeChange } from '../support/text';
 import { manualUrl } from '../workflow/urls';
@@ -59,7 +59,7 @@ export function figure(value: number | null | undefined): string {
 }
 
 export function loadFigure(load: Load, key: LoadFigure['key']): string {
-  return load.loaded ? figure(load[key]) : 'refused';
+  return load.loaded ? figure(load[key]) : (load.outcome ?? 'refused');
 }
 
 /** A column for each figure on each kernel. `cell` gets the row's entry for that kernel. */
@@ -96,7 +96,7 @@ type Refusal = Named & Load & { kernel: string };
 export function refusalsSection(refusals: Refusal[]): string {
   const kernel: Column<Refusal> = { title: 'Kernel', cell: (refusal) => code(refusal.kernel) };
   return folded(
-    counted(refusals.length, 'refused load'),
+    counted(refusals.length, refusals.every(isRejected) ? 'refused load' : 'missing load'),
     table([OBJECT_COLUMN, PROGRAM_COLUMN, kernel, REASON_COLUMN], refusals, SECTION_BYTES),
   );
 }

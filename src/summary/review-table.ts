@@ -6,8 +6,10 @@ import {
   type Budget,
   type CheckedProgram,
   type Finding,
+  hasBudget,
   isBlocking,
   isChanged,
+  isRejected,
   type OptimizedProgram,
   programsOf,
 } from '../model/report';
@@ -76,7 +78,7 @@ export function reviewTable(review: Review, rows: Row[], maxBytes: number): stri
       .slice(0, MAX_KERNEL_COLUMNS)
       .flatMap(({ name }) => when(true, `Verifier ${prose(name)}`, (row) => verifierCell(row, name))),
     ...when(review.latency.length > 0, 'Latency', latencyCell),
-    ...(rows.some(({ head }) => head?.budgets.length) ? [{ title: 'Budget', cell: budgetCell }] : []),
+    ...(rows.some(({ head }) => head && hasBudget(head)) ? [{ title: 'Budget', cell: budgetCell }] : []),
   ];
   return table(columns, rows, maxBytes);
 }
@@ -98,11 +100,20 @@ function byProgram<Item extends { object?: string | null; name?: string | null }
 function programCell(rows: Row[]): Column<Row>['cell'] {
   const uses = new Map<string, number>();
   for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return ({ object, name, findings }) => {
+  return ({ object, name, findings, head }) => {
     const isWarned = findings.some(({ level }) => level === 'warning');
     const sign = findings.some(isBlocking) ? '❌&nbsp;' : isWarned ? '⚠️&nbsp;' : '';
-    return `${sign}${code(name)}${uses.get(name) === 1 ? '' : ` in ${code(path.normalize(object))}`}`;
+    const place = uses.get(name) === 1 ? '' : ` in ${code(path.normalize(object))}`;
+    return `${sign}${code(name)}${place}${formerly(object, head)}`;
   };
+}
+
+function formerly(object: string, head: CheckedProgram | undefined): string {
+  if (!head?.former) return '';
+  const { name, object: home } = head.former;
+  const oldName = name === head.name ? '' : ` ${code(name)}`;
+  const was = oldName + (path.basename(home) === path.basename(object) ? '' : ` in ${code(home)}`);
+  return was && `, was${was}`;
 }
 
 /** A figure with its change, which must not wrap apart. */
@@ -124,7 +135,9 @@ function optimizedCell({ optimized }: Row): string {
 /** The dearest of the kernel's load configurations. */
 function verifierCell({ head }: Row, kernel: string): string {
   const loads = head?.kernels.filter((load) => load.kernel === kernel) ?? [];
-  if (loads.some(({ loaded }) => !loaded)) return '**refused**';
+  const rejected = loads.find(isRejected);
+  if (rejected) return `**${rejected.outcome ?? 'refused'}**`;
+  if (loads.some(({ loaded }) => !loaded)) return 'unverified';
   const [load] = loads.sort((a, b) => (b.verified_instructions ?? 0) - (a.verified_instructions ?? 0));
   const before = head?.base?.kernels.find(
     (each) => each.kernel === kernel && each.configuration === load?.configuration,
@@ -153,11 +166,12 @@ function usedShare({ limit, value, allowed }: Budget): number {
   return span > 0 ? Math.max(0, 1 - (allowed - value) / span) : Number(value === allowed);
 }
 
-/** The budget with the least room. One that fails counts before one that only warns. */
+/** The budget with the least room. One that fails counts before one that only warns. No room is shown while another is not judged. */
 function budgetCell({ head }: Row): string {
   const budgets = head?.budgets ?? [];
   const hard = budgets.filter(({ level }) => level === 'fail');
   const [tightest] = [...(hard.length > 0 ? hard : budgets)].sort((a, b) => usedShare(b) - usedShare(a) || 0);
+  if (head?.unjudged_budgets.length && !(tightest && tightest.value > tightest.allowed)) return 'not&nbsp;judged';
   if (!tightest) return '';
   const { value, allowed, metric } = tightest;
   const share = usedShare(tightest);

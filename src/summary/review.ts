@@ -25,8 +25,11 @@ export interface ReviewOrigin {
 
 export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: number): string {
   const rows = rowsOf(review);
-  const failures = review.check.findings.filter(isBlocking);
-  const later = [...failures.slice(OPEN_FINDINGS), ...review.check.findings.filter(({ level }) => level === 'warning')];
+  const { findings } = review.check;
+  const failures = findings.filter(isBlocking);
+  const warnings = findings.filter(({ level }) => level === 'warning');
+  const open = [...failures, ...warnings.filter(qualifiesVerdict)].slice(0, OPEN_FINDINGS);
+  const later = [...failures, ...warnings].filter((finding) => !open.includes(finding));
   const laterTitle =
     failures.length > OPEN_FINDINGS ? counted(later.length, 'more finding') : `⚠️ ${counted(later.length, 'warning')}`;
   const objects = new Set(rows.map(({ object }) => object));
@@ -34,7 +37,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
   return page(
     [
       [() => `### ${reviewVerdict(review)}`],
-      [(room) => list(failures.slice(0, OPEN_FINDINGS).map(findingItem), room), 3],
+      [(room) => list(open.map(findingItem), room), 3],
       [() => paragraph(totals(review), savings(review))],
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
@@ -50,32 +53,50 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
   );
 }
 
+/** Such a warning says that the verdict means less than it seems to, so it is not folded away. */
+function qualifiesVerdict({ kind, rodata }: Finding): boolean {
+  return Boolean(rodata) || kind === 'unverified' || kind === 'ambiguous';
+}
+
 /** The outcome in one line. It holds nothing from the objects but numbers. */
 export function reviewVerdict({ check, isEnforced }: Review): string {
   const failures = check.findings.filter(isBlocking);
-  const programsWith = (kind: string): number =>
-    new Set(
-      failures.filter((each) => each.kind === kind).map(({ object, program }) => JSON.stringify([object, program])),
-    ).size;
-  const [refused, overBudget] = [programsWith('refused'), programsWith('over-budget')];
-  const faults = [
-    refused > 0 ? `${counted(refused, 'program')} ${refused === 1 ? 'does' : 'do'} not load` : '',
-    overBudget > 0 ? `${counted(overBudget, 'program')} ${overBudget === 1 ? 'is' : 'are'} over budget` : '',
-  ].filter(Boolean);
+  const programsWith = (isMeant: (finding: Finding) => boolean): number =>
+    new Set(failures.filter(isMeant).map(({ object, program }) => JSON.stringify([object, program]))).size;
+  const unloaded = programsWith(({ kind, rodata }) => !rodata && ['refused', 'unloadable'].includes(kind));
+  const switchedOff = programsWith(({ rodata }) => Boolean(rodata));
+  const overBudget = programsWith(({ kind }) => kind === 'over-budget');
+  const overLimit = programsWith(({ kind }) => kind === 'over-limit');
   if (failures.length > 0) {
-    const text = faults.join(', ') || 'the budgets cannot be judged';
+    const faults = [
+      saidOf(unloaded, 'does not load', 'do not load'),
+      saidOf(switchedOff, 'is refused behind a .rodata switch', 'are refused behind .rodata switches'),
+      saidOf(overLimit, "is over the verifier's limit", "are over the verifier's limit"),
+      saidOf(overBudget, 'is over budget', 'are over budget'),
+    ];
+    const text = faults.filter(Boolean).join(', ') || 'the budgets cannot be judged';
     return isEnforced ? `❌ bpftrim: ${text}` : `⚠️ bpftrim: ${text} (the gate is off)`;
   }
 
+  const { unjudged, unverified, rodata } = check.gaps;
   const programs = programsOf(check.objects);
   const loads = programs.every(({ kernels }) => kernels.length > 0 && kernels.every(({ loaded }) => loaded));
   const merits = [
-    loads ? 'every program loads' : '',
-    programs.some(({ budgets }) => budgets.length > 0) ? 'within budget' : '',
+    loads && rodata === 0 ? 'every program loads' : '',
+    unjudged === 0 && programs.some(({ budgets }) => budgets.length > 0) ? 'within budget' : '',
   ];
   const warnings = check.findings.filter(({ level, kind }) => level === 'warning' && kind !== 'no-base').length;
   const caveat = warnings > 0 ? `, with ${counted(warnings, 'warning')}` : '';
-  return `✅ bpftrim: ${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`;
+  const gaps = [
+    unverified > 0 ? `no verifier saw ${counted(unverified, 'program')}` : '',
+    rodata > 0 ? `code behind .rodata switches did not pass in ${counted(rodata, 'program')}` : '',
+    unjudged > 0 ? `a budget was not judged for ${counted(unjudged, 'program')}` : '',
+  ];
+  return [`✅ bpftrim: ${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`, ...gaps].filter(Boolean).join('; ');
+}
+
+function saidOf(programs: number, singular: string, plural: string): string {
+  return programs > 0 ? `${counted(programs, 'program')} ${programs === 1 ? singular : plural}` : '';
 }
 
 function abbreviated(commit: string): string {
@@ -129,9 +150,10 @@ function findingItem({ program, message, origin }: Finding): string {
 }
 
 function verifierLog({ object, name, head }: Row): string[] {
-  const refusal = head?.kernels.find(({ loaded, log }) => !loaded && log);
+  const refusal = head && [...head.kernels, ...head.rodata_loads].find(({ loaded, log }) => !loaded && log);
   if (!refusal?.log) return [];
-  return [`=== ${object}: ${name} on ${refusal.kernel}`, ...refusal.log.trimEnd().split('\n').slice(-LOG_LINES)];
+  const setting = refusal.kernel + (refusal.rodata ? ` with .rodata ${refusal.rodata}` : '');
+  return [`=== ${object}: ${name} on ${setting}`, ...refusal.log.trimEnd().split('\n').slice(-LOG_LINES)];
 }
 
 type GrownLine = NonNullable<Row['head']>['growth'][number] & { name: string };

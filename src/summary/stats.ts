@@ -1,4 +1,4 @@
-import { type MeasuredProgram, programsOf, type StatsReport } from '../model/report';
+import { isRejected, type MeasuredProgram, programsOf, type StatsReport } from '../model/report';
 import { counted, grouped } from '../support/text';
 import { alert, blocks, type Column, table } from './markdown';
 import {
@@ -27,10 +27,12 @@ export function statsDetails(report: StatsReport): string {
   const refusals = programs.flatMap(({ object, name, kernels }) =>
     kernels.filter(({ loaded }) => !loaded).map((load) => ({ object, name, ...load })),
   );
-  const refused = programs.filter(({ kernels }) => kernels.some(({ loaded }) => !loaded)).length;
+  const refused = programs.filter(({ kernels }) => kernels.some(isRejected)).length;
+  const unverified = programs.filter(({ kernels }) => kernels.some(({ outcome }) => outcome === 'unverified')).length;
   return blocks(
     kernelNote(report),
     refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',
+    unverified > 0 ? alert('NOTE', `No verifier saw ${counted(unverified, 'program')}.`) : '',
     table(columns(report), programs, MAIN_TABLE_BYTES),
     refusalsSection(refusals),
     skippedFunctionsSection(report),

@@ -11,7 +11,7 @@ const commit = v.object({ sha: commitId });
 
 const eventSchema = v.variant('name', [
   v.object({
-    name: v.literal('pull_request'),
+    name: v.picklist(['pull_request', 'pull_request_target']),
     repository,
     pull_request: v.object({ number: v.number(), head: commit, base: commit }),
   }),
@@ -30,10 +30,10 @@ const eventSchema = v.variant('name', [
 ]);
 
 export type Event = v.InferOutput<typeof eventSchema> | { name: 'other' };
-export type PullRequestEvent = Extract<Event, { name: 'pull_request' }>;
+export type PullRequestEvent = Extract<Event, { pull_request: object }>;
 export type WorkflowRun = Extract<Event, { name: 'workflow_run' }>['workflow_run'];
 /** The events that propose a change, and so have a base. */
-export type Proposal = Extract<Event, { name: 'pull_request' | 'merge_group' }>;
+export type Proposal = PullRequestEvent | Extract<Event, { name: 'merge_group' }>;
 /** The events that run on a branch as it stands. */
 export type BranchEvent = Extract<Event, { name: 'push' | 'schedule' | 'workflow_dispatch' }>;
 
@@ -44,8 +44,12 @@ export function readEvent(): Event {
   return parsed.success ? parsed.output : { name: 'other' };
 }
 
+export function isPullRequest(event: Event): event is PullRequestEvent {
+  return event.name === 'pull_request' || event.name === 'pull_request_target';
+}
+
 export function isProposal(event: Event): event is Proposal {
-  return event.name === 'pull_request' || event.name === 'merge_group';
+  return isPullRequest(event) || event.name === 'merge_group';
 }
 
 export function isBranchEvent(event: Event): event is BranchEvent {

@@ -11,7 +11,7 @@ export const jobKey = v.pipe(v.string(), v.regex(/^[a-z0-9][a-z0-9-]{0,79}$/));
 
 export interface Job {
   event: Event;
-  /** The commit that the event is about. For a pull request, that is its test merge. */
+  /** The commit that the event is about. For a pull request, that is its test merge, but under `pull_request_target` the default branch. */
   sha: string;
   /** Names this step's comment, branch, artifact and cache entries. */
   key: string;

@@ -8,7 +8,7 @@ import { BUILD_COMMAND, program, source } from './support/programs';
 import type { Project } from './support/project';
 import { tables } from './support/rendering';
 import type { StepResult } from './support/runner';
-import { useProject } from './support/workspace';
+import { testOnHostKernel, useProject } from './support/workspace';
 
 let project: Project;
 useProject((created) => (project = created));
@@ -62,6 +62,46 @@ test('base-objects that match nothing fail by name', async () => {
   const result = await project.onPullRequest(project.propose(), { 'base-objects': 'old/*.o' });
   expect(result.exitCode).toBe(1);
   expect(result.commands).toEqual([expect.stringMatching(/Input "base-objects": .* matches no file.* Example/)]);
+});
+
+test('base-objects that hold the objects themselves fail by name, on a push too', async () => {
+  const inputs = { 'base-objects': '.' };
+  for (const result of [await project.onPullRequest(project.propose(), inputs), await project.onPush(inputs)]) {
+    expect(result.exitCode).toBe(1);
+    expect(result.commands).toEqual([expect.stringContaining('the base holds "build/filter.bpf.o" itself')]);
+  }
+});
+
+test('is there under pull_request_target too, whose own checkout is refused as the head', async () => {
+  await project.onPush();
+  const pull = project.propose();
+  expectGrowth(await project.onPullRequest(pull, {}, { isTarget: true, checkout: 'topic' }), project.main.slice(0, 7));
+  expect(project.github.comments).toHaveLength(1);
+  const result = await project.onPullRequest(pull, {}, { isTarget: true });
+  expect(result.exitCode).toBe(1);
+  expect(result.commands).toEqual([expect.stringContaining('which is the base and not the proposed change')]);
+});
+
+test('has the object that the change renames, though `objects` names only the new one', async () => {
+  project.origin.commit('topic', { 'bpf/guard.bpf.c': source(program('filter', 9)) });
+  const build = (): void => {
+    execFileSync('bash', ['-ec', `rm bpf/filter.bpf.c; ${BUILD_COMMAND}`]);
+  };
+  const inputs = { objects: 'build/guard.bpf.o', 'base-command': BUILD_COMMAND, 'max-instructions': '+5%' };
+  const result = await project.onPullRequest(project.propose(), inputs, { build });
+  expect(result.summary).toMatch(/^### ❌ bpftrim: 1 program is over budget\n/);
+});
+
+testOnHostKernel('is loaded anew under a load configuration that the change adds', async () => {
+  project.inputs.kernels = 'host';
+  const config = 'version: 1\nbudgets: { verified-instructions: +0 }\n';
+  project.origin.commit('main', { 'bpftrim.yml': config });
+  await project.onPush();
+  project.origin.commit('topic', {
+    'bpftrim.yml': `${config}configurations: { tc: { program-types: { other: tc } } }\n`,
+  });
+  const result = await project.onPullRequest(project.github.addPull({ branch: 'topic' }));
+  expect(result).toMatchObject({ exitCode: 0, outputs: { unjudged: '0' } });
 });
 
 test('is built from the fetched base, outside the checkout and without a token', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 
-import { UNSAFE_READ } from './support/programs';
-import type { Project } from './support/project';
+import { program, source, UNSAFE_READ } from './support/programs';
+import { FILTER, type Project } from './support/project';
 import { tables } from './support/rendering';
 import { testOnHostKernel, useProject } from './support/workspace';
 
@@ -59,20 +59,78 @@ test('the budgets of bpftrim.yml hold on a push too, and `gate: false` only repo
   expect(reported.commands).toEqual([expect.stringMatching(/^::warning /)]);
 });
 
-test('a budget for no program fails only a workflow that asks for a gate', async () => {
+test('a configuration that is found by default binds as a named one does', async () => {
   project.origin.commit('main', { 'bpftrim.yml': 'version: 1\nbudgets:\n  - { programs: gone, instructions: 9 }\n' });
-  expect((await project.onPush()).exitCode).toBe(0);
+  expect((await project.onPush()).exitCode).toBe(1);
   expect((await project.onPush({ config: 'bpftrim.yml' })).exitCode).toBe(1);
+  expect((await project.onPush({ config: 'none' })).exitCode).toBe(0);
 });
 
-test.each(['{ kernels: "5.10", instructions: 100 }', '{ verified-instructions: 100 }'])(
-  'the budget %s, for a kernel that the run leaves out, only warns',
-  async (budget) => {
-    project.origin.commit('main', { 'bpftrim.yml': `version: 1\nbudgets:\n  - ${budget}\n` });
-    expect(await project.onPush()).toMatchObject({
-      exitCode: 0,
-      commands: [expect.stringMatching(/^::warning.*(leaves out|without a kernel)/)],
-    });
+test('a budget for a kernel that the run leaves out only warns, and is not said to hold', async () => {
+  const budgets = '[{ kernels: "5.10", instructions: 100 }, { maps: 9 }]';
+  project.origin.commit('main', { 'bpftrim.yml': `version: 1\nbudgets: ${budgets}\n` });
+  const result = await project.onPush();
+  expect(result).toMatchObject({
+    exitCode: 0,
+    commands: [expect.stringMatching(/^::warning.*leaves out/)],
+    outputs: { verdict: 'pass', unjudged: '2' },
+  });
+  expect(result.summary).toMatch(/^### ✅ bpftrim: passed, with 1 warning; a budget was not judged for 2 programs\n/);
+});
+
+test('a new program is not said to be within a budget on growth', async () => {
+  await project.onPush();
+  project.origin.commit('topic', { 'bpf/extra.bpf.c': source(program('extra', 9)) });
+  const result = await project.onPullRequest(project.propose(2), { 'max-instructions': '+1' });
+  expect(result).toMatchObject({ exitCode: 0, outputs: { unjudged: '1' } });
+  expect(result.summary).not.toContain('within budget');
+  expect(tables(result.summary)[0]?.[1]?.at(-1)).toMatch(/^not\sjudged$/);
+});
+
+test('a renamed program is held to its budget, under both names', async () => {
+  await project.onPush();
+  project.origin.commit('topic', { [FILTER]: source(program('guard', 9), program('other', 1)) });
+  const result = await project.onPullRequest(project.github.addPull({ branch: 'topic' }), {
+    'max-instructions': '+5%',
+  });
+  expect(result.exitCode).toBe(1);
+  expect(tables(result.summary)[0]?.map(([name]) => name)).toEqual([
+    'Program',
+    expect.stringMatching(/guard, was filter$/),
+  ]);
+});
+
+test('a share of the limit on size says that growth may be meant', async () => {
+  const result = await project.onPullRequest(project.propose(), { 'max-instructions': '5%' });
+  expect(result.commands).toEqual([expect.stringMatching(/^::warning .*allows 50000 slots.*write \+5%/)]);
+});
+
+testOnHostKernel('a program that no verifier saw is not called refused', async () => {
+  project.inputs.kernels = 'host';
+  await project.onPush();
+  project.origin.commit('topic', { 'bpf/ext.bpf.c': source(program('ext', 1).replace('xdp', 'freplace/filter')) });
+  const result = await project.onPullRequest(project.propose(2));
+  expect(result).toMatchObject({ exitCode: 0, outputs: { verdict: 'pass', unverified: '1' } });
+  expect(result.summary).toMatch(/^### ✅ bpftrim: passed, with 1 warning; no verifier saw 1 program\n/);
+  expect(result.summary).not.toContain('refused');
+});
+
+testOnHostKernel(
+  'a refusal behind a .rodata switch fails if it is new, and else stands beside the verdict',
+  async () => {
+    project.inputs.kernels = 'host';
+    const switched = `static const volatile int enabled = 0; if (enabled) { ${UNSAFE_READ} }`;
+    await project.onPush();
+    const result = await project.onPullRequest(project.propose(2, switched));
+    expect(result.exitCode).toBe(1);
+    expect(result.summary).toMatch(
+      /^### ❌ bpftrim: 1 program is refused behind a .rodata switch\n.*The verifier's log/s,
+    );
+
+    project.changeFilter('main', 2, switched);
+    const pushed = await project.onPush();
+    expect(pushed).toMatchObject({ exitCode: 0, outputs: { unverified: '1' } });
+    expect(pushed.summary).toMatch(/^### ✅ .*; code behind .rodata switches did not pass in 1 program\n/);
   },
 );
 

@@ -22,6 +22,8 @@ interface RunOptions {
   env?: Record<string, string>;
   /** Replaces the commit that the event gives as the pull request's base. */
   staleBase?: string;
+  /** Runs a pull request's workflow on `pull_request_target`. */
+  isTarget?: boolean;
 }
 
 type Payload = Record<string, unknown>;
@@ -111,6 +113,8 @@ export class Project {
       number,
       pull_request: { number, head, base: { sha: options.staleBase ?? this.main, ref: 'main' } },
     };
+    if (options.isTarget)
+      return this.run('pull_request_target', fields, { sha: this.main, ref: 'refs/heads/main' }, inputs, options);
     const commit = { sha: this.origin.merge(this.main, head.sha), ref: `refs/pull/${number}/merge` };
     return this.run('pull_request', fields, commit, inputs, options);
   }
@@ -146,7 +150,7 @@ export class Project {
     else execFileSync('bash', ['-ec', BUILD_COMMAND]);
 
     const repository = { full_name: FULL_NAME, default_branch: 'main', clone_url: github.cloneUrl };
-    writeFile('../event.json', JSON.stringify(payload(event, { ...fields, repository })));
+    writeFile('../event.json', JSON.stringify(payload(event.replace(/_target$/, ''), { ...fields, repository })));
     github.calls = [];
     github.storage.run = { id: String(++this.runs), ref };
     const env = {

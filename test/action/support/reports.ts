@@ -74,7 +74,16 @@ export function statsReport(programs = [measured()], fields: Partial<StatsReport
 
 export function checked(fields: Partial<CheckedProgram> = {}): CheckedProgram {
   const kernels = [{ kernel: 'host', configuration: 'default', ...loaded(1200, 500) }];
-  return { name: 'filter', slots: 100, kernels, growth: [], budgets: [], ...fields };
+  return {
+    name: 'filter',
+    slots: 100,
+    kernels,
+    rodata_loads: [],
+    growth: [],
+    budgets: [],
+    unjudged_budgets: [],
+    ...fields,
+  };
 }
 
 export function checkReport(programs = [checked()], fields: Partial<CheckReport> = {}): CheckReport {
@@ -85,6 +94,7 @@ export function checkReport(programs = [checked()], fields: Partial<CheckReport>
     kernels,
     totals,
     findings: [],
+    gaps: { unjudged: 0, unverified: 0, rodata: 0 },
     objects: [{ input: 'a.o', programs }],
     ...fields,
   };
