@@ -25,7 +25,7 @@ class FakeKernel : public Kernel {
   FakeKernel(std::string name, Refuses refuses) : name_(std::move(name)), refuses_(std::move(refuses)) {}
 
   /// Changes the verdicts on programs of the new build.
-  std::function<void(const std::string& program, LoadResult&)> amend;
+  std::function<void(const std::string& program, const LoadSetup&, LoadResult&)> amend;
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
@@ -43,7 +43,7 @@ class FakeKernel : public Kernel {
           {.loaded = true, .verified_instructions = 100U * program.slots, .jit_bytes = 64, .type = "xdp"});
       if (refuses_ && refuses_(object, program.name, setup))
         results.back() = {.reason = "R1 is bad", .log = "0: <r1>\n"};
-      if (amend && object.bytes() == read_file(gated_object("new"))) amend(program.name, results.back());
+      if (amend && object.bytes() == read_file(gated_object("new"))) amend(program.name, setup, results.back());
     }
     return results;
   }
@@ -169,7 +169,7 @@ TEST_F(Gate, OnlyANewRefusalFails) {
 
 TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   std::uint32_t work = 1'000'000;
-  add_kernel("7.3").amend = [&](const std::string& name, LoadResult& verdict) {
+  add_kernel("7.3").amend = [&](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "filter") verdict.verified_instructions = work;
   };
   EXPECT_THAT(check(), IsEmpty());
@@ -180,8 +180,25 @@ TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   EXPECT_THAT(check(), ElementsAre("failure over-limit filter 7.3"));
 }
 
+TEST_F(Gate, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
+  std::string reason;
+  add_kernel("5.10").amend = [&](const std::string&, const LoadSetup& setup, LoadResult& verdict) {
+    if (setup.unknown_rodata) verdict = {.reason = reason, .log = reason, .type = "sched_cls"};
+  };
+  use_base();
+  for (const char* excuse :
+       {"BPF program is too large. Processed 1000001 insn", "The sequence of 8193 jumps is too complex.",
+        "combined stack size of 2 calls is 640. Too large", "infinite loop detected at insn 7",
+        "unknown func bpf_probe_read_user#112", "invalid bpf_context access off=184 size=8"}) {
+    reason = excuse;
+    EXPECT_THAT(check(), ElementsAre("warning refused filter 5.10")) << reason;
+  }
+  reason = "invalid bpf_context access off=400 size=8";
+  EXPECT_THAT(check(), ElementsAre("failure refused filter 5.10"));
+}
+
 TEST_F(Gate, NoPermissionIsNoRefusal) {
-  add_kernel("host").amend = [](const std::string& name, LoadResult& verdict) {
+  add_kernel("host").amend = [](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "steady") verdict = {.reason = "no permission to load socket_filter programs"};
   };
   EXPECT_THAT(budget("jit-bytes: 64"), ElementsAre("warning unverified steady host"));

@@ -12,7 +12,6 @@ constexpr const char* kUncheckedRead = "if (first) sum += *(char*)(long)ctx[0];"
 constexpr const char* kUnknownHelper = "if (second) sum += ((int (*)(void))9999)();";
 constexpr const char* kConstantString =
     "static const char text[] = \"x\"; ((long (*)(void*, int, const void*, void*, int))165)(0, 0, text, 0, 0);";
-constexpr const char* kDeepStack = "volatile char own[300]; own[0] = 1; if (second) sum += deep();";
 
 class Switches : public CheckCommand {
  protected:
@@ -22,13 +21,10 @@ class Switches : public CheckCommand {
   }
 
   static void put(const std::string& folder, const std::string& statements, const std::string& name = "switched") {
-    build(
-        folder + "/s.o",
-        fmt::format(
-            "const volatile unsigned first = 0, second = 0, rounds = 2;\n"
-            "static __attribute__((noinline)) int deep(void) {{ volatile char own[300]; return own[0] = 1, own[0]; }}\n"
-            "SEC(\"xdp\") int {}(unsigned* ctx) {{\n  volatile int sum = 0;\n  {}\n  return 2;\n}}\n",
-            name, statements));
+    build(folder + "/s.o",
+          fmt::format("const volatile unsigned first = 0, second = 0, rounds = 2;\n"
+                      "SEC(\"xdp\") int {}(unsigned* ctx) {{\n  volatile int sum = 0;\n  {}\n  return 2;\n}}\n",
+                      name, statements));
   }
 
   int check_against(const std::string& base) { return bpftrim("check on/s.o --kernel host --base " + base); }
@@ -61,9 +57,9 @@ TEST_F(Switches, OneThatTheBaseHadWarnsAndHidesNoOther) {
   }
 }
 
-TEST_F(Switches, AMissingFeatureOrALimitWarnsAndHidesNoFault) {
+TEST_F(Switches, AMissingFeatureOrAnUnknownStringWarnsAndHidesNoFault) {
   put("off", "");
-  for (const std::string harmless : {kUnknownHelper, kConstantString, kDeepStack}) {
+  for (const std::string harmless : {kUnknownHelper, kConstantString}) {
     put("on", harmless);
     EXPECT_EQ(check_against("off"), 0) << out;
     EXPECT_THAT(out, testing::HasSubstr("so code behind its switches may be unverified"));
