@@ -22,13 +22,13 @@ class Base {
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
 
  private:
-  std::vector<std::string> notes_;
   void read_folder(const std::vector<Input>& inputs);
   void refuse_if_input(const std::filesystem::path& file, const std::vector<Input>& inputs) const;
   [[nodiscard]] MeasuredObject measured(std::size_t index, const Kernels& kernels,
                                         const std::vector<NamedSetup>& setups) const;
 
   std::filesystem::path path_;
+  std::vector<std::string> notes_;
   /// Either of these holds the base's objects.
   std::vector<Input> objects_;
   std::optional<Measurement> saved_;

@@ -75,6 +75,7 @@ std::string without_numbers(std::string text) {
 
 LoadOutcome outcome_of(const LoadResult& verdict) {
   if (verdict.loaded) return LoadOutcome::Loaded;
+  if (verdict.is_unanswered) return LoadOutcome::Unverified;
   if (!verdict.log.empty()) return LoadOutcome::Refused;
   return has_reason(verdict, kOutOfReach) ? LoadOutcome::Unverified : LoadOutcome::Unloadable;
 }
