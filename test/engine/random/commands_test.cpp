@@ -76,7 +76,7 @@ class ResultJudge {
     }
     for (const auto& target : load_targets()) {
       record.loads.push_back(load_outcome(*target, trial_, result_));
-      if (record.loads.back() == LoadOutcome::Lost) report_lost_load(*target);
+      if (record.loads.back() == TrialLoad::Lost) report_lost_load(*target);
     }
     if (!trial_.expectations.empty()) compare(record, choices);
   }

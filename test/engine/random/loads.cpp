@@ -79,13 +79,13 @@ const std::vector<std::unique_ptr<LoadTarget>>& load_targets() {
   return targets;
 }
 
-LoadOutcome load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result) {
+TrialLoad load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result) {
   const auto is_there = [&](RandomFeature feature) { return target.has(feature); };
   if (result.oldest_kernel > target.version() || !std::ranges::all_of(trial.features, is_there))
-    return LoadOutcome::NotAsked;
+    return TrialLoad::NotAsked;
   const auto is_refused = [&](const Object& original) { return target.refusal(original, trial.programs).has_value(); };
-  if (std::ranges::any_of(trial.originals, is_refused)) return LoadOutcome::OriginalIsRefused;
-  return target.refusal(result.object, {trial.entry}) ? LoadOutcome::Lost : LoadOutcome::BothLoad;
+  if (std::ranges::any_of(trial.originals, is_refused)) return TrialLoad::OriginalIsRefused;
+  return target.refusal(result.object, {trial.entry}) ? TrialLoad::Lost : TrialLoad::BothLoad;
 }
 
 }  // namespace bpftrim

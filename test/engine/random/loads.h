@@ -34,7 +34,7 @@ class LoadTarget {
 /// The stock kernels if QEMU is installed, and the host with and without CAP_PERFMON. Each guest boots once.
 const std::vector<std::unique_ptr<LoadTarget>>& load_targets();
 
-enum class LoadOutcome : std::uint8_t {
+enum class TrialLoad : std::uint8_t {
   BothLoad,
   /// The original loads, and the result does not.
   Lost,
@@ -43,6 +43,6 @@ enum class LoadOutcome : std::uint8_t {
   NotAsked,
 };
 
-LoadOutcome load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result);
+TrialLoad load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result);
 
 }  // namespace bpftrim

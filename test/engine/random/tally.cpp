@@ -37,7 +37,7 @@ std::string table_of_runs(const TrialTally& tally) {
 }
 
 std::string table_of_kernels(const TrialCounts& counts) {
-  using enum LoadOutcome;
+  using enum TrialLoad;
   MarkdownTable table({"Kernel", "Not asked", "Originals refused", "Originals loaded", "Lost loads"});
   for (std::size_t target = 0; target < load_targets().size(); ++target) {
     table.add_row(load_targets()[target]->name(),
@@ -74,14 +74,14 @@ void TrialCounts::add(const TrialRecord& record) {
   for (std::size_t target = 0; target < record.loads.size(); ++target) ++outcomes[{target, record.loads[target]}];
 }
 
-std::size_t TrialCounts::loads(std::size_t target, LoadOutcome outcome) const {
+std::size_t TrialCounts::loads(std::size_t target, TrialLoad outcome) const {
   const auto found = outcomes.find({target, outcome});
   return found == outcomes.end() ? 0 : found->second;
 }
 
 std::size_t TrialCounts::lost_loads() const {
   std::size_t sum = 0;
-  for (const auto& [key, count] : outcomes) sum += key.second == LoadOutcome::Lost ? count : 0;
+  for (const auto& [key, count] : outcomes) sum += key.second == TrialLoad::Lost ? count : 0;
   return sum;
 }
 

@@ -21,15 +21,15 @@ struct TrialRecord {
   /// The names of its steps and passes.
   std::vector<std::string> changes;
   /// One for each of `load_targets`, or none if the command or the host refused the original.
-  std::vector<LoadOutcome> loads;
+  std::vector<TrialLoad> loads;
 };
 
 struct TrialCounts {
   void add(const TrialRecord& record);
   /// On one of `load_targets`.
-  [[nodiscard]] std::size_t loads(std::size_t target, LoadOutcome outcome) const;
+  [[nodiscard]] std::size_t loads(std::size_t target, TrialLoad outcome) const;
   [[nodiscard]] std::size_t originals_loaded(std::size_t target) const {
-    return loads(target, LoadOutcome::BothLoad) + loads(target, LoadOutcome::Lost);
+    return loads(target, TrialLoad::BothLoad) + loads(target, TrialLoad::Lost);
   }
   /// On any.
   [[nodiscard]] std::size_t lost_loads() const;
@@ -40,7 +40,7 @@ struct TrialCounts {
   std::size_t differing = 0;
   std::size_t changed = 0;
   std::size_t reached = 0;
-  std::map<std::pair<std::size_t, LoadOutcome>, std::size_t> outcomes;
+  std::map<std::pair<std::size_t, TrialLoad>, std::size_t> outcomes;
 };
 
 struct TrialTally {
