@@ -17,13 +17,15 @@ Number sample_from(const Number& number, std::uint64_t sample, Sampling sampling
 }
 
 void Evaluator::take_sample(Value& value, std::uint64_t sample) const {
+  value.depends_on_path = true;
   if (sampling_ != Sampling::None && value.nature != Nature::Pointer && !value.is_constant())
     value.set(Scalar::of(sample_from(value.number, sample, sampling_)));
 }
 
 Value Evaluator::operand(const Insn& insn) const {
   if (insn.src != kNoReg) return state_.regs[insn.src];
-  const bool is_patched = may_be_patched(insn) && insn.op == Op::Alu && sampling_ == Sampling::None;
+  const bool is_patched =
+      (insn.op == Op::Alu ? may_be_patched(insn) : is_placeholder(insn)) && sampling_ == Sampling::None;
   NumberDomain d;
   return {.number = is_patched ? sign_extend(d, Number{}, 4) : Number::of(insn.imm)};
 }
@@ -120,11 +122,19 @@ Value Evaluator::produced(const Insn& insn, Reg reg, const Value& base) {
   return value;
 }
 
+bool Evaluator::reads_what_depends_on_path(const Insn& insn) const {
+  return std::ranges::any_of(std::array{insn.dst, insn.src}, [&](Reg reg) {
+    return (reads(insn) & reg_bit(reg)) != 0 && state_.regs[reg].depends_on_path;
+  });
+}
+
 void Evaluator::run(const Insn& insn, const Footprint& footprint) {
   if (insn.op == Op::Label || insn.has_target()) return;
   advance(types_, insn, footprint, *environment_);
   if (insn.op == Op::Alu || insn.op == Op::Swap) {
+    const bool depends_on_path = reads_what_depends_on_path(insn);
     state_.regs[insn.dst] = arithmetic(insn);
+    state_.regs[insn.dst].depends_on_path = depends_on_path;
   } else if (footprint.space == Space::Stack && insn.op == Op::Load) {
     state_.regs[insn.dst] = load_from_stack(insn, footprint.place());
   } else if (footprint.space == Space::Stack) {
@@ -176,6 +186,19 @@ bool Evaluator::follow_as_verifier(const Insn& insn, bool taken) {
   return true;
 }
 
+void Evaluator::follow_speculatively(const Insn& insn, bool taken) {
+  if (!reads_what_depends_on_path(insn) && follow_as_verifier(insn, taken)) return;
+  for (const Reg reg : {insn.dst, insn.src}) {
+    if (reg != kNoReg) state_.regs[reg] = {.id = new_name(), .nature = state_.regs[reg].nature};
+  }
+}
+
+void Evaluator::note_nullness(const Value& checked, Nullness found) {
+  state_.for_each_value([&](Value& value) {
+    if (value.is_identical(checked) && value.nature == checked.nature) value.nullness = found;
+  });
+}
+
 bool Evaluator::follow_pointer(const Insn& insn, bool taken) {
   if (insn.size != 8 || insn.cond == Cond::Set) return true;
   const Cond holds = taken ? insn.cond : negated(insn.cond);
@@ -185,9 +208,7 @@ bool Evaluator::follow_pointer(const Insn& insn, bool taken) {
     if (!is_null_check || !types_.regs[insn.dst].may_be(kind::kNumber)) return true;
     const Nullness found = holds == Cond::Eq ? Nullness::Null : Nullness::NotNull;
     if (left.nullness != Nullness::Unknown) return left.nullness == found;
-    state_.for_each_value([&](Value& value) {
-      if (value.is_identical(left) && value.nature == Nature::Pointer) value.nullness = found;
-    });
+    note_nullness(left, found);
   } else if (types_.regs[insn.dst].kinds == kind::kPacket && holds >= Cond::Gt && holds <= Cond::Le) {
     const bool left_is_greater = holds == Cond::Gt || holds == Cond::Ge;
     const std::uint64_t within = state_.regs[left_is_greater ? insn.src : insn.dst].id;
@@ -201,6 +222,15 @@ bool Evaluator::follow(const Insn& insn, bool taken) {
   if (insn.op != Op::Branch) return true;
   const std::array<Value, 2> old{state_.regs[insn.dst], operand(insn)};
   if (old[0].nature == Nature::Pointer || old[1].nature == Nature::Pointer) return follow_pointer(insn, taken);
+  // If it is a pointer, no other compare shows that it is not null.
+  if (old[0].nature == Nature::Either && insn.size == 8 && insn.src == kNoReg && insn.imm == 0 &&
+      insn.cond == (taken ? Cond::Ne : Cond::Eq)) {
+    note_nullness(old[0], Nullness::NotNull);
+  }
+  if (knowledge_.speculates) {
+    follow_speculatively(insn, taken);
+    return true;
+  }
   if (!knowledge_.everything) return follow_as_verifier(insn, taken);
   std::array<Number, 2> numbers{old[0].number, old[1].number};
   if (!narrow_by_branch(insn, taken, numbers[0], numbers[1])) return false;

@@ -50,6 +50,9 @@ class Evaluator {
   Value produced(const Insn& insn, Reg reg, const Value& base);
   bool follow_pointer(const Insn& insn, bool taken);
   bool follow_as_verifier(const Insn& insn, bool taken);
+  [[nodiscard]] bool reads_what_depends_on_path(const Insn& insn) const;
+  void follow_speculatively(const Insn& insn, bool taken);
+  void note_nullness(const Value& checked, Nullness found);
   void learn(const Value& old, const Number& number);
   void take_sample(Value& value, std::uint64_t sample = 1) const;
 

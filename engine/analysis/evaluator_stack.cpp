@@ -32,6 +32,7 @@ Value Evaluator::load_from_stack(const Insn& insn, Place place) {
   const auto cell = std::ranges::find_if(state_.cells, [&](const Cell& c) { return overlap(c.place, place); });
   if (cell == state_.cells.end() || cell->place != place) {
     value.id = names_by_source_ ? mix(value.id, calls_) : new_name();
+    value.depends_on_path = true;
     if (types_.regs[insn.dst].may_be(kind::kPointers)) value.nature = Nature::Either;
     if (!knowledge_.everything && !value.is_constant()) value.number = Number::of_size(place.size);
     if (cell == state_.cells.end()) {

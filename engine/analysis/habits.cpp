@@ -30,7 +30,13 @@ class Judge {
         states_(only_constants, before.used_as_numbers) {}
 
   [[nodiscard]] Objection object_to_operations() const {
-    if (!std::ranges::includes(before_.used_as_numbers, after_.used_as_numbers)) return "it computes with a pointer";
+    const auto was_turned = [&](std::uint64_t id) {
+      return before_.used_as_numbers.contains(id) || before_.turned_into_numbers.contains(id);
+    };
+    if (!std::ranges::includes(before_.used_as_numbers, after_.used_as_numbers) ||
+        !std::ranges::all_of(after_.turned_into_numbers, was_turned)) {
+      return "it computes with a pointer";
+    }
     for (const auto& step : after_.arithmetic) {
       if (!is_known_arithmetic(step)) return "it adds to a pointer what the verifier cannot bound";
     }

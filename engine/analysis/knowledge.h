@@ -30,7 +30,9 @@ struct Knowledge {
   bool all_operations = false;
   /// The lower half of a word has bounds of its own.
   bool low_bounds = false;
-  /// Those and the bounds of the word sharpen each other. Before, a compare of the one discarded the other.
+  /// The range of the word tells of the bits of its lower half.
+  bool low_bits_from_range = false;
+  /// Those bounds and the word's sharpen each other. Before, a compare of the one discarded the other.
   bool joint_bounds = false;
   /// A compare of two unknown values bounds both, `!=` trims a range, and ranges decide `==`.
   bool loose_compares = false;
@@ -45,6 +47,9 @@ struct Knowledge {
   bool lasting_arguments = false;
   /// A lookup of a constant key in an array is not null.
   bool constant_keys = false;
+  /// Where a path decides a branch, the other side is walked too, with nothing known of what was compared. A verifier
+  /// does that without CAP_PERFMON, against Spectre.
+  bool speculates = false;
 
   bool operator==(const Knowledge&) const = default;
 
@@ -57,12 +62,19 @@ struct Knowledge {
             .exclusive_or = version >= KernelVersion{5, 10},
             .variable_operands = version >= KernelVersion{6, 10},
             .low_bounds = version >= KernelVersion{5, 7},
+            .low_bits_from_range = version >= KernelVersion{6, 3},
             .joint_bounds = version >= KernelVersion{6, 8},
             .loose_compares = version >= KernelVersion{6, 8},
             .immediate_stores = version >= KernelVersion{6, 3},
             .narrow_spills = version >= KernelVersion{5, 16},
             .linked_spills = version >= KernelVersion{6, 9},
             .constant_keys = version >= KernelVersion{6, 14}};
+  }
+
+  static constexpr Knowledge of_speculating_verifier(KernelVersion version) {
+    Knowledge knowledge = of_verifier(version);
+    knowledge.speculates = true;
+    return knowledge;
   }
 
   /// The most that any verifier derives.

@@ -4,6 +4,7 @@
 
 #include "isa/semantics.h"
 #include "model/helpers.h"
+#include "model/placeholders.h"
 
 namespace bpftrim {
 namespace {
@@ -20,7 +21,7 @@ U64 needed_by_alu(const Insn& insn, U64 wanted, bool of_destination) {
   const U64 width = size_mask(insn.size);
   wanted &= width;
   const U64 with_carries = wanted == 0 ? 0 : kAll >> std::countl_zero(wanted);
-  const bool is_constant = insn.src == kNoReg && insn.ref == kNoRef;
+  const bool is_constant = insn.src == kNoReg && !may_be_patched(insn);
   // Some JITs take more bits of a count than the ISA does.
   if (is_shift(insn.alu) && !of_destination) return size_mask(1);
   switch (insn.alu) {
@@ -107,7 +108,8 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
              (reg == insn.src ? needed_by_alu(insn, wanted, false) : 0);
     }
     if (insn.op == Op::Branch)
-      return size_mask(insn.size) & (insn.cond == Cond::Set && insn.src == kNoReg ? insn.imm : kAll);
+      return size_mask(insn.size) &
+             (insn.cond == Cond::Set && insn.src == kNoReg && !is_placeholder(insn) ? insn.imm : kAll);
     if (insn.op != Op::Store || reg == insn.dst || insn.ref != kNoRef) return kAll;
     return footprint.space == Space::Stack ? live_part(stack, footprint.place()) : size_mask(insn.size);
   };

@@ -17,7 +17,8 @@ class Joiner {
   Value join(const Value& a, const Value& b, std::uint64_t place) {
     Value joined{.nature = a.nature == b.nature ? a.nature : Nature::Either,
                  .nullness = a.nullness == b.nullness ? a.nullness : Nullness::Unknown,
-                 .is_past_end = a.is_past_end || b.is_past_end};
+                 .is_past_end = a.is_past_end || b.is_past_end,
+                 .depends_on_path = a.depends_on_path || b.depends_on_path || a.number != b.number};
     if ((a.nature == Nature::Pointer) == (b.nature == Nature::Pointer)) {
       joined.number = widens_ ? a.number.widen(b.number) : a.number.join(b.number);
       if (!widens_ || a.low.join(b.low) == a.low) joined.low = a.low.join(b.low);
@@ -58,8 +59,10 @@ State State::at_entry(const Environment& environment) {
   State state;
   for (Reg reg = 0; reg < kRegisterCount; ++reg) {
     const Nature nature = nature_of(types.regs[reg]);
-    state.regs[reg] = {
-        .number = nature == Nature::Pointer ? Number::of(0) : Number{}, .id = mix(1, reg), .nature = nature};
+    state.regs[reg] = {.number = nature == Nature::Pointer ? Number::of(0) : Number{},
+                       .id = mix(1, reg),
+                       .nature = nature,
+                       .depends_on_path = true};
   }
   for (Reg reg = 1; environment.hook == Hook::Unknown && reg <= kLastArgument; ++reg)
     state.callers_copies.push_back(state.regs[reg]);

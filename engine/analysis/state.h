@@ -40,6 +40,8 @@ struct Value {
   Nullness nullness = Nullness::Unknown;
   /// Whether this very copy of a packet pointer may have been found beyond the end. A verifier then forgets its range.
   bool is_past_end = false;
+  /// Whether a verifier may know more of it on one path than on all together.
+  bool depends_on_path = false;
   // These two are kept only in the model of a verifier.
   LowBounds low;
   Link link;

@@ -42,14 +42,24 @@ Scalar from_low_half(const Number& raised, KnownBits upper = {0, 0}) {
   return scalar;
 }
 
-/// Lets each width learn from the other: the known bits always, and the ranges where the verifier does that.
-Scalar reconciled(Scalar scalar, const Knowledge& knowledge) {
+/// Lets each width learn from the other, as far as the verifier does that. `own_bits` are those that were known before
+/// the word's range sharpened them.
+Scalar reconciled(Scalar scalar, KnownBits own_bits, const Knowledge& knowledge) {
   if (!knowledge.low_bounds) return {scalar.number};
+  const auto hold_low_bits_to = [&](KnownBits low) {
+    if (knowledge.low_bits_from_range || scalar.number.is_constant()) return;
+    KnownBits& bits = scalar.number.bits;
+    bits.unknown |= low.unknown & size_mask(4);
+    bits.value &= ~bits.unknown;
+  };
+  hold_low_bits_to(own_bits);
   Number raised = scalar.raised_low_half();
   if (knowledge.joint_bounds) raised = raised.meet(Scalar::of(scalar.number).raised_low_half()).value_or(raised);
   Number implied = from_low_half(raised, {}).number;
   if (knowledge.joint_bounds && scalar.number.fits(4)) implied = from_low_half(raised).number;
-  return {scalar.number.meet(implied).value_or(scalar.number), lowered(raised)};
+  scalar = {scalar.number.meet(implied).value_or(scalar.number), lowered(raised)};
+  hold_low_bits_to(implied.bits);
+  return scalar;
 }
 
 KnownBits product_bits(KnownBits a, KnownBits b) {
@@ -184,14 +194,14 @@ Scalar verifier_result(const Insn& insn, const Scalar& dst, const Scalar& operan
   const Number low = dst.raised_low_half();
   const Number raised =
       moves_upper_half ? Number{} : settled(operate(insn.alu, low, operand.raised_low_half(), count, kHalf));
-  if (insn.size == 4) return reconciled(from_low_half(raised), knowledge);
+  if (insn.size == 4) return reconciled(from_low_half(raised), {0, 0}, knowledge);
   Number word = operate(insn.alu, dst.number, operand.number, count, 0);
   // Compilers extend a half by two shifts, so the first of them carries over its bounds.
   if (insn.alu == Alu::Lsh && count == kHalf) {
     if (low.smin >= 0) word.smin = low.smin;
     if (low.smax >= 0) word.smax = low.smax;
   }
-  return reconciled({settled(word), moves_upper_half ? LowBounds{} : lowered(raised)}, knowledge);
+  return reconciled({settled(word), moves_upper_half ? LowBounds{} : lowered(raised)}, word.bits, knowledge);
 }
 
 Scalar truncated(const Scalar& scalar, int size) {
@@ -227,7 +237,7 @@ bool verifier_follows(const Insn& branch, bool taken, Scalar& dst, Scalar& opera
     // Older verifiers pass a range down only if the whole word fits the lower half.
     if (!knowledge.joint_bounds && !is_narrow && !compared.fits(4))
       now.low = {.smin = now.low.smin, .smax = now.low.smax};
-    scalar = reconciled(now, knowledge);
+    scalar = reconciled(now, is_narrow || branch.cond == Cond::Set ? now.number.bits : scalar.number.bits, knowledge);
   };
   update(dst, a);
   update(operand, b);

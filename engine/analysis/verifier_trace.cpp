@@ -1,9 +1,24 @@
 #include "analysis/verifier_trace.h"
 
 namespace bpftrim {
+namespace {
 
-void VerifierTrace::note_number(const Value& value) {
-  if (value.nature != Nature::Number) used_as_numbers.insert(value.id);
+void note_unless_number(std::set<std::uint64_t>& noted, const Value& value) {
+  if (value.nature != Nature::Number) noted.insert(value.id);
+}
+
+}  // namespace
+
+void VerifierTrace::note_access(const Evaluator& evaluator, const Insn& insn, const Footprint& footprint) {
+  const State& state = evaluator.state();
+  dereferences.push_back(
+      {insn, footprint.space, evaluator.types().regs[insn.base()], state.regs[insn.base()], comparisons.size()});
+  if (insn.op == Op::Atomic && footprint.space != Space::Shared)
+    note_unless_number(turned_into_numbers, evaluator.operand(insn));
+  // A pointer is spilled and filled only whole.
+  if (footprint.space != Space::Stack || insn.size == 8) return;
+  const Place slot = Place::on_stack(footprint.place().begin / 8 * 8, 8);
+  note_unless_number(used_as_numbers, insn.op == Op::Store ? evaluator.operand(insn) : state.read(slot));
 }
 
 void VerifierTrace::note_arithmetic(const Evaluator& evaluator, const Insn& insn) {
@@ -11,8 +26,9 @@ void VerifierTrace::note_arithmetic(const Evaluator& evaluator, const Insn& insn
   const Value other = evaluator.operand(insn);
   if (insn.is_copy() || (dst.nature == Nature::Number && other.nature == Nature::Number)) return;
   if (insn.size != 8 || (!insn.is(Alu::Add) && !insn.is(Alu::Sub))) {
-    note_number(dst);
-    note_number(other);
+    const bool takes_pointers = insn.op == Op::Swap || insn.is(Alu::Mov) || insn.is(Alu::Sub) || insn.is(Alu::Neg);
+    for (const Value& value : {dst, other})
+      note_unless_number(takes_pointers ? turned_into_numbers : used_as_numbers, value);
     return;
   }
   const bool swapped =
@@ -33,13 +49,7 @@ VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environme
     const Footprint footprint = footprint_of(insn, evaluator.types(), environment);
     const State& state = evaluator.state();
     if (insn.op == Op::Alu || insn.op == Op::Swap) note_arithmetic(evaluator, insn);
-    if (insn.accesses_memory()) {
-      dereferences.push_back(
-          {insn, footprint.space, evaluator.types().regs[insn.base()], state.regs[insn.base()], comparisons.size()});
-      const bool takes_number =
-          insn.op == Op::Atomic || (insn.op == Op::Store && footprint.space == Space::Stack && insn.size < 8);
-      if (takes_number && footprint.space != Space::Shared) note_number(evaluator.operand(insn));
-    }
+    if (insn.accesses_memory()) note_access(evaluator, insn, footprint);
     if (insn.op == Op::Store && footprint.may_reach_caller)
       stored_for_caller.emplace_back().set(truncated(evaluator.operand(insn).scalar(), insn.size));
     if (insn.is_conditional()) {

@@ -53,10 +53,12 @@ struct VerifierTrace {
   std::vector<Value> stored_for_caller;
   /// The values that might be pointers, but are used in a way that is allowed only of numbers.
   std::set<std::uint64_t> used_as_numbers;
+  /// Those that are used in a way by which a privileged program may also turn a pointer into a number.
+  std::set<std::uint64_t> turned_into_numbers;
 
  private:
   void note_arithmetic(const Evaluator& evaluator, const Insn& insn);
-  void note_number(const Value& value);
+  void note_access(const Evaluator& evaluator, const Insn& insn, const Footprint& footprint);
 };
 
 }  // namespace bpftrim

@@ -8,6 +8,7 @@
 #include "model/arena.h"
 #include "model/arguments.h"
 #include "model/helpers.h"
+#include "model/placeholders.h"
 #include "model/types.h"
 
 namespace bpftrim {
@@ -66,13 +67,13 @@ void describe_access(Footprint& footprint, const Insn& insn, const TypeState& ty
   const Type base = types.regs[insn.base()];
   const bool plain = insn.ref == kNoRef && insn.op != Op::Atomic;
   if (const auto begin = frame_index(base, insn.off, insn.size); plain && begin && *begin % insn.size == 0) {
-    footprint.space = Space::Stack;
+    footprint.space = is_placeholder(insn) ? Space::Unknown : Space::Stack;
     add_span(footprint, insn.op == Op::Load ? Use::Read : Use::Overwrite, false, *begin, insn.size);
     return;
   }
   footprint.is_wide = is_wide(insn, base, hook);
   footprint.may_reach_caller = hook == Hook::Unknown && base.may_be(kind::kForeign);
-  footprint.space = insn.ref == kNoRef ? space_of(base) : Space::Unknown;
+  footprint.space = may_be_patched(insn) ? Space::Unknown : space_of(base);
   if (footprint.space == Space::Unknown && (may_reach_stack(base, types) || types.escaped)) {
     add_whole_stack(footprint, insn.op == Op::Load ? Use::Read : Use::Update);
   }

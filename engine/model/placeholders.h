@@ -10,7 +10,8 @@
 //
 //   r1 = 0x54524f50        "PORT", which becomes the real port before the object is loaded
 //
-// No relocation marks such a move, so one that looks the part is opaque: its value is unknown, and it keeps its form.
+// No relocation marks it, and a compiler may put it into a move, a store, a compare or any other operation. So an
+// immediate that looks the part is opaque: its value is unknown, and its instruction keeps its form.
 
 namespace bpftrim {
 
@@ -29,7 +30,8 @@ constexpr bool is_placeholder(const Insn& insn) {
     const auto high = static_cast<std::uint32_t>(insn.imm >> 32);
     return is_placeholder_word(insn.imm) && (high == 0 || is_placeholder_word(high));
   }
-  return insn.op == Op::Alu && insn.alu == Alu::Mov && insn.src == kNoReg && is_placeholder_word(insn.imm);
+  const bool takes_word = insn.op == Op::Alu || insn.op == Op::Branch || (insn.op == Op::Store && insn.size >= 4);
+  return takes_word && insn.src == kNoReg && is_placeholder_word(insn.imm);
 }
 
 /// Whether a loader or an application may change the instruction before it runs.

@@ -87,7 +87,7 @@ Type returned_type(const Insn& insn, const TypeState& types, const Environment& 
 
 void write_stack(TypeState& types, const Insn& insn, const StackSpan& span) {
   Type stored = insn.op == Op::Store && insn.src != kNoReg ? types.regs[insn.src] : Type{};
-  if (insn.op == Op::Store && insn.src == kNoReg) stored = exactly(kNumber, insn.imm);
+  if (insn.op == Op::Store && insn.src == kNoReg && !is_placeholder(insn)) stored = exactly(kNumber, insn.imm);
   const bool writes_numbers = insn.op == Op::Call && prototype_of(insn) != nullptr;
   for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
     Type& type = types.slots[slot];
@@ -98,9 +98,9 @@ void write_stack(TypeState& types, const Insn& insn, const StackSpan& span) {
       type = covered ? stored : some(kNumber | ((type.kinds | stored.kinds) & kStack));
     }
   }
+  types.stored |= span.bytes();
   if (span.vague) return;
   types.unset &= ~span.bytes();
-  if (insn.op == Op::Store) types.stored |= span.bytes();
   const bool spills = insn.op == Op::Store && span.begin % 8 == 0 && stored != exactly(kNumber, 0);
   for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot)
     types.spilled = (types.spilled & ~(std::uint64_t{1} << slot)) | std::uint64_t{spills} << slot;

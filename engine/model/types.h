@@ -73,7 +73,7 @@ struct TypeState {
   std::array<Type, kStackSlots> slots;
   /// The stack bytes that may not have been written.
   StackSet unset;
-  /// The stack bytes that a store may have written.
+  /// The stack bytes that a store or a call may have written.
   StackSet stored;
   /// A bit for each slot that a verifier may hold as a spilled register.
   std::uint64_t spilled = 0;
@@ -105,7 +105,7 @@ struct StackSpan {
 
 /// What an instruction touches, given the types before it.
 struct Footprint {
-  /// `Space::Stack` only for a plain load or store at a known offset. Calls and relocated accesses are `Unknown`.
+  /// `Space::Stack` only for a plain load or store at a known offset. Calls and patched accesses are `Unknown`.
   Space space = Space::None;
   /// The registers that it reads, with arguments and return values.
   RegSet registers = 0;

@@ -94,7 +94,7 @@ Objection review_substitution(const View& view, const Step& step, KernelVersion 
 }  // namespace
 
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel) {
-  if (Objection objection = objection_to_quirks(before, after, oldest_kernel)) return objection;
+  if (Objection objection = objection_to_quirks(before, step, after, oldest_kernel)) return objection;
   if (step.edits.empty() || std::ranges::count(kStructuralKinds, step.name) > 0) return std::nullopt;
   return std::ranges::count(kReroutingKinds, step.name) > 0 ? review_routes(before, step)
                                                             : review_substitution(before, step, oldest_kernel);

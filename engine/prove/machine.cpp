@@ -148,7 +148,7 @@ void SymbolicMachine::run(const Insn& insn) {
   } else if (insn.op == Op::Alu && !footprint_.is_wide) {
     // A CO-RE immediate or a placeholder. Loaders patch the former in a move and in an addition alike.
     Insn shape = shape_of(insn);
-    if (shape.alu == Alu::Add) shape.alu = Alu::Mov;
+    if (shape.alu == Alu::Add && insn.ref != kNoRef) shape.alu = Alu::Mov;
     raise(shape, {}, false);
     set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, result(0), 4)));
   } else if (loads_address(insn, *environment_)) {
@@ -192,7 +192,7 @@ void SymbolicMachine::run_context_load(const Insn& insn) {
 
 void SymbolicMachine::run_event(const Insn& insn) {
   // A loader may change the width of a relocated access, and the kernel that of some others.
-  const bool is_plain = insn.ref == kNoRef && !footprint_.is_wide;
+  const bool is_plain = !may_be_patched(insn) && !footprint_.is_wide;
   std::vector<Term> operands;
   if (insn.accesses_memory()) {
     operands.push_back(get(insn.base()));
@@ -231,8 +231,10 @@ void SymbolicMachine::run_event(const Insn& insn) {
 }
 
 Term SymbolicMachine::decide(const Insn& insn) {
-  if (insn.op == Op::Branch) return is_taken(*this, insn);
-  raise(shape_of(insn), {}, false);
+  if (insn.op == Op::Branch && !is_placeholder(insn)) return is_taken(*this, insn);
+  std::vector<Term> operands;
+  if (insn.op == Op::Branch) operands.push_back(zero_extend(*this, get(insn.dst), insn.size));
+  raise(shape_of(insn), std::move(operands), false);
   return terms_->equal(result(0), constant(0));
 }
 

@@ -67,8 +67,16 @@ int lowest_version_for(const RewriteFile& file) {
 
 fs::path full_path(const fs::path& path) { return (fs::current_path() / path).lexically_normal(); }
 
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(full_path(path), ignored);
+}
+
+/// Where the file really lies, since several folders may link to it.
+fs::path folder_of(const RewriteFile& file) { return real_path(file.name).parent_path(); }
+
 fs::path located(const RewriteFile& file, const std::string& recorded_path) {
-  return (full_path(file.name).parent_path() / recorded_path).lexically_normal();
+  return (folder_of(file) / recorded_path).lexically_normal();
 }
 
 std::vector<RecordedSource> sources_of(const FusionRecord& record) { return record.sources; }
@@ -206,7 +214,10 @@ std::string RewriteFile::text() const {
 }
 
 std::string RewriteFile::path_to(const fs::path& object) const {
-  return one_line(full_path(object).lexically_proximate(full_path(name).parent_path()).string());
+  // The path as it was written does not show where links lead on this machine.
+  const fs::path written = full_path(object).lexically_proximate(full_path(name).parent_path());
+  const bool leads_there = real_path(located(*this, written)) == real_path(object);
+  return one_line((leads_there ? written : full_path(object).lexically_proximate(folder_of(*this))).string());
 }
 
 bool RewriteFile::leads_to(const std::string& recorded_path, const fs::path& object) const {

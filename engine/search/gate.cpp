@@ -71,7 +71,7 @@ std::optional<Failure> Gate::take(Step step, std::optional<double> time_change) 
   const std::shared_ptr<const View> before = shared_view();
   const auto take_if_portable = [&]() -> std::optional<Failure> {
     if (auto failure = progress_.take(std::move(step), solver_)) return failure;
-    if (auto objection = objection_to_quirks(*before, view(), options().oldest_kernel))
+    if (auto objection = objection_to_quirks(*before, progress_.steps().back().step, view(), options().oldest_kernel))
       return Refused{std::move(*objection)};
     return std::nullopt;
   };

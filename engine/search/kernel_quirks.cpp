@@ -2,6 +2,7 @@
 
 #include <linux/bpf.h>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -43,9 +44,12 @@ bool is_may_goto_to_next_line(const View& view, Position at) {
   return false;
 }
 
-/// Before 6.8 that holds of spilled numbers too. A function that may already do it is taken to have the capability.
+bool may_load_without_perfmon(const TypedCode& code) { return code.environment().hook != Hook::Numbers; }
+
+/// Without CAP_PERFMON, no store may overwrite a part of a spilled pointer, nor before 6.8 of a spilled number. A
+/// function that may already do it is taken to have the capability.
 bool overwrites_more_spills(const TypedCode& before, const TypedCode& after, KernelVersion oldest) {
-  if (before.environment().hook == Hook::Numbers) return false;
+  if (!may_load_without_perfmon(before)) return false;
   return after.stores_into_pointers() > before.stores_into_pointers() ||
          (oldest < KernelVersion{6, 8} && after.stores_into_spills() > 0 && before.stores_into_spills() == 0);
 }
@@ -71,16 +75,22 @@ constexpr std::array kQuirks{
 
 }  // namespace
 
-Objection objection_to_quirks(const View& before, const View& after, KernelVersion oldest) {
+Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest) {
   if (overwrites_more_spills(before.typed(), after.typed(), oldest))
     return "without CAP_PERFMON, a verifier lets no store overwrite a part of a spill";
   for (const Quirk& quirk : kQuirks) {
     const int count = quirk.count_in(after);
     if (count > 0 && count > quirk.count_in(before)) return quirk.objection;
   }
-  if (has_bounded_uses(after.typed()) &&
-      loosens_bounded_use(before.typed(), before.derived(), after.typed(), after.derived()))
+  if (!has_bounded_uses(after.typed())) return std::nullopt;
+  if (loosens_bounded_use(before.typed(), before.derived(), after.typed(), after.derived()))
     return "the verifier would lose the bounds of an offset or a size";
+  // A step without facts holds in any state, and so also in those of a mispredicted branch.
+  const bool has_facts =
+      std::ranges::any_of(step.certificate, [](const auto& cut) { return !cut.second.facts.empty(); });
+  if (has_facts && may_load_without_perfmon(before.typed()) &&
+      loosens_bounded_use(before.typed(), before.derived_speculatively(), after.typed(), after.derived_speculatively()))
+    return "without CAP_PERFMON, the verifier would lose the bounds of an offset on a speculative path";
   return std::nullopt;
 }
 

@@ -21,8 +21,16 @@ bool learns_from(const View& view, Position branch, Position line) {
     return holds(view[branch].dst) || holds(view[branch].src);
   };
   if (insn.op == Op::Load && footprint.space == Space::Stack) return is_tested(footprint.place());
-  return std::ranges::any_of(std::array{insn.dst, insn.src},
-                             [&](Reg reg) { return (reads(insn) & reg_bit(reg)) != 0 && is_tested({reg}); });
+  // A verifier that has followed a number from a caller or a callee may link it to what is no copy of it in general.
+  const auto may_be_linked = [&](Reg reg) {
+    return reg != kNoReg && state.regs[reg].depends_on_path && state.regs[reg].nature != Nature::Pointer;
+  };
+  const bool needs_bounds = only_computes(insn) && !insn.is_copy() &&
+                            (view.liveness().after(line).checked & writes(insn)) != 0 &&
+                            (may_be_linked(view[branch].dst) || may_be_linked(view[branch].src));
+  return std::ranges::any_of(std::array{insn.dst, insn.src}, [&](Reg reg) {
+    return (reads(insn) & reg_bit(reg)) != 0 && (is_tested({reg}) || (needs_bounds && may_be_linked(reg)));
+  });
 }
 
 /// Whether a verifier accepts a line on the other side of a branch too, where its inputs may be unset or pointers.
@@ -31,7 +39,11 @@ bool is_harmless(const View& view, Position branch, Position line) {
   // The branch may be what keeps a divisor from being -1, on which some kernels trap.
   if ((insn.is(Alu::SDiv) || insn.is(Alu::SMod)) && insn.src != kNoReg) return false;
   const TypeState types = view.typed().types_at(branch);
-  if (insn.op == Op::Load) return (types.unset & view.typed().footprint(line).place().bytes()).none();
+  if (insn.op == Op::Load) {
+    const Place place = view.typed().footprint(line).place();
+    return (types.unset & place.bytes()).none() &&
+           (place.size == 8 || !types.slots[place.begin / 8].may_be(kind::kPointers));
+  }
   const Kinds refused = kind::kUnset | (insn.is_copy() ? 0 : kind::kPointers);
   const TypeState own = view.typed().types_at(line);
   return std::ranges::none_of(std::array{insn.dst, insn.src}, [&](Reg reg) {

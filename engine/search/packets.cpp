@@ -91,6 +91,15 @@ bool is_unseen_by(const Gate& gate, Position at, Position check) {
   return is_pure(view[at], footprint, gate.rules()) && !live.has(view[at].dst);
 }
 
+/// Whether the first check, moved on by `gap`, shows a verifier what the second does. It gives a range only to pointers
+/// with the same variable part, and only within the first 64 KiB.
+bool gives_range(const View& view, Position first, Position second, std::int64_t gap) {
+  const auto checked_at = [&](Position at) { return view.derived().at(at).state().regs[view[at].dst]; };
+  const Value kept = checked_at(first);
+  const Value dropped = checked_at(second);
+  return kept.id == dropped.id && (gap > 0 ? dropped : kept).number.fits(2);
+}
+
 bool let_cover(Gate& gate, Position first, Position second, std::int64_t gap) {
   const View& view = gate.view();
   Draft draft(view, "merge-checks");
@@ -145,7 +154,7 @@ bool merge_bounds_checks(Gate& gate, Position at) {
     if (checked.id != pointer.id || !earlier.regs[view[first].src].is_identical(state.regs[view[at].src])) continue;
     const auto gap = static_cast<std::int64_t>(pointer.delta - checked.delta);
     may_widen &= !view.liveness().before(view.target_of(at).body).has(view[first].dst);
-    if (gap <= 0 || may_widen) return let_cover(gate, first, at, gap);
+    if ((gap <= 0 || may_widen) && gives_range(view, first, at, gap)) return let_cover(gate, first, at, gap);
   }
   return false;
 }

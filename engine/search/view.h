@@ -40,6 +40,10 @@ class View {
   [[nodiscard]] const ValueAnalysis& derived() const {
     return made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
   }
+  /// The same, for the paths that only a processor's speculation takes.
+  [[nodiscard]] const ValueAnalysis& derived_speculatively() const {
+    return made(speculative_, *code_, Knowledge::of_speculating_verifier(oldest_kernel_));
+  }
   [[nodiscard]] std::vector<VerifierWalk> verifier_walks(Position begin) const {
     return bpftrim::verifier_walks(*code_, truth(), derived(), oldest_kernel_, begin);
   }
@@ -62,6 +66,7 @@ class View {
   mutable Lazy<Liveness> liveness_;
   mutable Lazy<ValueAnalysis> truth_;
   mutable Lazy<ValueAnalysis> oldest_;
+  mutable Lazy<ValueAnalysis> speculative_;
   mutable Lazy<Webs> webs_;
   mutable Lazy<Cost> cost_;
 };

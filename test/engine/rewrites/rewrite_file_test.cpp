@@ -1,9 +1,11 @@
 #include "rewrites/rewrite_file.h"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "rewrites/certificate_text.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "support/random.h"
 
 namespace bpftrim {
@@ -100,6 +102,18 @@ TEST(RewriteFile, Version4KeepsWhatItKnowsOfEachGroup) {
   EXPECT_FALSE(again.groups.at(1).is_from_older_checker());
   EXPECT_TRUE(again.groups.at(1).is_spare);
   EXPECT_EQ(again.groups.at(1).path, "my build/filter.bpf.o");
+}
+
+TEST(RewriteFile, TellsObjectsApartThatReachItThroughLinks) {
+  namespace fs = std::filesystem;
+  const fs::path folder = fs::canonical(testing::TempDir()) / ("bpftrim-links-" + std::to_string(getpid()));
+  for (const char* name : {"a", "b", "out"}) fs::create_directories(folder / name);
+  write_file(folder / "out/steps", "");
+  fs::create_symlink("../out/steps", folder / "a/steps");
+  fs::create_directory_symlink("../out", folder / "b/out");
+  EXPECT_EQ(RewriteFile{folder / "a/steps"}.path_to(folder / "a/p.o"), "../a/p.o");
+  EXPECT_EQ(RewriteFile{folder / "b/out/steps"}.path_to(folder / "b/p.o"), "../b/p.o");
+  fs::remove_all(folder);
 }
 
 TEST(RewriteFile, NamesTheLineAndTheCauseOfDamage) {
