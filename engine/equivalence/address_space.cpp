@@ -131,9 +131,22 @@ void AddressSpace::check_bounds(const Destination& at, Term length) {
                  is_outside);
 }
 
+void AddressSpace::check_value_size(const Destination& at, int size) {
+  if (!at.is(Kind::Shared) || at.region->map == nullptr || paths_.inputs.is_concrete()) return;
+  const MapDefinition& map = at.region->map->definition;
+  const std::uint64_t offset = d_.value_of(at.offset).value_or(0);
+  if (offset > UINT32_MAX || offset + size <= map.shape.value_size) return;
+  constexpr Reg kValueArgument = 3;
+  ResizedMaps found;
+  std::set<std::uint64_t>& offsets = found.wider[{map.name, kValueArgument}];
+  const std::uint64_t end = std::min<std::uint64_t>(offset + size, map.shape.value_size + kStackSize);
+  for (std::uint64_t byte = map.shape.value_size; byte < end; ++byte) offsets.insert(byte);
+  throw ResizedMapFound(std::move(found));
+}
+
 void AddressSpace::prepare_access(const Destination& at, Term length) {
   check_bounds(at, length);
-  if (!at.is(Kind::Shared) || at.region->map == nullptr) return;
+  if (!at.is(Kind::Shared) || !at.region->may_be_reused) return;
   // The element may be any value of its map by now, so the access keeps its place among all the others.
   paths_.when(ElementReuse(paths_, *at.region->map).may_be_reused(at.region->place), [&] {
     paths_.raise({.name = "an access to an element that map " + at.region->map->definition.name + " may have reused",

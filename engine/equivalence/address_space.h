@@ -23,8 +23,10 @@ struct Region {
   TermList place;
   std::size_t depth = 0;
   const DataItem* item = nullptr;
-  /// The map itself, or the hash map that a value is an element of.
+  /// The map itself, or the one that a value belongs to.
   const MapTraits* map = nullptr;
+  /// It is an element of a hash map.
+  bool may_be_reused = false;
 };
 
 /// Where a leaf points.
@@ -82,6 +84,8 @@ class AddressSpace {
   static const InputSource& packet_length_source(Inputs& inputs);
   const InputSource& kernel_memory();
   void check_bounds(const Destination& at, Term length);
+  /// Throws ResizedMapFound if an instruction surely reaches beyond the declared size of a map's value.
+  void check_value_size(const Destination& at, int size);
   bool holds_stack_address(Term term);
   TermList address_in(const Region& region, Term offset);
   /// The indices of the frame at which an access may start.

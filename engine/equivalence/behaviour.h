@@ -28,6 +28,9 @@ struct Happening {
   Term guard{};
   /// How many came before it on its path.
   Term position{};
+  /// How often each kind of memory had started afresh before it. Reads and writes are told apart by these counts, so
+  /// they keep their places between happenings only if both programs count alike.
+  TermList epochs;
   /// Of the write log.
   std::size_t time = 0;
 };
@@ -61,6 +64,8 @@ struct Behaviour {
   bool is_blurred = false;
 };
 
+/// How the names of atomic operations start.
+constexpr std::string_view kAtomicHappening = "an atomic operation";
 /// The names of the two sources that `Sight::Packet` covers.
 constexpr std::string_view kPacketSource = "packet", kContextSource = "context";
 /// The names of the sources of fresh stack frames start with this.

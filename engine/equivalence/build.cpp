@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "equivalence/precautions.h"
 #include "isa/assembly.h"
+#include "object/elf_image.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -20,10 +22,25 @@ std::string data_identity(const Build& build, const LinkTarget& target) {
 
 }  // namespace
 
+void ResizedMaps::add(const ResizedMaps& other) {
+  longer.insert(other.longer.begin(), other.longer.end());
+  for (const auto& [part, offsets] : other.wider) wider[part].insert(offsets.begin(), offsets.end());
+}
+
+bool ResizedMaps::is_wider(const std::string& map) const {
+  const auto first = wider.lower_bound({map, 0});
+  return first != wider.end() && first->first.first == map;
+}
+
 Build Build::of(const Object& object) {
   Build build{object.functions(), linkage_of(object)};
   build.declarations = declarations_of(object, build.linkage);
   for (std::size_t i = 0; i < build.functions.size(); ++i) build.functions[i].name = build.linkage.functions[i].name;
+  build.resized_maps = resized_maps_of(build);
+  const ElfImage image = read_elf(object.bytes());
+  for (const auto& [section, items] : build.linkage.data) {
+    if (!items.empty() && !items.front().is_read_only) build.writable_sections[section] = image.sections[section].name;
+  }
   return build;
 }
 

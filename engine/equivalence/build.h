@@ -4,11 +4,26 @@
 
 namespace bpftrim {
 
+/// The maps that the code shows not to have their declared sizes once they are loaded.
+struct ResizedMaps {
+  /// The arrays that may have any length.
+  std::set<std::string> longer;
+  /// By map and register of a helper, which is r2 for the key and r3 for the value: the offsets beyond the declared
+  /// size that the code uses.
+  std::map<std::pair<std::string, Reg>, std::set<std::uint64_t>> wider;
+
+  void add(const ResizedMaps& other);
+  [[nodiscard]] bool is_wider(const std::string& map) const;
+};
+
 /// One of the two objects, as far as its meaning goes.
 struct Build {
   std::vector<Function> functions;
   Linkage linkage;
   Declarations declarations;
+  ResizedMaps resized_maps;
+  /// The names of the data sections that programs can write, by their numbers.
+  std::map<std::size_t, std::string> writable_sections;
 
   static Build of(const Object& object);
 

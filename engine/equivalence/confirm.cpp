@@ -19,7 +19,7 @@ class RunComparison {
 
   Contrast find(int result_size) {
     const auto is_usable = [](const Behaviour& run) { return run.finished == Terms::kTrue && !run.is_blurred; };
-    if (!is_usable(before_) || !is_usable(after_) || !ask_alike()) return std::nullopt;
+    if (!is_usable(before_) || !is_usable(after_) || !ask_alike() || !have_same_barriers()) return std::nullopt;
     const std::vector<const Happening*> first = loud_happenings(before_);
     const std::vector<const Happening*> second = loud_happenings(after_);
     for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
@@ -67,6 +67,15 @@ class RunComparison {
       earlier.pop_front();
     }
     return true;
+  }
+
+  /// Memory that only one program takes to have changed at an atomic operation shows no difference.
+  [[nodiscard]] bool have_same_barriers() const {
+    const auto is_at_odds = [](const Happening& a, const Happening& b) {
+      return a.position == b.position && a.name.starts_with(kAtomicHappening) && a.name == b.name &&
+             a.surroundings != b.surroundings;
+    };
+    return std::ranges::find_first_of(before_.happenings, after_.happenings, is_at_odds) == before_.happenings.end();
   }
 
   static bool is_same(const Happening& a, const Happening& b) {

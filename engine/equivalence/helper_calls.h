@@ -41,7 +41,7 @@ class HelperCalls {
 
   // special_calls.cpp
   std::optional<Term> call_on_map(const Call& call);
-  void note_overhang(const Call& call, const MapTraits& map, Reg reg);
+  void add_overhang(Happening& happening, const Call& call, Reg reg);
   Term call_on_inner_map(const Call& call);
   std::optional<Term> read_memory(const Call& call);
   std::optional<Term> load_packet_bytes(const Call& call);

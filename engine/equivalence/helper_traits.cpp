@@ -146,6 +146,11 @@ Reentry reentry_of_helper(std::int64_t id) {
   return nature == HelperTraits::Nature::Asks || nature == HelperTraits::Nature::Fixed ? Reentry::None : Reentry::Any;
 }
 
+bool reads_call_stack_at(const Insn& insn) {
+  return insn == make_helper_call(BPF_FUNC_get_stack) || insn == make_helper_call(BPF_FUNC_get_stackid) ||
+         insn == make_helper_call(BPF_FUNC_get_task_stack);
+}
+
 std::string helper_name(std::int64_t id) {
 #define BPFTRIM_HELPER_NAME(name) {BPF_FUNC_##name, "bpf_" #name}
   static const std::map<std::int64_t, const char*> names{__BPF_FUNC_MAPPER(BPFTRIM_HELPER_NAME)};

@@ -34,6 +34,8 @@ enum class Reentry : std::uint8_t {
 };
 
 Reentry reentry_of_helper(std::int64_t id);
+/// Whether it calls a helper whose answer lists the functions that are running.
+bool reads_call_stack_at(const Insn& insn);
 /// "bpf_redirect", or "helper 250".
 std::string helper_name(std::int64_t id);
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "model/placeholders.h"
-#include "object/section_names.h"
+#include "object/attach/properties.h"
 
 namespace bpftrim {
 namespace {
@@ -25,9 +25,10 @@ void Instructions::enter() {
   const Function& function = paths_.setting.build->functions[paths_.setting.function];
   paths_.state.regs.fill(unset());
   set(kFramePointer, push_frame());
-  // A caller may pass pointers into maps and globals, and an iterator gets them.
+  // A caller may pass pointers into maps and globals, and an iterator gets them. Where the kernel notes how far a
+  // buffer is accessed, this also keeps each access.
   if (!function.is_program || function.section.find("freplace") != std::string::npos ||
-      is_iterator_section(function.section))
+      ProgramProperty{ProgramProperty::Kind::KernelBuffer}.counts_in(function.section))
     paths_.state.tallies[tally::kExposed] = Terms::kTrue;
   if (paths_.setting.hook() != Hook::Unknown) {
     set(1, memory_.context());
@@ -40,14 +41,32 @@ void Instructions::clobber_arguments() {
   for (Reg reg = 1; reg <= kLastArgument; ++reg) set(reg, unset());
 }
 
+Term Instructions::overlap_on_stack(Term first, std::uint64_t first_size, Term second, std::uint64_t second_size) {
+  return paths_.per_case({first, second}, [&](const TermList& leaves) {
+    if (!d_.words().as_pointer(leaves[0]) || !d_.words().as_pointer(leaves[1])) return Terms::kFalse;
+    const Destination a = memory_.locate(leaves[0]);
+    const Destination b = memory_.locate(leaves[1]);
+    if (!a.is(Region::Kind::Stack) || a.region != b.region) return Terms::kFalse;
+    const Term reach = d_.plus(apply(Prim::Sub, a.offset, b.offset), first_size);
+    return d_.choose(apply(Prim::ULt, reach, constant(first_size + second_size)), reach, Terms::kFalse);
+  });
+}
+
 void Instructions::announce(std::size_t callee, RegSet arguments) {
   const Build& build = *paths_.setting.build;
   Happening happening{.name = "a call of " + build.functions[callee].name,
                       .kind = Happening::Kind::Quiet,
                       .sight = Happening::Sight::Everything};
+  std::vector<std::pair<Term, std::uint64_t>> pointers;
   for (Reg reg = 0; const std::uint64_t size : build.linkage.functions[callee].pointee_sizes) {
     if ((arguments & reg_bit(++reg)) == 0) continue;
     const Term argument = get(reg);
+    // What is written through one pointer may be read through another.
+    if (size != 0) {
+      for (const auto& [other, its_size] : pointers)
+        happening.arguments.push_back(overlap_on_stack(other, its_size, argument, size));
+      pointers.emplace_back(argument, size);
+    }
     // The stack is laid out freely, so there the bytes count, and not their place.
     const Term is_on_stack = d_.lift({argument}, [&](const TermList& leaf) {
       return constant(d_.words().as_pointer(leaf[0]) && memory_.locate(leaf[0]).is(Region::Kind::Stack) ? 1 : 0);
@@ -151,9 +170,15 @@ void Instructions::store(Term address, int /*size*/, Term value) {
   memory_.store(insn_, with_relocated_offset(address), value);
 }
 
+bool Instructions::has_placeholder() const {
+  const std::set<std::uint32_t>& words = paths_.setting.precautions->placeholders;
+  return is_placeholder(insn_) &&
+         (words.contains(insn_.imm) || (insn_.op == Op::LoadImm && words.contains(insn_.imm >> 32)));
+}
+
 Term Instructions::patched_placeholder() {
   const auto half = [&](std::uint32_t word) {
-    if (word == 0) return Terms::kFalse;
+    if (!paths_.setting.precautions->placeholders.contains(word)) return constant(word);
     return paths_.inputs.read(
         paths_.inputs.source({.name = fmt::format("placeholder {:#x}", word),
                               .width = 32,
@@ -163,6 +188,16 @@ Term Instructions::patched_placeholder() {
   if (insn_.op == Op::LoadImm)
     return apply(Prim::Or, apply(Prim::Shl, half(insn_.imm >> 32), constant(32)), half(insn_.imm));
   return insn_.size == 8 ? sign_extend(d_, half(insn_.imm), 4) : half(insn_.imm);
+}
+
+Term Instructions::operand() {
+  if (has_placeholder()) return patched_placeholder();
+  return insn_.op == Op::Alu && insn_.ref != kNoRef ? relocated(insn_.imm) : operand_of(*this, insn_);
+}
+
+Term Instructions::jumps(const Insn& branch) {
+  insn_ = branch;
+  return is_taken(d_, branch, get(branch.dst), operand());
 }
 
 Term Instructions::referenced_constant() {
@@ -218,9 +253,12 @@ void Instructions::run_unmasked_shift() {
 
 void Instructions::run_atomic() {
   const Term address = with_relocated_offset(address_of(*this, insn_));
-  const Term operand = zero_extend(d_, get(insn_.src), insn_.size);
+  const Term source = zero_extend(d_, get(insn_.src), insn_.size);
   const bool is_exchange = insn_.imm == atomic_op::kExchange || insn_.imm == atomic_op::kCompareExchange;
   const Term expected = insn_.imm == atomic_op::kCompareExchange ? zero_extend(d_, get(0), insn_.size) : Terms::kFalse;
+  // Locks are made of exchanges and of tickets, so no access may cross one.
+  const auto& fetches = paths_.setting.precautions->fetches.at(paths_.setting.is_old ? 0 : 1);
+  const bool is_barrier = is_exchange || fetches.contains({paths_.function, paths_.slot});
   paths_.per_case({address}, [&](const TermList& leaf) {
     const Destination to = memory_.locate(leaf[0]);
     if (to.is(Region::Kind::Stack)) return Terms::kFalse;
@@ -230,15 +268,14 @@ void Instructions::run_atomic() {
       paths_.behaviour.log.write(paths_.state.guard, atomics, {leaf[0], constant(insn_.size)}, Terms::kTrue);
       return Terms::kFalse;
     }
-    paths_.raise({.name = fmt::format("an atomic operation on {} bytes", insn_.size),
+    paths_.raise({.name = fmt::format("{} on {} bytes", kAtomicHappening, insn_.size),
                   .kind = is_exchange ? Happening::Kind::Obscure : Happening::Kind::Quiet,
-                  .arguments = {constant(insn_.imm & ~atomic_op::kFetch), leaf[0], operand, expected}});
+                  .arguments = {constant(insn_.imm & ~atomic_op::kFetch), leaf[0], source, expected},
+                  .surroundings = {constant(is_barrier ? 1 : 0)}});
     return Terms::kFalse;
   });
   execute(*this, insn_);
-  // Locks are made of exchanges and of tickets, so no access may cross one.
-  const auto& fetches = paths_.setting.precautions->fetches.at(paths_.setting.is_old ? 0 : 1);
-  if (is_exchange || fetches.contains({paths_.function, paths_.slot})) paths_.bump(tally::kShared);
+  if (is_barrier) paths_.bump(tally::kShared);
 }
 
 Term Instructions::load_packet(const Insn& insn) {
@@ -262,6 +299,12 @@ Term Instructions::load_packet(const Insn& insn) {
 void Instructions::run(const Insn& insn) {
   insn_ = insn;
   if (insn.op == Op::Call && insn.callee != Callee::Register) {
+    // A call without a prototype may run a callback that reads the stack.
+    if (paths_.setting.precautions->reads_call_stack && (reads_call_stack_at(insn) || prototype_of(insn) == nullptr)) {
+      paths_.raise({.name = "the depth of the call stack",
+                    .kind = Happening::Kind::Quiet,
+                    .arguments = {constant(paths_.state.frames.size())}});
+    }
     const bool is_helper = insn.callee == Callee::Helper && insn.ref == kNoRef;
     const Term result =
         is_helper
@@ -272,17 +315,19 @@ void Instructions::run(const Insn& insn) {
     if (!is_helper) set(2, paths_.result_of({.name = "kfuncs in r2"}));
   } else if (insn.op == Op::Atomic) {
     run_atomic();
-  } else if (is_placeholder(insn) && paths_.setting.precautions->placeholders.contains(insn.imm)) {
+  } else if (insn.op == Op::LoadImm && has_placeholder()) {
     set(insn.dst, patched_placeholder());
+  } else if (insn.op == Op::Store && has_placeholder()) {
+    store(address_of(*this, insn), insn.size, patched_placeholder());
   } else if (insn.op == Op::Alu && is_shift(insn.alu) && insn.src != kNoReg &&
              paths_.setting.precautions->masks_shifts) {
     run_unmasked_shift();
   } else if (insn.op == Op::LoadImm && insn.ref != kNoRef) {
     set(insn.dst, referenced_constant());
-  } else if (insn.op == Op::Alu && (insn.ref != kNoRef || is_move(insn.alu))) {
+  } else if (insn.op == Op::Alu) {
     // A move must not look at the dead value that it overwrites.
-    const Term operand = insn.ref == kNoRef ? operand_of(*this, insn) : relocated(insn.imm);
-    set(insn.dst, compute(d_, insn, is_move(insn.alu) ? Terms::kFalse : get(insn.dst), operand));
+    const Term source = operand();
+    set(insn.dst, compute(d_, insn, is_move(insn.alu) ? Terms::kFalse : get(insn.dst), source));
   } else if (!execute(*this, insn)) {
     paths_.give_up("has an instruction that is not modelled: an arena cast, may_goto or an indirect call");
   }

@@ -15,6 +15,8 @@ class Instructions {
   void enter();
   Term push_frame() { return memory_.push_frame(); }
   void run(const Insn& insn);
+  /// The condition under which an `Op::Branch` is taken.
+  Term jumps(const Insn& branch);
   /// Runs an `Op::LoadPacket`, and gives the condition under which it leaves the function instead.
   Term load_packet(const Insn& insn);
   /// Shows those of a call's arguments that a replacement of the function, or a tracer on it, would be given.
@@ -44,8 +46,13 @@ class Instructions {
   Term referenced_constant();
   /// Whether a loader may give the access another width.
   [[nodiscard]] bool may_be_resized() const;
-  /// What an application writes in the place of the move's immediate.
+  [[nodiscard]] bool has_placeholder() const;
+  /// What an application writes in the place of the immediate.
   Term patched_placeholder();
+  /// The second one, as a loader and an application leave it.
+  Term operand();
+  /// Zero unless the two buffers share bytes of the stack. Otherwise it tells how they lie to each other.
+  Term overlap_on_stack(Term first, std::uint64_t first_size, Term second, std::uint64_t second_size);
   /// The JIT for PowerPC takes one more bit of a shift's count than the ISA does.
   void run_unmasked_shift();
   void run_atomic();

@@ -9,6 +9,8 @@
 #include "model/fast_calls.h"
 #include "model/helpers.h"
 #include "model/loader_shapes.h"
+#include "object/attach/properties.h"
+#include "object/section_names.h"
 
 namespace bpftrim {
 namespace {
@@ -91,6 +93,62 @@ std::optional<std::string> tail_call_doubt(const TwinPrograms& pair) {
   return fmt::format("only one build has {}, which Cilium's loader looks for", unmatched.front());
 }
 
+/// The kernel binds a map to each program that names it, even in dead code. That keeps the map alive, and applications
+/// find it among the program's map ids. Read-only data counts through its values.
+std::set<std::string> bound_maps(const Build& build, std::size_t program) {
+  std::set<std::string> maps;
+  for (const std::size_t function : build.reach(program)) {
+    const std::vector<Reference>& references = build.functions[function].environment.references;
+    for (std::size_t i = 0; i < references.size(); ++i) {
+      const LinkTarget& target = build.linkage.functions[function].targets[i];
+      if (references[i].kind == RefKind::Map) maps.insert("map " + target.name);
+      if (references[i].kind == RefKind::Global && build.writable_sections.contains(target.index))
+        maps.insert("section " + build.writable_sections.at(target.index));
+    }
+  }
+  return maps;
+}
+
+std::optional<std::string> binding_doubt(const TwinPrograms& pair) {
+  std::vector<std::string> unmatched;
+  std::ranges::set_symmetric_difference(bound_maps(*pair.before, pair.old_function),
+                                        bound_maps(*pair.after, pair.new_function), std::back_inserter(unmatched));
+  if (unmatched.empty()) return std::nullopt;
+  return fmt::format("only one build names {}, which the kernel then binds to the program", unmatched.front());
+}
+
+/// What the program may have, and what it surely has. Where the section names no type, any property may count.
+std::array<ProgramProperties, 2> compared_properties(const Build& build, std::size_t program) {
+  PropertyFinder finder(build.functions,
+                        [&](std::size_t caller, const Insn& call) { return build.target(caller, call).index; });
+  const PropertyBounds& bounds = finder.of(program);
+  const std::string& section = build.functions[program].section;
+  std::array both{bounds.most, bounds.at_exits.value_or(ProgramProperties{})};
+  std::erase_if(both[0], [&](const auto& entry) {
+    // The calls and accesses behind these two are compared one by one.
+    const ProgramProperty::Kind kind = entry.first.kind;
+    return kind == ProgramProperty::Kind::ContextBuffer || kind == ProgramProperty::Kind::KernelBuffer ||
+           !(entry.first.counts_in(section) || hook_of_section(section) == Hook::Unknown);
+  });
+  std::erase_if(both[1], [&](const auto& entry) { return !entry.first.counts_in(section); });
+  return both;
+}
+
+std::optional<std::string> property_doubt(const TwinPrograms& pair) {
+  const auto before = compared_properties(*pair.before, pair.old_function);
+  const auto after = compared_properties(*pair.after, pair.new_function);
+  for (const std::size_t bound : {0, 1}) {
+    for (const auto& [one, other] : {std::pair(&before[bound], &after[bound]), {&after[bound], &before[bound]}}) {
+      for (const auto& [property, amount] : *one) {
+        if (other->contains(property) && other->at(property) >= amount) continue;
+        return fmt::format("only one build {}{}, which the kernel notes of the whole program",
+                           property.describe(amount), bound == 0 ? "" : " on every path");
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> rewriting_doubt(const TwinPrograms& pair) {
@@ -102,8 +160,10 @@ std::optional<std::string> rewriting_doubt(const TwinPrograms& pair) {
     if (timestamp_use(build->functions, program).has_both())
       return "what tstamp means depends on whether a verifier meets its load of tstamp_type";
   }
-  const auto doubt = extension_doubt(pair);
-  return doubt ? doubt : tail_call_doubt(pair);
+  for (const auto find : {extension_doubt, tail_call_doubt, binding_doubt, property_doubt}) {
+    if (auto doubt = find(pair)) return doubt;
+  }
+  return std::nullopt;
 }
 
 }  // namespace bpftrim

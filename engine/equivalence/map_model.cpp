@@ -113,10 +113,15 @@ Term MapCall::is_present(const TermList& key) {
   const WriteLog& log = paths_.behaviour.log;
   if (is_array()) {
     const std::uint32_t declared = map_.definition.max_entries;
+    const bool is_longer = paths_.setting.precautions->resized_maps.longer.contains(map_.definition.name);
     // A constant key beyond the end shows that the application makes the array longer.
-    const Term size = d_.value_of(key[0]).value_or(0) < declared
-                          ? d_.constant(declared)
-                          : paths_.inputs.read(paths_.inputs.source({.name = name_ + ": max_entries", .width = 32}));
+    if (!is_longer && !paths_.inputs.is_concrete() && d_.value_of(key[0]).value_or(0) >= declared)
+      throw ResizedMapFound({.longer = {map_.definition.name}});
+    const InputSource& length = paths_.inputs.source(
+        {.name = name_ + ": max_entries", .width = 32, .usual = [usual = d_.constant(declared)](const TermList&) {
+           return usual;
+         }});
+    const Term size = is_longer ? paths_.inputs.read(length) : d_.constant(declared);
     return d_.apply(Prim::ULt, key[0], size);
   }
   const Term is_stored =
@@ -139,10 +144,11 @@ Term MapCall::pointer_to(const TermList& key) {
     place = place_of(key);
     ElementReuse(paths_, map_).note_found(place);
   }
-  const MapTraits* hash_map = is_trie() || is_array() ? nullptr : &map_;
+  const bool is_hashed = !is_trie() && !is_array();
   return paths_.per_case(place, [&](const TermList& leaves) {
-    return memory_.base_of("a value of " + name_,
-                           {.kind = Region::Kind::Shared, .source = &values(), .place = leaves, .map = hash_map});
+    return memory_.base_of(
+        "a value of " + name_,
+        {.kind = Region::Kind::Shared, .source = &values(), .place = leaves, .map = &map_, .may_be_reused = is_hashed});
   });
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Programs, and the global functions that none of them reaches, which only code outside the object can call.
+/// Programs, and the global functions that code outside the object may call: those that it exports, and the hidden
+/// ones that no program reaches.
 std::set<std::size_t> entries_of(const Build& build) {
   std::set<std::size_t> entries;
   std::set<std::size_t> reached;
@@ -22,7 +23,8 @@ std::set<std::size_t> entries_of(const Build& build) {
     std::ranges::copy(build.reach(index), std::inserter(reached, reached.end()));
   }
   for (std::size_t index = 0; index < build.functions.size(); ++index) {
-    if (build.linkage.functions[index].is_global && !reached.contains(index)) entries.insert(index);
+    if (build.linkage.functions[index].is_global && !(build.functions[index].is_hidden && reached.contains(index)))
+      entries.insert(index);
   }
   return entries;
 }

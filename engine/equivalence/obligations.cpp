@@ -76,6 +76,8 @@ class ObligationList {
         add_difference(together, (first.*list)[i], (second.*list)[i], "the operands of " + first.name);
       }
     }
+    for (std::size_t i = 0; i < first.epochs.size(); ++i)
+      add_difference(together, first.epochs[i], second.epochs[i], "the barriers before " + first.name);
     if (first.sight != Sight::Nothing)
       compare_memory(together, first.sight, first.time, second.time, " at " + first.name);
   }

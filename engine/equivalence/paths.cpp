@@ -55,6 +55,7 @@ Term Paths::bump(const std::string& name) {
 void Paths::raise(Happening happening) {
   happening.guard = state.guard;
   happening.position = bump(tally::kHappenings);
+  happening.epochs = {count(tally::kKernel), count(tally::kContext), count(tally::kPacket), count(tally::kShared)};
   happening.time = behaviour.log.now();
   if (happening.kind != Happening::Kind::Quiet) bump(tally::kKernel);
   behaviour.happenings.push_back(std::move(happening));

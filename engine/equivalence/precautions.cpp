@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "equivalence/helper_traits.h"
 #include "model/arguments.h"
 #include "model/helpers.h"
 #include "model/placeholders.h"
@@ -12,10 +13,10 @@ namespace {
 
 bool is_letter(std::uint8_t byte) { return byte >= ' ' && byte <= '~'; }
 
-/// Words such as 0xdeadbeef and masks such as 0x55555555 are far more often meant as they stand.
-bool spells_a_name(const Insn& insn) {
-  const auto word = static_cast<std::uint32_t>(insn.imm);
-  return is_placeholder(insn) && is_letter(word >> 24U) && word != (word & 0xffU) * 0x01010101U;
+/// The halves of an immediate. Only an `ld_imm64` has an upper one.
+std::array<std::uint32_t, 2> words_of(const Insn& insn) {
+  return {static_cast<std::uint32_t>(insn.imm),
+          insn.op == Op::LoadImm ? static_cast<std::uint32_t>(insn.imm >> 32) : 0};
 }
 
 /// The immediates that a function stores as parts of longer strings, which compilers cut up in different ways.
@@ -53,20 +54,21 @@ std::set<std::uint64_t> pieces_of_text(const Code& code) {
 }
 
 /// The old build decides for the words that it has.
-std::set<std::uint64_t> placeholders_of(const TwinPrograms& pair) {
-  std::map<std::uint64_t, bool> is_patched;
+std::set<std::uint32_t> placeholders_of(const TwinPrograms& pair) {
+  std::map<std::uint32_t, bool> is_patched;
   for (const auto& [build, program] : {std::pair(pair.before, pair.old_function), {pair.after, pair.new_function}}) {
-    std::map<std::uint64_t, bool> own;
+    std::map<std::uint32_t, bool> own;
     for (const std::size_t function : build->reach(program)) {
       const Code& code = build->functions[function].code;
       const std::set<std::uint64_t> text = pieces_of_text(code);
       for (const Insn& insn : code) {
-        if (spells_a_name(insn)) own[insn.imm] |= !text.contains(insn.imm);
+        if (!is_placeholder(insn)) continue;
+        for (const std::uint32_t word : words_of(insn)) own[word] |= word != 0 && !text.contains(insn.imm);
       }
     }
     is_patched.merge(own);
   }
-  std::set<std::uint64_t> words;
+  std::set<std::uint32_t> words;
   for (const auto& [word, patched] : is_patched) {
     if (patched) words.insert(word);
   }
@@ -124,30 +126,67 @@ std::pair<StackSet, StackSet> read_and_dead_bytes(const TypedCode& code) {
   return {read, stored & ~read};
 }
 
-void add_overhangs(const Build& build, std::size_t index, Precautions& precautions) {
+/// The largest constant that a store on some way to an instruction leaves in the 4 bytes of the frame from `begin`.
+std::uint32_t largest_stored_index(const TypedCode& code, Position before, std::int64_t begin) {
+  const FlowGraph& graph = code.graph();
+  std::uint32_t largest = 0;
+  std::set<BlockId> seen;
+  for (std::vector<std::pair<BlockId, Position>> pending{{graph.block_at(before), before}}; !pending.empty();) {
+    auto [id, at] = pending.back();
+    pending.pop_back();
+    bool is_written = false;
+    while (!is_written && at-- > graph[id].body) {
+      const Footprint& footprint = code.footprint(at);
+      if (code[at].op != Op::Store || footprint.space != Space::Stack) continue;
+      is_written = overlap(footprint.place(), Place::on_stack(static_cast<int>(begin), 4));
+      if (footprint.place().begin != begin || code[at].size < 4) continue;
+      const Type stored = code[at].src == kNoReg ? Type{kind::kNumber, true, static_cast<std::int32_t>(code[at].imm)}
+                                                 : code.types_at(at).regs[code[at].src];
+      if (stored.is_exact(kind::kNumber)) largest = std::max(largest, static_cast<std::uint32_t>(stored.value));
+    }
+    for (const BlockId other : graph[id].predecessors) {
+      if (!is_written && graph[other].rank && seen.insert(other).second) pending.emplace_back(other, graph[other].end);
+    }
+  }
+  return largest;
+}
+
+/// The offsets from `start` of the bytes that are stored behind its `size` bytes, and that nothing reads.
+std::set<std::uint64_t> overhang(const StackSet& read, const StackSet& dead, std::int64_t start, std::int64_t size) {
   constexpr std::int64_t kWidestPadding = 7;
+  std::set<std::uint64_t> offsets;
+  std::int64_t end = start + size;
+  for (std::int64_t byte = end; byte < kStackSize && byte <= end + kWidestPadding && !read[byte]; ++byte) {
+    if (!dead[byte]) continue;
+    end = byte + 1;
+    offsets.insert(byte - start);
+  }
+  return offsets;
+}
+
+void add_resized_maps(const Build& build, std::size_t index, ResizedMaps& resized) {
   const Function& function = build.functions[index];
-  if (function.untouchable) return;
+  if (function.untouchable || std::ranges::count(function.environment.references, RefKind::Map, &Reference::kind) == 0)
+    return;
   const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
   const auto [read, dead] = read_and_dead_bytes(code);
-  for (Position at = 0; at < function.code.size() && dead.any(); ++at) {
+  for (Position at = 0; at < function.code.size(); ++at) {
     const Prototype* prototype = code[at].op == Op::Call ? prototype_of(code[at]) : nullptr;
     if (prototype == nullptr || !code.is_reachable(at)) continue;
     const TypeState types = code.types_at(at);
     for (Reg reg = 2; reg <= prototype->last_register() && types.regs[1].is_exact(kind::kMap); ++reg) {
-      const MapShape& shape = function.environment.reference(types.regs[1].value).map;
-      const bool is_key = prototype->argument(reg) == Argument::Key && !has_fixed_key_size(shape.type);
+      const bool is_key = prototype->argument(reg) == Argument::Key;
       const std::int64_t start = kStackSize + std::int64_t{types.regs[reg].value};
       if (!(is_key || prototype->argument(reg) == Argument::Value) || !types.regs[reg].is_exact(kind::kStack) ||
-          start < 0)
+          start < 0 || start >= kStackSize)
         continue;
-      const std::string& map = build.linkage.functions[index].targets.at(types.regs[1].value - 1).name;
-      std::int64_t end = start + (is_key ? shape.key_size : shape.value_size);
-      for (std::int64_t byte = end; byte < kStackSize && byte <= end + kWidestPadding && !read[byte]; ++byte) {
-        if (!dead[byte]) continue;
-        end = byte + 1;
-        precautions.overhangs[{{index, code[at].origin}, reg}].push_back(byte - start);
-        precautions.overhangs_of_maps[{map, reg}].insert(byte - start);
+      const std::string& name = build.linkage.functions[index].targets.at(types.regs[1].value - 1).name;
+      const MapDefinition& map = build.linkage.maps.at(name).definition;
+      if (is_key && has_fixed_key_size(map.shape.type)) {
+        if (largest_stored_index(code, at, start) >= map.max_entries) resized.longer.insert(name);
+      } else if (auto offsets = overhang(read, dead, start, is_key ? map.shape.key_size : map.shape.value_size);
+                 !offsets.empty()) {
+        resized.wider[{name, reg}].merge(offsets);
       }
     }
   }
@@ -204,16 +243,24 @@ bool may_trace_kernel(const Function& program) {
 
 }  // namespace
 
+ResizedMaps resized_maps_of(const Build& build) {
+  ResizedMaps resized;
+  for (std::size_t index = 0; index < build.functions.size(); ++index) add_resized_maps(build, index, resized);
+  return resized;
+}
+
 Precautions Precautions::of(const TwinPrograms& pair) {
-  Precautions precautions{.placeholders = placeholders_of(pair)};
+  Precautions precautions{.placeholders = placeholders_of(pair), .resized_maps = pair.before->resized_maps};
+  precautions.resized_maps.add(pair.after->resized_maps);
   for (const std::size_t function : pair.before->reach(pair.old_function)) {
     add_traced_arguments(*pair.before, *pair.after, function, precautions);
-    add_overhangs(*pair.before, function, precautions);
+    precautions.reads_call_stack |= std::ranges::any_of(pair.before->functions[function].code, reads_call_stack_at);
     precautions.masks_shifts |= masks_a_shift(pair.before->functions[function].code);
     add_fetches(pair.before->functions[function], function, precautions.fetches[0]);
   }
   for (const std::size_t function : pair.after->reach(pair.new_function)) {
     add_traced_arguments(*pair.after, *pair.before, function, precautions);
+    precautions.reads_call_stack |= std::ranges::any_of(pair.after->functions[function].code, reads_call_stack_at);
     add_fetches(pair.after->functions[function], function, precautions.fetches[1]);
   }
   for (std::size_t index = 0; index < pair.before->functions.size(); ++index) {

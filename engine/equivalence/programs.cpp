@@ -8,6 +8,7 @@
 #include "equivalence/obligations.h"
 #include "equivalence/satisfy.h"
 #include "equivalence/walk.h"
+#include "model/helpers.h"
 
 namespace bpftrim {
 namespace {
@@ -16,11 +17,20 @@ namespace {
 constexpr unsigned kShortEffort = 10 * kSearchEffort;
 constexpr unsigned kUnlimitedEffort = 0;
 
+/// The target of such a call returns to the subprogram's caller, which sees all of r0.
+bool has_tail_call_in_subprogram(const Build& build) {
+  return std::ranges::any_of(build.functions, [](const Function& function) {
+    const bool may_be_called = !function.is_program || function.environment.hook == Hook::Unknown;
+    return may_be_called && std::ranges::count(function.code, make_helper_call(kTailCallHelper)) > 0;
+  });
+}
+
 /// How many bytes of r0 count. The kernel reads the result of a networking or tracing program as 32 bits.
 int result_size_of(const TwinPrograms& pair) {
   const Function& function = pair.before->functions[pair.old_function];
   const Hook hook = function.environment.hook;
-  if (hook == Hook::Xdp || hook == Hook::SocketBuffer || hook == Hook::Numbers) return 4;
+  if (hook == Hook::Xdp || hook == Hook::SocketBuffer || hook == Hook::Numbers)
+    return has_tail_call_in_subprogram(*pair.before) || has_tail_call_in_subprogram(*pair.after) ? 8 : 4;
   const bool both_void = pair.before->linkage.functions[pair.old_function].returns_nothing &&
                          pair.after->linkage.functions[pair.new_function].returns_nothing;
   return both_void && !function.is_program ? 0 : 8;
@@ -34,8 +44,9 @@ std::vector<std::optional<std::string>> exception_callbacks(const Build& build, 
 
 class ProgramComparison {
  public:
-  ProgramComparison(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop)
-      : precautions_(Precautions::of(pair)),
+  ProgramComparison(const TwinPrograms& pair, Precautions precautions, bool allows_atomic_add,
+                    const std::stop_token& stop)
+      : precautions_(std::move(precautions)),
         old_setting_{pair.before, pair.after, &precautions_, pair.old_function, true, allows_atomic_add},
         new_setting_{pair.after, pair.before, &precautions_, pair.new_function, false, allows_atomic_add},
         result_size_(result_size_of(pair)),
@@ -121,12 +132,24 @@ class ProgramComparison {
   int failed_witnesses_ = 0;
 };
 
+/// Each new start has one more resized map, which then has no model that could find it again.
+ProgramVerdict compare_runs(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop) {
+  Precautions precautions = Precautions::of(pair);
+  while (true) {
+    try {
+      return ProgramComparison(pair, precautions, allows_atomic_add, stop).decide();
+    } catch (const ResizedMapFound& found) {
+      precautions.resized_maps.add(found.maps);
+    }
+  }
+}
+
 }  // namespace
 
 ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop) {
   const auto identity = pair.before->identity(pair.old_function);
   if (identity && identity == pair.after->identity(pair.new_function)) return {.reason = "identical code"};
-  ProgramVerdict verdict = ProgramComparison(pair, allows_atomic_add, stop).decide();
+  ProgramVerdict verdict = compare_runs(pair, allows_atomic_add, stop);
   if (verdict.verdict != Outcome::Proved) return verdict;
   if (const auto doubt = rewriting_doubt(pair)) return {.verdict = Outcome::Undecided, .reason = *doubt};
   const auto callbacks = exception_callbacks(*pair.before, pair.old_function);

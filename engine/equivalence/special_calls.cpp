@@ -36,24 +36,19 @@ bool has_read_only_entries(std::uint32_t map_type) {
 
 }  // namespace
 
-/// The new program must have the same bytes behind a key or a value, wherever the old one stored them for nothing else.
-void HelperCalls::note_overhang(const Call& call, const MapTraits& map, Reg reg) {
-  const Precautions& precautions = *paths_.setting.precautions;
-  const auto of_map = precautions.overhangs_of_maps.find({map.definition.name, reg});
-  if (of_map == precautions.overhangs_of_maps.end() || reg > call.prototype->last_register()) return;
-  const InputSource& stored = paths_.inputs.source(
-      {.name = fmt::format("the bytes behind a {} of map {}", reg == 2 ? "key" : "value", map.definition.name),
-       .width = 0,
-       .visibility = InputSource::Visibility::Retained});
-  const Term number = paths_.bump(stored.name);
+/// Adds the bytes behind a key or a value that reach the map if the application makes it wider.
+void HelperCalls::add_overhang(Happening& happening, const Call& call, Reg reg) {
+  const Destination map = memory_.locate(call.arguments[1]);
+  if (!map.is(Kind::Map)) return;
+  const auto& wider = paths_.setting.precautions->resized_maps.wider;
+  const auto offsets = wider.find({map.region->map->definition.name, reg});
+  if (offsets == wider.end()) return;
   const Destination from = memory_.locate(call.arguments[reg]);
-  const auto offset = d_.value_of(from.offset);
-  const auto of_site = precautions.overhangs.find({{paths_.function, paths_.slot}, reg});
-  if (!from.is(Kind::Stack) || !offset || (paths_.setting.is_old && of_site == precautions.overhangs.end())) return;
-  for (const std::uint64_t distance : of_map->second) {
-    if (distance >= -*offset || (paths_.setting.is_old && std::ranges::count(of_site->second, distance) == 0)) continue;
-    paths_.behaviour.log.write(paths_.state.guard, stored, {number, d_.constant(distance)},
-                               d_.plus(memory_.read_byte(from, d_.constant(distance)), 1));
+  for (const std::uint64_t offset : offsets->second) {
+    // No verifier would let the helper read beyond the frame.
+    const auto start = from.is(Kind::Stack) ? d_.value_of(from.offset) : std::nullopt;
+    const bool is_beyond = start && offset >= -*start;
+    happening.surroundings.push_back(is_beyond ? Terms::kFalse : memory_.read_byte(from, d_.constant(offset)));
   }
 }
 
@@ -64,7 +59,7 @@ std::optional<Term> HelperCalls::call_on_map(const Call& call) {
   const MapTraits& traits = *map.region->map;
   const MapShape& shape = traits.definition.shape;
   const Destination key = memory_.locate(call.arguments[2]);
-  for (const Reg reg : {2, 3}) note_overhang(call, traits, reg);
+  if (paths_.setting.precautions->resized_maps.is_wider(traits.definition.name)) return call_on_inner_map(call);
   if (MapCall::is_modelled(traits)) {
     if (call.id == BPF_FUNC_map_lookup_elem) return MapCall(paths_, memory_, traits, key).look_up();
     if (traits.has_managed_fields) return call_on_inner_map(call);
@@ -105,8 +100,10 @@ Term HelperCalls::call_on_inner_map(const Call& call) {
     }
   };
   add(call.arguments[2], shape.key_size);
+  add_overhang(happening, call, 2);
   if (call.id == BPF_FUNC_map_update_elem) {
     add(call.arguments[3], shape.value_size);
+    add_overhang(happening, call, 3);
     happening.arguments.push_back(call.arguments[4]);
   }
   paths_.raise_barrier(std::move(happening));

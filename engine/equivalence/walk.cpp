@@ -116,7 +116,7 @@ class Walker {
       paths_.slot = insn.origin;
       d_.check_limits();
       if (insn.op == Op::Branch || insn.op == Op::Jump) {
-        jumps = insn.op == Op::Jump ? Terms::kTrue : is_taken(machine_, insn);
+        jumps = insn.op == Op::Jump ? Terms::kTrue : machine_.jumps(insn);
         if (paths_.inputs.is_concrete() && !d_.value_of(jumps))
           paths_.give_up("branches on an address, or on what it never wrote");
       } else if (insn.op == Op::Exit) {

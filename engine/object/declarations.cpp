@@ -59,6 +59,8 @@ class DeclarationReader {
 
   Declarations read() && {
     declare("the ELF header", fmt::format("the flags {:#x}", image_.header.e_flags));
+    // Skeletons, tracers, extensions and the kernel's checks of global functions and locks all need it.
+    if (btf_.types().size() > 1) declare("section .BTF", "types");
     add_maps();
     for (const auto& [section, items] : linkage_.data) {
       for (const DataItem& item : items) add_variable(section, item);
@@ -202,11 +204,13 @@ class DeclarationReader {
     if (item.is_constant && tags.empty()) return;
     const std::string name = "variable " + symbols_.unique_name(item.symbol);
     const bool is_static = image_.symbols[item.symbol].binding == STB_LOCAL;
+    // An application finds it through BTF, and libbpf maps a section only for a variable that is global there.
+    const bool lacks_btf = !is_static && btf_.type(variable).linkage == 0;
     declare(name,
-            fmt::format("{} bytes in {} that start as {}{}{}, {}{}{}", item.size, section.name,
+            fmt::format("{} bytes in {} that start as {}{}{}, {}{}{}{}", item.size, section.name,
                         bytes_in_words(item.initial), symbols_.pointers_in(index, item.offset, item.size),
                         special_fields(btf_.type(variable).target), take_symbols(index, item.offset, item.name), tags,
-                        section_in_words(section)),
+                        section_in_words(section), lacks_btf ? ", no global variable in BTF" : ""),
             is_static && tags.empty());
     if (!is_static) add_members(name, btf_.type(variable).target);
   }
@@ -222,6 +226,7 @@ class DeclarationReader {
     // A program's section is compared with its code.
     if (links.is_global && !function.is_program) text += " in " + function.section;
     if (is_seen) text += section_in_words(image_.sections[function.section_index]);
+    if (is_seen && contents_.attachments[index].function_records.empty()) text += ", no func_info record";
     declare(name, text, function.is_program || (!links.is_global && tags.empty()));
     const std::uint32_t linkage = btf_.type(type).linkage;
     if (type == 0 || (!is_seen && linkage == 0)) return;

@@ -95,7 +95,8 @@ TEST_P(Pairs, GetTheirVerdicts) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, Pairs,
-                         testing::Values("control", "maps", "helpers", "objects", "declarations", "kernel", "loaders"));
+                         testing::Values("control", "maps", "helpers", "objects", "declarations", "kernel", "loaders",
+                                         "surroundings"));
 
 class Compilers : public testing::TestWithParam<const char*> {
  protected:
@@ -132,6 +133,15 @@ TEST(Comparison, ProvesStringsAndMagicNumbersThatAreCutUpInAnotherWay) {
   const ObjectVerdict verdict =
       compare(built_case(source, clang("-O1 -mcpu=v1")), built_case(source, clang("-O2 -mcpu=v4")));
   EXPECT_EQ(verdict.verdict, Outcome::Proved) << told(verdict);
+}
+
+TEST(Comparison, TellsABuildWithBtfFromOneWithout) {
+  REQUIRE_TOOL(kClang);
+  const std::string source = "u32 limit = 5; XDP { return limit; }";
+  const Object described = built_case(source, clang("-O2"));
+  const Object bare = built_case(source, clang("-O2 -g0"));
+  EXPECT_THAT(compare(described, bare).differences, testing::Contains("section .BTF is only in the old object"));
+  EXPECT_EQ(compare(bare, described).verdict, Outcome::Differs);
 }
 
 TEST(Comparison, IsUndecidedWithoutTime) {

@@ -59,6 +59,7 @@ HELPER(26, long, load_bytes, void*, u32, void*, u32);
 HELPER(34, u32, flow_hash, void*);
 HELPER(39, long, pull_data, void*, u32);
 HELPER(44, long, adjust_head, void*, int);
+HELPER(67, long, get_stack, void*, void*, u32, u64);
 HELPER(93, long, lock, void*);
 HELPER(94, long, unlock, void*);
 HELPER(113, long, read_kernel, void*, u32, const void*);
