@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "model/placeholders.h"
+
 namespace bpftrim {
 namespace {
 
@@ -56,6 +58,7 @@ class KeyTracer {
 
   [[nodiscard]] std::optional<std::int64_t> stored_constant(Position at) const {
     const Insn& store = code_[at];
+    if (is_placeholder(store)) return std::nullopt;
     if (store.src == kNoReg) return store.imm;
     const Type type = code_.types_at(at).regs[store.src];
     return type.is_exact(kind::kNumber) ? std::optional<std::int64_t>(type.value) : std::nullopt;

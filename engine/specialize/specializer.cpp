@@ -23,7 +23,9 @@ constexpr int kMostAddedSlots = 2000;
 /// An application may look for each placeholder once.
 bool repeats_placeholder(CodeView compiled, CodeView code) {
   return std::ranges::any_of(compiled, [&](const Insn& insn) {
-    return is_placeholder(insn) && std::ranges::count(code, insn) > std::ranges::count(compiled, insn);
+    // The copies of a branch have other labels, and may have the opposite condition.
+    const auto has_it = [&](const Insn& other) { return is_placeholder(other) && other.imm == insn.imm; };
+    return is_placeholder(insn) && std::ranges::count_if(code, has_it) > std::ranges::count_if(compiled, has_it);
   });
 }
 

@@ -52,6 +52,9 @@ const auto kUndecided = Optional(HasSubstr("is not decided"));
 TEST_F(WrongShortcuts, ThatTakeAPlaceholderForItsValue) {
   EXPECT_EQ(problem("r7 = 0x5452", "if r7 == 80 goto L1"), std::nullopt);
   EXPECT_THAT(problem("r7 = 0x54524f50", "if r7 == 80 goto L1"), kUndecided);
+  EXPECT_THAT(problem("r7 = 5", "if r7 == 0x54524f50 goto L1"), kUndecided);
+  EXPECT_THAT(problem("*(u64 *)(r10 - 8) = 0x54524f50; r7 = *(u64 *)(r10 - 8)", "if r7 == 80 goto L1"), kUndecided);
+  EXPECT_THAT(problem("", "*(u32 *)(r10 - 8) = 0x54524f50"), Optional(HasSubstr("cannot be left out")));
   EXPECT_THAT(problem("", "r7 = 0x54524f50"), Optional(HasSubstr("cannot be left out")));
 }
 

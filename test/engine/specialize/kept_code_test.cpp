@@ -77,6 +77,21 @@ TEST_F(KeptCode, APlaceholderIsNeitherFoldedNorRepeated) {
   }
 }
 
+TEST_F(KeptCode, APlaceholderInATestOrAStoredKeyIsNotFolded) {
+  for (const char* body : {"KEY(); struct value* v = bpf_map_lookup_elem(&table, &key);"
+                           "return v && v->number == 0x54524f50 ? 77 : 2;",
+                           "struct key key; *(volatile __u32*)&key = 0x54524f50;"
+                           "return bpf_map_lookup_elem(&table, &key) ? 77 : 2;"}) {
+    SCOPED_TRACE(body);
+    Snapshot snapshot = table_of(random_keys(3, 4));
+    snapshot.is_frozen = true;
+    const Object result = specialized(TableProgram{.body = body, .flags = "-mcpu=v4"}.compiled(), snapshot).object;
+    const Code& code = function_named(result, "p").code;
+    EXPECT_EQ(std::ranges::count(code, 0x54524f50, &Insn::imm), 1);
+    EXPECT_GE(std::ranges::count(code, 77, &Insn::imm), 1);
+  }
+}
+
 TEST_F(KeptCode, NewCodeHasTheIsaLevelOfItsOwnGroup) {
   const Object object =
       TableProgram{
