@@ -10,4 +10,9 @@ namespace bpftrim {
 /// refuses it under a setup where that kernel loads them. `kernels` must outlive the result.
 RunObstacle load_obstacles(KernelLimits limits, const Kernels& kernels, std::vector<NamedSetup> setups);
 
+/// Throws InputError if a kernel refuses a program of the linked object, and loads it from its own input. Only then
+/// may the linked object stand for its inputs, as it does in `load_obstacles`.
+void require_loads_after_linking(const std::vector<NamedObject>& inputs, const LinkedObject& linked,
+                                 const Kernels& kernels, const std::vector<NamedSetup>& setups);
+
 }  // namespace bpftrim

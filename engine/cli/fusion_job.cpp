@@ -172,6 +172,11 @@ OptimizeResult fuse_and_optimize(const Arguments& arguments, std::vector<FusionJ
   for (FusionJob& job : jobs) {
     if (std::optional<Fusion>& fusion = job.record.programs; fusion && fusion->assumes_empty_slots)
       fusion->keeps_empty_calls = !fusion->counts_empty_slots && disagree_on_empty_calls(oldest, kernels);
+    if (const std::optional<Fusion>& fusion = job.record.programs; fusion && fusion->kind == FusionKind::Chain) {
+      at_origin(job.origin, [&] {
+        require_loads_after_linking(job.objects, link_chain(job.objects, *fusion), kernels, search.options.setups);
+      });
+    }
   }
   const RunObstacle obstacle = load_obstacles(limits_of(to_text(oldest)), kernels, search.options.setups);
   const std::vector<Input> fused = fuse_programs(jobs, with_loop_limit(oldest, obstacle));

@@ -17,6 +17,21 @@ namespace {
 
 constexpr std::uint32_t kOnlyPass = 1U << XDP_PASS;
 
+LinkedObject link_members(const std::vector<NamedObject>& inputs, const Fusion& fusion, const ChainPrograms& chain) {
+  LinkOptions options{
+      .same = fusion.same, .license = fusion.license, .mends_sections = !fusion.is_from_older_checker()};
+  options.expendable.assign(inputs.size(), {fusion.apart.begin(), fusion.apart.end()});
+  for (const ChainProgram& member : chain.members)
+    options.expendable[member.input].insert({member.name, '_' + member.name});
+  LinkedObject linked = link_objects(inputs, options);
+  for (const std::string& name : fusion.apart) {
+    if (std::ranges::none_of(linked.renamed, [&](const auto& names) { return names.contains(name); }))
+      throw InputError(fmt::format("--apart {}: no two objects have a symbol of this name", name));
+  }
+  require_same_wiring(inputs, linked);
+  return linked;
+}
+
 class ChainPlanner {
  public:
   ChainPlanner(const std::vector<NamedObject>& inputs, const Fusion& fusion)
@@ -34,7 +49,7 @@ class ChainPlanner {
     for (std::size_t first = 0; first < stages_.size();) first += add_run(first);
     const auto plain = std::ranges::find(chain_.members, false, &ChainProgram::takes_fragments);
     plan_.model = functions_[plain == chain_.members.end() ? 0 : plain - chain_.members.begin()];
-    plan_.report.notes = chain_.notes;
+    plan_.report.notes.insert(plan_.report.notes.begin(), chain_.notes.begin(), chain_.notes.end());
     state_assumptions();
     return std::move(plan_);
   }
@@ -48,22 +63,14 @@ class ChainPlanner {
   }
 
   void link() {
-    LinkOptions options{.same = fusion_.same, .license = fusion_.license};
-    options.expendable.assign(inputs_.size(), {fusion_.apart.begin(), fusion_.apart.end()});
-    for (const ChainProgram& member : chain_.members)
-      options.expendable[member.input].insert({member.name, '_' + member.name});
-    LinkedObject linked = link_objects(inputs_, options);
-    for (const std::string& name : fusion_.apart) {
-      if (std::ranges::none_of(linked.renamed, [&](const auto& names) { return names.contains(name); }))
-        throw InputError(fmt::format("--apart {}: no two objects have a symbol of this name", name));
-    }
-    require_same_wiring(inputs_, linked);
+    LinkedObject linked = link_members(inputs_, fusion_, chain_);
+    plan_.report.notes = linked.notes;
     for (const ChainProgram& member : chain_.members) {
       const std::string& name = linked.renamed[member.input].try_emplace(member.name, member.name).first->second;
       functions_.push_back(program_named(linked.object, name));
     }
-    plan_.graph =
-        std::make_unique<TailGraph>(linked.object, program_arrays(linked.object, fusion_), fusion_.resizable_maps);
+    plan_.graph = std::make_unique<TailGraph>(linked.object, program_arrays(linked.object, fusion_),
+                                              fusion_.resizable_maps, !fusion_.is_from_older_checker());
   }
 
   /// Whether the last member's result is the chain's, so that a program that it calls can give it.
@@ -188,6 +195,10 @@ class ChainPlanner {
 };
 
 }  // namespace
+
+LinkedObject link_chain(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
+  return link_members(inputs, fusion, chain_programs(inputs, fusion));
+}
 
 FusionPlan plan_chain(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
   return ChainPlanner(inputs, fusion).plan();

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fuse/fusion.h"
-#include "object/object.h"
+#include "object/linking.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -75,6 +75,9 @@ class NothingToFuse : public InputError {
 /// Fuses and proves, with no search, kernel or clock: the same arguments give the same bytes. Throws InputError for
 /// what cannot be fused, and for a run that is too long to encode unless `fit_fusion` has cut it.
 FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion);
+
+/// The inputs of a chain as `FusedObject::unfused` has them.
+LinkedObject link_chain(const std::vector<NamedObject>& inputs, const Fusion& fusion);
 
 /// Why a run of a fused object would not load although its members do, if it would not.
 using RunObstacle = std::function<std::optional<std::string>(const FusedObject&, const FusionReport::Run&)>;

@@ -74,6 +74,7 @@ class SpliceChecker {
   void check_piece(const Piece& piece) {
     require(piece.member < goal_.members.size(), "a piece belongs to no member");
     auto reason = reason_to_stay_apart(graph_, piece.function);
+    if (!reason) reason = graph_.added_property(goal_.members[piece.member], piece.function);
     if (!reason && goal_.rule)
       reason = reason_to_leave_chain(graph_, piece.function, goal_.rule->hook, piece.member == 0);
     if (reason) throw WrongSplice(fmt::format("{} {}", graph_.function(piece.function).name, *reason));

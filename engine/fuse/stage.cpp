@@ -11,8 +11,10 @@ namespace bpftrim {
 namespace {
 
 /// Why a call cannot jump to the program, whatever the limits are.
-std::optional<std::string> reason_not_to_jump(const TailGraph& graph, std::size_t target, const Fusion& fusion) {
+std::optional<std::string> reason_not_to_jump(const TailGraph& graph, const Stage& stage, std::size_t target,
+                                              const Fusion& fusion) {
   auto reason = reason_to_stay_apart(graph, target);
+  if (!reason) reason = graph.added_property(stage.functions.front(), target);
   if (!reason && fusion.kind == FusionKind::Chain) reason = reason_to_leave_chain(graph, target, fusion.hook, false);
   return reason;
 }
@@ -36,7 +38,7 @@ void collect(const TailGraph& graph, const Fusion& fusion, std::size_t length, S
       const std::map<std::uint32_t, std::size_t> targets = site.fixed_targets();
       for (const auto& [slot, target] : std::views::reverse(targets)) {
         if (is_guarded(stage, function) && !graph.stays_within_limit(function, site, target)) continue;
-        if (seen.insert(target).second && !reason_not_to_jump(graph, target, fusion)) visit(target);
+        if (seen.insert(target).second && !reason_not_to_jump(graph, stage, target, fusion)) visit(target);
       }
     }
     order.push_back(function);
@@ -108,7 +110,8 @@ void report_kept(const TailGraph& graph, const Stage& stage, const Fusion& fusio
       if (fusion.kind == FusionKind::TailCalls && !fusion.assumes_depth) reason += "; see --assume-depth";
     }
     if (const auto own = reason_to_stay_apart(graph, function)) reason = "it " + *own;
-    if (const auto its = reason_not_to_jump(graph, target, fusion)) reason = graph.function(target).name + ' ' + *its;
+    if (const auto its = reason_not_to_jump(graph, stage, target, fusion))
+      reason = graph.function(target).name + ' ' + *its;
     keep(fmt::format("{}:{}", map, slot), reason);
   }
 }

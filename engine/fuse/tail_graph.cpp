@@ -1,5 +1,7 @@
 #include "fuse/tail_graph.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/helpers.h"
@@ -103,7 +105,8 @@ bool TailSite::is_open() const {
 
 bool TailSite::may_miss() const { return !indices || fixed_targets().size() < indices->size(); }
 
-TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps)
+TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps,
+                     bool keeps_properties)
     : object_(std::move(object)), calls_(object_), arrays_(std::move(arrays)), sites_(object_.functions().size()) {
   Environments environments(object_, {.resizable_maps = resizable_maps});
   for (const Function& each : object_.functions()) {
@@ -111,6 +114,7 @@ TailGraph::TailGraph(Object object, std::vector<ProgramArray> arrays, const std:
     typed_.push_back(each.untouchable ? nullptr : std::make_unique<TypedCode>(each.code, std::move(environment)));
     if (!each.untouchable) find_sites(typed_.size() - 1);
   }
+  if (keeps_properties) find_properties();
   depths_ = all_depths(kBeyondLimit);
   known_depths_ = all_depths(0);
 }
@@ -135,6 +139,50 @@ void TailGraph::find_sites(std::size_t function) {
     // A call of a slot beyond the declared size is a sign that the application makes the array larger.
     if (!array.has_empty_slots && !search.constants().empty()) array.extend_to(*search.constants().rbegin());
   }
+}
+
+void TailGraph::find_properties() {
+  PropertyFinder finder(object_.functions(), [&](std::size_t caller, const Insn& call) {
+    return object_.callee_at(caller, call.origin).value_or(caller);
+  });
+  for (std::size_t program = 0; program < typed_.size(); ++program) {
+    if (!function(program).is_program) continue;
+    properties_[program] = finder.of(program);
+    owners_[program].push_back(program);
+    for (const std::size_t callee : subprograms(program)) owners_[callee].push_back(program);
+    anchor_control_block(program);
+  }
+}
+
+/// An extension may use `cb` only if the program does, or makes a tail call.
+void TailGraph::anchor_control_block(std::size_t program) {
+  const ProgramProperty control_block{ProgramProperty::Kind::ControlBlock};
+  std::set<std::size_t> parts = subprograms(program);
+  const auto is_global = [&](std::size_t part) { return calls_.is_within_global(part); };
+  if (!control_block.counts_in(function(program).section) || std::ranges::none_of(parts, is_global)) return;
+  const auto& passed = properties_.at(program).before_tail_calls;
+  if (!passed || passed->contains(control_block)) return;
+  parts.insert(program);
+  for (const std::size_t part : parts) {
+    for (TailSite& site : sites_[part]) site.anchors_extension = true;
+  }
+}
+
+std::optional<std::string> TailGraph::added_property(std::size_t head, std::size_t target) const {
+  if (target == head || !owners_.contains(head) || !properties_.contains(target)) return std::nullopt;
+  for (const std::size_t owner : owners_.at(head)) {
+    const auto& had = properties_.at(owner).before_tail_calls;
+    if (!had || owner == target) continue;
+    for (const auto& [property, amount] : properties_.at(target).most) {
+      // The tail call itself has set the flag for `cb`.
+      const bool is_had = property.kind == ProgramProperty::Kind::ControlBlock ||
+                          (had->contains(property) && had->at(property) >= amount);
+      if (is_had || !(property.counts_in(function(owner).section) || property.counts_in(function(target).section)))
+        continue;
+      return fmt::format("{}, which the kernel would then note of {}", property.describe(amount), function(owner).name);
+    }
+  }
+  return std::nullopt;
 }
 
 const TailSite& TailGraph::site_at(std::size_t function, Position at) const {

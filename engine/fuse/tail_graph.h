@@ -8,6 +8,7 @@
 
 #include "fuse/program_arrays.h"
 #include "model/typed_code.h"
+#include "object/attach/properties.h"
 #include "object/replaceable_calls.h"
 
 namespace bpftrim {
@@ -25,7 +26,8 @@ struct TailSite {
   /// The values that the low 32 bits of its index can have, if the code shows that they are few.
   std::optional<std::set<std::uint32_t>> indices;
   /// Whether an extension of a global function may depend on it: it lets that function change the packet, or only runs
-  /// that it does not end come to a call of the function. A verifier knows when a jump is always taken.
+  /// that it does not end come to a call of the function, or nothing else lets the extension use `cb`. A verifier knows
+  /// when a jump is always taken.
   bool anchors_extension = false;
 
   /// The programs that it can name, by slot: all that are there at first, and those that stay.
@@ -43,7 +45,8 @@ struct TailSite {
 /// back to that subprogram's caller, so what follows is added. Counts stop one above the limit.
 class TailGraph {
  public:
-  TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps = {});
+  TailGraph(Object object, std::vector<ProgramArray> arrays, const std::set<std::string>& resizable_maps = {},
+            bool keeps_properties = true);
   TailGraph(const TailGraph&) = delete;
   TailGraph& operator=(const TailGraph&) = delete;
   ~TailGraph() = default;
@@ -66,6 +69,10 @@ class TailGraph {
   [[nodiscard]] std::set<std::size_t> reach(std::size_t function, bool through_open_slots) const;
   [[nodiscard]] bool is_in_a_slot(std::size_t program) const;
 
+  /// What the kernel would newly note of a program if `head`, which is part of it, held the code of `target`, and would
+  /// look at. It reads on after the target's name.
+  [[nodiscard]] std::optional<std::string> added_property(std::size_t head, std::size_t target) const;
+
   /// The most attempts of a run that begins in the function.
   [[nodiscard]] int depth(std::size_t function) const { return depths_.at(function); }
   /// The same if the programs in open slots made none.
@@ -81,6 +88,8 @@ class TailGraph {
   };
 
   void find_sites(std::size_t function);
+  void find_properties();
+  void anchor_control_block(std::size_t program);
   [[nodiscard]] Attempts attempts(std::size_t function, const std::vector<int>& depths, int unknown) const;
   [[nodiscard]] std::vector<int> all_depths(int unknown) const;
 
@@ -89,6 +98,10 @@ class TailGraph {
   std::vector<ProgramArray> arrays_;
   std::vector<std::unique_ptr<TypedCode>> typed_;
   std::vector<std::vector<TailSite>> sites_;
+  /// By program.
+  std::map<std::size_t, PropertyBounds> properties_;
+  /// For each function, the programs that it is part of.
+  std::map<std::size_t, std::vector<std::size_t>> owners_;
   std::vector<int> depths_;
   std::vector<int> known_depths_;
 };

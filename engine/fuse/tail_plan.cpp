@@ -18,7 +18,8 @@ class TailPlanner {
  public:
   TailPlanner(const Object& object, const Fusion& fusion)
       : fusion_(fusion),
-        plan_{.graph = std::make_unique<TailGraph>(object, program_arrays(object, fusion), fusion.resizable_maps)},
+        plan_{.graph = std::make_unique<TailGraph>(object, program_arrays(object, fusion), fusion.resizable_maps,
+                                                   !fusion.is_from_older_checker())},
         graph_(*plan_.graph) {}
 
   FusionPlan plan() && {

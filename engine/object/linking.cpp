@@ -8,6 +8,7 @@
 #include "object/btf_editor.h"
 #include "object/byte_access.h"
 #include "object/elf_image.h"
+#include "object/link/shared_sections.h"
 #include "object/section_names.h"
 #include "object/static_linker.h"
 #include "support/error.h"
@@ -37,6 +38,9 @@ class Linker {
     settle_license();
     list_names();
     settle_names();
+    std::vector<std::string> notes;
+    if (options_.mends_sections) notes = part_managed_sections(images_, objects_, options_.same);
+    list_kfuncs_once(images_);
     std::vector<std::pair<std::string, Bytes>> files;
     for (std::size_t input = 0; input < images_.size(); ++input) files.emplace_back(objects_[input].name, file(input));
     ElfImage linked = read_elf(run_static_linker(files));
@@ -44,7 +48,11 @@ class Linker {
       if (const auto was = bindings_.find(symbol.name); was != bindings_.end() && symbol.binding == STB_WEAK)
         symbol.binding = was->second;
     }
-    return {Object::parse(write_elf(linked), "the linked object"), std::move(renamed_)};
+    if (options_.mends_sections) {
+      even_out_legacy_maps(linked, images_);
+      require_unambiguous_tags(linked);
+    }
+    return {Object::parse(write_elf(linked), "the linked object"), std::move(renamed_), std::move(notes)};
   }
 
  private:
@@ -202,6 +210,11 @@ class Linker {
     BtfEditor editor(bytes);
     for (BtfId id = 0; id < btf.types().size(); ++id) {
       const BtfType& type = btf.type(id);
+      constexpr std::string_view kCallbackTag = "exception_callback:";
+      if (type.kind == BtfKind::DeclTag && type.name.starts_with(kCallbackTag)) {
+        const auto callback = renamed_[input].find(type.name.substr(kCallbackTag.size()));
+        if (callback != renamed_[input].end()) editor.rename(id, std::string(kCallbackTag) + callback->second);
+      }
       const auto name = renamed_[input].find(type.name);
       if (name != renamed_[input].end() && (type.kind == BtfKind::Function || type.kind == BtfKind::Variable))
         editor.rename(id, name->second);

@@ -16,12 +16,17 @@ struct LinkOptions {
   std::vector<std::set<std::string>> expendable;
   /// The result's license. If this is empty, the objects must agree, or all be compatible with one that says "GPL".
   std::string license;
+  /// Whether sections of one name are kept from spoiling each other. Results that were recorded without that keep their
+  /// bytes.
+  bool mends_sections = true;
 };
 
 struct LinkedObject {
   Object object;
   /// For each input, the new names of the symbols that clashed and were local or expendable.
   std::vector<std::map<std::string, std::string>> renamed;
+  /// A sentence for each section that got another name.
+  std::vector<std::string> notes;
 };
 
 /// One object with the code, maps, globals, BTF and CO-RE records of all. Every reference keeps its meaning: names that

@@ -104,6 +104,67 @@ TEST_F(TailCalls, StayWhereAnExtensionDependsOnThem) {
   EXPECT_EQ(tail_calls_in(fused(start + "XDP(entry) { STEP(hook(ctx)); CALL(0); return 2; }").object, "entry"), 0);
 }
 
+/// An entry that runs `before` and then calls a target, both in one section. `ctx` is an array of words.
+std::string entry_and_target(const std::string& section, const std::string& before, const std::string& target) {
+  return fmt::format(R"(
+    #define PROGRAM(name) SEC("{}") int name(volatile __u64* ctx)
+    PROGRAM(a); JUMPS(1, a);
+    struct holder {{ volatile __u64* ctx; }};
+    struct event {{ __u64 first; }} __attribute__((preserve_access_index));
+    static __noinline int third(volatile __u64* words) {{ return words[2]; }}
+    static __noinline int held(struct holder* holder) {{ return holder->ctx[2]; }}
+    __u64 other[4];
+    PROGRAM(a) {{ {}; }}
+    PROGRAM(entry) {{ {}; bpf_tail_call((void*)ctx, &jumps, 0); return 0; }})",
+                     section, target, before);
+}
+
+TEST_F(TailCalls, StayIfTheirTargetReachesFurtherIntoAContextOfOpenSize) {
+  for (const char* section : {"raw_tp", "tp/a/b", "syscall"}) {
+    for (const char* target : {"return ctx[2]", "return third(ctx)", "struct holder h = {ctx}; return held(&h)",
+                               "return bpf_ringbuf_output(&jumps, (void*)ctx, 24, 0)"}) {
+      SCOPED_TRACE(fmt::format("{}: {}", section, target));
+      for (const char* before : {"", "STEP(ctx[1])", "if (trace) STEP(ctx[2])"}) {
+        EXPECT_THAT([&] { fused(entry_and_target(section, before, target)); },
+                    is_refused_with("a reaches 24 bytes into the context"));
+      }
+      EXPECT_EQ(tail_calls_in(fused(entry_and_target(section, "STEP(third(ctx))", target)).object, "entry"), 0);
+    }
+  }
+  EXPECT_THAT([&] { fused(entry_and_target("tp/a/b", "STEP(ctx[2])", "return ((struct event*)ctx)->first")); },
+              is_refused_with("field event.first"));
+  EXPECT_EQ(tail_calls_in(fused(entry_and_target("raw_tp", "", "return third(other)")).object, "entry"), 0);
+  EXPECT_EQ(tail_calls_in(fused(entry_and_target("kprobe", "", "return ctx[2]")).object, "entry"), 0);
+}
+
+TEST_F(TailCalls, StayIfTheirTargetWouldGiveTheEntryAnotherFlag) {
+  const std::string stack = "return bpf_get_stack((void*)ctx, other, 8, 0)";
+  for (const auto& [section, target, cause] : std::vector<std::array<std::string, 3>>{
+           {"perf_event", stack, "asks for the call stack"},
+           {"kprobe", "return bpf_override_return((void*)ctx, 0)", "bpf_override_return"},
+           {"tc", "return bpf_get_route_realm((void*)ctx)", "bpf_get_route_realm"},
+           {"raw_tp.w", "return *(int*)ctx[0]", "may reach into a buffer"}}) {
+    const std::string source = entry_and_target(section, "STEP(ctx[0])", target);
+    EXPECT_THAT([&] { fused(source); }, is_refused_with(cause));
+  }
+  EXPECT_EQ(tail_calls_in(fused(entry_and_target("kprobe", "", stack)).object, "entry"), 0);
+}
+
+TEST_F(TailCalls, StayIfNothingElseLetsAnExtensionUseTheControlBlock) {
+  const auto source = [](const char* section, const char* before) {
+    return fmt::format(R"(
+      SKB("{0}", a); JUMPS(1, a);
+      SKB("{0}", a) {{ return 1; }}
+      __noinline int hook(struct __sk_buff* ctx) {{ STEP(1); return trace; }}
+      SKB("{0}", entry) {{ {1}; CALL(0); return 0; }})",
+                       section, before);
+  };
+  EXPECT_THAT([&] { fused(source("socket", "STEP(hook(ctx))")); }, is_refused_with("an extension"));
+  for (const std::string& each :
+       {source("socket", "ctx->cb[0] = hook(ctx)"), source("socket", ""), source("tc", "STEP(hook(ctx))")})
+    EXPECT_EQ(tail_calls_in(fused(each).object, "entry"), 0);
+}
+
 TEST_F(TailCalls, LeaveNoSpillForTheirTargetToStoreInto) {
   const std::string source = R"(
     XDP(a); JUMPS(1, a);
