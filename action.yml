@@ -24,7 +24,7 @@ inputs:
       Budgets for each program's size in slots, separated by spaces: 4096, growth such as "+20" or +5%, or a limit for
       some programs such as trace_*:400.
   gate:
-    description: true fails the step on a broken budget or a new load failure. strict also needs a baseline. false only reports.
+    description: true fails the step on a broken budget or a new load failure. strict also needs a baseline, and a verifier for each budget on its figures. false only reports.
     default: 'true'
   base-objects:
     description: The base's objects, as a folder or as patterns, for when no run has saved the base commit's figures.

@@ -10,7 +10,7 @@ import { upload } from './github/storage';
 import { hasFailed } from './model/report';
 import { offerResult } from './offer';
 import { annotate } from './stages/annotations';
-import { findBaseline, lacksLoads, refuseBaseAsHead, saveBaseline } from './stages/baseline';
+import { findBaseline, saveBaseline } from './stages/baseline';
 import { postFailure, postReview } from './stages/comment';
 import { check, checkFile, writeStatsReport } from './stages/gate';
 import { findObjects, findRewriteFiles, usableObjects } from './stages/objects';
@@ -19,6 +19,7 @@ import { setOutputs, uploadResults, writeSummary } from './stages/publish';
 import { relayComments } from './stages/relay';
 import { composeReview } from './stages/review';
 import { search } from './stages/search';
+import { refuseBaseAsHead, refuseTargetCheckout } from './stages/self-comparison';
 import type { Step } from './stages/step';
 import { failureSummary, jobSummary, reportSummary, verdict } from './summary';
 import { reviewVerdict } from './summary/review';
@@ -68,6 +69,7 @@ async function examine(event: Event, inputs: Inputs, api: Api | undefined): Prom
 
 async function prepare(inputs: Inputs, job: Job, scratch: string, reuse: string[]): Promise<Step> {
   const objects = usableObjects(await findObjects(inputs.patterns, inputs.outputDir));
+  await refuseTargetCheckout(job, objects);
   const checkout = await Checkout.find(['.', path.dirname(objects[0] ?? '.')]);
   const folder = await prepareOutputFolder(inputs.outputDir);
   const engine = await findEngine(inputs, scratch, {
@@ -100,7 +102,7 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   const { event } = job;
   const baseline = await findBaseline(step);
   let checked = await check(step, baseline?.path);
-  if (baseline?.objects && lacksLoads(baseline, checked)) checked = await check(step, baseline.objects);
+  if (baseline?.objects && checked.base?.lacks_loads) checked = await check(step, baseline.objects);
   await refuseBaseAsHead(step, baseline, checked);
   if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
   await annotate(step, checked);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "check/left_out.h"
 #include "check/renames.h"
 #include "check/saved_report.h"
 #include "object/foreign.h"
@@ -24,10 +25,26 @@ std::string first_bytes(const fs::path& path) {
 
 bool is_elf(const std::string& header) { return header.starts_with("\177ELF"); }
 
-/// A pointer of Git LFS stands for an object that the base has, so it is read, to be refused.
+/// A pointer of Git LFS stands for an object that the base has, so it is read, for the cause.
 bool is_object(const std::string& header) { return is_elf(header) || header.starts_with("version https://git-"); }
 
 std::ptrdiff_t depth(const fs::path& path) { return std::distance(path.begin(), path.end()); }
+
+bool lies_below(const fs::path& file, const fs::path& folder) {
+  const fs::path way =
+      fs::absolute(file).lexically_normal().lexically_relative(fs::absolute(folder).lexically_normal());
+  return !way.empty() && *way.begin() != "..";
+}
+
+/// Where the symbolic links lie that a path names on its way.
+std::set<fs::path> links_on(const fs::path& path) {
+  std::error_code ignored;
+  std::set<fs::path> links;
+  for (fs::path part = fs::absolute(path); part.has_relative_path(); part = part.parent_path()) {
+    if (fs::is_symlink(part, ignored)) links.insert(fs::canonical(part.parent_path(), ignored) / part.filename());
+  }
+  return links;
+}
 
 /// The candidate whose path ends most like the input's, and of those the one nearest to the top.
 std::optional<std::size_t> partner_of(const Input& input, const std::vector<fs::path>& candidates) {
@@ -95,29 +112,38 @@ Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(pa
   std::vector<fs::path> candidates;
   for (const Input& object : objects_) candidates.push_back(object.path);
   for (std::size_t i = 0; saved_ && i < saved_->objects.size(); ++i) candidates.emplace_back(saved_->objects[i].input);
-  if (candidates.empty()) throw InputError(fmt::format("{}: the base holds no BPF object", path_.string()));
+  const std::size_t readable = candidates.size();
+  for (const auto& [file, cause] : unreadable_) candidates.push_back(file);
 
-  const bool is_pair = inputs.size() == 1 && candidates.front() == path_;
+  const bool is_pair = inputs.size() == 1 && readable == 1 && candidates.front() == path_;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    if (const auto partner = is_pair ? 0 : partner_of(inputs[i], candidates)) namesakes_[i] = *partner;
+    const auto partner = is_pair ? 0 : partner_of(inputs[i], candidates);
+    if (partner && *partner < readable) namesakes_[i] = *partner;
+    if (partner && *partner >= readable) problems_[i] = unreadable_.at(candidates[*partner]);
     for (std::size_t index = 0; index < objects_.size(); ++index) {
       if (objects_[index].object.bytes() == inputs[i].object.bytes()) identical_.emplace(index, i);
     }
   }
+  if (readable == 0 && problems_.empty()) {
+    throw InputError(fmt::format("{}: the base holds no BPF object{}", path_.string(),
+                                 unreadable_.empty() ? "" : "; " + unreadable_.begin()->second));
+  }
 }
 
-/// An object that is compared with itself never grows.
+/// An object that is compared with itself never grows. But two builds that came out alike may be links to one file of
+/// a store, as with Nix. An input is then reached through a link of its own, which the base's path does not pass.
 void Base::refuse_if_input(const fs::path& file, const std::vector<Input>& inputs) const {
   std::error_code ignored;
   const fs::path real = fs::canonical(file, ignored);
   for (const Input& input : inputs) {
     if (real.empty() || fs::canonical(input.path, ignored) != real) continue;
+    if (!lies_below(input.path, path_) && !std::ranges::includes(links_on(file), links_on(input.path))) continue;
     throw InputError(fmt::format("{}: the base {} the input {} itself; give one that holds only the earlier build",
                                  path_.string(), file == path_ ? "is" : "holds", input.path.string()));
   }
 }
 
-/// A file with an input's name must be an object, so that a damaged one does not pass for an absent one.
+/// A file with an input's name is read whatever it starts with, so that a damaged one does not pass for an absent one.
 void Base::read_folder(const std::vector<Input>& inputs) {
   std::set<fs::path> names;
   for (const Input& input : inputs) names.insert(input.path.filename());
@@ -134,7 +160,36 @@ void Base::read_folder(const std::vector<Input>& inputs) {
     throw InputError(fmt::format("{}: the base cannot be read: {}", path_.string(), error.code().message()));
   }
   for (const fs::path& file : files) refuse_if_input(file, inputs);
-  if (!files.empty()) objects_ = read_inputs({files.begin(), files.end()});
+  for (const fs::path& file : files) {
+    try {
+      objects_.push_back(std::move(read_inputs({file}).front()));
+    } catch (const InputError& error) {
+      unreadable_.emplace(file, error.what());
+      notes_.push_back(fmt::format("skipped in the base: {}", error.what()));
+    }
+  }
+  // Objects of one file name are known by their paths.
+  std::vector<fs::path> readable;
+  std::set<std::string> distinct;
+  for (const Input& object : objects_) {
+    readable.push_back(object.path);
+    distinct.insert(object.name);
+  }
+  if (distinct.size() < readable.size()) objects_ = read_inputs(readable);
+}
+
+bool Base::lacks_loads(const Measurement& measurement) const {
+  if (!saved_ || measurement.kernels.empty()) return false;
+  const auto was_asked = [&](const KernelName& kernel) {
+    const auto before = std::ranges::find(saved_->kernels, kernel.name, &KernelName::name);
+    return before != saved_->kernels.end() && before->release == kernel.release;
+  };
+  const auto lacks_rodata_loads = [](const MeasuredObject& object) {
+    return std::ranges::any_of(object.programs, [](const MeasuredProgram& each) { return !each.figures.rodata_loads; });
+  };
+  return !std::ranges::all_of(measurement.kernels, was_asked) ||
+         !std::ranges::includes(saved_->configuration_digests, measurement.configuration_digests) ||
+         std::ranges::any_of(saved_->objects, lacks_rodata_loads);
 }
 
 MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
@@ -153,18 +208,21 @@ MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const s
 }
 
 void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
-  BaseComparison comparison{.path = path_.string(), .kernels = saved_ ? saved_->kernels : measurement.kernels};
+  BaseComparison comparison{.path = path_.string(),
+                            .kernels = saved_ ? saved_->kernels : measurement.kernels,
+                            .lacks_loads = lacks_loads(measurement)};
+  for (const auto& [now, cause] : problems_) measurement.objects[now].base_problem = cause;
   std::vector<MeasuredObject> before;
-  for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index) {
+  for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index)
     before.push_back(measured(index, {}, {}));
-    comparison.slots += before.back().slots;
-  }
-  const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
+  const LeftOut left_out = find_left_out(measurement.objects, before, namesakes_);
+  const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_, left_out);
 
   // Only the objects that a program is compared with are loaded.
   std::set<std::size_t> needed;
   std::set<std::size_t> shared;
   std::set<ProgramAt> kept;
+  for (const auto& [now, cause] : problems_) shared.insert(now);
   for (const auto& [now, was] : namesakes_) shared.insert(now);
   for (const auto& [now, was] : pairing.programs) {
     needed.insert(was.object);
@@ -180,6 +238,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   }
 
   for (MeasuredObject& object : measurement.objects) {
+    if (!object.base_problem.empty()) continue;
     for (MeasuredProgram& program : object.programs) program.change = Change::New;
   }
   for (const auto& [now, was] : pairing.programs) {
@@ -188,6 +247,8 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
                      before[was.object].programs[was.program], has_moved);
   }
   for (std::size_t index = 0; index < before.size(); ++index) {
+    if (left_out.objects.contains(index)) continue;
+    comparison.slots += before[index].slots;
     std::string input = before[index].input;
     for (const auto& [now, was] : pairing.objects) {
       if (was == index && shared.contains(now)) input = measurement.objects[now].input;

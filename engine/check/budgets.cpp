@@ -56,6 +56,10 @@ class BudgetJudge {
       add(about, at_most(Level::Undecided), Kind::Unmeasured,
           title() + " cannot be judged on code that does not decode");
       leave_unjudged(program);
+    } else if (budget_.limit.needs_base() && !object.base_problem.empty()) {
+      add(about, at_most(Level::Undecided), Kind::NoBase,
+          fmt::format("{} cannot be judged, since the base cannot be read: {}", title(), object.base_problem));
+      leave_unjudged(program);
     } else if (budget_.limit.needs_base() && !program.base) {
       add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
       leave_unjudged(program);
@@ -66,6 +70,7 @@ class BudgetJudge {
         if (!is_wanted(load)) continue;
         // Why it did not load is a finding of its own, and the verifier's figures for it are those of half a run.
         if (needs_kernel(budget_.metric) && !load.result.loaded) {
+          if (outcome_of(load.result) == LoadOutcome::Unverified) report_unseen(about, program, load);
           leave_unjudged(program, &load);
         } else {
           judge_figure(about, program, &load);
@@ -155,6 +160,18 @@ class BudgetJudge {
     }
     const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(kernel_of(*load).release);
     return percent_of(amount, limits.on(budget_.metric));
+  }
+
+  /// A change must not get round a budget by hiding a program from the verifier.
+  void report_unseen(Finding about, const MeasuredProgram& program, const Load& load) {
+    if (budget_.only_warns) return;
+    about.kernel = load.kernel;
+    about.configuration = load.configuration;
+    const Load* before = program.base ? program.base->counterpart(load) : nullptr;
+    const bool was_judged = before != nullptr && before->result.loaded;
+    add(about, was_judged ? Level::Undecided : Level::Warning, Kind::Unjudged,
+        fmt::format("{} cannot be judged on {}, where no verifier saw the program{}", title(),
+                    setting_text(load.kernel, load.configuration), was_judged ? ", unlike the base" : ""));
   }
 
   void judge_figure(Finding about, MeasuredProgram& program, const Load* load) {

@@ -15,9 +15,9 @@ std::string_view name_of(Level level) {
 }
 
 std::string_view name_of(Finding::Kind kind) {
-  constexpr std::array<std::string_view, 12> kNames{
-      "refused",     "unloadable", "unverified", "over-limit", "expected-failure", "unexpected-success",
-      "over-budget", "unmatched",  "no-base",    "no-kernel",  "unmeasured",       "ambiguous"};
+  constexpr std::array<std::string_view, 13> kNames{
+      "refused",   "unloadable", "unverified", "over-limit", "expected-failure", "unexpected-success", "over-budget",
+      "unmatched", "no-base",    "no-kernel",  "unmeasured", "unjudged",         "ambiguous"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 

@@ -30,6 +30,8 @@ struct Finding {
     NoKernel,
     /// A figure cannot be had from the code.
     Unmeasured,
+    /// A budget that can fail needs a verifier's figure, and no verifier saw the program.
+    Unjudged,
     /// A limit probably does not say what was meant.
     Ambiguous,
   };

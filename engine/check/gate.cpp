@@ -23,6 +23,10 @@ Findings gaps_in_base(const Measurement& measurement) {
   };
   const BaseComparison& base = *measurement.base;
   if (base.shared_objects == 0) warn(fmt::format("the base {} has none of these objects", base.path));
+  for (const MeasuredObject& object : measurement.objects) {
+    if (!object.base_problem.empty())
+      warn(fmt::format("{} is not compared with its base: {}", object.input, object.base_problem));
+  }
   for (const KernelName& kernel : measurement.kernels) {
     const auto before = std::ranges::find(base.kernels, kernel.name, &KernelName::name);
     if (before == base.kernels.end()) {

@@ -66,12 +66,23 @@ Ruling rule_on_load(const MeasuredProgram& program, const Load& load) {
   return ruling;
 }
 
-/// A flipped switch answers for itself, unless the base's switch with that complaint has lost its name.
+/// A refusal with unknown values is the base's if the base has that complaint anywhere. Concrete values answer for
+/// themselves, unless the base has the complaint under values that have lost their name, or under none that it found.
 bool base_had_refusal(const MeasuredProgram& program, const Load& load) {
-  return std::ranges::any_of(*program.base->rodata_loads, [&](const Load& before) {
-    if (before.kernel != load.kernel || !same_complaint(before.result, load.result)) return false;
-    return load.rodata == kUnknownValues || before.rodata == load.rodata ||
-           std::ranges::count(*program.figures.rodata_loads, before.rodata, &Load::rodata) == 0;
+  // A comment on the line may have changed.
+  const auto is_alike = program.base->fingerprint == program.figures.fingerprint ? same_words : same_complaint;
+  std::set<std::string> alike;
+  for (const Load& before : program.base->switch_loads()) {
+    if (before.kernel != load.kernel) continue;
+    if (is_alike(before.result, load.result)) alike.insert(before.rodata);
+    if (before.result.loaded && before.rodata == load.rodata && before.configuration == load.configuration &&
+        load.rodata != kUnknownValues)
+      return false;
+  }
+  return std::ranges::any_of(alike, [&](const std::string& values) {
+    if (load.rodata == kUnknownValues || includes_values(load.rodata, values)) return true;
+    if (values == kUnknownValues) return alike.size() == 1;
+    return std::ranges::count(program.figures.switch_loads(), values, &Load::rodata) == 0;
   });
 }
 
@@ -98,12 +109,14 @@ class LoadJudge {
   Findings run() {
     for (const MeasuredObject& object : measurement_.objects) {
       for (const MeasuredProgram& program : object.programs) {
+        Reported reported;
         for (const Load& load : program.figures.loads) {
           const ExpectedFailure* expected = expectation(object, program, load);
-          if (!is_sound(load.result) && !load.repeats_default)
-            findings_.push_back(finding_on(object, program, load, expected, rule_on_load(program, load)));
+          if (is_sound(load.result) || load.repeats_default) continue;
+          findings_.push_back(finding_on(object, program, load, expected, rule_on_load(program, load)));
+          reported.emplace_back(&load, findings_.back().level);
         }
-        for (const KernelName& kernel : measurement_.kernels) judge_switches(object, program, kernel.name);
+        for (const KernelName& kernel : measurement_.kernels) judge_switches(object, program, kernel.name, reported);
       }
     }
     for (const ExpectedFailure& expected : config_.expected_failures) {
@@ -119,6 +132,17 @@ class LoadJudge {
   }
 
  private:
+  /// The ordinary loads of a program that have a finding, each with its level.
+  using Reported = std::vector<std::pair<const Load*, Level>>;
+
+  static bool is_reported(const Load& load, Level level, const Reported& reported) {
+    return std::ranges::any_of(reported, [&](const auto& entry) {
+      const Load& other = *entry.first;
+      return other.kernel == load.kernel && entry.second >= level &&
+             (same_complaint(other.result, load.result) || (is_over_limit(other.result) && load.result.loaded));
+    });
+  }
+
   const ExpectedFailure* expectation(const MeasuredObject& object, const MeasuredProgram& program, const Load& load) {
     const KernelName& kernel = *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
     const ExpectedFailure* first = nullptr;
@@ -134,21 +158,23 @@ class LoadJudge {
     return first;
   }
 
-  /// Reports the gravest fault behind a program's switches, unless a load configuration has shown it already.
-  void judge_switches(const MeasuredObject& object, const MeasuredProgram& program, const std::string& kernel) {
+  /// Reports the gravest fault behind a program's switches, unless a load configuration has shown it as gravely. Of
+  /// two faults alike, the one with concrete values tells more.
+  void judge_switches(const MeasuredObject& object, const MeasuredProgram& program, const std::string& kernel,
+                      const Reported& reported) {
     std::optional<Finding> worst;
-    std::pair<Level, bool> worst_rank;
+    std::tuple<Level, bool, bool> worst_rank;
+    bool is_refused_unknown = false;
     for (const Load& load : program.figures.switch_loads()) {
       if (load.kernel != kernel) continue;
       const ExpectedFailure* expected = expectation(object, program, load);
-      const bool is_reported = std::ranges::any_of(program.figures.loads, [&](const Load& other) {
-        return other.kernel == kernel &&
-               (same_complaint(other.result, load.result) || (is_over_limit(other.result) && load.result.loaded));
-      });
-      const bool says_nothing_new = load.rodata != kUnknownValues && is_inconclusive(load);
-      if (is_sound(load.result) || is_reported || says_nothing_new) continue;
+      if (is_sound(load.result) || load.is_configured) continue;
+      const bool is_concrete = load.rodata != kUnknownValues;
+      is_refused_unknown = is_refused_unknown || !is_concrete;
+      if (is_concrete && is_refused_unknown && is_inconclusive(load)) continue;
       Finding finding = finding_on(object, program, load, expected, rule_on_rodata_load(program, load));
-      const std::pair rank(finding.level, !is_inconclusive(load));
+      if (is_reported(load, finding.level, reported)) continue;
+      const std::tuple rank(finding.level, !is_inconclusive(load), is_concrete);
       if (worst && rank <= worst_rank) continue;
       worst = std::move(finding);
       worst_rank = rank;
@@ -177,7 +203,8 @@ class LoadJudge {
                                   ruling.remark, explained(load.result));
     if (finding.level == Level::Failure && load.rodata == kUnknownValues) {
       finding.message +=
-          fmt::format(R"(; if no value that ships can cause this, add an expected failure for the configuration "{}")",
+          fmt::format(R"(; if no value that ships can cause this, give the values under "globals", or add an expected )"
+                      R"(failure for the configuration "{}")",
                       rodata_name(load.rodata));
     }
     return finding;

@@ -1,6 +1,6 @@
 #include "check/measurement.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -49,6 +49,17 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
   for (const std::string& fingerprint : fingerprints) figures.fingerprint += fingerprint;
   figures.fingerprint = digest(figures.fingerprint);
   return program;
+}
+
+std::string digest_of_setup(const LoadSetup& setup) {
+  std::string text;
+  for (const auto& [name, value] : setup.globals) {
+    if (const auto* bytes = std::get_if<Bytes>(&value)) text += fmt::format("{}=[{}]\n", name, fmt::join(*bytes, " "));
+    if (const auto* number = std::get_if<std::int64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
+  }
+  for (const TypeOverride& choice : setup.types) text += fmt::format("{}: {}\n", choice.pattern, choice.type);
+  return digest(text);
 }
 
 /// For each setup, the load of each program.
@@ -126,7 +137,10 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
 
 Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
   Measurement measurement{.kernels = names_of(kernels)};
-  for (const NamedSetup& named : setups) measurement.configurations.push_back(named.name);
+  for (const NamedSetup& named : setups) {
+    measurement.configurations.push_back(named.name);
+    measurement.configuration_digests[named.name] = digest_of_setup(named.setup);
+  }
   for (const Input& input : inputs) measurement.objects.push_back(measure(input, kernels, setups));
   return measurement;
 }

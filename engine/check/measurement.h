@@ -22,13 +22,15 @@ inline std::string rodata_name(const std::string& values) { return ".rodata " + 
 struct Load {
   std::string kernel;
   std::string configuration;
-  /// Empty, unless `.rodata` is not as the configuration has it: "unknown", or a flipped switch such as "debug=1".
+  /// Empty, unless `.rodata` is not as the configuration has it: "unknown", or other values such as "v6=1,mode=2".
   std::string rodata;
   LoadResult result;
   /// That of the deepest call chain, with each frame rounded as this kernel does.
   int stack_bytes = 0;
   /// The configuration sets nothing for this object that the default does not, so this is a copy of that load.
   bool repeats_default = false;
+  /// The values in `rodata` are those of another configuration, whose own load answers for this one.
+  bool is_configured = false;
 };
 
 /// What is kept of a program in order to compare another build with it. All figures include its subprograms.
@@ -119,6 +121,8 @@ struct MeasuredObject {
   int slots = 0;
   std::vector<MeasuredProgram> programs;
   std::vector<SkippedFunction> skipped;
+  /// Why its namesake in the base cannot be read, if so. Its programs are then neither new nor compared.
+  std::string base_problem;
 };
 
 struct RemovedProgram {
@@ -133,15 +137,19 @@ struct BaseComparison {
   std::vector<KernelName> kernels;
   /// How many of the objects the base has too, or has programs of.
   int shared_objects = 0;
-  /// Of all objects of the base.
+  /// Of the objects of the base, without those that this run merely leaves out.
   int slots = 0;
   std::vector<RemovedProgram> removed;
+  /// The base is a saved report, and its objects would have been loaded in a way that it does not record.
+  bool lacks_loads = false;
 };
 
 struct Measurement {
   std::vector<MeasuredObject> objects;
   std::vector<KernelName> kernels;
   std::vector<std::string> configurations;
+  /// By the name of each configuration, a digest of what it sets.
+  std::map<std::string, std::string> configuration_digests;
   std::optional<BaseComparison> base;
 };
 

@@ -22,13 +22,20 @@ enum class LoadOutcome : std::uint8_t {
 LoadOutcome outcome_of(const LoadResult& verdict);
 std::string_view name_of(LoadOutcome outcome);
 
-/// Whether the verifier stopped at a helper, kfunc, instruction or field that its kernel does not have.
+/// Whether the verifier stopped at a helper, kfunc, instruction or field that its kernel does not have, and that a
+/// later one may have.
 bool lacks_feature(const LoadResult& verdict);
 
 /// Whether the verifier stopped at one of its limits on work or on stack.
 bool hits_limit(const LoadResult& verdict);
 
-/// Whether two refusals have the same complaint, but for registers, offsets and other numbers.
+/// Whether the verifier stopped at a size, an offset, a string or a loop's bound that it must know.
+bool needs_constant(const LoadResult& verdict);
+
+/// Whether two refusals have the same words, but for registers, offsets and other numbers.
+bool same_words(const LoadResult& a, const LoadResult& b);
+
+/// The same, and they are about source lines of the same text, if both logs tell.
 bool same_complaint(const LoadResult& a, const LoadResult& b);
 
 }  // namespace bpftrim

@@ -7,6 +7,9 @@
 //  3. They are of one kind and in the same object, and a weaker sign points to a rename.
 //
 // Within a round the most alike go first, and each program of the base is taken once.
+//
+// Tools of one family share names, attach points and boilerplate, so none of these is enough between objects that are
+// not namesakes. There the programs must also be of one kind, and share a good part of the source lines of each.
 
 #include "check/renames.h"
 
@@ -23,6 +26,9 @@ namespace {
 constexpr double kMostLines = 0.5;
 constexpr double kSomeLines = 0.25;
 constexpr double kSimilarNames = 0.6;
+/// What programs of different objects must share, and the share of the base's lines where its object may still exist.
+constexpr double kFewestLinesAcross = 2;
+constexpr double kNearlyAllLines = 0.8;
 
 /// The share of their pairs of adjacent letters that two names have in common, which is Dice's coefficient.
 double name_similarity(std::string_view a, std::string_view b) {
@@ -58,22 +64,58 @@ double share_of_lines_left(const MeasuredProgram& program, const MeasuredProgram
   return left / std::max(base.figures.slots, 1);
 }
 
+bool lacks_lines(const MeasuredProgram& now, const MeasuredProgram& was) {
+  return now.figures.line_slots.empty() || was.figures.line_slots.empty();
+}
+
+bool has_same_source(const MeasuredProgram& now, const MeasuredProgram& was) {
+  return now.source && was.source &&
+         std::filesystem::path(now.source->file).filename() == std::filesystem::path(was.source->file).filename();
+}
+
+/// Whether a program may have come from another object. Lines are counted and not weighed, since growth adds slots.
+/// On its own side those of headers do not count, since any program may include them.
+bool may_have_moved(const MeasuredProgram& now, const MeasuredProgram& was, bool is_surely_gone) {
+  if (!is_same_kind(now.section, was.section)) return false;
+  if (lacks_lines(now, was) || now.figures.fingerprint == was.figures.fingerprint) return true;
+  double shared = 0;
+  double own = 0;
+  double own_shared = 0;
+  for (const auto& [key, line] : now.lines) {
+    const bool is_shared = slots_in_base(now, key, was) > 0;
+    shared += is_shared ? 1 : 0;
+    if (now.source && line.file != now.source->file) continue;
+    ++own;
+    own_shared += is_shared ? 1 : 0;
+  }
+  const auto of_base = static_cast<double>(was.figures.line_slots.size());
+  const double least_share = is_surely_gone || has_same_source(now, was) ? kMostLines : kNearlyAllLines;
+  return shared >= std::min(kFewestLinesAcross, of_base) && shared >= least_share * of_base &&
+         own_shared >= kSomeLines * own;
+}
+
 class RenameFinder {
  public:
   RenameFinder(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-               std::map<std::size_t, std::size_t> namesakes)
+               std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out)
       : head_(head),
         base_(base),
-        pairing_{.objects = std::move(namesakes)},
+        left_out_(left_out),
+        namesakes_(std::move(namesakes)),
+        pairing_{.objects = namesakes_},
         added_(all_of(head)),
-        gone_(all_of(base)) {}
+        gone_(all_of(base)) {
+    std::erase_if(added_, [&](ProgramAt at) { return !head[at.object].base_problem.empty(); });
+    std::erase_if(gone_, [&](ProgramAt at) { return left_out.programs.contains(at); });
+  }
 
   BasePairing run() && {
     for (const auto& [object, before] : pairing_.objects) pair_namesakes(object, before);
     pair_where([&](ProgramAt now, ProgramAt was) { return head(now).name == base(was).name; });
     pair_where([&](ProgramAt now, ProgramAt was) { return has_same_content(head(now), base(was)); });
     pair_objects();
-    const bool is_only_choice = added_.size() == 1 && gone_.size() == 1;
+    const bool is_only_choice =
+        added_.size() == 1 && gone_.size() == 1 && !left_out_.objects.contains(gone_.begin()->object);
     pair_where([&](ProgramAt now, ProgramAt was) {
       return looks_renamed(head(now), base(was), is_only_choice || is_same_object(now, was));
     });
@@ -102,11 +144,10 @@ class RenameFinder {
   /// budget of the one that went.
   static bool looks_renamed(const MeasuredProgram& now, const MeasuredProgram& was, bool is_in_place) {
     if (!is_same_kind(now.section, was.section)) return false;
-    const bool lacks_lines = now.figures.line_slots.empty() || was.figures.line_slots.empty();
     const bool has_similar_name = name_similarity(now.name, was.name) >= kSimilarNames;
-    if (!is_in_place) return lacks_lines && has_similar_name;
+    if (!is_in_place) return lacks_lines(now, was) && has_similar_name;
     const bool has_same_target = now.section == was.section && now.section.find('/') != std::string::npos;
-    return lacks_lines || has_similar_name || has_same_target || share_of_lines_left(now, was) >= kSomeLines;
+    return lacks_lines(now, was) || has_similar_name || has_same_target || share_of_lines_left(now, was) >= kSomeLines;
   }
 
   [[nodiscard]] const MeasuredProgram& head(ProgramAt at) const { return head_[at.object].programs[at.program]; }
@@ -115,6 +156,12 @@ class RenameFinder {
   [[nodiscard]] bool is_same_object(ProgramAt now, ProgramAt was) const {
     const auto paired = pairing_.objects.find(now.object);
     return paired != pairing_.objects.end() && paired->second == was.object;
+  }
+
+  /// A rename trades one object for another. If more are missing than are new, the run may just not see them.
+  [[nodiscard]] bool is_surely_gone(ProgramAt was) const {
+    return base_.size() - left_out_.objects.size() <= head_.size() || left_out_.objects.contains(was.object) ||
+           std::ranges::any_of(namesakes_, [&](const auto& both) { return both.second == was.object; });
   }
 
   void pair(ProgramAt now, ProgramAt was) {
@@ -145,7 +192,9 @@ class RenameFinder {
     std::multimap<decltype(similarity({}, {})), std::pair<ProgramAt, ProgramAt>, std::greater<>> ranking;
     for (const ProgramAt now : added_) {
       for (const ProgramAt was : gone_) {
-        if (is_candidate(now, was)) ranking.emplace(similarity(now, was), std::pair(now, was));
+        const bool is_namesake = namesakes_.contains(now.object) && namesakes_.at(now.object) == was.object;
+        if (is_candidate(now, was) && (is_namesake || may_have_moved(head(now), base(was), is_surely_gone(was))))
+          ranking.emplace(similarity(now, was), std::pair(now, was));
       }
     }
     for (const auto& [rank, both] : ranking) {
@@ -157,8 +206,12 @@ class RenameFinder {
   void pair_objects() {
     std::set<std::size_t> added;
     std::set<std::size_t> gone;
-    for (std::size_t object = 0; object < head_.size(); ++object) added.insert(object);
-    for (std::size_t object = 0; object < base_.size(); ++object) gone.insert(object);
+    for (std::size_t object = 0; object < head_.size(); ++object) {
+      if (head_[object].base_problem.empty()) added.insert(object);
+    }
+    for (std::size_t object = 0; object < base_.size(); ++object) {
+      if (!left_out_.objects.contains(object)) gone.insert(object);
+    }
     for (const auto& [now, was] : pairing_.objects) {
       added.erase(now);
       gone.erase(was);
@@ -178,6 +231,8 @@ class RenameFinder {
 
   const std::vector<MeasuredObject>& head_;
   const std::vector<MeasuredObject>& base_;
+  const LeftOut& left_out_;
+  std::map<std::size_t, std::size_t> namesakes_;
   BasePairing pairing_;
   std::set<ProgramAt> added_;
   std::set<ProgramAt> gone_;
@@ -186,8 +241,8 @@ class RenameFinder {
 }  // namespace
 
 BasePairing pair_programs(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-                          std::map<std::size_t, std::size_t> namesakes) {
-  return RenameFinder(head, base, std::move(namesakes)).run();
+                          std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out) {
+  return RenameFinder(head, base, std::move(namesakes), left_out).run();
 }
 
 int slots_in_base(const MeasuredProgram& program, const std::string& key, const MeasuredProgram& base) {

@@ -13,4 +13,7 @@ std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input&
 /// Whether such a load is refused for a reason that says nothing against the code behind the switches.
 bool is_inconclusive(const Load& load);
 
+/// Whether one `Load::rodata` sets all that another does, and perhaps more.
+bool includes_values(const std::string& whole, const std::string& part);
+
 }  // namespace bpftrim

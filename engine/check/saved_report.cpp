@@ -74,6 +74,7 @@ Measurement measurement_of(const Json& json) {
   Measurement measurement;
   for (const Json& kernel : list_at(json, "kernels"))
     measurement.kernels.push_back({kernel.at("name").get<std::string>(), kernel.at("release").get<std::string>()});
+  measurement.configuration_digests = json.value("configuration_digests", measurement.configuration_digests);
   for (const Json& file : list_at(json, "objects")) {
     MeasuredObject object{.input = file.at("input").get<std::string>(), .slots = count_at(file, "slots")};
     object.name = std::filesystem::path(object.input).filename().string();

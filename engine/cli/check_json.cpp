@@ -122,11 +122,13 @@ std::string to_json(const CheckReport& report) {
   json.update({{"findings", array_of(report.findings, finding_json)},
                {"kernels", array_of(measurement.kernels, kernel_json)},
                {"configurations", measurement.configurations},
+               {"configuration_digests", measurement.configuration_digests},
                {"totals", {{"slots", total(measurement.objects, &MeasuredObject::slots)}}}});
   if (const auto& base = measurement.base) {
     json["base"] = {{"path", base->path},
                     {"kernels", array_of(base->kernels, kernel_json)},
                     {"slots", base->slots},
+                    {"lacks_loads", base->lacks_loads},
                     {"removed", array_of(base->removed, removed_json)}};
   }
   json["declared_fusions"] = array_of(report.fusions, [](const DeclaredFusion& declared) {

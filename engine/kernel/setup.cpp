@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "kernel/adapt/globals.h"
 #include "kernel/adapt/program_types.h"
+#include "kernel/adapt/settings.h"
 #include "support/error.h"
 #include "support/text.h"
 
@@ -13,7 +13,7 @@ namespace bpftrim {
 
 SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
   const Source source(object);
-  SetupMatches matches{.has_rodata = std::ranges::any_of(source.image.sections, holds_settings)};
+  SetupMatches matches{.has_rodata = !list_settings(source).empty()};
   for (const TypeOverride& choice : setup.types) {
     if (!is_program_type(choice.type)) {
       throw InputError(

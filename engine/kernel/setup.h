@@ -31,7 +31,7 @@ struct LoadSetup {
   std::map<std::string, GlobalValue> globals;
   /// The first that matches a program decides.
   std::vector<TypeOverride> types;
-  /// Leaves `.rodata` unfrozen, so that the verifier knows none of its values and walks both ways of each guard.
+  /// Hides the settings in `.rodata` that `globals` lacks, so that the verifier walks both ways of each guard.
   bool unknown_rodata = false;
   bool operator==(const LoadSetup&) const = default;
 };
@@ -45,7 +45,7 @@ struct NamedSetup {
 struct SetupMatches {
   std::set<std::string> globals;
   std::set<std::string> patterns;
-  /// Whether the object has constants for `unknown_rodata` to hide, whether or not the setup asks for that.
+  /// Whether the object has settings for `unknown_rodata` to hide, whether or not the setup asks for that.
   bool has_rodata = false;
 };
 

@@ -145,7 +145,12 @@ export const checkReport = v.object({
   declared_specializations: v.optional(v.array(v.object({ name: v.string() }))),
   totals: v.object({ slots: count }),
   base: v.optional(
-    v.object({ slots: count, removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })) }),
+    v.object({
+      slots: count,
+      /** It is a saved report, and its objects would have been loaded in a way that it does not record. */
+      lacks_loads: v.optional(v.boolean()),
+      removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })),
+    }),
   ),
   objects: v.array(v.object({ input: v.string(), programs: v.array(checkedProgram) })),
 });

@@ -7,17 +7,15 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { hasCache, restore, save } from '../github/storage';
-import { type CheckReport, programsOf } from '../model/report';
 import type { Baseline } from '../model/review';
 import { digestOf } from '../support/digest';
 import { Cancelled, messageOf } from '../support/errors';
 import { copyBelow } from '../support/files';
-import { Checkout } from '../support/git';
 import { orWarn, warn } from '../support/log';
 import { exitError, runLogged } from '../support/process';
 import { isBranchEvent, isProposal, type Proposal } from '../workflow/event';
-import { InputError } from '../workflow/input-error';
 import { findBaseObjects, findObjects } from './objects';
+import { refuseOwnObjects } from './self-comparison';
 import type { Step } from './step';
 
 const MAX_ANCESTORS = 20;
@@ -84,39 +82,6 @@ export async function findBaseline(step: Step): Promise<FoundBaseline | undefine
     return { source: 'none', commit, problem: messageOf(error) };
   }
   return gather('built', built);
-}
-
-/** Saved figures have no loads for a kernel or a load configuration that the change itself adds. */
-export function lacksLoads(baseline: FoundBaseline, { findings }: CheckReport): boolean {
-  return baseline.source === 'saved' && findings.some(({ kind, level }) => kind === 'no-base' && level === 'undecided');
-}
-
-/** The engine gets copies of the base's files, so it cannot tell that one of them is an input. */
-function refuseOwnObjects({ objects }: Step, input: 'base-objects' | 'base-command', files: string[]): void {
-  const base = new Set(files.map((file) => fs.realpathSync(file)));
-  const own = objects.find((file) => base.has(fs.realpathSync(file)));
-  if (own) throw new InputError(input, `the base holds "${own}" itself, which would be compared with itself`);
-}
-
-/**
- * Under `pull_request_target`, actions/checkout takes the default branch unless it is told otherwise. Objects that come
- * from another job may lie in such a checkout, so it counts against them only if they are just those of the base.
- */
-export async function refuseBaseAsHead(
-  { job, objects }: Step,
-  baseline: Baseline | undefined,
-  report: CheckReport,
-): Promise<void> {
-  if (!baseline?.commit || !report.base || baseline.source === 'objects') return;
-  if (report.base.removed.length > 0 || programsOf(report.objects).some(({ change }) => change !== 'unchanged')) return;
-  const head = (await Checkout.find([path.dirname(objects[0] ?? '.')]))?.head;
-  if (head === baseline.commit || (job.event.name === 'pull_request_target' && head === job.sha)) {
-    throw new InputError(
-      'objects',
-      `they lie in a checkout of ${head}, which is the base and not the proposed change, so the base would be ` +
-        'compared with itself. Check out the change, or keep its objects outside that checkout',
-    );
-  }
 }
 
 async function savedAt(step: Step, commit: string): Promise<FoundBaseline | undefined> {

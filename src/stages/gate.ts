@@ -39,6 +39,7 @@ export async function check(step: Step, base: string | undefined): Promise<Check
 function weighed(finding: Finding, report: CheckReport, { inputs, job }: Step): Finding {
   // A branch has no base, so there is nothing to warn of.
   if (finding.kind === 'no-base' && !report.base && !isProposal(job.event)) return { ...finding, level: 'note' };
+  if (finding.kind === 'unjudged' && inputs.gate === 'strict') return { ...finding, level: 'undecided' };
   const isAskedFor = inputs.gate === 'strict' || inputs.budgets.length > 0 || report.config !== undefined;
   const isLoadFault = ['refused', 'unloadable'].includes(finding.kind);
   const isCertain = ['over-budget', 'over-limit'].includes(finding.kind) || (isLoadFault && report.base !== undefined);

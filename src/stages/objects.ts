@@ -1,6 +1,5 @@
 // The files that the patterns of `objects`, `base-objects` and `reuse` name.
 
-import fs from 'node:fs';
 import path from 'node:path';
 
 import * as glob from '@actions/glob';
@@ -9,6 +8,7 @@ import { messageOf } from '../support/errors';
 import { isFolder, isWithin } from '../support/files';
 import { note, warn } from '../support/log';
 import { InputError, type InputName } from '../workflow/input-error';
+import { foreignTarget, isLfsPointer } from './foreign';
 
 /**
  * Expands the patterns from `root` in their order, to sorted paths that are relative to the working directory.
@@ -46,42 +46,19 @@ export async function findRewriteFiles(patterns: string[]): Promise<string[]> {
 }
 
 /**
- * Leaves out the ELF files for other targets than little-endian BPF, with a note for each, as the engine does. If none
- * would be left, all stay, for the engine to refuse.
+ * Leaves out the files for other targets, with a note for each, as the engine does. If none would be left, all stay,
+ * for the engine to refuse.
  */
 export function usableObjects(matches: string[]): string[] {
-  const files = matches.map((file) => ({ file, start: startOf(file) }));
-  const pointer = files.find(({ start }) => start.toString().startsWith('version https://git-lfs.'))?.file;
+  const pointer = matches.find(isLfsPointer);
   if (pointer) throw new InputError('objects', `"${pointer}" is a Git LFS pointer; give actions/checkout "lfs: true"`);
-  const kept = files.filter(({ start }) => !foreignTarget(start)).map(({ file }) => file);
+  const files = matches.map((file) => ({ file, target: foreignTarget(file) }));
+  const kept = files.filter(({ target }) => !target).map(({ file }) => file);
   if (kept.length === 0) return matches;
-  for (const { file, start } of files) {
-    const target = foreignTarget(start);
+  for (const { file, target } of files) {
     if (target) note(`${file}: skipped, since it is ${target}`);
   }
   return kept;
-}
-
-const SHORTEST_ELF_HEADER = 52;
-/** LLVM wrote 0 until BPF had a number. */
-const BPF_MACHINES = [0, 247];
-
-function startOf(file: string): Buffer {
-  const start = Buffer.alloc(SHORTEST_ELF_HEADER);
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    return start.subarray(0, fs.readSync(descriptor, start));
-  } finally {
-    fs.closeSync(descriptor);
-  }
-}
-
-function foreignTarget(header: Buffer): string | undefined {
-  if (header.length < SHORTEST_ELF_HEADER || header.toString('latin1', 0, 4) !== '\x7fELF') return undefined;
-  const isBigEndian = header[5] === 2;
-  const machine = isBigEndian ? header.readUInt16BE(18) : header.readUInt16LE(18);
-  if (!BPF_MACHINES.includes(machine)) return `not a BPF object (its ELF machine is ${String(machine)})`;
-  return isBigEndian ? 'a big-endian BPF object' : undefined;
 }
 
 interface Matches {

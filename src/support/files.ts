@@ -9,6 +9,12 @@ export function isFolder(file: string): boolean {
   return fs.existsSync(file) && fs.statSync(file).isDirectory();
 }
 
+/** The absolute path, and then each folder above it, as it names them. */
+export function pathsUpFrom(entry: string): string[] {
+  const full = path.resolve(entry);
+  return full === path.dirname(full) ? [full] : [full, ...pathsUpFrom(path.dirname(full))];
+}
+
 /** The files in and below a folder, sorted. A file stands for itself. */
 export function filesBelow(entry: string): string[] {
   if (!isFolder(entry)) return [entry];

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 
 import { writeFile } from './support/files';
-import { BUILD_COMMAND, program, source } from './support/programs';
+import { BUILD_COMMAND, program, source, UNSAFE_READ } from './support/programs';
 import type { Project } from './support/project';
 import { tables } from './support/rendering';
 import type { StepResult } from './support/runner';
@@ -72,14 +72,43 @@ test('base-objects that hold the objects themselves fail by name, on a push too'
   }
 });
 
-test('is there under pull_request_target too, whose own checkout is refused as the head', async () => {
+test('base-objects may be another link to the file of a store that an object links to', async () => {
+  const build = (): void => {
+    const links = 'mkdir old; ln -s ../../store old/result; ln -s ../store build';
+    execFileSync('bash', ['-ec', `${BUILD_COMMAND}; mv build ../store; ${links}`]);
+  };
+  const result = await project.onPullRequest(project.propose(), { 'base-objects': 'old' }, { build });
+  expect(result).toMatchObject({ exitCode: 0, commands: [] });
+});
+
+test('is there under pull_request_target too', async () => {
   await project.onPush();
   const pull = project.propose();
   expectGrowth(await project.onPullRequest(pull, {}, { isTarget: true, checkout: 'topic' }), project.main.slice(0, 7));
   expect(project.github.comments).toHaveLength(1);
-  const result = await project.onPullRequest(pull, {}, { isTarget: true });
-  expect(result.exitCode).toBe(1);
-  expect(result.commands).toEqual([expect.stringContaining('which is the base and not the proposed change')]);
+});
+
+test("pull_request_target's own checkout is refused as the head, whatever the baseline", async () => {
+  const staleBase = project.main;
+  await project.onPush();
+  const pull = project.propose();
+  project.changeFilter('main', 1);
+  const after = (command: string) => (): void => {
+    execFileSync('bash', ['-ec', `${BUILD_COMMAND}; ${command}`]);
+  };
+  for (const [inputs, options] of [
+    [{}, {}],
+    [{}, { staleBase }],
+    [{}, { staleBase, checkout: staleBase }],
+    [{ 'base-objects': 'old' }, { build: after('cp -r build old') }],
+    [{}, { build: after('mv build ../store; ln -s ../store build') }],
+  ]) {
+    const result = await project.onPullRequest(pull, inputs, { ...options, isTarget: true });
+    expect(result.exitCode).toBe(1);
+    expect(result.commands).toEqual([expect.stringMatching(/is the base and not the proposed change.*runner\.temp/)]);
+  }
+  const downloaded = { isTarget: true, build: after('mv build ../downloaded') };
+  expect((await project.onPullRequest(pull, { objects: '../downloaded/*.o' }, downloaded)).exitCode).toBe(0);
 });
 
 test('has the object that the change renames, though `objects` names only the new one', async () => {
@@ -102,6 +131,29 @@ testOnHostKernel('is loaded anew under a load configuration that the change adds
   });
   const result = await project.onPullRequest(project.github.addPull({ branch: 'topic' }));
   expect(result).toMatchObject({ exitCode: 0, outputs: { unjudged: '0' } });
+});
+
+const SWITCHED = `static const volatile int legacy = 0; if (legacy) { ${UNSAFE_READ} }`;
+
+testOnHostKernel('is loaded anew to tell that a refusal under an added configuration is inherited', async () => {
+  project.inputs.kernels = 'host';
+  project.changeFilter('main', 2, SWITCHED);
+  await project.onPush();
+  project.origin.commit('topic', {
+    'bpftrim.yml': 'version: 1\nconfigurations: { old: { globals: { filter.legacy: 1 } } }\n',
+  });
+  const result = await project.onPullRequest(project.github.addPull({ branch: 'topic' }));
+  expect(result.exitCode).toBe(0);
+  expect(result.summary).toContain('with old, as the base is');
+});
+
+testOnHostKernel('is loaded anew on a kernel that the change adds, to tell that a refusal is new', async () => {
+  project.inputs.kernels = '';
+  project.origin.commit('main', { 'bpftrim.yml': 'version: 1\nkernels: none\n' });
+  await project.onPush();
+  project.origin.commit('topic', { 'bpftrim.yml': 'version: 1\nkernels: host\n' });
+  const result = await project.onPullRequest(project.propose(2, SWITCHED));
+  expect(result.summary).toMatch(/^### ❌ bpftrim: 1 program is refused behind a .rodata switch\n/);
 });
 
 test('is built from the fetched base, outside the checkout and without a token', async () => {

@@ -115,6 +115,18 @@ testOnHostKernel('a program that no verifier saw is not called refused', async (
   expect(result.summary).not.toContain('refused');
 });
 
+testOnHostKernel('a budget that needs a verifier which never saw the program fails only a strict gate', async () => {
+  project.inputs.kernels = 'host';
+  project.origin.commit('main', {
+    'bpf/ext.bpf.c': source(program('ext', 1).replace('xdp', 'freplace/filter')),
+    'bpftrim.yml': 'version: 1\nbudgets: { verified-instructions: 1000 }\n',
+  });
+  const result = await project.onPush();
+  expect(result).toMatchObject({ exitCode: 0, outputs: { unjudged: '1' } });
+  expect(result.summary).not.toContain('within budget');
+  expect((await project.onPush({ gate: 'strict' })).exitCode).toBe(1);
+});
+
 testOnHostKernel(
   'a refusal behind a .rodata switch fails if it is new, and else stands beside the verdict',
   async () => {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 
@@ -71,4 +72,15 @@ test('skips ELF files for other targets with a note, as long as one object is le
     'Note: eb.o: skipped, since it is a big-endian BPF object\n',
     'Note: host.o: skipped, since it is not a BPF object (its ELF machine is 62)\n',
   ]);
+});
+
+test('skips LLVM bitcode too, unless it is for BPF or cut short', () => {
+  const bitcode = (target: string): string => {
+    const input = 'int bpf_helper(void) { return 0; }';
+    execFileSync('clang-19', ['-target', target, '-flto', '-c', '-xc', '-', '-o', `${target}.o`], { input });
+    return `${target}.o`;
+  };
+  const [host, bpf] = [bitcode('x86_64-pc-linux-gnu'), bitcode('bpf')];
+  fs.writeFileSync('cut.o', fs.readFileSync(host).subarray(0, -40));
+  expect(usableObjects([host, bpf, 'cut.o'])).toEqual([bpf, 'cut.o']);
 });

@@ -9,7 +9,9 @@
 #include "kernel/adapt/job_elf.h"
 #include "kernel/adapt/map_sizes.h"
 #include "kernel/adapt/program_types.h"
+#include "kernel/adapt/settings.h"
 #include "kernel/loader/refusal.h"
+#include "object/slot.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -33,7 +35,37 @@ Adapter::Adapter(const Object& object, const LoadSetup& setup)
   for (const auto& [section, index] : maps_.sections) {
     MapSpec& map = maps_.specs[index];
     set_globals(map, map.initial);
-    if (setup.unknown_rodata && holds_settings(source_.image.sections[section])) map.is_frozen = false;
+  }
+  if (setup.unknown_rodata) unfreeze_settings();
+}
+
+void Adapter::unfreeze_settings() {
+  unknown_ = list_settings(source_);
+  std::erase_if(unknown_, [&](const Global& global) { return setup_.globals.contains(global.name); });
+  for (const Global& global : unknown_) {
+    if (!frozen_copies_.emplace(global.section, maps_.specs.size()).second) continue;
+    const std::size_t index = maps_.sections.at(global.section);
+    MapSpec copy = maps_.specs[index];
+    copy.name += ".known";
+    maps_.specs.push_back(std::move(copy));
+    maps_.specs[index].is_frozen = false;
+  }
+}
+
+void Adapter::keep_constants(Unit& unit) const {
+  for (const auto& [section, copy] : frozen_copies_) {
+    for (std::uint64_t at = 0; at < unit.code.size(); at += slot_at(unit.code, at).size()) {
+      RawSlot slot = slot_at(unit.code, at);
+      if (!slot.is_load_imm() || slot.source() != BPF_PSEUDO_MAP_IDX_VALUE ||
+          std::cmp_not_equal(slot.imm, maps_.sections.at(section)))
+        continue;
+      const auto offset = static_cast<std::uint32_t>(slot_at(unit.code, at + kSlotSize).imm);
+      if (std::ranges::any_of(unknown_, [&](const Global& global) { return lies_in(global, section, offset); }))
+        continue;
+      slot.imm = static_cast<std::int32_t>(copy);
+      write_at(unit.code, at, slot);
+      unit.maps.insert(copy);
+    }
   }
 }
 
@@ -140,7 +172,8 @@ void Adapter::extend(Reach& reach, std::size_t function) {
   for (std::vector pending{function}; !pending.empty();) {
     const std::size_t current = pending.back();
     pending.pop_back();
-    if (!units_.contains(current)) units_.emplace(current, make_unit(source_, maps_, current));
+    if (!units_.contains(current))
+      keep_constants(units_.emplace(current, make_unit(source_, maps_, current)).first->second);
     const Unit& unit = units_.at(current);
     reach.maps.insert(unit.maps.begin(), unit.maps.end());
     std::vector<std::size_t> callees = source_.function(current).callees;  // These include an exception callback.

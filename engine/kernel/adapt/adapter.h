@@ -53,6 +53,10 @@ class Adapter {
 
   /// Writes the setup's values into the content of a map, if it is a section.
   void set_globals(const MapSpec& map, Bytes& content) const;
+  /// Leaves unknown the settings that the setup has no value for.
+  void unfreeze_settings();
+  /// Sends the unit's references to all else in those sections to their frozen copies.
+  void keep_constants(Unit& unit) const;
   [[nodiscard]] std::vector<MapSpec> maps_with(std::size_t guess) const;
   void extend(Reach& reach, std::size_t function);
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
@@ -62,6 +66,9 @@ class Adapter {
   /// Those that the setup has a value for.
   std::vector<Global> globals_;
   MapCatalog maps_;
+  std::vector<Global> unknown_;
+  /// For each section that holds one of those, the index of its frozen copy among the maps.
+  std::map<std::size_t, std::size_t> frozen_copies_;
   bool has_long_arrays_ = false;
   /// By function, made when first reached.
   std::map<std::size_t, Unit> units_;

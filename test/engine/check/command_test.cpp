@@ -109,6 +109,40 @@ TEST_F(CheckCommand, ABaseThatIsOrHoldsAnInputIsAnError) {
   EXPECT_EQ(bpftrim("check new/gated.o --kernel none --base copy"), 0);
 }
 
+TEST_F(CheckCommand, TwoLinksToOneFileOfAStoreAreTwoBuilds) {
+  for (const std::string side : {"main", "topic"}) {
+    std::filesystem::create_directories(scratch_file(side));
+    std::filesystem::create_directory_symlink("../new", scratch_file(side + "/result"));
+  }
+  const std::string check = "check topic/result/gated.o --kernel none --base ";
+  for (const char* base : {"main/result", "main/result/gated.o", "new"}) EXPECT_EQ(bpftrim(check + base), 0) << err;
+  for (const char* base : {"topic/result", "./topic/result/gated.o", "."}) EXPECT_EQ(bpftrim(check + base), 2) << base;
+}
+
+TEST_F(CheckCommand, AFileOfTheBaseThatCannotBeReadCostsOnlyItsNamesakesGrowth) {
+  const std::string pointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n";
+  const std::string check = "check new/gated.o --kernel none --base spotty ";
+  write_file(scratch_file("spotty/gated.o"), read_file(gated_object("new")));
+  write_file(scratch_file("spotty/pointer.o"), pointer);
+  write_file(scratch_file("spotty/cut.o"), std::string("\177ELF"));
+  EXPECT_EQ(bpftrim(check + "--budget instructions=+0"), 0) << err;
+  EXPECT_THAT(err, testing::AllOf(HasSubstr("skipped in the base: spotty/pointer.o"), HasSubstr("spotty/cut.o")));
+  write_file(scratch_file("spotty/gated.o"), pointer);
+  EXPECT_EQ(bpftrim(check + "--budget instructions=400"), 0) << err;
+  EXPECT_EQ(bpftrim(check + "--budget instructions=+0"), 3) << err;
+  EXPECT_THAT(out, testing::ContainsRegex("since the base cannot be read: spotty/gated.o: .*LFS"));
+}
+
+TEST_F(CheckCommand, BitcodeIsSkippedUnlessItIsForBpf) {
+  const std::string text = "int bpf_helper(void) { return 0; }";
+  build("lto/host.o", text, "-flto -target x86_64-pc-linux-gnu");
+  build("lto/bpf.o", text, "-flto");
+  EXPECT_EQ(bpftrim("check new/gated.o lto/host.o --kernel none"), 0) << err;
+  EXPECT_THAT(err, HasSubstr("lto/host.o: skipped, since it is not a BPF object (it is LLVM bitcode for x86_64-pc-"));
+  EXPECT_EQ(bpftrim("check lto/host.o --kernel none"), 2);
+  EXPECT_EQ(bpftrim("check new/gated.o lto/bpf.o --kernel none"), 2);
+}
+
 TEST_F(CheckCommand, AShareOfTheLimitOnSizeMayBeMeantAsGrowth) {
   EXPECT_EQ(bpftrim("check new/gated.o --kernel none --budget instructions=5% --budget stack=80%"), 0);
   EXPECT_THAT(out, HasSubstr("instructions=5% allows 50000 slots"));

@@ -6,6 +6,7 @@
 #include "check/builds.h"
 #include "check/formats.h"
 #include "check/kernel_limits.h"
+#include "check/rodata_loads.h"
 #include "check/setup_check.h"
 #include "support/error.h"
 
@@ -182,28 +183,51 @@ TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
 
 TEST_F(Gate, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
   std::string reason;
+  std::string type = "sched_cls";
   add_kernel("5.10").amend = [&](const std::string&, const LoadSetup& setup, LoadResult& verdict) {
-    if (setup.unknown_rodata) verdict = {.reason = reason, .log = reason, .type = "sched_cls"};
+    if (setup != LoadSetup{}) verdict = {.reason = reason, .log = reason, .type = type};
   };
   use_base();
   for (const char* excuse :
        {"BPF program is too large. Processed 1000001 insn", "The sequence of 8193 jumps is too complex.",
-        "combined stack size of 2 calls is 640. Too large", "infinite loop detected at insn 7",
-        "unknown func bpf_probe_read_user#112", "invalid bpf_context access off=184 size=8"}) {
+        "combined stack size of 2 calls is 640. Too large", "unknown func bpf_probe_read_user#112",
+        "unknown func bpf_skb_set_tstamp#192", "invalid bpf_context access off=184 size=8",
+        "calling kernel function is not supported without CONFIG_DEBUG_INFO_BTF"}) {
     reason = excuse;
     EXPECT_THAT(check(), ElementsAre("warning refused filter 5.10")) << reason;
   }
-  reason = "invalid bpf_context access off=400 size=8";
-  EXPECT_THAT(check(), ElementsAre("failure refused filter 5.10"));
+  for (const char* fault : {"invalid bpf_context access off=400 size=8", "unknown func bpf_xdp_adjust_head#44",
+                            "program of this type cannot use helper bpf_msg_pull_data#63",
+                            "func bpf_get_func_ip#173 not supported for program type 3",
+                            "kernel function f args#0 pointer type STRUCT s is not supported"}) {
+    reason = fault;
+    EXPECT_THAT(check(), ElementsAre("failure refused filter 5.10")) << reason;
+  }
+  type = "tracing";
+  reason = "unknown func bpf_xdp_get_buff_len#188";
+  EXPECT_THAT(check(), ElementsAre("warning refused filter 5.10"));
+}
+
+TEST_F(Gate, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
+  for (const char* reason : {"infinite loop detected at insn 7", "R2 is not a known constant'", "R1 is not a const",
+                             "R3 must be a known constant", "R3 does not point to a readonly map'",
+                             "R1 doesn't have constant offset. bpf_spin_lock has to be at the constant offset"}) {
+    const LoadResult verdict{.reason = reason, .log = reason};
+    EXPECT_TRUE(is_inconclusive({.rodata = "unknown", .result = verdict})) << reason;
+    EXPECT_FALSE(is_inconclusive({.rodata = "debug=1", .result = verdict})) << reason;
+  }
 }
 
 TEST_F(Gate, NoPermissionIsNoRefusal) {
   add_kernel("host").amend = [](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "steady") verdict = {.reason = "no permission to load socket_filter programs"};
   };
-  EXPECT_THAT(budget("jit-bytes: 64"), ElementsAre("warning unverified steady host"));
+  EXPECT_THAT(budget("jit-bytes: 64"), ElementsAre("warning unverified steady host", "warning unjudged steady host"));
   EXPECT_EQ(gaps_of(measurement).unverified, 1);
   EXPECT_EQ(gaps_of(measurement).unjudged, 1);
+  use_base();
+  EXPECT_THAT(budget("jit-bytes: 64"), ElementsAre("warning unverified steady host", "undecided unjudged steady host"));
+  EXPECT_THAT(budget("jit-bytes: {warn: 64}"), ElementsAre("warning unverified steady host"));
 }
 
 TEST_F(Gate, EachProgramThatABudgetMissesIsCounted) {

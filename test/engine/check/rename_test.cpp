@@ -27,9 +27,10 @@ class Renames : public CheckCommand, public testing::WithParamInterface<const ch
   static void put(const std::string& path, const std::string& text) { build(path, text, GetParam()); }
 
   /// Each finding as "KIND PROGRAM".
-  std::vector<std::string> findings(const std::string& budget = "instructions=+5%") {
+  std::vector<std::string> findings(const std::string& budget = "instructions=+5%",
+                                    const std::string& inputs = "now/*.o") {
     const auto against = [&](const std::string& base) {
-      bpftrim(fmt::format("check now/*.o --kernel none --json --base {} --budget '{}'", base, budget));
+      bpftrim(fmt::format("check {} --kernel none --json --base {} --budget '{}'", inputs, base, budget));
       report = nlohmann::json::parse(out);
       std::vector<std::string> found;
       for (const nlohmann::json& finding : report["findings"])
@@ -71,6 +72,30 @@ TEST_P(Renames, AProgramMayMoveToAnotherObject) {
     EXPECT_THAT(findings(), testing::ElementsAre("over-budget " + name));
     EXPECT_EQ(report["objects"][1]["programs"][1]["former"]["object"], "a.o");
   }
+}
+
+TEST_P(Renames, AnObjectThatTheRunLeavesOutIsNotGone) {
+  put("was/a.o", kBystander);
+  put("was/b.o", mixer("filter", 2));
+  put("now/a.o", kBystander + mixer("filter", 9));
+  put("now/b.o", mixer("filter", 2));
+  put("now/c.o", mixer("filter", 9));
+  EXPECT_THAT(findings("instructions=+5%", "now/a.o"), testing::ElementsAre("no-base filter"));
+  EXPECT_TRUE(report["base"]["removed"].empty());
+  EXPECT_THAT(findings("instructions=+5%", "now/c.o"), testing::Each(testing::StartsWith("no-base")));
+  put("now/b.o", mixer("probe", 1, "kprobe/x"));
+  EXPECT_THAT(findings("instructions=+5%", "now/a.o"), testing::ElementsAre("over-budget filter"));
+}
+
+TEST_P(Renames, ANameAloneDoesNotPairProgramsOfTwoObjects) {
+  put("was/a.o", mixer("handler", 2, "kprobe/x"));
+  put("now/z.o", mixer("handler", 9));
+  EXPECT_THAT(findings(), testing::Each(testing::StartsWith("no-base")));
+  if (GetParam() != std::string("-g")) return;
+  put("now/z.o",
+      "SEC(\"kprobe/x\") int handler(void* ctx) {\n  volatile long n = 1;\n  n *= n;\n  n *= n + 3;\n  n ^= 9;\n  "
+      "return n * n;\n}");
+  EXPECT_THAT(findings(), testing::Each(testing::StartsWith("no-base")));
 }
 
 TEST_P(Renames, SeveralAtOnceFindTheirOwnBase) {
