@@ -110,8 +110,14 @@ Value Evaluator::produced(const Insn& insn, Reg reg, const Value& base) {
     value.id = mix(mix(salt_, calls_), mix(source, insn.ref));
   }
   if (value.nature == Nature::Pointer) {
-    // Where a global lies in its section is not known here.
-    if (insn.op != Op::LoadImm) value.number = Number::of(0);
+    if (insn.op != Op::LoadImm) {
+      value.number = Number::of(0);
+    } else if (type.kinds == kind::kShared) {
+      // Of a global's place in its section, only the alignment is known here.
+      constexpr std::uint64_t kLowBits = 7;
+      const std::uint64_t place = environment_->reference(insn.ref).misalignment + insn.imm;
+      value.number = Number::of(KnownBits{place & kLowBits, ~kLowBits});
+    }
   } else if (insn.op == Op::LoadImm && (!may_be_patched(insn) || sampling_ != Sampling::None)) {
     value.number = Number::of(insn.imm);
   } else if (insn.op == Op::Load && insn.ref == kNoRef && value.nature == Nature::Number) {

@@ -141,9 +141,11 @@ class Judge {
     }
     const bool has_offset = access.base.nature == Nature::Pointer && access.base.number.bits.unknown % insn.size == 0;
     const std::uint64_t offset = access.base.number.bits.value + insn.off + alignment_padding(access.space);
+    const bool lies_aligned = has_offset && offset % insn.size == 0;
+    // A step outlives a move of a global, which keeps only the alignment of its type.
+    const bool may_move = access.space == Space::Shared && !access.base.number.fits(4);
     const bool is_aligned =
-        has_offset ? offset % insn.size == 0 || (was_aligned && insn.op != Op::Atomic)
-                   : was_aligned && (insn.op != Op::Atomic || (access.base.delta + insn.off) % insn.size == 0);
+        insn.op == Op::Atomic ? lies_aligned && (was_aligned || !may_move) : was_aligned || (lies_aligned && !may_move);
     if (!is_aligned && insn.size > 1 && !only_constants_) return "it makes an access that may be misaligned";
     return std::nullopt;
   }

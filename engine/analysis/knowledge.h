@@ -26,7 +26,7 @@ struct Knowledge {
   bool exclusive_or = false;
   /// A product, an OR or an XOR has bounds even if its second operand is no constant.
   bool variable_operands = false;
-  /// So do negations, divisions and byte swaps.
+  /// So do negations, divisions and byte swaps, and a sign extension keeps known bits.
   bool all_operations = false;
   /// The lower half of a word has bounds of its own.
   bool low_bounds = false;

@@ -1,12 +1,13 @@
 #include "analysis/loops.h"
 
+#include <algorithm>
+
 namespace bpftrim {
 
-int loops_closed_without_jump(const TypedCode& code) {
+std::vector<Position> loops_closed_without_jump(const FlowGraph& graph) {
   enum class Visit : std::uint8_t { Ahead, Open, Done };
-  const FlowGraph& graph = code.graph();
   std::vector<Visit> visits(graph.blocks().size());
-  int count = 0;
+  std::vector<Position> heads;
   visits[0] = Visit::Open;
   for (std::vector<BlockId> path{0}; !path.empty();) {
     const Block& block = graph[path.back()];
@@ -17,11 +18,12 @@ int loops_closed_without_jump(const TypedCode& code) {
       path.push_back(*ahead);
       continue;
     }
-    if (!block.taken && block.next && visits[*block.next] == Visit::Open) ++count;
+    if (!block.taken && block.next && visits[*block.next] == Visit::Open) heads.push_back(block.end);
     visits[path.back()] = Visit::Done;
     path.pop_back();
   }
-  return count;
+  std::ranges::sort(heads);
+  return heads;
 }
 
 }  // namespace bpftrim

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "model/typed_code.h"
+#include <vector>
+
+#include "isa/flow.h"
 
 namespace bpftrim {
 
-/// How many loops a verifier's search of the control flow finds to be closed by running on into the next line.
+/// The lines, in order, into which a verifier's search of the control flow runs on and thereby closes a loop.
 /// Kernels before 6.7 accept a loop only where a jump closes it.
-int loops_closed_without_jump(const TypedCode& code);
+std::vector<Position> loops_closed_without_jump(const FlowGraph& graph);
 
 }  // namespace bpftrim

@@ -183,8 +183,9 @@ Number Scalar::raised_low_half() const {
 
 Scalar verifier_result(const Insn& insn, const Scalar& dst, const Scalar& operand, const Knowledge& knowledge) {
   if (insn.is(Alu::Mov)) return insn.size == 8 ? operand : from_low_half(operand.raised_low_half());
-  if (insn.op == Op::Alu && is_move(insn.alu)) return sign_extended(insn, operand);
-  if (!is_tracked(insn, operand.number, knowledge)) {
+  const bool extends = insn.op == Op::Alu && is_move(insn.alu);
+  if (extends && !knowledge.all_operations) return sign_extended(insn, operand);
+  if (extends || !is_tracked(insn, operand.number, knowledge)) {
     NumberDomain d;
     // Even the upper half of a 32-bit result is given up.
     return knowledge.all_operations ? Scalar::of(compute(d, insn, dst.number, operand.number)) : Scalar{};
@@ -221,6 +222,11 @@ bool verifier_follows(const Insn& branch, bool taken, Scalar& dst, Scalar& opera
   const bool is_unequal = branch.cond == (taken ? Cond::Ne : Cond::Eq);
   const bool is_loose = is_unequal || (!a.is_constant() && !b.is_constant() && (!is_equal || is_narrow));
   if ((is_loose && !knowledge.loose_compares) || (is_narrow && !knowledge.low_bounds)) return true;
+  // Where no tested bit is set, most verifiers keep only the known bits.
+  if (branch.cond == Cond::Set && !taken && b.is_constant()) {
+    dst = {Number::of(dst.number.bits)};
+    a = is_narrow ? dst.raised_low_half() : dst.number;
+  }
   const Number compared_with = b;
   Insn whole = branch;
   whole.size = 8;

@@ -34,6 +34,8 @@ struct Reference {
   std::optional<std::size_t> static_function;
   /// The registers that a call of it may read.
   RegSet arguments = kArgumentRegs;
+  /// For a global: how far it lies past a multiple of 8 in its section. No proof rests on it.
+  std::uint8_t misalignment = 0;
 };
 
 /// What a function's first argument is, as far as it changes the meaning of code.

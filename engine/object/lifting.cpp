@@ -73,7 +73,8 @@ Resolution resolve_symbol(const Object::Contents& contents, const ElfRelocation&
   const std::string section = symbol.in_section() ? contents.image.sections[symbol.section].name : "";
   if (is_map_section(section)) return resolve_map(contents, symbol, insn);
   return Referent{.reference = {.kind = is_data_section(section) ? RefKind::Global : RefKind::Extern,
-                                .name = symbol.name.empty() ? section : symbol.name},
+                                .name = symbol.name.empty() ? section : symbol.name,
+                                .misalignment = static_cast<std::uint8_t>(symbol.value % 8)},
                   .identity = {relocation.symbol},
                   .detail = section};
 }

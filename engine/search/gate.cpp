@@ -172,7 +172,7 @@ bool Gate::attempt(const std::function<bool()>& opening, Merit merit) {
       if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
     }
     if (options().oldest_kernel < KernelVersion{6, 7} &&
-        loops_closed_without_jump(view().typed()) > loops_closed_without_jump(held->typed())) {
+        loops_closed_without_jump(view().graph()).size() > loops_closed_without_jump(held->graph()).size()) {
       return Refused{"it closes a loop without a jump"};
     }
     return std::nullopt;
