@@ -37,6 +37,10 @@ class Judge {
         !std::ranges::all_of(after_.turned_into_numbers, was_turned)) {
       return "it computes with a pointer";
     }
+    for (const std::uint64_t id : after_.frame_addends) {
+      if (!before_.frame_addends.contains(id) && !before_.used_as_numbers.contains(id))
+        return "the verifier would lose the frame of a pointer that is added to a number";
+    }
     for (const auto& step : after_.arithmetic) {
       if (!is_known_arithmetic(step)) return "it adds to a pointer what the verifier cannot bound";
     }
@@ -178,6 +182,14 @@ Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool 
   return live;
 }
 
+/// Before 6.3, a word can have a narrow range while its lower half has none. A compare that is walked both ways then
+/// bounds that half, and one that the verifier can decide does not. It decides only those with the constant second.
+bool loses_bounds_of_low_half(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now,
+                              const Live& live) {
+  return then.insn.size == 8 && then.left.is_constant() && now.right.is_constant() && then.right.depends_on_path &&
+         !then.right.number.fits(4) && (live.checked & ~live.checked_wide & reg_bit(then.insn.src)) != 0;
+}
+
 }  // namespace
 
 Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
@@ -189,6 +201,11 @@ Objection verifier_objection(const std::vector<VerifierWalk>& walks, const Typed
     if (before.checkpoints.size() != after.checkpoints.size()) return "it has other calls or jumps";
     const Judge judge(before, after, oldest_version, walk.has_constants());
     if (auto objection = judge.object_to_operations()) return objection;
+    for (std::size_t i = 0; !walk.knowledge.low_bits_from_range && i < before.comparisons.size(); ++i) {
+      const auto& then = before.comparisons[i];
+      if (loses_bounds_of_low_half(then, after.comparisons[i], liveness.after(change.begin + then.index)))
+        return "the verifier would lose the bounds of a value's lower half";
+    }
     for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;

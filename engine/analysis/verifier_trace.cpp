@@ -49,6 +49,10 @@ VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environme
     const Footprint footprint = footprint_of(insn, evaluator.types(), environment);
     const State& state = evaluator.state();
     if (insn.op == Op::Alu || insn.op == Op::Swap) note_arithmetic(evaluator, insn);
+    if (environment.hook == Hook::Unknown && insn.is(Alu::Add) && insn.size == 8 && insn.src != kNoReg &&
+        evaluator.types().regs[insn.src].may_be(kind::kStack | kind::kForeign)) {
+      note_unless_number(frame_addends, state.regs[insn.src]);
+    }
     if (insn.accesses_memory()) note_access(evaluator, insn, footprint);
     if (insn.op == Op::Store && footprint.may_reach_caller)
       stored_for_caller.emplace_back().set(truncated(evaluator.operand(insn).scalar(), insn.size));
@@ -56,7 +60,8 @@ VerifierTrace::VerifierTrace(Evaluator evaluator, CodeView code, const Environme
       Evaluator jumping = evaluator;
       const bool may_jump = jumping.follow(insn, true);
       checkpoints.push_back({jumping.state(), index, is_reached && may_jump});
-      if (insn.op == Op::Branch) comparisons.push_back({insn, state.regs[insn.dst], evaluator.operand(insn)});
+      if (insn.op == Op::Branch)
+        comparisons.push_back({insn, state.regs[insn.dst], evaluator.operand(insn), false, index});
       const bool may_stay = evaluator.follow(insn, false);
       if (insn.op == Op::Branch) comparisons.back().is_decided = !may_jump || !may_stay;
       is_reached &= may_stay;

@@ -21,6 +21,7 @@ struct VerifierTrace {
     Value right;
     /// Whether the verifier can tell which way it goes.
     bool is_decided = false;
+    std::size_t index = 0;
   };
   struct Dereference {
     Insn insn;
@@ -55,6 +56,9 @@ struct VerifierTrace {
   std::set<std::uint64_t> used_as_numbers;
   /// Those that are used in a way by which a privileged program may also turn a pointer into a number.
   std::set<std::uint64_t> turned_into_numbers;
+  /// In a subprogram, the second operands of additions that may point into a frame. Most verifiers take such a sum to
+  /// point into the frame of the main program.
+  std::set<std::uint64_t> frame_addends;
 
  private:
   void note_arithmetic(const Evaluator& evaluator, const Insn& insn);

@@ -90,6 +90,7 @@ TEST_F(KeptCode, APlaceholderInATestOrAStoredKeyIsNotFolded) {
     const Code& code = function_named(result, "p").code;
     EXPECT_EQ(std::ranges::count(code, 0x54524f50, &Insn::imm), 1);
     EXPECT_GE(std::ranges::count(code, 77, &Insn::imm), 1);
+  }
 }
 
 TEST_F(KeptCode, AJumpClosesEveryLoopForOldKernels) {
@@ -110,9 +111,6 @@ TEST_F(KeptCode, AJumpClosesEveryLoopForOldKernels) {
       snapshot.is_frozen = is_frozen;
       const Object result = specialized(object, snapshot).object;
       const Code& code = function_named(result, "p").code;
-      int idle = 0;
-      for (std::size_t i = 0; i + 1 < code.size(); ++i) idle += code[i].op == Op::Jump && code[i + 1] == make_label(code[i].label);
-      std::cout << "IDLE " << idle << "\n";
       EXPECT_THAT(loops_closed_without_jump(FlowGraph(code)), testing::IsEmpty()) << entries;
     }
   }
