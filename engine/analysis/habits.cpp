@@ -12,6 +12,7 @@
 #include "analysis/habits.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "analysis/verifier_trace.h"
 
@@ -108,6 +109,12 @@ class Judge {
 
   [[nodiscard]] Objection object_to(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now) const {
     if (then.is_decided && !now.is_decided) return "the verifier could no longer tell which way a branch goes";
+    // The newest verifiers relate numbers in ways that this model does not, so the test that is so in truth may be the
+    // bound of another number.
+    if (then.is_decided && !only_constants_ && then.insn.src == kNoReg && now.insn.src == kNoReg &&
+        then.insn.cond >= Cond::Gt && then.insn.cond <= Cond::Sle && std::abs(now.insn.imm - then.insn.imm) > 1) {
+      return "it moves the bound that a branch tests";
+    }
     if (!is_pointer(then.left) && !is_pointer(then.right) && !is_pointer(now.left) && !is_pointer(now.right))
       return std::nullopt;
     const auto same = [&](const Value& a, const Value& b) {
@@ -187,7 +194,30 @@ Live live_at(const TypedCode& code, const Liveness& liveness, Position at, bool 
 bool loses_bounds_of_low_half(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now,
                               const Live& live) {
   return then.insn.size == 8 && then.left.is_constant() && now.right.is_constant() && then.right.depends_on_path &&
-         !then.right.number.fits(4) && (live.checked & ~live.checked_wide & reg_bit(then.insn.src)) != 0;
+         !then.right.number.fits(4) && (live.checked & reg_bit(then.insn.src)) != 0;
+}
+
+/// The newest verifiers relate a number to what is computed from it, if it has bounds when it is loaded. So a reload
+/// counts where the number had none when it was spilled.
+bool drops_telling_reload(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
+                          const Substitution& change) {
+  for (Position at = change.begin; at < change.end; ++at) {
+    const Insn& load = code[at];
+    if (load.op != Op::Load || load.size != 8 || code.footprint(at).space != Space::Stack) continue;
+    const auto is_bounded = [&](const VerifierWalk& walk) {
+      const Value value = walk.start.state().read(code.footprint(at).place());
+      return walk.sampling == Sampling::None && value.nature != Nature::Pointer && value.number != Number{} &&
+             !value.is_constant();
+    };
+    const auto reloads = [&](const Insn& insn) {
+      return insn.op == Op::Load && insn.src == load.src && insn.off == load.off;
+    };
+    if ((liveness.after(at).checked & reg_bit(load.dst)) != 0 && !is_bounded(walks.front()) &&
+        std::ranges::any_of(walks, is_bounded) && std::ranges::none_of(change.replacement, reloads)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -195,6 +225,8 @@ bool loses_bounds_of_low_half(const VerifierTrace::Comparison& then, const Verif
 Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
                              KernelVersion oldest_version, const Substitution& change) {
   const CodeView old_code = CodeView(code.code()).subspan(change.begin, change.end - change.begin);
+  if (drops_telling_reload(walks, code, liveness, change))
+    return "the verifier may need the reload of a checked number";
   for (const VerifierWalk& walk : walks) {
     const VerifierTrace before(walk.start, old_code, code.environment());
     const VerifierTrace after(walk.start, change.replacement, code.environment());

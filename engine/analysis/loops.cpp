@@ -26,4 +26,10 @@ std::vector<Position> loops_closed_without_jump(const FlowGraph& graph) {
   return heads;
 }
 
+void close_loops_with_jumps(Code& code) {
+  const std::vector<Position> heads = loops_closed_without_jump(FlowGraph(code));
+  for (auto head = heads.rbegin(); head != heads.rend(); ++head)
+    code.insert(code.begin() + *head, make_jump(code[*head].label));
+}
+
 }  // namespace bpftrim

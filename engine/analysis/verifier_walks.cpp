@@ -30,6 +30,19 @@ State sampled(State state, Sampling sampling) {
   return state;
 }
 
+/// Before 6.8 a right shift keeps a word's range, and of its lower half only the known bits. So the sample of a shifted
+/// number whose range may come from another function gets no bounds there.
+State with_loose_halves(State state, const State& least) {
+  for (Reg reg = 0; reg < kFramePointer; ++reg) {
+    const Value& known = least.regs[reg];
+    const bool is_shifted = known.number.umax >> 34 != 0 && known.number.smin >= 0;
+    if (known.nature == Nature::Pointer || !known.depends_on_path || !is_shifted) continue;
+    state.regs[reg].low = known.low;
+    state.regs[reg].number.bits = known.number.bits;
+  }
+  return state;
+}
+
 }  // namespace
 
 std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnalysis& truth, const ValueAnalysis& oldest,
@@ -46,7 +59,11 @@ std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnaly
   walks.reserve(starts.size() * generations.size());
   for (const auto& [state, sampling] : starts) {
     for (const Knowledge& knowledge : generations) {
-      walks.push_back({{state, known.types(), code.environment(), knowledge, 0}, knowledge, sampling});
+      const bool is_loose = sampling == Sampling::Ranges && knowledge.low_bounds && !knowledge.joint_bounds;
+      walks.push_back(
+          {{is_loose ? with_loose_halves(state, least) : state, known.types(), code.environment(), knowledge, 0},
+           knowledge,
+           sampling});
       walks.back().start.name_by_source();
       walks.back().start.sample_inputs(sampling);
     }

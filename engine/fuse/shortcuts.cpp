@@ -65,7 +65,7 @@ class ShortcutFinder {
       out.emplace_back(make_save(*spare_, code_[at].dst), std::nullopt);
       state.readable = 0;
     }
-    if (model_.run(state.facts, at)) state.readable.reset();
+    if (needs_.pass(state, at)) state.readable.reset();
   }
 
   /// The way that the branch surely goes, if a verifier can do without it.
@@ -146,7 +146,7 @@ class ShortcutFinder {
       const Insn& last = code_[block.end - 1];
       for (Position at = block.body; at < block.end - (last.has_target() ? 1 : 0); ++at) {
         if (!model_.is_private(at)) return stops;
-        model_.run(state.facts, at);
+        needs_.pass(state, at);
         passed.push_back(at);
       }
       const std::optional<bool> taken = last.is_conditional() ? decide(state, id) : std::optional(last.has_target());

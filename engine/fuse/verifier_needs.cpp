@@ -9,6 +9,7 @@ namespace bpftrim {
 void EdgeFacts::join(const EdgeFacts& other) {
   facts.join(other.facts);
   readable = std::min(readable, other.readable);
+  std::erase_if(evident, [&](Place place) { return !other.evident.contains(place); });
 }
 
 std::optional<VerifierNeeds::BoundsCheck> VerifierNeeds::bounds_check(const InputFacts& facts, const Insn& branch,
@@ -40,13 +41,39 @@ bool VerifierNeeds::needs_branch(const EdgeFacts& state, Position at, bool taken
   const Live& live = liveness_.before(next);
   return std::ranges::any_of(std::array{branch.dst, branch.src}, [&](Reg reg) {
     const std::optional<Term> operand = reg == kNoReg ? std::nullopt : state.facts.value({reg});
-    if (!operand || model_.is_constant(*operand)) return false;
+    if (!operand || state.evident.contains({reg})) return false;
     if (*operand == model_.packet_start() && branch.src == kNoReg) return false;
     return std::ranges::any_of(state.facts.values, [&](const auto& entry) {
       return is_live(live, entry.first) &&
              model_.terms().split_sum(entry.second).first == model_.terms().split_sum(*operand).first;
     });
   });
+}
+
+bool VerifierNeeds::pass(EdgeFacts& state, Position at) {
+  const Insn& insn = code_[at];
+  const Footprint& footprint = code_.footprint(at);
+  const auto is_evident = [&](Reg reg) { return (reads(insn) & reg_bit(reg)) == 0 || state.evident.contains({reg}); };
+  const bool is_tracked = insn.op == Op::Alu && insn.alu != Alu::Neg && !is_division(insn.alu) &&
+                          (insn.alu == Alu::Mov || !is_move(insn.alu));
+  const bool is_whole_slot = footprint.space == Space::Stack && insn.size == 8;
+  std::optional<Place> shown;
+  if (is_whole_slot && insn.op == Op::Store) {
+    if (insn.src != kNoReg && is_evident(insn.src)) shown = footprint.place();
+  } else if (is_whole_slot ? state.evident.contains(footprint.place())
+                           : (is_tracked || insn.op == Op::LoadImm) && is_evident(insn.dst) && is_evident(insn.src)) {
+    shown = Place{insn.dst};
+  }
+  // Most verifiers forget what a helper's buffer held, even if the helper only reads it.
+  StackSet lost;
+  for (const StackSpan& span : footprint.spans()) {
+    if (insn.op != Op::Load && !span.is_precaution) lost |= span.bytes();
+  }
+  std::erase_if(state.evident,
+                [&](Place place) { return (writes(insn) & reg_bit(place.reg)) != 0 || (lost & place.bytes()).any(); });
+  const bool may_move_packet = model_.run(state.facts, at);
+  if (shown && state.facts.value(*shown)) state.evident.insert(*shown);
+  return may_move_packet;
 }
 
 void VerifierNeeds::pass_branch(EdgeFacts& state, Position at, bool taken) {

@@ -9,6 +9,8 @@ struct EdgeFacts {
   InputFacts facts;
   /// If the spare place holds the packet's start: how many bytes a verifier lets the code read through it.
   std::optional<std::int64_t> readable;
+  /// The registers and stack slots with a constant that every verifier knows too.
+  std::set<Place> evident;
 
   void join(const EdgeFacts& other);
 };
@@ -21,6 +23,8 @@ class VerifierNeeds {
 
   /// Requires a branch whose operands are known. `next` is where it goes.
   bool needs_branch(const EdgeFacts& state, Position at, bool taken, Position next);
+  /// Runs anything but a branch. Returns whether the packet may have moved.
+  bool pass(EdgeFacts& state, Position at);
   /// Adds what a branch that stays shows.
   void pass_branch(EdgeFacts& state, Position at, bool taken);
 

@@ -23,11 +23,26 @@ Position end_of_run(const View& view, Position at) {
   return at + 1;
 }
 
+/// Whether a branch parts the end of a checked number's range from the rest, which a verifier may then find constant
+/// too.
+bool splits_off_constant(const View& view, Position at) {
+  const Insn& insn = view[at];
+  if (insn.op != Op::Branch || insn.cond < Cond::Gt || insn.cond > Cond::Sle ||
+      (view.liveness().after(at).checked & reg_bit(insn.dst)) == 0)
+    return false;
+  return std::ranges::any_of(std::array{false, true}, [&](bool taken) {
+    Evaluator walk = view.truth().at(at);
+    return !walk.state().regs[insn.dst].is_constant() && walk.follow(insn, taken) &&
+           walk.state().regs[insn.dst].is_constant();
+  });
+}
+
 bool drop_idle_jump(Gate& gate, Position at) {
   const View& view = gate.view();
   const Insn& insn = view[at];
   const bool has_twin = insn.op == Op::Branch && view[at + 1] == make_jump(insn.label);
   if (!has_twin && (insn.op == Op::MayGoto || !is_label(view, at + 1, insn.label))) return false;
+  if (splits_off_constant(view, at)) return false;
   Draft draft(view, "idle-jump");
   draft.erase(at);
   if (has_twin) draft.skip_cut(at + 1);

@@ -30,13 +30,6 @@ bool repeats_placeholder(CodeView compiled, CodeView code) {
   });
 }
 
-/// Kernels before 6.7 need that. The optimizer drops these jumps where it is told to expect none of them.
-void close_loops_with_jumps(Code& code) {
-  const std::vector<Position> heads = loops_closed_without_jump(FlowGraph(code));
-  for (auto head = heads.rbegin(); head != heads.rend(); ++head)
-    code.insert(code.begin() + *head, make_jump(code[*head].label));
-}
-
 /// The finest unfolding that is not too large, proved. Nothing if even the plainest has jumps that are too far.
 std::optional<UnfoldedFunction> unfold_to_fit(const FunctionPlan& plan, PrivateData& data,
                                               const std::set<Position>& guarded) {
@@ -51,6 +44,7 @@ std::optional<UnfoldedFunction> unfold_to_fit(const FunctionPlan& plan, PrivateD
     for (Position at = 0; at < function.code.size(); ++at) {
       if (fast_call_at(function.code, at, plan.code->environment())) part_from_fills(function.code, at);
     }
+    // The optimizer drops these jumps where no kernel needs them.
     close_loops_with_jumps(function.code);
     if (!encoding_problem(function.code)) return function;
   }

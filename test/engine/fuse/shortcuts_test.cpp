@@ -82,6 +82,22 @@ TEST_F(WrongShortcuts, ThatLeaveOutWhatCounts) {
 }
 
 // Cycles of tail calls make such loops.
+TEST(ShortcutsPastAConstant, KeepTheTestWhereAVerifierDoesNotKnowIt) {
+  VerdictCache cache;
+  Solver solver{cache, kReplayEffort};
+  const auto keeps_test = [&](const std::string& lines) {
+    const TypedCode code(parse_code("r0 = 0; r6 = 0;" + lines + "; if r6 > 7 goto L1; r0 = r6\nL1:\nexit"),
+                         std::make_shared<Environment>(Environment{.hook = Hook::Xdp}));
+    InputModel model(code, std::nullopt, solver);
+    return std::ranges::count(propose_shortcuts(code, std::nullopt, model).code, Op::Branch, &Insn::op) == 1;
+  };
+  EXPECT_FALSE(keeps_test("r6 += 2"));
+  EXPECT_FALSE(keeps_test("*(u64 *)(r10 - 8) = r6; r6 = *(u64 *)(r10 - 8)"));
+  EXPECT_TRUE(keeps_test("r6 = -r6"));
+  EXPECT_TRUE(keeps_test("r6 = be16 r6; r6 += 2"));
+  EXPECT_TRUE(keeps_test("*(u64 *)(r10 - 8) = 2; r6 = *(u64 *)(r10 - 8)"));
+}
+
 TEST(ShortcutsIntoALoop, AreRefusedIfItLosesItsFirstWayIn) {
   const TypedCode code(parse_code(R"(r0 = *(u32 *)(r1 + 12); r2 = 1; if r2 == 0 goto L2
                                      L1:; r0 += 1; if r0 < 9 goto L2; exit

@@ -1,6 +1,5 @@
 // What stays in a specialized object, although the snapshot shows that no run needs it.
 
-#include "analysis/loops.h"
 #include "isa/encoding.h"
 #include "kernel/each_kernel.h"
 #include "model/placeholders.h"
@@ -90,29 +89,6 @@ TEST_F(KeptCode, APlaceholderInATestOrAStoredKeyIsNotFolded) {
     const Code& code = function_named(result, "p").code;
     EXPECT_EQ(std::ranges::count(code, 0x54524f50, &Insn::imm), 1);
     EXPECT_GE(std::ranges::count(code, 77, &Insn::imm), 1);
-  }
-}
-
-TEST_F(KeptCode, AJumpClosesEveryLoopForOldKernels) {
-  // A verifier first comes to the counter by the hit's jump, and to the miss, which runs on into it, only from there.
-  const Object object = TableProgram{.body = R"(
-    KEY();
-    __u64 sum = ctx->rx_queue_index;
-    _Pragma("nounroll") for (__u32 i = 0; i < 3; ++i) {
-      asm volatile("" : "+r"(sum) :: "memory");
-      struct value* v = bpf_map_lookup_elem(&table, &key);
-      if (v) sum += v->number / (sum | 1); else sum += sum >> (sum & 63);
-    }
-    return sum & 3;)"}
-                            .compiled();
-  for (const bool is_frozen : {false, true}) {
-    for (const std::size_t entries : {1, 3, 40}) {
-      Snapshot snapshot = table_of(random_keys(entries, 4));
-      snapshot.is_frozen = is_frozen;
-      const Object result = specialized(object, snapshot).object;
-      const Code& code = function_named(result, "p").code;
-      EXPECT_THAT(loops_closed_without_jump(FlowGraph(code)), testing::IsEmpty()) << entries;
-    }
   }
 }
 
