@@ -109,12 +109,6 @@ class Judge {
 
   [[nodiscard]] Objection object_to(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now) const {
     if (then.is_decided && !now.is_decided) return "the verifier could no longer tell which way a branch goes";
-    // The newest verifiers relate numbers in ways that this model does not, so the test that is so in truth may be the
-    // bound of another number.
-    if (then.is_decided && !only_constants_ && then.insn.src == kNoReg && now.insn.src == kNoReg &&
-        then.insn.cond >= Cond::Gt && then.insn.cond <= Cond::Sle && std::abs(now.insn.imm - then.insn.imm) > 1) {
-      return "it moves the bound that a branch tests";
-    }
     if (!is_pointer(then.left) && !is_pointer(then.right) && !is_pointer(now.left) && !is_pointer(now.right))
       return std::nullopt;
     const auto same = [&](const Value& a, const Value& b) {
@@ -197,6 +191,12 @@ bool loses_bounds_of_low_half(const VerifierTrace::Comparison& then, const Verif
          !then.right.number.fits(4) && (live.checked & reg_bit(then.insn.src)) != 0;
 }
 
+/// A test that always goes one way is equal to many others, but may be a verifier's bound for a related number.
+bool moves_idle_bound(const VerifierTrace::Comparison& then, const VerifierTrace::Comparison& now) {
+  return then.is_decided && then.insn.cond >= Cond::Gt && then.insn.cond <= Cond::Sle && then.insn.src == kNoReg &&
+         now.insn.src == kNoReg && (std::abs(now.insn.imm - then.insn.imm) > 1 || now.left.number != then.left.number);
+}
+
 /// The newest verifiers relate a number to what is computed from it, if it has bounds when it is loaded. So a reload
 /// counts where the number had none when it was spilled.
 bool drops_telling_reload(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
@@ -205,15 +205,20 @@ bool drops_telling_reload(const std::vector<VerifierWalk>& walks, const TypedCod
     const Insn& load = code[at];
     if (load.op != Op::Load || load.size != 8 || code.footprint(at).space != Space::Stack) continue;
     const auto is_bounded = [&](const VerifierWalk& walk) {
-      const Value value = walk.start.state().read(code.footprint(at).place());
-      return walk.sampling == Sampling::None && value.nature != Nature::Pointer && value.number != Number{} &&
-             !value.is_constant();
+      if (walk.sampling != Sampling::None) return false;
+      Evaluator evaluator = walk.start;
+      for (Position line = change.begin; line < at; ++line) {
+        evaluator.run(code[line], code.footprint(line));
+        evaluator.follow(code[line], false);
+      }
+      const Value value = evaluator.state().read(code.footprint(at).place());
+      return value.nature != Nature::Pointer && value.number != Number{} && !value.is_constant();
     };
     const auto reloads = [&](const Insn& insn) {
       return insn.op == Op::Load && insn.src == load.src && insn.off == load.off;
     };
-    if ((liveness.after(at).checked & reg_bit(load.dst)) != 0 && !is_bounded(walks.front()) &&
-        std::ranges::any_of(walks, is_bounded) && std::ranges::none_of(change.replacement, reloads)) {
+    if ((liveness.after(at).checked & reg_bit(load.dst)) != 0 && std::ranges::none_of(change.replacement, reloads) &&
+        !is_bounded(walks.front()) && std::ranges::any_of(walks, is_bounded)) {
       return true;
     }
   }
@@ -233,9 +238,11 @@ Objection verifier_objection(const std::vector<VerifierWalk>& walks, const Typed
     if (before.checkpoints.size() != after.checkpoints.size()) return "it has other calls or jumps";
     const Judge judge(before, after, oldest_version, walk.has_constants());
     if (auto objection = judge.object_to_operations()) return objection;
-    for (std::size_t i = 0; !walk.knowledge.low_bits_from_range && i < before.comparisons.size(); ++i) {
+    for (std::size_t i = 0; walk.sampling == Sampling::None && i < before.comparisons.size(); ++i) {
       const auto& then = before.comparisons[i];
-      if (loses_bounds_of_low_half(then, after.comparisons[i], liveness.after(change.begin + then.index)))
+      if (moves_idle_bound(then, after.comparisons[i])) return "it moves the bound that a branch tests";
+      if (!walk.knowledge.low_bits_from_range &&
+          loses_bounds_of_low_half(then, after.comparisons[i], liveness.after(change.begin + then.index)))
         return "the verifier would lose the bounds of a value's lower half";
     }
     for (std::size_t i = 0; i < before.checkpoints.size(); ++i) {

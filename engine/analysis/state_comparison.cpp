@@ -1,5 +1,7 @@
 #include "analysis/state_comparison.h"
 
+#include <utility>
+
 namespace bpftrim {
 namespace {
 
@@ -12,6 +14,11 @@ Value lower_half(Value value) {
 /// Whether its ranges tell more of the lower half than the known bits do.
 bool has_telling_range(const Value& value) {
   return value.number.fits(4) && Number::of(value.number.bits) != value.number;
+}
+
+/// Whether its upper half is no extension of the lower, and so may bring a sum back into 32 bits.
+bool is_wide_constant(const Value& value) {
+  return value.is_constant() && !value.number.fits(4) && !std::in_range<std::int32_t>(value.number.smin);
 }
 
 /// Whether what a verifier learns of the one, it learns of the other.
@@ -39,9 +46,12 @@ Objection StateComparison::object_to_pointer(const Value& now, const Value& then
 Objection StateComparison::object_to(const State& before, const State& after, const Live& live) const {
   std::vector<std::pair<Value, Value>> checked;
   const auto keeps_links = [&](const Value& then, const Value& now) {
-    if (only_constants_ || then.link.name == 0 || now.is_constant()) return true;
+    if (only_constants_ || now.is_constant()) return true;
     const auto stays_linked = [&](const auto& other) {
-      return !are_linked(other.first, then) || are_linked(other.second, now);
+      if (are_linked(other.first, then)) return are_linked(other.second, now);
+      // A verifier that learns of a half through a new link may skip the later compare that bounded the word.
+      const bool was_extended = then.number.fits(4) != other.first.number.fits(4);
+      return !are_linked(other.second, now) || !was_extended || now.number.fits(4);
     };
     const bool keeps = std::ranges::all_of(checked, stays_linked);
     checked.emplace_back(then, now);
@@ -55,11 +65,13 @@ Objection StateComparison::object_to(const State& before, const State& after, co
     } else if (is_checked && !is_as_known(new_value, old_value)) {
       // A 64-bit operation takes its bounds from those of the word, even if the upper half of its result is dead.
       const bool is_narrow = place.is_register() && live.bits[place.reg] <= size_mask(4) &&
-                             ((live.checked_wide & reg_bit(place.reg)) == 0 || !has_telling_range(old_value));
+                             ((live.checked_wide & reg_bit(place.reg)) == 0 ||
+                              (!has_telling_range(old_value) && !is_wide_constant(old_value)));
       if (!is_narrow || !is_as_known(lower_half(new_value), lower_half(old_value)))
         return "the verifier would lose the bounds of a value";
     }
-    if (is_checked && !keeps_links(old_value, new_value)) return "the verifier would lose the link between two copies";
+    if (is_checked && !keeps_links(old_value, new_value))
+      return "the verifier would link copies otherwise, or lose the link between two";
     return std::nullopt;
   };
   for (std::size_t i = 0; i < before.callers_copies.size(); ++i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "prove/alignment.h"
+#include "search/lines.h"
 
 namespace bpftrim {
 namespace {
@@ -28,6 +29,23 @@ std::optional<std::vector<Route>> routes_from(const Listing& listing, Position c
     }
   }
   return routes;
+}
+
+/// Whether a branch always goes one way, unknown to a verifier, and tests what was computed from a number that is
+/// checked later. The newest verifiers pass what it shows on to that number.
+bool may_bound_source(const View& view, Position branch) {
+  const auto is_decided = [&](const ValueAnalysis& known) {
+    return !known.at(branch).follow(view[branch], true) || !known.at(branch).follow(view[branch], false);
+  };
+  RegSet sources = reads(view[branch]);
+  RegSet checked = view.liveness().after(branch).checked & ~sources;
+  for (Position at = branch; at-- > view.block_at(branch).body;) {
+    const RegSet written = writes(view[at]);
+    checked &= ~written;
+    if ((written & sources) != 0) sources = (sources & ~written) | (only_computes(view[at]) ? reads(view[at]) : 0);
+    if ((sources & checked) != 0) return is_decided(view.truth()) && !is_decided(view.derived());
+  }
+  return false;
 }
 
 }  // namespace
@@ -59,6 +77,12 @@ std::optional<Failure> find_facts(const View& view, Checker checker, Position cu
 }
 
 Objection objection_to_routes(const View& view, const Step& step, Position cut) {
+  for (const Edit& edit : step.edits) {
+    for (Position at = edit.begin; at < edit.end; ++at) {
+      if (view[at].op == Op::Branch && view.typed().is_reachable(at) && may_bound_source(view, at))
+        return "it drops a test that may be the verifier's bound of a related number";
+    }
+  }
   const Alignment alignment(view.code(), view.graph(), step);
   const auto before = routes_from(alignment.before, cut);
   const auto after = routes_from(alignment.after, cut);
