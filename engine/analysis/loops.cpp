@@ -1,6 +1,7 @@
 #include "analysis/loops.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace bpftrim {
 
@@ -28,8 +29,7 @@ std::vector<Position> loops_closed_without_jump(const FlowGraph& graph) {
 
 void close_loops_with_jumps(Code& code) {
   const std::vector<Position> heads = loops_closed_without_jump(FlowGraph(code));
-  for (auto head = heads.rbegin(); head != heads.rend(); ++head)
-    code.insert(code.begin() + *head, make_jump(code[*head].label));
+  for (const Position head : std::views::reverse(heads)) code.insert(code.begin() + head, make_jump(code[head].label));
 }
 
 }  // namespace bpftrim

@@ -10,7 +10,7 @@ namespace bpftrim {
 /// Kernels before 6.7 accept a loop only where a jump closes it.
 std::vector<Position> loops_closed_without_jump(const FlowGraph& graph);
 
-/// Puts a jump to the next line before each of those.
+/// Puts a jump to the next line wherever a loop is closed without one.
 void close_loops_with_jumps(Code& code);
 
 }  // namespace bpftrim

@@ -47,9 +47,10 @@ Objection StateComparison::object_to(const State& before, const State& after, co
   std::vector<std::pair<Value, Value>> checked;
   const auto keeps_links = [&](const Value& then, const Value& now) {
     if (only_constants_ || now.is_constant()) return true;
+    // A verifier that learns of a half through a new link may skip the later compare that bounded the word.
+    if (now.link.offset != 0 && !now.number.fits(4) && then.low == LowBounds{} && now.low != then.low) return false;
     const auto stays_linked = [&](const auto& other) {
       if (are_linked(other.first, then)) return are_linked(other.second, now);
-      // A verifier that learns of a half through a new link may skip the later compare that bounded the word.
       const bool was_extended = then.number.fits(4) != other.first.number.fits(4);
       return !are_linked(other.second, now) || !was_extended || now.number.fits(4);
     };

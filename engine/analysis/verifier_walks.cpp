@@ -1,6 +1,7 @@
 #include "analysis/verifier_walks.h"
 
 #include <array>
+#include <limits>
 #include <map>
 
 namespace bpftrim {
@@ -13,6 +14,15 @@ State as_if_derived(State state, const State& least) {
     if (value.nature == Nature::Pointer) return;
     value.set(Scalar::of(value.number));
     value.link = {link_named(mix(value.id, value.delta))};
+  });
+  return state;
+}
+
+/// The same for a verifier that also links a number to its copy plus a constant.
+State with_near_copies(State state) {
+  state.for_each_value([](Value& value) {
+    if (value.nature != Nature::Pointer && value.delta <= std::numeric_limits<std::int32_t>::max())
+      value.link = {link_named(mix(value.id, 0)), static_cast<std::int32_t>(value.delta)};
   });
   return state;
 }
@@ -59,11 +69,11 @@ std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnaly
   walks.reserve(starts.size() * generations.size());
   for (const auto& [state, sampling] : starts) {
     for (const Knowledge& knowledge : generations) {
-      const bool is_loose = sampling == Sampling::Ranges && knowledge.low_bounds && !knowledge.joint_bounds;
-      walks.push_back(
-          {{is_loose ? with_loose_halves(state, least) : state, known.types(), code.environment(), knowledge, 0},
-           knowledge,
-           sampling});
+      State start = state;
+      if (sampling == Sampling::Ranges && knowledge.low_bounds && !knowledge.joint_bounds)
+        start = with_loose_halves(std::move(start), least);
+      if (&state == &starts[1].first && knowledge.near_copies) start = with_near_copies(std::move(start));
+      walks.push_back({{std::move(start), known.types(), code.environment(), knowledge, 0}, knowledge, sampling});
       walks.back().start.name_by_source();
       walks.back().start.sample_inputs(sampling);
     }
