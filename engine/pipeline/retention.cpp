@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "pipeline/group_work.h"
 #include "support/paths.h"
@@ -108,13 +109,13 @@ class Retention {
     const auto has_name_here = [&](const GroupRecord* old) { return compiled_.contains(old->name); };
     std::set<std::string> former;
     std::size_t kept = 0;
-    for (auto path = paths.rbegin(); path != paths.rend(); ++path) {
-      if (std::ranges::all_of(records[*path], is_here)) {
-        former.insert(*path);
-      } else if (std::ranges::any_of(records[*path], has_name_here) && ++kept > RewriteFile::kMostAbsentNamesakes) {
-        former.insert(*path);
+    for (const std::string& path : std::views::reverse(paths)) {
+      if (std::ranges::all_of(records[path], is_here)) {
+        former.insert(path);
+      } else if (std::ranges::any_of(records[path], has_name_here) && ++kept > RewriteFile::kMostAbsentNamesakes) {
+        former.insert(path);
         warnings_.push_back(fmt::format("{}: {} no longer exists, and is taken for an earlier version of {}", own_.name,
-                                        *path, input_.path.string()));
+                                        path, input_.path.string()));
       }
     }
     return former;
