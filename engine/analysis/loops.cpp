@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 namespace bpftrim {
 
@@ -30,6 +31,20 @@ std::vector<Position> loops_closed_without_jump(const FlowGraph& graph) {
 void close_loops_with_jumps(Code& code) {
   const std::vector<Position> heads = loops_closed_without_jump(FlowGraph(code));
   for (const Position head : std::views::reverse(heads)) code.insert(code.begin() + head, make_jump(code[head].label));
+}
+
+bool lies_in_irreducible_loop(const FlowGraph& graph, BlockId id) {
+  std::set<BlockId> ahead;
+  graph.flow_forward(id, [&](BlockId block, const auto& again) {
+    for (const BlockId successor : graph[block].successors()) {
+      if (ahead.insert(successor).second) again(successor);
+    }
+  });
+  std::set<BlockId> loop;
+  graph.flow_backward({id}, [&](BlockId block) { return ahead.contains(block) && loop.insert(block).second; });
+  const auto is_outside = [&](BlockId block) { return graph[block].rank && !loop.contains(block); };
+  const auto is_entry = [&](BlockId block) { return std::ranges::any_of(graph[block].predecessors, is_outside); };
+  return std::ranges::count_if(loop, is_entry) > 1;
 }
 
 }  // namespace bpftrim

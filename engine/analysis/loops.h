@@ -13,4 +13,7 @@ std::vector<Position> loops_closed_without_jump(const FlowGraph& graph);
 /// Puts a jump to the next line wherever a loop is closed without one.
 void close_loops_with_jumps(Code& code);
 
+/// Whether the outermost loop around a reachable block can be entered at more than one of its blocks.
+bool lies_in_irreducible_loop(const FlowGraph& graph, BlockId id);
+
 }  // namespace bpftrim

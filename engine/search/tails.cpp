@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "analysis/loops.h"
 #include "model/arguments.h"
 #include "model/helpers.h"
 #include "search/directed.h"
@@ -289,7 +290,9 @@ bool merge_tails(Gate& gate, Position at) {
     best_promise = *promise;
     best.emplace(std::move(match));
   }
-  return best && gate.is_new("tails", at, best_promise) && gate.attempt([&] {
+  // One more join in an irreducible loop can multiply a verifier's work by a hundred.
+  if (!best || lies_in_irreducible_loop(view.graph(), id)) return false;
+  return gate.is_new("tails", at, best_promise) && gate.attempt([&] {
     for (const Position line : lines_before(view, mine.begin)) gate.look_at(line);
     return gate.land(best->draft());
   });
