@@ -225,6 +225,30 @@ bool drops_telling_reload(const std::vector<VerifierWalk>& walks, const TypedCod
   return false;
 }
 
+/// They also relate a word's lower half to a copy of the word plus a constant, and what they make of that copy depends
+/// on how the half was taken.
+bool drops_extension_of_related_word(const VerifierWalk& walk, const TypedCode& code, const Liveness& liveness,
+                                     const Substitution& change) {
+  const auto raises_half = [](const Insn& insn) { return insn == make_alu(Alu::Lsh, 8, insn.dst, imm_operand(32)); };
+  const CodeView old_code = CodeView(code.code()).subspan(change.begin, change.end - change.begin);
+  if (std::ranges::count_if(old_code, raises_half) <= std::ranges::count_if(change.replacement, raises_half))
+    return false;
+  Evaluator evaluator = walk.start;
+  for (Position at = change.begin; at < change.end; ++at) {
+    for (Reg reg = 0; raises_half(code[at]) && reg < kFramePointer; ++reg) {
+      const Value& word = evaluator.state().regs[code[at].dst];
+      const Value& copy = evaluator.state().regs[reg];
+      if (!word.number.fits(4) && copy.id == word.id && copy.delta != word.delta &&
+          (liveness.after(at).checked & reg_bit(reg)) != 0) {
+        return true;
+      }
+    }
+    evaluator.run(code[at], code.footprint(at));
+    evaluator.follow(code[at], false);
+  }
+  return false;
+}
+
 }  // namespace
 
 Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
@@ -253,6 +277,8 @@ Objection verifier_objection(const std::vector<VerifierWalk>& walks, const Typed
       if (auto objection = judge.states().object_to(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }
+  if (drops_extension_of_related_word(walks.front(), code, liveness, change))
+    return "the verifier would relate a lower half otherwise to a copy of its word";
   return std::nullopt;
 }
 
