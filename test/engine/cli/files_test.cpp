@@ -54,13 +54,13 @@ TEST_F(PeoplesFiles, ObjectsForOtherTargetsAreSkippedWithANote) {
   EXPECT_EQ(read_file("out/el.o"), read_file("again/el.o"));
 }
 
-TEST_F(PeoplesFiles, ABaseFolderMayHoldTwinsOfTheSameNameButNoPointer) {
+TEST_F(PeoplesFiles, ABaseFolderMayHoldTwinsOfTheSameNameAndNamesAPointer) {
   add_foreign_objects();
   write_file("base/bpfel/el.o", read_file("el.o"));
   write_file("base/bpfeb/el.o", read_file("eb.o"));
   EXPECT_THAT(engine("check el.o --kernel none --base base").err, HasSubstr("base/bpfeb/el.o: skipped"));
   write_file("base/renamed.o", "version https://git-lfs.github.com/spec/v1\n");
-  EXPECT_THAT(engine("check el.o --kernel none --base base", 2).err, HasSubstr("renamed.o: is a Git LFS pointer"));
+  EXPECT_THAT(engine("check el.o --kernel none --base base").err, HasSubstr("renamed.o: is a Git LFS pointer"));
 }
 
 TEST_F(PeoplesFiles, OneObjectMustBeLeft) {
