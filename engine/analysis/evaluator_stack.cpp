@@ -2,6 +2,7 @@
 // each 8-byte slot, and of any other byte only whether it is zero.
 
 #include <algorithm>
+#include <optional>
 
 #include "analysis/evaluator.h"
 
@@ -13,6 +14,36 @@ std::uint64_t slot_bit(int byte) { return std::uint64_t{1} << byte / 8; }
 /// Whether an older verifier finds it worth keeping in a spill.
 bool is_bounded(const Value& value) {
   return value.number != Number{} || value.scalar().raised_low_half() != Scalar{}.raised_low_half();
+}
+
+const Cell* spill_in_slot(const State& state, int byte) {
+  const auto spill = std::ranges::find(state.cells, byte / 8 * 8, [](const Cell& cell) { return cell.place.begin; });
+  return spill == state.cells.end() ? nullptr : &*spill;
+}
+
+/// What a store to `place`, in the upper half of a slot, leaves of a spilled number. A part of one gets the `name`.
+std::optional<Cell> spill_below(const State& state, Place place, std::uint64_t name) {
+  if (place.begin % 8 < 4 || (state.spills & slot_bit(place.begin)) == 0) return std::nullopt;
+  const Cell* spill = spill_in_slot(state, place.begin);
+  if (spill != nullptr && spill->value.nature != Nature::Number) return std::nullopt;
+  if (spill != nullptr && spill->place.size <= 4) return *spill;
+  Cell half{Place::on_stack(place.begin / 8 * 8, 4), {.id = name}};
+  half.value.set(truncated((spill != nullptr ? spill->value : state.read(half.place)).scalar(), 4));
+  return spill != nullptr || half.value.is_constant() ? std::optional(half) : std::nullopt;
+}
+
+/// The zeros of a slot that outlast a new spill to `place`, which are those that were no part of an earlier spill.
+KnownBits bits_beside_spill(const State& state, Place place) {
+  int lost = place.size;
+  if ((state.spills & slot_bit(place.begin)) != 0) {
+    const Cell* spill = spill_in_slot(state, place.begin);
+    lost = std::max<int>(lost, spill == nullptr ? 8 : spill->place.size);
+  }
+  const KnownBits slot = state.slots[place.begin / 8];
+  std::uint64_t unknown = size_mask(lost);
+  for (std::uint64_t byte = 0xff; byte != 0; byte <<= 8)
+    unknown |= ((slot.value | slot.unknown) & byte) != 0 ? byte : 0;
+  return {0, unknown};
 }
 
 }  // namespace
@@ -74,7 +105,14 @@ void Evaluator::store_to_stack(const Insn& insn, Place place) {
     value.set(stored);
   }
   written_ |= place.bytes();
+  const KnownBits lasting = may_spill && knowledge_.linked_spills ? bits_beside_spill(state_, place) : KnownBits{};
+  const auto lower_spill = knowledge_.lasting_lower_spills ? spill_below(state_, place, new_name()) : std::nullopt;
   forget_stack(place.begin, place.size);
+  if (lower_spill) {
+    state_.add_cell(*lower_spill);
+    if (lower_spill->value.is_zero()) state_.set_bits(lower_spill->place, {0, 0});
+    state_.spills |= slot_bit(place.begin);
+  }
   if (knowledge_.everything) {
     if (value.nature != Nature::Pointer) state_.set_bits(place, value.number.bits);
     if (!value.is_constant()) state_.add_cell({place, value});
@@ -82,12 +120,14 @@ void Evaluator::store_to_stack(const Insn& insn, Place place) {
   }
   if (may_spill && !(is_zero && knowledge_.lasting_zeros)) {
     state_.forget(place.begin, 8);
+    state_.slots[place.begin / 8] = lasting;
     state_.spills |= slot_bit(place.begin);
   }
   if (insn.src == kNoReg && !knowledge_.immediate_stores) return;
   if (is_zero) state_.set_bits(place, {0, 0});
   const bool is_kept = may_spill && is_worth_spilling && (place.size == 8 || knowledge_.narrow_spills);
-  if (is_kept && !(is_zero && value.nature == Nature::Number)) state_.add_cell({place, value});
+  const bool is_plain_zero = is_zero && value.nature == Nature::Number && !knowledge_.linked_spills;
+  if (is_kept && !is_plain_zero) state_.add_cell({place, value});
 }
 
 }  // namespace bpftrim

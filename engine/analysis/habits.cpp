@@ -162,12 +162,13 @@ class Judge {
   StateComparison states_;
 };
 
-/// The array keys whose value is known.
+/// The array keys whose value is known. One that starts a slot must be a spill of its own.
 StackSet known_keys(const State& state, const Live& live) {
   StackSet known;
   for (int begin = 0; live.array_keys.any() && begin < kStackSize; begin += 4) {
     const Place key = Place::on_stack(begin, 4);
-    if (live.array_keys[begin] && state.read(key).is_constant()) known |= key.bytes();
+    if (!live.array_keys[begin] || !state.read(key).is_constant()) continue;
+    if (begin % 8 != 0 || std::ranges::count(state.cells, key, &Cell::place) != 0) known |= key.bytes();
   }
   return known;
 }
@@ -273,7 +274,12 @@ Objection verifier_objection(const std::vector<VerifierWalk>& walks, const Typed
       const auto& point = before.checkpoints[i];
       if (!point.is_reached || !after.checkpoints[i].is_reached) continue;
       Live live = live_at(code, liveness, change.begin + point.index, point.index == old_code.size());
-      if (walk.knowledge.constant_keys && !walk.has_constants()) live.checked_stack |= known_keys(point.state, live);
+      if (walk.knowledge.constant_keys && !walk.has_constants()) {
+        const StackSet keys = known_keys(point.state, live);
+        if ((keys & ~known_keys(after.checkpoints[i].state, live)).any())
+          return "the verifier would no longer know the key of a lookup";
+        live.checked_stack |= keys;
+      }
       if (auto objection = judge.states().object_to(point.state, after.checkpoints[i].state, live)) return objection;
     }
   }

@@ -39,10 +39,12 @@ struct Knowledge {
   bool immediate_stores = false;
   /// A spill of fewer than 8 bytes keeps its bounds, if it starts a slot.
   bool narrow_spills = false;
-  /// Any number can be spilled, stays linked to its register, and can be read in part.
+  /// Any number can be spilled, stays linked to its register, and can be read in part. Zeros beside it last.
   bool linked_spills = false;
   /// Zeros on the stack outlast a store to another part of their slot. Only older verifiers have this.
   bool lasting_zeros = false;
+  /// The lower half of a spilled number outlasts a store to the upper half of its slot.
+  bool lasting_lower_spills = false;
   /// What is known of the stack outlasts a helper that only reads it.
   bool lasting_arguments = false;
   /// A lookup of a constant key in an array is not null.
@@ -80,7 +82,7 @@ struct Knowledge {
   /// The most that any verifier derives.
   static constexpr Knowledge of_newest_verifier() {
     Knowledge newest = of_verifier({7, 0});
-    newest.all_operations = newest.lasting_arguments = true;
+    newest.all_operations = newest.lasting_lower_spills = newest.lasting_arguments = true;
     return newest;
   }
 
@@ -92,7 +94,7 @@ struct Knowledge {
       generations.push_back(of_verifier(std::max(oldest, {6, 1})));
       generations.back().lasting_zeros = true;
     }
-    if (oldest < KernelVersion{6, 12}) generations.push_back(of_verifier({6, 12}));
+    if (oldest < KernelVersion{6, 14}) generations.push_back(of_verifier({6, 14}));
     generations.push_back(of_newest_verifier());
     return generations;
   }
