@@ -81,7 +81,6 @@ TEST_F(WrongShortcuts, ThatLeaveOutWhatCounts) {
   EXPECT_THAT(problem("", "call 7"), Optional(HasSubstr("cannot be left out")));
 }
 
-// Cycles of tail calls make such loops.
 TEST(ShortcutsPastAConstant, KeepTheTestWhereAVerifierDoesNotKnowIt) {
   VerdictCache cache;
   Solver solver{cache, kReplayEffort};
@@ -98,6 +97,7 @@ TEST(ShortcutsPastAConstant, KeepTheTestWhereAVerifierDoesNotKnowIt) {
   EXPECT_TRUE(keeps_test("*(u64 *)(r10 - 8) = 2; r6 = *(u64 *)(r10 - 8)"));
 }
 
+// Cycles of tail calls make such loops.
 TEST(ShortcutsIntoALoop, AreRefusedIfItLosesItsFirstWayIn) {
   const TypedCode code(parse_code(R"(r0 = *(u32 *)(r1 + 12); r2 = 1; if r2 == 0 goto L2
                                      L1:; r0 += 1; if r0 < 9 goto L2; exit
