@@ -12,7 +12,7 @@ RANDOM_PROGRAMS ?= 10080
 MUTANTS ?= 1000
 # docs/container.md describes this and the variables BASE and CONTAINER.
 IMAGE ?= localhost/bpftrim
-# To lint the units that hold a few files: make lint-tidy TIDY_FILES=engine/isa/insn.cpp
+# To lint the units that hold a few files: make lint-tidy TIDY_FILES=engine/bpf/insn.cpp
 TIDY_FILES ?=
 FORMAT_FILES = $(shell find engine test examples -name node_modules -prune -o \( -name '*.cpp' -o -name '*.h' -o -name '*.c' \) -print | sort)
 

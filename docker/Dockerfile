@@ -9,7 +9,7 @@ COPY CMakeLists.txt CMakePresets.json LICENSE packaging.cmake ./
 COPY engine engine
 RUN --mount=type=cache,id=bpftrim-ccache,target=/ccache \
     export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M \
- && cmake --preset release -DBPFTRIM_TESTS=OFF -DBPFTRIM_ONE_OFF_BUILD=ON \
+ && cmake --preset release -DBPFTRIM_TESTS=OFF \
  && cmake --build build --target bpftrim --parallel "$(nproc)" -- -k 0 \
  && cmake --install build --strip --prefix /out/installed
 COPY docker/probe.s ./

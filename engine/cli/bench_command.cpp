@@ -4,9 +4,9 @@
 
 #include "cli/bench_output.h"
 #include "cli/common.h"
+#include "formats/cost_file.h"
 #include "include/bpftrim/manifest.h"
-#include "kernel/cost_file.h"
-#include "specialize/manifest.h"
+#include "passes/specialize/manifest.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 

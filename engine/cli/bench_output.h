@@ -1,7 +1,7 @@
 #pragma once
 
-#include "pipeline/report.h"
-#include "traffic/bench.h"
+#include "driver/report.h"
+#include "workload/bench.h"
 
 namespace bpftrim {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "check/base.h"
-#include "check/formats.h"
-#include "check/gate.h"
-#include "check/setup_check.h"
 #include "cli/check_output.h"
 #include "cli/common.h"
+#include "driver/check/budget_check.h"
+#include "driver/check/formats.h"
+#include "driver/check/measure/base.h"
+#include "driver/check/setup_check.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -1,10 +1,10 @@
 #include <fmt/core.h>
 
-#include "check/gate.h"
-#include "check/saved_report.h"
 #include "cli/check_output.h"
 #include "cli/json_parts.h"
-#include "fuse/spelling.h"
+#include "driver/check/budget_check.h"
+#include "driver/check/measure/saved_report.h"
+#include "proof/splice/spelling.h"
 
 namespace bpftrim {
 namespace {

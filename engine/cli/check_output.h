@@ -1,7 +1,7 @@
 #pragma once
 
-#include "check/finding.h"
-#include "config/config.h"
+#include "driver/check/finding.h"
+#include "formats/config/config.h"
 
 namespace bpftrim {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "check/gate.h"
 #include "cli/check_output.h"
 #include "cli/table_parts.h"
+#include "driver/check/budget_check.h"
 #include "support/scanner.h"
 
 namespace bpftrim {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "config/config.h"
-#include "fuse/fusion.h"
+#include "formats/config/config.h"
+#include "proof/splice/fusion.h"
 
 namespace bpftrim {
 

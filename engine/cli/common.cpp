@@ -8,13 +8,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "elf/file/foreign.h"
 #include "kernel/optional_kernel.h"
 #include "kernel/vm/stock.h"
-#include "object/foreign.h"
 #include "support/error.h"
 #include "support/terminal_text.h"
 #include "support/text.h"
-#include "traffic/map_dump.h"
+#include "workload/map_dump.h"
 
 namespace bpftrim {
 namespace {

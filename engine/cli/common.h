@@ -3,8 +3,8 @@
 #include <functional>
 
 #include "cli/commands.h"
-#include "pipeline/kernel_check.h"
-#include "pipeline/optimize.h"
+#include "driver/kernel_check.h"
+#include "driver/optimize/optimize.h"
 #include "support/error.h"
 
 namespace bpftrim {

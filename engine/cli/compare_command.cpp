@@ -6,9 +6,9 @@
 #include "cli/json_parts.h"
 #include "cli/report_json.h"
 #include "cli/table_parts.h"
-#include "equivalence/equivalence.h"
-#include "pipeline/specialized_object.h"
-#include "rewrites/settings.h"
+#include "driver/specialized_object.h"
+#include "formats/rewrites/settings.h"
+#include "proof/whole/equivalence.h"
 
 namespace bpftrim {
 namespace {

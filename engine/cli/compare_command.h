@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "pipeline/input.h"
+#include "driver/input.h"
 
 namespace bpftrim {
 

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "cli/commands.h"
-#include "rewrites/rewrite_file.h"
+#include "formats/rewrites/rewrite_file.h"
 
 // What `fuse` and `specialize` have in common. Both make results that the configuration may declare, and record them.
 

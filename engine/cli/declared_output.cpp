@@ -6,7 +6,7 @@
 #include "cli/json_parts.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
-#include "fuse/spelling.h"
+#include "proof/splice/spelling.h"
 #include "support/text.h"
 
 namespace bpftrim {

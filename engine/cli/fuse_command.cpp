@@ -8,7 +8,7 @@
 #include "cli/fuse_output.h"
 #include "cli/optimize_job.h"
 #include "cli/tables.h"
-#include "fuse/spelling.h"
+#include "proof/splice/spelling.h"
 #include "support/error.h"
 
 namespace bpftrim {

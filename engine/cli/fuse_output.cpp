@@ -5,7 +5,7 @@
 #include "cli/json_parts.h"
 #include "cli/report_json.h"
 #include "cli/table_parts.h"
-#include "fuse/spelling.h"
+#include "proof/splice/spelling.h"
 
 namespace bpftrim {
 namespace {

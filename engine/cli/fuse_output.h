@@ -1,7 +1,7 @@
 #pragma once
 
-#include "fuse/fuse.h"
-#include "pipeline/report.h"
+#include "driver/report.h"
+#include "passes/fuse/fuse.h"
 
 namespace bpftrim {
 

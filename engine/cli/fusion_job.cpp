@@ -5,17 +5,17 @@
 
 #include <algorithm>
 
-#include "check/fusion_limits.h"
 #include "cli/common.h"
 #include "cli/declarations.h"
 #include "cli/optimize_job.h"
-#include "pipeline/derivation.h"
-#include "pipeline/selection.h"
-#include "rewrites/result_files.h"
+#include "driver/check/fusion_limits.h"
+#include "driver/replay/derivation.h"
+#include "driver/selection.h"
+#include "formats/rewrites/result_files.h"
 #include "support/error.h"
 #include "support/scanner.h"
-#include "traffic/map_dump.h"
-#include "traffic/slot_dump.h"
+#include "workload/map_dump.h"
+#include "workload/slot_dump.h"
 
 namespace bpftrim {
 namespace {

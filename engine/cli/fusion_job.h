@@ -2,8 +2,8 @@
 
 #include "cli/commands.h"
 #include "cli/seccomp_output.h"
-#include "fuse/fuse.h"
-#include "pipeline/report.h"
+#include "driver/report.h"
+#include "passes/fuse/fuse.h"
 
 namespace bpftrim {
 

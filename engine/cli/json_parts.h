@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "check/outcome.h"
-#include "pipeline/report.h"
+#include "driver/check/measure/outcome.h"
+#include "driver/report.h"
 
 // What the JSON reports of all commands have in common.
 

@@ -8,9 +8,9 @@
 
 #include "cli/command_line.h"
 #include "cli/common.h"
+#include "driver/replay/replay.h"
 #include "kernel/libbpf_version.h"
-#include "pipeline/replay.h"
-#include "prove/z3_solver.h"
+#include "smt/z3_solver.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "check/setup_check.h"
 #include "cli/common.h"
 #include "cli/optimize_job.h"
 #include "cli/report_json.h"
 #include "cli/tables.h"
 #include "cli/terminal.h"
-#include "kernel/cost_file.h"
-#include "pipeline/selection.h"
-#include "rewrites/result_files.h"
+#include "driver/check/setup_check.h"
+#include "driver/selection.h"
+#include "formats/cost_file.h"
+#include "formats/rewrites/result_files.h"
 #include "support/error.h"
-#include "traffic/map_dump.h"
+#include "workload/map_dump.h"
 
 namespace bpftrim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "pipeline/optimize.h"
+#include "driver/optimize/optimize.h"
 
 namespace bpftrim {
 

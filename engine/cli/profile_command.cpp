@@ -1,7 +1,7 @@
 #include "cli/common.h"
 #include "cli/tables.h"
-#include "kernel/cost_file.h"
-#include "kernel/cost_measurement.h"
+#include "formats/cost_file.h"
+#include "workload/cost_measurement.h"
 
 namespace bpftrim {
 

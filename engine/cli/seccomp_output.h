@@ -1,6 +1,6 @@
 #pragma once
 
-#include "seccomp/fusion.h"
+#include "passes/seccomp/fusion.h"
 
 namespace bpftrim {
 

@@ -4,16 +4,16 @@
 
 #include <algorithm>
 
-#include "check/compiled_loads.h"
 #include "cli/declarations.h"
-#include "kernel/cost_file.h"
-#include "pipeline/derivation.h"
-#include "pipeline/selection.h"
-#include "pipeline/specialized_object.h"
-#include "specialize/inputs.h"
-#include "specialize/manifest.h"
+#include "driver/check/compiled_loads.h"
+#include "driver/replay/derivation.h"
+#include "driver/selection.h"
+#include "driver/specialize/inputs.h"
+#include "driver/specialized_object.h"
+#include "formats/cost_file.h"
+#include "passes/specialize/manifest.h"
 #include "support/error.h"
-#include "traffic/map_dump.h"
+#include "workload/map_dump.h"
 
 namespace bpftrim {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "check/kernel_limits.h"
 #include "cli/commands.h"
-#include "pipeline/report.h"
-#include "specialize/specializer.h"
+#include "driver/check/measure/kernel_limits.h"
+#include "driver/report.h"
+#include "passes/specialize/specializer.h"
 
 namespace bpftrim {
 

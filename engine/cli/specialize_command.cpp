@@ -6,9 +6,9 @@
 #include "cli/declarations.h"
 #include "cli/optimize_job.h"
 #include "cli/specialize_output.h"
-#include "fuse/spelling.h"
-#include "pipeline/specialized_object.h"
-#include "rewrites/result_files.h"
+#include "driver/specialized_object.h"
+#include "formats/rewrites/result_files.h"
+#include "proof/splice/spelling.h"
 
 namespace bpftrim {
 namespace {

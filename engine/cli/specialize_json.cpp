@@ -1,7 +1,7 @@
 #include "cli/json_parts.h"
 #include "cli/report_json.h"
 #include "cli/specialize_output.h"
-#include "specialize/premise.h"
+#include "proof/specialize/snapshot_model.h"
 
 namespace bpftrim {
 namespace {

@@ -6,7 +6,7 @@
 #include "cli/specialize_output.h"
 #include "cli/table_parts.h"
 #include "cli/tables.h"
-#include "specialize/premise.h"
+#include "proof/specialize/snapshot_model.h"
 
 namespace bpftrim {
 namespace {

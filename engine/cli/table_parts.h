@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "check/outcome.h"
+#include "driver/check/measure/outcome.h"
 #include "support/table.h"
 #include "support/text.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/report.h"
+#include "driver/report.h"
 
 namespace bpftrim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "pipeline/optimize.h"
+#include "driver/optimize/optimize.h"
 
 namespace bpftrim {
 

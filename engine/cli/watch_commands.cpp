@@ -7,7 +7,7 @@
 
 #include "cli/common.h"
 #include "cli/watch_output.h"
-#include "watch/calls.h"
+#include "driver/watch/live/calls.h"
 
 namespace bpftrim {
 namespace {
@@ -51,7 +51,7 @@ WatchOptions options_of(const Arguments& arguments, const WatchArguments& flags)
 }
 
 ExitCode detach(const Arguments& arguments, const Input& input, const WatchTarget& target) {
-  const bool was_left = Seat(input, target).orphan_id() != 0;
+  const bool was_left = AttachPoint(input, target).orphan_id() != 0;
   show(arguments, arguments.json ? state_json(was_left ? "restored" : "unchanged", "")
                   : was_left     ? "put the original back\n"
                                  : "no watch has left a program there\n");

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "watch/watcher.h"
+#include "driver/watch/watcher.h"
 
 namespace bpftrim {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "elf/names.h"
 #include "kernel/adapt/adapter.h"
-#include "object/names.h"
 #include "support/error.h"
 
 namespace bpftrim {

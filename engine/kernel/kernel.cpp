@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-#include "isa/assembly.h"
+#include "bpf/assembly.h"
 #include "kernel/job_kernel.h"
 #include "kernel/optional_kernel.h"
 #include "kernel/raw_program.h"

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "elf/object.h"
 #include "kernel/setup.h"
-#include "object/object.h"
 #include "support/files.h"
 
 namespace bpftrim {

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <vector>
 
-#include "isa/encoding.h"
+#include "bpf/encoding.h"
 #include "kernel/loader/syscalls.h"
 #include "support/error.h"
 

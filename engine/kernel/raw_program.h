@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "isa/insn.h"
+#include "bpf/insn.h"
 #include "kernel/kernel.h"
 #include "support/descriptor.h"
 

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "object/object.h"
+#include "elf/object.h"
 #include "support/files.h"
 
 namespace bpftrim {

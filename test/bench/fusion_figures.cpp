@@ -9,8 +9,8 @@
 
 #include "fuse/sources.h"
 #include "support/command.h"
-#include "traffic/statistics.h"
-#include "traffic/workload.h"
+#include "workload/statistics.h"
+#include "workload/workload.h"
 
 namespace bpftrim {
 namespace {

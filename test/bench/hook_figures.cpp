@@ -13,8 +13,8 @@
 #include "hooks/hook_guest.h"
 #include "kernel/loader/syscalls.h"
 #include "support/command.h"
-#include "traffic/statistics.h"
-#include "traffic/workload.h"
+#include "workload/statistics.h"
+#include "workload/workload.h"
 
 namespace bpftrim {
 namespace {

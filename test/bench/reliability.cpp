@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "isa/assembly.h"
+#include "bpf/assembly.h"
 #include "synthetic.h"
-#include "traffic/comparison.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

@@ -11,9 +11,9 @@
 #include <future>
 #include <set>
 
-#include "object/toolchain.h"
-#include "traffic/sample_files.h"
-#include "traffic/statistics.h"
+#include "elf/toolchain.h"
+#include "workload/sample_files.h"
+#include "workload/statistics.h"
 #include "workloads.h"
 
 namespace bpftrim {

@@ -7,11 +7,11 @@
 
 #include <algorithm>
 
+#include "bpf/assembly.h"
+#include "driver/group_work.h"
+#include "elf/toolchain.h"
 #include "engine.h"
-#include "isa/assembly.h"
-#include "object/toolchain.h"
-#include "pipeline/group_work.h"
-#include "rewrites/certificate_text.h"
+#include "formats/rewrites/certificate_text.h"
 #include "synthetic.h"
 
 namespace bpftrim {

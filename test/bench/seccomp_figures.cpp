@@ -8,11 +8,11 @@
 #include <chrono>
 #include <functional>
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 #include "seccomp/rig/policies.h"
 #include "seccomp/rig/sandbox.h"
 #include "support/command.h"
-#include "traffic/statistics.h"
+#include "workload/statistics.h"
 
 namespace bpftrim {
 namespace {

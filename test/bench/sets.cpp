@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 #include "support/files.h"
 #include "support/scanner.h"
 

@@ -3,14 +3,14 @@
 #include <fmt/format.h>
 
 #include "../../examples/specialize/nat.h"
+#include "driver/specialize/inputs.h"
+#include "elf/toolchain.h"
 #include "engine.h"
-#include "object/toolchain.h"
-#include "specialize/inputs.h"
-#include "specialize/manifest.h"
-#include "traffic/comparison.h"
-#include "traffic/deployments.h"
-#include "traffic/examples.h"
-#include "traffic/sample_files.h"
+#include "passes/specialize/manifest.h"
+#include "workload/comparison.h"
+#include "workload/deployments.h"
+#include "workload/examples.h"
+#include "workload/sample_files.h"
 
 namespace bpftrim {
 namespace {

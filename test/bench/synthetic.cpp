@@ -1,7 +1,7 @@
 #include "synthetic.h"
 
-#include "isa/encoding.h"
-#include "object/elf_image.h"
+#include "bpf/encoding.h"
+#include "elf/file/elf_image.h"
 
 namespace bpftrim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "isa/insn.h"
+#include "bpf/insn.h"
 #include "support/files.h"
 
 namespace bpftrim {

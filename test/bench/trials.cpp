@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 
 namespace bpftrim {
 

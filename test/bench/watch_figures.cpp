@@ -6,12 +6,12 @@
 
 #include <algorithm>
 
-#include "traffic/deployments.h"
-#include "traffic/examples.h"
-#include "traffic/statistics.h"
-#include "watch/calls.h"
+#include "driver/watch/live/calls.h"
+#include "driver/watch/watcher.h"
 #include "watch/rig/stage.h"
-#include "watch/watcher.h"
+#include "workload/deployments.h"
+#include "workload/examples.h"
+#include "workload/statistics.h"
 
 namespace bpftrim {
 namespace {

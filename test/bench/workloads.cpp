@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <linux/bpf.h>
 
-#include "traffic/examples.h"
-#include "traffic/frames.h"
+#include "workload/examples.h"
+#include "workload/frames.h"
 
 namespace bpftrim {
 namespace {

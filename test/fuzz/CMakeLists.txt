@@ -1,7 +1,7 @@
 option(BPFTRIM_LIBFUZZER "Build bpftrim_fuzz with libFuzzer, ASan and UBSan" OFF)
 
 add_executable(bpftrim_fuzz targets.cpp)
-target_link_libraries(bpftrim_fuzz PRIVATE bpftrim_check bpftrim_specialize)
+target_link_libraries(bpftrim_fuzz PRIVATE bpftrim_driver_check)
 
 if(NOT BPFTRIM_LIBFUZZER)
   target_sources(bpftrim_fuzz PRIVATE replay.cpp)
@@ -11,23 +11,10 @@ if(NOT BPFTRIM_LIBFUZZER)
   return()
 endif()
 
-# Only the code that reads files is instrumented. The rest just has to link, and builds three times as fast without.
+# Only the layers that read files are instrumented. The rest just has to link, and builds three times as fast without.
 set(checks -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-function(bpftrim_instrument layer)
-  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/engine/${layer}/)
-  file(GLOB sources ${ARGN})
-  set_property(SOURCE ${sources} TARGET_DIRECTORY bpftrim_${layer} APPEND PROPERTY COMPILE_OPTIONS ${checks})
-endfunction()
-
-foreach(layer isa object model prove config rewrites)
-  bpftrim_instrument(${layer} *.cpp)
+foreach(layer support bpf elf smt proof_step proof_seccomp passes_seccomp passes_specialize kernel workload formats driver driver_check)
+  target_compile_options(bpftrim_${layer} PRIVATE ${checks})
 endforeach()
-bpftrim_instrument(support files.cpp scanner.cpp input_limits.cpp)
-bpftrim_instrument(kernel adapt/*.cpp cost_file.cpp)
-bpftrim_instrument(traffic btf_value.cpp capture.cpp map_dump.cpp map_layout.cpp)
-bpftrim_instrument(seccomp filter.cpp frequencies.cpp interpreter.cpp)
-bpftrim_instrument(specialize manifest.cpp)
-bpftrim_instrument(pipeline replay.cpp)
-bpftrim_instrument(check saved_report.cpp)
 target_compile_options(bpftrim_fuzz PRIVATE ${checks})
 target_link_options(bpftrim_fuzz PRIVATE -fsanitize=fuzzer,address,undefined)

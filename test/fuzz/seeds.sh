@@ -16,7 +16,7 @@ compile() {
 
 bytes() { printf '%b' "$(sed -E 's/ //g; s/../\\x&/g' <<< "$*")"; }
 
-for source in object/fixtures/{calls,core,kernel_side,legacy,maps}.c kernel/fixtures/{dialects,kconfig}.c; do
+for source in elf/fixtures/{calls,core,kernel_side,legacy,maps}.c kernel/fixtures/{dialects,kconfig}.c; do
   compile "$source" "object/$(basename "$source" .c).o"
 done
 cp "$examples/fuse/stages.bpf.o" object/stages.o
@@ -26,7 +26,7 @@ cp object/dialects.o btf.o
 cp object/core.o btf-ext.o
 llvm-objcopy-19 --dump-section .BTF=btf/dialects btf.o /dev/null
 llvm-objcopy-19 --dump-section .BTF.ext=btf-ext/core btf-ext.o /dev/null
-compile traffic/fixtures/dumped.c dump.o
+compile workload/fixtures/dumped.c dump.o
 for name in steps manifest unwritten; do clang-19 -target bpf -c "$name.s" -o "$name.o"; done
 mv unwritten.o object/
 llvm-objcopy-19 --dump-section .rodata.bpftrim=manifest/tables manifest.o /dev/null
@@ -37,7 +37,7 @@ bytes 2000000000000000 1500000401000000 2000000010000000 54000000ff0f0000 440000
 bytes 2000000000000000 0200000003000000 6100000003000000 3c00000000000000 060000000000ff7f > filter/scratch.bpf
 bytes d4c3b2a1 02000400 0000000000000000 00000400 01000000 \
   0000000000000000 0e000000 40000000 020000000001 020000000002 0800 > capture/cut.pcap
-cp "$root"/engine/kernel/profiles/*.json costs/
+cp "$root"/engine/formats/profiles/*.json costs/
 
 quietly() { "$bpftrim" "$@" > /dev/null; }
 quietly stats object/stages.o --kernel none --report report/stats.json

@@ -10,18 +10,18 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "check/saved_report.h"
-#include "config/config.h"
+#include "driver/check/measure/saved_report.h"
+#include "driver/replay/replay.h"
+#include "formats/config/config.h"
+#include "formats/cost_file.h"
 #include "kernel/adapt/adapter.h"
-#include "kernel/cost_file.h"
-#include "pipeline/replay.h"
-#include "seccomp/frequencies.h"
-#include "seccomp/interpreter.h"
-#include "specialize/manifest.h"
+#include "passes/seccomp/frequencies.h"
+#include "passes/seccomp/interpreter.h"
+#include "passes/specialize/manifest.h"
 #include "support/descriptor.h"
 #include "support/error.h"
-#include "traffic/capture.h"
-#include "traffic/map_dump.h"
+#include "workload/capture.h"
+#include "workload/map_dump.h"
 
 namespace bpftrim {
 namespace {

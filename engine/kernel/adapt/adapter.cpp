@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
-#include "isa/encoding.h"
+#include "bpf/encoding.h"
+#include "elf/file/slot.h"
 #include "kernel/adapt/job_elf.h"
 #include "kernel/adapt/map_sizes.h"
 #include "kernel/adapt/program_types.h"
 #include "kernel/adapt/settings.h"
 #include "kernel/loader/refusal.h"
-#include "object/slot.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "kernel/adapt/globals.h"
+#include "elf/globals.h"
+#include "elf/source.h"
 #include "kernel/adapt/map_catalog.h"
-#include "kernel/adapt/source.h"
 #include "kernel/adapt/unit.h"
 #include "kernel/loader/job.h"
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "object/byte_access.h"
-#include "object/section_names.h"
+#include "elf/file/byte_access.h"
+#include "elf/file/section_names.h"
 
 namespace bpftrim {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "kernel/adapt/source.h"
+#include "elf/source.h"
 
 namespace bpftrim {
 

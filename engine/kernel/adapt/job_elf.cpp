@@ -4,9 +4,9 @@
 
 #include <optional>
 
+#include "elf/file/slot.h"
 #include "kernel/adapt/btf_copy.h"
 #include "kernel/loader/job.h"
-#include "object/slot.h"
 
 namespace bpftrim {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "kernel/adapt/source.h"
+#include "elf/source.h"
 #include "kernel/adapt/unit.h"
 
 namespace bpftrim {

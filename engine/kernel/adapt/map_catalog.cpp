@@ -8,9 +8,9 @@
 #include <cstring>
 #include <limits>
 
-#include "object/map_declaration.h"
-#include "object/maps.h"
-#include "object/section_names.h"
+#include "elf/file/section_names.h"
+#include "elf/map_declaration.h"
+#include "elf/maps.h"
 
 namespace bpftrim {
 namespace {

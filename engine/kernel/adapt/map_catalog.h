@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernel/adapt/source.h"
+#include "elf/source.h"
 #include "kernel/loader/job.h"
 
 namespace bpftrim {

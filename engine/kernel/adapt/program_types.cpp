@@ -11,10 +11,10 @@
 #include <array>
 #include <string>
 
+#include "elf/file/section_names.h"
+#include "elf/function_pattern.h"
 #include "kernel/loader/refusal.h"
 #include "kernel/loader/syscalls.h"
-#include "object/function_pattern.h"
-#include "object/section_names.h"
 
 namespace bpftrim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "kernel/adapt/source.h"
+#include "elf/source.h"
 #include "kernel/loader/job.h"
 
 namespace bpftrim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/adapt/globals.h"
+#include "elf/globals.h"
 
 namespace bpftrim {
 

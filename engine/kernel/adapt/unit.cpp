@@ -5,8 +5,8 @@
 
 #include <map>
 
+#include "elf/file/slot.h"
 #include "kernel/loader/refusal.h"
-#include "object/slot.h"
 
 namespace bpftrim {
 namespace {

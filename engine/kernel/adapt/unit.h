@@ -4,8 +4,8 @@
 #include <set>
 #include <vector>
 
+#include "elf/source.h"
 #include "kernel/adapt/map_catalog.h"
-#include "kernel/adapt/source.h"
 
 namespace bpftrim {
 

@@ -13,7 +13,7 @@
 #include <memory>
 #include <mutex>
 
-#include "object/libbpf_listener.h"
+#include "elf/file/libbpf_listener.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -8,11 +8,11 @@
 #include <array>
 #include <cerrno>
 
-#include "kernel/embedded.h"
 #include "kernel/loader/syscalls.h"
 #include "kernel/loader/verifier_log.h"
 #include "kernel/loader/wire.h"
 #include "kernel/vm/initramfs.h"
+#include "support/embedded.h"
 #include "support/error.h"
 #include "support/scanner.h"
 

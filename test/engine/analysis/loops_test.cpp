@@ -1,10 +1,10 @@
-#include "analysis/loops.h"
+#include "analysis/values/loops.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "isa/assembly.h"
+#include "bpf/assembly.h"
 
 namespace bpftrim {
 namespace {

@@ -1,13 +1,12 @@
-#include "check/gate.h"
-
 #include <gmock/gmock.h>
 
-#include "check/base.h"
 #include "check/builds.h"
-#include "check/formats.h"
-#include "check/kernel_limits.h"
-#include "check/rodata_loads.h"
-#include "check/setup_check.h"
+#include "driver/check/budget_check.h"
+#include "driver/check/formats.h"
+#include "driver/check/measure/base.h"
+#include "driver/check/measure/kernel_limits.h"
+#include "driver/check/measure/rodata_loads.h"
+#include "driver/check/setup_check.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -65,7 +64,7 @@ Refuses refusing(const std::string& name) {
   return [name](const Object&, const std::string& program, const LoadSetup&) { return program == name; };
 }
 
-class Gate : public testing::Test {
+class StepAcceptor : public testing::Test {
  protected:
   void SetUp() override { REQUIRE_TOOL(kClang); }
 
@@ -105,7 +104,7 @@ class Gate : public testing::Test {
   Findings findings;
 };
 
-TEST_F(Gate, AnAbsoluteBudgetHoldsUpToItsLimit) {
+TEST_F(StepAcceptor, AnAbsoluteBudgetHoldsUpToItsLimit) {
   EXPECT_THAT(budget("programs: steady, instructions: 2"), IsEmpty());
   EXPECT_THAT(budget("programs: socket, instructions: 1"), ElementsAre("failure over-budget steady"));
   EXPECT_THAT(budget("programs: 'gated.o:s*', instructions: {warn: 1, fail: 2}"),
@@ -113,7 +112,7 @@ TEST_F(Gate, AnAbsoluteBudgetHoldsUpToItsLimit) {
   EXPECT_THAT(budget("except: filter, instructions: 2"), IsEmpty());
 }
 
-TEST_F(Gate, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes) {
+TEST_F(StepAcceptor, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes) {
   add_kernel("6.1");
   add_kernel("6.12");
   EXPECT_THAT(budget("stack: 48"), IsEmpty());
@@ -122,7 +121,7 @@ TEST_F(Gate, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes
   EXPECT_THAT(findings.at(0).message, StartsWith("stack is 96 on 6.1, over the budget of 64"));
 }
 
-TEST_F(Gate, AShareIsOfEachKernelsOwnLimit) {
+TEST_F(StepAcceptor, AShareIsOfEachKernelsOwnLimit) {
   add_kernel("4.19");
   add_kernel("5.10");
   EXPECT_THAT(budget("programs: steady, verified-instructions: 0.1%"), ElementsAre("failure over-budget steady 4.19"));
@@ -131,7 +130,7 @@ TEST_F(Gate, AShareIsOfEachKernelsOwnLimit) {
   EXPECT_EQ(limits_of("unknown").instructions, 1'000'000);
 }
 
-TEST_F(Gate, TheBaseTellsWhatChangedAndWhichLinesGrew) {
+TEST_F(StepAcceptor, TheBaseTellsWhatChangedAndWhichLinesGrew) {
   use_base();
   EXPECT_THAT(check(), IsEmpty());
   EXPECT_EQ(program("filter").change, Change::Changed);
@@ -141,7 +140,7 @@ TEST_F(Gate, TheBaseTellsWhatChangedAndWhichLinesGrew) {
   EXPECT_EQ(program("filter").growth.at(0).source.text, "kept = kept * 7 + (kept >> 3);");
 }
 
-TEST_F(Gate, GrowthIsMeasuredFromTheBase) {
+TEST_F(StepAcceptor, GrowthIsMeasuredFromTheBase) {
   use_base();
   add_kernel("6.1");
   EXPECT_THAT(budget("instructions: +0"), ElementsAre("failure over-budget filter", "warning no-base added"));
@@ -152,13 +151,13 @@ TEST_F(Gate, GrowthIsMeasuredFromTheBase) {
               ElementsAre("warning over-budget filter 6.1"));
 }
 
-TEST_F(Gate, ABudgetThatTheBaseBrokeTooFailsAndSaysSo) {
+TEST_F(StepAcceptor, ABudgetThatTheBaseBrokeTooFailsAndSaysSo) {
   use_base();
   EXPECT_THAT(budget("except: filter, instructions: 1"),
               ElementsAre("failure over-budget added", "failure over-budget steady inherited"));
 }
 
-TEST_F(Gate, OnlyANewRefusalFails) {
+TEST_F(StepAcceptor, OnlyANewRefusalFails) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", [](const Object& object, const std::string& name, const LoadSetup&) {
     return name == "filter" && object.bytes() == read_file(gated_object("new"));
@@ -168,7 +167,7 @@ TEST_F(Gate, OnlyANewRefusalFails) {
   EXPECT_THAT(check(), ElementsAre("failure refused filter 6.1", "warning refused steady 5.10 inherited"));
 }
 
-TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
+TEST_F(StepAcceptor, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   std::uint32_t work = 1'000'000;
   add_kernel("7.3").amend = [&](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "filter") verdict.verified_instructions = work;
@@ -181,7 +180,7 @@ TEST_F(Gate, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   EXPECT_THAT(check(), ElementsAre("failure over-limit filter 7.3"));
 }
 
-TEST_F(Gate, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
+TEST_F(StepAcceptor, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
   std::string reason;
   std::string type = "sched_cls";
   add_kernel("5.10").amend = [&](const std::string&, const LoadSetup& setup, LoadResult& verdict) {
@@ -208,7 +207,7 @@ TEST_F(Gate, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
   EXPECT_THAT(check(), ElementsAre("warning refused filter 5.10"));
 }
 
-TEST_F(Gate, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
+TEST_F(StepAcceptor, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
   for (const char* reason : {"infinite loop detected at insn 7", "R2 is not a known constant'", "R1 is not a const",
                              "R3 must be a known constant", "R3 does not point to a readonly map'",
                              "R1 doesn't have constant offset. bpf_spin_lock has to be at the constant offset"}) {
@@ -218,7 +217,7 @@ TEST_F(Gate, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
   }
 }
 
-TEST_F(Gate, NoPermissionIsNoRefusal) {
+TEST_F(StepAcceptor, NoPermissionIsNoRefusal) {
   add_kernel("host").amend = [](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "steady") verdict = {.reason = "no permission to load socket_filter programs"};
   };
@@ -230,7 +229,7 @@ TEST_F(Gate, NoPermissionIsNoRefusal) {
   EXPECT_THAT(budget("jit-bytes: {warn: 64}"), ElementsAre("warning unverified steady host"));
 }
 
-TEST_F(Gate, EachProgramThatABudgetMissesIsCounted) {
+TEST_F(StepAcceptor, EachProgramThatABudgetMissesIsCounted) {
   const auto unjudged = [&](const std::string& entry) {
     budget(entry);
     return gaps_of(measurement).unjudged;
@@ -246,7 +245,7 @@ TEST_F(Gate, EachProgramThatABudgetMissesIsCounted) {
               HasSubstr(R"(name="added"><skipped message="instructions=+99 was not judged"/>)"));
 }
 
-TEST_F(Gate, AnExpectedFailureCoversOnlyItsKernels) {
+TEST_F(StepAcceptor, AnExpectedFailureCoversOnlyItsKernels) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", refusing("steady"));
   add_kernel("6.12");
@@ -255,7 +254,7 @@ TEST_F(Gate, AnExpectedFailureCoversOnlyItsKernels) {
       ElementsAre("failure refused steady 5.10", "note expected-failure steady 6.1", "warning unexpected-success"));
 }
 
-TEST_F(Gate, EachConfigurationIsLoadedAndJudged) {
+TEST_F(StepAcceptor, EachConfigurationIsLoadedAndJudged) {
   add_kernel("6.1", [](const Object&, const std::string& name, const LoadSetup& setup) {
     return name == "filter" && setup.globals.contains("reckless");
   });
@@ -268,7 +267,7 @@ TEST_F(Gate, EachConfigurationIsLoadedAndJudged) {
   EXPECT_THROW(check("globals: {reckless: 256}"), InputError);
 }
 
-TEST_F(Gate, WhatMatchesNothingIsNoSilentPass) {
+TEST_F(StepAcceptor, WhatMatchesNothingIsNoSilentPass) {
   add_kernel("6.1");
   for (const char* entry : {"programs: [steady, fitler]", "except: fitler", "except: '*'", "kernels: 6.2"})
     EXPECT_THAT(budget(fmt::format("{}, maps: 9, stack: 99", entry)), ElementsAre("failure unmatched")) << entry;
@@ -279,7 +278,7 @@ TEST_F(Gate, WhatMatchesNothingIsNoSilentPass) {
   EXPECT_THAT(findings.at(0).message, HasSubstr(R"(the nearest is "reckless")"));
 }
 
-TEST_F(Gate, WhatCannotBeJudgedIsNoSilentPass) {
+TEST_F(StepAcceptor, WhatCannotBeJudgedIsNoSilentPass) {
   EXPECT_THAT(budget("jit-bytes: 1"), ElementsAre("undecided no-kernel"));
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("undecided no-base"));
   base = scratch_file("unrelated");
@@ -294,7 +293,7 @@ TEST_F(Gate, WhatCannotBeJudgedIsNoSilentPass) {
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("warning no-base"));
 }
 
-TEST_F(Gate, TheBaseObjectIsTheOneWhosePathEndsAlike) {
+TEST_F(StepAcceptor, TheBaseObjectIsTheOneWhosePathEndsAlike) {
   base = scratch_file("tree");
   write_file(base / "a/gated.o", read_file(gated_object("new")));
   write_file(base / "b/gated.o", read_file(gated_object("new")));
@@ -304,7 +303,7 @@ TEST_F(Gate, TheBaseObjectIsTheOneWhosePathEndsAlike) {
   EXPECT_EQ(program("filter").change, Change::Changed);
 }
 
-TEST_F(Gate, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
+TEST_F(StepAcceptor, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
   add_kernel("6.1");
   check();
   program("added").name = "=cmd(\"a\",\n1)";
@@ -316,7 +315,7 @@ TEST_F(Gate, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
   EXPECT_THAT(to_csv(measurement), HasSubstr("\ngated.o,steady,failure,0,2,0,,0,5.10,default\n"));
 }
 
-TEST_F(Gate, JunitCountsCasesAndKeepsNamesAsText) {
+TEST_F(StepAcceptor, JunitCountsCasesAndKeepsNamesAsText) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", refusing("filter"));
   check("expected-failures: {programs: filter}\nbudgets: {instructions: +1}");

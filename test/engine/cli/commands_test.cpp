@@ -7,8 +7,8 @@
 #include <deque>
 #include <nlohmann/json.hpp>
 
+#include "elf/object.h"
 #include "kernel/kernel.h"
-#include "object/object.h"
 #include "support/command.h"
 
 namespace bpftrim {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 #include "support/command.h"
 #include "support/scanner.h"
 

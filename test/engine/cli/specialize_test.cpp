@@ -4,10 +4,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 #include "support/command.h"
-#include "traffic/frames.h"
-#include "traffic/sample_files.h"
+#include "workload/frames.h"
+#include "workload/sample_files.h"
 
 namespace bpftrim {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "fuse/members.h"
+#include "elf/source.h"
 #include "fuse/sources.h"
-#include "kernel/adapt/source.h"
+#include "passes/fuse/members.h"
 
 namespace bpftrim {
 namespace {

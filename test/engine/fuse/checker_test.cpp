@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "fuse/plan.h"
+#include "bpf/assembly.h"
 #include "fuse/sources.h"
-#include "fuse/splice_checker.h"
-#include "fuse/splicer.h"
-#include "isa/assembly.h"
+#include "passes/fuse/plan.h"
+#include "passes/fuse/splicer.h"
+#include "proof/splice/splice_checker.h"
 
 namespace bpftrim {
 namespace {

@@ -1,7 +1,7 @@
-#include "object/environments.h"
+#include "elf/environments.h"
 
+#include "bpf/arena.h"
 #include "fuse/sources.h"
-#include "model/arena.h"
 
 namespace bpftrim {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "elf/btf/btf.h"
+#include "elf/file/elf_image.h"
 #include "fuse/sources.h"
-#include "object/btf.h"
-#include "object/elf_image.h"
 #include "support/command.h"
 
 namespace bpftrim {

@@ -1,14 +1,14 @@
-#include "fuse/shortcuts.h"
+#include "passes/fuse/shortcuts.h"
 
 #include <fmt/format.h>
 
-#include "fuse/run_maker.h"
+#include "bpf/assembly.h"
 #include "fuse/sources.h"
-#include "fuse/splicer.h"
-#include "isa/assembly.h"
 #include "kernel/each_kernel.h"
+#include "passes/fuse/run_maker.h"
+#include "passes/fuse/splicer.h"
 #include "support/seeded.h"
-#include "traffic/run_difference.h"
+#include "workload/run_difference.h"
 
 namespace bpftrim {
 namespace {

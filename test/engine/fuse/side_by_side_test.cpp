@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "elf/file/byte_access.h"
 #include "fuse/sources.h"
 #include "kernel/each_kernel.h"
-#include "object/byte_access.h"
 #include "support/seeded.h"
-#include "traffic/run_difference.h"
+#include "workload/run_difference.h"
 
 namespace bpftrim {
 namespace {

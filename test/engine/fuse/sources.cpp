@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <system_error>
 
-#include "fuse/tail_graph.h"
-#include "model/fast_calls.h"
+#include "bpf/fast_calls.h"
+#include "proof/splice/tail_graph.h"
 #include "support/hash.h"
 
 namespace bpftrim {

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "fuse/fuse.h"
+#include "elf/toolchain.h"
 #include "kernel/kernel.h"
-#include "object/toolchain.h"
+#include "passes/fuse/fuse.h"
 #include "support/error.h"
 
 struct bpf_object;

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "bpf/loader_shapes.h"
+#include "bpf/typed_code.h"
 #include "fuse/sources.h"
-#include "model/loader_shapes.h"
-#include "model/typed_code.h"
 
 namespace bpftrim {
 namespace {

@@ -7,9 +7,9 @@
 
 #include <map>
 
+#include "elf/toolchain.h"
 #include "hooks/fixtures/script.h"
 #include "hooks/hook_guest.h"
-#include "object/toolchain.h"
 #include "support/command.h"
 #include "support/scanner.h"
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "elf/toolchain.h"
 #include "kernel/vm/boot.h"
 #include "kernel/vm/debian.h"
 #include "kernel/vm/stock.h"
-#include "object/toolchain.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "kernel/cost_file.h"
-#include "kernel/cost_measurement.h"
+#include "formats/cost_file.h"
 #include "kernel/host.h"
 #include "support/error.h"
+#include "workload/cost_measurement.h"
 
 namespace bpftrim {
 namespace {
@@ -54,7 +54,7 @@ TEST(CostFile, NamesTheFileAndTheCause) {
 
 TEST(CostFile, BuiltInProfileIsTheShippedFile) {
   EXPECT_EQ(to_json(default_cost_profile()),
-            to_json(read_cost_profile(BPFTRIM_SOURCE_DIR "/engine/kernel/profiles/x86-64.json")));
+            to_json(read_cost_profile(BPFTRIM_SOURCE_DIR "/engine/formats/profiles/x86-64.json")));
 }
 
 TEST(CostFile, BuiltInProfileRulesOutTheShorterButSlowerRewrites) {

@@ -6,8 +6,8 @@
 #include <ostream>
 #include <string>
 
+#include "elf/toolchain.h"
 #include "kernel/kernel.h"
-#include "object/toolchain.h"
 
 namespace bpftrim {
 

@@ -1,4 +1,4 @@
-#include "isa/assembly.h"
+#include "bpf/assembly.h"
 #include "kernel/each_kernel.h"
 
 namespace bpftrim {

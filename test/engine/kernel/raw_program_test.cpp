@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "isa/assembly.h"
+#include "bpf/assembly.h"
 #include "kernel/host.h"
 #include "support/error.h"
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <linux/bpf.h>
 
+#include "elf/file/byte_access.h"
 #include "kernel/each_kernel.h"
-#include "object/byte_access.h"
 #include "support/error.h"
 
 namespace bpftrim {

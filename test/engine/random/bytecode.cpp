@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "isa/assembly.h"
-#include "isa/encoding.h"
-#include "object/toolchain.h"
-#include "prove/step.h"
+#include "bpf/assembly.h"
+#include "bpf/encoding.h"
+#include "elf/toolchain.h"
+#include "proof/step/step.h"
 #include "random/programs.h"
 
 namespace bpftrim {

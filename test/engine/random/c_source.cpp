@@ -1,7 +1,7 @@
 // Writes random C, and compiles it. The programs need not mean the same to every compiler, since only the compiled
 // object is compared with anything. They must load, and depend on no address and no unset byte.
 
-#include "object/toolchain.h"
+#include "elf/toolchain.h"
 #include "random/source_file.h"
 
 namespace bpftrim {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "isa/assembly.h"
-#include "object/toolchain.h"
+#include "bpf/assembly.h"
+#include "elf/toolchain.h"
 #include "support/error.h"
 
 namespace bpftrim {

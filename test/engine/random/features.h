@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "rewrites/settings.h"
+#include "formats/rewrites/settings.h"
 #include "support/random.h"
 
 namespace bpftrim {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "elf/toolchain.h"
 #include "kernel/kernel.h"
-#include "object/toolchain.h"
 #include "support/seeded.h"
 
 namespace bpftrim {

@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "isa/assembly.h"
-#include "pipeline/group_work.h"
+#include "bpf/assembly.h"
+#include "driver/group_work.h"
 #include "random/faults.h"
 #include "random/fixture.h"
 #include "random/trials.h"

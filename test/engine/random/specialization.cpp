@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "passes/specialize/manifest.h"
+#include "passes/specialize/specializer.h"
 #include "random/trials.h"
-#include "specialize/manifest.h"
-#include "specialize/specializer.h"
 
 namespace bpftrim {
 namespace {

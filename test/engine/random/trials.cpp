@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <deque>
 
-#include "fuse/fuse.h"
-#include "kernel/cost_file.h"
-#include "object/toolchain.h"
-#include "pipeline/group_work.h"
+#include "driver/group_work.h"
+#include "elf/toolchain.h"
+#include "formats/cost_file.h"
+#include "passes/fuse/fuse.h"
 #include "support/alarm.h"
 #include "support/error.h"
-#include "traffic/run_difference.h"
+#include "workload/run_difference.h"
 
 namespace bpftrim {
 namespace {
@@ -158,14 +158,14 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
   const Settings settings = any_settings(std::max(std::min(isa, 3), input.isa()), random);
   const CostProfile& costs = default_cost_profile();
   std::deque<GroupWork> works;
-  std::vector<Progress*> functions;
+  std::vector<FunctionHistory*> functions;
   for (const Group& group : input.groups) {
     GroupWork& work = works.emplace_back(input, group, settings, costs, random.word());
     // Stages that are fused into the entry never run.
     if (group.name == "p1" || group.name == "p2") continue;
     for (auto& [index, progress] : work.functions) functions.push_back(&progress);
   }
-  for (Progress* function : functions) {
+  for (FunctionHistory* function : functions) {
     sweep(*function, worker_, Depth::Singles);
     if (depth == Depth::Pairs) sweep(*function, worker_, depth);
   }

@@ -3,9 +3,9 @@
 #include <functional>
 #include <optional>
 
+#include "formats/rewrites/rewrite_file.h"
+#include "passes/search.h"
 #include "random/programs.h"
-#include "rewrites/rewrite_file.h"
-#include "search/search.h"
 
 namespace bpftrim {
 
@@ -68,7 +68,7 @@ class UncheckedOptimizer {
   OptimizedObject optimize(const Object& object, int isa, Random& random, Depth depth, std::uint64_t proposals = 0);
 
  private:
-  SearchMemory memory_;
+  RewriteCache memory_;
   SearchCounters counters_;
   /// Random multiplications and divisions make many questions that no effort would settle.
   Worker worker_{memory_, counters_, {}, {memory_.verdicts, kSearchEffort / 10}};

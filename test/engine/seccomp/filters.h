@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <linux/audit.h>
 
-#include "seccomp/fusion.h"
-#include "seccomp/interpreter.h"
+#include "passes/seccomp/fusion.h"
+#include "passes/seccomp/interpreter.h"
 #include "seccomp/rig/policies.h"
 #include "seccomp/rig/sandbox.h"
 #include "support/error.h"

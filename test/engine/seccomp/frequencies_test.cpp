@@ -1,4 +1,4 @@
-#include "seccomp/frequencies.h"
+#include "passes/seccomp/frequencies.h"
 
 #include "seccomp/filters.h"
 

@@ -1,5 +1,5 @@
+#include "passes/seccomp/frequencies.h"
 #include "seccomp/filters.h"
-#include "seccomp/frequencies.h"
 
 namespace bpftrim {
 namespace {

@@ -1,9 +1,9 @@
 // Random filters with every kind of instruction, fused and run in the interpreter and in the kernel.
 // BPFTRIM_RANDOM_PROGRAMS sets how many chains.
 
+#include "passes/seccomp/frequencies.h"
+#include "passes/seccomp/sequence.h"
 #include "seccomp/filters.h"
-#include "seccomp/frequencies.h"
-#include "seccomp/sequence.h"
 #include "support/seeded.h"
 
 namespace bpftrim {

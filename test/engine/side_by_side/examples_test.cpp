@@ -1,18 +1,18 @@
-#include "traffic/examples.h"
+#include "workload/examples.h"
 
 #include <fmt/core.h>
 #include <linux/bpf.h>
 
 #include <algorithm>
 
-#include "isa/assembly.h"
-#include "kernel/cost_file.h"
+#include "bpf/assembly.h"
+#include "driver/optimize/optimize.h"
+#include "elf/toolchain.h"
+#include "formats/cost_file.h"
 #include "kernel/host.h"
-#include "object/toolchain.h"
-#include "pipeline/optimize.h"
 #include "side_by_side/mutations.h"
 #include "side_by_side/sabotage.h"
-#include "traffic/run_difference.h"
+#include "workload/run_difference.h"
 
 namespace bpftrim {
 namespace {

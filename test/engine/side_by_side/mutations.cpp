@@ -4,8 +4,8 @@
 #include <array>
 
 #include "support/random.h"
-#include "traffic/capture.h"
-#include "traffic/frames.h"
+#include "workload/capture.h"
+#include "workload/frames.h"
 
 namespace bpftrim {
 namespace {

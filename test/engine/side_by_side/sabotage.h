@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "isa/flow.h"
+#include "bpf/flow.h"
 
 // Two programs that agree prove little unless the inputs run the code in which they differ, and the outputs show what
 // it does. Damage that is planted there tells both.

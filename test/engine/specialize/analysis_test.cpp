@@ -1,7 +1,7 @@
 // Which maps may be specialized, and which input is refused. None of this needs a kernel.
 
 #include "specialize/tables.h"
-#include "traffic/sample_files.h"
+#include "workload/sample_files.h"
 
 namespace bpftrim {
 namespace {

@@ -3,13 +3,13 @@
 #include <gmock/gmock.h>
 #include <linux/bpf.h>
 
-#include "isa/assembly.h"
-#include "object/byte_access.h"
-#include "specialize/fragment_checker.h"
-#include "specialize/fragment_run.h"
-#include "specialize/guards.h"
-#include "specialize/planner.h"
-#include "specialize/unfolding.h"
+#include "bpf/assembly.h"
+#include "elf/file/byte_access.h"
+#include "passes/specialize/guards.h"
+#include "passes/specialize/planner.h"
+#include "proof/specialize/fragment_checker.h"
+#include "proof/specialize/fragment_run.h"
+#include "proof/specialize/unfolding.h"
 #include "support/random.h"
 
 namespace bpftrim {
@@ -41,7 +41,7 @@ struct PlannedProbe {
     probe = plan_probe({premise, {{{0, 4}, {4, 4}}, KeyClass::any(8)}, traffic, 3}, data, report).value();
   }
 
-  std::string verdict(const Probe& proposed, const Premise& under) {
+  std::string verdict(const Probe& proposed, const SnapshotModel& under) {
     return verdict_of([&] { FragmentChecker(solver, data).check_probe(proposed, under); });
   }
   std::string verdict(const Probe& proposed) { return verdict(proposed, premise); }
@@ -61,7 +61,7 @@ struct PlannedProbe {
   }
 
   MapUse use;
-  Premise premise;
+  SnapshotModel premise;
   PrivateData data{64, 8};
   SpecializationReport::Site report;
   Probe probe;
@@ -106,7 +106,7 @@ Probe mutant_of(Probe probe, Random& random) {
 }
 
 /// The keys of the table, and those that differ from one in a bit.
-std::vector<Bytes> keys_near(const Premise& premise) {
+std::vector<Bytes> keys_near(const SnapshotModel& premise) {
   std::vector<Bytes> keys;
   for (const auto& [entry, value] : premise.entries) {
     Bytes key = entry;
@@ -149,7 +149,7 @@ TEST(ProbeChecker, PassesNoWrongMutantOfHashes) {
 TEST(ProbeChecker, RefusesTheProbeOfAnotherSnapshot) {
   PlannedProbe planned(BPF_MAP_TYPE_HASH, hash_entries(300));
   const auto verdict_for = [&](const std::map<Bytes, Bytes>& entries) {
-    return planned.verdict(planned.probe, Premise(planned.use, {.entries = entries}));
+    return planned.verdict(planned.probe, SnapshotModel(planned.use, {.entries = entries}));
   };
   EXPECT_EQ(verdict_for(hash_entries(300)), "proved");
   EXPECT_THAT(verdict_for(hash_entries(301)), HasSubstr("overlooks entries"));
@@ -185,7 +185,7 @@ TEST(ProbeChecker, WantsAShortPrefixUnderAllOfItsLongerKeys) {
   PlannedProbe planned(BPF_MAP_TYPE_LPM_TRIE, halves);
   halves.erase(two_words(24, 11));
   halves[two_words(23, 11)] = two_words(23, 0);
-  EXPECT_THAT(planned.verdict(planned.probe, Premise(planned.use, {.entries = halves})),
+  EXPECT_THAT(planned.verdict(planned.probe, SnapshotModel(planned.use, {.entries = halves})),
               HasSubstr("overlooks entries"));
   PlannedProbe expanded(BPF_MAP_TYPE_LPM_TRIE, halves);
   EXPECT_EQ(expanded.probe.stages.size(), planned.probe.stages.size());
@@ -197,7 +197,7 @@ TEST(ProbeChecker, HoldsEachKindOfMapToItsRules) {
   const auto verdict_for = [&](std::uint32_t type, MapAccess access, Snapshot snapshot = {}) {
     const MapUse use{.definition = {"table", {type, 8, 8}}, .sites = {{.access = access}}};
     snapshot.entries = hash_entries(12);
-    return planned.verdict(planned.probe, Premise(use, snapshot));
+    return planned.verdict(planned.probe, SnapshotModel(use, snapshot));
   };
   EXPECT_THAT(verdict_for(BPF_MAP_TYPE_LRU_HASH, MapAccess::Lookup), HasSubstr("protects its entry"));
   EXPECT_EQ(verdict_for(BPF_MAP_TYPE_LRU_HASH, MapAccess::Lookup, {.is_frozen = true}), "proved");

@@ -1,14 +1,14 @@
 // The examples with tables of a real size.
 
-#include "traffic/examples.h"
+#include "workload/examples.h"
 
 #include <set>
 
 #include "../../../examples/specialize/nat.h"
 #include "kernel/each_kernel.h"
 #include "specialize/tables.h"
-#include "traffic/deployments.h"
-#include "traffic/sample_files.h"
+#include "workload/deployments.h"
+#include "workload/sample_files.h"
 
 namespace bpftrim {
 namespace {

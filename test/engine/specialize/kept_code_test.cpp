@@ -1,9 +1,9 @@
 // What stays in a specialized object, although the snapshot shows that no run needs it.
 
-#include "isa/encoding.h"
+#include "bpf/encoding.h"
+#include "bpf/placeholders.h"
+#include "elf/replaceable_calls.h"
 #include "kernel/each_kernel.h"
-#include "model/placeholders.h"
-#include "object/replaceable_calls.h"
 #include "specialize/tables.h"
 
 namespace bpftrim {

@@ -5,13 +5,13 @@
 
 #include <algorithm>
 
+#include "driver/specialize/inputs.h"
 #include "fuse/sources.h"
 #include "include/bpftrim/manifest.h"
 #include "kernel/host.h"
-#include "specialize/inputs.h"
-#include "specialize/manifest.h"
+#include "passes/specialize/manifest.h"
 #include "support/random.h"
-#include "traffic/frames.h"
+#include "workload/frames.h"
 
 // Programs named `p` that look up the key in their packet in a map named `table`, as fixtures/tables.h describes.
 

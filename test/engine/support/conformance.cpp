@@ -10,9 +10,9 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "isa/encoding.h"
-#include "prove/memory.h"
-#include "prove/solver.h"
+#include "bpf/encoding.h"
+#include "proof/step/memory.h"
+#include "smt/solver.h"
 #include "support/error.h"
 #include "support/interpreter.h"
 #include "support/scanner.h"

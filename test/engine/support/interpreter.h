@@ -3,7 +3,7 @@
 #include <array>
 #include <map>
 
-#include "isa/semantics.h"
+#include "bpf/semantics.h"
 
 namespace bpftrim {
 

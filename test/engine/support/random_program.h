@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "isa/assembly.h"
-#include "isa/flow.h"
-#include "model/types.h"
+#include "bpf/assembly.h"
+#include "bpf/flow.h"
+#include "bpf/types.h"
 #include "support/interpreter.h"
 #include "support/seeded.h"
 

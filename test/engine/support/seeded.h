@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "isa/encoding.h"
-#include "isa/semantics.h"
+#include "bpf/encoding.h"
+#include "bpf/semantics.h"
 #include "support/random.h"
 
 namespace bpftrim {

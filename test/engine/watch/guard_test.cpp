@@ -6,9 +6,9 @@
 
 #include <thread>
 
-#include "specialize/specializer.h"
+#include "driver/watch/live/live_map.h"
+#include "passes/specialize/specializer.h"
 #include "support/command.h"
-#include "watch/live_map.h"
 #include "watch/oracle.h"
 
 namespace bpftrim {

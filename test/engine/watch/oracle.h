@@ -3,10 +3,10 @@
 #include <arpa/inet.h>
 #include <fmt/core.h>
 
+#include "driver/watch/live/calls.h"
+#include "elf/file/byte_access.h"
+#include "elf/toolchain.h"
 #include "kernel/loader/syscalls.h"
-#include "object/byte_access.h"
-#include "object/toolchain.h"
-#include "watch/calls.h"
 #include "watch/fixtures/question.h"
 #include "watch/rig/stage.h"
 

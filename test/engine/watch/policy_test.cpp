@@ -1,4 +1,4 @@
-#include "watch/policy.h"
+#include "driver/watch/policy.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // Cycles one by one, with test runs for traffic. As in drill_test.cpp, every watch here has a pinned guard and trusts
 // every map.
 
-#include "watch/watcher.h"
+#include "driver/watch/watcher.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "seccomp/filter.h"
+#include "proof/seccomp/filter.h"
 
 // Filters that libseccomp makes.
 

@@ -12,7 +12,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "seccomp/calls.h"
+#include "passes/seccomp/calls.h"
 
 namespace bpftrim {
 namespace {

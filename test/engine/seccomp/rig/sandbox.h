@@ -1,6 +1,6 @@
 #pragma once
 
-#include "seccomp/semantics.h"
+#include "proof/seccomp/semantics.h"
 
 // Real filters on the real kernel. They are installed only in child processes, which then end.
 

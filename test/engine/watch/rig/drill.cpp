@@ -17,7 +17,7 @@
 #include <algorithm>
 #include <csignal>
 
-#include "watch/calls.h"
+#include "driver/watch/live/calls.h"
 #include "watch/rig/hook_probe.h"
 #include "watch/rig/ledger.h"
 

@@ -4,10 +4,10 @@
 
 #include <thread>
 
-#include "watch/arming.h"
-#include "watch/calls.h"
+#include "driver/watch/arming.h"
+#include "driver/watch/live/calls.h"
+#include "driver/watch/live/update_hook.h"
 #include "watch/rig/stage.h"
-#include "watch/update_hook.h"
 
 namespace bpftrim {
 namespace {

@@ -4,7 +4,7 @@
 #include <linux/if_packet.h>
 #include <net/if.h>
 
-#include "watch/calls.h"
+#include "driver/watch/live/calls.h"
 
 namespace bpftrim {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <future>
 
-#include "watch/attachment.h"
-#include "watch/calls.h"
+#include "driver/watch/live/attachment.h"
+#include "driver/watch/live/calls.h"
 
 namespace bpftrim {
 namespace {

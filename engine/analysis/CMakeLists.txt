@@ -1,1 +1,0 @@
-bpftrim_layer(analysis USES model)

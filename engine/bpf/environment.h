@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bpf/insn.h"
+
+namespace bpftrim {
+
+enum class RefKind : std::uint8_t {
+  Map,       ///< A map defined in this object.
+  Global,    ///< An address in one of this object's data sections.
+  Function,  ///< A function of this object, called or taken as a callback.
+  Extern,    ///< An undefined symbol: a kfunc, a ksym, a kconfig value, or a constant that a loader patches by name.
+  Core,      ///< A CO-RE record.
+};
+
+/// A map as declared. Zero means "not declared", or "the application may change it".
+struct MapShape {
+  std::uint32_t type = 0;  ///< enum bpf_map_type
+  std::uint32_t key_size = 0;
+  std::uint32_t value_size = 0;
+};
+
+/// Something that is known only at load time. Instructions that refer to one thing share one Reference.
+struct Reference {
+  RefKind kind = RefKind::Extern;
+  /// Unique within the function, made of letters, digits and `_.$:`, and the same whenever the function is the same.
+  std::string name;
+  MapShape map;
+  /// For a static function, which nothing can replace: its index in the object.
+  std::optional<std::size_t> static_function;
+  /// The registers that a call of it may read.
+  RegSet arguments = kArgumentRegs;
+  /// For a global: how far it lies past a multiple of 8 in its section. No proof rests on it.
+  std::uint8_t misalignment = 0;
+};
+
+/// What a function's first argument is, as far as it changes the meaning of code.
+enum class Hook : std::uint8_t {
+  Unknown,       ///< A subprogram, a freplace program or an unknown section name: r1 to r5 may hold anything.
+  Xdp,           ///< struct xdp_md.
+  SocketBuffer,  ///< struct __sk_buff.
+  Numbers,       ///< A context of plain numbers: kprobes, tracepoints, raw tracepoints, perf events, lirc.
+  Other,         ///< Any other context. Its 8-byte fields may be pointers.
+};
+
+/// Everything outside a function's instructions that their meaning depends on.
+struct Environment {
+  Hook hook = Hook::Unknown;
+  /// Whether r2 may be part of the return value.
+  bool returns_pair = false;
+  std::vector<Reference> references;
+
+  [[nodiscard]] const Reference& reference(RefId id) const { return references.at(id - 1); }
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,75 @@
+#include "driver/check/budget_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/check/budgets.h"
+#include "driver/check/load_judge.h"
+#include "driver/check/measure/outcome.h"
+#include "driver/check/scope.h"
+
+namespace bpftrim {
+namespace {
+
+using Kind = Finding::Kind;
+
+void append(Findings& findings, const Findings& more) { findings.insert(findings.end(), more.begin(), more.end()); }
+
+Findings gaps_in_base(const Measurement& measurement) {
+  Findings findings;
+  const auto warn = [&](std::string message) {
+    findings.push_back({.level = Level::Warning, .kind = Kind::NoBase, .message = std::move(message)});
+  };
+  const BaseComparison& base = *measurement.base;
+  if (base.shared_objects == 0) warn(fmt::format("the base {} has none of these objects", base.path));
+  for (const MeasuredObject& object : measurement.objects) {
+    if (!object.base_problem.empty())
+      warn(fmt::format("{} is not compared with its base: {}", object.input, object.base_problem));
+  }
+  for (const KernelName& kernel : measurement.kernels) {
+    const auto before = std::ranges::find(base.kernels, kernel.name, &KernelName::name);
+    if (before == base.kernels.end()) {
+      warn(fmt::format("the base was not loaded on {}", kernel.name));
+    } else if (before->release != kernel.release) {
+      warn(fmt::format("{} is Linux {}, and was {} for the base", kernel.name, kernel.release, before->release));
+    }
+  }
+  return findings;
+}
+
+}  // namespace
+
+Findings judge(Measurement& measurement, const Config& config, bool base_is_waived) {
+  Findings findings = judge_loads(measurement, config);
+  if (std::ranges::all_of(measurement.objects, [](const MeasuredObject& object) { return object.programs.empty(); }))
+    findings.push_back({.kind = Kind::Unmatched, .message = "the objects hold no program"});
+  if (measurement.base) append(findings, gaps_in_base(measurement));
+  const Scope* last = nullptr;
+  for (const Budget& budget : config.budgets) {
+    // The limits of one entry share their patterns, which are reported once.
+    const Scope& scope = budget.scope;
+    if (last == nullptr ||
+        std::tie(last->programs, last->except, last->kernels) != std::tie(scope.programs, scope.except, scope.kernels))
+      append(findings, unmatched_patterns(scope, measurement, config));
+    last = &scope;
+    append(findings, apply_budget(budget, measurement, base_is_waived));
+  }
+  return findings;
+}
+
+Gaps gaps_of(const Measurement& measurement) {
+  const auto is_unverified = [](const Load& load) { return outcome_of(load.result) == LoadOutcome::Unverified; };
+  const auto is_refused = [](const Load& load) { return !load.result.loaded; };
+  Gaps gaps;
+  for (const MeasuredObject& object : measurement.objects) {
+    for (const MeasuredProgram& program : object.programs) {
+      if (!program.unjudged.empty()) ++gaps.unjudged;
+      if (std::ranges::any_of(program.figures.loads, is_unverified)) ++gaps.unverified;
+      if (std::ranges::any_of(program.figures.switch_loads(), is_refused)) ++gaps.rodata;
+    }
+  }
+  return gaps;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,238 @@
+#include "driver/check/budgets.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "driver/check/measure/kernel_limits.h"
+#include "driver/check/measure/outcome.h"
+#include "driver/check/scope.h"
+
+namespace bpftrim {
+namespace {
+
+using Kind = Finding::Kind;
+
+/// Rounded down. The allowance keeps 4.35% of 2000 from coming out as 86.99999.
+std::int64_t percent_of(double percent, std::int64_t whole) {
+  constexpr double kAllowance = 1e-6;
+  constexpr double kLargest = 1e15;
+  return static_cast<std::int64_t>(
+      std::min(std::floor(percent * static_cast<double>(whole) / 100 + kAllowance), kLargest));
+}
+
+class BudgetJudge {
+ public:
+  BudgetJudge(const Budget& budget, const Measurement& measurement) : budget_(budget), measurement_(measurement) {}
+
+  /// Whether the run has what the budget needs at all.
+  bool can_judge(bool base_is_waived) {
+    const auto decline = [&](Level level, Kind kind, std::string_view lack) {
+      findings_.push_back({.level = level,
+                           .kind = kind,
+                           .message = fmt::format("{} cannot be judged {}", title(), lack),
+                           .origin = budget_.scope.origin});
+      return false;
+    };
+    const auto is_covered = [&](const KernelName& kernel) { return covers(budget_.scope, kernel); };
+    // Patterns that match no kernel are reported along with those that match no program.
+    if (!budget_.scope.kernels.empty() && std::ranges::none_of(measurement_.kernels, is_covered)) return false;
+    if (needs_kernel(budget_.metric) && measurement_.kernels.empty())
+      return decline(at_most(Level::Undecided), Kind::NoKernel, "without a kernel");
+    if (!budget_.limit.needs_base()) return true;
+    if (base_is_waived) return decline(Level::Warning, Kind::NoBase, "without a base");
+    if (!measurement_.base)
+      return decline(at_most(Level::Undecided), Kind::NoBase,
+                     "without a base; give --base, or --base none to go without");
+    if (measurement_.base->shared_objects == 0)
+      return decline(at_most(Level::Undecided), Kind::NoBase, "against a base that has none of the objects");
+    return true;
+  }
+
+  void judge(const MeasuredObject& object, MeasuredProgram& program) {
+    const Finding about{.origin = budget_.scope.origin, .object = object.input, .program = program.name};
+    if (program.is_partial && (budget_.metric == Metric::Stack || budget_.metric == Metric::Maps)) {
+      add(about, at_most(Level::Undecided), Kind::Unmeasured,
+          title() + " cannot be judged on code that does not decode");
+      leave_unjudged(program);
+    } else if (budget_.limit.needs_base() && !object.base_problem.empty()) {
+      add(about, at_most(Level::Undecided), Kind::NoBase,
+          fmt::format("{} cannot be judged, since the base cannot be read: {}", title(), object.base_problem));
+      leave_unjudged(program);
+    } else if (budget_.limit.needs_base() && !program.base) {
+      add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
+      leave_unjudged(program);
+    } else if (!depends_on_load() || program.figures.loads.empty()) {
+      judge_figure(about, program, nullptr);
+    } else {
+      for (const Load& load : program.figures.loads) {
+        if (!is_wanted(load)) continue;
+        // Why it did not load is a finding of its own, and the verifier's figures for it are those of half a run.
+        if (needs_kernel(budget_.metric) && !load.result.loaded) {
+          if (outcome_of(load.result) == LoadOutcome::Unverified) report_unseen(about, program, load);
+          leave_unjudged(program, &load);
+        } else {
+          judge_figure(about, program, &load);
+        }
+      }
+    }
+  }
+
+  void leave_unjudged(MeasuredProgram& program, const Load* load = nullptr) const {
+    UnjudgedBudget& unjudged = program.unjudged.emplace_back(UnjudgedBudget{.budget = budget_});
+    if (load == nullptr) return;
+    unjudged.kernel = load->kernel;
+    unjudged.configuration = load->configuration;
+  }
+
+  /// Whether the budget names a kernel that this run leaves out, and differs from kernel to kernel.
+  [[nodiscard]] bool misses_a_kernel() const {
+    return depends_on_load() && std::ranges::any_of(budget_.scope.kernels, [&](const std::string& pattern) {
+             return std::ranges::none_of(measurement_.kernels, [&](const KernelName& kernel) {
+               return covers({.kernels = {pattern}}, kernel);
+             });
+           });
+  }
+
+  /// Since Linux 5.2 the limit on size is so high that a share of it is hardly ever meant.
+  void question_share_of_size() {
+    const int limit = KernelLimits().instructions;
+    const auto has_low_limit = [&](const KernelName& kernel) {
+      return covers(budget_.scope, kernel) && limits_of(kernel.release).instructions < limit;
+    };
+    if (!is_share() || budget_.metric != Metric::Instructions ||
+        std::ranges::any_of(measurement_.kernels, has_low_limit))
+      return;
+    add({.origin = budget_.scope.origin}, Level::Warning, Kind::Ambiguous,
+        fmt::format("{} allows {} slots, that share of the kernel's limit; for growth over the base, write +{}",
+                    title(), percent_of(budget_.limit.amount, limit), to_text(budget_.limit)));
+  }
+
+  Findings take_findings() { return std::move(findings_); }
+
+ private:
+  [[nodiscard]] bool is_share() const { return budget_.limit.kind == Limit::Kind::Share; }
+  [[nodiscard]] bool depends_on_load() const { return needs_kernel(budget_.metric) || is_share(); }
+  [[nodiscard]] Level at_most(Level level) const { return budget_.only_warns ? Level::Warning : level; }
+  [[nodiscard]] std::string title() const {
+    return fmt::format("{}={}", name_of(budget_.metric), to_text(budget_.limit));
+  }
+
+  [[nodiscard]] const KernelName& kernel_of(const Load& load) const {
+    return *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
+  }
+
+  [[nodiscard]] bool is_wanted(const Load& load) const {
+    if (!covers(budget_.scope, kernel_of(load))) return false;
+    if (!needs_kernel(budget_.metric)) return load.configuration == kDefaultConfiguration;
+    const bool is_judged_already =
+        load.repeats_default && covers_configuration(budget_.scope, std::string(kDefaultConfiguration));
+    return covers_configuration(budget_.scope, load.configuration) && !is_judged_already;
+  }
+
+  [[nodiscard]] std::int64_t figure(const Figures& figures, const Load* load) const {
+    switch (budget_.metric) {
+      case Metric::Instructions: return figures.slots;
+      case Metric::Maps: return figures.maps;
+      case Metric::Stack: return load == nullptr ? figures.stack_bytes : load->stack_bytes;
+      case Metric::VerifiedInstructions: return load->result.verified_instructions;
+      case Metric::JitBytes: break;
+    }
+    return load->result.jit_bytes;
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> base_figure(const MeasuredProgram& program, const Load* load) const {
+    if (!program.base) return std::nullopt;
+    if (load == nullptr) return figure(*program.base, nullptr);
+    const Load* before = program.base->counterpart(*load);
+    if (before == nullptr || (needs_kernel(budget_.metric) && !before->result.loaded)) return std::nullopt;
+    return figure(*program.base, before);
+  }
+
+  [[nodiscard]] std::int64_t allowance(std::int64_t base, const Load* load) const {
+    const double amount = budget_.limit.amount;
+    switch (budget_.limit.kind) {
+      case Limit::Kind::Absolute: return static_cast<std::int64_t>(amount);
+      case Limit::Kind::Growth: return base + static_cast<std::int64_t>(amount);
+      case Limit::Kind::GrowthPercent: return base + percent_of(amount, base);
+      case Limit::Kind::Share: break;
+    }
+    const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(kernel_of(*load).release);
+    return percent_of(amount, limits.on(budget_.metric));
+  }
+
+  /// A change must not get round a budget by hiding a program from the verifier.
+  void report_unseen(Finding about, const MeasuredProgram& program, const Load& load) {
+    if (budget_.only_warns) return;
+    about.kernel = load.kernel;
+    about.configuration = load.configuration;
+    const Load* before = program.base ? program.base->counterpart(load) : nullptr;
+    const bool was_judged = before != nullptr && before->result.loaded;
+    add(about, was_judged ? Level::Undecided : Level::Warning, Kind::Unjudged,
+        fmt::format("{} cannot be judged on {}, where no verifier saw the program{}", title(),
+                    setting_text(load.kernel, load.configuration), was_judged ? ", unlike the base" : ""));
+  }
+
+  void judge_figure(Finding about, MeasuredProgram& program, const Load* load) {
+    std::string place;
+    if (load != nullptr) {
+      about.kernel = load->kernel;
+      about.configuration = load->configuration;
+      place = " on " + setting_text(load->kernel, load->configuration);
+    }
+    const std::optional<std::int64_t> base = base_figure(program, load);
+    if (budget_.limit.needs_base() && !base) {
+      const Load* before = program.base->counterpart(*load);
+      const LoadOutcome outcome = before == nullptr ? LoadOutcome::Unverified : outcome_of(before->result);
+      add(about, before != nullptr ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
+          fmt::format("{} cannot be judged{}, where the base was {}", title(), place,
+                      outcome == LoadOutcome::Refused ? "refused" : "not loaded"));
+      leave_unjudged(program, load);
+      return;
+    }
+    const Judgement& judgement =
+        program.judgements.emplace_back(Judgement{.budget = budget_,
+                                                  .kernel = about.kernel,
+                                                  .configuration = about.configuration,
+                                                  .value = figure(program.figures, load),
+                                                  .allowed = allowance(base.value_or(0), load)});
+    if (judgement.holds()) return;
+    about.inherited = base > judgement.allowed;
+    std::string message = fmt::format("{} is {}{}, over the {} of {}", name_of(budget_.metric), judgement.value, place,
+                                      budget_.only_warns ? "warning level" : "budget", judgement.allowed);
+    if (budget_.limit.needs_base()) message += fmt::format(" ({} over the base)", to_text(budget_.limit));
+    if (is_share()) message += fmt::format(" ({} of the kernel's limit)", to_text(budget_.limit));
+    if (base) message += fmt::format("; the base {} {}", about.inherited ? "was over it too, with" : "has", *base);
+    add(about, at_most(Level::Failure), Kind::OverBudget, message);
+  }
+
+  void add(Finding finding, Level level, Kind kind, std::string message) {
+    finding.level = level;
+    finding.kind = kind;
+    finding.message = std::move(message);
+    findings_.push_back(std::move(finding));
+  }
+
+  const Budget& budget_;
+  const Measurement& measurement_;
+  Findings findings_;
+};
+
+}  // namespace
+
+Findings apply_budget(const Budget& budget, Measurement& measurement, bool base_is_waived) {
+  BudgetJudge judge(budget, measurement);
+  judge.question_share_of_size();
+  const bool can_judge = judge.can_judge(base_is_waived);
+  for (MeasuredObject& object : measurement.objects) {
+    for (MeasuredProgram& program : object.programs) {
+      if (!covers_through_rename(budget.scope, object, program)) continue;
+      if (can_judge) judge.judge(object, program);
+      if (!can_judge || judge.misses_a_kernel()) judge.leave_unjudged(program);
+    }
+  }
+  return judge.take_findings();
+}
+
+}  // namespace bpftrim

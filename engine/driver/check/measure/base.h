@@ -1,0 +1,46 @@
+#pragma once
+
+#include <filesystem>
+
+#include "driver/check/measure/measurement.h"
+
+namespace bpftrim {
+
+/// An earlier build to compare with: a folder of objects, one object, or a saved report of `stats` or `check`.
+class Base {
+ public:
+  /// Needs no kernel. Throws InputError if `path` is none of these, holds no object, or holds one of
+  /// the inputs themselves. A file of a folder that cannot be read is no error.
+  Base(std::filesystem::path path, const std::vector<Input>& inputs);
+
+  /// Gives each program of the inputs' measurement its change, its base and its growth, and lists the removed ones.
+  /// Programs are followed through renames. Objects of the base are loaded on the same kernels and under the same
+  /// setups.
+  void compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const;
+
+  /// A line for each file of a folder that is skipped.
+  [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }
+
+ private:
+  void read_folder(const std::vector<Input>& inputs);
+  void refuse_if_input(const std::filesystem::path& file, const std::vector<Input>& inputs) const;
+  [[nodiscard]] bool lacks_loads(const Measurement& measurement) const;
+  [[nodiscard]] MeasuredObject measured(std::size_t index, const Kernels& kernels,
+                                        const std::vector<NamedSetup>& setups) const;
+
+  std::filesystem::path path_;
+  std::vector<std::string> notes_;
+  /// Either of these holds the base's objects.
+  std::vector<Input> objects_;
+  std::optional<Measurement> saved_;
+  /// The files of a folder that are no readable objects, each with the cause.
+  std::map<std::filesystem::path, std::string> unreadable_;
+  /// The inputs whose namesake is one of those, each with that cause.
+  std::map<std::size_t, std::string> problems_;
+  /// The inputs that have a namesake in the base, each with that object.
+  std::map<std::size_t, std::size_t> namesakes_;
+  /// The objects of the base that have the same bytes as an input, each with that input.
+  std::map<std::size_t, std::size_t> identical_;
+};
+
+}  // namespace bpftrim

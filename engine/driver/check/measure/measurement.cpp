@@ -1,0 +1,148 @@
+#include "driver/check/measure/measurement.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver/check/measure/kernel_limits.h"
+#include "driver/check/measure/rodata_loads.h"
+#include "driver/setup_plan.h"
+#include "support/hash.h"
+#include "support/parallel.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+/// An instruction that the compiler gave no line counts towards the line before it.
+void count_lines(const Input& input, std::size_t function, MeasuredProgram& program) {
+  std::string key;
+  for (const Insn& insn : input.function(function).code) {
+    if (insn.slots() == 0) continue;
+    if (auto source = input.object.source_line(function, insn.origin); source && source->line != 0) {
+      source->text = std::string(trim(source->text));
+      key = line_key(*source);
+      program.lines.try_emplace(key, std::move(*source));
+    }
+    if (!key.empty()) program.figures.line_slots[key] += insn.slots();
+  }
+}
+
+MeasuredProgram measure_code(const Input& input, std::size_t index, const CallStacks& stacks) {
+  MeasuredProgram program{.name = input.function(index).name,
+                          .section = input.function(index).section,
+                          .frames = stacks.deepest_chain(index, {}),
+                          .source = input.object.source_line(index, 0)};
+  Figures& figures = program.figures;
+  figures.stack_bytes = total_bytes(program.frames);
+  std::multiset<std::string> fingerprints;
+  for (const std::size_t reached : input.reach(index)) {
+    const Function& function = input.function(reached);
+    figures.slots += function.slots;
+    fingerprints.insert(function.fingerprint);
+    program.isa = std::max(program.isa, isa_level(function.code));
+    program.is_partial = program.is_partial || function.untouchable;
+    count_lines(input, reached, program);
+  }
+  figures.rodata_loads.emplace();
+  figures.maps = input.maps_of(index);
+  for (const std::string& fingerprint : fingerprints) figures.fingerprint += fingerprint;
+  figures.fingerprint = digest(figures.fingerprint);
+  return program;
+}
+
+std::string digest_of_setup(const LoadSetup& setup) {
+  std::string text;
+  for (const auto& [name, value] : setup.globals) {
+    if (const auto* bytes = std::get_if<Bytes>(&value)) text += fmt::format("{}=[{}]\n", name, fmt::join(*bytes, " "));
+    if (const auto* number = std::get_if<std::int64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
+    if (const auto* number = std::get_if<std::uint64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
+  }
+  for (const TypeOverride& choice : setup.types) text += fmt::format("{}: {}\n", choice.pattern, choice.type);
+  return digest(text);
+}
+
+/// For each setup, the load of each program.
+using LoadTable = std::vector<std::vector<Load>>;
+
+LoadTable load_on(Kernel& kernel, const Input& input, const std::vector<NamedSetup>& setups, const CallStacks& stacks) {
+  const std::vector<std::size_t> programs = input.programs();
+  const FrameRounding rounding = limits_of(kernel.release()).frames;
+  LoadTable table;
+  for (const NamedSetup& named : setups) {
+    const bool repeats = !table.empty() && named.setup == setups.front().setup;
+    const auto results = repeats ? std::vector<LoadResult>() : kernel.load(input.object, programs, named.setup);
+    std::vector<Load>& row = table.emplace_back();
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      row.push_back({.kernel = kernel.name(),
+                     .configuration = named.name,
+                     .result = repeats ? table.front()[i].result : results.at(i),
+                     .stack_bytes = total_bytes(stacks.deepest_chain(programs[i], rounding)),
+                     .repeats_default = repeats});
+    }
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string line_key(const SourceLine& source) {
+  constexpr std::size_t kDigits = 8;
+  const std::string file = std::filesystem::path(source.file).filename().string();
+  const std::string identity = source.text.empty() ? std::to_string(source.line) : source.text;
+  return digest(fmt::format("{}\n{}", file, identity)).substr(0, kDigits);
+}
+
+std::span<const Load> Figures::switch_loads() const {
+  return rodata_loads ? std::span<const Load>(*rodata_loads) : std::span<const Load>();
+}
+
+const Load* Figures::counterpart(const Load& other) const {
+  const auto found = std::ranges::find_if(loads, [&](const Load& load) {
+    return load.kernel == other.kernel && load.configuration == other.configuration;
+  });
+  return found == loads.end() ? nullptr : &*found;
+}
+
+std::string_view name_of(Change change) {
+  constexpr std::array<std::string_view, 3> kNames{"unchanged", "changed", "new"};
+  return kNames.at(static_cast<std::size_t>(change));
+}
+
+MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+  MeasuredObject object{
+      .input = input.path.string(), .name = input.name, .slots = input.slots(), .skipped = skipped_functions(input)};
+  const CallStacks stacks(input);
+  for (const std::size_t index : input.programs()) object.programs.push_back(measure_code(input, index, stacks));
+
+  std::vector<NamedSetup> own = setups;
+  for (NamedSetup& named : own) named.setup = part_for(input.object, named.setup);
+  std::vector<LoadTable> tables(kernels.size());
+  std::vector<std::vector<std::vector<Load>>> behind_switches(kernels.size());
+  for_each_in_parallel(kernels.size(), kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
+    tables[kernel] = load_on(*kernels[kernel], input, own, stacks);
+    behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, own, tables[kernel]);
+  });
+  for (LoadTable& table : tables) {
+    for (std::vector<Load>& row : table) {
+      for (std::size_t i = 0; i < row.size(); ++i) object.programs[i].figures.loads.push_back(std::move(row[i]));
+    }
+  }
+  for (std::vector<std::vector<Load>>& by_program : behind_switches) {
+    for (std::size_t i = 0; i < by_program.size(); ++i)
+      std::ranges::move(by_program[i], std::back_inserter(*object.programs[i].figures.rodata_loads));
+  }
+  return object;
+}
+
+Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+  Measurement measurement{.kernels = names_of(kernels)};
+  for (const NamedSetup& named : setups) {
+    measurement.configurations.push_back(named.name);
+    measurement.configuration_digests[named.name] = digest_of_setup(named.setup);
+  }
+  for (const Input& input : inputs) measurement.objects.push_back(measure(input, kernels, setups));
+  return measurement;
+}
+
+}  // namespace bpftrim

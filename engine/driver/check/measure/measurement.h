@@ -1,0 +1,165 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "driver/check/measure/stack.h"
+#include "driver/report.h"
+#include "formats/config/budget.h"
+
+namespace bpftrim {
+
+/// In `Load::rodata`: the verifier knows none of the section's values.
+constexpr std::string_view kUnknownValues = "unknown";
+
+/// What messages and expected failures call a load with other values, such as ".rodata unknown".
+inline std::string rodata_name(const std::string& values) { return ".rodata " + values; }
+
+/// One kernel's verdict on one program under one load configuration.
+struct Load {
+  std::string kernel;
+  std::string configuration;
+  /// Empty, unless `.rodata` is not as the configuration has it: "unknown", or other values such as "v6=1,mode=2".
+  std::string rodata;
+  LoadResult result;
+  /// That of the deepest call chain, with each frame rounded as this kernel does.
+  int stack_bytes = 0;
+  /// The configuration sets nothing for this object that the default does not, so this is a copy of that load.
+  bool repeats_default = false;
+  /// The values in `rodata` are those of another configuration, whose own load answers for this one.
+  bool is_configured = false;
+};
+
+/// What is kept of a program in order to compare another build with it. All figures include its subprograms.
+struct Figures {
+  int slots = 0;
+  /// The frames of its deepest chain of calls, as the code uses them.
+  int stack_bytes = 0;
+  /// The maps that its code names.
+  int maps = 0;
+  std::string fingerprint;
+  /// By a digest of each source line's file name and text, which stays the same when the line moves.
+  std::map<std::string, int> line_slots;
+  std::vector<Load> loads;
+  /// The loads with other values in `.rodata`. A saved report may not tell whether there would have been any.
+  std::optional<std::vector<Load>> rodata_loads;
+
+  [[nodiscard]] std::span<const Load> switch_loads() const;
+  /// The load on the same kernel and under the same configuration, or null.
+  [[nodiscard]] const Load* counterpart(const Load& other) const;
+};
+
+enum class Change : std::uint8_t { Unchanged, Changed, New };
+
+struct LineGrowth {
+  SourceLine source;
+  int slots = 0;
+  int base_slots = 0;
+};
+
+/// How one budget fares on one program. Kernel and configuration are empty where they make no difference.
+struct Judgement {
+  Budget budget;
+  std::string kernel;
+  std::string configuration;
+  std::int64_t value = 0;
+  std::int64_t allowed = 0;
+
+  [[nodiscard]] bool holds() const { return value <= allowed; }
+};
+
+/// A budget that covers a program and could not be judged. Kernel and configuration are empty if that goes for all.
+struct UnjudgedBudget {
+  Budget budget;
+  std::string kernel;
+  std::string configuration;
+};
+
+/// What patterns know a program by.
+struct ProgramName {
+  /// As in `MeasuredObject`.
+  std::string input;
+  std::string object;
+  std::string name;
+  std::string section;
+};
+
+struct MeasuredProgram {
+  std::string name;
+  std::string section;
+  int isa = 1;
+  Figures figures;
+  std::vector<StackFrame> frames;
+  /// It reaches a function that cannot be decoded, whose stack and maps are not counted.
+  bool is_partial = false;
+  /// Its first line.
+  std::optional<SourceLine> source;
+  /// With the keys of `Figures::line_slots`.
+  std::map<std::string, SourceLine> lines;
+
+  // These are set by the comparison with a base.
+  std::optional<Change> change;
+  std::optional<Figures> base;
+  /// Set if it had another name, section or object in the base.
+  std::optional<ProgramName> former;
+  /// The lines that take more slots than in the base, the greatest growth first.
+  std::vector<LineGrowth> growth;
+
+  /// These are set by the gate.
+  std::vector<Judgement> judgements;
+  std::vector<UnjudgedBudget> unjudged;
+};
+
+struct MeasuredObject {
+  /// As the user wrote it.
+  std::string input;
+  /// As in `Input::name`.
+  std::string name;
+  int slots = 0;
+  std::vector<MeasuredProgram> programs;
+  std::vector<SkippedFunction> skipped;
+  /// Why its namesake in the base cannot be read, if so. Its programs are then neither new nor compared.
+  std::string base_problem;
+};
+
+struct RemovedProgram {
+  std::string object;
+  std::string name;
+  int slots = 0;
+};
+
+struct BaseComparison {
+  std::string path;
+  /// Those that the base's figures come from.
+  std::vector<KernelName> kernels;
+  /// How many of the objects the base has too, or has programs of.
+  int shared_objects = 0;
+  /// Of the objects of the base, without those that this run merely leaves out.
+  int slots = 0;
+  std::vector<RemovedProgram> removed;
+  /// The base is a saved report, and its objects would have been loaded in a way that it does not record.
+  bool lacks_loads = false;
+};
+
+struct Measurement {
+  std::vector<MeasuredObject> objects;
+  std::vector<KernelName> kernels;
+  std::vector<std::string> configurations;
+  /// By the name of each configuration, a digest of what it sets.
+  std::map<std::string, std::string> configuration_digests;
+  std::optional<BaseComparison> base;
+};
+
+std::string_view name_of(Change change);
+
+/// The key of a line in `Figures::line_slots`.
+std::string line_key(const SourceLine& source);
+
+/// Loads every program on every kernel under every setup, of which the first is the default.
+MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+
+}  // namespace bpftrim

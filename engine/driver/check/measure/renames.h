@@ -1,0 +1,34 @@
+#pragma once
+
+#include "driver/check/measure/measurement.h"
+
+namespace bpftrim {
+
+/// A program, by its position in a list of objects.
+struct ProgramAt {
+  std::size_t object = 0;
+  std::size_t program = 0;
+  auto operator<=>(const ProgramAt&) const = default;
+};
+
+/// What the objects and programs of a build were in its base. Those that are new have no entry.
+struct BasePairing {
+  std::map<std::size_t, std::size_t> objects;
+  std::map<ProgramAt, ProgramAt> programs;
+};
+
+/// What the base has and this run was not given, although the build still has it. None of it was renamed or removed.
+struct LeftOut {
+  std::set<std::size_t> objects;
+  std::set<ProgramAt> programs;
+};
+
+/// Extends `namesakes`, the objects that are paired by their paths, to all programs and to the objects that were
+/// renamed. It needs no loads.
+BasePairing pair_programs(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
+                          std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out);
+
+/// The slots that one of a program's lines took in its base, where it and its source file may have had other names.
+int slots_in_base(const MeasuredProgram& program, const std::string& key, const MeasuredProgram& base);
+
+}  // namespace bpftrim

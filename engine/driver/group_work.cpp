@@ -1,0 +1,108 @@
+#include "driver/group_work.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "bpf/encoding.h"
+#include "driver/replay/record_lookup.h"
+#include "elf/environments.h"
+#include "support/hash.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kMaxNotes = 3;
+
+std::string digest_of(const Input& input, const Group& group, const std::map<std::size_t, Code>& bodies) {
+  std::string text;
+  for (const std::size_t index : group.functions) {
+    const Function& function = input.function(index);
+    const Code& code = bodies.contains(index) ? bodies.at(index) : function.code;
+    const Bytes bytes = encode(code);
+    text += fmt::format("{} {}\n", function.name, bytes.size());
+    text.append(bytes.begin(), bytes.end());
+    for (const Insn& insn : code) {
+      if (insn.ref != kNoRef) text += function.environment.reference(insn.ref).name + '\n';
+    }
+  }
+  return digest(text);
+}
+
+std::vector<std::string> source_notes(const Input& input, std::size_t function, const LandedStep& landed) {
+  std::vector<std::string> notes;
+  for (const Code& lines : landed.removed) {
+    for (const Insn& insn : lines) {
+      const auto source = input.object.source_line(function, insn.origin);
+      if (!source || source->line == 0) continue;
+      // The folder differs from one checkout to the next.
+      const std::string file = std::filesystem::path(source->file).filename().string();
+      std::string note(trim(fmt::format("{}:{}: {}", file, source->line, trim(source->text))));
+      if (notes.size() < kMaxNotes && std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+    }
+  }
+  return notes;
+}
+
+}  // namespace
+
+GroupWork::GroupWork(const Input& input, const Group& group, const Settings& settings, const CostProfile& costs,
+                     std::uint64_t seed)
+    : input_(input),
+      group_(group),
+      settings_(settings),
+      options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
+  Environments environments(input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true});
+  for (const std::size_t index : group.functions) {
+    const Function& function = input.function(index);
+    if (!function.untouchable) functions.try_emplace(index, function.code, environments.of(index), options_);
+  }
+}
+
+void GroupWork::distrust_callees(Solver& solver) {
+  Environments environments(input_.object, {.resizable_maps = settings_.resizable_maps});
+  for (auto& [index, progress] : functions) {
+    const Function& function = input_.function(index);
+    if (function.callees.empty()) continue;
+    FunctionHistory wary(function.code, environments.of(index), options_);
+    wary.banned = progress.banned;
+    for (const LandedStep& landed : progress.steps()) {
+      if (wary.take(landed.step, solver)) break;
+    }
+    progress = std::move(wary);
+  }
+}
+
+void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
+  for (const auto& [index, progress] : functions) {
+    if (!progress.steps().empty()) bodies[index] = progress.view().code();
+  }
+}
+
+std::string GroupWork::result_digest() const {
+  std::map<std::size_t, Code> bodies;
+  add_bodies(bodies);
+  return digest_of(input_, group_, bodies);
+}
+
+std::string compiled_digest(const Input& input, const Group& group) { return digest_of(input, group, {}); }
+
+GroupRecord GroupWork::record() const {
+  GroupRecord record{.name = group_.name,
+                     .object = input_.name,
+                     .input = input_digest(input_, group_),
+                     .result = result_digest(),
+                     .settings = settings_};
+  for (const auto& [index, progress] : functions) {
+    const Function& function = input_.function(index);
+    if (!progress.banned.empty()) record.banned[function.name] = progress.banned;
+    for (const LandedStep& landed : progress.steps()) {
+      record.steps.push_back(StepRecord::of(landed, function.name, function.environment));
+      record.steps.back().notes = source_notes(input_, index, landed);
+    }
+  }
+  return record;
+}
+
+}  // namespace bpftrim

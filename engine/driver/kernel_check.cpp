@@ -1,0 +1,262 @@
+// `settle` ends whatever the kernels answer, even if they contradict themselves: in each round every group with new
+// steps is accepted, or loses at least one of them.
+
+#include "driver/kernel_check.h"
+
+#include <algorithm>
+
+#include "driver/setup_plan.h"
+
+namespace bpftrim {
+namespace {
+
+bool loads_anywhere(const Verdicts& verdicts) { return std::ranges::any_of(verdicts, &LoadResult::loaded); }
+
+std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::size_t function) {
+  const auto found = version.find(function);
+  return found == version.end() ? 0 : found->second;
+}
+
+/// Bans the place of a step and takes it back, with all after it and those since `accepted` that only prepared it.
+void retract(FunctionHistory& progress, std::size_t culprit, std::size_t accepted, RewriteCache& memory) {
+  const std::vector<LandedStep>& steps = progress.steps();
+  // A step that only adds lines has no place of its own. It is made for the next that removes some.
+  std::size_t next = culprit;
+  for (bool has_place = false; !has_place && next < steps.size(); ++next) {
+    for (const Code& lines : steps[next].removed) {
+      for (const Insn& insn : lines) {
+        if (insn.op == Op::Label) continue;
+        progress.banned.insert(insn.origin);
+        has_place = true;
+      }
+    }
+  }
+  for (; next < steps.size(); ++next) memory.remember(steps[next]);
+  while (culprit > accepted && (steps[culprit - 1].is_preparation || steps[culprit - 1].slots_saved() <= 0)) --culprit;
+  progress.truncate(culprit);
+}
+
+}  // namespace
+
+KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
+                         Clock::time_point deadline, const std::vector<NamedSetup>& named)
+    : KernelCheck(input, std::move(groups), kernels, [deadline] { return Clock::now() >= deadline; }, named) {}
+
+KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
+                         std::function<bool()> is_late, const std::vector<NamedSetup>& named)
+    : input_(input),
+      groups_(std::move(groups)),
+      kernels_(kernels),
+      is_late_(std::move(is_late)),
+      setups_(plan_setups(input.object, named)) {
+  std::set<std::size_t> reached;
+  for (const std::size_t index : input.programs()) {
+    programs_[index] = {input.reach(index)};
+    reached.insert(programs_[index].functions.begin(), programs_[index].functions.end());
+  }
+  for (GroupWork* work : groups_) {
+    for (const std::size_t function : work->group().functions) owners_[function] = work;
+    std::erase_if(work->functions, [&](const auto& function) { return !reached.contains(function.first); });
+  }
+  std::map<std::size_t, Record> records = load(input.object, input.programs());
+  for (auto& [index, program] : programs_) {
+    program.after = program.before = records[index];
+    bool has_hope = false;
+    for (std::size_t venue = 0; venue < program.before.size(); ++venue) has_hope |= is_worth_asking(program, venue);
+    if (!has_hope) freeze(index);
+    if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
+  }
+}
+
+Verdicts KernelCheck::under(const Record& record, std::size_t setup) const {
+  if (record.empty()) return {};
+  Verdicts verdicts;
+  for (std::size_t kernel = 0; kernel < kernels_.size(); ++kernel) {
+    if (!kernels_[kernel]->is_absent()) verdicts.push_back(record[setup * kernels_.size() + kernel]);
+  }
+  return verdicts;
+}
+
+Verdicts KernelCheck::before(std::size_t program, std::size_t setup) const {
+  return under(programs_.at(program).before, setup);
+}
+
+Verdicts KernelCheck::after(std::size_t program, std::size_t setup) const {
+  return under(programs_.at(program).after, setup);
+}
+
+bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
+  if (kernels_[kernel]->is_absent()) return false;
+  const Record& record = programs_.at(program).after;
+  for (std::size_t venue = kernel; venue < record.size(); venue += kernels_.size()) {
+    if (record[venue].loaded) return true;
+  }
+  return false;
+}
+
+FunctionHistory& KernelCheck::progress_of(std::size_t function) const {
+  return owners_.at(function)->functions.at(function);
+}
+
+void KernelCheck::freeze(std::size_t program) {
+  for (const std::size_t function : programs_.at(program).functions) owners_.at(function)->freeze(function);
+}
+
+KernelCheck::Version KernelCheck::current() const {
+  Version version;
+  for (const GroupWork* work : groups_) {
+    for (const auto& [index, progress] : work->functions) {
+      if (!progress.steps().empty()) version[index] = progress.steps().size();
+    }
+  }
+  return version;
+}
+
+Object KernelCheck::build(const Version& version) const {
+  std::map<std::size_t, Code> bodies;
+  for (const auto& [function, steps] : version) bodies[function] = progress_of(function).code_after(steps);
+  // The kernels get the code as the writer lays it out, so that the writer is checked too.
+  return input_.with_code(bodies);
+}
+
+std::vector<std::size_t> KernelCheck::indices_in(const Object& object, const std::vector<std::size_t>& programs) const {
+  std::vector<std::size_t> indices;
+  indices.reserve(programs.size());
+  for (const std::size_t program : programs) indices.push_back(input_.index_in(object, program));
+  return indices;
+}
+
+/// A smaller program may pass where the verifier, and not already the loader, refused the original. That is of no use
+/// with `.rodata` unknown, as no application loads it so, and a refusal there often takes a million instructions.
+bool KernelCheck::is_worth_asking(const Program& program, std::size_t venue) const {
+  if (program.before.empty() || program.before[venue].loaded) return true;
+  return !program.before[venue].log.empty() && !setup_at(venue).unknown_rodata;
+}
+
+std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& object,
+                                                             const std::vector<std::size_t>& programs) {
+  std::map<std::size_t, Record> records;
+  for (const std::size_t program : programs) (records[program] = programs_.at(program).before).resize(venues());
+  for (std::size_t venue = 0; venue < venues(); ++venue) {
+    std::vector<std::size_t> asked = programs;
+    std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), venue); });
+    if (asked.empty()) continue;
+    if (is_late_()) return {};
+    const std::vector<LoadResult> results = kernel_at(venue).load(object, indices_in(object, asked), setup_at(venue));
+    for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][venue] = results.at(i);
+  }
+  return records;
+}
+
+bool KernelCheck::is_acceptable(const Program& program, std::size_t venue, const LoadResult& result) {
+  if (result.is_unanswered) return true;
+  const LoadResult& original = program.before[venue];
+  if (!original.loaded) return result.loaded || !program.after[venue].loaded;
+  return loads_alike(original, result) &&
+         std::uint64_t{result.verified_instructions} * 100 <= std::uint64_t{original.verified_instructions} * 102;
+}
+
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, RewriteCache& memory) {
+  // The steps since the last accepted version, function after function.
+  const Version now = current();
+  Version base;
+  std::vector<std::pair<std::size_t, std::size_t>> suspects;
+  for (const std::size_t function : programs_.at(program).functions) {
+    if (!now.contains(function)) continue;
+    base[function] = steps_in(accepted_, function);
+    for (std::size_t step = base[function]; step < now.at(function); ++step) suspects.emplace_back(function, step);
+  }
+
+  std::size_t good = 0;
+  for (std::size_t bad = suspects.size(); bad > good + 1;) {
+    if (is_late_()) return false;
+    const std::size_t middle = (good + bad) / 2;
+    Version trial = base;
+    for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
+    const Object object = build(trial);
+    const LoadResult result = kernel_at(venue).load(object, indices_in(object, {program}), setup_at(venue)).at(0);
+    if (result.is_unanswered) {  // It has refused one of these steps, and can no longer say which.
+      freeze(program);
+      return false;
+    }
+    (is_acceptable(programs_.at(program), venue, result) ? good : bad) = middle;
+  }
+  const auto [function, culprit] = suspects.at(good);
+  retract(progress_of(function), culprit, base[function], memory);
+  return true;
+}
+
+/// Groups share no function, so each is accepted on its own, and keeps that if the deadline comes for another.
+int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory) {
+  int banned = 0;
+  std::set<std::size_t> retracted;
+  for (const std::size_t index : work.group().programs) {
+    if (!records.contains(index)) continue;
+    const Program& program = programs_.at(index);
+    const Record& record = records.at(index);
+    std::size_t venue = 0;
+    while (venue < venues() && is_acceptable(program, venue, record[venue])) ++venue;
+    if (venue == venues() && loads_anywhere(record)) continue;
+    // These verdicts are out of date once one of the program's functions has lost steps.
+    if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
+      continue;
+    retracted.insert(program.functions.begin(), program.functions.end());
+    objected_.insert(&work);
+    if (venue == venues()) {
+      freeze(index);
+    } else if (ban_culprit(index, venue, memory)) {
+      ++banned;
+    }
+  }
+  if (!retracted.empty()) return banned;
+  for (const auto& [function, progress] : work.functions) accepted_[function] = progress.steps().size();
+  for (const std::size_t index : work.group().programs) {
+    if (records.contains(index)) programs_.at(index).after = records.at(index);
+  }
+  return 0;
+}
+
+int KernelCheck::settle(RewriteCache& memory) {
+  int banned = 0;
+  for (;;) {
+    const Version now = current();
+    const auto is_new = [&](std::size_t function) { return steps_in(now, function) > steps_in(accepted_, function); };
+    std::vector<std::size_t> changed;
+    for (const auto& [index, program] : programs_) {
+      if (std::ranges::any_of(program.functions, is_new)) changed.push_back(index);
+    }
+    if (changed.empty()) break;
+    const std::map<std::size_t, Record> records = load(build(now), changed);
+    if (records.empty()) {
+      for (const auto& [function, steps] : now) progress_of(function).truncate(steps_in(accepted_, function));
+      break;
+    }
+    for (const GroupWork* work : groups_) banned += judge(*work, records, memory);
+  }
+  for (const auto& [index, program] : programs_) {
+    if (!loads_anywhere(program.after)) freeze(index);
+  }
+  return banned;
+}
+
+void KernelCheck::survey() {
+  unwalked_.reset();
+  const Version now = current();
+  const Object result = now.empty() ? input_.object : build(now);
+  WalkList list(input_, result);
+  for (const auto& [function, steps] : now) list.add(function, progress_of(function));
+  // The last setups leave `.rodata` unknown, and mostly leave nothing for the others.
+  for (std::size_t venue = venues(); venue-- > 0;) {
+    std::vector<std::size_t> asked;
+    for (const auto& [index, program] : programs_) {
+      const bool is_open = std::ranges::any_of(program.functions, [&](std::size_t each) { return list.is_open(each); });
+      if (is_open && program.after[venue].loaded) asked.push_back(index);
+    }
+    if (asked.empty()) continue;
+    if (is_late_()) return;
+    list.tick_off(kernel_at(venue).walked(result, indices_in(result, asked), setup_at(venue)));
+  }
+  unwalked_ = list.rest();
+}
+
+}  // namespace bpftrim

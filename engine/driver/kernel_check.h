@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+#include "driver/group_work.h"
+#include "driver/unwalked.h"
+#include "kernel/kernel.h"
+#include "passes/rewrite_cache.h"
+
+namespace bpftrim {
+
+using Kernels = std::vector<std::unique_ptr<Kernel>>;
+using Clock = std::chrono::steady_clock;
+
+/// One verdict for each kernel that is not absent.
+using Verdicts = std::vector<LoadResult>;
+
+/// Gives the kernels the last word on one object. A result is acceptable if it loads on every kernel and under every
+/// setup where the original does, and costs the verifier at most 2% more there.
+class KernelCheck {
+ public:
+  /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed.
+  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, Clock::time_point deadline,
+              const std::vector<NamedSetup>& named = {});
+  /// The same, with the deadline as a question.
+  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, std::function<bool()> is_late,
+              const std::vector<NamedSetup>& named);
+
+  /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and gives
+  /// the steps after it to `memory` to be proposed again. The functions of a program that loads nowhere are frozen, and
+  /// what is not checked by the deadline goes back to what was. Returns the number of steps banned.
+  int settle(RewriteCache& memory);
+
+  /// Asks the kernels which changes their verifiers walk. Requires that no step has landed since `settle`.
+  void survey();
+  /// What `survey` found. Nothing if the deadline came first.
+  [[nodiscard]] const std::optional<std::vector<UnwalkedCode>>& unwalked() const { return unwalked_; }
+
+  /// The first is the default.
+  [[nodiscard]] const std::vector<NamedSetup>& setups() const { return setups_; }
+  /// Empty where the deadline came first.
+  [[nodiscard]] Verdicts before(std::size_t program, std::size_t setup = 0) const;
+  [[nodiscard]] Verdicts after(std::size_t program, std::size_t setup = 0) const;
+  /// Whether the result loads there under any setup.
+  [[nodiscard]] bool loads_on(std::size_t program, std::size_t kernel) const;
+  /// Whether a kernel has refused a program of the group, as compiled or changed, in a way that cost it steps.
+  [[nodiscard]] bool has_objected_to(const GroupWork& work) const { return objected_.contains(&work); }
+
+ private:
+  /// One verdict for each venue, or none at all. A venue is a setup on a kernel, and kernels change fastest.
+  using Record = std::vector<LoadResult>;
+  struct Program {
+    std::vector<std::size_t> functions;
+    Record before;
+    /// On the code that was last accepted.
+    Record after;
+  };
+  /// For each function, a number of steps.
+  using Version = std::map<std::size_t, std::size_t>;
+
+  [[nodiscard]] std::size_t venues() const { return setups_.size() * kernels_.size(); }
+  [[nodiscard]] Kernel& kernel_at(std::size_t venue) const { return *kernels_[venue % kernels_.size()]; }
+  [[nodiscard]] const LoadSetup& setup_at(std::size_t venue) const { return setups_[venue / kernels_.size()].setup; }
+  [[nodiscard]] Verdicts under(const Record& record, std::size_t setup) const;
+
+  [[nodiscard]] Version current() const;
+  [[nodiscard]] Object build(const Version& version) const;
+  [[nodiscard]] std::vector<std::size_t> indices_in(const Object& object,
+                                                    const std::vector<std::size_t>& programs) const;
+  [[nodiscard]] bool is_worth_asking(const Program& program, std::size_t venue) const;
+  /// Empty if the deadline comes first.
+  std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
+  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t venue, const LoadResult& result);
+  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory);
+  bool ban_culprit(std::size_t program, std::size_t venue, RewriteCache& memory);
+  void freeze(std::size_t program);
+  [[nodiscard]] FunctionHistory& progress_of(std::size_t function) const;
+
+  const Input& input_;
+  std::vector<GroupWork*> groups_;
+  /// The group of each function.
+  std::map<std::size_t, GroupWork*> owners_;
+  const Kernels& kernels_;
+  std::function<bool()> is_late_;
+  std::vector<NamedSetup> setups_;
+  std::map<std::size_t, Program> programs_;
+  Version accepted_;
+  std::set<const GroupWork*> objected_;
+  std::optional<std::vector<UnwalkedCode>> unwalked_;
+};
+
+}  // namespace bpftrim

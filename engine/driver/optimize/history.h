@@ -1,0 +1,63 @@
+#pragma once
+
+#include <deque>
+
+#include "driver/replay/replay.h"
+
+namespace bpftrim {
+
+/// What earlier runs did for the groups of this one.
+class History {
+ public:
+  /// Gives each function the best sequence of steps that any of `files` has for the same code and settings, and proves
+  /// it. The first file is the run's own, and throws as `replay_records` does. A fault in another costs only that
+  /// function's steps from it, and becomes a warning. Steps from an older checker are taken up to the first that
+  /// today's checker or verifier model refuses, and spare ones up to the first at a place that a kernel has refused.
+  void resume(std::deque<GroupWork>& works, const std::vector<RewriteFile>& files, ReplaySolvers& solvers);
+
+  /// The longest search that a function has had. It counts only while the function has the steps that it found, and as
+  /// converged only while the code is what it left.
+  [[nodiscard]] SearchEffort effort_on(const GroupWork& work, std::size_t function) const;
+  /// Whether a function's code is as `resume` left it.
+  [[nodiscard]] bool is_as_resumed(const GroupWork& work, std::size_t function) const;
+  /// Whether a function lacks a step that `resume` gave it.
+  [[nodiscard]] bool has_lost_steps(const GroupWork& work, std::size_t function) const;
+  /// Whether a file has steps for it that the best sequence lacks, be it for other code or other options.
+  [[nodiscard]] bool has_rivals(const GroupWork& work, std::size_t function) const;
+  /// The kernels that are on record for the group's present code.
+  [[nodiscard]] std::vector<std::string> kernels_of(const GroupWork& work) const;
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+ private:
+  /// One record's steps for one function.
+  struct Offer {
+    const RewriteFile* file = nullptr;
+    const GroupRecord* record = nullptr;
+    bool is_own = false;
+    StepList steps;
+    SearchEffort effort;
+    std::set<std::uint32_t> banned;
+  };
+  struct Past {
+    /// The first is what the run's own file has from today's checker, and is empty if that has none.
+    std::vector<Offer> offers;
+    SearchEffort effort;
+    /// What `resume` left: the code, the number of steps, and the last of them.
+    Code code;
+    std::size_t steps = 0;
+    Step last_step;
+    bool has_rivals = false;
+    std::vector<std::string> warnings;
+  };
+
+  void collect_offers(const GroupWork& work, const RewriteFile& file, const GroupRecord& record, bool is_own);
+  void note_hints(const std::deque<GroupWork>& works, const RewriteFile& file);
+  static void take_while_acceptable(FunctionHistory& progress, Offer& offer, Past& past, Solver& solver);
+  static void take_best(FunctionHistory& progress, Past& past, Solver& solver);
+
+  std::map<std::pair<const GroupWork*, std::size_t>, Past> pasts_;
+  std::map<const GroupWork*, std::vector<const GroupRecord*>> records_;
+  std::set<std::string> warnings_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,326 @@
+#include "driver/optimize/optimize.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "driver/optimize/agenda.h"
+#include "driver/optimize/race.h"
+#include "driver/optimize/retention.h"
+#include "driver/replay/replay.h"
+#include "driver/selection.h"
+#include "passes/search.h"
+#include "support/alarm.h"
+#include "support/hash.h"
+
+namespace bpftrim {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+/// The shares of the time by which the stages end when kernels are asked. What is left after each is for proposing
+/// again the steps that came after one which a kernel refused.
+constexpr double kFirstStageShare = 0.7;
+constexpr double kSecondStageShare = 0.92;
+constexpr int kMaxRepairs = 16;
+/// No group is timed when less than this is left until the deadline.
+constexpr std::chrono::seconds kTimingAllowance(10);
+
+struct Unit {
+  const Input& input;
+  std::set<std::size_t> excluded;
+  std::vector<GroupWork*> groups;
+  std::optional<KernelCheck> check;
+  std::vector<BenchResult> latency;
+  /// The programs that have their recorded result, which the kernels had no time to load again.
+  std::set<std::size_t> restored;
+};
+
+class Run {
+ public:
+  Run(const std::vector<Input>& inputs, const OptimizeOptions& options, const std::vector<RewriteFile>& earlier,
+      const Kernels& kernels, const Observer& observer)
+      : inputs_(inputs),
+        options_(options),
+        earlier_(earlier),
+        kernels_(kernels),
+        observer_(observer),
+        left_(options.time) {
+    // Shards that share a function must not search it alike.
+    const std::uint64_t seed = options.shard.index == 1 ? options.seed : mix(options.seed, options.shard.index);
+    for (const Input& input : inputs) {
+      Unit& unit = units_.emplace_back(Unit{input, excluded_functions(input, options.exclude)});
+      unit.excluded.merge(timestamp_bound_functions(input));
+      for (const Group& group : input.groups) {
+        const Settings settings = settings_for(input, group, options.settings);
+        unit.groups.push_back(&works_.emplace_back(input, group, settings, options.costs, seed));
+      }
+      slots_before_ += input.slots();
+    }
+  }
+
+  OptimizeResult finish() {
+    charged([&] { resume(); });
+    had_no_time_ = left_ <= Seconds::zero();
+    set_aside_checked_results();
+    with_kernels([&](Unit& unit) { load_originals(unit); });
+    if (const std::vector<FunctionHistory*> contested = agenda_->contested_functions(); !contested.empty())
+      search("rewriting", kFirstStageShare, [&](Search& search) { search.sweep_all(contested, Depth::Remembered); });
+    if (!kernels_.empty()) {
+      search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
+      let_kernels_decide();
+    }
+    search("searching", kernels_.empty() ? 1 : kSecondStageShare, [&](Search& search) {
+      sweep_fully(search);
+      effort_.converged = search.run_chains(agenda_->open_functions());
+    });
+    let_kernels_decide();
+    if (options_.settings.goal == Goal::Latency) time_results();
+    is_late_ = !kernels_.empty() && Clock::now() >= options_.deadline;
+    with_kernels([](Unit& unit) { unit.check->survey(); });
+    restore_checked_results();
+    return result();
+  }
+
+ private:
+  template <class Work>
+  void charged(Work work) {
+    const Clock::time_point start = Clock::now();
+    work();
+    left_ -= Clock::now() - start;
+  }
+
+  bool observe(std::string_view phase, Seconds spent) {
+    const ProgressNote note{phase, (options_.time - left_ + spent).count(), slots_before_,
+                            slots_at_start_ - counters_.slots_saved};
+    effort_.mark(note.seconds, note.slots_now);
+    interrupted_ |= observer_(note);
+    return interrupted_;
+  }
+
+  void count_slots() {
+    counters_.slots_saved = 0;
+    slots_at_start_ = slots_before_;
+    for (const GroupWork& work : works_) {
+      for (const auto& [index, progress] : work.functions)
+        slots_at_start_ -= work.input().function(index).slots - slot_count(progress.view().code());
+    }
+  }
+
+  /// Takes the steps of each group that is as it was, and remembers all others in case their lines are still there.
+  void resume() {
+    for (const RewriteFile& file : earlier_) {
+      for (const GroupRecord& group : file.groups) {
+        for (const StepRecord& step : group.steps) {
+          if (!step.has_references()) memory_.remember(step.resolve({}));
+        }
+      }
+    }
+    // Replay is not cut short, since that would lose steps which the file has.
+    ReplaySolvers solvers(options_.threads);
+    history_.resume(works_, earlier_, solvers);
+    for (const Unit& unit : units_) {
+      for (GroupWork* work : unit.groups) {
+        const std::size_t count = work->functions.size();
+        for (const std::size_t function : unit.excluded) work->freeze(function);
+        if (work->functions.size() < count)
+          solvers.for_each(1, [&](std::size_t, Solver& solver) { work->distrust_callees(solver); });
+      }
+    }
+    agenda_.emplace(works_, history_, options_.shard, options_.time);
+  }
+
+  /// Copies the groups whose resumed code is on record as loaded by each of this run's kernels.
+  void set_aside_checked_results() {
+    if (kernels_.empty() || options_.deadline == Clock::time_point::max()) return;
+    for (const GroupWork& work : works_) {
+      const std::vector<std::string> releases = history_.kernels_of(work);
+      const auto has_loaded = [&](const auto& kernel) {
+        return kernel->is_absent() || std::ranges::count(releases, kernel->release()) > 0;
+      };
+      if (!releases.empty() && std::ranges::all_of(kernels_, has_loaded))
+        checked_results_.emplace(&work, work.functions);
+    }
+  }
+
+  /// A deadline that comes before those are loaded once more does not cost them their steps.
+  void restore_checked_results() {
+    for (Unit& unit : units_) {
+      for (GroupWork* work : unit.groups) {
+        const auto checked = checked_results_.find(work);
+        if (!is_late_ || checked == checked_results_.end() || unit.check->has_objected_to(*work)) continue;
+        const auto has_lost = [&](const auto& function) { return history_.has_lost_steps(*work, function.first); };
+        if (std::ranges::none_of(checked->second, has_lost)) continue;
+        work->functions = std::move(checked->second);
+        unit.restored.insert(work->group().programs.begin(), work->group().programs.end());
+      }
+    }
+  }
+
+  void sweep_fully(Search& search) {
+    search.sweep_all(agenda_->open_functions(), Depth::Singles);
+    search.sweep_all(agenda_->open_functions(), Depth::Pairs);
+  }
+
+  /// Runs proposers until `share` of the time is spent, or of what is left until the deadline.
+  template <class Work>
+  void search(std::string_view phase, double share, Work work) {
+    const Clock::time_point start = Clock::now();
+    const Seconds until_deadline = options_.deadline - start;
+    const Seconds allowed =
+        std::min(left_ - options_.time * (1 - share), until_deadline * (kernels_.empty() ? 0.95 : 0.5));
+    count_slots();
+    charged([&] {
+      const Alarm alarm(start + std::chrono::duration_cast<Clock::duration>(allowed),
+                        [&] { return observe(phase, Clock::now() - start); });
+      Search search(memory_, counters_, options_.threads, alarm.token());
+      work(search);
+    });
+    was_hurried_ |= until_deadline < left_ * 2;
+  }
+
+  template <class Work>
+  void with_kernels(Work work) {
+    if (kernels_.empty()) return;
+    const Clock::time_point start = Clock::now();
+    count_slots();
+    observe("loading", {});
+    for (Unit& unit : units_) work(unit);
+    effort_.kernel_seconds += Seconds(Clock::now() - start).count();
+  }
+
+  void load_originals(Unit& unit) {
+    unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline, options_.setups);
+  }
+
+  /// The first kernel that runs at full speed, while there is time to use it.
+  Kernel* timekeeper() {
+    const auto native = std::ranges::find(kernels_, false, &Kernel::is_emulated);
+    const bool has_time = !observe("timing", {}) && options_.deadline - Clock::now() > kTimingAllowance;
+    return native != kernels_.end() && has_time ? native->get() : nullptr;
+  }
+
+  void time_results() {
+    const Clock::time_point start = Clock::now();
+    for (std::size_t i = 0; i < units_.size(); ++i) {
+      Unit& unit = units_[i];
+      const Workload workload =
+          i < options_.workloads.size() ? options_.workloads[i] : read_workload({}, {}, unit.input.object);
+      bool lost_steps = false;
+      for (GroupWork* work : unit.groups) {
+        Kernel* kernel = agenda_->is_open(*work) ? timekeeper() : nullptr;
+        if (kernel != nullptr) lost_steps |= keep_fastest(*work, *kernel, workload);
+      }
+      if (lost_steps) {
+        load_originals(unit);
+        unit.check->settle(memory_);
+      }
+      for (const GroupWork* work : unit.groups) {
+        std::ranges::move(time_changes(*work, timekeeper(), workload, options_.costs),
+                          std::back_inserter(unit.latency));
+      }
+    }
+    effort_.kernel_seconds += Seconds(Clock::now() - start).count();
+  }
+
+  void let_kernels_decide() {
+    for (int repairs = 0;; ++repairs) {
+      int banned = 0;
+      with_kernels([&](Unit& unit) { banned += unit.check->settle(memory_); });
+      if (banned == 0 || repairs == kMaxRepairs) return;
+      search("rewriting", 1, [&](Search& search) { sweep_fully(search); });
+    }
+  }
+
+  [[nodiscard]] GroupRecord record_of(const Unit& unit, const GroupWork& work) const {
+    GroupRecord record = work.record();
+    const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_ && !is_late_;
+    record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged && !is_late_));
+    record.kernels = history_.kernels_of(work);
+    for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
+      const bool loads_all = std::ranges::all_of(
+          work.group().programs, [&](std::size_t program) { return unit.check->loads_on(program, kernel); });
+      if (loads_all && std::ranges::count(record.kernels, kernels_[kernel]->release()) == 0)
+        record.kernels.push_back(kernels_[kernel]->release());
+    }
+    return record;
+  }
+
+  [[nodiscard]] RecordedInput records_of(const Unit& unit) const {
+    RecordedInput recorded{.input = &unit.input, .is_searched = !is_late_};
+    for (const GroupWork* work : unit.groups) {
+      const GroupRecord& record = recorded.groups.emplace_back(record_of(unit, *work));
+      for (const auto& [index, progress] : work->functions)
+        recorded.is_searched &= record.effort_on(unit.input.function(index).name) != SearchEffort{};
+    }
+    return recorded;
+  }
+
+  OptimizeResult result() {
+    OptimizeResult result;
+    std::vector<RecordedInput> recorded;
+    for (const Unit& unit : units_) {
+      std::map<std::size_t, Code> bodies;
+      for (const GroupWork* work : unit.groups) work->add_bodies(bodies);
+      recorded.push_back(records_of(unit));
+      result.objects.push_back(unit.input.object.with_code(bodies));
+      result.report.objects.push_back(
+          report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded, unit.restored));
+      result.report.objects.back().latency = unit.latency;
+    }
+    result.report.warnings = history_.warnings();
+    result.changes = changes_for(recorded, earlier_, result.report.warnings);
+    if (!earlier_.empty()) result.rewrites = earlier_.front();
+    result.changes.apply_to(result.rewrites);
+
+    effort_.search_seconds = (options_.time - left_).count();
+    count_slots();
+    effort_.course.push_back({effort_.search_seconds, slots_at_start_});
+    effort_.enumerated = counters_.enumerated;
+    effort_.chain_candidates = counters_.chain_candidates;
+    effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;
+    effort_.solver_queries = memory_.verdicts.misses();
+    effort_.cache_hits = memory_.verdicts.hits();
+    effort_.converged &= agenda_->has_rest_converged();
+    effort_.coverage = agenda_->coverage();
+    result.report.effort = effort_;
+    result.report.shard = options_.shard;
+    result.report.kernels = names_of(kernels_);
+    result.report.assumptions = assumptions_of({options_.settings});
+    result.report.interrupted = interrupted_;
+    return result;
+  }
+
+  const std::vector<Input>& inputs_;
+  const OptimizeOptions& options_;
+  const std::vector<RewriteFile>& earlier_;
+  const Kernels& kernels_;
+  const Observer& observer_;
+
+  std::deque<Unit> units_;
+  std::deque<GroupWork> works_;
+  History history_;
+  std::optional<Agenda> agenda_;
+  std::map<const GroupWork*, std::map<std::size_t, FunctionHistory>> checked_results_;
+  RewriteCache memory_;
+  SearchCounters counters_;
+
+  Seconds left_;
+  int slots_before_ = 0;
+  int slots_at_start_ = 0;
+  bool interrupted_ = false;
+  bool was_hurried_ = false;
+  /// Replay took all of it.
+  bool had_no_time_ = false;
+  /// The deadline came before the kernels were done, and may have cost steps.
+  bool is_late_ = false;
+  OptimizeReport::Effort effort_;
+};
+
+}  // namespace
+
+OptimizeResult optimize(const std::vector<Input>& inputs, const OptimizeOptions& options,
+                        const std::vector<RewriteFile>& earlier, const Kernels& kernels, const Observer& observer) {
+  return Run(inputs, options, earlier, kernels, observer).finish();
+}
+
+}  // namespace bpftrim

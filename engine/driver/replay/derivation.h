@@ -1,0 +1,46 @@
+#pragma once
+
+#include "driver/report.h"
+#include "proof/seccomp/filter.h"
+
+namespace bpftrim {
+
+// Digests of an input's code. Source lines do not count.
+std::string source_digest(const Input& object);
+std::string source_digest(const Filter& filter);
+
+/// A recorded fusion or specialization, the files that stand for its inputs, and where its result goes.
+struct Derivation {
+  // One of these is set.
+  const FusionRecord* fusion = nullptr;
+  const SpecializationRecord* specialization = nullptr;
+  std::vector<std::filesystem::path> inputs;
+  std::filesystem::path output;
+
+  [[nodiscard]] std::string_view kind() const { return fusion != nullptr ? "fusion" : "specialization"; }
+  [[nodiscard]] const std::string& name() const { return fusion != nullptr ? fusion->name : specialization->name; }
+  [[nodiscard]] std::vector<RecordedSource> sources() const {
+    return fusion != nullptr ? fusion->sources : std::vector{specialization->source};
+  }
+  [[nodiscard]] bool is_of_filters() const { return fusion != nullptr && !fusion->programs; }
+};
+
+struct ReplayedDerivation {
+  /// One for each of the report's outputs.
+  std::vector<Bytes> files;
+  ReplayReport::Derived report;
+  std::vector<std::string> assumptions;
+  std::vector<Settings> settings;
+
+  /// Proves and takes the steps that `file` has for the fused or specialized object, and adds the result.
+  void add_result(const Input& derived, const RewriteFile& file, std::size_t threads);
+};
+
+// These make the result again and prove it, with no search, kernel or clock. They throw as `replay` does.
+
+/// Inputs that have changed are fused anew with the recorded options, and named in the report.
+ReplayedDerivation replay_fusion(const Derivation& task, const RewriteFile& file, std::size_t threads);
+/// An input that no longer gives the recorded result stays as compiled, and the report says why.
+ReplayedDerivation replay_specialization(const Derivation& task, const RewriteFile& file, std::size_t threads);
+
+}  // namespace bpftrim

@@ -1,0 +1,95 @@
+#include "driver/report.h"
+
+#include <algorithm>
+
+namespace bpftrim {
+namespace {
+
+void judge(OptimizeReport::Program& program, const Function& function, bool was_checked, bool is_excluded) {
+  program.reason = function.untouchable.value_or("");
+  program.status = program.steps > 0 ? Status::Optimized : Status::Unchanged;
+  bool loads = false;
+  for (const auto& [before, after] : program.setups) {
+    for (std::size_t kernel = 0; kernel < after.size(); ++kernel) {
+      loads |= after[kernel].loaded;
+      if (after[kernel].loaded && !before[kernel].loaded) program.status = Status::Rescued;
+    }
+  }
+  if (is_excluded) {
+    program.status = Status::Excluded;
+  } else if (was_checked && !loads) {
+    program.status = Status::Unchecked;
+    program.reason =
+        program.after.empty() ? "the deadline came before a kernel could load it" : program.after.front().reason;
+  }
+}
+
+}  // namespace
+
+void OptimizeReport::Effort::mark(double seconds, int slots) {
+  constexpr double kSpacing = 1.1;
+  if (course.empty() || (slots != course.back().slots && seconds >= course.back().seconds * kSpacing))
+    course.push_back({seconds, slots});
+}
+
+std::string_view name_of(Status status) {
+  constexpr std::array<std::string_view, 5> kNames{"optimized", "unchanged", "rescued", "unchecked", "excluded"};
+  return kNames.at(static_cast<std::size_t>(status));
+}
+
+std::vector<KernelName> names_of(const Kernels& kernels) {
+  std::vector<KernelName> names;
+  for (const auto& kernel : kernels) {
+    if (!kernel->is_absent()) names.push_back({kernel->name(), kernel->release()});
+  }
+  return names;
+}
+
+std::vector<SkippedFunction> skipped_functions(const Input& input) {
+  std::vector<SkippedFunction> skipped;
+  for (const Function& function : input.object.functions()) {
+    if (function.untouchable) skipped.push_back({function.name, *function.untouchable});
+  }
+  return skipped;
+}
+
+OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
+                               const std::set<std::size_t>& excluded, const std::set<std::size_t>& restored) {
+  std::map<std::size_t, const FunctionHistory*> changed;
+  for (const GroupWork* work : groups) {
+    for (const auto& [index, progress] : work->functions) changed[index] = &progress;
+  }
+  const auto slots_of = [&](std::size_t index) {
+    return changed.contains(index) ? slot_count(changed[index]->view().code()) : input.function(index).slots;
+  };
+
+  OptimizeReport::File file{
+      .input = input.path.string(), .slots_before = input.slots(), .skipped = skipped_functions(input)};
+  if (check != nullptr) {
+    file.setups = check->setups();
+    if (restored.empty()) file.unwalked = check->unwalked();
+  }
+  for (std::size_t index = 0; index < input.object.functions().size(); ++index) file.slots_after += slots_of(index);
+  for (const std::size_t index : input.programs()) {
+    OptimizeReport::Program program{input.function(index).name, input.function(index).section};
+    for (const std::size_t function : input.reach(index)) {
+      program.slots_before += input.function(function).slots;
+      program.slots_after += slots_of(function);
+      if (!changed.contains(function)) continue;
+      program.steps += changed[function]->steps().size();
+      program.banned_slots += changed[function]->banned.size();
+    }
+    const bool was_checked = check != nullptr && !restored.contains(index);
+    if (was_checked) {
+      program.before = check->before(index);
+      program.after = check->after(index);
+      for (std::size_t setup = 0; setup < file.setups.size() && !program.after.empty(); ++setup)
+        program.setups.push_back({check->before(index, setup), check->after(index, setup)});
+    }
+    judge(program, input.function(index), was_checked, excluded.contains(index));
+    file.programs.push_back(std::move(program));
+  }
+  return file;
+}
+
+}  // namespace bpftrim

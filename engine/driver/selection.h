@@ -1,0 +1,30 @@
+#pragma once
+
+#include <set>
+
+#include "driver/optimize/optimize.h"
+
+namespace bpftrim {
+
+/// The functions whose name or section matches a pattern, and all that they call.
+std::set<std::size_t> excluded_functions(const Input& input, const std::vector<std::string>& patterns);
+
+/// The programs that a setup loads with another kind of context than their section names. The proofs take the kind
+/// from the section, so these must be excluded.
+std::vector<std::string> retyped_programs(const Input& input, const std::vector<NamedSetup>& setups);
+
+/// The functions of the programs that use both `tstamp` and `tstamp_type`. Any step could hide the latter from a
+/// verifier.
+std::set<std::size_t> timestamp_bound_functions(const Input& input);
+
+/// The highest ISA level with which a group loses no kernel: that of the oldest kernel, or the one that each of its
+/// programs needs anyway.
+int highest_safe_isa(const Input& input, const Group& group, KernelVersion oldest_kernel);
+
+bool has_map(const Input& input, const std::string& name);
+
+/// The user's settings, with only the maps that the input has. The ISA level is the group's own where they name none,
+/// and never above the highest that is safe.
+Settings settings_for(const Input& input, const Group& group, Settings settings);
+
+}  // namespace bpftrim

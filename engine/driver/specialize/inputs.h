@@ -1,0 +1,47 @@
+#pragma once
+
+#include "kernel/kernel.h"
+#include "passes/specialize/specializer.h"
+#include "workload/workload.h"
+
+// From what the user gives to a `Specialization`.
+
+namespace bpftrim {
+
+struct SpecializationFlags {
+  /// Each is NAME=DUMP.json. A dump of `.rodata` gives constants, and one of other globals is only run on.
+  std::vector<std::string> maps;
+  std::vector<std::string> frozen;
+  std::vector<std::string> vouched;
+  /// Variables in `.rodata`. They win over a dump.
+  std::map<std::string, GlobalValue> constants;
+};
+
+/// Reads the dumps, and validates the result. Throws InputError with the names and the cause.
+Specialization read_specialization(const Specializer& specializer, const SpecializationFlags& flags);
+
+/// The most packets of a capture that `profile_traffic` has room for.
+constexpr std::size_t kMostProfiledPackets = 8192;
+
+/// Runs `programs`, with samplers, on the workload, and returns what is to be `Specialization::traffic`. Maps named in
+/// `unsampled` get no sampler. Programs that do not load or do not run on packets are passed over.
+std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
+                                            const std::vector<std::size_t>& programs, const Workload& workload,
+                                            Kernel& kernel, const std::set<std::string>& unsampled = {});
+
+/// Why a result will not do, if it will not: a kernel refuses a program that it takes as compiled.
+using ResultObstacle = std::function<std::optional<std::string>(const Object& specialized)>;
+
+struct FittedSpecialization {
+  /// Without the snapshots and the traffic that the result does not depend on.
+  Specialization specialization;
+  /// With the reports on all that was asked for.
+  SpecializedObject result;
+};
+
+/// Specializes, and leaves sites as they are until there is no obstacle. Throws InputError if there is one even then,
+/// as with constants under which a program does not load.
+FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
+                                        const ResultObstacle& obstacle);
+
+}  // namespace bpftrim

@@ -1,0 +1,79 @@
+#include "driver/unwalked.h"
+
+#include <algorithm>
+#include <set>
+
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+bool is_label(const Insn& insn) { return insn.op == Op::Label; }
+
+/// An instruction that runs whenever the deleted ones did: the one before if it is in their block, or else the next.
+Position witness_of_deletion(const Code& code, const Edit& edit) {
+  if (edit.begin > 0 && !is_label(code[edit.begin])) {
+    const Insn& before = code[edit.begin - 1];
+    if (!is_label(before) && !before.has_target() && before.falls_through()) return edit.begin - 1;
+  }
+  return std::find_if_not(code.begin() + edit.end, code.end(), is_label) - code.begin();
+}
+
+std::set<std::uint32_t> changed_origins(const FunctionHistory& progress) {
+  std::set<std::uint32_t> origins;
+  Code code = progress.compiled().code();
+  for (const LandedStep& landed : progress.steps()) {
+    for (const Edit& edit : landed.step.edits) {
+      const bool deletes = std::ranges::all_of(edit.replacement, is_label);
+      if (deletes && std::all_of(code.begin() + edit.begin, code.begin() + edit.end, is_label)) continue;
+      const Position begin = deletes ? witness_of_deletion(code, edit) : edit.begin;
+      const Position end = std::max(deletes ? begin : edit.end, begin + 1);
+      for (Position at = begin; at < std::min(end, code.size()); ++at) origins.insert(code[at].origin);
+    }
+    code = stepped(code, landed.step);
+  }
+  return origins;
+}
+
+}  // namespace
+
+void WalkList::add(std::size_t function, const FunctionHistory& progress) {
+  const std::optional<std::size_t> index_in_result = input_.find_in(result_, function);
+  if (!index_in_result) return;  // It has no symbol, and has lost its last caller.
+  const std::set<std::uint32_t> changed = changed_origins(progress);
+  Open open{.index_in_result = *index_in_result};
+  std::uint32_t slot = 0;
+  for (const Insn& insn : progress.view().code()) {
+    if (!is_label(insn) && changed.contains(insn.origin)) open.origins[slot] = insn.origin;
+    slot += insn.slots();
+  }
+  if (!open.origins.empty()) open_[function] = std::move(open);
+}
+
+void WalkList::tick_off(const std::vector<SlotRange>& walked) {
+  std::map<std::size_t, Open*> by_index;
+  for (auto& [function, open] : open_) by_index[open.index_in_result] = &open;
+  for (const SlotRange& range : walked) {
+    if (!by_index.contains(range.function)) continue;
+    auto& origins = by_index[range.function]->origins;
+    origins.erase(origins.lower_bound(range.begin), origins.lower_bound(range.end));
+  }
+  std::erase_if(open_, [](const auto& entry) { return entry.second.origins.empty(); });
+}
+
+std::vector<UnwalkedCode> WalkList::rest() const {
+  std::vector<UnwalkedCode> rest;
+  for (const auto& [function, open] : open_) {
+    std::map<std::pair<std::string, std::uint32_t>, std::string> lines;
+    for (const auto& [slot, origin] : open.origins) {
+      const auto source = input_.object.source_line(function, origin);
+      if (!source || source->line == 0) continue;
+      lines[{std::filesystem::path(source->file).filename().string(), source->line}] = trim(source->text);
+    }
+    rest.push_back({input_.function(function).name, static_cast<int>(open.origins.size())});
+    for (const auto& [place, text] : lines) rest.back().lines.push_back({place.first, place.second, text});
+  }
+  return rest;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,104 @@
+#include "driver/watch/arming.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "driver/watch/live/calls.h"
+#include "elf/file/elf_image.h"
+#include "include/bpftrim/guard.h"
+#include "passes/specialize/manifest.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMostArmings = 3;
+
+int find_map(const void* context, const char* name) {
+  const auto& maps = *static_cast<const LiveMaps*>(context);
+  return maps.contains(name) ? maps.at(name).fd() : -ENOENT;
+}
+
+/// A BPF file system takes no dots, so loaders write underscores.
+fs::path pin_path(const fs::path& folder, std::string name) {
+  std::ranges::replace(name, '.', '_');
+  return folder / name;
+}
+
+LiveMap open_pin(const fs::path& folder, const std::string& name) {
+  const fs::path path = pin_path(folder, name);
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) throw InputError(fmt::format("the map {} is not pinned at {}", name, path.string()));
+  return LiveMap(Descriptor(succeeded(bpf_obj_get(path.c_str()), "open the map at " + path.string())));
+}
+
+}  // namespace
+
+SharedGuard::SharedGuard(LiveMap map) : map_(std::move(map)), memory_(map_.share()) {}
+
+SharedGuard SharedGuard::open(const fs::path& path) {
+  if (path.empty()) return SharedGuard(LiveMap(Descriptor(succeeded(bpftrim_guard_create(), "make the guard"))));
+  LiveMap map(Descriptor(succeeded(bpftrim_guard_pin(path.c_str()), "pin the guard at " + path.string())));
+  if (map.info().name != std::string_view(BPFTRIM_GUARD) || map.info().value_size != sizeof(std::uint32_t))
+    throw InputError(fmt::format("what is pinned at {} is no guard", path.string()));
+  return SharedGuard(std::move(map));
+}
+
+std::uint32_t SharedGuard::value() const { return std::atomic_ref(*word()).load(); }
+
+void SharedGuard::clear() const {
+  const bpftrim_guard guard{word()};
+  succeeded(bpftrim_invalidate(&guard), "wait for running programs");
+}
+
+std::uint32_t SharedGuard::begin_arming() const {
+  const bpftrim_guard guard{word()};
+  return bpftrim_begin_arming(&guard);
+}
+
+ArmingResult arm(const LiveMaps& maps, std::uint32_t token) {
+  const bpftrim_maps source{find_map, &maps};
+  bpftrim_outcome outcome{};
+  const int status = bpftrim_arm_maps(&source, token, &outcome);
+  using enum ArmingResult::State;
+  switch (succeeded(status, fmt::format("arm the guard, at the map {}", outcome.map))) {
+    case BPFTRIM_DIFFERS: return {Differs, outcome.map};
+    case BPFTRIM_FROZEN_DIFFERS: return {FrozenDiffers, outcome.map};
+    case BPFTRIM_OVERTAKEN: return {Overtaken};
+    default: return {Armed, outcome.map};
+  }
+}
+
+bool disarm_pins(const fs::path& folder) {
+  if (std::error_code ignored; !fs::exists(pin_path(folder, BPFTRIM_GUARD), ignored)) return false;
+  SharedGuard(open_pin(folder, BPFTRIM_GUARD)).clear();
+  return true;
+}
+
+PinnedObject::PinnedObject(const Object& object, const fs::path& folder)
+    : lock_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
+  if (!lock_) throw InputError(fmt::format("{}: {}", folder.string(), error_text(errno)));
+  succeeded(or_errno(::flock(lock_.get(), LOCK_EX)), "lock " + folder.string());
+  const ElfImage image = read_elf(object.bytes());
+  for (const char* name : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE}) {
+    if (image.find_section(name)) maps_.emplace(name, open_pin(folder, name));
+  }
+  if (maps_.at(BPFTRIM_TABLES).read()[Bytes(4)] != image.sections[image.find_section(BPFTRIM_TABLES).value()].data)
+    throw InputError(fmt::format("the maps in {} are those of another object", folder.string()));
+  const Manifest manifest = read_manifest(object).value();
+  for (const Manifest::Map& map : manifest.maps) maps_.emplace(map.name, open_pin(folder, map.name));
+}
+
+ArmingResult PinnedObject::arm() const {
+  for (int attempt = 1;; ++attempt) {
+    ArmingResult result = bpftrim::arm(maps_, 0);
+    if (result.state != ArmingResult::State::Overtaken || attempt == kMostArmings) return result;
+  }
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "driver/watch/live/live_program.h"
+#include "driver/watch/policy.h"
+#include "passes/specialize/manifest.h"
+#include "passes/specialize/specializer.h"
+
+namespace bpftrim {
+
+/// One specialized program in the kernel, with its site guards and samplers. Times are in seconds.
+class Generation {
+ public:
+  /// `loaded` is of `result`, optimized or not, and was not refused.
+  Generation(SpecializedObject result, LoadedBeside loaded);
+
+  [[nodiscard]] const LiveProgram& program() const { return *loaded_.program; }
+  [[nodiscard]] const LiveMaps& own_maps() const { return loaded_.own_maps; }
+  [[nodiscard]] const SpecializationReport& report() const { return result_.report; }
+  [[nodiscard]] const Manifest& manifest() const { return manifest_; }
+  /// Those that the guard stands for.
+  [[nodiscard]] std::set<std::string> covered_maps() const;
+  /// Whether each holds, by map.
+  [[nodiscard]] std::map<std::string, bool> site_guards() const;
+
+  /// Returns how many are open.
+  int set_gates(const WatchPolicy& policy, double now);
+  /// What the open samplers saw since the last call.
+  std::map<SiteId, SampleWindow> collect(double now);
+
+ private:
+  struct SamplerState {
+    bool is_open = false;
+    /// By CPU, as last read.
+    std::map<std::size_t, SampleHeader> headers;
+  };
+
+  SpecializedObject result_;
+  LoadedBeside loaded_;
+  Manifest manifest_;
+  std::shared_ptr<std::uint8_t> state_;
+  std::map<SiteId, SamplerState> samplers_;
+  /// The start of the window that `collect` will end.
+  std::optional<double> opened_at_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,129 @@
+#include "driver/watch/live/identity.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "bpf/encoding.h"
+#include "driver/watch/live/calls.h"
+#include "elf/file/byte_access.h"
+#include "elf/file/section_names.h"
+#include "elf/linkage.h"
+#include "include/bpftrim/manifest.h"
+#include "proof/specialize/constants.h"
+#include "support/text.h"
+
+namespace bpftrim {
+namespace {
+
+bool has_name(const bpf_map_info& live, const MapDefinition& map) {
+  const std::string_view name = live.name;
+  // libbpf puts the start of the file's name before that of a section.
+  return name == map.name.substr(0, BPF_OBJ_NAME_LEN - 1) || (map.name.starts_with('.') && name.ends_with(map.name));
+}
+
+bool has_shape(const bpf_map_info& live, const MapDefinition& map) {
+  return live.type == map.shape.type && live.key_size == map.shape.key_size && live.value_size == map.shape.value_size;
+}
+
+bool has_both(const bpf_map_info& live, const MapDefinition& map) {
+  return has_name(live, map) && has_shape(live, map);
+}
+
+/// The maps that the program names, and those that loaders make of sections.
+std::vector<MapDefinition> expected_maps(const Input& input, std::size_t program) {
+  const Linkage linkage = linkage_of(input.object);
+  std::set<std::string> named;
+  bool is_understood = true;
+  for (const std::size_t function : input.reach(program)) {
+    is_understood &= !input.function(function).untouchable;
+    for (const auto& target : linkage.functions[function].targets) named.insert(target.name);
+  }
+  std::vector<MapDefinition> maps = input.object.maps();
+  std::erase_if(maps, [&](const MapDefinition& map) { return is_understood && !named.contains(map.name); });
+  for (const ElfSection& section : read_elf(input.object.bytes()).sections) {
+    if (is_data_section(section.name) && !section.is_code())
+      maps.push_back({section.name, {BPF_MAP_TYPE_ARRAY, 4, static_cast<std::uint32_t>(size_of(section))}});
+  }
+  maps.push_back({".kconfig"});
+  return maps;
+}
+
+/// An application may change a map's sizes, or put one of another name in its place.
+LiveMaps guess_names(std::vector<LiveMap> unnamed, const std::vector<MapDefinition>& expected) {
+  LiveMaps named;
+  for (const auto fits : {has_both, has_name, has_shape}) {
+    for (const MapDefinition& map : expected) {
+      const auto found = std::ranges::find_if(unnamed, [&](const LiveMap& live) { return fits(live.info(), map); });
+      if (found != unnamed.end() && named.emplace(map.name, *found).second) unnamed.erase(found);
+    }
+  }
+  return named;
+}
+
+/// The sections to which the program's instructions refer.
+std::set<std::string> sections_in_use(const Input& input, std::size_t program) {
+  const ElfImage image = read_elf(input.object.bytes());
+  std::set<std::string> names;
+  for (const std::size_t index : input.reach(program)) {
+    const Function& function = input.function(index);
+    for (const ElfRelocation& relocation : image.sections[function.section_index].relocations) {
+      const ElfSymbol& symbol = image.symbols[relocation.symbol];
+      if (std::cmp_less((relocation.offset - function.offset) / kSlotSize, function.slots) && symbol.in_section())
+        names.insert(image.sections[symbol.section].name);
+    }
+  }
+  return names;
+}
+
+/// Equal instructions name their maps in the same order, which settles what names and shapes left open. Constants that
+/// no instruction names follow in an order that is up to the loader.
+void settle_names(LiveMaps& named, const LiveProgram& copy, const std::vector<LiveMap>& live,
+                  const std::set<std::string>& sections) {
+  for (auto& [name, map] : named) {
+    if (name.starts_with('.') && !sections.contains(name)) continue;
+    const std::size_t place = std::ranges::find(copy.map_ids, map.info().id) - copy.map_ids.begin();
+    if (place < std::min(copy.map_ids.size(), live.size())) map = live[place];
+  }
+}
+
+}  // namespace
+
+ProgramIdentity identify(const Input& input, std::size_t program, const LiveProgram& live) {
+  std::vector<LiveMap> maps;
+  for (const std::uint32_t id : live.map_ids) {
+    maps.emplace_back(Descriptor(succeeded(bpf_map_get_fd_by_id(id), "open a map of " + printable(live.name))));
+    if (has_name(maps.back().info(), {BPFTRIM_TABLES})) return {.difference = "it is specialized already"};
+  }
+  ProgramIdentity identity{.maps = guess_names(maps, expected_maps(input, program))};
+  const LoadedBeside copy = load_beside(input.object, input.function(program).name, live.type, identity.maps);
+  if (!copy.program) return {.difference = "the object's does not load on its maps: " + copy.refusal};
+  identity.copy_id = copy.program->id;
+  if (copy.program->tag == live.tag) {
+    settle_names(identity.maps, *copy.program, maps, sections_in_use(input, program));
+  } else {
+    identity.difference = "their instructions differ";
+  }
+  return identity;
+}
+
+std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps& maps) {
+  const Source source(object);
+  const std::vector<Global> globals = list_constants(source);
+  std::map<std::string, Bytes> constants;
+  for (const auto& [name, map] : maps) {
+    const std::optional<std::size_t> section = source.image.find_section(name);
+    if (!section || !holds_settings(source.image.sections[*section])) continue;
+    if ((map.info().map_flags & BPF_F_RDONLY_PROG) == 0 || !map.is_frozen()) continue;
+    const Bytes content = map.read().at(Bytes(4));
+    for (const Global& global : globals) {
+      if (global.section != *section || !lies_within(global.offset, global.size, content.size())) continue;
+      const ByteView value = ByteView(content).subspan(global.offset, global.size);
+      constants.emplace(global.name, Bytes(value.begin(), value.end()));
+    }
+  }
+  return constants;
+}
+
+}  // namespace bpftrim

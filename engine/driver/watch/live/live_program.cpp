@@ -1,0 +1,146 @@
+#include "driver/watch/live/live_program.h"
+
+#include <bpf/libbpf.h>
+#include <fcntl.h>
+
+#include <algorithm>
+
+#include "driver/watch/live/calls.h"
+#include "elf/file/elf_image.h"
+#include "elf/file/libbpf_listener.h"
+#include "include/bpftrim/manifest.h"
+#include "kernel/loader/verifier_log.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::array kOwnMaps{BPFTRIM_TABLES, BPFTRIM_STATE, BPFTRIM_SAMPLES};
+constexpr std::size_t kLogSize = 16 << 20;
+
+bpf_prog_info info_of(const Descriptor& program, std::span<std::uint32_t> map_ids = {}) {
+  bpf_prog_info info;
+  std::uint32_t size = sizeof info;
+  std::memset(&info, 0, size);
+  info.nr_map_ids = map_ids.size();
+  info.map_ids = reinterpret_cast<std::uintptr_t>(map_ids.data());
+  succeeded(bpf_obj_get_info_by_fd(program.get(), &info, &size), "ask about a program");
+  return info;
+}
+
+Descriptor duplicate(int fd) {
+  return Descriptor(succeeded(or_errno(::fcntl(fd, F_DUPFD_CLOEXEC, 3)), "keep a descriptor"));
+}
+
+/// libbpf would store the initializers of a program array in the live one.
+Bytes without_initializers(const Object& object) {
+  ElfImage image = read_elf(object.bytes());
+  const std::optional<std::size_t> maps = image.find_section(".maps");
+  if (!maps || image.sections[*maps].relocations.empty()) return object.bytes();
+  image.sections[*maps].relocations.clear();
+  return write_elf(image);
+}
+
+/// Returns the maps that loading will make.
+std::map<std::string, bpf_map*> choose_maps(bpf_object* object, const LiveMaps& shared) {
+  for (bpf_map* map = nullptr; (map = bpf_object__next_map(object, map)) != nullptr;) {
+    bpf_map__set_pin_path(map, nullptr);
+    bpf_map__set_autocreate(map, false);
+  }
+  // Reuse gives a map the live one's name, so all are found first.
+  std::map<std::string, bpf_map*> own;
+  for (const char* name : kOwnMaps) {
+    if (bpf_map* map = bpf_object__find_map_by_name(object, name)) own.emplace(name, map);
+  }
+  std::map<bpf_map*, int> reused;
+  for (const auto& [name, live] : shared) {
+    if (bpf_map* map = bpf_object__find_map_by_name(object, name.c_str())) reused.emplace(map, live.fd());
+  }
+  for (const auto& [map, fd] : reused) {
+    bpf_map__set_autocreate(map, true);
+    succeeded(bpf_map__reuse_fd(map, fd), "share a map");
+  }
+  for (const auto& [name, map] : own) {
+    bpf_map__set_autocreate(map, true);
+    if (name == BPFTRIM_STATE) bpf_map__set_map_flags(map, bpf_map__map_flags(map) | BPF_F_MMAPABLE);
+  }
+  return own;
+}
+
+bpf_program* choose_program(bpf_object* object, const std::string& name) {
+  for (bpf_program* each = nullptr; (each = bpf_object__next_program(object, each)) != nullptr;)
+    bpf_program__set_autoload(each, name == bpf_program__name(each));
+  return bpf_object__find_program_by_name(object, name.c_str());
+}
+
+}  // namespace
+
+RunCounters read_counters(const Descriptor& program) {
+  const bpf_prog_info info = info_of(program);
+  return {.runs = info.run_cnt, .nanoseconds = info.run_time_ns, .skipped = info.recursion_misses};
+}
+
+LiveProgram::LiveProgram(Descriptor program) : fd(std::move(program)), map_ids(info_of(fd).nr_map_ids) {
+  const bpf_prog_info info = info_of(fd, map_ids);
+  id = info.id;
+  type = info.type;
+  name = info.name;
+  std::ranges::copy(info.tag, tag.begin());
+  is_bound_to_device = info.ifindex != 0;
+}
+
+std::optional<LiveProgram> LiveProgram::with_id(std::uint32_t id) {
+  const int fd = bpf_prog_get_fd_by_id(id);
+  if (fd == -ENOENT) return std::nullopt;
+  return LiveProgram(Descriptor(succeeded(fd, "open a loaded program, which takes CAP_SYS_ADMIN")));
+}
+
+bool LiveProgram::may_be_named(const std::string& function) const {
+  return name.empty() || name == function.substr(0, BPF_OBJ_NAME_LEN - 1);
+}
+
+std::optional<std::string> LiveProgram::extension() const {
+  // An extension finds its function by the program's BTF.
+  if (info_of(fd).nr_func_info == 0) return std::nullopt;
+  int status = 0;
+  for (std::uint32_t link_id = 0; (status = bpf_link_get_next_id(link_id, &link_id)) == 0;) {
+    const int opened = bpf_link_get_fd_by_id(link_id);
+    if (opened == -ENOENT || opened == -EAGAIN) continue;
+    const Descriptor link(succeeded(opened, "open a link"));
+    bpf_link_info info;
+    std::uint32_t size = sizeof info;
+    std::memset(&info, 0, size);
+    succeeded(bpf_obj_get_info_by_fd(link.get(), &info, &size), "ask about a link");
+    // Before Linux 5.13, a link does not tell its target.
+    if (info.type != BPF_LINK_TYPE_TRACING || (info.tracing.target_obj_id != id && info.tracing.target_obj_id != 0))
+      continue;
+    if (const auto program = with_id(info.prog_id); program && program->type == BPF_PROG_TYPE_EXT) return program->name;
+  }
+  if (status != -ENOENT) succeeded(status, "list the links");
+  return std::nullopt;
+}
+
+LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared) {
+  const LibbpfListener silence;
+  const Bytes file = without_initializers(object);
+  const std::unique_ptr<bpf_object, void (*)(bpf_object*)> opened(
+      bpf_object__open_mem(file.data(), file.size(), nullptr), bpf_object__close);
+  if (!opened) return {.refusal = "libbpf cannot open the object: " + error_text(errno)};
+  bpf_program* chosen = choose_program(opened.get(), program);
+  if (chosen == nullptr) return {.refusal = "libbpf finds no such program"};
+  if (bpf_program__type(chosen) != type) bpf_program__set_type(chosen, static_cast<bpf_prog_type>(type));
+  const std::map<std::string, bpf_map*> own = choose_maps(opened.get(), shared);
+
+  // Not a vector: the buffer is touched only after a refusal.
+  const auto log = std::make_unique_for_overwrite<char[]>(kLogSize);
+  log[0] = '\0';
+  bpf_program__set_log_buf(chosen, log.get(), kLogSize);
+  if (const int status = bpf_object__load(opened.get()); status != 0) {
+    const std::string reason = complaint(log.get());
+    return {.refusal = reason.empty() ? error_text(-status) : reason};
+  }
+  LoadedBeside loaded{.program = LiveProgram(duplicate(bpf_program__fd(chosen)))};
+  for (const auto& [name, map] : own) loaded.own_maps.emplace(name, duplicate(bpf_map__fd(map)));
+  return loaded;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,166 @@
+#include "driver/watch/watched_maps.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "elf/file/byte_access.h"
+#include "elf/file/section_names.h"
+#include "support/error.h"
+#include "support/text.h"
+
+namespace bpftrim {
+namespace {
+
+bool is_resized(const MapDefinition& map, const bpf_map_info& live) {
+  return live.key_size != map.shape.key_size || live.value_size != map.shape.value_size;
+}
+
+bool has_access(const Input& input, std::size_t program, const MapUse& use, MapAccess access) {
+  const std::vector<std::size_t> reach = input.reach(program);
+  return std::ranges::any_of(use.sites, [&](const AccessSite& site) {
+    return site.access == access && std::ranges::count(reach, site.function) > 0;
+  });
+}
+
+/// Why the live map will not do, where the declared one would.
+std::optional<std::string> live_obstacle(const Input& input, std::size_t program, const MapUse& use,
+                                         const bpf_map_info& live, const Snapshot& claims) {
+  const MapDefinition& map = use.definition;
+  const bool is_array = live.type == BPF_MAP_TYPE_ARRAY || live.type == BPF_MAP_TYPE_PERCPU_ARRAY;
+  if (live.type != map.shape.type || is_resized(map, live) || (is_array && live.max_entries != map.max_entries))
+    return "its type or size is not the declared one";
+  // Only the program that is swapped in clears site guards.
+  for (const std::size_t other : input.programs()) {
+    if (other != program && has_access(input, other, use, MapAccess::Update))
+      return fmt::format("the program {} updates it", input.function(other).name);
+  }
+  if (claims.is_frozen || claims.is_vouched) return std::nullopt;
+  if ((live.map_flags & BPF_F_MMAPABLE) != 0)
+    return "it can be mapped into memory; vouch for it if nothing stores there";
+  if (use.find(MapAccess::Update) != nullptr)
+    return "the program updates it, and may be attached elsewhere too; vouch for it if it is not";
+  return std::nullopt;
+}
+
+/// Whether a program of the object may write a map that the kernel does not list as one of its own.
+bool has_indirect_writer(const Object& object) {
+  const auto holds_maps = [](const MapDefinition& map) {
+    return map.shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map.shape.type == BPF_MAP_TYPE_HASH_OF_MAPS;
+  };
+  const auto is_iterator = [](const Function& function) { return may_iterate_over_elements(function.section); };
+  return std::ranges::any_of(object.maps(), holds_maps) || std::ranges::any_of(object.functions(), is_iterator);
+}
+
+/// Leaves out what the programs may have changed.
+bool was_updated(const MapUse& use, const Snapshot& before, const Snapshot& now) {
+  if (use.is_read_only()) return before != now;
+  return use.find(MapAccess::Update) == nullptr &&
+         !std::ranges::equal(before.entries | std::views::keys, now.entries | std::views::keys);
+}
+
+}  // namespace
+
+void validate(const MapClaims& claims, const Specializer& specializer) {
+  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
+    for (const std::string& name : *names) {
+      if (std::ranges::count(specializer.object().maps(), name, &MapDefinition::name) == 0)
+        throw InputError(fmt::format("the object has no map {}", printable(name)));
+    }
+  }
+  Specialization frozen;
+  for (const std::string& name : claims.frozen) frozen.snapshots.push_back({.map = name, .is_frozen = true});
+  specializer.validate(frozen);
+}
+
+WatchedMaps::WatchedMaps(const Input& input, std::size_t program, const Specializer& specializer, const LiveMaps& maps,
+                         const MapClaims& claims)
+    : neighbours_(input, maps) {
+  for (const MapUse& use : specializer.uses()) {
+    const std::string& name = use.definition.name;
+    if (!maps.contains(name)) continue;
+    const bpf_map_info& live = maps.at(name).info();
+    if (is_resized(use.definition, live)) resized_.insert(name);
+    if (!has_access(input, program, use, MapAccess::Lookup)) continue;
+
+    Snapshot snapshot{
+        .map = name, .is_frozen = claims.frozen.contains(name), .is_vouched = claims.vouched.contains(name)};
+    const bool needs_look = !snapshot.is_frozen && !snapshot.is_vouched && (live.map_flags & BPF_F_RDONLY_PROG) == 0;
+    const std::optional<std::string> live_reason = live_obstacle(input, program, use, live, snapshot);
+    // A pin is no obstacle here, since `look_around` finds the programs of other objects.
+    snapshot.is_vouched |= !has_indirect_writer(input.object);
+    const std::optional<std::string> reason = specializer.obstacle(snapshot);
+    if (reason || live_reason) {
+      obstacles_.emplace(name, reason ? *reason : *live_reason);
+    } else {
+      tables_.emplace(name, Table{use, maps.at(name), snapshot, needs_look});
+    }
+  }
+}
+
+LiveMaps WatchedMaps::guarded() const {
+  LiveMaps maps;
+  for (const auto& [name, table] : tables_) {
+    if (!table.snapshot.is_frozen) maps.emplace(name, table.live);
+  }
+  return maps;
+}
+
+bool WatchedMaps::is_shared(const Table& table) const {
+  return table.needs_look && neighbours_.stranger_to(table.snapshot.map);
+}
+
+std::map<std::string, std::string> WatchedMaps::left_alone() const {
+  std::map<std::string, std::string> reasons = obstacles_;
+  for (const auto& [name, table] : tables_) {
+    if (!is_shared(table)) continue;
+    reasons.emplace(name, fmt::format("the program {} uses it; vouch for it if that only reads",
+                                      neighbours_.stranger_to(name).value()));
+  }
+  return reasons;
+}
+
+void WatchedMaps::look_around() {
+  if (std::ranges::any_of(tables_ | std::views::values, &Table::needs_look)) neighbours_.refresh();
+}
+
+std::set<std::string> WatchedMaps::read(const std::function<bool(const std::string&)>& wanted) {
+  std::set<std::string> updated;
+  for (auto& [name, table] : tables_) {
+    const Snapshot before = table.snapshot;
+    const bool was_read = std::exchange(table.is_read, wanted(name) && !is_shared(table));
+    table.snapshot.entries.clear();
+    if (!table.is_read) continue;
+    table.live.read_into(table.snapshot);
+    if (!was_read || !was_updated(table.use, before, table.snapshot)) continue;
+    if (before.is_frozen) throw InputError(fmt::format("--frozen {}: the map has changed", name));
+    updated.insert(name);
+  }
+  return updated;
+}
+
+std::vector<Snapshot> WatchedMaps::snapshots() const {
+  std::vector<Snapshot> all;
+  for (const auto& [name, table] : tables_) {
+    if (table.is_read) all.push_back(table.snapshot);
+  }
+  return all;
+}
+
+KeyCounts WatchedMaps::coarsened(const std::string& map, KeyCounts keys) const {
+  const Table& table = tables_.at(map);
+  if (table.live.info().type != BPF_MAP_TYPE_LPM_TRIE) return keys;
+  std::uint32_t longest = 0;
+  for (const auto& [key, value] : table.snapshot.entries) longest = std::max(longest, read_at<std::uint32_t>(key, 0));
+  KeyCounts joined;
+  for (const auto& [sampled, count] : keys) {
+    Bytes key = sampled;
+    for (std::size_t bit = 8 * sizeof longest + longest; bit < 8 * key.size(); ++bit)
+      key[bit / 8] &= ~(0x80 >> bit % 8);
+    joined[key] += count;
+  }
+  return joined;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,74 @@
+#include "elf/environments.h"
+
+#include <algorithm>
+
+#include "bpf/arena.h"
+#include "bpf/arguments.h"
+
+namespace bpftrim {
+namespace {
+
+/// No verifier follows calls that deep.
+constexpr int kDeepestFollowedCall = 16;
+
+bool has_cast(const Function& function) { return std::ranges::count(function.code, Op::Cast, &Insn::op) > 0; }
+
+/// An arena pointer comes from a cast, a caller or a callee.
+bool may_get_arena_pointer(const Function& function) {
+  const auto calls = [](const Insn& insn) { return insn.op == Op::Call && insn.callee != Callee::Helper; };
+  return has_cast(function) || function.environment.hook == Hook::Unknown || std::ranges::any_of(function.code, calls);
+}
+
+}  // namespace
+
+bool uses_arena(const Object& object) {
+  return std::ranges::any_of(object.maps(), [](const MapDefinition& map) { return map.shape.type == kArenaMap; }) ||
+         std::ranges::any_of(object.functions(), has_cast);
+}
+
+Environments::Environments(Object object, Options options)
+    : object_(std::move(object)), options_(std::move(options)), uses_arena_(uses_arena(object_)) {}
+
+Environment Environments::of(std::size_t function) {
+  const Function& own = object_.functions().at(function);
+  Environment environment = own.environment;
+  for (Reference& reference : environment.references) {
+    // Static maps of one name are told apart by a suffix, so one that is not listed by its name may be any of them.
+    const bool may_be_resized = reference.kind == RefKind::Map && !options_.resizable_maps.empty() &&
+                                (options_.resizable_maps.contains(reference.name) ||
+                                 std::ranges::count(object_.maps(), reference.name, &MapDefinition::name) == 0);
+    if (may_be_resized) reference.map = {.type = reference.map.type};
+  }
+  for (const Insn& insn : own.code) {
+    if (insn.ref == kNoRef || environment.reference(insn.ref).kind != RefKind::Function) continue;
+    Reference& reference = environment.references[insn.ref - 1];
+    if (const auto callee = object_.callee_at(function, insn.origin))
+      reference.arguments = arguments_for(*callee, reference.static_function.has_value());
+  }
+  if (uses_arena_ && may_get_arena_pointer(own)) mark_arena(environment);
+  return environment;
+}
+
+RegSet Environments::arguments_for(std::size_t callee, bool is_static) {
+  if (!(is_static ? options_.narrows_static_calls : options_.narrows_global_calls)) return kArgumentRegs;
+  const Function& function = object_.functions()[callee];
+  // A tracer sees every declared argument, and the kernel distrusts the prototype if a call lacks one. A function
+  // without a prototype cannot be traced.
+  if (is_static) return function.declared_arguments.value_or(0) | read_by(callee);
+  // The verifier gives a global function nothing but its declared arguments. libbpf makes a hidden one static.
+  return function.declared_arguments.value_or(kArgumentRegs) | (function.is_hidden ? read_by(callee) : 0);
+}
+
+RegSet Environments::read_by(std::size_t callee) {
+  const Function& function = object_.functions()[callee];
+  // A function that is met within itself counts as reading everything.
+  const auto [entry, is_new] = read_.try_emplace(callee, kArgumentRegs);
+  if (is_new && depth_ < kDeepestFollowedCall && !function.untouchable) {
+    ++depth_;
+    entry->second = arguments_read_by(function.code, of(callee));
+    --depth_;
+  }
+  return entry->second;
+}
+
+}  // namespace bpftrim

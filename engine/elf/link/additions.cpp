@@ -1,0 +1,143 @@
+#include "elf/link/additions.h"
+
+#include <linux/btf.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "bpf/encoding.h"
+#include "elf/btf/btf_editor.h"
+#include "elf/file/byte_access.h"
+#include "elf/file/elf_image.h"
+#include "elf/file/section_names.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::uint64_t kAlignment = 8;
+
+/// A load of an addition's address.
+struct AddedUse {
+  std::size_t function = 0;
+  std::uint64_t slot = 0;
+  RefId ref = kNoRef;
+};
+
+std::vector<AddedUse> take_uses(std::map<std::size_t, Code>& bodies) {
+  std::vector<AddedUse> uses;
+  for (auto& [function, code] : bodies) {
+    std::uint64_t slot = 0;
+    for (Insn& insn : code) {
+      if (insn.ref >= kFirstAddedRef) uses.push_back({function, slot, std::exchange(insn.ref, kNoRef)});
+      slot += insn.slots();
+    }
+  }
+  return uses;
+}
+
+/// Appends a variable to a section, and returns the index of its symbol.
+std::uint32_t add_variable(ElfImage& image, std::size_t section, const std::string& name, const Bytes& bytes) {
+  Bytes& data = image.sections[section].data;
+  image.symbols.push_back({.name = name,
+                           .value = data.size(),
+                           .size = bytes.size(),
+                           .type = STT_OBJECT,
+                           .binding = STB_GLOBAL,
+                           .section = static_cast<std::uint16_t>(section)});
+  data.insert(data.end(), bytes.begin(), bytes.end());
+  return image.symbols.size() - 1;
+}
+
+std::uint32_t add_section(ElfImage& image, const Additions::Section& section) {
+  const std::uint64_t flags = SHF_ALLOC | (section.name.starts_with(".rodata") ? 0 : SHF_WRITE);
+  image.sections.push_back({.name = section.name, .type = SHT_PROGBITS, .flags = flags, .alignment = kAlignment});
+  if (const auto types = image.find_section(".BTF")) {
+    BtfEditor editor(image.sections[*types].data);
+    editor.add_section(section.name, section.variable, section.data.size());
+    image.sections[*types].data = editor.bytes();
+  }
+  return add_variable(image, image.sections.size() - 1, section.variable, section.data);
+}
+
+/// libbpf can add variables only to the last type, so this one goes into the bytes.
+void list_among_maps(ElfSection& types, const btf_var_secinfo& variable) {
+  const Btf btf(types.data);
+  const BtfType& list = *btf.find(BtfKind::DataSection, ".maps");
+  auto record = read_at<btf_type>(types.data, list.file_offset);
+  ++record.info;
+  if (record.size != 0) record.size = variable.offset + variable.size;
+  write_at(types.data, list.file_offset, record);
+
+  const std::size_t end = list.file_offset + sizeof record + list.members.size() * sizeof variable;
+  types.data.insert(types.data.begin() + static_cast<std::ptrdiff_t>(end), sizeof variable, 0);
+  write_at(types.data, end, variable);
+  auto header = read_at<btf_header>(types.data, 0);
+  header.type_len += sizeof variable;
+  header.str_off += sizeof variable;
+  write_at(types.data, 0, header);
+  for (ElfRelocation& relocation : types.relocations) {
+    if (relocation.offset >= end) relocation.offset += sizeof variable;
+  }
+}
+
+/// Legacy loaders divide the section by the number of its symbols, so all definitions have one size.
+std::uint32_t add_legacy_map(ElfImage& image, const MapDefinition& map) {
+  const auto found = std::ranges::find_if(image.sections, is_legacy_map_section, &ElfSection::name);
+  const std::size_t section = found - image.sections.begin();
+  const auto count = std::ranges::count_if(
+      image.symbols, [&](const ElfSymbol& symbol) { return symbol.section == section && !symbol.name.empty(); });
+  Bytes definition;
+  append_value(definition, std::array{map.shape.type, map.shape.key_size, map.shape.value_size, map.max_entries});
+  const std::size_t size = image.sections.at(section).data.size() / std::max<std::size_t>(count, 1);
+  definition.resize(std::max(definition.size(), size));
+  return add_variable(image, section, map.name, definition);
+}
+
+std::uint32_t add_map(ElfImage& image, const MapDefinition& map) {
+  const auto section = image.find_section(".maps");
+  const auto types = image.find_section(".BTF");
+  if (!section || !types || Btf(image.sections[*types].data).find(BtfKind::DataSection, ".maps") == nullptr)
+    return add_legacy_map(image, map);
+  const std::vector<std::pair<std::string, std::uint32_t>> fields{{"type", map.shape.type},
+                                                                  {"key_size", map.shape.key_size},
+                                                                  {"value_size", map.shape.value_size},
+                                                                  {"max_entries", map.max_entries}};
+  const auto size = static_cast<std::uint32_t>(fields.size() * sizeof(std::uint64_t));
+  BtfEditor editor(image.sections[*types].data);
+  const BtfId variable = editor.add_map_variable(map.name, fields);
+  image.sections[*types].data = editor.bytes();
+  const auto offset = static_cast<std::uint32_t>(image.sections[*section].data.size());
+  list_among_maps(image.sections[*types], {variable, offset, size});
+  return add_variable(image, *section, map.name, Bytes(size));
+}
+
+/// Where a function went. Dropping the last call to a function can change how an object without symbols is divided.
+const Function& successor_of(const Function& function, const Object& changed) {
+  const auto found = std::ranges::find(changed.functions(), function.name, &Function::name);
+  if (found == changed.functions().end()) throw std::invalid_argument(function.name + " has no symbol");
+  return *found;
+}
+
+}  // namespace
+
+Bytes with_additions(const Object& object, std::map<std::size_t, Code> bodies, const Additions& additions) {
+  const std::vector<AddedUse> uses = take_uses(bodies);
+  const Object changed = Object::parse(object.with_code(bodies), "the result");
+  ElfImage image = read_elf(changed.bytes());
+  std::map<RefId, std::uint32_t> symbols;
+  for (const auto& [ref, section] : additions.sections) symbols[ref] = add_section(image, section);
+  for (const auto& [ref, map] : additions.maps) symbols[ref] = add_map(image, map);
+  for (const AddedUse& use : uses) {
+    const Function& function = successor_of(object.functions()[use.function], changed);
+    image.sections[function.section_index].relocations.push_back({.offset = function.offset + use.slot * kSlotSize,
+                                                                  .symbol = symbols.at(use.ref),
+                                                                  .type = relocation_type::kLoadImm});
+  }
+  for (ElfSection& section : image.sections) {
+    if (section.is_code()) std::ranges::stable_sort(section.relocations, {}, &ElfRelocation::offset);
+  }
+  return write_elf(image);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,173 @@
+#include "elf/linkage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "elf/btf/core_records.h"
+#include "elf/file/section_names.h"
+#include "elf/map_declaration.h"
+#include "elf/symbol_index.h"
+#include "support/hash.h"
+
+namespace bpftrim {
+namespace {
+
+/// Whether any part of a variable is volatile.
+bool has_volatile_part(const Btf& btf, BtfId variable) {
+  std::set<BtfId> seen;
+  for (std::vector<BtfId> pending{variable}; !pending.empty();) {
+    const BtfId id = pending.back();
+    pending.pop_back();
+    const BtfType& type = btf.type(id);
+    if (type.kind == BtfKind::Volatile) return true;
+    if (type.kind == BtfKind::Pointer || !seen.insert(id).second) continue;
+    pending.push_back(type.target);
+    for (const BtfMember& member : type.members) pending.push_back(member.type);
+  }
+  return false;
+}
+
+class LinkageReader {
+ public:
+  explicit LinkageReader(const Object::Contents& contents)
+      : contents_(contents), btf_(contents.btf), symbols_(contents), shapes_(contents.btf) {}
+
+  Linkage read() && {
+    for (const auto& [place, index] : contents_.maps.by_place)
+      add_map(symbols_.of_map(place.first, place.second), contents_.maps.definitions[index]);
+    for (std::size_t index = 0; index < contents_.image.sections.size(); ++index) {
+      if (is_data_section(contents_.image.sections[index].name)) add_data(index);
+    }
+    for (std::size_t index = 0; index < contents_.functions.size(); ++index) add_function(index);
+    give_globals_their_names();
+    return std::move(linkage_);
+  }
+
+ private:
+  void add_map(std::size_t symbol, MapDefinition definition) {
+    definition.name = symbols_.unique_name(symbol);
+    MapTraits& traits = linkage_.maps[definition.name] = {definition};
+    const BtfType& fields = btf_.resolve(btf_.type(symbols_.type_of_symbol(symbol)).target);
+    if (fields.kind != BtfKind::Struct) return;
+    const MapDeclaration outer(btf_, fields);
+    const auto inner = outer.inner();
+    if (inner) {
+      traits.inner = {.key_size = static_cast<std::uint32_t>(inner->key_size()),
+                      .value_size = static_cast<std::uint32_t>(inner->value_size())};
+    }
+    for (const MapDeclaration& map : {outer, inner.value_or(outer)}) {
+      for (const char* part : {"key", "value"}) {
+        traits.has_managed_fields |= shapes_.special_fields(map.type(part)).is_managed;
+        traits.has_deferred_work |= shapes_.special_fields(map.type(part)).defers_work;
+      }
+    }
+  }
+
+  /// Whether an application may set a read-only variable.
+  [[nodiscard]] bool is_setting(std::size_t symbol) const {
+    const ElfSymbol& own = contents_.image.symbols[symbol];
+    if (own.binding != STB_LOCAL) return true;
+    if (const BtfId variable = symbols_.type_of_symbol(symbol)) return has_volatile_part(btf_, variable);
+    // Nothing tells whether it is volatile. A compiler puts a dot in the names of what only one function can see.
+    return own.name.find('.') == std::string::npos;
+  }
+
+  void add_data(std::size_t index) {
+    const ElfSection& section = contents_.image.sections[index];
+    const bool is_read_only = section.name.starts_with(".rodata");
+    std::vector<DataItem>& items = linkage_.data[index];
+    std::uint64_t done = 0;
+    const auto add = [&](std::size_t symbol, std::uint64_t size) {
+      const std::string pointers = symbols_.pointers_in(index, done, size);
+      const bool is_constant = is_read_only && pointers.empty() && (symbol == 0 || !is_setting(symbol));
+      DataItem& item = items.emplace_back(DataItem{symbol == 0 ? "" : contents_.image.symbols[symbol].name, done, size,
+                                                   bytes_at(section, done, size), is_read_only, is_constant});
+      item.symbol = symbol;
+      item.identity = is_constant || symbol == 0
+                          ? "bytes " + digest(std::string(item.initial.begin(), item.initial.end()))
+                          : "variable " + symbols_.unique_name(symbol);
+      if (!is_constant && symbol == 0) item.identity += " in " + section.name + pointers;
+      done += size;
+    };
+    for (const auto& [offset, symbol] : symbols_.covering(index)) {
+      if (offset < done || offset >= size_of(section)) continue;
+      if (offset > done) add(0, offset - done);
+      add(symbol, std::min(contents_.image.symbols[symbol].size, size_of(section) - offset));
+    }
+    if (done < size_of(section)) add(0, size_of(section) - done);
+  }
+
+  LinkTarget core_target(const ExtRecord& record) {
+    CoreMeaning meaning = meaning_of_core_record(btf_, shapes_, record);
+    const std::uint64_t first_size = field_sizes_.try_emplace(meaning.field, meaning.field_size).first->second;
+    if (meaning.asks_for_size || first_size != meaning.field_size)
+      linkage_.fields_of_varying_size.insert(meaning.field);
+    return {.name = std::move(meaning.text), .field = std::move(meaning.field)};
+  }
+
+  LinkTarget target_of(const Site& site, RefKind kind) {
+    if (kind == RefKind::Core) return core_target(site.core_records.front());
+    if (site.callee) return {.index = *site.callee};
+    const std::size_t index = site.relocations.at(0).symbol;
+    const ElfSymbol& symbol = contents_.image.symbols[index];
+    if (kind == RefKind::Global) return {.index = symbol.section, .offset = symbol.value};
+    if (kind == RefKind::Map) return {.name = symbols_.unique_name(symbols_.of_map(symbol.section, symbol.value))};
+    const bool is_section = symbol.name.empty() && symbol.in_section();
+    return {.name = is_section ? contents_.image.sections[symbol.section].name : symbols_.unique_name(index)};
+  }
+
+  void add_function(std::size_t index) {
+    const Function& function = contents_.functions[index];
+    FunctionLinks links{.name = function.name, .is_global = contents_.attachments[index].is_global};
+    links.targets.resize(function.environment.references.size());
+    for (const auto& [slot, site] : contents_.attachments[index].sites) {
+      if (function.untouchable || site.ref == kNoRef) continue;
+      links.targets[site.ref - 1] = target_of(site, function.environment.reference(site.ref).kind);
+    }
+    if (const BtfId type = symbols_.type_of_function(index)) {
+      const BtfType& prototype = btf_.type(btf_.type(type).target);
+      links.returns_nothing = prototype.target == 0;
+      std::vector<std::uint64_t> sizes;
+      for (const BtfMember& parameter : prototype.members) {
+        const BtfType& argument = btf_.resolve(parameter.type);
+        sizes.push_back(argument.kind == BtfKind::Pointer ? btf_.size_of(argument.target).value_or(0) : 0);
+        if (btf_.size_of(parameter.type).value_or(0) > sizeof(std::uint64_t)) sizes.push_back(0);
+      }
+      sizes.resize(std::min(sizes.size(), links.pointee_sizes.size()));
+      links.pointee_sizes = std::move(sizes);
+    }
+    linkage_.functions.push_back(std::move(links));
+  }
+
+  /// Functions are named in the order of the file, where a static one may come before its global namesake.
+  void give_globals_their_names() {
+    std::map<std::string, FunctionLinks*> statics;
+    for (FunctionLinks& links : linkage_.functions) {
+      if (!links.is_global) statics[links.name] = &links;
+    }
+    for (FunctionLinks& links : linkage_.functions) {
+      if (!links.is_global) continue;
+      if (const auto namesake = statics.extract(links.name.substr(0, links.name.rfind('$'))))
+        std::swap(links.name, namesake.mapped()->name);
+    }
+  }
+
+  const Object::Contents& contents_;
+  const Btf& btf_;
+  SymbolIndex symbols_;
+  TypeShapes shapes_;
+  /// The first size that each field was declared with.
+  std::map<std::string, std::uint64_t> field_sizes_;
+  Linkage linkage_;
+};
+
+}  // namespace
+
+Linkage linkage_of(const Object& object) {
+  Object::Contents contents{.bytes = object.bytes()};
+  read_contents(contents);
+  return LinkageReader(contents).read();
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "bpf/environment.h"
+#include "bpf/insn.h"
+#include "support/files.h"
+
+namespace bpftrim {
+
+struct SourceLine {
+  std::string file;
+  std::uint32_t line = 0;
+  std::string text;
+};
+
+struct Function {
+  /// The symbol's name, made unique within the object.
+  std::string name;
+  std::string section;
+  /// An entry point, as opposed to a subprogram or a callback.
+  bool is_program = false;
+  int slots = 0;
+  /// Why the function must be copied as it is. If this is set, `code` is empty.
+  std::optional<std::string> untouchable;
+  Environment environment;
+  /// The registers that its prototype in BTF may take its arguments in. Nothing if BTF has no prototype of it.
+  std::optional<RegSet> declared_arguments;
+  /// Its symbol has hidden or internal visibility, so libbpf has it verified as a static function even if it is global.
+  bool is_hidden = false;
+  /// Where `ref` names a function of this object, `imm` is zero: the writer works it out.
+  Code code;
+  /// The functions that it calls or takes the address of, and its exception callback.
+  std::vector<std::size_t> callees;
+  /// A digest of all that steps on this function depend on: its code, its references with their map shapes and CO-RE
+  /// records, its hook, `returns_pair`. Source lines, BTF type numbers and its place in the file do not count.
+  std::string fingerprint;
+  /// Its place in the file: the number of its section, and its offset there in bytes.
+  std::size_t section_index = 0;
+  std::uint64_t offset = 0;
+};
+
+/// BPF_MAP_TYPE_ARENA, which older headers lack.
+constexpr std::uint32_t kArenaMap = 33;
+
+struct MapDefinition {
+  std::string name;
+  MapShape shape;
+  std::uint32_t max_entries = 0;
+};
+
+/// A body whose instructions come from several functions of one object.
+struct MixedCode {
+  Code code;
+  /// For each line, the function in which its `ref` and its `origin` have their meaning.
+  std::vector<std::size_t> sources;
+};
+
+/// A little-endian BPF ELF file. Cheap to copy, and never changed.
+class Object {
+ public:
+  /// Throws InputError, in one line that starts with `name`, unless the bytes are such a file.
+  static Object parse(Bytes bytes, const std::string& name);
+
+  [[nodiscard]] const Bytes& bytes() const;
+  /// In the order of the file. Together they cover every executable section.
+  [[nodiscard]] const std::vector<Function>& functions() const;
+  [[nodiscard]] const std::vector<MapDefinition>& maps() const;
+  /// The source of the instruction that stood at slot `origin` of a function.
+  [[nodiscard]] std::optional<SourceLine> source_line(std::size_t function, std::uint32_t origin) const;
+
+  /// The function that the instruction at slot `origin` of a function calls, or takes the address of.
+  [[nodiscard]] std::optional<std::size_t> callee_at(std::size_t function, std::uint32_t origin) const;
+
+  /// The file with new bodies for some functions, by index. If none differs, these are the very bytes that were read.
+  /// Throws std::invalid_argument for a body that does not encode, whose references do not fit their instructions, or
+  /// whose function is untouchable.
+  [[nodiscard]] Bytes with_code(const std::map<std::size_t, Code>& bodies) const;
+  /// The same for bodies of mixed descent, and without the functions in `dropped`, which nothing may refer to.
+  [[nodiscard]] Bytes with_mixed_code(const std::map<std::size_t, MixedCode>& bodies,
+                                      const std::set<std::size_t>& dropped = {}) const;
+  /// The file with one more program, which only returns. It has the section and the prototype of the program `like`.
+  [[nodiscard]] Bytes with_new_program(const std::string& name, std::size_t like) const;
+
+  struct Contents;
+
+ private:
+  explicit Object(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}
+
+  std::shared_ptr<const Contents> contents_;
+};
+
+struct NamedObject {
+  /// What messages call it.
+  std::string name;
+  Object object;
+};
+
+}  // namespace bpftrim

@@ -1,1 +1,0 @@
-bpftrim_layer(equivalence USES object prove)

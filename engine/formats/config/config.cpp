@@ -1,0 +1,213 @@
+#include "formats/config/config.h"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+#include <algorithm>
+
+#include "formats/config/fusions.h"
+#include "formats/config/setups.h"
+#include "formats/config/specializations.h"
+#include "formats/config/spelling.h"
+#include "kernel/vm/stock.h"
+#include "support/error.h"
+#include "support/input_limits.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+using Keys = std::vector<std::string_view>;
+
+constexpr std::string_view kFormatVersion = "1";
+
+Keys scope_keys_and(std::span<const std::string_view> others) {
+  Keys keys{"programs", "except", "kernels", "configurations"};
+  keys.insert(keys.end(), others.begin(), others.end());
+  return keys;
+}
+
+std::span<const ConfigNode> items_under(const ConfigNode& map, std::string_view key) {
+  const ConfigNode* list = map.find(key);
+  return list == nullptr ? std::span<const ConfigNode>() : list->items();
+}
+
+/// A tool that reads and writes the file makes 5.1 of an unquoted 5.10.
+const std::string& kernel_text(const ConfigNode& node) {
+  if (node.text() == "5.1" && !node.is_quoted)
+    node.fail(R"(the number 5.1 may once have been 5.10; write "5.10" or "5.1" in quotes)");
+  return node.text();
+}
+
+class ConfigReader {
+ public:
+  explicit ConfigReader(const fs::path& path) { config_.path = path; }
+
+  Config read(const ConfigNode& root) {
+    require_version(root);
+    for (const ConfigNode& item : items_under(root, "kernels")) config_.kernels.push_back(kernel_of(item));
+    if (std::ranges::count(config_.kernels, "none") > 0 && config_.kernels.size() > 1)
+      root.find("kernels")->fail("none cannot stand beside another kernel");
+    if (const ConfigNode* oldest = root.find("min-kernel")) config_.min_kernel = {kernel_text(*oldest), oldest->origin};
+    config_.allow = settings_under(root, "allow");
+    config_.exclude = settings_under(root, "exclude");
+    config_.resizable_maps = settings_under(root, "resizable-maps");
+    read_configurations(root);
+    for (const ConfigNode& item : items_under(root, "expected-failures")) read_expected_failure(item);
+    for (const ConfigNode& item : items_under(root, "budgets")) read_budgets(item);
+    if (const ConfigNode* list = root.find("fuse")) config_.fusions = read_fusions(*list, config_.path.parent_path());
+    if (const ConfigNode* list = root.find("specialize"))
+      config_.specializations = read_specializations(*list, config_.path.parent_path(), config_.fusions);
+    return std::move(config_);
+  }
+
+ private:
+  /// Another version may have other keys, so it is judged first. A missing one may be a misspelt one.
+  static void require_version(const ConfigNode& root) {
+    const ConfigNode* version = root.find("version");
+    if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
+      version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
+    root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
+                         "program-types", "expected-failures", "configurations", "fuse", "specialize"});
+    if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
+  }
+
+  [[nodiscard]] std::string kernel_of(const ConfigNode& node) const {
+    const std::string& name = kernel_text(node);
+    Keys known{"host", "none"};
+    for (const StockKernel& stock : kStockKernels) known.push_back(stock.name);
+    if (std::ranges::count(known, name) > 0) return name;
+    const fs::path image = config_.path.parent_path() / name;
+    std::error_code ignored;
+    if (name.find('/') != std::string::npos || fs::exists(image, ignored)) return image.string();
+    if (split(name, ',').size() > 1) node.fail(fmt::format("several kernels need brackets, as in [{}]", name));
+    node.fail(fmt::format(R"(no such kernel "{}"; give host, none, 5.10, 6.1, 6.12 or the path of an image)", name));
+  }
+
+  static std::vector<Setting> settings_under(const ConfigNode& map, std::string_view key) {
+    std::vector<Setting> settings;
+    for (const ConfigNode& item : items_under(map, key)) settings.push_back({item.text(), item.origin});
+    return settings;
+  }
+
+  /// A key without patterns would stand for everything, which is hardly what was meant.
+  static std::vector<std::string> patterns_under(const ConfigNode& map, std::string_view key) {
+    const ConfigNode* list = map.find(key);
+    if (list == nullptr) return {};
+    if (list->items().empty() && key != "except")
+      list->fail(fmt::format(R"("{}" has no value; leave it out to mean all)", key));
+    std::vector<std::string> patterns;
+    for (const ConfigNode& item : list->items()) patterns.push_back(key == "kernels" ? kernel_text(item) : item.text());
+    return patterns;
+  }
+
+  /// With `takes_rodata`, a configuration may also be a load with other values, such as ".rodata unknown".
+  [[nodiscard]] Scope scope_of(const ConfigNode& map, bool takes_rodata = false) const {
+    Scope scope{.programs = patterns_under(map, "programs"),
+                .except = patterns_under(map, "except"),
+                .kernels = patterns_under(map, "kernels"),
+                .configurations = patterns_under(map, "configurations"),
+                .origin = map.origin};
+    Keys names;
+    for (const NamedSetup& setup : config_.setups) names.emplace_back(setup.name);
+    for (const std::string& pattern : scope.configurations) {
+      if (takes_rodata && pattern.starts_with(".rodata ")) continue;
+      const auto matches = [&](const NamedSetup& setup) {
+        return fnmatch(pattern.c_str(), setup.name.c_str(), 0) == 0;
+      };
+      if (std::ranges::none_of(config_.setups, matches))
+        map.find("configurations")->fail(unknown_word("configuration", pattern, names));
+    }
+    return scope;
+  }
+
+  void read_configurations(const ConfigNode& root) {
+    const LoadSetup common = extend_setup({}, root, config_);
+    config_.setups.front().setup = common;
+    const ConfigNode* named = root.find("configurations");
+    if (named == nullptr) return;
+    for (const ConfigNode& entry : named->entries()) {
+      if (entry.key == kDefaultConfiguration)
+        entry.fail("the default configuration is the one at the top level of the file; give this one another name");
+      if (entry.key.find_first_of("*?[\\") != std::string::npos) entry.fail("a configuration's name is no pattern");
+      entry.allow_keys(Keys{"globals", "program-types", "expected-failures"});
+      config_.setups.push_back({.name = entry.key, .setup = extend_setup(common, entry, config_)});
+      for (const ConfigNode& item : items_under(entry, "expected-failures")) {
+        item.allow_keys(Keys{"programs", "except", "kernels", "reason"});
+        read_expected_failure(item);
+        config_.expected_failures.back().scope.configurations = {entry.key};
+      }
+    }
+  }
+
+  void read_expected_failure(const ConfigNode& map) {
+    map.allow_keys(scope_keys_and(Keys{"reason"}));
+    if (map.find("programs") == nullptr) map.fail(R"(an expected failure needs "programs"; for all, write "*")");
+    const ConfigNode* reason = map.find("reason");
+    config_.expected_failures.push_back(
+        {.scope = scope_of(map, true), .reason = reason == nullptr ? "" : reason->text()});
+  }
+
+  void read_budgets(const ConfigNode& map) {
+    map.allow_keys(scope_keys_and(kMetricNames));
+    const std::size_t earlier = config_.budgets.size();
+    const Scope scope = scope_of(map);
+    for (std::size_t index = 0; index < kMetricNames.size(); ++index) {
+      const ConfigNode* limits = map.find(kMetricNames.at(index));
+      if (limits == nullptr) continue;
+      Budget budget{.scope = scope, .metric = static_cast<Metric>(index)};
+      if (limits->kind != ConfigNode::Kind::Map || limits->children.empty()) {
+        read_limits(*limits, budget);
+        continue;
+      }
+      limits->allow_keys(Keys{"warn", "fail"});
+      for (const ConfigNode& level : limits->entries()) {
+        budget.only_warns = level.key == "warn";
+        read_limits(level, budget);
+      }
+    }
+    if (config_.budgets.size() == earlier)
+      map.fail(R"(this budget has no limit; add one, such as "instructions: 400")");
+  }
+
+  void read_limits(const ConfigNode& limits, Budget budget) {
+    if (limits.items().empty()) limits.fail(fmt::format(R"("{}" has no value)", limits.key));
+    std::set<Limit::Kind> kinds;
+    for (const ConfigNode& item : limits.items()) {
+      const std::string& text = item.text();
+      try {
+        budget.limit = parse_limit(budget.metric, text);
+      } catch (const InputError& error) {
+        item.fail(error.what());
+      }
+      const bool is_rest_of_number =
+          !kinds.empty() && text.size() == 3 && text.front() == '0' && ungrouped_digits(text);
+      if (!kinds.insert(budget.limit.kind).second || is_rest_of_number)
+        item.fail("has two limits of one kind; within brackets a comma ends a value, so write 1,000 as 1000");
+      budget.scope.origin = item.origin;
+      config_.budgets.push_back(budget);
+    }
+  }
+
+  Config config_;
+};
+
+}  // namespace
+
+Config read_config(const fs::path& path) {
+  return ConfigReader(path).read(parse_document(read_text_file(path, input_limit::kConfigFile), path.string()));
+}
+
+std::optional<fs::path> find_config(const fs::path& folder) {
+  std::optional<fs::path> found;
+  for (const char* name : {"bpftrim.yml", "bpftrim.yaml"}) {
+    std::error_code ignored;
+    if (!fs::exists(fs::symlink_status(folder / name, ignored))) continue;
+    if (found) throw InputError(fmt::format("both {} and {} are here; choose with --config", found->string(), name));
+    found = folder / name;
+  }
+  return found;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/config/budget.h"
+#include "kernel/setup.h"
+#include "proof/splice/fusion.h"
+
+namespace bpftrim {
+
+constexpr std::string_view kDefaultConfiguration = "default";
+
+/// A value that can be judged only beside the objects, with its place for the message.
+struct Setting {
+  std::string text;
+  std::string origin;
+};
+
+struct ExpectedFailure {
+  Scope scope;
+  std::string reason;
+};
+
+/// An entry of "fuse". Its paths start from the file's folder.
+struct DeclaredFusion {
+  std::string origin;
+  /// A file name.
+  std::string output;
+  /// Objects, filters, or for a chain A.o[:PROGRAM].
+  std::vector<std::filesystem::path> inputs;
+  /// Nothing for seccomp filters. A chain's members are still to be read from `inputs`.
+  std::optional<Fusion> fusion;
+  /// As the flags of these names take them.
+  std::vector<std::string> maps;
+  std::filesystem::path programs;
+  std::filesystem::path frequencies;
+  std::string arch;
+};
+
+/// An entry of "specialize", or what the flags of that command say. Its paths start from the file's folder.
+struct DeclaredSpecialization {
+  /// Empty for a command line.
+  std::string origin;
+  /// A file name.
+  std::string output;
+  std::filesystem::path object;
+  /// Each is NAME=DUMP.json.
+  std::vector<std::string> maps;
+  std::vector<std::string> frozen;
+  std::vector<std::string> vouched;
+  std::map<std::string, GlobalValue> constants;
+  std::filesystem::path packets;
+  /// A pattern for the programs that run on the packets. Empty for all.
+  std::string program;
+  std::vector<std::string> unsampled;
+};
+
+/// The contents of bpftrim.yml. The default is that of no file.
+struct Config {
+  /// Empty if there is no file.
+  std::filesystem::path path;
+  /// As `--kernel` takes them. The path of an image starts from the file's folder.
+  std::vector<std::string> kernels;
+  std::optional<Setting> min_kernel;
+  std::vector<Setting> allow;
+  std::vector<Setting> exclude;
+  std::vector<Setting> resizable_maps;
+  std::vector<Budget> budgets;
+  std::vector<ExpectedFailure> expected_failures;
+  std::vector<DeclaredFusion> fusions;
+  std::vector<DeclaredSpecialization> specializations;
+  /// The load configurations. The first is the default, and the others start from it.
+  std::vector<NamedSetup> setups{{.name = std::string(kDefaultConfiguration)}};
+  /// Where each global and each pattern of `setups` is first named.
+  std::map<std::string, std::string> global_origins;
+  std::map<std::string, std::string> type_origins;
+};
+
+/// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".
+Config read_config(const std::filesystem::path& path);
+
+/// Reads settings such as "rate=100" and "mac={hex: 0a 00}", with values as the file spells them. Throws InputError,
+/// starting with `flag`.
+std::map<std::string, GlobalValue> parse_globals(const std::vector<std::string>& settings, const std::string& flag);
+
+/// The configuration file in `folder`, if there is one. Throws InputError if there are several.
+std::optional<std::filesystem::path> find_config(const std::filesystem::path& folder);
+
+}  // namespace bpftrim

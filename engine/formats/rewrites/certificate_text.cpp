@@ -1,0 +1,123 @@
+#include "formats/rewrites/certificate_text.h"
+
+#include <fmt/format.h>
+
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+std::string stack_text(int begin, int size) { return fmt::format("fp-{}:{}", kStackSize - begin, size); }
+
+std::string to_text(Place place) {
+  return place.is_register() ? fmt::format("r{}", place.reg) : stack_text(place.begin, place.size);
+}
+
+std::string to_text(const Fact& fact) {
+  switch (fact.kind) {
+    case Fact::Kind::Bits: return fmt::format("{} & {:#x} == {:#x}", to_text(fact.place), fact.a, fact.b);
+    case Fact::Kind::Range:
+      return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
+                         static_cast<std::int64_t>(fact.b));
+    default:
+      return fmt::format("{} == {} {:+}", to_text(fact.place), to_text(fact.other), static_cast<std::int64_t>(fact.a));
+  }
+}
+
+std::string to_text(const Agreement& agreed) {
+  std::string text = fmt::format("same r{}", agreed.reg);
+  if (agreed.source != agreed.reg || agreed.addend != kNoReg) text += fmt::format(" as r{}", agreed.source);
+  if (agreed.addend != kNoReg) text += fmt::format(" + r{}", agreed.addend);
+  if (~agreed.bits != 0) text += fmt::format(" & {:#x}", agreed.bits);
+  return text;
+}
+
+Reg parse_register(Scanner& in) {
+  in.expect("r");
+  return in.number_between(0, kFramePointer);
+}
+
+/// What follows "fp".
+std::pair<int, int> parse_stack_bytes(Scanner& in, int max_size) {
+  const int begin = kStackSize + in.number_between(-kStackSize, -1);
+  in.expect(":");
+  return {begin, in.number_between(1, std::min(max_size, kStackSize - begin))};
+}
+
+Place parse_place(Scanner& in) {
+  if (!in.accept("fp")) return {parse_register(in)};
+  const auto [begin, size] = parse_stack_bytes(in, 8);
+  return Place::on_stack(begin, size);
+}
+
+Fact parse_fact(Scanner& in, Place place) {
+  Fact fact{.place = place};
+  if (in.accept("==")) {
+    fact.kind = Fact::Kind::Offset;
+    fact.other = parse_place(in);
+    fact.a = in.number();
+    return fact;
+  }
+  if (in.accept("in")) {
+    fact.kind = Fact::Kind::Range;
+  } else {
+    in.expect("&");
+  }
+  fact.a = in.number();
+  in.expect(fact.kind == Fact::Kind::Range ? ".." : "==");
+  fact.b = in.number();
+  return fact;
+}
+
+void parse_agreement(Scanner& in, Cut& cut) {
+  if (in.accept("fp")) {
+    const auto [begin, size] = parse_stack_bytes(in, kStackSize);
+    if (size <= 8 && in.accept("as")) {
+      cut.transfers.push_back({Place::on_stack(begin, size), parse_place(in)});
+    } else {
+      cut.stack |= stack_bytes(begin, size);
+    }
+    return;
+  }
+  const Reg reg = parse_register(in);
+  const Reg source = in.accept("as") ? parse_register(in) : reg;
+  const Reg addend = in.accept("+") ? parse_register(in) : kNoReg;
+  cut.registers.push_back({reg, source, static_cast<std::uint64_t>(in.accept("&") ? in.number() : -1), addend});
+}
+
+}  // namespace
+
+std::string to_text(const Cut& cut) {
+  std::vector<std::string> claims;
+  if (cut.skipped) claims.emplace_back("skip");
+  for (const Fact& fact : cut.facts) claims.push_back(to_text(fact));
+  for (const HeldAddress& held : cut.addresses) claims.push_back(fmt::format("r{} from {}", held.reg, held.line));
+  for (const Agreement& agreed : cut.registers) claims.push_back(to_text(agreed));
+  for (const auto& [place, source] : cut.transfers)
+    claims.push_back(fmt::format("same {} as {}", to_text(place), to_text(source)));
+  for (int begin = 0, end = 0; begin < kStackSize; begin = end + 1) {
+    for (end = begin; end < kStackSize && cut.stack[end];) ++end;
+    if (end > begin) claims.push_back("same " + stack_text(begin, end - begin));
+  }
+  return fmt::format("{}", fmt::join(claims, "; "));
+}
+
+Cut parse_cut(std::string_view text) {
+  Cut cut;
+  for (const std::string_view claim : split(text, ';')) {
+    Scanner in(claim);
+    if (in.accept("skip")) {
+      cut.skipped = true;
+    } else if (in.accept("same")) {
+      parse_agreement(in, cut);
+    } else if (const Place place = parse_place(in); place.is_register() && in.accept("from")) {
+      cut.addresses.push_back({place.reg, static_cast<Position>(in.number_between(0, INT32_MAX))});
+    } else {
+      cut.facts.push_back(parse_fact(in, place));
+    }
+    in.expect_end();
+  }
+  return cut;
+}
+
+}  // namespace bpftrim

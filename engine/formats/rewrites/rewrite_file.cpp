@@ -1,0 +1,281 @@
+#include "formats/rewrites/rewrite_file.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "bpf/assembly.h"
+#include "formats/rewrites/certificate_text.h"
+#include "support/paths.h"
+#include "support/scanner.h"
+#include "support/text.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string one_line(std::string_view text) { return std::string(trim(printable(text))); }
+
+void write_step(std::string& text, const StepRecord& step) {
+  text += fmt::format("\n  step {} in {}\n", step.name, step.function);
+  for (const std::string& note : step.notes) text += fmt::format("    # {}\n", one_line(note));
+  if (step.move) text += fmt::format("    move {}..{} to {}\n", step.move->begin, step.move->end, step.move->to);
+  for (const StepRecord::Hunk& hunk : step.hunks) {
+    text += fmt::format("    at {}\n", hunk.at);
+    for (const std::string& line : hunk.removed) text += fmt::format("    - {}\n", line);
+    for (const std::string& line : hunk.added) text += fmt::format("    + {}\n", line);
+  }
+  for (const auto& [position, cut] : step.certificate) {
+    text +=
+        cut == Cut{} ? fmt::format("    cut {}\n", position) : fmt::format("    cut {}: {}\n", position, to_text(cut));
+  }
+}
+
+std::string effort_text(SearchEffort effort) {
+  return fmt::format("{} ms{}", effort.milliseconds, effort.converged ? " converged" : "");
+}
+
+std::string path_line(const std::string& path) {
+  return path.empty() ? "" : fmt::format("  path {}\n", one_line(path));
+}
+
+std::string group_text(const GroupRecord& group, int version) {
+  std::string text = fmt::format("\ngroup {}\n{}  object {}\n{}  input {}\n  result {}\n  options {}\n", group.name,
+                                 group.is_spare ? "  spare\n" : "", one_line(group.object), path_line(group.path),
+                                 group.input, group.result, to_text(group.settings));
+  if (version >= 4) text += fmt::format("  checker {}\n", group.checker);
+  text += fmt::format("  effort {}\n", effort_text(group.effort));
+  for (const auto& [function, effort] : group.searched)
+    text += fmt::format("  searched {} {}\n", function, effort_text(effort));
+  for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", one_line(kernel));
+  for (const auto& [function, slots] : group.banned)
+    text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
+  for (const StepRecord& step : group.steps) write_step(text, step);
+  return text;
+}
+
+int lowest_version_for(const RewriteFile& file) {
+  const auto has_path = [](const auto& record) { return !record.path.empty(); };
+  const auto is_new = [&](const GroupRecord& group) { return has_path(group) || group.is_spare || group.checker > 1; };
+  if (std::ranges::any_of(file.groups, is_new) || std::ranges::any_of(file.fusions, has_path) ||
+      std::ranges::any_of(file.specializations, has_path)) {
+    return 4;
+  }
+  return file.specializations.empty() ? 2 : 3;
+}
+
+fs::path full_path(const fs::path& path) { return (fs::current_path() / path).lexically_normal(); }
+
+fs::path real_path(const fs::path& path) {
+  std::error_code ignored;
+  return fs::weakly_canonical(full_path(path), ignored);
+}
+
+/// Where the file really lies, since several folders may link to it.
+fs::path folder_of(const RewriteFile& file) { return real_path(file.name).parent_path(); }
+
+fs::path located(const RewriteFile& file, const std::string& recorded_path) {
+  return (folder_of(file) / recorded_path).lexically_normal();
+}
+
+std::vector<RecordedSource> sources_of(const FusionRecord& record) { return record.sources; }
+std::vector<RecordedSource> sources_of(const SpecializationRecord& record) { return {record.source}; }
+
+/// Removes the fusions or specializations that `is_gone`, and the steps on their results unless `stays`.
+template <class Record, class IsGone, class Stays>
+void drop_records(std::vector<Record>& records, std::vector<GroupRecord>& groups, IsGone is_gone, Stays stays) {
+  std::erase_if(records, [&](const Record& record) {
+    if (!is_gone(record)) return false;
+    std::erase_if(groups, [&](const GroupRecord& group) {
+      return group.is_for(record.object_name()) && (group.path.empty() || group.path == record.path) && !stays(group);
+    });
+    return true;
+  });
+}
+
+template <class Record>
+void put_record(RewriteFile& file, std::vector<Record>& records, Record record, const fs::path& output) {
+  if (!output.empty()) record.path = file.path_to(output);
+  const auto is_absent_namesake = [&](const auto& old) { return old.name == record.name && file.is_absent(old.path); };
+  auto absent = static_cast<std::size_t>(std::ranges::count_if(records, is_absent_namesake));
+  const auto is_replaced = [&](const auto& old) {
+    if (old.name != record.name) return false;
+    return old.is_declared || record.is_declared || old.path.empty() || file.leads_to(old.path, output) ||
+           sources_of(old) == sources_of(record) ||
+           (is_absent_namesake(old) && absent-- > RewriteFile::kMostAbsentNamesakes);
+  };
+  const auto is_on_new_result = [&](const GroupRecord& group) {
+    return group.is_for(record.object_name()) && (output.empty() || group.path == record.path);
+  };
+  drop_records(file.fusions, file.groups, is_replaced, is_on_new_result);
+  drop_records(file.specializations, file.groups, is_replaced, is_on_new_result);
+  records.push_back(std::move(record));
+  std::ranges::sort(records, {}, [](const Record& each) { return std::tie(each.name, each.path); });
+}
+
+}  // namespace
+
+StepRecord StepRecord::of(const LandedStep& landed, const std::string& function, const Environment& environment) {
+  StepRecord record{
+      .name = landed.step.name, .function = function, .certificate = landed.step.certificate, .move = landed.step.move};
+  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
+    Hunk& hunk = record.hunks.emplace_back(Hunk{landed.step.edits[i].begin});
+    for (const Insn& insn : landed.removed[i]) hunk.removed.push_back(to_text(insn, environment));
+    for (const Insn& insn : landed.step.edits[i].replacement) hunk.added.push_back(to_text(insn, environment));
+  }
+  return record;
+}
+
+bool StepRecord::has_references() const {
+  const auto names_one = [](const std::string& text) { return text.find('@') != std::string::npos; };
+  return std::ranges::any_of(hunks, [&](const Hunk& hunk) {
+    return std::ranges::any_of(hunk.removed, names_one) || std::ranges::any_of(hunk.added, names_one);
+  });
+}
+
+int StepRecord::slots_saved() const {
+  const auto slots_of = [](std::string_view text) { return parse_insn(text.substr(0, text.find('@'))).slots(); };
+  int saved = 0;
+  for (const Hunk& hunk : hunks) {
+    for (const std::string& text : hunk.removed) saved += slots_of(text);
+    for (const std::string& text : hunk.added) saved -= slots_of(text);
+  }
+  return saved;
+}
+
+LandedStep StepRecord::resolve(const Environment& environment) const {
+  const auto assemble = [&](const std::vector<std::string>& lines) {
+    Code code;
+    for (const std::string& text : lines) code.push_back(parse_insn(text, environment));
+    return code;
+  };
+  LandedStep landed{{.name = name, .certificate = certificate, .move = move}};
+  for (const Hunk& hunk : hunks) {
+    landed.step.edits.push_back({hunk.at, hunk.at + hunk.removed.size(), assemble(hunk.added)});
+    landed.removed.push_back(assemble(hunk.removed));
+  }
+  return landed;
+}
+
+int slots_saved_by(const StepList& steps) {
+  int saved = 0;
+  for (const StepRecord* step : steps) saved += step->slots_saved();
+  return saved;
+}
+
+std::size_t common_prefix(const StepList& a, const StepList& b) {
+  const auto is_same = [](const StepRecord* x, const StepRecord* y) {
+    return x->hunks == y->hunks && x->move == y->move;
+  };
+  return std::ranges::mismatch(a, b, is_same).in1 - a.begin();
+}
+
+bool GroupRecord::is_for_namesake_of(const std::string& object_name) const {
+  return shared_ending(one_line(object), one_line(object_name)) > 0 || is_for(object_name);
+}
+
+bool GroupRecord::is_for(const std::string& object_name) const { return one_line(object) == one_line(object_name); }
+
+SearchEffort GroupRecord::effort_on(const std::string& function) const {
+  const auto found = searched.find(function);
+  return found == searched.end() ? effort : found->second;
+}
+
+void GroupRecord::set_efforts(std::map<std::string, SearchEffort> by_function) {
+  effort = {by_function.empty() ? 0 : by_function.begin()->second.milliseconds, true};
+  for (const auto& [function, each] : by_function)
+    effort = {std::min(effort.milliseconds, each.milliseconds), effort.converged && each.converged};
+  std::erase_if(by_function, [&](const auto& function) { return function.second == effort; });
+  searched = std::move(by_function);
+}
+
+std::map<std::string, StepList> GroupRecord::steps_by_function() const {
+  std::map<std::string, StepList> lists;
+  for (const StepRecord& step : steps) lists[step.function].push_back(&step);
+  return lists;
+}
+
+int GroupRecord::slots_saved() const {
+  int saved = 0;
+  for (const StepRecord& step : steps) saved += step.slots_saved();
+  return saved;
+}
+
+std::string GroupRecord::text() const { return group_text(*this, RewriteFile::kVersion); }
+
+std::string RewriteFile::text() const {
+  const int version = lowest_version_for(*this);
+  std::string text = fmt::format("bpftrim-rewrites {}\n", version);
+  for (const FusionRecord& fusion : fusions) text += fusion.text() + path_line(fusion.path);
+  for (const SpecializationRecord& each : specializations) text += each.text() + path_line(each.path);
+  for (const GroupRecord& group : groups) text += group_text(group, version);
+  return text + "\nend\n";
+}
+
+std::string RewriteFile::path_to(const fs::path& object) const {
+  // The path as it was written does not show where links lead on this machine.
+  const fs::path written = full_path(object).lexically_proximate(full_path(name).parent_path());
+  const bool leads_there = real_path(located(*this, written)) == real_path(object);
+  return one_line((leads_there ? written : full_path(object).lexically_proximate(folder_of(*this))).string());
+}
+
+bool RewriteFile::leads_to(const std::string& recorded_path, const fs::path& object) const {
+  if (recorded_path.empty()) return false;
+  if (recorded_path == path_to(object)) return true;
+  std::error_code ignored;
+  const fs::path recorded = fs::canonical(located(*this, recorded_path), ignored);
+  return !recorded.empty() && recorded == fs::canonical(object, ignored);
+}
+
+bool RewriteFile::is_absent(const std::string& recorded_path) const {
+  std::error_code ignored;
+  return !recorded_path.empty() && !fs::exists(located(*this, recorded_path), ignored);
+}
+
+bool RewriteFile::has_filters() const {
+  return std::ranges::any_of(fusions, [](const FusionRecord& fusion) { return !fusion.programs; });
+}
+
+void RewriteFile::put_fusion(FusionRecord fusion, const fs::path& output) {
+  put_record(*this, fusions, std::move(fusion), output);
+}
+
+void RewriteFile::put_specialization(SpecializationRecord specialization, const fs::path& output) {
+  put_record(*this, specializations, std::move(specialization), output);
+}
+
+void RewriteFile::drop_result(const std::string& result) {
+  const auto is_it = [&](const auto& record) { return record.name == result; };
+  const auto none = [](const GroupRecord&) { return false; };
+  drop_records(fusions, groups, is_it, none);
+  drop_records(specializations, groups, is_it, none);
+}
+
+RecordIndex::RecordIndex(const RewriteFile& file) : file_(file) {
+  for (const GroupRecord& group : file.groups) groups_.emplace(group.input, &group);
+}
+
+const GroupRecord* RecordIndex::find(const std::string& input, const std::string& object, const fs::path& path) const {
+  const auto likeness = [&](const GroupRecord& group) {
+    return std::tuple(group.is_for_namesake_of(object), file_.leads_to(group.path, path),
+                      shared_ending(group.path.empty() ? group.object : group.path, full_path(path)),
+                      group.is_for(object));
+  };
+  const GroupRecord* best = nullptr;
+  for (auto [entry, last] = groups_.equal_range(input); entry != last; ++entry) {
+    const GroupRecord& group = *entry->second;
+    if (!group.is_spare && (best == nullptr || likeness(group) > likeness(*best))) best = &group;
+  }
+  return best;
+}
+
+std::vector<const GroupRecord*> RecordIndex::spares(const std::string& input) const {
+  std::vector<const GroupRecord*> found;
+  for (auto [entry, last] = groups_.equal_range(input); entry != last; ++entry) {
+    if (entry->second->is_spare) found.push_back(entry->second);
+  }
+  return found;
+}
+
+}  // namespace bpftrim

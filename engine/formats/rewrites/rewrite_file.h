@@ -1,0 +1,146 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/rewrites/fusion_record.h"
+#include "formats/rewrites/settings.h"
+#include "formats/rewrites/specialization_record.h"
+#include "passes/function_history.h"
+
+namespace bpftrim {
+
+/// A step as the file has it. Its instructions stay text until there is a function to resolve their references in.
+struct StepRecord {
+  struct Hunk {
+    Position at = 0;
+    std::vector<std::string> removed;
+    std::vector<std::string> added;
+
+    bool operator==(const Hunk&) const = default;
+  };
+
+  std::string name;
+  std::string function;
+  /// The source lines, for the reader.
+  std::vector<std::string> notes;
+  std::vector<Hunk> hunks;
+  Certificate certificate;
+  std::optional<BlockMove> move;
+  /// Where it stands in the file that it was read from.
+  int line = 0;
+
+  static StepRecord of(const LandedStep& landed, const std::string& function, const Environment& environment);
+  [[nodiscard]] bool has_references() const;
+  [[nodiscard]] int slots_saved() const;
+  /// Throws InputError if it names a reference that the function lacks.
+  [[nodiscard]] LandedStep resolve(const Environment& environment) const;
+};
+
+using StepList = std::vector<const StepRecord*>;
+
+int slots_saved_by(const StepList& steps);
+/// How many steps two sequences share at their starts.
+std::size_t common_prefix(const StepList& a, const StepList& b);
+
+/// Raise this whenever the checker or the verifier model comes to refuse steps that a release has recorded. Such steps
+/// are then left out of older records with a warning, while a wrong step of this revision stays an error.
+constexpr int kCheckerRevision = 2;
+
+/// The time that some code was searched with, and whether that search ran to its end.
+struct SearchEffort {
+  std::int64_t milliseconds = 0;
+  bool converged = false;
+
+  bool operator==(const SearchEffort&) const = default;
+};
+
+/// The steps of some programs that share functions.
+struct GroupRecord {
+  std::string name;
+  std::string object;
+  /// Where the object was, from the folder of the file. Files before version 4 do not say.
+  std::string path;
+  /// Digests of all that the steps depend on, and of the code that they give.
+  std::string input;
+  std::string result;
+  Settings settings;
+  /// The revision of the checker that proved the steps.
+  int checker = kCheckerRevision;
+  /// A spare group is never applied. It holds steps that a later search is to try again.
+  bool is_spare = false;
+  /// What every function of the group has had.
+  SearchEffort effort;
+  /// The functions that have had more, as in the file of a shard.
+  std::map<std::string, SearchEffort> searched;
+  /// The releases of the kernels that loaded the result.
+  std::vector<std::string> kernels;
+  /// By function, as in `FunctionHistory::banned`.
+  std::map<std::string, std::set<std::uint32_t>> banned;
+  std::vector<StepRecord> steps;
+
+  [[nodiscard]] bool is_for(const std::string& object_name) const;
+  /// Whether its object has the same file name, in whichever folder.
+  [[nodiscard]] bool is_for_namesake_of(const std::string& object_name) const;
+  [[nodiscard]] bool is_from_older_checker() const { return checker < kCheckerRevision; }
+  [[nodiscard]] SearchEffort effort_on(const std::string& function) const;
+  /// Fills `effort` and `searched` from the efforts of all functions that may be changed.
+  void set_efforts(std::map<std::string, SearchEffort> by_function);
+  [[nodiscard]] std::map<std::string, StepList> steps_by_function() const;
+  [[nodiscard]] int slots_saved() const;
+  [[nodiscard]] std::string text() const;
+};
+
+struct RewriteFile {
+  /// The latest. A file is written in the lowest version from 2 on that holds its records.
+  static constexpr int kVersion = 4;
+  /// How many objects of one name and with the same programs keep their records although their files are gone.
+  static constexpr std::size_t kMostAbsentNamesakes = 8;
+
+  /// Its path, which messages name and the paths of its records start from.
+  std::string name;
+  std::vector<GroupRecord> groups;
+  // No two of these have one name and one path.
+  std::vector<FusionRecord> fusions;
+  std::vector<SpecializationRecord> specializations;
+
+  /// These throw InputError, in one line with the file's name and the line's number.
+  static RewriteFile parse(std::string_view text, const std::string& name);
+  static RewriteFile read(const std::filesystem::path& path);
+  [[nodiscard]] std::string text() const;
+
+  /// What a record of this file has as the `path` of an object.
+  [[nodiscard]] std::string path_to(const std::filesystem::path& object) const;
+  [[nodiscard]] bool leads_to(const std::string& recorded_path, const std::filesystem::path& object) const;
+  /// Whether a record names a path at which there is no file.
+  [[nodiscard]] bool is_absent(const std::string& recorded_path) const;
+
+  /// Whether some fusion is of seccomp filters.
+  [[nodiscard]] bool has_filters() const;
+  // These replace the earlier record of the result. One of the same name stays if it has other inputs and was written
+  // to another folder, unless either is declared.
+  void put_fusion(FusionRecord fusion, const std::filesystem::path& output = {});
+  void put_specialization(SpecializationRecord specialization, const std::filesystem::path& output = {});
+  /// Removes a fusion or a specialization, and the steps on its result.
+  void drop_result(const std::string& result);
+};
+
+/// The groups of a file by their `input`. The file must outlive it, unchanged.
+class RecordIndex {
+ public:
+  explicit RecordIndex(const RewriteFile& file);
+
+  /// The group with this digest that is not spare. The object's name and path decide only between several.
+  [[nodiscard]] const GroupRecord* find(const std::string& input, const std::string& object,
+                                        const std::filesystem::path& path = {}) const;
+  [[nodiscard]] std::vector<const GroupRecord*> spares(const std::string& input) const;
+
+ private:
+  const RewriteFile& file_;
+  std::multimap<std::string_view, const GroupRecord*> groups_;
+};
+
+}  // namespace bpftrim

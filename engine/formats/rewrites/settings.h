@@ -1,0 +1,33 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "passes/objective.h"
+
+namespace bpftrim {
+
+/// The options that steps depend on.
+struct Settings {
+  Rules rules;
+  KernelVersion oldest_kernel;
+  /// The maps whose key or value size the application changes, so that the declared ones are not relied on.
+  std::set<std::string> resizable_maps;
+  Goal goal = Goal::Size;
+
+  bool operator==(const Settings&) const = default;
+};
+
+/// "isa=v3 min-kernel=5.10 allow=atomic-add resizable-map=flows"
+std::string to_text(const Settings& settings);
+std::string to_text(KernelVersion version);
+
+// These throw InputError.
+Settings parse_settings(std::string_view text);
+int parse_isa(std::string_view text);
+Goal parse_goal(std::string_view text);
+KernelVersion parse_kernel_version(std::string_view text);
+void allow(Rules& rules, std::string_view name);
+
+}  // namespace bpftrim

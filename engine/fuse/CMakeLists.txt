@@ -1,1 +1,0 @@
-bpftrim_layer(fuse USES analysis prove kernel)

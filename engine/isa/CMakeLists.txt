@@ -1,1 +1,0 @@
-bpftrim_layer(isa USES support)

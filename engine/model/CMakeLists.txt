@@ -1,1 +1,0 @@
-bpftrim_layer(model USES isa)

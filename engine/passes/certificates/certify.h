@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <vector>
+
+#include "analysis/verifier/verifier_model.h"
+#include "passes/view.h"
+#include "proof/step/checker.h"
+
+// Writes certificates from the analyses. Nothing here is trusted: a wrong claim fails its proof.
+
+namespace bpftrim {
+
+using Places = std::set<Place>;
+void add_registers(Places& places, RegSet registers);
+
+/// Places whose terms may not be the same in the two versions, although their live bits are.
+struct Taint {
+  RegSet registers = 0;
+  StackSet stack;
+
+  bool operator==(const Taint&) const = default;
+  void add_writes(const Insn& insn, const Footprint& footprint);
+};
+
+bool is_cut(const View& view, const Certificate& certificate, Position at);
+
+/// Claims that the live part of each taint agrees at its cut, and so on until the rest of it is dead.
+void claim_agreement(const View& view, const std::map<Position, Taint>& taints, Certificate& certificate);
+
+/// Cuts around the substitution, and claims that what it leaves different is dead by the time it could be seen.
+Certificate claims_after(const View& view, const Substitution& change);
+
+/// The places that the old or the new lines use.
+Places places_in(const View& view, const Substitution& change);
+
+/// What is known of some places at a cut. The cheapest to prove come first.
+std::vector<Fact> facts_about(const View& view, Position cut, const Places& places);
+
+/// Adds, at the cuts before `cut`, the facts from which those at `cut` follow.
+void add_supporting_facts(const View& view, Position cut, Certificate& certificate);
+
+bool is_true_in(const Fact& fact, const Counterexample& state);
+
+}  // namespace bpftrim

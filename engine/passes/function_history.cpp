@@ -1,0 +1,73 @@
+#include "passes/function_history.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "passes/kernel_isa.h"
+
+namespace bpftrim {
+namespace {
+
+/// The checker lets a function have more instructions of a level that it uses already. But the oldest kernel may load
+/// it only because those are dead there, behind a switch in `.rodata` for one. So such a line may only replace its
+/// like.
+std::optional<Refused> objection_to_level(CodeView removed, CodeView added, const SearchOptions& options) {
+  const int level = std::max(options.rules.isa, isa_of_kernel(options.oldest_kernel));
+  const auto is_above = [&](const Insn& insn) { return isa_level(insn) > level; };
+  if (std::ranges::count_if(added, is_above) <= std::ranges::count_if(removed, is_above)) return std::nullopt;
+  return Refused{fmt::format("it adds an instruction that needs ISA v{}", isa_level(added))};
+}
+
+}  // namespace
+
+int LandedStep::slots_saved() const {
+  int saved = 0;
+  for (const Code& lines : removed) saved += slot_count(lines);
+  for (const Edit& edit : step.edits) saved -= slot_count(edit.replacement);
+  return saved;
+}
+
+FunctionHistory::FunctionHistory(const Code& compiled, const Environment& environment, const SearchOptions& options)
+    : options_(&options),
+      compiled_(std::make_shared<TypedCode>(compiled, std::make_shared<Environment>(environment))),
+      view_(std::make_shared<View>(compiled_, options.oldest_kernel)) {}
+
+Code FunctionHistory::code_after(std::size_t count) const {
+  if (count == steps_.size()) return view_->code();
+  Code code = compiled_->code();
+  for (std::size_t i = 0; i < count; ++i) code = stepped(code, steps_.at(i).step);
+  return code;
+}
+
+FunctionHistory FunctionHistory::scratch_copy() const {
+  FunctionHistory copy;
+  copy.banned = banned;
+  copy.options_ = options_;
+  copy.compiled_ = view_->shared_code();
+  copy.view_ = view_;
+  return copy;
+}
+
+std::optional<Failure> FunctionHistory::take(Step step, Solver& solver) {
+  Verdict verdict = Checker(options_->rules, solver).check(view_->typed(), step);
+  if (auto* failure = std::get_if<Failure>(&verdict)) return std::move(*failure);
+  std::vector<Code> removed;
+  for (const Edit& edit : step.edits) {
+    removed.push_back(view_->lines(edit.begin, edit.end));
+    if (auto refused = objection_to_level(removed.back(), edit.replacement, *options_)) return std::move(*refused);
+  }
+  steps_.push_back({std::move(step), std::move(removed), time_gained()});
+  view_ = std::make_shared<View>(std::get<Proved>(verdict).code(), options_->oldest_kernel);
+  return std::nullopt;
+}
+
+void FunctionHistory::truncate(std::size_t count) {
+  if (count >= steps_.size()) return;
+  view_ = std::make_shared<View>(std::make_shared<TypedCode>(code_after(count), compiled_->shared_environment()),
+                                 options_->oldest_kernel);
+  steps_.resize(count);
+  settled_at.reset();
+}
+
+}  // namespace bpftrim

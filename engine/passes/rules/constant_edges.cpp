@@ -1,0 +1,134 @@
+// A compiler sets a verdict before each test that may end in it, and again whenever it changes. Here the edges that
+// bring one constant to a block share a line that sets it, and the earlier ones die:
+//
+//   r7 = 1; if ... goto L9              if ... goto L7
+//   r7 = 2; if ... goto L9              if ... goto L8
+//   r7 = 1; if ... goto L9              if ... goto L7
+//                                       L7: r7 = 1; goto L9
+//                                       L8: r7 = 2; goto L9
+
+#include <algorithm>
+
+#include "passes/rules/rules.h"
+
+namespace bpftrim {
+namespace {
+
+/// The edges into a block on which a register holds one constant.
+struct ConstantEdges {
+  Reg reg = 0;
+  std::uint64_t value = 0;
+  std::vector<Edge> edges;
+  /// The lines that set it for them.
+  std::set<Position> setters;
+  /// The one of the edges that the others can go through.
+  std::optional<Edge> host;
+  /// The slots that are saved if all setters die.
+  int promise = 0;
+};
+
+bool is_unconditional(const View& view, Edge edge) { return !edge.is_taken || view[edge.last].op == Op::Jump; }
+
+/// The line on an edge that sets `reg` and is followed by nothing but the way into the block.
+std::optional<Position> last_setter(const View& view, Edge edge, Reg reg) {
+  const Position at = edge.last - (edge.is_taken && edge.last > 0 ? 1 : 0);
+  const bool is_setter = is_unconditional(view, edge) && constant_set_by(view[at]) && view[at].dst == reg;
+  return is_setter ? std::optional(at) : std::nullopt;
+}
+
+void survey(const View& view, ConstantEdges& group) {
+  std::vector<Position> ends;
+  for (const Edge edge : group.edges) ends.push_back(edge.last);
+  group.setters = definitions_reaching(view, std::move(ends), group.reg);
+  std::erase_if(group.setters, [&](Position at) { return !constant_set_by(view[at]); });
+  for (const Edge edge : group.edges) {
+    if (is_unconditional(view, edge) && (!group.host || last_setter(view, edge, group.reg))) group.host = edge;
+  }
+  group.promise = static_cast<int>(group.setters.size()) - (group.host ? 1 : 2);
+}
+
+std::vector<ConstantEdges> constants_into(const View& view, const Block& block) {
+  std::map<std::pair<Reg, std::uint64_t>, std::vector<Edge>> by_value;
+  for (const Edge edge : edges_into(view, block)) {
+    const Evaluator known = state_on(view, edge);
+    for (Reg reg = 0; reg < kFramePointer; ++reg) {
+      const Value& value = known.state().regs[reg];
+      if (view.liveness().before(block.body).has(reg) && value.is_constant() && view[edge.last].op != Op::MayGoto)
+        by_value[{reg, value.number.umin}].push_back(edge);
+    }
+  }
+  std::vector<ConstantEdges> groups;
+  for (auto& [key, edges] : by_value) {
+    if (edges.size() == 1 && last_setter(view, edges[0], key.first)) continue;
+    survey(view, groups.emplace_back(ConstantEdges{key.first, key.second, std::move(edges)}));
+  }
+  return groups;
+}
+
+void add_shared_setter(Draft& draft, const View& view, const Block& block, const ConstantEdges& group) {
+  const Label label = draft.new_label();
+  const Code stub{make_label(label), set_constant(group.reg, group.value)};
+  for (const Edge edge : group.edges) {
+    if (edge != group.host) draft.redirect(edge, label);
+    draft.rely_on(view.block_at(edge.last).body, reg_bit(group.reg) | reads(view[edge.last]));
+  }
+  draft.recompute(block.body, reg_bit(group.reg));
+  if (!group.host) {
+    Position end = block.body;
+    while (view[end].falls_through()) ++end;
+    draft.insert_after(end, stub);
+    draft.insert_after(end, Code{make_jump(view[block.begin].label)});
+  } else if (const auto setter = last_setter(view, *group.host, group.reg)) {
+    draft.insert_before(*setter, Code{stub.front()});
+  } else if (group.host->is_taken) {
+    draft.insert_before(group.host->last, stub);
+  } else {
+    draft.insert_after(group.host->last, stub);
+  }
+}
+
+bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector<ConstantEdges>& groups) {
+  const View& view = acceptor.view();
+  const Reg reg = groups.front().reg;
+  // A register that no longer lives across calls may lose its copies.
+  const WebId web = view.webs().before(block.body, reg);
+  int promise = 0;
+  for (Position at = 0; at < view.code().size(); ++at) {
+    const bool is_copy = view[at].is(Alu::Mov) && view[at].src != kNoReg;
+    const bool is_its_own = view.webs().written(at) == web || view.webs().before(at, view[at].src) == web;
+    if (is_copy && (is_its_own || (view[at].src == reg && groups.front().setters.contains(at + 1)))) ++promise;
+  }
+  for (const ConstantEdges& group : groups) promise += group.promise;
+  const std::uint64_t variant =
+      groups.front().value * 256 + groups.size() * 16 + reg + (std::uint64_t{1} << 40) * promise;
+  if (promise <= 0 || !acceptor.is_new("constant-edges", block.body, variant)) return false;
+  Draft draft(view, "share-constant");
+  for (const ConstantEdges& group : groups) add_shared_setter(draft, view, block, group);
+  return acceptor.attempt([&] {
+    for (const ConstantEdges& group : groups) {
+      for (const Position setter : group.setters) acceptor.look_at(setter);
+    }
+    acceptor.look_at(block.body);
+    return acceptor.land(draft);
+  });
+}
+
+}  // namespace
+
+bool sink_constants(StepAcceptor& acceptor, Position at) {
+  const View& view = acceptor.view();
+  const Block& block = view.block_at(at);
+  if (at != block.body || block.begin == 0 || block.predecessors.size() < 2) return false;
+  const std::vector<ConstantEdges> groups = constants_into(view, block);
+  if (std::ranges::any_of(groups, [&](const ConstantEdges& group) { return share_setters(acceptor, block, {group}); }))
+    return true;
+  for (Reg reg = 0; reg < kFramePointer; ++reg) {
+    std::vector<ConstantEdges> together;
+    std::ranges::copy_if(groups, std::back_inserter(together),
+                         [&](const ConstantEdges& group) { return group.reg == reg; });
+    if (together.size() > 1 && share_setters(acceptor, block, together)) return true;
+  }
+  return false;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,71 @@
+#include "passes/rules/rules.h"
+
+namespace bpftrim {
+namespace {
+
+/// The lines from the first to the last of `lines`, with those replaced.
+StepAcceptor::Change change_of(const View& view, const std::map<Position, Code>& lines) {
+  StepAcceptor::Change change{lines.begin()->first, lines.rbegin()->first + 1};
+  for (Position at = change.begin; at < change.end; ++at)
+    std::ranges::copy(lines.contains(at) ? lines.at(at) : Code{view[at]}, std::back_inserter(change.replacement));
+  return change;
+}
+
+/// A copy, and a shift of it by a constant.
+struct Half {
+  Position copy = 0;
+  Position shift = 0;
+};
+
+std::optional<Half> half_before(const View& view, Position at, Reg reg) {
+  const auto shift = last_write(view, at, reg);
+  if (!shift || !only_computes(view[*shift]) || view[*shift].src != kNoReg) return std::nullopt;
+  const auto copy = last_write(view, *shift, reg);
+  if (!copy || !view[*copy].is(Alu::Mov) || view[*copy].src == kNoReg) return std::nullopt;
+  return Half{*copy, *shift};
+}
+
+}  // namespace
+
+bool add_offset_directly(StepAcceptor& acceptor, Position at) {
+  const View& view = acceptor.view();
+  const Insn& sum = view[at];
+  if (!sum.is(Alu::Add) || sum.src == kNoReg || view.liveness().after(at).has(sum.src)) return false;
+  const auto move = last_write(view, at, sum.src);
+  if (!move || !view[*move].is(Alu::Mov) || view[*move].ref == kNoRef || view[*move].size != sum.size) return false;
+  Insn direct = view[*move];
+  direct.alu = Alu::Add;
+  direct.dst = sum.dst;
+  return !acceptor.substitute("core-offset", {change_of(view, {{*move, {}}, {at, {direct}}})});
+}
+
+// Shifted left as 64 bits, a 32-bit word has one part of its rotation in each half. The parts share no bit, so they
+// can be added, subtracted or combined one after the other.
+bool split_rotation(StepAcceptor& acceptor, Position at) {
+  const View& view = acceptor.view();
+  const Insn& user = view[at];
+  if (!(user.is(Alu::Add) || user.is(Alu::Sub) || user.is(Alu::Xor)) || user.src == kNoReg) return false;
+  // The chain of dependent instructions gets longer, which the cost model does not see.
+  if (acceptor.objective().goal() != Goal::Size) return false;
+  const Live after = view.liveness().after(at);
+  if (after.has(user.src) || (user.size == 8 && after.bits[user.dst] > size_mask(4))) return false;
+  const auto both = last_write(view, at, user.src);
+  if (!both || !view[*both].is(Alu::Or) || view[*both].src == kNoReg) return false;
+  const auto kept = half_before(view, *both, user.src);
+  const auto dropped = half_before(view, *both, view[*both].src);
+  if (!kept || !dropped || view[kept->copy].src != view[dropped->copy].src) return false;
+  const bool keeps_left = view[kept->shift].is(Alu::Lsh);
+  const Insn& left = view[keeps_left ? kept->shift : dropped->shift];
+  const Insn& right = view[keeps_left ? dropped->shift : kept->shift];
+  if (!left.is(Alu::Lsh) || !right.is(Alu::Rsh) || left.imm + right.imm != 32) return false;
+  const std::map<Position, Code> lines{
+      {kept->copy, {make_alu(Alu::Mov, 4, user.src, reg_operand(view[kept->copy].src))}},
+      {kept->shift, {make_alu(Alu::Lsh, 8, user.src, imm_operand(left.imm))}},
+      {dropped->copy, {}},
+      {dropped->shift, {}},
+      {*both, {}},
+      {at, {user, make_alu(Alu::Rsh, 8, user.src, imm_operand(32)), user}}};
+  return acceptor.is_new("rotation", at) && !acceptor.substitute("rotation", {change_of(view, lines)});
+}
+
+}  // namespace bpftrim

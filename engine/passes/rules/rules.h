@@ -1,0 +1,82 @@
+#pragma once
+
+#include "passes/step_acceptor.h"
+
+// Rewrites that are found by looking, not by searching. Each looks at one reachable instruction, hands what it finds
+// to the acceptor, and says whether a step landed. None of them has to be right.
+
+namespace bpftrim {
+
+using Rule = bool (*)(StepAcceptor& acceptor, Position at);
+
+// Values
+
+/// An instruction or a stack store whose result nothing reads.
+bool remove_dead_code(StepAcceptor& acceptor, Position at);
+/// All such lines of the function at once. For use within an attempt.
+bool clear_dead_code(StepAcceptor& acceptor);
+/// A load from the context into a register that still holds it.
+bool remove_repeated_context_load(StepAcceptor& acceptor, Position at);
+
+/// A constant, a copy, an address or a reload that every user can do without.
+bool bypass_definition(StepAcceptor& acceptor, Position at);
+/// A spill that every reload can do without.
+bool bypass_spill(StepAcceptor& acceptor, Position at);
+/// A pointer that need not outlive its copy, since its users can reach their memory from the copy.
+bool retire_source(StepAcceptor& acceptor, Position at);
+/// A constant, a reload or a load of an address, whose value some earlier line had and a register could keep.
+bool reuse_value(StepAcceptor& acceptor, Position at);
+
+/// A constant or a reload that a loop can keep in a register.
+bool hoist_from_loop(StepAcceptor& acceptor, Position at);
+
+/// A CO-RE offset that is moved into a register only to be added.
+bool add_offset_directly(StepAcceptor& acceptor, Position at);
+/// A 32-bit rotation whose two halves can be applied to their user one by one.
+bool split_rotation(StepAcceptor& acceptor, Position at);
+
+// Registers and the stack
+
+/// A copy that goes once its source and its destination are one register. Other values may have to make way.
+bool coalesce_copy(StepAcceptor& acceptor, Position at);
+/// A copy that goes once a commutative operation works in its other operand: `t = 8; a = x; a += t`.
+bool commute_operands(StepAcceptor& acceptor, Position at);
+/// A store that can write its neighbouring bytes too, so that they need no store of their own.
+bool widen_store(StepAcceptor& acceptor, Position at);
+/// Moves the deepest spills into slots that are free while they live.
+bool pack_stack(StepAcceptor& acceptor);
+
+// Packets
+
+/// An offset that is only ever added to one packet pointer becomes a pointer itself.
+bool advance_pointer(StepAcceptor& acceptor, Position at);
+/// A bounds check that an earlier one covers, or can be made to cover.
+bool merge_bounds_checks(StepAcceptor& acceptor, Position at);
+
+// Control flow
+
+/// A jump to the next line, a branch over a jump, or a run of blocks that can follow its jump.
+bool straighten_jumps(StepAcceptor& acceptor, Position at);
+/// A jump to an exit, or to the setting of the result before one, becomes a copy of those. That only saves time.
+bool copy_exit(StepAcceptor& acceptor, Position at);
+/// Branches that are turned round, so that blocks can be laid out with a jump or a test less.
+bool improve_layout(StepAcceptor& acceptor, Position at);
+/// A branch that always goes the same way.
+bool fold_branch(StepAcceptor& acceptor, Position at);
+/// An edge on which the branches that follow are decided, and the lines between change nothing.
+bool thread_jumps(StepAcceptor& acceptor, Position at);
+/// The lines before a jump, where lines that are the same but for their registers lead to its target elsewhere.
+bool merge_tails(StepAcceptor& acceptor, Position at);
+/// Tests of one value that can be made with fewer instructions.
+bool restructure_switch(StepAcceptor& acceptor, Position at);
+/// A branch around a few lines that are harmless either way, or that choose between constants.
+bool simplify_short_branch(StepAcceptor& acceptor, Position at);
+
+/// A line that both sides of a branch have, or a side whose few lines the other does not mind.
+bool hoist(StepAcceptor& acceptor, Position at);
+/// A line that only one side of the next branch needs.
+bool sink(StepAcceptor& acceptor, Position at);
+/// Constants that many places set for the block at `at`, and that can be set once on the way into it.
+bool sink_constants(StepAcceptor& acceptor, Position at);
+
+}  // namespace bpftrim

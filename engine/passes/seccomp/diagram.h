@@ -1,0 +1,85 @@
+#pragma once
+
+#include <exception>
+#include <unordered_map>
+
+#include "passes/seccomp/expressions.h"
+
+namespace bpftrim {
+
+/// What is being built cannot fit one filter.
+class FilterTooLarge : public std::exception {};
+
+/// An index into a `DecisionDiagram`.
+enum class DecisionId : std::uint32_t {};
+
+/// The values up to `last`, from where the case before ended.
+struct DecisionCase {
+  std::uint32_t last = 0;
+  DecisionId next{};
+
+  bool operator==(const DecisionCase&) const = default;
+};
+
+/// Goes on by the value of `subject`, or, with no cases, returns that value.
+struct Decision {
+  FilterExprId subject{};
+  std::vector<DecisionCase> cases;
+  /// The fields that some subject here or below is computed from, other than by just loading it.
+  std::uint16_t derived_fields = 0;
+
+  [[nodiscard]] std::size_t case_for(std::uint32_t value) const {
+    return std::ranges::lower_bound(cases, value, {}, &DecisionCase::last) - cases.begin();
+  }
+};
+
+/// The order of the questions that follow those about the architecture and the number.
+enum class DecisionOrder : std::uint8_t { ByArgument, AsWritten };
+
+/// Functions from a call to a result, as decisions on ranges of values. Equal decisions are stored once, and all ask
+/// in one order, so that no question is asked twice. What the kernel's cache can follow comes first.
+/// Throws FilterTooLarge when the work outgrows any filter.
+class DecisionDiagram {
+ public:
+  explicit DecisionDiagram(DecisionOrder order) : order_(order) {}
+
+  DecisionId result(FilterExprId value) { return intern({value}); }
+  /// `a cond b ? yes : no`
+  DecisionId branch(Cond cond, FilterExprId a, FilterExprId b, DecisionId yes, DecisionId no);
+  /// What the kernel makes of the results of an older filter and of those that it has already run.
+  DecisionId stack(DecisionId older, DecisionId so_far);
+  /// Without the questions, such as `nr & 1`, that are settled because a field is known to have one value.
+  DecisionId without_settled(DecisionId id);
+
+  [[nodiscard]] const Decision& operator[](DecisionId id) const { return decisions_[static_cast<std::size_t>(id)]; }
+  FilterExprs& exprs() { return exprs_; }
+  [[nodiscard]] const FilterExprs& exprs() const { return exprs_; }
+
+ private:
+  using Operands = std::array<DecisionId, 3>;
+
+  DecisionId intern(Decision decision);
+  DecisionId decide(FilterExprId subject, const std::vector<DecisionCase>& cases);
+  /// Results are 1 where the subject is from `first` to `last`, and else 0.
+  DecisionId within(FilterExprId subject, std::uint32_t first, std::uint32_t last);
+  DecisionId holds(Cond cond, FilterExprId a, FilterExprId b);
+  DecisionId select(DecisionId condition, DecisionId yes, DecisionId no);
+  DecisionId given(DecisionId id, std::size_t field, std::uint32_t value);
+  /// Asks the first question of any operand, and joins what `operation` makes of them in each case.
+  template <class Operation>
+  DecisionId expand(const Operands& operands, Operation operation);
+  [[nodiscard]] std::tuple<bool, int, FilterExprId> rank(FilterExprId subject) const;
+
+  DecisionOrder order_;
+  FilterExprs exprs_;
+  std::vector<Decision> decisions_;
+  std::unordered_multimap<std::uint64_t, DecisionId> by_hash_;
+  std::size_t cases_made_ = 0;
+  std::size_t decisions_made_ = 0;
+  std::map<Operands, DecisionId> selected_;
+  std::map<std::pair<DecisionId, DecisionId>, DecisionId> stacked_;
+  std::map<std::tuple<DecisionId, std::size_t, std::uint32_t>, DecisionId> given_;
+  std::map<DecisionId, DecisionId> unsettled_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "passes/seccomp/runs.h"
+#include "proof/seccomp/checker.h"
+
+// `fuse seccomp` and its `verify`, as a library.
+
+namespace bpftrim {
+
+struct SeccompOptions {
+  /// How often each call is made, or empty. See `parse_frequencies`.
+  std::filesystem::path frequencies;
+  /// The architecture to be fastest on, whose calls the frequencies count. Empty for the most usual that the filters
+  /// name.
+  std::string arch;
+};
+
+/// A chain of filters by the model of `PathCost`.
+struct SeccompFigures {
+  std::size_t filters = 0;
+  std::size_t instructions = 0;
+  double mean_path = 0;
+  double mean_path_without_cache = 0;
+  std::uint32_t longest_path = 0;
+  /// Of the main architecture.
+  std::size_t cached_calls = 0;
+};
+
+struct SeccompFusion {
+  struct Output {
+    Filter code;
+    /// The names of the filters that it stands for.
+    std::vector<std::string> inputs;
+    /// "tree", "sequence" or "unchanged".
+    std::string form;
+    /// Why the next filter is not part of it. Empty for the last.
+    std::string cut;
+  };
+
+  /// To be installed in this order. More than one only where the whole does not fit.
+  std::vector<Output> outputs;
+  std::string arch;
+  SeccompFigures before;
+  SeccompFigures after;
+  std::vector<std::string> warnings;
+};
+
+/// Fuses filters, given in the order of their installation. The result is proved, and depends on nothing but the
+/// arguments. Throws InputError for a chain whose meaning cannot be kept, and EnvironmentError if Z3 cannot decide.
+SeccompFusion fuse_seccomp(const std::vector<NamedFilter>& filters, const SeccompOptions& options = {});
+
+struct SeccompVerification {
+  FilterVerdict verdict;
+  /// For the verdict's call, if it has one.
+  std::uint32_t old_result = 0;
+  std::uint32_t new_result = 0;
+  /// Empty if it is proved.
+  std::string reason;
+};
+
+/// Proves or refutes that `fused` may stand for `filters`. Throws as `fuse_seccomp` does for notification listeners.
+SeccompVerification verify_seccomp(const std::vector<NamedFilter>& filters, FilterChain fused);
+
+/// What every such proof rests on.
+std::vector<std::string> seccomp_assumptions();
+
+/// Where the `index`th of several outputs goes, from 0: the first for fused.bpf is fused.1.bpf. None of them takes the
+/// name of the whole, so that a loader which knows only that name fails and does not install a part of the policy.
+std::filesystem::path part_path(const std::filesystem::path& whole, std::size_t index);
+
+}  // namespace bpftrim

@@ -1,0 +1,164 @@
+#include "passes/stochastic/markov_chain.h"
+
+#include <cmath>
+
+namespace bpftrim {
+namespace {
+
+/// An unsafe candidate is not ruled out, since the way to a better one may lead through it, but it is rarely taken.
+constexpr double kUnsafeCost = 12;
+constexpr std::uint64_t kRestartEvery = 1 << 14;
+constexpr std::size_t kMutationTableSize = 128;
+/// A window that lets this many wrong candidates through its tests is not worth the solver's time.
+constexpr int kMaxFailedSubmissions = 24;
+
+struct Inspection {
+  Price price;
+  bool is_safe = true;
+};
+
+class Chain {
+ public:
+  Chain(TestOracle& oracle, const FunctionHistory& progress, Solver& solver, const ChainParameters& parameters,
+        std::uint64_t seed)
+      : oracle_(oracle),
+        history_(progress),
+        solver_(solver),
+        parameters_(parameters),
+        objective_(progress.options()),
+        alphabet_(oracle, progress.options().rules),
+        random_(seed),
+        mutator_(alphabet_, random_),
+        best_(oracle.window().body),
+        best_price_(objective_.price_of(best_)) {
+    double bound = 0;
+    for (std::size_t kind = 0; kind < kMutationCount; ++kind) {
+      bound += parameters.chances[kind] * kMutationTableSize;
+      mutations_.resize(std::lround(bound), static_cast<Mutation>(kind));
+    }
+  }
+
+  std::optional<LandedStep> run(std::uint64_t proposals, const std::stop_token& stop) {
+    if (alphabet_.outputs.empty() || !inspect(best_).is_safe) return std::nullopt;
+    for (std::uint64_t made = 0; made < proposals && best_price_.slots > oracle_.effects().count(); ++made) {
+      if (made % kRestartEvery == 0) {
+        if (stop.stop_requested() || failed_submissions_ > kMaxFailedSubmissions) break;
+        current_ = best_;
+        cost_ = parameters_.price_weight * objective_.weight(best_price_);
+      }
+      if (!mutator_.mutate(current_, random_.pick(mutations_))) continue;
+      // The threshold is drawn first, so that costing can stop as soon as it is passed.
+      const double threshold = cost_ - std::log(random_.fraction());
+      const double cost = cost_within(threshold);
+      if (cost <= threshold) {
+        cost_ = cost;
+      } else {
+        mutator_.undo(current_);
+      }
+    }
+    return std::move(found_);
+  }
+
+ private:
+  /// The safety that needs no run: no read of an unset register, and only moves, additions and accesses on a pointer.
+  [[nodiscard]] Inspection inspect(CodeView candidate) const {
+    Inspection result;
+    RegSet set = alphabet_.initialized;
+    RegSet pointers = alphabet_.pointers;
+    for (const Insn& insn : candidate) {
+      if (insn.op == Op::Label) continue;
+      objective_.add(result.price, insn);
+      const RegSet inputs = reads(insn);
+      const RegSet output = writes(insn);
+      const bool takes_pointer = (inputs & pointers) != 0 && !insn.accesses_memory();
+      const bool keeps_pointer = insn.size == 8 && (insn.is(Alu::Mov) || insn.is(Alu::Add));
+      result.is_safe &=
+          (inputs & ~set) == 0 && (!takes_pointer || keeps_pointer || (insn.is(Alu::Sub) && insn.src != kNoReg));
+      set |= output;
+      pointers = takes_pointer && keeps_pointer ? pointers | output : pointers & ~output;
+    }
+    return result;
+  }
+
+  /// The cost of the current candidate, or any number above `threshold` if it is above that.
+  double cost_within(double threshold) {
+    const Inspection inspection = inspect(current_);
+    double cost =
+        parameters_.price_weight * objective_.weight(inspection.price) + (inspection.is_safe ? 0 : kUnsafeCost);
+    if (cost > threshold) return cost;
+
+    const auto tests = static_cast<double>(oracle_.tests().size());
+    const double weight = parameters_.error_weight / (parameters_.averages ? tests : 1);
+    const TestOracle::Score score = oracle_.score(current_, parameters_.distance, (threshold - cost) / weight);
+    if (score.faulted) return threshold + 1;
+    cost += weight * score.distance;
+    bool is_unequal = score.failed_tests > 0;
+    if (!is_unequal && inspection.is_safe && objective_.weight(inspection.price) < objective_.weight(best_price_)) {
+      const TestOracle::Verdict verdict = objective_.prefers(inspection.price, best_price_)
+                                              ? submit(inspection.price)
+                                              : TestOracle::Verdict::Unacceptable;
+      is_unequal = verdict == TestOracle::Verdict::Unequal;
+      if (verdict == TestOracle::Verdict::Unacceptable) cost += kUnsafeCost;
+    }
+    const double charged =
+        parameters_.charges_passed_tests ? tests - score.failed_tests : std::max(score.failed_tests, 1);
+    return is_unequal ? cost + weight * charged : cost;
+  }
+
+  TestOracle::Verdict submit(Price price) {
+    FunctionHistory scratch = history_.scratch_copy();
+    StepAcceptor acceptor(scratch, solver_);
+    const std::size_t known = oracle_.verdict_count();
+    const TestOracle::Verdict verdict = oracle_.submit(acceptor, "search", current_);
+    if (!scratch.steps().empty()) {
+      found_ = scratch.steps().front();
+      best_ = current_;
+      best_price_ = price;
+    } else if (oracle_.verdict_count() > known) {
+      ++failed_submissions_;
+    }
+    return verdict;
+  }
+
+  TestOracle& oracle_;
+  const FunctionHistory& history_;
+  Solver& solver_;
+  const ChainParameters& parameters_;
+  Objective objective_;
+  Alphabet alphabet_;
+  Random random_;
+  Mutator mutator_;
+  std::vector<Mutation> mutations_;
+
+  Code best_;
+  Price best_price_;
+  std::optional<LandedStep> found_;
+  int failed_submissions_ = 0;
+  Code current_;
+  double cost_ = 0;
+};
+
+}  // namespace
+
+std::span<const ChainParameters> chain_parameter_sets() {
+  using enum Distance;
+  static constexpr std::array<ChainParameters, 8> kSets{{
+      {Bits, true, false, 0.25, 1.0, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Absolute, true, false, 0.5, 1.5, {0.17, 0.33, 0.15, 0, 0.17, 0.18}},
+      {Bits, false, false, 0.5, 5, {0.17, 0.33, 0.15, 0.17, 0, 0.18}},
+      {Bits, true, true, 0.5, 2.0, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Absolute, false, false, 0.5, 5, {0.2, 0.4, 0.15, 0.2, 0, 0.05}},
+      {Bits, true, false, 0.5, 2.5, {0.25, 0.35, 0.10, 0.05, 0.05, 0.20}},
+      {Bits, false, false, 0.5, 5, {0.2, 0.4, 0.15, 0.2, 0, 0.05}},
+      {Absolute, false, false, 0.5, 5, {0.17, 0.33, 0.15, 0, 0.17, 0.18}},
+  }};
+  return kSets;
+}
+
+std::optional<LandedStep> run_chain(TestOracle& oracle, const FunctionHistory& progress, Solver& solver,
+                                    const ChainParameters& parameters, std::uint64_t proposals, std::uint64_t seed,
+                                    const std::stop_token& stop) {
+  return Chain(oracle, progress, solver, parameters, seed).run(proposals, stop);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,159 @@
+#include "passes/sweep.h"
+
+#include <algorithm>
+
+#include "passes/rules/rules.h"
+#include "passes/stochastic/enumerate.h"
+#include "support/hash.h"
+
+namespace bpftrim {
+namespace {
+
+/// Rules that gain at once, or nearly always.
+constexpr std::array kSureRules{straighten_jumps,
+                                commute_operands,
+                                add_offset_directly,
+                                bypass_definition,
+                                coalesce_copy,
+                                bypass_spill,
+                                fold_branch,
+                                thread_jumps,
+                                merge_tails,
+                                hoist,
+                                remove_repeated_context_load};
+/// Rules that mostly open the way for others.
+constexpr std::array kOpeningRules{restructure_switch, simplify_short_branch, merge_bounds_checks,
+                                   reuse_value,        retire_source,         widen_store,
+                                   split_rotation,     improve_layout,        sink_constants};
+/// Rules that only save time, and would stand in the way of those that save slots.
+constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
+
+class Sweep {
+ public:
+  Sweep(FunctionHistory& progress, Worker& worker, Depth depth)
+      : history_(progress), worker_(worker), acceptor_(progress, worker.solver), depth_(depth) {
+    acceptor_.follow_up = [this](int attempts) { return attempts == 1 ? follow_up() : attempts == 2 && tidy_jumps(); };
+  }
+
+  void run() {
+    // The checker takes no step in a function with unreachable code, and no kernel loads one.
+    if (const FlowGraph& graph = history_.view().graph(); graph.order().size() < graph.blocks().size()) {
+      history_.was_swept = true;
+      return;
+    }
+    if (depth_ != Depth::Remembered && history_.settled_at == history_.steps().size()) return;
+    for (bool changed = true; changed;) {
+      changed = false;
+      while (pass([&](Position at) { return improve(at); })) changed = true;
+      changed &= depth_ == Depth::Pairs && acceptor_.forget_ideas();
+    }
+    if (depth_ != Depth::Pairs) return;
+    while (pass([&](Position at) { return applies(kClosingRules, at); })) {
+    }
+    while (!is_stopped() && pack_stack(acceptor_)) {
+    }
+    if (!is_stopped()) history_.settled_at = history_.steps().size();
+  }
+
+ private:
+  [[nodiscard]] bool is_stopped() const { return worker_.stop.stop_requested(); }
+
+  template <class Improve>
+  bool pass(Improve improve_at) {
+    bool changed = false;
+    for (Position at = history_.view().code().size(); at-- > 0 && !is_stopped();) {
+      // Proposers hold references into the view while they replace it.
+      const std::shared_ptr<const View> view = history_.shared_view();
+      if ((*view)[at].op == Op::Label || !improve_at(at)) continue;
+      changed = true;
+      worker_.counters.slots_saved += slot_count(view->code()) - slot_count(history_.view().code());
+      // What now stands here, and just after, may be open to more.
+      at = std::min(at + 2, history_.view().code().size());
+    }
+    history_.was_swept |= depth_ != Depth::Remembered && !is_stopped();
+    return changed;
+  }
+
+  bool applies(std::span<const Rule> rules, Position at) {
+    return std::ranges::any_of(rules, [&](Rule rule) { return rule(acceptor_, at); });
+  }
+
+  bool improve_surely(Position at) {
+    return remove_dead_code(acceptor_, at) || enumerate_at(at, 1) || applies(kSureRules, at);
+  }
+
+  bool improve(Position at) {
+    if (depth_ == Depth::Remembered) return recall_at(at);
+    // Commuting would hide from `advance_pointer` which operand is the offset.
+    return advance_pointer(acceptor_, at) || improve_surely(at) || recall_at(at) ||
+           (depth_ == Depth::Pairs && (enumerate_at(at, 2) || applies(kOpeningRules, at)));
+  }
+
+  bool follow_up() {
+    const std::shared_ptr<const View> view = history_.shared_view();
+    if (clear_dead_code(acceptor_)) return true;
+    while (const auto at = acceptor_.next_in_focus()) {
+      if (is_stopped()) break;
+      if ((*view)[*at].op != Op::Label && (improve_surely(*at) || reuse_value(acceptor_, *at))) return true;
+    }
+    return false;
+  }
+
+  bool tidy_jumps() {
+    const std::shared_ptr<const View> view = history_.shared_view();
+    return std::ranges::any_of(acceptor_.lines_in_focus(), [&](Position at) {
+      return (*view)[at].has_target() && (straighten_jumps(acceptor_, at) || thread_jumps(acceptor_, at));
+    });
+  }
+
+  const WindowCutter& cutter_at(Position at) {
+    if (!cutter_ || !cutter_->covers(history_.view(), at))
+      cutter_.emplace(history_.shared_view(), history_.view().graph().block_at(at), acceptor_.rules());
+    return *cutter_;
+  }
+
+  bool apply_lesson(const Window& window, const WindowPattern& pattern) {
+    const std::optional<Code> body = worker_.memory.lesson_for(pattern);
+    return body && !acceptor_.substitute("learnt", {window.replaced_by(*body)});
+  }
+
+  bool recall_at(Position at) {
+    if (worker_.memory.recall(acceptor_, at)) return true;
+    if (!worker_.memory.has_lesson_for(history_.view()[at])) return false;
+    return std::ranges::any_of(cutter_at(at).long_windows_at(at), [&](const std::vector<Position>& members) {
+      const Window window = cutter_->window(members);
+      return apply_lesson(window, WindowPattern(window, acceptor_.rules()));
+    });
+  }
+
+  bool enumerate_at(Position at, int length) {
+    for (std::vector<Position>& members : cutter_at(at).slices_at(at)) {
+      if (length > 1 && members.size() < 2) continue;
+      const Window window = cutter_->window(std::move(members));
+      const WindowPattern pattern(window, acceptor_.rules());
+      if (worker_.memory.is_exhausted(pattern.key(), length)) continue;
+      if (length > 1 && apply_lesson(window, pattern)) return true;
+      TestOracle oracle(window, acceptor_.rules(), mix(history_.options().seed, pattern.key()));
+      const bool landed = enumerate(acceptor_, oracle, length);
+      worker_.counters.enumerated += oracle.candidates_run();
+      if (length > 1) worker_.memory.note_search(pattern, landed);
+      if (landed && length > 1) worker_.memory.learn(pattern, oracle.landed());
+      if (landed) return true;
+      // The acceptor may judge the same candidate differently in another place.
+      if (oracle.verdict_count() == 0) worker_.memory.exhaust(pattern.key(), length);
+    }
+    return false;
+  }
+
+  FunctionHistory& history_;
+  Worker& worker_;
+  StepAcceptor acceptor_;
+  Depth depth_;
+  std::optional<WindowCutter> cutter_;
+};
+
+}  // namespace
+
+void sweep(FunctionHistory& progress, Worker& worker, Depth depth) { Sweep(progress, worker, depth).run(); }
+
+}  // namespace bpftrim

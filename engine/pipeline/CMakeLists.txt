@@ -1,1 +1,0 @@
-bpftrim_layer(pipeline USES rewrites seccomp traffic kernel object LIBRARIES Threads::Threads)

@@ -1,0 +1,226 @@
+#include "proof/specialize/snapshot_model.h"
+
+#include <fmt/format.h>
+#include <linux/bpf.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "bpf/helpers.h"
+#include "elf/file/byte_access.h"
+#include "support/text.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::uint32_t kPrefixOffset = sizeof(std::uint32_t);
+/// The kernel inlines a lookup in an array, so a large one has little to gain.
+constexpr std::uint64_t kLargestArrayBytes = 4 << 20;
+constexpr std::uint32_t kLongestArray = 1 << 16;
+
+bool is_array_type(std::uint32_t type) { return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY; }
+
+bool is_large_array(const MapDefinition& map) {
+  return map.max_entries > kLongestArray || std::uint64_t{map.max_entries} * map.shape.value_size > kLargestArrayBytes;
+}
+
+/// The length of a key, and that many bits after it.
+Bytes prefix_mask(std::uint32_t key_size, std::uint32_t length) {
+  Bytes mask(key_size);
+  std::fill_n(mask.begin(), kPrefixOffset + length / 8, 0xff);
+  if (length % 8 != 0) mask[kPrefixOffset + length / 8] = static_cast<std::uint8_t>(0xff00 >> length % 8);
+  return mask;
+}
+
+bool may_copy_values(const MapUse& use) {
+  return !use.has_managed_fields && use.find(MapAccess::ValueWrite) == nullptr &&
+         use.find(MapAccess::ValueEscape) == nullptr;
+}
+
+KeyClass common_bits(const std::map<Bytes, Bytes>& entries) {
+  const Bytes& first = entries.begin()->second;
+  Bytes mask(first.size(), 0xff);
+  for (const auto& [key, value] : entries) {
+    for (std::size_t i = 0; i < mask.size(); ++i) mask[i] &= ~(value[i] ^ first[i]);
+  }
+  return {mask, masked(first, mask)};
+}
+
+/// Only a whole new element of a hash table can be announced by the program that stores it.
+std::optional<std::string> writer_obstacle(const Object& object, const MapUse& use) {
+  const std::uint32_t type = use.definition.shape.type;
+  if (const AccessSite* site = use.find(MapAccess::MapEscape))
+    return "it goes to code that may write it, " + place_of(object, *site);
+  const AccessSite* update = use.find(MapAccess::Update);
+  if (update != nullptr && type != BPF_MAP_TYPE_HASH && type != BPF_MAP_TYPE_LRU_HASH)
+    return "it is updated " + place_of(object, *update) + ", and a site guard covers only hash and LRU hash maps";
+  if (const AccessSite* site = use.find(MapAccess::StaleRead))
+    return "a value is read after an update that may have freed it, " + place_of(object, *site);
+  if (may_copy_values(use) || (update == nullptr && !is_array_type(type))) return std::nullopt;
+  if (const AccessSite* site = use.find(MapAccess::ValueWrite))
+    return "its values are written " + place_of(object, *site);
+  if (const AccessSite* site = use.find(MapAccess::ValueEscape))
+    return "a pointer to its values goes where they may be written, " + place_of(object, *site);
+  return "its values hold fields that the kernel manages";
+}
+
+}  // namespace
+
+Bytes masked(ByteView key, ByteView mask) {
+  Bytes result(mask.size());
+  for (std::size_t i = 0; i < mask.size(); ++i) result[i] = key[i] & mask[i];
+  return result;
+}
+
+Bytes without_bits(ByteView mask, ByteView bits) {
+  Bytes result(mask.size());
+  for (std::size_t i = 0; i < mask.size(); ++i) result[i] = mask[i] & ~bits[i];
+  return result;
+}
+
+int count_bits(ByteView mask) {
+  int count = 0;
+  for (const std::uint8_t byte : mask) count += std::popcount(byte);
+  return count;
+}
+
+bool has_bits(ByteView mask, ByteView part) {
+  return std::ranges::equal(mask, part, [](std::uint8_t all, std::uint8_t some) { return (some & ~all) == 0; });
+}
+
+std::optional<KeyClass> KeyClass::within(const KeyClass& other) const {
+  KeyClass both = *this;
+  for (std::size_t i = 0; i < mask.size(); ++i) {
+    if (((value[i] ^ other.value[i]) & mask[i] & other.mask[i]) != 0) return std::nullopt;
+    both.mask[i] |= other.mask[i];
+    both.value[i] |= other.value[i];
+  }
+  return both;
+}
+
+const Bytes* Lookups::find(ByteView key) const {
+  for (const Group& group : groups) {
+    if (const auto found = group.entries.find(masked(key, group.mask)); found != group.entries.end())
+      return found->second;
+  }
+  return nullptr;
+}
+
+std::size_t Lookups::size() const {
+  std::size_t count = 0;
+  for (const Group& group : groups) count += group.entries.size();
+  return count;
+}
+
+void Lookups::narrow(const KeyClass& keys) {
+  for (Group& group : groups) {
+    const Bytes mask = masked(group.mask, keys.mask);
+    const Bytes value = masked(keys.value, mask);
+    std::erase_if(group.entries, [&](const auto& entry) { return masked(entry.first, mask) != value; });
+  }
+  std::erase_if(groups, [](const Group& group) { return group.entries.empty(); });
+}
+
+SnapshotModel::SnapshotModel(const MapUse& map_use, const Snapshot& snapshot)
+    : use(&map_use),
+      entries(snapshot.entries),
+      is_frozen(snapshot.is_frozen),
+      has_values(may_copy_values(map_use) && !snapshot.differs_by_cpu),
+      is_written(map_use.find(MapAccess::Update) != nullptr),
+      needs_marks(!is_frozen &&
+                  (shape().type == BPF_MAP_TYPE_LRU_HASH || shape().type == BPF_MAP_TYPE_LRU_PERCPU_HASH)),
+      uniform(KeyClass::any(shape().value_size)) {
+  add_zero_elements(use->definition, entries);
+  if (has_values && !is_written && !entries.empty()) uniform = common_bits(entries);
+}
+
+bool SnapshotModel::is_array() const { return is_array_type(shape().type); }
+
+bool SnapshotModel::is_lpm() const { return shape().type == BPF_MAP_TYPE_LPM_TRIE; }
+
+Lookups SnapshotModel::lookups(std::uint32_t prefix_length) const {
+  const std::uint32_t size = shape().key_size;
+  Lookups result{KeyClass::any(size)};
+  if (!is_lpm()) {
+    if (!entries.empty()) result.groups.push_back({Bytes(size, 0xff)});
+    for (const auto& [key, value] : entries)
+      result.groups[0].entries.emplace_hint(result.groups[0].entries.end(), key, &value);
+    return result;
+  }
+  result.domain.mask = prefix_mask(size, 0);
+  write_at(result.domain.value, 0, prefix_length);
+  std::map<std::uint32_t, Lookups::Group, std::greater<>> by_length;
+  for (const auto& [key, value] : entries) {
+    const auto length = read_at<std::uint32_t>(key, 0);
+    if (length > prefix_length) continue;
+    Lookups::Group& group = by_length[length];
+    if (group.mask.empty()) group.mask = prefix_mask(size, length);
+    Bytes prefix = masked(key, group.mask);
+    write_at(prefix, 0, prefix_length);
+    group.entries.emplace(std::move(prefix), &value);
+  }
+  for (auto& [length, group] : by_length) result.groups.push_back(std::move(group));
+  return result;
+}
+
+std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot) {
+  const MapDefinition& map = use.definition;
+  const bool is_array = is_array_type(map.shape.type);
+  const std::uint32_t shortest_key = map.shape.type == BPF_MAP_TYPE_LPM_TRIE ? kPrefixOffset + 1 : 1;
+  if (map.shape.type == 0 || map.shape.key_size < shortest_key || map.shape.key_size > kStackSize ||
+      map.shape.value_size == 0 || (is_array && (map.max_entries == 0 || map.shape.key_size != sizeof(std::uint32_t))))
+    return "the object does not declare its type and sizes";
+  if (!has_plain_values(map.shape.type)) return "only hash, array, LPM, per-CPU and LRU maps are specialized";
+  if (use.find(MapAccess::Lookup) == nullptr) return "no program looks anything up in it";
+  if (auto obstacle = writer_obstacle(survey.source.object, use)) return obstacle;
+  if (is_array && is_large_array(map)) return "the array is too large to gain";
+  if (is_array && snapshot.differs_by_cpu) return "its values differ from CPU to CPU";
+  if (snapshot.is_frozen) return std::nullopt;
+  if (survey.may_sleep) return "it is not frozen, and the guards cannot wait for a program that may sleep";
+  if (use.unseen_writer && !snapshot.is_vouched)
+    return *use.unseen_writer + "; vouch for it if all writes are announced";
+  return std::nullopt;
+}
+
+void add_zero_elements(const MapDefinition& map, std::map<Bytes, Bytes>& entries) {
+  if (!is_array_type(map.shape.type) || is_large_array(map)) return;
+  for (std::uint32_t index = 0; index < map.max_entries; ++index) {
+    Bytes key;
+    append_value(key, index);
+    entries.try_emplace(std::move(key), map.shape.value_size);
+  }
+}
+
+void validate_entries(const MapDefinition& map, const Snapshot& snapshot) {
+  std::set<Bytes> prefixes;
+  for (const auto& [key, value] : snapshot.entries) {
+    const auto refuse = [&, &key = key](std::string_view cause) {
+      return InputError(fmt::format("map {}: the entry with the key {:02x} {}", map.name, fmt::join(key, " "), cause));
+    };
+    if (map.shape.key_size == 0 || map.shape.value_size == 0) return;
+    if (key.size() != map.shape.key_size || value.size() != map.shape.value_size) {
+      throw refuse(fmt::format("has {} and {} bytes, and the map's keys and values have {} and {}", key.size(),
+                               value.size(), map.shape.key_size, map.shape.value_size));
+    }
+    if (key.size() < sizeof(std::uint32_t)) continue;
+    const auto number = read_at<std::uint32_t>(key, 0);
+    if (is_array_type(map.shape.type) && map.max_entries != 0 && number >= map.max_entries)
+      throw refuse(fmt::format("lies beyond the {} elements of the array", map.max_entries));
+    if (map.shape.type != BPF_MAP_TYPE_LPM_TRIE) continue;
+    if (number > (key.size() - kPrefixOffset) * 8) throw refuse(fmt::format("has no {} bits for its prefix", number));
+    if (!prefixes.insert(masked(key, prefix_mask(key.size(), number))).second) throw refuse("repeats a prefix");
+  }
+}
+
+std::string source_of(const Object& object, const AccessSite& site) {
+  const auto line = object.source_line(site.function, site.id.slot);
+  if (!line || line->line == 0) return "";
+  return printable(fmt::format("{}:{}", std::filesystem::path(line->file).filename().string(), line->line));
+}
+
+std::string place_of(const Object& object, const AccessSite& site) {
+  const std::string source = source_of(object, site);
+  return fmt::format("in {} at {}", site.id.function, source.empty() ? fmt::format("slot {}", site.id.slot) : source);
+}
+
+}  // namespace bpftrim

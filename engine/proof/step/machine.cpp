@@ -1,0 +1,263 @@
+#include "proof/step/machine.h"
+
+#include <algorithm>
+
+#include "bpf/placeholders.h"
+
+namespace bpftrim {
+namespace {
+
+using unknown::Family;
+
+/// What of an instruction must stay as it is, once its operands are compared by value.
+Insn shape_of(Insn insn, bool is_plain = true) {
+  if (insn.op == Op::Store && is_plain) {
+    insn.src = kNoReg;
+    insn.imm = 0;
+  }
+  if (insn.src != kNoReg) insn.src = 0;
+  insn.dst = kNoReg;
+  insn.label = 0;
+  return insn;
+}
+
+}  // namespace
+
+SymbolicMachine::SymbolicMachine(Terms& terms, const TypeState& types, const Environment& environment,
+                                 const Rules& rules)
+    : terms_(&terms), environment_(&environment), merges_shared_(rules.merge_shared), types_(types) {
+  regs_[kFramePointer] = terms.variable(unknown::name(Family::Register, kFramePointer));
+  for (Reg reg = 0; reg < kFramePointer; ++reg) {
+    regs_[reg] = value_of(types.regs[reg]).value_or(terms.variable(unknown::name(Family::Register, reg)));
+  }
+  for (int slot = 0; slot < kStackSlots; ++slot) {
+    stack_.store(slot * 8, 8, value_of(types.slots[slot]).value_or(terms.variable(unknown::name(Family::Slot, slot))));
+  }
+}
+
+std::optional<Term> SymbolicMachine::value_of(Type type) {
+  if (type.is_exact(kind::kNumber)) return constant(type.value);
+  if (type.is_exact(kind::kStack)) return apply(Prim::Add, regs_[kFramePointer], constant(type.value));
+  return std::nullopt;
+}
+
+// The new code's kinds need not be right, since each of its accesses is compared with one of the old code's. Its exact
+// types must be, so a value that may differ loses its own.
+SymbolicMachine SymbolicMachine::counterpart(RegSet differing_registers, const StackSet& differing_stack,
+                                             const Cut& cut) const {
+  SymbolicMachine other = *this;
+  const auto junk = [&](Reg reg) { return terms_->variable(unknown::name(Family::DifferingRegister, reg)); };
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+    if ((differing_registers & reg_bit(reg)) == 0) continue;
+    other.regs_[reg] = junk(reg);
+    other.types_.regs[reg] = {.kinds = types_.regs[reg].kinds};
+  }
+  for (const Agreement& agreed : cut.registers) {
+    const Term same = other.apply(Prim::And, agreed_word(agreed), other.constant(agreed.bits));
+    other.regs_[agreed.reg] =
+        other.apply(Prim::Or, same, other.apply(Prim::And, junk(agreed.reg), other.constant(~agreed.bits)));
+    Type type = types_.regs[agreed.source];
+    if (agreed.addend != kNoReg) type = {.kinds = static_cast<Kinds>(type.kinds | types_.regs[agreed.addend].kinds)};
+    other.types_.regs[agreed.reg] = ~agreed.bits == 0 ? type : Type{.kinds = type.kinds};
+  }
+  const StackSet differing = differing_stack & ~cut.stack;
+  for (int slot = 0; differing.any() && slot < kStackSlots; ++slot) {
+    if ((differing & stack_bytes(slot * 8, 8)).none()) continue;
+    other.stack_.set_slot(slot, terms_->variable(unknown::name(Family::DifferingSlot, slot)), differing);
+    other.types_.slots[slot] = {.kinds = types_.slots[slot].kinds};
+  }
+  for (const auto& [place, source] : cut.transfers) {
+    other.stack_.store(place.begin, place.size, read(source));
+    const Type type = types_.slots[source.begin / 8];
+    Type& slot = other.types_.slots[place.begin / 8];
+    slot = place.size == 8 ? type : Type{.kinds = static_cast<Kinds>(slot.kinds | type.kinds)};
+  }
+  return other;
+}
+
+Term SymbolicMachine::agreed_word(const Agreement& agreed) const {
+  return agreed.addend == kNoReg ? get(agreed.source) : apply(Prim::Add, get(agreed.source), get(agreed.addend));
+}
+
+Term SymbolicMachine::address(const Insn& load) const {
+  return terms_->variable(unknown::name(Family::Address, 0, std::uint64_t{load.ref} << 32 | load.imm));
+}
+
+void SymbolicMachine::hold_address(Reg reg, const Insn& load) { set(reg, addresses_.emplace_back(address(load))); }
+
+// The first load on a path stays an event: a loader may poison it, and it is what ties a map to the program.
+void SymbolicMachine::run_address_load(const Insn& insn) {
+  if (std::ranges::count(addresses_, address(insn)) == 0) raise(shape_of(insn), {}, false);
+  hold_address(insn.dst, insn);
+}
+
+Term SymbolicMachine::read(Place place) const {
+  return place.is_register() ? get(place.reg) : stack_.load(*terms_, place.begin, place.size);
+}
+
+Term SymbolicMachine::result(int index, Family family) {
+  return terms_->variable(unknown::name(family, index, events_.size()));
+}
+
+void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory) {
+  events_.push_back({shape, std::move(operands)});
+  if (!reaches_memory) return;
+  events_.back().memories = {std::move(packet_), std::move(shared_)};
+  packet_ = SymbolicMemory(2 * events_.size());
+  shared_ = SymbolicMemory(2 * events_.size() + 1);
+}
+
+Term SymbolicMachine::load(Term address, int size) {
+  if (footprint_.space == Space::Stack) return stack_.load(*terms_, footprint_.spans()[0].begin, size);
+  if (footprint_.space == Space::Packet) return packet_.load(*terms_, address, size);
+  if (merges_shared_) return shared_.load(*terms_, address, size);
+  raise({.op = Op::Load, .size = static_cast<std::uint8_t>(size)}, {address}, false);
+  return zero_extend(*this, result(0), size);
+}
+
+void SymbolicMachine::store(Term address, int size, Term value) {
+  if (footprint_.space == Space::Stack) {
+    stack_.store(footprint_.spans()[0].begin, size, value);
+  } else if (footprint_.space == Space::Packet) {
+    packet_.store(*terms_, address, size, value);
+  } else if (merges_shared_) {
+    shared_.store(*terms_, address, size, value);
+  } else {
+    raise({.op = Op::Store, .size = static_cast<std::uint8_t>(size)}, {address, zero_extend(*this, value, size)},
+          false);
+  }
+}
+
+bool SymbolicMachine::is_ordinary(const Insn& insn) const {
+  if (may_be_patched(insn) || (insn.op == Op::Alu && footprint_.is_wide)) return false;
+  if (insn.op == Op::Atomic)
+    return splits_atomic_adds_ && insn.imm == atomic_op::kAdd && footprint_.space == Space::Shared;
+  if (insn.accesses_memory()) return footprint_.space != Space::Context && footprint_.space != Space::Unknown;
+  return insn.op == Op::Alu || insn.op == Op::Swap || insn.op == Op::LoadImm;
+}
+
+void SymbolicMachine::run(const Insn& insn) {
+  if (insn.op == Op::Label || insn.op == Op::Jump) return;
+  footprint_ = footprint_of(insn, types_, *environment_);
+  if (footprint_.space != Space::None && footprint_.space != Space::Stack && insn.op != Op::Load)
+    context_loads_.clear();
+  if (is_ordinary(insn) && insn.op == Op::Alu && is_shift(insn.alu) && insn.src != kNoReg) {
+    run_variable_shift(insn);
+  } else if (is_ordinary(insn)) {
+    execute(*this, insn);
+  } else if (insn.op == Op::Alu && !footprint_.is_wide) {
+    // A CO-RE immediate or a placeholder. Loaders patch the former in a move and in an addition alike.
+    Insn shape = shape_of(insn);
+    if (shape.alu == Alu::Add && insn.ref != kNoRef) shape.alu = Alu::Mov;
+    raise(shape, {}, false);
+    set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, result(0), 4)));
+  } else if (loads_address(insn, *environment_)) {
+    run_address_load(insn);
+  } else if (insn.op == Op::Load && footprint_.space == Space::Context) {
+    run_context_load(insn);
+  } else {
+    run_event(insn);
+  }
+  advance(types_, insn, footprint_, *environment_);
+}
+
+// The ISA masks a count to the width, but the JITs for PowerPC, s390 and 32-bit Arm let more bits of its lowest byte
+// through. Which ones is an unknown, so that a step is right on all of them, and keeps a mask that only they need.
+void SymbolicMachine::run_variable_shift(const Insn& insn) {
+  const Term leaking = zero_extend(*this, terms_->variable(unknown::name(Family::ShiftMask, 0)), 1);
+  const Term count = apply(Prim::And, get(insn.src), apply(Prim::Or, leaking, constant(8 * insn.size - 1)));
+  const bool is_signed = insn.alu == Alu::Arsh;
+  const Term value =
+      is_signed ? sign_extend(*this, get(insn.dst), insn.size) : zero_extend(*this, get(insn.dst), insn.size);
+  const Prim right = is_signed ? Prim::AShr : Prim::LShr;
+  set(insn.dst, zero_extend(*this, apply(insn.alu == Alu::Lsh ? Prim::Shl : right, value, count), insn.size));
+}
+
+void SymbolicMachine::run_context_load(const Insn& insn) {
+  const auto earlier = std::ranges::find_if(context_loads_, [&](const auto& load) {
+    const Event& event = events_[load.first];
+    return event.shape == shape_of(insn) && event.operands[0] == get(insn.src);
+  });
+  if (earlier != context_loads_.end()) {
+    set(insn.dst, earlier->second);
+    return;
+  }
+  run_event(insn);
+  if (loads_packet_pointer(insn, footprint_, environment_->hook)) {
+    const Term highest = constant(kHighestPacketAddress);
+    set(insn.dst, select(apply(Prim::ULt, highest, get(insn.dst)), highest, get(insn.dst)));
+  }
+  context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
+}
+
+void SymbolicMachine::run_event(const Insn& insn) {
+  // A loader may change the width of a relocated access, and the kernel that of some others.
+  const bool is_plain = !may_be_patched(insn) && !footprint_.is_wide;
+  std::vector<Term> operands;
+  if (insn.accesses_memory()) {
+    operands.push_back(get(insn.base()));
+    if (insn.op != Op::Load) operands.push_back(zero_extend(*this, operand_of(*this, insn), is_plain ? insn.size : 8));
+    if (insn.op == Op::Atomic && insn.imm == atomic_op::kCompareExchange) operands.push_back(get(0));
+  } else {
+    for (const Reg named : {insn.dst, insn.src}) {
+      if ((footprint_.registers & reg_bit(named)) != 0) operands.push_back(get(named));
+    }
+    for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+      const bool is_implied =
+          insn.op == Op::LoadPacket ? reg == 6 : insn.op != Op::Cast && insn.op != Op::Alu && reg <= 5;
+      if (is_implied && (footprint_.registers & reg_bit(reg)) != 0) operands.push_back(get(reg));
+    }
+  }
+  for (const StackSpan& span : footprint_.spans()) {
+    operands.push_back(constant(span.begin << 16 | span.size << 2 | static_cast<int>(span.use)));
+    for (int done = 0; span.use != StackSpan::Use::Overwrite && done < span.size; done += 8) {
+      operands.push_back(stack_.load(*terms_, span.begin + done, std::min(8, span.size - done)));
+    }
+  }
+  raise(shape_of(insn, is_plain), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
+
+  for (const StackSpan& span : footprint_.spans()) {
+    const StackSet bytes = span.bytes();
+    for (int slot = span.begin / 8; span.use != StackSpan::Use::Read && slot * 8 < span.begin + span.size; ++slot) {
+      stack_.set_slot(slot, result(slot, Family::ResultSlot), bytes);
+    }
+  }
+  const bool is_narrow = insn.op == Op::Load && is_plain && !insn.sign_extends;
+  int count = 0;
+  for (Reg reg = 0; reg < kRegisterCount; ++reg) {
+    if ((writes(insn) & reg_bit(reg)) != 0) set(reg, zero_extend(*this, result(count++), is_narrow ? insn.size : 8));
+  }
+  if (insn.op == Op::LoadPacket) set(0, zero_extend(*this, get(0), insn.size));
+}
+
+Term SymbolicMachine::decide(const Insn& insn) {
+  if (insn.op == Op::Branch && !is_placeholder(insn)) return is_taken(*this, insn);
+  std::vector<Term> operands;
+  if (insn.op == Op::Branch) operands.push_back(zero_extend(*this, get(insn.dst), insn.size));
+  raise(shape_of(insn), std::move(operands), false);
+  return terms_->equal(result(0), constant(0));
+}
+
+void SymbolicMachine::finish() { raise({}, {}, true); }
+
+Term SymbolicMachine::behaves_as(const SymbolicMachine& original) const {
+  if (events_.size() != original.events_.size()) return Terms::kFalse;
+  Term all = Terms::kTrue;
+  for (std::size_t i = 0; i < events_.size(); ++i) {
+    const Event& mine = events_[i];
+    const Event& theirs = original.events_[i];
+    if (mine.shape != theirs.shape || mine.operands.size() != theirs.operands.size() ||
+        mine.memories.size() != theirs.memories.size()) {
+      return Terms::kFalse;
+    }
+    for (std::size_t k = 0; k < mine.operands.size(); ++k) {
+      all = terms_->both(all, terms_->equal(mine.operands[k], theirs.operands[k]));
+    }
+    for (std::size_t k = 0; k < mine.memories.size(); ++k) {
+      all = terms_->both(all, SymbolicMemory::refines(*terms_, mine.memories[k], theirs.memories[k]));
+    }
+  }
+  return all;
+}
+
+}  // namespace bpftrim

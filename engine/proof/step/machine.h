@@ -1,0 +1,97 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "proof/step/memory.h"
+#include "proof/step/step.h"
+
+namespace bpftrim {
+
+/// Something that the outside can see or decide: a call, the exit, an access to memory that is not private, or an
+/// instruction that a loader patches. The old and the new code must raise the same events in the same order, so the
+/// k-th event's results are the same unknowns in both.
+struct Event {
+  /// The instruction, without what may differ, such as its registers.
+  Insn shape;
+  std::vector<Term> operands;
+  /// The packet and shared memory as the event found them, if it can reach them.
+  std::vector<SymbolicMemory> memories;
+};
+
+/// Runs instructions on terms, along one path.
+class SymbolicMachine {
+ public:
+  using Word = Term;
+
+  /// A machine of which nothing is known but its types.
+  SymbolicMachine(Terms& terms, const TypeState& types, const Environment& environment, const Rules& rules);
+
+  /// The new code's machine at a cut: like this one, but for what may differ, and what `cut` claims of that.
+  [[nodiscard]] SymbolicMachine counterpart(RegSet differing_registers, const StackSet& differing_stack,
+                                            const Cut& cut) const;
+  /// Takes for granted that `reg` holds what `load` gives, and so that it has run.
+  void hold_address(Reg reg, const Insn& load);
+  /// From now on a plain atomic add to shared memory runs as a load, an add and a store.
+  void split_atomic_adds() { splits_atomic_adds_ = true; }
+
+  /// Runs anything but a conditional jump.
+  void run(const Insn& insn);
+  /// Runs a conditional jump, and gives 1 if it is taken.
+  Term decide(const Insn& insn);
+  /// Shows the packet and shared memory to the outside, as the end of a path does.
+  void finish();
+
+  /// Holds if the outside cannot tell this machine's run from that of `original`.
+  [[nodiscard]] Term behaves_as(const SymbolicMachine& original) const;
+
+  [[nodiscard]] const SymbolicStack& stack() const { return stack_; }
+  [[nodiscard]] Term read(Place place) const;
+  /// What an instruction that `loads_address` gives, wherever it stands.
+  [[nodiscard]] Term address(const Insn& load) const;
+  /// The word of this, the old code's machine, that a register of the new code is claimed to agree with.
+  [[nodiscard]] Term agreed_word(const Agreement& agreed) const;
+  /// Of the last instruction that ran, jumps aside.
+  [[nodiscard]] const Footprint& footprint() const { return footprint_; }
+
+  // The machine of the semantics.
+  [[nodiscard]] Term constant(std::uint64_t value) const { return terms_->constant(value); }
+  [[nodiscard]] Term apply(Prim prim, Term a, Term b) const { return terms_->apply(prim, a, b); }
+  [[nodiscard]] Term select(Term condition, Term a, Term b) const { return terms_->select(condition, a, b); }
+  [[nodiscard]] Term get(Reg reg) const { return regs_.at(reg); }
+  void set(Reg reg, Term value) { regs_.at(reg) = value; }
+  Term load(Term address, int size);
+  void store(Term address, int size, Term value);
+
+ private:
+  [[nodiscard]] bool is_ordinary(const Insn& insn) const;
+  void run_address_load(const Insn& insn);
+  void run_variable_shift(const Insn& insn);
+  void run_context_load(const Insn& insn);
+  void run_event(const Insn& insn);
+  void raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory);
+  /// One of the results of the last event.
+  Term result(int index, unknown::Family family = unknown::Family::Result);
+  std::optional<Term> value_of(Type type);
+
+  Terms* terms_;
+  const Environment* environment_;
+  bool merges_shared_;
+  bool splits_atomic_adds_ = false;
+
+  TypeState types_;
+  /// Of the instruction that is running.
+  Footprint footprint_;
+  std::array<Term, kRegisterCount> regs_{};
+  SymbolicStack stack_;
+  SymbolicMemory packet_{0};
+  SymbolicMemory shared_{1};
+  std::vector<Event> events_;
+  /// The events that loaded from the context since the last store or call, with what they gave.
+  std::vector<std::pair<std::size_t, Term>> context_loads_;
+  /// The addresses that are known to have been loaded. To load one again is no event.
+  std::vector<Term> addresses_;
+};
+
+}  // namespace bpftrim

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "proof/whole/execution/write_log.h"
+
+namespace bpftrim {
+
+/// Something that both programs must do in the same order and with the same operands: mostly a call.
+struct RunEvent {
+  enum class Kind : std::uint8_t {
+    Effect,   ///< Its absence is a difference that a user can see.
+    Quiet,    ///< It changes nothing, or nothing that a program running alone could tell.
+    Store,    ///< Another value at the same place is a difference. Any other mismatch may be none.
+    Obscure,  ///< Not understood well enough to say that a mismatch matters.
+  };
+  /// The memory that it reads and leaves as it is.
+  enum class ReadSet : std::uint8_t { Nothing, Packet, Everything };
+
+  std::string name;
+  Kind kind = Kind::Effect;
+  ReadSet sight = ReadSet::Nothing;
+  /// Numbers and pointers.
+  TermList arguments;
+  /// The bytes of the buffers that it reads.
+  TermList bytes;
+  /// What it may or may not depend on.
+  TermList surroundings;
+
+  Term guard{};
+  /// How many came before it on its path.
+  Term position{};
+  /// How often each kind of memory had started afresh before it. Reads and writes are told apart by these counts, so
+  /// they keep their places between happenings only if both programs count alike.
+  TermList epochs;
+  /// Of the write log.
+  std::size_t time = 0;
+};
+
+/// Paths that the model cannot follow. A proof must show that no input takes them.
+struct Gap {
+  Term guard{};
+  std::string reason;
+};
+
+/// All that can be seen of one program's run, as a function of the inputs.
+struct Behaviour {
+  /// What tells the current value of a hash map's key from those that it has replaced.
+  struct Liveness {
+    const InputSource* present = nullptr;
+    const InputSource* changes = nullptr;
+  };
+
+  Behaviour(Diagrams& diagrams, Inputs& inputs) : log(diagrams, inputs) {}
+
+  /// Holds where the run reaches its exit without a gap.
+  Term finished{};
+  Term result{};
+  Term happening_count{};
+  std::vector<RunEvent> happenings;
+  WriteLog log;
+  std::vector<Gap> gaps;
+  /// By the source of the map's values.
+  std::map<const InputSource*, Liveness> hash_maps;
+  /// It read something for which the model allows more values than a kernel would give.
+  bool is_blurred = false;
+};
+
+/// How the names of atomic operations start.
+constexpr std::string_view kAtomicHappening = "an atomic operation";
+/// The names of the two sources that `ReadSet::Packet` covers.
+constexpr std::string_view kPacketSource = "packet", kContextSource = "context";
+/// The names of the sources of fresh stack frames start with this.
+constexpr std::string_view kUnwrittenSource = "unwritten ";
+constexpr std::string_view kLengthSource = "packet length";
+
+}  // namespace bpftrim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "proof/whole/execution/paths.h"
+#include "smt/solver.h"
+
+namespace bpftrim {
+
+/// Runs a program on all its paths at once, through its subprograms and round its loops, and fills in `behaviour`. The
+/// solver tells when a loop cannot go round again. Throws OutOfReach.
+void walk_program(Diagrams& diagrams, Inputs& inputs, Solver& solver, const RunSetting& setting, Behaviour& behaviour);
+
+}  // namespace bpftrim

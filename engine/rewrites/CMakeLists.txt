@@ -1,1 +1,0 @@
-bpftrim_layer(rewrites USES search fuse specialize)

@@ -1,1 +1,0 @@
-bpftrim_layer(search USES analysis prove)

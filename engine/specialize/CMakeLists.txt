@@ -1,1 +1,0 @@
-bpftrim_layer(specialize USES analysis prove kernel traffic)

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bpf/cost_profile.h"
+#include "workload/comparison.h"
+
+namespace bpftrim {
+
+/// An old and a new version of one program.
+struct ProgramPair {
+  std::string name;
+  Contestant before;
+  Contestant after;
+};
+
+struct Pairing {
+  /// Never empty.
+  std::vector<ProgramPair> pairs;
+  /// The names of chosen programs that only one object has.
+  std::vector<std::string> only_before;
+  std::vector<std::string> only_after;
+};
+
+/// Matches programs by name, or the only program of each object whatever they are called. Unless `pattern` is empty,
+/// only those whose name or section matches it. Throws InputError if no pair is left.
+Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern,
+                      const LoadSetup& setup = {});
+
+struct BenchResult {
+  std::string program;
+  /// In nanoseconds. Nothing where it is neither measured nor can be estimated.
+  std::optional<double> before;
+  std::optional<double> after;
+  /// Set if the times are measured. Otherwise they are the cost profile's estimate, for the reason in `obstacle`.
+  std::optional<Difference> difference;
+  std::size_t rounds = 0;
+  std::string obstacle;
+  /// Whether both versions ran on the workload, and what they disagreed on.
+  bool was_run = false;
+  std::optional<std::string> disagreement;
+};
+
+/// Measures where the kernel can, and else estimates. `kernel` may be null.
+BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
+                  const TimeLimit& limit = {});
+
+}  // namespace bpftrim

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "workload/statistics.h"
+#include "workload/workload.h"
+
+namespace bpftrim {
+
+/// One version of a program. `program` indexes `object.functions()`.
+struct Contestant {
+  Object object;
+  std::size_t program = 0;
+  LoadSetup setup;
+};
+
+/// Why this kernel cannot time the program, if it cannot: it is emulated, refuses the program, or does not run
+/// programs of that type on packets.
+std::optional<std::string> timing_obstacle(Kernel& kernel, const Contestant& contestant);
+
+/// Whether a program of this type, as `LoadResult::type` names it, can be run on packets and timed.
+bool runs_on_packets(const std::string& type);
+
+struct Comparison {
+  struct Version {
+    /// The median of its samples.
+    double nanoseconds = 0;
+    /// Against the first version.
+    Difference difference;
+  };
+
+  std::size_t rounds = 0;
+  /// One for each contestant.
+  std::vector<Version> versions;
+};
+
+struct TimeLimit {
+  std::chrono::duration<double> time{3};
+  /// Run even if they take longer than that. With fewer than `kFewestSamples`, no difference is measurable.
+  std::size_t fewest_rounds = kFewestSamples;
+};
+
+/// Times two or more versions of a program, of which none has a `timing_obstacle`.
+///
+/// A machine's speed drifts by more than most rewrites gain, and two loads of one program differ as well. So a round
+/// takes one sample of each version, each from a fresh load, and only samples of the same round are compared. The order
+/// is reversed in every other round and rotated in between, so that no version gains from its place.
+///
+/// Throws InputError if the kernel does not take the workload, and EnvironmentError if it is emulated.
+Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contestants, const Workload& workload,
+                         const TimeLimit& limit = {});
+
+/// How the second version's return values, packets or maps differ from the first's on the workload, if they do.
+std::optional<std::string> compare_results(Kernel& kernel, const Contestant& first, const Contestant& second,
+                                           const Workload& workload);
+
+}  // namespace bpftrim

@@ -1,0 +1,168 @@
+#include "workload/cost_measurement.h"
+
+#include <fmt/core.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <array>
+#include <fstream>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "bpf/assembly.h"
+#include "kernel/loader/syscalls.h"
+#include "kernel/raw_program.h"
+#include "support/error.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+/// Few enough to stay in the cache of decoded instructions, and enough for the kernel's whole nanoseconds to resolve
+/// 2 ps. A multiple of every period below.
+constexpr int kCopies = 480;
+constexpr std::uint32_t kSampleNanoseconds = 100'000;
+constexpr int kSamplesPerLoad = 4;
+
+/// r8 and r9 hold operands that the verifier cannot know, so that it removes nothing. r9 is small, r8 fills 32 bits.
+constexpr Reg kLarge = 8;
+constexpr Reg kSmall = 9;
+constexpr Reg kWorkingRegs = 8;
+constexpr int kSlots = 16;
+constexpr std::int32_t kGetNumaNodeId = 42;
+constexpr std::int64_t kWideValue = 0x123456789abcdef;
+constexpr Label kEnd = 0;
+
+std::int16_t slot(int n) { return static_cast<std::int16_t>(-8 * (1 + n % kSlots)); }
+
+Code prologue() {
+  Code code = parse_code("r9 = *(u32 *)(r1 + 0); r8 = r9; r8 *= 40000003");
+  for (Reg reg = 0; reg < kWorkingRegs; ++reg) code.push_back(make_copy(reg, kLarge));
+  for (int n = 0; n < kSlots; ++n) code.push_back(make_store(8, kFramePointer, slot(n), reg_operand(kLarge)));
+  return code;
+}
+
+/// Each jump skips a piece of a path that never runs. The verifier would delete a jump over nothing, and jumps packed
+/// side by side would swamp the branch predictor as those of real code do not.
+Code jump(int n) {
+  const Label skipped = 2 * n + 1;
+  const Label target = skipped + 1;
+  Code code{make_jump(target), make_label(skipped)};
+  if (n == 0) code.insert(code.begin(), make_branch(Cond::Eq, 8, kSmall, imm_operand(1000), skipped));
+  code.insert(code.end(), 3, make_load_imm(0, kWideValue));
+  code.insert(code.end(), {make_jump(n + 1 < kCopies ? skipped + 2 : kEnd), make_label(target)});
+  return code;
+}
+
+/// Every other branch is taken. Each has its own constant, or the verifier would know its outcome.
+Code branch(int n) {
+  const Operand never = imm_operand(1000 + n);
+  if (n % 2 == 0) return {make_branch(Cond::Eq, 8, kSmall, never, kEnd)};
+  return {make_branch(Cond::Ne, 8, kSmall, never, n), make_jump(kEnd), make_label(n)};
+}
+
+/// The nth copy for a class. Copies take turns at the common forms of the class.
+Code copy(CostClass kind, int n) {
+  const auto reg = static_cast<Reg>(n % kWorkingRegs);
+  const int turn = n / kWorkingRegs;
+  const std::uint8_t size = turn % 2 == 0 ? 8 : 4;
+  const Operand operand = turn / 2 % 2 == 0 ? reg_operand(kSmall) : imm_operand(7);
+  constexpr std::array kSimple{Alu::Add, Alu::And, Alu::Or, Alu::Sub, Alu::Xor};
+  switch (kind) {
+    case CostClass::Move: return {make_alu(Alu::Mov, size, reg, operand)};
+    case CostClass::MoveWide: return {make_load_imm(reg, kWideValue)};
+    case CostClass::Simple: return {make_alu(kSimple.at(turn % kSimple.size()), size, reg, operand)};
+    case CostClass::ShiftByRegister: return {make_alu(Alu::Lsh, size, reg, reg_operand(kSmall))};
+    case CostClass::Multiply: return {make_alu(Alu::Mul, size, reg, operand)};
+    case CostClass::Divide: return {make_copy(reg, kLarge), make_alu(Alu::Div, size, reg, operand)};
+    case CostClass::Swap: return {make_swap(ByteOrder::Big, 2 << turn % 3, reg)};
+    case CostClass::Load: return {make_load(size, reg, kFramePointer, slot(n))};
+    case CostClass::Store: return {make_store(size, kFramePointer, slot(n), reg_operand(reg))};
+    case CostClass::StoreImmediate: return {make_store(size, kFramePointer, slot(n), imm_operand(7))};
+    case CostClass::Atomic: return {make_atomic(atomic_op::kAdd, size, kFramePointer, slot(n), reg)};
+    case CostClass::Jump: return jump(n);
+    case CostClass::Branch: return branch(n);
+    case CostClass::Call: return {make_helper_call(kGetNumaNodeId)};
+    case CostClass::ForwardingStall:
+      return {make_store(4, kFramePointer, slot(n), reg_operand(kSmall)), make_load(8, reg, kFramePointer, slot(n))};
+  }
+  return {};
+}
+
+/// The time of the instructions that a copy holds besides the one that it is about.
+std::int64_t scaffolding(CostClass kind, const CostProfile& earlier) {
+  if (kind == CostClass::Divide) return earlier.of(CostClass::Move);
+  if (kind == CostClass::ForwardingStall) return earlier.of(CostClass::Store) + earlier.of(CostClass::Load);
+  return 0;
+}
+
+class Experiment {
+ public:
+  Experiment(CostClass kind, int copies) : code_(prologue()) {
+    for (int n = 0; n < copies; ++n) std::ranges::copy(copy(kind, n), std::back_inserter(code_));
+    code_.insert(code_.end(), {make_label(kEnd), make_alu(Alu::Mov, 8, 0, imm_operand(0)), make_exit()});
+  }
+
+  void sample() {
+    const RawProgram program(RawType::Socket, code_);
+    if (program.verdict().loaded && program.verdict().jit_bytes == 0) {
+      throw EnvironmentError("the kernel's JIT is off (net.core.bpf_jit_enable), so there is nothing to measure");
+    }
+    const TestInput input{.packet = Bytes(64)};
+    for (int i = 0; i < kSamplesPerLoad; ++i) {
+      // Short samples have the best chance to pass without an interrupt.
+      const int repetitions = static_cast<int>(std::max(kSampleNanoseconds / std::max(least_, 1U), 50U));
+      least_ = std::min(least_, program.nanoseconds(input, repetitions));
+    }
+  }
+
+  [[nodiscard]] std::int64_t picoseconds() const { return std::int64_t{least_} * 1000; }
+
+ private:
+  Code code_;
+  std::uint32_t least_ = std::numeric_limits<std::uint32_t>::max();
+};
+
+std::string describe_machine() {
+  std::string processor;
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
+    const std::vector<std::string_view> field = split(line, ':');
+    if (field.size() != 2) continue;
+    if (field[0] == "model name") processor.insert(0, field[1]);
+    if (field[0] == "cpu family" || field[0] == "model" || field[0] == "CPU part") {
+      processor += fmt::format(", {} {}", field[0], field[1]);
+    }
+  }
+  utsname names{};
+  ::uname(&names);
+  const std::string_view release = names.release;
+  return fmt::format("{}; {}; Linux {}", names.machine, processor, release.substr(0, release.find('-')));
+}
+
+}  // namespace
+
+CostProfile measure_cost_profile(int rounds) {
+  if (const auto problem = host_kernel_problem()) throw EnvironmentError(*problem);
+  Experiment empty(CostClass::Move, 0);
+  std::vector<Experiment> experiments;
+  experiments.reserve(kCostClassNames.size());
+  for (std::size_t i = 0; i < kCostClassNames.size(); ++i) experiments.emplace_back(static_cast<CostClass>(i), kCopies);
+
+  const CpuPin pin;
+  for (int round = 0; round < std::max(rounds, 1); ++round) {
+    empty.sample();
+    for (Experiment& experiment : experiments) experiment.sample();
+  }
+
+  CostProfile profile{.machine = describe_machine()};
+  for (std::size_t i = 0; i < experiments.size(); ++i) {
+    const std::int64_t each = (experiments[i].picoseconds() - empty.picoseconds()) / kCopies;
+    // Nothing may be free, or a search could pad code with it.
+    profile.picoseconds.at(i) = std::max<std::int64_t>(each - scaffolding(static_cast<CostClass>(i), profile), 1);
+  }
+  return profile;
+}
+
+}  // namespace bpftrim

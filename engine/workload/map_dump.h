@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "kernel/kernel.h"
+#include "workload/map_layout.h"
+
+namespace bpftrim {
+
+/// The parts of NAME=DUMP.json.
+struct DumpArgument {
+  std::string map;
+  std::string file;
+};
+/// Throws InputError unless both are there.
+DumpArgument split_dump_argument(const std::string& argument);
+
+struct MapDump {
+  std::string map;
+  bool is_section = false;
+  bool is_array = false;
+  std::vector<MapEntry> entries;
+  /// With the zero elements of an array.
+  std::size_t listed = 0;
+  /// Whether some entry of a per-CPU map does not have one value on all CPUs.
+  bool differs_by_cpu = false;
+  /// An array of char that is given only up to its first zero, if there is one.
+  std::string cut_field;
+};
+
+/// The entries in the output of `bpftool map dump -j`, or in what bpftool prints without `-j` for a map with BTF. Of
+/// per-CPU values, the first that is not zero stands for all. The zero elements of an array are left out.
+/// Throws InputError, in one line that starts with the file's name.
+std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf);
+
+/// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
+/// ".bss". Throws InputError.
+std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object);
+
+}  // namespace bpftrim

@@ -1,1 +1,0 @@
-bpftrim_test(analysis bpftrim_analysis)

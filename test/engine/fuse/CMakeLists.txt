@@ -1,6 +1,0 @@
-pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET libbpf)
-find_package(nlohmann_json REQUIRED)
-bpftrim_test(fuse bpftrim_traffic PkgConfig::LIBBPF nlohmann_json::nlohmann_json)
-target_sources(test_fuse PRIVATE ../object/toolchain.cpp ../kernel/each_kernel.cpp)
-target_compile_definitions(test_fuse PRIVATE BPFTRIM_MULTIARCH="${CMAKE_LIBRARY_ARCHITECTURE}")
-add_dependencies(test_fuse bpftrim)

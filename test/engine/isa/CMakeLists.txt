@@ -1,1 +1,0 @@
-bpftrim_test(isa bpftrim_kernel)

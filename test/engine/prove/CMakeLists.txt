@@ -1,1 +1,0 @@
-bpftrim_test(prove bpftrim_conformance bpftrim_rewrites bpftrim_kernel)

@@ -1,1 +1,0 @@
-bpftrim_test(rewrites bpftrim_rewrites)

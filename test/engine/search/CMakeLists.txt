@@ -1,1 +1,0 @@
-bpftrim_test(search bpftrim_rewrites bpftrim_kernel)
