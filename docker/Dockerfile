@@ -1,4 +1,4 @@
-# The engine with QEMU, bpftool and three guest kernels. Build from the repository's root: see docs/container.md.
+# The engine with QEMU, bpftool and three guest kernels. Build from the repository's root: see docs/install.md.
 ARG BASE=debian:13-slim
 
 FROM ${BASE} AS build

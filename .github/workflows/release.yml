@@ -1,5 +1,5 @@
 # On a version tag: builds the image, tests it, pushes that very image, and gives its digest in the release notes.
-# docs/container.md lists the repository settings that this needs.
+# docs/install.md lists the repository settings that this needs.
 name: Release
 
 on:

@@ -1,4 +1,4 @@
-# Gates merge requests on budgets, and offers smaller objects. See docs/gitlab.md, and .gitlab-ci.yml beside this file.
+# Gates merge requests on budgets, and offers smaller objects. See docs/builds.md, and .gitlab-ci.yml beside this file.
 spec:
   inputs:
     image:

@@ -1,4 +1,4 @@
-// The steps of a rewrite file, for showing them. docs/formats.md has the format.
+// The steps of a rewrite file, for showing them. docs/reference.md has the format.
 
 import fs from 'node:fs';
 import path from 'node:path';

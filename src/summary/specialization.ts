@@ -63,7 +63,7 @@ function dutiesOf({ guarded_maps }: Specialization): string[] {
   if (guarded_maps.length === 0) return [];
   return [
     `**The control plane must arm it**, and disarm it before each write to ${names(guarded_maps)}. ` +
-      `Until it is armed, it gains nothing on those maps. ${manualLink('guards.md')} has the calls.`,
+      `Until it is armed, it gains nothing on those maps. ${manualLink('specialize.md#arm-the-guard')} has the calls.`,
   ];
 }
 
