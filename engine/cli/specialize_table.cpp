@@ -95,7 +95,7 @@ std::string control_plane_line(const SpecializationReport& report) {
   if (maps.empty()) return "It has no guard, so the control plane has nothing to arm.";
   return fmt::format(
       "Its guard starts off: the control plane must arm it once the maps are filled, and disarm it before each write "
-      "to {}. See docs/guards.md.",
+      "to {}. See docs/specialize.md.",
       fmt::join(maps, ", "));
 }
 

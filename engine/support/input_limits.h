@@ -8,7 +8,7 @@
 #include "support/files.h"
 
 // How much an input may ask for. The author of a pull request controls the files, and a small one can name the same
-// bytes a million times, so what is made of a file is limited as well as its size. docs/commands.md has this table.
+// bytes a million times, so what is made of a file is limited as well as its size. docs/reference.md has this table.
 
 namespace bpftrim {
 

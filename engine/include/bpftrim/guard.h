@@ -1,4 +1,4 @@
-// What a control plane needs for a specialized object, over libbpf, in C or C++. docs/guards.md is the manual.
+// What a control plane needs for a specialized object, over libbpf, in C or C++. docs/specialize.md is the manual.
 //
 //   struct bpftrim_guard guard;
 //   bpftrim_guard_open(&guard, object);                      // after loading
