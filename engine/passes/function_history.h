@@ -20,7 +20,7 @@ struct LandedStep {
   [[nodiscard]] int slots_saved() const;
 };
 
-/// A function on its way down: every step that it has taken was proved against the version before.
+/// A function and the steps that have changed it so far. Each was proved against the version before it.
 class FunctionHistory {
  public:
   FunctionHistory(const Code& compiled, const Environment& environment, const SearchOptions& options);

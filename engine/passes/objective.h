@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "analysis/values/knowledge.h"
 #include "analysis/verifier/cost.h"
 #include "proof/step/step.h"
@@ -25,7 +27,15 @@ struct Price {
 /// Decides what is better. For size that is smaller and no slower. For latency it is faster, or as fast and smaller.
 class Objective {
  public:
-  explicit Objective(const SearchOptions& options);
+  explicit Objective(const SearchOptions& options)
+      : goal_(options.goal),
+        costs_(options.costs),
+        per_picosecond_(1 / static_cast<double>(std::max<std::int64_t>(costs_.of(CostClass::Simple), 1))) {
+    // One who allows atomic adds for their size has accepted their time.
+    if (options.rules.atomic_add && goal_ == Goal::Size) {
+      costs_.picoseconds.at(static_cast<std::size_t>(CostClass::Atomic)) = costs_.of(CostClass::Store);
+    }
+  }
 
   [[nodiscard]] Goal goal() const { return goal_; }
   void add(Price& price, const Insn& insn) const {
@@ -33,7 +43,11 @@ class Objective {
     price.time += costs_.of(insn);
   }
   [[nodiscard]] const CostProfile& costs() const { return costs_; }
-  [[nodiscard]] Price price_of(CodeView code) const;
+  [[nodiscard]] Price price_of(CodeView code) const {
+    Price price;
+    for (const Insn& insn : code) add(price, insn);
+    return price;
+  }
   [[nodiscard]] Cost cost_of(const TypedCode& code) const { return bpftrim::cost_of(code, costs_); }
 
   [[nodiscard]] bool prefers(Price now, Price before) const {

@@ -81,22 +81,22 @@ bool RewriteCache::recall(StepAcceptor& acceptor, Position at) const {
 }
 
 void RewriteCache::learn(const WindowPattern& pattern, CodeView body) {
-  std::optional<Code> lesson = pattern.generalized(body);
-  if (!lesson) return;
+  std::optional<Code> peephole = pattern.generalized(body);
+  if (!peephole) return;
   const std::scoped_lock lock(mutex_);
-  lessons_[pattern.key()] = std::move(*lesson);
-  lesson_ends_.insert(operation_of(pattern.last()));
+  peepholes_[pattern.key()] = std::move(*peephole);
+  peephole_ends_.insert(operation_of(pattern.last()));
 }
 
-bool RewriteCache::has_lesson_for(const Insn& last) const {
+bool RewriteCache::has_peephole_for(const Insn& last) const {
   const std::scoped_lock lock(mutex_);
-  return lesson_ends_.contains(operation_of(last));
+  return peephole_ends_.contains(operation_of(last));
 }
 
-std::optional<Code> RewriteCache::lesson_for(const WindowPattern& pattern) const {
+std::optional<Code> RewriteCache::peephole_for(const WindowPattern& pattern) const {
   const std::scoped_lock lock(mutex_);
-  const auto found = lessons_.find(pattern.key());
-  return found == lessons_.end() ? std::nullopt : pattern.specialized(found->second);
+  const auto found = peepholes_.find(pattern.key());
+  return found == peepholes_.end() ? std::nullopt : pattern.specialized(found->second);
 }
 
 void RewriteCache::note_search(const WindowPattern& pattern, bool has_gained) {

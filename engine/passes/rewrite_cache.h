@@ -18,10 +18,10 @@ class RewriteCache {
 
   /// Keeps a better body for all windows of this pattern.
   void learn(const WindowPattern& pattern, CodeView body);
-  /// Whether a window that ends in this instruction may have a lesson.
-  [[nodiscard]] bool has_lesson_for(const Insn& last) const;
+  /// Whether a window that ends in this instruction may have a learnt peephole.
+  [[nodiscard]] bool has_peephole_for(const Insn& last) const;
   /// What was learnt for the pattern, in its window's own registers and offsets.
-  [[nodiscard]] std::optional<Code> lesson_for(const WindowPattern& pattern) const;
+  [[nodiscard]] std::optional<Code> peephole_for(const WindowPattern& pattern) const;
 
   /// Counts a search of a window, to judge others of its kind.
   void note_search(const WindowPattern& pattern, bool has_gained);
@@ -39,8 +39,8 @@ class RewriteCache {
   std::unordered_map<std::uint64_t, std::vector<std::shared_ptr<const LandedStep>>> steps_;
   std::unordered_set<std::uint64_t> remembered_;
   std::unordered_set<std::uint64_t> searched_;
-  std::unordered_map<std::uint64_t, Code> lessons_;
-  std::unordered_set<std::uint64_t> lesson_ends_;
+  std::unordered_map<std::uint64_t, Code> peepholes_;
+  std::unordered_set<std::uint64_t> peephole_ends_;
   struct Tally {
     int searches = 0;
     int gains = 0;

@@ -15,7 +15,7 @@ constexpr std::array<std::uint64_t, 4> kProposals{10'000, 40'000, 160'000, 640'0
 constexpr std::size_t kChainsPerWindow = 2;
 /// The lines from which a sweep takes long enough for another thread to do something beside it.
 constexpr std::size_t kLongFunction = 200;
-/// Tells a round's number from an enumeration's length in the search memory.
+/// Tells a round's number from an enumeration's length in the rewrite cache.
 constexpr std::uint64_t kFirstChainWay = 16;
 
 /// One window, for all that have its pattern.
@@ -38,19 +38,19 @@ std::uint64_t thread_nanoseconds() {
 std::vector<Task> tasks_for(const std::vector<FunctionHistory>& functions, int round, const Worker& worker) {
   std::map<std::uint64_t, Task> by_pattern;
   for (std::size_t function = 0; function < functions.size(); ++function) {
-    const FunctionHistory& progress = functions[function];
-    const FlowGraph& graph = progress.view().graph();
+    const FunctionHistory& history = functions[function];
+    const FlowGraph& graph = history.view().graph();
     for (const BlockId block : graph.order()) {
       if (worker.stop.stop_requested()) return {};
-      const WindowCutter cutter(progress.shared_view(), block, progress.options().rules);
+      const WindowCutter cutter(history.shared_view(), block, history.options().rules);
       for (Position at = graph[block].body; at < graph[block].end; ++at) {
         for (const std::vector<Position>& members : cutter.long_windows_at(at)) {
           const Window window = cutter.window(members);
-          const WindowPattern pattern(window, progress.options().rules);
-          if (worker.memory.is_exhausted(pattern.key(), kFirstChainWay + round)) continue;
+          const WindowPattern pattern(window, history.options().rules);
+          if (worker.cache.is_exhausted(pattern.key(), kFirstChainWay + round)) continue;
           Task& task = by_pattern.try_emplace(pattern.key(), Task{function, members}).first->second;
           task.owners.insert(function);
-          task.promise += worker.memory.chance_for(pattern) * pattern.slack();
+          task.promise += worker.cache.chance_for(pattern) * pattern.slack();
         }
       }
     }
@@ -66,12 +66,12 @@ std::vector<Task> tasks_for(const std::vector<FunctionHistory>& functions, int r
   return tasks;
 }
 
-/// Says whether a chain found something, which is then in the memory.
-bool run_task(const Task& task, const FunctionHistory& progress, int round, Worker& worker) {
+/// Says whether a chain found something, which is then in the rewrite cache.
+bool run_task(const Task& task, const FunctionHistory& history, int round, Worker& worker) {
   const std::stop_token& stop = worker.stop;
-  const SearchOptions& options = progress.options();
-  const BlockId block = progress.view().graph().block_at(task.members.front());
-  const Window window = WindowCutter(progress.shared_view(), block, options.rules).window(task.members);
+  const SearchOptions& options = history.options();
+  const BlockId block = history.view().graph().block_at(task.members.front());
+  const Window window = WindowCutter(history.shared_view(), block, options.rules).window(task.members);
   const WindowPattern pattern(window, options.rules);
   const std::uint64_t key = pattern.key();
 
@@ -81,16 +81,16 @@ bool run_task(const Task& task, const FunctionHistory& progress, int round, Work
   for (std::size_t chain = 0; chain < kChainsPerWindow && !step; ++chain) {
     const auto sets = chain_parameter_sets();
     const std::size_t number = round * kChainsPerWindow + chain;
-    step = run_chain(oracle, progress, worker.solver, sets[number % sets.size()], kProposals.at(round),
+    step = run_chain(oracle, history, worker.solver, sets[number % sets.size()], kProposals.at(round),
                      mix(options.seed + number, key), stop);
   }
   worker.counters.chain_candidates += oracle.candidates_run();
   worker.counters.chain_nanoseconds += thread_nanoseconds() - started;
-  if (!stop.stop_requested()) worker.memory.exhaust(key, kFirstChainWay + round);
-  worker.memory.note_search(pattern, step.has_value());
+  if (!stop.stop_requested()) worker.cache.exhaust(key, kFirstChainWay + round);
+  worker.cache.note_search(pattern, step.has_value());
   if (!step) return false;
-  worker.memory.remember(*step);
-  worker.memory.learn(pattern, oracle.landed());
+  worker.cache.remember(*step);
+  worker.cache.learn(pattern, oracle.landed());
   return true;
 }
 
@@ -109,16 +109,15 @@ bool search_meanwhile(const FunctionHistory& snapshot, Worker& worker, std::size
 
 }  // namespace
 
-Search::Search(RewriteCache& memory, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
-  for (std::size_t i = 0; i < threads; ++i) workers_.emplace_back(memory, counters, stop);
+Search::Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
+  for (std::size_t i = 0; i < threads; ++i) workers_.emplace_back(cache, counters, stop);
 }
 
 void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
   // A step takes time in proportion to its function, so the small ones gain most in a short budget.
-  std::ranges::stable_sort(functions, {},
-                           [](const FunctionHistory* progress) { return progress->view().code().size(); });
+  std::ranges::stable_sort(functions, {}, [](const FunctionHistory* history) { return history->view().code().size(); });
   if (functions.empty()) return;
-  // A sweep has one thread. Those that are left without a function look for lessons in the largest.
+  // A sweep has one thread. Those that are left without a function look for peepholes in the largest.
   const FunctionHistory largest = functions.back()->scratch_copy();
   const bool is_long = depth != Depth::Remembered && largest.view().code().size() > kLongFunction;
   const std::size_t spares = is_long ? workers_.size() - 1 : 0;
@@ -139,7 +138,7 @@ void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
 
 bool Search::run_round(const std::vector<FunctionHistory*>& functions, int round) {
   const std::stop_token& stop = workers_.front().stop;
-  // Chains work on the functions as the round found them, and hand what they find to the real ones through the memory.
+  // Chains work on the functions as the round found them, and hand what they find to the real ones through the cache.
   std::vector<FunctionHistory> snapshots;
   snapshots.reserve(functions.size());
   for (const FunctionHistory* function : functions) snapshots.push_back(function->scratch_copy());

@@ -10,9 +10,9 @@ namespace bpftrim {
 /// Runs the proposers over many functions on several threads, until they are done or asked to stop.
 class Search {
  public:
-  Search(RewriteCache& memory, SearchCounters& counters, std::size_t threads, const std::stop_token& stop);
+  Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop);
 
-  /// Directed rewrites, remembered ones and enumeration.
+  /// The rules, remembered ones and enumeration.
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
 
   /// Markov chains over every window, in rounds that grow longer. True if the last and longest round has ended.

@@ -7,8 +7,7 @@
 #include "analysis/values/loops.h"
 #include "bpf/encoding.h"
 #include "passes/diff.h"
-#include "passes/kernel_quirks.h"
-#include "passes/vetting.h"
+#include "passes/vetoes.h"
 #include "support/hash.h"
 
 namespace bpftrim {

@@ -8,11 +8,11 @@
 
 namespace bpftrim {
 
-/// Where proposers hand in their ideas. It lands those that are proved, better, and likely to verify.
+/// Proposers hand their steps in here. It lands those that are proved, better, and likely to verify.
 class StepAcceptor {
  public:
-  StepAcceptor(FunctionHistory& progress, Solver& solver)
-      : history_(progress), solver_(solver), objective_(progress.options()) {}
+  StepAcceptor(FunctionHistory& history, Solver& solver)
+      : history_(history), solver_(solver), objective_(history.options()) {}
 
   /// New code for a run of lines without labels, with the same calls and jumps.
   struct Change {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "passes/rules/rules.h"
-#include "passes/stochastic/enumerate.h"
+#include "passes/stochastic/test_oracle.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -30,8 +30,8 @@ constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
 
 class Sweep {
  public:
-  Sweep(FunctionHistory& progress, Worker& worker, Depth depth)
-      : history_(progress), worker_(worker), acceptor_(progress, worker.solver), depth_(depth) {
+  Sweep(FunctionHistory& history, Worker& worker, Depth depth)
+      : history_(history), worker_(worker), acceptor_(history, worker.solver), depth_(depth) {
     acceptor_.follow_up = [this](int attempts) { return attempts == 1 ? follow_up() : attempts == 2 && tidy_jumps(); };
   }
 
@@ -112,17 +112,17 @@ class Sweep {
     return *cutter_;
   }
 
-  bool apply_lesson(const Window& window, const WindowPattern& pattern) {
-    const std::optional<Code> body = worker_.memory.lesson_for(pattern);
+  bool apply_peephole(const Window& window, const WindowPattern& pattern) {
+    const std::optional<Code> body = worker_.cache.peephole_for(pattern);
     return body && !acceptor_.substitute("learnt", {window.replaced_by(*body)});
   }
 
   bool recall_at(Position at) {
-    if (worker_.memory.recall(acceptor_, at)) return true;
-    if (!worker_.memory.has_lesson_for(history_.view()[at])) return false;
+    if (worker_.cache.recall(acceptor_, at)) return true;
+    if (!worker_.cache.has_peephole_for(history_.view()[at])) return false;
     return std::ranges::any_of(cutter_at(at).long_windows_at(at), [&](const std::vector<Position>& members) {
       const Window window = cutter_->window(members);
-      return apply_lesson(window, WindowPattern(window, acceptor_.rules()));
+      return apply_peephole(window, WindowPattern(window, acceptor_.rules()));
     });
   }
 
@@ -131,16 +131,16 @@ class Sweep {
       if (length > 1 && members.size() < 2) continue;
       const Window window = cutter_->window(std::move(members));
       const WindowPattern pattern(window, acceptor_.rules());
-      if (worker_.memory.is_exhausted(pattern.key(), length)) continue;
-      if (length > 1 && apply_lesson(window, pattern)) return true;
+      if (worker_.cache.is_exhausted(pattern.key(), length)) continue;
+      if (length > 1 && apply_peephole(window, pattern)) return true;
       TestOracle oracle(window, acceptor_.rules(), mix(history_.options().seed, pattern.key()));
       const bool landed = enumerate(acceptor_, oracle, length);
       worker_.counters.enumerated += oracle.candidates_run();
-      if (length > 1) worker_.memory.note_search(pattern, landed);
-      if (landed && length > 1) worker_.memory.learn(pattern, oracle.landed());
+      if (length > 1) worker_.cache.note_search(pattern, landed);
+      if (landed && length > 1) worker_.cache.learn(pattern, oracle.landed());
       if (landed) return true;
       // The acceptor may judge the same candidate differently in another place.
-      if (oracle.verdict_count() == 0) worker_.memory.exhaust(pattern.key(), length);
+      if (oracle.verdict_count() == 0) worker_.cache.exhaust(pattern.key(), length);
     }
     return false;
   }
@@ -154,6 +154,6 @@ class Sweep {
 
 }  // namespace
 
-void sweep(FunctionHistory& progress, Worker& worker, Depth depth) { Sweep(progress, worker, depth).run(); }
+void sweep(FunctionHistory& history, Worker& worker, Depth depth) { Sweep(history, worker, depth).run(); }
 
 }  // namespace bpftrim

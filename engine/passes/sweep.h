@@ -17,22 +17,22 @@ struct SearchCounters {
 
 /// All that one thread of a search works with.
 struct Worker {
-  RewriteCache& memory;
+  RewriteCache& cache;
   SearchCounters& counters;
   std::stop_token stop;
-  Solver solver{memory.verdicts, kSearchEffort, stop};
+  Solver solver{cache.verdicts, kSearchEffort, stop};
 };
 
 /// What a sweep tries. Each level includes those before it.
 enum class Depth : std::uint8_t {
   Remembered,
-  /// The directed rewrites that gain at once, and every replacement by one instruction.
+  /// The rules that gain at once, and every replacement by one instruction.
   Singles,
   /// Replacements by two instructions, and the rewrites that pay only through those that follow them.
   Pairs,
 };
 
 /// Passes over a function from its end to its start, again and again, until no proposer finds anything.
-void sweep(FunctionHistory& progress, Worker& worker, Depth depth);
+void sweep(FunctionHistory& history, Worker& worker, Depth depth);
 
 }  // namespace bpftrim

@@ -6,7 +6,7 @@
 
 #include "analysis/values/webs.h"
 #include "analysis/verifier/cost.h"
-#include "analysis/verifier/verifier_walks.h"
+#include "analysis/verifier/verifier_model.h"
 
 namespace bpftrim {
 

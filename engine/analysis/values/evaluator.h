@@ -12,7 +12,7 @@ enum class Sampling : std::uint8_t { None, Ranges, Constants };
 /// `sample`, or the part of `number` that lies a little above it.
 Number sample_from(const Number& number, std::uint64_t sample, Sampling sampling);
 
-/// Runs straight-line code on what is known.
+/// The transfer function: runs straight-line code on an abstract state.
 class Evaluator {
  public:
   /// New values are named from `salt`.

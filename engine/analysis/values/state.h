@@ -71,7 +71,7 @@ struct Cell {
   bool operator==(const Cell&) const = default;
 };
 
-/// What is known of the registers and the stack at one point.
+/// The abstract state: what is known of the registers and the stack at one program point.
 struct State {
   std::array<Value, kRegisterCount> regs;
   std::array<KnownBits, kStackSlots> slots;

@@ -8,7 +8,7 @@
 
 namespace bpftrim {
 
-/// Known bits, ranges and equalities at every point of a function, to a fixed point over its loops.
+/// Abstract interpretation of a function: known bits, ranges and equalities at every program point, to a fixed point.
 class ValueAnalysis {
  public:
   /// `code` must outlive the analysis.

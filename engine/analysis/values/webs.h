@@ -9,14 +9,14 @@ namespace bpftrim {
 using WebId = std::uint32_t;
 constexpr WebId kNoWeb = ~WebId{0};
 
-/// One life of a register: definitions, and the uses that they reach, which can only be renamed together.
+/// A live range of a register: definitions, and the uses that they reach, which can only be renamed together.
 struct Web {
   Reg reg = 0;
   /// A call, the entry or the exit wants it in this register.
   bool is_fixed = false;
   /// The registers that calls clobber while it lives.
   RegSet clobbered = 0;
-  /// The webs that hold other values at the same time.
+  /// Its neighbours in the interference graph: the webs that hold other values at the same time.
   std::vector<WebId> rivals;
 };
 

@@ -1,8 +1,7 @@
-#include "analysis/verifier/bounded_uses.h"
-
 #include <algorithm>
 #include <map>
 
+#include "analysis/verifier/verifier_model.h"
 #include "bpf/helpers.h"
 
 namespace bpftrim {

@@ -1,9 +1,9 @@
 // A verifier has accepted all that follows a region from each state in which the old routes left it. So it accepts
 // the rest again if each new route ends in a state that says at least as much as one of those.
 
-#include "analysis/verifier/routes.h"
-
 #include <algorithm>
+
+#include "analysis/verifier/verifier_model.h"
 
 namespace bpftrim {
 namespace {

@@ -1,7 +1,7 @@
-// A verifier refuses much that is correct: an index whose mask was redundant, a pointer that went through an OR, a
-// constant that an old kernel lost in an immediate store. It also follows every path on its own, which no analysis of
-// joined states can copy. So this does not try to verify the new code. It asks whether the new code shows a verifier
-// everything that the old code did, and does nothing with a pointer that the old code did not.
+// The verifier model. A verifier refuses much that is correct: an index whose mask was redundant, a pointer that went
+// through an OR, a constant that an old kernel lost in an immediate store. It also follows every path on its own, which
+// no analysis of joined states can copy. So this does not try to verify the new code. It asks whether the new code
+// shows a verifier everything that the old code did, and does nothing with a pointer that the old code did not.
 //
 // Both versions are walked from several starting points, as a verifier may know little or much when it gets there, and
 // with the rules of each generation of verifiers. A value counts only if it is checked later: most are not,

@@ -1,9 +1,28 @@
 #pragma once
 
+#include <vector>
+
+#include "analysis/values/values.h"
 #include "analysis/verifier/state_comparison.h"
-#include "analysis/verifier/verifier_walks.h"
+
+// What passes ask the verifier model. verifier_model.cpp has the method.
 
 namespace bpftrim {
+
+/// One way for a verifier to arrive at some code.
+struct VerifierWalk {
+  Evaluator start;
+  Knowledge knowledge;
+  Sampling sampling = Sampling::None;
+
+  [[nodiscard]] bool has_constants() const { return sampling == Sampling::Constants; }
+};
+
+/// A verifier may know little or much when it gets to `begin`, and may be the oldest or the newest. `truth` and
+/// `oldest` are the function's values by `Knowledge::truth` and by the knowledge of `oldest_version`. The first walk
+/// knows least.
+std::vector<VerifierWalk> verifier_walks(const TypedCode& code, const ValueAnalysis& truth, const ValueAnalysis& oldest,
+                                         KernelVersion oldest_version, Position begin);
 
 /// New code for the lines from `begin` up to `end`. Neither version has a label, and both have the same calls, and
 /// jumps to the same targets, in the same order.
@@ -20,5 +39,30 @@ constexpr int alignment_padding(Space space) { return space == Space::Packet ? 2
 /// equivalent.
 Objection verifier_objection(const std::vector<VerifierWalk>& walks, const TypedCode& code, const Liveness& liveness,
                              KernelVersion oldest_version, const Substitution& change);
+
+/// One way through a region of code.
+struct Route {
+  struct Line {
+    const Insn* insn = nullptr;
+    bool is_taken = false;
+  };
+  std::vector<Line> lines;
+  /// Where it leaves the region. None for the exit.
+  std::optional<Position> end;
+};
+
+/// Why some verifier might refuse a region whose branches have changed. The new code must compute with numbers only.
+Objection objection_to_routes(const std::vector<VerifierWalk>& walks, const Liveness& liveness,
+                              const std::vector<Route>& before, const std::vector<Route>& after);
+
+/// Whether a function has a line that loads only if a verifier can bound a number there: a variable offset that is
+/// added to a pointer, or a helper's variable size.
+bool has_bounded_uses(const TypedCode& code);
+
+/// Whether such a number is less tightly bounded in `after` than it was on the same compiled line of `before`. This
+/// sees what no walk of the changed lines does, such as a spill that is no longer linked to a register that is checked
+/// far away.
+bool loosens_bounded_use(const TypedCode& before, const ValueAnalysis& known_before, const TypedCode& after,
+                         const ValueAnalysis& known_after);
 
 }  // namespace bpftrim

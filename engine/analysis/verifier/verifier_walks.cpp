@@ -1,8 +1,8 @@
-#include "analysis/verifier/verifier_walks.h"
-
 #include <array>
 #include <limits>
 #include <map>
+
+#include "analysis/verifier/verifier_model.h"
 
 namespace bpftrim {
 namespace {

@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <array>
 
-#include "passes/kernel_quirks.h"
-#include "passes/vetting.h"
+#include "passes/vetoes.h"
 #include "proof/step/alignment.h"
 
 namespace bpftrim {

@@ -8,7 +8,7 @@
 #include "passes/view.h"
 #include "proof/step/checker.h"
 
-// Writes certificates from the analyses. Nothing here is trusted: a wrong claim fails its proof.
+// Certificate inference, from the analyses. Nothing here is trusted: a wrong claim fails its proof.
 
 namespace bpftrim {
 
@@ -35,12 +35,7 @@ Certificate claims_after(const View& view, const Substitution& change);
 /// The places that the old or the new lines use.
 Places places_in(const View& view, const Substitution& change);
 
-/// What is known of some places at a cut. The cheapest to prove come first.
-std::vector<Fact> facts_about(const View& view, Position cut, const Places& places);
-
-/// Adds, at the cuts before `cut`, the facts from which those at `cut` follow.
-void add_supporting_facts(const View& view, Position cut, Certificate& certificate);
-
-bool is_true_in(const Fact& fact, const Counterexample& state);
+/// Probes the code after `cut`, and adds to the certificate those facts about `places` that the proof needs.
+std::optional<Failure> find_facts(const View& view, Checker checker, Position cut, const Places& places, Step& step);
 
 }  // namespace bpftrim

@@ -2,6 +2,10 @@
 
 #include "passes/certificates/certify.h"
 
+// Infers the simulation relation of a step: which bits of which registers the old and the new code must agree on at
+// each cut point. What the step may have changed is followed forward as a taint, until liveness shows that nothing
+// reads it.
+
 namespace bpftrim {
 namespace {
 

@@ -4,6 +4,10 @@
 
 #include "passes/certificates/certify.h"
 
+// Infers the invariants that a step's proof needs, guided by counterexamples. It starts from no facts, adds one from
+// the value analysis that rules out each counterexample, and then those that it follows from in earlier basic blocks.
+// So a certificate holds only what it needs.
+
 namespace bpftrim {
 namespace {
 
@@ -90,6 +94,7 @@ struct Needs {
   }
 };
 
+/// Adds, at the cuts before a cut, the facts from which those at that cut follow.
 class FactWriter {
  public:
   FactWriter(const View& view, Certificate& certificate) : view_(view), certificate_(certificate) {}
@@ -169,6 +174,19 @@ class FactWriter {
   std::set<Position, std::greater<>> pending_;
 };
 
+/// What is known of some places at a cut. The cheapest to prove come first.
+std::vector<Fact> facts_about(const View& view, Position cut, const Places& places) {
+  const Evaluator start = view.truth().at(cut);
+  std::vector<Fact> facts;
+  for (auto place = places.begin(); place != places.end(); ++place) {
+    for (auto other = places.begin(); other != place; ++other) {
+      if (const auto fact = offset_between(start.state(), *place, *other)) facts.push_back(*fact);
+    }
+  }
+  for (const Place place : places) std::ranges::copy(bounds_of(place, start), std::back_inserter(facts));
+  return facts;
+}
+
 struct CounterexampleMachine : ConcreteDomain {
   const Counterexample& state;
 
@@ -201,25 +219,29 @@ Places places_in(const View& view, const Substitution& change) {
   return places;
 }
 
-std::vector<Fact> facts_about(const View& view, Position cut, const Places& places) {
-  const Evaluator start = view.truth().at(cut);
-  std::vector<Fact> facts;
-  for (auto place = places.begin(); place != places.end(); ++place) {
-    for (auto other = places.begin(); other != place; ++other) {
-      if (const auto fact = offset_between(start.state(), *place, *other)) facts.push_back(*fact);
-    }
+std::optional<Failure> find_facts(const View& view, Checker checker, Position cut, const Places& places, Step& step) {
+  std::optional<std::vector<Fact>> known;
+  while (auto failure = checker.probe(view.typed(), step, cut)) {
+    const auto* counterexample = std::get_if<Counterexample>(&*failure);
+    if (counterexample == nullptr) return failure;
+    if (!known) known = facts_about(view, cut, places);
+    const CounterexampleMachine machine{{}, *counterexample};
+    const auto violated = std::ranges::find_if(*known, [&](const Fact& fact) { return holds(machine, fact) == 0; });
+    if (violated == known->end()) return failure;
+    step.certificate[cut].facts.push_back(*violated);
+    known->erase(violated);
   }
-  for (const Place place : places) std::ranges::copy(bounds_of(place, start), std::back_inserter(facts));
-  return facts;
-}
+  if (!known) return std::nullopt;
 
-void add_supporting_facts(const View& view, Position cut, Certificate& certificate) {
-  FactWriter(view, certificate).support(cut);
-}
-
-bool is_true_in(const Fact& fact, const Counterexample& state) {
-  const CounterexampleMachine machine{{}, state};
-  return holds(machine, fact) != 0;
+  // An early fact may have been chosen by chance.
+  std::vector<Fact>& facts = step.certificate[cut].facts;
+  for (std::size_t i = facts.size() - 1; i-- > 0;) {
+    const Fact doubtful = facts[i];
+    facts.erase(facts.begin() + i);
+    if (checker.probe(view.typed(), step, cut)) facts.insert(facts.begin() + i, doubtful);
+  }
+  FactWriter(view, step.certificate).support(cut);
+  return std::nullopt;
 }
 
 }  // namespace bpftrim

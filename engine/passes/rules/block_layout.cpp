@@ -1,5 +1,5 @@
-// Each block can have one other block follow it without a jump. To lay out a function is to match as many as can be,
-// and a chain of branches that are turned round is a path that adds one pair to that matching.
+// Basic block layout. Each block can have one other block follow it without a jump. To lay out a function is to match
+// as many as can be, and a chain of branches that are turned round is a path that adds one pair to that matching.
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// Moves lines across a branch, up or down.
+// Code motion: hoists instructions above a branch, or sinks them into the basic block that needs them.
 
 #include <algorithm>
 

@@ -2,6 +2,8 @@
 
 #include "passes/rules/rules.h"
 
+// Dead code and dead store elimination, by liveness, and the removal of a repeated load from the context.
+
 namespace bpftrim {
 namespace {
 

@@ -1,5 +1,5 @@
-// Follows an edge for as long as what is known on it decides the way. If it then stands where all that is live is as
-// it was on the edge, the edge can go straight there:
+// Jump threading and branch folding. It follows an edge for as long as what is known on it decides the way. If it then
+// stands where all that is live is as it was on the edge, the edge can go straight there:
 //
 //       r1 = 1                           if r7 == 129 goto L2
 //       if r7 == 129 goto L1             ...

@@ -2,6 +2,8 @@
 
 #include "passes/rules/rules.h"
 
+// Packet accesses: strength reduction of offsets into pointers, and the merging of bounds checks.
+
 namespace bpftrim {
 namespace {
 

@@ -2,8 +2,9 @@
 
 #include "passes/step_acceptor.h"
 
-// Rewrites that are found by looking, not by searching. Each looks at one reachable instruction, hands what it finds
-// to the acceptor, and says whether a step landed. None of them has to be right.
+// The rewrite rules: peepholes and the classic passes of a compiler, as opposed to the searches. Each looks at one
+// reachable instruction, hands what it finds to the acceptor, and says whether a step landed. None of them has to be
+// right.
 
 namespace bpftrim {
 

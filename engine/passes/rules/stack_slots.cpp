@@ -3,6 +3,8 @@
 #include "bpf/fast_calls.h"
 #include "passes/rules/rules.h"
 
+// The stack frame: store widening, and stack slot colouring, which lets spills share a slot.
+
 namespace bpftrim {
 namespace {
 

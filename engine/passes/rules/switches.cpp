@@ -1,4 +1,5 @@
-// Writes a table of tests anew, as the shortest chain that it finds: each case sets its constants, tests, and leaves.
+// Switch lowering. It writes a table of tests anew, as the shortest chain that it finds: each case sets its constants,
+// tests, and leaves.
 
 #include <algorithm>
 #include <numeric>

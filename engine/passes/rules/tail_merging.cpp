@@ -1,6 +1,7 @@
-// Two blocks that go on to the same places are matched from their ends. Lines may use other registers and stand in
-// another order. The first block then keeps what is left, copies its values to where the second wants them, and jumps
-// into it. Blocks that branch are matched too, so that whole regions merge from their ends upwards.
+// Tail merging, or cross-jumping. Two basic blocks that go on to the same places are matched from their ends. Lines may
+// use other registers and stand in another order. The first block then keeps what is left, copies its values to where
+// the second wants them, and jumps into it. Blocks that branch are matched too, so that whole regions merge from their
+// ends upwards.
 
 #include <algorithm>
 

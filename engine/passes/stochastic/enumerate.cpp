@@ -1,9 +1,10 @@
-#include "passes/stochastic/enumerate.h"
-
 #include <algorithm>
 
 #include "bpf/encoding.h"
 #include "passes/stochastic/alphabet.h"
+#include "passes/stochastic/test_oracle.h"
+
+// Enumerative superoptimization: the exhaustive search for peephole replacements of one or two instructions.
 
 namespace bpftrim {
 namespace {

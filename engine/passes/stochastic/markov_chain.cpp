@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+// Stochastic superoptimization of one window, as in STOKE and K2: Markov chain Monte Carlo over candidate code.
+
 namespace bpftrim {
 namespace {
 
@@ -19,14 +21,14 @@ struct Inspection {
 
 class Chain {
  public:
-  Chain(TestOracle& oracle, const FunctionHistory& progress, Solver& solver, const ChainParameters& parameters,
+  Chain(TestOracle& oracle, const FunctionHistory& history, Solver& solver, const ChainParameters& parameters,
         std::uint64_t seed)
       : oracle_(oracle),
-        history_(progress),
+        history_(history),
         solver_(solver),
         parameters_(parameters),
-        objective_(progress.options()),
-        alphabet_(oracle, progress.options().rules),
+        objective_(history.options()),
+        alphabet_(oracle, history.options().rules),
         random_(seed),
         mutator_(alphabet_, random_),
         best_(oracle.window().body),
@@ -155,10 +157,10 @@ std::span<const ChainParameters> chain_parameter_sets() {
   return kSets;
 }
 
-std::optional<LandedStep> run_chain(TestOracle& oracle, const FunctionHistory& progress, Solver& solver,
+std::optional<LandedStep> run_chain(TestOracle& oracle, const FunctionHistory& history, Solver& solver,
                                     const ChainParameters& parameters, std::uint64_t proposals, std::uint64_t seed,
                                     const std::stop_token& stop) {
-  return Chain(oracle, progress, solver, parameters, seed).run(proposals, stop);
+  return Chain(oracle, history, solver, parameters, seed).run(proposals, stop);
 }
 
 }  // namespace bpftrim

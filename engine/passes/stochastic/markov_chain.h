@@ -25,8 +25,8 @@ struct ChainParameters {
 std::span<const ChainParameters> chain_parameter_sets();
 
 /// Walks from the window's body through `proposals` random changes, by the Metropolis rule. Returns the best
-/// candidate that the acceptor took, as the step that it landed on a copy of `progress`.
-std::optional<LandedStep> run_chain(TestOracle& oracle, const FunctionHistory& progress, Solver& solver,
+/// candidate that the acceptor took, as the step that it landed on a copy of `history`.
+std::optional<LandedStep> run_chain(TestOracle& oracle, const FunctionHistory& history, Solver& solver,
                                     const ChainParameters& parameters, std::uint64_t proposals, std::uint64_t seed,
                                     const std::stop_token& stop);
 

@@ -92,24 +92,24 @@ std::optional<Code> WindowPattern::generalized(CodeView body) const {
   std::vector<Reg> names = registers_;
   RegSet known = reg_bit(kFramePointer);
   for (const Reg reg : registers_) known |= reg_bit(reg);
-  Code lesson;
+  Code peephole;
   for (Insn insn : body) {
     if ((reads(insn) & ~known) != 0 || (insn.accesses_memory() && !origins_[insn.base()])) return std::nullopt;
     known |= writes(insn);
     if (insn.accesses_memory()) insn.off = static_cast<std::int16_t>(insn.off - *origins_[insn.base()]);
     number_registers(insn, names);
-    lesson.push_back(insn);
+    peephole.push_back(insn);
   }
-  return lesson;
+  return peephole;
 }
 
-std::optional<Code> WindowPattern::specialized(CodeView lesson) const {
+std::optional<Code> WindowPattern::specialized(CodeView peephole) const {
   std::vector<Reg> names = registers_;
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     if (!window_.live_out.has(reg) && std::ranges::count(names, reg) == 0) names.push_back(reg);
   }
   Code body;
-  for (Insn insn : lesson) {
+  for (Insn insn : peephole) {
     for (Reg* reg : {&insn.dst, &insn.src}) {
       if (*reg < kFramePointer && *reg >= names.size()) return std::nullopt;
       if (*reg < kFramePointer) *reg = names[*reg];

@@ -23,7 +23,7 @@ class WindowPattern {
   /// Another body for the window in the pattern's terms, unless it reads a register that the window does not.
   [[nodiscard]] std::optional<Code> generalized(CodeView body) const;
   /// The inverse, unless the window lacks a spare register that it needs.
-  [[nodiscard]] std::optional<Code> specialized(CodeView lesson) const;
+  [[nodiscard]] std::optional<Code> specialized(CodeView peephole) const;
 
  private:
   void add_line(const Insn& insn, const Footprint& footprint, const State& state);

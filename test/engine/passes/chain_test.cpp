@@ -12,8 +12,8 @@ namespace {
 
 // The window of all lines from `first` to `last`.
 Window window_of(const Searched& searched, Position first, Position last) {
-  const View& view = searched.progress.view();
-  const WindowCutter cutter(searched.progress.shared_view(), view.graph().block_at(first), searched.options.rules);
+  const View& view = searched.history.view();
+  const WindowCutter cutter(searched.history.shared_view(), view.graph().block_at(first), searched.options.rules);
   return cutter.window(cutter.run_at(last, last - first + 1));
 }
 
@@ -25,11 +25,11 @@ constexpr std::string_view kTangled = R"(
 
 TEST(Chains, FindARewriteOnTheirOwnAndConverge) {
   Searched searched(kTangled);
-  Search search(searched.memory, searched.counters, 1, {});
-  EXPECT_TRUE(search.run_chains({&searched.progress}));
-  ASSERT_FALSE(searched.progress.steps().empty());
-  EXPECT_EQ(searched.progress.steps().front().step.name, "search");
-  EXPECT_LE(slot_count(searched.progress.view().code()), 8) << searched.text();
+  Search search(searched.cache, searched.counters, 1, {});
+  EXPECT_TRUE(search.run_chains({&searched.history}));
+  ASSERT_FALSE(searched.history.steps().empty());
+  EXPECT_EQ(searched.history.steps().front().step.name, "search");
+  EXPECT_LE(slot_count(searched.history.view().code()), 8) << searched.text();
   EXPECT_GT(searched.counters.chain_candidates, 0U);
 }
 
@@ -37,9 +37,9 @@ TEST(Chains, EndAtOnceWhenAskedToStop) {
   Searched searched(kTangled);
   const std::stop_source stop;
   stop.request_stop();
-  Search search(searched.memory, searched.counters, 2, stop.get_token());
-  EXPECT_FALSE(search.run_chains({&searched.progress}));
-  EXPECT_TRUE(searched.progress.steps().empty());
+  Search search(searched.cache, searched.counters, 2, stop.get_token());
+  EXPECT_FALSE(search.run_chains({&searched.history}));
+  EXPECT_TRUE(searched.history.steps().empty());
 }
 
 TEST(Chains, EveryParameterSetDropsAnIdleInstruction) {
@@ -49,10 +49,10 @@ TEST(Chains, EveryParameterSetDropsAnIdleInstruction) {
                       {.rules = {.isa = 3}, .oldest_kernel = {6, 12}});
     const Window window = window_of(searched, 1, 4);
     TestOracle oracle(window, searched.options.rules, 1);
-    const auto step = run_chain(oracle, searched.progress, searched.worker.solver, parameters, 5000, 1, {});
+    const auto step = run_chain(oracle, searched.history, searched.worker.solver, parameters, 5000, 1, {});
     ASSERT_TRUE(step);
     EXPECT_EQ(step->slots_saved(), 1);
-    EXPECT_TRUE(searched.progress.steps().empty()) << "a chain works on a copy";
+    EXPECT_TRUE(searched.history.steps().empty()) << "a chain works on a copy";
   }
 }
 
@@ -92,10 +92,10 @@ TEST(TestOracle, ACounterexampleBecomesATest) {
   TestOracle oracle(window, searched.options.rules, 7);
   const Code wrong = parse_code("r0 = 0");
   ASSERT_TRUE(oracle.passes(wrong));
-  StepAcceptor acceptor(searched.progress, searched.worker.solver);
+  StepAcceptor acceptor(searched.history, searched.worker.solver);
   EXPECT_EQ(oracle.submit(acceptor, "test", wrong), TestOracle::Verdict::Unequal);
   EXPECT_FALSE(oracle.passes(wrong));
-  EXPECT_TRUE(searched.progress.steps().empty());
+  EXPECT_TRUE(searched.history.steps().empty());
 }
 
 TEST(TestOracle, AnAccessOutOfBoundsOrOutOfAlignmentFaults) {
@@ -109,14 +109,14 @@ TEST(TestOracle, AnAccessOutOfBoundsOrOutOfAlignmentFaults) {
 
 TEST(Memory, AStepIsProposedWhereItsLinesStandAgain) {
   Searched first("call 7; r0 <<= 32; r0 >>= 32; exit");
-  sweep(first.progress, first.worker, Depth::Singles);
-  ASSERT_EQ(first.progress.steps().size(), 1U);
+  sweep(first.history, first.worker, Depth::Singles);
+  ASSERT_EQ(first.history.steps().size(), 1U);
 
   Searched second("call 5; r0 += 1; r0 <<= 32; r0 >>= 32; exit");
-  sweep(second.progress, second.worker, Depth::Remembered);
-  EXPECT_TRUE(second.progress.steps().empty());
-  second.memory.remember(first.progress.steps()[0]);
-  sweep(second.progress, second.worker, Depth::Remembered);
+  sweep(second.history, second.worker, Depth::Remembered);
+  EXPECT_TRUE(second.history.steps().empty());
+  second.cache.remember(first.history.steps()[0]);
+  sweep(second.history, second.worker, Depth::Remembered);
   EXPECT_EQ(second.text(), "call 5\nr0 += 1\nw0 = w0\nexit\n");
 }
 
@@ -129,36 +129,36 @@ TEST(Memory, AWindowIsAnsweredUnderOtherRegistersAndOffsets) {
         a, b, base, off, off + 1);
   };
   Searched first(swap("r2", "r3", "r6", 12));
-  sweep(first.progress, first.worker, Depth::Pairs);
+  sweep(first.history, first.worker, Depth::Pairs);
   ASSERT_NE(first.text().find("be16"), std::string::npos);
 
   Searched untaught(swap("r5", "r4", "r8", 36));
-  sweep(untaught.progress, untaught.worker, Depth::Remembered);
-  EXPECT_TRUE(untaught.progress.steps().empty());
+  sweep(untaught.history, untaught.worker, Depth::Remembered);
+  EXPECT_TRUE(untaught.history.steps().empty());
 
   Searched second(swap("r5", "r4", "r8", 36));
-  sweep(second.progress, first.worker, Depth::Remembered);
-  EXPECT_EQ(second.progress.steps().size(), 1U);
+  sweep(second.history, first.worker, Depth::Remembered);
+  EXPECT_EQ(second.history.steps().size(), 1U);
   EXPECT_NE(second.text().find("r5 = *(u16 *)(r8 + 36)\nr5 = be16 r5"), std::string::npos) << second.text();
 
   Searched misaligned(swap("r5", "r4", "r8", 37));
-  sweep(misaligned.progress, first.worker, Depth::Remembered);
-  EXPECT_TRUE(misaligned.progress.steps().empty());
+  sweep(misaligned.history, first.worker, Depth::Remembered);
+  EXPECT_TRUE(misaligned.history.steps().empty());
 }
 
 TEST(StepAcceptor, AnAttemptThatGainsNothingLeavesNoStep) {
   Searched searched("call 7; r0 <<= 32; r0 >>= 32; exit");
-  StepAcceptor acceptor(searched.progress, searched.worker.solver);
+  StepAcceptor acceptor(searched.history, searched.worker.solver);
   bool landed = false;
   EXPECT_FALSE(acceptor.attempt([&] { return landed = acceptor.land("case", {1, 3, parse_code("w0 = w0; r1 = 0")}); }));
   EXPECT_TRUE(landed);
-  EXPECT_TRUE(searched.progress.steps().empty());
+  EXPECT_TRUE(searched.history.steps().empty());
 }
 
 TEST(StepAcceptor, LeavesBannedSlotsAlone) {
   Searched searched("call 7; r0 <<= 32; r0 >>= 32; r1 = 1; exit");
-  searched.progress.banned = {1};
-  sweep(searched.progress, searched.worker, Depth::Pairs);
+  searched.history.banned = {1};
+  sweep(searched.history, searched.worker, Depth::Pairs);
   EXPECT_EQ(searched.text(), "call 7\nr0 <<= 32\nr0 >>= 32\nexit\n");
 }
 

@@ -11,7 +11,7 @@ namespace bpftrim {
 // An XDP function with a map, a global and a CO-RE record to refer to, and all that it takes to search it.
 struct Searched {
   explicit Searched(const Code& code, const SearchOptions& given = {.rules = {.isa = 3}})
-      : options(with_costs(given)), progress(code, environment(), options) {}
+      : options(with_costs(given)), history(code, environment(), options) {}
   explicit Searched(std::string_view text, const SearchOptions& given = {.rules = {.isa = 3}})
       : Searched(parse_code(text, environment()), given) {}
 
@@ -26,13 +26,13 @@ struct Searched {
     return given;
   }
 
-  std::string text() const { return to_text(progress.view().code(), environment()); }
+  std::string text() const { return to_text(history.view().code(), environment()); }
 
   SearchOptions options;
-  FunctionHistory progress;
-  RewriteCache memory;
+  FunctionHistory history;
+  RewriteCache cache;
   SearchCounters counters;
-  Worker worker{memory, counters, {}};
+  Worker worker{cache, counters, {}};
 };
 
 }  // namespace bpftrim

@@ -64,10 +64,10 @@ TEST_P(Rewrite, GivesTheExpectedCode) {
     if (!removed) expected += rest;
   }
   Searched searched(input, {.rules = settings.rules, .oldest_kernel = settings.oldest_kernel, .goal = settings.goal});
-  sweep(searched.progress, searched.worker, Depth::Singles);
-  sweep(searched.progress, searched.worker, Depth::Pairs);
+  sweep(searched.history, searched.worker, Depth::Singles);
+  sweep(searched.history, searched.worker, Depth::Pairs);
   if (std::getenv("BPFTRIM_UPDATE_CASES") != nullptr) {
-    const std::string updated = head + diff_of(searched.progress.compiled().code(), searched.progress.view().code());
+    const std::string updated = head + diff_of(searched.history.compiled().code(), searched.history.view().code());
     write_file(folder() / (GetParam() + ".txt"), Bytes(updated.begin(), updated.end()));
   }
   EXPECT_EQ(searched.text(), to_text(parse_code(expected, Searched::environment()), Searched::environment()));

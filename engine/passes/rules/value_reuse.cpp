@@ -1,4 +1,5 @@
-// Keeps a value in a register from where it was last at hand to where it is made again:
+// Redundancy elimination and loop-invariant code motion. A value stays in a register from where it was last at hand
+// to where it is computed again:
 //
 //   *(u64 *)(r10 - 8) = r1             *(u64 *)(r10 - 8) = r7
 //   call 5                    becomes  call 5                    and then the spill is dead

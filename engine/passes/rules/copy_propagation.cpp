@@ -1,4 +1,4 @@
-// Removes a definition by rewriting its users:
+// Copy and constant propagation. It removes a definition by rewriting its users:
 //
 //   r1 = 0                                          r3 = r9
 //   *(u32 *)(r10 - 4) = r1     becomes an           r3 += 14                becomes a load

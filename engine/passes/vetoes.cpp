@@ -1,4 +1,4 @@
-#include "passes/kernel_quirks.h"
+#include "passes/vetoes.h"
 
 #include <linux/bpf.h>
 
@@ -7,7 +7,11 @@
 #include <cstddef>
 #include <utility>
 
-#include "analysis/verifier/bounded_uses.h"
+#include "analysis/verifier/verifier_model.h"
+#include "passes/lines.h"
+#include "proof/step/alignment.h"
+
+// Reasons to refuse a step that is correct, because a verifier or a JIT compiler might not take its result.
 
 namespace bpftrim {
 namespace {
@@ -73,6 +77,46 @@ constexpr std::array kQuirks{
     Quirk{is_may_goto_to_next_line, "not every kernel loads a may_goto to the next instruction"},
 };
 
+constexpr std::size_t kMaxRoutes = 64;
+
+std::optional<std::vector<Route>> routes_from(const Listing& listing, Position cut) {
+  if (!listing.marks.contains(cut)) return std::nullopt;
+  std::vector<Route> routes(1);
+  std::vector<std::size_t> starts{listing.marks.at(cut) + 1};
+  for (std::size_t i = 0; i < routes.size(); ++i) {
+    for (std::size_t at = starts[i];;) {
+      if (routes.size() > kMaxRoutes || routes[i].lines.size() > listing.lines.size()) return std::nullopt;
+      const Line& line = listing.lines.at(at++);
+      if (line.insn == nullptr) routes[i].end = line.cut;
+      if (line.insn == nullptr || line.insn->op == Op::Exit) break;
+      routes[i].lines.push_back({line.insn});
+      if (line.insn->op == Op::Jump) at = listing.labels.at(line.insn->label);
+      if (!line.insn->is_conditional()) continue;
+      routes.push_back(Route(routes[i]));
+      routes.back().lines.back().is_taken = true;
+      starts.push_back(listing.labels.at(line.insn->label));
+    }
+  }
+  return routes;
+}
+
+/// Whether a branch always goes one way, unknown to a verifier, and tests what was computed from a number that is
+/// checked later. The newest verifiers pass what it shows on to that number.
+bool may_bound_source(const View& view, Position branch) {
+  const auto is_decided = [&](const ValueAnalysis& known) {
+    return !known.at(branch).follow(view[branch], true) || !known.at(branch).follow(view[branch], false);
+  };
+  RegSet sources = reads(view[branch]);
+  RegSet checked = view.liveness().after(branch).checked & ~sources;
+  for (Position at = branch; at-- > view.block_at(branch).body;) {
+    const RegSet written = writes(view[at]);
+    checked &= ~written;
+    if ((written & sources) != 0) sources = (sources & ~written) | (only_computes(view[at]) ? reads(view[at]) : 0);
+    if ((sources & checked) != 0) return is_decided(view.truth()) && !is_decided(view.derived());
+  }
+  return false;
+}
+
 }  // namespace
 
 Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest) {
@@ -92,6 +136,20 @@ Objection objection_to_quirks(const View& before, const Step& step, const View& 
       loosens_bounded_use(before.typed(), before.derived_speculatively(), after.typed(), after.derived_speculatively()))
     return "without CAP_PERFMON, the verifier would lose the bounds of an offset on a speculative path";
   return std::nullopt;
+}
+
+Objection objection_to_routes(const View& view, const Step& step, Position cut) {
+  for (const Edit& edit : step.edits) {
+    for (Position at = edit.begin; at < edit.end; ++at) {
+      if (view[at].op == Op::Branch && view.typed().is_reachable(at) && may_bound_source(view, at))
+        return "it drops a test that may be the verifier's bound of a related number";
+    }
+  }
+  const Alignment alignment(view.code(), view.graph(), step);
+  const auto before = routes_from(alignment.before, cut);
+  const auto after = routes_from(alignment.after, cut);
+  if (!before || !after) return "it has too many routes";
+  return objection_to_routes(view.verifier_walks(cut), view.liveness(), *before, *after);
 }
 
 }  // namespace bpftrim

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "analysis/verifier/state_comparison.h"
-#include "passes/view.h"
-#include "proof/step/step.h"
+#include "passes/certificates/certify.h"
 
 namespace bpftrim {
 
@@ -10,5 +8,8 @@ namespace bpftrim {
 /// that. This objects if `after` has more such lines than `before`. It also holds the bounds of offsets and
 /// sizes throughout the function against those before.
 Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest);
+
+/// What the verifier model has against the paths that a step leaves from `cut` to the next cut points.
+Objection objection_to_routes(const View& view, const Step& step, Position cut);
 
 }  // namespace bpftrim

@@ -1,4 +1,5 @@
-// Windows that span a branch around a few lines: the lines that lead up to it, the branch, and its one side.
+// If-conversion: a branch around a few instructions becomes straight-line code. The window holds the instructions that
+// lead up to the branch, the branch, and its one side.
 
 #include <algorithm>
 
