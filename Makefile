@@ -73,8 +73,9 @@ bench-action: packages-recipes $(NODE_MODULES) examples build
 test: test-engine test-action
 
 test-engine: packages-test build-all
-	ctest --test-dir build --output-on-failure --no-tests=error
-	@sed -n '/: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log | sort -u
+	ctest --test-dir build --parallel $(JOBS) --output-on-failure --no-tests=error
+	@sed -n '/DISABLED TEST/p; /: Skipped$$/{n;s/^/Skipped: /p}' build/Testing/Temporary/LastTest.log \
+	  | sort -u | tee build/skips-engine.txt
 
 # The long run of docs/testing.md.
 test-random: packages-test configure
@@ -82,6 +83,7 @@ test-random: packages-test configure
 	BPFTRIM_RANDOM_PROGRAMS=$(RANDOM_PROGRAMS) BPFTRIM_MUTANTS=$(MUTANTS) build/test_random --gtest_brief=1
 
 test-action: packages-recipes packages-deb $(NODE_MODULES) $(RECIPE_MODULES) examples build
+	@scripts/install-go.sh
 	npm test --silent
 
 test-image: image build/examples/firewall.bpf.o

@@ -9,7 +9,7 @@ unknown_runtime='invalid runner name "node24"'
 
 folder=${XDG_CACHE_HOME:-$HOME/.cache}/bpftrim-actionlint-$version
 if [[ ! -x $folder/actionlint ]]; then
-  scripts/install-packages.sh actionlint
+  scripts/install-packages.sh go
   GOBIN=$folder CGO_ENABLED=0 go install "github.com/rhysd/actionlint/cmd/actionlint@$version"
 fi
 

@@ -12,7 +12,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
-const TIDY = 'clang-tidy-19';
+const TIDY = 'clang-tidy-22';
 const CONFIGURATION = '.clang-tidy';
 const OPTIONS = ['-p', 'build', `--config-file=${CONFIGURATION}`, '--quiet', '--extra-arg=-fno-caret-diagnostics'];
 const DATABASE = 'build/compile_commands.json';
@@ -34,7 +34,7 @@ function toolIdentity() {
 function scanIncludes(jobs) {
   // A file that does not preprocess is missing from the output, and clang-tidy will say why.
   const { stdout, error } = spawnSync(
-    'clang-scan-deps-19',
+    'clang-scan-deps-22',
     ['-compilation-database', DATABASE, '-format', 'experimental-full', '-j', String(jobs)],
     { encoding: 'utf8', maxBuffer: Infinity },
   );

@@ -16,7 +16,7 @@ concurrency:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 90
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
@@ -29,7 +29,24 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      # With zstd, the cache is quicker to pack.
+      - run: apt-get -qq update && apt-get -qq install --yes zstd ca-certificates
+      # Compiled units, passes of clang-tidy, crates, Go modules and npm packages. The guests' kernels are fetched anew.
+      - uses: actions/cache@v4
+        with:
+          path: |
+            ~/.cache/ccache
+            ~/.cache/bpftrim-*
+            ~/.cache/go-build
+            ~/.cargo/registry
+            ~/.npm
+            ~/go/pkg/mod
+          key: debian-${{ matrix.debian }}-${{ github.sha }}
+          restore-keys: debian-${{ matrix.debian }}-
       - run: bash .ci/run --no-image
+        env:
+          CCACHE_COMPILERCHECK: content
+          CCACHE_MAXSIZE: 500M
 
   # Apart from the rest, since the jobs above are containers themselves.
   image:

@@ -13,6 +13,7 @@ import {
   HOST_LOADS,
   KERNEL,
   PATH_WITH_ENGINE,
+  RECIPE_CACHE,
   run,
   slotsOf,
   succeeds,
@@ -34,8 +35,7 @@ interface Recipe {
   complaint: string;
 }
 
-// Kept between runs, since compiling the crates is most of the work.
-const CARGO_TARGET = path.join(REPOSITORY, 'build/recipes/cargo');
+const CARGO_TARGET = path.join(RECIPE_CACHE, 'cargo');
 const SEARCH = `--time 2 ${KERNEL}`;
 const ADVICE = 'Put bpftrim on PATH, or set BPFTRIM to its path.';
 const COLD_BUILD_TIMEOUT = 900_000;

@@ -8,13 +8,12 @@ import path from 'node:path';
 import readline from 'node:readline';
 
 import { REPOSITORY } from '../../action/support/files';
-import { run, succeeds } from './tools';
+import { RECIPE_CACHE, run, succeeds } from './tools';
 
 const SOURCES = path.join(REPOSITORY, 'test/recipes/loaders');
 // Its module names the version of cilium/ebpf.
 const GO_RECIPE = path.join(REPOSITORY, 'examples/builds/go');
-// Kept between runs, since compiling the crates is most of the work.
-const AYA = path.join(REPOSITORY, 'build/recipes/aya');
+const AYA = path.join(RECIPE_CACHE, 'aya');
 
 export interface Loader {
   name: string;
@@ -32,7 +31,7 @@ export function compileCommand(fixture: string): string {
 }
 
 function hasAya(): boolean {
-  fs.cpSync(path.join(SOURCES, 'aya'), AYA, { recursive: true, preserveTimestamps: true });
+  fs.cpSync(path.join(SOURCES, 'aya'), AYA, { recursive: true });
   const minor = '$(rustc --version | cut -d . -f 2)';
   return succeeds(`((${minor} >= 87)) && cd '${AYA}' && cargo fetch`);
 }

@@ -10,9 +10,14 @@ import { test } from '@jest/globals';
 
 import { ENGINE, REPOSITORY } from '../../action/support/files';
 
+const USER_CACHE = process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache');
+/** Compiled crates are kept here between runs and clones, since they are most of the work. */
+export const RECIPE_CACHE = path.join(USER_CACHE, 'bpftrim-recipes');
+// What scripts/install-go.sh fetched, if the system's Go is too old.
+const FETCHED_GO = path.join(USER_CACHE, 'bpftrim-go/bin');
 // Where bpftool, Go and Rust are installed, which not every shell has on its PATH.
 const TOOL_FOLDERS = ['/usr/sbin', '/usr/local/go/bin', path.join(os.homedir(), '.cargo/bin')];
-export const PATH_WITH_ENGINE = [path.dirname(ENGINE), process.env.PATH, ...TOOL_FOLDERS].join(':');
+export const PATH_WITH_ENGINE = [path.dirname(ENGINE), FETCHED_GO, process.env.PATH, ...TOOL_FOLDERS].join(':');
 
 const GIT_IDENTITY = {
   GIT_AUTHOR_NAME: 'test',
