@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(ZLIB REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.1)
@@ -55,8 +56,8 @@ bpftrim_layer(passes/seccomp HOT USES proof/seccomp)
 bpftrim_layer(kernel SUBFOLDERS adapt loader vm USES elf LIBRARIES PkgConfig::LIBBPF ${JSON} Threads::Threads ZLIB::ZLIB)
 bpftrim_layer(workload USES kernel analysis proof/splice LIBRARIES PkgConfig::LIBPCAP ${JSON})
 bpftrim_layer(formats SUBFOLDERS config rewrites USES kernel passes proof/splice proof/specialize LIBRARIES PkgConfig::YAML ${JSON})
-bpftrim_layer(driver SUBFOLDERS optimize replay specialize USES formats workload passes/fuse passes/specialize passes/seccomp proof/whole)
-bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON})
+bpftrim_layer(driver SUBFOLDERS fuse optimize replay specialize USES formats workload passes/fuse passes/specialize passes/seccomp proof/whole)
+bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON} pugixml::pugixml)
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF)
 
 # INTERIM: these edges break the order of the layers.

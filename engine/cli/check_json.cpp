@@ -1,8 +1,4 @@
-#include <fmt/core.h>
-
-#include "cli/check_output.h"
-#include "cli/json_parts.h"
-#include "driver/check/budget_check.h"
+#include "cli/report_parts.h"
 #include "driver/check/measure/saved_report.h"
 #include "proof/splice/spelling.h"
 
@@ -11,10 +7,6 @@ namespace {
 
 void set_unless_empty(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
-}
-
-Json source_json(const SourceLine& source) {
-  return {{"file", source.file}, {"line", source.line}, {"text", source.text}};
 }
 
 Json load_json(const Load& load) {
@@ -105,7 +97,7 @@ Json finding_json(const Finding& finding) {
   return json;
 }
 
-std::string_view verdict_of(const Findings& findings) {
+std::string_view verdict_name(const Findings& findings) {
   if (gravest(findings) == Level::Failure) return "fail";
   return gravest(findings) == Level::Undecided ? "undecided" : "pass";
 }
@@ -115,7 +107,7 @@ std::string_view verdict_of(const Findings& findings) {
 std::string to_json(const CheckReport& report) {
   const Measurement& measurement = report.measurement;
   Json json = Json::object();
-  if (report.is_gate) json["verdict"] = verdict_of(report.findings);
+  if (report.checks_budgets) json["verdict"] = verdict_name(report.findings);
   const Gaps gaps = gaps_of(measurement);
   json["gaps"] = {{"unjudged", gaps.unjudged}, {"unverified", gaps.unverified}, {"rodata", gaps.rodata}};
   set_unless_empty(json, "config", report.config.string());
@@ -137,7 +129,7 @@ std::string to_json(const CheckReport& report) {
   json["declared_specializations"] = array_of(
       report.specializations, [](const DeclaredSpecialization& declared) { return Json{{"name", declared.output}}; });
   json["objects"] = array_of(measurement.objects, object_json);
-  return document(report.is_gate ? "check" : "stats", json);
+  return document(report.checks_budgets ? "check" : "stats", json);
 }
 
 }  // namespace bpftrim

@@ -3,59 +3,82 @@
 #include <CLI/CLI.hpp>
 #include <functional>
 
-#include "cli/commands.h"
-
-// CLI11 is slow to compile, so only the few files that declare flags include this.
+#include "cli/console.h"
+#include "driver/optimize/search_job.h"
 
 namespace bpftrim {
 
-/// The parser, and the flags that several commands share.
+/// The parser, and the flags that several commands share. Each command reads its flags into a request of its own type,
+/// which the function that runs it owns.
 class CommandLine {
  public:
-  using Command = std::function<ExitCode(const Arguments&)>;
-
-  /// What the flags are read into.
-  Arguments arguments;
+  using Command = std::function<ExitCode(const Console&)>;
 
   CommandLine();
   ExitCode run(int count, char** words);
 
-  /// A command with --json and --report. If it gets --config, the configuration is read before it runs.
-  CLI::App& add(const std::string& name, const std::string& summary, const std::string& example,
-                const Command& command);
-  CLI::App& add(CLI::App& parent, const std::string& name, const std::string& summary, const std::string& example,
-                const Command& command);
+  /// A command with --json and --report, below `parent` if there is one.
+  CLI::App& add(const std::string& name, const std::string& summary, const std::string& example, const Command& command,
+                CLI::App* parent = nullptr);
 
-  void add_kernels(CLI::App& parser);
-  void add_config(CLI::App& parser);
-  void add_traffic(CLI::App& parser);
-  void add_jobs(CLI::App& parser);
-  void add_record(CLI::App& parser);
-  /// All of the above, and what steers the optimizer.
-  void add_search(CLI::App& parser, const std::string& default_time);
-  /// For commands that optimize what they made.
-  void add_brief_search(CLI::App& parser);
+  /// --kernel and --config. The configuration is read before the command runs.
+  void add_project(CLI::App& parser, Project& project);
+  /// Those, and all that steers the optimizer.
+  void add_search(CLI::App& parser, SearchRequest& search, TrafficFiles& traffic, int default_seconds);
 
  private:
+  void add_config(CLI::App& parser, Project& project);
+  void read_configuration(Project& project) const;
+
   CLI::App app_;
+  Console console_;
+  std::filesystem::path config_;
+  std::map<const CLI::App*, Project*> projects_;
+  // Of the command that the user chose.
   Command command_;
-  bool reads_config_ = false;
+  const CLI::App* parser_ = nullptr;
 };
+
+/// The default of --time for commands that optimize what they made.
+constexpr int kBriefSearchSeconds = 5;
+
+/// A flag with one value, which --help calls `type`.
+template <class Value>
+CLI::Option* add_value(CLI::App& parser, const std::string& flag, const std::string& type, Value& value,
+                       const std::string& help) {
+  return parser.add_option(flag, value, help)->type_name(type);
+}
 
 /// A flag that may be repeated, with one value each time, so that it never swallows the objects after it.
 template <class Values>
-void add_repeatable(CLI::App& parser, const std::string& flag, const std::string& value, Values& values,
+void add_repeatable(CLI::App& parser, const std::string& flag, const std::string& type, Values& values,
                     const std::string& help) {
-  parser.add_option(flag, values, help)->type_name(value)->allow_extra_args(false);
+  add_value(parser, flag, type, values, help)->allow_extra_args(false);
 }
+
+/// Takes the text of a flag's value. The flag's name is put before the InputError that it throws.
+using ValueReader = std::function<void(const std::string&)>;
+CLI::Option* add_parsed(CLI::App& parser, const std::string& flag, const std::string& type, const ValueReader& read,
+                        const std::string& help);
+void add_each_parsed(CLI::App& parser, const std::string& flag, const std::string& type, const ValueReader& read,
+                     const std::string& help);
+
+void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path& costs);
+void add_jobs(CLI::App& parser, std::size_t& threads);
+void add_record(CLI::App& parser, std::filesystem::path& rewrites);
+void add_objects_and_output(CLI::App& parser, Paths& objects, std::filesystem::path& output);
+void add_constants(CLI::App& parser, std::map<std::string, GlobalValue>& values, const std::string& help);
 
 CLI::Validator seconds();
 /// An unset shell variable must not pass for a flag that was left out.
 CLI::Validator not_empty();
 
-/// The commands that work on files.
-void declare_build_commands(CommandLine& line);
-/// Those that work on loaded programs.
-void declare_watch_commands(CommandLine& line);
+// The commands, in the order of --help.
+void add_optimize_commands(CommandLine& line);
+void add_check_commands(CommandLine& line);
+void add_bench_commands(CommandLine& line);
+void add_fuse_commands(CommandLine& line);
+void add_specialize_command(CommandLine& line);
+void add_watch_commands(CommandLine& line);
 
 }  // namespace bpftrim

@@ -1,13 +1,12 @@
-#include "cli/watch_commands.h"
-
 #include <fmt/core.h>
 
 #include <cmath>
 #include <csignal>
 
-#include "cli/common.h"
-#include "cli/watch_output.h"
+#include "cli/command_line.h"
+#include "cli/reports.h"
 #include "driver/watch/live/calls.h"
+#include "support/error.h"
 
 namespace bpftrim {
 namespace {
@@ -37,24 +36,11 @@ class StopSignals {
   sigset_t signals_{};
 };
 
-WatchOptions options_of(const Arguments& arguments, const WatchArguments& flags) {
-  if (flags.period < kShortestPeriod) throw InputError(fmt::format("--period: the shortest is {}", kShortestPeriod));
-  WatchOptions options{.target = {flags.interface, arguments.hook, arguments.program},
-                       .claims = {{flags.frozen.begin(), flags.frozen.end()},
-                                  {flags.vouched.begin(), flags.vouched.end()},
-                                  {flags.unsampled.begin(), flags.unsampled.end()}},
-                       .guard = flags.guard,
-                       .period = flags.period,
-                       .optimizer_seconds = flags.time};
-  if (!flags.pins.empty()) options.target.pins = flags.pins;
-  return options;
-}
-
-ExitCode detach(const Arguments& arguments, const Input& input, const WatchTarget& target) {
+ExitCode detach(const Console& console, const Input& input, const WatchTarget& target) {
   const bool was_left = AttachPoint(input, target).orphan_id() != 0;
-  show(arguments, arguments.json ? state_json(was_left ? "restored" : "unchanged", "")
-                  : was_left     ? "put the original back\n"
-                                 : "no watch has left a program there\n");
+  console.show(console.json ? state_json(was_left ? "restored" : "unchanged", "")
+               : was_left   ? "put the original back\n"
+                            : "no watch has left a program there\n");
   return kDone;
 }
 
@@ -74,12 +60,28 @@ std::pair<std::string_view, std::string> describe(const ArmingResult& result) {
   return {"armed", fmt::format("armed, but for the hot keys of {}, whose entries have changed", result.map)};
 }
 
-}  // namespace
+struct WatchFlags {
+  /// Exactly one.
+  Paths objects;
+  WatchOptions options;
+  std::optional<double> duration;
+  std::optional<unsigned> cycles;
+  bool stats = false;
+  bool detach = false;
+};
 
-ExitCode run_watch(const Arguments& arguments, const WatchArguments& flags) {
-  const WatchOptions options = options_of(arguments, flags);
-  Input input = std::move(read_inputs(arguments.objects).front());
-  if (flags.detach) return detach(arguments, input, options.target);
+struct ArmFlags {
+  /// Exactly one.
+  Paths objects;
+  std::filesystem::path pins;
+  bool off = false;
+};
+
+ExitCode run_watch(const WatchFlags& flags, const Console& console) {
+  const WatchOptions& options = flags.options;
+  if (options.period < kShortestPeriod) throw InputError(fmt::format("--period: the shortest is {}", kShortestPeriod));
+  Input input = std::move(read_inputs(flags.objects).front());
+  if (flags.detach) return detach(console, input, options.target);
 
   const StopSignals signals;
   Watcher watcher(std::move(input), options);
@@ -89,9 +91,9 @@ ExitCode run_watch(const Arguments& arguments, const WatchArguments& flags) {
   for (unsigned cycles = 0;
        cycles != flags.cycles && elapsed() < flags.duration.value_or(HUGE_VAL) && signals.pause();) {
     // The original is timed for a period first.
-    if ((flags.stats && elapsed() < flags.period) || !watcher.is_due()) continue;
+    if ((flags.stats && elapsed() < options.period) || !watcher.is_due()) continue;
     const CycleReport report = watcher.cycle();
-    show(arguments, arguments.json ? cycle_json(report) : cycle_text(report));
+    console.show(console.json ? cycle_json(report) : cycle_text(report));
     std::fflush(stdout);
     ++cycles;
   }
@@ -99,26 +101,83 @@ ExitCode run_watch(const Arguments& arguments, const WatchArguments& flags) {
   return kDone;
 }
 
-ExitCode run_arm(const Arguments& arguments, const WatchArguments& flags) {
-  check_outputs(arguments, {});
-  const Object object = read_inputs(arguments.objects).front().object;
+ExitCode run_arm(const ArmFlags& flags, const Console& console) {
+  console.frontend().check_files(flags.objects, {}, {});
+  const Object object = read_inputs(flags.objects).front().object;
   const auto say_off = [&] {
-    publish(arguments, state_json("off", ""), "off\n");
+    console.publish(state_json("off", ""), "off\n");
     return kDone;
   };
   // The file may have been rebuilt since the object was loaded, and the guard must go off all the same.
   if (flags.off && disarm_pins(flags.pins)) return say_off();
   if (!read_manifest(object)) {
-    publish(arguments, state_json("not-specialized", ""), "the object is not specialized, and has no guard\n");
+    console.publish(state_json("not-specialized", ""), "the object is not specialized, and has no guard\n");
     return kDone;
   }
   const PinnedObject pinned(object, flags.pins);
   if (flags.off) return say_off();  // All of its maps are frozen.
   const ArmingResult result = pinned.arm();
   const auto [state, sentence] = describe(result);
-  publish(arguments, state_json(state, result.map), sentence + '\n');
+  console.publish(state_json(state, result.map), sentence + '\n');
   if (result.state == ArmingResult::State::Overtaken) return kUndecided;
   return result.state == ArmingResult::State::Armed ? kDone : kDiffers;
+}
+
+void add_object(CLI::App& parser, Paths& objects, const std::string& help) {
+  parser.add_option("object", objects, help)->required()->expected(1)->type_name("OBJ.o");
+}
+
+void add_watch(CommandLine& line) {
+  const auto flags = std::make_shared<WatchFlags>();
+  WatchOptions& options = flags->options;
+  CLI::App& parser = line.add("watch", "Keep an attached XDP or tc program specialized to its maps and its traffic",
+                              "watch router.bpf.o --interface eth0",
+                              [flags](const Console& console) { return run_watch(*flags, console); });
+  parser.remove_option(parser.get_option("--report"));
+  parser.get_option("--json")->description("Print a line of JSON for each cycle");
+  add_object(parser, flags->objects, "The compiled object whose program is attached");
+  const auto add_text = [&](const std::string& flag, auto& value, const std::string& type, const std::string& help) {
+    return parser.add_option(flag, value, help)->type_name(type)->check(not_empty());
+  };
+  add_text("--interface", options.target.interface, "NAME", "Where it is attached")->required();
+  add_text("--program", options.target.program, "NAME", "Which program, if several are");
+  add_text("--hook", options.target.hook, "HOOK", "Which hook, if it is on several")
+      ->check(CLI::IsMember({"xdp", "tc-ingress", "tc-egress"}));
+  const auto add_seconds = [&](const std::string& flag, auto& value, const std::string& help) {
+    parser.add_option(flag, value, help)->type_name("SECONDS")->check(seconds());
+  };
+  add_seconds("--period", options.period, "The time between cycles when nothing is updated (default 1)");
+  add_seconds("--time", options.optimizer_seconds, "The optimizer's time for each new program (default 0.15)");
+  add_repeatable(parser, "--frozen", "MAP", options.claims.frozen, "This map never changes, and needs no guard");
+  add_repeatable(parser, "--vouch", "MAP", options.claims.vouched,
+                 "No other program or attachment writes this map, and nothing stores into its memory unannounced");
+  add_repeatable(parser, "--no-sampling", "MAP", options.claims.unsampled, "Do not sample the keys of this map");
+  add_text("--guard", options.guard, "PIN", "The control plane clears the guard that is pinned here; attach no hook");
+  add_text("--pins", options.target.pins, "DIR", "Where to pin the original program (default /sys/fs/bpf/bpftrim)");
+  parser.add_flag("--stats", flags->stats, "Have the kernel time all BPF programs, which slows each run");
+  add_value(parser, "--cycles", "N", flags->cycles, "End after this many cycles")->check(CLI::Range(1, 1 << 30));
+  add_seconds("--duration", flags->duration, "End after this time");
+  parser.add_flag("--detach", flags->detach, "Only put back the original that a killed watch has left pinned");
+}
+
+void add_arm(CommandLine& line) {
+  const auto flags = std::make_shared<ArmFlags>();
+  CLI::App& parser =
+      line.add("arm", "Turn a loaded object's specialized code on, if its maps hold what it was made for",
+               "arm router.fast.o --pins /sys/fs/bpf/router_maps",
+               [flags](const Console& console) { return run_arm(*flags, console); });
+  add_object(parser, flags->objects, "The object that is loaded");
+  add_value(parser, "--pins", "DIR", flags->pins, "Where its maps are pinned, each under its name")
+      ->required()
+      ->check(not_empty());
+  parser.add_flag("--off", flags->off, "Turn it off, as before and after an update");
+}
+
+}  // namespace
+
+void add_watch_commands(CommandLine& line) {
+  add_watch(line);
+  add_arm(line);
 }
 
 }  // namespace bpftrim

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bpf/encoding.h"
-#include "driver/replay/record_lookup.h"
 #include "elf/environments.h"
 #include "support/hash.h"
 #include "support/scanner.h"
@@ -87,6 +86,20 @@ std::string GroupWork::result_digest() const {
 }
 
 std::string compiled_digest(const Input& input, const Group& group) { return digest_of(input, group, {}); }
+
+std::string input_digest(const Input& input, const Group& group) {
+  std::string callees;
+  for (const std::size_t index : group.functions) {
+    for (const Reference& reference : input.function(index).environment.references) {
+      if (reference.static_function) callees += ' ' + reference.name;
+    }
+  }
+  return callees.empty() ? group.fingerprint : digest(group.fingerprint + " static" + callees);
+}
+
+const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group) {
+  return records.find(input_digest(input, group), input.name, input.path);
+}
 
 GroupRecord GroupWork::record() const {
   GroupRecord record{.name = group_.name,

@@ -7,7 +7,7 @@
 
 namespace bpftrim {
 
-/// The functions of one group on their way down.
+/// The functions of one group, each with the steps that have been taken on it.
 class GroupWork {
  public:
   /// `input` and `group` must outlive it.
@@ -45,5 +45,12 @@ class GroupWork {
 
 /// The digest that a record's `result` has if the group's compiled code is that result.
 std::string compiled_digest(const Input& input, const Group& group);
+
+/// What a record of this group has as its `input`: the fingerprint, and which callees are static, since steps rely on
+/// what those read.
+std::string input_digest(const Input& input, const Group& group);
+
+/// The record for this group, or null.
+const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group);
 
 }  // namespace bpftrim

@@ -10,8 +10,6 @@
 namespace bpftrim {
 namespace {
 
-bool loads_anywhere(const Verdicts& verdicts) { return std::ranges::any_of(verdicts, &LoadResult::loaded); }
-
 std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::size_t function) {
   const auto found = version.find(function);
   return found == version.end() ? 0 : found->second;
@@ -48,7 +46,8 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
       groups_(std::move(groups)),
       kernels_(kernels),
       is_late_(std::move(is_late)),
-      setups_(plan_setups(input.object, named)) {
+      setups_(plan_setups(input.object, named)),
+      targets_(load_targets(kernels, setups_)) {
   std::set<std::size_t> reached;
   for (const std::size_t index : input.programs()) {
     programs_[index] = {input.reach(index)};
@@ -62,7 +61,7 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
   for (auto& [index, program] : programs_) {
     program.after = program.before = records[index];
     bool has_hope = false;
-    for (std::size_t venue = 0; venue < program.before.size(); ++venue) has_hope |= is_worth_asking(program, venue);
+    for (std::size_t target = 0; target < program.before.size(); ++target) has_hope |= is_worth_asking(program, target);
     if (!has_hope) freeze(index);
     if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
   }
@@ -88,8 +87,8 @@ Verdicts KernelCheck::after(std::size_t program, std::size_t setup) const {
 bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
   if (kernels_[kernel]->is_absent()) return false;
   const Record& record = programs_.at(program).after;
-  for (std::size_t venue = kernel; venue < record.size(); venue += kernels_.size()) {
-    if (record[venue].loaded) return true;
+  for (std::size_t target = kernel; target < record.size(); target += kernels_.size()) {
+    if (record[target].loaded) return true;
   }
   return false;
 }
@@ -128,35 +127,33 @@ std::vector<std::size_t> KernelCheck::indices_in(const Object& object, const std
 
 /// A smaller program may pass where the verifier, and not already the loader, refused the original. That is of no use
 /// with `.rodata` unknown, as no application loads it so, and a refusal there often takes a million instructions.
-bool KernelCheck::is_worth_asking(const Program& program, std::size_t venue) const {
-  if (program.before.empty() || program.before[venue].loaded) return true;
-  return !program.before[venue].log.empty() && !setup_at(venue).unknown_rodata;
+bool KernelCheck::is_worth_asking(const Program& program, std::size_t target) const {
+  if (program.before.empty() || program.before[target].loaded) return true;
+  return !program.before[target].log.empty() && !targets_[target].named.setup.unknown_rodata;
 }
 
 std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& object,
                                                              const std::vector<std::size_t>& programs) {
   std::map<std::size_t, Record> records;
-  for (const std::size_t program : programs) (records[program] = programs_.at(program).before).resize(venues());
-  for (std::size_t venue = 0; venue < venues(); ++venue) {
+  for (const std::size_t program : programs) (records[program] = programs_.at(program).before).resize(targets_.size());
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
     std::vector<std::size_t> asked = programs;
-    std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), venue); });
+    std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), target); });
     if (asked.empty()) continue;
     if (is_late_()) return {};
-    const std::vector<LoadResult> results = kernel_at(venue).load(object, indices_in(object, asked), setup_at(venue));
-    for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][venue] = results.at(i);
+    const std::vector<LoadResult> results = targets_[target].load(object, indices_in(object, asked));
+    for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][target] = results.at(i);
   }
   return records;
 }
 
-bool KernelCheck::is_acceptable(const Program& program, std::size_t venue, const LoadResult& result) {
-  if (result.is_unanswered) return true;
-  const LoadResult& original = program.before[venue];
-  if (!original.loaded) return result.loaded || !program.after[venue].loaded;
-  return loads_alike(original, result) &&
-         std::uint64_t{result.verified_instructions} * 100 <= std::uint64_t{original.verified_instructions} * 102;
+bool KernelCheck::is_acceptable(const Program& program, std::size_t target, const LoadResult& result) {
+  if (program.before[target].loaded) return !objection_to(result, program.before[target], VerifierWork::Bounded);
+  // A load that earlier steps have gained is not given up again, in whichever setting it comes.
+  return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, RewriteCache& memory) {
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCache& memory) {
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -174,12 +171,12 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, RewriteCac
     Version trial = base;
     for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
     const Object object = build(trial);
-    const LoadResult result = kernel_at(venue).load(object, indices_in(object, {program}), setup_at(venue)).at(0);
+    const LoadResult result = targets_[target].load(object, indices_in(object, {program})).at(0);
     if (result.is_unanswered) {  // It has refused one of these steps, and can no longer say which.
       freeze(program);
       return false;
     }
-    (is_acceptable(programs_.at(program), venue, result) ? good : bad) = middle;
+    (is_acceptable(programs_.at(program), target, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
   retract(progress_of(function), culprit, base[function], memory);
@@ -194,17 +191,17 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     if (!records.contains(index)) continue;
     const Program& program = programs_.at(index);
     const Record& record = records.at(index);
-    std::size_t venue = 0;
-    while (venue < venues() && is_acceptable(program, venue, record[venue])) ++venue;
-    if (venue == venues() && loads_anywhere(record)) continue;
+    std::size_t target = 0;
+    while (target < targets_.size() && is_acceptable(program, target, record[target])) ++target;
+    if (target == targets_.size() && loads_anywhere(record)) continue;
     // These verdicts are out of date once one of the program's functions has lost steps.
     if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
       continue;
     retracted.insert(program.functions.begin(), program.functions.end());
     objected_.insert(&work);
-    if (venue == venues()) {
+    if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, venue, memory)) {
+    } else if (ban_culprit(index, target, memory)) {
       ++banned;
     }
   }
@@ -246,15 +243,15 @@ void KernelCheck::survey() {
   WalkList list(input_, result);
   for (const auto& [function, steps] : now) list.add(function, progress_of(function));
   // The last setups leave `.rodata` unknown, and mostly leave nothing for the others.
-  for (std::size_t venue = venues(); venue-- > 0;) {
+  for (std::size_t target = targets_.size(); target-- > 0;) {
     std::vector<std::size_t> asked;
     for (const auto& [index, program] : programs_) {
       const bool is_open = std::ranges::any_of(program.functions, [&](std::size_t each) { return list.is_open(each); });
-      if (is_open && program.after[venue].loaded) asked.push_back(index);
+      if (is_open && program.after[target].loaded) asked.push_back(index);
     }
     if (asked.empty()) continue;
     if (is_late_()) return;
-    list.tick_off(kernel_at(venue).walked(result, indices_in(result, asked), setup_at(venue)));
+    list.tick_off(targets_[target].kernel->walked(result, indices_in(result, asked), targets_[target].named.setup));
   }
   unwalked_ = list.rest();
 }

@@ -6,19 +6,18 @@
 
 #include "driver/group_work.h"
 #include "driver/unwalked.h"
-#include "kernel/kernel.h"
+#include "kernel/acceptance.h"
 #include "passes/rewrite_cache.h"
 
 namespace bpftrim {
 
-using Kernels = std::vector<std::unique_ptr<Kernel>>;
 using Clock = std::chrono::steady_clock;
 
 /// One verdict for each kernel that is not absent.
 using Verdicts = std::vector<LoadResult>;
 
-/// Gives the kernels the last word on one object. A result is acceptable if it loads on every kernel and under every
-/// setup where the original does, and costs the verifier at most 2% more there.
+/// Gives the kernels the last word on one object. Steps stay only if the kernels accept them, by the rule of
+/// kernel/acceptance.h.
 class KernelCheck {
  public:
   /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed.
@@ -49,7 +48,7 @@ class KernelCheck {
   [[nodiscard]] bool has_objected_to(const GroupWork& work) const { return objected_.contains(&work); }
 
  private:
-  /// One verdict for each venue, or none at all. A venue is a setup on a kernel, and kernels change fastest.
+  /// One verdict for each load target, or none at all.
   using Record = std::vector<LoadResult>;
   struct Program {
     std::vector<std::size_t> functions;
@@ -60,21 +59,18 @@ class KernelCheck {
   /// For each function, a number of steps.
   using Version = std::map<std::size_t, std::size_t>;
 
-  [[nodiscard]] std::size_t venues() const { return setups_.size() * kernels_.size(); }
-  [[nodiscard]] Kernel& kernel_at(std::size_t venue) const { return *kernels_[venue % kernels_.size()]; }
-  [[nodiscard]] const LoadSetup& setup_at(std::size_t venue) const { return setups_[venue / kernels_.size()].setup; }
   [[nodiscard]] Verdicts under(const Record& record, std::size_t setup) const;
 
   [[nodiscard]] Version current() const;
   [[nodiscard]] Object build(const Version& version) const;
   [[nodiscard]] std::vector<std::size_t> indices_in(const Object& object,
                                                     const std::vector<std::size_t>& programs) const;
-  [[nodiscard]] bool is_worth_asking(const Program& program, std::size_t venue) const;
+  [[nodiscard]] bool is_worth_asking(const Program& program, std::size_t target) const;
   /// Empty if the deadline comes first.
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
-  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t venue, const LoadResult& result);
+  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result);
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory);
-  bool ban_culprit(std::size_t program, std::size_t venue, RewriteCache& memory);
+  bool ban_culprit(std::size_t program, std::size_t target, RewriteCache& memory);
   void freeze(std::size_t program);
   [[nodiscard]] FunctionHistory& progress_of(std::size_t function) const;
 
@@ -85,6 +81,7 @@ class KernelCheck {
   const Kernels& kernels_;
   std::function<bool()> is_late_;
   std::vector<NamedSetup> setups_;
+  std::vector<LoadTarget> targets_;
   std::map<std::size_t, Program> programs_;
   Version accepted_;
   std::set<const GroupWork*> objected_;

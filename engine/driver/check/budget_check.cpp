@@ -6,8 +6,10 @@
 
 #include "driver/check/budgets.h"
 #include "driver/check/load_judge.h"
+#include "driver/check/measure/base.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/scope.h"
+#include "driver/setup_plan.h"
 
 namespace bpftrim {
 namespace {
@@ -40,6 +42,13 @@ Findings gaps_in_base(const Measurement& measurement) {
 
 }  // namespace
 
+Findings check_setups(const Config& config, const std::vector<Input>& inputs) {
+  Findings findings;
+  for (const auto& [problem, origin] : unmatched_in_setups(config, inputs))
+    findings.push_back({.kind = Kind::Unmatched, .message = problem, .origin = origin});
+  return findings;
+}
+
 Findings judge(Measurement& measurement, const Config& config, bool base_is_waived) {
   Findings findings = judge_loads(measurement, config);
   if (std::ranges::all_of(measurement.objects, [](const MeasuredObject& object) { return object.programs.empty(); }))
@@ -70,6 +79,39 @@ Gaps gaps_of(const Measurement& measurement) {
     }
   }
   return gaps;
+}
+
+CheckReport check_objects(const CheckRequest& request, const Frontend& frontend) {
+  Config config = request.project.config;
+  if (!request.checks_budgets) config.budgets.clear();
+  std::ranges::copy(request.budgets, std::back_inserter(config.budgets));
+  const Paths objects = frontend.bpf_objects(request.objects);
+  const std::vector<Input> inputs = read_inputs(objects);
+  // A saved report may be the base of the one that replaces it.
+  frontend.check_files(
+      objects, {},
+      {{config.path, "the configuration"}, {request.base.extension() == ".o" ? request.base : "", "an input"}});
+  const bool base_is_waived = request.base == "none";
+  std::optional<Base> base;
+  if (!request.base.empty() && !base_is_waived) base.emplace(request.base, inputs);
+  if (base) std::ranges::for_each(base->notes(), frontend.warn);
+  CheckReport report{.checks_budgets = request.checks_budgets,
+                     .config = config.path,
+                     .findings = check_setups(config, inputs),
+                     .fusions = config.fusions,
+                     .specializations = config.specializations};
+
+  const Kernels kernels =
+      open_kernels(request.project, frontend, [&](const std::string& name, const std::string& problem) {
+        report.findings.push_back({.level = Level::Undecided,
+                                   .kind = Finding::Kind::NoKernel,
+                                   .message = fmt::format("nothing was loaded on {}: {}", name, problem),
+                                   .kernel = name});
+      });
+  report.measurement = measure(inputs, kernels, config.setups);
+  if (base) base->compare(report.measurement, kernels, config.setups);
+  std::ranges::move(judge(report.measurement, config, base_is_waived), std::back_inserter(report.findings));
+  return report;
 }
 
 }  // namespace bpftrim

@@ -1,9 +1,12 @@
 #pragma once
 
 #include "driver/check/finding.h"
-#include "formats/config/config.h"
+#include "driver/command.h"
 
 namespace bpftrim {
+
+/// A failure for each of `unmatched_in_setups`.
+Findings check_setups(const Config& config, const std::vector<Input>& inputs);
 
 /// Judges the loads against the expected failures and the base, and the figures against the budgets, whose judgements
 /// it adds to the programs. `base_is_waived` says that the user knows that there is no base.
@@ -20,5 +23,30 @@ struct Gaps {
 };
 
 Gaps gaps_of(const Measurement& measurement);
+
+struct CheckRequest {
+  Paths objects;
+  Project project;
+  /// A folder of objects, an object or a saved report. "none" says that the user knows that there is no base.
+  std::filesystem::path base;
+  /// `check` judges the configuration's budgets and those below. `stats` only measures.
+  bool checks_budgets = false;
+  std::vector<Budget> budgets;
+};
+
+/// What `stats` and `check` found.
+struct CheckReport {
+  /// Only `check` gives a verdict.
+  bool checks_budgets = false;
+  /// The configuration file, if one was read.
+  std::filesystem::path config;
+  Measurement measurement;
+  Findings findings;
+  std::vector<DeclaredFusion> fusions;
+  std::vector<DeclaredSpecialization> specializations;
+};
+
+/// A kernel that does not start is a finding, and leaves the verdicts of the others.
+CheckReport check_objects(const CheckRequest& request, const Frontend& frontend);
 
 }  // namespace bpftrim

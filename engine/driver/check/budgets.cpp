@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "driver/check/measure/kernel_limits.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/scope.h"
+#include "driver/limits.h"
 
 namespace bpftrim {
 namespace {

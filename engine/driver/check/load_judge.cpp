@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "driver/check/measure/kernel_limits.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/rodata_loads.h"
 #include "driver/check/scope.h"
+#include "driver/limits.h"
 
 namespace bpftrim {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "driver/optimize/step_review.h"
-#include "driver/replay/record_lookup.h"
 
 namespace bpftrim {
 namespace {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-
+#include "driver/command.h"
 #include "driver/report.h"
 #include "formats/rewrites/group_changes.h"
 #include "workload/workload.h"
@@ -26,16 +25,6 @@ struct OptimizeOptions {
   std::size_t threads = 1;
   Shard shard;
 };
-
-struct ProgressNote {
-  std::string_view phase;
-  double seconds = 0;
-  int slots_before = 0;
-  int slots_now = 0;
-};
-
-/// Called many times a second, from any one thread at a time. It returns true to end the search early.
-using Observer = std::function<bool(const ProgressNote&)>;
 
 struct OptimizeResult {
   /// One for each input.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "driver/replay/record_lookup.h"
 #include "driver/selection.h"
 #include "support/error.h"
 #include "support/parallel.h"

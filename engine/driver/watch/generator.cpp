@@ -5,6 +5,7 @@
 #include "driver/optimize/optimize.h"
 #include "driver/specialize/inputs.h"
 #include "formats/cost_file.h"
+#include "kernel/acceptance.h"
 
 namespace bpftrim {
 namespace {
@@ -13,6 +14,12 @@ namespace {
 bool is_of_use(const SpecializedObject& result) {
   return !result.samplers.empty() ||
          std::ranges::any_of(result.report.sites, [](const auto& site) { return !site.passes.empty(); });
+}
+
+/// The original is running, and `load_beside` gives the result its type and its maps.
+std::optional<std::string> objection_to_load(const LoadedBeside& loaded) {
+  return objection_to({.loaded = loaded.program.has_value(), .reason = loaded.refusal}, {.loaded = true},
+                      VerifierWork::MayGrow);
 }
 
 }  // namespace
@@ -40,19 +47,19 @@ std::optional<Generation> Generator::make(const Specialization& specialization, 
                                           WatchPolicy& policy) const {
   if (!is_of_use(result)) return std::nullopt;
   LoadedBeside loaded = load(optimized(result.object, specialization.excluded));
-  if (loaded.program) return Generation(std::move(result), std::move(loaded));
+  const std::optional<std::string> objection = objection_to_load(loaded);
+  if (!objection) return Generation(std::move(result), std::move(loaded));
 
-  const std::string refusal = "the kernel refuses its code: " + loaded.refusal;
-  FittedSpecialization fitted = fit_specialization(specializer, specialization, [&](const Object& object) {
-    const LoadedBeside trial = load(object);
-    return trial.program ? std::nullopt : std::optional(trial.refusal);
-  });
+  const std::string refusal = "the kernel refuses its code: " + *objection;
+  FittedSpecialization fitted = fit_specialization(
+      specializer, specialization, [&](const Object& object) { return objection_to_load(load(object)); });
   for (const SiteId& site : fitted.specialization.plain_sites) {
     if (!specialization.plain_sites.contains(site)) policy.rest_site(site, refusal);
   }
   if (!is_of_use(fitted.result)) return std::nullopt;
   loaded = load(fitted.result.object);
-  return loaded.program ? std::optional(Generation(std::move(fitted.result), std::move(loaded))) : std::nullopt;
+  if (objection_to_load(loaded)) return std::nullopt;
+  return Generation(std::move(fitted.result), std::move(loaded));
 }
 
 }  // namespace bpftrim

@@ -17,11 +17,15 @@ class Fitter {
     fusion_.plain_runs.clear();
   }
 
-  Fusion fit() && {
+  FittedFusion fit() && {
+    FusionAttempt whole = attempt_fusion(inputs_, fusion_, cache_);
+    if (!cut_next_run(whole)) return {std::move(fusion_), std::move(whole.fused)};
     // A cut makes new runs of what it leaves out.
-    while (cut_next_run()) {
+    while (cut_next_run(attempt_fusion(inputs_, fusion_, cache_))) {
     }
-    return std::move(fusion_);
+    // The result must not depend on verdicts that earlier attempts have cached, since a replay will lack those.
+    FusedObject fused = fuse(inputs_, fusion_);
+    return {std::move(fusion_), std::move(fused)};
   }
 
  private:
@@ -33,8 +37,7 @@ class Fitter {
     return own ? own : obstacle_(attempt.fused, *run);
   }
 
-  bool cut_next_run() {
-    const FusionAttempt attempt = attempt_fusion(inputs_, fusion_, cache_);
+  bool cut_next_run(const FusionAttempt& attempt) {
     for (std::size_t run = 0; run < attempt.runs.size(); ++run) {
       const std::string& name = attempt.fused.report.runs[run].name;
       if (!settled_.insert(name).second) continue;
@@ -87,7 +90,7 @@ class Fitter {
 
 }  // namespace
 
-Fusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle) {
+FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle) {
   return Fitter(inputs, std::move(fusion), obstacle).fit();
 }
 

@@ -82,8 +82,14 @@ LinkedObject link_chain(const std::vector<NamedObject>& inputs, const Fusion& fu
 /// Why a run of a fused object would not load although its members do, if it would not.
 using RunObstacle = std::function<std::optional<std::string>(const FusedObject&, const FusionReport::Run&)>;
 
+struct FittedFusion {
+  Fusion fusion;
+  /// What `fuse` makes of it.
+  FusedObject fused;
+};
+
 /// The fusion with the cuts that leave the longest runs without an obstacle. Its own cuts and plain runs are
 /// forgotten.
-Fusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle);
+FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle);
 
 }  // namespace bpftrim

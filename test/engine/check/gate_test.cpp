@@ -4,9 +4,8 @@
 #include "driver/check/budget_check.h"
 #include "driver/check/formats.h"
 #include "driver/check/measure/base.h"
-#include "driver/check/measure/kernel_limits.h"
 #include "driver/check/measure/rodata_loads.h"
-#include "driver/check/setup_check.h"
+#include "driver/limits.h"
 #include "support/error.h"
 
 namespace bpftrim {

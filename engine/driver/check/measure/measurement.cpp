@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "driver/check/measure/kernel_limits.h"
 #include "driver/check/measure/rodata_loads.h"
+#include "driver/limits.h"
 #include "driver/setup_plan.h"
 #include "support/hash.h"
 #include "support/parallel.h"

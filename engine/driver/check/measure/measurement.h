@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "driver/check/measure/stack.h"
+#include "driver/limits.h"
 #include "driver/report.h"
 #include "formats/config/budget.h"
 

@@ -1,0 +1,91 @@
+#include <algorithm>
+
+#include "cli/command_line.h"
+#include "cli/reports.h"
+#include "driver/check/formats.h"
+#include "support/error.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::string_view kStandardOutput = "-";
+
+struct CheckFlags {
+  CheckRequest request;
+  std::vector<std::string> budgets;
+  std::vector<std::string> warnings;
+  std::filesystem::path csv;
+  std::filesystem::path junit;
+};
+
+void deliver(const Console& console, const std::filesystem::path& path, const std::string& text) {
+  if (path == kStandardOutput) {
+    console.show(text);
+  } else {
+    write_file(path, text);
+  }
+}
+
+void publish_all(const CheckFlags& flags, const Console& console, const CheckReport& report) {
+  if (!flags.csv.empty()) deliver(console, flags.csv, to_csv(report.measurement));
+  if (!flags.junit.empty()) deliver(console, flags.junit, to_junit(report.measurement, report.findings));
+  const bool shows_table = !console.json && flags.csv != kStandardOutput && flags.junit != kStandardOutput;
+  const bool wants_json = console.json || !console.report.empty();
+  console.publish(wants_json ? to_json(report) : "", shows_table ? to_table(report) : "");
+  for (const Finding& finding : report.findings) {
+    if (!shows_table && finding.level >= Level::Undecided) warn(to_text(finding));
+  }
+}
+
+ExitCode run_check(CheckFlags flags, const Console& console) {
+  if (int{console.json} + int{flags.csv == kStandardOutput} + int{flags.junit == kStandardOutput} > 1)
+    throw InputError("only one of --json, --csv - and --junit - can have standard output");
+  CheckRequest& request = flags.request;
+  for (const std::string& text : flags.budgets) request.budgets.push_back(parse_budget_flag(text, false));
+  for (const std::string& text : flags.warnings) request.budgets.push_back(parse_budget_flag(text, true));
+  const CheckReport report =
+      check_objects(request, console.frontend({{flags.csv, "the CSV"}, {flags.junit, "the JUnit report"}}));
+  publish_all(flags, console, report);
+  if (request.checks_budgets && gravest(report.findings) == Level::Failure) return kDiffers;
+  return std::ranges::count(report.findings, Level::Undecided, &Finding::level) > 0 ? kUndecided : kDone;
+}
+
+void add_measuring(CommandLine& line, CLI::App& parser, CheckFlags& flags) {
+  add_value(parser, "objects", "OBJ", flags.request.objects, "BPF objects")->required();
+  line.add_project(parser, flags.request.project);
+  add_value(parser, "--base", "DIR", flags.request.base,
+            "To compare with: a folder of objects, an object, a report, or none")
+      ->check(not_empty());
+  add_value(parser, "--csv", "FILE", flags.csv, "Also write veristat's columns; - for standard output");
+  add_value(parser, "--junit", "FILE", flags.junit, "Also write JUnit XML; - for standard output");
+}
+
+void add_stats(CommandLine& line) {
+  const auto flags = std::make_shared<CheckFlags>();
+  const auto run = [flags](const Console& console) { return run_check(*flags, console); };
+  CLI::App& parser = line.add("stats", "Measure programs: size, stack, maps, and each verifier's work",
+                              "stats build/*.bpf.o --kernel host --kernel 5.10", run);
+  add_measuring(line, parser, *flags);
+}
+
+void add_check(CommandLine& line) {
+  const auto flags = std::make_shared<CheckFlags>();
+  flags->request.checks_budgets = true;
+  const auto run = [flags](const Console& console) { return run_check(*flags, console); };
+  CLI::App& parser = line.add("check", "Fail if a program no longer loads, or is over a budget",
+                              "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", run);
+  add_measuring(line, parser, *flags);
+  add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
+                 "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
+                 "such as +20 or +5%, or a share of the kernel's limit such as 80%");
+  add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
+}
+
+}  // namespace
+
+void add_check_commands(CommandLine& line) {
+  add_stats(line);
+  add_check(line);
+}
+
+}  // namespace bpftrim

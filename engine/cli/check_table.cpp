@@ -1,0 +1,170 @@
+#include <algorithm>
+
+#include "cli/report_parts.h"
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::size_t kGrowthLines = 5;
+constexpr std::size_t kLogLines = 8;
+
+/// "120 (+4)"
+std::string against(std::int64_t now, std::int64_t base) {
+  return now == base ? std::to_string(now) : fmt::format("{} ({:+})", now, now - base);
+}
+
+Row load_cells(const MeasuredProgram& program, const Load& load) {
+  if (!load.result.loaded) return {verified(load.result), ""};
+  const Load* before = program.base ? program.base->counterpart(load) : nullptr;
+  const LoadResult& base = before != nullptr && before->result.loaded ? before->result : load.result;
+  return {against(load.result.verified_instructions, base.verified_instructions),
+          against(load.result.jit_bytes, base.jit_bytes)};
+}
+
+/// A row for the default configuration, and one for each other that makes a difference to the object.
+void add_rows(Table& table, const Measurement& measurement, const std::string& object, const MeasuredProgram& program) {
+  const Figures& now = program.figures;
+  const Figures& base = program.base ? *program.base : now;
+  Row row{object,
+          program.name,
+          program.section,
+          against(now.slots, base.slots),
+          against(now.stack_bytes, base.stack_bytes),
+          against(now.maps, base.maps),
+          fmt::format("v{}", program.isa)};
+  const std::size_t shared_cells = row.size();
+  for (const std::string& configuration : measurement.configurations) {
+    const bool is_first = &configuration == measurement.configurations.data();
+    if (!is_first) row = {"", fmt::format("  with {}", configuration)};
+    row.resize(shared_cells);
+    for (const Load& load : now.loads) {
+      if (load.configuration == configuration && !load.repeats_default)
+        std::ranges::copy(load_cells(program, load), std::back_inserter(row));
+    }
+    if (is_first && program.change) row.emplace_back(name_of(*program.change));
+    if (is_first || row.size() > shared_cells) table.add(row);
+  }
+}
+
+std::string frames_note(const MeasuredObject& object, const MeasuredProgram& program) {
+  if (program.frames.size() < 2) return "";
+  Row frames;
+  for (const StackFrame& frame : program.frames) frames.push_back(fmt::format("{} {}", frame.function, frame.bytes));
+  return note(object.input, program.name, fmt::format("stack: {}", fmt::join(frames, " + ")));
+}
+
+std::string rename_note(const MeasuredObject& object, const MeasuredProgram& program) {
+  if (!program.former) return "";
+  const ProgramName& former = *program.former;
+  return note(object.input, program.name,
+              fmt::format("was {} in section {} of {}", former.name, former.section, former.object));
+}
+
+std::string growth_note(const MeasuredObject& object, const MeasuredProgram& program) {
+  if (!program.base || program.figures.slots <= program.base->slots) return "";
+  const std::string grew = fmt::format("grew by {}", counted(program.figures.slots - program.base->slots, "slot"));
+  if (program.growth.empty()) return note(object.input, program.name, grew + "; for the lines, compile both with -g");
+  std::string text = note(object.input, program.name, grew + ", most at");
+  for (const LineGrowth& line : std::span(program.growth).first(std::min(kGrowthLines, program.growth.size()))) {
+    const std::string file = std::filesystem::path(line.source.file).filename().string();
+    text += printable(fmt::format("  {:+5}  {}:{}: {}", line.slots - line.base_slots, file, line.source.line,
+                                  line.source.text)) +
+            '\n';
+  }
+  return text;
+}
+
+std::string log_of(const Finding& finding, const Measurement& measurement) {
+  const MeasuredObject& object = *std::ranges::find(measurement.objects, finding.object, &MeasuredObject::input);
+  const MeasuredProgram& program = *std::ranges::find(object.programs, finding.program, &MeasuredProgram::name);
+  const auto loads = finding.rodata.empty() ? std::span(program.figures.loads) : program.figures.switch_loads();
+  const Load& load = *std::ranges::find_if(loads, [&](const Load& each) {
+    return each.kernel == finding.kernel && each.configuration == finding.configuration &&
+           each.rodata == finding.rodata;
+  });
+  const std::vector<std::string_view> lines = split(load.result.log, '\n');
+  std::string text;
+  for (const std::string_view line : std::span(lines).last(std::min(kLogLines, lines.size())))
+    text += fmt::format("    | {}\n", printable(line));
+  return text;
+}
+
+/// The gravest come last, next to the verdict.
+std::string finding_notes(const CheckReport& report) {
+  Findings findings = report.findings;
+  std::ranges::stable_sort(findings, {}, &Finding::level);
+  std::string text;
+  for (const Finding& finding : findings) {
+    if (report.checks_budgets) text += fmt::format("{}: ", name_of(finding.level));
+    text += to_text(finding) + '\n';
+    if (finding.kind == Finding::Kind::Refused && !finding.inherited) text += log_of(finding, report.measurement);
+  }
+  return text;
+}
+
+std::string size_sentence(const Measurement& measurement) {
+  int slots = 0;
+  std::map<std::optional<Change>, int> changes;
+  for (const MeasuredObject& object : measurement.objects) {
+    slots += object.slots;
+    for (const MeasuredProgram& program : object.programs) ++changes[program.change];
+  }
+  if (!measurement.base) return fmt::format("{} slots.\n", slots);
+  return fmt::format("{} slots. Programs: {} changed, {} new, {} removed, {} unchanged.\n",
+                     against(slots, measurement.base->slots), changes[Change::Changed], changes[Change::New],
+                     measurement.base->removed.size(), changes[Change::Unchanged]);
+}
+
+std::string gap_sentences(const Measurement& measurement) {
+  const Gaps gaps = gaps_of(measurement);
+  std::string text = measurement.kernels.empty() ? " No kernel has loaded the programs." : "";
+  if (gaps.unverified > 0) text += fmt::format(" No verifier saw {}.", counted(gaps.unverified, "program"));
+  if (gaps.rodata > 0)
+    text += fmt::format(" Code behind .rodata switches did not pass in {}.", counted(gaps.rodata, "program"));
+  if (gaps.unjudged > 0) text += fmt::format(" A budget was not judged for {}.", counted(gaps.unjudged, "program"));
+  return text;
+}
+
+std::string verdict_sentence(const CheckReport& report) {
+  const auto count = [&](Level level) { return std::ranges::count(report.findings, level, &Finding::level); };
+  Row parts;
+  if (count(Level::Failure) > 0) parts.push_back(counted(count(Level::Failure), "failure"));
+  if (count(Level::Undecided) > 0) parts.push_back(fmt::format("{} undecided", count(Level::Undecided)));
+  if (count(Level::Warning) > 0) parts.push_back(counted(count(Level::Warning), "warning"));
+  const Level level = gravest(report.findings);
+  const char* verdict = level == Level::Undecided ? "Undecided" : "Passed";
+  return fmt::format("{}{}{}.{}\n", level == Level::Failure ? "Failed" : verdict, parts.empty() ? "" : ": ",
+                     fmt::join(parts, ", "), gap_sentences(report.measurement));
+}
+
+}  // namespace
+
+std::string to_table(const CheckReport& report) {
+  const Measurement& measurement = report.measurement;
+  Row headings{"object", "program", "section", ">slots", ">stack", ">maps", "isa"};
+  for (const KernelName& kernel : measurement.kernels)
+    headings.insert(headings.end(), {printable(fmt::format(">verified on {}", kernel.name)), ">JIT bytes"});
+  if (measurement.base) headings.emplace_back("change");
+  Table table(headings);
+  std::string notes;
+  for (const MeasuredObject& object : measurement.objects) {
+    std::string label = object.input;
+    for (const MeasuredProgram& program : object.programs) {
+      if (report.checks_budgets && program.change == Change::Unchanged) continue;
+      add_rows(table, measurement, std::exchange(label, ""), program);
+      notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program);
+    }
+    for (const SkippedFunction& function : object.skipped)
+      notes += note(object.input, function.name, "only its slots are counted: " + function.reason);
+  }
+  for (std::size_t i = 0; measurement.base && i < measurement.base->removed.size(); ++i) {
+    const RemovedProgram& program = measurement.base->removed[i];
+    notes += note(program.object, program.name, "removed, had " + counted(program.slots, "slot"));
+  }
+  notes += finding_notes(report);
+  const std::string summary = size_sentence(measurement) + (report.checks_budgets ? verdict_sentence(report) : "");
+  return paragraphs(table, notes, summary);
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,115 @@
+#include "driver/bench.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "formats/cost_file.h"
+#include "include/bpftrim/manifest.h"
+#include "passes/specialize/manifest.h"
+#include "support/error.h"
+#include "support/input_limits.h"
+#include "workload/cost_measurement.h"
+
+namespace bpftrim {
+namespace {
+
+/// Where maps are slow to create, this takes longer than its time. Fewer rounds would let one outlier widen the
+/// interval.
+constexpr TimeLimit kBenchLimit{.fewest_rounds = 20};
+
+Object read_object(const std::filesystem::path& path) {
+  return Object::parse(read_file(path, input_limit::kObjectFile), path.string());
+}
+
+/// Both versions start from the same entries, so the dumps must fit both.
+void require_same_entries(const BenchRequest& request, const Object& after, const Workload& workload) {
+  try {
+    if (read_map_entries(request.traffic.maps, after) != workload.entries)
+      throw InputError("its maps' types are laid out differently from the old object's");
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", request.after.string(), error.what()));
+  }
+}
+
+/// A specialized object runs as its control plane would have it: armed if the maps hold what it was made for.
+Object as_deployed(const Object& object, const std::filesystem::path& path, Workload& workload) {
+  const std::optional<Manifest> manifest = read_manifest(object);
+  if (!manifest) return object;
+  const std::optional<std::string> map = mismatched_map(object, workload.entries);
+  if (!map) {
+    workload.notes.push_back(fmt::format("{} is specialized for these maps, and runs armed", path.string()));
+    return armed(object);
+  }
+  const bool is_frozen = std::ranges::any_of(manifest->maps, [&](const Manifest::Map& each) {
+    return each.name == *map && (each.flags & BPFTRIM_FROZEN) != 0;
+  });
+  workload.notes.push_back(
+      fmt::format("{} is specialized for other contents of {} than --map gives, so {}", path.string(), *map,
+                  is_frozen ? "it is not armed, and answers wrongly for that frozen map" : "its fallback is timed"));
+  return object;
+}
+
+LoadSetup setup_for(const BenchRequest& request, const Object& before) {
+  LoadSetup setup{.globals = request.globals};
+  if (setup.globals.empty()) return setup;
+  const SetupMatches matches = match_setup(before, setup);
+  for (const auto& [name, value] : setup.globals) {
+    if (!matches.globals.contains(name))
+      throw InputError(fmt::format("--set {}: {} has no such variable", name, request.before.string()));
+  }
+  return setup;
+}
+
+BenchReport::Session run_session(const Pairing& pairing, const Workload& workload, Kernel* kernel,
+                                 const CostProfile& costs, const Frontend& frontend) {
+  BenchReport::Session session;
+  if (kernel != nullptr) session.kernel = {kernel->name(), kernel->release()};
+  for (const ProgramPair& pair : pairing.pairs) {
+    const BenchResult& result = session.results.emplace_back(bench(pair, workload, kernel, costs, kBenchLimit));
+    if (result.disagreement)
+      frontend.warn(fmt::format("warning: the two versions of {} give different results: in the new one, {}", pair.name,
+                                *result.disagreement));
+  }
+  return session;
+}
+
+}  // namespace
+
+BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
+  const Object before = read_object(request.before);
+  const Object after = read_object(request.after);
+  Workload workload = read_workload(request.traffic.packets, request.traffic.maps, before);
+  require_same_entries(request, after, workload);
+  const Object old_version = as_deployed(before, request.before, workload);
+  const Object new_version = as_deployed(after, request.after, workload);
+  const Pairing pairing = pair_programs(old_version, new_version, request.program, setup_for(request, before));
+  const CostProfile costs = request.costs.empty() ? default_cost_profile() : read_cost_profile(request.costs);
+  frontend.check_files({request.before, request.after}, {},
+                       request.traffic.beside(
+                           {{request.costs, "the cost profile"}, {request.project.config.path, "the configuration"}}));
+
+  BenchReport report{.before = request.before.string(),
+                     .after = request.after.string(),
+                     .capture = request.traffic.packets.string(),
+                     .packets = workload.packets.size(),
+                     .map_entries = workload.entries.size(),
+                     .notes = workload.notes,
+                     .only_before = pairing.only_before,
+                     .only_after = pairing.only_after,
+                     .cost_machine = costs.machine};
+  const Kernels kernels = open_kernels(request.project, frontend);
+  if (kernels.empty()) report.sessions.push_back(run_session(pairing, workload, nullptr, costs, frontend));
+  for (const auto& kernel : kernels)
+    report.sessions.push_back(run_session(pairing, workload, kernel.get(), costs, frontend));
+  return report;
+}
+
+CostProfile write_cost_profile(const std::filesystem::path& output) {
+  require_writable(output);
+  CostProfile profile = measure_cost_profile();
+  write_file(output, to_json(profile));
+  return profile;
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,50 @@
+#pragma once
+
+#include "driver/command.h"
+#include "driver/report.h"
+#include "workload/bench.h"
+
+namespace bpftrim {
+
+struct BenchRequest {
+  std::filesystem::path before;
+  std::filesystem::path after;
+  /// A pattern for the programs to time. Empty for all.
+  std::string program;
+  /// Both versions run with these values.
+  std::map<std::string, GlobalValue> globals;
+  TrafficFiles traffic;
+  /// Empty for the built-in profile.
+  std::filesystem::path costs;
+  Project project;
+};
+
+struct BenchReport {
+  struct Session {
+    /// Nothing for `--kernel none`.
+    std::optional<KernelName> kernel;
+    std::vector<BenchResult> results;
+  };
+
+  std::string before;
+  std::string after;
+  /// Empty for the built-in packet.
+  std::string capture;
+  std::size_t packets = 0;
+  std::size_t map_entries = 0;
+  /// What there is to say of the workload.
+  std::vector<std::string> notes;
+  std::vector<std::string> only_before;
+  std::vector<std::string> only_after;
+  /// Where the cost profile was measured.
+  std::string cost_machine;
+  std::vector<Session> sessions;
+};
+
+/// Times two builds of an object against each other on each kernel, or estimates without one.
+BenchReport bench_files(const BenchRequest& request, const Frontend& frontend);
+
+/// Times each class of instruction on this machine's kernel, and writes the profile.
+CostProfile write_cost_profile(const std::filesystem::path& output);
+
+}  // namespace bpftrim

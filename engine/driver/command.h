@@ -1,0 +1,93 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "driver/input.h"
+#include "formats/config/config.h"
+#include "kernel/acceptance.h"
+
+// What all commands share. Each is a function of its options and a `Frontend`. It finds bad input before it starts a
+// kernel or writes a file, throws InputError or EnvironmentError, and prints nothing.
+
+namespace bpftrim {
+
+using Paths = std::vector<std::filesystem::path>;
+
+/// Whether one of `others` is the same file, under whichever name.
+bool is_among(const std::filesystem::path& path, const Paths& others);
+
+struct ProgressNote {
+  std::string_view phase;
+  double seconds = 0;
+  int slots_before = 0;
+  int slots_now = 0;
+};
+
+/// Called many times a second, from any one thread at a time. It returns true to end the search early.
+using Observer = std::function<bool(const ProgressNote&)>;
+
+/// A file of a run that is neither an input nor a result. An empty path stands for none.
+struct FileUse {
+  std::filesystem::path path;
+  /// Such as "the capture".
+  std::string role;
+};
+using FileUses = std::vector<FileUse>;
+
+struct ResultPath {
+  std::filesystem::path output;
+  /// The one input that it may replace, if there is one.
+  std::filesystem::path input;
+};
+
+/// Each of `outputs` as the result of the input at its place.
+std::vector<ResultPath> result_paths(const std::vector<Input>& inputs, const Paths& outputs);
+
+/// The caller of a command.
+struct Frontend {
+  /// Takes one line, at the time when the command has something to say.
+  std::function<void(std::string_view)> warn;
+  /// Called when a search of so many seconds starts. The observer is destroyed when that ends.
+  std::function<Observer(double)> observe_search;
+  /// The files that the caller will write from the command's result.
+  FileUses reports;
+
+  /// Throws InputError unless the results and reports can be written, and no file would replace another of the run.
+  void check_files(const Paths& inputs, const std::vector<ResultPath>& results, const FileUses& others) const;
+  /// Leaves out the objects that are for other targets, with a warning for each.
+  [[nodiscard]] Paths bpf_objects(const Paths& paths) const;
+};
+
+/// The configuration, and the kernels that the user named beside it.
+struct Project {
+  Config config;
+  /// The user has said that there is no configuration.
+  bool config_is_waived = false;
+  std::vector<std::string> kernels;
+
+  [[nodiscard]] const std::vector<std::string>& kernel_names() const {
+    return kernels.empty() ? config.kernels : kernels;
+  }
+};
+
+/// What programs run on.
+struct TrafficFiles {
+  std::filesystem::path packets;
+  /// Each is NAME=DUMP.json.
+  std::vector<std::string> maps;
+
+  /// `others`, and these files.
+  [[nodiscard]] FileUses beside(FileUses others) const;
+};
+
+using KernelProblem = std::function<void(const std::string& name, const std::string& problem)>;
+
+/// The project's kernels. Without any, $BPFTRIM_DEFAULT_KERNEL, or the host where that is permitted, and else 6.12 in a
+/// VM. One that does not start throws EnvironmentError, or with `on_problem` is passed to that and left out.
+Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem = {});
+
+/// Puts a flag or a place in the configuration, unless `origin` is empty, before what `work` has to say of bad input.
+void at_origin(const std::string& origin, const std::function<void()>& work);
+
+}  // namespace bpftrim

@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "driver/declarations.h"
+#include "driver/fuse/fusion_job.h"
+#include "driver/fuse/obstacles.h"
+#include "driver/selection.h"
+#include "formats/rewrites/result_files.h"
+
+namespace bpftrim {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr DeclarationKind kFusions{"fusion", "fuse", "tail-calls, chain or seccomp"};
+
+/// An exclusion protects code that the application patches, and must not lapse when that code moves to another program.
+void refuse_excluded_members(const std::vector<std::string>& patterns, const FusedObject& fused) {
+  const auto excluded_in = [&](const Object& object) {
+    std::set<std::string> names;
+    for (const std::size_t index : excluded_functions(Input::of({}, "", object), patterns))
+      names.insert(object.functions()[index].name);
+    return names;
+  };
+  const std::set<std::string> before = excluded_in(fused.unfused);
+  const std::set<std::string> after = excluded_in(fused.object);
+  for (const FusionReport::Run& run : fused.report.runs) {
+    const auto member = std::ranges::find_first_of(run.members, before);
+    if (member == run.members.end() || after.contains(run.name)) continue;
+    throw InputError(
+        fmt::format("{} is excluded, but its code would be optimized in {}; exclude that too", *member, run.name));
+  }
+}
+
+/// Whether the application may patch a member's code, or load it as a program with another context.
+bool has_opaque_member(const SearchRequest& search, const FusedObject& fused) {
+  const Input input = Input::of({}, "", fused.unfused);
+  return std::ranges::any_of(search.opaque_functions(input), [&](std::size_t index) {
+    return std::ranges::any_of(fused.report.runs, [&](const FusionReport::Run& run) {
+      return std::ranges::count(run.members, input.function(index).name) > 0;
+    });
+  });
+}
+
+/// Results lie in one folder with those of `optimize` and `apply`, which keep the names of their inputs.
+void refuse_names_of_inputs(const std::vector<FusionJob>& jobs) {
+  for (const FusionJob& job : jobs) {
+    for (const FusionJob& other : jobs) {
+      for (const fs::path& input : other.inputs) {
+        if (input.filename() != job.record.name) continue;
+        throw InputError(fmt::format("{}: the output has the name of the input {}; give it another",
+                                     job.declared.origin, input.string()));
+      }
+    }
+  }
+}
+
+void require_distinct_outputs(const std::vector<FusionJob>& jobs) {
+  for (const FusionJob& job : jobs) {
+    for (const FusionJob& other : jobs) {
+      if (&job != &other && std::ranges::count(other.filter_paths, job.output) > 0)
+        throw InputError(
+            fmt::format("{}: {} is also a part of {}", job.declared.origin, job.record.name, other.record.name));
+    }
+  }
+}
+
+class FuseRun {
+ public:
+  FuseRun(const FuseRequest& request, const Frontend& frontend)
+      : request_(request), search_(request.search), frontend_(frontend), traffic_(request.traffic) {}
+
+  FuseResult finish() && {
+    read_jobs();
+    for_each_job([&](FusionJob& job) {
+      if (!job.record.programs) fuse_filters(job);
+    });
+    require_distinct_outputs(jobs_);
+    // This needs no kernel, and finds whatever is wrong with the inputs before one is started.
+    for_each_fusion([&](FusionJob& job, Fusion& fusion) {
+      check_files(job, {job.output});
+      fit(job, fusion, [](const FusedObject&, const FusionReport::Run&) { return std::optional<std::string>(); });
+    });
+    OptimizeResult result = cut_and_optimize();
+    write(result);
+    return {std::move(jobs_), std::move(result.report)};
+  }
+
+ private:
+  void for_each_job(const std::function<void(FusionJob&)>& work) {
+    for (FusionJob& job : jobs_) at_origin(job.declared.origin, [&] { work(job); });
+  }
+
+  /// For the jobs that are of programs.
+  void for_each_fusion(const std::function<void(FusionJob&, Fusion&)>& work) {
+    for_each_job([&](FusionJob& job) {
+      if (job.record.programs) work(job, *job.record.programs);
+    });
+  }
+
+  void read_jobs() {
+    if (std::optional<DeclaredFusion> only = request_.fusion) {
+      if (only->fusion && only->fusion->kind == FusionKind::Chain) only->inputs = frontend_.bpf_objects(only->inputs);
+      const FusionJob& job = jobs_.emplace_back(*only, request_.output, search_);
+      std::ranges::copy(job.timing_dumps, std::back_inserter(traffic_.maps));
+      return;
+    }
+    const std::vector<DeclaredFusion>& all = search_.project.config.fusions;
+    dropped_ = kFusions.dropped(search_.own_rewrites().fusions, all, search_.project, request_.output);
+    frontend_.check_files({}, {}, traffic_.beside(search_.files()));
+    for (const DeclaredFusion& declared : all) jobs_.emplace_back(declared, request_.output / declared.output, search_);
+    refuse_names_of_inputs(jobs_);
+  }
+
+  /// A fused object may replace its first input. Only a filter that is optimized alone may be replaced by its result.
+  void check_files(const FusionJob& job, const Paths& outputs) const {
+    const bool may_replace = job.record.programs || job.inputs.size() == 1;
+    std::vector<ResultPath> results;
+    for (const fs::path& output : outputs) {
+      if (!may_replace && is_among(output, job.inputs))
+        throw InputError(fmt::format("{}: cannot be both an input and the result", output.string()));
+      results.push_back({output, job.inputs.front()});
+    }
+    FileUses others = TrafficFiles{traffic_.packets, job.declared.maps}.beside(search_.files());
+    others.push_back({job.declared.programs, "the list of programs"});
+    Paths inputs = job.inputs;
+    inputs.push_back(job.declared.frequencies);
+    frontend_.check_files(inputs, results, others);
+  }
+
+  void fuse_filters(FusionJob& job) const {
+    check_files(job, {job.output});
+    job.seccomp = fuse_seccomp(job.filters, {job.declared.frequencies, job.declared.arch});
+    job.record.arch = job.seccomp.arch;
+    const std::vector<SeccompFusion::Output>& parts = job.seccomp.outputs;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      job.filter_paths.push_back(parts.size() == 1 ? job.output : part_path(job.output, i));
+      job.record.filters.push_back(filter_bytes(parts[i].code));
+    }
+    check_files(job, job.filter_paths);
+  }
+
+  void fit(FusionJob& job, Fusion& fusion, const RunObstacle& obstacle) {
+    FittedFusion fitted = fit_fusion(job.objects, fusion, obstacle);
+    refuse_excluded_members(search_.exclusions(), fitted.fused);
+    fusion = fused_as_[&job] = std::move(fitted.fusion);
+    // The first, uncut fusion has every member, so the one that is kept knows of them all.
+    fusion.keeps_checks |= has_opaque_member(search_, fitted.fused);
+    job.fused = std::move(fitted.fused);
+  }
+
+  /// Whether fitting again would only give the object that the job has.
+  [[nodiscard]] bool is_final(const FusionJob& job, const Fusion& fusion, const RunObstacle& obstacle) const {
+    if (!job.fused || fusion != fused_as_.at(&job) || !fusion.cuts.empty() || !fusion.plain_runs.empty()) return false;
+    const FusedObject& fused = *job.fused;
+    return std::ranges::none_of(fused.report.runs, [&](const auto& run) { return obstacle(fused, run).has_value(); });
+  }
+
+  [[nodiscard]] std::vector<Input> fused_objects() const {
+    std::vector<Input> inputs;
+    for (const FusionJob& job : jobs_) {
+      if (job.fused) inputs.push_back(Input::of(job.output, job.record.object_name(), job.fused->object));
+    }
+    return inputs;
+  }
+
+  OptimizeResult cut_and_optimize() {
+    const std::vector<Input> uncut = fused_objects();
+    if (uncut.empty()) return {.rewrites = search_.own_rewrites()};
+    SearchJob search(search_, frontend_, uncut);
+    search.read_workloads(traffic_, uncut);
+    const Kernels kernels = search.start_kernels();
+    const KernelVersion oldest = search.options.settings.oldest_kernel;
+    for_each_fusion([&](const FusionJob& job, Fusion& fusion) {
+      if (fusion.assumes_empty_slots)
+        fusion.keeps_empty_calls = !fusion.counts_empty_slots && disagree_on_empty_calls(oldest, kernels);
+      if (fusion.kind == FusionKind::Chain)
+        require_loads_after_linking(job.objects, link_chain(job.objects, fusion), kernels, search.options.setups);
+    });
+    const RunObstacle obstacle = load_obstacles(oldest, kernels, search.options.setups);
+    for_each_fusion([&](FusionJob& job, Fusion& fusion) {
+      if (!is_final(job, fusion, obstacle)) fit(job, fusion, obstacle);
+    });
+    OptimizeResult result = search.run(fused_objects(), kernels);
+    for (OptimizeReport::File& file : result.report.objects) file.output = file.input;
+    return result;
+  }
+
+  void write(const OptimizeResult& result) const {
+    ResultFiles files(search_.rewrites, [&](RewriteFile& file) {
+      result.changes.apply_to(file);
+      for (const std::string& name : dropped_) file.drop_result(name);
+      for (const FusionJob& job : jobs_) file.put_fusion(job.record, job.output);
+    });
+    auto object = result.objects.begin();
+    for (const FusionJob& job : jobs_) {
+      if (job.fused) files.add(job.output, *object++);
+      for (std::size_t i = 0; i < job.filter_paths.size(); ++i) files.add(job.filter_paths[i], job.record.filters[i]);
+    }
+    files.commit();
+    for (const FusionJob& job : jobs_) {
+      if (!job.fused) clear_earlier_filters(job.inputs, job.output, job.filter_paths, frontend_);
+      std::ranges::for_each(job.seccomp.warnings, frontend_.warn);
+    }
+    for (const std::string& name : dropped_) frontend_.warn(kFusions.drop_note(search_.rewrites, name));
+  }
+
+  const FuseRequest& request_;
+  const SearchRequest& search_;
+  const Frontend& frontend_;
+  TrafficFiles traffic_;
+  std::vector<FusionJob> jobs_;
+  /// The arguments that gave each job's fused object.
+  std::map<const FusionJob*, Fusion> fused_as_;
+  /// The recorded fusions that are no longer declared.
+  std::vector<std::string> dropped_;
+};
+
+}  // namespace
+
+FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend) {
+  return FuseRun(request, frontend).finish();
+}
+
+void clear_earlier_filters(const Paths& inputs, const fs::path& whole, const Paths& written, const Frontend& frontend) {
+  const bool is_cut = written.size() > 1;
+  std::error_code ignored;
+  if (is_cut) {
+    frontend.warn(fmt::format("the result is {} filters, not {}; install them in this order: {}", written.size(),
+                              whole.string(),
+                              fmt::join(std::vector<std::string>(written.begin(), written.end()), " ")));
+    if (fs::is_regular_file(whole, ignored) && !fs::remove(whole, ignored))
+      frontend.warn(fmt::format("{}: is out of date, and cannot be removed", whole.string()));
+  }
+  const fs::path next = part_path(whole, is_cut ? written.size() : 0);
+  if (fs::exists(next, ignored) && !is_among(next, inputs))
+    frontend.warn(fmt::format("{}: is not part of this result; remove it if an earlier run left it", next.string()));
+}
+
+}  // namespace bpftrim

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "driver/optimize/search_job.h"
+#include "passes/fuse/fuse.h"
+#include "passes/seccomp/fusion.h"
+
+namespace bpftrim {
+
+/// One fusion, from a command line or from the configuration.
+struct FusionJob {
+  DeclaredFusion declared;
+  std::filesystem::path output;
+  /// Each file once, also if a chain has several of its programs.
+  Paths inputs;
+  /// As it was asked for, and after `fuse_files` as it is.
+  FusionRecord record;
+  // One of these is empty.
+  std::vector<NamedObject> objects;
+  std::vector<NamedFilter> filters;
+  /// The dumps that are of no program array.
+  std::vector<std::string> timing_dumps;
+
+  // What `fuse_files` made of programs, or else of filters, with a path for each of the resulting filters.
+  std::optional<FusedObject> fused;
+  SeccompFusion seccomp;
+  Paths filter_paths;
+
+  /// Reads the inputs. Throws InputError.
+  FusionJob(DeclaredFusion what, std::filesystem::path result, const SearchRequest& search);
+};
+
+/// Why a fusion of `file` is not as `config` declares it, if there is such a fusion.
+std::optional<std::string> undeclared_fusion(const Config& config, const RewriteFile& file);
+
+struct FuseRequest {
+  /// Nothing for all that the configuration declares.
+  std::optional<DeclaredFusion> fusion;
+  /// The result, or the folder for the declared ones.
+  std::filesystem::path output;
+  SearchRequest search;
+  TrafficFiles traffic;
+};
+
+struct FuseResult {
+  std::vector<FusionJob> jobs;
+  /// Of the fused objects.
+  OptimizeReport optimized;
+};
+
+/// Fuses, has the kernels decide the cuts, optimizes the fused objects in one search, and writes the results and the
+/// rewrite file.
+FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend);
+
+/// An earlier run may have written fused filters whole and this one in parts, or in more parts.
+void clear_earlier_filters(const Paths& inputs, const std::filesystem::path& whole, const Paths& written,
+                           const Frontend& frontend);
+
+}  // namespace bpftrim

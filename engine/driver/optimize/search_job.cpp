@@ -1,0 +1,174 @@
+#include "driver/optimize/search_job.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "driver/selection.h"
+#include "driver/setup_plan.h"
+#include "formats/cost_file.h"
+#include "formats/rewrites/result_files.h"
+#include "kernel/optional_kernel.h"
+#include "kernel/vm/stock.h"
+#include "support/error.h"
+#include "workload/map_dump.h"
+
+namespace bpftrim {
+
+std::set<std::string> SearchRequest::resizable_maps() const {
+  std::set<std::string> names = options.settings.resizable_maps;
+  for (const Setting& map : project.config.resizable_maps) names.insert(map.text);
+  return names;
+}
+
+std::vector<std::string> SearchRequest::exclusions() const {
+  std::vector<std::string> patterns = options.exclude;
+  for (const Setting& pattern : project.config.exclude) patterns.push_back(pattern.text);
+  return patterns;
+}
+
+std::set<std::size_t> SearchRequest::opaque_functions(const Input& input) const {
+  std::vector<std::string> patterns = exclusions();
+  std::ranges::copy(retyped_programs(input, project.config.setups), std::back_inserter(patterns));
+  return excluded_functions(input, patterns);
+}
+
+FileUses SearchRequest::files() const {
+  return {{rewrites, "the rewrite file"}, {costs, "the cost profile"}, {project.config.path, "the configuration"}};
+}
+
+RewriteFile SearchRequest::own_rewrites() const {
+  if (rewrites.empty()) return {};
+  RewriteFile file = read_rewrites_if_any(rewrites);
+  require_writable(rewrites);
+  return file;
+}
+
+SearchJob::SearchJob(const SearchRequest& request, const Frontend& frontend, const std::vector<Input>& inputs)
+    : options(request.options), request_(request), frontend_(frontend) {
+  options.costs = request.costs.empty() ? default_cost_profile() : read_cost_profile(request.costs);
+  apply_configuration(inputs);
+  validate(options, inputs);
+  read_earlier_rewrites();
+  if (options.shard.count > 1 && request.rewrites.empty())
+    frontend.warn("--shard without --rewrites leaves no file for a merging job");
+}
+
+/// One file serves a whole project, and a run may cover a part of it. So what matches nothing here only warns.
+/// Its protections add to those of the flags. For the rest, a flag wins.
+void SearchJob::apply_configuration(const std::vector<Input>& inputs) {
+  const Config& config = request_.project.config;
+  Settings& settings = options.settings;
+  if (const auto& oldest = config.min_kernel; oldest && !request_.sets_min_kernel)
+    at_origin(oldest->origin, [&] { settings.oldest_kernel = parse_kernel_version(oldest->text); });
+  for (const Setting& rule : config.allow) {
+    if (!request_.sets_rules) at_origin(rule.origin, [&] { allow(settings.rules, rule.text); });
+  }
+  for (const Setting& pattern : config.exclude) {
+    const auto has_match = [&](const Input& input) { return !excluded_functions(input, {pattern.text}).empty(); };
+    if (std::ranges::any_of(inputs, has_match)) {
+      options.exclude.push_back(pattern.text);
+    } else {
+      frontend_.warn(fmt::format(R"({}: no function or section matches "{}")", pattern.origin, pattern.text));
+    }
+  }
+  for (const Setting& map : config.resizable_maps) {
+    if (std::ranges::any_of(inputs, [&](const Input& input) { return has_map(input, map.text); })) {
+      settings.resizable_maps.insert(map.text);
+    } else {
+      frontend_.warn(fmt::format(R"({}: no input has the map "{}")", map.origin, map.text));
+    }
+  }
+  options.setups = config.setups;
+  for (const Input& input : inputs) {
+    for (const std::string& program : retyped_programs(input, config.setups)) {
+      frontend_.warn(
+          fmt::format("{}: {} is excluded, since a configuration gives it another context than its section does",
+                      input.path.string(), program));
+      options.exclude.push_back(program);
+    }
+  }
+  for (const auto& [problem, origin] : unmatched_in_setups(config, inputs))
+    frontend_.warn(fmt::format("{} ({})", problem, origin));
+}
+
+/// A file to reuse that cannot be read is left out: its shard may have been lost.
+void SearchJob::read_earlier_rewrites() {
+  earlier_ = {request_.own_rewrites()};
+  for (const auto& path : request_.reuse) {
+    try {
+      earlier_.push_back(RewriteFile::read(path));
+    } catch (const InputError& error) {
+      frontend_.warn(unread_.emplace_back(fmt::format("{}; going on without that file", error.what())));
+    }
+  }
+}
+
+/// Each input gets the dumps of the maps that it has. A dump that no input has a map for goes to all, to be refused.
+void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs) {
+  if (options.settings.goal != Goal::Latency) {
+    if (!traffic.packets.empty() || !traffic.maps.empty())
+      throw InputError("--packets and --map are for timing, and need --goal latency");
+    return;
+  }
+  const auto is_for = [](const std::string& dump, const Input& input) {
+    return has_map(input, split_dump_argument(dump).map);
+  };
+  for (const Input& input : inputs) {
+    std::vector<std::string> dumps;
+    std::ranges::copy_if(traffic.maps, std::back_inserter(dumps), [&](const std::string& dump) {
+      return is_for(dump, input) ||
+             std::ranges::none_of(inputs, [&](const Input& other) { return is_for(dump, other); });
+    });
+    options.workloads.push_back(read_workload(traffic.packets, dumps, input.object));
+  }
+  std::ranges::for_each(options.workloads.front().notes, frontend_.warn);
+}
+
+Kernels SearchJob::start_kernels() const {
+  Kernels kernels = open_kernels(request_.project, frontend_);
+  const auto* const oldest = std::ranges::find_if(kStockKernels, [&](const StockKernel& stock) {
+    return parse_kernel_version(stock.name) >= options.settings.oldest_kernel;
+  });
+  if (!request_.project.kernel_names().empty() || kernels.empty() || oldest == kStockKernels.end() ||
+      kernels.front()->name() == oldest->name)
+    return kernels;
+  const std::string name(oldest->name);
+  kernels.push_back(std::make_unique<OptionalKernel>(
+      name, [name](const Patience& patience) { return open_stock_guest(name, patience); }, options.deadline,
+      [name, warn = frontend_.warn](const std::string& cause) {
+        warn(fmt::format("the result is not checked on Linux {}: {}", name, cause));
+      }));
+  return kernels;
+}
+
+OptimizeResult SearchJob::run(const std::vector<Input>& inputs, const Kernels& kernels) const {
+  OptimizeResult result = optimize(inputs, options, earlier_, kernels, frontend_.observe_search(options.time.count()));
+  std::vector<std::string>& warnings = result.report.warnings;
+  std::ranges::for_each(warnings, frontend_.warn);
+  warnings.insert(warnings.begin(), unread_.begin(), unread_.end());
+  return result;
+}
+
+OptimizeReport optimize_files(const OptimizeRequest& request, const Frontend& frontend) {
+  const Paths objects = frontend.bpf_objects(request.objects);
+  const std::vector<Input> inputs = read_inputs(objects);
+  // The output of several inputs is a folder, however many are left.
+  const bool is_folder = request.objects.size() > 1 && !request.output.empty();
+  const Paths outputs = output_paths(inputs, is_folder ? request.output / "" : request.output);
+  frontend.check_files(objects, result_paths(inputs, outputs), request.traffic.beside(request.search.files()));
+
+  SearchJob search(request.search, frontend, inputs);
+  search.read_workloads(request.traffic, inputs);
+  OptimizeResult result = search.run(inputs, search.start_kernels());
+
+  ResultFiles files(request.search.rewrites, [&](RewriteFile& file) { result.changes.apply_to(file); });
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    files.add(outputs[i], result.objects[i]);
+    result.report.objects[i].output = outputs[i].string();
+  }
+  files.commit();
+  return std::move(result.report);
+}
+
+}  // namespace bpftrim

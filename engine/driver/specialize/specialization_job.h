@@ -1,0 +1,75 @@
+#pragma once
+
+#include <memory>
+
+#include "driver/optimize/search_job.h"
+#include "passes/specialize/specializer.h"
+
+namespace bpftrim {
+
+/// One specialization, from a command line or from the configuration.
+struct SpecializationJob {
+  DeclaredSpecialization declared;
+  std::filesystem::path output;
+  Input input;
+  std::unique_ptr<Specializer> specializer;
+  /// As it was asked for, and after `specialize` as it is.
+  SpecializationRecord record;
+  /// The capture, or else one plain packet, and the dumps.
+  Workload workload;
+  /// What both versions run under: the default configuration, with the constants.
+  LoadSetup setup;
+  std::vector<std::string> warnings;
+
+  // What `specialize` did.
+  SpecializationReport report;
+  std::size_t table_bytes = 0;
+
+  // What `compare` found. Without a kernel, `unmeasured` says why nothing ran.
+  std::optional<KernelName> ran_on;
+  std::vector<BenchResult> gains;
+  std::string unmeasured;
+
+  /// Reads the object, the dumps and the capture. Throws InputError.
+  SpecializationJob(DeclaredSpecialization what, std::filesystem::path result, const SearchRequest& search);
+
+  /// Finds the hot keys, and returns the specialized object, which every kernel accepts.
+  Input specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups);
+
+  /// Runs the final object, armed, beside the compiled one on the capture, and times both where a kernel can. Returns
+  /// what they disagree on, if anything.
+  std::optional<std::string> compare(const Object& result, const Kernels& kernels);
+};
+
+/// Why a specialization of `file` is not as `config` declares it, if there is such a specialization.
+std::optional<std::string> undeclared_specialization(const Config& config, const RewriteFile& file);
+
+struct SpecializeRequest {
+  /// Nothing for all that the configuration declares.
+  std::optional<DeclaredSpecialization> specialization;
+  /// The result, or the folder for the declared ones.
+  std::filesystem::path output;
+  SearchRequest search;
+};
+
+struct SpecializeResult {
+  std::vector<SpecializationJob> jobs;
+  /// Of the specialized objects, one for each job.
+  OptimizeReport optimized;
+  /// How a result departs from its input on the capture, if one does. Nothing has been written then.
+  std::optional<std::string> disagreement;
+};
+
+/// Specializes, optimizes the results in one search, runs them beside their inputs, and writes them and the rewrite
+/// file.
+SpecializeResult specialize_files(const SpecializeRequest& request, const Frontend& frontend);
+
+/// What the programs of an object do with each map.
+struct SiteListing {
+  std::string input;
+  std::unique_ptr<Specializer> specializer;
+};
+
+SiteListing list_sites(const std::filesystem::path& object, const SearchRequest& search, const Frontend& frontend);
+
+}  // namespace bpftrim

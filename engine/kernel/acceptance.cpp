@@ -1,0 +1,80 @@
+#include "kernel/acceptance.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace bpftrim {
+
+std::optional<std::string> objection_to(const LoadResult& result, const LoadResult& original, VerifierWork work) {
+  constexpr std::uint64_t kMostPercent = 102;
+  if (result.is_unanswered || !original.loaded) return std::nullopt;
+  if (!result.loaded) return result.reason;
+  if (!loads_alike(original, result)) return "it loads only as another type";
+  if (work == VerifierWork::Bounded &&
+      std::uint64_t{result.verified_instructions} * 100 > original.verified_instructions * kMostPercent) {
+    return fmt::format("the verifier walks {} instructions, and {} of the original", result.verified_instructions,
+                       original.verified_instructions);
+  }
+  return std::nullopt;
+}
+
+bool loads_anywhere(const std::vector<LoadResult>& verdicts) {
+  return std::ranges::any_of(verdicts, &LoadResult::loaded);
+}
+
+std::string LoadTarget::refusal(const std::string& reason) const {
+  return fmt::format("Linux {} refuses it{}: {}", kernel->release(),
+                     named.setup == LoadSetup{} ? "" : " under " + named.name, reason);
+}
+
+std::vector<LoadTarget> load_targets(const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+  std::vector<LoadTarget> targets;
+  for (const NamedSetup& named : setups) {
+    for (const std::unique_ptr<Kernel>& kernel : kernels) targets.push_back({kernel.get(), named});
+  }
+  return targets;
+}
+
+LoadBaseline::LoadBaseline(const Object& original, std::vector<std::size_t> programs, std::vector<LoadTarget> targets)
+    : programs_(std::move(programs)), targets_(std::move(targets)) {
+  for (const LoadTarget& target : targets_) verdicts_.push_back(target.load(original, programs_));
+}
+
+std::vector<std::size_t> LoadBaseline::unloadable() const {
+  std::vector<std::size_t> programs;
+  for (std::size_t i = 0; i < programs_.size() && !targets_.empty(); ++i) {
+    if (std::ranges::none_of(verdicts_, [&](const auto& verdicts) { return verdicts[i].loaded; }))
+      programs.push_back(programs_[i]);
+  }
+  return programs;
+}
+
+std::optional<std::string> LoadBaseline::objection_to_twins(const Object& changed,
+                                                            const std::vector<std::size_t>& twins) const {
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
+    const std::vector<LoadResult> results = targets_[target].load(changed, twins);
+    for (std::size_t i = 0; i < twins.size(); ++i) {
+      if (const auto reason = objection_to(results[i], verdicts_[target][i], VerifierWork::MayGrow))
+        return fmt::format("{}: {}", changed.functions()[twins[i]].name, targets_[target].refusal(*reason));
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> LoadBaseline::objection_to_fused(const Object& changed,
+                                                            const std::vector<std::size_t>& programs) const {
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
+    const std::vector<LoadResult>& originals = verdicts_[target];
+    if (!std::ranges::all_of(originals, &LoadResult::loaded)) continue;
+    for (const LoadResult& result : targets_[target].load(changed, programs)) {
+      const auto alike = std::ranges::find_if(originals, [&](const auto& each) { return loads_alike(each, result); });
+      const LoadResult& original = alike == originals.end() ? originals.at(0) : *alike;
+      if (const auto reason = objection_to(result, original, VerifierWork::MayGrow))
+        return targets_[target].refusal(*reason);
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace bpftrim
