@@ -119,7 +119,7 @@ std::string to_json(const BenchReport& report) {
 std::string to_table(const CostProfile& profile) {
   Table table({"class", ">picoseconds"});
   for (std::size_t i = 0; i < kCostClassNames.size(); ++i)
-    table.add({std::string(kCostClassNames[i]), to_string(profile.picoseconds[i])});
+    table.add({std::string(kCostClassNames[i]), std::to_string(profile.picoseconds[i])});
   return paragraphs(table, "", profile.machine + '\n');
 }
 

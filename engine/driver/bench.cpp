@@ -24,12 +24,10 @@ Object read_object(const std::filesystem::path& path) {
 
 /// Both versions start from the same entries, so the dumps must fit both.
 void require_same_entries(const BenchRequest& request, const Object& after, const Workload& workload) {
-  try {
+  at_origin(request.after.string(), [&] {
     if (read_map_entries(request.traffic.maps, after) != workload.entries)
       throw InputError("its maps' types are laid out differently from the old object's");
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", request.after.string(), error.what()));
-  }
+  });
 }
 
 /// A specialized object runs as its control plane would have it: armed if the maps hold what it was made for.

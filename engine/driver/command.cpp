@@ -108,13 +108,4 @@ Kernels open_kernels(const Project& project, const Frontend& frontend, const Ker
   return kernels;
 }
 
-void at_origin(const std::string& origin, const std::function<void()>& work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    if (origin.empty()) throw;
-    throw InputError(origin + ": " + error.what());
-  }
-}
-
 }  // namespace bpftrim

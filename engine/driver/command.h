@@ -6,6 +6,7 @@
 #include "driver/input.h"
 #include "formats/config/config.h"
 #include "kernel/acceptance.h"
+#include "support/error.h"
 
 // What all commands share. Each is a function of its options and a `Frontend`. It finds bad input before it starts a
 // kernel or writes a file, throws InputError or EnvironmentError, and prints nothing.
@@ -88,6 +89,14 @@ using KernelProblem = std::function<void(const std::string& name, const std::str
 Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem = {});
 
 /// Puts a flag or a place in the configuration, unless `origin` is empty, before what `work` has to say of bad input.
-void at_origin(const std::string& origin, const std::function<void()>& work);
+template <class Work>
+auto at_origin(const std::string& origin, const Work& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    if (origin.empty()) throw;
+    throw InputError(origin + ": " + error.what());
+  }
+}
 
 }  // namespace bpftrim

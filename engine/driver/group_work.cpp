@@ -61,21 +61,21 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
 
 void GroupWork::distrust_callees(Solver& solver) {
   Environments environments(input_.object, {.resizable_maps = settings_.resizable_maps});
-  for (auto& [index, progress] : functions) {
+  for (auto& [index, history] : functions) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
     FunctionHistory wary(function.code, environments.of(index), options_);
-    wary.banned = progress.banned;
-    for (const LandedStep& landed : progress.steps()) {
+    wary.banned = history.banned;
+    for (const LandedStep& landed : history.steps()) {
       if (wary.take(landed.step, solver)) break;
     }
-    progress = std::move(wary);
+    history = std::move(wary);
   }
 }
 
 void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
-  for (const auto& [index, progress] : functions) {
-    if (!progress.steps().empty()) bodies[index] = progress.view().code();
+  for (const auto& [index, history] : functions) {
+    if (!history.steps().empty()) bodies[index] = history.view().code();
   }
 }
 
@@ -107,10 +107,10 @@ GroupRecord GroupWork::record() const {
                      .input = input_digest(input_, group_),
                      .result = result_digest(),
                      .settings = settings_};
-  for (const auto& [index, progress] : functions) {
+  for (const auto& [index, history] : functions) {
     const Function& function = input_.function(index);
-    if (!progress.banned.empty()) record.banned[function.name] = progress.banned;
-    for (const LandedStep& landed : progress.steps()) {
+    if (!history.banned.empty()) record.banned[function.name] = history.banned;
+    for (const LandedStep& landed : history.steps()) {
       record.steps.push_back(StepRecord::of(landed, function.name, function.environment));
       record.steps.back().notes = source_notes(input_, index, landed);
     }

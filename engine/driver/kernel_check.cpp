@@ -16,29 +16,25 @@ std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::siz
 }
 
 /// Bans the place of a step and takes it back, with all after it and those since `accepted` that only prepared it.
-void retract(FunctionHistory& progress, std::size_t culprit, std::size_t accepted, RewriteCache& memory) {
-  const std::vector<LandedStep>& steps = progress.steps();
+void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted, RewriteCache& cache) {
+  const std::vector<LandedStep>& steps = history.steps();
   // A step that only adds lines has no place of its own. It is made for the next that removes some.
   std::size_t next = culprit;
   for (bool has_place = false; !has_place && next < steps.size(); ++next) {
     for (const Code& lines : steps[next].removed) {
       for (const Insn& insn : lines) {
         if (insn.op == Op::Label) continue;
-        progress.banned.insert(insn.origin);
+        history.banned.insert(insn.origin);
         has_place = true;
       }
     }
   }
-  for (; next < steps.size(); ++next) memory.remember(steps[next]);
+  for (; next < steps.size(); ++next) cache.remember(steps[next]);
   while (culprit > accepted && (steps[culprit - 1].is_preparation || steps[culprit - 1].slots_saved() <= 0)) --culprit;
-  progress.truncate(culprit);
+  history.truncate(culprit);
 }
 
 }  // namespace
-
-KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
-                         Clock::time_point deadline, const std::vector<NamedSetup>& named)
-    : KernelCheck(input, std::move(groups), kernels, [deadline] { return Clock::now() >= deadline; }, named) {}
 
 KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
                          std::function<bool()> is_late, const std::vector<NamedSetup>& named)
@@ -93,7 +89,7 @@ bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
   return false;
 }
 
-FunctionHistory& KernelCheck::progress_of(std::size_t function) const {
+FunctionHistory& KernelCheck::history_of(std::size_t function) const {
   return owners_.at(function)->functions.at(function);
 }
 
@@ -104,8 +100,8 @@ void KernelCheck::freeze(std::size_t program) {
 KernelCheck::Version KernelCheck::current() const {
   Version version;
   for (const GroupWork* work : groups_) {
-    for (const auto& [index, progress] : work->functions) {
-      if (!progress.steps().empty()) version[index] = progress.steps().size();
+    for (const auto& [index, history] : work->functions) {
+      if (!history.steps().empty()) version[index] = history.steps().size();
     }
   }
   return version;
@@ -113,7 +109,7 @@ KernelCheck::Version KernelCheck::current() const {
 
 Object KernelCheck::build(const Version& version) const {
   std::map<std::size_t, Code> bodies;
-  for (const auto& [function, steps] : version) bodies[function] = progress_of(function).code_after(steps);
+  for (const auto& [function, steps] : version) bodies[function] = history_of(function).code_after(steps);
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
   return input_.with_code(bodies);
 }
@@ -153,7 +149,7 @@ bool KernelCheck::is_acceptable(const Program& program, std::size_t target, cons
   return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCache& memory) {
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCache& cache) {
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -179,12 +175,12 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCa
     (is_acceptable(programs_.at(program), target, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
-  retract(progress_of(function), culprit, base[function], memory);
+  retract(history_of(function), culprit, base[function], cache);
   return true;
 }
 
 /// Groups share no function, so each is accepted on its own, and keeps that if the deadline comes for another.
-int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory) {
+int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& cache) {
   int banned = 0;
   std::set<std::size_t> retracted;
   for (const std::size_t index : work.group().programs) {
@@ -201,19 +197,19 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     objected_.insert(&work);
     if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, target, memory)) {
+    } else if (ban_culprit(index, target, cache)) {
       ++banned;
     }
   }
   if (!retracted.empty()) return banned;
-  for (const auto& [function, progress] : work.functions) accepted_[function] = progress.steps().size();
+  for (const auto& [function, history] : work.functions) accepted_[function] = history.steps().size();
   for (const std::size_t index : work.group().programs) {
     if (records.contains(index)) programs_.at(index).after = records.at(index);
   }
   return 0;
 }
 
-int KernelCheck::settle(RewriteCache& memory) {
+int KernelCheck::settle(RewriteCache& cache) {
   int banned = 0;
   for (;;) {
     const Version now = current();
@@ -225,10 +221,10 @@ int KernelCheck::settle(RewriteCache& memory) {
     if (changed.empty()) break;
     const std::map<std::size_t, Record> records = load(build(now), changed);
     if (records.empty()) {
-      for (const auto& [function, steps] : now) progress_of(function).truncate(steps_in(accepted_, function));
+      for (const auto& [function, steps] : now) history_of(function).truncate(steps_in(accepted_, function));
       break;
     }
-    for (const GroupWork* work : groups_) banned += judge(*work, records, memory);
+    for (const GroupWork* work : groups_) banned += judge(*work, records, cache);
   }
   for (const auto& [index, program] : programs_) {
     if (!loads_anywhere(program.after)) freeze(index);
@@ -241,7 +237,7 @@ void KernelCheck::survey() {
   const Version now = current();
   const Object result = now.empty() ? input_.object : build(now);
   WalkList list(input_, result);
-  for (const auto& [function, steps] : now) list.add(function, progress_of(function));
+  for (const auto& [function, steps] : now) list.add(function, history_of(function));
   // The last setups leave `.rodata` unknown, and mostly leave nothing for the others.
   for (std::size_t target = targets_.size(); target-- > 0;) {
     std::vector<std::size_t> asked;

@@ -20,17 +20,15 @@ using Verdicts = std::vector<LoadResult>;
 /// kernel/acceptance.h.
 class KernelCheck {
  public:
-  /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed.
-  KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, Clock::time_point deadline,
-              const std::vector<NamedSetup>& named = {});
-  /// The same, with the deadline as a question.
+  /// Loads the originals under the setups that `plan_setups` makes of `named`, unless the deadline has passed,
+  /// which `is_late` tells.
   KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, std::function<bool()> is_late,
-              const std::vector<NamedSetup>& named);
+              const std::vector<NamedSetup>& named = {});
 
   /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and gives
-  /// the steps after it to `memory` to be proposed again. The functions of a program that loads nowhere are frozen, and
+  /// the steps after it to `cache` to be proposed again. The functions of a program that loads nowhere are frozen, and
   /// what is not checked by the deadline goes back to what was. Returns the number of steps banned.
-  int settle(RewriteCache& memory);
+  int settle(RewriteCache& cache);
 
   /// Asks the kernels which changes their verifiers walk. Requires that no step has landed since `settle`.
   void survey();
@@ -69,10 +67,10 @@ class KernelCheck {
   /// Empty if the deadline comes first.
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
   [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result);
-  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory);
-  bool ban_culprit(std::size_t program, std::size_t target, RewriteCache& memory);
+  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& cache);
+  bool ban_culprit(std::size_t program, std::size_t target, RewriteCache& cache);
   void freeze(std::size_t program);
-  [[nodiscard]] FunctionHistory& progress_of(std::size_t function) const;
+  [[nodiscard]] FunctionHistory& history_of(std::size_t function) const;
 
   const Input& input_;
   std::vector<GroupWork*> groups_;

@@ -57,7 +57,7 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
                                const std::set<std::size_t>& excluded, const std::set<std::size_t>& restored) {
   std::map<std::size_t, const FunctionHistory*> changed;
   for (const GroupWork* work : groups) {
-    for (const auto& [index, progress] : work->functions) changed[index] = &progress;
+    for (const auto& [index, history] : work->functions) changed[index] = &history;
   }
   const auto slots_of = [&](std::size_t index) {
     return changed.contains(index) ? slot_count(changed[index]->view().code()) : input.function(index).slots;

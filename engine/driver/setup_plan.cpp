@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/command.h"
 #include "formats/config/spelling.h"
 #include "support/error.h"
 
@@ -15,15 +16,6 @@ bool has_rodata(const Object& object) {
     return match_setup(object, {}).has_rodata;
   } catch (const InputError&) {  // Damage that only a loader meets. It will be the verdict on every program.
     return false;
-  }
-}
-
-SetupMatches matches_of(const Config& config, const NamedSetup& named, const Input& input) {
-  try {
-    return named.setup == LoadSetup{} ? SetupMatches{} : match_setup(input.object, named.setup);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: configuration {}: {}: {}", config.path.string(), named.name, input.path.string(),
-                                 error.what()));
   }
 }
 
@@ -70,7 +62,10 @@ std::vector<Setting> unmatched_in_setups(const Config& config, const std::vector
   SetupMatches all;
   for (const NamedSetup& named : config.setups) {
     for (const Input& input : inputs) {
-      SetupMatches matches = matches_of(config, named, input);
+      if (named.setup == LoadSetup{}) continue;
+      const std::string origin =
+          fmt::format("{}: configuration {}: {}", config.path.string(), named.name, input.path.string());
+      SetupMatches matches = at_origin(origin, [&] { return match_setup(input.object, named.setup); });
       all.globals.merge(matches.globals);
       all.patterns.merge(matches.patterns);
     }

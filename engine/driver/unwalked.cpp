@@ -19,10 +19,10 @@ Position witness_of_deletion(const Code& code, const Edit& edit) {
   return std::find_if_not(code.begin() + edit.end, code.end(), is_label) - code.begin();
 }
 
-std::set<std::uint32_t> changed_origins(const FunctionHistory& progress) {
+std::set<std::uint32_t> changed_origins(const FunctionHistory& history) {
   std::set<std::uint32_t> origins;
-  Code code = progress.compiled().code();
-  for (const LandedStep& landed : progress.steps()) {
+  Code code = history.compiled().code();
+  for (const LandedStep& landed : history.steps()) {
     for (const Edit& edit : landed.step.edits) {
       const bool deletes = std::ranges::all_of(edit.replacement, is_label);
       if (deletes && std::all_of(code.begin() + edit.begin, code.begin() + edit.end, is_label)) continue;
@@ -37,13 +37,13 @@ std::set<std::uint32_t> changed_origins(const FunctionHistory& progress) {
 
 }  // namespace
 
-void WalkList::add(std::size_t function, const FunctionHistory& progress) {
+void WalkList::add(std::size_t function, const FunctionHistory& history) {
   const std::optional<std::size_t> index_in_result = input_.find_in(result_, function);
   if (!index_in_result) return;  // It has no symbol, and has lost its last caller.
-  const std::set<std::uint32_t> changed = changed_origins(progress);
+  const std::set<std::uint32_t> changed = changed_origins(history);
   Open open{.index_in_result = *index_in_result};
   std::uint32_t slot = 0;
-  for (const Insn& insn : progress.view().code()) {
+  for (const Insn& insn : history.view().code()) {
     if (!is_label(insn) && changed.contains(insn.origin)) open.origins[slot] = insn.origin;
     slot += insn.slots();
   }

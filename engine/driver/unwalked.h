@@ -27,7 +27,7 @@ class WalkList {
   WalkList(const Input& input, const Object& result) : input_(input), result_(result) {}
 
   /// Here and below, `function` is an index in the input.
-  void add(std::size_t function, const FunctionHistory& progress);
+  void add(std::size_t function, const FunctionHistory& history);
   /// Takes ranges of the result.
   void tick_off(const std::vector<SlotRange>& walked);
 

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "driver/check/budgets.h"
-#include "driver/check/load_judge.h"
+#include "driver/check/judges.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/scope.h"

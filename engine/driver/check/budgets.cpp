@@ -1,10 +1,9 @@
-#include "driver/check/budgets.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "driver/check/judges.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/scope.h"
 #include "driver/limits.h"

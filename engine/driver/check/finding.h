@@ -10,7 +10,7 @@ namespace bpftrim {
 /// From the mildest to the gravest.
 enum class Level : std::uint8_t { Note, Warning, Undecided, Failure };
 
-/// Something that the gate has to say.
+/// Something that the budget check has to say.
 struct Finding {
   enum class Kind : std::uint8_t {
     // These three are the faults of `LoadOutcome`.

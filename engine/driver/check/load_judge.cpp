@@ -1,9 +1,8 @@
-#include "driver/check/load_judge.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "driver/check/judges.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/rodata_loads.h"
 #include "driver/check/scope.h"

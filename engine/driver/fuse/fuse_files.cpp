@@ -182,9 +182,7 @@ class FuseRun {
     for_each_fusion([&](FusionJob& job, Fusion& fusion) {
       if (!is_final(job, fusion, obstacle)) fit(job, fusion, obstacle);
     });
-    OptimizeResult result = search.run(fused_objects(), kernels);
-    for (OptimizeReport::File& file : result.report.objects) file.output = file.input;
-    return result;
+    return search.run(fused_objects(), kernels);
   }
 
   void write(const OptimizeResult& result) const {

@@ -1,14 +1,65 @@
 #include "driver/optimize/agenda.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <numeric>
+
+#include "support/scanner.h"
 
 namespace bpftrim {
+namespace {
 
-Agenda::Agenda(std::deque<GroupWork>& works, const History& history, Shard shard, std::chrono::duration<double> time)
-    : works_(works), history_(history) {
+constexpr std::uint32_t kMaxShards = 1024;
+
+}  // namespace
+
+Shard parse_shard(std::string_view text) {
+  Scanner in(text);
+  const auto index = in.accept_numbered("");
+  const auto count = in.accept_numbered("/");
+  if (!index || !count || !in.done() || *index < 1 || *index > *count || *count > kMaxShards)
+    Scanner(text).fail("I/N with I from 1 to N and N up to 1024, such as 2/4");
+  return {static_cast<int>(*index), static_cast<int>(*count)};
+}
+
+Division divide(const std::vector<int>& sizes, int shards) {
+  Division division{std::vector<std::vector<std::size_t>>(shards)};
+  const std::int64_t total = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
+  if (total == 0) return division;
+  std::vector<std::size_t> largest_first(sizes.size());
+  std::iota(largest_first.begin(), largest_first.end(), 0);
+  std::ranges::stable_sort(largest_first, std::greater{}, [&](std::size_t function) { return sizes[function]; });
+
+  std::vector<std::int64_t> loads(shards);
+  std::vector<std::int64_t> copies(sizes.size());
+  const auto give_to_idlest = [&](std::size_t function) {
+    const auto idlest = std::ranges::min_element(loads);
+    *idlest += sizes[function];
+    division.shares[idlest - loads.begin()].push_back(function);
+    ++copies[function];
+  };
+  // A function gets a shard for each even share that it fills. These are at most all shards, and are given out first.
+  for (const std::size_t function : largest_first) {
+    do {
+      give_to_idlest(function);
+    } while ((copies[function] + 1) * total <= std::int64_t{sizes[function]} * shards);
+  }
+  while (std::ranges::min(loads) == 0) {
+    give_to_idlest(std::ranges::max(largest_first, {}, [&](std::size_t function) {
+      return 1.0 * sizes[function] / static_cast<double>(copies[function] + 1);
+    }));
+  }
+  const std::int64_t heaviest = std::ranges::max(loads);
+  division.speedup = static_cast<int>((2 * total + heaviest) / (2 * heaviest));
+  return division;
+}
+
+Agenda::Agenda(std::deque<GroupWork>& works, const EarlierRuns& earlier, Shard shard,
+               std::chrono::duration<double> time)
+    : works_(works), earlier_(earlier) {
   std::vector<std::pair<const GroupWork*, std::size_t>> functions;
   for (const GroupWork& work : works) {
-    for (const auto& [index, progress] : work.functions) functions.emplace_back(&work, index);
+    for (const auto& [index, history] : work.functions) functions.emplace_back(&work, index);
   }
   // The machines of a matrix may list the same files in different orders.
   std::ranges::sort(functions, {}, [](const auto& each) { return std::tie(each.first->input().name, each.second); });
@@ -24,9 +75,9 @@ bool Agenda::is_ours(const GroupWork& work, std::size_t function) const { return
 
 bool Agenda::is_open(const GroupWork& work, std::size_t function) const {
   if (!is_ours(work, function)) return false;
-  const SearchEffort effort = history_.effort_on(work, function);
+  const SearchEffort effort = earlier_.effort_on(work, function);
   const bool suffices = effort.converged || (effort.milliseconds > 0 && effort.milliseconds >= budget_);
-  return !suffices || !history_.is_as_resumed(work, function);
+  return !suffices || !earlier_.is_as_resumed(work, function);
 }
 
 bool Agenda::is_open(const GroupWork& work) const {
@@ -37,8 +88,8 @@ std::vector<FunctionHistory*> Agenda::functions_where(
     const std::function<bool(const GroupWork&, std::size_t)>& test) const {
   std::vector<FunctionHistory*> functions;
   for (GroupWork& work : works_) {
-    for (auto& [index, progress] : work.functions) {
-      if (test(work, index)) functions.push_back(&progress);
+    for (auto& [index, history] : work.functions) {
+      if (test(work, index)) functions.push_back(&history);
     }
   }
   return functions;
@@ -50,7 +101,7 @@ std::vector<FunctionHistory*> Agenda::open_functions() const {
 
 std::vector<FunctionHistory*> Agenda::contested_functions() const {
   return functions_where([&](const GroupWork& work, std::size_t function) {
-    return is_ours(work, function) && history_.has_rivals(work, function);
+    return is_ours(work, function) && earlier_.has_rivals(work, function);
   });
 }
 
@@ -63,7 +114,7 @@ std::map<std::string, SearchEffort> Agenda::efforts_on(const GroupWork& work, bo
     // One that is excluded, or that no kernel loads, has lost its steps and so the search that found them.
     SearchEffort& effort = efforts[function.name];
     if (!work.functions.contains(index)) continue;
-    effort = history_.effort_on(work, index);
+    effort = earlier_.effort_on(work, index);
     if (is_open(work, index) && work.functions.at(index).was_swept)
       effort = {std::max(effort.milliseconds, had_whole_time ? budget_ : 0), converged};
   }
@@ -75,7 +126,7 @@ Coverage Agenda::coverage() const {
   for (const auto& [work, index] : share_) {
     if (!work->functions.contains(index)) continue;
     ++coverage.functions;
-    if (work->functions.at(index).was_swept || history_.effort_on(*work, index) != SearchEffort{}) ++coverage.visited;
+    if (work->functions.at(index).was_swept || earlier_.effort_on(*work, index) != SearchEffort{}) ++coverage.visited;
   }
   return coverage;
 }
@@ -83,7 +134,7 @@ Coverage Agenda::coverage() const {
 bool Agenda::has_rest_converged() const {
   return std::ranges::all_of(share_, [&](const auto& each) {
     const auto& [work, index] = each;
-    return !work->functions.contains(index) || is_open(*work, index) || history_.effort_on(*work, index).converged;
+    return !work->functions.contains(index) || is_open(*work, index) || earlier_.effort_on(*work, index).converged;
   });
 }
 

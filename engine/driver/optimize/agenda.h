@@ -2,10 +2,31 @@
 
 #include <chrono>
 
-#include "driver/optimize/history.h"
-#include "driver/optimize/shard.h"
+#include "driver/optimize/earlier_runs.h"
 
 namespace bpftrim {
+
+/// One of several runs that divide a search between them without talking to each other.
+struct Shard {
+  /// From 1 to `count`.
+  int index = 1;
+  int count = 1;
+};
+
+/// Reads "2/4". Throws InputError.
+Shard parse_shard(std::string_view text);
+
+/// Who searches what.
+struct Division {
+  /// For each shard, the positions in `sizes` of its functions. A function that is large enough for several shards is
+  /// in each of them.
+  std::vector<std::vector<std::size_t>> shares;
+  /// How many times longer one machine would take to give every function the same time, rounded.
+  int speedup = 1;
+};
+
+/// Depends on nothing but its arguments, so every shard arrives at the same division.
+Division divide(const std::vector<int>& sizes, int shards);
 
 /// How many functions are a run's to search, and how many of them the proposers have been over, in it or before.
 struct Coverage {
@@ -16,8 +37,8 @@ struct Coverage {
 /// Which functions a run searches: those of its shard that no earlier run has searched for as long.
 class Agenda {
  public:
-  /// Divides the functions that `works` has now. It and `history` must outlive the agenda.
-  Agenda(std::deque<GroupWork>& works, const History& history, Shard shard, std::chrono::duration<double> time);
+  /// Divides the functions that `works` has now. It and `earlier` must outlive the agenda.
+  Agenda(std::deque<GroupWork>& works, const EarlierRuns& earlier, Shard shard, std::chrono::duration<double> time);
 
   /// A function opens again when a kernel takes back one of its recorded steps.
   [[nodiscard]] std::vector<FunctionHistory*> open_functions() const;
@@ -40,7 +61,7 @@ class Agenda {
       const std::function<bool(const GroupWork&, std::size_t)>& test) const;
 
   std::deque<GroupWork>& works_;
-  const History& history_;
+  const EarlierRuns& earlier_;
   std::set<std::pair<const GroupWork*, std::size_t>> share_;
   /// In milliseconds: the `--time` with which one machine would search each function as long.
   std::int64_t budget_ = 0;

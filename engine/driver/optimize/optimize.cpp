@@ -39,12 +39,7 @@ class Run {
  public:
   Run(const std::vector<Input>& inputs, const OptimizeOptions& options, const std::vector<RewriteFile>& earlier,
       const Kernels& kernels, const Observer& observer)
-      : inputs_(inputs),
-        options_(options),
-        earlier_(earlier),
-        kernels_(kernels),
-        observer_(observer),
-        left_(options.time) {
+      : options_(options), earlier_(earlier), kernels_(kernels), observer_(observer), left_(options.time) {
     // Shards that share a function must not search it alike.
     const std::uint64_t seed = options.shard.index == 1 ? options.seed : mix(options.seed, options.shard.index);
     for (const Input& input : inputs) {
@@ -101,8 +96,8 @@ class Run {
     counters_.slots_saved = 0;
     slots_at_start_ = slots_before_;
     for (const GroupWork& work : works_) {
-      for (const auto& [index, progress] : work.functions)
-        slots_at_start_ -= work.input().function(index).slots - slot_count(progress.view().code());
+      for (const auto& [index, history] : work.functions)
+        slots_at_start_ -= work.input().function(index).slots - slot_count(history.view().code());
     }
   }
 
@@ -111,13 +106,13 @@ class Run {
     for (const RewriteFile& file : earlier_) {
       for (const GroupRecord& group : file.groups) {
         for (const StepRecord& step : group.steps) {
-          if (!step.has_references()) memory_.remember(step.resolve({}));
+          if (!step.has_references()) cache_.remember(step.resolve({}));
         }
       }
     }
     // Replay is not cut short, since that would lose steps which the file has.
     ReplaySolvers solvers(options_.threads);
-    history_.resume(works_, earlier_, solvers);
+    earlier_runs_.resume(works_, earlier_, solvers);
     for (const Unit& unit : units_) {
       for (GroupWork* work : unit.groups) {
         const std::size_t count = work->functions.size();
@@ -126,14 +121,14 @@ class Run {
           solvers.for_each(1, [&](std::size_t, Solver& solver) { work->distrust_callees(solver); });
       }
     }
-    agenda_.emplace(works_, history_, options_.shard, options_.time);
+    agenda_.emplace(works_, earlier_runs_, options_.shard, options_.time);
   }
 
   /// Copies the groups whose resumed code is on record as loaded by each of this run's kernels.
   void set_aside_checked_results() {
     if (kernels_.empty() || options_.deadline == Clock::time_point::max()) return;
     for (const GroupWork& work : works_) {
-      const std::vector<std::string> releases = history_.kernels_of(work);
+      const std::vector<std::string> releases = earlier_runs_.kernels_of(work);
       const auto has_loaded = [&](const auto& kernel) {
         return kernel->is_absent() || std::ranges::count(releases, kernel->release()) > 0;
       };
@@ -148,7 +143,7 @@ class Run {
       for (GroupWork* work : unit.groups) {
         const auto checked = checked_results_.find(work);
         if (!is_late_ || checked == checked_results_.end() || unit.check->has_objected_to(*work)) continue;
-        const auto has_lost = [&](const auto& function) { return history_.has_lost_steps(*work, function.first); };
+        const auto has_lost = [&](const auto& function) { return earlier_runs_.has_lost_steps(*work, function.first); };
         if (std::ranges::none_of(checked->second, has_lost)) continue;
         work->functions = std::move(checked->second);
         unit.restored.insert(work->group().programs.begin(), work->group().programs.end());
@@ -172,7 +167,7 @@ class Run {
     charged([&] {
       const Alarm alarm(start + std::chrono::duration_cast<Clock::duration>(allowed),
                         [&] { return observe(phase, Clock::now() - start); });
-      Search search(memory_, counters_, options_.threads, alarm.token());
+      Search search(cache_, counters_, options_.threads, alarm.token());
       work(search);
     });
     was_hurried_ |= until_deadline < left_ * 2;
@@ -189,7 +184,8 @@ class Run {
   }
 
   void load_originals(Unit& unit) {
-    unit.check.emplace(unit.input, unit.groups, kernels_, options_.deadline, options_.setups);
+    unit.check.emplace(
+        unit.input, unit.groups, kernels_, [this] { return Clock::now() >= options_.deadline; }, options_.setups);
   }
 
   /// The first kernel that runs at full speed, while there is time to use it.
@@ -212,7 +208,7 @@ class Run {
       }
       if (lost_steps) {
         load_originals(unit);
-        unit.check->settle(memory_);
+        unit.check->settle(cache_);
       }
       for (const GroupWork* work : unit.groups) {
         std::ranges::move(time_changes(*work, timekeeper(), workload, options_.costs),
@@ -225,7 +221,7 @@ class Run {
   void let_kernels_decide() {
     for (int repairs = 0;; ++repairs) {
       int banned = 0;
-      with_kernels([&](Unit& unit) { banned += unit.check->settle(memory_); });
+      with_kernels([&](Unit& unit) { banned += unit.check->settle(cache_); });
       if (banned == 0 || repairs == kMaxRepairs) return;
       search("rewriting", 1, [&](Search& search) { sweep_fully(search); });
     }
@@ -235,7 +231,7 @@ class Run {
     GroupRecord record = work.record();
     const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_ && !is_late_;
     record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged && !is_late_));
-    record.kernels = history_.kernels_of(work);
+    record.kernels = earlier_runs_.kernels_of(work);
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
       const bool loads_all = std::ranges::all_of(
           work.group().programs, [&](std::size_t program) { return unit.check->loads_on(program, kernel); });
@@ -249,7 +245,7 @@ class Run {
     RecordedInput recorded{.input = &unit.input, .is_searched = !is_late_};
     for (const GroupWork* work : unit.groups) {
       const GroupRecord& record = recorded.groups.emplace_back(record_of(unit, *work));
-      for (const auto& [index, progress] : work->functions)
+      for (const auto& [index, history] : work->functions)
         recorded.is_searched &= record.effort_on(unit.input.function(index).name) != SearchEffort{};
     }
     return recorded;
@@ -267,7 +263,7 @@ class Run {
           report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded, unit.restored));
       result.report.objects.back().latency = unit.latency;
     }
-    result.report.warnings = history_.warnings();
+    result.report.warnings = earlier_runs_.warnings();
     result.changes = changes_for(recorded, earlier_, result.report.warnings);
     if (!earlier_.empty()) result.rewrites = earlier_.front();
     result.changes.apply_to(result.rewrites);
@@ -278,8 +274,8 @@ class Run {
     effort_.enumerated = counters_.enumerated;
     effort_.chain_candidates = counters_.chain_candidates;
     effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;
-    effort_.solver_queries = memory_.verdicts.misses();
-    effort_.cache_hits = memory_.verdicts.hits();
+    effort_.solver_queries = cache_.verdicts.misses();
+    effort_.cache_hits = cache_.verdicts.hits();
     effort_.converged &= agenda_->has_rest_converged();
     effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
@@ -290,7 +286,6 @@ class Run {
     return result;
   }
 
-  const std::vector<Input>& inputs_;
   const OptimizeOptions& options_;
   const std::vector<RewriteFile>& earlier_;
   const Kernels& kernels_;
@@ -298,10 +293,10 @@ class Run {
 
   std::deque<Unit> units_;
   std::deque<GroupWork> works_;
-  History history_;
+  EarlierRuns earlier_runs_;
   std::optional<Agenda> agenda_;
   std::map<const GroupWork*, std::map<std::size_t, FunctionHistory>> checked_results_;
-  RewriteCache memory_;
+  RewriteCache cache_;
   SearchCounters counters_;
 
   Seconds left_;

@@ -8,20 +8,20 @@ namespace {
 constexpr std::size_t kVersions = 5;
 constexpr TimeLimit kLimit{std::chrono::seconds(2)};
 
-std::size_t steps_in(const FunctionHistory& progress, std::size_t fifths) {
-  return (progress.steps().size() * fifths + kVersions - 1) / kVersions;
+std::size_t steps_in(const FunctionHistory& history, std::size_t fifths) {
+  return (history.steps().size() * fifths + kVersions - 1) / kVersions;
 }
 
 std::size_t steps_in(const GroupWork& work, std::size_t fifths) {
   std::size_t steps = 0;
-  for (const auto& [index, progress] : work.functions) steps += steps_in(progress, fifths);
+  for (const auto& [index, history] : work.functions) steps += steps_in(history, fifths);
   return steps;
 }
 
 Contestant version_of(const GroupWork& work, std::size_t program, std::size_t fifths) {
   const Input& input = work.input();
   std::map<std::size_t, Code> bodies;
-  for (const auto& [index, progress] : work.functions) bodies[index] = progress.code_after(steps_in(progress, fifths));
+  for (const auto& [index, history] : work.functions) bodies[index] = history.code_after(steps_in(history, fifths));
   const Object object = input.with_code(bodies);
   return {object, input.index_in(object, program)};
 }
@@ -55,10 +55,10 @@ bool keep_fastest(GroupWork& work, Kernel& kernel, const Workload& workload) {
   if (work.group().programs.size() != 1 || steps_in(work, kVersions) == 0) return false;
   const std::size_t best = fastest_of(work, {5, 4, 3, 2, 1}, kernel, workload);
   const std::size_t kept = fastest_of(work, {best, 0}, kernel, workload);
-  for (auto& [index, progress] : work.functions) {
+  for (auto& [index, history] : work.functions) {
     // Steps that lose the race have been tried, even if they came from a file.
-    progress.was_swept |= steps_in(progress, kept) < progress.steps().size();
-    progress.truncate(steps_in(progress, kept));
+    history.was_swept |= steps_in(history, kept) < history.steps().size();
+    history.truncate(steps_in(history, kept));
   }
   return kept != kVersions;
 }

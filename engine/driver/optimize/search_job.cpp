@@ -144,6 +144,7 @@ Kernels SearchJob::start_kernels() const {
 
 OptimizeResult SearchJob::run(const std::vector<Input>& inputs, const Kernels& kernels) const {
   OptimizeResult result = optimize(inputs, options, earlier_, kernels, frontend_.observe_search(options.time.count()));
+  for (OptimizeReport::File& file : result.report.objects) file.output = file.input;
   std::vector<std::string>& warnings = result.report.warnings;
   std::ranges::for_each(warnings, frontend_.warn);
   warnings.insert(warnings.begin(), unread_.begin(), unread_.end());

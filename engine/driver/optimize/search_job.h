@@ -44,6 +44,7 @@ class SearchJob {
   /// The kernels that must accept a result. If the user names none, the default is followed by the oldest stock guest
   /// that the settings cover, as an `OptionalKernel`.
   [[nodiscard]] Kernels start_kernels() const;
+  /// The report names each input as its own output.
   [[nodiscard]] OptimizeResult run(const std::vector<Input>& inputs, const Kernels& kernels) const;
 
  private:

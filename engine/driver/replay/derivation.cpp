@@ -1,9 +1,146 @@
 #include "driver/replay/derivation.h"
 
+#include <fmt/format.h>
+
+#include "driver/command.h"
 #include "driver/replay/replay.h"
+#include "driver/specialized_object.h"
+#include "passes/fuse/fuse.h"
+#include "passes/seccomp/fusion.h"
+#include "passes/specialize/specializer.h"
+#include "proof/splice/spelling.h"
+#include "support/error.h"
 #include "support/hash.h"
 
 namespace bpftrim {
+namespace {
+
+/// What a reader must know to judge whether this is the fusion that was meant.
+std::vector<std::string> facts_of(const Fusion& fusion, const FusionReport& report) {
+  std::vector<std::string> facts;
+  if (fusion.kind == FusionKind::Chain) facts.push_back(fmt::format("the hook is {}", name_of(fusion.hook)));
+  for (const FusionReport::Run& run : report.runs)
+    facts.push_back(fmt::format("{} holds {}", run.name, fmt::join(run.members, ", ")));
+  for (const FusionReport::FixedSlots& slots : report.fixed) {
+    facts.push_back(fmt::format("{} is fixed as {}", spelled({slots.map, slots.first, slots.last}),
+                                slots.program.empty() ? "empty" : slots.program));
+  }
+  return facts;
+}
+
+class FusionReplay {
+ public:
+  FusionReplay(const Derivation& task, const RewriteFile& file) : task_(task), record_(*task.fusion), file_(file) {
+    result_.report = {.name = record_.name, .inputs = {task.inputs.begin(), task.inputs.end()}};
+  }
+
+  ReplayedDerivation of_programs(const Fusion& fusion, std::size_t threads) && {
+    std::vector<NamedObject> objects;
+    for (Input& input : read_inputs(task_.inputs)) {
+      compare(objects.size(), source_digest(input));
+      objects.push_back({input.path.string(), std::move(input.object)});
+    }
+    const std::optional<FusedObject> fused = naming_the_record([&] { return fuse_or_lapse(objects, fusion); });
+    if (!fused) return std::move(result_);
+    result_.add_result(Input::of(task_.output, record_.object_name(), fused->object), file_, threads);
+    result_.assumptions = fused->report.assumptions;
+    result_.report.facts = facts_of(fusion, fused->report);
+    return std::move(result_);
+  }
+
+  ReplayedDerivation of_filters() && {
+    const std::vector<NamedFilter> filters = read_filters(task_.inputs);
+    for (std::size_t i = 0; i < filters.size(); ++i) compare(i, source_digest(filters[i].code));
+    const std::vector<Filter> parts = naming_the_record([&] {
+      return result_.report.changed_inputs.empty() ? proved_filters(filters)
+                                                   : code_of_outputs(fuse_seccomp(filters, {.arch = record_.arch}));
+    });
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      result_.files.push_back(filter_bytes(parts[i]));
+      result_.report.outputs.push_back((parts.size() == 1 ? task_.output : part_path(task_.output, i)).string());
+    }
+    result_.assumptions = seccomp_assumptions();
+    return std::move(result_);
+  }
+
+ private:
+  /// An older checker may have accepted tail calls that must stay. The object then serves as it was compiled.
+  std::optional<FusedObject> fuse_or_lapse(const std::vector<NamedObject>& objects, const Fusion& fusion) {
+    try {
+      return fuse(objects, fusion);
+    } catch (const NothingToFuse& refusal) {
+      if (!fusion.is_from_older_checker() || !result_.report.changed_inputs.empty()) throw;
+      result_.files = {objects.front().object.bytes()};
+      result_.report.outputs = {task_.output.string()};
+      result_.report.lapse = refusal.what();
+      return std::nullopt;
+    }
+  }
+
+  void compare(std::size_t index, const std::string& digest) {
+    if (record_.sources[index].digest != digest) result_.report.changed_inputs.push_back(task_.inputs[index].string());
+  }
+
+  template <class Work>
+  std::invoke_result_t<Work> naming_the_record(Work work) const {
+    try {
+      return work();
+    } catch (const InputError& error) {
+      const std::vector<std::string>& changed = result_.report.changed_inputs;
+      throw InputError(fmt::format("{}: the fusion {}{}: {}", file_.name, record_.name,
+                                   changed.empty() ? "" : fmt::format(", of the changed {}", fmt::join(changed, ", ")),
+                                   error.what()));
+    }
+  }
+
+  static std::vector<Filter> code_of_outputs(const SeccompFusion& fusion) {
+    std::vector<Filter> parts;
+    parts.reserve(fusion.outputs.size());
+    for (const SeccompFusion::Output& output : fusion.outputs) parts.push_back(output.code);
+    return parts;
+  }
+
+  [[nodiscard]] std::vector<Filter> proved_filters(const std::vector<NamedFilter>& filters) const {
+    std::vector<Filter> parts;
+    parts.reserve(record_.filters.size());
+    for (const Bytes& bytes : record_.filters) parts.push_back(parse_filter(bytes, "its filter"));
+    const SeccompVerification proof = verify_seccomp(filters, parts);
+    if (proof.verdict.kind == FilterVerdict::Kind::Proved) return parts;
+    const std::string message =
+        fmt::format("{}: the fusion {} is not proved: {}", file_.name, record_.name, proof.reason);
+    if (proof.verdict.kind == FilterVerdict::Kind::Undecided) throw EnvironmentError(message);
+    throw UnprovedStep(message);
+  }
+
+  const Derivation& task_;
+  const FusionRecord& record_;
+  const RewriteFile& file_;
+  ReplayedDerivation result_;
+};
+
+/// What a reader must know to judge whether this is the specialization that was meant.
+std::vector<std::string> facts_of(const Specialization& specialization, const SpecializationReport& report) {
+  std::vector<std::string> facts;
+  for (const SpecializationReport::Map& map : report.maps) {
+    if (map.cover == SpecializationReport::Cover::Unused) continue;
+    facts.push_back(
+        fmt::format("{} holds {} {}, {}", map.name, map.entries, map.entries == 1 ? "entry" : "entries",
+                    map.cover == SpecializationReport::Cover::Frozen ? "frozen and without a guard" : "under a guard"));
+  }
+  for (const auto& [variable, value] : specialization.constants)
+    facts.push_back(fmt::format("{} has the bytes {}", variable, hex_words(value)));
+  return facts;
+}
+
+ReplayedDerivation as_compiled(const Derivation& task, const Input& input, std::string lapse) {
+  return {.files = {input.object.bytes()},
+          .report = {.name = task.name(),
+                     .inputs = {input.path.string()},
+                     .outputs = {task.output.string()},
+                     .lapse = std::move(lapse)}};
+}
+
+}  // namespace
 
 std::string source_digest(const Input& object) {
   std::string fingerprints;
@@ -24,6 +161,40 @@ void ReplayedDerivation::add_result(const Input& derived, const RewriteFile& fil
   report.steps = steps.steps;
   report.stale_groups = std::move(steps.stale_groups);
   report.refused_groups = std::move(steps.refused_groups);
+}
+
+ReplayedDerivation replay_fusion(const Derivation& task, const RewriteFile& file, std::size_t threads) {
+  const std::optional<Fusion>& programs = task.fusion->programs;
+  return programs ? FusionReplay(task, file).of_programs(*programs, threads) : FusionReplay(task, file).of_filters();
+}
+
+ReplayedDerivation replay_specialization(const Derivation& task, const RewriteFile& file, std::size_t threads) {
+  const SpecializationRecord& record = *task.specialization;
+  const Input input = read_inputs(task.inputs).front();
+  const std::string path = input.path.string();
+  if (source_digest(input) != record.source.digest) {
+    ReplayedDerivation result =
+        as_compiled(task, input, fmt::format("{} changed after the specialization was recorded", path));
+    result.report.changed_inputs = {path};
+    return result;
+  }
+
+  const SpecializedObject specialized =
+      at_origin(fmt::format("{}: the specialization {}", file.name, record.name), [&] {
+        return Specializer(input.object, record.specialization.resizable_maps).specialize(record.specialization);
+      });
+  const Input derived = Input::of(task.output, record.object_name(), specialized.object);
+  if (specialized_digest(derived) != record.result) {
+    return as_compiled(task, input,
+                       fmt::format("{} no longer gives the recorded result, so its maps, the record or bpftrim "
+                                   "must have changed",
+                                   path));
+  }
+  ReplayedDerivation result{
+      .report = {.name = record.name, .inputs = {path}, .facts = facts_of(record.specialization, specialized.report)},
+      .assumptions = specialized.report.assumptions};
+  result.add_result(derived, file, threads);
+  return result;
 }
 
 }  // namespace bpftrim

@@ -16,15 +16,15 @@ class UndecidedStep : public EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
 
-void take(FunctionHistory& progress, const StepRecord& record, Solver& solver) {
-  LandedStep landed = record.resolve(progress.view().typed().environment());
+void take(FunctionHistory& history, const StepRecord& record, Solver& solver) {
+  LandedStep landed = record.resolve(history.view().typed().environment());
   for (std::size_t i = 0; i < landed.removed.size(); ++i) {
     const Edit& edit = landed.step.edits[i];
-    if (edit.end > progress.view().code().size() || progress.view().lines(edit.begin, edit.end) != landed.removed[i]) {
+    if (edit.end > history.view().code().size() || history.view().lines(edit.begin, edit.end) != landed.removed[i]) {
       throw InputError(fmt::format("the lines that it removes are not those at {}", edit.begin));
     }
   }
-  const std::optional<Failure> failure = progress.take(std::move(landed.step), solver);
+  const std::optional<Failure> failure = history.take(std::move(landed.step), solver);
   if (failure && std::holds_alternative<TimedOut>(*failure)) throw UndecidedStep(describe(*failure));
   if (failure) throw UnprovedStep(describe(*failure));
 }
@@ -44,11 +44,11 @@ void ReplaySolvers::for_each(std::size_t count, const std::function<void(std::si
                        [&](std::size_t index, std::size_t thread) { task(index, solvers_[thread]); });
 }
 
-void take_steps(FunctionHistory& progress, std::span<const StepRecord* const> steps, const std::string& file,
+void take_steps(FunctionHistory& history, std::span<const StepRecord* const> steps, const std::string& file,
                 Solver& solver) {
   for (const StepRecord* step : steps) {
     try {
-      take(progress, *step, solver);
+      take(history, *step, solver);
     } catch (const InputError& error) {
       throw InputError(not_proved(file, *step, error.what()));
     } catch (const UnprovedStep& error) {
@@ -59,10 +59,10 @@ void take_steps(FunctionHistory& progress, std::span<const StepRecord* const> st
   }
 }
 
-std::optional<std::string> take_older_steps(FunctionHistory& progress, std::span<const StepRecord* const> steps,
+std::optional<std::string> take_older_steps(FunctionHistory& history, std::span<const StepRecord* const> steps,
                                             const std::string& file, Solver& solver) {
   try {
-    take_steps(progress, steps, file, solver);
+    take_steps(history, steps, file, solver);
     return std::nullopt;
   } catch (const UnprovedStep& error) {
     return error.what();
@@ -74,16 +74,16 @@ std::optional<std::string> take_older_steps(FunctionHistory& progress, std::span
 void replay_records(std::vector<Resumption>& resumptions, const std::string& file, ReplaySolvers& solvers) {
   struct Task {
     Resumption* resumption = nullptr;
-    FunctionHistory* progress = nullptr;
+    FunctionHistory* history = nullptr;
     StepList steps;
     std::optional<std::string> refusal;
   };
   std::vector<Task> tasks;
   for (Resumption& each : resumptions) {
     std::map<std::string, StepList> lists = each.record->steps_by_function();
-    for (auto& [index, progress] : each.work->functions) {
+    for (auto& [index, history] : each.work->functions) {
       if (auto list = lists.extract(each.work->input().function(index).name))
-        tasks.push_back({&each, &progress, std::move(list.mapped())});
+        tasks.push_back({&each, &history, std::move(list.mapped())});
     }
     if (lists.empty()) continue;
     each.refusal =
@@ -91,13 +91,13 @@ void replay_records(std::vector<Resumption>& resumptions, const std::string& fil
     if (!each.record->is_from_older_checker()) throw InputError(*each.refusal);
   }
   std::ranges::stable_sort(tasks, std::greater{},
-                           [](const Task& task) { return task.progress->view().code().size() * task.steps.size(); });
+                           [](const Task& task) { return task.history->view().code().size() * task.steps.size(); });
   solvers.for_each(tasks.size(), [&](std::size_t i, Solver& solver) {
     Task& task = tasks[i];
     if (task.resumption->record->is_from_older_checker()) {
-      task.refusal = take_older_steps(*task.progress, task.steps, file, solver);
+      task.refusal = take_older_steps(*task.history, task.steps, file, solver);
     } else {
-      take_steps(*task.progress, task.steps, file, solver);
+      take_steps(*task.history, task.steps, file, solver);
     }
   });
   for (const Task& task : tasks) {

@@ -30,11 +30,11 @@ class ReplaySolvers {
 
 /// Proves steps of the file `file` again, and takes them. Throws InputError if one does not fit the code, UnprovedStep
 /// if it is wrong, and EnvironmentError if the solver cannot decide it.
-void take_steps(FunctionHistory& progress, std::span<const StepRecord* const> steps, const std::string& file,
+void take_steps(FunctionHistory& history, std::span<const StepRecord* const> steps, const std::string& file,
                 Solver& solver);
 
 /// The same for steps that an older checker proved. It stops at one that is not proved now, and returns why.
-std::optional<std::string> take_older_steps(FunctionHistory& progress, std::span<const StepRecord* const> steps,
+std::optional<std::string> take_older_steps(FunctionHistory& history, std::span<const StepRecord* const> steps,
                                             const std::string& file, Solver& solver);
 
 struct Resumption {

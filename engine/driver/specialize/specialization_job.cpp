@@ -21,12 +21,6 @@ namespace {
 /// With fewer rounds, one outlier would widen the interval.
 constexpr TimeLimit kGainLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
 
-Input read_object(const DeclaredSpecialization& declared) {
-  std::vector<Input> inputs;
-  at_origin(declared.origin, [&] { inputs = read_inputs({declared.object}); });
-  return inputs.front();
-}
-
 /// The object does not say what sizes the keys and values of such a map have.
 void leave_out_resizable_maps(SpecializationJob& job, const std::set<std::string>& names) {
   DeclaredSpecialization& declared = job.declared;
@@ -120,7 +114,9 @@ bool keeps_to(const SpecializationRecord& record, const SpecializationRecord& as
 
 SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesystem::path result,
                                      const SearchRequest& search)
-    : declared(std::move(what)), output(std::move(result)), input(read_object(declared)) {
+    : declared(std::move(what)),
+      output(std::move(result)),
+      input(at_origin(declared.origin, [&] { return read_inputs({declared.object}).front(); })) {
   at_origin(declared.origin, [&] {
     std::set<std::string> resizable = search.resizable_maps();
     std::erase_if(resizable, [&](const std::string& name) { return !has_map(input, name); });

@@ -49,7 +49,6 @@ class SpecializeRun {
       result = search.run(specialized, kernels);
       if (auto disagreement = compare(result, kernels)) return {.disagreement = std::move(disagreement)};
     }
-    for (OptimizeReport::File& file : result.report.objects) file.output = file.input;
     write(result);
     return {std::move(jobs_), std::move(result.report)};
   }

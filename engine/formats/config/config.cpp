@@ -5,9 +5,7 @@
 
 #include <algorithm>
 
-#include "formats/config/fusions.h"
-#include "formats/config/setups.h"
-#include "formats/config/specializations.h"
+#include "formats/config/sections.h"
 #include "formats/config/spelling.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"

@@ -1,10 +1,9 @@
-#include "formats/config/setups.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <charconv>
 
+#include "formats/config/sections.h"
 #include "formats/config/spelling.h"
 #include "support/scanner.h"
 

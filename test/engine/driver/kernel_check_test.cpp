@@ -45,21 +45,21 @@ class Checking : public testing::Test {
     kernels.push_back(std::make_unique<OptionalKernel>(
         "guest", [rule](const Patience&) { return std::make_unique<FakeKernel>(rule); }, Clock::time_point::max(),
         [this](const std::string& cause) { losses.push_back(cause); }));
-    check.emplace(*input, groups, kernels, Clock::time_point::max());
+    check.emplace(*input, groups, kernels, [] { return false; });
   }
 
   /// Those that are neither banned nor frozen.
   void fold(const std::vector<int>& sites = all_sites()) {
-    Solver solver(memory.verdicts, kReplayEffort);
+    Solver solver(cache.verdicts, kReplayEffort);
     for (GroupWork& work : works) {
-      for (auto& [index, progress] : work.functions) {
+      for (auto& [index, history] : work.functions) {
         for (const int site : sites) {
-          const Code& code = progress.view().code();
+          const Code& code = history.view().code();
           const Position at = std::ranges::find(code, site, &Insn::imm) - code.begin();
           if (at == code.size()) continue;
           Insn sum = code[at - 1];
           sum.imm += site;
-          StepAcceptor(progress, solver).substitute("fold", {{at - 1, at + 1, {sum}}});
+          StepAcceptor(history, solver).substitute("fold", {{at - 1, at + 1, {sum}}});
         }
       }
     }
@@ -67,7 +67,7 @@ class Checking : public testing::Test {
 
   int fold_and_settle() {
     fold();
-    return check->settle(memory);
+    return check->settle(cache);
   }
 
   [[nodiscard]] std::vector<int> unfolded() const {
@@ -91,7 +91,7 @@ class Checking : public testing::Test {
   std::deque<GroupWork> works;
   std::vector<GroupWork*> groups;
   Kernels kernels;
-  RewriteCache memory;
+  RewriteCache cache;
   bool is_late = false;
   std::vector<std::string> losses;
   std::optional<KernelCheck> check;
@@ -144,14 +144,14 @@ TEST_F(Checking, BansTheCulpritAndKeepsTheRest) {
 TEST_F(Checking, RemembersTheStepsAfterTheCulprit) {
   start({needs("alone", 11)});
   ASSERT_EQ(fold_and_settle(), 1);
-  Solver solver(memory.verdicts, kReplayEffort);
+  Solver solver(cache.verdicts, kReplayEffort);
   for (GroupWork& work : works) {
-    for (auto& [index, progress] : work.functions) {
-      StepAcceptor gate(progress, solver);
-      for (Position at = 0; at < progress.view().code().size(); ++at) memory.recall(gate, at);
+    for (auto& [index, history] : work.functions) {
+      StepAcceptor acceptor(history, solver);
+      for (Position at = 0; at < history.view().code().size(); ++at) cache.recall(acceptor, at);
     }
   }
-  EXPECT_EQ(check->settle(memory), 0);
+  EXPECT_EQ(check->settle(cache), 0);
   EXPECT_THAT(unfolded(), ElementsAre(11));
 }
 
@@ -168,7 +168,7 @@ TEST_F(Checking, AllowsTheVerifierTwoPercentMoreInAll) {
     return asked.program.name != "alone" ? loaded() : loaded(100 + (asked.has(12) ? 0 : 2) + (asked.has(14) ? 0 : 1));
   }});
   fold({12});
-  EXPECT_EQ(check->settle(memory), 0);
+  EXPECT_EQ(check->settle(cache), 0);
   EXPECT_EQ(fold_and_settle(), 1);
   EXPECT_EQ(fold_and_settle(), 0);
   EXPECT_THAT(unfolded(), ElementsAre(14));
@@ -222,7 +222,7 @@ TEST_F(Checking, ReportsARescueAndDoesNotGiveItUp) {
     return asked.program.name != "alone" || (!asked.has(11) && asked.has(15)) ? loaded() : refused();
   }});
   fold({11});
-  EXPECT_EQ(check->settle(memory), 0);
+  EXPECT_EQ(check->settle(cache), 0);
   EXPECT_EQ(fold_and_settle(), 1);
   EXPECT_THAT(unfolded(), ElementsAre(15));
   EXPECT_EQ(report("alone").status, Status::Rescued);
@@ -260,7 +260,7 @@ TEST_F(Checking, NothingChangesIfTheDeadlineComesFirst) {
 TEST_F(Checking, TheDeadlineTakesBackWhatIsNotCheckedYet) {
   start({[](const Question&) { return loaded(); }});
   fold({11, 41});
-  check->settle(memory);
+  check->settle(cache);
   is_late = true;
   fold_and_settle();
   EXPECT_THAT(unfolded(), ElementsAre(12, 13, 14, 15, 21, 31, 42));

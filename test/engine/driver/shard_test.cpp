@@ -1,10 +1,9 @@
-#include "driver/optimize/shard.h"
-
 #include <gmock/gmock.h>
 
 #include <numeric>
 
 #include "driver/fake_kernel.h"
+#include "driver/optimize/agenda.h"
 #include "driver/optimize/optimize.h"
 #include "support/error.h"
 #include "support/random.h"

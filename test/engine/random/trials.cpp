@@ -163,7 +163,7 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
     GroupWork& work = works.emplace_back(input, group, settings, costs, random.word());
     // Stages that are fused into the entry never run.
     if (group.name == "p1" || group.name == "p2") continue;
-    for (auto& [index, progress] : work.functions) functions.push_back(&progress);
+    for (auto& [index, history] : work.functions) functions.push_back(&history);
   }
   for (FunctionHistory* function : functions) {
     sweep(*function, worker_, Depth::Singles);
@@ -172,7 +172,7 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
   if (proposals > 0) {
     const std::uint64_t last = counters_.chain_candidates + proposals;
     const Alarm alarm(std::chrono::steady_clock::time_point::max(), [&] { return counters_.chain_candidates > last; });
-    Search(memory_, counters_, 1, alarm.token()).run_chains(functions);
+    Search(cache_, counters_, 1, alarm.token()).run_chains(functions);
   }
   RewriteFile rewrites;
   for (const GroupWork& work : works) rewrites.groups.push_back(work.record());

@@ -68,10 +68,10 @@ class UncheckedOptimizer {
   OptimizedObject optimize(const Object& object, int isa, Random& random, Depth depth, std::uint64_t proposals = 0);
 
  private:
-  RewriteCache memory_;
+  RewriteCache cache_;
   SearchCounters counters_;
   /// Random multiplications and divisions make many questions that no effort would settle.
-  Worker worker_{memory_, counters_, {}, {memory_.verdicts, kSearchEffort / 10}};
+  Worker worker_{cache_, counters_, {}, {cache_.verdicts, kSearchEffort / 10}};
 };
 
 }  // namespace bpftrim

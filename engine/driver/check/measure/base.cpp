@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "driver/check/measure/left_out.h"
 #include "driver/check/measure/renames.h"
 #include "driver/check/measure/saved_report.h"
 #include "elf/file/foreign.h"
@@ -194,7 +193,7 @@ bool Base::lacks_loads(const Measurement& measurement) const {
 
 MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
   if (saved_) return saved_->objects[index];
-  // A value may fit today's variable and not the base's. The gate reports the loads that the base then lacks.
+  // A value may fit today's variable and not the base's. The budget check reports the loads that the base then lacks.
   std::vector<NamedSetup> fitting;
   std::ranges::copy_if(setups, std::back_inserter(fitting), [&](const NamedSetup& named) {
     try {

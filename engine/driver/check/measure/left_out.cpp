@@ -1,7 +1,6 @@
-#include "driver/check/measure/left_out.h"
-
 #include <algorithm>
 
+#include "driver/check/measure/renames.h"
 #include "support/error.h"
 #include "support/paths.h"
 

@@ -108,7 +108,7 @@ struct MeasuredProgram {
   /// The lines that take more slots than in the base, the greatest growth first.
   std::vector<LineGrowth> growth;
 
-  /// These are set by the gate.
+  /// These are set by the budget check.
   std::vector<Judgement> judgements;
   std::vector<UnjudgedBudget> unjudged;
 };

@@ -7,7 +7,7 @@
 namespace bpftrim {
 
 /// What earlier runs did for the groups of this one.
-class History {
+class EarlierRuns {
  public:
   /// Gives each function the best sequence of steps that any of `files` has for the same code and settings, and proves
   /// it. The first file is the run's own, and throws as `replay_records` does. A fault in another costs only that
@@ -52,8 +52,8 @@ class History {
 
   void collect_offers(const GroupWork& work, const RewriteFile& file, const GroupRecord& record, bool is_own);
   void note_hints(const std::deque<GroupWork>& works, const RewriteFile& file);
-  static void take_while_acceptable(FunctionHistory& progress, Offer& offer, Past& past, Solver& solver);
-  static void take_best(FunctionHistory& progress, Past& past, Solver& solver);
+  static void take_while_acceptable(FunctionHistory& history, Offer& offer, Past& past, Solver& solver);
+  static void take_best(FunctionHistory& history, Past& past, Solver& solver);
 
   std::map<std::pair<const GroupWork*, std::size_t>, Past> pasts_;
   std::map<const GroupWork*, std::vector<const GroupRecord*>> records_;

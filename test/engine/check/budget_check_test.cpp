@@ -1,7 +1,8 @@
+#include "driver/check/budget_check.h"
+
 #include <gmock/gmock.h>
 
 #include "check/builds.h"
-#include "driver/check/budget_check.h"
 #include "driver/check/formats.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/rodata_loads.h"
@@ -29,7 +30,7 @@ class FakeKernel : public Kernel {
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
   std::vector<SlotRange> walked(const Object&, const std::vector<std::size_t>&, const LoadSetup&) override {
-    throw std::logic_error("the gate only loads");
+    throw std::logic_error("the budget check only loads");
   }
 
  private:
@@ -48,11 +49,11 @@ class FakeKernel : public Kernel {
   }
   TestRun do_test_run(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
                       const LoadSetup&) override {
-    throw std::logic_error("the gate only loads");
+    throw std::logic_error("the budget check only loads");
   }
   Timing do_time(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
                  const LoadSetup&) override {
-    throw std::logic_error("the gate only loads");
+    throw std::logic_error("the budget check only loads");
   }
 
   std::string name_;
@@ -63,7 +64,7 @@ Refuses refusing(const std::string& name) {
   return [name](const Object&, const std::string& program, const LoadSetup&) { return program == name; };
 }
 
-class StepAcceptor : public testing::Test {
+class BudgetCheck : public testing::Test {
  protected:
   void SetUp() override { REQUIRE_TOOL(kClang); }
 
@@ -74,8 +75,8 @@ class StepAcceptor : public testing::Test {
 
   /// Checks the new build. Each finding comes back as "LEVEL KIND PROGRAM KERNEL inherited", without what it lacks.
   std::vector<std::string> check(const std::string& yaml = "") {
-    write_file(scratch_file("gate.yml"), "version: 1\n" + yaml);
-    const Config config = read_config(scratch_file("gate.yml"));
+    write_file(scratch_file("budgets.yml"), "version: 1\n" + yaml);
+    const Config config = read_config(scratch_file("budgets.yml"));
     const std::vector<Input> inputs = read_inputs({gated_object("new")});
     measurement = measure(inputs, kernels, config.setups);
     if (!base.empty()) Base(base, inputs).compare(measurement, kernels, config.setups);
@@ -103,7 +104,7 @@ class StepAcceptor : public testing::Test {
   Findings findings;
 };
 
-TEST_F(StepAcceptor, AnAbsoluteBudgetHoldsUpToItsLimit) {
+TEST_F(BudgetCheck, AnAbsoluteBudgetHoldsUpToItsLimit) {
   EXPECT_THAT(budget("programs: steady, instructions: 2"), IsEmpty());
   EXPECT_THAT(budget("programs: socket, instructions: 1"), ElementsAre("failure over-budget steady"));
   EXPECT_THAT(budget("programs: 'gated.o:s*', instructions: {warn: 1, fail: 2}"),
@@ -111,7 +112,7 @@ TEST_F(StepAcceptor, AnAbsoluteBudgetHoldsUpToItsLimit) {
   EXPECT_THAT(budget("except: filter, instructions: 2"), IsEmpty());
 }
 
-TEST_F(StepAcceptor, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes) {
+TEST_F(BudgetCheck, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKernelDoes) {
   add_kernel("6.1");
   add_kernel("6.12");
   EXPECT_THAT(budget("stack: 48"), IsEmpty());
@@ -120,7 +121,7 @@ TEST_F(StepAcceptor, TheStackIsThatOfTheDeepestChainAndItsShareIsRoundedAsEachKe
   EXPECT_THAT(findings.at(0).message, StartsWith("stack is 96 on 6.1, over the budget of 64"));
 }
 
-TEST_F(StepAcceptor, AShareIsOfEachKernelsOwnLimit) {
+TEST_F(BudgetCheck, AShareIsOfEachKernelsOwnLimit) {
   add_kernel("4.19");
   add_kernel("5.10");
   EXPECT_THAT(budget("programs: steady, verified-instructions: 0.1%"), ElementsAre("failure over-budget steady 4.19"));
@@ -129,7 +130,7 @@ TEST_F(StepAcceptor, AShareIsOfEachKernelsOwnLimit) {
   EXPECT_EQ(limits_of("unknown").instructions, 1'000'000);
 }
 
-TEST_F(StepAcceptor, TheBaseTellsWhatChangedAndWhichLinesGrew) {
+TEST_F(BudgetCheck, TheBaseTellsWhatChangedAndWhichLinesGrew) {
   use_base();
   EXPECT_THAT(check(), IsEmpty());
   EXPECT_EQ(program("filter").change, Change::Changed);
@@ -139,7 +140,7 @@ TEST_F(StepAcceptor, TheBaseTellsWhatChangedAndWhichLinesGrew) {
   EXPECT_EQ(program("filter").growth.at(0).source.text, "kept = kept * 7 + (kept >> 3);");
 }
 
-TEST_F(StepAcceptor, GrowthIsMeasuredFromTheBase) {
+TEST_F(BudgetCheck, GrowthIsMeasuredFromTheBase) {
   use_base();
   add_kernel("6.1");
   EXPECT_THAT(budget("instructions: +0"), ElementsAre("failure over-budget filter", "warning no-base added"));
@@ -150,13 +151,13 @@ TEST_F(StepAcceptor, GrowthIsMeasuredFromTheBase) {
               ElementsAre("warning over-budget filter 6.1"));
 }
 
-TEST_F(StepAcceptor, ABudgetThatTheBaseBrokeTooFailsAndSaysSo) {
+TEST_F(BudgetCheck, ABudgetThatTheBaseBrokeTooFailsAndSaysSo) {
   use_base();
   EXPECT_THAT(budget("except: filter, instructions: 1"),
               ElementsAre("failure over-budget added", "failure over-budget steady inherited"));
 }
 
-TEST_F(StepAcceptor, OnlyANewRefusalFails) {
+TEST_F(BudgetCheck, OnlyANewRefusalFails) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", [](const Object& object, const std::string& name, const LoadSetup&) {
     return name == "filter" && object.bytes() == read_file(gated_object("new"));
@@ -166,7 +167,7 @@ TEST_F(StepAcceptor, OnlyANewRefusalFails) {
   EXPECT_THAT(check(), ElementsAre("failure refused filter 6.1", "warning refused steady 5.10 inherited"));
 }
 
-TEST_F(StepAcceptor, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
+TEST_F(BudgetCheck, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   std::uint32_t work = 1'000'000;
   add_kernel("7.3").amend = [&](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "filter") verdict.verified_instructions = work;
@@ -179,7 +180,7 @@ TEST_F(StepAcceptor, MoreWorkThanOtherKernelsAllowFailsOnALenientOne) {
   EXPECT_THAT(check(), ElementsAre("failure over-limit filter 7.3"));
 }
 
-TEST_F(StepAcceptor, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
+TEST_F(BudgetCheck, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch) {
   std::string reason;
   std::string type = "sched_cls";
   add_kernel("5.10").amend = [&](const std::string&, const LoadSetup& setup, LoadResult& verdict) {
@@ -206,7 +207,7 @@ TEST_F(StepAcceptor, OnlyALimitOrAMissingFeatureExcusesANewRefusalBehindASwitch)
   EXPECT_THAT(check(), ElementsAre("warning refused filter 5.10"));
 }
 
-TEST_F(StepAcceptor, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
+TEST_F(BudgetCheck, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
   for (const char* reason : {"infinite loop detected at insn 7", "R2 is not a known constant'", "R1 is not a const",
                              "R3 must be a known constant", "R3 does not point to a readonly map'",
                              "R1 doesn't have constant offset. bpf_spin_lock has to be at the constant offset"}) {
@@ -216,7 +217,7 @@ TEST_F(StepAcceptor, WhatMustBeConstantIsNoFaultOfAnUnknownValue) {
   }
 }
 
-TEST_F(StepAcceptor, NoPermissionIsNoRefusal) {
+TEST_F(BudgetCheck, NoPermissionIsNoRefusal) {
   add_kernel("host").amend = [](const std::string& name, const LoadSetup&, LoadResult& verdict) {
     if (name == "steady") verdict = {.reason = "no permission to load socket_filter programs"};
   };
@@ -228,7 +229,7 @@ TEST_F(StepAcceptor, NoPermissionIsNoRefusal) {
   EXPECT_THAT(budget("jit-bytes: {warn: 64}"), ElementsAre("warning unverified steady host"));
 }
 
-TEST_F(StepAcceptor, EachProgramThatABudgetMissesIsCounted) {
+TEST_F(BudgetCheck, EachProgramThatABudgetMissesIsCounted) {
   const auto unjudged = [&](const std::string& entry) {
     budget(entry);
     return gaps_of(measurement).unjudged;
@@ -244,7 +245,7 @@ TEST_F(StepAcceptor, EachProgramThatABudgetMissesIsCounted) {
               HasSubstr(R"(name="added"><skipped message="instructions=+99 was not judged"/>)"));
 }
 
-TEST_F(StepAcceptor, AnExpectedFailureCoversOnlyItsKernels) {
+TEST_F(BudgetCheck, AnExpectedFailureCoversOnlyItsKernels) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", refusing("steady"));
   add_kernel("6.12");
@@ -253,7 +254,7 @@ TEST_F(StepAcceptor, AnExpectedFailureCoversOnlyItsKernels) {
       ElementsAre("failure refused steady 5.10", "note expected-failure steady 6.1", "warning unexpected-success"));
 }
 
-TEST_F(StepAcceptor, EachConfigurationIsLoadedAndJudged) {
+TEST_F(BudgetCheck, EachConfigurationIsLoadedAndJudged) {
   add_kernel("6.1", [](const Object&, const std::string& name, const LoadSetup& setup) {
     return name == "filter" && setup.globals.contains("reckless");
   });
@@ -266,7 +267,7 @@ TEST_F(StepAcceptor, EachConfigurationIsLoadedAndJudged) {
   EXPECT_THROW(check("globals: {reckless: 256}"), InputError);
 }
 
-TEST_F(StepAcceptor, WhatMatchesNothingIsNoSilentPass) {
+TEST_F(BudgetCheck, WhatMatchesNothingIsNoSilentPass) {
   add_kernel("6.1");
   for (const char* entry : {"programs: [steady, fitler]", "except: fitler", "except: '*'", "kernels: 6.2"})
     EXPECT_THAT(budget(fmt::format("{}, maps: 9, stack: 99", entry)), ElementsAre("failure unmatched")) << entry;
@@ -277,7 +278,7 @@ TEST_F(StepAcceptor, WhatMatchesNothingIsNoSilentPass) {
   EXPECT_THAT(findings.at(0).message, HasSubstr(R"(the nearest is "reckless")"));
 }
 
-TEST_F(StepAcceptor, WhatCannotBeJudgedIsNoSilentPass) {
+TEST_F(BudgetCheck, WhatCannotBeJudgedIsNoSilentPass) {
   EXPECT_THAT(budget("jit-bytes: 1"), ElementsAre("undecided no-kernel"));
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("undecided no-base"));
   base = scratch_file("unrelated");
@@ -292,7 +293,7 @@ TEST_F(StepAcceptor, WhatCannotBeJudgedIsNoSilentPass) {
   EXPECT_THAT(budget("instructions: +1"), ElementsAre("warning no-base"));
 }
 
-TEST_F(StepAcceptor, TheBaseObjectIsTheOneWhosePathEndsAlike) {
+TEST_F(BudgetCheck, TheBaseObjectIsTheOneWhosePathEndsAlike) {
   base = scratch_file("tree");
   write_file(base / "a/gated.o", read_file(gated_object("new")));
   write_file(base / "b/gated.o", read_file(gated_object("new")));
@@ -302,7 +303,7 @@ TEST_F(StepAcceptor, TheBaseObjectIsTheOneWhosePathEndsAlike) {
   EXPECT_EQ(program("filter").change, Change::Changed);
 }
 
-TEST_F(StepAcceptor, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
+TEST_F(BudgetCheck, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
   add_kernel("6.1");
   check();
   program("added").name = "=cmd(\"a\",\n1)";
@@ -314,7 +315,7 @@ TEST_F(StepAcceptor, CsvHasVeristatsColumnsAndKeepsNamesAsText) {
   EXPECT_THAT(to_csv(measurement), HasSubstr("\ngated.o,steady,failure,0,2,0,,0,5.10,default\n"));
 }
 
-TEST_F(StepAcceptor, JunitCountsCasesAndKeepsNamesAsText) {
+TEST_F(BudgetCheck, JunitCountsCasesAndKeepsNamesAsText) {
   add_kernel("5.10", refusing("steady"));
   add_kernel("6.1", refusing("filter"));
   check("expected-failures: {programs: filter}\nbudgets: {instructions: +1}");

@@ -1,4 +1,4 @@
-#include "driver/optimize/history.h"
+#include "driver/optimize/earlier_runs.h"
 
 #include <fmt/core.h>
 
@@ -10,10 +10,10 @@ namespace bpftrim {
 namespace {
 
 /// What the goal minimizes, and then what decides between equals.
-std::pair<double, double> standing_of(const FunctionHistory& progress) {
-  const Objective objective(progress.options());
-  const double slots = slot_count(progress.view().code());
-  const double time = objective.cost_of(progress.view().typed()).expected;
+std::pair<double, double> score_of(const FunctionHistory& history) {
+  const Objective objective(history.options());
+  const double slots = slot_count(history.view().code());
+  const double time = objective.cost_of(history.view().typed()).expected;
   return objective.goal() == Goal::Size ? std::pair(slots, time) : std::pair(time, slots);
 }
 
@@ -36,10 +36,11 @@ bool touches(const LandedStep& landed, const std::set<std::uint32_t>& slots) {
 
 }  // namespace
 
-void History::collect_offers(const GroupWork& work, const RewriteFile& file, const GroupRecord& record, bool is_own) {
+void EarlierRuns::collect_offers(const GroupWork& work, const RewriteFile& file, const GroupRecord& record,
+                                 bool is_own) {
   records_[&work].push_back(&record);
   std::map<std::string, StepList> steps = record.steps_by_function();
-  for (const auto& [index, progress] : work.functions) {
+  for (const auto& [index, history] : work.functions) {
     const std::string& name = work.input().function(index).name;
     std::vector<Offer>& offers = pasts_.at({&work, index}).offers;
     Offer& offer = is_own && is_binding(record) ? offers.front() : offers.emplace_back();
@@ -57,13 +58,13 @@ void History::collect_offers(const GroupWork& work, const RewriteFile& file, con
   }
 }
 
-void History::note_hints(const std::deque<GroupWork>& works, const RewriteFile& file) {
+void EarlierRuns::note_hints(const std::deque<GroupWork>& works, const RewriteFile& file) {
   std::multimap<std::string, const GroupRecord*> by_function;
   for (const GroupRecord& record : file.groups) {
     for (const auto& [function, steps] : record.steps_by_function()) by_function.emplace(function, &record);
   }
   for (const GroupWork& work : works) {
-    for (const auto& [index, progress] : work.functions) {
+    for (const auto& [index, history] : work.functions) {
       const auto [first, last] = by_function.equal_range(work.input().function(index).name);
       pasts_.at({&work, index}).has_rivals |= std::any_of(first, last, [&](const auto& entry) {
         return entry.second->is_for_namesake_of(work.input().name) &&
@@ -73,21 +74,21 @@ void History::note_hints(const std::deque<GroupWork>& works, const RewriteFile& 
   }
 }
 
-/// For an offer that is older or spare, and begins with the steps of `progress`. It is cut to the steps that are taken.
-void History::take_while_acceptable(FunctionHistory& progress, Offer& offer, Past& past, Solver& solver) {
-  const std::size_t first = progress.steps().size();
+/// For an offer that is older or spare, and begins with the steps of `history`. It is cut to the steps that are taken.
+void EarlierRuns::take_while_acceptable(FunctionHistory& history, Offer& offer, Past& past, Solver& solver) {
+  const std::size_t first = history.steps().size();
   const std::string& file = offer.file->name;
   std::size_t count = first;
   std::optional<std::string> refusal;
   for (; count < offer.steps.size(); ++count) {
     const StepRecord& step = *offer.steps[count];
-    const std::shared_ptr<const View> before = progress.shared_view();
-    refusal = take_older_steps(progress, std::span(offer.steps).subspan(count, 1), file, solver);
+    const std::shared_ptr<const View> before = history.shared_view();
+    refusal = take_older_steps(history, std::span(offer.steps).subspan(count, 1), file, solver);
     if (refusal) break;
-    const LandedStep& landed = progress.steps().back();
+    const LandedStep& landed = history.steps().back();
     if (offer.record->is_spare && touches(landed, past.offers.front().banned)) break;
     if (!offer.record->is_from_older_checker()) continue;
-    if (auto objection = review_step(*before, landed.step, progress.view(), progress.options().oldest_kernel)) {
+    if (auto objection = review_step(*before, landed.step, history.view(), history.options().oldest_kernel)) {
       refusal = fmt::format("{}:{}: the step {} in {} may not load: {}", file, step.line, step.name, step.function,
                             *objection);
       break;
@@ -96,7 +97,7 @@ void History::take_while_acceptable(FunctionHistory& progress, Offer& offer, Pas
   if (count == offer.steps.size()) return;
   // Steps that save nothing may have been made for the one that is refused.
   while (count > first && offer.steps[count - 1]->slots_saved() <= 0) --count;
-  progress.truncate(count);
+  history.truncate(count);
   offer.steps.resize(count);
   offer.effort = {};
   past.has_rivals = true;
@@ -108,16 +109,16 @@ void History::take_while_acceptable(FunctionHistory& progress, Offer& offer, Pas
 
 /// Proofs are the dear part. So offers are tried in the order of what they promise, and what one has in common with the
 /// steps already taken is not proved twice.
-void History::take_best(FunctionHistory& progress, Past& past, Solver& solver) {
+void EarlierRuns::take_best(FunctionHistory& history, Past& past, Solver& solver) {
   const StepList* taken = &past.offers.front().steps;
   std::multimap<int, Offer*, std::greater<>> by_promise;
   for (Offer& offer : past.offers) by_promise.emplace(slots_saved_by(offer.steps), &offer);
   std::vector<const Offer*> believed;
   for (const auto& [promise, offer] : by_promise) {
     const std::size_t shared = common_prefix(*taken, offer->steps);
-    const bool may_win = progress.options().goal == Goal::Latency || promise >= slots_saved_by(*taken);
+    const bool may_win = history.options().goal == Goal::Latency || promise >= slots_saved_by(*taken);
     if (may_win && shared < offer->steps.size()) {
-      FunctionHistory rival = progress;
+      FunctionHistory rival = history;
       rival.truncate(shared);
       try {
         if (is_binding(*offer->record)) {
@@ -133,8 +134,8 @@ void History::take_best(FunctionHistory& progress, Past& past, Solver& solver) {
       // Where branches have changed, the estimate of time may be worse although each step gained.
       const bool is_continuation =
           !is_binding(*offer->record) && offer->steps.size() > shared && shared == taken->size();
-      if (is_continuation || standing_of(rival) < standing_of(progress)) {
-        progress = std::move(rival);
+      if (is_continuation || score_of(rival) < score_of(history)) {
+        history = std::move(rival);
         taken = &offer->steps;
       }
     }
@@ -145,19 +146,19 @@ void History::take_best(FunctionHistory& progress, Past& past, Solver& solver) {
     past.effort.milliseconds = std::max(past.effort.milliseconds, offer->effort.milliseconds);
     past.effort.converged |= offer->effort.converged && shared == std::max(taken->size(), offer->steps.size());
     past.has_rivals |= shared < offer->steps.size();
-    progress.banned.insert(offer->banned.begin(), offer->banned.end());
+    history.banned.insert(offer->banned.begin(), offer->banned.end());
   }
-  past.code = progress.view().code();
-  past.steps = progress.steps().size();
-  if (past.steps > 0) past.last_step = progress.steps().back().step;
+  past.code = history.view().code();
+  past.steps = history.steps().size();
+  if (past.steps > 0) past.last_step = history.steps().back().step;
 }
 
-void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile>& files, ReplaySolvers& solvers) {
+void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile>& files, ReplaySolvers& solvers) {
   std::vector<Resumption> own;
   std::vector<std::pair<FunctionHistory*, Past*>> functions;
   for (GroupWork& work : works) {
-    for (auto& [index, progress] : work.functions)
-      functions.emplace_back(&progress, &(pasts_[{&work, index}] = {.offers = {Offer{}}}));
+    for (auto& [index, history] : work.functions)
+      functions.emplace_back(&history, &(pasts_[{&work, index}] = {.offers = {Offer{}}}));
   }
   for (const RewriteFile& file : files) {
     const RecordIndex records(file);
@@ -187,17 +188,17 @@ void History::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile
   });
 }
 
-SearchEffort History::effort_on(const GroupWork& work, std::size_t function) const {
+SearchEffort EarlierRuns::effort_on(const GroupWork& work, std::size_t function) const {
   if (has_lost_steps(work, function)) return {};
   const SearchEffort effort = pasts_.at({&work, function}).effort;
   return {effort.milliseconds, effort.converged && is_as_resumed(work, function)};
 }
 
-bool History::is_as_resumed(const GroupWork& work, std::size_t function) const {
+bool EarlierRuns::is_as_resumed(const GroupWork& work, std::size_t function) const {
   return work.functions.at(function).view().code() == pasts_.at({&work, function}).code;
 }
 
-bool History::has_lost_steps(const GroupWork& work, std::size_t function) const {
+bool EarlierRuns::has_lost_steps(const GroupWork& work, std::size_t function) const {
   const Past& past = pasts_.at({&work, function});
   const auto found = work.functions.find(function);
   if (past.steps == 0) return false;
@@ -205,11 +206,11 @@ bool History::has_lost_steps(const GroupWork& work, std::size_t function) const 
   return found->second.steps()[past.steps - 1].step != past.last_step;
 }
 
-bool History::has_rivals(const GroupWork& work, std::size_t function) const {
+bool EarlierRuns::has_rivals(const GroupWork& work, std::size_t function) const {
   return pasts_.at({&work, function}).has_rivals;
 }
 
-std::vector<std::string> History::kernels_of(const GroupWork& work) const {
+std::vector<std::string> EarlierRuns::kernels_of(const GroupWork& work) const {
   std::vector<std::string> kernels;
   if (!records_.contains(&work)) return kernels;
   const std::string result = work.result_digest();
@@ -222,7 +223,7 @@ std::vector<std::string> History::kernels_of(const GroupWork& work) const {
   return kernels;
 }
 
-std::vector<std::string> History::warnings() const {
+std::vector<std::string> EarlierRuns::warnings() const {
   std::set<std::string> all = warnings_;
   for (const auto& [function, past] : pasts_) all.insert(past.warnings.begin(), past.warnings.end());
   return {all.begin(), all.end()};
