@@ -74,7 +74,7 @@ class ResultJudge {
     for (const GroupRecord& group : result_.rewrites.groups) {
       for (const StepRecord& step : group.steps) record.changes.push_back(step.name);
     }
-    for (const auto& target : load_targets()) {
+    for (const auto& target : trial_kernels()) {
       record.loads.push_back(load_outcome(*target, trial_, result_));
       if (record.loads.back() == TrialLoad::Lost) report_lost_load(*target);
     }
@@ -89,7 +89,7 @@ class ResultJudge {
     ADD_FAILURE() << fault << "; see " << path.string();
   }
 
-  void report_lost_load(LoadTarget& target) const {
+  void report_lost_load(TrialKernel& target) const {
     const auto refusal = [&](const Object& object) { return target.refusal(object, {trial_.entry}); };
     const LoadResult verdict = refusal(result_.object).value_or(LoadResult{.reason = "it was refused only once"});
     report(fmt::format("lost on {}.txt", target.name()),
@@ -144,8 +144,8 @@ class RandomCommands : public RandomInKernel {
     EXPECT_GE(5 * tally.all.compared, 4 * tally.all.trials);
     EXPECT_GE(2 * tally.all.reached, tally.all.changed);
     EXPECT_EQ(tally.by_feature.size(), kFeatureTraits.size());
-    for (std::size_t index = 0; index < load_targets().size(); ++index) {
-      const LoadTarget& target = *load_targets()[index];
+    for (std::size_t index = 0; index < trial_kernels().size(); ++index) {
+      const TrialKernel& target = *trial_kernels()[index];
       SCOPED_TRACE(target.name());
       EXPECT_GE((target.has_perfmon() ? 3 : 5) * tally.all.originals_loaded(index), tally.all.trials);
       for (const auto& [feature, counts] : tally.by_feature) {
@@ -203,7 +203,7 @@ class RandomCommands : public RandomInKernel {
 
 TEST_F(RandomCommands, GiveResultsThatRunAndLoadAsTheOriginalsDo) {
   const std::size_t sixth = count_from("BPFTRIM_RANDOM_PROGRAMS", 270) / 6;
-  const bool has_guests = load_targets().front()->is_guest();
+  const bool has_guests = trial_kernels().front()->is_guest();
   for (const RandomCommand& command : all_commands()) {
     tally.changes.clear();
     run_command(command, command.share * sixth);

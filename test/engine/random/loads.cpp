@@ -30,28 +30,28 @@ void drop_perfmon() {
   call(SYS_capset);
 }
 
-std::vector<std::unique_ptr<LoadTarget>> open_load_targets() {
+std::vector<std::unique_ptr<TrialKernel>> open_trial_kernels() {
   std::vector<std::pair<std::string, bool>> wanted;
   if (is_installed(kQemu)) {
     for (const StockKernel& stock : kStockKernels) wanted.emplace_back(stock.name, true);
   }
   wanted.insert(wanted.end(), {{"host", true}, {"host", false}});
-  std::vector<std::unique_ptr<LoadTarget>> targets(wanted.size());
+  std::vector<std::unique_ptr<TrialKernel>> targets(wanted.size());
   for_each_in_parallel(wanted.size(), wanted.size(), [&](std::size_t index, std::size_t /*thread*/) {
-    targets[index] = std::make_unique<LoadTarget>(wanted[index].first, wanted[index].second);
+    targets[index] = std::make_unique<TrialKernel>(wanted[index].first, wanted[index].second);
   });
   return targets;
 }
 
 }  // namespace
 
-LoadTarget::LoadTarget(std::string kernel_name, bool has_perfmon)
+TrialKernel::TrialKernel(std::string kernel_name, bool has_perfmon)
     : kernel_name_(std::move(kernel_name)), has_perfmon_(has_perfmon), kernel_(open_kernel(kernel_name_)) {
   char dot = 0;
   std::istringstream(kernel_->release()) >> version_.major >> dot >> version_.minor;
 }
 
-std::optional<LoadResult> LoadTarget::refusal(const Object& object, const std::vector<std::string>& programs) {
+std::optional<LoadResult> TrialKernel::refusal(const Object& object, const std::vector<std::string>& programs) {
   std::vector<std::size_t> indexes;
   for (const std::string& program : programs) indexes.push_back(index_of(object, program));
   const auto load = [&] {
@@ -74,12 +74,12 @@ std::optional<LoadResult> LoadTarget::refusal(const Object& object, const std::v
   return std::nullopt;
 }
 
-const std::vector<std::unique_ptr<LoadTarget>>& load_targets() {
-  static const std::vector<std::unique_ptr<LoadTarget>> targets = open_load_targets();
+const std::vector<std::unique_ptr<TrialKernel>>& trial_kernels() {
+  static const std::vector<std::unique_ptr<TrialKernel>> targets = open_trial_kernels();
   return targets;
 }
 
-TrialLoad load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result) {
+TrialLoad load_outcome(TrialKernel& target, const RandomTrial& trial, const OptimizedObject& result) {
   const auto is_there = [&](RandomFeature feature) { return target.has(feature); };
   if (result.oldest_kernel > target.version() || !std::ranges::all_of(trial.features, is_there))
     return TrialLoad::NotAsked;

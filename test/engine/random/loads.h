@@ -7,10 +7,10 @@
 namespace bpftrim {
 
 /// A kernel that results are loaded on, and the rights that they are loaded with.
-class LoadTarget {
+class TrialKernel {
  public:
   /// `kernel_name` is as `--kernel` takes it.
-  LoadTarget(std::string kernel_name, bool has_perfmon);
+  TrialKernel(std::string kernel_name, bool has_perfmon);
 
   /// The first refusal of one of the named programs. A guest that gives no answer has refused, and is booted again.
   std::optional<LoadResult> refusal(const Object& object, const std::vector<std::string>& programs);
@@ -32,7 +32,7 @@ class LoadTarget {
 };
 
 /// The stock kernels if QEMU is installed, and the host with and without CAP_PERFMON. Each guest boots once.
-const std::vector<std::unique_ptr<LoadTarget>>& load_targets();
+const std::vector<std::unique_ptr<TrialKernel>>& trial_kernels();
 
 enum class TrialLoad : std::uint8_t {
   BothLoad,
@@ -43,6 +43,6 @@ enum class TrialLoad : std::uint8_t {
   NotAsked,
 };
 
-TrialLoad load_outcome(LoadTarget& target, const RandomTrial& trial, const OptimizedObject& result);
+TrialLoad load_outcome(TrialKernel& target, const RandomTrial& trial, const OptimizedObject& result);
 
 }  // namespace bpftrim

@@ -39,8 +39,8 @@ std::string table_of_runs(const TrialTally& tally) {
 std::string table_of_kernels(const TrialCounts& counts) {
   using enum TrialLoad;
   MarkdownTable table({"Kernel", "Not asked", "Originals refused", "Originals loaded", "Lost loads"});
-  for (std::size_t target = 0; target < load_targets().size(); ++target) {
-    table.add_row(load_targets()[target]->name(),
+  for (std::size_t target = 0; target < trial_kernels().size(); ++target) {
+    table.add_row(trial_kernels()[target]->name(),
                   {counts.loads(target, NotAsked), counts.loads(target, OriginalIsRefused),
                    counts.originals_loaded(target), counts.loads(target, Lost)});
   }
@@ -49,12 +49,12 @@ std::string table_of_kernels(const TrialCounts& counts) {
 
 std::string table_of_features(const TrialTally& tally) {
   std::vector<std::string> headings{"Feature", "Trials", "Compared"};
-  for (const auto& target : load_targets()) headings.push_back(target->name());
+  for (const auto& target : trial_kernels()) headings.push_back(target->name());
   headings.emplace_back("Lost loads");
   MarkdownTable table(headings);
   for (const auto& [feature, counts] : tally.by_feature) {
     std::vector row{counts.trials, counts.compared};
-    for (std::size_t target = 0; target < load_targets().size(); ++target)
+    for (std::size_t target = 0; target < trial_kernels().size(); ++target)
       row.push_back(counts.originals_loaded(target));
     row.push_back(counts.lost_loads());
     table.add_row(traits_of(feature).name, row);

@@ -20,13 +20,13 @@ struct TrialRecord {
   bool is_reached = false;
   /// The names of its steps and passes.
   std::vector<std::string> changes;
-  /// One for each of `load_targets`, or none if the command or the host refused the original.
+  /// One for each of `trial_kernels`, or none if the command or the host refused the original.
   std::vector<TrialLoad> loads;
 };
 
 struct TrialCounts {
   void add(const TrialRecord& record);
-  /// On one of `load_targets`.
+  /// On one of `trial_kernels`.
   [[nodiscard]] std::size_t loads(std::size_t target, TrialLoad outcome) const;
   [[nodiscard]] std::size_t originals_loaded(std::size_t target) const {
     return loads(target, TrialLoad::BothLoad) + loads(target, TrialLoad::Lost);
