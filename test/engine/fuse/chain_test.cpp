@@ -203,7 +203,7 @@ TEST_F(Chains, AreCutWhereTheStackEnds) {
   const std::vector inputs{from_c(small), from_c(small + ' '),
                            from_c(R"(SKB("tc", large) { FULL_FRAME(); return -1; })")};
   const Fusion fitted =
-      fit_fusion(inputs, chain_of(ChainHook::Tcx, 3), [](const auto&, const auto&) { return std::nullopt; });
+      fit_fusion(inputs, chain_of(ChainHook::Tcx, 3), [](const auto&, const auto&) { return std::nullopt; }).fusion;
   const FusedObject result = fuse(inputs, fitted);
   EXPECT_THAT(result.report.cuts, ElementsAre(FieldsAre("fused", "large", HasSubstr("large uses 512"))));
   EXPECT_THAT(result.object.functions(),

@@ -207,7 +207,7 @@ TEST_F(Shortcuts, AreGivenUpBeforeAChainIsCut) {
   const Fusion fitted =
       fit_fusion(parsers(), chain_of(ChainHook::Xdp, 3), [](const auto&, const FusionReport::Run& run) {
         return run.checks_removed > 0 ? std::optional<std::string>("refused") : std::nullopt;
-      });
+      }).fusion;
   EXPECT_THAT(fitted.plain_runs, testing::ElementsAre("fused"));
   EXPECT_THAT(fitted.cuts, testing::IsEmpty());
 }

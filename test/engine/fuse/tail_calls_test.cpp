@@ -268,7 +268,7 @@ TEST_F(TailCalls, AreCutWhereTheStackHasNoRoomForTheCount) {
     XDP(b) { return 3; }
     XDP(entry) { CALL(ctx->rx_queue_index); return 2; })")};
   EXPECT_THAT([&] { fuse(inputs, kEmptySlots); }, is_refused_with("needs a cut"));
-  const Fusion fitted = fit_fusion(inputs, kEmptySlots, [](const auto&, const auto&) { return std::nullopt; });
+  const Fusion fitted = fit_fusion(inputs, kEmptySlots, [](const auto&, const auto&) { return std::nullopt; }).fusion;
   EXPECT_THAT(fitted.cuts, ElementsAre(FieldsAre("entry", 2, HasSubstr("512 bytes of stack"))));
   EXPECT_THAT(fuse(inputs, fitted).report.runs.at(0).members, ElementsAre("entry", "b"));
 }
@@ -276,8 +276,8 @@ TEST_F(TailCalls, AreCutWhereTheStackHasNoRoomForTheCount) {
 TEST_F(TailCalls, AreCutIntoTheLongestRunsThatFit) {
   const std::vector inputs{from_c(stages_source(12))};
   const Fusion fitted = fit_fusion(inputs, {}, [](const FusedObject&, const FusionReport::Run& run) {
-    return run.members.size() > 5 ? std::optional<std::string>("too long") : std::nullopt;
-  });
+                          return run.members.size() > 5 ? std::optional<std::string>("too long") : std::nullopt;
+                        }).fusion;
   const FusionReport report = fuse(inputs, fitted).report;
   EXPECT_THAT(report.cuts, ElementsAre(FieldsAre("p0", "p5", "too long"), FieldsAre("p5", "p10", "too long")));
   ASSERT_EQ(report.runs.size(), 3U);
