@@ -8,7 +8,7 @@ namespace {
 
 struct BenchFlags {
   BenchRequest request;
-  Paths objects;
+  FilePaths objects;
 };
 
 ExitCode run_bench(BenchFlags flags, const Console& console) {

@@ -121,7 +121,7 @@ void add_record(CLI::App& parser, std::filesystem::path& rewrites) {
   add_value(parser, "--rewrites", "FILE", rewrites, "The steps: read if the file exists, then written");
 }
 
-void add_objects_and_output(CLI::App& parser, Paths& objects, std::filesystem::path& output) {
+void add_objects_and_output(CLI::App& parser, FilePaths& objects, std::filesystem::path& output) {
   add_value(parser, "objects", "IN.o", objects, "BPF objects")->required();
   add_value(parser, "-o,--output", "OUT", output, "A file for one input, else a folder. It may be the input")
       ->required();

@@ -66,7 +66,7 @@ void add_each_parsed(CLI::App& parser, const std::string& flag, const std::strin
 void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path& costs);
 void add_jobs(CLI::App& parser, std::size_t& threads);
 void add_record(CLI::App& parser, std::filesystem::path& rewrites);
-void add_objects_and_output(CLI::App& parser, Paths& objects, std::filesystem::path& output);
+void add_objects_and_output(CLI::App& parser, FilePaths& objects, std::filesystem::path& output);
 void add_constants(CLI::App& parser, std::map<std::string, GlobalValue>& values, const std::string& help);
 
 CLI::Validator seconds();

@@ -9,7 +9,7 @@ namespace {
 struct SpecializeFlags {
   SpecializeRequest request;
   /// At most one.
-  Paths objects;
+  FilePaths objects;
   DeclaredSpecialization entry;
   TrafficFiles traffic;
   bool lists_sites = false;

@@ -62,7 +62,7 @@ std::pair<std::string_view, std::string> describe(const ArmingResult& result) {
 
 struct WatchFlags {
   /// Exactly one.
-  Paths objects;
+  FilePaths objects;
   WatchOptions options;
   std::optional<double> duration;
   std::optional<unsigned> cycles;
@@ -72,7 +72,7 @@ struct WatchFlags {
 
 struct ArmFlags {
   /// Exactly one.
-  Paths objects;
+  FilePaths objects;
   std::filesystem::path pins;
   bool off = false;
 };
@@ -123,7 +123,7 @@ ExitCode run_arm(const ArmFlags& flags, const Console& console) {
   return result.state == ArmingResult::State::Armed ? kDone : kDiffers;
 }
 
-void add_object(CLI::App& parser, Paths& objects, const std::string& help) {
+void add_object(CLI::App& parser, FilePaths& objects, const std::string& help) {
   parser.add_option("object", objects, help)->required()->expected(1)->type_name("OBJ.o");
 }
 

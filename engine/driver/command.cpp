@@ -34,19 +34,20 @@ std::string default_kernel(const Frontend& frontend) {
 
 }  // namespace
 
-bool is_among(const fs::path& path, const Paths& others) {
+bool is_among(const fs::path& path, const FilePaths& others) {
   std::error_code ignored;
   return std::ranges::any_of(others, [&](const fs::path& other) { return fs::equivalent(path, other, ignored); });
 }
 
-std::vector<ResultPath> result_paths(const std::vector<Input>& inputs, const Paths& outputs) {
+std::vector<ResultPath> result_paths(const std::vector<Input>& inputs, const FilePaths& outputs) {
   std::vector<ResultPath> results;
   results.reserve(inputs.size());
   for (std::size_t i = 0; i < inputs.size(); ++i) results.push_back({outputs[i], inputs[i].path});
   return results;
 }
 
-void Frontend::check_files(const Paths& inputs, const std::vector<ResultPath>& results, const FileUses& others) const {
+void Frontend::check_files(const FilePaths& inputs, const std::vector<ResultPath>& results,
+                           const FileUses& others) const {
   const auto identity = [](const fs::path& path) {
     std::error_code ignored;
     return fs::weakly_canonical(fs::absolute(path), ignored);
@@ -76,9 +77,9 @@ void Frontend::check_files(const Paths& inputs, const std::vector<ResultPath>& r
   }
 }
 
-Paths Frontend::bpf_objects(const Paths& paths) const {
+FilePaths Frontend::bpf_objects(const FilePaths& paths) const {
   std::vector<std::string> notes;
-  Paths objects = without_foreign(paths, notes);
+  FilePaths objects = without_foreign(paths, notes);
   std::ranges::for_each(notes, warn);
   return objects;
 }

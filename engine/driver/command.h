@@ -13,10 +13,10 @@
 
 namespace bpftrim {
 
-using Paths = std::vector<std::filesystem::path>;
+using FilePaths = std::vector<std::filesystem::path>;
 
 /// Whether one of `others` is the same file, under whichever name.
-bool is_among(const std::filesystem::path& path, const Paths& others);
+bool is_among(const std::filesystem::path& path, const FilePaths& others);
 
 struct ProgressNote {
   std::string_view phase;
@@ -43,7 +43,7 @@ struct ResultPath {
 };
 
 /// Each of `outputs` as the result of the input at its place.
-std::vector<ResultPath> result_paths(const std::vector<Input>& inputs, const Paths& outputs);
+std::vector<ResultPath> result_paths(const std::vector<Input>& inputs, const FilePaths& outputs);
 
 /// The caller of a command.
 struct Frontend {
@@ -55,9 +55,9 @@ struct Frontend {
   FileUses reports;
 
   /// Throws InputError unless the results and reports can be written, and no file would replace another of the run.
-  void check_files(const Paths& inputs, const std::vector<ResultPath>& results, const FileUses& others) const;
+  void check_files(const FilePaths& inputs, const std::vector<ResultPath>& results, const FileUses& others) const;
   /// Leaves out the objects that are for other targets, with a warning for each.
-  [[nodiscard]] Paths bpf_objects(const Paths& paths) const;
+  [[nodiscard]] FilePaths bpf_objects(const FilePaths& paths) const;
 };
 
 /// The configuration, and the kernels that the user named beside it.

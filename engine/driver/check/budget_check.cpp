@@ -84,7 +84,7 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
   Config config = request.project.config;
   if (!request.checks_budgets) config.budgets.clear();
   std::ranges::copy(request.budgets, std::back_inserter(config.budgets));
-  const Paths objects = frontend.bpf_objects(request.objects);
+  const FilePaths objects = frontend.bpf_objects(request.objects);
   const std::vector<Input> inputs = read_inputs(objects);
   // A saved report may be the base of the one that replaces it.
   frontend.check_files(

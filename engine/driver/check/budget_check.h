@@ -25,7 +25,7 @@ struct Gaps {
 Gaps gaps_of(const Measurement& measurement);
 
 struct CheckRequest {
-  Paths objects;
+  FilePaths objects;
   Project project;
   /// A folder of objects, an object or a saved report. "none" says that the user knows that there is no base.
   std::filesystem::path base;

@@ -114,7 +114,7 @@ class FuseRun {
   }
 
   /// A fused object may replace its first input. Only a filter that is optimized alone may be replaced by its result.
-  void check_files(const FusionJob& job, const Paths& outputs) const {
+  void check_files(const FusionJob& job, const FilePaths& outputs) const {
     const bool may_replace = job.record.programs || job.inputs.size() == 1;
     std::vector<ResultPath> results;
     for (const fs::path& output : outputs) {
@@ -124,7 +124,7 @@ class FuseRun {
     }
     FileUses others = TrafficFiles{traffic_.packets, job.declared.maps}.beside(search_.files());
     others.push_back({job.declared.programs, "the list of programs"});
-    Paths inputs = job.inputs;
+    FilePaths inputs = job.inputs;
     inputs.push_back(job.declared.frequencies);
     frontend_.check_files(inputs, results, others);
   }
@@ -221,7 +221,8 @@ FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend) {
   return FuseRun(request, frontend).finish();
 }
 
-void clear_earlier_filters(const Paths& inputs, const fs::path& whole, const Paths& written, const Frontend& frontend) {
+void clear_earlier_filters(const FilePaths& inputs, const fs::path& whole, const FilePaths& written,
+                           const Frontend& frontend) {
   const bool is_cut = written.size() > 1;
   std::error_code ignored;
   if (is_cut) {

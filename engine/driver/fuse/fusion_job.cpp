@@ -27,7 +27,7 @@ std::pair<fs::path, std::string> file_and_program(const fs::path& argument) {
 }
 
 /// Leaves each file once in `inputs`.
-std::vector<ChainMember> take_members(Paths& inputs) {
+std::vector<ChainMember> take_members(FilePaths& inputs) {
   std::vector<ChainMember> members;
   std::vector<fs::path> files;
   for (const fs::path& argument : inputs) {

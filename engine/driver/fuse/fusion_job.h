@@ -11,7 +11,7 @@ struct FusionJob {
   DeclaredFusion declared;
   std::filesystem::path output;
   /// Each file once, also if a chain has several of its programs.
-  Paths inputs;
+  FilePaths inputs;
   /// As it was asked for, and after `fuse_files` as it is.
   FusionRecord record;
   // One of these is empty.
@@ -23,7 +23,7 @@ struct FusionJob {
   // What `fuse_files` made of programs, or else of filters, with a path for each of the resulting filters.
   std::optional<FusedObject> fused;
   SeccompFusion seccomp;
-  Paths filter_paths;
+  FilePaths filter_paths;
 
   /// Reads the inputs. Throws InputError.
   FusionJob(DeclaredFusion what, std::filesystem::path result, const SearchRequest& search);
@@ -52,7 +52,7 @@ struct FuseResult {
 FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend);
 
 /// An earlier run may have written fused filters whole and this one in parts, or in more parts.
-void clear_earlier_filters(const Paths& inputs, const std::filesystem::path& whole, const Paths& written,
+void clear_earlier_filters(const FilePaths& inputs, const std::filesystem::path& whole, const FilePaths& written,
                            const Frontend& frontend);
 
 }  // namespace bpftrim

@@ -152,11 +152,11 @@ OptimizeResult SearchJob::run(const std::vector<Input>& inputs, const Kernels& k
 }
 
 OptimizeReport optimize_files(const OptimizeRequest& request, const Frontend& frontend) {
-  const Paths objects = frontend.bpf_objects(request.objects);
+  const FilePaths objects = frontend.bpf_objects(request.objects);
   const std::vector<Input> inputs = read_inputs(objects);
   // The output of several inputs is a folder, however many are left.
   const bool is_folder = request.objects.size() > 1 && !request.output.empty();
-  const Paths outputs = output_paths(inputs, is_folder ? request.output / "" : request.output);
+  const FilePaths outputs = output_paths(inputs, is_folder ? request.output / "" : request.output);
   frontend.check_files(objects, result_paths(inputs, outputs), request.traffic.beside(request.search.files()));
 
   SearchJob search(request.search, frontend, inputs);

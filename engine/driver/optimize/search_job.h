@@ -18,7 +18,7 @@ struct SearchRequest {
   std::filesystem::path costs;
   /// Read if it exists, and then written. Empty for none.
   std::filesystem::path rewrites;
-  Paths reuse;
+  FilePaths reuse;
 
   // The protections of the options and of the configuration together.
   [[nodiscard]] std::set<std::string> resizable_maps() const;
@@ -59,7 +59,7 @@ class SearchJob {
 };
 
 struct OptimizeRequest {
-  Paths objects;
+  FilePaths objects;
   /// A file for one object, or else a folder.
   std::filesystem::path output;
   SearchRequest search;

@@ -180,7 +180,7 @@ std::optional<std::string> difference_of(const ReplayPlan& plan, const ReplayRes
 }
 
 /// To `verify`, the results are inputs too.
-void check_files(const ReplayRequest& request, const Frontend& frontend, Paths results) {
+void check_files(const ReplayRequest& request, const Frontend& frontend, FilePaths results) {
   results.insert(results.end(), request.inputs.begin(), request.inputs.end());
   results.push_back(request.output);
   frontend.check_files(results, {}, {{request.rewrites, "the rewrite file"}});
@@ -247,7 +247,7 @@ ComparisonReport compare_inputs(const VerifyRequest& request, const std::vector<
 }
 
 /// The files that hold the result named `whole`: that file, or else its numbered parts.
-std::vector<fs::path> result_files(const fs::path& whole, const Paths& inputs) {
+std::vector<fs::path> result_files(const fs::path& whole, const FilePaths& inputs) {
   std::error_code ignored;
   std::vector<fs::path> parts;
   while (!fs::exists(whole, ignored) && fs::exists(part_path(whole, parts.size()), ignored) &&
@@ -258,7 +258,7 @@ std::vector<fs::path> result_files(const fs::path& whole, const Paths& inputs) {
 }
 
 SeccompVerifyReport verify_filters(const ReplayRequest& request, const Frontend& frontend) {
-  const Paths outputs = result_files(request.output, request.inputs);
+  const FilePaths outputs = result_files(request.output, request.inputs);
   check_files(request, frontend, outputs);
   const std::vector<NamedFilter> filters = read_filters(request.inputs);
   SeccompVerifyReport report{.verification = verify_seccomp(filters, code_of(read_filters(outputs))),
@@ -280,7 +280,7 @@ ReplayReport apply_rewrites(const ReplayRequest& request, const Frontend& fronte
   const ReplayResults results = replay_all(request, plan, file, frontend);
   for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
     // The result of a derivation may replace an input only if that is its one input.
-    const Paths& inputs = plan.derivations[i].inputs;
+    const FilePaths& inputs = plan.derivations[i].inputs;
     for (const std::string& path : results.derivations[i].report.outputs)
       frontend.check_files(request.inputs, {{path, inputs.size() == 1 ? inputs.front() : ""}}, others);
   }

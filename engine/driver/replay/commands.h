@@ -13,7 +13,7 @@ namespace bpftrim {
 
 struct ReplayRequest {
   /// Objects or seccomp filters.
-  Paths inputs;
+  FilePaths inputs;
   /// The result, or the folder of results.
   std::filesystem::path output;
   std::filesystem::path rewrites;
