@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bpf/encoding.h"
-#include "driver/replay/record_lookup.h"
 #include "elf/environments.h"
 #include "support/hash.h"
 #include "support/scanner.h"
@@ -62,21 +61,21 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
 
 void GroupWork::distrust_callees(Solver& solver) {
   Environments environments(input_.object, {.resizable_maps = settings_.resizable_maps});
-  for (auto& [index, progress] : functions) {
+  for (auto& [index, history] : functions) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
     FunctionHistory wary(function.code, environments.of(index), options_);
-    wary.banned = progress.banned;
-    for (const LandedStep& landed : progress.steps()) {
+    wary.banned = history.banned;
+    for (const LandedStep& landed : history.steps()) {
       if (wary.take(landed.step, solver)) break;
     }
-    progress = std::move(wary);
+    history = std::move(wary);
   }
 }
 
 void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
-  for (const auto& [index, progress] : functions) {
-    if (!progress.steps().empty()) bodies[index] = progress.view().code();
+  for (const auto& [index, history] : functions) {
+    if (!history.steps().empty()) bodies[index] = history.view().code();
   }
 }
 
@@ -88,16 +87,30 @@ std::string GroupWork::result_digest() const {
 
 std::string compiled_digest(const Input& input, const Group& group) { return digest_of(input, group, {}); }
 
+std::string input_digest(const Input& input, const Group& group) {
+  std::string callees;
+  for (const std::size_t index : group.functions) {
+    for (const Reference& reference : input.function(index).environment.references) {
+      if (reference.static_function) callees += ' ' + reference.name;
+    }
+  }
+  return callees.empty() ? group.fingerprint : digest(group.fingerprint + " static" + callees);
+}
+
+const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group) {
+  return records.find(input_digest(input, group), input.name, input.path);
+}
+
 GroupRecord GroupWork::record() const {
   GroupRecord record{.name = group_.name,
                      .object = input_.name,
                      .input = input_digest(input_, group_),
                      .result = result_digest(),
                      .settings = settings_};
-  for (const auto& [index, progress] : functions) {
+  for (const auto& [index, history] : functions) {
     const Function& function = input_.function(index);
-    if (!progress.banned.empty()) record.banned[function.name] = progress.banned;
-    for (const LandedStep& landed : progress.steps()) {
+    if (!history.banned.empty()) record.banned[function.name] = history.banned;
+    for (const LandedStep& landed : history.steps()) {
       record.steps.push_back(StepRecord::of(landed, function.name, function.environment));
       record.steps.back().notes = source_notes(input_, index, landed);
     }

@@ -10,37 +10,31 @@
 namespace bpftrim {
 namespace {
 
-bool loads_anywhere(const Verdicts& verdicts) { return std::ranges::any_of(verdicts, &LoadResult::loaded); }
-
 std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::size_t function) {
   const auto found = version.find(function);
   return found == version.end() ? 0 : found->second;
 }
 
 /// Bans the place of a step and takes it back, with all after it and those since `accepted` that only prepared it.
-void retract(FunctionHistory& progress, std::size_t culprit, std::size_t accepted, RewriteCache& memory) {
-  const std::vector<LandedStep>& steps = progress.steps();
+void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted, RewriteCache& cache) {
+  const std::vector<LandedStep>& steps = history.steps();
   // A step that only adds lines has no place of its own. It is made for the next that removes some.
   std::size_t next = culprit;
   for (bool has_place = false; !has_place && next < steps.size(); ++next) {
     for (const Code& lines : steps[next].removed) {
       for (const Insn& insn : lines) {
         if (insn.op == Op::Label) continue;
-        progress.banned.insert(insn.origin);
+        history.banned.insert(insn.origin);
         has_place = true;
       }
     }
   }
-  for (; next < steps.size(); ++next) memory.remember(steps[next]);
+  for (; next < steps.size(); ++next) cache.remember(steps[next]);
   while (culprit > accepted && (steps[culprit - 1].is_preparation || steps[culprit - 1].slots_saved() <= 0)) --culprit;
-  progress.truncate(culprit);
+  history.truncate(culprit);
 }
 
 }  // namespace
-
-KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
-                         Clock::time_point deadline, const std::vector<NamedSetup>& named)
-    : KernelCheck(input, std::move(groups), kernels, [deadline] { return Clock::now() >= deadline; }, named) {}
 
 KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels,
                          std::function<bool()> is_late, const std::vector<NamedSetup>& named)
@@ -48,7 +42,8 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
       groups_(std::move(groups)),
       kernels_(kernels),
       is_late_(std::move(is_late)),
-      setups_(plan_setups(input.object, named)) {
+      setups_(plan_setups(input.object, named)),
+      targets_(load_targets(kernels, setups_)) {
   std::set<std::size_t> reached;
   for (const std::size_t index : input.programs()) {
     programs_[index] = {input.reach(index)};
@@ -62,7 +57,7 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
   for (auto& [index, program] : programs_) {
     program.after = program.before = records[index];
     bool has_hope = false;
-    for (std::size_t venue = 0; venue < program.before.size(); ++venue) has_hope |= is_worth_asking(program, venue);
+    for (std::size_t target = 0; target < program.before.size(); ++target) has_hope |= is_worth_asking(program, target);
     if (!has_hope) freeze(index);
     if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
   }
@@ -88,13 +83,13 @@ Verdicts KernelCheck::after(std::size_t program, std::size_t setup) const {
 bool KernelCheck::loads_on(std::size_t program, std::size_t kernel) const {
   if (kernels_[kernel]->is_absent()) return false;
   const Record& record = programs_.at(program).after;
-  for (std::size_t venue = kernel; venue < record.size(); venue += kernels_.size()) {
-    if (record[venue].loaded) return true;
+  for (std::size_t target = kernel; target < record.size(); target += kernels_.size()) {
+    if (record[target].loaded) return true;
   }
   return false;
 }
 
-FunctionHistory& KernelCheck::progress_of(std::size_t function) const {
+FunctionHistory& KernelCheck::history_of(std::size_t function) const {
   return owners_.at(function)->functions.at(function);
 }
 
@@ -105,8 +100,8 @@ void KernelCheck::freeze(std::size_t program) {
 KernelCheck::Version KernelCheck::current() const {
   Version version;
   for (const GroupWork* work : groups_) {
-    for (const auto& [index, progress] : work->functions) {
-      if (!progress.steps().empty()) version[index] = progress.steps().size();
+    for (const auto& [index, history] : work->functions) {
+      if (!history.steps().empty()) version[index] = history.steps().size();
     }
   }
   return version;
@@ -114,7 +109,7 @@ KernelCheck::Version KernelCheck::current() const {
 
 Object KernelCheck::build(const Version& version) const {
   std::map<std::size_t, Code> bodies;
-  for (const auto& [function, steps] : version) bodies[function] = progress_of(function).code_after(steps);
+  for (const auto& [function, steps] : version) bodies[function] = history_of(function).code_after(steps);
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
   return input_.with_code(bodies);
 }
@@ -128,35 +123,33 @@ std::vector<std::size_t> KernelCheck::indices_in(const Object& object, const std
 
 /// A smaller program may pass where the verifier, and not already the loader, refused the original. That is of no use
 /// with `.rodata` unknown, as no application loads it so, and a refusal there often takes a million instructions.
-bool KernelCheck::is_worth_asking(const Program& program, std::size_t venue) const {
-  if (program.before.empty() || program.before[venue].loaded) return true;
-  return !program.before[venue].log.empty() && !setup_at(venue).unknown_rodata;
+bool KernelCheck::is_worth_asking(const Program& program, std::size_t target) const {
+  if (program.before.empty() || program.before[target].loaded) return true;
+  return !program.before[target].log.empty() && !targets_[target].named.setup.unknown_rodata;
 }
 
 std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& object,
                                                              const std::vector<std::size_t>& programs) {
   std::map<std::size_t, Record> records;
-  for (const std::size_t program : programs) (records[program] = programs_.at(program).before).resize(venues());
-  for (std::size_t venue = 0; venue < venues(); ++venue) {
+  for (const std::size_t program : programs) (records[program] = programs_.at(program).before).resize(targets_.size());
+  for (std::size_t target = 0; target < targets_.size(); ++target) {
     std::vector<std::size_t> asked = programs;
-    std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), venue); });
+    std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), target); });
     if (asked.empty()) continue;
     if (is_late_()) return {};
-    const std::vector<LoadResult> results = kernel_at(venue).load(object, indices_in(object, asked), setup_at(venue));
-    for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][venue] = results.at(i);
+    const std::vector<LoadResult> results = targets_[target].load(object, indices_in(object, asked));
+    for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][target] = results.at(i);
   }
   return records;
 }
 
-bool KernelCheck::is_acceptable(const Program& program, std::size_t venue, const LoadResult& result) {
-  if (result.is_unanswered) return true;
-  const LoadResult& original = program.before[venue];
-  if (!original.loaded) return result.loaded || !program.after[venue].loaded;
-  return loads_alike(original, result) &&
-         std::uint64_t{result.verified_instructions} * 100 <= std::uint64_t{original.verified_instructions} * 102;
+bool KernelCheck::is_acceptable(const Program& program, std::size_t target, const LoadResult& result) {
+  if (program.before[target].loaded) return !objection_to(result, program.before[target], VerifierWork::Bounded);
+  // A load that earlier steps have gained is not given up again, in whichever setting it comes.
+  return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, RewriteCache& memory) {
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCache& cache) {
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -174,49 +167,49 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t venue, RewriteCac
     Version trial = base;
     for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
     const Object object = build(trial);
-    const LoadResult result = kernel_at(venue).load(object, indices_in(object, {program}), setup_at(venue)).at(0);
+    const LoadResult result = targets_[target].load(object, indices_in(object, {program})).at(0);
     if (result.is_unanswered) {  // It has refused one of these steps, and can no longer say which.
       freeze(program);
       return false;
     }
-    (is_acceptable(programs_.at(program), venue, result) ? good : bad) = middle;
+    (is_acceptable(programs_.at(program), target, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
-  retract(progress_of(function), culprit, base[function], memory);
+  retract(history_of(function), culprit, base[function], cache);
   return true;
 }
 
 /// Groups share no function, so each is accepted on its own, and keeps that if the deadline comes for another.
-int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& memory) {
+int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& cache) {
   int banned = 0;
   std::set<std::size_t> retracted;
   for (const std::size_t index : work.group().programs) {
     if (!records.contains(index)) continue;
     const Program& program = programs_.at(index);
     const Record& record = records.at(index);
-    std::size_t venue = 0;
-    while (venue < venues() && is_acceptable(program, venue, record[venue])) ++venue;
-    if (venue == venues() && loads_anywhere(record)) continue;
+    std::size_t target = 0;
+    while (target < targets_.size() && is_acceptable(program, target, record[target])) ++target;
+    if (target == targets_.size() && loads_anywhere(record)) continue;
     // These verdicts are out of date once one of the program's functions has lost steps.
     if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
       continue;
     retracted.insert(program.functions.begin(), program.functions.end());
     objected_.insert(&work);
-    if (venue == venues()) {
+    if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, venue, memory)) {
+    } else if (ban_culprit(index, target, cache)) {
       ++banned;
     }
   }
   if (!retracted.empty()) return banned;
-  for (const auto& [function, progress] : work.functions) accepted_[function] = progress.steps().size();
+  for (const auto& [function, history] : work.functions) accepted_[function] = history.steps().size();
   for (const std::size_t index : work.group().programs) {
     if (records.contains(index)) programs_.at(index).after = records.at(index);
   }
   return 0;
 }
 
-int KernelCheck::settle(RewriteCache& memory) {
+int KernelCheck::settle(RewriteCache& cache) {
   int banned = 0;
   for (;;) {
     const Version now = current();
@@ -228,10 +221,10 @@ int KernelCheck::settle(RewriteCache& memory) {
     if (changed.empty()) break;
     const std::map<std::size_t, Record> records = load(build(now), changed);
     if (records.empty()) {
-      for (const auto& [function, steps] : now) progress_of(function).truncate(steps_in(accepted_, function));
+      for (const auto& [function, steps] : now) history_of(function).truncate(steps_in(accepted_, function));
       break;
     }
-    for (const GroupWork* work : groups_) banned += judge(*work, records, memory);
+    for (const GroupWork* work : groups_) banned += judge(*work, records, cache);
   }
   for (const auto& [index, program] : programs_) {
     if (!loads_anywhere(program.after)) freeze(index);
@@ -244,17 +237,17 @@ void KernelCheck::survey() {
   const Version now = current();
   const Object result = now.empty() ? input_.object : build(now);
   WalkList list(input_, result);
-  for (const auto& [function, steps] : now) list.add(function, progress_of(function));
+  for (const auto& [function, steps] : now) list.add(function, history_of(function));
   // The last setups leave `.rodata` unknown, and mostly leave nothing for the others.
-  for (std::size_t venue = venues(); venue-- > 0;) {
+  for (std::size_t target = targets_.size(); target-- > 0;) {
     std::vector<std::size_t> asked;
     for (const auto& [index, program] : programs_) {
       const bool is_open = std::ranges::any_of(program.functions, [&](std::size_t each) { return list.is_open(each); });
-      if (is_open && program.after[venue].loaded) asked.push_back(index);
+      if (is_open && program.after[target].loaded) asked.push_back(index);
     }
     if (asked.empty()) continue;
     if (is_late_()) return;
-    list.tick_off(kernel_at(venue).walked(result, indices_in(result, asked), setup_at(venue)));
+    list.tick_off(targets_[target].kernel->walked(result, indices_in(result, asked), targets_[target].named.setup));
   }
   unwalked_ = list.rest();
 }

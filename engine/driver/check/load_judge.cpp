@@ -1,13 +1,12 @@
-#include "driver/check/load_judge.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "driver/check/measure/kernel_limits.h"
+#include "driver/check/judges.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/rodata_loads.h"
 #include "driver/check/scope.h"
+#include "driver/limits.h"
 
 namespace bpftrim {
 namespace {
