@@ -72,7 +72,7 @@ target_link_libraries(bpftrim PRIVATE bpftrim_driver_check bpftrim_driver_watch 
 target_compile_options(bpftrim PRIVATE -O0)
 
 include(kernel/guest/guest.cmake)
-include(passes/seccomp/call_names.cmake)
+include(proof/seccomp/call_names.cmake)
 bpftrim_embed(formats cost_profile ${CMAKE_CURRENT_SOURCE_DIR}/formats/profiles/x86-64.json)
 # libpcap and Linux each define a struct bpf_insn.
 set_source_files_properties(workload/capture.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <set>
-
 #include "bpf/typed_code.h"
 
 namespace bpftrim {
@@ -36,14 +34,8 @@ TimestampUse timestamp_use(const std::vector<Function>& functions, std::size_t e
   TimestampUse use;
   const Hook hook = functions[entry].environment.hook;
   if (hook != Hook::SocketBuffer && hook != Hook::Unknown) return use;
-  std::set<std::size_t> seen{entry};
-  for (std::vector<std::size_t> pending{entry}; !pending.empty();) {
-    const Function& function = functions[pending.back()];
-    pending.pop_back();
-    if (!function.untouchable) use.add(function.code, function.environment);
-    for (const std::size_t callee : function.callees) {
-      if (seen.insert(callee).second) pending.push_back(callee);
-    }
+  for (const std::size_t index : reachable_functions(functions, entry)) {
+    if (!functions[index].untouchable) use.add(functions[index].code, functions[index].environment);
   }
   return use;
 }

@@ -28,29 +28,10 @@ constexpr int kFromRegister = 0x08;
 constexpr int kModeAbs = 0x20, kModeInd = 0x40, kModeMem = 0x60, kModeMemSx = 0x80, kModeAtomic = 0xc0;
 constexpr int kLoadImm = 0x18, kCall = 0x85, kExit = 0x95, kMayGoto = 0xe5, kCast = 0xbf, kSwap = 0xd0;
 
-struct AluForm {
-  int code;
-  int off;
-};
-// Each table is in the order of its enumeration.
-constexpr std::array<AluForm, 18> kAluForms{{{0x00, 0},
-                                             {0x10, 0},
-                                             {0x20, 0},
-                                             {0x30, 0},
-                                             {0x40, 0},
-                                             {0x50, 0},
-                                             {0x60, 0},
-                                             {0x70, 0},
-                                             {0x80, 0},
-                                             {0x90, 0},
-                                             {0xa0, 0},
-                                             {0xb0, 0},
-                                             {0xc0, 0},
-                                             {0x30, 1},
-                                             {0x90, 1},
-                                             {0xb0, 8},
-                                             {0xb0, 16},
-                                             {0xb0, 32}}};
+// Each table is in the order of its enumeration. An ALU operation is told by its code and its offset.
+constexpr std::array kAluCodes{0x00, 0x10, 0x20, 0x30, 0x40, 0x50, 0x60, 0x70, 0x80,
+                               0x90, 0xa0, 0xb0, 0xc0, 0x30, 0x90, 0xb0, 0xb0, 0xb0};
+constexpr std::array kAluOffsets{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 8, 16, 32};
 constexpr std::array kCondCodes{0x10, 0x50, 0x20, 0x30, 0xa0, 0xb0, 0x60, 0x70, 0xc0, 0xd0, 0x40};
 constexpr std::array kSwapOpcodes{kSwap | kAlu32, kSwap | kAlu32 | kFromRegister, kSwap | kAlu64};
 constexpr std::array<std::uint8_t, 4> kAccessSizes{4, 2, 1, 8};
@@ -69,8 +50,9 @@ Slot encode_slot(const Insn& insn, std::int64_t distance) {
   const auto plain = [&](int opcode) { return slot(opcode, insn.dst, insn.src, insn.off, insn.imm); };
   switch (insn.op) {
     case Op::Alu: {
-      const AluForm form = kAluForms.at(static_cast<std::size_t>(insn.alu));
-      return slot(form.code | source | (insn.size == 8 ? kAlu64 : kAlu32), insn.dst, insn.src, form.off, insn.imm);
+      const auto form = static_cast<std::size_t>(insn.alu);
+      return slot(kAluCodes.at(form) | source | (insn.size == 8 ? kAlu64 : kAlu32), insn.dst, insn.src,
+                  kAluOffsets.at(form), insn.imm);
     }
     case Op::Swap: return slot(kSwapOpcodes.at(static_cast<std::size_t>(insn.order)), insn.dst, 0, 0, insn.size * 8L);
     case Op::LoadImm: return plain(kLoadImm);
@@ -103,11 +85,12 @@ std::optional<Insn> read_alu(Slot raw) {
   if (const auto* swap = std::ranges::find(kSwapOpcodes, raw.opcode); swap != kSwapOpcodes.end()) {
     return make_swap(static_cast<ByteOrder>(swap - kSwapOpcodes.begin()), raw.imm / 8, dst);
   }
-  const auto* form =
-      std::ranges::find_if(kAluForms, [&](AluForm f) { return f.code == (raw.opcode & 0xf0) && f.off == raw.off; });
-  if (form == kAluForms.end()) return std::nullopt;
-  return make_alu(static_cast<Alu>(form - kAluForms.begin()), (raw.opcode & 7) == kAlu64 ? 8 : 4, dst,
-                  operand_of(raw, (raw.opcode & kFromRegister) != 0));
+  for (std::size_t form = 0; form < kAluCodes.size(); ++form) {
+    if (kAluCodes[form] != (raw.opcode & 0xf0) || kAluOffsets[form] != raw.off) continue;
+    return make_alu(static_cast<Alu>(form), (raw.opcode & 7) == kAlu64 ? 8 : 4, dst,
+                    operand_of(raw, (raw.opcode & kFromRegister) != 0));
+  }
+  return std::nullopt;
 }
 
 std::optional<Insn> read_jump(Slot raw) {

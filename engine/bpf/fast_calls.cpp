@@ -1,13 +1,11 @@
 #include "bpf/fast_calls.h"
 
-#include <linux/bpf.h>
-
 #include <algorithm>
 #include <set>
 #include <tuple>
 #include <utility>
 
-#include "bpf/arguments.h"
+#include "bpf/helpers.h"
 
 namespace bpftrim {
 namespace {
@@ -75,7 +73,7 @@ Evidence evidence_of(const std::vector<FastCall>& calls, const TypedCode& code) 
 
 std::optional<FastCall> fast_call_at(CodeView code, Position at, const Environment& environment) {
   if (code[at].op != Op::Call) return std::nullopt;
-  if (code[at] != make_helper_call(BPF_FUNC_get_smp_processor_id) && !calls_kernel_function(code[at], environment))
+  if (!helper_of(code[at]).has(Helper::kIsFastCall) && !calls_kernel_function(code[at], environment))
     return std::nullopt;
   FastCall call{at, at};
   while (call.first_spill > 0 && call.last_fill + 1 < code.size()) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bpf/helpers.h"
+
 namespace bpftrim {
 
 std::vector<BlockId> Block::successors() const {
@@ -30,13 +32,16 @@ FlowGraph::FlowGraph(CodeView code) : block_at_(code.size()) {
       if (successor) blocks_.at(*successor).predecessors.push_back(id);
     }
   }
-  rank_blocks();
+  std::vector<bool> seen(blocks_.size());
+  append_postorder(0, seen, order_);
+  std::ranges::reverse(order_);
+  for (std::size_t rank = 0; rank < order_.size(); ++rank) blocks_[order_[rank]].rank = rank;
 }
 
-void FlowGraph::rank_blocks() {
-  std::vector<bool> seen(blocks_.size());
-  std::vector<BlockId> path{0};
-  seen[0] = true;
+void FlowGraph::append_postorder(BlockId root, std::vector<bool>& seen, std::vector<BlockId>& order) const {
+  if (seen[root]) return;
+  std::vector<BlockId> path{root};
+  seen[root] = true;
   while (!path.empty()) {
     const Block& block = blocks_[path.back()];
     const auto unseen = block.taken && !seen[*block.taken] ? block.taken : block.next;
@@ -44,12 +49,29 @@ void FlowGraph::rank_blocks() {
       seen[*unseen] = true;
       path.push_back(*unseen);
     } else {
-      order_.push_back(path.back());
+      order.push_back(path.back());
       path.pop_back();
     }
   }
-  std::ranges::reverse(order_);
-  for (std::size_t rank = 0; rank < order_.size(); ++rank) blocks_[order_[rank]].rank = rank;
+}
+
+RegSet live_registers(CodeView code, Position before, const Environment& environment) {
+  const FlowGraph graph(code);
+  std::vector<RegSet> live(code.size());
+  graph.flow_backward(graph.order(), [&](BlockId id) {
+    const RegSet known = live[graph[id].begin];
+    RegSet read = 0;
+    for (const BlockId successor : graph[id].successors()) read |= live[graph[successor].begin];
+    for (Position at = graph[id].end; at-- > graph[id].begin;) {
+      const Insn& insn = code[at];
+      read = (read & ~writes(insn)) | reads(insn);
+      if (insn.op == Op::Call) read |= arguments_of(insn, environment);
+      if (insn.op == Op::Exit && environment.returns_pair) read |= reg_bit(2);
+      live[at] = read;
+    }
+    return read != known;
+  });
+  return live.at(before);
 }
 
 }  // namespace bpftrim

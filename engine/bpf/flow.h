@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bpf/environment.h"
 #include "bpf/insn.h"
 
 namespace bpftrim {
@@ -14,6 +15,7 @@ namespace bpftrim {
 using Position = std::size_t;
 using BlockId = std::size_t;
 
+/// A basic block.
 struct Block {
   Position begin = 0;
   /// After the label, if the block has one.
@@ -29,7 +31,7 @@ struct Block {
   [[nodiscard]] std::vector<BlockId> successors() const;
 };
 
-/// The blocks of well-formed code, in layout order.
+/// The control-flow graph of well-formed code, with its basic blocks in layout order.
 class FlowGraph {
  public:
   explicit FlowGraph(CodeView code);
@@ -41,6 +43,10 @@ class FlowGraph {
   /// The reachable blocks in reverse postorder: apart from loops, each comes after all that lead to it.
   [[nodiscard]] const std::vector<BlockId>& order() const { return order_; }
   [[nodiscard]] bool is_back_edge(BlockId from, BlockId to) const { return blocks_[to].rank <= blocks_[from].rank; }
+
+  /// Searches depth first from `root` through the blocks that are not `seen`, and adds them to `order` as it leaves
+  /// them.
+  void append_postorder(BlockId root, std::vector<bool>& seen, std::vector<BlockId>& order) const;
 
   /// Calls `visit(block, again)` on `first`, and on every block that is passed to `again`, until none is left.
   template <class Visit>
@@ -69,12 +75,31 @@ class FlowGraph {
   }
 
  private:
-  void rank_blocks();
-
   std::vector<Block> blocks_;
   std::vector<BlockId> block_at_;
   std::unordered_map<Label, BlockId> named_;
   std::vector<BlockId> order_;
 };
+
+/// The registers that are live before a reachable position: some path from there reads them before it writes them.
+RegSet live_registers(CodeView code, Position before, const Environment& environment);
+
+/// Those of r1 to r5 that a function may read before it writes them.
+inline RegSet arguments_read_by(CodeView code, const Environment& environment) {
+  return live_registers(code, 0, environment) & kArgumentRegs;
+}
+
+/// A function of an object and all that it calls, breadth first.
+template <class Function>
+std::vector<std::size_t> reachable_functions(const std::vector<Function>& functions, std::size_t entry) {
+  std::vector<std::size_t> reached{entry};
+  std::set<std::size_t> seen{entry};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const std::size_t callee : functions[reached[next]].callees) {
+      if (seen.insert(callee).second) reached.push_back(callee);
+    }
+  }
+  return reached;
+}
 
 }  // namespace bpftrim

@@ -5,8 +5,7 @@
 #include <optional>
 #include <utility>
 
-#include "bpf/arena.h"
-#include "bpf/arguments.h"
+#include "bpf/environment.h"
 #include "bpf/helpers.h"
 #include "bpf/placeholders.h"
 #include "bpf/types.h"
@@ -136,9 +135,8 @@ void describe_helper(Footprint& footprint, const Insn& call, const Prototype& pr
         break;
       case Argument::Reads: buffer(Use::Read); break;
       case Argument::Fills:
-        // Without CAP_PERFMON, recent verifiers do not count a helper's output as initializing the stack. The other
-        // helpers that fill a buffer need that capability anyway.
-        if (const auto filled = buffer(Use::Overwrite); filled && call.imm == BPF_FUNC_skb_load_bytes)
+        // Without CAP_PERFMON, recent verifiers do not count a helper's output as initializing the stack.
+        if (const auto filled = buffer(Use::Overwrite); filled && helper_of(call).has(Helper::kFillsUnprivileged))
           add_precaution(footprint, filled->begin, filled->size);
         break;
       case Argument::Updates: buffer(Use::Update); break;

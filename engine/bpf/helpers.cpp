@@ -2,178 +2,214 @@
 
 #include <linux/bpf.h>
 
-#include <unordered_map>
+#include <algorithm>
+#include <array>
+#include <map>
 
 namespace bpftrim {
-namespace {
+namespace helper_table {
 
-// Left out on purpose are the helpers that take callbacks, dynptrs or a list of pointers, and trace_printk, which
-// reads registers that its prototype does not name. get_current_comm and the string readers are 'u' because some
-// kernels leave the end of their buffer as it was.
-const std::unordered_map<std::int64_t, Prototype>& prototypes() {
-  using enum Returns;
-  static const std::unordered_map<std::int64_t, Prototype> table{
-      {BPF_FUNC_map_lookup_elem, {"mk", MapValue}},
-      {BPF_FUNC_map_update_elem, {"mkv."}},
-      {BPF_FUNC_map_delete_elem, {"mk"}},
-      {BPF_FUNC_probe_read, {"fsa"}},
-      {BPF_FUNC_ktime_get_ns, {""}},
-      {BPF_FUNC_get_prandom_u32, {""}},
-      {BPF_FUNC_get_smp_processor_id, {""}},
-      {BPF_FUNC_skb_store_bytes, {"..rs."}},
-      {BPF_FUNC_l3_csum_replace, {"....."}},
-      {BPF_FUNC_l4_csum_replace, {"....."}},
-      {BPF_FUNC_tail_call, {".mc"}},
-      {BPF_FUNC_clone_redirect, {"..."}},
-      {BPF_FUNC_get_current_pid_tgid, {""}},
-      {BPF_FUNC_get_current_uid_gid, {""}},
-      {BPF_FUNC_get_current_comm, {"us"}},
-      {BPF_FUNC_get_cgroup_classid, {"."}},
-      {BPF_FUNC_skb_vlan_push, {"..."}},
-      {BPF_FUNC_skb_vlan_pop, {"."}},
-      {BPF_FUNC_skb_get_tunnel_key, {".us."}},
-      {BPF_FUNC_skb_set_tunnel_key, {".rs."}},
-      {BPF_FUNC_perf_event_read, {"m."}},
-      {BPF_FUNC_redirect, {".."}},
-      {BPF_FUNC_get_route_realm, {"."}},
-      {BPF_FUNC_perf_event_output, {".m.rs"}},
-      {BPF_FUNC_skb_load_bytes, {"..fs"}},
-      {BPF_FUNC_get_stackid, {".m."}},
-      {BPF_FUNC_csum_diff, {"rsrs."}},
-      {BPF_FUNC_skb_get_tunnel_opt, {".us"}},
-      {BPF_FUNC_skb_set_tunnel_opt, {".rs"}},
-      {BPF_FUNC_skb_change_proto, {"..."}},
-      {BPF_FUNC_skb_change_type, {".."}},
-      {BPF_FUNC_skb_under_cgroup, {".m."}},
-      {BPF_FUNC_get_hash_recalc, {"."}},
-      {BPF_FUNC_get_current_task, {""}},
-      {BPF_FUNC_current_task_under_cgroup, {"m."}},
-      {BPF_FUNC_skb_change_tail, {"..."}},
-      {BPF_FUNC_skb_pull_data, {".."}},
-      {BPF_FUNC_csum_update, {".."}},
-      {BPF_FUNC_set_hash_invalid, {"."}},
-      {BPF_FUNC_get_numa_node_id, {""}},
-      {BPF_FUNC_skb_change_head, {"..."}},
-      {BPF_FUNC_xdp_adjust_head, {".."}},
-      {BPF_FUNC_probe_read_str, {"usa"}},
-      {BPF_FUNC_get_socket_cookie, {".", Number, reg_bit(1)}},
-      {BPF_FUNC_get_socket_uid, {"."}},
-      {BPF_FUNC_set_hash, {".."}},
-      {BPF_FUNC_setsockopt, {"...rs"}},
-      {BPF_FUNC_skb_adjust_room, {"...."}},
-      {BPF_FUNC_redirect_map, {"m.."}},
-      {BPF_FUNC_xdp_adjust_meta, {".."}},
-      {BPF_FUNC_perf_event_read_value, {"m.us"}},
-      {BPF_FUNC_perf_prog_read_value, {".us"}},
-      {BPF_FUNC_getsockopt, {"...us"}},
-      {BPF_FUNC_xdp_adjust_tail, {".."}},
-      {BPF_FUNC_get_stack, {".us."}},
-      {BPF_FUNC_skb_load_bytes_relative, {"..us."}},
-      {BPF_FUNC_fib_lookup, {".us."}},
-      {BPF_FUNC_rc_repeat, {"."}},
-      {BPF_FUNC_rc_keydown, {"...."}},
-      {BPF_FUNC_skb_cgroup_id, {"."}},
-      {BPF_FUNC_get_current_cgroup_id, {""}},
-      {BPF_FUNC_sk_lookup_tcp, {".rs..", Pointer}},
-      {BPF_FUNC_sk_lookup_udp, {".rs..", Pointer}},
-      {BPF_FUNC_sk_release, {"."}},
-      {BPF_FUNC_rc_pointer_rel, {"..."}},
-      {BPF_FUNC_spin_lock, {"."}},
-      {BPF_FUNC_spin_unlock, {"."}},
-      {BPF_FUNC_sk_fullsock, {".", Pointer}},
-      {BPF_FUNC_tcp_sock, {".", Pointer}},
-      {BPF_FUNC_skc_lookup_tcp, {".rs..", Pointer}},
-      {BPF_FUNC_send_signal, {"."}},
-      {BPF_FUNC_probe_read_user, {"fs."}},
-      {BPF_FUNC_probe_read_kernel, {"fsa"}},
-      {BPF_FUNC_probe_read_user_str, {"us."}},
-      {BPF_FUNC_probe_read_kernel_str, {"usa"}},
-      {BPF_FUNC_jiffies64, {""}},
-      {BPF_FUNC_get_netns_cookie, {".", Number, reg_bit(1)}},
-      {BPF_FUNC_sk_assign, {"...", Number, reg_bit(2)}},
-      {BPF_FUNC_ktime_get_boot_ns, {""}},
-      {BPF_FUNC_ringbuf_output, {"mrs."}},
-      {BPF_FUNC_ringbuf_reserve, {"mc.", Pointer}},
-      {BPF_FUNC_ringbuf_submit, {".."}},
-      {BPF_FUNC_ringbuf_discard, {".."}},
-      {BPF_FUNC_ringbuf_query, {"m."}},
-      {BPF_FUNC_csum_level, {".."}},
-      {BPF_FUNC_redirect_neigh, {".rs."}},
-      {BPF_FUNC_redirect_peer, {".."}},
-      {BPF_FUNC_get_current_task_btf, {"", Pointer}},
-      {BPF_FUNC_ktime_get_coarse_ns, {""}},
-      {BPF_FUNC_get_func_ip, {"."}},
-      {BPF_FUNC_get_attach_cookie, {"."}},
-      {BPF_FUNC_xdp_get_buff_len, {"."}},
-      {BPF_FUNC_xdp_load_bytes, {"..us"}},
-      {BPF_FUNC_xdp_store_bytes, {"..us"}},
-  };
-  return table;
+using enum Returns;
+using enum Helper::Effect;
+using enum Helper::Reentry;
+using enum Helper::Mark;
+
+// A fusion is made anew whenever it is applied, and its stored steps fit only the same code. So to give another helper
+// `kKeepsInputs`, however true, costs users those steps.
+constexpr auto kRows = std::to_array<Helper>({
+    {BPF_FUNC_map_lookup_elem, {"mk", MapValue}, Acts, Any, kKeepsInputs},
+    {BPF_FUNC_map_update_elem, {"mkv.", Word}, Acts, Any, kKeepsInputs | kUpdatesMap},
+    {BPF_FUNC_map_delete_elem, {"mk", Word}, Acts, Any, kKeepsInputs | kUpdatesMap},
+    {BPF_FUNC_probe_read, {"fsa", Word}, Acts, None},
+    {BPF_FUNC_ktime_get_ns, {"", Word}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_get_prandom_u32, {"", HalfWord}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_get_smp_processor_id, {"", HalfWord}, Fixed, None, kKeepsInputs | kIsFastCall},
+    {BPF_FUNC_skb_store_bytes, {".wrs.", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_l3_csum_replace, {".w...", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_l4_csum_replace, {".w...", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_tail_call, {".mi", Word}, Observes, None, kKeepsMap | kChangesPacket},
+    {BPF_FUNC_clone_redirect, {".w.", Word}, Acts, Any, kChangesPacket},
+    {BPF_FUNC_get_current_pid_tgid, {"", Word}, Fixed, None, kKeepsInputs},
+    {BPF_FUNC_get_current_uid_gid, {"", Word}, Fixed, None, kKeepsInputs},
+    {BPF_FUNC_get_current_comm, {"os", Status}, Asks, None},
+    {BPF_FUNC_get_cgroup_classid, {".", Word}, Asks, None},
+    {BPF_FUNC_skb_vlan_push, {".ww", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_skb_vlan_pop, {".", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_skb_get_tunnel_key, {".os.", Status}, Asks, None},
+    {BPF_FUNC_skb_set_tunnel_key, {".rs.", Word}, Acts, Tracers},
+    {BPF_FUNC_perf_event_read, {"m.", Word}, Acts, None, kKeepsMap},
+    {BPF_FUNC_redirect, {"w.", Word}, Acts, None, kKeepsInputs},
+    {BPF_FUNC_get_route_realm, {".", Word}, Asks, None, kNeedsRouteRealm},
+    {BPF_FUNC_perf_event_output, {".m.rs", Status}, Observes, None, kKeepsInputs | kKeepsMap},
+    {BPF_FUNC_skb_load_bytes, {".wfs", Status}, Asks, None, kFillsUnprivileged},
+    {BPF_FUNC_get_stackid, {".m.", Word}, Observes, None, kKeepsMap | kReadsCallStack | kNeedsCallChain},
+    {BPF_FUNC_csum_diff, {"rsrsw", Word}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_skb_get_tunnel_opt, {".us", Word}, Acts, None},
+    {BPF_FUNC_skb_set_tunnel_opt, {".rs", Word}, Acts, Tracers},
+    {BPF_FUNC_skb_change_proto, {".w.", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_skb_change_type, {".w", Status}, Acts, None},
+    {BPF_FUNC_skb_under_cgroup, {".mw", Word}, Asks, None, kKeepsMap},
+    {BPF_FUNC_get_hash_recalc, {".", Word}, Acts, Any},
+    {BPF_FUNC_get_current_task, {"", Word}, Fixed, None, kKeepsInputs},
+    {BPF_FUNC_current_task_under_cgroup, {"mw", Word}, Asks, None, kKeepsMap},
+    {BPF_FUNC_skb_change_tail, {".w.", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_skb_pull_data, {".w", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_csum_update, {".w", Word}, Acts, None},
+    {BPF_FUNC_set_hash_invalid, {".", Word}, Acts, None},
+    {BPF_FUNC_get_numa_node_id, {"", Word}, Fixed, None},
+    {BPF_FUNC_skb_change_head, {".w.", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_xdp_adjust_head, {".w", Status}, Acts, None, kChangesPacket},
+    {BPF_FUNC_probe_read_str, {"osa", Word}, Asks, None},
+    {BPF_FUNC_get_socket_cookie, {"z", Word}, Asks, None},
+    {BPF_FUNC_get_socket_uid, {".", Word}, Asks, None},
+    {BPF_FUNC_set_hash, {".w", Status}, Acts, None},
+    {BPF_FUNC_setsockopt, {".wwrs", Word}, Acts, Any},
+    {BPF_FUNC_skb_adjust_room, {".ww.", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_redirect_map, {"m..", Word}, Acts, None, kKeepsInputs | kKeepsMap},
+    {BPF_FUNC_xdp_adjust_meta, {".w", Status}, Acts, None, kChangesPacket},
+    {BPF_FUNC_perf_event_read_value, {"m.os", Status}, Asks, None, kKeepsMap},
+    {BPF_FUNC_perf_prog_read_value, {".os", Status}, Asks, None},
+    {BPF_FUNC_getsockopt, {".wwus", Word}, Acts, Any},
+    {BPF_FUNC_xdp_adjust_tail, {".w", Status}, Acts, Tracers, kChangesPacket},
+    {BPF_FUNC_get_stack, {".os.", Word}, Asks, None, kReadsCallStack | kNeedsCallChain},
+    {BPF_FUNC_skb_load_bytes_relative, {".wosw", Status}, Asks, None},
+    {BPF_FUNC_fib_lookup, {".usw", Word}, Observes, Tracers},
+    {BPF_FUNC_rc_repeat, {".", Word}, Observes, Tracers},
+    {BPF_FUNC_rc_keydown, {".w.w", Word}, Observes, Tracers},
+    {BPF_FUNC_skb_cgroup_id, {".", Word}, Asks, None},
+    {BPF_FUNC_get_current_cgroup_id, {"", Word}, Fixed, None, kKeepsInputs},
+    {BPF_FUNC_sk_lookup_tcp, {".rs..", Pointer}, Observes, Any},
+    {BPF_FUNC_sk_lookup_udp, {".rs..", Pointer}, Observes, Any},
+    {BPF_FUNC_sk_release, {".", Word}, Acts, Any},
+    {BPF_FUNC_rc_pointer_rel, {".ww", Word}, Observes, Tracers},
+    {BPF_FUNC_spin_lock, {".", Word}, Acts, None, kKeepsInputs | kLocks},
+    {BPF_FUNC_spin_unlock, {".", Word}, Acts, None, kKeepsInputs | kLocks},
+    {BPF_FUNC_sk_fullsock, {".", Pointer}, Acts, None},
+    {BPF_FUNC_tcp_sock, {".", Pointer}, Acts, None},
+    {BPF_FUNC_skc_lookup_tcp, {".rs..", Pointer}, Observes, Any},
+    {BPF_FUNC_send_signal, {"w", Status}, Acts, Tracers},
+    {BPF_FUNC_probe_read_user, {"fs.", Word}, Acts, None},
+    {BPF_FUNC_probe_read_kernel, {"fsa", Word}, Acts, None},
+    {BPF_FUNC_probe_read_user_str, {"os.", Word}, Asks, None},
+    {BPF_FUNC_probe_read_kernel_str, {"osa", Word}, Asks, None},
+    {BPF_FUNC_jiffies64, {"", Word}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_get_netns_cookie, {"z", Word}, Asks, None},
+    {BPF_FUNC_sk_assign, {".z.", Word}, Acts, Any},
+    {BPF_FUNC_ktime_get_boot_ns, {"", Word}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_ringbuf_output, {"mrs.", Status}, Acts, None, kKeepsInputs | kKeepsMap},
+    {BPF_FUNC_ringbuf_reserve, {"mc.", Pointer}, Acts, Any, kKeepsMap},
+    {BPF_FUNC_ringbuf_submit, {"..", Word}, Acts, None},
+    {BPF_FUNC_ringbuf_discard, {"..", Word}, Acts, None},
+    {BPF_FUNC_ringbuf_query, {"m.", Word}, Acts, None, kKeepsMap},
+    {BPF_FUNC_csum_level, {"..", Word}, Acts, None},
+    {BPF_FUNC_redirect_neigh, {"wrs.", Word}, Acts, None},
+    {BPF_FUNC_redirect_peer, {"w.", Word}, Acts, None},
+    {BPF_FUNC_get_current_task_btf, {"", Pointer}, Fixed, None},
+    {BPF_FUNC_ktime_get_coarse_ns, {"", Word}, Asks, None, kKeepsInputs},
+    {BPF_FUNC_get_func_ip, {".", Word}, Asks, None},
+    {BPF_FUNC_get_attach_cookie, {".", Word}, Asks, None, kReadsCookie},
+    {BPF_FUNC_xdp_get_buff_len, {".", Word}, Asks, None},
+    {BPF_FUNC_xdp_load_bytes, {".wos", Status}, Asks, None},
+    {BPF_FUNC_xdp_store_bytes, {".wus", Status}, Acts, None},
+
+    // These have no prototype. Nor may those get one that take callbacks, dynptrs or a list of pointers, and
+    // trace_printk reads registers that its declaration does not name.
+    {.id = BPF_FUNC_trace_printk, .marks = kKeepsInputs},
+    {.id = BPF_FUNC_override_return, .marks = kOverridesReturn},
+    {.id = BPF_FUNC_msg_pull_data, .marks = kChangesPacket},
+    {.id = BPF_FUNC_lwt_push_encap, .marks = kChangesPacket},
+    {.id = BPF_FUNC_lwt_seg6_store_bytes, .marks = kChangesPacket},
+    {.id = BPF_FUNC_lwt_seg6_adjust_srh, .marks = kChangesPacket},
+    {.id = BPF_FUNC_lwt_seg6_action, .marks = kChangesPacket},
+    {.id = BPF_FUNC_get_local_storage, .marks = kUsesProgramStorage},
+    {.id = BPF_FUNC_msg_push_data, .marks = kChangesPacket},
+    {.id = BPF_FUNC_msg_pop_data, .marks = kChangesPacket},
+    {.id = BPF_FUNC_get_task_stack, .marks = kReadsCallStack},
+    {.id = BPF_FUNC_store_hdr_opt, .marks = kChangesPacket},
+    {.id = BPF_FUNC_copy_from_user, .marks = kMaySleep},
+    {.id = BPF_FUNC_ima_inode_hash, .marks = kMaySleep},
+    {.id = BPF_FUNC_sys_bpf, .marks = kMaySleep},
+    {.id = BPF_FUNC_btf_find_by_name_kind, .marks = kMaySleep},
+    {.id = BPF_FUNC_sys_close, .marks = kMaySleep},
+    {.id = BPF_FUNC_get_retval, .marks = kUsesHookError},
+    {.id = BPF_FUNC_set_retval, .marks = kUsesHookError},
+    {.id = BPF_FUNC_copy_from_user_task, .marks = kMaySleep},
+    {.id = BPF_FUNC_ima_file_hash, .marks = kMaySleep},
+});
+
+constexpr std::int64_t kLastOfLinux = 211;
+constexpr Helper kNotAHelper;
+constexpr Helper kBeyondLinux{.marks = kMaySleep};
+
+constexpr auto kById = [] {
+  std::array<Helper, kLastOfLinux + 1> rows{};
+  for (const Helper& row : kRows) rows.at(row.id) = row;
+  return rows;
+}();
+static_assert(std::ranges::count(kById, 0, &Helper::id) + kRows.size() == kById.size(), "a helper has two rows");
+
+const Helper& numbered(std::int64_t id) { return id >= 0 && id <= kLastOfLinux ? kById[id] : kBeyondLinux; }
+
+}  // namespace helper_table
+
+const Helper& helper_of(const Insn& insn) {
+  const bool is_helper = insn.op == Op::Call && insn.callee == Callee::Helper && insn.ref == kNoRef;
+  return is_helper ? helper_table::numbered(insn.imm) : helper_table::kNotAHelper;
 }
 
-}  // namespace
+const Prototype* prototype_of(const Insn& insn) {
+  const Prototype& prototype = helper_of(insn).prototype;
+  return prototype.is_known ? &prototype : nullptr;
+}
 
-const Prototype* prototype_of(const Insn& call) {
-  if (call.callee != Callee::Helper || call.ref != kNoRef) return nullptr;
-  const auto found = prototypes().find(call.imm);
-  return found == prototypes().end() ? nullptr : &found->second;
+std::string helper_name(std::int64_t id) {
+#define BPFTRIM_HELPER_NAME(name) {BPF_FUNC_##name, "bpf_" #name}
+  static const std::map<std::int64_t, const char*> names{__BPF_FUNC_MAPPER(BPFTRIM_HELPER_NAME)};
+#undef BPFTRIM_HELPER_NAME
+  const auto found = names.find(id);
+  return found == names.end() ? "helper " + std::to_string(id) : found->second;
 }
 
 bool may_change_packet(const Insn& insn) {
-  if (insn.op != Op::Call || insn.callee != Callee::Helper) return false;
-  switch (insn.imm) {
-    case BPF_FUNC_tail_call:
-    case BPF_FUNC_clone_redirect:
-    case BPF_FUNC_l3_csum_replace:
-    case BPF_FUNC_l4_csum_replace:
-    case BPF_FUNC_skb_store_bytes:
-    case BPF_FUNC_skb_vlan_push:
-    case BPF_FUNC_skb_vlan_pop:
-    case BPF_FUNC_skb_change_proto:
-    case BPF_FUNC_skb_change_head:
-    case BPF_FUNC_skb_change_tail:
-    case BPF_FUNC_skb_pull_data:
-    case BPF_FUNC_skb_adjust_room:
-    case BPF_FUNC_xdp_adjust_head:
-    case BPF_FUNC_xdp_adjust_meta:
-    case BPF_FUNC_xdp_adjust_tail:
-    case BPF_FUNC_msg_pull_data:
-    case BPF_FUNC_msg_push_data:
-    case BPF_FUNC_msg_pop_data:
-    case BPF_FUNC_lwt_push_encap:
-    case BPF_FUNC_lwt_seg6_store_bytes:
-    case BPF_FUNC_lwt_seg6_adjust_srh:
-    case BPF_FUNC_lwt_seg6_action:
-    case BPF_FUNC_store_hdr_opt: return true;
-    default: return false;
-  }
+  return insn.op == Op::Call && insn.callee == Callee::Helper &&
+         helper_table::numbered(insn.imm).has(Helper::kChangesPacket);
+}
+
+bool calls_kernel_function(const Insn& insn, const Environment& environment) {
+  if (insn.op != Op::Call || insn.callee == Callee::Helper) return false;
+  return insn.ref == kNoRef || environment.reference(insn.ref).kind != RefKind::Function;
+}
+
+bool may_be_patched_by_site(const Insn& insn, const Environment& environment) {
+  if (insn.op != Op::Call) return false;
+  return insn.callee == Callee::Helper ? prototype_of(insn) == nullptr : calls_kernel_function(insn, environment);
+}
+
+RegSet arguments_of(const Insn& call, const Environment& environment) {
+  if (const Prototype* prototype = prototype_of(call)) return (reg_bit(prototype->last_register() + 1) - 1) & ~1U;
+  const bool is_named = call.callee == Callee::Function && call.ref != kNoRef;
+  return is_named ? environment.reference(call.ref).arguments : kArgumentRegs;
 }
 
 bool has_fixed_key_size(std::uint32_t map_type) {
-  switch (map_type) {
-    case BPF_MAP_TYPE_ARRAY:
-    case BPF_MAP_TYPE_PERCPU_ARRAY:
-    case BPF_MAP_TYPE_ARRAY_OF_MAPS:
-    case BPF_MAP_TYPE_DEVMAP:
-    case BPF_MAP_TYPE_DEVMAP_HASH:
-    case BPF_MAP_TYPE_CPUMAP:
-    case BPF_MAP_TYPE_XSKMAP:
-    case BPF_MAP_TYPE_SOCKMAP: return true;
-    default: return false;
-  }
+  constexpr auto kOthers =
+      std::to_array<std::uint32_t>({BPF_MAP_TYPE_ARRAY_OF_MAPS, BPF_MAP_TYPE_DEVMAP, BPF_MAP_TYPE_DEVMAP_HASH,
+                                    BPF_MAP_TYPE_CPUMAP, BPF_MAP_TYPE_XSKMAP, BPF_MAP_TYPE_SOCKMAP});
+  return is_plain_array(map_type) || std::ranges::count(kOthers, map_type) > 0;
 }
 
 bool has_plain_values(std::uint32_t map_type) {
-  switch (map_type) {
-    case BPF_MAP_TYPE_HASH:
-    case BPF_MAP_TYPE_ARRAY:
-    case BPF_MAP_TYPE_PERCPU_HASH:
-    case BPF_MAP_TYPE_PERCPU_ARRAY:
-    case BPF_MAP_TYPE_LRU_HASH:
-    case BPF_MAP_TYPE_LRU_PERCPU_HASH:
-    case BPF_MAP_TYPE_LPM_TRIE: return true;
-    default: return false;
-  }
+  constexpr auto kOthers =
+      std::to_array<std::uint32_t>({BPF_MAP_TYPE_HASH, BPF_MAP_TYPE_PERCPU_HASH, BPF_MAP_TYPE_LPM_TRIE});
+  return is_plain_array(map_type) || evicts_entries(map_type) || std::ranges::count(kOthers, map_type) > 0;
+}
+
+bool is_plain_array(std::uint32_t map_type) {
+  return map_type == BPF_MAP_TYPE_ARRAY || map_type == BPF_MAP_TYPE_PERCPU_ARRAY;
+}
+
+bool evicts_entries(std::uint32_t map_type) {
+  return map_type == BPF_MAP_TYPE_LRU_HASH || map_type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
 }  // namespace bpftrim

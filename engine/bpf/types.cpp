@@ -79,7 +79,7 @@ Type returned_type(const Insn& insn, const TypeState& types, const Environment& 
   if (insn.op == Op::LoadPacket) return {};
   const Prototype* prototype = prototype_of(insn);
   if (prototype == nullptr) return some(kAnything);
-  if (prototype->returns == Returns::Number) return {};
+  if (prototype->returns >= Returns::Word) return {};
   const bool is_value = prototype->returns == Returns::MapValue && types.regs[1].is_exact(kMap) &&
                         has_plain_values(environment.reference(types.regs[1].value).map.type);
   return some(kNumber | (is_value ? kShared : kForeign));
@@ -88,7 +88,7 @@ Type returned_type(const Insn& insn, const TypeState& types, const Environment& 
 void write_stack(TypeState& types, const Insn& insn, const StackSpan& span) {
   Type stored = insn.op == Op::Store && insn.src != kNoReg ? types.regs[insn.src] : Type{};
   if (insn.op == Op::Store && insn.src == kNoReg && !is_placeholder(insn)) stored = exactly(kNumber, insn.imm);
-  const bool writes_numbers = insn.op == Op::Call && prototype_of(insn) != nullptr;
+  const bool writes_numbers = prototype_of(insn) != nullptr;
   for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
     Type& type = types.slots[slot];
     const bool covered = slot * 8 >= span.begin && slot * 8 + 8 <= span.begin + span.size;

@@ -90,4 +90,12 @@ Assignment Formula::assignment_from(const std::vector<std::uint64_t>& values) co
   return assignment;
 }
 
+std::vector<std::uint64_t> values_of(const Terms& terms, const std::vector<Term>& roots, const Assignment& assignment) {
+  const Formula formula(terms, roots);
+  const std::vector<std::uint64_t> all = formula.evaluate(assignment);
+  std::vector<std::uint64_t> values;
+  for (const std::size_t root : formula.roots()) values.push_back(all[root]);
+  return values;
+}
+
 }  // namespace bpftrim

@@ -36,4 +36,7 @@ class Formula {
   std::vector<std::size_t> roots_;
 };
 
+/// The values of some terms.
+std::vector<std::uint64_t> values_of(const Terms& terms, const std::vector<Term>& roots, const Assignment& assignment);
+
 }  // namespace bpftrim

@@ -1,13 +1,49 @@
 #pragma once
 
 #include <atomic>
+#include <cstdint>
+#include <memory>
 #include <mutex>
 #include <optional>
+#include <stop_token>
+#include <string>
 #include <unordered_map>
+#include <vector>
 
-#include "smt/z3_solver.h"
+#include "smt/formula.h"
 
 namespace bpftrim {
+
+enum class Satisfiable : std::uint8_t { No, Yes, Unknown };
+
+struct Z3Answer {
+  Satisfiable satisfiable = Satisfiable::Unknown;
+  /// If it is: the values of the formula's unknowns and their addresses, by node.
+  std::vector<std::uint64_t> values;
+  /// If it is unknown: the effort that was not enough.
+  unsigned effort = 0;
+};
+
+/// The only code that talks to Z3. One thread may use it at a time.
+class Z3Solver {
+ public:
+  /// `effort` limits each query in Z3's resource units, which do not depend on the clock.
+  explicit Z3Solver(unsigned effort);
+  ~Z3Solver();
+  Z3Solver(const Z3Solver&) = delete;
+  Z3Solver& operator=(const Z3Solver&) = delete;
+
+  /// Whether all the formula's roots can be other than zero at once. A stop request makes the answer Unknown.
+  Z3Answer solve(const Formula& formula, const std::stop_token& stop = {});
+
+  [[nodiscard]] unsigned effort() const { return effort_; }
+  static std::string version();
+
+ private:
+  struct Session;
+  unsigned effort_;
+  std::unique_ptr<Session> session_;
+};
 
 /// Z3's answers by the shape of the question, so that a rewrite is proved once however often it recurs, and under
 /// whatever registers. Threads share it.
@@ -50,5 +86,9 @@ class Solver {
   Z3Solver z3_;
   std::stop_token stop_;
 };
+
+/// Answers as `solver.satisfy(terms, goal)` does, and much faster where one word is compared with many constants.
+/// `selectors` are the words that tell most about which comparisons matter, the most telling first.
+Solution satisfy_by_cases(Solver& solver, Terms& terms, Term goal, const std::vector<Term>& selectors);
 
 }  // namespace bpftrim

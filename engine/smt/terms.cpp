@@ -112,4 +112,10 @@ Term Terms::select(Term condition, Term a, Term b) {
   return intern({.kind = Node::Kind::Select, .arity = 3, .args = {condition, a, b}});
 }
 
+Term Terms::all_of(std::span<const Term> truths) {
+  Term all = kTrue;
+  for (const Term truth : truths) all = both(all, truth);
+  return all;
+}
+
 }  // namespace bpftrim

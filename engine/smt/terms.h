@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,7 @@ class Terms {
   Term equal(Term a, Term b) { return apply(Prim::Eq, a, b); }
   Term both(Term a, Term b) { return apply(Prim::And, a, b); }
   Term either(Term a, Term b) { return apply(Prim::Or, a, b); }
+  Term all_of(std::span<const Term> truths);
   Term negate(Term a) { return apply(Prim::Xor, a, kTrue); }
   static constexpr Term kFalse{0};
   static constexpr Term kTrue{1};

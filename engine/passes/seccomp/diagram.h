@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <exception>
 #include <unordered_map>
 
@@ -36,9 +37,9 @@ struct Decision {
 /// The order of the questions that follow those about the architecture and the number.
 enum class DecisionOrder : std::uint8_t { ByArgument, AsWritten };
 
-/// Functions from a call to a result, as decisions on ranges of values. Equal decisions are stored once, and all ask
-/// in one order, so that no question is asked twice. What the kernel's cache can follow comes first.
-/// Throws FilterTooLarge when the work outgrows any filter.
+/// An ordered decision diagram: functions from a call to a result, as decisions on ranges of values. Equal decisions
+/// are stored once, and all ask in one order, so that no question is asked twice. What the kernel's cache can follow
+/// comes first. Throws FilterTooLarge when the work outgrows any filter.
 class DecisionDiagram {
  public:
   explicit DecisionDiagram(DecisionOrder order) : order_(order) {}
@@ -81,5 +82,12 @@ class DecisionDiagram {
   std::map<std::tuple<DecisionId, std::size_t, std::uint32_t>, DecisionId> given_;
   std::map<DecisionId, DecisionId> unsettled_;
 };
+
+/// For each instruction, and for the end, the words of the `FilterState` that may be read before they are written.
+using LiveWords = std::bitset<kRegisterX + 1>;
+std::vector<LiveWords> live_words(const Filter& filter);
+
+/// What the kernel makes of the chain, as a decision.
+DecisionId lift_filters(DecisionDiagram& diagram, FilterChain chain);
 
 }  // namespace bpftrim

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "passes/seccomp/interpreter.h"
+#include "proof/seccomp/semantics.h"
 
 namespace bpftrim {
 namespace {

@@ -6,7 +6,7 @@
 #include <charconv>
 #include <utility>
 
-#include "passes/seccomp/calls.h"
+#include "proof/seccomp/calls.h"
 #include "support/error.h"
 #include "support/scanner.h"
 

@@ -3,7 +3,7 @@
 #include "passes/seccomp/runs.h"
 #include "proof/seccomp/checker.h"
 
-// `fuse seccomp` and its `verify`, as a library.
+// `fuse seccomp`, as a library.
 
 namespace bpftrim {
 
@@ -28,7 +28,7 @@ struct SeccompFigures {
 
 struct SeccompFusion {
   struct Output {
-    Filter code;
+    ProvedFilter code;
     /// The names of the filters that it stands for.
     std::vector<std::string> inputs;
     /// "tree", "sequence" or "unchanged".
@@ -46,23 +46,8 @@ struct SeccompFusion {
 };
 
 /// Fuses filters, given in the order of their installation. The result is proved, and depends on nothing but the
-/// arguments. Throws InputError for a chain whose meaning cannot be kept, and EnvironmentError if Z3 cannot decide.
+/// arguments. Throws InputError for a chain whose meaning cannot be kept, and TimedOut if Z3 cannot decide.
 SeccompFusion fuse_seccomp(const std::vector<NamedFilter>& filters, const SeccompOptions& options = {});
-
-struct SeccompVerification {
-  FilterVerdict verdict;
-  /// For the verdict's call, if it has one.
-  std::uint32_t old_result = 0;
-  std::uint32_t new_result = 0;
-  /// Empty if it is proved.
-  std::string reason;
-};
-
-/// Proves or refutes that `fused` may stand for `filters`. Throws as `fuse_seccomp` does for notification listeners.
-SeccompVerification verify_seccomp(const std::vector<NamedFilter>& filters, FilterChain fused);
-
-/// What every such proof rests on.
-std::vector<std::string> seccomp_assumptions();
 
 /// Where the `index`th of several outputs goes, from 0: the first for fused.bpf is fused.1.bpf. None of them takes the
 /// name of the whole, so that a loader which knows only that name fails and does not install a part of the policy.

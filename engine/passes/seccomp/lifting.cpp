@@ -1,8 +1,7 @@
-#include "passes/seccomp/lifting.h"
-
 #include <ranges>
 
-#include "passes/seccomp/interpreter.h"
+#include "passes/seccomp/diagram.h"
+#include "proof/seccomp/semantics.h"
 
 namespace bpftrim {
 namespace {

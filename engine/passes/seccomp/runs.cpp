@@ -3,8 +3,7 @@
 #include <functional>
 #include <variant>
 
-#include "passes/seccomp/lifting.h"
-#include "passes/seccomp/sequence.h"
+#include "passes/seccomp/diagram.h"
 #include "passes/seccomp/tree.h"
 
 namespace bpftrim {

@@ -1,6 +1,5 @@
-#include "passes/seccomp/sequence.h"
 
-#include "passes/seccomp/lifting.h"
+#include "passes/seccomp/diagram.h"
 #include "passes/seccomp/tree.h"
 
 namespace bpftrim {

@@ -19,4 +19,9 @@ struct TreeShape {
 FilterLabel write_tree(FilterAssembler& out, const DecisionDiagram& diagram, DecisionId root, const CallMix& mix,
                        const TreeShape& shape, std::map<DecisionId, FilterLabel> elsewhere = {});
 
+/// One filter for a chain whose decisions multiply: a tree allows the calls that the kernel caches, and all others run
+/// the members one after another, with the result so far in scratch memory. Throws FilterTooLarge, also if the members
+/// leave no two words of that memory free.
+Filter write_sequence(FilterChain chain, const CallMix& mix);
+
 }  // namespace bpftrim

@@ -1,8 +1,9 @@
-// Decides whether two chains of filters mean the same. It knows nothing of how the new one was built.
+// Translation validation of seccomp filters: decides whether two chains mean the same. It knows nothing of how the new
+// one was built.
 //
-// Filters jump only forwards, so one pass in the order of the instructions gives, for each, the condition under which
-// it is reached and the state there, as terms over the 16 words of the call. The kernel's rule combines the results,
-// and Z3 looks for a call on which the two sides differ.
+// Filters jump only forwards, so symbolic execution needs one pass in the order of the instructions. It gives, for
+// each, the path condition and the state there, as terms over the 16 words of the call. The kernel's rule combines the
+// results, and Z3 looks for a call on which the two sides differ.
 //
 // Where paths meet, a word keeps its possible values apart, each under its condition. `(c ? a : b) * d` is thus the
 // same two products that a filter computes which tests `c` first, so Z3 need not compare multipliers. And results that
@@ -14,9 +15,8 @@
 
 #include <functional>
 #include <map>
-#include <stdexcept>
 
-#include "proof/seccomp/case_split.h"
+#include "smt/solver.h"
 
 namespace bpftrim {
 namespace {
@@ -50,7 +50,7 @@ class AnyCall {
   }
 
   Word run(const Filter& filter) {
-    if (const auto problem = filter_problem(filter)) throw std::invalid_argument(*problem);
+    if (const auto problem = filter_problem(filter)) throw Refused(*problem);
     Frontier frontier{{0, {Terms::kTrue, initial_state(*this)}}};
     Word result;
     while (!frontier.empty()) {
@@ -168,7 +168,7 @@ class AnyCall {
       Assignment plainer = witness;
       plainer.variables[i] = 0;
       if (formula.evaluate(plainer).back() != 0) witness = plainer;
-      call[i] = Formula(terms_, {terms_.variable(i)}).evaluate(witness).back();
+      call[i] = values_of(terms_, {terms_.variable(i)}, witness).front();
     }
     return call;
   }

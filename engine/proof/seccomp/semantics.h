@@ -26,7 +26,8 @@ constexpr std::size_t kArchField = 1;
 constexpr std::size_t kPointerField = 2;
 constexpr std::size_t kFirstArgumentField = 4;
 
-// The kernel translates classic arithmetic and comparisons to eBPF's 32-bit ones. Here `D` is a domain of isa/.
+// The kernel translates classic arithmetic and comparisons to eBPF's 32-bit ones. Here `D` is a domain of
+// bpf/semantics.h.
 template <class D>
 WordOf<D> classic_alu(D& d, Alu alu, WordOf<D> a, WordOf<D> b) {
   return zero_extend(d, alu_low_bytes(d, alu, 4, a, b), 4);
@@ -126,20 +127,17 @@ constexpr std::uint32_t kCachedNumbers = 1024;
 /// The filter as the kernel's emulator sees it when it fills the cache of always-allowed calls. That knows the number
 /// and the architecture, masks, and comparisons with constants, and gives up on all else. A call is cached exactly if
 /// the view of each filter in the chain allows it.
-inline Filter cache_view(Filter filter) {
-  const auto is_beyond_it = [](const ClassicInsn& insn) {
-    if (insn.code == kLoadField) return insn.k / 4 > kArchField;
-    if (insn.code == (BPF_RET | BPF_K)) return insn.k != SECCOMP_RET_ALLOW;
-    return insn.code != (BPF_ALU | BPF_AND | BPF_K) && (BPF_CLASS(insn.code) != BPF_JMP || BPF_SRC(insn.code) != BPF_K);
-  };
-  std::ranges::replace_if(filter, is_beyond_it, ClassicInsn{.code = BPF_RET | BPF_K, .k = SECCOMP_RET_KILL_THREAD});
-  return filter;
-}
+Filter cache_view(Filter filter);
+std::vector<Filter> cache_views(FilterChain chain);
 
-inline std::vector<Filter> cache_views(FilterChain chain) {
-  std::vector<Filter> views(chain.size());
-  std::ranges::transform(chain, views.begin(), cache_view);
-  return views;
-}
+// The interpreter.
+std::uint32_t evaluate_alu(Alu alu, std::uint32_t a, std::uint32_t b);
+bool evaluate_test(Cond cond, std::uint32_t a, std::uint32_t b);
+
+std::uint32_t run_filter(const Filter& filter, const SeccompCall& call);
+/// The 32 bits that the kernel acts on.
+std::uint32_t run_filters(FilterChain chain, const SeccompCall& call);
+/// Whether the kernel allows the call from its cache. `views` are the chain's `cache_views`.
+bool is_cached(FilterChain views, const SeccompCall& call);
 
 }  // namespace bpftrim

@@ -1,13 +1,10 @@
 #include "proof/specialize/map_use.h"
 
-#include <linux/bpf.h>
-
 #include <algorithm>
 #include <array>
 #include <bitset>
 #include <utility>
 
-#include "bpf/arguments.h"
 #include "bpf/helpers.h"
 #include "proof/specialize/survey.h"
 
@@ -195,9 +192,9 @@ class MapTracker {
     const RegSet arguments = arguments_of(insn, environment);
     Marks result;
     if (const Prototype* prototype = prototype_of(insn)) {
-      for (Reg reg = 1; reg <= prototype->last_register(); ++reg) pass(reg, prototype->argument(reg), insn.imm);
-      result.value[0] = insn.imm == BPF_FUNC_map_lookup_elem && marks_.map[1];
-      result.map[0] = insn.imm == BPF_FUNC_map_lookup_elem && may_look_in_holder(code);
+      for (Reg reg = 1; reg <= prototype->last_register(); ++reg) pass(reg, helper_of(insn));
+      result.value[0] = prototype->returns == Returns::MapValue && marks_.map[1];
+      result.map[0] = prototype->returns == Returns::MapValue && may_look_in_holder(code);
     } else if (insn.ref != kNoRef && environment.reference(insn.ref).static_function) {
       const std::size_t callee = environment.reference(insn.ref).static_function.value();
       if (!survey_.typed[callee]) escape_registers(arguments);
@@ -214,11 +211,12 @@ class MapTracker {
     marks_.join(result);
   }
 
-  void pass(Reg reg, Argument argument, std::int64_t helper) {
+  void pass(Reg reg, const Helper& helper) {
+    const Argument argument = helper.prototype.argument(reg);
     if (argument == Argument::Map && marks_.map[reg]) {
-      const bool updates = helper == BPF_FUNC_map_update_elem || helper == BPF_FUNC_map_delete_elem;
-      note(helper == BPF_FUNC_map_lookup_elem ? MapAccess::Lookup : updates ? MapAccess::Update : MapAccess::Read);
-      return;
+      if (helper.prototype.returns == Returns::MapValue) return note(MapAccess::Lookup);
+      if (helper.has(Helper::kUpdatesMap)) return note(MapAccess::Update);
+      if (helper.has(Helper::kKeepsMap)) return note(MapAccess::Read);
     }
     if (marks_.map[reg]) note(MapAccess::MapEscape);
     if (marks_.stale[reg]) note(MapAccess::StaleRead);

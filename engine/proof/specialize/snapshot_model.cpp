@@ -18,8 +18,6 @@ constexpr std::uint32_t kPrefixOffset = sizeof(std::uint32_t);
 constexpr std::uint64_t kLargestArrayBytes = 4 << 20;
 constexpr std::uint32_t kLongestArray = 1 << 16;
 
-bool is_array_type(std::uint32_t type) { return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY; }
-
 bool is_large_array(const MapDefinition& map) {
   return map.max_entries > kLongestArray || std::uint64_t{map.max_entries} * map.shape.value_size > kLargestArrayBytes;
 }
@@ -56,7 +54,7 @@ std::optional<std::string> writer_obstacle(const Object& object, const MapUse& u
     return "it is updated " + place_of(object, *update) + ", and a site guard covers only hash and LRU hash maps";
   if (const AccessSite* site = use.find(MapAccess::StaleRead))
     return "a value is read after an update that may have freed it, " + place_of(object, *site);
-  if (may_copy_values(use) || (update == nullptr && !is_array_type(type))) return std::nullopt;
+  if (may_copy_values(use) || (update == nullptr && !is_plain_array(type))) return std::nullopt;
   if (const AccessSite* site = use.find(MapAccess::ValueWrite))
     return "its values are written " + place_of(object, *site);
   if (const AccessSite* site = use.find(MapAccess::ValueEscape))
@@ -127,14 +125,13 @@ SnapshotModel::SnapshotModel(const MapUse& map_use, const Snapshot& snapshot)
       is_frozen(snapshot.is_frozen),
       has_values(may_copy_values(map_use) && !snapshot.differs_by_cpu),
       is_written(map_use.find(MapAccess::Update) != nullptr),
-      needs_marks(!is_frozen &&
-                  (shape().type == BPF_MAP_TYPE_LRU_HASH || shape().type == BPF_MAP_TYPE_LRU_PERCPU_HASH)),
+      needs_marks(!is_frozen && evicts_entries(shape().type)),
       uniform(KeyClass::any(shape().value_size)) {
   add_zero_elements(use->definition, entries);
   if (has_values && !is_written && !entries.empty()) uniform = common_bits(entries);
 }
 
-bool SnapshotModel::is_array() const { return is_array_type(shape().type); }
+bool SnapshotModel::is_array() const { return is_plain_array(shape().type); }
 
 bool SnapshotModel::is_lpm() const { return shape().type == BPF_MAP_TYPE_LPM_TRIE; }
 
@@ -165,7 +162,7 @@ Lookups SnapshotModel::lookups(std::uint32_t prefix_length) const {
 
 std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot) {
   const MapDefinition& map = use.definition;
-  const bool is_array = is_array_type(map.shape.type);
+  const bool is_array = is_plain_array(map.shape.type);
   const std::uint32_t shortest_key = map.shape.type == BPF_MAP_TYPE_LPM_TRIE ? kPrefixOffset + 1 : 1;
   if (map.shape.type == 0 || map.shape.key_size < shortest_key || map.shape.key_size > kStackSize ||
       map.shape.value_size == 0 || (is_array && (map.max_entries == 0 || map.shape.key_size != sizeof(std::uint32_t))))
@@ -183,7 +180,7 @@ std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const M
 }
 
 void add_zero_elements(const MapDefinition& map, std::map<Bytes, Bytes>& entries) {
-  if (!is_array_type(map.shape.type) || is_large_array(map)) return;
+  if (!is_plain_array(map.shape.type) || is_large_array(map)) return;
   for (std::uint32_t index = 0; index < map.max_entries; ++index) {
     Bytes key;
     append_value(key, index);
@@ -204,7 +201,7 @@ void validate_entries(const MapDefinition& map, const Snapshot& snapshot) {
     }
     if (key.size() < sizeof(std::uint32_t)) continue;
     const auto number = read_at<std::uint32_t>(key, 0);
-    if (is_array_type(map.shape.type) && map.max_entries != 0 && number >= map.max_entries)
+    if (is_plain_array(map.shape.type) && map.max_entries != 0 && number >= map.max_entries)
       throw refuse(fmt::format("lies beyond the {} elements of the array", map.max_entries));
     if (map.shape.type != BPF_MAP_TYPE_LPM_TRIE) continue;
     if (number > (key.size() - kPrefixOffset) * 8) throw refuse(fmt::format("has no {} bits for its prefix", number));

@@ -3,9 +3,9 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 
+#include "bpf/helpers.h"
 #include "bpf/placeholders.h"
 #include "proof/step/memory.h"
 
@@ -17,29 +17,6 @@ constexpr unsigned kPacketBytes = 1, kContextFields = 2, kPacketPlace = 4, kAllI
 constexpr std::size_t kLargestTerm = 120;
 /// Like the verifier, the model takes it that no packet lies this close to the end of the address space.
 constexpr std::uint64_t kLargestPacket = 1 << 17;
-
-/// These write to nothing but maps and the stack, and to what the kernel keeps for itself.
-constexpr auto kInertHelpers = std::to_array<std::int64_t>({BPF_FUNC_map_lookup_elem,
-                                                            BPF_FUNC_map_update_elem,
-                                                            BPF_FUNC_map_delete_elem,
-                                                            BPF_FUNC_ktime_get_ns,
-                                                            BPF_FUNC_ktime_get_boot_ns,
-                                                            BPF_FUNC_ktime_get_coarse_ns,
-                                                            BPF_FUNC_jiffies64,
-                                                            BPF_FUNC_get_prandom_u32,
-                                                            BPF_FUNC_get_smp_processor_id,
-                                                            BPF_FUNC_get_current_pid_tgid,
-                                                            BPF_FUNC_get_current_uid_gid,
-                                                            BPF_FUNC_get_current_cgroup_id,
-                                                            BPF_FUNC_get_current_task,
-                                                            BPF_FUNC_trace_printk,
-                                                            BPF_FUNC_perf_event_output,
-                                                            BPF_FUNC_ringbuf_output,
-                                                            BPF_FUNC_csum_diff,
-                                                            BPF_FUNC_spin_lock,
-                                                            BPF_FUNC_spin_unlock,
-                                                            BPF_FUNC_redirect,
-                                                            BPF_FUNC_redirect_map});
 
 std::int16_t start_offset(Hook hook) { return hook == Hook::Xdp ? offsetof(xdp_md, data) : offsetof(__sk_buff, data); }
 
@@ -153,11 +130,7 @@ std::optional<Term> InputModel::result_of(const InputFacts& facts, Position at) 
 
 unsigned InputModel::inputs_changed_by(Position at) const {
   const Insn& insn = code_[at];
-  if (insn.op == Op::Call) {
-    const bool is_inert =
-        insn.callee == Callee::Helper && insn.ref == kNoRef && std::ranges::count(kInertHelpers, insn.imm) > 0;
-    return is_inert ? 0 : kAllInputs;
-  }
+  if (insn.op == Op::Call) return helper_of(insn).has(Helper::kKeepsInputs) ? 0 : kAllInputs;
   if (insn.op != Op::Store && insn.op != Op::Atomic) return 0;
   switch (code_.footprint(at).space) {
     case Space::Stack:

@@ -7,7 +7,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "bpf/arguments.h"
+#include "bpf/flow.h"
 #include "bpf/helpers.h"
 
 namespace bpftrim {
@@ -30,9 +30,8 @@ bool anywhere(const TailGraph& graph, std::size_t function, Test test) {
   });
 }
 
-bool calls_helper(const TailGraph& graph, std::size_t function, std::int32_t helper) {
-  return anywhere(graph, function,
-                  [&](const TypedCode& code, Position at) { return code[at] == make_helper_call(helper); });
+bool calls_helper(const TailGraph& graph, std::size_t function, Helper::Mark mark) {
+  return anywhere(graph, function, [&](const TypedCode& code, Position at) { return helper_of(code[at]).has(mark); });
 }
 
 /// A relocated access may turn out to be at any offset.
@@ -75,7 +74,7 @@ bool uses_shared_error(const TailGraph& graph, std::size_t function) {
   const auto is_field = [](const TypedCode& code, Position at) {
     return may_access_context(code, at, offsetof(bpf_sockopt, retval));
   };
-  return calls_helper(graph, function, BPF_FUNC_get_retval) || calls_helper(graph, function, BPF_FUNC_set_retval) ||
+  return calls_helper(graph, function, Helper::kUsesHookError) ||
          (graph.function(function).section.ends_with("getsockopt") && anywhere(graph, function, is_field));
 }
 
@@ -103,7 +102,7 @@ std::optional<std::string> reason_to_stay_apart(const TailGraph& graph, std::siz
     if (callee.section == own.section && own.is_program)
       return fmt::format("calls {}, which is in its own section and not in .text", callee.name);
   }
-  if (calls_helper(graph, function, BPF_FUNC_get_local_storage)) return "uses cgroup storage, which is per program";
+  if (calls_helper(graph, function, Helper::kUsesProgramStorage)) return "uses cgroup storage, which is per program";
   const auto throws = [](const TypedCode& code, Position at) {
     return code[at].op == Op::Call && code[at].ref != kNoRef &&
            code.environment().reference(code[at].ref).name == "bpf_throw";
@@ -117,7 +116,7 @@ std::optional<std::string> reason_to_stay_apart(const TailGraph& graph, std::siz
 
 std::optional<std::string> reason_to_leave_chain(const TailGraph& graph, std::size_t function, ChainHook hook,
                                                  bool is_first) {
-  if (calls_helper(graph, function, BPF_FUNC_get_attach_cookie)) return "reads its cookie, which is per attachment";
+  if (calls_helper(graph, function, Helper::kReadsCookie)) return "reads its cookie, which is per attachment";
   if (hook == ChainHook::Cgroup && !is_first && uses_shared_error(graph, function))
     return "uses the hook's error code, which the kernel sets between programs; only the first member may";
   return std::nullopt;

@@ -1,11 +1,12 @@
-// The checker proves that the code after a step simulates the code before it.
+// Translation validation of one step: the checker proves that the code after it simulates the code before it.
 //
-// Both versions are cut at the same points, and every loop passes a cut. At each cut a relation holds between their
-// states: the cut's facts are true of the old state, and the new state equals the old one except in a set of
-// registers and stack bytes that may differ. The cut's claims take bits back out of that set.
+// Both versions have the same cut points, or cuts: by default the start of each basic block, so that every loop passes
+// one. At each cut a simulation relation holds between their states: the cut's facts, which are invariants, are true of
+// the old state, and the new state equals the old one except in a set of registers and stack bytes that may differ. The
+// cut's claims take bits back out of that set.
 //
-// From each cut, both versions run on terms along every path to the next cut or the exit. For each pair of paths that
-// can be taken together, the solver must show that they raise the same events, end at the same cut, and make that
+// From each cut, symbolic execution follows every path of both versions to the next cut or the exit. For each pair that
+// can be taken together, the solver must show that the two raise the same events, end at the same cut, and make that
 // cut's facts and claims true. Whatever else is not the very same term in both joins the next cut's differing set, and
 // that cut runs again. At the entry nothing differs and nothing is assumed. So, by induction on the cuts passed, the
 // two versions raise the same events on every run, the last of them being the exit with its value.
@@ -31,9 +32,9 @@
 #include <algorithm>
 #include <set>
 
-#include "bpf/arena.h"
-#include "bpf/arguments.h"
 #include "bpf/encoding.h"
+#include "bpf/environment.h"
+#include "bpf/helpers.h"
 #include "proof/step/alignment.h"
 #include "proof/step/machine.h"
 #include "proof/step/safety.h"
@@ -162,14 +163,14 @@ class Simulation {
     for (const Path& old_path : *old_paths) {
       for (const Path& new_path : *new_paths) {
         if (exclude_each_other(old_path, new_path)) continue;
-        const Term taken = terms_.both(all_of(old_path.conditions), all_of(new_path.conditions));
+        const Term taken = terms_.both(terms_.all_of(old_path.conditions), terms_.all_of(new_path.conditions));
         obligation.broken =
             terms_.either(obligation.broken, terms_.both(taken, terms_.negate(match(old_path, new_path, assumed))));
       }
-      obligation.paths.push_back({all_of(old_path.conditions)});
+      obligation.paths.push_back({terms_.all_of(old_path.conditions)});
       std::ranges::copy(old_path.trace, std::back_inserter(obligation.paths.back()));
     }
-    obligation.broken = terms_.both(all_of(assumed), obligation.broken);
+    obligation.broken = terms_.both(terms_.all_of(assumed), obligation.broken);
     if (obligation.broken == Terms::kFalse) {
       obligations_.erase(cut);
       return true;
@@ -231,12 +232,6 @@ class Simulation {
     return jumping;
   }
 
-  Term all_of(const std::vector<Term>& truths) {
-    Term all = Terms::kTrue;
-    for (const Term truth : truths) all = terms_.both(all, truth);
-    return all;
-  }
-
   bool exclude_each_other(const Path& a, const Path& b) {
     const auto has = [](const Path& path, Term truth) { return std::ranges::count(path.conditions, truth) > 0; };
     return has(a, Terms::kFalse) || has(b, Terms::kFalse) ||
@@ -293,19 +288,12 @@ class Simulation {
   }
 
   Counterexample counterexample(Position cut, const Obligation& obligation, const Assignment& witness) {
-    const auto values_of = [&](const std::vector<Term>& roots) {
-      const Formula formula(terms_, roots);
-      const std::vector<std::uint64_t> all = formula.evaluate(witness);
-      std::vector<std::uint64_t> values;
-      for (const std::size_t root : formula.roots()) values.push_back(all[root]);
-      return values;
-    };
     Counterexample found{.cut = cut};
-    const std::vector<std::uint64_t> state = values_of(obligation.state);
+    const std::vector<std::uint64_t> state = values_of(terms_, obligation.state, witness);
     std::copy_n(state.begin(), kRegisterCount, found.registers.begin());
     std::copy_n(state.begin() + kRegisterCount, kStackSlots, found.slots.begin());
     for (const std::vector<Term>& path : obligation.paths) {
-      const std::vector<std::uint64_t> values = values_of(path);
+      const std::vector<std::uint64_t> values = values_of(terms_, path, witness);
       if (values.front() == 0) continue;
       for (std::size_t i = 1; i < values.size(); i += 3)
         found.trace.push_back({values[i], values[i + 1], values[i + 2]});
@@ -330,20 +318,20 @@ class Simulation {
 }  // namespace
 
 std::string describe(const Failure& failure) {
-  if (const auto* refused = std::get_if<Refused>(&failure)) return refused->reason;
+  if (const auto* refused = std::get_if<Refused>(&failure)) return refused->what();
   if (const auto* found = std::get_if<Counterexample>(&failure)) {
     return fmt::format("the two versions can differ after the cut at {}", found->cut);
   }
-  return "the solver could not decide it";
+  return std::get<TimedOut>(failure).what();
 }
 
 Verdict Checker::check(const TypedCode& before, const Step& step) {
-  if (auto problem = form_problem(before, step, rules_)) return Refused{std::move(*problem)};
+  if (const auto problem = form_problem(before, step, rules_)) return Refused{*problem};
   // Edits may leave code whose labels cannot be tidied. A move has no edits, but may put a jump out of reach.
   Code code = step.move ? stepped(before.code(), step) : edited(before.code(), step.edits);
-  if (auto problem = encoding_problem(code)) return Refused{std::move(*problem)};
+  if (const auto problem = encoding_problem(code)) return Refused{*problem};
   auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
-  if (auto problem = safety_problem(before, *after)) return Refused{std::move(*problem)};
+  if (const auto problem = safety_problem(before, *after)) return Refused{*problem};
   if (step.move) return Proved(std::move(after));
   Simulation simulation(before, step, rules_, solver_);
   if (auto failure = simulation.prove(0, true)) return std::move(*failure);

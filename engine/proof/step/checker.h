@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "bpf/typed_code.h"
+#include "proof/refusal.h"
 #include "proof/step/step.h"
 #include "smt/solver.h"
 
@@ -36,14 +37,6 @@ struct Counterexample {
   };
   /// For each line that the old code runs: what its registers held before, and its destination after.
   std::vector<Observed> trace;
-};
-
-/// The solver ran out of effort or was interrupted.
-struct TimedOut {};
-
-/// The step is malformed, unsafe or against the rules.
-struct Refused {
-  std::string reason;
 };
 
 using Failure = std::variant<Counterexample, TimedOut, Refused>;

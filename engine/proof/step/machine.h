@@ -20,7 +20,7 @@ struct Event {
   std::vector<SymbolicMemory> memories;
 };
 
-/// Runs instructions on terms, along one path.
+/// Symbolic execution along one path: runs instructions on terms.
 class SymbolicMachine {
  public:
   using Word = Term;

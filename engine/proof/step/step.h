@@ -66,7 +66,7 @@ struct StackTransfer {
   bool operator==(const StackTransfer&) const = default;
 };
 
-/// What is claimed of a point that the old and the new code both pass. The checker proves each claim.
+/// What is claimed of a cut point, which the old and the new code both pass. The checker proves each claim.
 struct Cut {
   /// The point is not a cut, although it starts a block. Paths run on through it.
   bool skipped = false;
@@ -79,7 +79,7 @@ struct Cut {
   bool operator==(const Cut&) const = default;
 };
 
-/// Cuts by their position in the old code. The start of every block's body is a cut too, with no claims.
+/// Cuts by their position in the old code. The start of every basic block's body is a cut too, with no claims.
 using Certificate = std::map<Position, Cut>;
 
 /// One change to one function, with what it takes to check it.

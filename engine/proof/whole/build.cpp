@@ -44,17 +44,6 @@ Build Build::of(const Object& object) {
   return build;
 }
 
-std::vector<std::size_t> Build::reach(std::size_t function) const {
-  std::vector<std::size_t> reached{function};
-  std::set<std::size_t> seen{function};
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const std::size_t callee : functions[reached[next]].callees) {
-      if (seen.insert(callee).second) reached.push_back(callee);
-    }
-  }
-  return reached;
-}
-
 std::optional<std::size_t> Build::find(const std::string& name) const {
   const auto found = std::ranges::find(functions, name, &Function::name);
   return found == functions.end() ? std::nullopt : std::optional<std::size_t>(found - functions.begin());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bpf/flow.h"
 #include "elf/declarations.h"
 
 namespace bpftrim {
@@ -29,7 +30,9 @@ struct Build {
 
   [[nodiscard]] std::optional<std::size_t> find(const std::string& name) const;
   /// The function, and all that a loader links to it.
-  [[nodiscard]] std::vector<std::size_t> reach(std::size_t function) const;
+  [[nodiscard]] std::vector<std::size_t> reach(std::size_t function) const {
+    return reachable_functions(functions, function);
+  }
   [[nodiscard]] const LinkTarget& target(std::size_t function, const Insn& insn) const {
     return linkage.functions[function].targets.at(insn.ref - 1);
   }

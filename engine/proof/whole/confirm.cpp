@@ -1,4 +1,3 @@
-#include "proof/whole/confirm.h"
 
 #include <fmt/format.h>
 
@@ -18,10 +17,10 @@ class RunComparison {
       : d_(diagrams), inputs_(inputs), before_(before), after_(after) {}
 
   Contrast find(int result_size) {
-    const auto is_usable = [](const Behaviour& run) { return run.finished == Terms::kTrue && !run.is_blurred; };
+    const auto is_usable = [](const Behaviour& run) { return run.finished == Terms::kTrue && !run.is_overapproximate; };
     if (!is_usable(before_) || !is_usable(after_) || !ask_alike() || !have_same_barriers()) return std::nullopt;
-    const std::vector<const RunEvent*> first = loud_happenings(before_);
-    const std::vector<const RunEvent*> second = loud_happenings(after_);
+    const std::vector<const RunEvent*> first = visible_events(before_);
+    const std::vector<const RunEvent*> second = visible_events(after_);
     for (std::size_t i = 0; i < std::max(first.size(), second.size()); ++i) {
       if (i >= first.size() || i >= second.size() || first[i]->name != second[i]->name) return unmatched(first, second);
       if (auto difference = in_operands(*first[i], *second[i])) {
@@ -32,7 +31,7 @@ class RunComparison {
       }
       // The results of the two need not be the same, so nothing after them counts.
       if (!is_same(*first[i], *second[i])) return std::nullopt;
-      if (first[i]->sight != ReadSet::Everything) continue;
+      if (first[i]->read_set != ReadSet::Everything) continue;
       if (auto difference = in_memory(first[i]->time, second[i]->time))
         return "at " + first[i]->name + ", " + *difference;
     }
@@ -45,25 +44,24 @@ class RunComparison {
   }
 
  private:
-  static std::vector<const RunEvent*> loud_happenings(const Behaviour& run) {
-    std::vector<const RunEvent*> loud;
-    for (const RunEvent& happening : run.happenings) {
-      if (happening.kind != RunEvent::Kind::Quiet) loud.push_back(&happening);
+  static std::vector<const RunEvent*> visible_events(const Behaviour& run) {
+    std::vector<const RunEvent*> visible;
+    for (const RunEvent& event : run.events) {
+      if (event.kind != RunEvent::Kind::Quiet) visible.push_back(&event);
     }
-    return loud;
+    return visible;
   }
 
   /// A helper's answers go by the number of the call, which is realistic only if both programs ask the same.
   [[nodiscard]] bool ask_alike() const {
     std::map<std::string, std::deque<const RunEvent*>> asked;
-    for (const RunEvent& happening : before_.happenings) {
-      if (happening.kind == RunEvent::Kind::Quiet && happening.name.starts_with("bpf_"))
-        asked[happening.name].push_back(&happening);
+    for (const RunEvent& event : before_.events) {
+      if (event.kind == RunEvent::Kind::Quiet && event.name.starts_with("bpf_")) asked[event.name].push_back(&event);
     }
-    for (const RunEvent& happening : after_.happenings) {
-      std::deque<const RunEvent*>& earlier = asked[happening.name];
+    for (const RunEvent& event : after_.events) {
+      std::deque<const RunEvent*>& earlier = asked[event.name];
       if (earlier.empty()) continue;
-      if (!is_same(*earlier.front(), happening)) return false;
+      if (!is_same(*earlier.front(), event)) return false;
       earlier.pop_front();
     }
     return true;
@@ -72,10 +70,10 @@ class RunComparison {
   /// Memory that only one program takes to have changed at an atomic operation shows no difference.
   [[nodiscard]] bool have_same_barriers() const {
     const auto is_at_odds = [](const RunEvent& a, const RunEvent& b) {
-      return a.position == b.position && a.name.starts_with(kAtomicHappening) && a.name == b.name &&
+      return a.position == b.position && a.name.starts_with(kAtomicEvent) && a.name == b.name &&
              a.surroundings != b.surroundings;
     };
-    return std::ranges::find_first_of(before_.happenings, after_.happenings, is_at_odds) == before_.happenings.end();
+    return std::ranges::find_first_of(before_.events, after_.events, is_at_odds) == before_.events.end();
   }
 
   static bool is_same(const RunEvent& a, const RunEvent& b) {
@@ -87,9 +85,9 @@ class RunComparison {
   static Contrast unmatched(const std::vector<const RunEvent*>& first, const std::vector<const RunEvent*>& second) {
     std::map<std::string, std::array<int, 2>> counts;
     for (const int side : {0, 1}) {
-      for (const RunEvent* happening : side == 0 ? first : second) {
-        if (happening->kind == RunEvent::Kind::Obscure) return std::nullopt;
-        if (happening->kind == RunEvent::Kind::Effect) ++counts[happening->name][side];
+      for (const RunEvent* event : side == 0 ? first : second) {
+        if (event->kind == RunEvent::Kind::Obscure) return std::nullopt;
+        if (event->kind == RunEvent::Kind::Effect) ++counts[event->name][side];
       }
     }
     for (const auto& [name, count] : counts) {
@@ -122,7 +120,7 @@ class RunComparison {
     if (first.kind == RunEvent::Kind::Obscure || first.arguments.size() != second.arguments.size()) return std::nullopt;
     if (first.kind == RunEvent::Kind::Store) {
       const bool is_same_place = first.arguments[0] == second.arguments[0];
-      const bool is_last = &first == &before_.happenings.back() && &second == &after_.happenings.back();
+      const bool is_last = &first == &before_.events.back() && &second == &after_.events.back();
       return is_same_place && is_last ? contrast("the value of " + first.name, first.arguments[1], second.arguments[1])
                                       : std::nullopt;
     }

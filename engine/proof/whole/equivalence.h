@@ -1,5 +1,6 @@
 #pragma once
 
+#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -7,14 +8,46 @@
 #include "proof/outcome.h"
 #include "proof/whole/build.h"
 
-// Whether two builds of a program do the same, with no steps between them to go by.
+// Translation validation of whole programs: whether two builds do the same, with no steps between them to go by.
 //
-// Both are run on the same unknown inputs, on all their paths at once (walk.h). That gives what each returns, writes
-// and calls, as terms in a normal form (words.h, diagrams.h). Where the terms are not the very same, Z3 must show that
-// they are equal (obligations.h). An input that it finds instead is only believed once both programs have been run on
-// it, and have done something different that a user could see (confirm.h). All else is undecided.
+// Symbolic execution runs both on the same unknown inputs. It merges paths where basic blocks meet, and unrolls loops
+// (executor.h). That gives each program's result, its writes and its events, such as calls, as terms in a normal form
+// (words.h, diagrams.h). Where the terms are not the very same, Z3 must show that they are equal (obligations.h). A
+// counterexample is believed only once both programs have been run on it, and have done something different that a user
+// could see (confirm.cpp). All else is undecided.
 
 namespace bpftrim {
+
+struct ComparisonOptions;
+struct ObjectVerdict;
+struct ProgramVerdict;
+struct TwinPrograms;
+
+/// The functions must have the same hook. A stop request makes the verdict undecided.
+ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add = false,
+                                const std::stop_token& stop = {});
+
+/// The outcome of a comparison. Anyone may make one that says "differs" or "undecided". Only the checker can make one
+/// that says "proved": for anyone else, that does not compile.
+class CheckedOutcome {
+ public:
+  CheckedOutcome() = default;
+  consteval CheckedOutcome(Outcome outcome) : outcome_(outcome) {
+    if (outcome == Outcome::Proved) throw std::logic_error("only the checker proves");
+  }
+  operator Outcome() const { return outcome_; }
+
+ private:
+  friend ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop);
+  friend std::vector<ObjectVerdict> compare_objects(const std::vector<std::pair<Object, Object>>& pairs,
+                                                    const ComparisonOptions& options);
+  static CheckedOutcome proved() {
+    CheckedOutcome token;
+    token.outcome_ = Outcome::Proved;
+    return token;
+  }
+  Outcome outcome_ = Outcome::Undecided;
+};
 
 /// One line of a counterexample.
 struct InputPart {
@@ -26,7 +59,7 @@ struct InputPart {
 struct ProgramVerdict {
   std::string name;
   std::string section;
-  Outcome verdict = Outcome::Proved;
+  CheckedOutcome verdict;
   /// What differs, what stood in the way, or "identical code".
   std::string reason;
   /// What shows a difference in behaviour.
@@ -34,7 +67,7 @@ struct ProgramVerdict {
 };
 
 struct ObjectVerdict {
-  Outcome verdict = Outcome::Proved;
+  CheckedOutcome verdict;
   /// That of the first thing that has this verdict.
   std::string reason;
   std::vector<ProgramVerdict> programs;
@@ -56,10 +89,6 @@ struct TwinPrograms {
   std::size_t old_function = 0;
   std::size_t new_function = 0;
 };
-
-/// The functions must have the same hook. A stop request makes the verdict undecided.
-ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add = false,
-                                const std::stop_token& stop = {});
 
 /// One verdict for each pair of an old and a new object. They share the time.
 std::vector<ObjectVerdict> compare_objects(const std::vector<std::pair<Object, Object>>& pairs,

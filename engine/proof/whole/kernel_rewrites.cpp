@@ -1,5 +1,3 @@
-#include "proof/whole/kernel_rewrites.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,6 +9,7 @@
 #include "bpf/loader_shapes.h"
 #include "elf/attach_properties.h"
 #include "elf/file/section_names.h"
+#include "proof/whole/precautions.h"
 
 namespace bpftrim {
 namespace {

@@ -71,8 +71,8 @@ struct OpenProgram {
   std::size_t row = 0;
 };
 
-/// Fills in the rows that need no run, and adds the others to `open`.
-ObjectVerdict match(const Build& before, const Build& after, bool is_copy, std::size_t object,
+/// Fills in the rows that need no run, and adds the others to `open`. `of_copy` is set if the files are the same.
+ObjectVerdict match(const Build& before, const Build& after, std::optional<CheckedOutcome> of_copy, std::size_t object,
                     std::vector<OpenProgram>& open) {
   ObjectVerdict verdict{.differences = declaration_differences(before, after)};
   const std::set<std::size_t> old_entries = entries_of(before);
@@ -83,8 +83,8 @@ ObjectVerdict match(const Build& before, const Build& after, bool is_copy, std::
     if (!old_entries.contains(index) && !(twin && new_entries.contains(*twin))) continue;
     ProgramVerdict& row =
         verdict.programs.emplace_back(ProgramVerdict{function.name, function.section, Outcome::Differs});
-    if (is_copy) {
-      row = {function.name, function.section, Outcome::Proved, "identical code"};
+    if (of_copy) {
+      row = {function.name, function.section, *of_copy, "identical code"};
     } else if (!twin) {
       row.reason = "it is only in the old object";
     } else if (const Function& other = after.functions[*twin]; other.section != function.section) {
@@ -125,12 +125,14 @@ std::vector<OpenProgram> run_round(const std::vector<OpenProgram>& open, Clock::
   return left;
 }
 
-void conclude(ObjectVerdict& object) {
-  for (const Outcome outcome : {Outcome::Undecided, Outcome::Differs}) {
-    const auto first = std::ranges::find(object.programs, outcome, &ProgramVerdict::verdict);
-    if (first == object.programs.end()) continue;
-    object.verdict = outcome;
-    object.reason = fmt::format("{}: {}", first->name, first->reason);
+/// The verdict is that of the first program that differs, else of the declarations, else of the first undecided one.
+void conclude(ObjectVerdict& object, CheckedOutcome otherwise) {
+  object.verdict = otherwise;
+  for (const ProgramVerdict& program : object.programs) {
+    if (program.verdict == Outcome::Proved || program.verdict == object.verdict || object.verdict == Outcome::Differs)
+      continue;
+    object.verdict = program.verdict;
+    object.reason = fmt::format("{}: {}", program.name, program.reason);
   }
   if (object.verdict == Outcome::Differs || object.differences.empty()) return;
   object.verdict = Outcome::Differs;
@@ -149,13 +151,14 @@ std::vector<ObjectVerdict> compare_objects(const std::vector<std::pair<Object, O
   std::vector<OpenProgram> open;
   for (const auto& [before, after] : pairs) {
     const auto& [old_build, new_build] = builds.emplace_back(Build::of(before), Build::of(after));
-    verdicts.push_back(match(old_build, new_build, before.bytes() == after.bytes(), verdicts.size(), open));
+    const auto of_copy = before.bytes() == after.bytes() ? std::optional(CheckedOutcome::proved()) : std::nullopt;
+    verdicts.push_back(match(old_build, new_build, of_copy, verdicts.size(), open));
   }
   // The time that the quick ones leave goes to the others.
   do {
     open = run_round(open, deadline, options, verdicts);
   } while (!open.empty() && Clock::now() < deadline);
-  for (ObjectVerdict& verdict : verdicts) conclude(verdict);
+  for (ObjectVerdict& verdict : verdicts) conclude(verdict, CheckedOutcome::proved());
   return verdicts;
 }
 

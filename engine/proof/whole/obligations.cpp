@@ -40,11 +40,10 @@ class ObligationList {
       add_difference(finished_, zero_extend(d_, d_.within(finished_, before_.result), result_size),
                      zero_extend(d_, d_.within(finished_, after_.result), result_size), "the return value");
     }
-    for (const RunEvent& first : before_.happenings) {
-      for (const RunEvent& second : after_.happenings) compare(first, second);
+    for (const RunEvent& first : before_.events) {
+      for (const RunEvent& second : after_.events) compare(first, second);
     }
-    add_difference(finished_, before_.happening_count, after_.happening_count,
-                   "the number of calls and atomic operations");
+    add_difference(finished_, before_.event_count, after_.event_count, "the number of calls and atomic operations");
     compare_memory(finished_, ReadSet::Everything, WriteLog::kEnd, WriteLog::kEnd, "");
     return std::move(list_);
   }
@@ -64,7 +63,7 @@ class ObligationList {
                 finished_);
     if (together == Terms::kFalse) return;
     const auto shape = [](const RunEvent& of) {
-      return std::tuple(of.name, of.kind, of.sight, of.arguments.size(), of.bytes.size(), of.surroundings.size());
+      return std::tuple(of.name, of.kind, of.read_set, of.arguments.size(), of.bytes.size(), of.surroundings.size());
     };
     if (shape(first) != shape(second)) {
       add(together, first.name == second.name ? "the operands of " + first.name
@@ -78,8 +77,8 @@ class ObligationList {
     }
     for (std::size_t i = 0; i < first.epochs.size(); ++i)
       add_difference(together, first.epochs[i], second.epochs[i], "the barriers before " + first.name);
-    if (first.sight != ReadSet::Nothing)
-      compare_memory(together, first.sight, first.time, second.time, " at " + first.name);
+    if (first.read_set != ReadSet::Nothing)
+      compare_memory(together, first.read_set, first.time, second.time, " at " + first.name);
   }
 
   /// Whether both programs made the very same writes to a source, wherever the guard holds.
@@ -100,9 +99,9 @@ class ObligationList {
     return first && first == relevant(after_, time_after);
   }
 
-  void compare_memory(Term guard, ReadSet sight, std::size_t time_before, std::size_t time_after,
+  void compare_memory(Term guard, ReadSet read_set, std::size_t time_before, std::size_t time_after,
                       const std::string& when) {
-    for (const Written& written : written_by_either(d_, inputs_, before_, after_, sight)) {
+    for (const Written& written : written_by_either(d_, inputs_, before_, after_, read_set)) {
       const InputSource& source = *written.source;
       if (have_same_writes(guard, source, time_before, time_after)) continue;
       for (const auto& [address, condition] : written.addresses) {
@@ -127,11 +126,11 @@ class ObligationList {
 }  // namespace
 
 std::vector<Written> written_by_either(Diagrams& diagrams, Inputs& inputs, const Behaviour& before,
-                                       const Behaviour& after, ReadSet sight) {
+                                       const Behaviour& after, ReadSet read_set) {
   std::map<std::string, Written> by_name;
   for (const Behaviour* behaviour : {&before, &after}) {
     for (const auto& [source, writes] : behaviour->log.writes()) {
-      if (sight != ReadSet::Everything && source->name != kPacketSource && source->name != kContextSource) continue;
+      if (read_set != ReadSet::Everything && source->name != kPacketSource && source->name != kContextSource) continue;
       if (source->visibility == InputSource::Visibility::Private) continue;
       Written& written = by_name[source->name];
       written.source = source;

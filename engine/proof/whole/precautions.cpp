@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include "bpf/arguments.h"
+#include "bpf/flow.h"
 #include "bpf/helpers.h"
 #include "bpf/placeholders.h"
 #include "bpf/typed_code.h"
-#include "proof/whole/helper_traits.h"
 
 namespace bpftrim {
 namespace {
@@ -171,7 +170,7 @@ void add_resized_maps(const Build& build, std::size_t index, ResizedMaps& resize
   const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
   const auto [read, dead] = read_and_dead_bytes(code);
   for (Position at = 0; at < function.code.size(); ++at) {
-    const Prototype* prototype = code[at].op == Op::Call ? prototype_of(code[at]) : nullptr;
+    const Prototype* prototype = prototype_of(code[at]);
     if (prototype == nullptr || !code.is_reachable(at)) continue;
     const TypeState types = code.types_at(at);
     for (Reg reg = 2; reg <= prototype->last_register() && types.regs[1].is_exact(kind::kMap); ++reg) {
@@ -192,32 +191,17 @@ void add_resized_maps(const Build& build, std::size_t index, ResizedMaps& resize
   }
 }
 
-bool is_result_used(const Function& function, const FlowGraph& graph, Position atomic) {
-  const RegSet result = writes(function.code[atomic]);
-  std::set<Position> seen;
-  for (std::vector<Position> pending{atomic + 1}; !pending.empty();) {
-    const Position at = pending.back();
-    pending.pop_back();
-    if (at >= function.code.size() || !seen.insert(at).second) continue;
-    const Insn& insn = function.code[at];
-    const RegSet arguments = insn.op == Op::Call ? arguments_of(insn, function.environment) : 0;
-    if (((reads(insn) | arguments) & result) != 0) return true;
-    if ((writes(insn) & result) != 0) continue;
-    if (insn.has_target()) pending.push_back(graph[graph.block_named(insn.label)].begin);
-    if (insn.falls_through()) pending.push_back(at + 1);
-  }
-  return false;
-}
-
 void add_fetches(const Function& function, std::size_t index, std::set<Precautions::Site>& fetches) {
   if (function.untouchable) return;
-  const FlowGraph graph(function.code);
   for (Position at = 0; at < function.code.size(); ++at) {
     const Insn& insn = function.code[at];
-    if (insn.op == Op::Atomic && (insn.imm & atomic_op::kFetch) != 0 && is_result_used(function, graph, at))
+    if (insn.op != Op::Atomic || (insn.imm & atomic_op::kFetch) == 0) continue;
+    if ((live_registers(function.code, at + 1, function.environment) & writes(insn)) != 0)
       fetches.emplace(index, insn.origin);
   }
 }
+
+bool calls_stack_reader(const Insn& insn) { return helper_of(insn).has(Helper::kReadsCallStack); }
 
 bool masks_a_shift(const Code& code) {
   std::array<std::int64_t, kRegisterCount> masks{};
@@ -254,13 +238,13 @@ Precautions Precautions::of(const TwinPrograms& pair) {
   precautions.resized_maps.add(pair.after->resized_maps);
   for (const std::size_t function : pair.before->reach(pair.old_function)) {
     add_traced_arguments(*pair.before, *pair.after, function, precautions);
-    precautions.reads_call_stack |= std::ranges::any_of(pair.before->functions[function].code, reads_call_stack_at);
+    precautions.reads_call_stack |= std::ranges::any_of(pair.before->functions[function].code, calls_stack_reader);
     precautions.masks_shifts |= masks_a_shift(pair.before->functions[function].code);
     add_fetches(pair.before->functions[function], function, precautions.fetches[0]);
   }
   for (const std::size_t function : pair.after->reach(pair.new_function)) {
     add_traced_arguments(*pair.after, *pair.before, function, precautions);
-    precautions.reads_call_stack |= std::ranges::any_of(pair.after->functions[function].code, reads_call_stack_at);
+    precautions.reads_call_stack |= std::ranges::any_of(pair.after->functions[function].code, calls_stack_reader);
     add_fetches(pair.after->functions[function], function, precautions.fetches[1]);
   }
   for (std::size_t index = 0; index < pair.before->functions.size(); ++index) {

@@ -42,4 +42,7 @@ struct ResizedMapFound : std::exception {
   ResizedMaps maps;
 };
 
+/// Why a kernel or a loader may treat two programs differently, although they are equal by the ISA, if it may.
+std::optional<std::string> rewriting_doubt(const TwinPrograms& pair);
+
 }  // namespace bpftrim

@@ -3,12 +3,11 @@
 #include <algorithm>
 
 #include "bpf/helpers.h"
-#include "proof/whole/confirm.h"
 #include "proof/whole/equivalence.h"
-#include "proof/whole/execution/walk.h"
-#include "proof/whole/kernel_rewrites.h"
+#include "proof/whole/execution/executor.h"
 #include "proof/whole/obligations.h"
-#include "proof/whole/words/satisfy.h"
+#include "proof/whole/precautions.h"
+#include "proof/whole/words/inputs.h"
 
 namespace bpftrim {
 namespace {
@@ -54,13 +53,14 @@ class ProgramComparison {
         quick_(cache_, kShortEffort, stop),
         thorough_(cache_, kUnlimitedEffort, stop) {}
 
-  ProgramVerdict decide() && {
+  /// Nothing if every obligation is discharged.
+  std::optional<ProgramVerdict> find_objection() && {
     try {
       Behaviour before(d_, inputs_);
       Behaviour after(d_, inputs_);
-      walk_program(d_, inputs_, quick_, old_setting_, before);
+      execute_symbolically(d_, inputs_, quick_, old_setting_, before);
       d_.interleave();
-      walk_program(d_, inputs_, quick_, new_setting_, after);
+      execute_symbolically(d_, inputs_, quick_, new_setting_, after);
       std::vector<Obligation> open = obligations_of(d_, inputs_, before, after, result_size_);
       for (const Behaviour* run : {&before, &after}) {
         for (const Gap& gap : run->gaps) open.push_back({gap.guard, gap.reason, true});
@@ -70,15 +70,15 @@ class ProgramComparison {
         std::erase_if(open, [&](const Obligation& obligation) { return settle(obligation, *solver); });
       }
       if (!open.empty()) doubt("the solver gave up on " + open.front().subject);
-    } catch (const OutOfReach& limit) {
+    } catch (const TimedOut& limit) {
       doubt(limit.what());
     }
-    return std::move(verdict_);
+    return std::move(objection_);
   }
 
  private:
   void doubt(const std::string& reason) {
-    if (verdict_.verdict == Outcome::Proved) verdict_ = {.verdict = Outcome::Undecided, .reason = reason};
+    if (!objection_) objection_ = ProgramVerdict{.verdict = Outcome::Undecided, .reason = reason};
   }
 
   /// Most obligations of a pair rest on the same few facts, which one query needs to find only once.
@@ -91,7 +91,8 @@ class ProgramComparison {
   /// Whether there is no more to be learned from it.
   bool settle(const Obligation& obligation, Solver& solver) {
     constexpr int kMostFailedWitnesses = 40;
-    if (verdict_.verdict == Outcome::Differs || failed_witnesses_ > kMostFailedWitnesses) return true;
+    if ((objection_ && objection_->verdict == Outcome::Differs) || failed_witnesses_ > kMostFailedWitnesses)
+      return true;
     const Satisfiable answer = find_input(d_, inputs_, solver, obligation.condition).satisfiable;
     if (answer == Satisfiable::Unknown) d_.check_limits();
     if (answer != Satisfiable::Yes) return answer == Satisfiable::No;
@@ -112,10 +113,11 @@ class ProgramComparison {
     Inputs inputs(d, &witness);
     Behaviour before(d, inputs);
     Behaviour after(d, inputs);
-    walk_program(d, inputs, quick_, old_setting_, before);
-    walk_program(d, inputs, quick_, new_setting_, after);
+    execute_symbolically(d, inputs, quick_, old_setting_, before);
+    execute_symbolically(d, inputs, quick_, new_setting_, after);
     const auto difference = visible_difference(d, inputs, before, after, result_size_);
-    if (difference) verdict_ = {.verdict = Outcome::Differs, .reason = *difference, .input = consulted_input(inputs)};
+    if (difference)
+      objection_ = ProgramVerdict{.verdict = Outcome::Differs, .reason = *difference, .input = consulted_input(inputs)};
     return difference.has_value();
   }
 
@@ -128,16 +130,17 @@ class ProgramComparison {
   VerdictCache cache_;
   Solver quick_;
   Solver thorough_;
-  ProgramVerdict verdict_;
+  std::optional<ProgramVerdict> objection_;
   int failed_witnesses_ = 0;
 };
 
 /// Each new start has one more resized map, which then has no model that could find it again.
-ProgramVerdict compare_runs(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop) {
+std::optional<ProgramVerdict> objection_to_runs(const TwinPrograms& pair, bool allows_atomic_add,
+                                                const std::stop_token& stop) {
   Precautions precautions = Precautions::of(pair);
   while (true) {
     try {
-      return ProgramComparison(pair, precautions, allows_atomic_add, stop).decide();
+      return ProgramComparison(pair, precautions, allows_atomic_add, stop).find_objection();
     } catch (const ResizedMapFound& found) {
       precautions.resized_maps.add(found.maps);
     }
@@ -148,9 +151,9 @@ ProgramVerdict compare_runs(const TwinPrograms& pair, bool allows_atomic_add, co
 
 ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add, const std::stop_token& stop) {
   const auto identity = pair.before->identity(pair.old_function);
-  if (identity && identity == pair.after->identity(pair.new_function)) return {.reason = "identical code"};
-  ProgramVerdict verdict = compare_runs(pair, allows_atomic_add, stop);
-  if (verdict.verdict != Outcome::Proved) return verdict;
+  if (identity && identity == pair.after->identity(pair.new_function))
+    return {.verdict = CheckedOutcome::proved(), .reason = "identical code"};
+  if (auto objection = objection_to_runs(pair, allows_atomic_add, stop)) return std::move(*objection);
   if (const auto doubt = rewriting_doubt(pair)) return {.verdict = Outcome::Undecided, .reason = *doubt};
   const auto callbacks = exception_callbacks(*pair.before, pair.old_function);
   if (std::ranges::count(callbacks, std::optional<std::string>()) != 0 ||
@@ -160,7 +163,7 @@ ProgramVerdict compare_programs(const TwinPrograms& pair, bool allows_atomic_add
   if (pair.before->functions[pair.old_function].environment.returns_pair) {
     return {.verdict = Outcome::Undecided, .reason = "it may return a value in r2 too, which is not compared"};
   }
-  return verdict;
+  return {.verdict = CheckedOutcome::proved()};
 }
 
 }  // namespace bpftrim

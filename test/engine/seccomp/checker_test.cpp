@@ -45,6 +45,17 @@ TEST(FilterChecker, ThePartsOfAResultMustBeInstallable) {
   expect_refusal([&] { verify_seccomp(named({{ret(kAllow)}}), Chain(4, longest)); }, "32,768");
 }
 
+TEST(FilterChecker, GivesTokensOnlyForAResultThatPassesEveryCheck) {
+  static_assert(!std::is_constructible_v<ProvedFilter, Filter> && !std::is_default_constructible_v<ProvedFilter>);
+  const Filter locks = on_call(317, kErrno | 1);
+  const Filter other = on_call(1000, kTrap);
+  const std::vector<ProvedFilter> proved = verify_seccomp(named({other, locks}), Chain{other, locks}).proved;
+  ASSERT_EQ(proved.size(), 2);
+  EXPECT_EQ(proved[1].bytes(), filter_bytes(locks));
+  EXPECT_TRUE(verify_seccomp(named({other, locks}), Chain{other}).proved.empty());
+  EXPECT_TRUE(verify_seccomp(named({other, locks}), Chain{locks, other}).proved.empty());
+}
+
 TEST(FilterChecker, TiesKeepTheNewestData) {
   expect_only({on_call(1000, kErrno | 1), on_call(1000, kErrno | 2)}, on_call(1000, kErrno | 2),
               on_call(1000, kErrno | 1));
@@ -100,7 +111,7 @@ TEST(FilterChecker, RefusesToLoseTheCache) {
 
 TEST(FilterChecker, RefutesEveryChangedConstantOfAFusedFilter) {
   const Chain chain = one_value_filters(4);
-  const Filter fused = fuse_seccomp(named(chain)).outputs.at(0).code;
+  const Filter fused = fuse_seccomp(named(chain)).outputs.at(0).code.instructions();
   for (std::size_t at = 0; at < fused.size(); ++at) {
     if (fused[at].is_goto()) continue;
     Filter wrong = fused;
@@ -112,7 +123,7 @@ TEST(FilterChecker, RefutesEveryChangedConstantOfAFusedFilter) {
 
 TEST(FilterChecker, FindsEachValueMissingFromALongList) {
   const Filter list = long_list(4, 40, kErrno);
-  const Filter fused = fuse_seccomp(named({list})).outputs.at(0).code;
+  const Filter fused = fuse_seccomp(named({list})).outputs.at(0).code.instructions();
   for (std::size_t at = 0; at < fused.size(); ++at) {
     if (fused[at].code != (BPF_JMP | BPF_JEQ)) continue;
     Filter wrong = fused;
@@ -136,7 +147,7 @@ TEST(FilterChecker, RelatesALongListToTheBitsOfItsWord) {
 
 TEST(FilterChecker, TakesNoFilterThatTheKernelWouldRefuse) {
   const Chain unfinished{{ret(kAllow), load_word(0)}};
-  EXPECT_THROW(check_filters(Chain{{ret(kAllow)}}, unfinished), std::invalid_argument);
+  EXPECT_THROW(check_filters(Chain{{ret(kAllow)}}, unfinished), Refused);
 }
 
 }  // namespace

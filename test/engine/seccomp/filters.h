@@ -4,7 +4,7 @@
 #include <linux/audit.h>
 
 #include "passes/seccomp/fusion.h"
-#include "passes/seccomp/interpreter.h"
+#include "proof/seccomp/semantics.h"
 #include "seccomp/rig/policies.h"
 #include "seccomp/rig/sandbox.h"
 #include "support/error.h"
@@ -59,7 +59,7 @@ inline std::vector<NamedFilter> named(const std::vector<Filter>& chain) {
 
 inline std::vector<Filter> outputs_of(const SeccompFusion& fusion) {
   std::vector<Filter> chain(fusion.outputs.size());
-  std::ranges::transform(fusion.outputs, chain.begin(), &SeccompFusion::Output::code);
+  std::ranges::transform(fusion.outputs, chain.begin(), [](const auto& output) { return output.code.instructions(); });
   return chain;
 }
 

@@ -68,7 +68,7 @@ TEST(SeccompFusion, KeepsTheDefaultOfAFilterWithoutRules) {
 TEST(SeccompFusion, LeavesAFilterThatCannotBeBettered) {
   for (const Filter& filter : {on_call(1, kErrno), long_list(4, 4070, kErrno)}) {
     const SeccompFusion fusion = fuse_seccomp(named({filter}));
-    EXPECT_EQ(fusion.outputs.at(0).code, filter);
+    EXPECT_EQ(fusion.outputs.at(0).code.instructions(), filter);
     EXPECT_EQ(fusion.outputs.at(0).form, "unchanged");
   }
 }

@@ -2,7 +2,7 @@
 // BPFTRIM_RANDOM_PROGRAMS sets how many chains.
 
 #include "passes/seccomp/frequencies.h"
-#include "passes/seccomp/sequence.h"
+#include "passes/seccomp/tree.h"
 #include "seccomp/filters.h"
 #include "support/seeded.h"
 

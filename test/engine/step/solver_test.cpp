@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "bpf/assembly.h"
+#include "proof/checking.h"
 #include "proof/step/checker.h"
 #include "support/random_program.h"
 
@@ -140,6 +141,14 @@ TEST_F(Solving, CachedTimeoutDoesNotStopAGreaterEffort) {
   EXPECT_EQ(Solver(cache, 1).satisfy(terms, goal).satisfiable, Satisfiable::Unknown);
   EXPECT_EQ(solver.satisfy(terms, goal).satisfiable, Satisfiable::No);
   EXPECT_EQ(Solver(cache, 1).satisfy(terms, goal).satisfiable, Satisfiable::No);
+}
+
+TEST_F(Solving, ProveNeverTellsATimeoutFromARefusal) {
+  const Term goal = sum_differs(x(), y());
+  Solver hasty(cache, 1);
+  EXPECT_THROW(prove_never(hasty, terms, goal, "it differs"), TimedOut);
+  EXPECT_NO_THROW(prove_never(solver, terms, goal, "it differs"));
+  EXPECT_THROW(prove_never(solver, terms, terms.equal(x(), y()), "it differs"), Refused);
 }
 
 /// A right step whose proof takes Z3.

@@ -144,6 +144,15 @@ TEST(Comparison, TellsABuildWithBtfFromOneWithout) {
   EXPECT_EQ(compare(bare, described).verdict, Outcome::Differs);
 }
 
+template <Outcome Claimed>
+concept AnyoneMayClaim = requires { typename std::bool_constant<(CheckedOutcome(Claimed), true)>; };
+
+TEST(Comparison, AloneCanSayProved) {
+  static_assert(AnyoneMayClaim<Outcome::Differs> && !AnyoneMayClaim<Outcome::Proved>);
+  EXPECT_EQ(ProgramVerdict().verdict, Outcome::Undecided);
+  EXPECT_EQ(ObjectVerdict().verdict, Outcome::Undecided);
+}
+
 TEST(Comparison, IsUndecidedWithoutTime) {
   REQUIRE_TOOL(kClang);
   const Build before = Build::of(built_case("XDP { return ctx->queue; }", clang("-O2 -mcpu=v1")));

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "elf/file/section_names.h"
-#include "proof/whole/execution/element_reuse.h"
+#include "proof/whole/execution/map_model.h"
 
 namespace bpftrim {
 namespace {
@@ -53,7 +53,7 @@ const InputSource& AddressSpace::packet_length_source(Inputs& inputs) {
 }
 
 Term AddressSpace::packet_length() {
-  return paths_.inputs.read(packet_length_source(paths_.inputs), {paths_.count(tally::kPacket)});
+  return paths_.inputs.read(packet_length_source(paths_.inputs), {paths_.count(counter::kPacket)});
 }
 
 const InputSource& AddressSpace::kernel_memory() {
@@ -100,16 +100,16 @@ Destination AddressSpace::locate(Term leaf) {
 }
 
 bool AddressSpace::is_plain(const Destination& to, bool writes) {
-  if (to.region == nullptr) return !writes && paths_.count(tally::kExposed) == Terms::kFalse;
+  if (to.region == nullptr) return !writes && paths_.count(counter::kExposed) == Terms::kFalse;
   if (to.is(Kind::Context)) return !writes && has_context_in_memory(paths_.setting.section());
   if (to.is(Kind::Constant) || to.is(Kind::Setting)) return !writes;
   return !to.is(Kind::Map);
 }
 
 TermList AddressSpace::address_in(const Region& region, Term offset) {
-  const char* epoch = region.kind == Kind::Packet ? tally::kPacket : tally::kShared;
+  const char* epoch = region.kind == Kind::Packet ? counter::kPacket : counter::kShared;
   // Outside networking, a helper may change the context through any pointer.
-  if (region.kind == Kind::Context) epoch = paths_.setting.hook() == Hook::Other ? tally::kKernel : tally::kContext;
+  if (region.kind == Kind::Context) epoch = paths_.setting.hook() == Hook::Other ? counter::kKernel : counter::kContext;
   TermList address{region.kind == Kind::Setting ? Terms::kFalse : paths_.count(epoch)};
   address.insert(address.end(), region.place.begin(), region.place.end());
   address.push_back(offset);
@@ -151,8 +151,8 @@ void AddressSpace::prepare_access(const Destination& at, Term length) {
   paths_.when(ElementReuse(paths_, *at.region->map).may_be_reused(at.region->place), [&] {
     paths_.raise({.name = "an access to an element that map " + at.region->map->definition.name + " may have reused",
                   .kind = RunEvent::Kind::Quiet});
-    paths_.bump(tally::kShared);
-    paths_.behaviour.is_blurred = true;
+    paths_.bump(counter::kShared);
+    paths_.behaviour.is_overapproximate = true;
   });
 }
 
@@ -179,10 +179,10 @@ void AddressSpace::publish(const TermList& values) {
     const Term here = d_.within(paths_.state.guard, value);
     const auto note = [&](const char* name, const std::function<bool(Term)>& holds) {
       paths_.when(d_.lift({here}, [&](const TermList& leaf) { return d_.constant(holds(leaf[0]) ? 1 : 0); }),
-                  [&] { paths_.assign(paths_.state.tallies[name], Terms::kTrue); });
+                  [&] { paths_.assign(paths_.state.counters[name], Terms::kTrue); });
     };
-    note(tally::kExposed, [&](Term leaf) { return d_.words().holds_address(leaf); });
-    note(tally::kEscaped, [&](Term leaf) { return holds_stack_address(leaf); });
+    note(counter::kExposed, [&](Term leaf) { return d_.words().holds_address(leaf); });
+    note(counter::kEscaped, [&](Term leaf) { return holds_stack_address(leaf); });
   }
 }
 
@@ -197,9 +197,9 @@ Term AddressSpace::read_byte(const Destination& from, Term distance) {
   const Term offset = d_.apply(Prim::Add, from.offset, distance);
   const Term guard = paths_.state.guard;
   if (from.region == nullptr || from.is(Kind::Context)) {
-    paths_.behaviour.is_blurred |= paths_.count(tally::kBlindStores) != Terms::kFalse;
+    paths_.behaviour.is_overapproximate |= paths_.count(counter::kBlindStores) != Terms::kFalse;
   }
-  if (from.region == nullptr) return paths_.inputs.read(kernel_memory(), {paths_.count(tally::kKernel), offset});
+  if (from.region == nullptr) return paths_.inputs.read(kernel_memory(), {paths_.count(counter::kKernel), offset});
   if (from.is(Kind::Map)) return paths_.give_up("reads from a map's own structure");
   if (from.is(Kind::Constant)) {
     const Bytes& bytes = from.region->item->initial;

@@ -1,8 +1,50 @@
 #pragma once
 
-#include "proof/whole/execution/write_log.h"
+#include "proof/whole/words/inputs.h"
 
 namespace bpftrim {
+
+/// All that one program writes outside its stack. A source gives the contents at the start, and its arguments are the
+/// address. Each write carries the condition of its path, so one log serves all paths.
+class WriteLog {
+ public:
+  /// The byte at a distance, which is a leaf, from the start of a range.
+  using Filler = std::function<Term(Term)>;
+  static constexpr std::size_t kEnd = SIZE_MAX;
+
+  struct Write {
+    std::size_t time = 0;
+    Term guard{};
+    /// Leaves.
+    TermList address;
+    Term value{};
+    /// With a filler, the write covers `length` bytes.
+    Filler filler;
+    Term length{};
+  };
+  struct ByName {
+    bool operator()(const InputSource* a, const InputSource* b) const { return a->name < b->name; }
+  };
+
+  WriteLog(Diagrams& diagrams, Inputs& inputs) : diagrams_(diagrams), inputs_(inputs) {}
+
+  /// The contents after the writes before `time`. It is right only where `guard` holds.
+  Term read(Term guard, const InputSource& source, const TermList& address, std::size_t time = kEnd) const;
+  void write(Term guard, const InputSource& source, const TermList& address, Term value);
+  void fill(Term guard, const InputSource& source, const TermList& address, Term length, const Filler& filler);
+
+  [[nodiscard]] std::size_t now() const { return time_; }
+  [[nodiscard]] const std::map<const InputSource*, std::vector<Write>, ByName>& writes() const { return writes_; }
+
+ private:
+  Term covers(const Write& write, const TermList& address) const;
+  Term read_leaves(Term guard, const InputSource& source, const TermList& address, std::size_t time) const;
+
+  Diagrams& diagrams_;
+  Inputs& inputs_;
+  std::map<const InputSource*, std::vector<Write>, ByName> writes_;
+  std::size_t time_ = 0;
+};
 
 /// Something that both programs must do in the same order and with the same operands: mostly a call.
 struct RunEvent {
@@ -17,7 +59,7 @@ struct RunEvent {
 
   std::string name;
   Kind kind = Kind::Effect;
-  ReadSet sight = ReadSet::Nothing;
+  ReadSet read_set = ReadSet::Nothing;
   /// Numbers and pointers.
   TermList arguments;
   /// The bytes of the buffers that it reads.
@@ -29,7 +71,7 @@ struct RunEvent {
   /// How many came before it on its path.
   Term position{};
   /// How often each kind of memory had started afresh before it. Reads and writes are told apart by these counts, so
-  /// they keep their places between happenings only if both programs count alike.
+  /// they keep their places between events only if both programs count alike.
   TermList epochs;
   /// Of the write log.
   std::size_t time = 0;
@@ -54,18 +96,18 @@ struct Behaviour {
   /// Holds where the run reaches its exit without a gap.
   Term finished{};
   Term result{};
-  Term happening_count{};
-  std::vector<RunEvent> happenings;
+  Term event_count{};
+  std::vector<RunEvent> events;
   WriteLog log;
   std::vector<Gap> gaps;
   /// By the source of the map's values.
   std::map<const InputSource*, Liveness> hash_maps;
   /// It read something for which the model allows more values than a kernel would give.
-  bool is_blurred = false;
+  bool is_overapproximate = false;
 };
 
 /// How the names of atomic operations start.
-constexpr std::string_view kAtomicHappening = "an atomic operation";
+constexpr std::string_view kAtomicEvent = "an atomic operation";
 /// The names of the two sources that `ReadSet::Packet` covers.
 constexpr std::string_view kPacketSource = "packet", kContextSource = "context";
 /// The names of the sources of fresh stack frames start with this.

@@ -5,19 +5,15 @@
 
 #include <algorithm>
 
-#include "proof/whole/execution/element_reuse.h"
+#include "proof/whole/execution/map_model.h"
 
 namespace bpftrim {
 namespace {
 
 using Kind = Region::Kind;
-using Nature = HelperTraits::Nature;
+using Effect = Helper::Effect;
 /// A longer buffer is compared at one arbitrary byte, like one of unknown size.
 constexpr std::uint64_t kLongestListed = 1024, kLongestInWitness = 1U << 20U;
-
-bool is_buffer(Argument argument) {
-  return argument == Argument::Reads || argument == Argument::Fills || argument == Argument::Updates;
-}
 
 }  // namespace
 
@@ -28,24 +24,25 @@ Term HelperCalls::call_unknown(const std::string& name) {
       if (!d_.words().holds_address(leaf[0])) return Terms::kFalse;
       return d_.constant(!d_.words().as_pointer(leaf[0]) || memory_.locate(leaf[0]).is(Kind::Stack) ? 1 : 0);
     });
-    paths_.when(is_stack, [&] { paths_.assign(paths_.state.tallies[tally::kEscaped], Terms::kTrue); });
+    paths_.when(is_stack, [&] { paths_.assign(paths_.state.counters[counter::kEscaped], Terms::kTrue); });
   }
   paths_.raise_barrier({.name = name, .surroundings = registers});
-  paths_.assign(paths_.state.tallies[tally::kExposed], Terms::kTrue);
+  paths_.assign(paths_.state.counters[counter::kExposed], Terms::kTrue);
   return paths_.result_of({.name = name});
 }
 
 Term HelperCalls::call_helper(const Insn& insn) {
-  Call call{insn.imm, helper_name(insn.imm), prototype_of(insn), traits_of_helper(insn.imm)};
+  Call call{insn.imm, helper_name(insn.imm), helper_of(insn)};
+  const Prototype& prototype = call.helper.prototype;
   call.arguments.assign(paths_.state.regs.begin(), paths_.state.regs.begin() + 1 + kLastArgument);
   // Whatever decides what the call touches is split into cases. Plain numbers stay as they are.
   std::vector<Reg> split;
-  TermList deciding{paths_.count(tally::kEscaped), memory_.is_exposed()};
-  const Reg last = call.prototype == nullptr ? Reg{2} : call.prototype->last_register();
+  TermList deciding{paths_.count(counter::kEscaped), memory_.is_exposed()};
+  const Reg last = prototype.is_known ? prototype.last_register() : Reg{2};
   for (Reg reg = 1; reg <= last; ++reg) {
     Term& value = call.arguments[reg] = d_.bounded(paths_.state.guard, call.arguments[reg]);
-    const Argument argument = call.prototype == nullptr ? Argument::Reads : call.prototype->argument(reg);
-    if ((call.traits.narrow & reg_bit(reg)) != 0 || argument == Argument::Size) value = zero_extend(d_, value, 4);
+    const Argument argument = prototype.is_known ? prototype.argument(reg) : Argument::Reads;
+    if ((prototype.narrow & reg_bit(reg)) != 0 || argument == Argument::Size) value = zero_extend(d_, value, 4);
     const bool holds_address =
         std::ranges::any_of(d_.leaves_of(value), [&](Term leaf) { return d_.words().holds_address(leaf); });
     if (argument == Argument::Plain && !holds_address && call.id != BPF_FUNC_map_update_elem) continue;
@@ -60,7 +57,7 @@ Term HelperCalls::call_helper(const Insn& insn) {
 }
 
 void HelperCalls::note_blind_change(const Call& call) {
-  if (call.id != BPF_FUNC_map_update_elem && call.id != BPF_FUNC_map_delete_elem) return;
+  if (!call.helper.has(Helper::kUpdatesMap)) return;
   const Destination map = memory_.locate(call.arguments[1]);
   ElementReuse::note_blind_change(paths_, map.is(Kind::Map) ? map.region->map : nullptr);
 }
@@ -71,11 +68,11 @@ Term HelperCalls::call_without_model(const Call& call) {
 }
 
 bool HelperCalls::has_plain_arguments(const Call& call) {
-  for (Reg reg = 1; reg <= call.prototype->last_register(); ++reg) {
-    const Argument argument = call.prototype->argument(reg);
+  for (Reg reg = 1; reg <= call.helper.prototype.last_register(); ++reg) {
+    const Argument argument = call.helper.prototype.argument(reg);
     const Destination to = memory_.locate(call.arguments[reg]);
-    const bool is_empty = is_buffer(argument) && call.arguments[reg + 1] == Terms::kFalse;
-    if (is_buffer(argument) || argument == Argument::Key || argument == Argument::Value) {
+    const bool is_empty = is_sized_buffer(argument) && call.arguments[reg + 1] == Terms::kFalse;
+    if (is_sized_buffer(argument) || argument == Argument::Key || argument == Argument::Value) {
       if (!is_empty && !memory_.is_plain(to, argument == Argument::Fills || argument == Argument::Updates))
         return false;
     } else if (argument != Argument::Address && (to.is(Kind::Stack) || to.is(Kind::Packet))) {
@@ -90,7 +87,7 @@ Term HelperCalls::dispatch(const Call& call) {
   std::optional<Term> result;
   if (call.id == BPF_FUNC_trace_printk) result = print(call.arguments);
   if (result) return *result;
-  if (call.prototype == nullptr || !has_plain_arguments(call)) return call_without_model(call);
+  if (!call.helper.prototype.is_known || !has_plain_arguments(call)) return call_without_model(call);
   switch (call.id) {
     case BPF_FUNC_map_lookup_elem:
     case BPF_FUNC_map_update_elem:
@@ -100,7 +97,7 @@ Term HelperCalls::dispatch(const Call& call) {
     case BPF_FUNC_probe_read_user: result = read_memory(call); break;
     case BPF_FUNC_skb_load_bytes: result = load_packet_bytes(call); break;
     case BPF_FUNC_ringbuf_reserve: return reserve_record(call);
-    case BPF_FUNC_ringbuf_discard: paths_.behaviour.is_blurred = true; break;
+    case BPF_FUNC_ringbuf_discard: paths_.behaviour.is_overapproximate = true; break;
     case BPF_FUNC_tail_call:
       if (paths_.state.frames.size() > 1) return paths_.give_up("makes a tail call from a subprogram");
       break;
@@ -109,32 +106,36 @@ Term HelperCalls::dispatch(const Call& call) {
   return result ? *result : call_by_prototype(call);
 }
 
-void HelperCalls::add_buffer(RunEvent& happening, const Destination& from, Term size) {
+void HelperCalls::add_buffer(RunEvent& event, const Destination& from, Term size) {
   const auto known = d_.value_of(size);
   if (known && *known <= (paths_.inputs.is_concrete() ? kLongestInWitness : kLongestListed)) {
     const TermList bytes = memory_.read(from, *known);
-    happening.bytes.insert(happening.bytes.end(), bytes.begin(), bytes.end());
+    event.bytes.insert(event.bytes.end(), bytes.begin(), bytes.end());
     memory_.publish(bytes);
     return;
   }
   memory_.prepare_access(from, size);
   const Term anywhere = any_offset(paths_.inputs);
-  happening.bytes.push_back(
+  event.bytes.push_back(
       d_.choose(d_.apply(Prim::ULt, anywhere, size), memory_.read_byte(from, anywhere), Terms::kFalse));
 }
 
-void HelperCalls::add_pointer(const Call& call, RunEvent& happening, Term pointer) {
+void HelperCalls::add_pointer(const Call& call, RunEvent& event, Term pointer) {
   const Destination to = memory_.locate(pointer);
-  happening.arguments.push_back(pointer);
-  const bool is_lock = call.id == BPF_FUNC_spin_lock || call.id == BPF_FUNC_spin_unlock;
-  if (is_lock || to.is(Kind::Shared)) paths_.bump(tally::kShared);
+  event.arguments.push_back(pointer);
+  if (call.helper.has(Helper::kLocks) || to.is(Kind::Shared)) paths_.bump(counter::kShared);
   if (!to.is(Kind::Context) || paths_.setting.hook() == Hook::Numbers) return;
-  if (call.traits.nature != Nature::Acts) {
-    happening.sight = RunEvent::ReadSet::Packet;
+  if (call.helper.effect != Effect::Acts) {
+    event.read_set = RunEvent::ReadSet::Packet;
     return;
   }
-  paths_.bump(tally::kContext);
-  paths_.bump(tally::kPacket);
+  paths_.bump(counter::kContext);
+  paths_.bump(counter::kPacket);
+}
+
+bool HelperCalls::is_short_output(const Call& call, Reg reg) {
+  return (call.helper.prototype.outputs & reg_bit(reg)) != 0 &&
+         d_.value_of(call.arguments[reg + 1]).value_or(UINT64_MAX) <= kLongestListed;
 }
 
 void HelperCalls::write_buffer(const Call& call, Reg reg) {
@@ -149,8 +150,7 @@ void HelperCalls::write_buffer(const Call& call, Reg reg) {
   const Term size = call.arguments[reg + 1];
   const Term number = paths_.count(call.name);
   // What it leaves unwritten keeps its value. Of a long buffer, that is not followed, and the buffer is an operand.
-  const bool keeps_bytes = call.traits.only_writes && d_.value_of(size).value_or(UINT64_MAX) <= kLongestListed;
-  const TermList before = keeps_bytes ? memory_.read(to, d_.value_of(size).value_or(0)) : TermList{};
+  const TermList before = is_short_output(call, reg) ? memory_.read(to, d_.value_of(size).value_or(0)) : TermList{};
   memory_.fill(to, size, [&output, &skipped, number, before, inputs = &paths_.inputs, d = &d_](Term distance) {
     const Term written = inputs->read(output, {number, distance});
     if (before.empty()) return written;
@@ -159,42 +159,42 @@ void HelperCalls::write_buffer(const Call& call, Reg reg) {
 }
 
 Term HelperCalls::answer(const Call& call) {
-  InputSource source{.name = call.name, .width = call.traits.answer == HelperTraits::Answer::HalfWord ? 32 : 64};
-  if (call.traits.answer == HelperTraits::Answer::Status) source.range = InputSource::Range::Status;
-  if (call.traits.nature != Nature::Fixed) return paths_.result_of(std::move(source));
+  const Returns returns = call.helper.prototype.returns;
+  InputSource source{.name = call.name, .width = returns == Returns::HalfWord ? 32 : 64};
+  if (returns == Returns::Status) source.range = InputSource::Range::Status;
+  if (call.helper.effect != Effect::Fixed) return paths_.result_of(std::move(source));
   source.name = "result of " + call.name;
   return paths_.inputs.read(paths_.inputs.source(std::move(source)));
 }
 
 Term HelperCalls::call_by_prototype(const Call& call) {
-  if (call.traits.nature == Nature::Fixed) return answer(call);
-  RunEvent happening{.name = call.name,
-                     .kind = call.traits.nature == Nature::Asks ? RunEvent::Kind::Quiet : RunEvent::Kind::Effect};
+  if (call.helper.effect == Effect::Fixed) return answer(call);
+  RunEvent event{.name = call.name,
+                 .kind = call.helper.effect == Effect::Asks ? RunEvent::Kind::Quiet : RunEvent::Kind::Effect};
   TermList pointers;
-  for (Reg reg = 1; reg <= call.prototype->last_register(); ++reg) {
-    const Argument argument = call.prototype->argument(reg);
+  for (Reg reg = 1; reg <= call.helper.prototype.last_register(); ++reg) {
+    const Argument argument = call.helper.prototype.argument(reg);
     const Term value = call.arguments[reg];
     if (argument == Argument::Address &&
         (memory_.locate(value).region != nullptr || memory_.is_exposed() != Terms::kFalse)) {
       return call_without_model(call);
     }
-    if (!is_buffer(argument)) {
+    if (!is_sized_buffer(argument)) {
       pointers.push_back(value);
       continue;
     }
-    const bool is_short = d_.value_of(call.arguments[reg + 1]).value_or(UINT64_MAX) <= kLongestListed;
-    if (argument != Argument::Fills && !(call.traits.only_writes && is_short)) {
-      add_buffer(happening, memory_.locate(value), call.arguments[reg + 1]);
-    }
+    if (argument != Argument::Fills && !is_short_output(call, reg))
+      add_buffer(event, memory_.locate(value), call.arguments[reg + 1]);
   }
-  for (const Term pointer : pointers) add_pointer(call, happening, pointer);
-  if (call.id == BPF_FUNC_tail_call) happening.sight = RunEvent::ReadSet::Everything;
-  paths_.raise(std::move(happening));
-  const Reentry reentry = reentry_of_helper(call.id);
+  for (const Term pointer : pointers) add_pointer(call, event, pointer);
+  if (call.id == BPF_FUNC_tail_call) event.read_set = RunEvent::ReadSet::Everything;
+  paths_.raise(std::move(event));
+  using Reentry = Helper::Reentry;
+  const Reentry reentry = call.helper.reentry;
   if (reentry == Reentry::Any || (reentry == Reentry::Tracers && !paths_.setting.precautions->tracers.empty()))
-    paths_.bump(tally::kShared);
-  for (Reg reg = 1; reg <= call.prototype->last_register(); ++reg) {
-    const Argument argument = call.prototype->argument(reg);
+    paths_.bump(counter::kShared);
+  for (Reg reg = 1; reg <= call.helper.prototype.last_register(); ++reg) {
+    const Argument argument = call.helper.prototype.argument(reg);
     if (argument == Argument::Fills || argument == Argument::Updates) write_buffer(call, reg);
   }
   return answer(call);

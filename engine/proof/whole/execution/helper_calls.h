@@ -2,7 +2,6 @@
 
 #include "bpf/helpers.h"
 #include "proof/whole/execution/address_space.h"
-#include "proof/whole/helper_traits.h"
 
 namespace bpftrim {
 
@@ -22,8 +21,7 @@ class HelperCalls {
   struct Call {
     std::int64_t id = 0;
     std::string name;
-    const Prototype* prototype = nullptr;
-    HelperTraits traits;
+    const Helper& helper;
     /// By register.
     TermList arguments;
   };
@@ -34,14 +32,15 @@ class HelperCalls {
   Term call_without_model(const Call& call);
   bool has_plain_arguments(const Call& call);
   Term call_by_prototype(const Call& call);
-  void add_buffer(RunEvent& happening, const Destination& from, Term size);
+  void add_buffer(RunEvent& event, const Destination& from, Term size);
+  bool is_short_output(const Call& call, Reg reg);
   void write_buffer(const Call& call, Reg reg);
-  void add_pointer(const Call& call, RunEvent& happening, Term pointer);
+  void add_pointer(const Call& call, RunEvent& event, Term pointer);
   Term answer(const Call& call);
 
   // special_calls.cpp
   std::optional<Term> call_on_map(const Call& call);
-  void add_overhang(RunEvent& happening, const Call& call, Reg reg);
+  void add_overhang(RunEvent& event, const Call& call, Reg reg);
   Term call_on_inner_map(const Call& call);
   std::optional<Term> read_memory(const Call& call);
   std::optional<Term> load_packet_bytes(const Call& call);

@@ -29,7 +29,7 @@ void Instructions::enter() {
   // buffer is accessed, this also keeps each access.
   if (!function.is_program || function.section.find("freplace") != std::string::npos ||
       ProgramProperty{ProgramProperty::Kind::KernelBuffer}.counts_in(function.section))
-    paths_.state.tallies[tally::kExposed] = Terms::kTrue;
+    paths_.state.counters[counter::kExposed] = Terms::kTrue;
   if (paths_.setting.hook() != Hook::Unknown) {
     set(1, memory_.context());
     return;
@@ -54,9 +54,9 @@ Term Instructions::overlap_on_stack(Term first, std::uint64_t first_size, Term s
 
 void Instructions::announce(std::size_t callee, RegSet arguments) {
   const Build& build = *paths_.setting.build;
-  RunEvent happening{.name = "a call of " + build.functions[callee].name,
-                     .kind = RunEvent::Kind::Quiet,
-                     .sight = RunEvent::ReadSet::Everything};
+  RunEvent event{.name = "a call of " + build.functions[callee].name,
+                 .kind = RunEvent::Kind::Quiet,
+                 .read_set = RunEvent::ReadSet::Everything};
   std::vector<std::pair<Term, std::uint64_t>> pointers;
   for (Reg reg = 0; const std::uint64_t size : build.linkage.functions[callee].pointee_sizes) {
     if ((arguments & reg_bit(++reg)) == 0) continue;
@@ -64,15 +64,15 @@ void Instructions::announce(std::size_t callee, RegSet arguments) {
     // What is written through one pointer may be read through another.
     if (size != 0) {
       for (const auto& [other, its_size] : pointers)
-        happening.arguments.push_back(overlap_on_stack(other, its_size, argument, size));
+        event.arguments.push_back(overlap_on_stack(other, its_size, argument, size));
       pointers.emplace_back(argument, size);
     }
     // The stack is laid out freely, so there the bytes count, and not their place.
     const Term is_on_stack = d_.lift({argument}, [&](const TermList& leaf) {
       return constant(d_.words().as_pointer(leaf[0]) && memory_.locate(leaf[0]).is(Region::Kind::Stack) ? 1 : 0);
     });
-    happening.arguments.push_back(is_on_stack);
-    happening.arguments.push_back(d_.choose(is_on_stack, Terms::kFalse, argument));
+    event.arguments.push_back(is_on_stack);
+    event.arguments.push_back(d_.choose(is_on_stack, Terms::kFalse, argument));
     TermList bytes(std::min<std::uint64_t>(size, kStackSize), Terms::kFalse);
     paths_.when(is_on_stack, [&] {
       for (std::uint64_t i = 0; i < bytes.size(); ++i) {
@@ -81,9 +81,9 @@ void Instructions::announce(std::size_t callee, RegSet arguments) {
         bytes[i] = d_.choose(is_on_stack, byte, Terms::kFalse);
       }
     });
-    std::ranges::copy(bytes, std::back_inserter(happening.bytes));
+    std::ranges::copy(bytes, std::back_inserter(event.bytes));
   }
-  paths_.raise(std::move(happening));
+  paths_.raise(std::move(event));
 }
 
 void Instructions::allow_for_replacement(std::size_t callee, std::span<const Term> given) {
@@ -95,12 +95,13 @@ void Instructions::allow_for_replacement(std::size_t callee, std::span<const Ter
   const Term is_replaced = is_set(name + " is replaced");
   const InputSource& output =
       paths_.inputs.source({.name = "output of what replaces " + name, .width = 8, .is_memory = true});
-  std::set<const char*> epochs{tally::kKernel, tally::kShared};
+  std::set<const char*> epochs{counter::kKernel, counter::kShared};
   for (Reg reg = 0; const std::uint64_t size : paths_.setting.build->linkage.functions[callee].pointee_sizes) {
     paths_.per_case({given[++reg]}, [&](const TermList& leaf) {
       if (!d_.words().as_pointer(leaf[0])) return Terms::kFalse;
       const Destination to = memory_.locate(leaf[0]);
-      if (to.is(Region::Kind::Context) || to.is(Region::Kind::Packet)) epochs.insert({tally::kContext, tally::kPacket});
+      if (to.is(Region::Kind::Context) || to.is(Region::Kind::Packet))
+        epochs.insert({counter::kContext, counter::kPacket});
       if (!to.is(Region::Kind::Stack)) return Terms::kFalse;
       paths_.when(is_replaced, [&] {
         const Term call = paths_.count("what replaces " + name);
@@ -158,7 +159,7 @@ Term Instructions::load(Term address, int /*size*/) {
       paths_.inputs.source({.name = fmt::format("a load of {} bytes from {}", insn_.size, target().name),
                             .range = InputSource::Range::Usual,
                             .usual = [](const TermList& at) { return at.back(); }});
-  return paths_.inputs.read(resized, {paths_.count(tally::kKernel), place, d_.bounded(paths_.state.guard, value)});
+  return paths_.inputs.read(resized, {paths_.count(counter::kKernel), place, d_.bounded(paths_.state.guard, value)});
 }
 
 void Instructions::store(Term address, int /*size*/, Term value) {
@@ -268,14 +269,14 @@ void Instructions::run_atomic() {
       paths_.behaviour.log.write(paths_.state.guard, atomics, {leaf[0], constant(insn_.size)}, Terms::kTrue);
       return Terms::kFalse;
     }
-    paths_.raise({.name = fmt::format("{} on {} bytes", kAtomicHappening, insn_.size),
+    paths_.raise({.name = fmt::format("{} on {} bytes", kAtomicEvent, insn_.size),
                   .kind = is_exchange ? RunEvent::Kind::Obscure : RunEvent::Kind::Quiet,
                   .arguments = {constant(insn_.imm & ~atomic_op::kFetch), leaf[0], source, expected},
                   .surroundings = {constant(is_barrier ? 1 : 0)}});
     return Terms::kFalse;
   });
   execute(*this, insn_);
-  if (is_barrier) paths_.bump(tally::kShared);
+  if (is_barrier) paths_.bump(counter::kShared);
 }
 
 Term Instructions::load_packet(const Insn& insn) {
@@ -300,7 +301,8 @@ void Instructions::run(const Insn& insn) {
   insn_ = insn;
   if (insn.op == Op::Call && insn.callee != Callee::Register) {
     // A call without a prototype may run a callback that reads the stack.
-    if (paths_.setting.precautions->reads_call_stack && (reads_call_stack_at(insn) || prototype_of(insn) == nullptr)) {
+    if (paths_.setting.precautions->reads_call_stack &&
+        (helper_of(insn).has(Helper::kReadsCallStack) || prototype_of(insn) == nullptr)) {
       paths_.raise({.name = "the depth of the call stack",
                     .kind = RunEvent::Kind::Quiet,
                     .arguments = {constant(paths_.state.frames.size())}});

@@ -5,9 +5,6 @@
 
 #include <cerrno>
 
-#include "bpf/helpers.h"
-#include "proof/whole/execution/element_reuse.h"
-
 namespace bpftrim {
 namespace {
 
@@ -20,6 +17,15 @@ std::string key_text(std::span<const std::uint64_t> words, std::size_t size) {
   for (std::size_t i = 0; i < size && i / kWord < words.size(); ++i)
     bytes.push_back(words[i / kWord] >> (8 * (i % kWord)));
   return fmt::format("{:02x}", fmt::join(bytes, " "));
+}
+
+std::string blind_changes_of(const MapTraits* map) {
+  return "blind changes of " + (map == nullptr ? "any map" : "map " + map->definition.name);
+}
+
+const InputSource& element_notes(Paths& paths, const MapTraits& map, const std::string& what) {
+  return paths.inputs.source(
+      {.name = "map " + map.definition.name + ": " + what, .width = 0, .visibility = InputSource::Visibility::Private});
 }
 
 }  // namespace
@@ -44,15 +50,6 @@ MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const
     if (d_.cases(paths.state.guard, key_).size() <= kMostKeys) continue;
     for (Term& word : key_) word = d_.bounded(paths.state.guard, word, 1);
   }
-}
-
-bool MapCall::is_array() const {
-  return map_.definition.shape.type == BPF_MAP_TYPE_ARRAY || map_.definition.shape.type == BPF_MAP_TYPE_PERCPU_ARRAY;
-}
-
-bool MapCall::evicts(const MapTraits& map) {
-  return map.definition.shape.type == BPF_MAP_TYPE_LRU_HASH ||
-         map.definition.shape.type == BPF_MAP_TYPE_LRU_PERCPU_HASH;
 }
 
 bool MapCall::is_trie() const { return map_.definition.shape.type == BPF_MAP_TYPE_LPM_TRIE; }
@@ -86,7 +83,7 @@ const InputSource& MapCall::evictions() {
 }
 
 TermList MapCall::at_epoch(const TermList& key) {
-  TermList address{paths_.count(tally::kShared)};
+  TermList address{paths_.count(counter::kShared)};
   address.insert(address.end(), key.begin(), key.end());
   return address;
 }
@@ -98,7 +95,7 @@ TermList MapCall::at_update(const TermList& key) {
 }
 
 TermList MapCall::place_of(const TermList& key) {
-  const Term unseen = paths_.per_case({paths_.count(tally::kShared)}, [&](const TermList& epoch) {
+  const Term unseen = paths_.per_case({paths_.count(counter::kShared)}, [&](const TermList& epoch) {
     return epoch[0] == Terms::kFalse
                ? Terms::kFalse
                : paths_.inputs.read(keyed({.range = Range::Usual}, "replaced by others"), at_epoch(key));
@@ -184,15 +181,15 @@ void MapCall::next_generation(const TermList& key) {
   log.write(paths_.state.guard, changes(), address, d_.plus(log.read(paths_.state.guard, changes(), address), 1));
 }
 
-Term MapCall::change_trie(const std::string& helper, RunEvent happening) {
-  happening.name = fmt::format("{} on {}", helper, name_);
-  happening.bytes.insert(happening.bytes.begin(), key_bytes_.begin(), key_bytes_.end());
-  paths_.raise(happening);
+Term MapCall::change_trie(const std::string& helper, RunEvent event) {
+  event.name = fmt::format("{} on {}", helper, name_);
+  event.bytes.insert(event.bytes.begin(), key_bytes_.begin(), key_bytes_.end());
+  paths_.raise(event);
   paths_.bump(updates_);
   // The entry that it replaces must hold the same in both programs.
-  paths_.bump(tally::kShared);
-  paths_.behaviour.is_blurred = true;
-  return paths_.result_of({.name = happening.name, .range = Range::Status});
+  paths_.bump(counter::kShared);
+  paths_.behaviour.is_overapproximate = true;
+  return paths_.result_of({.name = event.name, .range = Range::Status});
 }
 
 /// Whether an update finds room, and what it evicts, goes by its number. That is right only for programs that have
@@ -251,6 +248,44 @@ Term MapCall::remove() {
     });
     return d_.choose(was_present, Terms::kFalse, error(ENOENT));
   });
+}
+
+ElementReuse::ElementReuse(Paths& paths, const MapTraits& map)
+    : paths_(paths),
+      map_(map),
+      found_at_(element_notes(paths, map, "found at")),
+      freed_at_(element_notes(paths, map, "freed at")) {}
+
+void ElementReuse::note_blind_change(Paths& paths, const MapTraits* map) { paths.bump(blind_changes_of(map)); }
+
+Term ElementReuse::evictions() {
+  Diagrams& d = paths_.d;
+  const Term blind = d.apply(Prim::Add, paths_.count(blind_changes_of(&map_)), paths_.count(blind_changes_of(nullptr)));
+  return evicts_entries(map_.definition.shape.type) ? d.apply(Prim::Add, blind, paths_.count(updates_of(map_))) : blind;
+}
+
+Term ElementReuse::allocations() {
+  // Other programs make updates wherever shared memory starts afresh.
+  return paths_.d.plus(paths_.d.apply(Prim::Add, paths_.count(updates_of(map_)), paths_.count(counter::kShared)), 1);
+}
+
+void ElementReuse::note_found(const TermList& place) {
+  WriteLog& log = paths_.behaviour.log;
+  if (const Term now = evictions(); now != Terms::kFalse) log.write(paths_.state.guard, found_at_, place, now);
+  if (log.writes().contains(&freed_at_)) log.write(paths_.state.guard, freed_at_, place, Terms::kFalse);
+}
+
+void ElementReuse::note_freed(const TermList& place) {
+  paths_.behaviour.log.write(paths_.state.guard, freed_at_, place, allocations());
+}
+
+Term ElementReuse::may_be_reused(const TermList& place) {
+  Diagrams& d = paths_.d;
+  const WriteLog& log = paths_.behaviour.log;
+  const Term guard = paths_.state.guard;
+  const Term freed = log.read(guard, freed_at_, place);
+  const Term is_refilled = d.select(freed, d.negate(d.equal(freed, allocations())), Terms::kFalse);
+  return d.either(is_refilled, d.negate(d.equal(log.read(guard, found_at_, place), evictions())));
 }
 
 }  // namespace bpftrim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "bpf/helpers.h"
 #include "proof/whole/execution/address_space.h"
 
 // Maps are tables from the bytes of a key to a value, so two lookups of equal keys give one pointer however the keys
@@ -15,8 +16,6 @@ class MapCall {
  public:
   /// Whether the map has a model. Calls on other maps are ordered events.
   static bool is_modelled(const MapTraits& map);
-  /// Whether an update may take the element of another key.
-  static bool evicts(const MapTraits& map);
 
   MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const Destination& key);
 
@@ -26,8 +25,8 @@ class MapCall {
   Term remove();
 
  private:
-  [[nodiscard]] bool is_array() const;
-  [[nodiscard]] bool is_lru() const { return evicts(map_); }
+  [[nodiscard]] bool is_array() const { return is_plain_array(map_.definition.shape.type); }
+  [[nodiscard]] bool is_lru() const { return evicts_entries(map_.definition.shape.type); }
   [[nodiscard]] bool is_trie() const;
 
   /// A source whose arguments are an epoch, the words of a key, and perhaps more.
@@ -46,7 +45,7 @@ class MapCall {
   void next_generation(const TermList& key);
   void note_need_of_room(const TermList& key);
   Term error(int number);
-  Term change_trie(const std::string& helper, RunEvent happening);
+  Term change_trie(const std::string& helper, RunEvent event);
 
   Paths& paths_;
   Diagrams& d_;
@@ -59,6 +58,41 @@ class MapCall {
   TermList key_bytes_;
   /// In words.
   TermList key_;
+};
+
+/// A hash map takes no grace period before it uses an element again. One that was deleted or replaced is the first that
+/// the next update fills, and an update of an LRU map may take any element at all. A pointer from before then leads to
+/// another key's value.
+///
+/// This is the history of the elements of one hash map. A place is a key and a generation, as leaves or as choices
+/// among them.
+class ElementReuse {
+ public:
+  ElementReuse(Paths& paths, const MapTraits& map);
+
+  /// The counter of the updates that the model of a map follows.
+  static std::string updates_of(const MapTraits& map) { return "updates of map " + map.definition.name; }
+  /// Notes an update or a delete that it does not follow. Null stands for a map in a map, which may be any.
+  static void note_blind_change(Paths& paths, const MapTraits* map);
+
+  /// The element is in the map now.
+  void note_found(const TermList& place);
+  /// It has just left the map.
+  void note_freed(const TermList& place);
+  /// Holds where it may have become another key's since it was found.
+  Term may_be_reused(const TermList& place);
+
+ private:
+  /// Counts what may take an element that is still in the map.
+  Term evictions();
+  /// Counts what may take an element that is free, from 1.
+  Term allocations();
+
+  Paths& paths_;
+  const MapTraits& map_;
+  /// These hold the counts as they were.
+  const InputSource& found_at_;
+  const InputSource& freed_at_;
 };
 
 }  // namespace bpftrim

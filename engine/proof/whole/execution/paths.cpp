@@ -36,48 +36,48 @@ void Paths::merge(PathState& into, PathState other) {
   for (std::size_t depth = 0; depth < into.frames.size(); ++depth) {
     for (int i = 0; i < kStackSize; ++i) join(into.frames[depth][i], other.frames[depth][i]);
   }
-  for (const auto& [name, count] : other.tallies) into.tallies.try_emplace(name);
-  for (auto& [name, count] : into.tallies) join(count, other.tallies[name]);
+  for (const auto& [name, count] : other.counters) into.counters.try_emplace(name);
+  for (auto& [name, count] : into.counters) join(count, other.counters[name]);
   into.guard = guard;
 }
 
 Term Paths::count(const std::string& name) {
-  const auto found = state.tallies.find(name);
-  return found == state.tallies.end() ? Terms::kFalse : d.within(state.guard, found->second);
+  const auto found = state.counters.find(name);
+  return found == state.counters.end() ? Terms::kFalse : d.within(state.guard, found->second);
 }
 
 Term Paths::bump(const std::string& name) {
   const Term before = count(name);
-  assign(state.tallies[name], d.plus(before, 1));
+  assign(state.counters[name], d.plus(before, 1));
   return before;
 }
 
-void Paths::raise(RunEvent happening) {
-  happening.guard = state.guard;
-  happening.position = bump(tally::kHappenings);
-  happening.epochs = {count(tally::kKernel), count(tally::kContext), count(tally::kPacket), count(tally::kShared)};
-  happening.time = behaviour.log.now();
-  if (happening.kind != RunEvent::Kind::Quiet) bump(tally::kKernel);
-  behaviour.happenings.push_back(std::move(happening));
+void Paths::raise(RunEvent event) {
+  event.guard = state.guard;
+  event.position = bump(counter::kEvents);
+  event.epochs = {count(counter::kKernel), count(counter::kContext), count(counter::kPacket), count(counter::kShared)};
+  event.time = behaviour.log.now();
+  if (event.kind != RunEvent::Kind::Quiet) bump(counter::kKernel);
+  behaviour.events.push_back(std::move(event));
 }
 
-void Paths::raise_barrier(RunEvent happening) {
-  const Term has_escaped = d.negate(d.equal(count(tally::kEscaped), Terms::kFalse));
-  when(d.negate(has_escaped), [&] { raise(happening); });
+void Paths::raise_barrier(RunEvent event) {
+  const Term has_escaped = d.negate(d.equal(count(counter::kEscaped), Terms::kFalse));
+  when(d.negate(has_escaped), [&] { raise(event); });
   when(has_escaped, [&] {
     const InputSource& left = inputs.source({.name = "stack after an unknown call", .width = 8, .is_memory = true});
-    const Term epoch = count(tally::kShared);
+    const Term epoch = count(counter::kShared);
     std::uint64_t offset = 0;
     for (PathState::Frame& frame : state.frames) {
       for (Term& byte : frame) {
-        happening.surroundings.push_back(byte);
+        event.surroundings.push_back(byte);
         assign(byte, inputs.read(left, {epoch, d.constant(offset++)}));
       }
     }
-    raise(happening);
-    behaviour.is_blurred = true;
+    raise(event);
+    behaviour.is_overapproximate = true;
   });
-  for (const char* epoch : {tally::kContext, tally::kPacket, tally::kShared}) bump(epoch);
+  for (const char* epoch : {counter::kContext, counter::kPacket, counter::kShared}) bump(epoch);
 }
 
 Term Paths::result_of(InputSource source) {

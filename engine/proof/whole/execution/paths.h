@@ -8,8 +8,8 @@ namespace bpftrim {
 
 /// What a path counts. Memory that something unknown may have changed has such a count in its address, so that it
 /// starts afresh, and what was written before is still compared in the end.
-namespace tally {
-constexpr const char* kHappenings = "happenings";
+namespace counter {
+constexpr const char* kEvents = "events";
 constexpr const char* kKernel = "kernel epoch";
 constexpr const char* kContext = "context epoch";
 constexpr const char* kPacket = "packet epoch";
@@ -20,7 +20,7 @@ constexpr const char* kExposed = "exposed";
 constexpr const char* kEscaped = "escaped";
 /// Stores whose effect on later loads is not modelled.
 constexpr const char* kBlindStores = "blind stores";
-}  // namespace tally
+}  // namespace counter
 
 /// The state of all the paths that reach one point.
 struct PathState {
@@ -31,7 +31,7 @@ struct PathState {
   /// The caller's come first.
   std::vector<Frame> frames;
   /// What is missing is zero.
-  std::map<std::string, Term> tallies;
+  std::map<std::string, Term> counters;
 };
 
 /// What a run of one program is about.
@@ -68,9 +68,9 @@ class Paths {
   /// Gives the count as it was.
   Term bump(const std::string& name);
 
-  void raise(RunEvent happening);
+  void raise(RunEvent event);
   /// For something that may read and write all that it can reach.
-  void raise_barrier(RunEvent happening);
+  void raise_barrier(RunEvent event);
   /// The unknown result of the latest of the things with this name.
   Term result_of(InputSource source);
 

@@ -37,7 +37,7 @@ bool has_read_only_entries(std::uint32_t map_type) {
 }  // namespace
 
 /// Adds the bytes behind a key or a value that reach the map if the application makes it wider.
-void HelperCalls::add_overhang(RunEvent& happening, const Call& call, Reg reg) {
+void HelperCalls::add_overhang(RunEvent& event, const Call& call, Reg reg) {
   const Destination map = memory_.locate(call.arguments[1]);
   if (!map.is(Kind::Map)) return;
   const auto& wider = paths_.setting.precautions->resized_maps.wider;
@@ -48,7 +48,7 @@ void HelperCalls::add_overhang(RunEvent& happening, const Call& call, Reg reg) {
     // No verifier would let the helper read beyond the frame.
     const auto start = from.is(Kind::Stack) ? d_.value_of(from.offset) : std::nullopt;
     const bool is_beyond = start && offset >= -*start;
-    happening.surroundings.push_back(is_beyond ? Terms::kFalse : memory_.read_byte(from, d_.constant(offset)));
+    event.surroundings.push_back(is_beyond ? Terms::kFalse : memory_.read_byte(from, d_.constant(offset)));
   }
 }
 
@@ -83,33 +83,33 @@ Term HelperCalls::call_on_inner_map(const Call& call) {
   MapShape shape = map.is(Kind::Map) ? map.region->map->definition.shape : MapShape{};
   if (const auto inner = inner_maps_.find(call.arguments[1]); inner != inner_maps_.end()) shape = inner->second;
   const bool is_lookup = call.id == BPF_FUNC_map_lookup_elem;
-  RunEvent happening{.name = call.name,
-                     .kind = is_lookup ? RunEvent::Kind::Obscure : RunEvent::Kind::Effect,
-                     .arguments = {call.arguments[1]}};
+  RunEvent event{.name = call.name,
+                 .kind = is_lookup ? RunEvent::Kind::Obscure : RunEvent::Kind::Effect,
+                 .arguments = {call.arguments[1]}};
   const auto add = [&](Term pointer, std::uint32_t size) {
     const Destination from = memory_.locate(pointer);
     const auto offset = d_.value_of(from.offset);
     if (size != 0) {
-      add_buffer(happening, from, d_.constant(size));
+      add_buffer(event, from, d_.constant(size));
     } else if (!from.is(Kind::Stack)) {
-      happening.surroundings.push_back(pointer);
+      event.surroundings.push_back(pointer);
     } else if (offset && -*offset <= kStackSize) {
-      std::ranges::copy(memory_.read(from, -*offset), std::back_inserter(happening.surroundings));
+      std::ranges::copy(memory_.read(from, -*offset), std::back_inserter(event.surroundings));
     } else {
       paths_.give_up("passes a key or a value of unknown extent");
     }
   };
   add(call.arguments[2], shape.key_size);
-  add_overhang(happening, call, 2);
+  add_overhang(event, call, 2);
   if (call.id == BPF_FUNC_map_update_elem) {
     add(call.arguments[3], shape.value_size);
-    add_overhang(happening, call, 3);
-    happening.arguments.push_back(call.arguments[4]);
+    add_overhang(event, call, 3);
+    event.arguments.push_back(call.arguments[4]);
   }
-  paths_.raise_barrier(std::move(happening));
+  paths_.raise_barrier(std::move(event));
   note_blind_change(call);
-  paths_.behaviour.is_blurred = true;
-  if (is_lookup) paths_.assign(paths_.state.tallies[tally::kExposed], Terms::kTrue);
+  paths_.behaviour.is_overapproximate = true;
+  if (is_lookup) paths_.assign(paths_.state.counters[counter::kExposed], Terms::kTrue);
   return paths_.result_of(
       {.name = call.name, .range = is_lookup ? InputSource::Range::Any : InputSource::Range::Status});
 }
@@ -133,12 +133,12 @@ std::optional<Term> HelperCalls::read_memory(const Call& call) {
     return Terms::kFalse;
   }
   // The three helpers need not agree on which memory an address is in.
-  const Term epoch = paths_.count(tally::kKernel);
+  const Term epoch = paths_.count(counter::kKernel);
   const InputSource& outcome =
       paths_.inputs.source({.name = "result of " + call.name, .range = InputSource::Range::Usual});
   const InputSource& contents = paths_.inputs.source(
       {.name = "memory for " + call.name, .width = 8, .range = InputSource::Range::Steady, .is_memory = true});
-  paths_.behaviour.is_blurred |= paths_.count(tally::kBlindStores) != Terms::kFalse;
+  paths_.behaviour.is_overapproximate |= paths_.count(counter::kBlindStores) != Terms::kFalse;
   const Term status = paths_.inputs.read(outcome, {epoch, from.offset, size});
   memory_.fill(
       to, size, [&contents, epoch, status, start = from.offset, inputs = &paths_.inputs, d = &d_](Term distance) {
@@ -156,7 +156,7 @@ Term HelperCalls::is_beyond_packet(const std::string& reader, Term offset, Term 
   const InputSource& fails = paths_.inputs.source(
       {.name = "failure of " + reader, .width = 1, .range = InputSource::Range::Usual, .usual = usual});
   return d_.equal(
-      paths_.inputs.read(fails, {paths_.count(tally::kPacket), memory_.socket_buffer_length(), offset, size}),
+      paths_.inputs.read(fails, {paths_.count(counter::kPacket), memory_.socket_buffer_length(), offset, size}),
       Terms::kTrue);
 }
 
@@ -193,17 +193,17 @@ std::optional<Term> HelperCalls::print(const TermList& arguments) {
   const Destination from = memory_.locate(arguments[1]);
   const auto size = d_.value_of(zero_extend(d_, arguments[2], 4));
   if (from.region == nullptr || !memory_.is_plain(from, false) || !size || *size > kStackSize) return std::nullopt;
-  RunEvent happening{.name = "bpf_trace_printk", .bytes = memory_.read(from, *size)};
-  const auto format = paths_.inputs.numbers(happening.bytes);
+  RunEvent event{.name = "bpf_trace_printk", .bytes = memory_.read(from, *size)};
+  const auto format = paths_.inputs.numbers(event.bytes);
   if (!format) return std::nullopt;
   const std::vector<bool> is_wide = conversions_of(*format);
   for (std::size_t i = 0; i < is_wide.size() && kFirstValue + i < arguments.size(); ++i) {
     const Term value = d_.within(paths_.state.guard, arguments[kFirstValue + i]);
     // It would read a string there.
     if (d_.words().holds_address(value) || (is_wide[i] && memory_.is_exposed() != Terms::kFalse)) return std::nullopt;
-    happening.arguments.push_back(zero_extend(d_, value, is_wide[i] ? 8 : 4));
+    event.arguments.push_back(zero_extend(d_, value, is_wide[i] ? 8 : 4));
   }
-  paths_.raise(std::move(happening));
+  paths_.raise(std::move(event));
   return paths_.result_of({.name = "bpf_trace_printk"});
 }
 

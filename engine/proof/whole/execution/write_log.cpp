@@ -1,6 +1,6 @@
-#include "proof/whole/execution/write_log.h"
-
 #include <ranges>
+
+#include "proof/whole/execution/behaviour.h"
 
 namespace bpftrim {
 

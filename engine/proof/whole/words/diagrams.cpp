@@ -15,8 +15,8 @@ std::size_t number_of(Term term) { return static_cast<std::size_t>(term); }
 
 void Diagrams::check_limits() {
   if (stop_.stop_requested())
-    throw OutOfReach("the time ran out; raise --time, or give the --rewrites of an optimized object");
-  if (forks_.size() > kMostTerms) throw OutOfReach("its formulas grow too large");
+    throw TimedOut("the time ran out; raise --time, or give the --rewrites of an optimized object");
+  if (forks_.size() > kMostTerms) throw TimedOut("its formulas grow too large");
   if (chosen_.size() + applied_.size() + narrowed_.size() < kMostCached) return;
   chosen_.clear();
   applied_.clear();
@@ -112,7 +112,7 @@ Term Diagrams::lift(const TermList& arguments, const std::function<Term(const Te
   const auto visit = [&](const auto& self, const TermList& list) -> Term {
     if (const auto found = done.find(list); found != done.end()) return found->second;
     check_limits();
-    if (done.size() > kMostCached) throw OutOfReach("its formulas grow too large");
+    if (done.size() > kMostCached) throw TimedOut("its formulas grow too large");
     const Fork fork = first_fork(list);
     const auto arm = [&](bool yes) {
       TermList sides = list;

@@ -4,27 +4,22 @@
 #include <stdexcept>
 #include <stop_token>
 
+#include "proof/refusal.h"
 #include "proof/whole/words/words.h"
 
 // Paths are merged wherever they meet, so a register holds a choice among words. That choice is an ordered decision
-// diagram: its inner nodes test comparisons, and its leaves are `Words`. The condition for reaching a block is such a
-// diagram with the leaves 0 and 1. Operations work on the leaves. Two programs that make the same tests, in whatever
-// order and with whatever blocks, therefore get the very same term.
+// diagram, a multi-terminal BDD: its inner nodes test comparisons, and its leaves are `Words`. The condition for
+// reaching a block is such a diagram with the leaves 0 and 1. Operations work on the leaves. Two programs that make the
+// same tests, in whatever order and with whatever blocks, therefore get the very same term.
 //
 // A diagram knows nothing of how its tests bear on each other, so some of its paths may be impossible. It is still a
 // term with the right value, and the solver decides such cases.
 
 namespace bpftrim {
 
-/// The time is up, or the terms have outgrown their share of memory. The message says which.
-class OutOfReach : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 using TermList = std::vector<Term>;
 
-/// The domain of the semantics for whole programs. Any of its operations may throw OutOfReach.
+/// The domain of the semantics for whole programs. Any of its operations may throw TimedOut.
 class Diagrams {
  public:
   using Word = Term;

@@ -4,12 +4,13 @@
 #include <string>
 
 #include "proof/whole/words/diagrams.h"
+#include "smt/solver.h"
 
 namespace bpftrim {
 
 using Numbers = std::vector<std::uint64_t>;
 
-/// An unknown function that a run depends on: the packet's bytes by offset, a map's values by key and offset, a
+/// An uninterpreted function that a run depends on: the packet's bytes by offset, a map's values by key and offset, a
 /// helper's results by the number of the call. Both programs get the same function for the same name.
 struct InputSource {
   /// A proof covers every value. A counterexample must also be one that a kernel could give.
@@ -92,5 +93,24 @@ std::string in_epoch(const std::string& name, std::uint64_t epoch);
 
 /// An offset about which nothing is known, so that what holds at it holds at all of them.
 Term any_offset(Inputs& inputs);
+
+/// Which inputs a search may choose from.
+enum class Realism : std::uint8_t {
+  Any,       ///< All of them, as a proof needs.
+  Possible,  ///< Those that a kernel could give.
+  Plain,     ///< Those that are also easy to set up: short packets, usual values.
+};
+
+struct SoughtInput {
+  Satisfiable satisfiable = Satisfiable::Unknown;
+  Witness witness;
+};
+
+/// Looks for an input under which `goal` holds.
+///
+/// Each use of a source is a variable of its own. That equal arguments give equal values is told to the solver only
+/// where an answer has broken it, so the computation of a key stays out of most formulas. This is Ackermann's
+/// reduction, done lazily.
+SoughtInput find_input(Diagrams& diagrams, Inputs& inputs, Solver& solver, Term goal, Realism realism = Realism::Any);
 
 }  // namespace bpftrim

@@ -1,7 +1,7 @@
-#include "proof/whole/words/satisfy.h"
-
 #include <algorithm>
 #include <set>
+
+#include "proof/whole/words/inputs.h"
 
 namespace bpftrim {
 namespace {
@@ -84,17 +84,16 @@ class InputSearch {
       roots.push_back(use->value);
       roots.insert(roots.end(), use->arguments.begin(), use->arguments.end());
     }
-    const Formula formula(terms_, roots);
-    const Numbers values = formula.evaluate(assignment);
-    auto root = formula.roots().begin();
+    const Numbers values = values_of(terms_, roots, assignment);
+    auto next = values.begin();
     Witness witness;
     std::map<Witness::key_type, const Use*> owners;
     bool is_consistent = true;
     for (const Use* use : uses_) {
-      const std::uint64_t value = values[*root++];
+      const std::uint64_t value = *next++;
       Numbers arguments;
-      for (std::size_t i = 0; i < use->arguments.size(); ++i, ++root) {
-        arguments.push_back(i < first_argument(*use) ? 0 : values[*root]);
+      for (std::size_t i = 0; i < use->arguments.size(); ++i, ++next) {
+        arguments.push_back(i < first_argument(*use) ? 0 : *next);
       }
       const Witness::key_type key{use->source->name, arguments};
       const Use* owner = owners.try_emplace(key, use).first->second;
@@ -195,9 +194,7 @@ SoughtInput find_input(Diagrams& diagrams, Inputs& inputs, Solver& solver, Term 
   constexpr int kEasyTries = 12;
   Terms& terms = diagrams.terms();
   const auto search = [&](std::span<const Term> tests) {
-    Term all = Terms::kTrue;
-    for (const Term test : tests) all = terms.both(all, test);
-    return InputSearch(diagrams, inputs, all, realism).run(solver);
+    return InputSearch(diagrams, inputs, terms.all_of(tests), realism).run(solver);
   };
   EasyPaths paths(terms, goal);
   for (int tries = 0; tries < kEasyTries && paths.has_hard_tests(); ++tries) {

@@ -12,7 +12,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "passes/seccomp/calls.h"
+#include "proof/seccomp/calls.h"
 
 namespace bpftrim {
 namespace {

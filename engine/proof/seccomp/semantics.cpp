@@ -1,4 +1,4 @@
-#include "passes/seccomp/interpreter.h"
+#include "proof/seccomp/semantics.h"
 
 #include <ranges>
 
@@ -48,6 +48,22 @@ std::uint32_t run_filters(FilterChain chain, const SeccompCall& call) {
 
 bool is_cached(FilterChain views, const SeccompCall& call) {
   return call[kNumberField] < kCachedNumbers && run_filters(views, call) == SECCOMP_RET_ALLOW;
+}
+
+Filter cache_view(Filter filter) {
+  const auto is_beyond_it = [](const ClassicInsn& insn) {
+    if (insn.code == kLoadField) return insn.k / 4 > kArchField;
+    if (insn.code == (BPF_RET | BPF_K)) return insn.k != SECCOMP_RET_ALLOW;
+    return insn.code != (BPF_ALU | BPF_AND | BPF_K) && (BPF_CLASS(insn.code) != BPF_JMP || BPF_SRC(insn.code) != BPF_K);
+  };
+  std::ranges::replace_if(filter, is_beyond_it, ClassicInsn{.code = BPF_RET | BPF_K, .k = SECCOMP_RET_KILL_THREAD});
+  return filter;
+}
+
+std::vector<Filter> cache_views(FilterChain chain) {
+  std::vector<Filter> views(chain.size());
+  std::ranges::transform(chain, views.begin(), cache_view);
+  return views;
 }
 
 }  // namespace bpftrim

@@ -19,4 +19,4 @@ bpftrim_call_names(i386 asm/unistd_32.h)
 bpftrim_call_names(generic asm-generic/unistd.h -D__ARCH_WANT_NEW_STAT -D__ARCH_WANT_RENAMEAT -D__ARCH_WANT_SYS_CLONE3
                    -D__ARCH_WANT_SET_GET_RLIMIT -D__ARCH_WANT_MEMFD_SECRET)
 
-target_include_directories(bpftrim_passes_seccomp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(bpftrim_proof_seccomp PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,10 +1,11 @@
-#include "proof/whole/execution/walk.h"
+#include "proof/whole/execution/executor.h"
 
+#include <algorithm>
 #include <bit>
+#include <set>
 
 #include "proof/whole/execution/instructions.h"
-#include "proof/whole/execution/schedule.h"
-#include "proof/whole/words/satisfy.h"
+#include "proof/whole/words/inputs.h"
 
 namespace bpftrim {
 namespace {
@@ -15,17 +16,53 @@ constexpr std::size_t kMostSteps = 2'000'000, kMostFrames = 8;
 constexpr std::size_t kMostOpenRounds = 512, kFirstCheckedRound = 4;
 constexpr Reg kFirstKept = 6;
 
-class Walker {
- public:
-  Walker(Paths& paths, Solver& solver) : paths_(paths), d_(paths.d), solver_(solver), machine_(paths) {}
+/// A basic block, or a loop with `block` as its head.
+struct ScheduleItem {
+  BlockId block = 0;
+  bool is_loop = false;
+  /// The loop's other blocks.
+  std::vector<ScheduleItem> body;
+};
 
-  void walk() {
+/// A weak topological order: every edge leads forward, or to the head of a loop that it lies in. Paths that are run in
+/// this order meet before any of them goes on. It is made of the strongly connected components, by Kosaraju's method,
+/// each taken apart again without its head.
+std::vector<ScheduleItem> stages_of(const FlowGraph& graph, const std::vector<BlockId>& blocks) {
+  if (blocks.empty()) return {};
+  std::vector<bool> seen(graph.blocks().size(), true);
+  for (const BlockId id : blocks) seen[id] = false;
+  std::vector<BlockId> order;
+  for (const BlockId root : blocks) graph.append_postorder(root, seen, order);
+  std::ranges::reverse(order);
+  std::set<BlockId> open(blocks.begin(), blocks.end());
+  std::vector<ScheduleItem> stages;
+  for (const BlockId head : order) {
+    if (open.erase(head) == 0) continue;
+    std::vector<BlockId> members{head};
+    for (std::size_t next = 0; next < members.size(); ++next) {
+      for (const BlockId predecessor : graph[members[next]].predecessors) {
+        if (open.erase(predecessor) != 0) members.push_back(predecessor);
+      }
+    }
+    const bool is_loop = members.size() > 1 || std::ranges::count(graph[head].predecessors, head) != 0;
+    members.erase(members.begin());
+    std::ranges::sort(members, {}, [&](BlockId id) { return graph[id].rank; });
+    stages.push_back({head, is_loop, stages_of(graph, members)});
+  }
+  return stages;
+}
+
+class SymbolicExecutor {
+ public:
+  SymbolicExecutor(Paths& paths, Solver& solver) : paths_(paths), d_(paths.d), solver_(solver), machine_(paths) {}
+
+  void run() {
     machine_.enter();
     run_function(paths_.setting.function);
     Behaviour& behaviour = paths_.behaviour;
     behaviour.finished = paths_.state.guard;
     behaviour.result = paths_.state.regs[0];
-    behaviour.happening_count = paths_.count(tally::kHappenings);
+    behaviour.event_count = paths_.count(counter::kEvents);
   }
 
  private:
@@ -74,7 +111,7 @@ class Walker {
     }
     Visit visit{index, FlowGraph(function(index).code)};
     send(visit, 0, Terms::kTrue);
-    run_stages(visit, schedule_of(visit.graph));
+    run_stages(visit, stages_of(visit.graph, visit.graph.order()));
     if (!resume(visit, kExit)) paths_.state.guard = Terms::kFalse;
   }
 
@@ -180,9 +217,10 @@ class Walker {
 
 }  // namespace
 
-void walk_program(Diagrams& diagrams, Inputs& inputs, Solver& solver, const RunSetting& setting, Behaviour& behaviour) {
+void execute_symbolically(Diagrams& diagrams, Inputs& inputs, Solver& solver, const RunSetting& setting,
+                          Behaviour& behaviour) {
   Paths paths(diagrams, inputs, setting, behaviour);
-  Walker(paths, solver).walk();
+  SymbolicExecutor(paths, solver).run();
 }
 
 }  // namespace bpftrim

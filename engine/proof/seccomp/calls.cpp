@@ -1,4 +1,4 @@
-#include "passes/seccomp/calls.h"
+#include "proof/seccomp/calls.h"
 
 #include <fmt/format.h>
 #include <linux/audit.h>

@@ -2,11 +2,11 @@
 // list is split in two cases, `x < k` and `x >= k`. In each, the comparisons of `x` that the case settles become
 // constants, and half of the goal folds away. Z3 gets the small goals that remain, each with the cases that led to it.
 
-#include "proof/seccomp/case_split.h"
-
 #include <algorithm>
 #include <map>
 #include <set>
+
+#include "smt/solver.h"
 
 namespace bpftrim {
 namespace {

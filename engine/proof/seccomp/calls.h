@@ -4,7 +4,7 @@
 
 #include "proof/seccomp/semantics.h"
 
-// Names for architectures, system calls and results. No proof depends on them.
+// Names for architectures, system calls and results. They serve messages, and tell which calls install a filter.
 
 namespace bpftrim {
 

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "support/error.h"
+
+// A checker answers with a token that only it can make, or in one of the two ways here. It may return them or throw
+// them. Either is an EnvironmentError to a command that has no other proposal to fall back on, since the user's input
+// is not at fault.
+
+namespace bpftrim {
+
+/// The proposal is wrong, malformed, unsafe or against the rules. `what` gives the reason.
+class Refused : public EnvironmentError {
+ public:
+  using EnvironmentError::EnvironmentError;
+};
+
+/// The checker ran out of effort, time or memory, or was interrupted. That says nothing about the proposal.
+class TimedOut : public EnvironmentError {
+ public:
+  explicit TimedOut(const std::string& cause = "the solver could not decide it") : EnvironmentError(cause) {}
+};
+
+}  // namespace bpftrim
