@@ -84,7 +84,7 @@ void fuse_filters(FusionJob& job) {
     check_filter_outputs(arguments, report.paths);
   }
   job.record.arch = report.fusion.arch;
-  for (const SeccompFusion::Output& output : outputs) job.record.filters.push_back(filter_bytes(output.code));
+  for (const SeccompFusion::Output& output : outputs) job.record.filters.push_back(output.code.bytes());
 }
 
 /// An exclusion protects code that the application patches, and must not lapse when that code moves to another program.

@@ -10,7 +10,7 @@
 #include "cli/common.h"
 #include "driver/replay/replay.h"
 #include "kernel/libbpf_version.h"
-#include "smt/z3_solver.h"
+#include "smt/solver.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -6,7 +6,7 @@
 
 #include "cli/json_parts.h"
 #include "cli/table_parts.h"
-#include "passes/seccomp/calls.h"
+#include "proof/seccomp/calls.h"
 
 namespace bpftrim {
 namespace {

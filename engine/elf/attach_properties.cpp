@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "bpf/arguments.h"
 #include "bpf/context_fields.h"
 #include "bpf/helpers.h"
 #include "elf/file/section_names.h"
@@ -34,15 +33,11 @@ void narrow_to(std::optional<ProgramProperties>& common, const ProgramProperties
 }
 
 std::optional<PropertyKind> flag_of_helper(const Insn& call) {
-  if (call.callee != Callee::Helper || call.ref != kNoRef) return std::nullopt;
-  switch (call.imm) {
-    case BPF_FUNC_tail_call: return PropertyKind::ControlBlock;
-    case BPF_FUNC_get_stack:
-    case BPF_FUNC_get_stackid: return PropertyKind::CallChain;
-    case BPF_FUNC_override_return: return PropertyKind::OverrideReturn;
-    case BPF_FUNC_get_route_realm: return PropertyKind::RouteRealm;
-    default: return std::nullopt;
-  }
+  const Helper& helper = helper_of(call);
+  if (helper.id == kTailCallHelper) return PropertyKind::ControlBlock;
+  if (helper.has(Helper::kNeedsCallChain)) return PropertyKind::CallChain;
+  if (helper.has(Helper::kOverridesReturn)) return PropertyKind::OverrideReturn;
+  return helper.has(Helper::kNeedsRouteRealm) ? std::optional(PropertyKind::RouteRealm) : std::nullopt;
 }
 
 bool may_be_context(Type type) { return type.may_be(kind::kContext); }
@@ -157,7 +152,7 @@ class PropertyFinder::Walk {
     const Prototype* prototype = prototype_of(call);
     for (Reg reg = 1; reg <= (prototype != nullptr ? prototype->last_register() : kLastArgument); ++reg) {
       const Argument argument = prototype != nullptr ? prototype->argument(reg) : Argument::Updates;
-      const bool is_sized = argument == Argument::Reads || argument == Argument::Fills || argument == Argument::Updates;
+      const bool is_sized = is_sized_buffer(argument);
       if (!is_sized && argument != Argument::Key && argument != Argument::Value) continue;
       const Type pointer = state.types.regs[reg];
       if (pointer.may_be(kind::kForeign)) note(state, false, {PropertyKind::KernelBuffer});

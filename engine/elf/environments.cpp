@@ -2,8 +2,9 @@
 
 #include <algorithm>
 
-#include "bpf/arena.h"
-#include "bpf/arguments.h"
+#include "bpf/environment.h"
+#include "bpf/flow.h"
+#include "bpf/helpers.h"
 
 namespace bpftrim {
 namespace {

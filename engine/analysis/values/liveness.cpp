@@ -11,7 +11,6 @@ namespace {
 
 using U64 = std::uint64_t;
 constexpr U64 kAll = ~U64{0};
-constexpr std::int32_t kLookupHelper = 1;
 constexpr int kArrayKeySize = 4;
 
 /// The bits of an input, the destination or else the operand, that some bits of the result depend on.

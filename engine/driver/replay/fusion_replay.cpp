@@ -46,12 +46,12 @@ class FusionReplay {
   ReplayedDerivation of_filters() && {
     const std::vector<NamedFilter> filters = read_filters(task_.inputs);
     for (std::size_t i = 0; i < filters.size(); ++i) compare(i, source_digest(filters[i].code));
-    const std::vector<Filter> parts = naming_the_record([&] {
+    const std::vector<ProvedFilter> parts = naming_the_record([&] {
       return result_.report.changed_inputs.empty() ? proved_filters(filters)
                                                    : code_of_outputs(fuse_seccomp(filters, {.arch = record_.arch}));
     });
     for (std::size_t i = 0; i < parts.size(); ++i) {
-      result_.files.push_back(filter_bytes(parts[i]));
+      result_.files.push_back(parts[i].bytes());
       result_.report.outputs.push_back((parts.size() == 1 ? task_.output : part_path(task_.output, i)).string());
     }
     result_.assumptions = seccomp_assumptions();
@@ -88,19 +88,19 @@ class FusionReplay {
     }
   }
 
-  static std::vector<Filter> code_of_outputs(const SeccompFusion& fusion) {
-    std::vector<Filter> parts;
+  static std::vector<ProvedFilter> code_of_outputs(const SeccompFusion& fusion) {
+    std::vector<ProvedFilter> parts;
     parts.reserve(fusion.outputs.size());
     for (const SeccompFusion::Output& output : fusion.outputs) parts.push_back(output.code);
     return parts;
   }
 
-  [[nodiscard]] std::vector<Filter> proved_filters(const std::vector<NamedFilter>& filters) const {
+  [[nodiscard]] std::vector<ProvedFilter> proved_filters(const std::vector<NamedFilter>& filters) const {
     std::vector<Filter> parts;
     parts.reserve(record_.filters.size());
     for (const Bytes& bytes : record_.filters) parts.push_back(parse_filter(bytes, "its filter"));
     const SeccompVerification proof = verify_seccomp(filters, parts);
-    if (proof.verdict.kind == FilterVerdict::Kind::Proved) return parts;
+    if (proof.verdict.kind == FilterVerdict::Kind::Proved) return proof.proved;
     const std::string message =
         fmt::format("{}: the fusion {} is not proved: {}", file_.name, record_.name, proof.reason);
     if (proof.verdict.kind == FilterVerdict::Kind::Undecided) throw EnvironmentError(message);

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "bpf/arena.h"
+#include "bpf/environment.h"
 #include "bpf/fast_calls.h"
 #include "passes/fuse/leftover_spills.h"
 #include "passes/fuse/shortcuts.h"

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "analysis/values/loops.h"
-#include "bpf/arguments.h"
 #include "bpf/helpers.h"
 #include "passes/rules/rules.h"
 

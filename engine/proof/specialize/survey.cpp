@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "bpf/encoding.h"
+#include "bpf/helpers.h"
 #include "elf/environments.h"
 #include "elf/file/section_names.h"
 #include "kernel/adapt/map_catalog.h"
@@ -17,10 +18,7 @@ namespace {
 
 /// A section's name need not say that the application loads a program as sleepable.
 bool calls_sleeping_helper(const Function& function) {
-  constexpr auto kHelpers = std::to_array({BPF_FUNC_copy_from_user, BPF_FUNC_copy_from_user_task,
-                                           BPF_FUNC_ima_inode_hash, BPF_FUNC_ima_file_hash, BPF_FUNC_sys_bpf});
-  return std::ranges::any_of(
-      kHelpers, [&](int helper) { return std::ranges::count(function.code, make_helper_call(helper)) > 0; });
+  return std::ranges::any_of(function.code, [](const Insn& insn) { return helper_of(insn).has(Helper::kMaySleep); });
 }
 
 std::vector<int> isa_of_groups(const std::vector<Function>& functions) {

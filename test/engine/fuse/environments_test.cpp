@@ -1,6 +1,6 @@
 #include "elf/environments.h"
 
-#include "bpf/arena.h"
+#include "bpf/environment.h"
 #include "fuse/sources.h"
 
 namespace bpftrim {
