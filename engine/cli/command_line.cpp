@@ -4,7 +4,7 @@
 #include <sched.h>
 
 #include "kernel/libbpf_version.h"
-#include "smt/z3_solver.h"
+#include "smt/solver.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -1,7 +1,7 @@
 #include <cmath>
 
 #include "cli/report_parts.h"
-#include "passes/seccomp/calls.h"
+#include "proof/seccomp/calls.h"
 
 namespace bpftrim {
 namespace {
