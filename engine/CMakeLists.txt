@@ -59,10 +59,8 @@ bpftrim_layer(driver SUBFOLDERS optimize replay specialize USES formats workload
 bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON})
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF)
 
-# INTERIM: these edges break the order of the layers.
-target_link_libraries(bpftrim_proof_splice PUBLIC bpftrim_kernel)
-target_link_libraries(bpftrim_proof_specialize PUBLIC bpftrim_kernel bpftrim_passes_specialize)
-target_link_libraries(bpftrim_passes_fuse PUBLIC bpftrim_kernel)
+# INTERIM: this edge breaks the order of the layers.
+target_link_libraries(bpftrim_proof_specialize PUBLIC bpftrim_passes_specialize)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(bpftrim ${sources})

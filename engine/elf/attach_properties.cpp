@@ -78,6 +78,8 @@ std::string ProgramProperty::describe(int amount) const {
   }
 }
 
+/// A forward dataflow analysis over the basic blocks of one function.
+///
 /// The typing rules take whatever comes from a caller, a callee or memory for a possible context. Here it is one only
 /// if the context went there.
 class PropertyFinder::Walk {
@@ -105,7 +107,7 @@ class PropertyFinder::Walk {
  private:
   struct State {
     TypeState types;
-    /// What lies on every way here.
+    /// What lies on every path here.
     ProgramProperties passed;
   };
 

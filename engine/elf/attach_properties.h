@@ -43,7 +43,7 @@ using ProgramProperties = std::map<ProgramProperty, int>;
 /// A verifier skips the branches that it can decide, so its notes are known only within bounds.
 struct PropertyBounds {
   ProgramProperties most;
-  /// What lies on every way to an exit, and on every way to a tail call. Nothing if there is no such way.
+  /// What lies on every path to an exit, and on every path to a tail call. Nothing if there is no such path.
   std::optional<ProgramProperties> at_exits;
   std::optional<ProgramProperties> before_tail_calls;
 };

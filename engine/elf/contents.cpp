@@ -16,6 +16,11 @@ std::optional<std::size_t> Object::Contents::function_at(std::size_t section, st
   return after - functions.begin() - 1;
 }
 
+std::optional<std::size_t> Object::Contents::function_starting_at(std::size_t section, std::uint64_t offset) const {
+  const auto found = function_at(section, offset);
+  return found && functions[*found].offset == offset ? found : std::nullopt;
+}
+
 ByteView Object::Contents::bytes_of(const Function& function) const {
   return ByteView(image.sections[function.section_index].data).subspan(function.offset, size_in_bytes(function));
 }

@@ -6,10 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "elf/btf/btf.h"
-#include "elf/btf/btf_ext.h"
-#include "elf/file/elf_image.h"
-#include "elf/maps.h"
 #include "elf/object.h"
 
 // What the reader learns and the writer needs. Private to this layer.
@@ -47,7 +43,10 @@ struct Object::Contents {
   ElfImage image;
   Btf btf;
   BtfExt ext;
-  MapTable maps;
+  std::vector<MapDefinition> maps;
+  /// Indices into `maps`, by section and offset.
+  std::map<std::pair<std::size_t, std::uint64_t>, std::size_t> maps_by_place;
+  std::vector<MapDefinition> data_maps;
   /// Sorted by section and offset.
   std::vector<Function> functions;
   /// One for each function.
@@ -57,6 +56,7 @@ struct Object::Contents {
   bool is_all_pinned = false;
 
   [[nodiscard]] std::optional<std::size_t> function_at(std::size_t section, std::uint64_t offset) const;
+  [[nodiscard]] std::optional<std::size_t> function_starting_at(std::size_t section, std::uint64_t offset) const;
   [[nodiscard]] ByteView bytes_of(const Function& function) const;
   /// The section of code that a block of `.BTF.ext` describes.
   [[nodiscard]] std::optional<std::size_t> section_of(const ExtBlock& block) const;
@@ -72,12 +72,9 @@ struct Object::Contents {
 
 inline std::uint64_t size_in_bytes(const Function& function) { return static_cast<std::uint64_t>(function.slots) * 8; }
 
-/// Fills in the rest from `bytes`. Throws InputError with the cause.
-void read_contents(Object::Contents& contents);
-
 // The passes of the reader, in their order.
 
-/// Cuts the sections of code into functions, and names them.
+/// Splits the sections of code into functions, and names them.
 void find_functions(Object::Contents& contents);
 /// Gives each function its records and relocations, and works out whom it calls.
 void attach_sites(Object::Contents& contents);
@@ -85,6 +82,8 @@ void attach_sites(Object::Contents& contents);
 void pin_what_cannot_move(Object::Contents& contents);
 /// Tells programs from subprograms, and sets their hooks and return conventions.
 void assign_roles(Object::Contents& contents);
+/// Reads the maps, whose initializers name programs.
+void read_maps(Object::Contents& contents);
 /// Decodes the functions, and turns their sites into references.
 void lift_functions(Object::Contents& contents);
 

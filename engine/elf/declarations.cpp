@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "elf/btf/map_declaration.h"
 #include "elf/btf/type_shapes.h"
 #include "elf/file/section_names.h"
-#include "elf/map_declaration.h"
 #include "elf/symbol_index.h"
 #include "support/input_limits.h"
 
@@ -171,7 +171,7 @@ class DeclarationReader {
   }
 
   void add_maps() {
-    const auto& places = contents_.maps.by_place;
+    const auto& places = contents_.maps_by_place;
     for (auto place = places.begin(); place != places.end(); ++place) {
       const auto [index, offset] = place->first;
       const ElfSection& section = image_.sections[index];
@@ -310,9 +310,7 @@ class DeclarationReader {
 }  // namespace
 
 Declarations declarations_of(const Object& object, const Linkage& linkage) {
-  Object::Contents contents{.bytes = object.bytes()};
-  read_contents(contents);
-  return DeclarationReader(contents, linkage).read();
+  return DeclarationReader(object.contents(), linkage).read();
 }
 
 }  // namespace bpftrim

@@ -15,14 +15,14 @@ namespace bpftrim {
 namespace {
 
 /// Compilers leave the offsets in BTF to the loader, so a symbol knows better where there is one.
-void add_declared(const Source& source, std::size_t section, std::vector<Global>& globals) {
-  const BtfType* list = source.btf.find(BtfKind::DataSection, source.image.sections[section].name);
+void add_declared(const Object& object, std::size_t section, std::vector<Global>& globals) {
+  const BtfType* list = object.btf().find(BtfKind::DataSection, object.image().sections[section].name);
   if (list == nullptr) return;
   for (const BtfMember& member : list->members) {
-    const BtfType& variable = source.btf.type(member.type);
+    const BtfType& variable = object.btf().type(member.type);
     if (variable.kind != BtfKind::Variable) continue;
-    const Global declared{variable.name, section, member.value, source.btf.size_of(variable.target).value_or(0),
-                          &source.btf.resolve(variable.target)};
+    const Global declared{variable.name, section, member.value, object.btf().size_of(variable.target).value_or(0),
+                          &object.btf().resolve(variable.target)};
     bool has_symbol = false;
     for (Global& global : globals) {
       if (global.section != section || global.name != variable.name) continue;
@@ -63,27 +63,43 @@ Bytes encode_integer(const Global& global, Integer value) {
   return bytes;
 }
 
+bool can_be_set(const Object& object, const Global& global) {
+  const ElfSection& section = object.image().sections[global.section];
+  if (!holds_settings(section)) return false;
+  const ElfSymbol* symbol = object.image().find_symbol(global.section, global.name);
+  if (symbol != nullptr && symbol->binding != STB_LOCAL) return true;
+  const BtfType* declared = object.btf().declared_in(section.name, global.name);
+  return declared != nullptr && (declared->linkage != 0 || object.btf().has_volatile_part(declared->target));
+}
+
 }  // namespace
 
-std::vector<Global> list_globals(const Source& source) {
-  const std::vector<ElfSection>& sections = source.image.sections;
+std::vector<Global> list_globals(const Object& object) {
+  const std::vector<ElfSection>& sections = object.image().sections;
   const auto holds_data = [&](std::size_t index) {
     return is_data_section(sections[index].name) && !sections[index].is_code();
   };
   std::vector<Global> globals;
-  for (const ElfSymbol& symbol : source.image.symbols) {
+  for (const ElfSymbol& symbol : object.image().symbols) {
     if (symbol.in_section() && holds_data(symbol.section) && !symbol.name.empty() && !symbol.name.starts_with(".L")) {
       globals.push_back({symbol.name, symbol.section, symbol.value, symbol.size});
     }
   }
   for (std::size_t section = 0; section < sections.size(); ++section) {
-    if (holds_data(section)) add_declared(source, section, globals);
+    if (holds_data(section)) add_declared(object, section, globals);
   }
   std::erase_if(globals, [&](const Global& global) {
     const std::uint64_t room = size_of(sections[global.section]);
     return global.size == 0 || room > std::numeric_limits<std::uint32_t>::max() ||
            !lies_within(global.offset, global.size, room);
   });
+  return globals;
+}
+
+std::vector<Global> list_settings(const Object& object) {
+  if (std::ranges::none_of(object.image().sections, holds_settings)) return {};
+  std::vector<Global> globals = list_globals(object);
+  std::erase_if(globals, [&](const Global& global) { return !can_be_set(object, global); });
   return globals;
 }
 

@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <string>
+#include <variant>
 #include <vector>
 
-#include "elf/source.h"
-#include "kernel/setup.h"
+#include "elf/object.h"
 
 namespace bpftrim {
+
+/// An integer must fit a variable of at most 8 bytes, read as signed or as unsigned. Bytes must be as many as the
+/// variable has. An array also takes fewer, and is filled up with zeros.
+using GlobalValue = std::variant<std::int64_t, std::uint64_t, Bytes>;
 
 struct Global {
   std::string name;
@@ -19,7 +23,16 @@ struct Global {
 };
 
 /// The variables of the data sections. A linked object can have several static ones of one name.
-std::vector<Global> list_globals(const Source& source);
+std::vector<Global> list_globals(const Object& object);
+
+/// The variables of `.rodata` that an application can set: those that are volatile or have global linkage. All else
+/// there, such as format strings and `static const` tables, is the same in every load.
+std::vector<Global> list_settings(const Object& object);
+
+/// Whether an address in a section lies in the variable.
+inline bool lies_in(const Global& global, std::size_t section, std::uint64_t offset) {
+  return global.section == section && offset >= global.offset && offset - global.offset < global.size;
+}
 
 /// All bytes of the variable. Throws InputError if the value does not fit.
 Bytes encode(const Global& global, const GlobalValue& value);

@@ -6,27 +6,11 @@
 
 #include "elf/btf/core_records.h"
 #include "elf/file/section_names.h"
-#include "elf/map_declaration.h"
 #include "elf/symbol_index.h"
 #include "support/hash.h"
 
 namespace bpftrim {
 namespace {
-
-/// Whether any part of a variable is volatile.
-bool has_volatile_part(const Btf& btf, BtfId variable) {
-  std::set<BtfId> seen;
-  for (std::vector<BtfId> pending{variable}; !pending.empty();) {
-    const BtfId id = pending.back();
-    pending.pop_back();
-    const BtfType& type = btf.type(id);
-    if (type.kind == BtfKind::Volatile) return true;
-    if (type.kind == BtfKind::Pointer || !seen.insert(id).second) continue;
-    pending.push_back(type.target);
-    for (const BtfMember& member : type.members) pending.push_back(member.type);
-  }
-  return false;
-}
 
 class LinkageReader {
  public:
@@ -34,8 +18,10 @@ class LinkageReader {
       : contents_(contents), btf_(contents.btf), symbols_(contents), shapes_(contents.btf) {}
 
   Linkage read() && {
-    for (const auto& [place, index] : contents_.maps.by_place)
-      add_map(symbols_.of_map(place.first, place.second), contents_.maps.definitions[index]);
+    for (MapDefinition map : contents_.maps) {
+      map.name = symbols_.unique_name(symbols_.of_map(map.section, map.offset));
+      linkage_.maps[map.name] = map;
+    }
     for (std::size_t index = 0; index < contents_.image.sections.size(); ++index) {
       if (is_data_section(contents_.image.sections[index].name)) add_data(index);
     }
@@ -45,30 +31,11 @@ class LinkageReader {
   }
 
  private:
-  void add_map(std::size_t symbol, MapDefinition definition) {
-    definition.name = symbols_.unique_name(symbol);
-    MapTraits& traits = linkage_.maps[definition.name] = {definition};
-    const BtfType& fields = btf_.resolve(btf_.type(symbols_.type_of_symbol(symbol)).target);
-    if (fields.kind != BtfKind::Struct) return;
-    const MapDeclaration outer(btf_, fields);
-    const auto inner = outer.inner();
-    if (inner) {
-      traits.inner = {.key_size = static_cast<std::uint32_t>(inner->key_size()),
-                      .value_size = static_cast<std::uint32_t>(inner->value_size())};
-    }
-    for (const MapDeclaration& map : {outer, inner.value_or(outer)}) {
-      for (const char* part : {"key", "value"}) {
-        traits.has_managed_fields |= shapes_.special_fields(map.type(part)).is_managed;
-        traits.has_deferred_work |= shapes_.special_fields(map.type(part)).defers_work;
-      }
-    }
-  }
-
   /// Whether an application may set a read-only variable.
   [[nodiscard]] bool is_setting(std::size_t symbol) const {
     const ElfSymbol& own = contents_.image.symbols[symbol];
     if (own.binding != STB_LOCAL) return true;
-    if (const BtfId variable = symbols_.type_of_symbol(symbol)) return has_volatile_part(btf_, variable);
+    if (const BtfId variable = symbols_.type_of_symbol(symbol)) return btf_.has_volatile_part(variable);
     // Nothing tells whether it is volatile. A compiler puts a dot in the names of what only one function can see.
     return own.name.find('.') == std::string::npos;
   }
@@ -164,10 +131,6 @@ class LinkageReader {
 
 }  // namespace
 
-Linkage linkage_of(const Object& object) {
-  Object::Contents contents{.bytes = object.bytes()};
-  read_contents(contents);
-  return LinkageReader(contents).read();
-}
+Linkage linkage_of(const Object& object) { return LinkageReader(object.contents()).read(); }
 
 }  // namespace bpftrim

@@ -27,16 +27,6 @@ struct DataItem {
   std::size_t symbol = 0;
 };
 
-struct MapTraits {
-  MapDefinition definition;
-  /// What a map of maps declares of its members.
-  MapShape inner;
-  /// Whether its values hold a lock, a timer or another field that the kernel manages.
-  bool has_managed_fields = false;
-  /// Whether they hold a work queue or task work, whose callbacks may sleep.
-  bool has_deferred_work = false;
-};
-
 /// What a Reference stands for, in terms that mean the same in another build.
 struct LinkTarget {
   /// Of a map, an undefined symbol or a CO-RE record.
@@ -66,7 +56,7 @@ struct Linkage {
   /// By section number, in the order of their offsets. They leave no gap.
   std::map<std::size_t, std::vector<DataItem>> data;
   /// By their unique names.
-  std::map<std::string, MapTraits> maps;
+  std::map<std::string, MapDefinition> maps;
   /// Fields of the kernel's types whose size the object asks for, or declares in more than one way.
   std::set<std::string> fields_of_varying_size;
 };

@@ -1,6 +1,7 @@
 #include "elf/object.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <algorithm>
 
@@ -50,18 +51,23 @@ bool encode_alike(CodeView compiled, CodeView code) {
           !encoding_problem(code) && encode(compiled) == encode(code));
 }
 
-}  // namespace
-
 void read_contents(Object::Contents& contents) {
   contents.image = read_elf(contents.bytes);
   count_slots(contents.image);
   read_type_information(contents);
-  contents.maps = read_maps(contents.image, contents.btf);
   find_functions(contents);
   attach_sites(contents);
   pin_what_cannot_move(contents);
   assign_roles(contents);
+  read_maps(contents);
   lift_functions(contents);
+}
+
+}  // namespace
+
+bool matches_pattern(const Function& function, const std::string& pattern) {
+  const auto matches = [&](const std::string& text) { return ::fnmatch(pattern.c_str(), text.c_str(), 0) == 0; };
+  return matches(function.name) || matches(function.section);
 }
 
 Object Object::parse(Bytes bytes, const std::string& name) {
@@ -77,9 +83,51 @@ Object Object::parse(Bytes bytes, const std::string& name) {
 
 const Bytes& Object::bytes() const { return contents_->bytes; }
 
+const ElfImage& Object::image() const { return contents_->image; }
+
+const Btf& Object::btf() const { return contents_->btf; }
+
+const BtfExt& Object::ext() const { return contents_->ext; }
+
+std::vector<ExtRecord> Object::ext_records(std::size_t table, std::size_t index) const {
+  const Function& owner = function(index);
+  std::vector<ExtRecord> found;
+  for (const ExtBlock& block : ext().tables.at(table).blocks) {
+    if (btf().string_at(block.section_name) != owner.section) continue;
+    for (const ExtRecord& record : block.records) {
+      if (record.offset < owner.offset || record.offset - owner.offset >= size_in_bytes(owner)) continue;
+      found.push_back({.offset = static_cast<std::uint32_t>(record.offset - owner.offset), .words = record.words});
+    }
+  }
+  return found;
+}
+
 const std::vector<Function>& Object::functions() const { return contents_->functions; }
 
-const std::vector<MapDefinition>& Object::maps() const { return contents_->maps.definitions; }
+std::optional<std::size_t> Object::function_starting_at(std::size_t section, std::uint64_t offset) const {
+  return contents_->function_starting_at(section, offset);
+}
+
+const std::vector<MapDefinition>& Object::maps() const { return contents_->maps; }
+
+std::optional<std::size_t> Object::map_at(std::size_t section, std::uint64_t offset) const {
+  const auto found = contents_->maps_by_place.find({section, offset});
+  return found == contents_->maps_by_place.end() ? std::nullopt : std::optional(found->second);
+}
+
+const std::vector<MapDefinition>& Object::data_maps() const { return contents_->data_maps; }
+
+const MapDefinition& Object::map_named(const std::string& name) const {
+  std::set<std::string_view> names;
+  for (const auto* list : {&data_maps(), &maps()}) {
+    for (const MapDefinition& map : *list) {
+      if (map.name == name) return map;
+      names.insert(map.name);
+    }
+  }
+  if (names.empty()) names.insert("none");
+  throw InputError(fmt::format("the object has no map {}; it has {}", name, fmt::join(names, ", ")));
+}
 
 std::optional<SourceLine> Object::source_line(std::size_t function, std::uint32_t origin) const {
   const ExtRecord* record = contents_->line_record(function, origin);

@@ -9,6 +9,9 @@
 
 #include "bpf/environment.h"
 #include "bpf/insn.h"
+#include "elf/btf/btf_ext.h"
+#include "elf/file/elf_image.h"
+#include "elf/maps.h"
 #include "support/files.h"
 
 namespace bpftrim {
@@ -45,14 +48,8 @@ struct Function {
   std::uint64_t offset = 0;
 };
 
-/// BPF_MAP_TYPE_ARENA, which older headers lack.
-constexpr std::uint32_t kArenaMap = 33;
-
-struct MapDefinition {
-  std::string name;
-  MapShape shape;
-  std::uint32_t max_entries = 0;
-};
+/// How users pick functions: by a shell pattern for the name or the section.
+bool matches_pattern(const Function& function, const std::string& pattern);
 
 /// A body whose instructions come from several functions of one object.
 struct MixedCode {
@@ -68,12 +65,28 @@ class Object {
   static Object parse(Bytes bytes, const std::string& name);
 
   [[nodiscard]] const Bytes& bytes() const;
+  [[nodiscard]] const ElfImage& image() const;
+  /// These are empty if the file has no `.BTF`.
+  [[nodiscard]] const Btf& btf() const;
+  [[nodiscard]] const BtfExt& ext() const;
+  /// A function's records in one table of `.BTF.ext`, with offsets from its own start.
+  [[nodiscard]] std::vector<ExtRecord> ext_records(std::size_t table, std::size_t index) const;
+
   /// In the order of the file. Together they cover every executable section.
   [[nodiscard]] const std::vector<Function>& functions() const;
+  [[nodiscard]] const Function& function(std::size_t index) const { return functions().at(index); }
+  [[nodiscard]] std::optional<std::size_t> function_starting_at(std::size_t section, std::uint64_t offset) const;
+  /// Those of `.maps` and of the legacy sections, in the order of the file.
   [[nodiscard]] const std::vector<MapDefinition>& maps() const;
+  /// The index of the one that is defined at a place.
+  [[nodiscard]] std::optional<std::size_t> map_at(std::size_t section, std::uint64_t offset) const;
+  /// The maps that a loader makes of the sections of global variables.
+  [[nodiscard]] const std::vector<MapDefinition>& data_maps() const;
+  /// The first map of either kind with this name. Throws InputError, listing those that there are, if there is none.
+  [[nodiscard]] const MapDefinition& map_named(const std::string& name) const;
+
   /// The source of the instruction that stood at slot `origin` of a function.
   [[nodiscard]] std::optional<SourceLine> source_line(std::size_t function, std::uint32_t origin) const;
-
   /// The function that the instruction at slot `origin` of a function calls, or takes the address of.
   [[nodiscard]] std::optional<std::size_t> callee_at(std::size_t function, std::uint32_t origin) const;
 
@@ -81,13 +94,16 @@ class Object {
   /// Throws std::invalid_argument for a body that does not encode, whose references do not fit their instructions, or
   /// whose function is untouchable.
   [[nodiscard]] Bytes with_code(const std::map<std::size_t, Code>& bodies) const;
-  /// The same for bodies of mixed descent, and without the functions in `dropped`, which nothing may refer to.
+  /// The same for bodies that come from several functions, and without the functions in `dropped`, which nothing may
+  /// refer to.
   [[nodiscard]] Bytes with_mixed_code(const std::map<std::size_t, MixedCode>& bodies,
                                       const std::set<std::size_t>& dropped = {}) const;
   /// The file with one more program, which only returns. It has the section and the prototype of the program `like`.
   [[nodiscard]] Bytes with_new_program(const std::string& name, std::size_t like) const;
 
+  /// For this layer alone: see contents.h.
   struct Contents;
+  [[nodiscard]] const Contents& contents() const { return *contents_; }
 
  private:
   explicit Object(std::shared_ptr<const Contents> contents) : contents_(std::move(contents)) {}

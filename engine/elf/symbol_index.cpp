@@ -71,7 +71,7 @@ std::map<std::uint64_t, std::size_t> SymbolIndex::covering(std::size_t section) 
 }
 
 std::size_t SymbolIndex::of_map(std::size_t section, std::uint64_t offset) const {
-  const std::string& name = contents_.maps.definitions[contents_.maps.by_place.at({section, offset})].name;
+  const std::string& name = contents_.maps[contents_.maps_by_place.at({section, offset})].name;
   const std::vector<std::size_t> symbols = at(section, offset);
   const auto found = std::ranges::find(symbols, name, [&](std::size_t i) { return contents_.image.symbols[i].name; });
   return found == symbols.end() ? 0 : *found;

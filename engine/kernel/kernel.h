@@ -34,15 +34,6 @@ inline bool loads_alike(const LoadResult& original, const LoadResult& changed) {
   return changed.loaded && changed.type == original.type && changed.inner_map == original.inner_map;
 }
 
-/// Global variables are the one entry of a map named after their section, such as ".bss", under four zero bytes. In a
-/// per-CPU map the value is that of the CPU which runs the program. Queues, stacks and ring buffers have empty keys.
-struct MapEntry {
-  std::string map;
-  Bytes key;
-  Bytes value;
-  bool operator==(const MapEntry&) const = default;
-};
-
 struct TestInput {
   Bytes packet;
   /// Empty for the kernel's default.

@@ -4,16 +4,13 @@
 
 #include <algorithm>
 
-#include "kernel/adapt/program_types.h"
-#include "kernel/adapt/settings.h"
 #include "support/error.h"
 #include "support/text.h"
 
 namespace bpftrim {
 
 SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
-  const Source source(object);
-  SetupMatches matches{.has_rodata = !list_settings(source).empty()};
+  SetupMatches matches{.has_rodata = !list_settings(object).empty()};
   for (const TypeOverride& choice : setup.types) {
     if (!is_program_type(choice.type)) {
       throw InputError(
@@ -21,11 +18,13 @@ SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
                       "cgroup/connect4",
                       printable(choice.type)));
     }
-    const auto is_meant = [&](const Function& each) { return each.is_program && applies_to(choice, each); };
+    const auto is_meant = [&](const Function& each) {
+      return each.is_program && matches_pattern(each, choice.pattern);
+    };
     if (std::ranges::any_of(object.functions(), is_meant)) matches.patterns.insert(choice.pattern);
   }
   if (setup.globals.empty()) return matches;
-  for (const Global& global : list_globals(source)) {
+  for (const Global& global : list_globals(object)) {
     const auto value = setup.globals.find(global.name);
     if (value == setup.globals.end()) continue;
     encode(global, value->second);
@@ -35,9 +34,8 @@ SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
 }
 
 std::set<std::string> global_names(const Object& object) {
-  const Source source(object);
   std::set<std::string> names;
-  for (const Global& global : list_globals(source)) names.insert(global.name);
+  for (const Global& global : list_globals(object)) names.insert(global.name);
   return names;
 }
 

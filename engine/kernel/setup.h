@@ -1,28 +1,14 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <set>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "elf/object.h"
-#include "support/files.h"
+#include "elf/globals.h"
+#include "elf/program_types.h"
 
 namespace bpftrim {
-
-/// An integer must fit a variable of at most 8 bytes, read as signed or as unsigned. Bytes must be as many as the
-/// variable has. An array also takes fewer, and is filled up with zeros.
-using GlobalValue = std::variant<std::int64_t, std::uint64_t, Bytes>;
-
-struct TypeOverride {
-  /// A shell pattern for the names and sections of programs.
-  std::string pattern;
-  /// One of libbpf's names for a program type, such as "sched_cls", or for a section, such as "cgroup/connect4".
-  std::string type;
-  bool operator==(const TypeOverride&) const = default;
-};
 
 /// What an application does to an object between opening and loading it. The default is nothing. Whatever an object
 /// lacks is passed over, so one setup can serve many objects.

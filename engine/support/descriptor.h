@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "support/files.h"
+
 namespace bpftrim {
 
 /// Owns a file descriptor. A negative number stands for none.
@@ -22,10 +24,18 @@ class Descriptor {
   }
 
   [[nodiscard]] int get() const { return fd_; }
+  [[nodiscard]] std::string path() const { return "/proc/self/fd/" + std::to_string(fd_); }
   explicit operator bool() const { return fd_ >= 0; }
 
  private:
   int fd_;
+};
+
+/// A file without a name, which nothing can leave behind, for programs and libraries that take only paths.
+class MemoryFile : public Descriptor {
+ public:
+  /// Zeros follow the content up to `size`. Throws EnvironmentError.
+  explicit MemoryFile(ByteView content = {}, std::size_t size = 0);
 };
 
 }  // namespace bpftrim

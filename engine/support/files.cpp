@@ -2,7 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <iconv.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,29 +92,24 @@ Content read_whole(const fs::path& path, const InputLimit& size) try {
   throw InputError(fmt::format("{}: {}", path.string(), error.what()));
 }
 
-std::string utf16_to_utf8(ByteView bytes, bool big_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return big_endian ? bytes[at] << 8 | bytes[at + 1] : bytes[at + 1] << 8 | bytes[at];
-  };
-  std::string text;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t code = unit(at);
-    if ((code & 0xfc00) == 0xd800 && at + 3 < bytes.size()) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10) + (unit(at) & 0x3ff);
-    }
-    const int trailing = int{code >= 0x80} + int{code >= 0x800} + int{code >= 0x10000};
-    constexpr std::array<char32_t, 4> kLead{0, 0xc0, 0xe0, 0xf0};
-    text += static_cast<char>(kLead.at(trailing) | code >> (6 * trailing));
-    for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
-  }
+/// The byte-order mark tells the order, and is dropped. So is a last character that is cut short.
+std::string utf16_to_utf8(std::string raw, const fs::path& path) {
+  iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw EnvironmentError("the C library cannot convert UTF-16");
+  std::string text(raw.size() / 2 * 3, '\0');
+  char* in = raw.data();
+  char* out = text.data();
+  std::size_t unread = raw.size();
+  std::size_t room = text.size();
+  const bool is_damaged = ::iconv(converter, &in, &unread, &out, &room) == SIZE_MAX && errno == EILSEQ;
+  ::iconv_close(converter);
+  if (is_damaged) throw InputError(fmt::format("{}: is not valid UTF-16; save it as UTF-8", path.string()));
+  text.resize(text.size() - room);
   return text;
 }
 
-std::string decode_text(std::string raw) {
-  const ByteView bytes(reinterpret_cast<const std::uint8_t*>(raw.data()), raw.size());
-  if (raw.starts_with("\xff\xfe")) return utf16_to_utf8(bytes.subspan(2), false);
-  if (raw.starts_with("\xfe\xff")) return utf16_to_utf8(bytes.subspan(2), true);
+std::string decode_text(std::string raw, const fs::path& path) {
+  if (raw.starts_with("\xff\xfe") || raw.starts_with("\xfe\xff")) return utf16_to_utf8(std::move(raw), path);
   if (raw.starts_with("\xef\xbb\xbf")) raw.erase(0, 3);
   return raw;
 }
@@ -131,7 +128,7 @@ Bytes read_file(const fs::path& path, const InputLimit& size) { return read_whol
 Bytes read_file(const fs::path& path) { return read_file(path, input_limit::kAnyFile); }
 
 std::string read_text_file(const fs::path& path, const InputLimit& size) {
-  std::string text = decode_text(read_whole<std::string>(path, size));
+  std::string text = decode_text(read_whole<std::string>(path, size), path);
   std::size_t kept = std::min(text.find('\r'), text.size());
   for (std::size_t i = kept; i < text.size(); ++i) {
     if (text[i] != '\r') {
@@ -146,6 +143,12 @@ std::string read_text_file(const fs::path& path, const InputLimit& size) {
 }
 
 std::string read_text_file(const fs::path& path) { return read_text_file(path, input_limit::kAnyFile); }
+
+MemoryFile::MemoryFile(ByteView content, std::size_t size) : Descriptor(::memfd_create("bpftrim", MFD_CLOEXEC)) {
+  if (!*this || ::ftruncate(get(), static_cast<off_t>(size)) != 0 ||
+      ::pwrite(get(), content.data(), content.size(), 0) != std::ssize(content))
+    throw EnvironmentError("cannot make a file in memory: " + last_error());
+}
 
 void require_writable(const fs::path& path) {
   std::error_code ignored;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <span>
@@ -24,5 +25,15 @@ void require_writable(const std::filesystem::path& path);
 /// Writes the file whole or not at all, creating its folder. An existing file keeps its mode, and a link its target.
 void write_file(const std::filesystem::path& path, ByteView content);
 void write_file(const std::filesystem::path& path, std::string_view content);
+
+/// How many names two paths share at their ends.
+inline std::ptrdiff_t shared_ending(std::filesystem::path a, std::filesystem::path b) {
+  std::ptrdiff_t count = 0;
+  for (; a.has_filename() && a.filename() == b.filename(); ++count) {
+    a = a.parent_path();
+    b = b.parent_path();
+  }
+  return count;
+}
 
 }  // namespace bpftrim

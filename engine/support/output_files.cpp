@@ -42,12 +42,10 @@ fs::path hidden_name(const fs::path& target) {
   return target.parent_path() / fmt::format(".bpftrim-{:08x}{:08x}.tmp", random(), random());
 }
 
-std::string link_to(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
-
 /// None if the file system has no such files, or if there is no /proc to name it through.
 Descriptor nameless_file(const fs::path& folder) {
   Descriptor file(::open(folder.c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666));
-  return file && ::access(link_to(file).c_str(), F_OK) == 0 ? std::move(file) : Descriptor();
+  return file && ::access(file.path().c_str(), F_OK) == 0 ? std::move(file) : Descriptor();
 }
 
 /// Holds back this thread's signals while it lives.
@@ -110,7 +108,7 @@ void OutputFiles::commit() {
 void OutputFiles::give_name(Draft& draft) {
   if (!draft.file) return;
   draft.name = hidden_name(draft.target);
-  const std::string link = link_to(draft.file);
+  const std::string link = draft.file.path();
   if (::linkat(AT_FDCWD, link.c_str(), AT_FDCWD, draft.name.c_str(), AT_SYMLINK_FOLLOW) != 0) fail(draft.path);
 }
 

@@ -65,13 +65,13 @@ Wide number_in(const Json& json, const BtfType& type, const BitPlace& place) {
 class Encoder {
  public:
   /// The fields are compared with `raw`, if there are such bytes.
-  Encoder(const Json& json, EntryPart part, const MapLayout& map, const Btf& btf, ByteView raw = {})
-      : map_(map), btf_(btf), raw_(raw) {
+  Encoder(const Json& json, EntryPart part, const MapDefinition& map, const Object& object, ByteView raw = {})
+      : map_(map), image_(object.image()), btf_(object.btf()), raw_(raw) {
     const bool is_key = part == EntryPart::Key;
     const BitPlace whole{is_key ? "key" : "value"};
     const BtfId type = is_key ? map.key_type : map.value_type;
     if (type == 0) refuse(whole, "is not a list of bytes, and the object has no BTF type for it; dump with -j");
-    encoded.bytes.resize(is_key ? map.definition.shape.key_size : map.definition.shape.value_size);
+    encoded.bytes.resize(is_key ? map.shape.key_size : map.shape.value_size);
     given_.resize(encoded.bytes.size());
     put_part(json, type, whole);
     for (const BitPlace& place : truths_) put_truth(place);
@@ -205,11 +205,16 @@ class Encoder {
     for (const Json& variable : json[section.name]) {
       for (const auto& field : variable.items()) given[field.key()] = &field.value();
     }
+    // The offsets in BTF are not yet relocated.
+    std::map<std::string_view, std::uint64_t> offsets;
+    for (const ElfSymbol& symbol : image_.symbols) {
+      if (map_.is_section && symbol.section == map_.section) offsets[symbol.name] = symbol.value;
+    }
     for (const BtfMember& member : section.members) {
       const BtfType& variable = btf_.type(member.type);
-      const auto offset = map_.variables.find(variable.name);
+      const auto offset = offsets.find(variable.name);
       const auto content = given.extract(variable.name);
-      if (content && offset != map_.variables.end()) {
+      if (content && offset != offsets.end()) {
         put_part(*content.mapped(), variable.target, {variable.name, 8 * offset->second});
       } else if (raw_.empty()) {
         refuse({variable.name}, "is missing");
@@ -218,7 +223,8 @@ class Encoder {
     if (!given.empty()) refuse({section.name}, "has no variable " + given.begin()->first);
   }
 
-  const MapLayout& map_;
+  const MapDefinition& map_;
+  const ElfImage& image_;
   const Btf& btf_;
   ByteView raw_;
   /// The bits that a field has said to be zero or one.
@@ -229,13 +235,13 @@ class Encoder {
 
 }  // namespace
 
-EncodedPart encode_part(const Json& printed, EntryPart part, const MapLayout& map, const Btf& btf) {
-  return Encoder(printed, part, map, btf).encoded;
+EncodedPart encode_part(const Json& printed, EntryPart part, const MapDefinition& map, const Object& object) {
+  return Encoder(printed, part, map, object).encoded;
 }
 
-std::string misplaced_field(const Json& printed, ByteView raw, EntryPart part, const MapLayout& map,
-                            const Btf& btf) try {
-  return Encoder(printed, part, map, btf, raw).misplaced;
+std::string misplaced_field(const Json& printed, ByteView raw, EntryPart part, const MapDefinition& map,
+                            const Object& object) try {
+  return Encoder(printed, part, map, object, raw).misplaced;
 } catch (const InputError&) {
   return "";  // The object has no type to compare by.
 }

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "workload/map_layout.h"
+#include "elf/object.h"
 
 namespace bpftrim {
 
@@ -17,11 +17,11 @@ struct EncodedPart {
 
 /// Encodes a key or a value of `map` that bpftool printed by its BTF type. Throws InputError, naming the field, where
 /// the JSON does not fit the type or members of a union disagree.
-EncodedPart encode_part(const nlohmann::json& printed, EntryPart part, const MapLayout& map, const Btf& btf);
+EncodedPart encode_part(const nlohmann::json& printed, EntryPart part, const MapDefinition& map, const Object& object);
 
 /// The first field of `printed` that the object's type does not find in `raw`. Empty if there is none. Fields that the
 /// type does not have are passed over.
-std::string misplaced_field(const nlohmann::json& printed, ByteView raw, EntryPart part, const MapLayout& map,
-                            const Btf& btf);
+std::string misplaced_field(const nlohmann::json& printed, ByteView raw, EntryPart part, const MapDefinition& map,
+                            const Object& object);
 
 }  // namespace bpftrim

@@ -104,11 +104,8 @@ bool holds_handles(std::uint32_t type) {
 
 class DumpReader {
  public:
-  DumpReader(const MapLayout& map, const Btf& btf)
-      : map_(map),
-        definition_(map.definition),
-        btf_(btf),
-        dump_{map.definition.name, map.is_section, is_array(map.definition.shape.type)} {}
+  DumpReader(const MapDefinition& map, const Object& object)
+      : map_(map), object_(object), dump_{map.name, map.is_section, is_array(map.shape.type)} {}
 
   [[nodiscard]] MapDump read(const Json& json) && {
     dump_.entries = entries_in(json);
@@ -116,10 +113,10 @@ class DumpReader {
   }
 
  private:
-  [[nodiscard]] const std::string& name() const { return definition_.name; }
+  [[nodiscard]] const std::string& name() const { return map_.name; }
 
   [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) {
-    if (holds_handles(definition_.shape.type))
+    if (holds_handles(map_.shape.type))
       throw InputError(
           fmt::format("map {} holds programs, maps, sockets or files, which a dump cannot restore", name()));
     if (dump.contains("error")) throw InputError("holds bpftool's error in place of a dump: " + dump["error"].dump());
@@ -129,7 +126,7 @@ class DumpReader {
       throw InputError(fmt::format("holds {} maps of one name; dump one by its id", dump.size()));
     }
     // A short entry can stand for a value of gigabytes.
-    const MapShape& shape = definition_.shape;
+    const MapShape& shape = map_.shape;
     input_limit::kDumpContent.require(dump.size() * (std::uint64_t{shape.key_size} + shape.value_size));
     std::vector<MapEntry> entries;
     for (std::size_t i = 0; i < dump.size(); ++i) {
@@ -139,9 +136,8 @@ class DumpReader {
         throw InputError(fmt::format("entry {} does not fit map {}: {}", i + 1, name(), error.what()));
       }
     }
-    if (definition_.max_entries != 0 && entries.size() > definition_.max_entries)
-      throw InputError(
-          fmt::format("has {} entries, and map {} takes {}", entries.size(), name(), definition_.max_entries));
+    if (map_.max_entries != 0 && entries.size() > map_.max_entries)
+      throw InputError(fmt::format("has {} entries, and map {} takes {}", entries.size(), name(), map_.max_entries));
     return entries;
   }
 
@@ -156,8 +152,8 @@ class DumpReader {
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
     std::uint64_t index = 0;
     std::memcpy(&index, entry.key.data(), std::min(sizeof index, entry.key.size()));
-    if (definition_.max_entries != 0 && index >= definition_.max_entries)
-      throw InputError(fmt::format("its index is {}, and the array has {} elements", index, definition_.max_entries));
+    if (map_.max_entries != 0 && index >= map_.max_entries)
+      throw InputError(fmt::format("its index is {}, and the array has {} elements", index, map_.max_entries));
     return entry;
   }
 
@@ -166,7 +162,7 @@ class DumpReader {
     for (const auto& [name, part] : {std::pair{"key", EntryPart::Key}, {"value", EntryPart::Value}}) {
       const std::optional<Bytes> bytes = raw.contains(name) ? raw_bytes(raw[name]) : std::nullopt;
       if (!bytes || !printed.contains(name)) continue;
-      const std::string field = misplaced_field(printed[name], *bytes, part, map_, btf_);
+      const std::string field = misplaced_field(printed[name], *bytes, part, map_, object_);
       if (field.empty()) continue;
       throw InputError(
           fmt::format("its two forms disagree: it prints another {} than the object finds in its raw bytes; dump this "
@@ -188,11 +184,11 @@ class DumpReader {
 
   [[nodiscard]] Bytes key_in(const Json& json) {
     if (!json.contains("key")) {
-      if (map_.is_section || definition_.shape.key_size == 0) return Bytes(definition_.shape.key_size);
+      if (map_.is_section || map_.shape.key_size == 0) return Bytes(map_.shape.key_size);
       throw InputError("it has no key");
     }
     const std::optional<Bytes> raw = raw_bytes(json["key"]);
-    return raw ? sized(*raw, definition_.shape.key_size, "key") : encoded(json["key"], EntryPart::Key);
+    return raw ? sized(*raw, map_.shape.key_size, "key") : encoded(json["key"], EntryPart::Key);
   }
 
   [[nodiscard]] Bytes value_in(const Json& json) {
@@ -212,11 +208,11 @@ class DumpReader {
 
   [[nodiscard]] Bytes one_value(const Json& json) {
     const std::optional<Bytes> raw = raw_bytes(json);
-    return raw ? sized(*raw, definition_.shape.value_size, "value") : encoded(json, EntryPart::Value);
+    return raw ? sized(*raw, map_.shape.value_size, "value") : encoded(json, EntryPart::Value);
   }
 
   [[nodiscard]] Bytes encoded(const Json& json, EntryPart part) {
-    EncodedPart result = encode_part(json, part, map_, btf_);
+    EncodedPart result = encode_part(json, part, map_, object_);
     if (dump_.cut_field.empty()) dump_.cut_field = result.cut_field;
     return std::move(result.bytes);
   }
@@ -226,27 +222,15 @@ class DumpReader {
     throw InputError(fmt::format("its {} has {} bytes, and the map's have {}", what, bytes.size(), size));
   }
 
-  const MapLayout& map_;
-  const MapDefinition& definition_;
-  const Btf& btf_;
+  const MapDefinition& map_;
+  const Object& object_;
   MapDump dump_;
 };
 
-MapDump read_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
-  const std::string text = read_text_file(path, input_limit::kDumpFile);
-  try {
-    return DumpReader(map, btf).read(parse_dump(text));
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
-  }
-}
-
-const MapLayout& layout_for(const MapLayouts& layouts, const std::string& name) {
-  try {
-    return layouts.named(name);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("--map: {}", error.what()));
-  }
+const MapDefinition& map_for_flag(const Object& object, const std::string& name) try {
+  return object.map_named(name);
+} catch (const InputError& error) {
+  throw InputError(fmt::format("--map: {}", error.what()));
 }
 
 }  // namespace
@@ -258,19 +242,22 @@ DumpArgument split_dump_argument(const std::string& argument) {
   return {argument.substr(0, equals), argument.substr(equals + 1)};
 }
 
-std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf) {
-  return read_dump(path, map, btf).entries;
+MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object) {
+  const std::string text = read_text_file(path, input_limit::kDumpFile);
+  try {
+    return DumpReader(map, object).read(parse_dump(text));
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
 }
 
 std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object) {
-  if (maps.empty()) return {};
-  const MapLayouts layouts(object);
   std::set<std::string> names;
   std::vector<MapDump> dumps;
   for (const std::string& argument : maps) {
     const auto [name, file] = split_dump_argument(argument);
     if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
-    dumps.push_back(read_dump(file, layout_for(layouts, name), layouts.btf()));
+    dumps.push_back(read_map_dump(file, map_for_flag(object, name), object));
   }
   return dumps;
 }

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <vector>
 
+#include "elf/object.h"
 #include "kernel/kernel.h"
-#include "workload/map_layout.h"
 
 namespace bpftrim {
 
@@ -32,7 +32,7 @@ struct MapDump {
 /// The entries in the output of `bpftool map dump -j`, or in what bpftool prints without `-j` for a map with BTF. Of
 /// per-CPU values, the first that is not zero stands for all. The zero elements of an array are left out.
 /// Throws InputError, in one line that starts with the file's name.
-std::vector<MapEntry> read_map_dump(const std::filesystem::path& path, const MapLayout& map, const Btf& btf);
+MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object);
 
 /// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
 /// ".bss". Throws InputError.

@@ -53,8 +53,8 @@ void add_slot_dump(Fusion& fusion, const std::string& map, const std::filesystem
                    const std::filesystem::path& programs, const Object& object) {
   const std::map<std::uint32_t, std::string> names = names_by_id(programs);
   // To the reader of dumps, the ids are numbers like any other.
-  const MapLayout layout{.definition = {.name = map, .shape = {BPF_MAP_TYPE_HASH, 4, 4}}};
-  for (const MapEntry& entry : read_map_dump(dump, layout, {})) {
+  const MapDefinition ids{.name = map, .shape = {BPF_MAP_TYPE_HASH, 4, 4}};
+  for (const MapEntry& entry : read_map_dump(dump, ids, object).entries) {
     const auto index = read_at<std::uint32_t>(entry.key, 0);
     const auto id = read_at<std::uint32_t>(entry.value, 0);
     if (is_settled(fusion, map, index)) continue;

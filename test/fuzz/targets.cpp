@@ -76,7 +76,6 @@ void write_back(const Object& object) {
 void measure_and_adapt(const Object& object) {
   const Input input = Input::of("input.o", "input.o", object);
   measure({input}, {}, {});
-  const MapLayouts layouts(object);
   global_names(object);
   Adapter adapter(object);
   std::vector<std::size_t> programs = input.programs();
@@ -92,7 +91,7 @@ void fuzz_object(ByteView input) {
 
 /// The companion, with other bytes in one section.
 Bytes with_section(std::string_view name, ByteView input) {
-  ElfImage image = read_elf(companion().object.bytes());
+  ElfImage image = companion().object.image();
   ElfSection& section = image.sections[image.find_section(name).value()];
   section.data.assign(input.begin(), input.end());
   std::erase_if(section.relocations, [&](const ElfRelocation& entry) { return entry.offset >= input.size(); });
@@ -122,11 +121,10 @@ void fuzz_steps(ByteView input) try {
 
 /// The first line names the map.
 void fuzz_dump(ByteView input) {
-  static const MapLayouts layouts(companion().object);
   const std::string name(input.begin(), std::ranges::find(input, '\n'));
-  const MapLayout& map = layouts.named(name);
-  for (const MapEntry& entry : read_map_dump(as_file(input.subspan(name.size())), map, layouts.btf())) {
-    const MapShape& shape = map.definition.shape;
+  const MapDefinition& map = companion().object.map_named(name);
+  for (const MapEntry& entry : read_map_dump(as_file(input.subspan(name.size())), map, companion().object).entries) {
+    const MapShape& shape = map.shape;
     expect("an entry fits its map",
            [&] { return entry.key.size() == shape.key_size && entry.value.size() == shape.value_size; });
   }

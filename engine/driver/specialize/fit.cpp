@@ -9,25 +9,28 @@ namespace {
 
 using Cover = SpecializationReport::Cover;
 
-/// A rewrite file need not hold what made no difference.
-void drop_what_is_unused(Specialization& specialization, const SpecializationReport& report) {
-  std::erase_if(specialization.snapshots, [&](const Snapshot& snapshot) {
-    return std::ranges::find(report.maps, snapshot.map, &SpecializationReport::Map::name)->cover == Cover::Unused;
-  });
+/// A rewrite file need not hold what made no difference. Returns whether there was any such thing.
+bool drop_what_is_unused(Specialization& specialization, const SpecializationReport& report) {
+  bool has_dropped =
+      0 != std::erase_if(specialization.snapshots, [&](const Snapshot& snapshot) {
+        return std::ranges::find(report.maps, snapshot.map, &SpecializationReport::Map::name)->cover == Cover::Unused;
+      });
   for (const SpecializationReport::Site& site : report.sites) {
     if (!site.passes.empty() || specialization.traffic.erase(site.id) == 0) continue;
+    has_dropped = true;
     // Without its samples it might get a guess.
     if (std::ranges::count(specialization.snapshots, site.map, &Snapshot::map) > 0)
       specialization.plain_sites.insert(site.id);
   }
+  return has_dropped;
 }
 
-class SiteSieve {
+class SiteBisection {
  public:
-  SiteSieve(Specializer& specializer, const ResultObstacle& obstacle)
+  SiteBisection(Specializer& specializer, const ResultObstacle& obstacle)
       : specializer_(specializer), obstacle_(obstacle) {}
 
-  /// Frees as many of the plain `sites` as can be, by halves.
+  /// Specializes as many of `sites` as the obstacle allows, by bisection.
   void admit(Specialization& specialization, std::span<const SiteId> sites) {
     Specialization tried = specialization;
     for (const SiteId& site : sites) tried.plain_sites.erase(site);
@@ -59,9 +62,9 @@ std::map<SiteId, std::string> leave_refused_sites(Specializer& specializer, Spec
   }
   if (const auto problem = obstacle(specializer.specialize(specialization).object))
     throw InputError("with the given constants, " + *problem);
-  SiteSieve sieve(specializer, obstacle);
-  if (!changed.empty()) sieve.admit(specialization, changed);
-  return std::move(sieve.refusals);
+  SiteBisection bisection(specializer, obstacle);
+  if (!changed.empty()) bisection.admit(specialization, changed);
+  return std::move(bisection.refusals);
 }
 
 /// The first report knows the snapshots that were dropped, and why the sites without passes have none.
@@ -85,9 +88,9 @@ void complete(SpecializationReport& report, SpecializationReport first, const st
 
 FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
                                         const ResultObstacle& obstacle) {
-  SpecializationReport first = specializer.specialize(specialization).report;
-  drop_what_is_unused(specialization, first);
   SpecializedObject result = specializer.specialize(specialization);
+  SpecializationReport first = result.report;
+  if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization);
   std::map<SiteId, std::string> refusals;
   if (obstacle(result.object)) {
     refusals = leave_refused_sites(specializer, specialization, result.report, obstacle);

@@ -14,10 +14,10 @@ namespace bpftrim {
 namespace {
 
 /// The variables that lie in a dump of their section. The compiler's own constants follow the source, and not a dump.
-void add_constants(const Source& source, const MapDump& dump, Specialization& specialization) {
-  const Linkage linkage = linkage_of(source.object);
-  for (const Global& constant : list_constants(source)) {
-    if (source.image.sections[constant.section].name != dump.map) continue;
+void add_constants(const Object& object, const MapDump& dump, Specialization& specialization) {
+  const Linkage linkage = linkage_of(object);
+  for (const Global& constant : list_constants(object)) {
+    if (object.image().sections[constant.section].name != dump.map) continue;
     const ByteView value = ByteView(dump.entries.front().value).subspan(constant.offset, constant.size);
     const std::vector<DataItem>& items = linkage.data.at(constant.section);
     const auto item = std::ranges::find(items, constant.name, &DataItem::name);
@@ -30,19 +30,13 @@ void add_constants(const Source& source, const MapDump& dump, Specialization& sp
   }
 }
 
-/// Nothing if the object leaves it open, and for a section.
-std::optional<std::uint32_t> declared_entries(const MapDump& dump, const Object& object) {
-  if (dump.is_section) return std::nullopt;
-  const std::uint32_t declared = std::ranges::find(object.maps(), dump.map, &MapDefinition::name)->max_entries;
-  return declared == 0 ? std::nullopt : std::optional(declared);
-}
-
 /// Arming finds a map that differs from what its dump was taken to say, but a frozen one needs no arming.
 void require_faithful(const MapDump& dump, const Object& object, bool is_frozen) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError(printable(fmt::format("the dump of map {} {}", dump.map, cause)));
   };
-  const std::size_t declared = declared_entries(dump, object).value_or(dump.listed);
+  const std::uint32_t stated = object.map_named(dump.map).max_entries;
+  const std::size_t declared = dump.is_section || stated == 0 ? dump.listed : stated;
   if (dump.listed > declared || (is_frozen && dump.is_array && dump.listed < declared))
     refuse(fmt::format("has {} elements, and the object declares {}", dump.listed, declared));
   if (is_frozen && !dump.cut_field.empty())
@@ -64,10 +58,9 @@ Snapshot snapshot_of(MapDump& dump) {
 /// Sets a flag of each named map's snapshot.
 void mark(const Specializer& specializer, Specialization& specialization, std::string_view flag,
           const std::vector<std::string>& names, bool Snapshot::* field) {
-  const MapLayouts layouts(specializer.object());
   for (const std::string& name : names) {
     try {
-      if (layouts.named(name).is_section) {
+      if (specializer.object().map_named(name).is_section) {
         if (name.starts_with(".rodata")) continue;
         throw InputError("of the globals, only those in .rodata are folded");
       }
@@ -87,25 +80,25 @@ void mark(const Specializer& specializer, Specialization& specialization, std::s
 
 Specialization read_specialization(const Specializer& specializer, const SpecializationFlags& flags) {
   specializer.validate({});
-  const Source source(specializer.object());
+  const Object& object = specializer.object();
   Specialization specialization;
-  std::vector<MapDump> dumps = read_map_dumps(flags.maps, specializer.object());
+  std::vector<MapDump> dumps = read_map_dumps(flags.maps, object);
   for (MapDump& dump : dumps) {
-    require_faithful(dump, source.object, dump.is_section && dump.map.starts_with(".rodata"));
+    require_faithful(dump, object, dump.is_section && dump.map.starts_with(".rodata"));
     if (!dump.is_section) {
       specialization.snapshots.push_back(snapshot_of(dump));
     } else if (!dump.entries.empty()) {
-      add_constants(source, dump, specialization);
+      add_constants(object, dump, specialization);
     }
   }
   std::ranges::sort(specialization.snapshots, {}, &Snapshot::map);
   mark(specializer, specialization, "--frozen", flags.frozen, &Snapshot::is_frozen);
   for (const MapDump& dump : dumps) {
-    if (std::ranges::count(flags.frozen, dump.map) > 0) require_faithful(dump, source.object, true);
+    if (std::ranges::count(flags.frozen, dump.map) > 0) require_faithful(dump, object, true);
   }
   mark(specializer, specialization, "--vouch", flags.vouched, &Snapshot::is_vouched);
   for (const auto& [name, value] : flags.constants)
-    specialization.constants[name] = encode(constant_named(source, name), value);
+    specialization.constants[name] = encode(constant_named(object, name), value);
   specializer.validate(specialization);
   return specialization;
 }

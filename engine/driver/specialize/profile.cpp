@@ -45,9 +45,9 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
   const SpecializedObject sampling = specializer.specialize(only_sampling(specializer, specialization, unsampled));
   std::map<SiteId, KeyCounts> traffic;
   if (sampling.samplers.empty()) return traffic;
-  std::map<std::uint32_t, std::uint32_t> gates;
-  for (const Sampler& sampler : sampling.samplers) gates[sampler.gate] = kSampleAll;
-  const Object object = armed(sampling.object, gates);
+  std::map<std::uint32_t, std::uint32_t> sample_rates;
+  for (const Sampler& sampler : sampling.samplers) sample_rates[sampler.gate] = kSampleAll;
+  const Object object = armed(sampling.object, sample_rates);
   for (const std::size_t compiled : programs) {
     const std::vector<Function>& functions = object.functions();
     const std::size_t program =

@@ -1,8 +1,10 @@
 #include "elf/btf/btf.h"
 
 #include <fmt/core.h>
+#include <linux/btf.h>
 
 #include <algorithm>
+#include <set>
 
 #include "elf/file/byte_access.h"
 #include "support/error.h"
@@ -11,18 +13,6 @@
 namespace bpftrim {
 namespace {
 
-struct Header {
-  std::uint16_t magic;
-  std::uint8_t version;
-  std::uint8_t flags;
-  std::uint32_t size;
-  std::uint32_t types_offset;
-  std::uint32_t types_size;
-  std::uint32_t strings_offset;
-  std::uint32_t strings_size;
-};
-
-constexpr std::uint16_t kMagic = 0xeb9f;
 constexpr std::uint64_t kPointerSize = 8;
 /// A longer chain of types is taken for a cycle.
 constexpr std::uint64_t kMaxDepth = input_limit::kTypeDepth.most;
@@ -98,16 +88,19 @@ BtfType read_type(const Btf& btf, BtfNames& names, ByteReader& in) {
 }  // namespace
 
 Btf::Btf(ByteView section) {
-  const auto header = read_at<Header>(section, 0, ".BTF");
-  if (header.magic != kMagic || header.version != 1 || header.size < sizeof(Header)) damaged("its header is not valid");
-  const std::uint64_t start = header.size;
-  const ByteView strings = slice(section, start + header.strings_offset, header.strings_size, ".BTF");
+  const auto header = read_at<btf_header>(section, 0, ".BTF");
+  if (header.magic != BTF_MAGIC || header.version != 1 || header.hdr_len < sizeof header)
+    damaged("its header is not valid");
+  const std::uint64_t start = header.hdr_len;
+  const ByteView strings = slice(section, start + header.str_off, header.str_len, ".BTF");
   strings_.assign(strings.begin(), strings.end());
-  ByteReader in(slice(section, start + header.types_offset, header.types_size, ".BTF"), "the last type of .BTF");
+  ByteReader in(slice(section, start + header.type_off, header.type_len, ".BTF"), "the last type of .BTF");
+  const ByteView records = section.first(start + header.type_off + header.type_len);
+  records_.assign(records.begin(), records.end());
   BtfNames names(*this);
   LimitedSum entries(input_limit::kBtfEntries);
   while (!in.done()) {
-    const std::size_t offset = start + header.types_offset + in.offset();
+    const std::size_t offset = start + header.type_off + in.offset();
     types_.push_back(read_type(*this, names, in));
     entries.add(1 + types_.back().members.size());
     types_.back().file_offset = offset;
@@ -160,10 +153,32 @@ std::optional<std::size_t> Btf::argument_registers(const BtfType& prototype) con
   return count;
 }
 
+bool Btf::has_volatile_part(BtfId whole) const {
+  std::set<BtfId> seen;
+  for (std::vector pending{whole}; !pending.empty();) {
+    const BtfId id = pending.back();
+    pending.pop_back();
+    const BtfType& part = type(id);
+    if (part.kind == BtfKind::Volatile) return true;
+    if (part.kind == BtfKind::Pointer || !seen.insert(id).second) continue;
+    pending.push_back(part.target);
+    for (const BtfMember& member : part.members) pending.push_back(member.type);
+  }
+  return false;
+}
+
 const BtfType* Btf::find(BtfKind kind, std::string_view name) const {
   const auto found =
       std::ranges::find_if(types_, [&](const BtfType& type) { return type.kind == kind && type.name == name; });
   return found == types_.end() ? nullptr : &*found;
+}
+
+const BtfType* Btf::declared_in(std::string_view section, std::string_view name) const {
+  const BtfType* list = find(BtfKind::DataSection, section);
+  if (list == nullptr) return nullptr;
+  const auto found =
+      std::ranges::find(list->members, name, [&](const BtfMember& each) -> auto& { return type(each.type).name; });
+  return found == list->members.end() ? nullptr : &type(found->type);
 }
 
 std::string_view Btf::string_at(std::uint32_t offset) const {

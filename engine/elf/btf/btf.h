@@ -58,7 +58,7 @@ struct BtfType {
   /// An integer's encoding word, or the member or parameter that a declaration tag is on, which is all ones for none.
   std::uint32_t detail = 0;
   std::vector<BtfMember> members;
-  /// Where its record starts in the section, for editing it in place.
+  /// Where its record starts in the section.
   std::size_t file_offset = 0;
 };
 
@@ -72,19 +72,29 @@ class Btf {
   /// By number. Type 0 is void.
   [[nodiscard]] const std::vector<BtfType>& types() const { return types_; }
   [[nodiscard]] const BtfType& type(BtfId id) const;
+  /// Requires one of `types`.
+  [[nodiscard]] BtfId id_of(const BtfType& type) const { return &type - types_.data(); }
   /// The type behind typedefs, qualifiers and tags.
   [[nodiscard]] const BtfType& resolve(BtfId id) const;
   /// Nothing for void, functions and incomplete types.
   [[nodiscard]] std::optional<std::uint64_t> size_of(BtfId id) const;
   /// How many registers, at most, hold the arguments of a function with this prototype. Nothing if it does not tell.
   [[nodiscard]] std::optional<std::size_t> argument_registers(const BtfType& prototype) const;
+  /// Whether the type, or any element or member of it, is volatile.
+  [[nodiscard]] bool has_volatile_part(BtfId whole) const;
   /// The first such type, or null.
   [[nodiscard]] const BtfType* find(BtfKind kind, std::string_view name) const;
+  /// The variable or function of this name that is listed under a section, or null.
+  [[nodiscard]] const BtfType* declared_in(std::string_view section, std::string_view name) const;
   [[nodiscard]] std::string_view string_at(std::uint32_t offset) const;
 
  private:
+  friend class BtfEditor;
+
   std::vector<BtfType> types_{BtfType{}};
   std::string strings_;
+  /// The section up to the end of its last type.
+  Bytes records_;
 };
 
 }  // namespace bpftrim

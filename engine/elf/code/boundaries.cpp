@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <set>
 
-#include "elf/code/code_target.h"
 #include "elf/contents.h"
+#include "elf/file/slot.h"
 #include "elf/names.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 
-// Where functions begin and end. A FUNC symbol with a size settles it. Compilers before clang 8 gave neither type nor
+// Function boundary detection. A FUNC symbol with a size settles it. Compilers before clang 8 gave neither type nor
 // size, and hand-written assembly often does not, so in the code that no such symbol covers a function begins at each
 // global symbol, call target and func_info record, and runs to the next.
 
@@ -68,12 +68,12 @@ auto rank(const ElfSymbol& symbol) {
                     symbol.binding == STB_WEAK);
 }
 
-class SectionCutter {
+class SectionSplitter {
  public:
-  SectionCutter(Object::Contents& contents, std::size_t index, const Evidence& evidence)
+  SectionSplitter(Object::Contents& contents, std::size_t index, const Evidence& evidence)
       : contents_(contents), index_(index), section_(contents.image.sections[index]), evidence_(evidence) {}
 
-  void cut(NamePool& names) {
+  void split(NamePool& names) {
     read_symbols();
     find_starts();
     for (auto start = starts_.begin(); start != starts_.end(); ++start) {
@@ -173,7 +173,7 @@ void find_functions(Object::Contents& contents) {
   const std::vector<Evidence> evidence = gather_evidence(contents);
   NamePool names;
   for (std::size_t index = 0; index < evidence.size(); ++index) {
-    if (contents.image.sections[index].is_code()) SectionCutter(contents, index, evidence[index]).cut(names);
+    if (contents.image.sections[index].is_code()) SectionSplitter(contents, index, evidence[index]).split(names);
   }
 }
 

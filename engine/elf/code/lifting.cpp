@@ -55,9 +55,9 @@ Resolution resolve_function(const Object::Contents& contents, const Site& site, 
 
 Resolution resolve_map(const Object::Contents& contents, const ElfSymbol& symbol, const Insn& insn) {
   // Loaders disagree on whether an addend picks another map.
-  const auto found = contents.maps.by_place.find({symbol.section, symbol.value});
-  if (found == contents.maps.by_place.end() || insn.imm != 0) return "refers to a map by an offset";
-  const MapDefinition& map = contents.maps.definitions[found->second];
+  const auto found = contents.maps_by_place.find({symbol.section, symbol.value});
+  if (found == contents.maps_by_place.end() || insn.imm != 0) return "refers to a map by an offset";
+  const MapDefinition& map = contents.maps[found->second];
   return Referent{.reference = {.kind = RefKind::Map, .name = map.name, .map = map.shape}, .identity = {found->second}};
 }
 

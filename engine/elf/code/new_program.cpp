@@ -21,8 +21,7 @@ void describe_in_btf(const Object::Contents& contents, ElfImage& image, std::siz
   if (model.function_records.empty()) return;
   const ElfSymbol& symbol = image.symbols.back();
   BtfExt ext = contents.ext;
-  Bytes& types = image.sections[image.find_section(".BTF").value()].data;
-  BtfEditor editor(types);
+  BtfEditor editor(contents.btf);
 
   ExtRecord record = model.function_records.front();
   record.offset = static_cast<std::uint32_t>(symbol.value);
@@ -34,7 +33,7 @@ void describe_in_btf(const Object::Contents& contents, ElfImage& image, std::siz
     line.offset = record.offset;
     append_record(contents, ext.tables[BtfExt::kLines], symbol.section, line);
   }
-  types = editor.bytes();
+  image.sections[image.find_section(".BTF").value()].data = editor.bytes();
   write_btf_ext(ext, image.sections[image.find_section(".BTF.ext").value()]);
 }
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "elf/contents.h"
+#include "elf/file/elf_image.h"
 #include "elf/file/section_names.h"
 #include "elf/file/slot.h"
-#include "elf/file/written_sections.h"
 
 namespace bpftrim {
 namespace {
@@ -14,8 +14,8 @@ namespace {
 void check_control_flow(Object::Contents& contents, std::size_t index) {
   const Function& function = contents.functions[index];
   const ByteView code = contents.bytes_of(function);
-  const auto pin = [&](std::string_view deed) {
-    contents.pin_section(function.section_index, fmt::format("in its section, {} {}", function.name, deed));
+  const auto pin = [&](std::string_view cause) {
+    contents.pin_section(function.section_index, fmt::format("in its section, {} {}", function.name, cause));
   };
   RawSlot slot;
   for (std::uint64_t at = 0; at < code.size(); at += slot.size()) {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "elf/code/code_target.h"
 #include "elf/contents.h"
+#include "elf/file/slot.h"
 #include "support/error.h"
 
 namespace bpftrim {

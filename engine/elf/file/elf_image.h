@@ -77,6 +77,11 @@ struct ElfImage {
     return std::nullopt;
   }
 
+  /// The first symbol of this name in a section, or null.
+  [[nodiscard]] const ElfSymbol* find_symbol(std::size_t section, std::string_view name) const;
+  /// Where an address that `relocation` puts into data points, within its symbol's section.
+  [[nodiscard]] std::uint64_t pointee(const ElfSection& data, const ElfRelocation& relocation) const;
+
   /// No index changes. The section's symbols, and relocations against them, are left out on writing.
   void remove_section(std::size_t index) { sections.at(index) = {}; }
 };
@@ -88,5 +93,12 @@ ElfImage read_elf(ByteView bytes);
 /// Numbers sections and symbols afresh, local symbols first. Sections that list such numbers (`.llvm_addrsig`, section
 /// groups) serve only a native linker, and are left out.
 Bytes write_elf(const ElfImage& image);
+
+/// Whether `write_elf` keeps the section. With one that it leaves out go its symbols, and relocations against them.
+inline bool is_written(const ElfSection& section) {
+  constexpr std::uint32_t kAddressSignificance = 0x6fff4c03, kCallGraphProfile = 0x6fff4c09;
+  return section.type != SHT_NULL && section.type != SHT_GROUP && section.type != kAddressSignificance &&
+         section.type != kCallGraphProfile;
+}
 
 }  // namespace bpftrim

@@ -215,6 +215,17 @@ class ElfReader {
 
 }  // namespace
 
+const ElfSymbol* ElfImage::find_symbol(std::size_t section, std::string_view name) const {
+  const auto found = std::ranges::find_if(
+      symbols, [&](const ElfSymbol& each) { return each.section == section && each.name == name; });
+  return found == symbols.end() ? nullptr : &*found;
+}
+
+std::uint64_t ElfImage::pointee(const ElfSection& data, const ElfRelocation& relocation) const {
+  const bool readable = lies_within(relocation.offset, sizeof(std::uint32_t), data.data.size());
+  return symbols[relocation.symbol].value + (readable ? read_at<std::uint32_t>(data.data, relocation.offset) : 0);
+}
+
 ElfImage read_elf(ByteView bytes) { return ElfReader(bytes).read(); }
 
 }  // namespace bpftrim

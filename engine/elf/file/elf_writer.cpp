@@ -4,7 +4,6 @@
 
 #include "elf/file/byte_access.h"
 #include "elf/file/elf_image.h"
-#include "elf/file/written_sections.h"
 
 // The file is laid out as LLVM does it: one string table for sections and symbols, then each section followed by its
 // relocations, then the symbol table, and the section headers last.

@@ -9,7 +9,6 @@
 #include "bpf/encoding.h"
 #include "elf/btf/btf_editor.h"
 #include "elf/file/byte_access.h"
-#include "elf/file/elf_image.h"
 #include "elf/file/section_names.h"
 
 namespace bpftrim {
@@ -49,36 +48,11 @@ std::uint32_t add_variable(ElfImage& image, std::size_t section, const std::stri
   return image.symbols.size() - 1;
 }
 
-std::uint32_t add_section(ElfImage& image, const Additions::Section& section) {
+std::uint32_t add_section(ElfImage& image, BtfEditor& editor, const Additions::Section& section) {
   const std::uint64_t flags = SHF_ALLOC | (section.name.starts_with(".rodata") ? 0 : SHF_WRITE);
   image.sections.push_back({.name = section.name, .type = SHT_PROGBITS, .flags = flags, .alignment = kAlignment});
-  if (const auto types = image.find_section(".BTF")) {
-    BtfEditor editor(image.sections[*types].data);
-    editor.add_section(section.name, section.variable, section.data.size());
-    image.sections[*types].data = editor.bytes();
-  }
+  editor.add_section(section.name, section.variable, section.data.size());
   return add_variable(image, image.sections.size() - 1, section.variable, section.data);
-}
-
-/// libbpf can add variables only to the last type, so this one goes into the bytes.
-void list_among_maps(ElfSection& types, const btf_var_secinfo& variable) {
-  const Btf btf(types.data);
-  const BtfType& list = *btf.find(BtfKind::DataSection, ".maps");
-  auto record = read_at<btf_type>(types.data, list.file_offset);
-  ++record.info;
-  if (record.size != 0) record.size = variable.offset + variable.size;
-  write_at(types.data, list.file_offset, record);
-
-  const std::size_t end = list.file_offset + sizeof record + list.members.size() * sizeof variable;
-  types.data.insert(types.data.begin() + static_cast<std::ptrdiff_t>(end), sizeof variable, 0);
-  write_at(types.data, end, variable);
-  auto header = read_at<btf_header>(types.data, 0);
-  header.type_len += sizeof variable;
-  header.str_off += sizeof variable;
-  write_at(types.data, 0, header);
-  for (ElfRelocation& relocation : types.relocations) {
-    if (relocation.offset >= end) relocation.offset += sizeof variable;
-  }
 }
 
 /// Legacy loaders divide the section by the number of its symbols, so all definitions have one size.
@@ -94,21 +68,24 @@ std::uint32_t add_legacy_map(ElfImage& image, const MapDefinition& map) {
   return add_variable(image, section, map.name, definition);
 }
 
-std::uint32_t add_map(ElfImage& image, const MapDefinition& map) {
+std::uint32_t add_map(ElfImage& image, const Btf& btf, BtfEditor& editor, const MapDefinition& map) {
   const auto section = image.find_section(".maps");
-  const auto types = image.find_section(".BTF");
-  if (!section || !types || Btf(image.sections[*types].data).find(BtfKind::DataSection, ".maps") == nullptr)
-    return add_legacy_map(image, map);
+  const BtfType* list = btf.find(BtfKind::DataSection, ".maps");
+  if (!section || list == nullptr) return add_legacy_map(image, map);
   const std::vector<std::pair<std::string, std::uint32_t>> fields{{"type", map.shape.type},
                                                                   {"key_size", map.shape.key_size},
                                                                   {"value_size", map.shape.value_size},
                                                                   {"max_entries", map.max_entries}};
   const auto size = static_cast<std::uint32_t>(fields.size() * sizeof(std::uint64_t));
-  BtfEditor editor(image.sections[*types].data);
-  const BtfId variable = editor.add_map_variable(map.name, fields);
-  image.sections[*types].data = editor.bytes();
   const auto offset = static_cast<std::uint32_t>(image.sections[*section].data.size());
-  list_among_maps(image.sections[*types], {variable, offset, size});
+  std::vector<BtfEditor::Variable> variables = editor.variables(btf.id_of(*list));
+  variables.push_back({editor.add_map_variable(map.name, fields), offset, size});
+  editor.set_variables(btf.id_of(*list), list->size == 0 ? 0 : offset + size, variables);
+  // The types after the list move by one entry, and their relocations with them.
+  const std::size_t end = list->file_offset + sizeof(btf_type) + list->members.size() * sizeof(BtfEditor::Variable);
+  for (ElfRelocation& relocation : image.sections[image.find_section(".BTF").value()].relocations) {
+    if (relocation.offset >= end) relocation.offset += sizeof(BtfEditor::Variable);
+  }
   return add_variable(image, *section, map.name, Bytes(size));
 }
 
@@ -124,10 +101,12 @@ const Function& successor_of(const Function& function, const Object& changed) {
 Bytes with_additions(const Object& object, std::map<std::size_t, Code> bodies, const Additions& additions) {
   const std::vector<AddedUse> uses = take_uses(bodies);
   const Object changed = Object::parse(object.with_code(bodies), "the result");
-  ElfImage image = read_elf(changed.bytes());
+  ElfImage image = changed.image();
+  BtfEditor editor(changed.btf());
   std::map<RefId, std::uint32_t> symbols;
-  for (const auto& [ref, section] : additions.sections) symbols[ref] = add_section(image, section);
-  for (const auto& [ref, map] : additions.maps) symbols[ref] = add_map(image, map);
+  for (const auto& [ref, section] : additions.sections) symbols[ref] = add_section(image, editor, section);
+  for (const auto& [ref, map] : additions.maps) symbols[ref] = add_map(image, changed.btf(), editor, map);
+  if (const auto types = image.find_section(".BTF")) image.sections[*types].data = editor.bytes();
   for (const AddedUse& use : uses) {
     const Function& function = successor_of(object.functions()[use.function], changed);
     image.sections[function.section_index].relocations.push_back({.offset = function.offset + use.slot * kSlotSize,

@@ -30,7 +30,7 @@ class Linker {
  public:
   Linker(const std::vector<NamedObject>& objects, const LinkOptions& options)
       : objects_(objects), options_(options), renamed_(objects.size()) {
-    for (const NamedObject& each : objects) images_.push_back(read_elf(each.object.bytes()));
+    for (const NamedObject& each : objects) images_.push_back(each.object.image());
   }
 
   LinkedObject link() && {
@@ -207,7 +207,7 @@ class Linker {
     if (!section || renamed_[input].empty()) return write_elf(image);
     Bytes& bytes = image.sections[*section].data;
     const Btf btf(bytes);
-    BtfEditor editor(bytes);
+    BtfEditor editor(btf);
     for (BtfId id = 0; id < btf.types().size(); ++id) {
       const BtfType& type = btf.type(id);
       constexpr std::string_view kCallbackTag = "exception_callback:";

@@ -1,7 +1,6 @@
 #include "elf/link/shared_sections.h"
 
 #include <fmt/core.h>
-#include <linux/btf.h>
 
 #include <algorithm>
 
@@ -17,6 +16,10 @@ namespace {
 Btf types_in(const ElfImage& image) {
   const auto section = image.find_section(".BTF");
   return section ? Btf(image.sections[*section].data) : Btf();
+}
+
+void store_types(ElfImage& image, const BtfEditor& editor) {
+  image.sections[image.find_section(".BTF").value()].data = editor.bytes();
 }
 
 /// What one input puts into a data section.
@@ -54,17 +57,16 @@ void add_shares(const ElfImage& image, std::size_t input, const std::vector<std:
 }
 
 void rename_section(ElfImage& image, std::size_t index, const std::string& name) {
-  Bytes& bytes = image.sections[image.find_section(".BTF").value()].data;
-  const Btf btf(bytes);
-  BtfEditor editor(bytes);
-  editor.rename(btf.find(BtfKind::DataSection, image.sections[index].name) - btf.types().data(), name);
-  bytes = editor.bytes();
+  const Btf btf = types_in(image);
+  BtfEditor editor(btf);
+  editor.rename(btf.id_of(*btf.find(BtfKind::DataSection, image.sections[index].name)), name);
+  store_types(image, editor);
   image.sections[index].name = name;
 }
 
 /// Requires that the others add no variable to a share with a managed field.
-void require_no_strangers(const std::string& section, const std::vector<SectionShare>& shares,
-                          const std::vector<NamedObject>& objects) {
+void require_no_foreign_variables(const std::string& section, const std::vector<SectionShare>& shares,
+                                  const std::vector<NamedObject>& objects) {
   for (const SectionShare& share : shares) {
     for (const SectionShare& other : shares) {
       if (!share.managed || &other == &share || (!other.has_own && std::ranges::includes(share.common, other.common)))
@@ -76,20 +78,6 @@ void require_no_strangers(const std::string& section, const std::vector<SectionS
           objects[share.input].name, *share.managed, section, objects[other.input].name, *share.managed)));
     }
   }
-}
-
-/// Takes a member out of a data section's record. Those that lie behind it in the bytes move.
-void erase_listing(Bytes& bytes, const BtfType& section, std::size_t member) {
-  const auto begin = bytes.begin() + static_cast<std::ptrdiff_t>(section.file_offset + sizeof(btf_type) +
-                                                                 member * sizeof(btf_var_secinfo));
-  bytes.erase(begin, begin + sizeof(btf_var_secinfo));
-  auto record = read_at<btf_type>(bytes, section.file_offset);
-  --record.info;
-  write_at(bytes, section.file_offset, record);
-  auto header = read_at<btf_header>(bytes, 0);
-  header.type_len -= sizeof(btf_var_secinfo);
-  if (header.str_off > header.type_off) header.str_off -= sizeof(btf_var_secinfo);
-  write_at(bytes, 0, header);
 }
 
 /// The symbols of the maps in a section, by offset.
@@ -124,18 +112,16 @@ void update_listing(ElfImage& image, std::size_t section) {
   const Btf btf = types_in(image);
   const BtfType* listing = btf.find(BtfKind::DataSection, image.sections[section].name);
   if (listing == nullptr) return;
-  std::vector<btf_var_secinfo> places;
-  Bytes& bytes = image.sections[image.find_section(".BTF").value()].data;
-  const std::size_t first = listing->file_offset + sizeof(btf_type);
-  for (const BtfMember& member : listing->members) {
-    auto& place = places.emplace_back(read_at<btf_var_secinfo>(bytes, first + places.size() * sizeof(btf_var_secinfo)));
+  BtfEditor editor(btf);
+  std::vector<BtfEditor::Variable> variables = editor.variables(btf.id_of(*listing));
+  for (BtfEditor::Variable& variable : variables) {
     for (const ElfSymbol& symbol : image.symbols) {
-      if (symbol.section == section && symbol.name == btf.type(member.type).name) place.offset = symbol.value;
+      if (symbol.section == section && symbol.name == btf.type(variable.type).name) variable.offset = symbol.value;
     }
   }
-  std::ranges::sort(places, {}, &btf_var_secinfo::offset);
-  for (std::size_t i = 0; i < places.size(); ++i) write_at(bytes, first + i * sizeof(btf_var_secinfo), places[i]);
-  write_at<std::uint32_t>(bytes, listing->file_offset + offsetof(btf_type, size), size_of(image.sections[section]));
+  std::ranges::sort(variables, {}, &BtfEditor::Variable::offset);
+  editor.set_variables(btf.id_of(*listing), size_of(image.sections[section]), variables);
+  store_types(image, editor);
 }
 
 /// Whether something refers into a section by an offset that no symbol of a map carries.
@@ -199,7 +185,7 @@ std::vector<std::string> part_managed_sections(std::vector<ElfImage>& images, co
       notes.push_back(printable(fmt::format("The section {} of input {} is named {}, since the kernel manages {}.",
                                             name, share.input + 1, own, *share.managed)));
     }
-    require_no_strangers(name, staying, objects);
+    require_no_foreign_variables(name, staying, objects);
   }
   return notes;
 }
@@ -209,11 +195,15 @@ void list_kfuncs_once(std::vector<ElfImage>& images) {
   for (ElfImage& image : images) {
     const Btf btf = types_in(image);
     const BtfType* section = btf.find(BtfKind::DataSection, ".ksyms");
-    for (std::size_t member = section == nullptr ? 0 : section->members.size(); member-- > 0;) {
-      const BtfType& type = btf.type(section->members[member].type);
-      if (type.kind == BtfKind::Function && !listed.insert(type.name).second)
-        erase_listing(image.sections[image.find_section(".BTF").value()].data, *section, member);
+    if (section == nullptr) continue;
+    BtfEditor editor(btf);
+    std::vector<BtfEditor::Variable> variables = editor.variables(btf.id_of(*section));
+    for (auto entry = variables.end(); entry != variables.begin();) {
+      const BtfType& type = btf.type((--entry)->type);
+      if (type.kind == BtfKind::Function && !listed.insert(type.name).second) entry = variables.erase(entry);
     }
+    editor.set_variables(btf.id_of(*section), section->size, variables);
+    store_types(image, editor);
   }
 }
 

@@ -2,29 +2,15 @@
 
 #include <bpf/libbpf.h>
 #include <fmt/core.h>
-#include <sys/mman.h>
 
 #include <memory>
 
-#include "elf/file/libbpf_listener.h"
+#include "elf/file/libbpf.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
-
-/// libbpf's linker takes only paths.
-class MemoryFile {
- public:
-  explicit MemoryFile(ByteView content = {}) : file_(memfd_create("bpftrim-link", MFD_CLOEXEC)) {
-    if (!file_ || ::write(file_.get(), content.data(), content.size()) != std::ssize(content))
-      throw EnvironmentError("cannot make a file in memory for the linker");
-  }
-  [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", file_.get()); }
-
- private:
-  Descriptor file_;
-};
 
 InputError refusal(const std::string& name, const std::string& path, std::string warning) {
   if (warning.empty()) warning = "libbpf gives no reason";

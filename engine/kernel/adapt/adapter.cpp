@@ -4,14 +4,13 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "bpf/encoding.h"
 #include "elf/file/slot.h"
 #include "kernel/adapt/job_elf.h"
-#include "kernel/adapt/map_sizes.h"
-#include "kernel/adapt/program_types.h"
-#include "kernel/adapt/settings.h"
-#include "kernel/loader/refusal.h"
+#include "kernel/adapt/map_specs.h"
+#include "kernel/loader/job.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -24,40 +23,35 @@ std::string license_of(const ElfImage& image) {
   return {text.begin(), std::ranges::find(text, 0)};
 }
 
-bool lacks_inner_map(const MapSpec& map) { return holds_maps(map) && map.inner.empty(); }
-
 }  // namespace
 
 Adapter::Adapter(const Object& object, const LoadSetup& setup)
-    : source_(object), setup_(setup), maps_(catalog_maps(source_)) {
-  if (!setup.globals.empty()) globals_ = list_globals(source_);
+    : object_(object), setup_(setup), maps_(map_specs(object)) {
+  if (!setup.globals.empty()) globals_ = list_globals(object_);
   std::erase_if(globals_, [&](const Global& global) { return !setup.globals.contains(global.name); });
-  for (const auto& [section, index] : maps_.sections) {
-    MapSpec& map = maps_.specs[index];
-    set_globals(map, map.initial);
-  }
+  for (MapSpec& map : maps_) set_globals(map, map.initial);
   if (setup.unknown_rodata) unfreeze_settings();
 }
 
 void Adapter::unfreeze_settings() {
-  unknown_ = list_settings(source_);
+  unknown_ = list_settings(object_);
   std::erase_if(unknown_, [&](const Global& global) { return setup_.globals.contains(global.name); });
   for (const Global& global : unknown_) {
-    if (!frozen_copies_.emplace(global.section, maps_.specs.size()).second) continue;
-    const std::size_t index = maps_.sections.at(global.section);
-    MapSpec copy = maps_.specs[index];
+    if (!frozen_copies_.emplace(global.section, maps_.size()).second) continue;
+    const std::size_t index = map_of_section(object_, global.section).value();
+    MapSpec copy = maps_[index];
     copy.name += ".known";
-    maps_.specs.push_back(std::move(copy));
-    maps_.specs[index].is_frozen = false;
+    maps_.push_back(std::move(copy));
+    maps_[index].is_frozen = false;
   }
 }
 
 void Adapter::keep_constants(Unit& unit) const {
   for (const auto& [section, copy] : frozen_copies_) {
+    const std::size_t map = map_of_section(object_, section).value();
     for (std::uint64_t at = 0; at < unit.code.size(); at += slot_at(unit.code, at).size()) {
       RawSlot slot = slot_at(unit.code, at);
-      if (!slot.is_load_imm() || slot.source() != BPF_PSEUDO_MAP_IDX_VALUE ||
-          std::cmp_not_equal(slot.imm, maps_.sections.at(section)))
+      if (!slot.is_load_imm() || slot.source() != BPF_PSEUDO_MAP_IDX_VALUE || std::cmp_not_equal(slot.imm, map))
         continue;
       const auto offset = static_cast<std::uint32_t>(slot_at(unit.code, at + kSlotSize).imm);
       if (std::ranges::any_of(unknown_, [&](const Global& global) { return lies_in(global, section, offset); }))
@@ -70,16 +64,17 @@ void Adapter::keep_constants(Unit& unit) const {
 }
 
 void Adapter::set_globals(const MapSpec& map, Bytes& content) const {
+  if (!map.is_section) return;
   for (const Global& global : globals_) {
-    if (&maps_.specs[maps_.sections.at(global.section)] != &map) continue;
+    if (&maps_[map_of_section(object_, global.section).value()] != &map) continue;
     content.resize(map.value_size);
     std::ranges::copy(encode(global, setup_.globals.at(global.name)), &content[global.offset]);
   }
 }
 
 std::optional<std::string> Adapter::obstacle(std::size_t program) {
+  if (std::string reason = describe_program(object_, program, setup_.types).obstacle; !reason.empty()) return reason;
   try {
-    describe_program(source_, program, setup_.types);
     Reach reach;
     extend(reach, program);
     return std::nullopt;
@@ -92,15 +87,15 @@ std::vector<std::string> Adapter::guesses(std::size_t program) {
   Reach reach;
   extend(reach, program);
   std::vector<std::string> names;
-  if (std::ranges::any_of(reach.maps, [&](std::size_t map) { return lacks_inner_map(maps_.specs[map]); })) {
-    for (const MapSpec& map : inner_map_guesses(maps_)) names.push_back(map.name);
+  if (std::ranges::any_of(reach.maps, [&](std::size_t map) { return lacks_inner_map(map); })) {
+    for (const MapSpec& map : inner_map_guesses(object_)) names.push_back(map.name);
   }
   return names;
 }
 
 bool Adapter::lengthen_arrays() {
   has_long_arrays_ = true;
-  return std::ranges::any_of(maps_.specs, is_cut_for_loading);
+  return std::ranges::any_of(maps_, is_cut_for_loading);
 }
 
 Job Adapter::load_job(const std::vector<std::size_t>& programs, std::size_t guess) {
@@ -113,19 +108,19 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
     if (map.type == BPF_MAP_TYPE_PROG_ARRAY) map.slots.clear();
   }
   for (MapEntry& entry : trial.entries) {  // The setup has the last word, also over a dump of a whole section.
-    const auto map = std::ranges::find(maps_.specs, entry.map, &MapSpec::name);
-    if (map != maps_.specs.end() && entry.value.size() == map->value_size) set_globals(*map, entry.value);
+    const auto map = std::ranges::find(maps_, entry.map, &MapSpec::name);
+    if (map != maps_.end() && entry.value.size() == map->value_size) set_globals(*map, entry.value);
   }
   programs = {program};
   Reach reach;
   for (std::size_t next = 0; next < programs.size(); ++next) {
     if (const auto reason = obstacle(programs[next])) {
-      throw InputError(fmt::format("{} does not load: {}", source_.function(programs[next]).name, *reason));
+      throw InputError(fmt::format("{} does not load: {}", object_.function(programs[next]).name, *reason));
     }
     extend(reach, programs[next]);
     for (const std::size_t index : reach.maps) {
       if (maps[index].type != BPF_MAP_TYPE_PROG_ARRAY || !maps[index].slots.empty()) continue;
-      for (const Slot& slot : maps_.specs[index].slots) {
+      for (const MapSlot& slot : maps_[index].slots) {
         const auto position = static_cast<std::uint32_t>(std::ranges::find(programs, slot.target) - programs.begin());
         if (position == programs.size()) programs.push_back(slot.target);
         maps[index].slots.push_back({slot.key, position});
@@ -140,17 +135,17 @@ void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<Slot
   // to which no instruction refers, where the others end.
   std::map<std::uint32_t, std::size_t> starts{{0, program}};
   for (std::uint32_t start = 0; start < walk.slots.size();) {
-    const std::vector<std::size_t>& callees = source_.function(program).callees;
+    const std::vector<std::size_t>& callees = object_.function(program).callees;
     const auto unplaced = std::ranges::find_if(callees, [&](std::size_t callee) {
       return std::ranges::none_of(starts, [&](const auto& placed) { return placed.second == callee; });
     });
     if (!starts.contains(start) && unplaced == callees.end()) return;
     const std::size_t function = starts.contains(start) ? starts[start] : starts[start] = *unplaced;
     for (const Unit::Link& link : units_.at(function).functions) {
-      const auto call = std::ranges::find(walk.calls, start + link.offset / kSlotSize, &Slot::key);
+      const auto call = std::ranges::find(walk.calls, start + link.offset / kSlotSize, &Walk::Call::slot);
       if (call != walk.calls.end()) starts.emplace(call->target, link.target);
     }
-    const auto slots = static_cast<std::uint32_t>(source_.function(function).slots);
+    const auto slots = static_cast<std::uint32_t>(object_.function(function).slots);
     for (std::uint32_t slot = 0; slot < slots && start + slot < walk.slots.size(); ++slot) {
       if (walk.slots[start + slot] == 0) continue;
       if (slot == 0 || walk.slots[start + slot - 1] == 0) ranges.push_back({function, slot});
@@ -160,10 +155,14 @@ void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<Slot
   }
 }
 
+bool Adapter::lacks_inner_map(std::size_t map) const {
+  return map < object_.maps().size() && object_.maps()[map].holds_maps() && maps_[map].inner.empty();
+}
+
 std::vector<MapSpec> Adapter::maps_with(std::size_t guess) const {
-  std::vector<MapSpec> maps = maps_.specs;
-  for (MapSpec& map : maps) {
-    if (lacks_inner_map(map)) map.inner = {inner_map_guesses(maps_).at(guess)};
+  std::vector<MapSpec> maps = maps_;
+  for (std::size_t map = 0; map < maps.size(); ++map) {
+    if (lacks_inner_map(map)) maps[map].inner = {inner_map_guesses(object_).at(guess)};
   }
   return maps;
 }
@@ -172,11 +171,10 @@ void Adapter::extend(Reach& reach, std::size_t function) {
   for (std::vector pending{function}; !pending.empty();) {
     const std::size_t current = pending.back();
     pending.pop_back();
-    if (!units_.contains(current))
-      keep_constants(units_.emplace(current, make_unit(source_, maps_, current)).first->second);
+    if (!units_.contains(current)) keep_constants(units_.emplace(current, make_unit(object_, current)).first->second);
     const Unit& unit = units_.at(current);
     reach.maps.insert(unit.maps.begin(), unit.maps.end());
-    std::vector<std::size_t> callees = source_.function(current).callees;  // These include an exception callback.
+    std::vector<std::size_t> callees = object_.function(current).callees;  // These include an exception callback.
     for (const Unit::Link& link : unit.functions) callees.push_back(link.target);
     for (const std::size_t callee : callees) {
       if (reach.subprograms.insert(callee).second) pending.push_back(callee);
@@ -185,13 +183,13 @@ void Adapter::extend(Reach& reach, std::size_t function) {
 }
 
 Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial) {
-  Job job{.license = license_of(source_.image), .maps = std::move(maps), .trial = std::move(trial)};
+  Job job{.license = license_of(object_.image()), .maps = std::move(maps), .trial = std::move(trial)};
   Reach reach;
   for (const std::size_t program : programs) {
-    job.programs.push_back(describe_program(source_, program, setup_.types));
+    job.programs.push_back(describe_program(object_, program, setup_.types));
     extend(reach, program);
   }
-  job.elf = make_job_elf(source_, units_, programs, reach.subprograms);
+  job.elf = make_job_elf(object_, units_, programs, reach.subprograms);
   fit_maps(job.maps, job.trial, has_long_arrays_);
   return job;
 }

@@ -6,9 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "elf/globals.h"
-#include "elf/source.h"
-#include "kernel/adapt/map_catalog.h"
 #include "kernel/adapt/unit.h"
 #include "kernel/loader/job.h"
 
@@ -18,7 +15,7 @@ namespace bpftrim {
 ///
 /// Objects are written for many loaders, and libbpf refuses all but its own dialect. So it never sees the object. It
 /// gets a new file with just the wanted functions and what only it can resolve: calls, externs and CO-RE. Maps and
-/// variables are read here, in any dialect, and created by the loader. Instructions are copied as they are, so the
+/// variables, in any dialect, are created by the loader. Instructions are copied as they are, so the
 /// verifier judges the very code that the object's own loader would give it.
 class Adapter {
  public:
@@ -57,15 +54,16 @@ class Adapter {
   void unfreeze_settings();
   /// Sends the unit's references to all else in those sections to their frozen copies.
   void keep_constants(Unit& unit) const;
+  [[nodiscard]] bool lacks_inner_map(std::size_t map) const;
   [[nodiscard]] std::vector<MapSpec> maps_with(std::size_t guess) const;
   void extend(Reach& reach, std::size_t function);
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
 
-  Source source_;
+  Object object_;
   LoadSetup setup_;
   /// Those that the setup has a value for.
   std::vector<Global> globals_;
-  MapCatalog maps_;
+  std::vector<MapSpec> maps_;
   std::vector<Global> unknown_;
   /// For each section that holds one of those, the index of its frozen copy among the maps.
   std::map<std::size_t, std::size_t> frozen_copies_;

@@ -1,11 +1,15 @@
 #include "kernel/adapt/job_elf.h"
 
 #include <fmt/core.h>
+#include <linux/btf.h>
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
+#include "elf/btf/btf_editor.h"
+#include "elf/file/section_names.h"
 #include "elf/file/slot.h"
-#include "kernel/adapt/btf_copy.h"
 #include "kernel/loader/job.h"
 
 namespace bpftrim {
@@ -13,8 +17,8 @@ namespace {
 
 class JobElfBuilder {
  public:
-  JobElfBuilder(const Source& source, const std::map<std::size_t, Unit>& units)
-      : source_(source), units_(units), image_{.header = source.image.header, .sections = {{}}, .symbols = {{}}} {}
+  JobElfBuilder(const Object& object, const std::map<std::size_t, Unit>& units)
+      : object_(object), units_(units), image_{.header = object.image().header, .sections = {{}}, .symbols = {{}}} {}
 
   Bytes build(const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) && {
     if (!subprograms.empty()) add_code_section(".text");
@@ -22,10 +26,10 @@ class JobElfBuilder {
       subprogram_symbols_[function] = place(function, subprogram_symbol(function));
     for (std::size_t n = 0; n < programs.size(); ++n) {
       add_code_section(fmt::format("{}{}", kProgramSectionPrefix, n));
-      place(programs[n], {.name = source_.function(programs[n]).name, .binding = STB_GLOBAL});
+      place(programs[n], {.name = object_.function(programs[n]).name, .binding = STB_GLOBAL});
     }
     for (const Placement& placement : placements_) add_relocations(placement);
-    if (const auto types = source_.image.find_section(".BTF")) add_types(source_.image.sections[*types].data);
+    if (object_.image().find_section(".BTF")) add_types();
     return write_elf(image_);
   }
 
@@ -44,8 +48,8 @@ class JobElfBuilder {
   /// Always global, since libbpf takes the address of no local symbol. Whether a function is verified on its own is up
   /// to its linkage in BTF, which libbpf overrides for hidden ones.
   [[nodiscard]] ElfSymbol subprogram_symbol(std::size_t index) const {
-    const Function& function = source_.function(index);
-    const ElfSymbol* symbol = source_.symbol(function.section_index, function.name);
+    const Function& function = object_.function(index);
+    const ElfSymbol* symbol = object_.image().find_symbol(function.section_index, function.name);
     return {.name = function.name,
             .binding = STB_GLOBAL,
             .visibility = symbol != nullptr ? symbol->visibility : std::uint8_t{STV_DEFAULT}};
@@ -70,7 +74,7 @@ class JobElfBuilder {
   }
 
   std::uint32_t extern_symbol(std::size_t original) {
-    const ElfSymbol& symbol = source_.image.symbols[original];
+    const ElfSymbol& symbol = object_.image().symbols[original];
     if (!extern_symbols_.contains(symbol.name)) {
       extern_symbols_[symbol.name] = add_symbol({.name = symbol.name, .binding = symbol.binding});
     }
@@ -88,20 +92,64 @@ class JobElfBuilder {
     for (const Unit::Link& link : unit.externs) add(link, extern_symbol(link.target));
   }
 
-  void add_types(ByteView original) {
-    std::set<std::string> externs;
-    for (const auto& [name, symbol] : extern_symbols_) externs.insert(name);
-    BtfCopy types(source_, original, externs);
-    if (!source_.ext.header.empty()) {
+  static bool is_extern(const BtfType& type) {
+    return (type.kind == BtfKind::Variable || type.kind == BtfKind::Function) && type.linkage == BTF_VAR_GLOBAL_EXTERN;
+  }
+
+  [[nodiscard]] bool is_unused_extern(const BtfType& type) const {
+    return is_extern(type) && !extern_symbols_.contains(type.name);
+  }
+
+  /// Gives a data section the size and the offsets that libbpf would look up in the file, and drops a section that
+  /// describes only the file.
+  void adapt_section(BtfEditor& types, const BtfType& type) const {
+    using Variable = BtfEditor::Variable;
+    const Btf& btf = object_.btf();
+    const ElfImage& image = object_.image();
+    std::vector<Variable> variables = types.variables(btf.id_of(type));
+    std::erase_if(variables, [&](const Variable& each) { return is_unused_extern(btf.type(each.type)); });
+    std::uint32_t size = type.size;
+    if (const auto section = image.find_section(type.name); section && is_data_section(type.name)) {
+      size = size_of(image.sections[*section]);
+      for (Variable& variable : variables) {
+        if (const ElfSymbol* symbol = image.find_symbol(*section, btf.type(variable.type).name))
+          variable.offset = symbol->value;
+      }
+      // The kernel wants them in order, and none empty.
+      std::erase_if(variables,
+                    [&](const Variable& each) { return each.size == 0 || !lies_within(each.offset, each.size, size); });
+      std::ranges::sort(variables, {}, &Variable::offset);
+    } else if (type.name != ".ksyms" && type.name != ".kconfig") {
+      variables.clear();
+    }
+    if (variables.empty()) return types.erase(btf.id_of(type));
+    types.set_variables(btf.id_of(type), size, variables);
+  }
+
+  /// The new file has none of the object's data sections, and only some of its externs. Variables become static, so
+  /// that libbpf does not look for their symbols.
+  void add_types() {
+    const Btf& btf = object_.btf();
+    BtfEditor types(btf);
+    for (const BtfType& type : btf.types()) {
+      if (type.kind == BtfKind::DataSection) {
+        adapt_section(types, type);
+      } else if (is_unused_extern(type.kind == BtfKind::DeclTag ? btf.type(type.target) : type)) {
+        types.erase(btf.id_of(type));
+      } else if (type.kind == BtfKind::Variable && !is_extern(type)) {
+        types.make_static(btf.id_of(type));
+      }
+    }
+    if (!object_.ext().header.empty()) {
       ElfSection section{.name = ".BTF.ext", .type = SHT_PROGBITS};
       write_btf_ext(moved_records(types), section);
-      if (section.data.size() > source_.ext.header.size()) image_.sections.push_back(std::move(section));
+      if (section.data.size() > object_.ext().header.size()) image_.sections.push_back(std::move(section));
     }
     image_.sections.push_back({.name = ".BTF", .type = SHT_PROGBITS, .data = types.bytes()});
   }
 
-  BtfExt moved_records(BtfCopy& types) const {
-    BtfExt ext{.header = source_.ext.header};
+  BtfExt moved_records(BtfEditor& types) const {
+    BtfExt ext{.header = object_.ext().header};
     std::optional<std::size_t> section;
     for (const Placement& placement : placements_) {
       if (std::exchange(section, placement.section) != placement.section) {
@@ -109,8 +157,8 @@ class JobElfBuilder {
         for (ExtTable& table : ext.tables) table.blocks.push_back({.section_name = name});
       }
       for (std::size_t table = 0; table < ext.tables.size(); ++table) {
-        ext.tables[table].record_size = source_.ext.tables[table].record_size;
-        for (ExtRecord& record : source_.records(table, placement.function)) {
+        ext.tables[table].record_size = object_.ext().tables[table].record_size;
+        for (ExtRecord& record : object_.ext_records(table, placement.function)) {
           record.offset += static_cast<std::uint32_t>(placement.offset);
           ext.tables[table].blocks.back().records.push_back(std::move(record));
         }
@@ -131,7 +179,7 @@ class JobElfBuilder {
     }
   }
 
-  const Source& source_;
+  const Object& object_;
   const std::map<std::size_t, Unit>& units_;
   ElfImage image_;
   std::vector<Placement> placements_;
@@ -141,9 +189,9 @@ class JobElfBuilder {
 
 }  // namespace
 
-Bytes make_job_elf(const Source& source, const std::map<std::size_t, Unit>& units,
+Bytes make_job_elf(const Object& object, const std::map<std::size_t, Unit>& units,
                    const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) {
-  return JobElfBuilder(source, units).build(programs, subprograms);
+  return JobElfBuilder(object, units).build(programs, subprograms);
 }
 
 }  // namespace bpftrim

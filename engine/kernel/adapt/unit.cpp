@@ -6,18 +6,18 @@
 #include <map>
 
 #include "elf/file/slot.h"
-#include "kernel/loader/refusal.h"
+#include "kernel/adapt/map_specs.h"
+#include "kernel/loader/job.h"
 
 namespace bpftrim {
 namespace {
 
 class UnitMaker {
  public:
-  UnitMaker(const Source& source, const MapCatalog& maps, std::size_t function)
-      : source_(source), maps_(maps), function_(source.function(function)) {}
+  UnitMaker(const Object& object, std::size_t function) : object_(object), function_(object.function(function)) {}
 
   Unit make() && {
-    const ElfSection& section = source_.image.sections[function_.section_index];
+    const ElfSection& section = object_.image().sections[function_.section_index];
     const ByteView code = ByteView(section.data).subspan(function_.offset, function_.slots * kSlotSize);
     unit_.code.assign(code.begin(), code.end());
     std::map<std::uint64_t, const ElfRelocation*> relocations;
@@ -44,28 +44,25 @@ class UnitMaker {
   }
 
   void relocate(std::uint64_t at, RawSlot slot, const ElfRelocation& relocation) {
-    const ElfSymbol& symbol = source_.image.symbols[relocation.symbol];
+    const ElfSymbol& symbol = object_.image().symbols[relocation.symbol];
     if (!slot.is_call() && !slot.is_load_imm()) refuse(at, "has a relocation that no loader applies");
     if (symbol.section == SHN_UNDEF) return link_extern(at, slot, relocation.symbol);
     if (!symbol.in_section()) refuse(at, fmt::format("refers to {}, which is in no section", symbol.name));
 
-    const ElfSection& section = source_.image.sections[symbol.section];
+    const ElfSection& section = object_.image().sections[symbol.section];
     const std::uint64_t base = symbol.value + relocation.addend;
     if (slot.is_call()) return link_function(at, slot, symbol.section, relative_target(base, slot.imm));
     const std::uint64_t offset = base + std::int64_t{slot.imm};
     if (section.is_code()) return link_function(at, slot, symbol.section, offset);
-    if (const auto map = maps_.definitions.find({symbol.section, offset}); map != maps_.definitions.end()) {
-      return link_map(at, slot, BPF_PSEUDO_MAP_IDX, map->second, 0);
-    }
-    if (const auto map = maps_.sections.find(symbol.section); map != maps_.sections.end()) {
-      return link_map(at, slot, BPF_PSEUDO_MAP_IDX_VALUE, map->second, offset);
-    }
+    if (const auto map = object_.map_at(symbol.section, offset)) return link_map(at, slot, BPF_PSEUDO_MAP_IDX, *map, 0);
+    if (const auto map = map_of_section(object_, symbol.section))
+      return link_map(at, slot, BPF_PSEUDO_MAP_IDX_VALUE, *map, offset);
     refuse(at, fmt::format("refers to section {}, at a place that is neither a map nor a variable", section.name));
   }
 
   /// Leaves the instruction as a compiler does for a global function.
   void link_function(std::uint64_t at, RawSlot slot, std::size_t section, std::uint64_t offset) {
-    const auto target = source_.function_at(section, offset);
+    const auto target = object_.function_starting_at(section, offset);
     if (!target) refuse(at, "refers to a place that is not the start of a function");
     slot.imm = slot.is_call() ? -1 : 0;
     write_at(unit_.code, at, slot);
@@ -82,24 +79,22 @@ class UnitMaker {
 
   /// An undefined address that is not the kernel's is a constant that the application patches by name. It stays zero.
   void link_extern(std::uint64_t at, RawSlot slot, std::size_t symbol) {
-    const std::string& name = source_.image.symbols[symbol].name;
-    if (source_.declared_in(".ksyms", name) != nullptr || source_.declared_in(".kconfig", name) != nullptr) {
+    const std::string& name = object_.image().symbols[symbol].name;
+    if (object_.btf().declared_in(".ksyms", name) != nullptr ||
+        object_.btf().declared_in(".kconfig", name) != nullptr) {
       unit_.externs.push_back({at, symbol});
     } else if (slot.is_call()) {
       refuse(at, fmt::format("calls {}, which the object does not define", name));
     }
   }
 
-  const Source& source_;
-  const MapCatalog& maps_;
+  const Object& object_;
   const Function& function_;
   Unit unit_;
 };
 
 }  // namespace
 
-Unit make_unit(const Source& source, const MapCatalog& maps, std::size_t function) {
-  return UnitMaker(source, maps, function).make();
-}
+Unit make_unit(const Object& object, std::size_t function) { return UnitMaker(object, function).make(); }
 
 }  // namespace bpftrim

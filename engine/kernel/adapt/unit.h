@@ -4,12 +4,11 @@
 #include <set>
 #include <vector>
 
-#include "elf/source.h"
-#include "kernel/adapt/map_catalog.h"
+#include "elf/object.h"
 
 namespace bpftrim {
 
-/// A function, detached from its file. Maps and variables are named by their index in the catalog. What is left for
+/// A function, detached from its file. Maps and variables are named by their index in `map_specs`. What is left for
 /// libbpf is listed, with offsets in bytes from the function's start.
 struct Unit {
   struct Link {
@@ -25,6 +24,6 @@ struct Unit {
 };
 
 /// Throws Refusal if the function refers to something that no loader could resolve.
-Unit make_unit(const Source& source, const MapCatalog& maps, std::size_t function);
+Unit make_unit(const Object& object, std::size_t function);
 
 }  // namespace bpftrim

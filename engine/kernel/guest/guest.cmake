@@ -3,7 +3,7 @@ target_compile_options(bpftrim_libelf_gaps PRIVATE -fno-sanitize=all)
 
 # What an init program of the guests links. It compiles the loader again, since it can have neither sanitizers nor shared libraries.
 file(GLOB loader_sources CONFIGURE_DEPENDS kernel/loader/*.cpp)
-add_library(bpftrim_guest_base STATIC kernel/guest/serve.cpp ${loader_sources} elf/file/libbpf_listener.cpp support/scanner.cpp)
+add_library(bpftrim_guest_base STATIC kernel/guest/serve.cpp ${loader_sources} elf/file/libbpf.cpp support/scanner.cpp)
 target_include_directories(bpftrim_guest_base PUBLIC ${PROJECT_SOURCE_DIR}/engine ${LIBBPF_STATIC_INCLUDE_DIRS})
 target_compile_options(bpftrim_guest_base PRIVATE -Og PUBLIC -g0 -fno-sanitize=all -ffunction-sections -fdata-sections)
 target_link_options(bpftrim_guest_base PUBLIC -static -s -fno-sanitize=all -Wl,--gc-sections)

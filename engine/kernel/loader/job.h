@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +14,13 @@
 
 namespace bpftrim {
 
-/// An initializer: the map or program at `target` in the job goes under the key `key`.
-struct Slot {
-  std::uint32_t key = 0;
-  std::uint32_t target = 0;
+/// One program cannot be loaded, for a reason other than the verifier's. The message becomes its verdict.
+class Refusal : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
 };
 
+/// A `MapDefinition` as the loader creates it. The targets of `slots` are indices of the job's programs or maps.
 struct MapSpec {
   std::string name;
   std::uint32_t type = 0;
@@ -31,29 +33,12 @@ struct MapSpec {
   std::uint32_t btf_value = 0;
   /// For a map of maps, one element: the pattern of its values.
   std::vector<MapSpec> inner;
-  std::vector<Slot> slots;
+  std::vector<MapSlot> slots;
   /// Whether this is a section of global variables. `initial` then holds its content, or nothing for zeros.
   bool is_section = false;
   Bytes initial;
   /// The verifier takes a section for constant only once it is frozen.
   bool is_frozen = false;
-};
-
-/// One way to load a program.
-struct ProgramType {
-  std::uint32_t type = 0;
-  std::uint32_t attach_type = 0;
-  std::uint32_t flags = 0;
-  bool operator==(const ProgramType&) const = default;
-};
-
-struct ProgramSpec {
-  /// To be tried in order. Never empty.
-  std::vector<ProgramType> types;
-  /// The function, hook or struct of the kernel that the verifier needs to know of, as the section names it.
-  std::string target;
-  /// For struct_ops, the member of `target`.
-  std::string member;
 };
 
 /// Program n of a job is the one function of the section with this name followed by n.
@@ -82,8 +67,12 @@ struct Job {
 struct Walk {
   /// For each slot, whether it was walked.
   Bytes slots;
-  /// The instruction at `key` refers to the function that starts at `target`.
-  std::vector<Slot> calls;
+  /// The instruction at `slot` refers to the function that starts at `target`.
+  struct Call {
+    std::uint32_t slot = 0;
+    std::uint32_t target = 0;
+  };
+  std::vector<Call> calls;
 };
 
 struct JobResult {

@@ -13,7 +13,7 @@
 #include <memory>
 #include <mutex>
 
-#include "elf/file/libbpf_listener.h"
+#include "elf/file/libbpf.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -1,5 +1,3 @@
-#include "kernel/loader/map_contents.h"
-
 #include <bpf/bpf.h>
 #include <bpf/libbpf.h>
 #include <sys/mman.h>
@@ -11,6 +9,7 @@
 #include <memory>
 #include <tuple>
 
+#include "kernel/loader/map_set.h"
 #include "kernel/loader/syscalls.h"
 #include "support/error.h"
 
@@ -185,7 +184,7 @@ void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<con
     const MapSpec& map = maps.specs()[i];
     // Whether the code still refers to a section must make no difference to the dump.
     if (map.is_section && !map.initial.empty()) maps.fd(i);
-    for (const Slot& slot : map.slots) {
+    for (const MapSlot& slot : map.slots) {
       const int target = map.type == BPF_MAP_TYPE_PROG_ARRAY ? programs[slot.target].get() : maps.fd(slot.target);
       store(maps.fd(i), map, &slot.key, &target);
     }

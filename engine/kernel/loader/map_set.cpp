@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <string>
 
-#include "kernel/loader/refusal.h"
+#include "kernel/loader/job.h"
 #include "kernel/loader/syscalls.h"
 
 namespace bpftrim {

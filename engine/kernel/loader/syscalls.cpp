@@ -39,15 +39,6 @@ Attempt submit(const Submission& submission, std::uint32_t log_level, std::uint3
   return {.program = Descriptor(fd), .error = std::max(-fd, 0), .log = log.get()};
 }
 
-std::uint32_t jit_bytes(const Descriptor& program) {
-  bpf_prog_info info{};
-  std::uint32_t size = sizeof info;
-  if (const int status = bpf_obj_get_info_by_fd(program.get(), &info, &size); status != 0) {
-    throw EnvironmentError("the kernel does not describe a program that it loaded: " + error_text(-status));
-  }
-  return info.jited_prog_len;
-}
-
 std::string silent_refusal(int error, const std::string& type) {
   if (error == EINVAL) return "the kernel takes no " + type + " programs, or none for this hook";
   if (error == EPERM) return "no permission to load " + type + " programs";
@@ -73,13 +64,21 @@ void run_test(const Descriptor& program, const TestInput& input, bpf_test_run_op
 
 }  // namespace
 
+bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request) {
+  std::uint32_t size = sizeof request;
+  if (const int status = bpf_obj_get_info_by_fd(program.get(), &request, &size); status != 0) {
+    throw EnvironmentError("the kernel does not describe a program that it loaded: " + error_text(-status));
+  }
+  return request;
+}
+
 Verified verify(const Submission& submission) {
   Attempt attempt = submit(submission, kLogTotals, 1U << 20);
   LoadResult result{.loaded = static_cast<bool>(attempt.program),
                     .verified_instructions = processed_instructions(attempt.log),
                     .type = program_type_name(submission.type)};
   if (result.loaded) {
-    result.jit_bytes = jit_bytes(attempt.program);
+    result.jit_bytes = program_info(attempt.program).jited_prog_len;
   } else {
     result.reason = complaint(attempt.log);
     result.log = log_tail(attempt.log);
@@ -140,11 +139,6 @@ std::uint32_t time_once(const Descriptor& program, const TestInput& input) {
   options.ctx_size_in = context.size();
   run_test(program, input, options);
   return options.duration;
-}
-
-std::string program_type_name(std::uint32_t type) {
-  const char* name = libbpf_bpf_prog_type_str(static_cast<bpf_prog_type>(type));
-  return name != nullptr ? name : "type " + std::to_string(type);
 }
 
 std::string error_text(int error) {

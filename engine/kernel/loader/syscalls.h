@@ -7,13 +7,26 @@
 #include <span>
 #include <string>
 
-#include "kernel/kernel.h"
+#include "elf/file/libbpf.h"
+#include "kernel/loader/job.h"
 #include "support/descriptor.h"
 
 namespace bpftrim {
 
 /// ENOTSUPP, which the kernel leaks although it is meant to be internal.
 constexpr int kNotSupported = 524;
+
+/// What the verifier checks a tracing, LSM or struct_ops program against.
+struct Target {
+  std::uint32_t btf_id = 0;
+  /// The BTF of the module that has it. None for the kernel proper.
+  Descriptor module;
+  /// For struct_ops this is the index of the member.
+  std::uint32_t attach_type = 0;
+};
+
+/// Looks the program's target up in the running kernel and its modules. Throws Refusal if it is not there.
+Target find_target(const ProgramSpec& program, const ProgramType& type);
 
 /// All that BPF_PROG_LOAD takes, but for the log.
 struct Submission {
@@ -31,8 +44,14 @@ struct Verified {
 /// Asks the verifier for its verdict and its figures. The log of a refusal holds the complaint alone.
 Verified verify(const Submission& submission);
 
+/// What the kernel says of a loaded program. `request` may point to buffers for it to fill.
+bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request = {});
+
 /// Verifies a refused program again, for the instructions that led up to the complaint. Empty if they do not fit.
 std::string trace_refusal(const Submission& submission);
+
+/// Verifies a program like `verify`, and if it loads, says in `walk` which of its instructions the verifier walked.
+Verified verify_and_note_walk(Submission submission, Walk& walk);
 
 struct Execution {
   TestOutput output;
@@ -45,8 +64,6 @@ Execution execute(const Descriptor& program, const TestInput& input, int repetit
 
 /// The nanoseconds that the kernel reports for one run, whose output is not fetched. Throws as `execute` does.
 std::uint32_t time_once(const Descriptor& program, const TestInput& input);
-
-std::string program_type_name(std::uint32_t type);
 
 /// The text for an errno value, the kernel's internal ones included.
 std::string error_text(int error);

@@ -1,5 +1,3 @@
-#include "kernel/loader/targets.h"
-
 #include <bpf/bpf.h>
 #include <bpf/btf.h>
 
@@ -7,7 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "kernel/loader/refusal.h"
+#include "kernel/loader/job.h"
+#include "kernel/loader/syscalls.h"
 
 namespace bpftrim {
 namespace {

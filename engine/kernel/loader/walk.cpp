@@ -4,8 +4,6 @@
 //
 // The kernel also deletes a walked jump that has nothing left to jump over. Those are restored from their neighbours.
 
-#include "kernel/loader/walk.h"
-
 #include <bpf/btf.h>
 #include <fcntl.h>
 
@@ -13,6 +11,7 @@
 #include <cerrno>
 #include <memory>
 
+#include "kernel/loader/syscalls.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -50,18 +49,14 @@ Bytes kept_slots(const Descriptor& program, std::vector<bpf_line_info> lines, st
   info.line_info = reinterpret_cast<std::uintptr_t>(lines.data());
   info.nr_line_info = lines.size();
   info.line_info_rec_size = sizeof(bpf_line_info);
-  std::uint32_t size = sizeof info;
-  if (const int status = bpf_obj_get_info_by_fd(program.get(), &info, &size); status != 0) {
-    throw EnvironmentError("the kernel does not describe a program that it loaded: " + error_text(-status));
-  }
-  lines.resize(std::min<std::size_t>(lines.size(), info.nr_line_info));
+  lines.resize(std::min<std::size_t>(lines.size(), program_info(program, info).nr_line_info));
   Bytes kept(slots);
   for (const bpf_line_info& line : lines) kept.at(line.line_col >> kColumnBits) = 1;
   return kept;
 }
 
 /// A jump is deleted only if it always goes one way. If one of its ways was kept, it is that one.
-void restore_jumps(std::span<const bpf_insn> insns, std::span<const Slot> calls, Bytes& walked) {
+void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> calls, Bytes& walked) {
   const Bytes kept = walked;
   std::vector<std::size_t> pending;
   const auto reach = [&](std::size_t at) {
@@ -73,8 +68,8 @@ void restore_jumps(std::span<const bpf_insn> insns, std::span<const Slot> calls,
     if (kept[at] != 0) pending.push_back(at);
   }
   reach(0);
-  for (const Slot& call : calls) {
-    if (kept[call.key] != 0) reach(call.target);
+  for (const Walk::Call& call : calls) {
+    if (kept[call.slot] != 0) reach(call.target);
   }
   while (!pending.empty()) {
     const std::size_t at = pending.back();
@@ -91,7 +86,7 @@ void restore_jumps(std::span<const bpf_insn> insns, std::span<const Slot> calls,
 Verified verify_and_note_walk(Submission submission, Walk& walk) {
   const std::span<const bpf_insn> insns = submission.insns;
   std::vector<bpf_line_info> lines;
-  std::vector<Slot> calls;
+  std::vector<Walk::Call> calls;
   for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
     const bpf_insn& insn = insns[at];
     lines.push_back({.insn_off = at, .line_col = at << kColumnBits});

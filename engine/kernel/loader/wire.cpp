@@ -15,12 +15,15 @@ constexpr bool kIsOneOf = (std::is_same_v<std::remove_const_t<T>, Candidates> ||
 /// struct and not here fails to compile.
 template <class T, class Visit>
 void with_fields(T& value, Visit visit) {
-  if constexpr (kIsOneOf<T, Slot, Walk, TestInput, TestRun, Greeting>) {
+  if constexpr (kIsOneOf<T, MapSlot, Walk, Walk::Call, TestInput, TestRun, Greeting>) {
     auto& [a, b] = value;
     visit(a, b);
-  } else if constexpr (kIsOneOf<T, ProgramType, ProgramSpec, MapEntry, TestOutput, Trial, Timing, Reply>) {
+  } else if constexpr (kIsOneOf<T, ProgramType, MapEntry, TestOutput, Trial, Timing, Reply>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
+  } else if constexpr (kIsOneOf<T, ProgramSpec>) {
+    auto& [a, b, c, d] = value;
+    visit(a, b, c, d);
   } else if constexpr (kIsOneOf<T, JobResult>) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);

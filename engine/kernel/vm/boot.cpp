@@ -1,13 +1,11 @@
-#include "kernel/vm/boot.h"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
-#include <cstdlib>
 #include <fstream>
 
+#include "kernel/vm/guest.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/scanner.h"
@@ -17,11 +15,6 @@ namespace {
 
 /// A boot with KVM takes about one.
 constexpr std::chrono::seconds kProbeDeadline{5};
-
-std::string_view setting(const char* variable) {
-  const char* value = std::getenv(variable);
-  return trim(value != nullptr ? value : "");
-}
 
 std::string first_line(const std::filesystem::path& file) {
   std::string line;
@@ -50,7 +43,7 @@ void note_kvm_failure(const std::string& details) {
 }  // namespace
 
 std::chrono::seconds guest_deadline() {
-  const std::string_view text = setting("BPFTRIM_VM_TIMEOUT");
+  const std::string_view text = trim(environment_variable("BPFTRIM_VM_TIMEOUT"));
   if (text.empty()) return std::chrono::seconds(120);
   int seconds = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
@@ -67,7 +60,7 @@ std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& ke
     return std::make_unique<Guest>(
         name, kernel, Boot{.accelerator = accelerator, .deadline = shortened(limit, patience), .init = init});
   };
-  const std::string_view choice = setting("BPFTRIM_ACCEL");
+  const std::string_view choice = trim(environment_variable("BPFTRIM_ACCEL"));
   if (choice == "kvm") return boot(Accelerator::Kvm, deadline);
   if (!choice.empty() && choice != "tcg")
     throw InputError(fmt::format("BPFTRIM_ACCEL: \"{}\" is neither kvm nor tcg", choice));

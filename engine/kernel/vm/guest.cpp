@@ -1,8 +1,8 @@
 #include "kernel/vm/guest.h"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,6 @@
 #include "kernel/loader/syscalls.h"
 #include "kernel/loader/verifier_log.h"
 #include "kernel/loader/wire.h"
-#include "kernel/vm/initramfs.h"
 #include "support/embedded.h"
 #include "support/error.h"
 #include "support/scanner.h"
@@ -26,24 +25,53 @@ constexpr const char* kQemu = "qemu-system-x86_64";
 constexpr std::string_view kCommandLine =
     "console=ttyS0 loglevel=4 panic=-1 oops=panic reboot=t no_timer_check tsc=reliable nokaslr cryptomgr.notests";
 
-/// A file without a name, which nothing can leave behind.
-Descriptor memory_file(ByteView content, std::size_t size) {
-  Descriptor file(::memfd_create("bpftrim", MFD_CLOEXEC));
-  if (!file || ::ftruncate(file.get(), static_cast<off_t>(size)) != 0 ||
-      ::pwrite(file.get(), content.data(), content.size(), 0) != std::ssize(content)) {
-    throw EnvironmentError("cannot make a file in memory: " + error_text(errno));
-  }
-  return file;
+struct CpioMember {
+  std::string_view name;
+  std::uint32_t mode = 0;
+  ByteView content;
+  std::uint32_t device_major = 0;
+  std::uint32_t device_minor = 0;
+};
+
+void append_padded(Bytes& archive, ByteView bytes) {
+  archive.insert(archive.end(), bytes.begin(), bytes.end());
+  archive.resize((archive.size() + 3) / 4 * 4);
 }
 
-Descriptor memory_file(ByteView content) { return memory_file(content, content.size()); }
+ByteView as_bytes(std::string_view text) { return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()}; }
 
-std::string path_of(const Descriptor& file) { return fmt::format("/proc/self/fd/{}", file.get()); }
+/// In the "newc" format.
+void append(Bytes& archive, const CpioMember& member) {
+  const auto size = static_cast<std::uint32_t>(member.content.size());
+  const auto name_size = static_cast<std::uint32_t>(member.name.size() + 1);
+  std::string header = "070701";
+  // Inode, mode, user, group, links, time, size, the device it is on, the device it is, name size, checksum.
+  for (const std::uint32_t field :
+       {0U, member.mode, 0U, 0U, 1U, 0U, size, 0U, 0U, member.device_major, member.device_minor, name_size, 0U}) {
+    header += fmt::format("{:08x}", field);
+  }
+  header.append(member.name).push_back('\0');
+  append_padded(archive, as_bytes(header));
+  append_padded(archive, member.content);
+}
+
+/// A guest's whole file system, as an uncompressed cpio archive: the static program `init`, the kernel's
+/// configuration, the serial ports and the mount points.
+Bytes make_initramfs(std::string_view init, ByteView config) {
+  Bytes archive;
+  for (const std::string_view folder : {"boot", "dev", "proc", "sys"}) append(archive, {folder, S_IFDIR | 0755});
+  append(archive, {.name = "dev/console", .mode = S_IFCHR | 0600, .device_major = 5, .device_minor = 1});
+  append(archive, {.name = "dev/ttyS1", .mode = S_IFCHR | 0600, .device_major = 4, .device_minor = 65});
+  append(archive, {"boot/config", S_IFREG | 0644, config});
+  append(archive, {"init", S_IFREG | 0755, as_bytes(init)});
+  append(archive, {"TRAILER!!!"});
+  return archive;
+}
 
 struct Attachments {
-  Descriptor image;
-  Descriptor initramfs;
-  Descriptor window;
+  MemoryFile image;
+  MemoryFile initramfs;
+  MemoryFile window;
   Descriptor port;
 };
 
@@ -56,14 +84,14 @@ Command qemu_command(const Attachments& files, const Boot& boot) {
       {"-m", "2G"},  // Taken from the host only as it is touched.
       {"-display", "none"},
       {"-nic", "none"},
-      {"-kernel", path_of(files.image)},
-      {"-initrd", path_of(files.initramfs)},
+      {"-kernel", files.image.path()},
+      {"-initrd", files.initramfs.path()},
       {"-append", fmt::format("{} {}", kCommandLine, boot.arguments)},
       {"-serial", "stdio"},
       {"-chardev", fmt::format("socket,id=port,fd={}", files.port.get())},
       {"-serial", "chardev:port"},
       {"-object", fmt::format("memory-backend-file,id=window,share=on,size={},mem-path={}", Channel::kWindowSize,
-                              path_of(files.window))},
+                              files.window.path())},
       {"-device", "ivshmem-plain,memdev=window"},
   };
   Command command{.arguments = {kQemu, "-nodefaults", "-no-user-config", "-no-reboot"},
@@ -95,9 +123,9 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
   Descriptor far_end(ends[1]);
   channel_ = std::make_unique<Channel>(Descriptor(ends[0]));
   Attachments files{
-      .image = memory_file(kernel.image),
-      .initramfs = memory_file(make_initramfs(boot.init.empty() ? embedded_guest() : boot.init, kernel.config)),
-      .window = memory_file({}, Channel::kWindowSize),
+      .image = MemoryFile(kernel.image),
+      .initramfs = MemoryFile(make_initramfs(boot.init.empty() ? embedded_guest() : boot.init, kernel.config)),
+      .window = MemoryFile({}, Channel::kWindowSize),
       .port = std::move(far_end)};
   qemu_ = std::make_unique<Process>(qemu_command(files, boot));
   files.port = Descriptor();  // Now the channel closes when QEMU ends.
@@ -111,7 +139,7 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
 }
 
 Bytes Guest::ask(const Bytes& request, std::chrono::seconds deadline) {
-  if (!obituary_.empty()) throw EnvironmentError(obituary_);
+  if (!failure_.empty()) throw EnvironmentError(failure_);
   try {
     const Channel::Watchdog watch = watchdog(deadline);
     channel_->send(request, watch);
@@ -152,9 +180,9 @@ void Guest::give_up(std::string_view phase, std::string_view cause) {
   qemu_->wait(std::chrono::milliseconds(100));  // For its last words.
   qemu_->stop();
   const std::string console = log_tail(printable(qemu_->output()), 50);
-  obituary_ = fmt::format("kernel {} {}: {}; its console {}{}", name_, phase, cause,
-                          console.empty() ? "is empty" : "ends with:\n", trim(console));
-  throw EnvironmentError(obituary_);
+  failure_ = fmt::format("kernel {} {}: {}; its console {}{}", name_, phase, cause,
+                         console.empty() ? "is empty" : "ends with:\n", trim(console));
+  throw EnvironmentError(failure_);
 }
 
 }  // namespace bpftrim

@@ -8,6 +8,7 @@
 
 #include "kernel/loader/channel.h"
 #include "kernel/loader/job.h"
+#include "kernel/patience.h"
 #include "kernel/vm/image.h"
 #include "kernel/vm/process.h"
 
@@ -53,8 +54,18 @@ class Guest {
   Accelerator accelerator_;
   std::unique_ptr<Channel> channel_;
   std::unique_ptr<Process> qemu_;
-  /// Empty while it lives.
-  std::string obituary_;
+  /// Why it was stopped. Empty while it runs.
+  std::string failure_;
 };
+
+/// How long a guest may take to boot, and for a job of a few programs: $BPFTRIM_VM_TIMEOUT seconds, or 120.
+std::chrono::seconds guest_deadline();
+
+/// Boots with KVM where that works, and else emulated. $BPFTRIM_ACCEL, "kvm" or "tcg", makes the choice instead.
+///
+/// /dev/kvm may open and still run no guest, as under some hypervisors, so the first boot is the probe. If it does not
+/// answer within seconds while an emulated one does, the cache notes that until the machine restarts.
+std::unique_ptr<Guest> boot_guest(const std::string& name, const KernelImage& kernel, std::string_view init = {},
+                                  const Patience& patience = {});
 
 }  // namespace bpftrim

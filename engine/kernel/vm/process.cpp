@@ -52,6 +52,11 @@ constexpr int kCannotRun = 127;
 
 }  // namespace
 
+std::string_view environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 std::optional<std::filesystem::path> find_program(const std::string& name) {
   const char* search_path = std::getenv("PATH");
   for (const std::string_view folder : split(search_path != nullptr ? search_path : "/usr/bin:/bin", ':')) {

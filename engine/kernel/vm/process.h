@@ -24,6 +24,9 @@ struct Command {
   std::filesystem::path directory;
 };
 
+/// Empty if it is not set.
+std::string_view environment_variable(const char* name);
+
 std::optional<std::filesystem::path> find_program(const std::string& name);
 
 /// A child that outlives neither this object nor this process, however that ends.

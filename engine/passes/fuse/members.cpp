@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/adapt/program_types.h"
-#include "passes/fuse/program_kinds.h"
+#include "elf/program_types.h"
 #include "proof/splice/spelling.h"
+#include "proof/splice/tail_graph.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -48,10 +48,10 @@ std::string target_of(const Function& program, ChainHook hook) {
 
 class MemberReader {
  public:
-  MemberReader(const NamedObject& input, const Fusion& fusion) : source_(input.object), fusion_(fusion) {}
+  MemberReader(const NamedObject& input, const Fusion& fusion) : object_(input.object), fusion_(fusion) {}
 
   [[nodiscard]] std::vector<ProgramType> types_of(std::size_t program) const {
-    std::vector<ProgramType> types = possible_types(source_, program);
+    std::vector<ProgramType> types = describe_program(object_, program).types;
     std::erase_if(types, [&](const ProgramType& type) { return !is_for_hook(type, fusion_.hook); });
     return types;
   }
@@ -59,31 +59,31 @@ class MemberReader {
   /// The one that is left when those of other hooks, and then those in slots, are passed over.
   [[nodiscard]] std::size_t only_program() const {
     std::vector<std::size_t> programs;
-    for (std::size_t index = 0; index < source_.object.functions().size(); ++index) {
-      if (source_.function(index).is_program) programs.push_back(index);
+    for (std::size_t index = 0; index < object_.functions().size(); ++index) {
+      if (object_.function(index).is_program) programs.push_back(index);
     }
     const auto pass_over = [&](auto test) {
       if (!std::ranges::all_of(programs, test)) std::erase_if(programs, test);
     };
     pass_over([&](std::size_t program) { return types_of(program).empty(); });
-    const TailGraph graph(source_.object, declared_arrays(source_.object));
+    const TailGraph graph(object_, declared_arrays(object_));
     pass_over([&](std::size_t program) {
       return graph.is_in_a_slot(program) ||
-             std::ranges::count(fusion_.slots, source_.function(program).name, &FilledSlot::program) > 0;
+             std::ranges::count(fusion_.slots, object_.function(program).name, &FilledSlot::program) > 0;
     });
     if (programs.size() == 1) return programs.front();
     if (programs.empty()) throw InputError("has no program");
     std::vector<std::string> names;
-    for (const std::size_t program : programs) names.push_back(source_.function(program).name);
+    for (const std::size_t program : programs) names.push_back(object_.function(program).name);
     throw InputError(fmt::format("has several programs; add :PROGRAM to name one of {}", fmt::join(names, ", ")));
   }
 
   void read_run_config(ChainProgram& member) const {
     member.priority = kDefaultPriority;
     member.chain_actions = 1U << XDP_PASS;
-    const BtfType* variable = source_.declared_in(".xdp_run_config", '_' + member.name);
+    const BtfType* variable = object_.btf().declared_in(".xdp_run_config", '_' + member.name);
     if (variable == nullptr) return;
-    const Btf& btf = source_.btf;
+    const Btf& btf = object_.btf();
     for (const BtfMember& field : btf.resolve(variable->target).members) {
       const BtfType& pointer = btf.resolve(field.type);
       const auto* action = std::ranges::find(kXdpActions, field.name);
@@ -101,7 +101,7 @@ class MemberReader {
   }
 
  private:
-  Source source_;
+  Object object_;
   const Fusion& fusion_;
 };
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "elf/file/byte_access.h"
-#include "elf/file/elf_image.h"
 #include "include/bpftrim/manifest.h"
 #include "proof/specialize/snapshot_model.h"
 
@@ -86,7 +85,7 @@ void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries) {
 }
 
 std::optional<Manifest> read_manifest(const Object& object) {
-  const ElfImage image = read_elf(object.bytes());
+  const ElfImage& image = object.image();
   const auto section = image.find_section(BPFTRIM_TABLES);
   if (!section) return std::nullopt;
   const Bytes& tables = image.sections[*section].data;
@@ -118,16 +117,16 @@ std::optional<std::string> mismatched_map(const Object& object, const std::vecto
   return std::nullopt;
 }
 
-Object armed(const Object& object, const std::map<std::uint32_t, std::uint32_t>& gates) {
+Object armed(const Object& object, const std::map<std::uint32_t, std::uint32_t>& sample_rates) {
   const std::optional<Manifest> manifest = read_manifest(object);
   if (!manifest) return object;
-  ElfImage image = read_elf(object.bytes());
+  ElfImage image = object.image();
   if (manifest->version != 0) set_initial(image, BPFTRIM_GUARD, 0, manifest->version);
   for (const Manifest::Map& map : manifest->maps) {
     if ((map.flags & BPFTRIM_LISTED_ONLY) != 0)
       set_initial(image, BPFTRIM_STATE, map.site_guard, bpftrim_site_guard{1, 1});
   }
-  for (const auto& [offset, share] : gates) set_initial(image, BPFTRIM_STATE, offset, share);
+  for (const auto& [offset, rate] : sample_rates) set_initial(image, BPFTRIM_STATE, offset, rate);
   return Object::parse(write_elf(image), "the armed object");
 }
 

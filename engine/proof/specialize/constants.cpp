@@ -9,11 +9,11 @@
 
 namespace bpftrim {
 
-std::vector<Global> list_constants(const Source& source) {
-  const std::vector<Global> globals = list_globals(source);
+std::vector<Global> list_constants(const Object& object) {
+  const std::vector<Global> globals = list_globals(object);
   std::vector<Global> constants;
   std::ranges::copy_if(globals, std::back_inserter(constants), [&](const Global& global) {
-    const ElfSection& section = source.image.sections[global.section];
+    const ElfSection& section = object.image().sections[global.section];
     const auto patches_it = [&](const ElfRelocation& each) { return each.offset - global.offset < global.size; };
     return holds_settings(section) && section.zero_fill == 0 && std::ranges::none_of(section.relocations, patches_it) &&
            std::ranges::count(globals, global.name, &Global::name) == 1;
@@ -21,9 +21,9 @@ std::vector<Global> list_constants(const Source& source) {
   return constants;
 }
 
-Global constant_named(const Source& source, const std::string& name) {
+Global constant_named(const Object& object, const std::string& name) {
   std::string known;
-  for (const Global& constant : list_constants(source)) {
+  for (const Global& constant : list_constants(object)) {
     if (constant.name == name) return constant;
     known += (known.empty() ? "" : ", ") + constant.name;
   }
@@ -31,12 +31,12 @@ Global constant_named(const Source& source, const std::string& name) {
       fmt::format("the object has no variable {} in .rodata; it has {}", name, known.empty() ? "none" : known)));
 }
 
-GivenBytes given_bytes(const Source& source, const std::map<std::string, Bytes>& constants) {
+GivenBytes given_bytes(const Object& object, const std::map<std::string, Bytes>& constants) {
   GivenBytes given;
-  const std::vector<Global> known = constants.empty() ? std::vector<Global>() : list_constants(source);
+  const std::vector<Global> known = constants.empty() ? std::vector<Global>() : list_constants(object);
   for (const auto& [name, value] : constants) {
     const auto found = std::ranges::find(known, name, &Global::name);
-    const Global constant = found == known.end() ? constant_named(source, name) : *found;
+    const Global constant = found == known.end() ? constant_named(object, name) : *found;
     std::uint64_t offset = constant.offset;
     for (const std::uint8_t byte : encode(constant, value)) given[{constant.section, offset++}] = byte;
   }
@@ -45,10 +45,10 @@ GivenBytes given_bytes(const Source& source, const std::map<std::string, Bytes>&
 
 Object with_constants(const Object& object, const std::map<std::string, Bytes>& constants) {
   if (constants.empty()) return object;
-  Source source(object);
-  for (const auto& [place, byte] : given_bytes(source, constants))
-    source.image.sections[place.first].data.at(place.second) = byte;
-  return Object::parse(write_elf(source.image), "the result");
+  ElfImage image = object.image();
+  for (const auto& [place, byte] : given_bytes(object, constants))
+    image.sections[place.first].data.at(place.second) = byte;
+  return Object::parse(write_elf(image), "the result");
 }
 
 }  // namespace bpftrim

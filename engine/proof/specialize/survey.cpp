@@ -10,7 +10,6 @@
 #include "bpf/encoding.h"
 #include "elf/environments.h"
 #include "elf/file/section_names.h"
-#include "kernel/adapt/map_catalog.h"
 
 namespace bpftrim {
 namespace {
@@ -45,40 +44,41 @@ bool is_sleepable(const Function& function) {
 }
 
 /// A function that is not understood may do anything with a map that it names.
-void add_opaque_uses(const Source& source, const MapCatalog& catalog, std::vector<MapUse>& uses) {
-  for (std::size_t index = 0; index < source.object.functions().size(); ++index) {
-    const Function& function = source.function(index);
+void add_opaque_uses(const Object& object, std::vector<MapUse>& uses) {
+  for (std::size_t index = 0; index < object.functions().size(); ++index) {
+    const Function& function = object.function(index);
     if (!function.untouchable) continue;
-    const ElfSection& section = source.image.sections[function.section_index];
+    const ElfSection& section = object.image().sections[function.section_index];
     for (const ElfRelocation& relocation : section.relocations) {
       const std::uint64_t slot = (relocation.offset - function.offset) / kSlotSize;
       if (std::cmp_greater_equal(slot, function.slots)) continue;
-      const ElfSymbol& symbol = source.image.symbols[relocation.symbol];
+      const ElfSymbol& symbol = object.image().symbols[relocation.symbol];
       const bool has_addend = symbol.type == STT_SECTION || section.explicit_addends;
-      for (const auto& [place, map] : catalog.definitions) {
-        if (place.first != symbol.section || (!has_addend && place.second != symbol.value)) continue;
-        uses[map].sites.push_back({{function.name, static_cast<std::uint32_t>(slot)}, index, 0, MapAccess::MapEscape});
+      for (MapUse& use : uses) {
+        if (use.definition.section != symbol.section || (!has_addend && use.definition.offset != symbol.value))
+          continue;
+        use.sites.push_back({{function.name, static_cast<std::uint32_t>(slot)}, index, 0, MapAccess::MapEscape});
       }
     }
   }
 }
 
-bool may_hold(const MapSpec& outer, const MapSpec& map, std::size_t index) {
-  if (!holds_maps(outer) || holds_maps(map)) return false;
-  if (outer.inner.empty() || std::ranges::count(outer.slots, index, &Slot::target) > 0) return true;
-  const MapSpec& inner = outer.inner.front();
-  return inner.type == map.type && inner.key_size == map.key_size && inner.value_size == map.value_size;
+bool may_hold(const MapDefinition& outer, const MapDefinition& map, std::size_t index) {
+  if (!outer.holds_maps() || map.holds_maps()) return false;
+  if (outer.inner.empty() || std::ranges::count(outer.slots, index, &MapSlot::target) > 0) return true;
+  const MapShape& inner = outer.inner.front().shape;
+  return inner.type == map.shape.type && inner.key_size == map.shape.key_size &&
+         inner.value_size == map.shape.value_size;
 }
 
 /// Whoever vouches for a map must know all of the ways.
-std::optional<std::string> unseen_writer(const Object& object, const MapCatalog& catalog, std::size_t index) {
-  const MapSpec& map = catalog.specs[index];
+std::optional<std::string> unseen_writer(const Object& object, std::size_t index) {
+  const MapDefinition& map = object.maps()[index];
   std::vector<std::string> ways;
   if ((map.flags & BPF_F_MMAPABLE) != 0) ways.emplace_back("it can be mapped into memory");
   if ((map.flags & BPF_F_RDONLY_PROG) == 0) {
-    if (catalog.pinned.contains(map.name))
-      ways.emplace_back("it is pinned, so the programs of other objects can write it");
-    for (const MapSpec& outer : catalog.specs) {
+    if (map.is_pinned) ways.emplace_back("it is pinned, so the programs of other objects can write it");
+    for (const MapDefinition& outer : object.maps()) {
       if (may_hold(outer, map, index)) ways.push_back("it can be reached through the map of maps " + outer.name);
     }
     for (const Function& function : object.functions()) {
@@ -91,23 +91,20 @@ std::optional<std::string> unseen_writer(const Object& object, const MapCatalog&
 }
 
 /// The maps of maps that the object itself puts it into.
-std::set<std::string> holders_of(const MapCatalog& catalog, std::size_t index) {
+std::set<std::string> holders_of(const Object& object, std::size_t index) {
   std::set<std::string> names;
-  for (const MapSpec& outer : catalog.specs) {
-    if (holds_maps(outer) && std::ranges::count(outer.slots, index, &Slot::target) > 0) names.insert(outer.name);
+  for (const MapDefinition& outer : object.maps()) {
+    if (outer.holds_maps() && std::ranges::count(outer.slots, index, &MapSlot::target) > 0) names.insert(outer.name);
   }
   return names;
 }
 
 }  // namespace
 
-ObjectSurvey::ObjectSurvey(Object object, const std::set<std::string>& resizable_maps)
-    : source(std::move(object)),
-      linkage(linkage_of(source.object)),
-      calls(source.object),
-      isa(isa_of_groups(source.object.functions())) {
-  Environments environments(source.object, {.resizable_maps = resizable_maps, .narrows_global_calls = true});
-  const std::vector<Function>& functions = source.object.functions();
+ObjectSurvey::ObjectSurvey(Object surveyed, const std::set<std::string>& resizable_maps)
+    : object(std::move(surveyed)), linkage(linkage_of(object)), calls(object), isa(isa_of_groups(object.functions())) {
+  Environments environments(object, {.resizable_maps = resizable_maps, .narrows_global_calls = true});
+  const std::vector<Function>& functions = object.functions();
   typed.resize(functions.size());
   for (std::size_t index = 0; index < functions.size(); ++index) {
     const Function& function = functions[index];
@@ -115,18 +112,16 @@ ObjectSurvey::ObjectSurvey(Object object, const std::set<std::string>& resizable
     if (!function.untouchable)
       typed[index].emplace(function.code, std::make_shared<Environment>(environments.of(index)));
   }
-  for (const auto& [name, traits] : linkage.maps) may_sleep |= traits.has_deferred_work;
-  const MapCatalog catalog = catalog_maps(source);
-  for (const MapDefinition& map : source.object.maps()) {
+  for (const MapDefinition& map : object.maps()) {
+    may_sleep |= map.has_deferred_work;
     uses.push_back({.definition = map,
-                    .sites = find_access_sites(*this, map.name, holders_of(catalog, uses.size())),
-                    .unseen_writer = unseen_writer(source.object, catalog, uses.size()),
-                    .has_managed_fields = linkage.maps.at(map.name).has_managed_fields});
+                    .sites = find_access_sites(*this, map.name, holders_of(object, uses.size())),
+                    .unseen_writer = unseen_writer(object, uses.size())});
   }
-  add_opaque_uses(source, catalog, uses);
+  add_opaque_uses(object, uses);
   // Static maps of a linked object can share a name, and all that follows goes by names.
   for (MapUse& use : uses) {
-    if (std::ranges::count(source.object.maps(), use.definition.name, &MapDefinition::name) > 1 ||
+    if (std::ranges::count(object.maps(), use.definition.name, &MapDefinition::name) > 1 ||
         resizable_maps.contains(use.definition.name))
       use.definition.shape = {};
   }

@@ -6,16 +6,15 @@
 #include "bpf/typed_code.h"
 #include "elf/linkage.h"
 #include "elf/replaceable_calls.h"
-#include "elf/source.h"
 #include "proof/specialize/map_use.h"
 
 namespace bpftrim {
 
 /// What is known of an object before any snapshot is.
 struct ObjectSurvey {
-  explicit ObjectSurvey(Object object, const std::set<std::string>& resizable_maps = {});
+  explicit ObjectSurvey(Object surveyed, const std::set<std::string>& resizable_maps = {});
 
-  Source source;
+  Object object;
   Linkage linkage;
   ReplaceableCalls calls;
   /// For each function that is understood.

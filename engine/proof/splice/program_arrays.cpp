@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernel/adapt/map_catalog.h"
 #include "proof/splice/spelling.h"
 #include "support/error.h"
 
@@ -29,15 +28,15 @@ ProgramArray& array_for(std::vector<ProgramArray>& arrays, const std::string& na
 }
 
 /// Cilium's loader puts a program that is tagged "tail:MAP/INDEX" into that slot.
-void add_tagged_programs(const Source& source, std::vector<ProgramArray>& arrays) {
+void add_tagged_programs(const Object& object, std::vector<ProgramArray>& arrays) {
   constexpr std::string_view kPrefix = "tail:";
-  for (const BtfType& tag : source.btf.types()) {
+  for (const BtfType& tag : object.btf().types()) {
     if (tag.kind != BtfKind::DeclTag || !tag.name.starts_with(kPrefix)) continue;
-    std::string text = fmt::format("{}={}", tag.name.substr(kPrefix.size()), source.btf.type(tag.target).name);
+    std::string text = fmt::format("{}={}", tag.name.substr(kPrefix.size()), object.btf().type(tag.target).name);
     std::ranges::replace(text, '/', ':');
     try {
       const FilledSlot slot = parse_filled_slot(text);
-      const std::size_t program = program_named(source.object, slot.program);
+      const std::size_t program = program_named(object, slot.program);
       ProgramArray& array = array_for(arrays, slot.map, slot.index);
       // Of two programs for one slot, the application chooses.
       if (std::exchange(array.programs.try_emplace(slot.index, program).first->second, program) != program)
@@ -89,20 +88,19 @@ std::size_t program_named(const Object& object, const std::string& name) {
 }
 
 std::vector<ProgramArray> declared_arrays(const Object& object) {
-  const Source source(object);
   std::vector<ProgramArray> arrays;
-  for (const MapSpec& map : catalog_maps(source).specs) {
-    if (map.type != BPF_MAP_TYPE_PROG_ARRAY) continue;
+  for (const MapDefinition& map : object.maps()) {
+    if (map.shape.type != BPF_MAP_TYPE_PROG_ARRAY) continue;
     // Without a declared size, the application sets one.
     const std::uint32_t size = map.max_entries == 0 ? kLargestArray : std::min(map.max_entries, kLargestArray);
     ProgramArray& array = arrays.emplace_back(ProgramArray{.name = map.name, .size = size});
-    for (const Slot& slot : map.slots) {
+    for (const MapSlot& slot : map.slots) {
       if (slot.key >= size)
         throw InputError(fmt::format("{} has {} slots, and an initializer for slot {}", map.name, size, slot.key));
       array.programs[slot.key] = slot.target;
     }
   }
-  add_tagged_programs(source, arrays);
+  add_tagged_programs(object, arrays);
   return arrays;
 }
 

@@ -48,9 +48,10 @@ std::vector<std::string> programs(const Object& object) {
 
 std::vector<std::string> maps(const Object& object) {
   std::vector<std::string> lines;
-  for (const auto& [name, shape, max_entries] : object.maps()) {
-    lines.push_back(
-        fmt::format("{} type {}, {} -> {}, {}", name, shape.type, shape.key_size, shape.value_size, max_entries));
+  for (const MapDefinition& map : object.maps()) {
+    const MapShape& shape = map.shape;
+    lines.push_back(fmt::format("{} type {}, {} -> {}, {}", map.name, shape.type, shape.key_size, shape.value_size,
+                                map.max_entries));
   }
   return lines;
 }

@@ -11,7 +11,6 @@
 #include "kernel/adapt/adapter.h"
 #include "kernel/each_kernel.h"
 #include "kernel/scoped_variable.h"
-#include "kernel/vm/boot.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
 

@@ -4,7 +4,6 @@
 #include <gmock/gmock.h>
 
 #include "elf/toolchain.h"
-#include "workload/estimate.h"
 #include "workload/fake_kernel.h"
 #include "workload/sample_files.h"
 

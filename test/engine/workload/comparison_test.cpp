@@ -10,7 +10,6 @@
 #include "support/error.h"
 #include "support/random.h"
 #include "workload/fake_kernel.h"
-#include "workload/run_difference.h"
 
 namespace bpftrim {
 namespace {

@@ -89,12 +89,17 @@ TEST_F(MapDump, TakesTheFirstCpuWithAValue) {
 TEST_F(MapDump, ReadsTextAsWindowsSavesIt) {
   std::string marked = "\xef\xbb\xbf";
   std::string wide = "\xff\xfe";
+  std::string big_endian = "\xfe\xff";
   for (const char c : kPrintedRecord) {
+    big_endian += {'\0', c};
     marked += c == '\n' ? "\r\n" : std::string{c};
     wide += {c, '\0'};
   }
   EXPECT_EQ(read("records", marked), read("records", kPrintedRecord));
   EXPECT_EQ(read("records", wide), read("records", kPrintedRecord));
+  EXPECT_EQ(read("records", big_endian), read("records", kPrintedRecord));
+  EXPECT_EQ(read("records", wide + '\n'), read("records", kPrintedRecord));
+  expect_refused("records", wide + "\xdc\xdc", "is not valid UTF-16");
 }
 
 TEST_F(MapDump, RefusesWhatDoesNotFitTheMap) {

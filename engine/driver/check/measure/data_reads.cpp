@@ -14,7 +14,7 @@ namespace {
 /// It reads the instructions that the kernel gets, so a function that bpftrim cannot decode is no gap.
 class DataScanner {
  public:
-  DataScanner(const MapCatalog& maps, DataReads& reads) : maps_(maps), reads_(reads) {}
+  DataScanner(const Object& object, DataReads& reads) : object_(object), reads_(reads) {}
 
   void scan(const Bytes& code) {
     for (std::uint64_t at = 0; at < code.size(); at += slot_at(code, at).size()) {
@@ -48,11 +48,9 @@ class DataScanner {
   static Held constant(std::int64_t number) { return {.kind = Kind::Constant, .number = number}; }
 
   Held address(RawSlot slot, std::uint32_t offset) {
-    if (slot.source() != BPF_PSEUDO_MAP_IDX_VALUE) return {};
-    for (const auto& [section, map] : maps_.sections) {
-      if (std::cmp_equal(map, slot.imm)) return {Kind::Address, *reads_.addresses.emplace(section, offset).first};
-    }
-    return {};
+    const std::size_t map = static_cast<std::size_t>(slot.imm) - object_.maps().size();
+    if (slot.source() != BPF_PSEUDO_MAP_IDX_VALUE || map >= object_.data_maps().size()) return {};
+    return {Kind::Address, *reads_.addresses.emplace(object_.data_maps()[map].section, offset).first};
   }
 
   Held loaded(RawSlot slot) {
@@ -90,7 +88,7 @@ class DataScanner {
     values.insert(bound.number + (parts_above != is_swapped ? 1 : -1));
   }
 
-  const MapCatalog& maps_;
+  const Object& object_;
   DataReads& reads_;
   /// As many as an instruction can name.
   std::array<Held, 16> registers_{};
@@ -98,16 +96,16 @@ class DataScanner {
 
 }  // namespace
 
-DataReads data_reads_of(const Source& source, const MapCatalog& maps, std::size_t program) {
+DataReads data_reads_of(const Object& object, std::size_t program) {
   DataReads reads;
   std::set<std::size_t> seen;
   for (std::vector pending{program}; !pending.empty();) {
     const std::size_t function = pending.back();
     pending.pop_back();
     if (!seen.insert(function).second) continue;
-    const Unit unit = make_unit(source, maps, function);
-    DataScanner(maps, reads).scan(unit.code);
-    std::ranges::copy(source.function(function).callees, std::back_inserter(pending));
+    const Unit unit = make_unit(object, function);
+    DataScanner(object, reads).scan(unit.code);
+    std::ranges::copy(object.function(function).callees, std::back_inserter(pending));
     for (const Unit::Link& link : unit.functions) pending.push_back(link.target);
   }
   return reads;

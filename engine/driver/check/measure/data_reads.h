@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernel/adapt/map_catalog.h"
+#include "elf/object.h"
 
 namespace bpftrim {
 
@@ -17,6 +17,6 @@ struct DataReads {
 };
 
 /// Requires a program that loads.
-DataReads data_reads_of(const Source& source, const MapCatalog& maps, std::size_t program);
+DataReads data_reads_of(const Object& object, std::size_t program);
 
 }  // namespace bpftrim

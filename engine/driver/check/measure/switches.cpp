@@ -28,23 +28,23 @@ std::uint64_t low_bits(std::int64_t value, std::uint64_t bits) {
 
 }  // namespace
 
-Switches::Switches(const Source& source, const MapCatalog& maps, const std::vector<Global>& settings,
-                   std::size_t program) {
-  DataReads reads = data_reads_of(source, maps, program);
+Switches::Switches(const Object& object, const std::vector<Global>& settings, std::size_t program) {
+  DataReads reads = data_reads_of(object, program);
   compared_ = std::move(reads.compared);
   for (const Global& global : settings) {
     const auto is_inside = [&](const DataReads::Place& place) { return lies_in(global, place.first, place.second); };
     if (std::ranges::none_of(reads.addresses, is_inside)) continue;
     Variable& variable = variables_.emplace_back(Variable{.global = global});
-    const Bytes& data = source.image.sections[global.section].data;
+    const Bytes& data = object.image().sections[global.section].data;
     // A setup names a variable, and so would set its namesakes too.
     if (!lies_within(global.offset, global.size, data.size()) ||
         std::ranges::count(settings, global.name, &Global::name) > 1)
       continue;
     const ByteView compiled = ByteView(data).subspan(global.offset, global.size);
     variable.compiled.assign(compiled.begin(), compiled.end());
-    variable.is_all_bool = add_fields(
-        source.btf, global.type, {.name = global.name, .variable = variables_.size() - 1, .bits = 8 * global.size}, 0);
+    variable.is_all_bool =
+        add_fields(object.btf(), global.type,
+                   {.name = global.name, .variable = variables_.size() - 1, .bits = 8 * global.size}, 0);
   }
   // A struct may have many more members than this program reads.
   std::ranges::stable_partition(fields_, [&](const Field& field) {

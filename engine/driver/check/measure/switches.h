@@ -1,7 +1,6 @@
 #pragma once
 
-#include "kernel/adapt/map_catalog.h"
-#include "kernel/adapt/settings.h"
+#include "kernel/setup.h"
 
 namespace bpftrim {
 
@@ -17,7 +16,7 @@ struct SwitchValues {
 class Switches {
  public:
   /// `settings` are those of the whole object, which must outlive this. Requires a program that loads.
-  Switches(const Source& source, const MapCatalog& maps, const std::vector<Global>& settings, std::size_t program);
+  Switches(const Object& object, const std::vector<Global>& settings, std::size_t program);
 
   [[nodiscard]] bool empty() const { return variables_.empty(); }
 

@@ -8,7 +8,6 @@
 #include "bpf/encoding.h"
 #include "driver/watch/live/calls.h"
 #include "elf/file/byte_access.h"
-#include "elf/file/section_names.h"
 #include "elf/linkage.h"
 #include "include/bpftrim/manifest.h"
 #include "proof/specialize/constants.h"
@@ -42,10 +41,7 @@ std::vector<MapDefinition> expected_maps(const Input& input, std::size_t program
   }
   std::vector<MapDefinition> maps = input.object.maps();
   std::erase_if(maps, [&](const MapDefinition& map) { return is_understood && !named.contains(map.name); });
-  for (const ElfSection& section : read_elf(input.object.bytes()).sections) {
-    if (is_data_section(section.name) && !section.is_code())
-      maps.push_back({section.name, {BPF_MAP_TYPE_ARRAY, 4, static_cast<std::uint32_t>(size_of(section))}});
-  }
+  std::ranges::copy(input.object.data_maps(), std::back_inserter(maps));
   maps.push_back({".kconfig"});
   return maps;
 }
@@ -64,7 +60,7 @@ LiveMaps guess_names(std::vector<LiveMap> unnamed, const std::vector<MapDefiniti
 
 /// The sections to which the program's instructions refer.
 std::set<std::string> sections_in_use(const Input& input, std::size_t program) {
-  const ElfImage image = read_elf(input.object.bytes());
+  const ElfImage& image = input.object.image();
   std::set<std::string> names;
   for (const std::size_t index : input.reach(program)) {
     const Function& function = input.function(index);
@@ -109,12 +105,11 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
 }
 
 std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps& maps) {
-  const Source source(object);
-  const std::vector<Global> globals = list_constants(source);
+  const std::vector<Global> globals = list_constants(object);
   std::map<std::string, Bytes> constants;
   for (const auto& [name, map] : maps) {
-    const std::optional<std::size_t> section = source.image.find_section(name);
-    if (!section || !holds_settings(source.image.sections[*section])) continue;
+    const std::optional<std::size_t> section = object.image().find_section(name);
+    if (!section || !holds_settings(object.image().sections[*section])) continue;
     if ((map.info().map_flags & BPF_F_RDONLY_PROG) == 0 || !map.is_frozen()) continue;
     const Bytes content = map.read().at(Bytes(4));
     for (const Global& global : globals) {

@@ -1,14 +1,13 @@
-#include "kernel/adapt/map_sizes.h"
+#include "kernel/adapt/map_specs.h"
 
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <thread>
-
-#include "kernel/adapt/map_catalog.h"
 
 namespace bpftrim {
 namespace {
@@ -67,7 +66,7 @@ std::uint32_t fitted_entries(const MapSpec& map, const std::optional<Trial>& tri
     case Extent::Indices:
       if (declared == 0) {
         declared = kDefaultEntries;
-        for (const Slot& slot : map.slots) declared = std::max(declared, slot.key + 1);
+        for (const MapSlot& slot : map.slots) declared = std::max(declared, slot.key + 1);
       }
       return trial ? declared : std::min(declared, entries_to_verify(map) * (has_long_arrays ? 64 : 1));
     case Extent::Capacity:
@@ -126,7 +125,63 @@ void fit(MapSpec& map, const std::optional<Trial>& trial, bool has_long_arrays) 
   if (map.type == BPF_MAP_TYPE_ARRAY && map.max_entries > entries_to_verify(map)) map.flags |= BPF_F_MMAPABLE;
 }
 
+MapSpec spec_of(const MapDefinition& map) {
+  MapSpec spec{.name = map.name,
+               .type = map.shape.type,
+               .key_size = map.shape.key_size,
+               .value_size = map.shape.value_size,
+               .max_entries = map.max_entries,
+               .flags = map.flags,
+               .extra = map.extra,
+               .btf_key = map.key_type,
+               .btf_value = map.value_type,
+               .slots = map.slots,
+               .is_section = map.is_section,
+               .is_frozen = map.is_section && (map.flags & BPF_F_RDONLY_PROG) != 0};
+  for (const MapDefinition& inner : map.inner) spec.inner.push_back(spec_of(inner));
+  return spec;
+}
+
 }  // namespace
+
+std::vector<MapSpec> map_specs(const Object& object) {
+  std::vector<MapSpec> specs;
+  std::ranges::transform(object.maps(), std::back_inserter(specs), spec_of);
+  for (const MapDefinition& map : object.data_maps())
+    specs.emplace_back(spec_of(map)).initial = object.image().sections[map.section].data;
+  return specs;
+}
+
+std::optional<std::size_t> map_of_section(const Object& object, std::size_t section) {
+  const std::vector<MapDefinition>& maps = object.maps();
+  if (object.image().sections[section].name.starts_with(".addr_space.")) {
+    const auto arena = std::ranges::find(maps, kArenaMap, [](const MapDefinition& map) { return map.shape.type; });
+    if (arena != maps.end()) return arena - maps.begin();
+  }
+  const auto found = std::ranges::find(object.data_maps(), section, &MapDefinition::section);
+  if (found == object.data_maps().end()) return std::nullopt;
+  return maps.size() + (found - object.data_maps().begin());
+}
+
+std::vector<MapSpec> inner_map_guesses(const Object& object) {
+  constexpr std::array kUsualTypes{
+      BPF_MAP_TYPE_LRU_HASH,        BPF_MAP_TYPE_HASH,        BPF_MAP_TYPE_LPM_TRIE,    BPF_MAP_TYPE_ARRAY,
+      BPF_MAP_TYPE_LRU_PERCPU_HASH, BPF_MAP_TYPE_PERCPU_HASH, BPF_MAP_TYPE_PERCPU_ARRAY};
+  std::vector<MapSpec> guesses;
+  const auto add = [&](const MapSpec& map) {
+    const auto alike = [&](const MapSpec& other) {
+      return other.key_size == map.key_size && other.value_size == map.value_size;
+    };
+    if (std::ranges::none_of(guesses, alike)) guesses.push_back(map);
+  };
+  for (const std::uint32_t type : kUsualTypes) {
+    for (const MapDefinition& map : object.maps()) {
+      if (map.shape.type == type) add(spec_of(map));
+    }
+  }
+  add({.name = "a hash of 8-byte values", .type = BPF_MAP_TYPE_HASH, .key_size = 4, .value_size = 8});
+  return guesses;
+}
 
 bool is_cut_for_loading(const MapSpec& map) {
   const bool is_array = map.type == BPF_MAP_TYPE_ARRAY || map.type == BPF_MAP_TYPE_PERCPU_ARRAY;

@@ -1,9 +1,17 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace bpftrim {
+
+/// Of the library that this process runs with, such as "1.5".
+std::string loaded_libbpf_version();
+
+/// libbpf's name for it, such as "sched_cls".
+std::string program_type_name(std::uint32_t type);
 
 /// While one lives, it gets what libbpf says on its thread, and nothing is printed.
 class LibbpfListener {

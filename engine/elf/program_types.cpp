@@ -2,7 +2,7 @@
 // "socket1", that every loader took before libbpf 1.0. This one says what to try on a kernel, and may guess. What a
 // proof may assume of a name is kept apart from it, in `hook_of_section`.
 
-#include "kernel/adapt/program_types.h"
+#include "elf/program_types.h"
 
 #include <fmt/core.h>
 #include <linux/bpf.h>
@@ -11,10 +11,8 @@
 #include <array>
 #include <string>
 
+#include "elf/file/libbpf.h"
 #include "elf/file/section_names.h"
-#include "elf/function_pattern.h"
-#include "kernel/loader/refusal.h"
-#include "kernel/loader/syscalls.h"
 
 namespace bpftrim {
 namespace {
@@ -159,10 +157,10 @@ std::optional<ProgramType> type_by_name(std::string_view section, bool whole_wor
 }
 
 /// The name of the struct that the first argument points to, if BTF tells.
-std::string context_of(const Source& source, std::size_t function) {
-  const std::vector<ExtRecord> records = source.records(BtfExt::kFunctions, function);
+std::string context_of(const Object& object, std::size_t function) {
+  const std::vector<ExtRecord> records = object.ext_records(BtfExt::kFunctions, function);
   if (records.empty()) return "";
-  const Btf& btf = source.btf;
+  const Btf& btf = object.btf();
   const BtfType& prototype = btf.type(btf.type(records.front().words[BtfExt::kFunctionType]).target);
   if (prototype.members.empty()) return "";
   const BtfType& argument = btf.resolve(prototype.members.front().type);
@@ -180,36 +178,32 @@ std::vector<ProgramType> guess_types(const std::string& context) {
 }
 
 /// Finds the variable, and its member, that is initialized with the program.
-void find_struct_ops_member(const Source& source, std::size_t function, ProgramSpec& program) {
-  for (std::size_t index = 0; index < source.image.sections.size(); ++index) {
-    const ElfSection& section = source.image.sections[index];
+ProgramSpec with_struct_ops_member(const Object& object, std::size_t function, ProgramSpec program) {
+  for (std::size_t index = 0; index < object.image().sections.size(); ++index) {
+    const ElfSection& section = object.image().sections[index];
     if (!is_initializer_section(section.name) || is_map_section(section.name)) continue;
     for (const ElfRelocation& relocation : section.relocations) {
-      const std::size_t code = source.image.symbols[relocation.symbol].section;
-      if (source.function_at(code, source.pointee(section, relocation)) != function) continue;
-      for (const ElfSymbol& symbol : source.image.symbols) {
+      const std::size_t code = object.image().symbols[relocation.symbol].section;
+      if (object.function_starting_at(code, object.image().pointee(section, relocation)) != function) continue;
+      for (const ElfSymbol& symbol : object.image().symbols) {
         if (symbol.section != index || relocation.offset - symbol.value >= symbol.size) continue;
-        const BtfType* variable = source.declared_in(section.name, symbol.name);
+        const BtfType* variable = object.btf().declared_in(section.name, symbol.name);
         if (variable == nullptr) continue;
-        const BtfType& operations = source.btf.resolve(variable->target);
+        const BtfType& operations = object.btf().resolve(variable->target);
         for (const BtfMember& member : operations.members) {
           constexpr std::uint64_t kBitOffsetMask = 0xffffff;
           if ((member.value & kBitOffsetMask) != (relocation.offset - symbol.value) * 8) continue;
           program.target = operations.name.substr(0, operations.name.find("___"));  // Less its CO-RE flavor.
           program.member = member.name;
-          return;
+          return program;
         }
       }
     }
   }
-  throw Refusal("no struct_ops variable names it, so only its application knows what it implements");
+  return {.obstacle = "no struct_ops variable names it, so only its application knows what it implements"};
 }
 
 }  // namespace
-
-bool applies_to(const TypeOverride& choice, const Function& program) {
-  return matches_pattern(program, choice.pattern);
-}
 
 std::vector<ProgramType> types_named(const std::string& name) {
   if (const auto type = type_by_name(name, true)) return {*type};
@@ -221,33 +215,33 @@ std::vector<ProgramType> types_named(const std::string& name) {
   return types;
 }
 
-ProgramSpec describe_program(const Source& source, std::size_t function, const std::vector<TypeOverride>& overrides) {
-  std::string section = source.function(function).section;
+ProgramSpec describe_program(const Object& object, std::size_t function, const std::vector<TypeOverride>& overrides) {
+  std::string section = object.function(function).section;
   ProgramSpec program;
   if (const auto own = type_by_name(section)) program.types = {*own};
   const auto choice = std::ranges::find_if(
-      overrides, [&](const TypeOverride& each) { return applies_to(each, source.function(function)); });
+      overrides, [&](const TypeOverride& each) { return matches_pattern(object.function(function), each.pattern); });
   // To name the type that the section implies changes nothing: the section also knows the hook and the target.
   if (choice != overrides.end() &&
       (program.types.empty() || program_type_name(program.types[0].type) != choice->type)) {
     program.types = types_named(choice->type);
     section = choice->type;
   }
-  if (program.types.empty()) return {.types = guess_types(context_of(source, function))};
+  if (program.types.empty()) return {.types = guess_types(context_of(object, function))};
 
   const std::uint32_t type = program.types.front().type;
   const std::size_t slash = section.find('/');
   const std::string target = slash == std::string::npos ? "" : section.substr(slash + 1);
   if (type == BPF_PROG_TYPE_EXT) {
-    throw Refusal(fmt::format("it replaces {} in another program, which only its application can supply",
-                              target.empty() ? "a function" : target));
+    return {.obstacle = fmt::format("it replaces {} in another program, which only its application can supply",
+                                    target.empty() ? "a function" : target)};
   }
   if (type == BPF_PROG_TYPE_TRACING || type == BPF_PROG_TYPE_LSM) {
-    if (target.empty()) throw Refusal("its section names no target, so only its application knows what it is for");
+    if (target.empty())
+      return {.obstacle = "its section names no target, so only its application knows what it is for"};
     program.target = target;
   }
-  if (type == BPF_PROG_TYPE_STRUCT_OPS) find_struct_ops_member(source, function, program);
-  return program;
+  return type == BPF_PROG_TYPE_STRUCT_OPS ? with_struct_ops_member(object, function, program) : program;
 }
 
 }  // namespace bpftrim

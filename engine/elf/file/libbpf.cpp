@@ -1,7 +1,7 @@
 // libbpf has one printer for the whole process, and passes it no pointer of ours. So it is set once and for good, and
 // hands each message to the listener of the thread that it is called on.
 
-#include "elf/file/libbpf_listener.h"
+#include "elf/file/libbpf.h"
 
 #include <bpf/libbpf.h>
 
@@ -26,6 +26,15 @@ int on_message(libbpf_print_level level, const char* format, va_list arguments) 
 }
 
 }  // namespace
+
+std::string loaded_libbpf_version() {
+  return std::to_string(libbpf_major_version()) + '.' + std::to_string(libbpf_minor_version());
+}
+
+std::string program_type_name(std::uint32_t type) {
+  const char* name = libbpf_bpf_prog_type_str(static_cast<bpf_prog_type>(type));
+  return name != nullptr ? name : "type " + std::to_string(type);
+}
 
 LibbpfListener::LibbpfListener(Handler handler)
     : handler_(std::move(handler)), outer_(std::exchange(current, &handler_)) {

@@ -1,4 +1,4 @@
-#include "elf/map_declaration.h"
+#include "elf/btf/map_declaration.h"
 
 #include <algorithm>
 
@@ -41,19 +41,6 @@ std::optional<MapDeclaration> MapDeclaration::inner() const {
   const BtfType& pointee = btf_->resolve(element.target);
   if (pointee.kind != BtfKind::Struct) return std::nullopt;
   return MapDeclaration(*btf_, pointee);
-}
-
-MapDeclarations map_declarations(const Btf& btf) {
-  MapDeclarations declarations;
-  const BtfType* section = btf.find(BtfKind::DataSection, ".maps");
-  if (section == nullptr) return declarations;
-  for (const BtfMember& member : section->members) {
-    const BtfType& variable = btf.type(member.type);
-    if (variable.kind != BtfKind::Variable) continue;
-    const BtfType& fields = btf.resolve(variable.target);
-    if (fields.kind == BtfKind::Struct) declarations.try_emplace(variable.name, btf, fields);
-  }
-  return declarations;
 }
 
 }  // namespace bpftrim

@@ -1,8 +1,10 @@
-#include "support/parallel.h"
+#include "support/threads.h"
 
 #include <algorithm>
 #include <atomic>
+#include <condition_variable>
 #include <future>
+#include <mutex>
 #include <vector>
 
 namespace bpftrim {
@@ -23,6 +25,24 @@ void for_each_in_parallel(std::size_t count, std::size_t threads,
     helpers.push_back(std::async(std::launch::async, work, thread));
   work(0);
   for (std::future<void>& helper : helpers) helper.get();
+}
+
+Alarm::Alarm(std::chrono::steady_clock::time_point when, std::function<bool()> poll) {
+  using Clock = std::chrono::steady_clock;
+  if (poll() || Clock::now() >= when) {
+    source_.request_stop();
+    return;
+  }
+  thread_ = std::jthread([this, when, poll = std::move(poll)](const std::stop_token& dismissed) {
+    constexpr std::chrono::milliseconds kPeriod(50);
+    std::mutex mutex;
+    std::condition_variable_any wakeup;
+    std::unique_lock lock(mutex);
+    while (!dismissed.stop_requested() && Clock::now() < when && !poll()) {
+      wakeup.wait_until(lock, dismissed, std::min(when, Clock::now() + kPeriod), [] { return false; });
+    }
+    source_.request_stop();
+  });
 }
 
 }  // namespace bpftrim

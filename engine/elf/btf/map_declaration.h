@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string_view>
 
@@ -35,10 +34,5 @@ class MapDeclaration {
   const Btf* btf_;
   const BtfType* fields_;
 };
-
-/// By the names of the maps, as loaders match them to symbols: the offsets in BTF are not yet relocated.
-using MapDeclarations = std::map<std::string_view, MapDeclaration>;
-
-MapDeclarations map_declarations(const Btf& btf);
 
 }  // namespace bpftrim

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "elf/object.h"
+
+namespace bpftrim {
+
+/// One way to load a program.
+struct ProgramType {
+  std::uint32_t type = 0;
+  std::uint32_t attach_type = 0;
+  std::uint32_t flags = 0;
+  bool operator==(const ProgramType&) const = default;
+};
+
+struct ProgramSpec {
+  /// To be tried in order. Empty only with an obstacle.
+  std::vector<ProgramType> types;
+  /// The function, hook or struct of the kernel that the verifier needs to know of, as the section names it.
+  std::string target;
+  /// For struct_ops, the member of `target`.
+  std::string member;
+  /// Why it is only ever loaded against something that its application picks, if it is.
+  std::string obstacle;
+};
+
+struct TypeOverride {
+  /// A shell pattern for the names and sections of programs.
+  std::string pattern;
+  /// One of libbpf's names for a program type, such as "sched_cls", or for a section, such as "cgroup/connect4".
+  std::string type;
+  bool operator==(const TypeOverride&) const = default;
+};
+
+/// How to load a function as a program. The first of `overrides` that applies decides, or else its section's name. If
+/// no loader knows the name, the type of its context narrows the choice down, and without BTF the common types are all
+/// candidates.
+ProgramSpec describe_program(const Object& object, std::size_t function,
+                             const std::vector<TypeOverride>& overrides = {});
+
+/// What `TypeOverride::type` can stand for: a type's name leaves the hook open. Empty for an unknown name.
+std::vector<ProgramType> types_named(const std::string& name);
+
+}  // namespace bpftrim
