@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <sched.h>
 
-#include "kernel/libbpf_version.h"
+#include "elf/file/libbpf.h"
 #include "smt/solver.h"
 #include "support/error.h"
 

@@ -6,8 +6,8 @@
 
 #include "bpf/context_fields.h"
 #include "elf/file/section_names.h"
-#include "elf/function_pattern.h"
-#include "kernel/adapt/program_types.h"
+#include "elf/object.h"
+#include "elf/program_types.h"
 #include "passes/kernel_isa.h"
 #include "support/error.h"
 
@@ -60,7 +60,7 @@ std::vector<std::string> retyped_programs(const Input& input, const std::vector<
     const Function& program = input.function(index);
     const auto retypes = [&](const NamedSetup& named) {
       return std::ranges::any_of(named.setup.types, [&](const TypeOverride& choice) {
-        return applies_to(choice, program) && hook_of_type(choice.type) != program.environment.hook;
+        return matches_pattern(program, choice.pattern) && hook_of_type(choice.type) != program.environment.hook;
       });
     };
     if (program.environment.hook != Hook::Unknown && std::ranges::any_of(setups, retypes))

@@ -16,7 +16,7 @@ Bytes section_of(const ElfImage& image, std::string_view name) {
 
 }  // namespace
 
-Bytes tables_of(const Object& object) { return section_of(read_elf(object.bytes()), BPFTRIM_TABLES); }
+Bytes tables_of(const Object& object) { return section_of(object.image(), BPFTRIM_TABLES); }
 
 std::string specialized_digest(const Input& specialized) {
   const Bytes tables = tables_of(specialized.object);
@@ -24,7 +24,7 @@ std::string specialized_digest(const Input& specialized) {
 }
 
 std::vector<MapEntry> arming_entries(const Object& object) {
-  const ElfImage image = read_elf(armed(object).bytes());
+  const ElfImage& image = armed(object).image();
   std::vector<MapEntry> entries;
   for (const char* name : {BPFTRIM_GUARD, BPFTRIM_STATE}) {
     if (Bytes value = section_of(image, name); !value.empty()) entries.push_back({name, Bytes(4), std::move(value)});

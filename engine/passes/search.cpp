@@ -5,7 +5,7 @@
 
 #include "passes/stochastic/markov_chain.h"
 #include "support/hash.h"
-#include "support/parallel.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

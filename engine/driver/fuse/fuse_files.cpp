@@ -136,7 +136,7 @@ class FuseRun {
     const std::vector<SeccompFusion::Output>& parts = job.seccomp.outputs;
     for (std::size_t i = 0; i < parts.size(); ++i) {
       job.filter_paths.push_back(parts.size() == 1 ? job.output : part_path(job.output, i));
-      job.record.filters.push_back(filter_bytes(parts[i].code));
+      job.record.filters.push_back(parts[i].code.bytes());
     }
     check_files(job, job.filter_paths);
   }

@@ -9,8 +9,8 @@
 #include "driver/replay/replay.h"
 #include "driver/selection.h"
 #include "passes/search.h"
-#include "support/alarm.h"
 #include "support/hash.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

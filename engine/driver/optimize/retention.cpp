@@ -13,7 +13,7 @@
 #include <ranges>
 
 #include "driver/group_work.h"
-#include "support/paths.h"
+#include "support/files.h"
 
 namespace bpftrim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "driver/selection.h"
 #include "support/error.h"
-#include "support/parallel.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "elf/file/foreign.h"
 #include "support/error.h"
-#include "support/paths.h"
+#include "support/files.h"
 
 namespace bpftrim {
 namespace {

@@ -84,7 +84,7 @@ PinnedObject::PinnedObject(const Object& object, const fs::path& folder)
     : lock_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
   if (!lock_) throw InputError(fmt::format("{}: {}", folder.string(), error_text(errno)));
   succeeded(or_errno(::flock(lock_.get(), LOCK_EX)), "lock " + folder.string());
-  const ElfImage image = read_elf(object.bytes());
+  const ElfImage& image = object.image();
   for (const char* name : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE}) {
     if (image.find_section(name)) maps_.emplace(name, open_pin(folder, name));
   }

@@ -6,7 +6,7 @@
 
 #include "bpf/assembly.h"
 #include "formats/rewrites/certificate_text.h"
-#include "support/paths.h"
+#include "support/files.h"
 #include "support/scanner.h"
 #include "support/text.h"
 

@@ -7,7 +7,6 @@
 #include "elf/link/linking.h"
 #include "passes/fuse/members.h"
 #include "passes/fuse/plan.h"
-#include "passes/fuse/program_kinds.h"
 #include "passes/fuse/wiring.h"
 #include "proof/splice/traits.h"
 #include "support/error.h"
@@ -39,9 +38,8 @@ class ChainPlanner {
 
   FusionPlan plan() && {
     link();
-    const Source source(graph().object());
     for (std::size_t member = 0; member < functions_.size(); ++member) {
-      require_one_type(graph(), source, functions_[member]);
+      require_one_type(graph(), functions_[member]);
       add_stage(member);
     }
     require_separate_counts();
@@ -141,7 +139,7 @@ class ChainPlanner {
     const auto is_word = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
     if (name.empty() || std::isdigit(static_cast<unsigned char>(name[0])) != 0 || !std::ranges::all_of(name, is_word))
       throw InputError(fmt::format(R"(--name: "{}" is not a name that C allows)", name));
-    const std::vector<ElfSymbol> symbols = read_elf(graph().object().bytes()).symbols;
+    const std::vector<ElfSymbol>& symbols = graph().object().image().symbols;
     if (std::ranges::count(symbols, name, &ElfSymbol::name) > 0)
       throw InputError(fmt::format("the inputs already have something named {}; choose another --name", name));
     return name;

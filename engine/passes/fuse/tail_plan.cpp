@@ -8,7 +8,7 @@
 #include <algorithm>
 
 #include "passes/fuse/plan.h"
-#include "passes/fuse/program_kinds.h"
+#include "passes/fuse/wiring.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -24,9 +24,8 @@ class TailPlanner {
 
   FusionPlan plan() && {
     find_entries();
-    const Source source(graph_.object());
     for (const std::size_t entry : entries_) {
-      require_one_type(graph_, source, entry);
+      require_one_type(graph_, entry);
       if (makes_real_calls(graph_, stage_of(entry))) real_callers_[entry] = graph_.reach(entry, true);
     }
     for (heads_ = entries_; next_ < heads_.size(); ++next_) add_head(heads_[next_]);

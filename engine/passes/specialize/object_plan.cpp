@@ -68,7 +68,7 @@ std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const S
   if (auto obstacle = snapshot_obstacle(survey, use, snapshot)) return obstacle;
   for (const AccessSite& site : use.sites) {
     if (site.access == MapAccess::Update && specialization.excluded.contains(site.id.function))
-      return "it is updated " + place_of(survey.source.object, site) + ", which must not change";
+      return "it is updated " + place_of(survey.object, site) + ", which must not change";
   }
   return std::nullopt;
 }
@@ -77,7 +77,7 @@ ObjectPlan::ObjectPlan(const ObjectSurvey& object_survey, const Specialization& 
     : survey(object_survey),
       specialization(given),
       premises(premises_of(survey, given)),
-      constants(given_bytes(survey.source, given.constants)),
+      constants(given_bytes(survey.object, given.constants)),
       version(given.version != 0 ? given.version : version_of(premises)),
       data(manifest_size(premises.size()), gate_offset(premises.size(), given.sampled.size())) {
   if (data.marks_offset() > kLastOffset) throw InputError("there are too many maps and samplers for one object");
@@ -85,15 +85,15 @@ ObjectPlan::ObjectPlan(const ObjectSurvey& object_survey, const Specialization& 
   const Code guard = guard_test(version);
   checker.check_guard(guard, version);
   for (std::size_t index = 0; index < survey.typed.size(); ++index) {
-    if (survey.typed[index] && !given.excluded.contains(survey.source.function(index).name))
+    if (survey.typed[index] && !given.excluded.contains(survey.object.function(index).name))
       functions[index] = {&*survey.typed[index], &survey.linkage.functions[index], &constants, guard};
   }
   for (const SnapshotModel& premise : premises) {
     for (const AccessSite& access : premise.use->sites) {
       if (access.access != MapAccess::Lookup) continue;
-      plan_site(sites.emplace_back(
-                    Site{&access, &premise, {access.id, premise.name(), source_of(survey.source.object, access)}}),
-                checker);
+      plan_site(
+          sites.emplace_back(Site{&access, &premise, {access.id, premise.name(), source_of(survey.object, access)}}),
+          checker);
     }
     if (copied_keys.contains(&premise)) plan_clearings(premise, checker);
   }

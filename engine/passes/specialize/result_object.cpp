@@ -77,7 +77,7 @@ std::set<const SnapshotModel*> relied_on(const ObjectPlan& plan, const UnfoldedF
 Object result_object(const ObjectPlan& plan, const UnfoldedFunctions& functions) {
   std::map<std::size_t, Code> bodies;
   for (const auto& [index, function] : functions) bodies[index] = function.code;
-  Object object = with_constants(plan.survey.source.object, plan.specialization.constants);
+  Object object = with_constants(plan.survey.object, plan.specialization.constants);
   const Additions additions = additions_for(plan, functions);
   if (bodies.empty() && additions.sections.empty()) return object;
   return Object::parse(with_additions(object, std::move(bodies), additions), "the result");

@@ -56,8 +56,7 @@ void describe_map(const ObjectPlan& plan, const Snapshot& snapshot, const std::s
   map.reason = *obstacle;
   for (const AccessSite& site : plan.survey.use_of(snapshot.map)->sites) {
     if (site.access == MapAccess::Lookup)
-      report.sites.push_back(
-          {site.id, snapshot.map, source_of(plan.survey.source.object, site), {}, "its map is left alone"});
+      report.sites.push_back({site.id, snapshot.map, source_of(plan.survey.object, site), {}, "its map is left alone"});
   }
 }
 

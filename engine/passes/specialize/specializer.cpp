@@ -96,7 +96,7 @@ void validate_snapshot(const ObjectSurvey& survey, const Snapshot& snapshot) {
     if (const AccessSite* site = use->find(write)) {
       throw InputError(fmt::format("map {} cannot be frozen: {} {}", snapshot.map,
                                    write == MapAccess::Update ? "it is updated" : "its values are written",
-                                   place_of(survey.source.object, *site)));
+                                   place_of(survey.object, *site)));
     }
   }
 }
@@ -118,8 +118,8 @@ void validate_traffic(const ObjectSurvey& survey, const Specialization& speciali
       if (traffic == specialization.traffic.end() || !survey.is_plain_lookup(site, use)) continue;
       for (const auto& [key, count] : traffic->second) {
         if (key.size() != use.definition.shape.key_size)
-          throw InputError(fmt::format("a key sampled {} does not fit map {}", place_of(survey.source.object, site),
-                                       use.definition.name));
+          throw InputError(
+              fmt::format("a key sampled {} does not fit map {}", place_of(survey.object, site), use.definition.name));
       }
     }
   }
@@ -140,7 +140,7 @@ Specializer::Specializer(Object object, const std::set<std::string>& resizable_m
 
 Specializer::~Specializer() = default;
 
-const Object& Specializer::object() const { return memory_->survey.source.object; }
+const Object& Specializer::object() const { return memory_->survey.object; }
 
 const std::vector<MapUse>& Specializer::uses() const { return memory_->survey.uses; }
 
@@ -151,7 +151,7 @@ std::optional<std::string> Specializer::obstacle(const Snapshot& snapshot) const
 
 void Specializer::validate(const Specialization& specialization) const {
   const ObjectSurvey& survey = memory_->survey;
-  if (survey.source.image.find_section(BPFTRIM_TABLES))
+  if (survey.object.image().find_section(BPFTRIM_TABLES))
     throw InputError("the object is already specialized; give the one that the compiler made");
   validate_timestamps(object().functions());
   for (const Snapshot& snapshot : specialization.snapshots) {
@@ -160,7 +160,7 @@ void Specializer::validate(const Specialization& specialization) const {
       throw InputError(fmt::format("map {} is given twice", snapshot.map));
   }
   validate_traffic(survey, specialization);
-  given_bytes(survey.source, specialization.constants);
+  given_bytes(survey.object, specialization.constants);
   if (!std::has_single_bit(specialization.ring_size) || specialization.version >> 31 != 0)
     throw InputError("the size of a ring must be a power of two, and a version below 2^31");
 }

@@ -57,7 +57,7 @@ class MapTracker {
     }
     std::vector<AccessSite> sites;
     for (const auto& [function, at, access] : found_) {
-      const Function& owner = survey_.source.function(function);
+      const Function& owner = survey_.object.function(function);
       sites.push_back({{owner.name, owner.code[at].origin}, function, at, access});
     }
     return sites;
@@ -99,7 +99,7 @@ class MapTracker {
     if (call == make_helper_call(kTailCallHelper)) return true;
     if (prototype_of(call) != nullptr) return false;
     const auto updates = [&](std::size_t callee) { return updaters_.contains(callee); };
-    const Object& object = survey_.source.object;
+    const Object& object = survey_.object;
     if (const auto callee = object.callee_at(function_, call.origin)) return updates(*callee);
     // A helper or a kfunc may run a callback.
     return std::ranges::any_of(object.functions()[function_].code, [&](const Insn& insn) {
@@ -168,7 +168,7 @@ class MapTracker {
 
   /// To the kernel, or to a caller that is not followed.
   [[nodiscard]] bool returns_unseen() const {
-    const std::vector<Function>& functions = survey_.source.object.functions();
+    const std::vector<Function>& functions = survey_.object.functions();
     return functions[function_].is_program || survey_.linkage.functions[function_].is_global ||
            std::ranges::any_of(functions, [&](const Function& caller) {
              return caller.untouchable && std::ranges::count(caller.callees, function_) > 0;

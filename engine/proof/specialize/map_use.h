@@ -37,8 +37,6 @@ struct MapUse {
   std::vector<AccessSite> sites;
   /// Why it may be written where no analysis of this object sees it, such as "it can be mapped into memory".
   std::optional<std::string> unseen_writer;
-  /// Its values hold locks, timers or other fields that the kernel manages.
-  bool has_managed_fields = false;
 
   /// The first site of this kind, or null.
   [[nodiscard]] const AccessSite* find(MapAccess access) const;

@@ -31,7 +31,7 @@ Bytes prefix_mask(std::uint32_t key_size, std::uint32_t length) {
 }
 
 bool may_copy_values(const MapUse& use) {
-  return !use.has_managed_fields && use.find(MapAccess::ValueWrite) == nullptr &&
+  return !use.definition.has_managed_fields && use.find(MapAccess::ValueWrite) == nullptr &&
          use.find(MapAccess::ValueEscape) == nullptr;
 }
 
@@ -169,7 +169,7 @@ std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const M
     return "the object does not declare its type and sizes";
   if (!has_plain_values(map.shape.type)) return "only hash, array, LPM, per-CPU and LRU maps are specialized";
   if (use.find(MapAccess::Lookup) == nullptr) return "no program looks anything up in it";
-  if (auto obstacle = writer_obstacle(survey.source.object, use)) return obstacle;
+  if (auto obstacle = writer_obstacle(survey.object, use)) return obstacle;
   if (is_array && is_large_array(map)) return "the array is too large to gain";
   if (is_array && snapshot.differs_by_cpu) return "its values differ from CPU to CPU";
   if (snapshot.is_frozen) return std::nullopt;

@@ -37,7 +37,7 @@ Build Build::of(const Object& object) {
   build.declarations = declarations_of(object, build.linkage);
   for (std::size_t i = 0; i < build.functions.size(); ++i) build.functions[i].name = build.linkage.functions[i].name;
   build.resized_maps = resized_maps_of(build);
-  const ElfImage image = read_elf(object.bytes());
+  const ElfImage& image = object.image();
   for (const auto& [section, items] : build.linkage.data) {
     if (!items.empty() && !items.front().is_read_only) build.writable_sections[section] = image.sections[section].name;
   }

@@ -4,8 +4,7 @@
 #include <atomic>
 
 #include "proof/whole/equivalence.h"
-#include "support/alarm.h"
-#include "support/parallel.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

@@ -180,7 +180,7 @@ void add_resized_maps(const Build& build, std::size_t index, ResizedMaps& resize
           start < 0 || start >= kStackSize)
         continue;
       const std::string& name = build.linkage.functions[index].targets.at(types.regs[1].value - 1).name;
-      const MapDefinition& map = build.linkage.maps.at(name).definition;
+      const MapDefinition& map = build.linkage.maps.at(name);
       if (is_key && has_fixed_key_size(map.shape.type)) {
         if (largest_stored_index(code, at, start) >= map.max_entries) resized.longer.insert(name);
       } else if (auto offsets = overhang(read, dead, start, is_key ? map.shape.key_size : map.shape.value_size);

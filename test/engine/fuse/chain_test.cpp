@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "elf/source.h"
+#include "elf/object.h"
 #include "fuse/sources.h"
 #include "passes/fuse/members.h"
 
@@ -141,8 +141,10 @@ TEST_F(Chains, KeepTheFlagUnlessTheSectionRulesItOut) {
 TEST_F(Chains, KeepApartWhatTheUserSaysIsNotOne) {
   Fusion fusion = chain_of(ChainHook::Xdp, 2);
   fusion.apart = {"hits"};
-  EXPECT_THAT(fused({kCounter, kCounter + ' '}, fusion).object.maps(),
-              ElementsAre(FieldsAre("hits", testing::_, 4), FieldsAre("hits_2", testing::_, 4)));
+  EXPECT_THAT(
+      fused({kCounter, kCounter + ' '}, fusion).object.maps(),
+      ElementsAre(testing::AllOf(Field(&MapDefinition::name, "hits"), Field(&MapDefinition::max_entries, 4)),
+                  testing::AllOf(Field(&MapDefinition::name, "hits_2"), Field(&MapDefinition::max_entries, 4))));
   EXPECT_THAT([&] { fused({kCounter, "XDP(b) { return 2; }"}, fusion); }, is_refused_with("--apart hits"));
 }
 

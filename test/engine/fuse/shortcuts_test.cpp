@@ -8,7 +8,7 @@
 #include "passes/fuse/run_maker.h"
 #include "passes/fuse/splicer.h"
 #include "support/seeded.h"
-#include "workload/run_difference.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

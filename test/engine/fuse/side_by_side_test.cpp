@@ -6,7 +6,7 @@
 #include "fuse/sources.h"
 #include "kernel/each_kernel.h"
 #include "support/seeded.h"
-#include "workload/run_difference.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

@@ -3,8 +3,7 @@
 #include <array>
 
 #include "elf/toolchain.h"
-#include "kernel/vm/boot.h"
-#include "kernel/vm/debian.h"
+#include "kernel/vm/guest.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
 

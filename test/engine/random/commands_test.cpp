@@ -13,7 +13,7 @@
 #include "side_by_side/sabotage.h"
 #include "support/error.h"
 #include "support/hash.h"
-#include "support/parallel.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

@@ -13,7 +13,7 @@
 #include "kernel/each_kernel.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
-#include "support/parallel.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

@@ -10,9 +10,9 @@
 #include "elf/toolchain.h"
 #include "formats/cost_file.h"
 #include "passes/fuse/fuse.h"
-#include "support/alarm.h"
 #include "support/error.h"
-#include "workload/run_difference.h"
+#include "support/threads.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

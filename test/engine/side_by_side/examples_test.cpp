@@ -12,7 +12,7 @@
 #include "kernel/host.h"
 #include "side_by_side/mutations.h"
 #include "side_by_side/sabotage.h"
-#include "workload/run_difference.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

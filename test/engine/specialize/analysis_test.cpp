@@ -202,7 +202,7 @@ TEST_F(MapAnalysis, LocksAreNotCopied) {
     struct locked { struct bpf_spin_lock lock; __u32 number; };
     ARRAY(table, struct locked);
     XDP(p) { KEY(); struct locked* v = bpf_map_lookup_elem(&table, &key); return v ? v->number : 0; })"));
-  EXPECT_TRUE(use_of(specializer, "table").has_managed_fields);
+  EXPECT_TRUE(use_of(specializer, "table").definition.has_managed_fields);
   EXPECT_TRUE(specializer.obstacle({"table"}));
 }
 

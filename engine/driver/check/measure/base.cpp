@@ -9,7 +9,7 @@
 #include "driver/check/measure/saved_report.h"
 #include "elf/file/foreign.h"
 #include "support/error.h"
-#include "support/paths.h"
+#include "support/files.h"
 
 namespace bpftrim {
 namespace {

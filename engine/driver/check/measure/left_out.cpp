@@ -2,7 +2,7 @@
 
 #include "driver/check/measure/renames.h"
 #include "support/error.h"
-#include "support/paths.h"
+#include "support/files.h"
 
 namespace bpftrim {
 namespace {

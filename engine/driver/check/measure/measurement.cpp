@@ -8,8 +8,8 @@
 #include "driver/limits.h"
 #include "driver/setup_plan.h"
 #include "support/hash.h"
-#include "support/parallel.h"
 #include "support/scanner.h"
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {

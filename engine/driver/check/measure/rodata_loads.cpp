@@ -29,8 +29,7 @@ class SwitchLoader {
       : kernel_(kernel),
         input_(input),
         setups_(setups),
-        source_(input.object),
-        settings_(list_settings(source_)),
+        settings_(list_settings(input.object)),
         programs_(input.programs()),
         loads_(programs_.size()) {}
 
@@ -71,8 +70,7 @@ class SwitchLoader {
     for (std::size_t at = 0; at < verdicts.size() && !settings_.empty(); ++at) {
       const LoadResult& verdict = verdicts[at].result;
       if (!verdict.loaded) continue;
-      if (!maps_) maps_ = catalog_maps(source_);
-      const Switches& switches = switches_.try_emplace(at, source_, *maps_, settings_, programs_[at]).first->second;
+      const Switches& switches = switches_.try_emplace(at, input_.object, settings_, programs_[at]).first->second;
       if (!switches.empty() && !done_.contains({at, verdict.type, Values()}) &&
           !done_.contains({at, verdict.type, switches.numbers_of(setup).globals}))
         ready.push_back(at);
@@ -148,9 +146,7 @@ class SwitchLoader {
   Kernel& kernel_;
   const Input& input_;
   const std::vector<NamedSetup>& setups_;
-  Source source_;
   std::vector<Global> settings_;
-  std::optional<MapCatalog> maps_;
   std::vector<std::size_t> programs_;
   /// These go by the position in the list of programs.
   std::map<std::size_t, Switches> switches_;

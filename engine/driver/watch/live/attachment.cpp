@@ -7,7 +7,7 @@
 
 #include "driver/watch/live/calls.h"
 #include "driver/watch/live/tc_filters.h"
-#include "elf/file/libbpf_listener.h"
+#include "elf/file/libbpf.h"
 
 namespace bpftrim {
 namespace {

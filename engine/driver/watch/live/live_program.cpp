@@ -7,7 +7,7 @@
 
 #include "driver/watch/live/calls.h"
 #include "elf/file/elf_image.h"
-#include "elf/file/libbpf_listener.h"
+#include "elf/file/libbpf.h"
 #include "include/bpftrim/manifest.h"
 #include "kernel/loader/verifier_log.h"
 
@@ -33,7 +33,7 @@ Descriptor duplicate(int fd) {
 
 /// libbpf would store the initializers of a program array in the live one.
 Bytes without_initializers(const Object& object) {
-  ElfImage image = read_elf(object.bytes());
+  ElfImage image = object.image();
   const std::optional<std::size_t> maps = image.find_section(".maps");
   if (!maps || image.sections[*maps].relocations.empty()) return object.bytes();
   image.sections[*maps].relocations.clear();

@@ -133,7 +133,7 @@ void AddressSpace::check_bounds(const Destination& at, Term length) {
 
 void AddressSpace::check_value_size(const Destination& at, int size) {
   if (!at.is(Kind::Shared) || at.region->map == nullptr || paths_.inputs.is_concrete()) return;
-  const MapDefinition& map = at.region->map->definition;
+  const MapDefinition& map = *at.region->map;
   const std::uint64_t offset = d_.value_of(at.offset).value_or(0);
   if (offset > UINT32_MAX || offset + size <= map.shape.value_size) return;
   constexpr Reg kValueArgument = 3;
@@ -149,7 +149,7 @@ void AddressSpace::prepare_access(const Destination& at, Term length) {
   if (!at.is(Kind::Shared) || !at.region->may_be_reused) return;
   // The element may be any value of its map by now, so the access keeps its place among all the others.
   paths_.when(ElementReuse(paths_, *at.region->map).may_be_reused(at.region->place), [&] {
-    paths_.raise({.name = "an access to an element that map " + at.region->map->definition.name + " may have reused",
+    paths_.raise({.name = "an access to an element that map " + at.region->map->name + " may have reused",
                   .kind = RunEvent::Kind::Quiet});
     paths_.bump(counter::kShared);
     paths_.behaviour.is_overapproximate = true;

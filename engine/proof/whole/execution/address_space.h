@@ -24,7 +24,7 @@ struct Region {
   std::size_t depth = 0;
   const DataItem* item = nullptr;
   /// The map itself, or the one that a value belongs to.
-  const MapTraits* map = nullptr;
+  const MapDefinition* map = nullptr;
   /// It is an element of a hash map.
   bool may_be_reused = false;
 };

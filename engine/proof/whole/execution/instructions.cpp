@@ -207,10 +207,10 @@ Term Instructions::referenced_constant() {
   switch (reference_kind()) {
     case RefKind::Core: return relocated(insn_.imm);
     case RefKind::Map: {
-      const MapTraits& map = build.linkage.maps.at(target().name);
+      const MapDefinition& map = build.linkage.maps.at(target().name);
       const auto& others = paths_.setting.other->linkage.maps;
-      const auto sizes = [](const MapTraits& of) {
-        const MapShape& shape = of.definition.shape;
+      const auto sizes = [](const MapDefinition& of) {
+        const MapShape& shape = of.shape;
         return std::tuple(shape.type, shape.key_size, shape.value_size);
       };
       if (const auto other = others.find(target().name); other != others.end() && sizes(other->second) != sizes(map)) {

@@ -19,31 +19,31 @@ std::string key_text(std::span<const std::uint64_t> words, std::size_t size) {
   return fmt::format("{:02x}", fmt::join(bytes, " "));
 }
 
-std::string blind_changes_of(const MapTraits* map) {
-  return "blind changes of " + (map == nullptr ? "any map" : "map " + map->definition.name);
+std::string blind_changes_of(const MapDefinition* map) {
+  return "blind changes of " + (map == nullptr ? "any map" : "map " + map->name);
 }
 
-const InputSource& element_notes(Paths& paths, const MapTraits& map, const std::string& what) {
+const InputSource& element_notes(Paths& paths, const MapDefinition& map, const std::string& what) {
   return paths.inputs.source(
-      {.name = "map " + map.definition.name + ": " + what, .width = 0, .visibility = InputSource::Visibility::Private});
+      {.name = "map " + map.name + ": " + what, .width = 0, .visibility = InputSource::Visibility::Private});
 }
 
 }  // namespace
 
-bool MapCall::is_modelled(const MapTraits& map) {
-  const MapShape& shape = map.definition.shape;
+bool MapCall::is_modelled(const MapDefinition& map) {
+  const MapShape& shape = map.shape;
   return has_plain_values(shape.type) && shape.key_size != 0 && shape.key_size <= kStackSize && shape.value_size != 0;
 }
 
-MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const Destination& key)
+MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapDefinition& map, const Destination& key)
     : paths_(paths),
       d_(paths.d),
       memory_(memory),
       map_(map),
-      name_("map " + map.definition.name),
+      name_("map " + map.name),
       updates_(ElementReuse::updates_of(map)),
       deletions_("deletions from " + name_),
-      key_bytes_(memory.read(key, map.definition.shape.key_size)) {
+      key_bytes_(memory.read(key, map.shape.key_size)) {
   constexpr std::size_t kMostKeys = 4 * Diagrams::kMostLeaves;
   for (std::size_t at = 0; at < key_bytes_.size(); at += kWord) {
     key_.push_back(memory.word_of(std::span(key_bytes_).subspan(at, std::min(kWord, key_bytes_.size() - at))));
@@ -52,7 +52,7 @@ MapCall::MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const
   }
 }
 
-bool MapCall::is_trie() const { return map_.definition.shape.type == BPF_MAP_TYPE_LPM_TRIE; }
+bool MapCall::is_trie() const { return map_.shape.type == BPF_MAP_TYPE_LPM_TRIE; }
 
 const InputSource& MapCall::keyed(InputSource source, const std::string& what) {
   source.name = fmt::format("{}: {}", name_, what);
@@ -63,7 +63,7 @@ const InputSource& MapCall::keyed(InputSource source, const std::string& what) {
 }
 
 const InputSource& MapCall::values() {
-  InputSource source{.width = 8, .is_memory = true, .extent = map_.definition.shape.value_size};
+  InputSource source{.width = 8, .is_memory = true, .extent = map_.shape.value_size};
   if (!is_trie()) return keyed(std::move(source), "value");
   source.name = name_ + ": value";
   source.label = [name = name_](const Numbers& at) {
@@ -109,11 +109,11 @@ Term MapCall::is_present(const TermList& key) {
   const Term guard = paths_.state.guard;
   const WriteLog& log = paths_.behaviour.log;
   if (is_array()) {
-    const std::uint32_t declared = map_.definition.max_entries;
-    const bool is_longer = paths_.setting.precautions->resized_maps.longer.contains(map_.definition.name);
+    const std::uint32_t declared = map_.max_entries;
+    const bool is_longer = paths_.setting.precautions->resized_maps.longer.contains(map_.name);
     // A constant key beyond the end shows that the application makes the array longer.
     if (!is_longer && !paths_.inputs.is_concrete() && d_.value_of(key[0]).value_or(0) >= declared)
-      throw ResizedMapFound({.longer = {map_.definition.name}});
+      throw ResizedMapFound({.longer = {map_.name}});
     const InputSource& length = paths_.inputs.source(
         {.name = name_ + ": max_entries", .width = 32, .usual = [usual = d_.constant(declared)](const TermList&) {
            return usual;
@@ -203,7 +203,7 @@ void MapCall::note_need_of_room(const TermList& key) {
 }
 
 Term MapCall::update(const Destination& value, std::uint64_t flags) {
-  const TermList bytes = memory_.read(value, map_.definition.shape.value_size);
+  const TermList bytes = memory_.read(value, map_.shape.value_size);
   memory_.publish(key_bytes_);
   memory_.publish(bytes);
   if (is_trie()) return change_trie("bpf_map_update_elem", {.arguments = {d_.constant(flags)}, .bytes = bytes});
@@ -218,7 +218,7 @@ Term MapCall::update(const Destination& value, std::uint64_t flags) {
     if (flags == BPF_NOEXIST) status = d_.choose(was_present, error(EEXIST), status);
     if (flags == BPF_EXIST || is_array()) status = d_.choose(was_present, status, error(is_array() ? E2BIG : ENOENT));
     paths_.when(d_.equal(status, Terms::kFalse), [&] {
-      const std::uint32_t type = map_.definition.shape.type;
+      const std::uint32_t type = map_.shape.type;
       WriteLog& log = paths_.behaviour.log;
       if (type == BPF_MAP_TYPE_HASH || type == BPF_MAP_TYPE_LRU_HASH)
         paths_.when(was_present, [&] { next_generation(key); });
@@ -250,18 +250,18 @@ Term MapCall::remove() {
   });
 }
 
-ElementReuse::ElementReuse(Paths& paths, const MapTraits& map)
+ElementReuse::ElementReuse(Paths& paths, const MapDefinition& map)
     : paths_(paths),
       map_(map),
       found_at_(element_notes(paths, map, "found at")),
       freed_at_(element_notes(paths, map, "freed at")) {}
 
-void ElementReuse::note_blind_change(Paths& paths, const MapTraits* map) { paths.bump(blind_changes_of(map)); }
+void ElementReuse::note_blind_change(Paths& paths, const MapDefinition* map) { paths.bump(blind_changes_of(map)); }
 
 Term ElementReuse::evictions() {
   Diagrams& d = paths_.d;
   const Term blind = d.apply(Prim::Add, paths_.count(blind_changes_of(&map_)), paths_.count(blind_changes_of(nullptr)));
-  return evicts_entries(map_.definition.shape.type) ? d.apply(Prim::Add, blind, paths_.count(updates_of(map_))) : blind;
+  return evicts_entries(map_.shape.type) ? d.apply(Prim::Add, blind, paths_.count(updates_of(map_))) : blind;
 }
 
 Term ElementReuse::allocations() {

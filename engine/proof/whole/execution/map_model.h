@@ -15,9 +15,9 @@ namespace bpftrim {
 class MapCall {
  public:
   /// Whether the map has a model. Calls on other maps are ordered events.
-  static bool is_modelled(const MapTraits& map);
+  static bool is_modelled(const MapDefinition& map);
 
-  MapCall(Paths& paths, AddressSpace& memory, const MapTraits& map, const Destination& key);
+  MapCall(Paths& paths, AddressSpace& memory, const MapDefinition& map, const Destination& key);
 
   Term look_up();
   /// `flags` is BPF_ANY, BPF_NOEXIST or BPF_EXIST.
@@ -25,8 +25,8 @@ class MapCall {
   Term remove();
 
  private:
-  [[nodiscard]] bool is_array() const { return is_plain_array(map_.definition.shape.type); }
-  [[nodiscard]] bool is_lru() const { return evicts_entries(map_.definition.shape.type); }
+  [[nodiscard]] bool is_array() const { return is_plain_array(map_.shape.type); }
+  [[nodiscard]] bool is_lru() const { return evicts_entries(map_.shape.type); }
   [[nodiscard]] bool is_trie() const;
 
   /// A source whose arguments are an epoch, the words of a key, and perhaps more.
@@ -50,7 +50,7 @@ class MapCall {
   Paths& paths_;
   Diagrams& d_;
   AddressSpace& memory_;
-  const MapTraits& map_;
+  const MapDefinition& map_;
   std::string name_;
   /// These count the updates of this map, and the entries that were deleted.
   std::string updates_;
@@ -68,12 +68,12 @@ class MapCall {
 /// among them.
 class ElementReuse {
  public:
-  ElementReuse(Paths& paths, const MapTraits& map);
+  ElementReuse(Paths& paths, const MapDefinition& map);
 
   /// The counter of the updates that the model of a map follows.
-  static std::string updates_of(const MapTraits& map) { return "updates of map " + map.definition.name; }
+  static std::string updates_of(const MapDefinition& map) { return "updates of map " + map.name; }
   /// Notes an update or a delete that it does not follow. Null stands for a map in a map, which may be any.
-  static void note_blind_change(Paths& paths, const MapTraits* map);
+  static void note_blind_change(Paths& paths, const MapDefinition* map);
 
   /// The element is in the map now.
   void note_found(const TermList& place);
@@ -89,7 +89,7 @@ class ElementReuse {
   Term allocations();
 
   Paths& paths_;
-  const MapTraits& map_;
+  const MapDefinition& map_;
   /// These hold the counts as they were.
   const InputSource& found_at_;
   const InputSource& freed_at_;

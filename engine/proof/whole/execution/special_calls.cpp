@@ -41,7 +41,7 @@ void HelperCalls::add_overhang(RunEvent& event, const Call& call, Reg reg) {
   const Destination map = memory_.locate(call.arguments[1]);
   if (!map.is(Kind::Map)) return;
   const auto& wider = paths_.setting.precautions->resized_maps.wider;
-  const auto offsets = wider.find({map.region->map->definition.name, reg});
+  const auto offsets = wider.find({map.region->map->name, reg});
   if (offsets == wider.end()) return;
   const Destination from = memory_.locate(call.arguments[reg]);
   for (const std::uint64_t offset : offsets->second) {
@@ -56,10 +56,10 @@ std::optional<Term> HelperCalls::call_on_map(const Call& call) {
   const Destination map = memory_.locate(call.arguments[1]);
   if (map.region == nullptr) return call_on_inner_map(call);
   if (!map.is(Kind::Map)) return std::nullopt;
-  const MapTraits& traits = *map.region->map;
-  const MapShape& shape = traits.definition.shape;
+  const MapDefinition& traits = *map.region->map;
+  const MapShape& shape = traits.shape;
   const Destination key = memory_.locate(call.arguments[2]);
-  if (paths_.setting.precautions->resized_maps.is_wider(traits.definition.name)) return call_on_inner_map(call);
+  if (paths_.setting.precautions->resized_maps.is_wider(traits.name)) return call_on_inner_map(call);
   if (MapCall::is_modelled(traits)) {
     if (call.id == BPF_FUNC_map_lookup_elem) return MapCall(paths_, memory_, traits, key).look_up();
     if (traits.has_managed_fields) return call_on_inner_map(call);
@@ -71,16 +71,16 @@ std::optional<Term> HelperCalls::call_on_map(const Call& call) {
   const bool holds_maps = shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || shape.type == BPF_MAP_TYPE_HASH_OF_MAPS;
   if (call.id != BPF_FUNC_map_lookup_elem || shape.key_size == 0 || !has_read_only_entries(shape.type))
     return call_on_inner_map(call);
-  const std::string name = fmt::format("{} on map {}", call.name, traits.definition.name);
+  const std::string name = fmt::format("{} on map {}", call.name, traits.name);
   paths_.raise({.name = name, .kind = RunEvent::Kind::Quiet, .bytes = memory_.read(key, shape.key_size)});
   const Term found = paths_.result_of({.name = name});
-  for (const Term leaf : holds_maps ? d_.leaves_of(found) : TermList{}) inner_maps_[leaf] = traits.inner;
+  for (const Term leaf : holds_maps ? d_.leaves_of(found) : TermList{}) inner_maps_[leaf] = traits.inner_sizes();
   return found;
 }
 
 Term HelperCalls::call_on_inner_map(const Call& call) {
   const Destination map = memory_.locate(call.arguments[1]);
-  MapShape shape = map.is(Kind::Map) ? map.region->map->definition.shape : MapShape{};
+  MapShape shape = map.is(Kind::Map) ? map.region->map->shape : MapShape{};
   if (const auto inner = inner_maps_.find(call.arguments[1]); inner != inner_maps_.end()) shape = inner->second;
   const bool is_lookup = call.id == BPF_FUNC_map_lookup_elem;
   RunEvent event{.name = call.name,
