@@ -9,7 +9,7 @@ declare -A reach
 status=0
 
 complain() {
-  echo "engine/$1" >&2
+  echo "engine/${1#./}" >&2
   status=1
 }
 
@@ -51,4 +51,9 @@ done < <(find . -mindepth 1 -type d -printf '%P\n')
 while read -r found; do
   complain "$found is outside the layer that wraps this library"
 done < <(grep -rnP '^#include <z3' . --exclude-dir=smt; grep -rnP '^#include <(libelf|gelf)\.h' . --exclude-dir=elf)
+
+# Code gets into an object only through the writers in proof/, which take the checkers' tokens.
+while read -r found; do
+  complain "$found writes code that no token vouches for"
+done < <(grep -rnP '\b(with_code|with_mixed_code|with_additions)\(' . --exclude-dir={elf,proof})
 exit $status

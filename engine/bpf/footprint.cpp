@@ -7,7 +7,7 @@
 
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "bpf/types.h"
 
 namespace bpftrim {

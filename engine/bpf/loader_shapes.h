@@ -1,12 +1,79 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "bpf/environment.h"
 #include "bpf/insn.h"
+#include "bpf/typed_code.h"
+
+// Some applications configure an object by searching its bytes for a constant, and overwriting that:
+//
+//   r1 = 0x54524f50        "PORT", which becomes the real port before the object is loaded
+//
+// No relocation marks it, and a compiler may put it into a move, a store, a compare or any other operation. So an
+// immediate that looks the part is opaque: its value is unknown, and its instruction keeps its form.
+//
+// From Linux 6.12 on, the verifier inlines some calls and then deletes the spills around them:
+//
+//   *(u64 *)(r10 - 8) = r1
+//   call 8
+//   r1 = *(u64 *)(r10 - 8)
+//
+// It goes by the form alone, which ordinary code may have by chance. It keeps the spills if another load or store uses
+// their slots or deeper ones. But released kernels overlook a helper that reads such a slot, a jump into the form, and
+// a load beside forms of different lengths. The reader then gets whatever the kernel's stack held.
 
 namespace bpftrim {
+
+/// Four printable characters, or a well-known word in hexadecimal letters.
+constexpr bool is_placeholder_word(std::uint32_t word) {
+  constexpr std::array<std::uint32_t, 5> kWords{0xdeadbeef, 0xdeadc0de, 0xdeadcafe, 0xcafebabe, 0xfeedface};
+  const auto is_printable = [word](int shift) {
+    return (word >> shift & 0xff) >= ' ' && (word >> shift & 0xff) <= '~';
+  };
+  return std::ranges::all_of(std::array{0, 8, 16, 24}, is_printable) || std::ranges::count(kWords, word) > 0;
+}
+
+constexpr bool is_placeholder(const Insn& insn) {
+  if (insn.ref != kNoRef) return false;
+  if (insn.op == Op::LoadImm) {
+    const auto high = static_cast<std::uint32_t>(insn.imm >> 32);
+    return is_placeholder_word(insn.imm) && (high == 0 || is_placeholder_word(high));
+  }
+  const bool takes_word = insn.op == Op::Alu || insn.op == Op::Branch || (insn.op == Op::Store && insn.size >= 4);
+  return takes_word && insn.src == kNoReg && is_placeholder_word(insn.imm);
+}
+
+/// Whether a loader or an application may change the instruction before it runs.
+constexpr bool may_be_patched(const Insn& insn) { return insn.ref != kNoRef || is_placeholder(insn); }
+
+/// A call between spills and fills of r0 to r5 that a kernel may inline.
+struct FastCall {
+  Position first_spill = 0;
+  Position last_fill = 0;
+  int spills = 0;
+  /// Whether a label lies between its lines.
+  bool is_entered = false;
+};
+
+std::optional<FastCall> fast_call_at(CodeView code, Position at, const Environment& environment);
+
+/// The kernel then wants the slots of the spills for nothing else.
+bool has_fast_call(const TypedCode& code);
+
+/// Whether something besides their fills is seen to need the spills.
+bool reads_fast_spills(const TypedCode& code);
+
+/// Whether a kernel might delete spills that `after` needs, where it kept those of `before`.
+bool endangers_spills(const TypedCode& before, const TypedCode& after);
+
+/// Puts a jump and its label behind a call, so that no kernel takes it for a fast one.
+void part_from_fills(Code& code, Position call);
 
 /// Describes, in sorted order, each run of instructions that a loader or the kernel recognizes by its form:
 ///

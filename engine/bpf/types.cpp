@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 
 namespace bpftrim {
 namespace {

@@ -9,7 +9,6 @@
 #include <cstdio>
 
 #include "support/error.h"
-#include "support/terminal_text.h"
 #include "support/text.h"
 
 namespace bpftrim {

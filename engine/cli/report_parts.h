@@ -6,7 +6,6 @@
 
 #include "cli/reports.h"
 #include "driver/check/measure/outcome.h"
-#include "support/table.h"
 #include "support/text.h"
 
 namespace bpftrim {

@@ -14,11 +14,11 @@ namespace {
 
 constexpr std::size_t kMaxNotes = 3;
 
-std::string digest_of(const Input& input, const Group& group, const std::map<std::size_t, Code>& bodies) {
+std::string digest_of(const Input& input, const Group& group, const ProvedBodies& bodies) {
   std::string text;
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
-    const Code& code = bodies.contains(index) ? bodies.at(index) : function.code;
+    const Code& code = bodies.contains(index) ? bodies.at(index).code()->code() : function.code;
     const Bytes bytes = encode(code);
     text += fmt::format("{} {}\n", function.name, bytes.size());
     text.append(bytes.begin(), bytes.end());
@@ -73,14 +73,14 @@ void GroupWork::distrust_callees(Solver& solver) {
   }
 }
 
-void GroupWork::add_bodies(std::map<std::size_t, Code>& bodies) const {
+void GroupWork::add_bodies(ProvedBodies& bodies) const {
   for (const auto& [index, history] : functions) {
-    if (!history.steps().empty()) bodies[index] = history.view().code();
+    if (!history.steps().empty()) bodies.emplace(index, history.proved());
   }
 }
 
 std::string GroupWork::result_digest() const {
-  std::map<std::size_t, Code> bodies;
+  ProvedBodies bodies;
   add_bodies(bodies);
   return digest_of(input_, group_, bodies);
 }

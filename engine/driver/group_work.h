@@ -28,7 +28,7 @@ class GroupWork {
   void distrust_callees(Solver& solver);
 
   /// Adds the code of each function that has changed.
-  void add_bodies(std::map<std::size_t, Code>& bodies) const;
+  void add_bodies(ProvedBodies& bodies) const;
   [[nodiscard]] std::string result_digest() const;
   /// Everything but the effort and the kernels.
   [[nodiscard]] GroupRecord record() const;

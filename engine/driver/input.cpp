@@ -105,8 +105,8 @@ int Input::isa() const {
   return level;
 }
 
-Object Input::with_code(const std::map<std::size_t, Code>& bodies) const {
-  return Object::parse(object.with_code(bodies), path.string() + " (optimized)");
+Object Input::with_bodies(const ProvedBodies& bodies) const {
+  return Object::parse(with_proved_code(object, bodies), path.string() + " (optimized)");
 }
 
 std::optional<std::size_t> Input::find_in(const Object& changed, std::size_t index) const {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "elf/object.h"
+#include "proof/step/checker.h"
 
 namespace bpftrim {
 
@@ -39,7 +39,7 @@ struct Input {
   [[nodiscard]] int isa() const;
 
   /// The object with new bodies for some functions, as the writer lays it out.
-  [[nodiscard]] Object with_code(const std::map<std::size_t, Code>& bodies) const;
+  [[nodiscard]] Object with_bodies(const ProvedBodies& bodies) const;
   /// Where one of this input's functions is in such an object. Dropping the last call to a function can change how an
   /// object without symbols is divided into functions.
   [[nodiscard]] std::optional<std::size_t> find_in(const Object& changed, std::size_t index) const;

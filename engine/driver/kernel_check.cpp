@@ -108,10 +108,10 @@ KernelCheck::Version KernelCheck::current() const {
 }
 
 Object KernelCheck::build(const Version& version) const {
-  std::map<std::size_t, Code> bodies;
-  for (const auto& [function, steps] : version) bodies[function] = history_of(function).code_after(steps);
+  ProvedBodies bodies;
+  for (const auto& [function, steps] : version) bodies.emplace(function, history_of(function).proved().after(steps));
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
-  return input_.with_code(bodies);
+  return input_.with_bodies(bodies);
 }
 
 std::vector<std::size_t> KernelCheck::indices_in(const Object& object, const std::vector<std::size_t>& programs) const {

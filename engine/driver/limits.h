@@ -6,7 +6,7 @@
 
 #include "driver/input.h"
 #include "formats/config/budget.h"
-#include "formats/rewrites/settings.h"
+#include "formats/rewrites/step_text.h"
 
 // The limits of kernels that can be checked without loading anything.
 

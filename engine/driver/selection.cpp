@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "analysis/values/knowledge.h"
 #include "bpf/context_fields.h"
 #include "elf/file/section_names.h"
 #include "elf/object.h"
 #include "elf/program_types.h"
-#include "passes/kernel_isa.h"
 #include "support/error.h"
 
 namespace bpftrim {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "driver/command.h"
-#include "formats/config/spelling.h"
+#include "formats/config/document.h"
 #include "support/error.h"
 
 namespace bpftrim {

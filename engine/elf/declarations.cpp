@@ -1,5 +1,3 @@
-#include "elf/declarations.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "elf/btf/map_declaration.h"
 #include "elf/btf/type_shapes.h"
 #include "elf/file/section_names.h"
+#include "elf/linkage.h"
 #include "elf/symbol_index.h"
 #include "support/input_limits.h"
 

@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "kernel/kernel.h"
-#include "kernel/patience.h"
+#include "kernel/vm/stock.h"
 
 namespace bpftrim {
 

@@ -2,11 +2,22 @@
 
 #include <map>
 #include <string_view>
+#include <vector>
 
 #include "passes/certificates/certify.h"
 #include "passes/lines.h"
+#include "proof/step/step.h"
 
 namespace bpftrim {
+
+/// The smallest edits that turn `before`, whose first line is at `first`, into `after`.
+std::vector<Edit> edits_between(CodeView before, CodeView after, Position first);
+
+/// Adds an edit after the others, joining it to the last if they touch.
+void append_edit(std::vector<Edit>& edits, const Edit& edit);
+
+/// For each line of `before`, and for its end, the place in `after`, which the step has made of it.
+std::vector<Position> positions_after(CodeView before, const Step& step, CodeView after);
 
 /// A step in the making, which may touch any lines of a function. Positions are those of the old code throughout.
 class Draft {

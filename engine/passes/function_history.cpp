@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "passes/kernel_isa.h"
+#include "analysis/values/knowledge.h"
 
 namespace bpftrim {
 namespace {
@@ -29,28 +29,24 @@ int LandedStep::slots_saved() const {
 }
 
 FunctionHistory::FunctionHistory(const Code& compiled, const Environment& environment, const SearchOptions& options)
-    : options_(&options),
-      compiled_(std::make_shared<TypedCode>(compiled, std::make_shared<Environment>(environment))),
-      view_(std::make_shared<View>(compiled_, options.oldest_kernel)) {}
-
-Code FunctionHistory::code_after(std::size_t count) const {
-  if (count == steps_.size()) return view_->code();
-  Code code = compiled_->code();
-  for (std::size_t i = 0; i < count; ++i) code = stepped(code, steps_.at(i).step);
-  return code;
-}
+    : FunctionHistory(
+          std::make_shared<View>(std::make_shared<TypedCode>(compiled, std::make_shared<Environment>(environment)),
+                                 options.oldest_kernel),
+          options) {}
 
 FunctionHistory FunctionHistory::scratch_copy() const {
-  FunctionHistory copy;
+  FunctionHistory copy(view_, *options_);
   copy.banned = banned;
-  copy.options_ = options_;
-  copy.compiled_ = view_->shared_code();
-  copy.view_ = view_;
   return copy;
 }
 
+void FunctionHistory::move_to(Proved proved) {
+  proved_ = std::move(proved);
+  view_ = std::make_shared<View>(proved_.code(), options_->oldest_kernel);
+}
+
 std::optional<Failure> FunctionHistory::take(Step step, Solver& solver) {
-  Verdict verdict = Checker(options_->rules, solver).check(view_->typed(), step);
+  Verdict verdict = Checker(options_->rules, solver).check(proved_, step);
   if (auto* failure = std::get_if<Failure>(&verdict)) return std::move(*failure);
   std::vector<Code> removed;
   for (const Edit& edit : step.edits) {
@@ -58,14 +54,13 @@ std::optional<Failure> FunctionHistory::take(Step step, Solver& solver) {
     if (auto refused = objection_to_level(removed.back(), edit.replacement, *options_)) return std::move(*refused);
   }
   steps_.push_back({std::move(step), std::move(removed), time_gained()});
-  view_ = std::make_shared<View>(std::get<Proved>(verdict).code(), options_->oldest_kernel);
+  move_to(std::get<Proved>(std::move(verdict)));
   return std::nullopt;
 }
 
 void FunctionHistory::truncate(std::size_t count) {
   if (count >= steps_.size()) return;
-  view_ = std::make_shared<View>(std::make_shared<TypedCode>(code_after(count), compiled_->shared_environment()),
-                                 options_->oldest_kernel);
+  move_to(proved_.after(count));
   steps_.resize(count);
   settled_at.reset();
 }

@@ -27,11 +27,10 @@ class FunctionHistory {
 
   [[nodiscard]] const View& view() const { return *view_; }
   [[nodiscard]] const std::shared_ptr<const View>& shared_view() const { return view_; }
-  [[nodiscard]] const TypedCode& compiled() const { return *compiled_; }
+  [[nodiscard]] const TypedCode& compiled() const { return proved_.original(); }
   [[nodiscard]] const std::vector<LandedStep>& steps() const { return steps_; }
   [[nodiscard]] const SearchOptions& options() const { return *options_; }
-  /// The code as the first `count` steps left it.
-  [[nodiscard]] Code code_after(std::size_t count) const;
+  [[nodiscard]] const Proved& proved() const { return proved_; }
   /// The same code with no history, for trying steps that are not meant to be kept.
   [[nodiscard]] FunctionHistory scratch_copy() const;
 
@@ -48,10 +47,12 @@ class FunctionHistory {
   template <class Attempt>
   std::optional<Failure> all_or_nothing(Attempt attempt) {
     std::shared_ptr<const View> view = view_;
+    Proved proved = proved_;
     const std::size_t count = steps_.size();
     std::optional<Failure> failure = attempt();
     if (failure) {
       view_ = std::move(view);
+      proved_ = std::move(proved);
       steps_.resize(count);
     }
     for (std::size_t i = count; i + 1 < steps_.size(); ++i) steps_[i].is_preparation = true;
@@ -66,10 +67,12 @@ class FunctionHistory {
   std::optional<std::size_t> settled_at;
 
  private:
-  FunctionHistory() = default;
+  FunctionHistory(std::shared_ptr<const View> view, const SearchOptions& options)
+      : options_(&options), proved_(view->shared_code()), view_(std::move(view)) {}
+  void move_to(Proved proved);
 
-  const SearchOptions* options_ = nullptr;
-  std::shared_ptr<const TypedCode> compiled_;
+  const SearchOptions* options_;
+  Proved proved_;
   std::shared_ptr<const View> view_;
   std::vector<LandedStep> steps_;
 };

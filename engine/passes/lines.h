@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "passes/view.h"
 #include "proof/step/step.h"
 

@@ -6,7 +6,7 @@
 
 #include "analysis/values/loops.h"
 #include "bpf/encoding.h"
-#include "passes/diff.h"
+#include "passes/draft.h"
 #include "passes/vetoes.h"
 #include "support/hash.h"
 
@@ -20,20 +20,6 @@ constexpr int kMaxGrowth = 2;
 /// The lines on each side of a step that come into focus, and that tell one place of an idea from another.
 constexpr Position kNearby = 2;
 constexpr Position kSurroundings = 6;
-
-/// The labels, jumps and exits, which a substitution must leave as they are.
-std::vector<std::pair<Op, Label>> control_of(CodeView code) {
-  std::vector<std::pair<Op, Label>> control;
-  for (const Insn& insn : code) {
-    if (insn.has_target() || insn.op == Op::Label || insn.op == Op::Exit) control.emplace_back(insn.op, insn.label);
-  }
-  return control;
-}
-
-bool is_straight(CodeView code) {
-  return std::ranges::none_of(
-      code, [&](const Insn& insn) { return insn.op == Op::Label || (!insn.falls_through() && &insn != &code.back()); });
-}
 
 }  // namespace
 
@@ -86,8 +72,7 @@ std::optional<Failure> StepAcceptor::take(Step step, std::optional<double> time_
 
 std::optional<Failure> StepAcceptor::land_change(std::string_view name, const Change& change) {
   const Code before = view().lines(change.begin, change.end);
-  if (!is_straight(before) || control_of(before) != control_of(change.replacement) ||
-      !std::ranges::all_of(change.replacement, is_valid)) {
+  if (!is_substitution(before, change.replacement) || !std::ranges::all_of(change.replacement, is_valid)) {
     return Refused{"it is no substitution"};
   }
   Step step{std::string(name), edits_between(before, change.replacement, change.begin)};

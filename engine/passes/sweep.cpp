@@ -1,8 +1,7 @@
-#include "passes/sweep.h"
-
 #include <algorithm>
 
 #include "passes/rules/rules.h"
+#include "passes/search.h"
 #include "passes/stochastic/test_oracle.h"
 #include "support/hash.h"
 

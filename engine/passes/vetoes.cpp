@@ -9,7 +9,7 @@
 
 #include "analysis/verifier/verifier_model.h"
 #include "passes/lines.h"
-#include "proof/step/alignment.h"
+#include "proof/step/step.h"
 
 // Reasons to refuse a step that is correct, because a verifier or a JIT compiler might not take its result.
 
@@ -118,6 +118,20 @@ bool may_bound_source(const View& view, Position branch) {
 }
 
 }  // namespace
+
+bool is_substitution(CodeView before, CodeView after) {
+  const auto control_of = [](CodeView code) {
+    std::vector<std::pair<Op, Label>> control;
+    for (const Insn& insn : code) {
+      if (insn.has_target() || insn.op == Op::Label || insn.op == Op::Exit) control.emplace_back(insn.op, insn.label);
+    }
+    return control;
+  };
+  const auto runs_on = [&](const Insn& insn) {
+    return insn.op != Op::Label && (insn.falls_through() || &insn == &before.back());
+  };
+  return std::ranges::all_of(before, runs_on) && control_of(before) == control_of(after);
+}
 
 Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest) {
   if (overwrites_more_spills(before.typed(), after.typed(), oldest))

@@ -12,4 +12,11 @@ Objection objection_to_quirks(const View& before, const Step& step, const View& 
 /// What the verifier model has against the paths that a step leaves from `cut` to the next cut points.
 Objection objection_to_routes(const View& view, const Step& step, Position cut);
 
+/// Whether both are straight-line code with the same jumps and exits, in the same order.
+bool is_substitution(CodeView before, CodeView after);
+
+/// What today's verifier model has against a proved step that was recorded under an older one. `before` and `after` are
+/// the code on either side of it.
+Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel);
+
 }  // namespace bpftrim

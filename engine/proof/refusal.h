@@ -1,6 +1,9 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <string>
+#include <string_view>
 
 #include "support/error.h"
 
@@ -21,5 +24,13 @@ class TimedOut : public EnvironmentError {
  public:
   explicit TimedOut(const std::string& cause = "the solver could not decide it") : EnvironmentError(cause) {}
 };
+
+/// What `verify` answers.
+enum class Outcome : std::uint8_t { Proved, Differs, Undecided };
+
+constexpr std::string_view name_of(Outcome outcome) {
+  constexpr std::array<std::string_view, 3> kNames{"proved", "differs", "undecided"};
+  return kNames.at(static_cast<std::size_t>(outcome));
+}
 
 }  // namespace bpftrim

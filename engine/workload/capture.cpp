@@ -1,5 +1,3 @@
-#include "workload/capture.h"
-
 #include <fmt/core.h>
 #include <pcap/pcap.h>
 
@@ -9,6 +7,7 @@
 #include <memory>
 
 #include "support/error.h"
+#include "workload/workload.h"
 
 namespace bpftrim {
 namespace {

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 #include <vector>
 
 #include "elf/object.h"
 #include "kernel/kernel.h"
+#include "proof/splice/fusion.h"
 
 namespace bpftrim {
 
@@ -37,5 +39,11 @@ MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& ma
 /// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
 /// ".bss". Throws InputError.
 std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object);
+
+/// Adds to a fusion the slots in `bpftool map dump -j` of one of the object's program arrays, apart from those that it
+/// already fills or calls replaceable. A dump has only the programs' ids, so `programs` is what `bpftool prog show -j`
+/// printed at the same time. Throws InputError.
+void add_slot_dump(Fusion& fusion, const std::string& map, const std::filesystem::path& dump,
+                   const std::filesystem::path& programs, const Object& object);
 
 }  // namespace bpftrim

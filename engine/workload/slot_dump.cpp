@@ -1,4 +1,3 @@
-#include "workload/slot_dump.h"
 
 #include <fmt/format.h>
 #include <linux/bpf.h>

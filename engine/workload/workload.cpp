@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <iterator>
 
-#include "workload/capture.h"
 #include "workload/map_dump.h"
 
 namespace bpftrim {

@@ -9,7 +9,7 @@
 
 #include "fuse/sources.h"
 #include "support/command.h"
-#include "workload/statistics.h"
+#include "workload/comparison.h"
 #include "workload/workload.h"
 
 namespace bpftrim {

@@ -13,7 +13,7 @@
 #include "hooks/hook_guest.h"
 #include "kernel/loader/syscalls.h"
 #include "support/command.h"
-#include "workload/statistics.h"
+#include "workload/comparison.h"
 #include "workload/workload.h"
 
 namespace bpftrim {

@@ -12,8 +12,8 @@
 #include <set>
 
 #include "elf/toolchain.h"
+#include "workload/comparison.h"
 #include "workload/sample_files.h"
-#include "workload/statistics.h"
 #include "workloads.h"
 
 namespace bpftrim {

@@ -11,7 +11,7 @@
 #include "driver/group_work.h"
 #include "elf/toolchain.h"
 #include "engine.h"
-#include "formats/rewrites/certificate_text.h"
+#include "formats/rewrites/step_text.h"
 #include "synthetic.h"
 
 namespace bpftrim {

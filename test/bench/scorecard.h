@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "support/table.h"
+#include "support/text.h"
 
 namespace bpftrim {
 

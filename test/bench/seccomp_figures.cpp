@@ -12,7 +12,7 @@
 #include "seccomp/rig/policies.h"
 #include "seccomp/rig/sandbox.h"
 #include "support/command.h"
-#include "workload/statistics.h"
+#include "workload/comparison.h"
 
 namespace bpftrim {
 namespace {

@@ -9,9 +9,9 @@
 #include "driver/watch/live/calls.h"
 #include "driver/watch/watcher.h"
 #include "watch/rig/stage.h"
+#include "workload/comparison.h"
 #include "workload/deployments.h"
 #include "workload/examples.h"
-#include "workload/statistics.h"
 
 namespace bpftrim {
 namespace {

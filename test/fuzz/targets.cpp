@@ -15,13 +15,13 @@
 #include "formats/config/config.h"
 #include "formats/cost_file.h"
 #include "kernel/adapt/adapter.h"
-#include "passes/seccomp/frequencies.h"
+#include "passes/seccomp/path_cost.h"
 #include "passes/specialize/manifest.h"
 #include "proof/seccomp/semantics.h"
 #include "support/descriptor.h"
 #include "support/error.h"
-#include "workload/capture.h"
 #include "workload/map_dump.h"
+#include "workload/workload.h"
 
 namespace bpftrim {
 namespace {

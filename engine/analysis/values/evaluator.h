@@ -1,7 +1,11 @@
 #pragma once
 
+#include <optional>
+#include <vector>
+
 #include "analysis/values/knowledge.h"
 #include "analysis/values/state.h"
+#include "bpf/typed_code.h"
 
 namespace bpftrim {
 
@@ -67,6 +71,21 @@ class Evaluator {
   Sampling sampling_ = Sampling::None;
   /// The stack bytes that this evaluator has stored to.
   StackSet written_;
+};
+
+/// Abstract interpretation of a function: known bits, ranges and equalities at every program point, to a fixed point.
+class ValueAnalysis {
+ public:
+  /// `code` must outlive the analysis.
+  ValueAnalysis(const TypedCode& code, const Knowledge& knowledge);
+
+  /// An evaluator that stands before a reachable instruction.
+  [[nodiscard]] Evaluator at(Position position) const;
+
+ private:
+  const TypedCode& code_;
+  Knowledge knowledge_;
+  std::vector<std::optional<State>> heads_;
 };
 
 }  // namespace bpftrim

@@ -3,7 +3,7 @@
 #include <bit>
 
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "bpf/semantics.h"
 
 namespace bpftrim {

@@ -6,7 +6,7 @@
 #include "driver/fuse/fusion_job.h"
 #include "driver/fuse/obstacles.h"
 #include "driver/selection.h"
-#include "formats/rewrites/result_files.h"
+#include "formats/rewrites/updates.h"
 
 namespace bpftrim {
 namespace {

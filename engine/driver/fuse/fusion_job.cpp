@@ -9,7 +9,6 @@
 #include "driver/replay/derivation.h"
 #include "driver/selection.h"
 #include "workload/map_dump.h"
-#include "workload/slot_dump.h"
 
 namespace bpftrim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/rewrites/settings.h"
+#include "formats/rewrites/step_text.h"
 #include "kernel/acceptance.h"
 #include "passes/fuse/fuse.h"
 

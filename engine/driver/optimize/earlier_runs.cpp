@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "driver/optimize/step_review.h"
+#include "passes/vetoes.h"
 
 namespace bpftrim {
 namespace {

@@ -2,7 +2,9 @@
 
 #include <deque>
 
+#include "driver/input.h"
 #include "driver/replay/replay.h"
+#include "formats/rewrites/updates.h"
 
 namespace bpftrim {
 
@@ -59,5 +61,19 @@ class EarlierRuns {
   std::map<const GroupWork*, std::vector<const GroupRecord*>> records_;
   std::set<std::string> warnings_;
 };
+
+/// What a run has to record of one input.
+struct RecordedInput {
+  const Input* input = nullptr;
+  /// One for each of its groups, still without a path.
+  std::vector<GroupRecord> groups;
+  /// Whether every function that was to be searched has been.
+  bool is_searched = false;
+};
+
+/// How the run's own file, the first of `earlier`, is to change. The new records replace those of the same objects, and
+/// steps that were not tried again stay as spare groups. What has to go for lack of room gets a line in `warnings`.
+GroupChanges changes_for(const std::vector<RecordedInput>& recorded, const std::vector<RewriteFile>& earlier,
+                         std::vector<std::string>& warnings);
 
 }  // namespace bpftrim

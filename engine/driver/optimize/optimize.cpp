@@ -4,8 +4,8 @@
 #include <deque>
 
 #include "driver/optimize/agenda.h"
+#include "driver/optimize/earlier_runs.h"
 #include "driver/optimize/race.h"
-#include "driver/optimize/retention.h"
 #include "driver/replay/replay.h"
 #include "driver/selection.h"
 #include "passes/search.h"
@@ -255,10 +255,10 @@ class Run {
     OptimizeResult result;
     std::vector<RecordedInput> recorded;
     for (const Unit& unit : units_) {
-      std::map<std::size_t, Code> bodies;
+      ProvedBodies bodies;
       for (const GroupWork* work : unit.groups) work->add_bodies(bodies);
       recorded.push_back(records_of(unit));
-      result.objects.push_back(unit.input.object.with_code(bodies));
+      result.objects.push_back(with_proved_code(unit.input.object, bodies));
       result.report.objects.push_back(
           report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded, unit.restored));
       result.report.objects.back().latency = unit.latency;

@@ -2,7 +2,7 @@
 
 #include "driver/command.h"
 #include "driver/report.h"
-#include "formats/rewrites/group_changes.h"
+#include "formats/rewrites/updates.h"
 #include "workload/workload.h"
 
 namespace bpftrim {

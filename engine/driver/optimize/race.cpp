@@ -20,9 +20,10 @@ std::size_t steps_in(const GroupWork& work, std::size_t fifths) {
 
 Contestant version_of(const GroupWork& work, std::size_t program, std::size_t fifths) {
   const Input& input = work.input();
-  std::map<std::size_t, Code> bodies;
-  for (const auto& [index, history] : work.functions) bodies[index] = history.code_after(steps_in(history, fifths));
-  const Object object = input.with_code(bodies);
+  ProvedBodies bodies;
+  for (const auto& [index, history] : work.functions)
+    bodies.emplace(index, history.proved().after(steps_in(history, fifths)));
+  const Object object = input.with_bodies(bodies);
   return {object, input.index_in(object, program)};
 }
 

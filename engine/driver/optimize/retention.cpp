@@ -5,14 +5,13 @@
 // step at hand, or has other steps that do as well. Until then it is spare. Two limits keep the file from growing
 // without end where that never happens, or where every build has another folder.
 
-#include "driver/optimize/retention.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "driver/group_work.h"
+#include "driver/optimize/earlier_runs.h"
 #include "support/files.h"
 
 namespace bpftrim {

@@ -7,7 +7,7 @@
 #include "driver/selection.h"
 #include "driver/setup_plan.h"
 #include "formats/cost_file.h"
-#include "formats/rewrites/result_files.h"
+#include "formats/rewrites/updates.h"
 #include "kernel/optional_kernel.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"

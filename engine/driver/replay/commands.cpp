@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "driver/fuse/fusion_job.h"
+#include "driver/replay/derivation.h"
 #include "driver/replay/replay.h"
-#include "driver/replay/replay_plan.h"
 #include "driver/specialize/specialization_job.h"
 #include "driver/specialized_object.h"
 #include "support/error.h"

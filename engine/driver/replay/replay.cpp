@@ -137,7 +137,7 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
   replay_records(resumptions, file.name, solvers);
 
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    std::map<std::size_t, Code> bodies;
+    ProvedBodies bodies;
     for (const auto& [work, record, refusal] : resumptions) {
       if (&work->input() != &inputs[i]) continue;
       work->add_bodies(bodies);
@@ -148,9 +148,10 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
         results[i].settings.push_back(record->settings);
       }
     }
-    results[i].bytes = inputs[i].object.with_code(bodies);
+    results[i].bytes = with_proved_code(inputs[i].object, bodies);
     results[i].slots = inputs[i].slots();
-    for (const auto& [index, code] : bodies) results[i].slots -= inputs[i].function(index).slots - slot_count(code);
+    for (const auto& [index, body] : bodies)
+      results[i].slots -= inputs[i].function(index).slots - slot_count(body.code()->code());
   }
   return results;
 }

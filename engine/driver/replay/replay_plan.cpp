@@ -1,9 +1,8 @@
-#include "driver/replay/replay_plan.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "driver/replay/derivation.h"
 #include "elf/file/foreign.h"
 #include "support/error.h"
 #include "support/files.h"

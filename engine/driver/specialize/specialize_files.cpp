@@ -5,7 +5,7 @@
 #include "driver/declarations.h"
 #include "driver/specialize/specialization_job.h"
 #include "driver/specialized_object.h"
-#include "formats/rewrites/result_files.h"
+#include "formats/rewrites/updates.h"
 
 namespace bpftrim {
 namespace {

@@ -1,16 +1,20 @@
 #include "elf/link/linking.h"
 
+#include <bpf/libbpf.h>
+#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <memory>
 
 #include "elf/btf/btf_editor.h"
 #include "elf/file/byte_access.h"
 #include "elf/file/elf_image.h"
+#include "elf/file/libbpf.h"
 #include "elf/file/section_names.h"
 #include "elf/link/shared_sections.h"
-#include "elf/link/static_linker.h"
+#include "support/descriptor.h"
 #include "support/error.h"
 
 // libbpf's linker is made for the parts of one program: it binds equal names to each other. These objects were loaded
@@ -18,6 +22,12 @@
 
 namespace bpftrim {
 namespace {
+
+InputError refusal(const std::string& name, const std::string& path, std::string warning) {
+  if (warning.empty()) warning = "libbpf gives no reason";
+  if (const std::size_t at = warning.find(path); at != std::string::npos) warning.replace(at, path.size(), name);
+  return InputError{fmt::format("{}: cannot be linked: {}", name, warning)};
+}
 
 /// The kernel's own list.
 constexpr auto kGplCompatible = std::to_array<std::string_view>(
@@ -233,6 +243,24 @@ class Linker {
 };
 
 }  // namespace
+
+Bytes run_static_linker(const std::vector<std::pair<std::string, Bytes>>& files) {
+  std::string first_warning;
+  const LibbpfListener listener([&](std::string_view line, bool is_warning) {
+    if (is_warning && first_warning.empty()) first_warning = line;
+  });
+  const MemoryFile output;
+  const std::unique_ptr<bpf_linker, decltype(&bpf_linker__free)> linker(bpf_linker__new(output.path().c_str(), nullptr),
+                                                                        bpf_linker__free);
+  if (!linker) throw EnvironmentError("libbpf's linker does not start; it needs /proc");
+  for (const auto& [name, bytes] : files) {
+    const MemoryFile input(bytes);
+    if (bpf_linker__add_file(linker.get(), input.path().c_str(), nullptr) != 0)
+      throw refusal(name, input.path(), first_warning);
+  }
+  if (bpf_linker__finalize(linker.get()) != 0) throw refusal("the inputs", output.path(), first_warning);
+  return read_file(output.path());
+}
 
 LinkedObject link_objects(const std::vector<NamedObject>& objects, const LinkOptions& options) {
   if (objects.size() == 1 && options.same.empty() && options.license.empty()) return {objects.front().object, {{}}};

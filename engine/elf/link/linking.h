@@ -3,9 +3,11 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "elf/object.h"
+#include "support/files.h"
 
 namespace bpftrim {
 
@@ -32,5 +34,8 @@ struct LinkedObject {
 /// One object with the code, maps, globals, BTF and CO-RE records of all. Every reference keeps its meaning: names that
 /// a linker would bind across objects are errors, weak ones included, unless they are among `same`. Throws InputError.
 LinkedObject link_objects(const std::vector<NamedObject>& objects, const LinkOptions& options);
+
+/// Runs libbpf's static linker on files, each with what messages call it. Throws InputError with libbpf's complaint.
+Bytes run_static_linker(const std::vector<std::pair<std::string, Bytes>>& files);
 
 }  // namespace bpftrim

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "formats/config/spelling.h"
+#include "formats/config/document.h"
 #include "support/error.h"
 #include "support/scanner.h"
 

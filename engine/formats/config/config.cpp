@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
+#include "formats/config/document.h"
 #include "formats/config/sections.h"
-#include "formats/config/spelling.h"
 #include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/input_limits.h"

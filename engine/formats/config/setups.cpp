@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "formats/config/document.h"
 #include "formats/config/sections.h"
-#include "formats/config/spelling.h"
 #include "support/scanner.h"
 
 namespace bpftrim {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bpf/assembly.h"
-#include "formats/rewrites/certificate_text.h"
+#include "formats/rewrites/step_text.h"
 #include "support/files.h"
 #include "support/scanner.h"
 #include "support/text.h"

@@ -6,9 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "formats/rewrites/fusion_record.h"
-#include "formats/rewrites/settings.h"
-#include "formats/rewrites/specialization_record.h"
+#include "formats/rewrites/records.h"
+#include "formats/rewrites/step_text.h"
 #include "passes/function_history.h"
 
 namespace bpftrim {

@@ -4,8 +4,8 @@
 #include <limits>
 
 #include "bpf/assembly.h"
-#include "formats/rewrites/certificate_text.h"
 #include "formats/rewrites/rewrite_file.h"
+#include "formats/rewrites/step_text.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/input_limits.h"

@@ -1,11 +1,10 @@
-#include "formats/rewrites/specialization_record.h"
-
 #include <fmt/core.h>
 
 #include <array>
 #include <charconv>
 #include <limits>
 
+#include "formats/rewrites/records.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 

@@ -8,8 +8,7 @@
 
 #include "bpf/encoding.h"
 #include "elf/file/slot.h"
-#include "kernel/adapt/job_elf.h"
-#include "kernel/adapt/map_specs.h"
+#include "kernel/adapt/unit.h"
 #include "kernel/loader/job.h"
 #include "support/error.h"
 

@@ -1,5 +1,3 @@
-#include "kernel/adapt/job_elf.h"
-
 #include <fmt/core.h>
 #include <linux/btf.h>
 
@@ -10,6 +8,7 @@
 #include "elf/btf/btf_editor.h"
 #include "elf/file/section_names.h"
 #include "elf/file/slot.h"
+#include "kernel/adapt/unit.h"
 #include "kernel/loader/job.h"
 
 namespace bpftrim {

@@ -1,5 +1,3 @@
-#include "kernel/adapt/map_specs.h"
-
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
 #include <unistd.h>
@@ -8,6 +6,8 @@
 #include <array>
 #include <bit>
 #include <thread>
+
+#include "kernel/adapt/adapter.h"
 
 namespace bpftrim {
 namespace {

@@ -6,7 +6,7 @@
 #include <map>
 
 #include "elf/file/slot.h"
-#include "kernel/adapt/map_specs.h"
+#include "kernel/adapt/adapter.h"
 #include "kernel/loader/job.h"
 
 namespace bpftrim {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -25,5 +26,10 @@ struct Unit {
 
 /// Throws Refusal if the function refers to something that no loader could resolve.
 Unit make_unit(const Object& object, std::size_t function);
+
+/// Builds `Job::elf`: each of `programs` as a global function in a section of its own, and `subprograms` in `.text`.
+/// That is the one arrangement that libbpf takes, whatever the object's was. Both list functions that are in `units`.
+Bytes make_job_elf(const Object& object, const std::map<std::size_t, Unit>& units,
+                   const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms);
 
 }  // namespace bpftrim

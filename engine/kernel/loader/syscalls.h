@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 
 #include "elf/file/libbpf.h"
 #include "kernel/loader/job.h"
@@ -85,5 +86,14 @@ class CpuPin {
   cpu_set_t allowed_{};
   int cpu_ = 0;
 };
+
+/// The line that says why the verifier refused. Empty if there is none.
+std::string complaint(std::string_view log);
+
+/// The count of verified instructions, or zero if the log does not reach as far as its totals.
+std::uint32_t processed_instructions(std::string_view log);
+
+/// The last `count` lines that are not blank.
+std::string log_tail(std::string_view log, std::size_t count = 40);
 
 }  // namespace bpftrim

@@ -9,7 +9,6 @@
 #include <cerrno>
 
 #include "kernel/loader/syscalls.h"
-#include "kernel/loader/verifier_log.h"
 #include "kernel/loader/wire.h"
 #include "support/embedded.h"
 #include "support/error.h"

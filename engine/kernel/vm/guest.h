@@ -8,9 +8,8 @@
 
 #include "kernel/loader/channel.h"
 #include "kernel/loader/job.h"
-#include "kernel/patience.h"
-#include "kernel/vm/image.h"
 #include "kernel/vm/process.h"
+#include "kernel/vm/stock.h"
 
 namespace bpftrim {
 

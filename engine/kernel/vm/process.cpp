@@ -15,7 +15,6 @@
 #include <cstdlib>
 
 #include "kernel/loader/syscalls.h"
-#include "kernel/loader/verifier_log.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 #include "support/scanner.h"

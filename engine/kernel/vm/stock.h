@@ -1,13 +1,35 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
-#include "kernel/patience.h"
-#include "kernel/vm/image.h"
+#include "support/files.h"
 
 namespace bpftrim {
+
+/// Tells, whenever a wait for a guest begins, the time by which it must end. Without one, only the usual limits hold.
+using Patience = std::function<std::chrono::steady_clock::time_point()>;
+
+/// `limit`, or the whole seconds that `patience` leaves if those are fewer.
+inline std::chrono::seconds shortened(std::chrono::seconds limit, const Patience& patience) {
+  if (!patience) return limit;
+  const auto left = std::chrono::floor<std::chrono::seconds>(patience() - std::chrono::steady_clock::now());
+  return std::clamp(left, std::chrono::seconds::zero(), limit);
+}
+
+struct KernelImage {
+  Bytes image;
+  /// The kernel's configuration, for `__kconfig` externs. Empty if unknown.
+  Bytes config;
+};
+
+/// Reads an x86-64 bzImage, and the configuration beside it: "config-X" for "vmlinuz-X", and "config" for "vmlinuz".
+/// Throws InputError, naming the file, if it is no such image, is cut short, or fails its checksum.
+KernelImage read_kernel_image(const std::filesystem::path& path);
 
 /// Debian's cloud kernel of one release.
 struct StockKernel {

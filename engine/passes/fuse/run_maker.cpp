@@ -5,7 +5,7 @@
 #include <stdexcept>
 
 #include "bpf/environment.h"
-#include "bpf/fast_calls.h"
+#include "bpf/loader_shapes.h"
 #include "passes/fuse/leftover_spills.h"
 #include "passes/fuse/shortcuts.h"
 #include "passes/fuse/splicer.h"

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "bpf/fast_calls.h"
+#include "bpf/loader_shapes.h"
 #include "passes/rules/rules.h"
 
 // The stack frame: store widening, and stack slot colouring, which lets spills share a slot.

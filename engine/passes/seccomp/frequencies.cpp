@@ -1,11 +1,10 @@
-#include "passes/seccomp/frequencies.h"
-
 #include <fmt/core.h>
 #include <linux/audit.h>
 
 #include <charconv>
 #include <utility>
 
+#include "passes/seccomp/path_cost.h"
 #include "proof/seccomp/calls.h"
 #include "support/error.h"
 #include "support/scanner.h"

@@ -2,13 +2,106 @@
 
 #include <fmt/format.h>
 
-#include "passes/seccomp/frequencies.h"
+#include <functional>
+#include <variant>
+
+#include "passes/seccomp/assembler.h"
+#include "passes/seccomp/diagram.h"
+#include "passes/seccomp/path_cost.h"
 #include "proof/seccomp/calls.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 
 namespace bpftrim {
 namespace {
+
+using RunForm = FilterRun::Form;
+using RunAttempt = std::variant<FilterRun, FilterCut>;
+
+/// Balanced, then by the weights alone, for kernels with the cache and without.
+constexpr std::array<TreeShape, 4> kShapes{{{.percent_even = 50},
+                                            {.percent_even = 5},
+                                            {.percent_even = 1, .cached_discount = 1024},
+                                            {.percent_even = 1, .cached_discount = 1}}};
+
+/// Keeps the fastest of the filters offered for some neighbours that fit and are no slower than those.
+class FilterContest {
+ public:
+  FilterContest(FilterChain members, const CallMix& mix, PathCost reference)
+      : members_(members), mix_(mix), reference_(std::move(reference)) {}
+
+  RunAttempt decide() {
+    for (const DecisionOrder order : {DecisionOrder::ByArgument, DecisionOrder::AsWritten}) {
+      if (!best_) within_limits([&] { offer_trees(order); });
+    }
+    if (members_.size() == 1) {
+      offer(members_.front(), RunForm::Unchanged);
+    } else if (!best_) {
+      within_limits([&] { offer(write_sequence(members_, mix_), RunForm::Sequence); });
+    }
+    return best_ ? RunAttempt(*best_) : obstacle_;
+  }
+
+ private:
+  static void within_limits(const std::function<void()>& build) {
+    try {
+      build();
+    } catch (const FilterTooLarge&) {
+      return;  // The next way may fit.
+    }
+  }
+
+  void offer_trees(DecisionOrder order) {
+    DecisionDiagram diagram(order);
+    const DecisionId root = lift_filters(diagram, members_);
+    const auto offer_tree = [&](const TreeShape& shape) {
+      FilterAssembler out;
+      offer(out.finish(write_tree(out, diagram, root, mix_, shape)), RunForm::Tree);
+    };
+    for (const TreeShape& shape : kShapes) within_limits([&] { offer_tree(shape); });
+    if (!best_) offer_tree({.is_compact = true});
+  }
+
+  void offer(const Filter& filter, RunForm form) {
+    if (filter.size() > BPF_MAXINSNS) return;
+    obstacle_ = FilterCut::Slower;
+    const PathCost cost(mix_, filter);
+    if (cost.is_slower_than(reference_)) return;
+    const std::pair score(cost.total(true) + cost.total(false) / TreeShape().cached_discount, filter.size());
+    // Where nothing is gained, the user's own filter stays.
+    if (best_ && (form == RunForm::Unchanged ? score > best_score_ : score >= best_score_)) return;
+    best_ = {members_.size(), filter, form};
+    best_score_ = score;
+  }
+
+  FilterChain members_;
+  const CallMix& mix_;
+  PathCost reference_;
+  std::optional<FilterRun> best_;
+  std::pair<std::uint64_t, std::size_t> best_score_;
+  FilterCut obstacle_ = FilterCut::TooLarge;
+};
+
+/// The longest run at the start of the chain. It tries the whole, then doubles from one filter, then bisects.
+FilterRun longest_run(FilterChain chain, std::span<const PathCost> costs, const CallMix& mix) {
+  FilterRun run;
+  std::optional<FilterCut> cut;
+  std::size_t too_many = chain.size() + 1;
+  for (std::size_t count = chain.size(); run.count + 1 < too_many;) {
+    PathCost reference(mix);
+    for (const PathCost& cost : costs.first(count)) reference += cost;
+    RunAttempt attempt = FilterContest(chain.first(count), mix, std::move(reference)).decide();
+    if (auto* const fused = std::get_if<FilterRun>(&attempt)) {
+      run = std::move(*fused);
+    } else {
+      too_many = count;
+      cut = std::get<FilterCut>(attempt);
+    }
+    count = std::min(2 * run.count + 2, (run.count + too_many) / 2);
+  }
+  run.cut = cut;
+  return run;
+}
 
 SeccompFigures figures_of(FilterChain chain, const CallMix& mix, std::uint32_t arch) {
   PathCost cost(mix);
@@ -45,6 +138,26 @@ std::vector<SeccompFusion::Output> outputs_of(const std::vector<FilterRun>& runs
 }
 
 }  // namespace
+
+std::vector<FilterRun> propose_runs(FilterChain chain, const CallMix& mix) {
+  std::vector<PathCost> costs;
+  for (const Filter& filter : chain) costs.emplace_back(mix, filter);
+  std::vector<FilterRun> runs;
+  for (std::size_t first = 0; first < chain.size(); first += runs.back().count)
+    runs.push_back(longest_run(chain.subspan(first), std::span(costs).subspan(first), mix));
+  if (fits_one_process(code_of(runs)) || !fits_one_process(chain)) return runs;
+
+  runs.clear();
+  for (const Filter& filter : chain) runs.push_back({1, filter, RunForm::Unchanged, FilterCut::ProcessLimit});
+  runs.back().cut.reset();
+  return runs;
+}
+
+std::vector<Filter> code_of(const std::vector<FilterRun>& runs) {
+  std::vector<Filter> code(runs.size());
+  std::ranges::transform(runs, code.begin(), &FilterRun::code);
+  return code;
+}
 
 SeccompFusion fuse_seccomp(const std::vector<NamedFilter>& filters, const SeccompOptions& options) {
   if (filters.empty()) throw InputError("there is no filter to fuse");

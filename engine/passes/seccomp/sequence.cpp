@@ -1,6 +1,6 @@
 
+#include "passes/seccomp/assembler.h"
 #include "passes/seccomp/diagram.h"
-#include "passes/seccomp/tree.h"
 
 namespace bpftrim {
 namespace {

@@ -1,9 +1,9 @@
-#include "passes/seccomp/tree.h"
-
 #include <bit>
 #include <functional>
 #include <numeric>
 #include <ranges>
+
+#include "passes/seccomp/assembler.h"
 
 namespace bpftrim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 
 namespace bpftrim {
 namespace {

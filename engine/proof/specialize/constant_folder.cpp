@@ -1,6 +1,6 @@
 #include "proof/specialize/constant_folder.h"
 
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "bpf/semantics.h"
 #include "elf/file/byte_access.h"
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "proof/step/memory.h"
 
 namespace bpftrim {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "elf/environments.h"
 
 namespace bpftrim {

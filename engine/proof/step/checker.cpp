@@ -35,9 +35,9 @@
 #include "bpf/encoding.h"
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
-#include "proof/step/alignment.h"
 #include "proof/step/machine.h"
 #include "proof/step/safety.h"
+#include "proof/step/step.h"
 
 namespace bpftrim {
 namespace {
@@ -325,18 +325,47 @@ std::string describe(const Failure& failure) {
   return std::get<TimedOut>(failure).what();
 }
 
-Verdict Checker::check(const TypedCode& before, const Step& step) {
+Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const {
+  auto steps = std::make_shared<Steps>(*steps_);
+  steps->push_back(std::make_shared<Step>(Step{.edits = step.edits, .move = step.move}));
+  Proved next = *this;
+  next.code_ = std::move(code);
+  next.steps_ = std::move(steps);
+  return next;
+}
+
+Proved Proved::after(std::size_t count) const {
+  if (count >= steps_->size()) return *this;
+  Proved earlier(original_);
+  earlier.steps_ = std::make_shared<Steps>(steps_->begin(), steps_->begin() + count);
+  Code code = original_->code();
+  for (const auto& step : *earlier.steps_) code = stepped(code, *step);
+  earlier.code_ = std::make_shared<TypedCode>(std::move(code), original_->shared_environment());
+  return earlier;
+}
+
+Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
+  std::map<std::size_t, Code> code;
+  for (const auto& [index, proved] : bodies) {
+    if (proved.original().code() != object.functions().at(index).code) throw Refused("a proof is of another function");
+    code[index] = proved.code()->code();
+  }
+  return object.with_code(code);
+}
+
+Verdict Checker::check(const Proved& so_far, const Step& step) {
+  const TypedCode& before = *so_far.code();
   if (const auto problem = form_problem(before, step, rules_)) return Refused{*problem};
   // Edits may leave code whose labels cannot be tidied. A move has no edits, but may put a jump out of reach.
   Code code = step.move ? stepped(before.code(), step) : edited(before.code(), step.edits);
   if (const auto problem = encoding_problem(code)) return Refused{*problem};
   auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
   if (const auto problem = safety_problem(before, *after)) return Refused{*problem};
-  if (step.move) return Proved(std::move(after));
+  if (step.move) return so_far.followed_by(step, std::move(after));
   Simulation simulation(before, step, rules_, solver_);
   if (auto failure = simulation.prove(0, true)) return std::move(*failure);
   if (!simulation.vouches_for(*after)) return Refused{"it changes the kind of memory that an instruction seems to use"};
-  return Proved(std::move(after));
+  return so_far.followed_by(step, std::move(after));
 }
 
 std::optional<Failure> Checker::probe(const TypedCode& before, const Step& step, Position cut) {

@@ -7,22 +7,39 @@
 #include <vector>
 
 #include "bpf/typed_code.h"
+#include "elf/object.h"
 #include "proof/refusal.h"
 #include "proof/step/step.h"
 #include "smt/solver.h"
 
 namespace bpftrim {
 
-/// Code that the checker has shown to behave as the code before the step. Only the checker can make one.
+/// A function, and code that the checker has shown to behave as it, step by step. Cheap to copy.
 class Proved {
  public:
+  /// Before any step, the function stands for itself. Only the checker can add a step.
+  explicit Proved(std::shared_ptr<const TypedCode> original) : original_(original), code_(std::move(original)) {}
+
+  [[nodiscard]] const TypedCode& original() const { return *original_; }
   [[nodiscard]] const std::shared_ptr<const TypedCode>& code() const { return code_; }
+  /// The version that the first `count` steps gave.
+  [[nodiscard]] Proved after(std::size_t count) const;
 
  private:
   friend class Checker;
-  explicit Proved(std::shared_ptr<const TypedCode> code) : code_(std::move(code)) {}
+  using Steps = std::vector<std::shared_ptr<const Step>>;
+  [[nodiscard]] Proved followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const;
+
+  std::shared_ptr<const TypedCode> original_;
   std::shared_ptr<const TypedCode> code_;
+  std::shared_ptr<const Steps> steps_ = std::make_shared<Steps>();
 };
+
+/// By the index of the function in its object.
+using ProvedBodies = std::map<std::size_t, Proved>;
+
+/// The file with these bodies. Throws Refused if one was proved of other code than that function's.
+Bytes with_proved_code(const Object& object, const ProvedBodies& bodies);
 
 /// A state at a cut from which the two versions part, or a claim fails. It fits the cut's facts, and so may be one
 /// that no run reaches.
@@ -49,7 +66,7 @@ class Checker {
  public:
   Checker(const Rules& rules, Solver& solver) : rules_(rules), solver_(solver) {}
 
-  Verdict check(const TypedCode& before, const Step& step);
+  Verdict check(const Proved& so_far, const Step& step);
 
   /// Tries only the code between `cut` and the next cuts, taking that cut's facts for granted. This proves no step: it
   /// tells a proposer cheaply whether an idea is right, and if not, on what input.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 
 namespace bpftrim {
 namespace {

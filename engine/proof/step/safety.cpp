@@ -6,7 +6,6 @@
 
 #include "bpf/assembly.h"
 #include "bpf/encoding.h"
-#include "bpf/fast_calls.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bpf/flow.h"
-#include "elf/declarations.h"
+#include "elf/linkage.h"
 
 namespace bpftrim {
 

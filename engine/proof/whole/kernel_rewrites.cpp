@@ -4,7 +4,6 @@
 #include <set>
 
 #include "bpf/context_fields.h"
-#include "bpf/fast_calls.h"
 #include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
 #include "elf/attach_properties.h"

@@ -4,7 +4,7 @@
 
 #include "bpf/flow.h"
 #include "bpf/helpers.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "bpf/typed_code.h"
 
 namespace bpftrim {

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/in_folder.h"
-#include "support/terminal_text.h"
+#include "support/text.h"
 
 namespace bpftrim {
 namespace {

@@ -71,9 +71,9 @@ class Checking : public testing::Test {
   }
 
   [[nodiscard]] std::vector<int> unfolded() const {
-    std::map<std::size_t, Code> bodies;
+    ProvedBodies bodies;
     for (const GroupWork& work : works) work.add_bodies(bodies);
-    const Object result = Object::parse(input->object.with_code(bodies), "result");
+    const Object result = Object::parse(with_proved_code(input->object, bodies), "result");
     std::vector<int> sites = all_sites();
     std::erase_if(sites, [&](int site) {
       return std::ranges::none_of(result.functions(),
@@ -307,9 +307,9 @@ TEST_P(FlakyChecking, EndsOnCodeThatTheKernelOnceTook) {
   }});
   while (fold_and_settle() > 0) continue;
 
-  std::map<std::size_t, Code> bodies;
+  ProvedBodies bodies;
   for (const GroupWork& work : works) work.add_bodies(bodies);
-  const Object result = Object::parse(input->object.with_code(bodies), "result");
+  const Object result = Object::parse(with_proved_code(input->object, bodies), "result");
   for (const char* name : {"alone", "left", "right"}) {
     const bool was_taken = taken.contains(sites_of({result, function_named(result, name), {}}));
     EXPECT_TRUE(was_taken || report(name).steps == 0) << name;

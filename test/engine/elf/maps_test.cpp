@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "elf/file/byte_access.h"
-#include "elf/link/static_linker.h"
+#include "elf/link/linking.h"
 #include "elf/toolchain.h"
 
 namespace bpftrim {

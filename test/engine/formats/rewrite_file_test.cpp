@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "formats/rewrites/certificate_text.h"
+#include "formats/rewrites/step_text.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/random.h"

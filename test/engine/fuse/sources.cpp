@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <system_error>
 
-#include "bpf/fast_calls.h"
+#include "bpf/loader_shapes.h"
 #include "proof/splice/tail_graph.h"
 #include "support/hash.h"
 

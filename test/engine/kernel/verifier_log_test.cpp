@@ -1,6 +1,6 @@
-#include "kernel/loader/verifier_log.h"
-
 #include <gtest/gtest.h>
+
+#include "kernel/loader/syscalls.h"
 
 namespace bpftrim {
 namespace {

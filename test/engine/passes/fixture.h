@@ -4,7 +4,7 @@
 
 #include "bpf/assembly.h"
 #include "formats/cost_file.h"
-#include "passes/sweep.h"
+#include "passes/search.h"
 
 namespace bpftrim {
 

@@ -8,8 +8,8 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "formats/rewrites/settings.h"
-#include "passes/diff.h"
+#include "formats/rewrites/step_text.h"
+#include "passes/draft.h"
 #include "passes/fixture.h"
 #include "support/files.h"
 #include "support/scanner.h"

@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "formats/rewrites/settings.h"
+#include "formats/rewrites/step_text.h"
 #include "support/random.h"
 
 namespace bpftrim {

@@ -1,5 +1,4 @@
-#include "passes/seccomp/frequencies.h"
-
+#include "passes/seccomp/path_cost.h"
 #include "seccomp/filters.h"
 
 namespace bpftrim {

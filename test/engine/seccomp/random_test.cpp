@@ -1,8 +1,8 @@
 // Random filters with every kind of instruction, fused and run in the interpreter and in the kernel.
 // BPFTRIM_RANDOM_PROGRAMS sets how many chains.
 
-#include "passes/seccomp/frequencies.h"
-#include "passes/seccomp/tree.h"
+#include "passes/seccomp/assembler.h"
+#include "passes/seccomp/path_cost.h"
 #include "seccomp/filters.h"
 #include "support/seeded.h"
 

@@ -4,8 +4,8 @@
 #include <array>
 
 #include "support/random.h"
-#include "workload/capture.h"
 #include "workload/frames.h"
+#include "workload/workload.h"
 
 namespace bpftrim {
 namespace {

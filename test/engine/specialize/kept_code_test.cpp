@@ -1,7 +1,7 @@
 // What stays in a specialized object, although the snapshot shows that no run needs it.
 
 #include "bpf/encoding.h"
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "elf/replaceable_calls.h"
 #include "kernel/each_kernel.h"
 #include "specialize/tables.h"

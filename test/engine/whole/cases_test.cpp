@@ -3,7 +3,7 @@
 
 #include <sstream>
 
-#include "elf/link/static_linker.h"
+#include "elf/link/linking.h"
 #include "elf/toolchain.h"
 #include "proof/whole/equivalence.h"
 

@@ -1,4 +1,3 @@
-#include "workload/capture.h"
 
 #include <gmock/gmock.h>
 

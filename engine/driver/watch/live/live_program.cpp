@@ -9,7 +9,7 @@
 #include "elf/file/elf_image.h"
 #include "elf/file/libbpf.h"
 #include "include/bpftrim/manifest.h"
-#include "kernel/loader/verifier_log.h"
+#include "kernel/loader/syscalls.h"
 
 namespace bpftrim {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "bpf/placeholders.h"
+#include "bpf/loader_shapes.h"
 #include "elf/attach_properties.h"
 
 namespace bpftrim {

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "passes/objective.h"
+#include "proof/step/step.h"
 
 namespace bpftrim {
 
@@ -29,5 +30,11 @@ int parse_isa(std::string_view text);
 Goal parse_goal(std::string_view text);
 KernelVersion parse_kernel_version(std::string_view text);
 void allow(Rules& rules, std::string_view name);
+
+/// What a cut claims, as in "r1 & 0xff == 0x0; r2 in 0x1..0x9; r3 == r9 + 14; same r0 & 0xffff; same fp-8:4".
+std::string to_text(const Cut& cut);
+
+/// The inverse of `to_text`. Throws InputError.
+Cut parse_cut(std::string_view text);
 
 }  // namespace bpftrim

@@ -1,13 +1,11 @@
 // A proposer tells the acceptor what to ask the verifier model about: the lines that it substitutes, or the cut from
 // which it changes the routes. A recorded step no longer says so, but its kind and the cuts of its certificate do.
 
-#include "driver/optimize/step_review.h"
-
 #include <algorithm>
 #include <array>
 
 #include "passes/vetoes.h"
-#include "proof/step/alignment.h"
+#include "proof/step/step.h"
 
 namespace bpftrim {
 namespace {
@@ -58,15 +56,6 @@ Objection review_routes(const View& view, const Step& step) {
   return std::nullopt;
 }
 
-std::vector<std::pair<Op, Label>> ways_out_of(CodeView code) {
-  std::vector<std::pair<Op, Label>> ways;
-  for (const Insn& insn : code) {
-    if (insn.has_target() || insn.op == Op::Label || insn.op == Op::Exit || insn.op == Op::Call)
-      ways.emplace_back(insn.op, insn.label);
-  }
-  return ways;
-}
-
 Objection review_substitution(const View& view, const Step& step, KernelVersion oldest_kernel) {
   const Position size = view.code().size();
   const Position begin = cut_at_or_before(view, step, std::min(step.edits.front().begin, size - 1));
@@ -79,10 +68,8 @@ Objection review_substitution(const View& view, const Step& step, KernelVersion 
   for (Edit& edit : edits) std::tie(edit.begin, edit.end) = std::pair(edit.begin - begin, edit.end - begin);
   const Code lines = view.lines(begin, end);
   const Code replacement = edited(lines, edits);
-  const bool is_straight = std::ranges::all_of(lines, [&](const Insn& insn) {
-    return insn.op != Op::Label && (insn.falls_through() || &insn == &lines.back());
-  });
-  if (is_straight && ways_out_of(lines) == ways_out_of(replacement)) {
+  const auto calls_in = [](CodeView code) { return std::ranges::count(code, Op::Call, &Insn::op); };
+  if (is_substitution(lines, replacement) && calls_in(lines) == calls_in(replacement)) {
     return verifier_objection(view.verifier_walks(begin), view.typed(), view.liveness(), oldest_kernel,
                               {begin, end, replacement});
   }

@@ -1,7 +1,13 @@
-#include "formats/rewrites/group_changes.h"
+#include "formats/rewrites/updates.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
 
 #include <algorithm>
+#include <cerrno>
 
+#include "support/error.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -25,6 +31,23 @@ void add_beside_rival(std::vector<GroupRecord>& groups, GroupRecord record) {
   if (rival->settings != record.settings || rank(*rival) <= rank(record)) std::swap(*rival, record);
   GroupRecord spare = spare_of(std::move(record), &*rival);
   if (!spare.steps.empty()) groups.push_back(std::move(spare));
+}
+
+namespace fs = std::filesystem;
+
+/// The folder is what gets locked: the file is replaced by each writer and may not exist yet, and a lock file would be
+/// left in the user's repository. The kernel lifts the lock however the process ends.
+Descriptor lock_folder_of(const fs::path& file) {
+  std::error_code ignored;
+  if (fs::is_other(file, ignored)) return Descriptor();
+  const fs::path folder = fs::weakly_canonical(fs::absolute(file)).parent_path();
+  fs::create_directories(folder, ignored);
+  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock || TEMP_FAILURE_RETRY(::flock(lock.get(), LOCK_EX)) != 0) {
+    throw EnvironmentError(fmt::format("{}: cannot be written, since its folder cannot be locked: {}", file.string(),
+                                       std::generic_category().message(errno)));
+  }
+  return lock;
 }
 
 }  // namespace
@@ -55,6 +78,24 @@ void GroupChanges::apply_to(RewriteFile& file) const {
   std::ranges::stable_sort(file.groups, {}, [&](const GroupRecord& group) {
     return std::tie(group.object, arrival.at(group.path), group.is_spare);
   });
+}
+
+RewriteFile read_rewrites_if_any(const fs::path& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored) ? RewriteFile::read(path) : RewriteFile{path.string()};
+}
+
+ResultFiles::ResultFiles(const fs::path& rewrites, const std::function<void(RewriteFile&)>& change) {
+  if (rewrites.empty()) return;
+  lock_ = lock_folder_of(rewrites);
+  RewriteFile file = read_rewrites_if_any(rewrites);
+  change(file);
+  files_.add(rewrites, file.text());
+}
+
+void ResultFiles::commit() {
+  files_.commit();
+  lock_ = Descriptor();
 }
 
 }  // namespace bpftrim
