@@ -195,8 +195,9 @@ TEST_F(Writer, RefusesBodiesThatCannotBeWritten) {
 }
 
 TEST(ExternalObjects, RoundTrip) {
-  const char* folder = std::getenv("BPFTRIM_TEST_OBJECTS");
-  if (folder == nullptr) GTEST_SKIP() << "set BPFTRIM_TEST_OBJECTS to a folder of valid BPF objects";
+  // By default these are the objects that libxdp installs.
+  const char* named = std::getenv("BPFTRIM_TEST_OBJECTS");
+  const char* folder = named != nullptr ? named : "/usr/lib/" BPFTRIM_MULTIARCH "/bpf";
   int count = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(folder)) {
     if (entry.path().extension() != ".o") continue;

@@ -11,7 +11,7 @@
 //     ...
 //   > 4 6 2                     a move of the lines from 4 up to 6 to before line 2
 //
-// `checker` is Checker::check with the cuts as written, and `gate` is StepAcceptor::substitute, which finds its own.
+// `checker` is Checker::check with the cuts as written, and `acceptor` is StepAcceptor::substitute, which infers them.
 // Either `proves`, `refutes` with a counterexample, or `refuses "a part of its reason"`. An expectation without code is
 // about the rewrite before it, under the settings that have come since. One that starts with `then` must begin with the
 // code that the rewrite before it left.
@@ -135,7 +135,7 @@ std::vector<Expectation> read_case(std::string_view text) {
     Scanner in(line);
     if (std::string_view(" -+@>").find(line[0]) != std::string_view::npos) {
       expectations.at(expectations.size() - 1).rewrite.read(line, settings.environment);
-    } else if (in.accept("checker") || in.accept("gate") || in.accept("then")) {
+    } else if (in.accept("checker") || in.accept("acceptor") || in.accept("then")) {
       expectations.push_back({line, settings});
     } else {
       settings.read(in);
@@ -160,10 +160,10 @@ Code meet(const Expectation& expectation, const Rewrite& rewrite, const Code& le
   }
   VerdictCache cache;
   Solver solver(cache, kReplayEffort);
-  FunctionHistory progress(rewrite.before, environment, expectation.settings.options);
-  const std::string outcome = outcome_of(one_of<bool>(in, {{"gate", true}, {"checker", false}})
-                                             ? StepAcceptor(progress, solver).substitute("case", {rewrite.as_change()})
-                                             : progress.take(rewrite.step, solver));
+  FunctionHistory history(rewrite.before, environment, expectation.settings.options);
+  const std::string outcome = outcome_of(one_of<bool>(in, {{"acceptor", true}, {"checker", false}})
+                                             ? StepAcceptor(history, solver).substitute("case", {rewrite.as_change()})
+                                             : history.take(rewrite.step, solver));
   if (in.accept("refuses \"")) {
     const std::string_view rest = in.rest();
     EXPECT_THAT(outcome,
@@ -171,7 +171,7 @@ Code meet(const Expectation& expectation, const Rewrite& rewrite, const Code& le
   } else {
     EXPECT_EQ(outcome, one_of<std::string>(in, {{"proves:", "proves"}, {"refutes:", "refutes"}}));
   }
-  return progress.view().code();
+  return history.view().code();
 }
 
 /// BPFTRIM_CASES names another folder, for trying a case out.
