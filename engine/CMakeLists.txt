@@ -60,9 +60,6 @@ bpftrim_layer(driver SUBFOLDERS fuse optimize replay specialize USES formats wor
 bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON} pugixml::pugixml)
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF)
 
-# INTERIM: this edge breaks the order of the layers.
-target_link_libraries(bpftrim_proof_specialize PUBLIC bpftrim_passes_specialize)
-
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(bpftrim ${sources})
 target_compile_definitions(bpftrim PRIVATE BPFTRIM_VERSION="${PROJECT_VERSION}")

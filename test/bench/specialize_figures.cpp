@@ -81,7 +81,8 @@ class SpecializedExample {
                      const std::vector<Bytes>& timed)
       : title_(std::move(title)),
         specializer_(compiled_example(deployment.example)),
-        given_(read_specialization(specializer_, {saved_dumps("bench", deployment.tables, deployment.entries)})),
+        given_(
+            read_specialization(specializer_, {.maps = saved_dumps("bench", deployment.tables, deployment.entries)})),
         workload_(workload_of(deployment, timed)) {
     given_.traffic = profile_traffic(specializer_, given_, {0}, workload_of(deployment, profiled), *kernel_);
     const SpecializedObject result = specializer_.specialize(given_);

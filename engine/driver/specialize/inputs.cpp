@@ -3,11 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <span>
 
+#include "elf/file/byte_access.h"
 #include "elf/linkage.h"
+#include "include/bpftrim/manifest.h"
+#include "passes/specialize/manifest.h"
 #include "proof/specialize/constants.h"
 #include "support/error.h"
 #include "support/text.h"
+#include "workload/comparison.h"
 #include "workload/map_dump.h"
 
 namespace bpftrim {
@@ -76,13 +82,103 @@ void mark(const Specializer& specializer, Specialization& specialization, std::s
   }
 }
 
+/// Each element takes memory on every CPU.
+constexpr std::size_t kMostSamples = 1 << 17;
+
+/// The compiled code with its constants, and with samplers in place of all probes.
+Specialization only_sampling(const Specializer& specializer, Specialization specialization,
+                             const std::set<std::string>& unsampled) {
+  specialization.sampled = specializer.sites_to_sample(specialization);
+  for (const MapUse& use : specializer.uses()) {
+    for (const AccessSite& site : use.sites) {
+      specialization.plain_sites.insert(site.id);
+      if (unsampled.contains(use.definition.name)) specialization.sampled.erase(site.id);
+    }
+  }
+  const std::size_t share = kMostSamples / std::max<std::size_t>(specialization.sampled.size(), 1);
+  specialization.ring_size = std::bit_floor(std::min(share, kMostProfiledPackets));
+  return specialization;
+}
+
+void count_samples(const TestRun& run, const std::vector<Sampler>& samplers, std::map<SiteId, KeyCounts>& traffic) {
+  for (const MapEntry& entry : run.maps) {
+    if (entry.map != BPFTRIM_SAMPLES) continue;
+    const auto index = read_at<std::uint32_t>(entry.key, 0);
+    const Sampler& sampler = samplers.at(index / (samplers.front().ring_size + 1));
+    if (const auto key = sampler.key_in(entry.value); key && index != sampler.header) ++traffic[sampler.site][*key];
+  }
+}
+
+/// A rewrite file need not hold what made no difference. Returns whether there was any such thing.
+bool drop_what_is_unused(Specialization& specialization, const SpecializationReport& report) {
+  bool has_dropped = 0 != std::erase_if(specialization.snapshots, [&](const Snapshot& snapshot) {
+                       return std::ranges::find(report.maps, snapshot.map, &SpecializationReport::Map::name)->cover ==
+                              SpecializationReport::Cover::Unused;
+                     });
+  for (const SpecializationReport::Site& site : report.sites) {
+    if (!site.passes.empty() || specialization.traffic.erase(site.id) == 0) continue;
+    has_dropped = true;
+    // Without its samples it might get a guess.
+    if (std::ranges::count(specialization.snapshots, site.map, &Snapshot::map) > 0)
+      specialization.plain_sites.insert(site.id);
+  }
+  return has_dropped;
+}
+
+/// Specializes as many of `sites` as the obstacle allows, by bisection. Returns why each of the others had to stay.
+std::map<SiteId, std::string> admit_sites(Specializer& specializer, Specialization& specialization,
+                                          std::span<const SiteId> sites, const ResultObstacle& obstacle) {
+  if (sites.empty()) return {};
+  Specialization tried = specialization;
+  for (const SiteId& site : sites) tried.plain_sites.erase(site);
+  const auto problem = obstacle(specializer.specialize(tried).object);
+  if (!problem) {
+    specialization = std::move(tried);
+    return {};
+  }
+  if (sites.size() == 1) return {{sites.front(), *problem}};
+  auto refusals = admit_sites(specializer, specialization, sites.first(sites.size() / 2), obstacle);
+  refusals.merge(admit_sites(specializer, specialization, sites.subspan(sites.size() / 2), obstacle));
+  return refusals;
+}
+
+/// Returns why each site had to stay as it is.
+std::map<SiteId, std::string> leave_refused_sites(Specializer& specializer, Specialization& specialization,
+                                                  const SpecializationReport& report, const ResultObstacle& obstacle) {
+  std::vector<SiteId> changed;
+  for (const SpecializationReport::Site& site : report.sites) {
+    specialization.plain_sites.insert(site.id);
+    if (!site.passes.empty()) changed.push_back(site.id);
+  }
+  if (const auto problem = obstacle(specializer.specialize(specialization).object))
+    throw InputError("with the given constants, " + *problem);
+  return admit_sites(specializer, specialization, changed, obstacle);
+}
+
+/// The first report knows the snapshots that were dropped, and why the sites without passes have none.
+void complete(SpecializationReport& report, SpecializationReport first, const std::map<SiteId, std::string>& refusals) {
+  for (SpecializationReport::Site& site : first.sites) {
+    const auto now = std::ranges::find_if(report.sites,
+                                          [&](const auto& each) { return each.id == site.id && each.map == site.map; });
+    if (now != report.sites.end() && !(now->passes.empty() && site.passes.empty())) site = *now;
+    if (const auto refusal = refusals.find(site.id); refusal != refusals.end()) site.reason = refusal->second;
+  }
+  for (SpecializationReport::Map& map : first.maps) {
+    if (const auto now = std::ranges::find(report.maps, map.name, &SpecializationReport::Map::name);
+        now != report.maps.end())
+      map = *now;
+  }
+  report.sites = std::move(first.sites);
+  report.maps = std::move(first.maps);
+}
+
 }  // namespace
 
-Specialization read_specialization(const Specializer& specializer, const SpecializationFlags& flags) {
+Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared) {
   specializer.validate({});
   const Object& object = specializer.object();
   Specialization specialization;
-  std::vector<MapDump> dumps = read_map_dumps(flags.maps, object);
+  std::vector<MapDump> dumps = read_map_dumps(declared.maps, object);
   for (MapDump& dump : dumps) {
     require_faithful(dump, object, dump.is_section && dump.map.starts_with(".rodata"));
     if (!dump.is_section) {
@@ -92,15 +188,50 @@ Specialization read_specialization(const Specializer& specializer, const Special
     }
   }
   std::ranges::sort(specialization.snapshots, {}, &Snapshot::map);
-  mark(specializer, specialization, "--frozen", flags.frozen, &Snapshot::is_frozen);
+  mark(specializer, specialization, "--frozen", declared.frozen, &Snapshot::is_frozen);
   for (const MapDump& dump : dumps) {
-    if (std::ranges::count(flags.frozen, dump.map) > 0) require_faithful(dump, object, true);
+    if (std::ranges::count(declared.frozen, dump.map) > 0) require_faithful(dump, object, true);
   }
-  mark(specializer, specialization, "--vouch", flags.vouched, &Snapshot::is_vouched);
-  for (const auto& [name, value] : flags.constants)
+  mark(specializer, specialization, "--vouch", declared.vouched, &Snapshot::is_vouched);
+  for (const auto& [name, value] : declared.constants)
     specialization.constants[name] = encode(constant_named(object, name), value);
   specializer.validate(specialization);
   return specialization;
+}
+
+std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
+                                            const std::vector<std::size_t>& programs, const Workload& workload,
+                                            Kernel& kernel, const std::set<std::string>& unsampled) {
+  const SpecializedObject sampling = specializer.specialize(only_sampling(specializer, specialization, unsampled));
+  std::map<SiteId, KeyCounts> traffic;
+  if (sampling.samplers.empty()) return traffic;
+  std::map<std::uint32_t, std::uint32_t> sample_rates;
+  for (const Sampler& sampler : sampling.samplers) sample_rates[sampler.gate] = kSampleAll;
+  const Object object = armed(sampling.object, sample_rates);
+  for (const std::size_t compiled : programs) {
+    const std::vector<Function>& functions = object.functions();
+    const std::size_t program =
+        std::ranges::find(functions, specializer.object().functions()[compiled].name, &Function::name) -
+        functions.begin();
+    const LoadResult verdict = kernel.load(object, {program}).front();
+    if (verdict.loaded && runs_on_packets(verdict.type))
+      count_samples(kernel.test_run(object, program, workload.entries, workload.packets), sampling.samplers, traffic);
+  }
+  return traffic;
+}
+
+FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
+                                        const ResultObstacle& obstacle) {
+  SpecializedObject result = specializer.specialize(specialization);
+  SpecializationReport first = result.report;
+  if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization);
+  std::map<SiteId, std::string> refusals;
+  if (obstacle(result.object)) {
+    refusals = leave_refused_sites(specializer, specialization, result.report, obstacle);
+    result = specializer.specialize(specialization);
+  }
+  complete(result.report, std::move(first), refusals);
+  return {std::move(specialization), std::move(result)};
 }
 
 }  // namespace bpftrim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/config/config.h"
 #include "kernel/kernel.h"
 #include "passes/specialize/specializer.h"
 #include "workload/workload.h"
@@ -8,17 +9,9 @@
 
 namespace bpftrim {
 
-struct SpecializationFlags {
-  /// Each is NAME=DUMP.json. A dump of `.rodata` gives constants, and one of other globals is only run on.
-  std::vector<std::string> maps;
-  std::vector<std::string> frozen;
-  std::vector<std::string> vouched;
-  /// Variables in `.rodata`. They win over a dump.
-  std::map<std::string, GlobalValue> constants;
-};
-
-/// Reads the dumps, and validates the result. Throws InputError with the names and the cause.
-Specialization read_specialization(const Specializer& specializer, const SpecializationFlags& flags);
+/// Reads the dumps, and validates the result. A dump of `.rodata` gives constants, over which the declared ones win,
+/// and one of other globals is only run on. Throws InputError with the names and the cause.
+Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared);
 
 /// The most packets of a capture that `profile_traffic` has room for.
 constexpr std::size_t kMostProfiledPackets = 8192;

@@ -125,8 +125,7 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
     record = {.name = output.filename().string(),
               .is_declared = !declared.origin.empty(),
               .source = {recorded_path(input.path), source_digest(input)},
-              .specialization = read_specialization(
-                  *specializer, {declared.maps, declared.frozen, declared.vouched, declared.constants})};
+              .specialization = read_specialization(*specializer, declared)};
     record.specialization.resizable_maps = std::move(resizable);
     for (const std::size_t index : search.opaque_functions(input))
       record.specialization.excluded.insert(input.function(index).name);

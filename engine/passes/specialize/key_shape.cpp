@@ -1,9 +1,8 @@
-#include "passes/specialize/key_shape.h"
-
 #include <algorithm>
 #include <set>
 
 #include "bpf/loader_shapes.h"
+#include "passes/specialize/fragments.h"
 
 namespace bpftrim {
 namespace {
@@ -82,45 +81,7 @@ std::vector<KeyWord> cut_into_words(int size, int start, int widest, std::set<in
   return words;
 }
 
-/// Below all that the function is seen to use, unless something may reach there unseen.
-std::optional<std::int16_t> spare_slot(const TypedCode& code) {
-  const int depth = (code.stack_depth() + 7) / 8 * 8 + 8;
-  if (depth > kStackSize) return std::nullopt;
-  for (Position at = 0; at < code.code().size(); ++at) {
-    for (const StackSpan& span : code.footprint(at).spans()) {
-      if (span.begin < kStackSize - depth + 8) return std::nullopt;
-    }
-  }
-  return static_cast<std::int16_t>(-depth);
-}
-
 }  // namespace
-
-std::optional<LookupArguments> lookup_arguments(const TypedCode& code, Position lookup) {
-  const TypeState types = code.types_at(lookup);
-  const auto map = static_cast<RefId>(types.regs[1].value);
-  LookupArguments arguments{.map = map, .key_size = code.environment().reference(map).map.key_size};
-  const Type key = types.regs[2];
-  if (!key.may_be(kind::kStack)) {
-    arguments.spare_slot = spare_slot(code);
-    return arguments;
-  }
-  if (!key.is_exact(kind::kStack) || key.value < -kStackSize || key.value + std::int64_t{arguments.key_size} > 0)
-    return std::nullopt;
-  arguments.key_in_frame = static_cast<std::int16_t>(key.value);
-  return arguments;
-}
-
-bool may_hold_pointer(const TypedCode& code, Position lookup, const LookupArguments& arguments) {
-  if (!arguments.key_in_frame) return false;
-  // Any 8 bytes that were loaded count as foreign, and only tracing programs tend to load pointers.
-  const Kinds pointers =
-      kind::kPointers & ~(code.environment().hook == Hook::Other ? 0 : kind::kForeign | kind::kContext);
-  const TypeState types = code.types_at(lookup);
-  const int begin = kStackSize + *arguments.key_in_frame;
-  const auto slots = std::span(types.slots).subspan(begin / 8, (begin % 8 + arguments.key_size + 7) / 8);
-  return std::ranges::any_of(slots, [&](Type slot) { return slot.may_be(pointers); });
-}
 
 KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix) {
   const auto size = static_cast<int>(arguments.key_size);

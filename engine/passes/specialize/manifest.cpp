@@ -47,43 +47,6 @@ void set_initial(ElfImage& image, std::string_view section, std::uint32_t offset
 
 }  // namespace
 
-std::uint32_t manifest_size(std::size_t map_count) {
-  return sizeof(bpftrim_manifest) + map_count * sizeof(bpftrim_map);
-}
-
-void write_manifest(const Manifest& manifest, Bytes& tables) {
-  const auto count = static_cast<std::uint32_t>(manifest.maps.size());
-  write_at(tables, 0,
-           bpftrim_manifest{BPFTRIM_MANIFEST_FORMAT, manifest.version, count, manifest.marks_offset,
-                            manifest.marks_size, 0});
-  for (std::size_t index = 0; index < count; ++index) {
-    const Manifest::Map& map = manifest.maps[index];
-    const auto name_offset = static_cast<std::uint32_t>(tables.size());
-    tables.insert(tables.end(), map.name.c_str(), map.name.c_str() + map.name.size() + 1);
-    const auto keys_offset = static_cast<std::uint32_t>(tables.size());
-    for (const Bytes& key : map.listed_keys) tables.insert(tables.end(), key.begin(), key.end());
-    write_at(tables, manifest_size(index),
-             bpftrim_map{map.checksum, map.count, map.flags, name_offset, keys_offset, map.site_guard, map.shape.type,
-                         map.shape.key_size, map.shape.value_size});
-  }
-  tables.resize((tables.size() + 7) / 8 * 8);
-}
-
-void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries) {
-  map.count = map.checksum = 0;
-  const auto add = [&](const Bytes& key, const Bytes& value) {
-    ++map.count;
-    map.checksum +=
-        bpftrim_hash(key.data(), key.size(), value.data(), (map.flags & BPFTRIM_KEYS_ONLY) != 0 ? 0 : value.size());
-  };
-  if ((map.flags & BPFTRIM_LISTED_ONLY) == 0) {
-    for (const auto& [key, value] : entries) add(key, value);
-  }
-  for (const Bytes& key : map.listed_keys) {
-    if (const auto entry = entries.find(key); entry != entries.end()) add(key, entry->second);
-  }
-}
-
 std::optional<Manifest> read_manifest(const Object& object) {
   const ElfImage& image = object.image();
   const auto section = image.find_section(BPFTRIM_TABLES);

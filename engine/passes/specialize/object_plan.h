@@ -1,56 +1,46 @@
 #pragma once
 
-#include <deque>
-
 #include "passes/specialize/planner.h"
 #include "passes/specialize/sampling.h"
-#include "proof/specialize/fragment_checker.h"
-#include "proof/specialize/rules.h"
+#include "proof/specialize/checker.h"
 
 namespace bpftrim {
 
-/// The fragments of one specialization, proposed and proved, by function. It points into its arguments.
+/// Proposes the fragments of one specialization.
 struct ObjectPlan {
   struct Site {
     const AccessSite* access = nullptr;
-    const SnapshotModel* premise = nullptr;
+    const SnapshotModel* model = nullptr;
     SpecializationReport::Site report;
   };
 
-  ObjectPlan(const ObjectSurvey& object_survey, const Specialization& given, Solver& solver);
-  ObjectPlan(const ObjectPlan&) = delete;
-  ObjectPlan& operator=(const ObjectPlan&) = delete;
-  ~ObjectPlan() = default;
+  explicit ObjectPlan(const SpecializationGoal& goal);
 
-  /// Where the site guard of a premise lies in the state.
-  [[nodiscard]] std::uint32_t site_guard_of(const SnapshotModel& premise) const;
-
-  const ObjectSurvey& survey;
-  const Specialization& specialization;
-  /// Of the snapshots that have no obstacle.
-  std::deque<SnapshotModel> premises;
-  GivenBytes constants;
-  std::uint32_t version = 0;
-  PrivateData data;
-
-  /// For each function that may change.
-  std::map<std::size_t, FunctionPlan> functions;
+  /// With a plan for each function that may change, and no code yet.
+  SpecializationProposal proposal;
   std::vector<Site> sites;
   std::vector<Sampler> samplers;
-  /// The keys of a written map that some probe has a copy for.
-  std::map<const SnapshotModel*, std::set<Bytes>> copied_keys;
 
  private:
-  void plan_site(Site& site, FragmentChecker& checker);
-  void plan_sampler(const Site& site, const KeyShape& shape, LookupPlan& lookup, FragmentChecker& checker);
-  void plan_clearings(const SnapshotModel& premise, FragmentChecker& checker);
+  /// Returns whether the site gets a probe.
+  bool plan_site(const SpecializationGoal& goal, Site& site);
+  void plan_sampler(const SpecializationGoal& goal, const Site& site, const KeyShape& shape, LookupPlan& lookup);
 };
 
-/// Why a snapshot is of no use to this specialization.
-std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const Specialization& specialization,
-                                             const Snapshot& snapshot);
-
 /// See `Specializer::sites_to_sample`.
-std::set<SiteId> sites_that_depend_on_traffic(const ObjectSurvey& survey, const Specialization& specialization);
+std::set<SiteId> sites_that_depend_on_traffic(const SpecializationGoal& goal);
+
+/// How finely paths are kept apart. Each copies less code than the one before.
+enum class Splitting : std::uint8_t { ByValues, ByEntries, ByGuard, Never };
+
+/// Proposes an unfolding. Nothing if it would have more than `most_slots`. The abstract state in the guard is kept only
+/// on the way to the lookups in `guarded`.
+std::optional<Unfolding> unfold(const FunctionPlan& plan, PrivateData& data, Splitting splitting,
+                                const std::set<Position>& guarded, int most_slots);
+
+/// Adds the code of the functions that change. Stops at one whose jumps would be too far, and returns its index.
+std::optional<std::size_t> add_residual_functions(const SpecializationGoal& goal, SpecializationProposal& proposal);
+
+SpecializationReport result_report(const ObjectPlan& plan, const ProvedSpecialization& proved);
 
 }  // namespace bpftrim

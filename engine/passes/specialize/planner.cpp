@@ -4,9 +4,8 @@
 #include <bit>
 
 #include "elf/file/byte_access.h"
+#include "passes/specialize/fragments.h"
 #include "passes/specialize/perfect_hash.h"
-#include "passes/specialize/prefix_expansion.h"
-#include "passes/specialize/stages.h"
 
 // A probe is, in this order: a test of the words that are constant at the site, which the optimizer removes; the hot
 // keys; and then either the whole table or a branch and the real lookup. Each part must pay by a rough model of times.
@@ -31,11 +30,11 @@ constexpr std::size_t kMostHotKeys = 1024;
 constexpr std::size_t kMostHashes = 6;
 constexpr std::size_t kMostExpansion = 4;
 
-Cost lookup_cost(const SnapshotModel& premise) {
-  if (premise.is_array()) return 1'500;
-  const Cost key_size = premise.shape().key_size;
-  if (!premise.is_lpm()) return 10'000 + 500 * key_size;
-  return 8'000 + (6'000 + 100 * key_size) * static_cast<Cost>(std::bit_width(premise.entries.size()));
+Cost lookup_cost(const SnapshotModel& model) {
+  if (model.is_array()) return 1'500;
+  const Cost key_size = model.shape().key_size;
+  if (!model.is_lpm()) return 10'000 + 500 * key_size;
+  return 8'000 + (6'000 + 100 * key_size) * static_cast<Cost>(std::bit_width(model.entries.size()));
 }
 
 Cost hash_cost(std::size_t words, std::size_t rows) {
@@ -51,26 +50,26 @@ bool pays(Cost cost, Cost instead) { return cost * 10 <= instead * 9; }
 
 /// The length that the site's keys have, or most often have.
 std::uint32_t usual_prefix_length(const ProbeSite& site) {
-  if (!site.premise.is_lpm()) return 0;
-  std::map<std::uint32_t, std::uint64_t> counts{{site.premise.longest_prefix(), 0}};
+  if (!site.model.is_lpm()) return 0;
+  std::map<std::uint32_t, std::uint64_t> counts{{site.model.longest_prefix(), 0}};
   for (const auto& [key, count] : site.traffic) counts[read_at<std::uint32_t>(key, 0)] += count;
   const KeyClass& constant = site.shape.constant;
   const std::uint32_t length =
       number_at(constant.mask, 0, 4) == size_mask(4)
           ? read_at<std::uint32_t>(constant.value, 0)
           : std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
-  return std::min(length, site.premise.longest_prefix());
+  return std::min(length, site.model.longest_prefix());
 }
 
 class ProbePlanner {
  public:
   ProbePlanner(const ProbeSite& site, PrivateData& data)
-      : premise_(site.premise),
-        writer_(site.shape, site.premise, site.isa, data),
+      : model_(site.model),
+        writer_(site.shape, site.model, site.isa, data),
         probe_{.prefix_length = usual_prefix_length(site)},
-        table_(premise_.lookups(probe_.prefix_length)),
+        table_(model_.lookups(probe_.prefix_length)),
         pinned_(table_.domain.within(site.shape.constant).value_or(table_.domain)),
-        real_(lookup_cost(premise_)),
+        real_(lookup_cost(model_)),
         cost_(real_) {
     table_.narrow(pinned_);
     for (const auto& [key, count] : site.traffic) {
@@ -80,17 +79,17 @@ class ProbePlanner {
   }
 
   [[nodiscard]] bool depends_on_traffic() const {
-    if (premise_.is_array() || writer_.words_in(free_bits(Bytes(pinned_.mask.size(), 0xff))).empty()) return false;
-    if (premise_.is_written) return true;
+    if (model_.is_array() || writer_.words_in(free_bits(Bytes(pinned_.mask.size(), 0xff))).empty()) return false;
+    if (model_.is_written) return true;
     if (table_.size() <= kMostCompares) return false;
     const std::optional<WholeTable> whole = whole_table();
-    return !premise_.has_values || !whole || whole->table.groups.size() > 1;
+    return !model_.has_values || !whole || whole->table.groups.size() > 1;
   }
 
   std::optional<Probe> plan(SpecializationReport::Site& report) && {
-    if (!premise_.entries.empty() && !writer_.words_in(pinned_.mask).empty())
+    if (!model_.entries.empty() && !writer_.words_in(pinned_.mask).empty())
       probe_.stages.push_back(writer_.filter(pinned_, leave::kReal));
-    if (!plan_small() && !premise_.is_array()) plan_large();
+    if (!plan_small() && !model_.is_array()) plan_large();
     report.nanoseconds_before = report.nanoseconds_after = static_cast<double>(real_) / 1000;
     if (passes_.empty()) {
       report.reason = reason();
@@ -105,10 +104,10 @@ class ProbePlanner {
 
  private:
   [[nodiscard]] std::string reason() const {
-    if (premise_.is_array()) return "the kernel inlines a lookup in an array";
+    if (model_.is_array()) return "the kernel inlines a lookup in an array";
     if (samples_ == 0) return "a fast path needs samples of its keys";
-    return premise_.has_values ? "no keys are hot enough to pay"
-                               : "too few lookups miss, and its values are read from the map";
+    return model_.has_values ? "no keys are hot enough to pay"
+                             : "too few lookups miss, and its values are read from the map";
   }
 
   /// Those of a mask that are not pinned.
@@ -135,14 +134,14 @@ class ProbePlanner {
 
   /// The share that the whole table answers.
   [[nodiscard]] Share whole_share() const {
-    if (premise_.has_values || table_.groups.empty()) return kAll;
+    if (model_.has_values || table_.groups.empty()) return kAll;
     return share_of_cold([&](const Bytes& key) { return table_.find(key) == nullptr; },
                          table_.size() <= kMostCompares ? kAll / 2 : 0);
   }
 
   bool plan_small() {
     const std::size_t size = table_.size();
-    if (premise_.is_written || size > kMostCompares || (size > 0 && premise_.needs_marks && premise_.has_values))
+    if (model_.is_written || size > kMostCompares || (size > 0 && model_.needs_marks && model_.has_values))
       return false;
     answered_ = whole_share();
     if (answered_ < kAll / 10) return false;
@@ -162,7 +161,7 @@ class ProbePlanner {
 
   /// Nothing unless the whole table can be hashed, and that pays.
   [[nodiscard]] std::optional<WholeTable> whole_table() const {
-    if (premise_.is_written || !writer_.has_room_for(table_.size())) return std::nullopt;
+    if (model_.is_written || !writer_.has_room_for(table_.size())) return std::nullopt;
     auto groups =
         expand_prefixes(table_.groups, kMostHashes, std::min(kMostExpansion * table_.size() + 256, kMostHashedKeys));
     if (!groups) return std::nullopt;
@@ -207,7 +206,7 @@ class ProbePlanner {
     std::map<Bytes, std::pair<std::int64_t, const Bytes*>> classes;
     for (const auto& [key, count] : cold_) {
       const Bytes* value = table_.find(key);
-      if (value != nullptr ? !premise_.has_values : premise_.is_written) continue;
+      if (value != nullptr ? !model_.has_values : model_.is_written) continue;
       classes.try_emplace(masked(key, mask), -1, value).first->second.first += count;
     }
     std::vector<std::pair<std::int64_t, StageRow>> found;
@@ -223,11 +222,11 @@ class ProbePlanner {
     if (table_.groups.empty()) return {};
     const Bytes mask = free_bits(table_.groups.front().mask);
     const std::size_t words = writer_.words_in(mask).size();
-    const Cost guards = (premise_.is_written ? 2 * kWordCost : 0) + (premise_.needs_marks ? 2 * kWordCost : 0);
+    const Cost guards = (model_.is_written ? 2 * kWordCost : 0) + (model_.needs_marks ? 2 * kWordCost : 0);
     std::vector<StageRow> rows;
     std::size_t chosen = 0;
     Share share = 0;
-    if (samples_ == 0 && (premise_.is_written || premise_.needs_marks) && premise_.has_values &&
+    if (samples_ == 0 && (model_.is_written || model_.needs_marks) && model_.has_values &&
         table_.size() <= kMostGuessedKeys && rest == real_) {
       rows = rows_of(table_.groups.front());
       chosen = rows.size();
@@ -256,7 +255,7 @@ class ProbePlanner {
 
   /// Tests the word whose bits, common to all entries, turn the most keys away.
   void plan_branch() {
-    if (premise_.is_written || table_.groups.empty()) return;
+    if (model_.is_written || table_.groups.empty()) return;
     const Bytes& first = table_.groups.front().entries.begin()->first;
     Bytes common = free_bits(table_.groups.back().mask);
     for (const Lookups::Group& group : table_.groups) {
@@ -282,7 +281,7 @@ class ProbePlanner {
     passes_.push_back(SitePass::Branch);
   }
 
-  const SnapshotModel& premise_;
+  const SnapshotModel& model_;
   StageWriter writer_;
   Probe probe_;
   Lookups table_;

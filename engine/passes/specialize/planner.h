@@ -1,13 +1,14 @@
 #pragma once
 
-#include "passes/specialize/key_shape.h"
+#include "passes/specialize/fragments.h"
 #include "passes/specialize/report.h"
+#include "proof/specialize/snapshot_model.h"
 
 namespace bpftrim {
 
 /// A lookup that may get a probe.
 struct ProbeSite {
-  const SnapshotModel& premise;
+  const SnapshotModel& model;
   KeyShape shape;
   /// May be empty.
   const KeyCounts& traffic;
@@ -19,5 +20,10 @@ std::optional<Probe> plan_probe(const ProbeSite& site, PrivateData& data, Specia
 
 /// Whether samples of its keys can change the plan.
 bool depends_on_traffic(const ProbeSite& site);
+
+/// The same lookups in fewer groups, each under the mask of its longest prefixes: a shorter prefix is repeated for each
+/// value of the bits that it lacks. Nothing if more than `most_groups` are needed to stay within `most_entries`.
+std::optional<std::vector<Lookups::Group>> expand_prefixes(const std::vector<Lookups::Group>& groups,
+                                                           std::size_t most_groups, std::size_t most_entries);
 
 }  // namespace bpftrim

@@ -1,6 +1,6 @@
-#include "passes/specialize/prefix_expansion.h"
-
 #include <algorithm>
+
+#include "passes/specialize/planner.h"
 
 namespace bpftrim {
 namespace {

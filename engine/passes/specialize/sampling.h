@@ -5,8 +5,8 @@
 
 #include "proof/specialize/specialization.h"
 
-// A sampler stands before a lookup. Its gate, a 32-bit word in BPFTRIM_STATE, is the share of the lookups that it
-// samples, in units of 2^-32: with zero it costs a load and a branch. It writes only to the per-CPU array
+// A sampler stands before a lookup. Its sample rate, a 32-bit word in BPFTRIM_STATE, is the share of the lookups that
+// it samples, in units of 2^-32: with zero it costs a load and a branch. It writes only to the per-CPU array
 // BPFTRIM_SAMPLES, where it has one element for a `SampleHeader` and a ring of elements for keys.
 
 namespace bpftrim {
@@ -14,7 +14,7 @@ namespace bpftrim {
 constexpr std::uint32_t kSampleAll = 0xffffffff;
 
 struct SampleHeader {
-  /// The samples on this CPU, and its lookups while the gate was open. Both wrap around.
+  /// The samples on this CPU, and its lookups while the sample rate was not zero. Both wrap around.
   std::uint32_t taken = 0;
   std::uint32_t seen = 0;
   /// The sampler's own.
@@ -28,7 +28,7 @@ struct Sampler {
   SiteId site;
   std::string map;
   std::uint32_t key_size = 0;
-  /// An offset in BPFTRIM_STATE.
+  /// Where its sample rate lies in BPFTRIM_STATE.
   std::uint32_t gate = 0;
   /// The index of its header. The ring follows it: sample n lies at `header + 1 + n % ring_size`.
   std::uint32_t header = 0;

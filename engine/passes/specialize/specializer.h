@@ -5,7 +5,8 @@
 
 #include "passes/specialize/report.h"
 #include "passes/specialize/sampling.h"
-#include "proof/specialize/map_use.h"
+#include "proof/specialize/survey.h"
+#include "smt/solver.h"
 
 namespace bpftrim {
 
@@ -17,17 +18,19 @@ struct SpecializedObject {
   std::vector<Sampler> samplers;
 };
 
-/// Specializes one object, any number of times. It needs no kernel and no clock. One thread may use it at a time.
+/// The partial evaluator. It specializes one object any number of times. It needs no kernel and no clock. One thread
+/// may use it at a time.
 class Specializer {
  public:
-  explicit Specializer(Object object, const std::set<std::string>& resizable_maps = {});
-  ~Specializer();
+  explicit Specializer(Object object, const std::set<std::string>& resizable_maps = {})
+      : survey_(std::move(object), resizable_maps) {}
+  ~Specializer() = default;
   Specializer(const Specializer&) = delete;
   Specializer& operator=(const Specializer&) = delete;
 
-  [[nodiscard]] const Object& object() const;
+  [[nodiscard]] const Object& object() const { return survey_.object; }
   /// One for each of the object's maps.
-  [[nodiscard]] const std::vector<MapUse>& uses() const;
+  [[nodiscard]] const std::vector<MapUse>& uses() const { return survey_.uses; }
 
   /// Why no snapshot of this map is of any use, if none is. Of `snapshot`, the entries do not matter.
   [[nodiscard]] std::optional<std::string> obstacle(const Snapshot& snapshot) const;
@@ -37,12 +40,13 @@ class Specializer {
   /// The lookups whose traffic can make a difference. Those of small maps cannot.
   [[nodiscard]] std::set<SiteId> sites_to_sample(const Specialization& specialization) const;
 
-  /// Throws as `validate` does, and EnvironmentError if the checker does not prove the result.
+  /// Throws as `validate` does, and Refused or TimedOut if the checker does not prove the result.
   [[nodiscard]] SpecializedObject specialize(const Specialization& specialization);
 
  private:
-  struct Memory;
-  std::unique_ptr<Memory> memory_;
+  ObjectSurvey survey_;
+  VerdictCache verdicts_;
+  Solver solver_{verdicts_, kReplayEffort};
 };
 
 }  // namespace bpftrim

@@ -1,11 +1,12 @@
 #include <algorithm>
 
 #include "analysis/values/liveness.h"
-#include "proof/specialize/unfolding.h"
+#include "passes/specialize/object_plan.h"
 
-// Constant propagation that copies a block for each belief worth keeping apart. Of a belief, a part is its identity:
-// paths that differ there get copies of their own, and the rest is what all paths into a copy agree on. What is dead
-// is forgotten, so the copies join again as soon as nothing that set them apart is needed.
+// Polyvariant partial evaluation: constant propagation that copies a block for each abstract state worth keeping apart.
+// Of an abstract state, a part is its identity: paths that differ there get copies of their own, and the rest is what
+// all paths into a copy agree on. What is dead is forgotten, so the copies join again as soon as nothing that set them
+// apart is needed.
 
 namespace bpftrim {
 namespace {
@@ -20,7 +21,7 @@ std::vector<bool> leads_to(const TypedCode& code, const std::set<Position>& look
     const bool was_needed = leads[graph[id].begin];
     for (Position at = graph[id].end; at-- > graph[id].begin;) {
       const auto lookup = plan.lookups.find(at);
-      const bool may_be_skipped = lookup != plan.lookups.end() && lookup->second.premise->is_frozen;
+      const bool may_be_skipped = lookup != plan.lookups.end() && lookup->second.model->is_frozen;
       if (code[at].op == Op::Call && !may_be_skipped) is_needed = lookups.contains(at);
       leads[at] = is_needed;
     }
@@ -43,12 +44,12 @@ class Unfolder {
     node_for({});
     for (int slots = 0; !pending_.empty();) {
       const std::size_t index = std::get<2>(pending_.extract(pending_.begin()).value());
-      const ResidualBlock passage = residual_block_from(nodes_[index].station, plan_, data_);
-      if (!std::exchange(is_counted_.at(index), 1)) slots += slot_count(passage.code);
+      const ResidualBlock residual = residual_block_from(nodes_[index].point, plan_, data_);
+      if (!std::exchange(is_counted_.at(index), 1)) slots += slot_count(residual.code);
       if (slots > most_slots) return std::nullopt;
       std::vector<std::size_t> next;
-      next.reserve(passage.exits.size());
-      for (const ProgramPoint& exit : passage.exits) next.push_back(node_for(exit));
+      next.reserve(residual.exits.size());
+      for (const ProgramPoint& exit : residual.exits) next.push_back(node_for(exit));
       nodes_[index].next = std::move(next);
     }
     return laid_out();
@@ -68,43 +69,43 @@ class Unfolder {
     return splitting_ == Splitting::ByEntries && (known.kind != Known::Kind::Folded || known.value == 0);
   }
 
-  void forget_what_is_dead(ProgramPoint& station) const {
-    const Block& block = graph_[graph_.block_at(station.at)];
-    station.belief.is_guarded &= needs_guard_[station.at];
+  void forget_what_is_dead(ProgramPoint& point) const {
+    const Block& block = graph_[graph_.block_at(point.at)];
+    point.state.is_guarded &= needs_guard_[point.at];
     // A block may be only a label.
     if (block.body == block.end) return;
-    const Live& live = liveness_.before(std::max(station.at, block.body));
-    std::erase_if(station.belief.known, [&](const auto& entry) {
+    const Live& live = liveness_.before(std::max(point.at, block.body));
+    std::erase_if(point.state.known, [&](const auto& entry) {
       return entry.first.is_register() ? !live.has(entry.first.reg) : (live.stack & entry.first.bytes()).none();
     });
   }
 
-  std::size_t node_for(ProgramPoint station) {
-    forget_what_is_dead(station);
-    AbstractState identity = station.belief;
+  std::size_t node_for(ProgramPoint point) {
+    forget_what_is_dead(point);
+    AbstractState identity = point.state;
     identity.is_guarded &= splitting_ != Splitting::Never;
-    const bool is_loop = heads_loop(station.at);
+    const bool is_loop = heads_loop(point.at);
     std::erase_if(identity.known, [&](const auto& entry) { return is_loop || !sets_apart(entry.second); });
-    const auto [entry, is_new] = indices_.try_emplace({station.at, std::move(identity)}, nodes_.size());
+    const auto [entry, is_new] = indices_.try_emplace({point.at, std::move(identity)}, nodes_.size());
     if (is_new) {
-      nodes_.push_back({station});
+      nodes_.push_back({point});
       is_counted_.push_back(0);
     }
-    AbstractState& belief = nodes_[entry->second].station.belief;
-    if (!is_new && station.belief.entails(belief)) return entry->second;
-    belief.is_guarded &= station.belief.is_guarded;
-    std::erase_if(belief.known, [&](const auto& each) {
-      const Known* other = station.belief.find(each.first);
+    AbstractState& state = nodes_[entry->second].point.state;
+    if (!is_new && point.state.entails(state)) return entry->second;
+    state.is_guarded &= point.state.is_guarded;
+    std::erase_if(state.known, [&](const auto& each) {
+      const Known* other = point.state.find(each.first);
       return other == nullptr || *other != each.second;
     });
-    pending_.emplace(graph_[graph_.block_at(station.at)].rank.value(), station.at, entry->second);
+    pending_.emplace(graph_[graph_.block_at(point.at)].rank.value(), point.at, entry->second);
     return entry->second;
   }
 
   /// Whether `to` should stand right after `from`: it did as compiled, or nothing else leads to it.
   [[nodiscard]] bool follows(std::size_t from, std::size_t to, int arrivals) const {
-    const BlockId before = graph_.block_at(nodes_[from].station.at);
-    const BlockId after = graph_.block_at(nodes_[to].station.at);
+    const BlockId before = graph_.block_at(nodes_[from].point.at);
+    const BlockId after = graph_.block_at(nodes_[to].point.at);
     return arrivals == 1 || after == before || after == before + 1;
   }
 
@@ -118,7 +119,7 @@ class Unfolder {
         if (arrivals[next]++ == 0) reached.push_back(next);
       }
     }
-    std::ranges::stable_sort(reached, {}, [&](std::size_t index) { return nodes_[index].station.at; });
+    std::ranges::stable_sort(reached, {}, [&](std::size_t index) { return nodes_[index].point.at; });
 
     Unfolding unfolding;
     std::vector<std::optional<std::size_t>> places(nodes_.size());

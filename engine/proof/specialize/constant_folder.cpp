@@ -9,7 +9,7 @@ namespace bpftrim {
 using Kind = Known::Kind;
 
 std::optional<Known> ConstantFolder::in(Reg reg) const {
-  const Known* known = belief_.find({reg});
+  const Known* known = state_.find({reg});
   return known == nullptr ? std::nullopt : std::optional(*known);
 }
 
@@ -43,7 +43,7 @@ std::optional<Known> ConstantFolder::address(const Insn& insn) const {
 }
 
 std::optional<Known> ConstantFolder::on_stack(Place place) const {
-  for (const auto& [holder, known] : belief_.known) {
+  for (const auto& [holder, known] : state_.known) {
     if (holder == place) return known;
     if (holder.is_register() || !known.is_number()) continue;
     if (holder.begin <= place.begin && place.begin + place.size <= holder.begin + holder.size)
@@ -73,11 +73,11 @@ std::optional<std::uint64_t> ConstantFolder::read_through(const Known& pointer, 
     }
     return number_at(bytes, 0, load.size);
   }
-  if (pointer.is_number() || !lies_within(offset, load.size, pointer.premise->shape().value_size)) return std::nullopt;
+  if (pointer.is_number() || !lies_within(offset, load.size, pointer.model->shape().value_size)) return std::nullopt;
   if (pointer.kind == Kind::Copy) return number_at(tables_, pointer.base + offset, load.size);
-  const KeyClass& uniform = pointer.premise->uniform;
+  const KeyClass& uniform = pointer.model->uniform;
   if (number_at(uniform.mask, offset, load.size) != size_mask(load.size)) return std::nullopt;
-  reliance_.uniform.insert(pointer.premise);
+  reliance_.uniform.insert(pointer.model);
   return number_at(uniform.value, offset, load.size);
 }
 
@@ -107,7 +107,7 @@ Insn ConstantFolder::step(Position at) {
   if ((insn.op == Op::Alu || insn.op == Op::Swap) && insn.ref == kNoRef && !footprint.is_wide) result = computed(insn);
   std::optional<Known> stored = insn.op == Op::Store && footprint.space == Space::Stack ? operand(insn) : std::nullopt;
 
-  std::erase_if(belief_.known, [&](const auto& entry) {
+  std::erase_if(state_.known, [&](const auto& entry) {
     const Place place = entry.first;
     if (place.is_register()) return (writes(insn) & reg_bit(place.reg)) != 0;
     for (const StackSpan& span : footprint.spans()) {
@@ -115,10 +115,10 @@ Insn ConstantFolder::step(Position at) {
     }
     return false;
   });
-  belief_.is_guarded &= insn.op != Op::Call;
+  state_.is_guarded &= insn.op != Op::Call;
   if (stored && stored->is_number()) stored->value &= size_mask(insn.size);
-  if (stored && (stored->is_number() || insn.size == 8)) belief_.known[footprint.place()] = *stored;
-  if (result) belief_.known[{insn.dst}] = *result;
+  if (stored && (stored->is_number() || insn.size == 8)) state_.known[footprint.place()] = *stored;
+  if (result) state_.known[{insn.dst}] = *result;
 
   if (!result || result->kind != Kind::Folded) return insn;
   Insn constant = make_constant(insn.dst, result->value);

@@ -4,11 +4,11 @@
 
 namespace bpftrim {
 
-/// The rules for single instructions: what each does to a belief, and what it may be replaced with.
+/// The rules for single instructions: what each does to an abstract state, and what it may be replaced with.
 class ConstantFolder {
  public:
-  ConstantFolder(const FunctionPlan& plan, const Bytes& tables, AbstractState& belief, Reliance& reliance)
-      : plan_(plan), tables_(tables), belief_(belief), reliance_(reliance) {}
+  ConstantFolder(const FunctionPlan& plan, const Bytes& tables, AbstractState& state, Reliance& reliance)
+      : plan_(plan), tables_(tables), state_(state), reliance_(reliance) {}
 
   /// Steps over an instruction, and returns it or the constant that it sets.
   Insn step(Position at);
@@ -28,7 +28,7 @@ class ConstantFolder {
 
   const FunctionPlan& plan_;
   const Bytes& tables_;
-  AbstractState& belief_;
+  AbstractState& state_;
   Reliance& reliance_;
 };
 

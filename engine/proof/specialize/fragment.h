@@ -1,16 +1,80 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
-#include "proof/specialize/private_data.h"
+#include "elf/file/byte_access.h"
+#include "elf/link/additions.h"
 #include "proof/specialize/snapshot_model.h"
-#include "support/error.h"
 
 // A fragment is new code that stands before a call of a map helper. It jumps only forwards, and ends by jumping to
 // one of the labels below. Nothing that proposes one is trusted.
 
 namespace bpftrim {
+
+// What new code refers to, in every function.
+constexpr RefId kTablesRef = kFirstAddedRef;
+constexpr RefId kGuardRef = kFirstAddedRef + 1;
+constexpr RefId kStateRef = kFirstAddedRef + 2;
+constexpr RefId kSamplesRef = kFirstAddedRef + 3;
+
+constexpr Insn make_address(Reg dst, RefId ref) { return {.op = Op::LoadImm, .dst = dst, .ref = ref}; }
+
+/// The shortest way to set a register.
+constexpr Insn make_constant(Reg dst, std::uint64_t value) {
+  const auto number = static_cast<std::int64_t>(value);
+  if (number == static_cast<std::int32_t>(number)) return make_alu(Alu::Mov, 8, dst, imm_operand(number));
+  return value >> 32 == 0 ? make_alu(Alu::Mov, 4, dst, imm_operand(number)) : make_load_imm(dst, number);
+}
+
+/// Up to 8 bytes as a number.
+inline std::uint64_t number_at(ByteView bytes, std::size_t offset, std::size_t size) {
+  std::uint64_t number = 0;
+  for (std::size_t i = offset + size; i-- > offset;) number = number << 8 | (i < bytes.size() ? bytes[i] : 0);
+  return number;
+}
+
+/// The private sections as they grow. Nothing in them moves or changes.
+class PrivateData {
+ public:
+  /// The tables start with room for the manifest, and the state with room for the site guards and the sample rates.
+  PrivateData(std::uint32_t manifest_size, std::uint32_t marks_offset)
+      : tables_(manifest_size), manifest_size_(manifest_size), marks_offset_(marks_offset) {}
+
+  /// Where the bytes are in the tables, at a multiple of 8. Equal bytes are there once, at first aligned as asked.
+  std::uint32_t intern(const Bytes& bytes, std::size_t alignment = 8) {
+    const auto [entry, is_new] = interned_.try_emplace(bytes, (tables_.size() + alignment - 1) / alignment * alignment);
+    if (is_new) {
+      tables_.resize(entry->second);
+      tables_.insert(tables_.end(), bytes.begin(), bytes.end());
+    }
+    return entry->second;
+  }
+  /// Whether these bytes of the tables will be in the result as they are now.
+  [[nodiscard]] bool is_final(std::uint64_t offset, std::uint64_t size) const {
+    return offset >= manifest_size_ && lies_within(offset, size, tables_.size());
+  }
+  /// Where they are in the state.
+  std::uint32_t add_marks(std::uint32_t count) {
+    return marks_offset_ + std::exchange(marks_size_, marks_size_ + count);
+  }
+
+  [[nodiscard]] bool has_layout_of(const PrivateData& other) const {
+    return manifest_size_ == other.manifest_size_ && marks_offset_ == other.marks_offset_;
+  }
+  [[nodiscard]] const Bytes& tables() const { return tables_; }
+  [[nodiscard]] std::uint32_t marks_offset() const { return marks_offset_; }
+  [[nodiscard]] std::uint32_t marks_size() const { return marks_size_; }
+
+ private:
+  Bytes tables_;
+  std::map<Bytes, std::uint32_t> interned_;
+  std::uint32_t manifest_size_;
+  std::uint32_t marks_offset_;
+  std::uint32_t marks_size_ = 0;
+};
 
 namespace leave {
 /// To whatever follows.
@@ -24,17 +88,6 @@ constexpr Label kFound = kNext + 3;
 /// Past the lookup. Exit `kFirstEntry + i` gives the value `Probe::entries[i]`.
 constexpr Label kFirstEntry = kNext + 4;
 }  // namespace leave
-
-/// The checker's answer to a proposal that it cannot prove. That is a fault of the proposer.
-class RefusedSpecialization : public EnvironmentError {
- public:
-  explicit RefusedSpecialization(const std::string& cause)
-      : EnvironmentError("the checker refused a specialization, please report it: " + cause) {}
-};
-
-inline void require(bool holds, const char* cause) {
-  if (!holds) throw RefusedSpecialization(cause);
-}
 
 /// A hash table in the tables. Each row starts with its key.
 struct ProbeRows {
@@ -67,13 +120,14 @@ struct Probe {
   std::vector<std::uint32_t> entries;
 };
 
-/// What a sampler needs to set up the lookup's arguments again.
+/// Where the arguments of a lookup are, so that a fragment can read the key and set them up again.
 struct LookupArguments {
   RefId map = kNoRef;
   std::uint32_t key_size = 0;
   /// From r10: where the key lies, and 8 bytes that the function does not use.
   std::optional<std::int16_t> key_in_frame;
   std::optional<std::int16_t> spare_slot;
+  bool operator==(const LookupArguments&) const = default;
 };
 
 }  // namespace bpftrim

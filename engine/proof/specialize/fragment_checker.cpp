@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "proof/specialize/fragment_run.h"
+#include "proof/checking.h"
 
 // A probe must be right for every key, and its table may have thousands of rows, which no solver should see. So each
 // stage is proved in three parts:
@@ -78,13 +78,13 @@ std::set<Bytes> listed_keys(const ProbeStage& stage, const PrivateData& data) {
 
 class FragmentChecker::ProbeWalk {
  public:
-  ProbeWalk(FragmentChecker& checker, const Probe& probe, const SnapshotModel& premise)
+  ProbeWalk(FragmentChecker& checker, const Probe& probe, const SnapshotModel& model)
       : checker_(checker),
         data_(checker.data_),
         probe_(probe),
-        premise_(premise),
-        left_(premise.lookups(probe.prefix_length)),
-        arriving_(KeyClass::any(premise.shape().key_size)) {}
+        model_(model),
+        left_(model.lookups(probe.prefix_length)),
+        arriving_(KeyClass::any(model.shape().key_size)) {}
 
   std::set<Bytes> walk() && {
     for (const ProbeStage& stage : probe_.stages) pass(stage);
@@ -95,14 +95,14 @@ class FragmentChecker::ProbeWalk {
 
  private:
   void prove_listing(const ProbeStage& stage) {
-    const std::uint32_t key_size = premise_.shape().key_size;
+    const std::uint32_t key_size = model_.shape().key_size;
     require(stage.mask.size() == key_size && stage.otherwise >= leave::kNext && stage.otherwise <= leave::kNull,
             "a stage has a bad certificate");
     FragmentRun run(stage.code, {.scratch = kProbeScratch, .arguments = {.key_size = key_size}, .mask = stage.mask});
     Term notable = run.avoids(stage.otherwise);
     for (const FragmentRun::StateStore& store : run.stores) notable = run.terms.either(notable, store.happens);
-    checker_.prove_never(run.terms, run.terms.both(notable, run.terms.negate(is_listed(run, stage))),
-                         "a stage takes a key for one that it lists");
+    prove_never(checker_.solver_, run.terms, run.terms.both(notable, run.terms.negate(is_listed(run, stage))),
+                "a stage takes a key for one that it lists");
   }
 
   void pass(const ProbeStage& stage) {
@@ -158,11 +158,11 @@ class FragmentChecker::ProbeWalk {
     const std::size_t entry = outcome.exit - leave::kFirstEntry;
     require(outcome.exit == leave::kFound || entry < probe_.entries.size(), "a stage has an unknown exit");
     const std::uint32_t offset = outcome.exit == leave::kFound ? outcome.found : probe_.entries[entry];
-    require(offset % 8 == 0 && data_.is_final(offset, premise_.shape().value_size), "a copy is misplaced");
-    const Bytes copy(&data_.tables()[offset], &data_.tables()[offset] + premise_.shape().value_size);
+    require(offset % 8 == 0 && data_.is_final(offset, model_.shape().value_size), "a copy is misplaced");
+    const Bytes copy(&data_.tables()[offset], &data_.tables()[offset] + model_.shape().value_size);
     const Bytes* value = check_answer(alike, &copy);
     answered_.insert(alike.value);
-    if (premise_.needs_marks || !outcome.read.empty()) check_mark(outcome, run_stage(stage.code, key, data_, 0), value);
+    if (model_.needs_marks || !outcome.read.empty()) check_mark(outcome, run_stage(stage.code, key, data_, 0), value);
     return outcome.exit;
   }
 
@@ -177,13 +177,13 @@ class FragmentChecker::ProbeWalk {
 
   void require_model(const KeyClass& keys) const {
     const KeyClass& domain = left_.domain;
-    require(premise_.entries.empty() || (has_bits(keys.mask, domain.mask) && keys.within(domain)),
+    require(model_.entries.empty() || (has_bits(keys.mask, domain.mask) && keys.within(domain)),
             "an answer does not depend on the key's prefix length");
   }
 
   /// Returns the snapshot's value.
   const Bytes* check_answer(const KeyClass& keys, const Bytes* answer) const {
-    require(answer != nullptr ? premise_.has_values : !premise_.is_written, "the premise allows no such answer");
+    require(answer != nullptr ? model_.has_values : !model_.is_written, "the snapshot model allows no such answer");
     require_model(keys);
     for (const Lookups::Group& group : left_.groups) {
       require(has_bits(keys.mask, group.mask), "an answer overlooks entries");
@@ -197,7 +197,7 @@ class FragmentChecker::ProbeWalk {
   }
 
   void check_rest_is_absent(const ProbeStage& stage, const std::set<Bytes>& keys) const {
-    require(!premise_.is_written, "the premise allows no such answer");
+    require(!model_.is_written, "the snapshot model allows no such answer");
     require_model(arriving_);
     for (const Lookups::Group& group : left_.groups) {
       require(has_bits(group.mask, stage.mask), "a stage overlooks entries");
@@ -209,7 +209,7 @@ class FragmentChecker::ProbeWalk {
   FragmentChecker& checker_;
   const PrivateData& data_;
   const Probe& probe_;
-  const SnapshotModel& premise_;
+  const SnapshotModel& model_;
   /// The entries that a key can reach if it gets this far, and what is known of such a key.
   Lookups left_;
   KeyClass arriving_;
@@ -218,14 +218,10 @@ class FragmentChecker::ProbeWalk {
   std::set<Bytes> answered_;
 };
 
-void FragmentChecker::prove_never(const Terms& terms, Term bad, const char* cause) {
-  require(solver_.satisfy(terms, bad).satisfiable == Satisfiable::No, cause);
-}
-
 void FragmentChecker::check_test(FragmentRun& run, Term holds) {
   const auto is_known = [](const auto& exit) { return exit.first <= leave::kReal; };
   require(run.stores.empty() && std::ranges::all_of(run.exits, is_known), "a guard does more than test");
-  prove_never(run.terms, run.terms.both(run.avoids(leave::kReal), run.terms.negate(holds)),
+  prove_never(solver_, run.terms, run.terms.both(run.avoids(leave::kReal), run.terms.negate(holds)),
               "a guard goes on although it does not hold");
 }
 
@@ -256,7 +252,7 @@ void FragmentChecker::check_clearing(CodeView code, std::uint32_t offset) {
             "an update stores to something other than its site guard");
     is_off = terms.either(is_off, store.happens);
   }
-  prove_never(terms, terms.negate(is_off), "an update leaves its site guard on");
+  prove_never(solver_, terms, terms.negate(is_off), "an update leaves its site guard on");
 }
 
 void FragmentChecker::check_sampler(CodeView code, const LookupArguments& arguments) {
@@ -264,9 +260,9 @@ void FragmentChecker::check_sampler(CodeView code, const LookupArguments& argume
   require(only_goes_on(run) && run.stores.empty(), "a sampler does more than sample");
 }
 
-std::set<Bytes> FragmentChecker::check_probe(const Probe& probe, const SnapshotModel& premise) {
-  require(!premise.is_lpm() || probe.prefix_length <= premise.longest_prefix(), "a prefix is too long");
-  return ProbeWalk(*this, probe, premise).walk();
+std::set<Bytes> FragmentChecker::check_probe(const Probe& probe, const SnapshotModel& model) {
+  require(!model.is_lpm() || probe.prefix_length <= model.longest_prefix(), "a prefix is too long");
+  return ProbeWalk(*this, probe, model).walk();
 }
 
 }  // namespace bpftrim

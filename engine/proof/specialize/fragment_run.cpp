@@ -1,11 +1,11 @@
-#include "proof/specialize/fragment_run.h"
-
 #include <linux/bpf.h>
 
 #include <algorithm>
 
 #include "bpf/encoding.h"
 #include "elf/file/byte_access.h"
+#include "proof/checking.h"
+#include "proof/specialize/fragment_checker.h"
 
 namespace bpftrim {
 namespace {
@@ -135,7 +135,7 @@ class FragmentMachine {
     return {a.area, terms_.apply(prim, a.term, b.term), stray};
   }
 
-  static Word select(Word /*condition*/, Word /*a*/, Word /*b*/) { throw RefusedSpecialization("a fragment divides"); }
+  static Word select(Word /*condition*/, Word /*a*/, Word /*b*/) { throw Refused("a fragment divides"); }
   [[nodiscard]] Word get(Reg reg) const { return now_->regs[reg]; }
   void set(Reg reg, Word value) { now_->regs[reg] = value; }
 

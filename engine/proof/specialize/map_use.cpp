@@ -1,5 +1,3 @@
-#include "proof/specialize/map_use.h"
-
 #include <algorithm>
 #include <array>
 #include <bitset>

@@ -160,7 +160,8 @@ Lookups SnapshotModel::lookups(std::uint32_t prefix_length) const {
   return result;
 }
 
-std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot) {
+std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot,
+                                             const std::set<std::string>& excluded) {
   const MapDefinition& map = use.definition;
   const bool is_array = is_plain_array(map.shape.type);
   const std::uint32_t shortest_key = map.shape.type == BPF_MAP_TYPE_LPM_TRIE ? kPrefixOffset + 1 : 1;
@@ -176,6 +177,10 @@ std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const M
   if (survey.may_sleep) return "it is not frozen, and the guards cannot wait for a program that may sleep";
   if (use.unseen_writer && !snapshot.is_vouched)
     return *use.unseen_writer + "; vouch for it if all writes are announced";
+  for (const AccessSite& site : use.sites) {
+    if (site.access == MapAccess::Update && excluded.contains(site.id.function))
+      return "it is updated " + place_of(survey.object, site) + ", which must not change";
+  }
   return std::nullopt;
 }
 

@@ -71,8 +71,9 @@ struct SnapshotModel {
   [[nodiscard]] Lookups lookups(std::uint32_t prefix_length) const;
 };
 
-/// Why nothing may be taken from a snapshot. Its entries do not matter.
-std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot);
+/// Why nothing may be taken from a snapshot, if the `excluded` functions must not change. Its entries do not matter.
+std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot,
+                                             const std::set<std::string>& excluded = {});
 
 /// Completes the entries of an array, unless it is too large to be specialized.
 void add_zero_elements(const MapDefinition& map, std::map<Bytes, Bytes>& entries);

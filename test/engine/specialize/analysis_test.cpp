@@ -233,23 +233,23 @@ TEST_F(BadSpecialization, DumpsAndFlagsAreRefusedByName) {
   const auto dump = [](const std::string& map, std::size_t key_size, std::size_t value_size) {
     return saved_dumps(fmt::format("{}-{}", key_size, value_size), {map}, {{map, Bytes(key_size), Bytes(value_size)}});
   };
-  const auto refusal = [&](const SpecializationFlags& flags) {
+  const auto refusal = [&](const DeclaredSpecialization& flags) {
     return refusal_of([&] { read_specialization(specializer, flags); });
   };
   const auto says = [](auto... parts) { return AllOf(HasSubstr(parts)...); };
-  EXPECT_EQ(refusal({dump("table", 4, 16)}), "no refusal");
-  EXPECT_THAT(refusal({dump("table", 5, 16)}), says("table", "key", "5", "4"));
-  EXPECT_THAT(refusal({dump("table", 4, 12)}), says("table", "value", "12", "16"));
-  EXPECT_THAT(refusal({dump("tables", 4, 16)}), says("tables", "counts"));
-  EXPECT_THAT(refusal({dump("table", 4, 16), {"table"}}), says("--frozen table", "updated in p"));
-  EXPECT_THAT(refusal({dump("counts", 4, 16), {"counts"}}), says("--frozen counts", "written in p"));
+  EXPECT_EQ(refusal({.maps = dump("table", 4, 16)}), "no refusal");
+  EXPECT_THAT(refusal({.maps = dump("table", 5, 16)}), says("table", "key", "5", "4"));
+  EXPECT_THAT(refusal({.maps = dump("table", 4, 12)}), says("table", "value", "12", "16"));
+  EXPECT_THAT(refusal({.maps = dump("tables", 4, 16)}), says("tables", "counts"));
+  EXPECT_THAT(refusal({.maps = dump("table", 4, 16), .frozen = {"table"}}), says("--frozen table", "updated in p"));
+  EXPECT_THAT(refusal({.maps = dump("counts", 4, 16), .frozen = {"counts"}}), says("--frozen counts", "written in p"));
   EXPECT_THAT(refusal({.frozen = {"idle"}}), says("--frozen idle", "no dump"));
   EXPECT_THAT(refusal({.frozen = {".bss"}}), says("--frozen .bss", ".rodata"));
   EXPECT_THAT(refusal({.vouched = {"absent"}}), says("--vouch absent", "table"));
   EXPECT_THAT(refusal({.constants = {{"trace", std::int64_t{1}}}}), says("trace", "limit"));
   EXPECT_THAT(refusal({.constants = {{"limit", std::int64_t{256}}}}), says("limit", "256"));
   const std::vector<MapEntry> twice{{"table", Bytes(4), Bytes(16, 1)}, {"table", Bytes(4), Bytes(16, 2)}};
-  EXPECT_THAT(refusal({saved_dumps("twice", {"table"}, twice)}), says("table", "two values"));
+  EXPECT_THAT(refusal({.maps = saved_dumps("twice", {"table"}, twice)}), says("table", "two values"));
 }
 
 TEST_F(BadSpecialization, EntriesThatNoSuchMapHoldsAreRefused) {

@@ -5,11 +5,11 @@
 
 #include "bpf/assembly.h"
 #include "elf/file/byte_access.h"
-#include "passes/specialize/guards.h"
+#include "passes/specialize/fragments.h"
+#include "passes/specialize/object_plan.h"
 #include "passes/specialize/planner.h"
+#include "proof/refusal.h"
 #include "proof/specialize/fragment_checker.h"
-#include "proof/specialize/fragment_run.h"
-#include "proof/specialize/unfolding.h"
 #include "support/random.h"
 
 namespace bpftrim {
@@ -27,7 +27,7 @@ template <class Check>
 std::string verdict_of(Check check) {
   try {
     check();
-  } catch (const RefusedSpecialization& refusal) {
+  } catch (const Refused& refusal) {
     return refusal.what();
   }
   return "proved";
@@ -37,14 +37,14 @@ std::string verdict_of(Check check) {
 struct PlannedProbe {
   PlannedProbe(std::uint32_t type, const std::map<Bytes, Bytes>& entries, const KeyCounts& traffic = {},
                const std::vector<AccessSite>& sites = {})
-      : use{.definition = {"table", {type, 8, 8}, 4096}, .sites = sites}, premise(use, {.entries = entries}) {
-    probe = plan_probe({premise, {{{0, 4}, {4, 4}}, KeyClass::any(8)}, traffic, 3}, data, report).value();
+      : use{.definition = {"table", {type, 8, 8}, 4096}, .sites = sites}, model(use, {.entries = entries}) {
+    probe = plan_probe({model, {{{0, 4}, {4, 4}}, KeyClass::any(8)}, traffic, 3}, data, report).value();
   }
 
   std::string verdict(const Probe& proposed, const SnapshotModel& under) {
     return verdict_of([&] { FragmentChecker(solver, data).check_probe(proposed, under); });
   }
-  std::string verdict(const Probe& proposed) { return verdict(proposed, premise); }
+  std::string verdict(const Probe& proposed) { return verdict(proposed, model); }
 
   /// Whether a probe gives a key the snapshot's answer, or none.
   [[nodiscard]] bool is_right(const Probe& proposed, const Bytes& key) const {
@@ -54,14 +54,14 @@ struct PlannedProbe {
     }
     const Label exit = outcome.exit == leave::kNext ? proposed.last : outcome.exit;
     if (exit == leave::kReal) return true;
-    const Bytes* expected = premise.lookups(std::min(read_at<std::uint32_t>(key, 0), 32U)).find(key);
+    const Bytes* expected = model.lookups(std::min(read_at<std::uint32_t>(key, 0), 32U)).find(key);
     if (exit == leave::kNull || expected == nullptr) return exit == leave::kNull && expected == nullptr;
     const std::uint32_t offset = exit == leave::kFound ? outcome.found : proposed.entries.at(exit - leave::kFirstEntry);
     return std::equal(expected->begin(), expected->end(), &data.tables().at(offset));
   }
 
   MapUse use;
-  SnapshotModel premise;
+  SnapshotModel model;
   PrivateData data{64, 8};
   SpecializationReport::Site report;
   Probe probe;
@@ -106,11 +106,11 @@ Probe mutant_of(Probe probe, Random& random) {
 }
 
 /// The keys of the table, and those that differ from one in a bit.
-std::vector<Bytes> keys_near(const SnapshotModel& premise) {
+std::vector<Bytes> keys_near(const SnapshotModel& model) {
   std::vector<Bytes> keys;
-  for (const auto& [entry, value] : premise.entries) {
+  for (const auto& [entry, value] : model.entries) {
     Bytes key = entry;
-    if (premise.is_lpm()) key[0] = 32;
+    if (model.is_lpm()) key[0] = 32;
     keys.push_back(key);
     for (int bit = 0; bit < 64; bit += 3) keys.emplace_back(key)[bit / 8] ^= 1 << bit % 8;
   }
@@ -120,7 +120,7 @@ std::vector<Bytes> keys_near(const SnapshotModel& premise) {
 void expect_no_wrong_mutant(PlannedProbe& planned, SitePass pass) {
   ASSERT_THAT(planned.report.passes, testing::Contains(pass));
   ASSERT_EQ(planned.verdict(planned.probe), "proved");
-  const std::vector<Bytes> keys = keys_near(planned.premise);
+  const std::vector<Bytes> keys = keys_near(planned.model);
   Random random(7);
   int refused = 0;
   for (int round = 0; round < 80; ++round) {
@@ -269,7 +269,7 @@ TEST_F(GuardChecker, ASamplerLeavesNoTrace) {
               HasSubstr("not its own"));
 }
 
-TEST(UnfoldingChecker, RefusesBeliefsThatAreNotEstablished) {
+TEST(UnfoldingChecker, RefusesAbstractStatesThatAreNotEstablished) {
   auto environment = std::make_shared<Environment>(Environment{.references = {{RefKind::Global, "limit"}}});
   const TypedCode code(
       parse_code("r0 = 1; if r1 == 0 goto L1; r2 = 0 ll @limit; r0 = *(u8 *)(r2 + 0); L1:; r0 += 1; exit",
@@ -290,13 +290,13 @@ TEST(UnfoldingChecker, RefusesBeliefsThatAreNotEstablished) {
   EXPECT_EQ(verdict(joined), "proved");
 
   Unfolding wrong = joined;
-  wrong.nodes[2].station.belief.known[{0}] = {Known::Kind::Folded, 40};
+  wrong.nodes[2].point.state.known[{0}] = {Known::Kind::Folded, 40};
   EXPECT_THAT(verdict(wrong), HasSubstr("not established"));
   wrong = joined;
-  wrong.nodes[1].station.belief.is_guarded = true;
+  wrong.nodes[1].point.state.is_guarded = true;
   EXPECT_THAT(verdict(wrong), HasSubstr("not established"));
   wrong = joined;
-  wrong.nodes[0].station.belief.is_guarded = true;
+  wrong.nodes[0].point.state.is_guarded = true;
   EXPECT_THAT(verdict(wrong), HasSubstr("the entry assumes"));
   wrong = joined;
   std::swap(wrong.nodes[0].next[0], wrong.nodes[0].next[1]);

@@ -23,7 +23,7 @@ std::vector<TestInput> inputs_of(const std::vector<Bytes>& packets) {
 /// With the profile of skewed traffic, and with samplers wherever traffic matters.
 Specialization specialization_for(Specializer& specializer, const Deployment& deployment, Kernel& kernel) {
   Specialization given =
-      read_specialization(specializer, {saved_dumps("deployed", deployment.tables, deployment.entries)});
+      read_specialization(specializer, {.maps = saved_dumps("deployed", deployment.tables, deployment.entries)});
   const Workload workload{inputs_of(skewed_trace(deployment, 250, 1)), deployment.entries};
   given.traffic = profile_traffic(specializer, given, {0}, workload, kernel);
   given.sampled = specializer.sites_to_sample(given);
@@ -116,7 +116,7 @@ TEST_F(Deployed, EveryPathGivesTheSameResults) {
       std::vector<std::string> maps;
       for (const MapDefinition& map : specializer.object().maps()) maps.push_back(map.name);
       const Object result =
-          specializer.specialize(read_specialization(specializer, {saved_dumps(name, maps, entries)})).object;
+          specializer.specialize(read_specialization(specializer, {.maps = saved_dumps(name, maps, entries)})).object;
       const auto run = [&](const Object& object) {
         return visible(host().test_run(object, 0, entries, inputs_of(scenario.packets)));
       };

@@ -157,7 +157,7 @@ class Samplers : public Guards {
   };
 
   /// What the one lookup of a program samples of `asked`. Checks that its answers stay the same.
-  static Samples samples_of(const TableProgram& program, const Keys& asked, std::uint32_t gate) {
+  static Samples samples_of(const TableProgram& program, const Keys& asked, std::uint32_t rate) {
     Specializer specializer(program.compiled());
     const Snapshot table = table_of(first_of(asked, 20));
     const SpecializedObject result = specializer.specialize(
@@ -166,7 +166,7 @@ class Samplers : public Guards {
     EXPECT_EQ(libbpf_problem(result.object), "");
     EXPECT_LE(isa_level(function_named(result.object, "p").code),
               isa_level(function_named(specializer.object(), "p").code));
-    const TestRun run = run_on(armed(result.object, {{sampler.gate, gate}}), table, packets_with(asked));
+    const TestRun run = run_on(armed(result.object, {{sampler.gate, rate}}), table, packets_with(asked));
     EXPECT_TRUE(visible(run) == run_on(specializer.object(), table, packets_with(asked)));
 
     Samples samples;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "elf/object.h"
+
+namespace bpftrim {
+
+/// What include/bpftrim/manifest.h describes, as values.
+struct Manifest {
+  struct Map {
+    std::string name;
+    MapShape shape;
+    std::uint32_t flags = 0;
+    std::uint32_t count = 0;
+    std::uint64_t checksum = 0;
+    std::vector<Bytes> listed_keys;
+    std::uint32_t site_guard = 0;
+  };
+
+  std::uint32_t version = 0;
+  std::vector<Map> maps;
+  std::uint32_t marks_offset = 0;
+  std::uint32_t marks_size = 0;
+};
+
+/// The bytes at the start of the tables that a manifest of so many maps takes.
+std::uint32_t manifest_size(std::size_t map_count);
+/// Sets the count and the checksum from the entries that count.
+void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries);
+
+}  // namespace bpftrim
