@@ -33,8 +33,8 @@ std::set<SiteId> sites_that_depend_on_traffic(const SpecializationGoal& goal);
 /// How finely paths are kept apart. Each copies less code than the one before.
 enum class Splitting : std::uint8_t { ByValues, ByEntries, ByGuard, Never };
 
-/// Proposes an unfolding. Nothing if it would have more than `most_slots`. The abstract state in the guard is kept only
-/// on the way to the lookups in `guarded`.
+/// Proposes an unfolding. Nothing if it would have more than `most_slots`. That the guard holds is remembered only on
+/// the way to the lookups in `guarded`.
 std::optional<Unfolding> unfold(const FunctionPlan& plan, PrivateData& data, Splitting splitting,
                                 const std::set<Position>& guarded, int most_slots);
 
