@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 pkg_check_modules(LIBBPF REQUIRED IMPORTED_TARGET GLOBAL libbpf>=1.1)
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(LIBMNL REQUIRED IMPORTED_TARGET libmnl)
 pkg_check_modules(LIBPCAP REQUIRED IMPORTED_TARGET libpcap)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
@@ -58,7 +59,7 @@ bpftrim_layer(workload USES kernel analysis proof/splice LIBRARIES PkgConfig::LI
 bpftrim_layer(formats SUBFOLDERS config rewrites USES kernel passes proof/splice proof/specialize LIBRARIES PkgConfig::YAML ${JSON})
 bpftrim_layer(driver SUBFOLDERS fuse optimize replay specialize USES formats workload passes/fuse passes/specialize passes/seccomp proof/whole)
 bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON} pugixml::pugixml)
-bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF)
+bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF PkgConfig::LIBMNL)
 
 # INTERIM: this edge breaks the order of the layers.
 target_link_libraries(bpftrim_proof_specialize PUBLIC bpftrim_passes_specialize)

@@ -2,7 +2,6 @@
 
 #include "cli/command_line.h"
 #include "cli/reports.h"
-#include "driver/check/formats.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -50,42 +49,35 @@ ExitCode run_check(CheckFlags flags, const Console& console) {
   return std::ranges::count(report.findings, Level::Undecided, &Finding::level) > 0 ? kUndecided : kDone;
 }
 
-void add_measuring(CommandLine& line, CLI::App& parser, CheckFlags& flags) {
-  add_value(parser, "objects", "OBJ", flags.request.objects, "BPF objects")->required();
-  line.add_project(parser, flags.request.project);
-  add_value(parser, "--base", "DIR", flags.request.base,
+/// Adds what `stats` and `check` share.
+CLI::App& add_measuring(CommandLine& line, const std::string& name, const std::string& summary,
+                        const std::string& example, const std::shared_ptr<CheckFlags>& flags) {
+  CLI::App& parser =
+      line.add(name, summary, example, [flags](const Console& console) { return run_check(*flags, console); });
+  add_value(parser, "objects", "OBJ", flags->request.objects, "BPF objects")->required();
+  line.add_project(parser, flags->request.project);
+  add_value(parser, "--base", "DIR", flags->request.base,
             "To compare with: a folder of objects, an object, a report, or none")
       ->check(not_empty());
-  add_value(parser, "--csv", "FILE", flags.csv, "Also write veristat's columns; - for standard output");
-  add_value(parser, "--junit", "FILE", flags.junit, "Also write JUnit XML; - for standard output");
-}
-
-void add_stats(CommandLine& line) {
-  const auto flags = std::make_shared<CheckFlags>();
-  const auto run = [flags](const Console& console) { return run_check(*flags, console); };
-  CLI::App& parser = line.add("stats", "Measure programs: size, stack, maps, and each verifier's work",
-                              "stats build/*.bpf.o --kernel host --kernel 5.10", run);
-  add_measuring(line, parser, *flags);
-}
-
-void add_check(CommandLine& line) {
-  const auto flags = std::make_shared<CheckFlags>();
-  flags->request.checks_budgets = true;
-  const auto run = [flags](const Console& console) { return run_check(*flags, console); };
-  CLI::App& parser = line.add("check", "Fail if a program no longer loads, or is over a budget",
-                              "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", run);
-  add_measuring(line, parser, *flags);
-  add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
-                 "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
-                 "such as +20 or +5%, or a share of the kernel's limit such as 80%");
-  add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
+  add_value(parser, "--csv", "FILE", flags->csv, "Also write veristat's columns; - for standard output");
+  add_value(parser, "--junit", "FILE", flags->junit, "Also write JUnit XML; - for standard output");
+  return parser;
 }
 
 }  // namespace
 
 void add_check_commands(CommandLine& line) {
-  add_stats(line);
-  add_check(line);
+  add_measuring(line, "stats", "Measure programs: size, stack, maps, and each verifier's work",
+                "stats build/*.bpf.o --kernel host --kernel 5.10", std::make_shared<CheckFlags>());
+  const auto flags = std::make_shared<CheckFlags>();
+  flags->request.checks_budgets = true;
+  CLI::App& parser =
+      add_measuring(line, "check", "Fail if a program no longer loads, or is over a budget",
+                    "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", flags);
+  add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
+                 "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
+                 "such as +20 or +5%, or a share of the kernel's limit such as 80%");
+  add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
 }
 
 }  // namespace bpftrim

@@ -1,5 +1,5 @@
 #include "cli/report_parts.h"
-#include "driver/check/measure/saved_report.h"
+#include "driver/check/measure/base.h"
 #include "proof/splice/spelling.h"
 
 namespace bpftrim {
@@ -35,7 +35,8 @@ Json growth_json(const LineGrowth& growth) {
   return json;
 }
 
-Json budget_json(const Budget& budget, const std::string& kernel, const std::string& configuration) {
+Json budget_json(const BudgetUse& use) {
+  const auto& [budget, kernel, configuration] = use;
   Json json{{"metric", name_of(budget.metric)},
             {"limit", to_text(budget.limit)},
             {"level", budget.only_warns ? "warn" : "fail"},
@@ -46,13 +47,9 @@ Json budget_json(const Budget& budget, const std::string& kernel, const std::str
 }
 
 Json judgement_json(const Judgement& judgement) {
-  Json json = budget_json(judgement.budget, judgement.kernel, judgement.configuration);
+  Json json = budget_json(judgement.use);
   json.update({{"value", judgement.value}, {"allowed", judgement.allowed}, {"holds", judgement.holds()}});
   return json;
-}
-
-Json unjudged_json(const UnjudgedBudget& unjudged) {
-  return budget_json(unjudged.budget, unjudged.kernel, unjudged.configuration);
 }
 
 Json measured_program_json(const MeasuredProgram& program) {
@@ -66,7 +63,7 @@ Json measured_program_json(const MeasuredProgram& program) {
   if (const auto& former = program.former)
     json["former"] = {{"object", former->object}, {"name", former->name}, {"section", former->section}};
   json.update({{"budgets", array_of(program.judgements, judgement_json)},
-               {"unjudged_budgets", array_of(program.unjudged, unjudged_json)},
+               {"unjudged_budgets", array_of(program.unjudged, budget_json)},
                {"fingerprint", program.figures.fingerprint},
                {"line_slots", line_slots_text(program.figures.line_slots)}});
   return json;

@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "driver/check/measure/saved_report.h"
+#include "driver/check/measure/base.h"
 #include "driver/replay/replay.h"
 #include "formats/config/config.h"
 #include "formats/cost_file.h"

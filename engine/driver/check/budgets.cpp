@@ -5,7 +5,6 @@
 
 #include "driver/check/judges.h"
 #include "driver/check/measure/outcome.h"
-#include "driver/check/scope.h"
 #include "driver/limits.h"
 
 namespace bpftrim {
@@ -23,15 +22,27 @@ std::int64_t percent_of(double percent, std::int64_t whole) {
 
 class BudgetJudge {
  public:
-  BudgetJudge(const Budget& budget, const Measurement& measurement) : budget_(budget), measurement_(measurement) {}
+  BudgetJudge(const Budget& budget, Measurement& measurement) : budget_(budget), measurement_(measurement) {}
 
+  Findings run(bool base_is_waived) && {
+    question_share_of_size();
+    const bool is_possible = can_judge(base_is_waived);
+    for (MeasuredObject& object : measurement_.objects) {
+      for (MeasuredProgram& program : object.programs) {
+        if (!covers_through_rename(budget_.scope, object, program)) continue;
+        about_ = {.input = object.input, .name = program.name};
+        if (is_possible) judge(object, program);
+        if (!is_possible || misses_a_kernel()) program.unjudged.push_back({budget_});
+      }
+    }
+    return std::move(findings_);
+  }
+
+ private:
   /// Whether the run has what the budget needs at all.
   bool can_judge(bool base_is_waived) {
     const auto decline = [&](Level level, Kind kind, std::string_view lack) {
-      findings_.push_back({.level = level,
-                           .kind = kind,
-                           .message = fmt::format("{} cannot be judged {}", title(), lack),
-                           .origin = budget_.scope.origin});
+      add(level, kind, fmt::format("{} cannot be judged {}", title(), lack));
       return false;
     };
     const auto is_covered = [&](const KernelName& kernel) { return covers(budget_.scope, kernel); };
@@ -50,39 +61,30 @@ class BudgetJudge {
   }
 
   void judge(const MeasuredObject& object, MeasuredProgram& program) {
-    const Finding about{.origin = budget_.scope.origin, .object = object.input, .program = program.name};
     if (program.is_partial && (budget_.metric == Metric::Stack || budget_.metric == Metric::Maps)) {
-      add(about, at_most(Level::Undecided), Kind::Unmeasured,
-          title() + " cannot be judged on code that does not decode");
-      leave_unjudged(program);
+      add(at_most(Level::Undecided), Kind::Unmeasured, title() + " cannot be judged on code that does not decode");
+      program.unjudged.push_back({budget_});
     } else if (budget_.limit.needs_base() && !object.base_problem.empty()) {
-      add(about, at_most(Level::Undecided), Kind::NoBase,
+      add(at_most(Level::Undecided), Kind::NoBase,
           fmt::format("{} cannot be judged, since the base cannot be read: {}", title(), object.base_problem));
-      leave_unjudged(program);
+      program.unjudged.push_back({budget_});
     } else if (budget_.limit.needs_base() && !program.base) {
-      add(about, Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
-      leave_unjudged(program);
+      add(Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
+      program.unjudged.push_back({budget_});
     } else if (!depends_on_load() || program.figures.loads.empty()) {
-      judge_figure(about, program, nullptr);
+      judge_figure(program, nullptr);
     } else {
       for (const Load& load : program.figures.loads) {
         if (!is_wanted(load)) continue;
         // Why it did not load is a finding of its own, and the verifier's figures for it are those of half a run.
         if (needs_kernel(budget_.metric) && !load.result.loaded) {
-          if (outcome_of(load.result) == LoadOutcome::Unverified) report_unseen(about, program, load);
-          leave_unjudged(program, &load);
+          if (outcome_of(load.result) == LoadOutcome::Unverified) report_unseen(program, load);
+          program.unjudged.push_back(use_on(&load));
         } else {
-          judge_figure(about, program, &load);
+          judge_figure(program, &load);
         }
       }
     }
-  }
-
-  void leave_unjudged(MeasuredProgram& program, const Load* load = nullptr) const {
-    UnjudgedBudget& unjudged = program.unjudged.emplace_back(UnjudgedBudget{.budget = budget_});
-    if (load == nullptr) return;
-    unjudged.kernel = load->kernel;
-    unjudged.configuration = load->configuration;
   }
 
   /// Whether the budget names a kernel that this run leaves out, and differs from kernel to kernel.
@@ -103,19 +105,20 @@ class BudgetJudge {
     if (!is_share() || budget_.metric != Metric::Instructions ||
         std::ranges::any_of(measurement_.kernels, has_low_limit))
       return;
-    add({.origin = budget_.scope.origin}, Level::Warning, Kind::Ambiguous,
+    add(Level::Warning, Kind::Ambiguous,
         fmt::format("{} allows {} slots, that share of the kernel's limit; for growth over the base, write +{}",
                     title(), percent_of(budget_.limit.amount, limit), to_text(budget_.limit)));
   }
 
-  Findings take_findings() { return std::move(findings_); }
-
- private:
   [[nodiscard]] bool is_share() const { return budget_.limit.kind == Limit::Kind::Share; }
   [[nodiscard]] bool depends_on_load() const { return needs_kernel(budget_.metric) || is_share(); }
   [[nodiscard]] Level at_most(Level level) const { return budget_.only_warns ? Level::Warning : level; }
   [[nodiscard]] std::string title() const {
     return fmt::format("{}={}", name_of(budget_.metric), to_text(budget_.limit));
+  }
+
+  [[nodiscard]] BudgetUse use_on(const Load* load) const {
+    return load == nullptr ? BudgetUse{budget_} : BudgetUse{budget_, load->kernel, load->configuration};
   }
 
   [[nodiscard]] const KernelName& kernel_of(const Load& load) const {
@@ -162,76 +165,65 @@ class BudgetJudge {
   }
 
   /// A change must not get round a budget by hiding a program from the verifier.
-  void report_unseen(Finding about, const MeasuredProgram& program, const Load& load) {
+  void report_unseen(const MeasuredProgram& program, const Load& load) {
     if (budget_.only_warns) return;
-    about.kernel = load.kernel;
-    about.configuration = load.configuration;
     const Load* before = program.base ? program.base->counterpart(load) : nullptr;
     const bool was_judged = before != nullptr && before->result.loaded;
-    add(about, was_judged ? Level::Undecided : Level::Warning, Kind::Unjudged,
+    add(was_judged ? Level::Undecided : Level::Warning, Kind::Unjudged,
         fmt::format("{} cannot be judged on {}, where no verifier saw the program{}", title(),
-                    setting_text(load.kernel, load.configuration), was_judged ? ", unlike the base" : ""));
+                    setting_text(load.kernel, load.configuration), was_judged ? ", unlike the base" : ""),
+        &load);
   }
 
-  void judge_figure(Finding about, MeasuredProgram& program, const Load* load) {
-    std::string place;
-    if (load != nullptr) {
-      about.kernel = load->kernel;
-      about.configuration = load->configuration;
-      place = " on " + setting_text(load->kernel, load->configuration);
-    }
+  void judge_figure(MeasuredProgram& program, const Load* load) {
+    const std::string place = load == nullptr ? "" : " on " + setting_text(load->kernel, load->configuration);
     const std::optional<std::int64_t> base = base_figure(program, load);
     if (budget_.limit.needs_base() && !base) {
       const Load* before = program.base->counterpart(*load);
       const LoadOutcome outcome = before == nullptr ? LoadOutcome::Unverified : outcome_of(before->result);
-      add(about, before != nullptr ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
+      add(before != nullptr ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
           fmt::format("{} cannot be judged{}, where the base was {}", title(), place,
-                      outcome == LoadOutcome::Refused ? "refused" : "not loaded"));
-      leave_unjudged(program, load);
+                      outcome == LoadOutcome::Refused ? "refused" : "not loaded"),
+          load);
+      program.unjudged.push_back(use_on(load));
       return;
     }
-    const Judgement& judgement =
-        program.judgements.emplace_back(Judgement{.budget = budget_,
-                                                  .kernel = about.kernel,
-                                                  .configuration = about.configuration,
-                                                  .value = figure(program.figures, load),
-                                                  .allowed = allowance(base.value_or(0), load)});
+    const Judgement judgement{use_on(load), figure(program.figures, load), allowance(base.value_or(0), load)};
+    program.judgements.push_back(judgement);
     if (judgement.holds()) return;
-    about.inherited = base > judgement.allowed;
+    const bool is_inherited = base > judgement.allowed;
     std::string message = fmt::format("{} is {}{}, over the {} of {}", name_of(budget_.metric), judgement.value, place,
                                       budget_.only_warns ? "warning level" : "budget", judgement.allowed);
     if (budget_.limit.needs_base()) message += fmt::format(" ({} over the base)", to_text(budget_.limit));
     if (is_share()) message += fmt::format(" ({} of the kernel's limit)", to_text(budget_.limit));
-    if (base) message += fmt::format("; the base {} {}", about.inherited ? "was over it too, with" : "has", *base);
-    add(about, at_most(Level::Failure), Kind::OverBudget, message);
+    if (base) message += fmt::format("; the base {} {}", is_inherited ? "was over it too, with" : "has", *base);
+    add(at_most(Level::Failure), Kind::OverBudget, message, load).inherited = is_inherited;
   }
 
-  void add(Finding finding, Level level, Kind kind, std::string message) {
-    finding.level = level;
-    finding.kind = kind;
-    finding.message = std::move(message);
-    findings_.push_back(std::move(finding));
+  Finding& add(Level level, Kind kind, std::string message, const Load* load = nullptr) {
+    const BudgetUse use = use_on(load);
+    findings_.push_back({.level = level,
+                         .kind = kind,
+                         .message = std::move(message),
+                         .origin = budget_.scope.origin,
+                         .object = about_.input,
+                         .program = about_.name,
+                         .kernel = use.kernel,
+                         .configuration = use.configuration});
+    return findings_.back();
   }
 
   const Budget& budget_;
-  const Measurement& measurement_;
+  Measurement& measurement_;
+  /// The program in hand. Findings that come before the first are about none.
+  ProgramName about_;
   Findings findings_;
 };
 
 }  // namespace
 
 Findings apply_budget(const Budget& budget, Measurement& measurement, bool base_is_waived) {
-  BudgetJudge judge(budget, measurement);
-  judge.question_share_of_size();
-  const bool can_judge = judge.can_judge(base_is_waived);
-  for (MeasuredObject& object : measurement.objects) {
-    for (MeasuredProgram& program : object.programs) {
-      if (!covers_through_rename(budget.scope, object, program)) continue;
-      if (can_judge) judge.judge(object, program);
-      if (!can_judge || judge.misses_a_kernel()) judge.leave_unjudged(program);
-    }
-  }
-  return judge.take_findings();
+  return BudgetJudge(budget, measurement).run(base_is_waived);
 }
 
 }  // namespace bpftrim

@@ -1,5 +1,3 @@
-#include "driver/check/formats.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "driver/check/budget_check.h"
 #include "driver/check/measure/outcome.h"
 #include "support/scanner.h"
 #include "support/text.h"

@@ -5,7 +5,6 @@
 #include "driver/check/judges.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/rodata_loads.h"
-#include "driver/check/scope.h"
 #include "driver/limits.h"
 
 namespace bpftrim {

@@ -1,10 +1,9 @@
-#include "driver/check/scope.h"
-
 #include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 
+#include "driver/check/judges.h"
 #include "kernel/vm/stock.h"
 
 namespace bpftrim {

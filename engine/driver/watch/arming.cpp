@@ -37,6 +37,17 @@ LiveMap open_pin(const fs::path& folder, const std::string& name) {
   return LiveMap(Descriptor(succeeded(bpf_obj_get(path.c_str()), "open the map at " + path.string())));
 }
 
+LiveMaps open_pins(const fs::path& folder, const ElfImage& image, const Manifest& manifest) {
+  LiveMaps maps;
+  for (const char* name : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE}) {
+    if (image.find_section(name)) maps.emplace(name, open_pin(folder, name));
+  }
+  if (maps.at(BPFTRIM_TABLES).read()[Bytes(4)] != image.sections[image.find_section(BPFTRIM_TABLES).value()].data)
+    throw InputError(fmt::format("the maps in {} are those of another object", folder.string()));
+  for (const Manifest::Map& map : manifest.maps) maps.emplace(map.name, open_pin(folder, map.name));
+  return maps;
+}
+
 }  // namespace
 
 SharedGuard::SharedGuard(LiveMap map) : map_(std::move(map)), memory_(map_.share()) {}
@@ -74,29 +85,25 @@ ArmingResult arm(const LiveMaps& maps, std::uint32_t token) {
   }
 }
 
-bool disarm_pins(const fs::path& folder) {
-  if (std::error_code ignored; !fs::exists(pin_path(folder, BPFTRIM_GUARD), ignored)) return false;
-  SharedGuard(open_pin(folder, BPFTRIM_GUARD)).clear();
-  return true;
-}
-
-PinnedObject::PinnedObject(const Object& object, const fs::path& folder)
-    : lock_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (!lock_) throw InputError(fmt::format("{}: {}", folder.string(), error_text(errno)));
-  succeeded(or_errno(::flock(lock_.get(), LOCK_EX)), "lock " + folder.string());
-  const ElfImage& image = object.image();
-  for (const char* name : {BPFTRIM_TABLES, BPFTRIM_GUARD, BPFTRIM_STATE}) {
-    if (image.find_section(name)) maps_.emplace(name, open_pin(folder, name));
+ArmingResult arm_object(const ArmRequest& request, const Frontend& frontend) {
+  frontend.check_files(request.objects, {}, {});
+  const Object object = read_inputs(request.objects).front().object;
+  const fs::path& folder = request.pins;
+  // The file may have been rebuilt since the object was loaded, and the guard must go off all the same.
+  if (std::error_code ignored; request.off && fs::exists(pin_path(folder, BPFTRIM_GUARD), ignored)) {
+    SharedGuard(open_pin(folder, BPFTRIM_GUARD)).clear();
+    return {ArmingResult::State::Off};
   }
-  if (maps_.at(BPFTRIM_TABLES).read()[Bytes(4)] != image.sections[image.find_section(BPFTRIM_TABLES).value()].data)
-    throw InputError(fmt::format("the maps in {} are those of another object", folder.string()));
-  const Manifest manifest = read_manifest(object).value();
-  for (const Manifest::Map& map : manifest.maps) maps_.emplace(map.name, open_pin(folder, map.name));
-}
+  const std::optional<Manifest> manifest = read_manifest(object);
+  if (!manifest) return {ArmingResult::State::NotSpecialized};
 
-ArmingResult PinnedObject::arm() const {
+  const Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (!lock) throw InputError(fmt::format("{}: {}", folder.string(), error_text(errno)));
+  succeeded(or_errno(::flock(lock.get(), LOCK_EX)), "lock " + folder.string());
+  const LiveMaps maps = open_pins(folder, object.image(), *manifest);
+  if (request.off) return {ArmingResult::State::Off};  // All of its maps are frozen.
   for (int attempt = 1;; ++attempt) {
-    ArmingResult result = bpftrim::arm(maps_, 0);
+    ArmingResult result = arm(maps, 0);
     if (result.state != ArmingResult::State::Overtaken || attempt == kMostArmings) return result;
   }
 }

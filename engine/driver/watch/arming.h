@@ -1,16 +1,14 @@
 #pragma once
 
-#include <filesystem>
-
+#include "driver/command.h"
 #include "driver/watch/live/live_map.h"
-#include "elf/object.h"
 
 // include/bpftrim/guard.h, for the engine.
 
 namespace bpftrim {
 
 struct ArmingResult {
-  enum class State : std::uint8_t { Armed, Differs, FrozenDiffers, Overtaken };
+  enum class State : std::uint8_t { Armed, Differs, FrozenDiffers, Overtaken, Off, NotSpecialized };
 
   State state = State::Armed;
   /// The one that differs. If it is armed: one whose site guard stays off, if there is any.
@@ -41,22 +39,16 @@ class SharedGuard {
 /// `maps` has those of the specialized object. With a `token` of zero it begins by itself.
 ArmingResult arm(const LiveMaps& maps, std::uint32_t token);
 
-/// Clears the guard in a folder of pins, whichever object it belongs to. Returns false if there is none.
-bool disarm_pins(const std::filesystem::path& folder);
-
-/// The maps of a specialized object that is loaded, from a folder in which each is pinned under its name. No one else
-/// can arm them by this class meanwhile.
-class PinnedObject {
- public:
-  /// Throws InputError if a map is missing, or they are those of another object.
-  PinnedObject(const Object& object, const std::filesystem::path& folder);
-
-  /// Tries again a few times if updates overtake it.
-  [[nodiscard]] ArmingResult arm() const;
-
- private:
-  Descriptor lock_;
-  LiveMaps maps_;
+struct ArmRequest {
+  /// Exactly one.
+  FilePaths objects;
+  /// A folder in which each map of the loaded object is pinned under its name.
+  std::filesystem::path pins;
+  bool off = false;
 };
+
+/// The command `arm`. It locks the folder against a second one, and tries again a few times if updates overtake it.
+/// Throws InputError if a map is missing, or the maps are those of another object.
+ArmingResult arm_object(const ArmRequest& request, const Frontend& frontend);
 
 }  // namespace bpftrim

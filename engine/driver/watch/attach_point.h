@@ -18,8 +18,8 @@ struct WatchTarget {
 
 /// The place of one attached program, held by one process at a time.
 ///
-/// While another program sits there, pins keep the original alive and say which programs stand in for it. They outlast
-/// a kill, and the next `AttachPoint` puts the original back first.
+/// While another program is attached there, pins keep the original alive and say which programs stand in for it. They
+/// outlast a kill, and the next `AttachPoint` puts the original back first.
 class AttachPoint {
  public:
   /// Throws InputError unless the target names one attached program, by the name of one of the input's.
@@ -33,6 +33,7 @@ class AttachPoint {
   [[nodiscard]] std::size_t program() const { return program_; }
   [[nodiscard]] const std::string& hook() const { return hook_; }
   [[nodiscard]] const LiveProgram& original() const { return *original_; }
+  [[nodiscard]] const LiveProgram& occupant() const { return stand_in_ ? *stand_in_ : *original_; }
   /// The id of the program that a killed process had left there, or zero.
   [[nodiscard]] std::uint32_t orphan_id() const { return orphan_id_; }
 
@@ -45,7 +46,6 @@ class AttachPoint {
   void find(const Input& input, const WatchTarget& target);
   void lock(const std::filesystem::path& pins, const std::string& program);
   void take_over();
-  [[nodiscard]] const LiveProgram& occupant() const { return stand_in_ ? *stand_in_ : *original_; }
   [[nodiscard]] std::optional<Attachment> attachment() const;
   [[nodiscard]] std::filesystem::path pin_of(const LiveProgram& stand_in) const;
   void remove_pins() const;

@@ -1,29 +1,36 @@
 #include "driver/watch/generation.h"
 
+#include <algorithm>
 #include <atomic>
 
+#include "driver/optimize/optimize.h"
+#include "driver/specialize/inputs.h"
 #include "elf/file/byte_access.h"
+#include "formats/cost_file.h"
 #include "include/bpftrim/manifest.h"
+#include "kernel/acceptance.h"
 
 namespace bpftrim {
 namespace {
 
-/// The per-CPU array of the samplers, at one moment.
-class SampleArray {
- public:
-  explicit SampleArray(const LiveMap& map) : elements_(map.read()), stride_(map.stride()) {}
+/// An element of the samplers' per-CPU array, with the value of each CPU in turn.
+ByteView element_of(const std::map<Bytes, Bytes>& array, std::uint32_t index) {
+  Bytes key;
+  append_value(key, index);
+  return array.at(key);
+}
 
-  [[nodiscard]] std::size_t cpus() const { return elements_.begin()->second.size() / stride_; }
-  [[nodiscard]] ByteView element(std::uint32_t index, std::size_t cpu) const {
-    Bytes key;
-    append_value(key, index);
-    return ByteView(elements_.at(key)).subspan(cpu * stride_, stride_);
-  }
+/// Constants alone gain next to nothing, since the verifier knows them too.
+bool is_of_use(const SpecializedObject& result) {
+  return !result.samplers.empty() ||
+         std::ranges::any_of(result.report.sites, [](const auto& site) { return !site.passes.empty(); });
+}
 
- private:
-  std::map<Bytes, Bytes> elements_;
-  std::size_t stride_;
-};
+/// The original is running, and `load_beside` gives the result its type and its maps.
+std::optional<std::string> objection_to_load(const LoadedBeside& loaded) {
+  return objection_to({.loaded = loaded.program.has_value(), .reason = loaded.refusal}, {.loaded = true},
+                      VerifierWork::MayGrow);
+}
 
 }  // namespace
 
@@ -52,13 +59,13 @@ std::map<std::string, bool> Generation::site_guards() const {
   return guards;
 }
 
-int Generation::set_gates(const WatchPolicy& policy, double now) {
+int Generation::set_sample_rates(const WatchPolicy& policy, double now) {
   int open = 0;
   for (const Sampler& sampler : result_.samplers) {
-    const std::uint32_t gate = policy.gate(sampler.site);
-    std::atomic_ref(*reinterpret_cast<std::uint32_t*>(state_.get() + sampler.gate)).store(gate);
-    samplers_[sampler.site].is_open = gate != 0;
-    open += gate != 0 ? 1 : 0;
+    const std::uint32_t sample_rate = policy.sample_rate(sampler.site);
+    std::atomic_ref(*reinterpret_cast<std::uint32_t*>(state_.get() + sampler.gate)).store(sample_rate);
+    samplers_[sampler.site].is_open = sample_rate != 0;
+    open += sample_rate != 0 ? 1 : 0;
   }
   if (!opened_at_) opened_at_ = now;
   return open;
@@ -66,27 +73,69 @@ int Generation::set_gates(const WatchPolicy& policy, double now) {
 
 std::map<SiteId, SampleWindow> Generation::collect(double now) {
   std::map<SiteId, SampleWindow> windows;
-  std::optional<SampleArray> array;
+  std::map<Bytes, Bytes> array;
   for (const Sampler& sampler : result_.samplers) {
     SamplerState& state = samplers_[sampler.site];
     if (!state.is_open) continue;
-    if (!array) array.emplace(own_maps().at(BPFTRIM_SAMPLES));
+    const LiveMap& samples = own_maps().at(BPFTRIM_SAMPLES);
+    if (array.empty()) array = samples.read();
+    const std::size_t stride = samples.stride();
+    const ByteView headers = element_of(array, sampler.header);
     SampleWindow& window = windows[sampler.site];
     window.map = sampler.map;
     window.seconds = now - opened_at_.value_or(now);
-    for (std::size_t cpu = 0; cpu < array->cpus(); ++cpu) {
-      const auto header = read_at<SampleHeader>(array->element(sampler.header, cpu), 0);
+    for (std::size_t cpu = 0; cpu < headers.size() / stride; ++cpu) {
+      const auto header = read_at<SampleHeader>(headers, cpu * stride);
       const SampleHeader last = std::exchange(state.headers[cpu], header);
       window.lookups += header.seen - last.seen;
       // Counted back from the header, which was read first, so that no sample is taken twice.
       for (std::uint32_t back = 0; back < std::min(header.taken - last.taken, sampler.ring_size); ++back) {
-        const ByteView element = array->element(sampler.header + 1 + (header.taken - back) % sampler.ring_size, cpu);
+        const ByteView element = element_of(array, sampler.header + 1 + (header.taken - back) % sampler.ring_size)
+                                     .subspan(cpu * stride, stride);
         if (const std::optional<Bytes> key = sampler.key_in(element, last.taken)) ++window.keys[*key];
       }
     }
   }
   opened_at_ = now;
   return windows;
+}
+
+Object Generator::optimized(const Object& object, const std::set<std::string>& excluded) const {
+  if (optimizer_seconds == 0) return object;
+  OptimizeOptions options;
+  options.time = std::chrono::duration<double>(optimizer_seconds);
+  options.costs = default_cost_profile();
+  options.settings.goal = Goal::Latency;
+  options.settings.resizable_maps = resized_maps;
+  const std::vector inputs{Input::of(program, program, object)};
+  // To exclude a program is to exclude its callees, which this one may share.
+  if (inputs.front().groups.size() == inputs.front().programs().size()) {
+    for (const std::size_t other : inputs.front().programs()) {
+      const std::string& name = inputs.front().function(other).name;
+      if (excluded.contains(name)) options.exclude.push_back(name);
+    }
+  }
+  OptimizeResult result = optimize(inputs, options, {}, {}, [](const ProgressNote&) { return false; });
+  return Object::parse(std::move(result.objects.front()), program);
+}
+
+std::optional<Generation> Generator::make(const Specialization& specialization, SpecializedObject result,
+                                          WatchPolicy& policy) const {
+  if (!is_of_use(result)) return std::nullopt;
+  LoadedBeside loaded = load(optimized(result.object, specialization.excluded));
+  const std::optional<std::string> objection = objection_to_load(loaded);
+  if (!objection) return Generation(std::move(result), std::move(loaded));
+
+  const std::string refusal = "the kernel refuses its code: " + *objection;
+  FittedSpecialization fitted = fit_specialization(
+      specializer, specialization, [&](const Object& object) { return objection_to_load(load(object)); });
+  for (const SiteId& site : fitted.specialization.plain_sites) {
+    if (!specialization.plain_sites.contains(site)) policy.back_off_site(site, refusal);
+  }
+  if (!is_of_use(fitted.result)) return std::nullopt;
+  loaded = load(fitted.result.object);
+  if (objection_to_load(loaded)) return std::nullopt;
+  return Generation(std::move(fitted.result), std::move(loaded));
 }
 
 }  // namespace bpftrim

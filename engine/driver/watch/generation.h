@@ -22,8 +22,8 @@ class Generation {
   /// Whether each holds, by map.
   [[nodiscard]] std::map<std::string, bool> site_guards() const;
 
-  /// Returns how many are open.
-  int set_gates(const WatchPolicy& policy, double now);
+  /// Returns how many samplers are open, which is to have a rate above zero.
+  int set_sample_rates(const WatchPolicy& policy, double now);
   /// What the open samplers saw since the last call.
   std::map<SiteId, SampleWindow> collect(double now);
 
@@ -41,6 +41,26 @@ class Generation {
   std::map<SiteId, SamplerState> samplers_;
   /// The start of the window that `collect` will end.
   std::optional<double> opened_at_;
+};
+
+/// Makes a generation of one program.
+struct Generator {
+  Specializer& specializer;
+  std::string program;
+  std::uint32_t type = 0;
+  /// The live ones, and the guard.
+  LiveMaps maps;
+  std::set<std::string> resized_maps;
+  double optimizer_seconds = 0;
+
+  /// `result` is that of `specialization`. The kernel has the last word: the optimizer's steps go first, and then the
+  /// sites that it refuses, which the policy learns. Nothing if what is left does not pay and samples nothing.
+  [[nodiscard]] std::optional<Generation> make(const Specialization& specialization, SpecializedObject result,
+                                               WatchPolicy& policy) const;
+
+ private:
+  [[nodiscard]] Object optimized(const Object& object, const std::set<std::string>& excluded) const;
+  [[nodiscard]] LoadedBeside load(const Object& object) const { return load_beside(object, program, type, maps); }
 };
 
 }  // namespace bpftrim

@@ -76,7 +76,7 @@ void validate(const MapClaims& claims, const Specializer& specializer) {
 
 WatchedMaps::WatchedMaps(const Input& input, std::size_t program, const Specializer& specializer, const LiveMaps& maps,
                          const MapClaims& claims)
-    : neighbours_(input, maps) {
+    : foreign_programs_(input, maps) {
   for (const MapUse& use : specializer.uses()) {
     const std::string& name = use.definition.name;
     if (!maps.contains(name)) continue;
@@ -108,7 +108,7 @@ LiveMaps WatchedMaps::guarded() const {
 }
 
 bool WatchedMaps::is_shared(const Table& table) const {
-  return table.needs_look && neighbours_.stranger_to(table.snapshot.map);
+  return table.needs_look && foreign_programs_.user_of(table.snapshot.map);
 }
 
 std::map<std::string, std::string> WatchedMaps::left_alone() const {
@@ -116,13 +116,13 @@ std::map<std::string, std::string> WatchedMaps::left_alone() const {
   for (const auto& [name, table] : tables_) {
     if (!is_shared(table)) continue;
     reasons.emplace(name, fmt::format("the program {} uses it; vouch for it if that only reads",
-                                      neighbours_.stranger_to(name).value()));
+                                      foreign_programs_.user_of(name).value()));
   }
   return reasons;
 }
 
 void WatchedMaps::look_around() {
-  if (std::ranges::any_of(tables_ | std::views::values, &Table::needs_look)) neighbours_.refresh();
+  if (std::ranges::any_of(tables_ | std::views::values, &Table::needs_look)) foreign_programs_.refresh();
 }
 
 std::set<std::string> WatchedMaps::read(const std::function<bool(const std::string&)>& wanted) {

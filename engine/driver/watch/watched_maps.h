@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/watch/live/neighbours.h"
+#include "driver/watch/live/identity.h"
 #include "passes/specialize/specializer.h"
 
 namespace bpftrim {
@@ -28,7 +28,7 @@ class WatchedMaps {
   /// Those whose key or value size is not the declared one.
   [[nodiscard]] const std::set<std::string>& resized() const { return resized_; }
 
-  void ignore_program(std::uint32_t id) { neighbours_.ignore(id); }
+  void ignore_program(std::uint32_t id) { foreign_programs_.ignore(id); }
   /// Finds out anew which maps other programs may write.
   void look_around();
   /// Reads those that are `wanted` and not left alone, and forgets the others. Returns the ones that the control plane
@@ -53,7 +53,7 @@ class WatchedMaps {
   std::map<std::string, Table> tables_;
   std::map<std::string, std::string> obstacles_;
   std::set<std::string> resized_;
-  Neighbours neighbours_;
+  ForeignPrograms foreign_programs_;
 };
 
 }  // namespace bpftrim

@@ -3,9 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <csignal>
 #include <random>
 #include <ranges>
 
+#include "driver/watch/live/calls.h"
 #include "include/bpftrim/manifest.h"
 #include "support/error.h"
 
@@ -14,6 +17,35 @@
 
 namespace bpftrim {
 namespace {
+
+constexpr double kShortestPeriod = 0.01;
+
+/// From now on, the signals that ask to end wait for `pause`, so that none ends a cycle halfway.
+class StopSignals {
+ public:
+  StopSignals() {
+    sigemptyset(&signals_);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+      struct sigaction action{};
+      sigaction(signal, nullptr, &action);
+      if (action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);  // As under nohup.
+    }
+    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+  }
+
+  /// Waits 10 ms, and returns false if one has come.
+  [[nodiscard]] bool pause() const {
+    constexpr timespec kPause{.tv_nsec = 10'000'000};
+    return sigtimedwait(&signals_, nullptr, &kPause) < 0;
+  }
+
+ private:
+  sigset_t signals_{};
+};
+
+double seconds_from(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 Object validated_object(const Input& input) {
   if (read_manifest(input.object)) throw InputError(input.path.string() + " is specialized; give the compiled object");
@@ -25,11 +57,11 @@ const WatchTarget& validated_target(const WatchOptions& options, const Specializ
   return options.target;
 }
 
-LiveMaps maps_of(const Input& input, const AttachPoint& seat) {
-  ProgramIdentity identity = identify(input, seat.program(), seat.original());
+LiveMaps maps_of(const Input& input, const AttachPoint& attach_point) {
+  ProgramIdentity identity = identify(input, attach_point.program(), attach_point.original());
   if (identity.difference.empty()) return std::move(identity.maps);
-  throw InputError(fmt::format("the attached program {} is not that of {}: {}", input.function(seat.program()).name,
-                               input.path.string(), identity.difference));
+  throw InputError(fmt::format("the attached program {} is not that of {}: {}",
+                               input.function(attach_point.program()).name, input.path.string(), identity.difference));
 }
 
 std::set<std::string> unreached_functions(const Input& input, std::size_t program) {
@@ -55,22 +87,25 @@ Watcher::Watcher(Input input, WatchOptions options)
     : input_(std::move(input)),
       options_(std::move(options)),
       specializer_(validated_object(input_)),
-      seat_(input_, validated_target(options_, specializer_)),
-      live_maps_(maps_of(input_, seat_)),
-      maps_(input_, seat_.program(), specializer_, live_maps_, options_.claims),
+      attach_point_(input_, validated_target(options_, specializer_)),
+      live_maps_(maps_of(input_, attach_point_)),
+      maps_(input_, attach_point_.program(), specializer_, live_maps_, options_.claims),
       guard_(SharedGuard::open(options_.guard)),
-      generator_{specializer_,          input_.function(seat_.program()).name,
-                 seat_.original().type, live_maps_,
-                 maps_.resized(),       options_.optimizer_seconds},
+      generator_{specializer_,
+                 input_.function(attach_point_.program()).name,
+                 attach_point_.original().type,
+                 live_maps_,
+                 maps_.resized(),
+                 options_.optimizer_seconds},
       policy_(options_.period),
       base_{.constants = live_constants(input_.object, live_maps_),
-            .excluded = unreached_functions(input_, seat_.program()),
+            .excluded = unreached_functions(input_, attach_point_.program()),
             // No two watches count alike, should they be given one guard.
             .version = std::random_device()() >> 2},
-      counted_(read_counters(seat_.original().fd)) {
+      counted_(read_counters(attach_point_.original().fd)) {
   generator_.maps.emplace(BPFTRIM_GUARD, guard_.map());
-  maps_.ignore_program(seat_.original().id);
-  maps_.ignore_program(seat_.orphan_id());
+  maps_.ignore_program(attach_point_.original().id);
+  maps_.ignore_program(attach_point_.orphan_id());
   start_hook();
 }
 
@@ -87,7 +122,7 @@ void Watcher::start_hook() {
   }
 }
 
-double Watcher::now() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+double Watcher::now() const { return seconds_from(start_); }
 
 bool Watcher::is_guard_on() const {
   return !generation_ || generation_->manifest().version == 0 || guard_.value() == generation_->manifest().version;
@@ -104,20 +139,20 @@ bool Watcher::is_due() {
 CycleReport Watcher::cycle() {
   last_start_ = now();
   CycleReport report{.number = ++cycles_};
-  seat_.require_unchanged();
+  attach_point_.require_unchanged();
   measure(report);
   policy_.begin_cycle(last_start_, last_start_ - last_end_, generation_seconds_);
   is_outdated_ |= observe_generation();
   is_outdated_ |= observe_maps(report);
 
-  if (Specialization wanted = wish(); is_outdated_ || without_entries(wanted) != planned_) {
+  if (Specialization wanted = desired_specialization(); is_outdated_ || without_entries(wanted) != planned_) {
     respecialize(std::move(wanted), report);
     generation_seconds_ = now() - last_start_;
   } else if (!is_guard_on()) {
     report.action = CycleReport::Action::Rearmed;
     arm_generation();
   }
-  if (generation_) report.open_samplers = generation_->set_gates(policy_, now());
+  if (generation_) report.open_samplers = generation_->set_sample_rates(policy_, now());
   describe(report);
   last_end_ = now();
   report.seconds = last_end_ - last_start_;
@@ -150,7 +185,7 @@ bool Watcher::observe_maps(CycleReport& report) {
   return !changed.empty();
 }
 
-Specialization Watcher::wish() const {
+Specialization Watcher::desired_specialization() const {
   Specialization wanted = base_;
   wanted.snapshots = maps_.snapshots();
   std::erase_if(wanted.snapshots, [&](const Snapshot& snapshot) { return !policy_.admits(snapshot.map); });
@@ -172,7 +207,7 @@ std::optional<Generation> Watcher::generate(Specialization wanted) {
     SpecializedObject result = specializer_.specialize(wanted);
     policy_.adopt(wanted, result.report);
     // The policy can only want less, so this ends.
-    Specialization still_wanted = wish();
+    Specialization still_wanted = desired_specialization();
     if (without_entries(still_wanted) == asked) return generator_.make(wanted, std::move(result), policy_);
     wanted = std::move(still_wanted);
   }
@@ -183,9 +218,10 @@ void Watcher::respecialize(Specialization wanted, CycleReport& report) {
   try {
     next = generate(std::move(wanted));
   } catch (const std::runtime_error& error) {
-    for (const Snapshot& snapshot : wish().snapshots) policy_.rest_map(snapshot.map, error.what());
+    for (const Snapshot& snapshot : desired_specialization().snapshots)
+      policy_.back_off_map(snapshot.map, error.what());
   }
-  planned_ = without_entries(wish());
+  planned_ = without_entries(desired_specialization());
   is_outdated_ = false;
   if (!next && !generation_) return;
 
@@ -193,14 +229,14 @@ void Watcher::respecialize(Specialization wanted, CycleReport& report) {
   if (generation_ && !generation_->site_guards().empty()) guard_.clear();
   if (next) {
     maps_.ignore_program(next->program().id);
-    seat_.put(next->program());
+    attach_point_.put(next->program());
     ++generations_;
   } else {
-    seat_.restore();
+    attach_point_.restore();
   }
   report.action = next ? CycleReport::Action::Swapped : CycleReport::Action::Restored;
   generation_ = std::move(next);
-  counted_ = read_counters(generation_ ? generation_->program().fd : seat_.original().fd);
+  counted_ = read_counters(attach_point_.occupant().fd);
   arm_generation();
 }
 
@@ -228,9 +264,9 @@ void Watcher::arm_generation() {
 }
 
 void Watcher::measure(CycleReport& report) {
-  const RunCounters counters = read_counters(generation_ ? generation_->program().fd : seat_.original().fd);
+  const RunCounters counters = read_counters(attach_point_.occupant().fd);
   report.measured_nanoseconds = mean_time(counters, std::exchange(counted_, counters));
-  report.original_nanoseconds = mean_time(read_counters(seat_.original().fd));
+  report.original_nanoseconds = mean_time(read_counters(attach_point_.original().fd));
 }
 
 void Watcher::describe(CycleReport& report) {
@@ -248,8 +284,30 @@ void Watcher::describe(CycleReport& report) {
 
 void Watcher::finish() {
   guard_.clear();
-  seat_.restore();
+  attach_point_.restore();
   generation_.reset();
+}
+
+bool watch_program(const WatchRequest& request, const std::function<void(const CycleReport&)>& on_cycle) {
+  const WatchOptions& options = request.options;
+  if (options.period < kShortestPeriod) throw InputError(fmt::format("--period: the shortest is {}", kShortestPeriod));
+  Input input = std::move(read_inputs(request.objects).front());
+  if (request.detach) return AttachPoint(input, options.target).orphan_id() != 0;
+
+  const StopSignals signals;
+  Watcher watcher(std::move(input), options);
+  const Descriptor statistics(request.stats ? succeeded(bpf_enable_stats(BPF_STATS_RUN_TIME), "turn statistics on")
+                                            : -1);
+  const auto start = std::chrono::steady_clock::now();
+  for (unsigned cycles = 0;
+       cycles != request.cycles && seconds_from(start) < request.duration.value_or(HUGE_VAL) && signals.pause();) {
+    // The original is timed for a period first.
+    if ((request.stats && seconds_from(start) < options.period) || !watcher.is_due()) continue;
+    on_cycle(watcher.cycle());
+    ++cycles;
+  }
+  watcher.finish();
+  return watcher.attach_point().orphan_id() != 0;
 }
 
 }  // namespace bpftrim

@@ -4,7 +4,7 @@
 
 #include "driver/watch/arming.h"
 #include "driver/watch/attach_point.h"
-#include "driver/watch/generator.h"
+#include "driver/watch/generation.h"
 #include "driver/watch/live/update_hook.h"
 #include "driver/watch/watched_maps.h"
 
@@ -43,7 +43,7 @@ struct CycleReport {
   /// The mean time of a run before this cycle, and that of the original, if the kernel keeps statistics.
   std::optional<double> measured_nanoseconds;
   std::optional<double> original_nanoseconds;
-  /// Maps that are newly left alone and rests that begin, a sentence each.
+  /// Maps that are newly left alone and back-offs that begin, a sentence each.
   std::vector<std::string> notes;
 };
 
@@ -58,6 +58,7 @@ class Watcher {
   CycleReport cycle();
   /// Puts the original back, and throws if that fails.
   void finish();
+  [[nodiscard]] const AttachPoint& attach_point() const { return attach_point_; }
 
  private:
   [[nodiscard]] double now() const;
@@ -66,7 +67,7 @@ class Watcher {
   /// These return whether the snapshots of the running generation are out of date.
   bool observe_generation();
   bool observe_maps(CycleReport& report);
-  [[nodiscard]] Specialization wish() const;
+  [[nodiscard]] Specialization desired_specialization() const;
   void respecialize(Specialization wanted, CycleReport& report);
   std::optional<Generation> generate(Specialization wanted);
   void arm_generation();
@@ -77,7 +78,7 @@ class Watcher {
   const Input input_;
   const WatchOptions options_;
   Specializer specializer_;
-  AttachPoint seat_;
+  AttachPoint attach_point_;
   const LiveMaps live_maps_;
   WatchedMaps maps_;
   const SharedGuard guard_;
@@ -100,5 +101,21 @@ class Watcher {
   RunCounters counted_;
   std::map<std::string, std::string> told_;
 };
+
+struct WatchRequest {
+  /// Exactly one.
+  FilePaths objects;
+  WatchOptions options;
+  std::optional<double> duration;
+  std::optional<unsigned> cycles;
+  /// Has the kernel time all programs.
+  bool stats = false;
+  /// Only puts back the original that a killed watch has left pinned, and runs no cycle.
+  bool detach = false;
+};
+
+/// The command `watch`. It runs cycles until the request's limit or a signal that asks to end, which it blocks for
+/// good. Returns whether a killed watch had left its program there.
+bool watch_program(const WatchRequest& request, const std::function<void(const CycleReport&)>& on_cycle);
 
 }  // namespace bpftrim

@@ -3,7 +3,6 @@
 #include <gmock/gmock.h>
 
 #include "check/builds.h"
-#include "driver/check/formats.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/rodata_loads.h"
 #include "driver/limits.h"

@@ -27,8 +27,8 @@ class PolicyTest : public testing::Test {
       policy.adopt(wanted, report_on(wanted));
       policy.choose(planned, {kSite});
     }
-    gate = policy.gate(kSite);
-    is_open = planned.sampled.contains(kSite) && gate != 0;
+    sample_rate = policy.sample_rate(kSite);
+    is_open = planned.sampled.contains(kSite) && sample_rate != 0;
     open_cycles += is_open ? 1 : 0;
   }
 
@@ -43,7 +43,7 @@ class PolicyTest : public testing::Test {
   WatchPolicy policy{1};
   Specialization planned;
   double now = 0;
-  std::uint32_t gate = 0;
+  std::uint32_t sample_rate = 0;
   bool is_open = false;
   int plans = 0;
   int open_cycles = 0;
@@ -51,7 +51,7 @@ class PolicyTest : public testing::Test {
  private:
   SampleWindow window(double hot_share, std::uint32_t first_hot) {
     SampleWindow seen{.map = "table", .lookups = 100'000, .seconds = 1};
-    for (std::uint64_t i = 0; i < seen.lookups * gate >> 32; ++i)
+    for (std::uint64_t i = 0; i < seen.lookups * sample_rate >> 32; ++i)
       ++seen.keys[key_of(random_() % 1000 < hot_share * 1000 ? first_hot + random_() % 50 : random_() % 1'000'000)];
     return seen;
   }
@@ -75,10 +75,10 @@ TEST(SampleRate, TakesAsManySamplesFromAnyTraffic) {
   SampleRate rate(2);
   for (const std::uint64_t per_second : {100'000, 50'000'000}) {
     rate.note_lookups(per_second / 2, 0.5);
-    EXPECT_NEAR(2.0 * per_second * rate.gate(0) / 0x1p32, SampleRate::kSamplesInAPeriod, 1);
+    EXPECT_NEAR(2.0 * per_second * rate.at(0) / 0x1p32, SampleRate::kSamplesInAPeriod, 1);
   }
   rate.note_lookups(10, 1);
-  EXPECT_EQ(rate.gate(0), 1U << 30);
+  EXPECT_EQ(rate.at(0), 1U << 30);
 }
 
 TEST(Backoff, DoublesUpToALimitAndRecovers) {
@@ -86,13 +86,13 @@ TEST(Backoff, DoublesUpToALimitAndRecovers) {
   std::vector<double> rests;
   for (int i = 0; i < 10; ++i) rests.push_back(backoff.fail(0, 0.5));
   EXPECT_THAT(rests, ElementsAre(1, 2, 4, 8, 16, 32, 64, 128, 128, 128));
-  EXPECT_TRUE(backoff.rests(127));
-  EXPECT_FALSE(backoff.rests(128));
+  EXPECT_TRUE(backoff.is_active(127));
+  EXPECT_FALSE(backoff.is_active(128));
   for (int i = 0; i < 20; ++i) backoff.succeed();
   EXPECT_EQ(backoff.fail(0, 0.5), 1);
 }
 
-TEST_F(PolicyTest, KeepsAPlanAndClosesTheGateWhileTrafficIsStable) {
+TEST_F(PolicyTest, KeepsAPlanAndStopsSamplingWhileTrafficIsStable) {
   run_cycles(200, 0.95);
   EXPECT_EQ(plans, 2);  // One that samples, and one with the hot keys.
   EXPECT_LT(open_cycles, 20);

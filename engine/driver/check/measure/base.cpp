@@ -6,7 +6,6 @@
 #include <fstream>
 
 #include "driver/check/measure/renames.h"
-#include "driver/check/measure/saved_report.h"
 #include "elf/file/foreign.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -214,8 +213,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   std::vector<MeasuredObject> before;
   for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index)
     before.push_back(measured(index, {}, {}));
-  const LeftOut left_out = find_left_out(measurement.objects, before, namesakes_);
-  const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_, left_out);
+  const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
 
   // Only the objects that a program is compared with are loaded.
   std::set<std::size_t> needed;
@@ -246,7 +244,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
                      before[was.object].programs[was.program], has_moved);
   }
   for (std::size_t index = 0; index < before.size(); ++index) {
-    if (left_out.objects.contains(index)) continue;
+    if (pairing.left_out.objects.contains(index)) continue;
     comparison.slots += before[index].slots;
     std::string input = before[index].input;
     for (const auto& [now, was] : pairing.objects) {

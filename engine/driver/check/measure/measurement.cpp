@@ -123,14 +123,12 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
     tables[kernel] = load_on(*kernels[kernel], input, own, stacks);
     behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, own, tables[kernel]);
   });
-  for (LoadTable& table : tables) {
-    for (std::vector<Load>& row : table) {
-      for (std::size_t i = 0; i < row.size(); ++i) object.programs[i].figures.loads.push_back(std::move(row[i]));
+  for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
+    for (std::size_t i = 0; i < object.programs.size(); ++i) {
+      Figures& figures = object.programs[i].figures;
+      for (std::vector<Load>& row : tables[kernel]) figures.loads.push_back(std::move(row[i]));
+      std::ranges::move(behind_switches[kernel][i], std::back_inserter(*figures.rodata_loads));
     }
-  }
-  for (std::vector<std::vector<Load>>& by_program : behind_switches) {
-    for (std::size_t i = 0; i < by_program.size(); ++i)
-      std::ranges::move(by_program[i], std::back_inserter(*object.programs[i].figures.rodata_loads));
   }
   return object;
 }

@@ -60,22 +60,20 @@ struct LineGrowth {
   int base_slots = 0;
 };
 
-/// How one budget fares on one program. Kernel and configuration are empty where they make no difference.
-struct Judgement {
+/// A budget, where it applies to a program. Kernel and configuration are empty where they make no difference.
+struct BudgetUse {
   Budget budget;
   std::string kernel;
   std::string configuration;
+};
+
+/// How one budget fares on one program.
+struct Judgement {
+  BudgetUse use;
   std::int64_t value = 0;
   std::int64_t allowed = 0;
 
   [[nodiscard]] bool holds() const { return value <= allowed; }
-};
-
-/// A budget that covers a program and could not be judged. Kernel and configuration are empty if that goes for all.
-struct UnjudgedBudget {
-  Budget budget;
-  std::string kernel;
-  std::string configuration;
 };
 
 /// What patterns know a program by.
@@ -110,7 +108,7 @@ struct MeasuredProgram {
 
   /// These are set by the budget check.
   std::vector<Judgement> judgements;
-  std::vector<UnjudgedBudget> unjudged;
+  std::vector<BudgetUse> unjudged;
 };
 
 struct MeasuredObject {

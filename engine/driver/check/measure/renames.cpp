@@ -1,3 +1,13 @@
+#include "driver/check/measure/renames.h"
+
+#include <algorithm>
+#include <cctype>
+#include <filesystem>
+
+#include "elf/file/section_names.h"
+#include "support/error.h"
+#include "support/files.h"
+
 // A program that takes another name, or moves to another object, must not pass for a new one, which no budget on growth
 // holds. A report says nothing of renames, so they are inferred, as git infers those of files. The programs that have
 // no namesake in their own object are paired in three rounds, from the strongest evidence to the weakest:
@@ -11,16 +21,65 @@
 // Tools of one family share names, attach points and boilerplate, so none of these is enough between objects that are
 // not namesakes. There the programs must also be of one kind, and share a good part of the source lines of each.
 
-#include "driver/check/measure/renames.h"
-
-#include <algorithm>
-#include <cctype>
-#include <filesystem>
-
-#include "elf/file/section_names.h"
-
 namespace bpftrim {
 namespace {
+
+namespace fs = std::filesystem;
+
+fs::path full_path(const MeasuredObject& object) { return fs::absolute(object.input).lexically_normal(); }
+
+/// The file in the inputs' tree that stands where an object does in the base: it lies to an input as the object does
+/// to that input's namesake, or else beside an input.
+std::optional<fs::path> counterpart_of(const MeasuredObject& object, const std::vector<MeasuredObject>& head,
+                                       const std::vector<MeasuredObject>& base,
+                                       const std::map<std::size_t, std::size_t>& namesakes) {
+  const fs::path before = full_path(object);
+  for (std::size_t index = 0; index < head.size(); ++index) {
+    const fs::path input = full_path(head[index]);
+    fs::path way = before.filename();
+    if (const auto namesake = namesakes.find(index); namesake != namesakes.end()) {
+      const fs::path anchor = full_path(base[namesake->second]);
+      way = before.lexically_relative(anchor.parent_path());
+      // Above the folders that both paths name, the way would lead back into the base.
+      if (std::ranges::count(way, fs::path("..")) >= shared_ending(input, anchor)) continue;
+    }
+    fs::path file = (input.parent_path() / way).lexically_normal();
+    std::error_code ignored;
+    if (fs::is_regular_file(file, ignored)) return file;
+  }
+  return std::nullopt;
+}
+
+/// Nothing if the file cannot be read.
+std::optional<std::set<std::string>> program_names(const fs::path& file) {
+  try {
+    const Input input = std::move(read_inputs({file}).front());
+    std::set<std::string> names;
+    for (const std::size_t program : input.programs()) names.insert(input.function(program).name);
+    return names;
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Looks in the inputs' folders for the objects of the base that no input is named after. A job of a matrix, or a rule
+/// for each object, is given only part of a build and compares it with all of the base.
+LeftOut find_left_out(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
+                      const std::map<std::size_t, std::size_t>& namesakes) {
+  LeftOut left_out;
+  for (std::size_t index = 0; index < base.size(); ++index) {
+    if (std::ranges::any_of(namesakes, [&](const auto& both) { return both.second == index; })) continue;
+    const std::optional<fs::path> file = counterpart_of(base[index], head, base, namesakes);
+    if (!file || std::ranges::count(head, *file, full_path) > 0) continue;
+    left_out.objects.insert(index);
+    // A program that the object has lost may have moved to one of the inputs.
+    const auto names = program_names(*file);
+    for (std::size_t at = 0; at < base[index].programs.size(); ++at) {
+      if (!names || names->contains(base[index].programs[at].name)) left_out.programs.insert({index, at});
+    }
+  }
+  return left_out;
+}
 
 /// The share of the base's slots whose source lines must be left, anywhere and within one object.
 constexpr double kMostLines = 0.5;
@@ -97,16 +156,15 @@ bool may_have_moved(const MeasuredProgram& now, const MeasuredProgram& was, bool
 class RenameFinder {
  public:
   RenameFinder(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-               std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out)
+               const std::map<std::size_t, std::size_t>& namesakes)
       : head_(head),
         base_(base),
-        left_out_(left_out),
-        namesakes_(std::move(namesakes)),
-        pairing_{.objects = namesakes_},
+        namesakes_(namesakes),
+        pairing_{.objects = namesakes, .left_out = find_left_out(head, base, namesakes)},
         added_(all_of(head)),
         gone_(all_of(base)) {
     std::erase_if(added_, [&](ProgramAt at) { return !head[at.object].base_problem.empty(); });
-    std::erase_if(gone_, [&](ProgramAt at) { return left_out.programs.contains(at); });
+    std::erase_if(gone_, [&](ProgramAt at) { return pairing_.left_out.programs.contains(at); });
   }
 
   BasePairing run() && {
@@ -115,7 +173,7 @@ class RenameFinder {
     pair_where([&](ProgramAt now, ProgramAt was) { return has_same_content(head(now), base(was)); });
     pair_objects();
     const bool is_only_choice =
-        added_.size() == 1 && gone_.size() == 1 && !left_out_.objects.contains(gone_.begin()->object);
+        added_.size() == 1 && gone_.size() == 1 && !pairing_.left_out.objects.contains(gone_.begin()->object);
     pair_where([&](ProgramAt now, ProgramAt was) {
       return looks_renamed(head(now), base(was), is_only_choice || is_same_object(now, was));
     });
@@ -160,7 +218,8 @@ class RenameFinder {
 
   /// A rename trades one object for another. If more are missing than are new, the run may just not see them.
   [[nodiscard]] bool is_surely_gone(ProgramAt was) const {
-    return base_.size() - left_out_.objects.size() <= head_.size() || left_out_.objects.contains(was.object) ||
+    return base_.size() - pairing_.left_out.objects.size() <= head_.size() ||
+           pairing_.left_out.objects.contains(was.object) ||
            std::ranges::any_of(namesakes_, [&](const auto& both) { return both.second == was.object; });
   }
 
@@ -210,7 +269,7 @@ class RenameFinder {
       if (head_[object].base_problem.empty()) added.insert(object);
     }
     for (std::size_t object = 0; object < base_.size(); ++object) {
-      if (!left_out_.objects.contains(object)) gone.insert(object);
+      if (!pairing_.left_out.objects.contains(object)) gone.insert(object);
     }
     for (const auto& [now, was] : pairing_.objects) {
       added.erase(now);
@@ -231,8 +290,7 @@ class RenameFinder {
 
   const std::vector<MeasuredObject>& head_;
   const std::vector<MeasuredObject>& base_;
-  const LeftOut& left_out_;
-  std::map<std::size_t, std::size_t> namesakes_;
+  const std::map<std::size_t, std::size_t>& namesakes_;
   BasePairing pairing_;
   std::set<ProgramAt> added_;
   std::set<ProgramAt> gone_;
@@ -241,8 +299,8 @@ class RenameFinder {
 }  // namespace
 
 BasePairing pair_programs(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-                          std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out) {
-  return RenameFinder(head, base, std::move(namesakes), left_out).run();
+                          const std::map<std::size_t, std::size_t>& namesakes) {
+  return RenameFinder(head, base, namesakes).run();
 }
 
 int slots_in_base(const MeasuredProgram& program, const std::string& key, const MeasuredProgram& base) {

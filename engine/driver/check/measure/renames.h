@@ -11,27 +11,23 @@ struct ProgramAt {
   auto operator<=>(const ProgramAt&) const = default;
 };
 
-/// What the objects and programs of a build were in its base. Those that are new have no entry.
-struct BasePairing {
-  std::map<std::size_t, std::size_t> objects;
-  std::map<ProgramAt, ProgramAt> programs;
-};
-
 /// What the base has and this run was not given, although the build still has it. None of it was renamed or removed.
 struct LeftOut {
   std::set<std::size_t> objects;
   std::set<ProgramAt> programs;
 };
 
-/// Looks in the inputs' folders for the objects of the base that no input is named after. A job of a matrix, or a rule
-/// for each object, is given only part of a build and compares it with all of the base.
-LeftOut find_left_out(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-                      const std::map<std::size_t, std::size_t>& namesakes);
+/// What the objects and programs of a build were in its base. Those that are new have no entry.
+struct BasePairing {
+  std::map<std::size_t, std::size_t> objects;
+  std::map<ProgramAt, ProgramAt> programs;
+  LeftOut left_out;
+};
 
 /// Extends `namesakes`, the objects that are paired by their paths, to all programs and to the objects that were
 /// renamed. It needs no loads.
 BasePairing pair_programs(const std::vector<MeasuredObject>& head, const std::vector<MeasuredObject>& base,
-                          std::map<std::size_t, std::size_t> namesakes, const LeftOut& left_out);
+                          const std::map<std::size_t, std::size_t>& namesakes);
 
 /// The slots that one of a program's lines took in its base, where it and its source file may have had other names.
 int slots_in_base(const MeasuredProgram& program, const std::string& key, const MeasuredProgram& base);

@@ -163,7 +163,7 @@ std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input&
   const auto has_load = [](const std::vector<Load>& row) {
     return std::ranges::any_of(row, [](const Load& load) { return load.result.loaded; });
   };
-  if (std::ranges::none_of(verdicts, has_load)) return {};
+  if (std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(input.programs().size());
   SwitchLoader loader(kernel, input, setups);
   for (std::size_t setup = 0; setup < setups.size(); ++setup) loader.load_under(setups[setup], verdicts[setup]);
   return loader.take_loads();

@@ -1,9 +1,8 @@
-#include "driver/check/measure/saved_report.h"
-
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
+#include "driver/check/measure/base.h"
 #include "formats/config/config.h"
 #include "support/error.h"
 #include "support/input_limits.h"

@@ -121,4 +121,46 @@ std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps
   return constants;
 }
 
+void ForeignPrograms::refresh() {
+  std::map<std::uint32_t, MapUser> loaded;
+  std::set<std::uint32_t> ids;
+  int status = 0;
+  for (std::uint32_t id = 0; (status = bpf_prog_get_next_id(id, &id)) == 0;) ids.insert(id);
+  if (status != -ENOENT) succeeded(status, "list the loaded programs");
+  std::erase_if(own_, [&](std::uint32_t id) { return !ids.contains(id); });
+  for (const std::uint32_t id : ids) {
+    if (own_.contains(id)) continue;
+    if (known_.contains(id)) {
+      loaded.insert(known_.extract(id));
+    } else if (const std::optional<LiveProgram> program = LiveProgram::with_id(id)) {
+      loaded.emplace(id, examine(*program));
+    }
+  }
+  known_ = std::move(loaded);
+}
+
+ForeignPrograms::MapUser ForeignPrograms::examine(const LiveProgram& program) {
+  MapUser user{fmt::format("{} (id {})", printable(program.name), program.id)};
+  for (const auto& [name, map] : maps_) {
+    if (std::ranges::count(program.map_ids, map.info().id) > 0) user.foreign_to.insert(name);
+  }
+  for (const std::size_t candidate : input_.programs()) {
+    if (user.foreign_to.empty() || !program.may_be_named(input_.function(candidate).name)) continue;
+    const ProgramIdentity identity = identify(input_, candidate, program);
+    ignore(identity.copy_id);
+    if (!identity.difference.empty()) continue;
+    std::erase_if(user.foreign_to, [&](const std::string& name) {
+      return identity.maps.contains(name) && identity.maps.at(name).info().id == maps_.at(name).info().id;
+    });
+  }
+  return user;
+}
+
+std::optional<std::string> ForeignPrograms::user_of(const std::string& map) const {
+  for (const auto& [id, user] : known_) {
+    if (user.foreign_to.contains(map)) return user.name;
+  }
+  return std::nullopt;
+}
+
 }  // namespace bpftrim

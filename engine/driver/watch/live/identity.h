@@ -21,4 +21,31 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
 /// The variables of those `.rodata` maps that nothing can write any more.
 std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps& maps);
 
+/// The loaded programs that use the watched program's maps and are none of the object's, so that the analysis does not
+/// know what they write.
+class ForeignPrograms {
+ public:
+  ForeignPrograms(const Input& input, const LiveMaps& maps) : input_(input), maps_(maps) {}
+
+  /// This one is the watched program, in some form.
+  void ignore(std::uint32_t program_id) { own_.insert(program_id); }
+  /// Looks at the programs that were loaded since the last call.
+  void refresh();
+  /// The name of a foreign program that uses the map.
+  [[nodiscard]] std::optional<std::string> user_of(const std::string& map) const;
+
+ private:
+  struct MapUser {
+    std::string name;
+    std::set<std::string> foreign_to;
+  };
+
+  MapUser examine(const LiveProgram& program);
+
+  const Input& input_;
+  const LiveMaps& maps_;
+  std::set<std::uint32_t> own_;
+  std::map<std::uint32_t, MapUser> known_;
+};
+
 }  // namespace bpftrim

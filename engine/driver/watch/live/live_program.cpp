@@ -17,16 +17,6 @@ namespace {
 constexpr std::array kOwnMaps{BPFTRIM_TABLES, BPFTRIM_STATE, BPFTRIM_SAMPLES};
 constexpr std::size_t kLogSize = 16 << 20;
 
-bpf_prog_info info_of(const Descriptor& program, std::span<std::uint32_t> map_ids = {}) {
-  bpf_prog_info info;
-  std::uint32_t size = sizeof info;
-  std::memset(&info, 0, size);
-  info.nr_map_ids = map_ids.size();
-  info.map_ids = reinterpret_cast<std::uintptr_t>(map_ids.data());
-  succeeded(bpf_obj_get_info_by_fd(program.get(), &info, &size), "ask about a program");
-  return info;
-}
-
 Descriptor duplicate(int fd) {
   return Descriptor(succeeded(or_errno(::fcntl(fd, F_DUPFD_CLOEXEC, 3)), "keep a descriptor"));
 }
@@ -75,12 +65,13 @@ bpf_program* choose_program(bpf_object* object, const std::string& name) {
 }  // namespace
 
 RunCounters read_counters(const Descriptor& program) {
-  const bpf_prog_info info = info_of(program);
+  const bpf_prog_info info = program_info(program);
   return {.runs = info.run_cnt, .nanoseconds = info.run_time_ns, .skipped = info.recursion_misses};
 }
 
-LiveProgram::LiveProgram(Descriptor program) : fd(std::move(program)), map_ids(info_of(fd).nr_map_ids) {
-  const bpf_prog_info info = info_of(fd, map_ids);
+LiveProgram::LiveProgram(Descriptor program) : fd(std::move(program)), map_ids(program_info(fd).nr_map_ids) {
+  const bpf_prog_info info = program_info(fd, {.nr_map_ids = static_cast<std::uint32_t>(map_ids.size()),
+                                               .map_ids = reinterpret_cast<std::uintptr_t>(map_ids.data())});
   id = info.id;
   type = info.type;
   name = info.name;
@@ -100,23 +91,32 @@ bool LiveProgram::may_be_named(const std::string& function) const {
 
 std::optional<std::string> LiveProgram::extension() const {
   // An extension finds its function by the program's BTF.
-  if (info_of(fd).nr_func_info == 0) return std::nullopt;
+  if (program_info(fd).nr_func_info == 0) return std::nullopt;
+  std::optional<std::string> found;
+  for_each_link([&](const Descriptor& /*link*/, const bpf_link_info& info) {
+    // Before Linux 5.13, a link does not tell its target.
+    if (found || info.type != BPF_LINK_TYPE_TRACING ||
+        (info.tracing.target_obj_id != id && info.tracing.target_obj_id != 0))
+      return;
+    if (const auto program = with_id(info.prog_id); program && program->type == BPF_PROG_TYPE_EXT)
+      found = program->name;
+  });
+  return found;
+}
+
+void for_each_link(const std::function<void(Descriptor, const bpf_link_info&)>& visit) {
   int status = 0;
-  for (std::uint32_t link_id = 0; (status = bpf_link_get_next_id(link_id, &link_id)) == 0;) {
-    const int opened = bpf_link_get_fd_by_id(link_id);
+  for (std::uint32_t id = 0; (status = bpf_link_get_next_id(id, &id)) == 0;) {
+    const int opened = bpf_link_get_fd_by_id(id);
     if (opened == -ENOENT || opened == -EAGAIN) continue;
-    const Descriptor link(succeeded(opened, "open a link"));
+    Descriptor link(succeeded(opened, "open a link"));
     bpf_link_info info;
     std::uint32_t size = sizeof info;
     std::memset(&info, 0, size);
     succeeded(bpf_obj_get_info_by_fd(link.get(), &info, &size), "ask about a link");
-    // Before Linux 5.13, a link does not tell its target.
-    if (info.type != BPF_LINK_TYPE_TRACING || (info.tracing.target_obj_id != id && info.tracing.target_obj_id != 0))
-      continue;
-    if (const auto program = with_id(info.prog_id); program && program->type == BPF_PROG_TYPE_EXT) return program->name;
+    visit(std::move(link), info);
   }
   if (status != -ENOENT) succeeded(status, "list the links");
-  return std::nullopt;
 }
 
 LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 
 #include "driver/watch/live/live_map.h"
@@ -39,6 +40,9 @@ struct LiveProgram {
   std::vector<std::uint32_t> map_ids;
   bool is_bound_to_device = false;
 };
+
+/// All links of the running kernel. Throws EnvironmentError.
+void for_each_link(const std::function<void(Descriptor, const bpf_link_info&)>& visit);
 
 /// One program of an object, loaded beside another.
 struct LoadedBeside {

@@ -1,9 +1,16 @@
 #pragma once
 
-#include "driver/watch/live/hook_code.h"
 #include "driver/watch/live/live_map.h"
 
 namespace bpftrim {
+
+/// What the hook's programs share with this process: one for each watched map, in a row.
+struct HookSlot {
+  /// System calls that may have written the map, and have ended.
+  std::uint64_t updates = 0;
+  /// Whether those clear the guard.
+  std::uint64_t is_covered = 0;
+};
 
 /// Does in the kernel, for every process, what a control plane must do: it clears the guard when a system call that
 /// writes a covered map begins, and again before that returns.
@@ -27,8 +34,6 @@ class UpdateHook {
   void make_up_for_skipped_runs();
 
  private:
-  void attach(bpf_attach_type where, std::uint32_t function, const HookCode& code);
-  void try_out(const LiveMap& guard);
   [[nodiscard]] HookSlot& slot(const std::string& map) const;
   void clear_guard() const;
 

@@ -51,8 +51,8 @@ void probe_hook() {
   probe("update of another map", [&] { update(other.fd()); });
   probe("update of a counted map", [&] { update(maps.at("counted").fd()); });
   fmt::print("counted: {}\n", hook->take_updates("counted"));
-  probe("own load", [&] { write_by_stranger(other.fd(), 1, 1); });
-  probe("other's load", [&] { std::jthread([&] { write_by_stranger(other.fd(), 1, 1); }); });
+  probe("own load", [&] { write_by_foreign_program(other.fd(), 1, 1); });
+  probe("other's load", [&] { std::jthread([&] { write_by_foreign_program(other.fd(), 1, 1); }); });
   probe("other's end", [&] { std::jthread([] {}); });
   hook.reset();
   std::jthread([&] {

@@ -73,7 +73,7 @@ void Updater::update() {
 Descriptor Updater::update_by_stranger() {
   constexpr std::uint32_t kKey = QUESTION_KEYS - 1;
   Descriptor stranger;
-  move_on(kSmall, kKey, [&](std::uint32_t value) { stranger = write_by_stranger(maps_[kSmall], kKey, value); });
+  move_on(kSmall, kKey, [&](std::uint32_t value) { stranger = write_by_foreign_program(maps_[kSmall], kKey, value); });
   await_packets();
   return stranger;
 }

@@ -119,7 +119,7 @@ std::uint32_t attached_program() {
   return ids.front();
 }
 
-Descriptor write_by_stranger(int map, std::uint32_t key, std::uint32_t value) {
+Descriptor write_by_foreign_program(int map, std::uint32_t key, std::uint32_t value) {
   const std::vector<bpf_insn> code{{BPF_ST | BPF_MEM | BPF_W, 10, 0, -4, static_cast<std::int32_t>(key)},
                                    {BPF_ST | BPF_MEM | BPF_W, 10, 0, -8, static_cast<std::int32_t>(value)},
                                    {BPF_LD | BPF_IMM | BPF_DW, 1, BPF_PSEUDO_MAP_FD, 0, map},

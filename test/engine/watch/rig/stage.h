@@ -46,6 +46,6 @@ class StagedObject {
 std::uint32_t attached_program();
 
 /// Loads a program of no object, which stores `value` under `key` in a map, and runs it once.
-Descriptor write_by_stranger(int map, std::uint32_t key, std::uint32_t value);
+Descriptor write_by_foreign_program(int map, std::uint32_t key, std::uint32_t value);
 
 }  // namespace bpftrim
