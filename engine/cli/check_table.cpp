@@ -104,10 +104,9 @@ std::string finding_notes(const CheckReport& report) {
 }
 
 std::string size_sentence(const Measurement& measurement) {
-  int slots = 0;
+  const int slots = total(measurement.objects, &MeasuredObject::slots);
   std::map<std::optional<Change>, int> changes;
   for (const MeasuredObject& object : measurement.objects) {
-    slots += object.slots;
     for (const MeasuredProgram& program : object.programs) ++changes[program.change];
   }
   if (!measurement.base) return fmt::format("{} slots.\n", slots);

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "driver/check/judges.h"
+#include "driver/check/measure/measurement.h"
 #include "driver/check/measure/outcome.h"
-#include "driver/check/measure/rodata_loads.h"
 #include "driver/limits.h"
 
 namespace bpftrim {

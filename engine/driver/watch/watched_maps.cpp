@@ -46,11 +46,9 @@ std::optional<std::string> live_obstacle(const Input& input, std::size_t program
 
 /// Whether a program of the object may write a map that the kernel does not list as one of its own.
 bool has_indirect_writer(const Object& object) {
-  const auto holds_maps = [](const MapDefinition& map) {
-    return map.shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS || map.shape.type == BPF_MAP_TYPE_HASH_OF_MAPS;
-  };
   const auto is_iterator = [](const Function& function) { return may_iterate_over_elements(function.section); };
-  return std::ranges::any_of(object.maps(), holds_maps) || std::ranges::any_of(object.functions(), is_iterator);
+  return std::ranges::any_of(object.maps(), &MapDefinition::holds_maps) ||
+         std::ranges::any_of(object.functions(), is_iterator);
 }
 
 /// Leaves out what the programs may have changed.

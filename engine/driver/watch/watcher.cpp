@@ -307,7 +307,7 @@ bool watch_program(const WatchRequest& request, const std::function<void(const C
     ++cycles;
   }
   watcher.finish();
-  return watcher.attach_point().orphan_id() != 0;
+  return false;
 }
 
 }  // namespace bpftrim

@@ -58,7 +58,6 @@ class Watcher {
   CycleReport cycle();
   /// Puts the original back, and throws if that fails.
   void finish();
-  [[nodiscard]] const AttachPoint& attach_point() const { return attach_point_; }
 
  private:
   [[nodiscard]] double now() const;
@@ -114,8 +113,8 @@ struct WatchRequest {
   bool detach = false;
 };
 
-/// The command `watch`. It runs cycles until the request's limit or a signal that asks to end, which it blocks for
-/// good. Returns whether a killed watch had left its program there.
+/// The command `watch`. It runs cycles until the limit of the request, or until a signal asks to end. Those signals
+/// stay blocked. Returns true if the request was to detach, and there was an original to put back.
 bool watch_program(const WatchRequest& request, const std::function<void(const CycleReport&)>& on_cycle);
 
 }  // namespace bpftrim

@@ -4,7 +4,7 @@
 
 #include "check/builds.h"
 #include "driver/check/measure/base.h"
-#include "driver/check/measure/rodata_loads.h"
+#include "driver/check/measure/measurement.h"
 #include "driver/limits.h"
 #include "support/error.h"
 

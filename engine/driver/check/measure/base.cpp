@@ -92,6 +92,19 @@ void compare_programs(MeasuredProgram& program, const MeasuredObject& home, cons
   if (program.change == Change::Changed) program.growth = growth_of(program, before);
 }
 
+/// A value may fit today's variable and not the base's. The budget check reports the loads that the base then lacks.
+std::vector<NamedSetup> fitting_setups(const Object& object, std::vector<NamedSetup> setups) {
+  std::erase_if(setups, [&](const NamedSetup& named) {
+    try {
+      if (named.setup != LoadSetup{}) match_setup(object, named.setup);
+      return false;
+    } catch (const InputError&) {
+      return true;
+    }
+  });
+  return setups;
+}
+
 }  // namespace
 
 Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(path)) {
@@ -105,11 +118,11 @@ Base::Base(fs::path path, const std::vector<Input>& inputs) : path_(std::move(pa
     refuse_if_input(path_, inputs);
     objects_ = read_inputs({path_});
   } else {
-    saved_ = read_saved_report(path_);
+    is_saved_ = true;
   }
+  earlier_ = is_saved_ ? read_saved_report(path_) : measure(objects_, {}, {});
   std::vector<fs::path> candidates;
-  for (const Input& object : objects_) candidates.push_back(object.path);
-  for (std::size_t i = 0; saved_ && i < saved_->objects.size(); ++i) candidates.emplace_back(saved_->objects[i].input);
+  for (const MeasuredObject& object : earlier_.objects) candidates.emplace_back(object.input);
   const std::size_t readable = candidates.size();
   for (const auto& [file, cause] : unreadable_) candidates.push_back(file);
 
@@ -177,42 +190,25 @@ void Base::read_folder(const std::vector<Input>& inputs) {
 }
 
 bool Base::lacks_loads(const Measurement& measurement) const {
-  if (!saved_ || measurement.kernels.empty()) return false;
+  if (!is_saved_ || measurement.kernels.empty()) return false;
   const auto was_asked = [&](const KernelName& kernel) {
-    const auto before = std::ranges::find(saved_->kernels, kernel.name, &KernelName::name);
-    return before != saved_->kernels.end() && before->release == kernel.release;
+    const auto before = std::ranges::find(earlier_.kernels, kernel.name, &KernelName::name);
+    return before != earlier_.kernels.end() && before->release == kernel.release;
   };
   const auto lacks_rodata_loads = [](const MeasuredObject& object) {
     return std::ranges::any_of(object.programs, [](const MeasuredProgram& each) { return !each.figures.rodata_loads; });
   };
   return !std::ranges::all_of(measurement.kernels, was_asked) ||
-         !std::ranges::includes(saved_->configuration_digests, measurement.configuration_digests) ||
-         std::ranges::any_of(saved_->objects, lacks_rodata_loads);
-}
-
-MeasuredObject Base::measured(std::size_t index, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
-  if (saved_) return saved_->objects[index];
-  // A value may fit today's variable and not the base's. The budget check reports the loads that the base then lacks.
-  std::vector<NamedSetup> fitting;
-  std::ranges::copy_if(setups, std::back_inserter(fitting), [&](const NamedSetup& named) {
-    try {
-      if (named.setup != LoadSetup{}) match_setup(objects_[index].object, named.setup);
-      return true;
-    } catch (const InputError&) {
-      return false;
-    }
-  });
-  return measure(objects_[index], kernels, fitting);
+         !std::ranges::includes(earlier_.configuration_digests, measurement.configuration_digests) ||
+         std::ranges::any_of(earlier_.objects, lacks_rodata_loads);
 }
 
 void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
   BaseComparison comparison{.path = path_.string(),
-                            .kernels = saved_ ? saved_->kernels : measurement.kernels,
+                            .kernels = is_saved_ ? earlier_.kernels : measurement.kernels,
                             .lacks_loads = lacks_loads(measurement)};
   for (const auto& [now, cause] : problems_) measurement.objects[now].base_problem = cause;
-  std::vector<MeasuredObject> before;
-  for (std::size_t index = 0; index < (saved_ ? saved_->objects.size() : objects_.size()); ++index)
-    before.push_back(measured(index, {}, {}));
+  std::vector<MeasuredObject> before = earlier_.objects;
   const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
 
   // Only the objects that a program is compared with are loaded.
@@ -229,8 +225,8 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   for (const std::size_t index : needed) {
     if (identical_.contains(index)) {
       before[index].programs = measurement.objects.at(identical_.at(index)).programs;
-    } else if (!saved_ && !kernels.empty()) {
-      before[index] = measured(index, kernels, setups);
+    } else if (!is_saved_ && !kernels.empty()) {
+      before[index] = measure(objects_[index], kernels, fitting_setups(objects_[index].object, setups));
     }
   }
 

@@ -31,14 +31,13 @@ class Base {
   void read_folder(const std::vector<Input>& inputs);
   void refuse_if_input(const std::filesystem::path& file, const std::vector<Input>& inputs) const;
   [[nodiscard]] bool lacks_loads(const Measurement& measurement) const;
-  [[nodiscard]] MeasuredObject measured(std::size_t index, const Kernels& kernels,
-                                        const std::vector<NamedSetup>& setups) const;
 
   std::filesystem::path path_;
   std::vector<std::string> notes_;
-  /// Either of these holds the base's objects.
+  bool is_saved_ = false;
+  /// What the saved report says, or else the figures of `objects_` without any load.
+  Measurement earlier_;
   std::vector<Input> objects_;
-  std::optional<Measurement> saved_;
   /// The files of a folder that are no readable objects, each with the cause.
   std::map<std::filesystem::path, std::string> unreadable_;
   /// The inputs whose namesake is one of those, each with that cause.

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "driver/check/measure/rodata_loads.h"
 #include "driver/limits.h"
 #include "driver/setup_plan.h"
 #include "support/hash.h"

@@ -8,11 +8,10 @@
 // again with concrete values. Where those cover all that can ship, they take the place of the unknown load. Elsewhere
 // that load is repeated with as much known as can be enumerated.
 
-#include "driver/check/measure/rodata_loads.h"
-
 #include <algorithm>
 #include <span>
 
+#include "driver/check/measure/measurement.h"
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/switches.h"
 #include "support/scanner.h"

@@ -71,8 +71,7 @@ struct HookPlan {
   std::int32_t owner = 0;
 };
 
-// The programs are assembly text. Each ends with `clear_and_leave`, where L1 clears the guard and L2 leaves it as it
-// is.
+// The programs are assembly text. In `clear_and_leave`, at their end, L1 clears the guard and L2 leaves it alone.
 
 std::string call_of(bpf_func_id helper) { return fmt::format("call {}\n", static_cast<int>(helper)); }
 
