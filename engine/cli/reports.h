@@ -5,7 +5,7 @@
 #include "driver/fuse/fusion_job.h"
 #include "driver/replay/commands.h"
 #include "driver/specialize/specialization_job.h"
-#include "driver/watch/watcher.h"
+#include "driver/watch/commands.h"
 
 namespace bpftrim {
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "driver/watch/commands.h"
 #include "driver/watch/live/calls.h"
 #include "elf/file/elf_image.h"
 #include "include/bpftrim/guard.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "driver/command.h"
+#include <filesystem>
+
 #include "driver/watch/live/live_map.h"
 
 // include/bpftrim/guard.h, for the engine.
@@ -38,17 +39,5 @@ class SharedGuard {
 
 /// `maps` has those of the specialized object. With a `token` of zero it begins by itself.
 ArmingResult arm(const LiveMaps& maps, std::uint32_t token);
-
-struct ArmRequest {
-  /// Exactly one.
-  FilePaths objects;
-  /// A folder in which each map of the loaded object is pinned under its name.
-  std::filesystem::path pins;
-  bool off = false;
-};
-
-/// The command `arm`. It locks the folder against a second one, and tries again a few times if updates overtake it.
-/// Throws InputError if a map is missing, or the maps are those of another object.
-ArmingResult arm_object(const ArmRequest& request, const Frontend& frontend);
 
 }  // namespace bpftrim

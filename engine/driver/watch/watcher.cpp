@@ -8,6 +8,7 @@
 #include <random>
 #include <ranges>
 
+#include "driver/watch/commands.h"
 #include "driver/watch/live/calls.h"
 #include "include/bpftrim/manifest.h"
 #include "support/error.h"

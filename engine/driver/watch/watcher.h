@@ -101,20 +101,4 @@ class Watcher {
   std::map<std::string, std::string> told_;
 };
 
-struct WatchRequest {
-  /// Exactly one.
-  FilePaths objects;
-  WatchOptions options;
-  std::optional<double> duration;
-  std::optional<unsigned> cycles;
-  /// Has the kernel time all programs.
-  bool stats = false;
-  /// Only puts back the original that a killed watch has left pinned, and runs no cycle.
-  bool detach = false;
-};
-
-/// The command `watch`. It runs cycles until the limit of the request, or until a signal asks to end. Those signals
-/// stay blocked. Returns true if the request was to detach, and there was an original to put back.
-bool watch_program(const WatchRequest& request, const std::function<void(const CycleReport&)>& on_cycle);
-
 }  // namespace bpftrim
