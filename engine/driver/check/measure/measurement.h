@@ -60,22 +60,20 @@ struct LineGrowth {
   int base_slots = 0;
 };
 
-/// How one budget fares on one program. Kernel and configuration are empty where they make no difference.
-struct Judgement {
+/// A budget, where it applies to a program. Kernel and configuration are empty where they make no difference.
+struct BudgetUse {
   Budget budget;
   std::string kernel;
   std::string configuration;
+};
+
+/// How one budget fares on one program.
+struct Judgement {
+  BudgetUse use;
   std::int64_t value = 0;
   std::int64_t allowed = 0;
 
   [[nodiscard]] bool holds() const { return value <= allowed; }
-};
-
-/// A budget that covers a program and could not be judged. Kernel and configuration are empty if that goes for all.
-struct UnjudgedBudget {
-  Budget budget;
-  std::string kernel;
-  std::string configuration;
 };
 
 /// What patterns know a program by.
@@ -110,7 +108,7 @@ struct MeasuredProgram {
 
   /// These are set by the budget check.
   std::vector<Judgement> judgements;
-  std::vector<UnjudgedBudget> unjudged;
+  std::vector<BudgetUse> unjudged;
 };
 
 struct MeasuredObject {
@@ -161,5 +159,17 @@ std::string line_key(const SourceLine& source);
 /// Loads every program on every kernel under every setup, of which the first is the default.
 MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups);
 Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+
+/// Shows a kernel the code that the values in `.rodata` switch off. `setups` are those of the object's ordinary loads,
+/// and `verdicts` has a row of those for each. Returns the further loads of each program.
+std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
+                                                    const std::vector<NamedSetup>& setups,
+                                                    const std::vector<std::vector<Load>>& verdicts);
+
+/// Whether such a load is refused for a reason that says nothing against the code behind the switches.
+bool is_inconclusive(const Load& load);
+
+/// Whether one `Load::rodata` sets all that another does, and perhaps more.
+bool includes_values(const std::string& whole, const std::string& part);
 
 }  // namespace bpftrim
