@@ -112,7 +112,7 @@ class SpecializedExample {
     std::vector<std::string> states{"none", "closed"};
     for (const std::uint32_t one_in : kOneSampleIn) {
       std::map<std::uint32_t, std::uint32_t> gates;
-      for (const Sampler& sampler : result.samplers) gates[sampler.gate] = kSampleAll / one_in;
+      for (const Sampler& sampler : result.samplers) gates[sampler.rate_offset] = kSampleAll / one_in;
       versions.push_back(armed(sampled, gates));
       states.push_back(fmt::format("1 in {}", one_in));
     }

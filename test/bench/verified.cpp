@@ -14,7 +14,7 @@ using Loads = std::map<std::filesystem::path, std::vector<ProgramFigures>>;
 constexpr std::array<std::string_view, 4> kKernels{"5.10", "6.1", "6.12", "host"};
 
 /// Of the programs whose original loads.
-struct VerifierWork {
+struct VerifiedCounts {
   int programs = 0;
   int lost = 0;
   std::int64_t before = 0;
@@ -36,8 +36,8 @@ Loads load_all(const std::vector<ObjectSet>& sets, Trials& trials) {
   return loads;
 }
 
-VerifierWork work_on(std::size_t kernel, const ObjectSet& set, const Loads& loads, Trials& trials) {
-  VerifierWork work;
+VerifiedCounts work_on(std::size_t kernel, const ObjectSet& set, const Loads& loads, Trials& trials) {
+  VerifiedCounts work;
   for (const Order& order : set.orders) {
     const std::vector<ProgramFigures>& originals = loads.at(order.object);
     for (std::size_t i = 0; i < originals.size(); ++i) {
@@ -65,10 +65,10 @@ void report_verified(const std::vector<ObjectSet>& sets, Trials& trials, Scoreca
   const Loads loads = load_all(sets, trials);
   Table rows({"set", "kernel", ">originals that load", ">lost", ">verified", ">after", ">change"});
   int lost = 0;
-  std::vector<VerifierWork> on_6_1;
+  std::vector<VerifiedCounts> on_6_1;
   for (const ObjectSet& set : sets) {
     for (std::size_t kernel = 0; kernel < kKernels.size(); ++kernel) {
-      const VerifierWork work = work_on(kernel, set, loads, trials);
+      const VerifiedCounts work = work_on(kernel, set, loads, trials);
       rows.add({set.title, std::string(kKernels.at(kernel)), to_string(work.programs), to_string(work.lost),
                 to_string(work.before), to_string(work.after), percent_change(work.before, work.after)});
       lost += work.lost;
@@ -78,7 +78,7 @@ void report_verified(const std::vector<ObjectSet>& sets, Trials& trials, Scoreca
   fmt::print("{}", rows.text());
   card.add("Loads lost on 5.10, 6.1, 6.12 and the host", to_string(lost), "0", lost == 0);
   for (std::size_t i = 0; i < sets.size(); ++i) {
-    const VerifierWork& work = on_6_1[i];
+    const VerifiedCounts& work = on_6_1[i];
     const bool is_k2 = sets[i].title.starts_with("K2");
     card.add(sets[i].title + ", verified on 6.1",
              work.before == 0 ? "nothing loads" : percent_change(work.before, work.after), is_k2 ? "-10%" : "no more",

@@ -206,7 +206,7 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
   std::map<SiteId, KeyCounts> traffic;
   if (sampling.samplers.empty()) return traffic;
   std::map<std::uint32_t, std::uint32_t> sample_rates;
-  for (const Sampler& sampler : sampling.samplers) sample_rates[sampler.gate] = kSampleAll;
+  for (const Sampler& sampler : sampling.samplers) sample_rates[sampler.rate_offset] = kSampleAll;
   const Object object = armed(sampling.object, sample_rates);
   for (const std::size_t compiled : programs) {
     const std::vector<Function>& functions = object.functions();

@@ -63,7 +63,7 @@ int Generation::set_sample_rates(const WatchPolicy& policy, double now) {
   int open = 0;
   for (const Sampler& sampler : result_.samplers) {
     const std::uint32_t sample_rate = policy.sample_rate(sampler.site);
-    std::atomic_ref(*reinterpret_cast<std::uint32_t*>(state_.get() + sampler.gate)).store(sample_rate);
+    std::atomic_ref(*reinterpret_cast<std::uint32_t*>(state_.get() + sampler.rate_offset)).store(sample_rate);
     samplers_[sampler.site].is_open = sample_rate != 0;
     open += sample_rate != 0 ? 1 : 0;
   }

@@ -89,7 +89,7 @@ Code sampler_code(const Sampler& sampler, const LookupArguments& arguments, cons
   // Multiples of the golden ratio spread evenly, and keep no step with traffic that repeats.
   constexpr std::int64_t kGolden = 0x9e3779b1;
   constexpr Label kDone = 0;
-  const Code load_rate{make_address(4, kStateRef), make_load(4, 4, 4, static_cast<std::int16_t>(sampler.gate))};
+  const Code load_rate{make_address(4, kStateRef), make_load(4, 4, 4, static_cast<std::int16_t>(sampler.rate_offset))};
   const Code find_key = arguments.key_in_frame ? Code{make_copy(2, kFramePointer),
                                                       make_alu(Alu::Add, 8, 2, imm_operand(*arguments.key_in_frame))}
                                                : Code{make_load(8, 2, kFramePointer, arguments.spare_slot.value())};

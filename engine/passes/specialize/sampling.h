@@ -29,7 +29,7 @@ struct Sampler {
   std::string map;
   std::uint32_t key_size = 0;
   /// Where its sample rate lies in BPFTRIM_STATE.
-  std::uint32_t gate = 0;
+  std::uint32_t rate_offset = 0;
   /// The index of its header. The ring follows it: sample n lies at `header + 1 + n % ring_size`.
   std::uint32_t header = 0;
   std::uint32_t ring_size = 0;

@@ -72,7 +72,7 @@ RandomTrial specialization_trial(const RandomProgram& program, Kernel& kernel, R
   }
 
   std::map<std::uint32_t, std::uint32_t> gates;
-  for (const Sampler& sampler : result.samplers) gates[sampler.gate] = random.one_in(2) ? kSampleAll : 0;
+  for (const Sampler& sampler : result.samplers) gates[sampler.rate_offset] = random.one_in(2) ? kSampleAll : 0;
   if (read_manifest(result.object))
     trial.expectations.front().prepare = [gates](const Object& object) { return armed(object, gates); };
   trial.expect_as(program.object, later_entries(program.object, specialization, entries, random), kernel);

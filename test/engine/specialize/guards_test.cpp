@@ -166,7 +166,7 @@ class Samplers : public Guards {
     EXPECT_EQ(libbpf_problem(result.object), "");
     EXPECT_LE(isa_level(function_named(result.object, "p").code),
               isa_level(function_named(specializer.object(), "p").code));
-    const TestRun run = run_on(armed(result.object, {{sampler.gate, rate}}), table, packets_with(asked));
+    const TestRun run = run_on(armed(result.object, {{sampler.rate_offset, rate}}), table, packets_with(asked));
     EXPECT_TRUE(visible(run) == run_on(specializer.object(), table, packets_with(asked)));
 
     Samples samples;
