@@ -82,7 +82,7 @@ class FuseRun {
       check_files(job, {job.output});
       fit(job, fusion, [](const FusedObject&, const FusionReport::Run&) { return std::optional<std::string>(); });
     });
-    OptimizeResult result = cut_and_optimize();
+    OptimizeResult result = split_and_optimize();
     write(result);
     return {std::move(jobs_), std::move(result.report)};
   }
@@ -145,7 +145,7 @@ class FuseRun {
     FittedFusion fitted = fit_fusion(job.objects, fusion, obstacle);
     refuse_excluded_members(search_.exclusions(), fitted.fused);
     fusion = fused_as_[&job] = std::move(fitted.fusion);
-    // The first, uncut fusion has every member, so the one that is kept knows of them all.
+    // The first fusion, before any split, has every member, so the one that is kept knows of them all.
     fusion.keeps_checks |= has_opaque_member(search_, fitted.fused);
     job.fused = std::move(fitted.fused);
   }
@@ -165,18 +165,18 @@ class FuseRun {
     return inputs;
   }
 
-  OptimizeResult cut_and_optimize() {
-    const std::vector<Input> uncut = fused_objects();
-    if (uncut.empty()) return {.rewrites = search_.own_rewrites()};
-    SearchJob search(search_, frontend_, uncut);
-    search.read_workloads(traffic_, uncut);
+  OptimizeResult split_and_optimize() {
+    const std::vector<Input> whole = fused_objects();
+    if (whole.empty()) return {.rewrites = search_.own_rewrites()};
+    SearchJob search(search_, frontend_, whole);
+    search.read_workloads(traffic_, whole);
     const Kernels kernels = search.start_kernels();
     const KernelVersion oldest = search.options.settings.oldest_kernel;
     for_each_fusion([&](const FusionJob& job, Fusion& fusion) {
       if (fusion.assumes_empty_slots)
         fusion.keeps_empty_calls = !fusion.counts_empty_slots && disagree_on_empty_calls(oldest, kernels);
-      if (fusion.kind == FusionKind::Chain)
-        require_loads_after_linking(job.objects, link_chain(job.objects, fusion), kernels, search.options.setups);
+      if (job.fused && fusion.kind == FusionKind::Chain)
+        require_loads_after_linking(job.objects, *job.fused, kernels, search.options.setups);
     });
     const RunObstacle obstacle = load_obstacles(oldest, kernels, search.options.setups);
     for_each_fusion([&](FusionJob& job, Fusion& fusion) {
@@ -223,16 +223,16 @@ FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend) {
 
 void clear_earlier_filters(const FilePaths& inputs, const fs::path& whole, const FilePaths& written,
                            const Frontend& frontend) {
-  const bool is_cut = written.size() > 1;
+  const bool is_split = written.size() > 1;
   std::error_code ignored;
-  if (is_cut) {
+  if (is_split) {
     frontend.warn(fmt::format("the result is {} filters, not {}; install them in this order: {}", written.size(),
                               whole.string(),
                               fmt::join(std::vector<std::string>(written.begin(), written.end()), " ")));
     if (fs::is_regular_file(whole, ignored) && !fs::remove(whole, ignored))
       frontend.warn(fmt::format("{}: is out of date, and cannot be removed", whole.string()));
   }
-  const fs::path next = part_path(whole, is_cut ? written.size() : 0);
+  const fs::path next = part_path(whole, is_split ? written.size() : 0);
   if (fs::exists(next, ignored) && !is_among(next, inputs))
     frontend.warn(fmt::format("{}: is not part of this result; remove it if an earlier run left it", next.string()));
 }

@@ -66,7 +66,7 @@ void read_slot_dumps(FusionJob& job, Fusion& fusion, bool is_timed) {
     throw InputError("--programs is for a --map of a program array");
 }
 
-/// Without all that a run decides, and all that `relies_on_more` judges.
+/// The record without what `fuse_files` fills in, and without the assumptions, which `relies_on_more` compares.
 FusionRecord as_asked_for(FusionRecord record) {
   for (RecordedSource& source : record.sources) source.digest.clear();
   if (std::optional<Fusion>& fusion = record.programs) {

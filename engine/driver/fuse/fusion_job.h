@@ -47,8 +47,8 @@ struct FuseResult {
   OptimizeReport optimized;
 };
 
-/// Fuses, has the kernels decide the cuts, optimizes the fused objects in one search, and writes the results and the
-/// rewrite file.
+/// Fuses, has the kernels decide where runs are split, optimizes the fused objects in one search, and writes the
+/// results and the rewrite file.
 FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend);
 
 /// An earlier run may have written fused filters whole and this one in parts, or in more parts.

@@ -59,12 +59,12 @@ void require_same_loads(const NamedObject& input, const NewNames& renamed, const
 
 }  // namespace
 
-void require_loads_after_linking(const std::vector<NamedObject>& inputs, const LinkedObject& linked,
+void require_loads_after_linking(const std::vector<NamedObject>& inputs, const FusedObject& fused,
                                  const Kernels& kernels, const std::vector<NamedSetup>& setups) {
-  if (linked.object.bytes() == inputs.front().object.bytes()) return;
-  for (const LoadTarget& target : plan_targets(linked.object, kernels, setups)) {
+  if (fused.unfused.bytes() == inputs.front().object.bytes()) return;
+  for (const LoadTarget& target : plan_targets(fused.unfused, kernels, setups)) {
     for (std::size_t i = 0; i < inputs.size(); ++i)
-      require_same_loads(inputs[i], linked.renamed[i], linked.object, target);
+      require_same_loads(inputs[i], fused.renamed[i], fused.unfused, target);
   }
 }
 

@@ -14,7 +14,7 @@ RunObstacle load_obstacles(KernelVersion oldest, const Kernels& kernels, std::ve
 
 /// Throws InputError unless the kernels accept each program of the linked object for that of its own input. Only then
 /// may the linked object stand for its inputs, as it does in `load_obstacles`.
-void require_loads_after_linking(const std::vector<NamedObject>& inputs, const LinkedObject& linked,
+void require_loads_after_linking(const std::vector<NamedObject>& inputs, const FusedObject& fused,
                                  const Kernels& kernels, const std::vector<NamedSetup>& setups);
 
 /// A result is for `oldest` and all later kernels. The JITs for x86-64 and arm64 count a call of an empty slot before

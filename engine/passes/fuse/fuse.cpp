@@ -3,17 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "passes/fuse/attempt.h"
 #include "passes/fuse/plan.h"
-#include "passes/fuse/run_maker.h"
-#include "support/error.h"
 
 namespace bpftrim {
 namespace {
 
 FusionReport::Run describe(const TailGraph& graph, const RunPlan& plan) {
-  FusionReport::Run run{.name = plan.name};
+  FusionReport::Run run{.name = plan.goal.name};
   int depth = 0;
   for (const Stage& stage : plan.stages) {
     run.counts_calls |= stage.counts;
@@ -32,14 +30,14 @@ bool counts_past_empty_slots(const FusionPlan& plan) {
   for (const RunPlan& run : plan.runs) {
     for (const Stage& stage : run.stages) {
       FusionReport own;
-      if (stage.counts) report_stage(*plan.graph, stage, {}, own);
+      if (stage.counts) report_stage(plan.goal.graph(), stage, {}, own);
       if (std::ranges::count(own.fixed, "", &FusionReport::FixedSlots::program) > 0) return true;
     }
   }
   return false;
 }
 
-void finish(FusionReport& report, const FusionPlan& plan, const Fusion& fusion) {
+void finish(FusionReport& report, const FusionPlan& plan) {
   const auto make_set = [](auto& items) {
     std::ranges::sort(items);
     items.erase(std::ranges::unique(items).begin(), items.end());
@@ -61,75 +59,131 @@ void finish(FusionReport& report, const FusionPlan& plan, const Fusion& fusion) 
   if (std::ranges::any_of(report.runs, [](const FusionReport::Run& run) { return run.checks_removed > 0; }))
     report.assumptions.emplace_back("The packet and the context change only by the program's own stores and calls.");
   if (counts_past_empty_slots(plan)) {
-    report.assumptions.emplace_back(fusion.counts_empty_slots
+    report.assumptions.emplace_back(plan.goal.fusion().counts_empty_slots
                                         ? "A call of an empty slot counts towards the limit of 33, as on older kernels."
                                         : "A call of an empty slot does not count towards the limit of 33, as in the "
                                           "JITs for x86-64 and arm64 since Linux 6.12; see --count-empty-slots.");
   }
 }
 
-/// A chain's runs become new programs, after the last function in the section of its model.
-Bytes write_chain(const FusionPlan& plan, std::vector<std::optional<MixedCode>> bodies) {
-  Object object = plan.graph->object();
-  const std::size_t section = object.functions()[*plan.model].section_index;
-  const std::size_t first_new =
-      std::ranges::upper_bound(object.functions(), section, {}, &Function::section_index) - object.functions().begin();
-  const auto moved = [&](std::size_t index) { return index < first_new ? index : index + bodies.size(); };
-  std::map<std::size_t, MixedCode> placed;
-  for (std::size_t run = 0; run < bodies.size(); ++run) {
-    object = Object::parse(object.with_new_program(plan.runs[run].name, *plan.model), "the linked object");
-    if (!bodies[run]) continue;
-    std::ranges::transform(bodies[run]->sources, bodies[run]->sources.begin(), moved);
-    placed[first_new + run] = std::move(*bodies[run]);
-  }
-  std::set<std::size_t> dropped;
-  std::ranges::transform(plan.dropped, std::inserter(dropped, dropped.end()), moved);
-  return object.with_mixed_code(placed, dropped);
-}
-
-Bytes write_in_place(const FusionPlan& plan, std::vector<std::optional<MixedCode>> bodies) {
-  std::map<std::size_t, MixedCode> placed;
-  for (std::size_t run = 0; run < bodies.size(); ++run) {
-    if (bodies[run]) placed[plan.runs[run].goal.members.front()] = std::move(*bodies[run]);
-  }
-  return plan.graph->object().with_mixed_code(placed);
-}
-
-FusionPlan plan_for(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
-  if (std::ranges::count(fusion.cuts, 0, &FusionCut::length) > 0)
-    throw InputError("a cut must leave at least one program");
-  if (fusion.kind == FusionKind::Chain && fusion.assumes_depth) throw InputError("a chain cannot assume a depth");
-  if (fusion.kind == FusionKind::Chain) return plan_chain(inputs, fusion);
-  if (inputs.size() != 1) throw InputError("tail calls are fused within one object");
-  return plan_tail_calls(inputs.front(), fusion);
-}
-
-}  // namespace
+/// A fusion of which some runs may be too large to make. Its object is then only good for trying the others.
+struct FusionAttempt {
+  struct Run {
+    /// See `RunPlan::length`.
+    std::size_t length = 0;
+    std::optional<std::string> obstacle;
+  };
+  FusedObject fused;
+  /// One for each run of the report.
+  std::vector<Run> runs;
+};
 
 FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusion& fusion, VerdictCache& cache) {
-  const FusionPlan plan = plan_for(inputs, fusion);
-  const TailGraph& graph = *plan.graph;
+  const FusionPlan plan = plan_fusion(inputs, fusion);
   Solver solver(cache, kReplayEffort);
   FusionReport report = plan.report;
   std::vector<FusionAttempt::Run> runs;
-  std::vector<std::optional<MixedCode>> bodies;
+  std::vector<ProvedRun> proofs;
   for (const RunPlan& run : plan.runs) {
-    report.runs.push_back(describe(graph, run));
-    runs.push_back({run.length});
-    bodies.emplace_back();
-    auto made = make_run(graph, run, fusion, solver);
-    if (const auto* obstacle = std::get_if<std::string>(&made)) {
-      runs.back().obstacle = *obstacle;
-      continue;
+    FusionReport::Run& described = report.runs.emplace_back(describe(plan.goal.graph(), run));
+    runs.push_back({run.length()});
+    auto result = make_run(plan.goal, run, solver);
+    if (auto* made = std::get_if<MadeRun>(&result)) {
+      described.slots_after = slot_count(made->proved.body().code);
+      described.checks_removed = made->checks_removed;
+      proofs.push_back(std::move(made->proved));
+    } else {
+      runs.back().obstacle = std::get<std::string>(result);
     }
-    bodies.back() = std::move(std::get<MadeRun>(made).body);
-    report.runs.back().slots_after = slot_count(bodies.back()->code);
-    report.runs.back().checks_removed = std::get<MadeRun>(made).checks_removed;
   }
-  finish(report, plan, fusion);
-  Bytes bytes = plan.model ? write_chain(plan, std::move(bodies)) : write_in_place(plan, std::move(bodies));
-  return {{Object::parse(std::move(bytes), "the fused object"), graph.object(), std::move(report)}, std::move(runs)};
+  finish(report, plan);
+  Bytes bytes =
+      proofs.size() == runs.size() ? with_proved_runs(plan.goal, proofs) : with_runs_on_trial(plan.goal, proofs);
+  const LinkedObject& linked = plan.goal.linked();
+  return {{Object::parse(std::move(bytes), "the fused object"), linked.object, linked.renamed, std::move(report)},
+          std::move(runs)};
 }
+
+class Fitter {
+ public:
+  Fitter(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle)
+      : inputs_(inputs), fusion_(std::move(fusion)), obstacle_(obstacle) {
+    fusion_.cuts.clear();
+    fusion_.plain_runs.clear();
+  }
+
+  FittedFusion fit() && {
+    FusionAttempt whole = attempt_fusion(inputs_, fusion_, cache_);
+    if (!split_next_run(whole)) return {std::move(fusion_), std::move(whole.fused)};
+    // A split makes new runs of what it leaves out.
+    while (split_next_run(attempt_fusion(inputs_, fusion_, cache_))) {
+    }
+    // The result must not depend on verdicts that earlier attempts have cached, since a replay will lack those.
+    FusedObject fused = fuse(inputs_, fusion_);
+    return {std::move(fusion_), std::move(fused)};
+  }
+
+ private:
+  std::optional<std::string> obstacle_to(const FusionAttempt& attempt, const std::string& name) const {
+    const std::vector<FusionReport::Run>& runs = attempt.fused.report.runs;
+    const auto run = std::ranges::find(runs, name, &FusionReport::Run::name);
+    if (run == runs.end()) return std::nullopt;
+    const std::optional<std::string>& own = attempt.runs[run - runs.begin()].obstacle;
+    return own ? own : obstacle_(attempt.fused, *run);
+  }
+
+  bool split_next_run(const FusionAttempt& attempt) {
+    for (std::size_t run = 0; run < attempt.runs.size(); ++run) {
+      const std::string& name = attempt.fused.report.runs[run].name;
+      if (!settled_.insert(name).second) continue;
+      if (const auto reason = obstacle_to(attempt, name)) {
+        if (!fits_plain(name)) split(name, attempt.runs[run].length, *reason);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  bool fits_plain(const std::string& name) {
+    fusion_.plain_runs.push_back(name);
+    if (!obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name)) return true;
+    fusion_.plain_runs.pop_back();
+    return false;
+  }
+
+  /// Whether the run fits as it is, or else plain. If not, this is what stands in its way.
+  std::optional<std::string> settle(const std::string& name) {
+    std::erase(fusion_.plain_runs, name);
+    const auto found = obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name);
+    return found && !fits_plain(name) ? found : std::nullopt;
+  }
+
+  /// Bisects between a length that fits and one that does not.
+  void split(const std::string& name, std::size_t too_long, const std::string& reason) {
+    const bool is_chain = fusion_.kind == FusionKind::Chain;
+    // One function alone stays as compiled. One member of a chain is still fused with its tail calls.
+    std::size_t fitting = is_chain ? 0 : 1;
+    FusionCut& made = fusion_.cuts.emplace_back(FusionCut{.run = name, .reason = reason});
+    while (fitting + 1 < too_long) {
+      made.length = (fitting + too_long) / 2;
+      const auto found = settle(name);
+      (found ? too_long : fitting) = made.length;
+      if (found) made.reason = *found;
+    }
+    if (fitting == 0)
+      throw InputError(fmt::format("the first member of {} does not fit even alone: {}", name, made.reason));
+    made.length = fitting;
+    settle(name);
+  }
+
+  const std::vector<NamedObject>& inputs_;
+  Fusion fusion_;
+  const RunObstacle& obstacle_;
+  VerdictCache cache_;
+  std::set<std::string> settled_;
+};
+
+}  // namespace
 
 FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
   VerdictCache cache;
@@ -139,6 +193,10 @@ FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
       throw InputError(fmt::format("{} needs a cut: {}", attempt.fused.report.runs[run].name, *obstacle));
   }
   return std::move(attempt.fused);
+}
+
+FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle) {
+  return Fitter(inputs, std::move(fusion), obstacle).fit();
 }
 
 }  // namespace bpftrim

@@ -63,6 +63,8 @@ struct FusedObject {
   Object object;
   /// The inputs, linked but not fused. It has every program that the report names as a member.
   Object unfused;
+  /// For each input of a chain, the names that linking changed.
+  std::vector<std::map<std::string, std::string>> renamed;
   FusionReport report;
 };
 
@@ -73,11 +75,8 @@ class NothingToFuse : public InputError {
 };
 
 /// Fuses and proves, with no search, kernel or clock: the same arguments give the same bytes. Throws InputError for
-/// what cannot be fused, and for a run that is too long to encode unless `fit_fusion` has cut it.
+/// what cannot be fused, and for a run that is too long to encode unless `fit_fusion` has split it.
 FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion);
-
-/// The inputs of a chain as `FusedObject::unfused` has them.
-LinkedObject link_chain(const std::vector<NamedObject>& inputs, const Fusion& fusion);
 
 /// Why a run of a fused object would not load although its members do, if it would not.
 using RunObstacle = std::function<std::optional<std::string>(const FusedObject&, const FusionReport::Run&)>;
@@ -88,8 +87,8 @@ struct FittedFusion {
   FusedObject fused;
 };
 
-/// The fusion with the cuts that leave the longest runs without an obstacle. Its own cuts and plain runs are
-/// forgotten.
+/// Splits runs where that leaves the longest ones without an obstacle. It ignores the `cuts` and `plain_runs` that the
+/// fusion comes with.
 FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle);
 
 }  // namespace bpftrim

@@ -1,67 +1,47 @@
-#include "passes/fuse/run_maker.h"
-
 #include <fmt/core.h>
 
-#include <stdexcept>
+#include <algorithm>
 
-#include "bpf/environment.h"
-#include "bpf/loader_shapes.h"
-#include "passes/fuse/leftover_spills.h"
+#include "passes/fuse/plan.h"
 #include "passes/fuse/shortcuts.h"
-#include "passes/fuse/splicer.h"
-#include "proof/splice/splice_checker.h"
 
 namespace bpftrim {
 namespace {
 
-/// Glue takes the source line of the instruction before it.
-MixedCode with_sources(const TailGraph& graph, const Splice& splice) {
-  MixedCode mixed{splice.code};
-  std::size_t function = splice.pieces.front().function;
-  std::uint32_t origin = 0;
-  for (std::size_t line = 0; line < splice.code.size(); ++line) {
-    if (const auto& point = splice.points[line]) {
-      function = splice.pieces[point->piece].function;
-      origin = graph.function(function).code[point->at].origin;
-    }
-    mixed.code[line].origin = origin;
-    mixed.sources.push_back(function);
+/// A program starts with a fresh frame, and a piece with whatever the pieces before it have left there. Without
+/// CAP_PERFMON, a verifier refuses a store of fewer than 8 bytes into a spilled pointer, and an old one also into a
+/// spilled number. So the glue clears such slots before it enters the piece.
+/// There are none to clear if the pieces need CAP_PERFMON anyway.
+ClearedSlots leftover_spills(const TailGraph& graph, const Splice& splice) {
+  const TypedCode code = typed_splice(graph, splice);
+  const auto no_piece_has = [&](int (TypedCode::*count)() const) {
+    return std::ranges::all_of(splice.pieces,
+                               [&](const Piece& piece) { return (graph.typed(piece.function).*count)() == 0; });
+  };
+  // Tracing programs need the capability in any case.
+  if (code.environment().hook == Hook::Numbers || !no_piece_has(&TypedCode::stores_into_pointers)) return {};
+  const bool numbers_matter = no_piece_has(&TypedCode::stores_into_spills);
+  ClearedSlots cleared;
+  for (Position line = 0; line < splice.code.size(); ++line) {
+    const std::optional<PiecePoint>& point = splice.points[line];
+    const Footprint& footprint = code.footprint(line);
+    if (!point || code[line].op != Op::Store || code[line].size == 8 || footprint.space != Space::Stack) continue;
+    const int slot = footprint.place().begin / 8;
+    const TypeState types = code.types_at(line);
+    if ((types.spilled >> slot & 1) != 0 && (numbers_matter || types.slots[slot].may_be(kind::kPointers)))
+      cleared[point->piece].insert(slot * 8 - kStackSize + splice.frame_shift);
   }
-  return mixed;
-}
-
-MixedCode with_sources(const MixedCode& whole, const Shortened& shortened) {
-  MixedCode mixed{shortened.code};
-  Position old = 0;
-  for (std::size_t line = 0; line < mixed.code.size(); ++line) {
-    old = shortened.lines[line].value_or(old);
-    Insn& insn = mixed.code[line];
-    if (insn.ref != kNoRef) insn.ref = whole.code[old].ref;
-    insn.origin = whole.code[old].origin;
-    mixed.sources.push_back(whole.sources[old]);
-  }
-  return mixed;
-}
-
-/// What kept a kernel from deleting a member's spills may be gone. The optimizer rejoins the lines where it can.
-MixedCode without_fast_calls(const TailGraph& graph, MixedCode mixed) {
-  for (Position at = 0; at < mixed.code.size(); ++at) {
-    const std::size_t function = mixed.sources[at];
-    if (!fast_call_at(mixed.code, at, graph.function(function).environment)) continue;
-    part_from_fills(mixed.code, at);
-    mixed.sources.insert(mixed.sources.begin() + at, mixed.code.size() - mixed.sources.size(), function);
-  }
-  return mixed;
+  return cleared;
 }
 
 std::variant<Splice, std::string> propose_splice(const TailGraph& graph, const RunPlan& run, const Fusion& fusion,
                                                  bool has_spare) {
-  auto proposal = make_splice(graph, run.goal, run.stages, has_spare);
+  auto proposal = make_splice(graph, run, has_spare);
   const auto* splice = std::get_if<Splice>(&proposal);
   if (splice == nullptr || !fusion.clears_spills) return proposal;
-  const ClearedSlots cleared = leftover_spills(graph, *splice, typed_splice(graph, *splice));
+  const ClearedSlots cleared = leftover_spills(graph, *splice);
   if (cleared.empty()) return proposal;
-  return make_splice(graph, run.goal, run.stages, has_spare, cleared);
+  return make_splice(graph, run, has_spare, cleared);
 }
 
 /// A shortcut may lead past the clearing of a slot that a later piece relies on.
@@ -71,73 +51,48 @@ bool meets_leftover_spills(const TypedCode& code, const Shortened& shortened) {
          (code.stores_into_spills() == 0 && shorter.stores_into_spills() > 0);
 }
 
-CallAnchors anchors_in(const TailGraph& graph, const MixedCode& mixed) {
-  CallAnchors anchors;
-  const FlowGraph flow(mixed.code);
-  for (Position at = 0; at < mixed.code.size(); ++at) {
-    if (flow[flow.block_at(at)].rank) anchors.add(graph.calls().of(mixed.sources[at], mixed.code[at]));
+ProvedRun prove_run(const TailGraph& graph, const RunPlan& run, const Splice& splice, Solver& solver) {
+  try {
+    return check_splice(graph, run.goal, splice, solver);
+  } catch (const Refused& refusal) {
+    throw Refused(fmt::format("internal error, please report it: the splice of {} is not proved: {}", run.goal.name,
+                              refusal.what()));
   }
-  return anchors;
 }
 
 /// Nothing unless it is proved, and has fewer slots, or fewer checks without the price of a spare place.
-std::optional<Shortened> shortened(const TailGraph& graph, const Splice& splice, Solver& solver) {
+std::optional<MadeRun> with_shortcuts(const TailGraph& graph, const RunPlan& run, const Splice& splice,
+                                      Solver& solver) {
   const TypedCode code = typed_splice(graph, splice);
-  InputModel model(code, splice.spare, solver);
-  Shortened result = propose_shortcuts(code, splice.spare, model);
+  const Shortened result = propose_shortcuts(code, splice.spare, solver);
   const bool gains = (result.checks_removed > 0 && !splice.spare) || slot_count(result.code) < slot_count(splice.code);
-  if (!gains || result.needs_spare != splice.spare.has_value() || shortcut_problem(code, result, splice.spare, model))
+  if (!gains || result.needs_spare != splice.spare.has_value()) return std::nullopt;
+  const ProvedRun whole = prove_run(graph, run, splice, solver);
+  try {
+    MadeRun made{check_shortcuts(whole, result, solver), result.checks_removed};
+    return meets_leftover_spills(code, result) ? std::nullopt : std::optional(std::move(made));
+  } catch (const Refused&) {
     return std::nullopt;
-  if (meets_leftover_spills(code, result)) return std::nullopt;
-  const MixedCode whole = with_sources(graph, splice);
-  if (!anchors_in(graph, with_sources(whole, result)).includes(anchors_in(graph, whole))) return std::nullopt;
-  return result;
-}
-
-MadeRun proved(const TailGraph& graph, const RunPlan& run, const Splice& splice,
-               const std::optional<Shortened>& shorter, Solver& solver) {
-  if (const auto problem = splice_problem(graph, run.goal, splice, solver))
-    throw std::logic_error(fmt::format("the splice of {} is not proved: {}", run.name, *problem));
-  const MixedCode whole = with_sources(graph, splice);
-  return {without_fast_calls(graph, shorter ? with_sources(whole, *shorter) : whole),
-          shorter ? shorter->checks_removed : 0};
+  }
 }
 
 }  // namespace
 
-TypedCode typed_splice(const TailGraph& graph, const Splice& splice) {
-  auto environment = std::make_shared<Environment>(graph.typed(splice.pieces.front().function).environment());
-  std::vector<Reference>& references = environment->references;
-  references.clear();
-  std::vector<RefId> shifts;
-  bool may_hold_arena_pointer = false;
-  for (const Piece& piece : splice.pieces) {
-    shifts.push_back(references.size());
-    const Environment& own = graph.typed(piece.function).environment();
-    references.insert(references.end(), own.references.begin(), own.references.end());
-    may_hold_arena_pointer |= has_arena_mark(own);
-  }
-  if (may_hold_arena_pointer) mark_arena(*environment);
-  Code code = splice.code;
-  for (std::size_t line = 0; line < code.size(); ++line) {
-    if (code[line].ref != kNoRef) code[line].ref += shifts[splice.points[line].value().piece];
-  }
-  return {std::move(code), std::move(environment)};
-}
-
-std::variant<MadeRun, std::string> make_run(const TailGraph& graph, const RunPlan& run, const Fusion& fusion,
-                                            Solver& solver) {
-  const bool takes_shortcuts = !fusion.keeps_checks && std::ranges::count(fusion.plain_runs, run.name) == 0;
+std::variant<MadeRun, std::string> make_run(const FusionGoal& goal, const RunPlan& run, Solver& solver) {
+  const TailGraph& graph = goal.graph();
+  const Fusion& fusion = goal.fusion();
+  const bool takes_shortcuts = !fusion.keeps_checks && std::ranges::count(fusion.plain_runs, run.goal.name) == 0;
   if (takes_shortcuts) {
     const auto roomy = propose_splice(graph, run, fusion, true);
     const auto* splice = std::get_if<Splice>(&roomy);
-    if (const auto shorter = splice != nullptr ? shortened(graph, *splice, solver) : std::nullopt)
-      return proved(graph, run, *splice, shorter, solver);
+    if (auto made = splice != nullptr ? with_shortcuts(graph, run, *splice, solver) : std::nullopt)
+      return std::move(*made);
   }
   const auto proposal = propose_splice(graph, run, fusion, false);
   if (const auto* obstacle = std::get_if<std::string>(&proposal)) return *obstacle;
   const auto& splice = std::get<Splice>(proposal);
-  return proved(graph, run, splice, takes_shortcuts ? shortened(graph, splice, solver) : std::nullopt, solver);
+  if (auto made = takes_shortcuts ? with_shortcuts(graph, run, splice, solver) : std::nullopt) return std::move(*made);
+  return MadeRun{prove_run(graph, run, splice, solver)};
 }
 
 }  // namespace bpftrim

@@ -11,17 +11,16 @@
 //   out:
 //     exit
 
-#include "passes/fuse/splicer.h"
-
 #include <fmt/core.h>
 #include <linux/bpf.h>
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "bpf/encoding.h"
 #include "bpf/helpers.h"
-#include "passes/fuse/splice_builder.h"
+#include "passes/fuse/plan.h"
 #include "proof/splice/traits.h"
 
 namespace bpftrim {
@@ -43,38 +42,95 @@ class Splicer {
         goal_(goal),
         stages_(stages),
         cleared_(cleared),
-        out_(splice_, has_short_branches(graph, stages)) {
+        has_short_branches_(has_short_branches(graph, stages)) {
     for (std::size_t member = 0; member < stages.size(); ++member) {
       splice_.counts.push_back(stages[member].counts);
       for (const std::size_t function : stages[member].functions) splice_.pieces.push_back({function, member});
     }
-    entries_ = out_.new_labels(splice_.pieces.size());
-    seams_ = out_.new_labels(stages.size());
-    exit_ = out_.new_labels();
+    entries_ = new_labels(splice_.pieces.size());
+    seams_ = new_labels(stages.size());
+    exit_ = new_labels();
   }
 
   std::variant<Splice, std::string> splice(bool has_spare) && {
     place_state(has_spare);
     if (auto problem = frame_problem()) return *problem;
-    if (splice_.context) out_.add(make_save(*splice_.context, 1));
-    if (splice_.verdict) out_.update(*splice_.verdict, Alu::Mov, imm_operand(goal_.rule->has_flag ? 3 : 1));
+    if (splice_.context) add(make_save(*splice_.context, 1));
+    if (splice_.verdict) update(*splice_.verdict, Alu::Mov, imm_operand(goal_.rule->has_flag ? 3 : 1));
     std::size_t piece = 0;
     for (std::size_t member = 0; member < stages_.size(); ++member) {
       // Entering a piece counts as a call, also the first time.
-      if (stages_[member].counts) out_.update(*splice_.counter, Alu::Mov, imm_operand(-1));
+      if (stages_[member].counts) update(*splice_.counter, Alu::Mov, imm_operand(-1));
       for (std::size_t i = 0; i < stages_[member].functions.size(); ++i) add_piece(piece++);
-      out_.add(make_label(seams_ + member));
+      add(make_label(seams_ + member));
       if (goal_.rule) add_seam(member);
     }
-    out_.add(make_label(exit_));
-    out_.add(make_exit());
+    add(make_label(exit_));
+    add(make_exit());
     // Old verifiers refuse a loop that is closed by falling through.
-    out_.tidy(!splice_.counter);
+    tidy(!splice_.counter);
     if (encoding_problem(splice_.code)) return "its jumps would be too long";
     return std::move(splice_);
   }
 
  private:
+  /// The first of `count` labels that are not yet in use.
+  Label new_labels(Label count = 1) { return (next_label_ += count) - count; }
+
+  void add(const Insn& insn, std::optional<PiecePoint> point = std::nullopt) {
+    splice_.code.push_back(insn);
+    splice_.points.push_back(point);
+  }
+
+  /// place = place `alu` operand. It may use r0, or r5 if r0 is the operand.
+  void update(Place place, Alu alu, Operand operand) {
+    if (place.is_register()) return add(make_alu(alu, 8, place.reg, operand));
+    // Old verifiers know the value of a register that was stored, but not that of an immediate.
+    const Reg scratch = operand.reg == 0 ? 5 : 0;
+    if (alu != Alu::Mov) add(make_restore(scratch, place));
+    add(make_alu(alu, 8, scratch, operand));
+    add(make_save(place, scratch));
+  }
+
+  /// Makes `branch_on_low_half` right for the register, which keeps those bits.
+  void prepare_low_half(Reg reg, bool for_negative_values = false) {
+    if (has_short_branches_) return;
+    if (!for_negative_values) return add(make_alu(Alu::Mov, 4, reg, reg_operand(reg)));
+    add(make_alu(Alu::Lsh, 8, reg, imm_operand(32)));
+    add(make_alu(Alu::Arsh, 8, reg, imm_operand(32)));
+  }
+
+  void branch_on_low_half(Cond cond, Reg reg, std::int64_t value, Label label) {
+    add(make_branch(cond, has_short_branches_ ? 4 : 8, reg, imm_operand(value), label));
+  }
+
+  void keep_only(const std::vector<bool>& kept) {
+    const Code code = std::exchange(splice_.code, {});
+    const auto points = std::exchange(splice_.points, {});
+    for (Position at = 0; at < code.size(); ++at) {
+      if (kept[at]) add(code[at], points[at]);
+    }
+  }
+
+  /// Removes the lines that cannot be reached, and with `drops_idle_jumps` glue that jumps to the next line.
+  void tidy(bool drops_idle_jumps) {
+    const Code& code = splice_.code;
+    const FlowGraph graph(code);
+    std::vector<bool> kept(code.size());
+    for (Position at = 0; at < code.size(); ++at) kept[at] = graph[graph.block_at(at)].rank.has_value();
+    keep_only(kept);
+    if (!drops_idle_jumps) return;
+    kept.assign(code.size(), true);
+    for (Position at = 0; at < code.size(); ++at) {
+      if (code[at].op != Op::Jump || splice_.points[at]) continue;
+      for (Position next = at + 1; next < code.size() && code[next].op == Op::Label; ++next) {
+        if (code[next].label == code[at].label) kept[at] = false;
+        if (splice_.points[next]) break;
+      }
+    }
+    keep_only(kept);
+  }
+
   [[nodiscard]] const Code& code_of(const Piece& piece) const { return graph_.function(piece.function).code; }
 
   [[nodiscard]] Label entry_of(const Piece& piece) const {
@@ -116,12 +172,12 @@ class Splicer {
     const Piece& piece = splice_.pieces[index];
     const Stage& stage = stages_[piece.member];
     const Code& code = code_of(piece);
-    const Label labels = out_.new_labels(graph_.function(piece.function).slots);
-    out_.add(make_label(entries_ + index));
-    if (stage.counts) out_.update(*splice_.counter, Alu::Add, imm_operand(1));
+    const Label labels = new_labels(graph_.function(piece.function).slots);
+    add(make_label(entries_ + index));
+    if (stage.counts) update(*splice_.counter, Alu::Add, imm_operand(1));
     if (const auto slots = cleared_.find(index); slots != cleared_.end()) {
       for (const int offset : slots->second)
-        out_.add(make_store(8, kFramePointer, static_cast<std::int16_t>(offset - splice_.frame_shift), imm_operand(0)));
+        add(make_store(8, kFramePointer, static_cast<std::int16_t>(offset - splice_.frame_shift), imm_operand(0)));
     }
     for (Position at = 0; at < code.size(); ++at) {
       Insn insn = code[at];
@@ -130,43 +186,43 @@ class Splicer {
       const TailSite* site = is_tail_call(insn) ? &graph_.site_at(piece.function, at) : nullptr;
       const SitePlan plan = site != nullptr ? plan_site(graph_, stage, piece.function, *site) : SitePlan{};
       if (insn.op == Op::Label) {
-        out_.add(insn);
+        add(insn);
       } else if (insn.op == Op::Exit) {
-        out_.add(make_label(out_.new_labels()), point);
-        out_.add(goal_.rule ? make_jump(seams_ + piece.member) : insn);
+        add(make_label(new_labels()), point);
+        add(goal_.rule ? make_jump(seams_ + piece.member) : insn);
       } else if (site != nullptr && !plan.is_untouched()) {
-        out_.add(make_label(out_.new_labels()), point);
+        add(make_label(new_labels()), point);
         add_tail_call(piece.member, *site, plan);
       } else {
         const Code copy = in_lower_frame(insn, splice_.frame_shift).value();
-        out_.add(copy.front(), point);
-        if (copy.size() > 1) out_.add(copy.back());
+        add(copy.front(), point);
+        if (copy.size() > 1) add(copy.back());
       }
     }
   }
 
   void add_tail_call(std::size_t member, const TailSite& site, const SitePlan& plan) {
-    const Label miss = out_.new_labels();
-    const Label next = out_.new_labels();
+    const Label miss = new_labels();
+    const Label next = new_labels();
     const bool counts = stages_[member].counts;
     if (counts) {
       const Place counter = *splice_.counter;
-      if (!counter.is_register()) out_.add(make_restore(0, counter));
-      out_.add(make_branch(Cond::Ge, 8, counter.is_register() ? counter.reg : 0, imm_operand(kTailCallLimit), next));
+      if (!counter.is_register()) add(make_restore(0, counter));
+      add(make_branch(Cond::Ge, 8, counter.is_register() ? counter.reg : 0, imm_operand(kTailCallLimit), next));
     }
     std::vector<std::pair<std::uint32_t, Label>> choices;
     for (const auto& [slot, target] : plan.jumps) choices.emplace_back(slot, entry_of({target, member}));
     const bool can_miss = plan.stays_real || site.may_miss();
     const bool counts_miss = counts && goal_.empty_calls == EmptyCalls::Counted && can_miss && !plan.stays_real;
-    if (counts_miss || choices.size() > (can_miss ? 0 : 1)) out_.prepare_low_half(kIndex);
+    if (counts_miss || choices.size() > (can_miss ? 0 : 1)) prepare_low_half(kIndex);
     add_choice(choices, can_miss ? std::optional(miss) : std::nullopt);
-    out_.add(make_label(miss));
-    if (plan.stays_real) out_.add(make_helper_call(kTailCallHelper));
+    add(make_label(miss));
+    if (plan.stays_real) add(make_helper_call(kTailCallHelper));
     if (counts_miss) {
-      out_.branch_on_low_half(Cond::Ge, kIndex, site.array->size, next);
-      out_.update(*splice_.counter, Alu::Add, imm_operand(1));
+      branch_on_low_half(Cond::Ge, kIndex, site.array->size, next);
+      update(*splice_.counter, Alu::Add, imm_operand(1));
     }
-    out_.add(make_label(next));
+    add(make_label(next));
   }
 
   /// A binary search for the index. Without `miss`, it is one of the choices.
@@ -174,62 +230,61 @@ class Splicer {
     constexpr std::size_t kLongestRow = 3;
     if (choices.size() > kLongestRow) {
       const std::size_t half = choices.size() / 2;
-      const Label upper = out_.new_labels();
-      out_.branch_on_low_half(Cond::Ge, kIndex, choices[half].first, upper);
+      const Label upper = new_labels();
+      branch_on_low_half(Cond::Ge, kIndex, choices[half].first, upper);
       add_choice(choices.first(half), miss);
-      out_.add(make_label(upper));
+      add(make_label(upper));
       return add_choice(choices.subspan(half), miss);
     }
     for (const auto& [slot, label] : miss ? choices : choices.subspan(1))
-      out_.branch_on_low_half(Cond::Eq, kIndex, slot, label);
-    out_.add(make_jump(miss ? *miss : choices.front().second));
+      branch_on_low_half(Cond::Eq, kIndex, slot, label);
+    add(make_jump(miss ? *miss : choices.front().second));
   }
 
   void branch_on_results(Reg reg, std::uint32_t results, Label label) {
-    for (; results != 0; results &= results - 1)
-      out_.branch_on_low_half(Cond::Eq, reg, std::countr_zero(results), label);
+    for (; results != 0; results &= results - 1) branch_on_low_half(Cond::Eq, reg, std::countr_zero(results), label);
   }
 
   /// Leaves for the exit where the chain stops after a member, and else runs on.
   void add_stop(std::size_t member) {
-    const Label goes_on = out_.new_labels();
+    const Label goes_on = new_labels();
     const ChainHook hook = goal_.rule->hook;
-    if (hook == ChainHook::Tc || hook == ChainHook::Tcx) out_.prepare_low_half(0, hook == ChainHook::Tcx);
+    if (hook == ChainHook::Tc || hook == ChainHook::Tcx) prepare_low_half(0, hook == ChainHook::Tcx);
     if (hook == ChainHook::Xdp) {
-      out_.add(make_alu(Alu::Mov, 8, 1, reg_operand(0)));
-      out_.add(make_alu(Alu::And, 8, 1, imm_operand(kXdpDispatchedBits)));
+      add(make_alu(Alu::Mov, 8, 1, reg_operand(0)));
+      add(make_alu(Alu::And, 8, 1, imm_operand(kXdpDispatchedBits)));
       branch_on_results(1, goal_.rule->chain_actions[member], goes_on);
-      out_.branch_on_low_half(Cond::Ne, 1, kXdpPlaceholderResult, exit_);
+      branch_on_low_half(Cond::Ne, 1, kXdpPlaceholderResult, exit_);
     } else if (hook == ChainHook::Tc) {
-      out_.branch_on_low_half(Cond::Ge, 0, std::bit_width(kFinalTcActions), goes_on);
+      branch_on_low_half(Cond::Ge, 0, std::bit_width(kFinalTcActions), goes_on);
       branch_on_results(0, kFinalTcActions, exit_);
     } else if (hook == ChainHook::Tcx) {
-      out_.branch_on_low_half(Cond::Ne, 0, -1, exit_);
+      branch_on_low_half(Cond::Ne, 0, -1, exit_);
     } else if (hook == ChainHook::Lsm) {
-      out_.add(make_branch(Cond::Ne, 8, 0, imm_operand(0), exit_));
+      add(make_branch(Cond::Ne, 8, 0, imm_operand(0), exit_));
     }
-    out_.add(make_label(goes_on));
+    add(make_label(goes_on));
   }
 
   void add_seam(std::size_t member) {
     const HookRule& rule = *goal_.rule;
     const Insn invert_flag = make_alu(Alu::Xor, 8, 0, imm_operand(2));
-    if (rule.has_flag) out_.add(invert_flag);
-    if (rule.merges()) out_.update(*splice_.verdict, Alu::And, reg_operand(0));
+    if (rule.has_flag) add(invert_flag);
+    if (rule.merges()) update(*splice_.verdict, Alu::And, reg_operand(0));
     if (member + 1 < stages_.size()) {
       add_stop(member);
-      out_.add(make_restore(1, *splice_.context));
+      add(make_restore(1, *splice_.context));
       const auto sets_class_id = [&](std::size_t function) { return may_set_class_id(graph_, function); };
       if (rule.hook == ChainHook::Tc && std::ranges::any_of(stages_[member].functions, sets_class_id)) {
-        out_.add(make_alu(Alu::Mov, 8, 0, imm_operand(0)));
-        out_.add(make_store(4, 1, kClassIdOffset, reg_operand(0)));
+        add(make_alu(Alu::Mov, 8, 0, imm_operand(0)));
+        add(make_store(4, 1, kClassIdOffset, reg_operand(0)));
       }
     } else if (rule.hook == ChainHook::Xdp) {
       add_stop(member);
-      out_.add(make_alu(Alu::Mov, 8, 0, imm_operand(XDP_PASS)));
+      add(make_alu(Alu::Mov, 8, 0, imm_operand(XDP_PASS)));
     } else if (rule.merges()) {
-      out_.add(make_restore(0, *splice_.verdict));
-      if (rule.has_flag) out_.add(invert_flag);
+      add(make_restore(0, *splice_.verdict));
+      if (rule.has_flag) add(invert_flag);
     }
   }
 
@@ -238,7 +293,9 @@ class Splicer {
   const std::vector<Stage>& stages_;
   const ClearedSlots& cleared_;
   Splice splice_;
-  SpliceBuilder out_;
+  /// Glue compares 32 bits at once only where the members do.
+  bool has_short_branches_;
+  Label next_label_ = 0;
   /// The first of one label for each piece, the same for each member, and that of the last exit.
   Label entries_ = 0;
   Label seams_ = 0;
@@ -247,10 +304,9 @@ class Splicer {
 
 }  // namespace
 
-std::variant<Splice, std::string> make_splice(const TailGraph& graph, const SpliceGoal& goal,
-                                              const std::vector<Stage>& stages, bool has_spare,
+std::variant<Splice, std::string> make_splice(const TailGraph& graph, const RunPlan& run, bool has_spare,
                                               const ClearedSlots& cleared) {
-  return Splicer(graph, goal, stages, cleared).splice(has_spare);
+  return Splicer(graph, run.goal, run.stages, cleared).splice(has_spare);
 }
 
 }  // namespace bpftrim

@@ -1,10 +1,9 @@
-#include "passes/fuse/stage.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <ranges>
 
+#include "passes/fuse/plan.h"
 #include "proof/splice/traits.h"
 
 namespace bpftrim {
@@ -140,7 +139,9 @@ bool any_site(const TailGraph& graph, const Stage& stage, const std::function<bo
 
 bool makes_real_calls(const TailGraph& graph, const Stage& stage) {
   return any_site(graph, stage, &SitePlan::stays_real) ||
-         std::ranges::any_of(stage.functions, [&](std::size_t function) { return graph.subprograms_call(function); });
+         std::ranges::any_of(stage.functions, [&](std::size_t function) {
+           return graph.function(function).untouchable || graph.subprograms_call(function);
+         });
 }
 
 Stage plan_stage(const TailGraph& graph, std::size_t head, std::size_t length, const Fusion& fusion) {

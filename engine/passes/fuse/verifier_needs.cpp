@@ -1,8 +1,6 @@
-#include "passes/fuse/verifier_needs.h"
-
 #include <algorithm>
 
-#include "passes/fuse/dead_lines.h"
+#include "passes/fuse/shortcuts.h"
 
 namespace bpftrim {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <set>
 #include <string>
@@ -42,7 +43,8 @@ struct ChainMember {
   bool operator==(const ChainMember&) const = default;
 };
 
-/// The fused program `run` holds only the first `length` of the programs that it could hold.
+/// A run is one fused function. One that is too large is split, which flags, files and reports call a cut: `run` then
+/// holds only the first `length` of the programs that it could hold. It has nothing to do with a proof's cut points.
 struct FusionCut {
   std::string run;
   std::size_t length = 1;
@@ -84,7 +86,7 @@ struct Fusion {
   std::vector<ChainMember> members;
   /// The members are listed as they would be attached, and run as the hook would then run them.
   bool as_attached = false;
-  /// Of the fused program. Runs after a cut get "_2", "_3" and so on.
+  /// Of the fused program. If the chain is split, later runs get "_2", "_3" and so on.
   std::string name = "fused";
   /// Maps, globals and functions that several inputs define, and that are one.
   std::vector<std::string> same;
@@ -93,7 +95,7 @@ struct Fusion {
   /// For inputs whose licenses differ.
   std::string license;
 
-  /// What `fit_fusion` found that the limits demand.
+  /// Where `fit_fusion` had to split runs to keep them within the kernels' limits.
   std::vector<FusionCut> cuts;
   /// Runs that keep what their members repeat, since a kernel refused them without.
   std::vector<std::string> plain_runs;
@@ -104,6 +106,12 @@ struct Fusion {
   [[nodiscard]] EmptyCalls empty_calls() const {
     if (counts_empty_slots) return EmptyCalls::Counted;
     return keeps_empty_calls ? EmptyCalls::Disputed : EmptyCalls::Free;
+  }
+
+  /// Null if the run is not split.
+  [[nodiscard]] const FusionCut* cut_of(const std::string& run) const {
+    const auto found = std::ranges::find(cuts, run, &FusionCut::run);
+    return found == cuts.end() ? nullptr : &*found;
   }
 
   bool operator==(const Fusion&) const = default;

@@ -1,5 +1,6 @@
 #include "proof/splice/glue.h"
 
+#include "proof/checking.h"
 #include "proof/splice/traits.h"
 
 namespace bpftrim {
@@ -16,13 +17,13 @@ Term GlueMachine::read(Place place) const {
 
 Term& GlueMachine::slot(const Insn& access) {
   const auto found = slots_.find(access.off);
-  if (access.base() != kFramePointer || access.size != 8 || found == slots_.end())
-    throw WrongSplice("glue accesses memory that is not its own");
+  require(access.base() == kFramePointer && access.size == 8 && found != slots_.end(),
+          "glue accesses memory that is not its own");
   return found->second;
 }
 
 void GlueMachine::run(const Insn& insn) {
-  if (insn.ref != kNoRef) throw WrongSplice("glue has an instruction that a loader patches");
+  require(insn.ref == kNoRef, "glue has an instruction that a loader patches");
   if (insn.op == Op::Alu) {
     regs_.at(insn.dst) = compute(*this, insn, get(insn.dst), operand_of(*this, insn));
   } else if (insn.op == Op::Load) {
@@ -35,7 +36,7 @@ void GlueMachine::run(const Insn& insn) {
   } else if (insn.op == Op::Store) {
     slot(insn) = operand_of(*this, insn);
   } else if (insn.op != Op::Label && insn.op != Op::Jump && insn.op != Op::Branch) {
-    throw WrongSplice("glue has an instruction with effects of its own");
+    throw Refused("glue has an instruction with effects of its own");
   }
 }
 
@@ -63,7 +64,7 @@ std::vector<GluePath> GlueWalker::paths(std::size_t line, const GlueMachine& sta
     for (std::size_t steps = 0; !splice_.points.at(path.end); ++steps) {
       const Insn& insn = splice_.code[path.end];
       if (insn.op == Op::Exit || is_tail_call(insn)) break;
-      if (std::max(steps, paths.size()) > splice_.code.size()) throw WrongSplice("glue may loop");
+      require(std::max(steps, paths.size()) <= splice_.code.size(), "glue may loop");
       machine.run(insn);
       if (insn.op == Op::Branch) {
         const Term taken = is_taken(machine, insn);

@@ -2,19 +2,12 @@
 
 #include <array>
 #include <map>
-#include <stdexcept>
 #include <unordered_map>
 #include <vector>
 
 #include "proof/splice/splice.h"
 
 namespace bpftrim {
-
-/// The checker's refusal of a splice.
-class WrongSplice : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
 
 /// The registers, and the stack bytes that the glue has to itself, as terms.
 class GlueMachine {
@@ -23,7 +16,7 @@ class GlueMachine {
 
   GlueMachine(Terms& terms, const Splice& splice);
 
-  /// Throws WrongSplice for what glue may not do.
+  /// Throws Refused for what glue may not do.
   void run(const Insn& insn);
   [[nodiscard]] Term read(Place place) const;
 
@@ -64,7 +57,7 @@ class GlueWalker {
   [[nodiscard]] std::size_t line_of(Label label) const { return labels_.at(label); }
   /// The instruction that control gets to from a line through nothing but labels and jumps, if it gets to one.
   [[nodiscard]] std::optional<PiecePoint> arrival(std::size_t line) const;
-  /// Every way from a line. Throws WrongSplice for glue that loops, or does what glue may not.
+  /// Every way from a line. Throws Refused for glue that loops, or does what glue may not.
   [[nodiscard]] std::vector<GluePath> paths(std::size_t line, const GlueMachine& start) const;
 
  private:

@@ -25,6 +25,7 @@ struct HookRule {
   std::vector<std::uint32_t> chain_actions;
   /// For cgroups: whether bit 1 of a result is a flag, as it is on egress and for bind.
   bool has_flag = false;
+  bool operator==(const HookRule&) const = default;
 
   /// Whether every member runs, and their results are merged into the verdict.
   [[nodiscard]] bool merges() const { return hook == ChainHook::Cgroup || hook == ChainHook::Tracepoint; }

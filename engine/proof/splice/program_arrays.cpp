@@ -46,15 +46,6 @@ void add_tagged_programs(const Object& object, std::vector<ProgramArray>& arrays
   }
 }
 
-template <class Work>
-void about(const std::string& subject, Work work) {
-  try {
-    work();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", subject, error.what()));
-  }
-}
-
 }  // namespace
 
 bool ProgramArray::is_replaceable(std::uint32_t index) const {
@@ -108,7 +99,7 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
   std::vector<ProgramArray> arrays = declared_arrays(object);
   std::map<std::pair<std::string, std::uint32_t>, std::size_t> given;
   for (const FilledSlot& slot : fusion.slots) {
-    about(fmt::format("slot {}:{}", slot.map, slot.index), [&] {
+    with_subject(fmt::format("slot {}:{}", slot.map, slot.index), [&] {
       ProgramArray& array = array_for(arrays, slot.map, slot.index);
       const std::size_t program = array.programs[slot.index] = program_named(object, slot.program);
       std::erase(array.replaceable, ReplaceableSlots{slot.map, slot.index, slot.index});
@@ -118,8 +109,8 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
     });
   }
   for (const ReplaceableSlots& slots : fusion.replaceable) {
-    about("replaceable " + spelled(slots),
-          [&] { array_for(arrays, slots.map, slots.first).replaceable.push_back(slots); });
+    with_subject("replaceable " + spelled(slots),
+                 [&] { array_for(arrays, slots.map, slots.first).replaceable.push_back(slots); });
   }
   for (ProgramArray& array : arrays) {
     if (array.programs.empty()) array.replaceable = {{array.name}};

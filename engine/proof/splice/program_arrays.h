@@ -6,6 +6,7 @@
 
 #include "elf/object.h"
 #include "proof/splice/fusion.h"
+#include "support/error.h"
 
 namespace bpftrim {
 
@@ -38,5 +39,15 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
 
 /// Throws InputError, listing the programs that there are, unless one has this name, or is alone in such a section.
 std::size_t program_named(const Object& object, const std::string& name);
+
+/// Runs `work`, and puts `subject` before the message of an InputError that it throws.
+template <class Work>
+void with_subject(const std::string& subject, Work work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    throw InputError(subject + ": " + error.what());
+  }
+}
 
 }  // namespace bpftrim

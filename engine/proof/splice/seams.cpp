@@ -4,17 +4,11 @@
 
 #include <algorithm>
 
+#include "proof/checking.h"
 #include "proof/splice/traits.h"
-#include "support/error.h"
 
 namespace bpftrim {
 namespace {
-
-Term all_of(Terms& terms, std::initializer_list<Term> claims) {
-  Term all = Terms::kTrue;
-  for (const Term claim : claims) all = terms.both(all, claim);
-  return all;
-}
 
 /// The kernel's side of a tail call.
 class SlotLookup {
@@ -59,12 +53,6 @@ class SlotLookup {
 
 }  // namespace
 
-void SeamChecker::refute(Term wrong, std::string_view otherwise) {
-  const Satisfiable answer = solver_.satisfy(terms_, wrong).satisfiable;
-  if (answer == Satisfiable::Unknown) throw EnvironmentError("Z3 cannot decide whether the fused code is right");
-  if (answer == Satisfiable::Yes) throw WrongSplice(std::string(otherwise));
-}
-
 template <class Claim>
 void SeamChecker::prove_paths(std::size_t line, const GlueMachine& start, Term given, Claim claim,
                               std::string_view otherwise) {
@@ -73,7 +61,7 @@ void SeamChecker::prove_paths(std::size_t line, const GlueMachine& start, Term g
     const Term holds = path.machine.changes_frame && !entered(path) ? Terms::kFalse : claim(path);
     wrong = terms_.either(wrong, terms_.both(path.machine.condition, terms_.negate(holds)));
   }
-  refute(terms_.both(given, wrong), otherwise);
+  prove_never(solver_, terms_, terms_.both(given, wrong), otherwise);
 }
 
 bool SeamChecker::is_at(const std::optional<PiecePoint>& point, std::size_t piece, Position at) const {
@@ -112,10 +100,10 @@ Term SeamChecker::keeps_registers(const GlueMachine& before, const GlueMachine& 
 Term SeamChecker::starts_member(const GluePath& path, std::size_t member, Term context, Term verdict) {
   if (member >= goal_.members.size() || entered(path) != Piece{goal_.members[member], member}) return Terms::kFalse;
   const GlueMachine& machine = path.machine;
-  return all_of(terms_, {terms_.equal(machine.get(1), context), terms_.equal(verdict_of(machine), verdict),
-                         splice_.context ? terms_.equal(machine.read(*splice_.context), context) : Terms::kTrue,
-                         splice_.counts[member] ? terms_.equal(machine.read(*splice_.counter), terms_.constant(0))
-                                                : Terms::kTrue});
+  return terms_.all_of(std::array{
+      terms_.equal(machine.get(1), context), terms_.equal(verdict_of(machine), verdict),
+      splice_.context ? terms_.equal(machine.read(*splice_.context), context) : Terms::kTrue,
+      splice_.counts[member] ? terms_.equal(machine.read(*splice_.counter), terms_.constant(0)) : Terms::kTrue});
 }
 
 void SeamChecker::check_entry() {
@@ -159,8 +147,9 @@ Term SeamChecker::follows_exit(const GluePath& path, std::size_t member, const G
   } else if (rule.hook == ChainHook::Tc && std::ranges::any_of(splice_.pieces, sets_class_id)) {
     return Terms::kFalse;
   }
-  return all_of(terms_, {rule.goes_on(terms_, member, result), resets_class_id,
-                         starts_member(path, member + 1, context, rule.merged(terms_, verdict_of(start), result))});
+  return terms_.all_of(
+      std::array{rule.goes_on(terms_, member, result), resets_class_id,
+                 starts_member(path, member + 1, context, rule.merged(terms_, verdict_of(start), result))});
 }
 
 void SeamChecker::check_exit(std::size_t line, std::size_t member) {
@@ -180,8 +169,8 @@ void SeamChecker::check_early_end(std::size_t member, EarlyEnd how) {
   // The verifier keeps a cgroup program's result in range. That an XDP program returns an action is assumed.
   if (goal_.rule->hook == ChainHook::Cgroup) given = terms_.both(given, is_valid_verdict(result));
   if (goal_.rule->hook == ChainHook::Xdp) given = terms_.apply(Prim::ULt, result, terms_.constant(XDP_REDIRECT + 1));
-  refute(terms_.both(given, terms_.negate(ends_chain(member, verdict, result, result))),
-         "it can end the function where the chain would not end so");
+  prove_never(solver_, terms_, terms_.both(given, terms_.negate(ends_chain(member, verdict, result, result))),
+              "it can end the function where the chain would not end so");
 }
 
 Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, const GlueMachine& start,
@@ -202,8 +191,8 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
 
   if (const auto next = entered(path); next && next->member == piece.member) {
     call.targets.insert(next->function);
-    return all_of(terms_, {slot.holds(next->function), has_room, adds(terms_.constant(1)), keeps_state,
-                           keeps_registers(start, machine, 1, 1)});
+    return terms_.all_of(std::array{slot.holds(next->function), has_room, adds(terms_.constant(1)), keeps_state,
+                                    keeps_registers(start, machine, 1, 1)});
   }
   if (is_at(splice_.points[path.end], point.piece, point.at + 1)) {
     call.may_fall_through = true;
@@ -211,21 +200,21 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
     const Term may_be_spent = terms_.both(slot.is_in_range(), has_room);
     // Where kernels disagree on whether the call is spent, no count of the glue's is right for all.
     const bool is_disputed = counts && goal_.empty_calls == EmptyCalls::Disputed;
-    return all_of(terms_, {terms_.either(is_empty, terms_.negate(has_room)),
-                           is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
-                           adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse), can_go_on});
+    return terms_.all_of(std::array{
+        terms_.either(is_empty, terms_.negate(has_room)), is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
+        adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse), can_go_on});
   }
   if (splice_.points[path.end] || !is_tail_call(splice_.code[path.end]) ||
       !is_at(walker_.arrival(path.end + 1), point.piece, point.at + 1))
     return Terms::kFalse;
   call.may_stay_real = true;
-  return all_of(terms_, {terms_.equal(zero_extend(terms_, machine.get(3), 4), slot.index()), adds(terms_.constant(0)),
-                         keeps_registers(start, machine, 1, 2), can_go_on});
+  return terms_.all_of(std::array{terms_.equal(zero_extend(terms_, machine.get(3), 4), slot.index()),
+                                  adds(terms_.constant(0)), keeps_registers(start, machine, 1, 2), can_go_on});
 }
 
 ReplacedCall SeamChecker::check_tail_call(std::size_t line, PiecePoint point) {
   const TailSite& site = graph_.site_at(splice_.pieces[point.piece].function, point.at);
-  if (site.array == nullptr) throw WrongSplice("its array is not known");
+  require(site.array != nullptr, "its array is not known");
   const GlueMachine start = unknown_machine();
   ReplacedCall call;
   prove_paths(

@@ -17,7 +17,7 @@ struct ReplacedCall {
 /// How a member can end the whole function without passing glue.
 enum class EarlyEnd : std::uint8_t { WithZero, WithAnyResult };
 
-/// Proves the glue of a splice. Each check takes the glue's first line, and throws WrongSplice if it fails.
+/// Proves the glue of a splice. Each check takes the glue's first line, and throws Refused if it fails.
 class SeamChecker {
  public:
   SeamChecker(const TailGraph& graph, const SpliceGoal& goal, const Splice& splice, const GlueWalker& walker,
@@ -48,7 +48,6 @@ class SeamChecker {
   /// Proves that wherever `given` holds, `claim(path)` holds of the path that is taken from the line.
   template <class Claim>
   void prove_paths(std::size_t line, const GlueMachine& start, Term given, Claim claim, std::string_view otherwise);
-  void refute(Term wrong, std::string_view otherwise);
 
   const TailGraph& graph_;
   const SpliceGoal& goal_;

@@ -10,13 +10,14 @@ namespace bpftrim {
 
 /// What a spliced function must behave as.
 struct SpliceGoal {
+  /// Of the function in the result.
+  std::string name;
   /// The functions that run one after the other. Without a `rule` there is one.
   std::vector<std::size_t> members;
   std::optional<HookRule> rule;
   EmptyCalls empty_calls = EmptyCalls::Free;
   bool assumes_depth = false;
-  /// The entries whose runs can get here with some of their tail calls spent, or need some afterwards.
-  std::vector<std::size_t> callers;
+  bool operator==(const SpliceGoal&) const = default;
 };
 
 /// A copy of a function, on behalf of one member.
@@ -32,9 +33,6 @@ struct PiecePoint {
   Position at = 0;
   bool operator==(const PiecePoint&) const = default;
 };
-
-/// By piece, the offsets from its frame pointer of the 8-byte slots that are set to zero before it starts.
-using ClearedSlots = std::map<std::size_t, std::set<int>>;
 
 /// One function made of several, with the certificate that the checker needs.
 struct Splice {
@@ -56,6 +54,19 @@ struct Splice {
   std::optional<Place> spare;
   /// For each member, whether it keeps that count.
   std::vector<bool> counts;
+};
+
+/// A splice after jump threading, without the branches that earlier ones decide.
+struct Shortened {
+  Code code;
+  /// For each line, the line of the old code that it stands for. The others are labels, jumps, and stores of the
+  /// packet's start into the spare place.
+  std::vector<std::optional<Position>> lines;
+  /// How many branches on the packet or the context are gone.
+  int checks_removed = 0;
+  /// Whether that took the spare place. A verifier knows how much of a packet may be read only of the pointers that
+  /// were there when it was checked, so later members get the first one's.
+  bool needs_spare = false;
 };
 
 constexpr std::int16_t frame_offset(Place place) { return static_cast<std::int16_t>(place.begin - kStackSize); }

@@ -7,15 +7,16 @@
 // kernel would go next. A program starts with nothing but its context, so whatever the last one left does not matter.
 //
 // One thing is not local. A tail call that has become a jump is no longer counted by the kernel, and one that is still
-// real is not counted by the glue. `check_counting` holds the conditions under which no run can tell.
-
-#include "proof/splice/splice_checker.h"
+// real is not counted by the glue. `check_counting` holds the conditions under which no run can tell,
+// and `with_proved_runs` the one for runs that come from other functions.
 
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "bpf/encoding.h"
+#include "proof/checking.h"
+#include "proof/splice/checker.h"
 #include "proof/splice/seams.h"
 #include "proof/splice/traits.h"
 
@@ -42,6 +43,8 @@ class SpliceChecker {
     check_counting();
   }
 
+  [[nodiscard]] bool makes_real_calls() const { return std::ranges::any_of(calls_, &Calls::some_are_real); }
+
  private:
   /// What has become of one member's tail calls.
   struct Calls {
@@ -50,10 +53,6 @@ class SpliceChecker {
     /// Whether each run that passes a replaced one provably stays within the limit.
     bool replaced_are_bounded = true;
   };
-
-  static void require(bool holds, std::string_view otherwise) {
-    if (!holds) throw WrongSplice(std::string(otherwise));
-  }
 
   void check_private_places() {
     require(splice_.frame_shift >= 0 && splice_.frame_shift <= kStackSize && splice_.frame_shift % 8 == 0,
@@ -77,7 +76,7 @@ class SpliceChecker {
     if (!reason) reason = graph_.added_property(goal_.members[piece.member], piece.function);
     if (!reason && goal_.rule)
       reason = reason_to_leave_chain(graph_, piece.function, goal_.rule->hook, piece.member == 0);
-    if (reason) throw WrongSplice(fmt::format("{} {}", graph_.function(piece.function).name, *reason));
+    if (reason) throw Refused(fmt::format("{} {}", graph_.function(piece.function).name, *reason));
     calls_[piece.member].some_are_real |= graph_.subprograms_call(piece.function);
   }
 
@@ -96,8 +95,8 @@ class SpliceChecker {
       } else {
         check_copy(line, point, original);
       }
-    } catch (const WrongSplice& wrong) {
-      throw WrongSplice(
+    } catch (const Refused& wrong) {
+      throw Refused(
           fmt::format("at slot {} of {}: {}", original.origin, graph_.function(piece.function).name, wrong.what()));
     }
   }
@@ -155,9 +154,6 @@ class SpliceChecker {
       their_depth += calls.some_are_real ? depth : 0;
     }
     require(real_callers < 2 || their_depth <= kTailCallLimit, "members would share one count of tail calls");
-    require(
-        std::ranges::all_of(goal_.callers, [&](std::size_t entry) { return graph_.depth(entry) <= kTailCallLimit; }),
-        "a run that comes here may reach the limit of tail calls");
   }
 
   const TailGraph& graph_;
@@ -171,17 +167,13 @@ class SpliceChecker {
 
 }  // namespace
 
-std::optional<std::string> splice_problem(const TailGraph& graph, const SpliceGoal& goal, const Splice& splice,
-                                          Solver& solver) {
-  if (auto problem = encoding_problem(splice.code)) return problem;
-  if (splice.points.size() != splice.code.size() || splice.counts.size() != goal.members.size())
-    return "its certificate does not fit it";
-  try {
-    SpliceChecker(graph, goal, splice, solver).check();
-    return std::nullopt;
-  } catch (const WrongSplice& wrong) {
-    return wrong.what();
-  }
+ProvedRun check_splice(const TailGraph& graph, const SpliceGoal& goal, const Splice& splice, Solver& solver) {
+  if (const auto problem = encoding_problem(splice.code)) throw Refused(*problem);
+  require(splice.points.size() == splice.code.size() && splice.counts.size() == goal.members.size(),
+          "its certificate does not fit it");
+  SpliceChecker checker(graph, goal, splice, solver);
+  checker.check();
+  return {graph, goal, splice, with_sources(graph, splice), checker.makes_real_calls()};
 }
 
 }  // namespace bpftrim

@@ -2,7 +2,7 @@
 
 #include "elf/object.h"
 #include "fuse/sources.h"
-#include "passes/fuse/members.h"
+#include "proof/splice/members.h"
 
 namespace bpftrim {
 namespace {

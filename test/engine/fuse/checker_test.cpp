@@ -5,8 +5,6 @@
 #include "bpf/assembly.h"
 #include "fuse/sources.h"
 #include "passes/fuse/plan.h"
-#include "passes/fuse/splicer.h"
-#include "proof/splice/splice_checker.h"
 
 namespace bpftrim {
 namespace {
@@ -18,19 +16,19 @@ class WrongSplices : public NeedsClang {
  protected:
   void propose(FusionPlan plan) {
     plan_ = std::move(plan);
-    goal = plan_.runs.at(0).goal;
-    splice = std::get<Splice>(make_splice(*plan_.graph, goal, plan_.runs[0].stages));
+    goal = plan_->runs.at(0).goal;
+    splice = std::get<Splice>(make_splice(plan_->goal.graph(), plan_->runs[0]));
     ASSERT_EQ(problem(splice), std::nullopt);
   }
   void propose_tail_calls(const std::string& source, const Fusion& fusion = {.assumes_empty_slots = true}) {
-    propose(plan_tail_calls(from_c(source), fusion));
+    propose(plan_fusion({from_c(source)}, fusion));
   }
   void propose_chain(ChainHook hook, const std::string& source) {
-    propose(plan_chain({from_c(source), from_c(source, "-DOTHER")}, chain_of(hook, 2)));
+    propose(plan_fusion({from_c(source), from_c(source, "-DOTHER")}, chain_of(hook, 2)));
   }
 
   std::optional<std::string> problem(const Splice& proposal) {
-    return splice_problem(*plan_.graph, goal, proposal, solver_);
+    return why_refused([&] { check_splice(plan_->goal.graph(), goal, proposal, solver_); });
   }
 
   /// With the first line that starts as `before` replaced. A jump keeps its label.
@@ -49,7 +47,7 @@ class WrongSplices : public NeedsClang {
   Splice splice;
 
  private:
-  FusionPlan plan_;
+  std::optional<FusionPlan> plan_;
   Environment names_{.references = std::vector<Reference>(8)};
   VerdictCache cache_;
   Solver solver_{cache_, kReplayEffort};
@@ -97,11 +95,11 @@ TEST_F(WrongSplices, ThatClearASlotWhichIsStillInUse) {
 }
 
 TEST_F(WrongSplices, ThatLoopWithoutCounting) {
-  const FusionPlan plan = plan_tail_calls(from_c(kCycle), {.assumes_empty_slots = true});
+  const FusionPlan plan = plan_fusion({from_c(kCycle)}, {.assumes_empty_slots = true});
   propose_tail_calls(kCycle);
   std::vector<Stage> stages = plan.runs[0].stages;
   stages[0].counts = false;
-  EXPECT_THAT(problem(std::get<Splice>(make_splice(*plan.graph, goal, stages))),
+  EXPECT_THAT(problem(std::get<Splice>(make_splice(plan.goal.graph(), {goal, stages}))),
               Optional(HasSubstr("cannot tell when")));
 }
 
@@ -109,12 +107,6 @@ TEST_F(WrongSplices, ThatMixJumpsWithRealCallsBeyondTheLimit) {
   propose_tail_calls(stages_source(4), {.replaceable = {{"jumps", 3, 3}}, .assumes_depth = true});
   goal.assumes_depth = false;
   EXPECT_THAT(problem(splice), Optional(HasSubstr("cannot tell when")));
-}
-
-TEST_F(WrongSplices, ThatALongRunComesTo) {
-  propose_tail_calls(stages_source(36), {.entries = {"p30"}});
-  goal.callers = {0};
-  EXPECT_THAT(problem(splice), Optional(HasSubstr("a run that comes here")));
 }
 
 TEST_F(WrongSplices, OfXdpChains) {
@@ -160,13 +152,13 @@ TEST_F(WrongSplices, WhoseStateAMemberOverwrites) {
 
 TEST_F(WrongSplices, InWhichARealCallSkipsMembers) {
   const NamedObject caller = from_c("JUMPS(4); XDP(m) { CALL(1); return 2; }");
-  FusionPlan plan = plan_chain({from_c("XDP(n) { return 2; }"), caller}, chain_of(ChainHook::Xdp, 2));
+  FusionPlan plan = plan_fusion({from_c("XDP(n) { return 2; }"), caller}, chain_of(ChainHook::Xdp, 2));
   std::vector<Stage> stages = plan.runs[0].stages;
-  const TailGraph& graph = *plan.graph;
+  const TailGraph& graph = plan.goal.graph();
   propose(std::move(plan));
   std::ranges::reverse(stages);
   std::ranges::reverse(goal.members);
-  EXPECT_THAT(problem(std::get<Splice>(make_splice(graph, goal, stages))), Optional(HasSubstr("would not end so")));
+  EXPECT_THAT(problem(std::get<Splice>(make_splice(graph, {goal, stages}))), Optional(HasSubstr("would not end so")));
 }
 
 TEST_F(WrongSplices, WithAnyJumpLedElsewhere) {
@@ -183,6 +175,60 @@ TEST_F(WrongSplices, WithAnyJumpLedElsewhere) {
     ++tried;
   }
   EXPECT_GE(tried, 5);
+}
+
+/// Each run is right by itself, and the writer must still refuse them.
+class WrongFusions : public NeedsClang {
+ protected:
+  ProvedRun prove(const FusionGoal& goal, const RunPlan& run) {
+    return check_splice(goal.graph(), run.goal, std::get<Splice>(make_splice(goal.graph(), run)), solver_);
+  }
+  static std::optional<std::string> problem(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {
+    return why_refused([&] { with_proved_runs(goal, runs); });
+  }
+
+ private:
+  VerdictCache cache_;
+  Solver solver_{cache_, kReplayEffort};
+};
+
+TEST_F(WrongFusions, ThatALongRunComesTo) {
+  const NamedObject input = from_c(stages_source(36));
+  const FusionPlan plan = plan_fusion({input}, {.entries = {"p30"}});
+  const ProvedRun proved = prove(plan.goal, plan.runs.at(0));
+  EXPECT_EQ(problem(plan.goal, {proved}), std::nullopt);
+  const FusionGoal from_the_start({input}, {.entries = {"p0", "p30"}});
+  EXPECT_THAT(problem(from_the_start, {prove(from_the_start, plan.runs[0])}),
+              Optional(HasSubstr("a run that comes here")));
+  EXPECT_THAT(problem(FusionGoal({input}, {.entries = {"p30"}}), {proved}), Optional(HasSubstr("another object")));
+}
+
+TEST_F(WrongFusions, ThatAssumeMoreThanTheUser) {
+  FusionPlan plan = plan_fusion({from_c(stages_source(4))}, {});
+  plan.runs.at(0).goal.assumes_depth = true;
+  EXPECT_THAT(problem(plan.goal, {prove(plan.goal, plan.runs[0])}), Optional(HasSubstr("another fusion")));
+}
+
+TEST_F(WrongFusions, OfAnotherChain) {
+  const std::string source = "XDP(m) { return ctx->rx_queue_index; }";
+  const FusionPlan plan = plan_fusion({from_c(source), from_c(source, "-DOTHER")}, chain_of(ChainHook::Xdp, 2));
+  const auto not_the_chain = Optional(HasSubstr("not of the whole chain"));
+  RunPlan run = plan.runs.at(0);
+  EXPECT_EQ(problem(plan.goal, {prove(plan.goal, run)}), std::nullopt);
+  EXPECT_THAT(problem(plan.goal, {}), not_the_chain);
+  run.goal.rule->hook = ChainHook::Tcx;
+  EXPECT_THAT(problem(plan.goal, {prove(plan.goal, run)}), not_the_chain);
+  run = plan.runs[0];
+  std::ranges::reverse(run.stages);
+  std::ranges::reverse(run.goal.members);
+  EXPECT_THAT(problem(plan.goal, {prove(plan.goal, run)}), not_the_chain);
+}
+
+TEST_F(WrongFusions, AreNotProposedBehindAnEntryThatCannotBeRead) {
+  const NamedObject input = from_c(stages_source(4) + R"(XDP(odd) { asm volatile(".quad 0xff"); CALL(1); return 1; })");
+  ASSERT_TRUE(function_named(input.object, "odd").untouchable);
+  EXPECT_EQ(tail_calls_in(fuse({input}, {.entries = {"p1"}}).object, "p1"), 0);
+  EXPECT_THROW(fuse({input}, {.entries = {"odd", "p1"}}), NothingToFuse);
 }
 
 }  // namespace

@@ -5,8 +5,7 @@
 #include "bpf/assembly.h"
 #include "fuse/sources.h"
 #include "kernel/each_kernel.h"
-#include "passes/fuse/run_maker.h"
-#include "passes/fuse/splicer.h"
+#include "passes/fuse/plan.h"
 #include "support/seeded.h"
 #include "workload/comparison.h"
 
@@ -15,6 +14,11 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Optional;
+
+std::optional<std::string> shortcut_problem(const TypedCode& code, const Shortened& shortened,
+                                            std::optional<Place> spare, Solver& solver) {
+  return why_refused([&] { require_same_behaviour(code, shortened, spare, solver); });
+}
 
 class WrongShortcuts : public testing::Test {
  protected:
@@ -33,8 +37,7 @@ class WrongShortcuts : public testing::Test {
       shortened.code.push_back(code[at]);
       shortened.lines.emplace_back(at);
     }
-    InputModel model(code, std::nullopt, solver_);
-    return shortcut_problem(code, shortened, std::nullopt, model);
+    return shortcut_problem(code, shortened, std::nullopt, solver_);
   }
 
  private:
@@ -87,8 +90,7 @@ TEST(ShortcutsPastAConstant, KeepTheTestWhereAVerifierDoesNotKnowIt) {
   const auto keeps_test = [&](const std::string& lines) {
     const TypedCode code(parse_code("r0 = 0; r6 = 0;" + lines + "; if r6 > 7 goto L1; r0 = r6\nL1:\nexit"),
                          std::make_shared<Environment>(Environment{.hook = Hook::Xdp}));
-    InputModel model(code, std::nullopt, solver);
-    return std::ranges::count(propose_shortcuts(code, std::nullopt, model).code, Op::Branch, &Insn::op) == 1;
+    return std::ranges::count(propose_shortcuts(code, std::nullopt, solver).code, Op::Branch, &Insn::op) == 1;
   };
   EXPECT_FALSE(keeps_test("r6 += 2"));
   EXPECT_FALSE(keeps_test("*(u64 *)(r10 - 8) = r6; r6 = *(u64 *)(r10 - 8)"));
@@ -105,8 +107,7 @@ TEST(ShortcutsIntoALoop, AreRefusedIfItLosesItsFirstWayIn) {
                        std::make_shared<Environment>(Environment{.hook = Hook::Xdp}));
   VerdictCache cache;
   Solver solver(cache, kReplayEffort);
-  InputModel model(code, std::nullopt, solver);
-  EXPECT_THAT(shortcut_problem(code, propose_shortcuts(code, std::nullopt, model), std::nullopt, model),
+  EXPECT_THAT(shortcut_problem(code, propose_shortcuts(code, std::nullopt, solver), std::nullopt, solver),
               Optional(HasSubstr("does not jump to an instruction")));
 }
 
@@ -162,14 +163,14 @@ TEST_P(EachKernel, ShortcutsAreProvedLoadAndChangeNothing) {
     for (std::size_t i = 0; i < 3; ++i) inputs.push_back(pool[(first + i * (1 + first / 12)) % pool.size()]);
     Fusion fusion = chain_of(ChainHook::Xdp, inputs.size());
 
-    const FusionPlan plan = plan_chain(inputs, fusion);
-    const auto splice = std::get<Splice>(make_splice(*plan.graph, plan.runs[0].goal, plan.runs[0].stages, true));
-    const TypedCode code = typed_splice(*plan.graph, splice);
+    const FusionPlan plan = plan_fusion(inputs, fusion);
+    const auto splice = std::get<Splice>(make_splice(plan.goal.graph(), plan.runs[0], true));
+    const TypedCode code = typed_splice(plan.goal.graph(), splice);
     SCOPED_TRACE(to_text(code.code(), code.environment()));
     VerdictCache cache;
     Solver solver(cache, kReplayEffort);
-    InputModel model(code, splice.spare, solver);
-    EXPECT_EQ(shortcut_problem(code, propose_shortcuts(code, splice.spare, model), splice.spare, model), std::nullopt);
+    EXPECT_EQ(shortcut_problem(code, propose_shortcuts(code, splice.spare, solver), splice.spare, solver),
+              std::nullopt);
 
     const FusedObject shortened = fuse(inputs, fusion);
     removed += shortened.report.runs[0].checks_removed;

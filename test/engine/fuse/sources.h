@@ -5,6 +5,7 @@
 #include "elf/toolchain.h"
 #include "kernel/kernel.h"
 #include "passes/fuse/fuse.h"
+#include "proof/refusal.h"
 #include "support/error.h"
 
 struct bpf_object;
@@ -37,5 +38,15 @@ class NeedsClang : public testing::Test {
  protected:
   void SetUp() override { REQUIRE_TOOL(kClang); }
 };
+
+/// Why a checker refuses, if it does.
+inline std::optional<std::string> why_refused(const std::function<void()>& check) {
+  try {
+    check();
+    return std::nullopt;
+  } catch (const Refused& refusal) {
+    return refusal.what();
+  }
+}
 
 }  // namespace bpftrim

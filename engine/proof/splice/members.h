@@ -11,6 +11,7 @@ namespace bpftrim {
 /// A member of a chain, in its own object.
 struct ChainProgram {
   std::size_t input = 0;
+  std::string file;
   std::string name;
   /// For XDP, what its `XDP_RUN_CONFIG` says, or libxdp's defaults.
   std::uint32_t priority = 0;
