@@ -1,6 +1,5 @@
-#include "proof/splice/glue.h"
-
 #include "proof/checking.h"
+#include "proof/splice/seams.h"
 #include "proof/splice/traits.h"
 
 namespace bpftrim {

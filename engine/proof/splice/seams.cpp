@@ -3,6 +3,7 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
+#include <array>
 
 #include "proof/checking.h"
 #include "proof/splice/traits.h"
