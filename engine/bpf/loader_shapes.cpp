@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <optional>
 #include <set>
 #include <tuple>
 #include <utility>

@@ -1,5 +1,3 @@
-#include "cli/console.h"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -8,6 +6,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "cli/command_line.h"
 #include "support/error.h"
 #include "support/text.h"
 

@@ -1,5 +1,7 @@
 #include "cli/command_line.h"
 #include "cli/reports.h"
+#include "proof/splice/spelling.h"
+#include "support/error.h"
 
 namespace bpftrim {
 namespace {
@@ -65,12 +67,81 @@ void add_verify(CommandLine& line) {
   add_replay(parser, request->files);
 }
 
+struct SpecializeFlags {
+  SpecializeRequest request;
+  /// At most one.
+  FilePaths objects;
+  DeclaredSpecialization entry;
+  TrafficFiles traffic;
+  bool lists_sites = false;
+
+  [[nodiscard]] bool describes_an_entry() const {
+    return !(traffic.maps.empty() && traffic.packets.empty() && entry.frozen.empty() && entry.vouched.empty() &&
+             entry.constants.empty() && entry.program.empty() && entry.unsampled.empty());
+  }
+};
+
+DeclaredSpecialization entry_of(const SpecializeFlags& flags) {
+  const std::filesystem::path& output = flags.request.output;
+  if (flags.traffic.maps.empty() && flags.entry.constants.empty())
+    throw InputError("there is nothing to specialize to; give --map or --set, or see the maps with --sites");
+  if (output.empty()) throw InputError("name the specialized object with -o");
+  if (!is_file_name(output.filename().string()))
+    throw InputError(fmt::format(R"(the output "{}" must name a file)", output.string()));
+  DeclaredSpecialization entry = flags.entry;
+  entry.object = flags.objects.front();
+  entry.maps = flags.traffic.maps;
+  entry.packets = flags.traffic.packets;
+  return entry;
+}
+
+ExitCode run_specialize(SpecializeFlags flags, const Console& console) {
+  if (flags.lists_sites) {
+    if (flags.objects.empty() || !flags.request.output.empty() || flags.describes_an_entry())
+      throw InputError("--sites takes an object, and neither an output nor what to specialize it to");
+    console.publish(list_sites(flags.objects.front(), flags.request.search, console.frontend()));
+    return kDone;
+  }
+  if (flags.objects.empty() && flags.describes_an_entry())
+    throw InputError("name the object that these flags are for; declared specializations have their own");
+  if (!flags.objects.empty()) flags.request.specialization = entry_of(flags);
+  const SpecializeResult result = specialize_files(flags.request, console.frontend());
+  if (result.disagreement) {
+    warn(*result.disagreement + ". Nothing is written; please report this");
+    return kDiffers;
+  }
+  console.publish(result);
+  return kDone;
+}
+
 }  // namespace
 
 void add_optimize_commands(CommandLine& line) {
   add_optimize(line);
   add_apply(line);
   add_verify(line);
+}
+
+void add_specialize_command(CommandLine& line) {
+  const auto flags = std::make_shared<SpecializeFlags>();
+  const auto run = [flags](const Console& console) { return run_specialize(*flags, console); };
+  CLI::App& parser = line.add(
+      "specialize", "Build the contents of maps into the code, under guards; by default as bpftrim.yml declares",
+      "specialize router.bpf.o -o fast.bpf.o --map routes4=routes4.json --packets traffic.pcap", run);
+  DeclaredSpecialization& entry = flags->entry;
+  add_value(parser, "object", "IN.o", flags->objects, "A BPF object")->expected(0, 1);
+  add_value(parser, "-o,--output", "OUT", flags->request.output,
+            "The specialized object, or the folder for the declared ones");
+  parser.add_flag("--sites", flags->lists_sites, "Only list what the programs do with each map");
+  add_repeatable(parser, "--frozen", "NAME", entry.frozen, "This map always holds its dump, and needs no guard");
+  add_repeatable(parser, "--vouch", "NAME", entry.vouched,
+                 "Nothing writes this pinned, mapped or inner map without disarming first");
+  add_constants(parser, entry.constants,
+                "The value of a variable in .rodata: a number, true, false, {text: ...} or {hex: ...}");
+  add_value(parser, "--program", "PATTERN", entry.program,
+            "Run only the programs whose name or section matches on --packets");
+  add_repeatable(parser, "--no-sampling", "MAP", entry.unsampled, "Look for no hot keys of this map");
+  line.add_search(parser, flags->request.search, flags->traffic, kBriefSearchSeconds);
 }
 
 }  // namespace bpftrim

@@ -7,7 +7,6 @@
 
 #include "elf/file/foreign.h"
 #include "kernel/vm/stock.h"
-#include "support/error.h"
 #include "workload/map_dump.h"
 
 namespace bpftrim {

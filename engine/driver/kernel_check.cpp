@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "driver/setup_plan.h"
+#include "driver/selection.h"
 
 namespace bpftrim {
 namespace {

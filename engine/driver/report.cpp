@@ -1,7 +1,5 @@
 #include "driver/report.h"
 
-#include <algorithm>
-
 namespace bpftrim {
 namespace {
 

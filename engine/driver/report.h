@@ -6,7 +6,7 @@
 
 #include "driver/kernel_check.h"
 #include "driver/optimize/agenda.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "workload/bench.h"
 
 namespace bpftrim {

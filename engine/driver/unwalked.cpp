@@ -1,8 +1,7 @@
-#include "driver/unwalked.h"
-
 #include <algorithm>
 #include <set>
 
+#include "driver/kernel_check.h"
 #include "support/scanner.h"
 
 namespace bpftrim {

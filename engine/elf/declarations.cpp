@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
-#include "elf/btf/map_declaration.h"
+#include "elf/btf/btf.h"
 #include "elf/btf/type_shapes.h"
 #include "elf/file/section_names.h"
 #include "elf/linkage.h"

@@ -1,10 +1,8 @@
 #include "elf/linkage.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "elf/btf/core_records.h"
+#include "elf/btf/type_shapes.h"
 #include "elf/file/section_names.h"
 #include "elf/symbol_index.h"
 #include "support/hash.h"

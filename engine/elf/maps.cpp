@@ -10,7 +10,6 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "elf/btf/map_declaration.h"
 #include "elf/btf/type_shapes.h"
 #include "elf/contents.h"
 #include "elf/file/byte_access.h"

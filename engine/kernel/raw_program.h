@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 #include "bpf/insn.h"
 #include "kernel/kernel.h"

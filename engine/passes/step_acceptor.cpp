@@ -6,7 +6,6 @@
 
 #include "analysis/values/loops.h"
 #include "bpf/encoding.h"
-#include "passes/draft.h"
 #include "passes/vetoes.h"
 #include "support/hash.h"
 

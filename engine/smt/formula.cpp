@@ -1,7 +1,6 @@
-#include "smt/formula.h"
-
 #include <unordered_map>
 
+#include "smt/solver.h"
 #include "support/hash.h"
 
 namespace bpftrim {

@@ -12,25 +12,6 @@ namespace {
 
 constexpr char32_t kNoCharacter = 0xfffd;
 
-struct Utf8Character {
-  char32_t code = 0;
-  std::size_t bytes = 1;
-  bool is_valid = true;
-};
-
-Utf8Character first_character(std::string_view text) {
-  const auto* const begin = reinterpret_cast<const char8_t*>(text.data());
-  if (*begin < 0x80) return {*begin};
-  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
-  std::mbstate_t state{};
-  char32_t code = 0;
-  const char8_t* read = begin;
-  char32_t* written = &code;
-  utf8.in(state, begin, begin + text.size(), read, &code, &code + 1, written);
-  if (written == &code) return {kNoCharacter, 1, false};
-  return {code, static_cast<std::size_t>(read - begin)};
-}
-
 bool is_control(char32_t code) {
   constexpr std::array<std::pair<char32_t, char32_t>, 11> kRanges{{{0, 0x1f},
                                                                    {0x7f, 0x9f},
@@ -56,6 +37,19 @@ std::string json_escape(std::uint32_t code) {
 }
 
 }  // namespace
+
+Utf8Character first_character(std::string_view text) {
+  const auto* const begin = reinterpret_cast<const char8_t*>(text.data());
+  if (*begin < 0x80) return {*begin};
+  static const auto& utf8 = std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic());
+  std::mbstate_t state{};
+  char32_t code = 0;
+  const char8_t* read = begin;
+  char32_t* written = &code;
+  utf8.in(state, begin, begin + text.size(), read, &code, &code + 1, written);
+  if (written == &code) return {kNoCharacter, 1, false};
+  return {code, static_cast<std::size_t>(read - begin)};
+}
 
 std::string terminal_text(std::string_view text) {
   std::string shown;

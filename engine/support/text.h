@@ -9,6 +9,15 @@
 
 namespace bpftrim {
 
+struct Utf8Character {
+  char32_t code = 0;
+  std::size_t bytes = 1;
+  bool is_valid = true;
+};
+
+/// Requires text that is not empty. A byte that starts no character gives U+FFFD, and is not valid.
+Utf8Character first_character(std::string_view text);
+
 /// Text from a user's file, fit for one line of a terminal or of a rewrite file: control characters become blanks.
 inline std::string printable(std::string_view text) {
   std::string line(text);

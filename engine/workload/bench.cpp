@@ -6,7 +6,6 @@
 #include <map>
 
 #include "analysis/verifier/cost.h"
-#include "elf/object.h"
 #include "support/error.h"
 
 namespace bpftrim {

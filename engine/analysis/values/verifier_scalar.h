@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <limits>
-#include <optional>
 
 #include "analysis/values/knowledge.h"
 #include "analysis/values/number.h"

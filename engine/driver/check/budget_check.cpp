@@ -7,7 +7,7 @@
 #include "driver/check/judges.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/outcome.h"
-#include "driver/setup_plan.h"
+#include "driver/selection.h"
 #include "formats/config/config.h"
 #include "support/text.h"
 

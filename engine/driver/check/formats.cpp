@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <pugixml.hpp>
 #include <sstream>
 
@@ -23,29 +22,15 @@ std::string cell(std::string_view content) {
   return quoted + '"';
 }
 
-/// The length of the character that starts the text, or zero unless it is UTF-8 that XML allows.
-std::size_t character_length(std::string_view text) {
-  const auto first = static_cast<unsigned char>(text.front());
-  if (first < 0x80) return first >= ' ' || first == '\n' || first == '\t' ? 1 : 0;
-  const std::size_t length = std::countl_one(first);
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-  std::uint32_t code = first & (0x7fU >> length);
-  for (const char c : text.substr(1, length - 1)) {
-    if ((c & 0xc0) != 0x80) return 0;
-    code = code << 6 | (c & 0x3f);
-  }
-  constexpr std::array<std::uint32_t, 5> kLeast{0, 0, 0x80, 0x800, 0x10000};
-  const bool is_reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff || code > 0x10ffff;
-  return code < kLeast.at(length) || is_reserved ? 0 : length;
-}
-
 /// XML has no escape for the characters that it forbids, so they become U+FFFD.
 std::string xml_text(std::string_view text) {
   std::string allowed;
   while (!text.empty()) {
-    const std::size_t length = character_length(text);
-    allowed += length == 0 ? "\ufffd" : text.substr(0, length);
-    text.remove_prefix(std::max<std::size_t>(length, 1));
+    const auto [code, bytes, is_valid] = first_character(text);
+    const bool is_reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    const bool is_control = code < ' ' && code != '\n' && code != '\t';
+    allowed += is_valid && !is_reserved && !is_control ? text.substr(0, bytes) : "\ufffd";
+    text.remove_prefix(bytes);
   }
   return allowed;
 }

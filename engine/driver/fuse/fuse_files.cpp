@@ -4,7 +4,6 @@
 
 #include "driver/declarations.h"
 #include "driver/fuse/fusion_job.h"
-#include "driver/fuse/obstacles.h"
 #include "driver/selection.h"
 #include "formats/rewrites/updates.h"
 

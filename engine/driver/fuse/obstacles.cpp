@@ -1,11 +1,10 @@
-#include "driver/fuse/obstacles.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "driver/fuse/fusion_job.h"
 #include "driver/limits.h"
-#include "driver/setup_plan.h"
+#include "driver/selection.h"
 
 namespace bpftrim {
 namespace {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "driver/selection.h"
-#include "driver/setup_plan.h"
 #include "formats/cost_file.h"
 #include "formats/rewrites/updates.h"
 #include "kernel/optional_kernel.h"

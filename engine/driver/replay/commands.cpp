@@ -8,7 +8,6 @@
 #include "driver/replay/derivation.h"
 #include "driver/replay/replay.h"
 #include "driver/specialize/specialization_job.h"
-#include "driver/specialized_object.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 #include "support/output_files.h"

@@ -4,9 +4,11 @@
 
 #include "driver/command.h"
 #include "driver/replay/replay.h"
-#include "driver/specialized_object.h"
+#include "elf/file/elf_image.h"
+#include "include/bpftrim/manifest.h"
 #include "passes/fuse/fuse.h"
 #include "passes/seccomp/fusion.h"
+#include "passes/specialize/manifest.h"
 #include "passes/specialize/specializer.h"
 #include "proof/splice/spelling.h"
 #include "support/error.h"
@@ -14,6 +16,11 @@
 
 namespace bpftrim {
 namespace {
+
+Bytes section_of(const ElfImage& image, std::string_view name) {
+  const std::optional<std::size_t> index = image.find_section(name);
+  return index ? image.sections[*index].data : Bytes{};
+}
 
 /// What a reader must know to judge whether this is the fusion that was meant.
 std::vector<std::string> facts_of(const Fusion& fusion, const FusionReport& report) {
@@ -141,6 +148,22 @@ ReplayedDerivation as_compiled(const Derivation& task, const Input& input, std::
 }
 
 }  // namespace
+
+Bytes tables_of(const Object& object) { return section_of(object.image(), BPFTRIM_TABLES); }
+
+std::string specialized_digest(const Input& specialized) {
+  const Bytes tables = tables_of(specialized.object);
+  return digest(source_digest(specialized) + std::string(tables.begin(), tables.end()));
+}
+
+std::vector<MapEntry> arming_entries(const Object& object) {
+  const ElfImage& image = armed(object).image();
+  std::vector<MapEntry> entries;
+  for (const char* name : {BPFTRIM_GUARD, BPFTRIM_STATE}) {
+    if (Bytes value = section_of(image, name); !value.empty()) entries.push_back({name, Bytes(4), std::move(value)});
+  }
+  return entries;
+}
 
 std::string source_digest(const Input& object) {
   std::string fingerprints;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/input.h"
 #include "driver/report.h"
 #include "proof/seccomp/filter.h"
 
@@ -58,5 +59,16 @@ struct ReplayPlan {
 /// plan.
 ReplayPlan plan_replay(const std::vector<std::filesystem::path>& paths, const std::filesystem::path& out,
                        const RewriteFile& file);
+
+// What the commands need to know of an object that may be specialized.
+
+/// Its manifest and its copies of maps. Empty if it has none.
+Bytes tables_of(const Object& object);
+
+/// Of its code and its tables. Source lines do not count.
+std::string specialized_digest(const Input& specialized);
+
+/// What a test run must store to arm it, beside the entries that it was specialized for.
+std::vector<MapEntry> arming_entries(const Object& object);
 
 }  // namespace bpftrim

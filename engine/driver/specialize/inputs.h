@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "formats/config/config.h"
 #include "kernel/kernel.h"
 #include "passes/specialize/specializer.h"

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "driver/declarations.h"
+#include "driver/replay/derivation.h"
 #include "driver/specialize/specialization_job.h"
-#include "driver/specialized_object.h"
 #include "formats/rewrites/updates.h"
 
 namespace bpftrim {

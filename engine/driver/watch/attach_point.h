@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "driver/input.h"
-#include "driver/watch/live/attachment.h"
+#include "driver/watch/live/live_program.h"
 
 namespace bpftrim {
 

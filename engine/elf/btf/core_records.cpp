@@ -1,5 +1,3 @@
-#include "elf/btf/core_records.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +5,7 @@
 #include <charconv>
 #include <span>
 
+#include "elf/btf/type_shapes.h"
 #include "support/error.h"
 #include "support/input_limits.h"
 #include "support/scanner.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <variant>
 
-#include "elf/btf/core_records.h"
+#include "elf/btf/type_shapes.h"
 #include "elf/contents.h"
 #include "elf/file/section_names.h"
 #include "elf/file/slot.h"

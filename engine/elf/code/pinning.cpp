@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "elf/contents.h"
 #include "elf/file/elf_image.h"
 #include "elf/file/section_names.h"

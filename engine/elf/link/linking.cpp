@@ -1,7 +1,6 @@
 #include "elf/link/linking.h"
 
 #include <bpf/libbpf.h>
-#include <fmt/core.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -10,10 +9,8 @@
 
 #include "elf/btf/btf_editor.h"
 #include "elf/file/byte_access.h"
-#include "elf/file/elf_image.h"
 #include "elf/file/libbpf.h"
 #include "elf/file/section_names.h"
-#include "elf/link/shared_sections.h"
 #include "support/descriptor.h"
 #include "support/error.h"
 

@@ -1,5 +1,3 @@
-#include "elf/link/shared_sections.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "elf/btf/type_shapes.h"
 #include "elf/file/byte_access.h"
 #include "elf/file/section_names.h"
+#include "elf/link/linking.h"
 #include "support/text.h"
 
 namespace bpftrim {

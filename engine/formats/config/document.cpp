@@ -1,6 +1,5 @@
 #include "formats/config/document.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
@@ -10,7 +9,6 @@
 #include <set>
 #include <sstream>
 #include <utility>
-#include <vector>
 
 #include "support/error.h"
 #include "support/input_limits.h"

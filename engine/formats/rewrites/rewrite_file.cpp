@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bpf/assembly.h"
-#include "formats/rewrites/step_text.h"
 #include "support/files.h"
 #include "support/scanner.h"
 #include "support/text.h"

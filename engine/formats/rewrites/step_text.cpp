@@ -1,9 +1,7 @@
 #include "formats/rewrites/step_text.h"
 
-#include <fmt/core.h>
 #include <fmt/format.h>
 
-#include "support/error.h"
 #include "support/scanner.h"
 
 namespace bpftrim {

@@ -8,8 +8,6 @@
 
 #include "bpf/encoding.h"
 #include "elf/file/slot.h"
-#include "kernel/adapt/unit.h"
-#include "kernel/loader/job.h"
 #include "support/error.h"
 
 namespace bpftrim {

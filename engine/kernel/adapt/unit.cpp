@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <linux/bpf.h>
 
-#include <map>
-
 #include "elf/file/slot.h"
 #include "kernel/adapt/adapter.h"
 #include "kernel/loader/job.h"

@@ -8,7 +8,6 @@
 #include <cerrno>
 #include <string>
 
-#include "kernel/loader/job.h"
 #include "kernel/loader/syscalls.h"
 
 namespace bpftrim {

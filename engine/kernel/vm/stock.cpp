@@ -5,10 +5,7 @@
 #include <sys/file.h>
 #include <zlib.h>
 
-#include <algorithm>
-#include <array>
 #include <cerrno>
-#include <chrono>
 #include <cstdio>
 #include <cstring>
 #include <optional>
@@ -21,7 +18,6 @@
 #include "kernel/vm/process.h"
 #include "support/descriptor.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/scanner.h"
 
 // Reads kernel images, and fetches the stock ones. The offsets in an image are those of the Linux/x86 boot protocol,

@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <vector>
 
 #include "analysis/verifier/verifier_model.h"
 #include "passes/view.h"

@@ -2,7 +2,6 @@
 // tests, and leaves.
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "passes/rules/rules.h"

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <linux/audit.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <functional>
 #include <variant>
 
 #include "passes/seccomp/assembler.h"
 #include "passes/seccomp/diagram.h"
-#include "passes/seccomp/path_cost.h"
 #include "proof/seccomp/calls.h"
 #include "support/error.h"
 #include "support/input_limits.h"

@@ -1,8 +1,6 @@
 #include "passes/seccomp/path_cost.h"
 
-#include <map>
-
-#include "proof/seccomp/semantics.h"
+#include <algorithm>
 
 namespace bpftrim {
 namespace {

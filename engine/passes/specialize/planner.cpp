@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "elf/file/byte_access.h"
-#include "passes/specialize/fragments.h"
 #include "passes/specialize/perfect_hash.h"
 
 // A probe is, in this order: a test of the words that are constant at the site, which the optimizer removes; the hot

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "passes/specialize/object_plan.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 
 namespace bpftrim {
 namespace {

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <memory>
-
 #include "passes/specialize/report.h"
 #include "passes/specialize/sampling.h"
 #include "proof/specialize/survey.h"

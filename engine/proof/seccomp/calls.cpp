@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <linux/audit.h>
 
+#include <algorithm>
+
 #include "support/error.h"
 
 namespace bpftrim {

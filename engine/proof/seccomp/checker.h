@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/seccomp/semantics.h"
 
 namespace bpftrim {

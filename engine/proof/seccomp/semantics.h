@@ -2,7 +2,6 @@
 
 #include <linux/seccomp.h>
 
-#include <algorithm>
 #include <array>
 
 #include "bpf/semantics.h"

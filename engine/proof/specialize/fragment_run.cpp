@@ -1,7 +1,5 @@
 #include <linux/bpf.h>
 
-#include <algorithm>
-
 #include "bpf/encoding.h"
 #include "elf/file/byte_access.h"
 #include "proof/checking.h"

@@ -4,7 +4,6 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "bpf/encoding.h"

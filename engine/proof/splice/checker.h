@@ -1,6 +1,6 @@
 #pragma once
 
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/splice/fusion_goal.h"
 #include "smt/solver.h"
 

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "proof/splice/spelling.h"
-#include "support/error.h"
 
 namespace bpftrim {
 namespace {

@@ -3,7 +3,6 @@
 #include <linux/bpf.h>
 
 #include <algorithm>
-#include <array>
 
 #include "proof/checking.h"
 #include "proof/splice/traits.h"

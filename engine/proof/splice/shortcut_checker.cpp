@@ -9,8 +9,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "bpf/encoding.h"
 #include "proof/checking.h"
 #include "proof/splice/checker.h"

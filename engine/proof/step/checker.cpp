@@ -37,7 +37,6 @@
 #include "bpf/helpers.h"
 #include "proof/step/machine.h"
 #include "proof/step/safety.h"
-#include "proof/step/step.h"
 
 namespace bpftrim {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "bpf/typed_code.h"
 #include "elf/object.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/step/step.h"
 #include "smt/solver.h"
 

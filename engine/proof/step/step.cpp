@@ -1,7 +1,6 @@
 #include "proof/step/step.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace bpftrim {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/whole/build.h"
 
 // Translation validation of whole programs: whether two builds do the same, with no steps between them to go by.

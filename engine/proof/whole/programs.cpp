@@ -4,7 +4,7 @@
 
 #include "bpf/helpers.h"
 #include "proof/whole/equivalence.h"
-#include "proof/whole/execution/executor.h"
+#include "proof/whole/execution/paths.h"
 #include "proof/whole/obligations.h"
 #include "proof/whole/precautions.h"
 #include "proof/whole/words/inputs.h"

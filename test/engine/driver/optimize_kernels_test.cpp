@@ -2,7 +2,7 @@
 
 #include "driver/fake_kernel.h"
 #include "driver/optimize/optimize.h"
-#include "driver/setup_plan.h"
+#include "driver/selection.h"
 #include "kernel/host.h"
 #include "support/error.h"
 

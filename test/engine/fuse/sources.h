@@ -5,7 +5,7 @@
 #include "elf/toolchain.h"
 #include "kernel/kernel.h"
 #include "passes/fuse/fuse.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "support/error.h"
 
 struct bpf_object;

@@ -8,7 +8,7 @@
 #include "passes/specialize/fragments.h"
 #include "passes/specialize/object_plan.h"
 #include "passes/specialize/planner.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/specialize/fragment_checker.h"
 #include "support/random.h"
 

@@ -3,7 +3,7 @@
 #include "bpf/assembly.h"
 #include "passes/specialize/fragments.h"
 #include "passes/specialize/object_plan.h"
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "specialize/tables.h"
 
 namespace bpftrim {

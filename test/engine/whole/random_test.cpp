@@ -1,6 +1,6 @@
 #include "proof/whole/equivalence.h"
 #include "proof/whole/words/diagrams.h"
-#include "smt/formula.h"
+#include "smt/solver.h"
 #include "support/random_program.h"
 
 namespace bpftrim {

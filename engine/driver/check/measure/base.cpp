@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fstream>
 
-#include "driver/check/measure/renames.h"
 #include "elf/file/foreign.h"
 #include "support/error.h"
 #include "support/files.h"

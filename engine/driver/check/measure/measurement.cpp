@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "driver/limits.h"
-#include "driver/setup_plan.h"
+#include "driver/selection.h"
 #include "support/hash.h"
 #include "support/scanner.h"
 #include "support/threads.h"

@@ -1,9 +1,8 @@
-#include "driver/check/measure/renames.h"
-
 #include <algorithm>
 #include <cctype>
 #include <filesystem>
 
+#include "driver/check/measure/base.h"
 #include "elf/file/section_names.h"
 #include "support/error.h"
 #include "support/files.h"

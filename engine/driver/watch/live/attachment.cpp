@@ -1,5 +1,3 @@
-#include "driver/watch/live/attachment.h"
-
 #include <bpf/libbpf.h>
 #include <libmnl/libmnl.h>
 #include <linux/if_link.h>
@@ -8,6 +6,7 @@
 #include <linux/rtnetlink.h>
 
 #include "driver/watch/live/calls.h"
+#include "driver/watch/live/live_program.h"
 #include "elf/file/byte_access.h"
 #include "elf/file/libbpf.h"
 

@@ -1,10 +1,9 @@
-#include "proof/whole/execution/executor.h"
-
 #include <algorithm>
 #include <bit>
 #include <set>
 
 #include "proof/whole/execution/instructions.h"
+#include "proof/whole/execution/paths.h"
 #include "proof/whole/words/inputs.h"
 
 namespace bpftrim {

@@ -3,6 +3,7 @@
 #include "bpf/types.h"
 #include "proof/whole/execution/behaviour.h"
 #include "proof/whole/precautions.h"
+#include "smt/solver.h"
 
 namespace bpftrim {
 
@@ -93,5 +94,10 @@ class Paths {
   Term selected_ = Terms::kTrue;
   Term lost_ = Terms::kFalse;
 };
+
+/// Symbolic execution: runs a program on all its paths at once, through its subprograms and round its loops, and fills
+/// in `behaviour`. The solver tells when a loop cannot go round again. Throws TimedOut.
+void execute_symbolically(Diagrams& diagrams, Inputs& inputs, Solver& solver, const RunSetting& setting,
+                          Behaviour& behaviour);
 
 }  // namespace bpftrim

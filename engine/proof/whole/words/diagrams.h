@@ -1,10 +1,9 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 #include <stop_token>
 
-#include "proof/refusal.h"
+#include "proof/checking.h"
 #include "proof/whole/words/words.h"
 
 // Paths are merged wherever they meet, so a register holds a choice among words. That choice is an ordered decision

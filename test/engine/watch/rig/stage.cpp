@@ -8,8 +8,8 @@
 
 #include <future>
 
-#include "driver/watch/live/attachment.h"
 #include "driver/watch/live/calls.h"
+#include "driver/watch/live/live_program.h"
 
 namespace bpftrim {
 namespace {
