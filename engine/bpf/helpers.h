@@ -109,7 +109,7 @@ struct Helper {
     kReadsCallStack = 1 << 4,      ///< Its answer lists the functions that are running.
     kMaySleep = 1 << 5,            ///< Only a sleepable program may call it.
     kLocks = 1 << 6,               ///< It takes or releases a lock.
-    kIsFastCall = 1 << 7,          ///< A verifier may inline it, as fast_calls.h describes.
+    kIsFastCall = 1 << 7,          ///< A verifier may inline it, as loader_shapes.h describes.
     kFillsUnprivileged = 1 << 8,   ///< It fills a buffer, and a program without CAP_PERFMON may call it.
     kUsesProgramStorage = 1 << 9,  ///< It uses cgroup storage, of which each program has its own.
     kReadsCookie = 1 << 10,        ///< Its answer belongs to the program's attachment.

@@ -84,8 +84,7 @@ BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
   const Pairing pairing = pair_programs(old_version, new_version, request.program, setup_for(request, before));
   const CostProfile costs = request.costs.empty() ? default_cost_profile() : read_cost_profile(request.costs);
   frontend.check_files({request.before, request.after}, {},
-                       request.traffic.beside(
-                           {{request.costs, "the cost profile"}, {request.project.config.path, "the configuration"}}));
+                       request.traffic.beside(request.project.beside({{request.costs, "the cost profile"}})));
 
   BenchReport report{.before = request.before.string(),
                      .after = request.after.string(),

@@ -83,6 +83,14 @@ FilePaths Frontend::bpf_objects(const FilePaths& paths) const {
   return objects;
 }
 
+FileUses Project::beside(FileUses others) const {
+  others.push_back({config.path, "the configuration"});
+  for (const std::string& name : kernel_names()) {
+    if (std::error_code ignored; fs::is_regular_file(name, ignored)) others.push_back({name, "a kernel image"});
+  }
+  return others;
+}
+
 FileUses TrafficFiles::beside(FileUses others) const {
   others.push_back({packets, "the capture"});
   for (const std::string& dump : maps) others.push_back({split_dump_argument(dump).file, "a map dump"});

@@ -70,6 +70,8 @@ struct Project {
   [[nodiscard]] const std::vector<std::string>& kernel_names() const {
     return kernels.empty() ? config.kernels : kernels;
   }
+  /// `others`, with the configuration and the kernels that are files.
+  [[nodiscard]] FileUses beside(FileUses others) const;
 };
 
 /// What programs run on.

@@ -55,7 +55,7 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
   Environments environments(input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true});
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
-    if (!function.untouchable) functions.try_emplace(index, function.code, environments.of(index), options_);
+    if (!function.untouchable) functions.try_emplace(index, Proved(environments, index), options_);
   }
 }
 
@@ -64,7 +64,7 @@ void GroupWork::distrust_callees(Solver& solver) {
   for (auto& [index, history] : functions) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
-    FunctionHistory wary(function.code, environments.of(index), options_);
+    FunctionHistory wary(Proved(environments, index), options_);
     wary.banned = history.banned;
     for (const LandedStep& landed : history.steps()) {
       if (wary.take(landed.step, solver)) break;

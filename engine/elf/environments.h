@@ -27,6 +27,7 @@ class Environments {
 
   Environments(Object object, Options options);
 
+  [[nodiscard]] const Object& object() const { return object_; }
   Environment of(std::size_t function);
 
  private:

@@ -28,14 +28,14 @@ int LandedStep::slots_saved() const {
   return saved;
 }
 
-FunctionHistory::FunctionHistory(const Code& compiled, const Environment& environment, const SearchOptions& options)
-    : FunctionHistory(
-          std::make_shared<View>(std::make_shared<TypedCode>(compiled, std::make_shared<Environment>(environment)),
-                                 options.oldest_kernel),
-          options) {}
+FunctionHistory::FunctionHistory(Proved compiled, const SearchOptions& options)
+    : options_(&options),
+      proved_(std::move(compiled)),
+      view_(std::make_shared<View>(proved_.code(), options.oldest_kernel)) {}
 
 FunctionHistory FunctionHistory::scratch_copy() const {
-  FunctionHistory copy(view_, *options_);
+  FunctionHistory copy(Proved(proved_.code()), *options_);
+  copy.view_ = view_;
   copy.banned = banned;
   return copy;
 }

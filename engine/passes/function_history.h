@@ -23,7 +23,8 @@ struct LandedStep {
 /// A function and the steps that have changed it so far. Each was proved against the version before it.
 class FunctionHistory {
  public:
-  FunctionHistory(const Code& compiled, const Environment& environment, const SearchOptions& options);
+  /// `compiled` has no steps yet.
+  FunctionHistory(Proved compiled, const SearchOptions& options);
 
   [[nodiscard]] const View& view() const { return *view_; }
   [[nodiscard]] const std::shared_ptr<const View>& shared_view() const { return view_; }
@@ -67,8 +68,6 @@ class FunctionHistory {
   std::optional<std::size_t> settled_at;
 
  private:
-  FunctionHistory(std::shared_ptr<const View> view, const SearchOptions& options)
-      : options_(&options), proved_(view->shared_code()), view_(std::move(view)) {}
   void move_to(Proved proved);
 
   const SearchOptions* options_;

@@ -17,7 +17,6 @@ class View {
       : code_(std::move(code)), oldest_kernel_(oldest_kernel) {}
 
   [[nodiscard]] const TypedCode& typed() const { return *code_; }
-  [[nodiscard]] const std::shared_ptr<const TypedCode>& shared_code() const { return code_; }
   [[nodiscard]] const Code& code() const { return code_->code(); }
   [[nodiscard]] const Insn& operator[](Position at) const { return (*code_)[at]; }
   [[nodiscard]] const FlowGraph& graph() const { return code_->graph(); }

@@ -47,7 +47,8 @@ Utf8Character first_character(std::string_view text) {
   const char8_t* read = begin;
   char32_t* written = &code;
   utf8.in(state, begin, begin + text.size(), read, &code, &code + 1, written);
-  if (written == &code) return {kNoCharacter, 1, false};
+  // The library decodes surrogates, which UTF-8 forbids.
+  if (written == &code || (code >= 0xd800 && code <= 0xdfff)) return {kNoCharacter, 1, false};
   return {code, static_cast<std::size_t>(read - begin)};
 }
 

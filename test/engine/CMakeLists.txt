@@ -71,3 +71,7 @@ bpftrim_test(cli USES rig_workload RUNS bpftrim)
 bpftrim_test(hooks USES rig_guest RUNS bpftrim bpftrim_hook_rig)
 bpftrim_test(side_by_side USES rig_sabotage rig_workload bpftrim_driver)
 bpftrim_test(random USES rig_toolchain rig_sabotage bpftrim_driver RUNS bpftrim)
+
+# The suites that take longest start first, so that a parallel run ends on all processors together.
+set_tests_properties(random fuse specialize cli PROPERTIES COST 100)
+set_tests_properties(kernel watch side_by_side hooks seccomp whole PROPERTIES COST 50)

@@ -120,9 +120,8 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
   const FilePaths objects = frontend.bpf_objects(request.objects);
   const std::vector<Input> inputs = read_inputs(objects);
   // A saved report may be the base of the one that replaces it.
-  frontend.check_files(
-      objects, {},
-      {{config.path, "the configuration"}, {request.base.extension() == ".o" ? request.base : "", "an input"}});
+  frontend.check_files(objects, {},
+                       request.project.beside({{request.base.extension() == ".o" ? request.base : "", "an input"}}));
   const bool base_is_waived = request.base == "none";
   std::optional<Base> base;
   if (!request.base.empty() && !base_is_waived) base.emplace(request.base, inputs);

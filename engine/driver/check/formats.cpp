@@ -27,7 +27,7 @@ std::string xml_text(std::string_view text) {
   std::string allowed;
   while (!text.empty()) {
     const auto [code, bytes, is_valid] = first_character(text);
-    const bool is_reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    const bool is_reserved = code == 0xfffe || code == 0xffff;
     const bool is_control = code < ' ' && code != '\n' && code != '\t';
     allowed += is_valid && !is_reserved && !is_control ? text.substr(0, bytes) : "\ufffd";
     text.remove_prefix(bytes);

@@ -33,7 +33,9 @@ std::set<std::size_t> SearchRequest::opaque_functions(const Input& input) const 
 }
 
 FileUses SearchRequest::files() const {
-  return {{rewrites, "the rewrite file"}, {costs, "the cost profile"}, {project.config.path, "the configuration"}};
+  FileUses files{{rewrites, "the rewrite file"}, {costs, "the cost profile"}};
+  for (const std::filesystem::path& path : reuse) files.push_back({path, "the rewrite file"});
+  return project.beside(std::move(files));
 }
 
 RewriteFile SearchRequest::own_rewrites() const {

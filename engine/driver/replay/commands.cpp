@@ -178,11 +178,16 @@ std::optional<std::string> difference_of(const ReplayPlan& plan, const ReplayRes
   return std::nullopt;
 }
 
+FileUses files_of(const ReplayRequest& request) {
+  return {{request.rewrites, "the rewrite file"},
+          {request.declared_in == "none" ? "" : request.declared_in, "the configuration"}};
+}
+
 /// To `verify`, the results are inputs too.
 void check_files(const ReplayRequest& request, const Frontend& frontend, FilePaths results) {
   results.insert(results.end(), request.inputs.begin(), request.inputs.end());
   results.push_back(request.output);
-  frontend.check_files(results, {}, {{request.rewrites, "the rewrite file"}});
+  frontend.check_files(results, {}, files_of(request));
 }
 
 ReplayReport verify_steps(const ReplayRequest& request, const ReplayPlan& plan, const RewriteFile& file,
@@ -272,7 +277,7 @@ SeccompVerifyReport verify_filters(const ReplayRequest& request, const Frontend&
 }  // namespace
 
 ReplayReport apply_rewrites(const ReplayRequest& request, const Frontend& frontend) {
-  const FileUses others{{request.rewrites, "the rewrite file"}};
+  const FileUses others = files_of(request);
   const RewriteFile file = RewriteFile::read(request.rewrites);
   const ReplayPlan plan = plan_replay(request.inputs, request.output, file);
   frontend.check_files(request.inputs, result_paths(plan.objects, plan.outputs), others);

@@ -76,7 +76,7 @@ class FusionReplay {
     try {
       return fuse(objects, fusion);
     } catch (const NothingToFuse& refusal) {
-      if (!fusion.is_from_older_checker() || !result_.report.changed_inputs.empty()) throw;
+      if (!result_.report.changed_inputs.empty()) throw;
       result_.files = {objects.front().object.bytes()};
       result_.report.outputs = {task_.output.string()};
       result_.report.lapse = refusal.what();

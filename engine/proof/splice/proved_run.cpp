@@ -100,7 +100,7 @@ Bytes with_runs_on_trial(const FusionGoal& goal, const std::vector<ProvedRun>& r
   for (const ProvedRun& run : runs) {
     const std::size_t head = run.goal().members.front();
     require(run.goal() == goal.for_function(head), "a proof is of another fusion");
-    bodies[head] = run.body();
+    require(bodies.emplace(head, run.body()).second, "a function has two proofs");
   }
   return goal.graph().object().with_mixed_code(bodies);
 }

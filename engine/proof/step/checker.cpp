@@ -324,6 +324,14 @@ std::string describe(const Failure& failure) {
   return std::get<TimedOut>(failure).what();
 }
 
+Proved::Proved(Environments& environments, std::size_t function) {
+  // The pointer keeps its object alive, so that no other function can get its address.
+  const auto object = std::make_shared<Object>(environments.object());
+  function_ = {object, &object->functions().at(function)};
+  original_ = code_ =
+      std::make_shared<TypedCode>(function_->code, std::make_shared<Environment>(environments.of(function)));
+}
+
 Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const {
   auto steps = std::make_shared<Steps>(*steps_);
   steps->push_back(std::make_shared<Step>(Step{.edits = step.edits, .move = step.move}));
@@ -335,7 +343,7 @@ Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> co
 
 Proved Proved::after(std::size_t count) const {
   if (count >= steps_->size()) return *this;
-  Proved earlier(original_);
+  Proved earlier = *this;
   earlier.steps_ = std::make_shared<Steps>(steps_->begin(), steps_->begin() + count);
   Code code = original_->code();
   for (const auto& step : *earlier.steps_) code = stepped(code, *step);
@@ -346,7 +354,7 @@ Proved Proved::after(std::size_t count) const {
 Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
   std::map<std::size_t, Code> code;
   for (const auto& [index, proved] : bodies) {
-    if (proved.original().code() != object.functions().at(index).code) throw Refused("a proof is of another function");
+    require(proved.is_of(object.functions().at(index)), "a proof is of another function");
     code[index] = proved.code()->code();
   }
   return object.with_code(code);

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "bpf/typed_code.h"
-#include "elf/object.h"
+#include "elf/environments.h"
 #include "proof/checking.h"
 #include "proof/step/step.h"
 #include "smt/solver.h"
@@ -17,11 +17,14 @@ namespace bpftrim {
 /// A function, and code that the checker has shown to behave as it, step by step. Cheap to copy.
 class Proved {
  public:
-  /// Before any step, the function stands for itself. Only the checker can add a step.
+  /// Before any step, a function of an object stands for itself. Only the checker can add a step.
+  Proved(Environments& environments, std::size_t function);
+  /// The same for code of no object, on which steps are only tried. No writer takes it.
   explicit Proved(std::shared_ptr<const TypedCode> original) : original_(original), code_(std::move(original)) {}
 
   [[nodiscard]] const TypedCode& original() const { return *original_; }
   [[nodiscard]] const std::shared_ptr<const TypedCode>& code() const { return code_; }
+  [[nodiscard]] bool is_of(const Function& function) const { return function_.get() == &function; }
   /// The version that the first `count` steps gave.
   [[nodiscard]] Proved after(std::size_t count) const;
 
@@ -30,6 +33,7 @@ class Proved {
   using Steps = std::vector<std::shared_ptr<const Step>>;
   [[nodiscard]] Proved followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const;
 
+  std::shared_ptr<const Function> function_;
   std::shared_ptr<const TypedCode> original_;
   std::shared_ptr<const TypedCode> code_;
   std::shared_ptr<const Steps> steps_ = std::make_shared<Steps>();
@@ -38,7 +42,7 @@ class Proved {
 /// By the index of the function in its object.
 using ProvedBodies = std::map<std::size_t, Proved>;
 
-/// The file with these bodies. Throws Refused if one was proved of other code than that function's.
+/// The file with these bodies. Throws Refused unless each was proved of that very function.
 Bytes with_proved_code(const Object& object, const ProvedBodies& bodies);
 
 /// A state at a cut from which the two versions part, or a claim fails. It fits the cut's facts, and so may be one

@@ -163,6 +163,8 @@ TEST_F(SpecializeCommand, BadInputNamesItsCauseBeforeAKernelStartsAndWritesNothi
       {ports + Words{"--packets", "traffic.pcap", "--program", "absent"}, "--program absent"},
       {ports + Words{"--program", "classify"}, "--program .*--packets"},
       {ports + Words{"--report", "ports.json"}, "cannot be both a map dump and the report"},
+      {{"--reuse", "ports.json", "--report", "ports.json"}, "cannot be both the rewrite file and the report"},
+      {{"--kernel", "ports.json", "--report", "ports.json"}, "cannot be both a kernel image and the report"},
       {{"--set", "absent=1"}, "no variable absent.*bias"},
       {{"--set", "bias"}, "--set: expected VARIABLE=VALUE"},
       {{"--set", "bias=many"}, "--set: bias: expected a whole number"},

@@ -97,6 +97,18 @@ class Checking : public testing::Test {
   std::optional<KernelCheck> check;
 };
 
+TEST_F(Checking, TheWriterTakesAProofOnlyForItsOwnFunction) {
+  fold();
+  ProvedBodies bodies;
+  for (const GroupWork& work : works) work.add_bodies(bodies);
+  ASSERT_GT(bodies.size(), 1U);
+  EXPECT_NE(with_proved_code(input->object, bodies), input->object.bytes());
+  const auto& [index, proved] = *bodies.begin();
+  EXPECT_THROW(with_proved_code(input->object, {{bodies.rbegin()->first, proved}}), Refused);
+  EXPECT_THROW(with_proved_code(input->object, {{index, Proved(proved.code())}}), Refused);
+  EXPECT_THROW(with_proved_code(Object::parse(input->object.bytes(), "copy"), bodies), Refused);
+}
+
 TEST_F(Checking, KeepsWhatEveryKernelTakes) {
   start({[](const Question&) { return loaded(); }});
   EXPECT_EQ(fold_and_settle(), 0);

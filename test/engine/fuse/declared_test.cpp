@@ -190,7 +190,8 @@ TEST_F(RecordedFusions, OfAnOlderCheckerLapseIfTheirCallsMustStay) {
   EXPECT_THAT(replay("apply", {"stages.o"}, {"-o", "tail.o"}).err, HasSubstr("left as compiled"));
   EXPECT_EQ(read_file("tail.o"), read_file("stages.o"));
   edit("steps", "\nend", "\n  clear-spills\nend");
-  replay("apply", {"stages.o"}, {"-o", "tail.o"}, 2);
+  EXPECT_THAT(replay("apply", {"stages.o"}, {"-o", "later.o"}).err, HasSubstr("left as compiled"));
+  EXPECT_EQ(read_file("later.o"), read_file("stages.o"));
 }
 
 TEST_F(RecordedFusions, GoWhenTheyAreNoLongerDeclared) {

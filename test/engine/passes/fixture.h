@@ -11,7 +11,8 @@ namespace bpftrim {
 // An XDP function with a map, a global and a CO-RE record to refer to, and all that it takes to search it.
 struct Searched {
   explicit Searched(const Code& code, const SearchOptions& given = {.rules = {.isa = 3}})
-      : options(with_costs(given)), history(code, environment(), options) {}
+      : options(with_costs(given)),
+        history(Proved(std::make_shared<TypedCode>(code, std::make_shared<Environment>(environment()))), options) {}
   explicit Searched(std::string_view text, const SearchOptions& given = {.rules = {.isa = 3}})
       : Searched(parse_code(text, environment()), given) {}
 

@@ -160,7 +160,9 @@ Code meet(const Expectation& expectation, const Rewrite& rewrite, const Code& le
   }
   VerdictCache cache;
   Solver solver(cache, kReplayEffort);
-  FunctionHistory history(rewrite.before, environment, expectation.settings.options);
+  FunctionHistory history(
+      Proved(std::make_shared<TypedCode>(rewrite.before, std::make_shared<Environment>(environment))),
+      expectation.settings.options);
   const std::string outcome = outcome_of(one_of<bool>(in, {{"acceptor", true}, {"checker", false}})
                                              ? StepAcceptor(history, solver).substitute("case", {rewrite.as_change()})
                                              : history.take(rewrite.step, solver));
