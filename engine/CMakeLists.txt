@@ -23,7 +23,9 @@ function(bpftrim_layer folder)
   list(TRANSFORM LAYER_USES REPLACE / _)
   list(TRANSFORM LAYER_USES PREPEND bpftrim_)
   target_link_libraries(${target} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
-  if(NOT LAYER_HOT)
+  if(LAYER_HOT)
+    set(hot_objects ${hot_objects} $<TARGET_OBJECTS:${target}> PARENT_SCOPE)
+  else()
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
   endif()
 endfunction()
@@ -62,11 +64,16 @@ bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON} pugi
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF PkgConfig::LIBMNL)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
-add_executable(bpftrim ${sources})
-target_compile_definitions(bpftrim PRIVATE BPFTRIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bpftrim PRIVATE bpftrim_driver_check bpftrim_driver_watch CLI11::CLI11 ${JSON})
+add_library(bpftrim_cli STATIC ${sources})
+target_compile_definitions(bpftrim_cli PRIVATE BPFTRIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(bpftrim_cli PRIVATE bpftrim_driver_check bpftrim_driver_watch CLI11::CLI11 ${JSON})
 # This is mostly library templates that run once.
-target_compile_options(bpftrim PRIVATE -O0)
+target_compile_options(bpftrim_cli PRIVATE -O0)
+
+# Of a template that several units instantiate, the linker keeps the first copy. So the fully optimized ones come first.
+add_executable(bpftrim ${hot_objects})
+set_target_properties(bpftrim PROPERTIES LINKER_LANGUAGE CXX)
+target_link_libraries(bpftrim PRIVATE bpftrim_cli)
 
 include(kernel/guest/guest.cmake)
 include(proof/seccomp/call_names.cmake)
