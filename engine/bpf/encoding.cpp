@@ -6,8 +6,9 @@
 #include <array>
 #include <bit>
 #include <cstring>
-#include <unordered_map>
 #include <utility>
+
+#include "bpf/labels.h"
 
 namespace bpftrim {
 namespace {
@@ -149,13 +150,12 @@ bool is_valid_atomic(std::int64_t operation) {
          operation == kCompareExchange;
 }
 
-std::unordered_map<Label, std::int64_t> label_slots(CodeView code) {
-  std::unordered_map<Label, std::int64_t> slots;
+/// The slot at which each line starts.
+std::vector<std::int64_t> slots_of_lines(CodeView code) {
+  std::vector<std::int64_t> slots;
+  slots.reserve(code.size());
   std::int64_t at = 0;
-  for (const Insn& insn : code) {
-    if (insn.op == Op::Label) slots.emplace(insn.label, at);
-    at += insn.slots();
-  }
+  for (const Insn& insn : code) slots.push_back(std::exchange(at, at + insn.slots()));
   return slots;
 }
 
@@ -230,31 +230,41 @@ std::variant<Code, Undecodable> decode(ByteView bytes) {
   return code;
 }
 
-std::optional<std::string> encoding_problem(CodeView code) {
+std::optional<std::string> layout_problem(CodeView code) {
   if (code.empty() || code.back().falls_through()) return "control runs past its last instruction";
-  const auto targets = label_slots(code);
-  if (std::ranges::count(code, Op::Label, &Insn::op) != std::ssize(targets)) return "a label stands twice";
-  std::int64_t at = 0;
-  for (const Insn& insn : code) {
-    if (!is_valid(insn)) return fmt::format("slot {} is not a valid instruction", at);
-    if (insn.has_target()) {
-      const auto target = targets.find(insn.label);
-      if (target == targets.end()) return fmt::format("slot {} does not jump to an instruction", at);
-      const bool is_long = insn.op == Op::Jump && insn.size == 4;
-      if (!is_long && !std::in_range<std::int16_t>(target->second - at - 1))
-        return fmt::format("slot {} jumps too far", at);
-    }
-    at += insn.slots();
+  const LabelTable labels(code);
+  if (labels.has_doubles()) return "a label stands twice";
+  const auto problem = [&](Position at, std::string_view what) {
+    return fmt::format("slot {} {}", slot_count(code.first(at)), what);
+  };
+  const bool is_long = !std::in_range<std::int16_t>(2 * code.size());
+  const std::vector<std::int64_t> slots = is_long ? slots_of_lines(code) : std::vector<std::int64_t>();
+  for (Position at = 0; at < code.size(); ++at) {
+    const Insn& insn = code[at];
+    if (!insn.has_target()) continue;
+    const std::optional<Position> target = labels.find(insn.label);
+    if (!target) return problem(at, "does not jump to an instruction");
+    const bool reaches_far = insn.op == Op::Jump && insn.size == 4;
+    if (is_long && !reaches_far && !std::in_range<std::int16_t>(slots[*target] - slots[at] - 1))
+      return problem(at, "jumps too far");
   }
   return std::nullopt;
 }
 
+std::optional<std::string> encoding_problem(CodeView code) {
+  const auto invalid = std::ranges::find_if_not(code, is_valid);
+  if (invalid == code.end()) return layout_problem(code);
+  return fmt::format("slot {} is not a valid instruction", slot_count({code.begin(), invalid}));
+}
+
 Bytes encode(CodeView code) {
-  const auto targets = label_slots(code);
+  const LabelTable labels(code);
+  const std::vector<std::int64_t> starts = slots_of_lines(code);
   std::vector<Slot> slots;
   for (const Insn& insn : code) {
     if (insn.op == Op::Label) continue;
-    slots.push_back(encode_slot(insn, insn.has_target() ? targets.at(insn.label) - std::ssize(slots) - 1 : 0));
+    const std::int64_t offset = insn.has_target() ? starts[labels.find(insn.label).value()] - std::ssize(slots) - 1 : 0;
+    slots.push_back(encode_slot(insn, offset));
     if (insn.op == Op::LoadImm) slots.push_back({.imm = static_cast<std::int32_t>(insn.imm >> 32)});
   }
   const auto* first = reinterpret_cast<const std::uint8_t*>(slots.data());

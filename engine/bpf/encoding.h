@@ -26,8 +26,11 @@ bool is_valid(const Insn& insn);
 /// Whether it is valid, and decoding its encoding gives it back: no field is set that its `op` does not use.
 bool is_canonical(const Insn& insn);
 
-/// Why the code is not a function: an invalid instruction, a label that is missing or doubled, a jump that is too
-/// far, or control that runs off the end.
+/// Why valid instructions are not a function: a label that is missing or doubled, a jump that is too far, or control
+/// that runs off the end.
+std::optional<std::string> layout_problem(CodeView code);
+
+/// An invalid instruction, or else the `layout_problem`.
 std::optional<std::string> encoding_problem(CodeView code);
 
 /// Requires that there is no `encoding_problem`. References are not resolved: `imm` and `off` go out as they are.

@@ -1,6 +1,7 @@
 #include "bpf/flow.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "bpf/helpers.h"
 
@@ -13,29 +14,54 @@ std::vector<BlockId> Block::successors() const {
   return all;
 }
 
-FlowGraph::FlowGraph(CodeView code) : block_at_(code.size()) {
+FlowGraph::FlowGraph(CodeView code) : labels_(code), block_at_(code.size()) {
+  std::uint32_t count = 0;
   for (Position at = 0; at < code.size(); ++at) {
-    const bool is_label = code[at].op == Op::Label;
-    if (at == 0 || is_label || code[at - 1].has_target() || code[at - 1].op == Op::Exit) {
-      blocks_.push_back({.begin = at, .body = is_label ? at + 1 : at});
-    }
-    if (is_label) named_[code[at].label] = blocks_.size() - 1;
-    blocks_.back().end = at + 1;
-    block_at_[at] = blocks_.size() - 1;
+    count += at == 0 || code[at].op == Op::Label || code[at - 1].has_target() || code[at - 1].op == Op::Exit ? 1 : 0;
+    block_at_[at] = count - 1;
   }
-  for (BlockId id = 0; id < blocks_.size(); ++id) {
-    Block& block = blocks_[id];
-    const Insn& last = code[block.end - 1];
-    if (last.falls_through()) block.next = id + 1;
-    if (last.has_target()) block.taken = named_.at(last.label);
-    for (const auto& successor : {block.next, block.taken}) {
-      if (successor) blocks_.at(*successor).predecessors.push_back(id);
-    }
-  }
+  blocks_.resize(count);
+  for (Position at = 0; at < code.size(); ++at) blocks_[block_at_[at]].end = at + 1;
+  link_blocks(code);
   std::vector<bool> seen(blocks_.size());
+  order_.reserve(blocks_.size());
   append_postorder(0, seen, order_);
   std::ranges::reverse(order_);
   for (std::size_t rank = 0; rank < order_.size(); ++rank) blocks_[order_[rank]].rank = rank;
+  find_stages();
+}
+
+void FlowGraph::link_blocks(CodeView code) {
+  // First the number of edges into each block, and then where in the list its next one goes.
+  std::vector<std::size_t> edges(blocks_.size());
+  for (BlockId id = 0; id < blocks_.size(); ++id) {
+    Block& block = blocks_[id];
+    block.begin = id == 0 ? 0 : blocks_[id - 1].end;
+    block.body = block.begin + (code[block.begin].op == Op::Label ? 1 : 0);
+    const Insn& last = code[block.end - 1];
+    if (last.falls_through()) ++edges.at(block.next.emplace(id + 1));
+    if (last.has_target()) ++edges[block.taken.emplace(block_named(last.label))];
+  }
+  predecessors_.resize(2 * blocks_.size());
+  for (std::size_t id = 0, first = 0; id < blocks_.size(); ++id) {
+    blocks_[id].predecessors = std::span(predecessors_).subspan(first, edges[id]);
+    first += std::exchange(edges[id], first);
+  }
+  for (BlockId id = 0; id < blocks_.size(); ++id) {
+    if (blocks_[id].next) predecessors_[edges[*blocks_[id].next]++] = id;
+    if (blocks_[id].taken) predecessors_[edges[*blocks_[id].taken]++] = id;
+  }
+}
+
+void FlowGraph::find_stages() {
+  stages_.reserve(order_.size());
+  for (std::size_t rank = 0; rank < order_.size(); ++rank) {
+    if (stages_.empty() || stages_.back().end == rank) stages_.push_back({rank, rank + 1});
+    for (const BlockId from : blocks_[order_[rank]].predecessors) {
+      if (blocks_[from].rank < rank) continue;
+      stages_.back() = {stages_.back().first, std::max(stages_.back().end, *blocks_[from].rank + 1), true};
+    }
+  }
 }
 
 void FlowGraph::append_postorder(BlockId root, std::vector<bool>& seen, std::vector<BlockId>& order) const {

@@ -3,16 +3,14 @@
 #include <cstddef>
 #include <optional>
 #include <set>
-#include <unordered_map>
+#include <span>
 #include <vector>
 
 #include "bpf/environment.h"
-#include "bpf/insn.h"
+#include "bpf/labels.h"
 
 namespace bpftrim {
 
-/// An index into `Code`, where labels count and slots do not. As a point, it lies just before that instruction.
-using Position = std::size_t;
 using BlockId = std::size_t;
 
 /// A basic block.
@@ -24,25 +22,45 @@ struct Block {
   std::optional<BlockId> next;
   std::optional<BlockId> taken;
   /// One for each edge.
-  std::vector<BlockId> predecessors;
+  std::span<const BlockId> predecessors;
   /// The place in `FlowGraph::order`, if the block can be reached.
   std::optional<std::size_t> rank;
 
   [[nodiscard]] std::vector<BlockId> successors() const;
 };
 
+/// The blocks from `first` up to `end` in `FlowGraph::order`: a single one, or loops with the blocks that lie among
+/// theirs. No edge leads back to an earlier stage, so an analysis can finish one stage before it starts the next.
+struct FlowStage {
+  std::size_t first = 0;
+  std::size_t end = 0;
+  bool is_loop = false;
+};
+
 /// The control-flow graph of well-formed code, with its basic blocks in layout order.
 class FlowGraph {
  public:
   explicit FlowGraph(CodeView code);
+  /// The blocks point into the graph's own list of edges.
+  FlowGraph(const FlowGraph&) = delete;
+  FlowGraph(FlowGraph&&) = default;
+  FlowGraph& operator=(const FlowGraph&) = delete;
+  FlowGraph& operator=(FlowGraph&&) = default;
+  ~FlowGraph() = default;
 
   [[nodiscard]] const std::vector<Block>& blocks() const { return blocks_; }
   [[nodiscard]] const Block& operator[](BlockId id) const { return blocks_[id]; }
   [[nodiscard]] BlockId block_at(Position position) const { return block_at_.at(position); }
-  [[nodiscard]] BlockId block_named(Label label) const { return named_.at(label); }
+  [[nodiscard]] BlockId block_named(Label label) const { return block_at_[labels_.find(label).value()]; }
+  [[nodiscard]] const LabelTable& labels() const { return labels_; }
   /// The reachable blocks in reverse postorder: apart from loops, each comes after all that lead to it.
   [[nodiscard]] const std::vector<BlockId>& order() const { return order_; }
   [[nodiscard]] bool is_back_edge(BlockId from, BlockId to) const { return blocks_[to].rank <= blocks_[from].rank; }
+  [[nodiscard]] const std::vector<FlowStage>& stages() const { return stages_; }
+  [[nodiscard]] std::span<const BlockId> blocks_of(const FlowStage& stage) const {
+    return std::span(order_).subspan(stage.first, stage.end - stage.first);
+  }
+  [[nodiscard]] bool has_loop() const { return std::ranges::any_of(stages_, &FlowStage::is_loop); }
 
   /// Searches depth first from `root` through the blocks that are not `seen`, and adds them to `order` as it leaves
   /// them.
@@ -58,11 +76,27 @@ class FlowGraph {
     }
   }
 
+  /// The same for every block of a stage, in order. Only blocks of the stage may be passed to `again`.
+  template <class Visit>
+  void flow_through(const FlowStage& stage, Visit visit) const {
+    std::vector<bool> is_pending(stage.end - stage.first, true);
+    for (std::size_t next = 0; next < is_pending.size();) {
+      const std::size_t index = next++;
+      if (!is_pending[index]) continue;
+      is_pending[index] = false;
+      visit(order_[stage.first + index], [&](BlockId other) {
+        const std::size_t its_index = *blocks_[other].rank - stage.first;
+        is_pending[its_index] = true;
+        next = std::min(next, its_index);
+      });
+    }
+  }
+
   /// Calls `visit(block)` on each of `start`, and on the predecessors of every block for which it returns true.
   template <class Visit>
   void flow_backward(const std::vector<BlockId>& start, Visit visit) const {
     std::set<std::size_t, std::greater<>> pending;
-    const auto add = [&](const std::vector<BlockId>& ids) {
+    const auto add = [&](std::span<const BlockId> ids) {
       for (const BlockId id : ids) {
         if (blocks_[id].rank) pending.insert(*blocks_[id].rank);
       }
@@ -75,10 +109,15 @@ class FlowGraph {
   }
 
  private:
+  void link_blocks(CodeView code);
+  void find_stages();
+
+  LabelTable labels_;
   std::vector<Block> blocks_;
-  std::vector<BlockId> block_at_;
-  std::unordered_map<Label, BlockId> named_;
+  std::vector<std::uint32_t> block_at_;
+  std::vector<BlockId> predecessors_;
   std::vector<BlockId> order_;
+  std::vector<FlowStage> stages_;
 };
 
 /// The registers that are live before a reachable position: some path from there reads them before it writes them.

@@ -121,6 +121,7 @@ void describe_helper(Footprint& footprint, const Insn& call, const Prototype& pr
     footprint.registers |= reg_bit(reg);
     const Type type = types.regs[reg];
     const Argument argument = prototype.argument(reg);
+    if (argument == Argument::Size && !type.exact) footprint.bounded |= reg_bit(reg);
     const auto buffer = [&](Use use) {
       return describe_buffer(footprint, use, type, buffer_size(argument, reg, types, environment), types);
     };
@@ -200,7 +201,15 @@ bool Footprint::follows_from(const Footprint& other) const {
   return std::ranges::equal(spans(), other.spans()) || (covers(Use::Read) && covers(Use::Overwrite));
 }
 
-StackSet stack_bytes(int begin, int size) { return StackSet().set() >> (kStackSize - size) << begin; }
+StackSet stack_bytes(int begin, int size) {
+  // Shifting so wide a set is slow.
+  static const std::array<StackSet, kStackSize + 1> below = [] {
+    std::array<StackSet, kStackSize + 1> sets;
+    for (int byte = 0; byte < kStackSize; ++byte) sets[byte + 1] = StackSet(sets[byte]).set(byte);
+    return sets;
+  }();
+  return below.at(std::min(begin + size, kStackSize)) ^ below.at(begin);
+}
 
 Footprint footprint_of(const Insn& insn, const TypeState& types, const Environment& environment) {
   Footprint footprint{.registers = reads(insn)};
@@ -210,6 +219,7 @@ Footprint footprint_of(const Insn& insn, const TypeState& types, const Environme
   if (insn.size == 8 && (insn.is(Alu::Add) || insn.is(Alu::Sub))) {
     const auto is_pointer = [&](Reg reg) { return reg != kNoReg && types.regs[reg].may_be(kind::kPointers); };
     footprint.moves_pointer = is_pointer(insn.dst) || is_pointer(insn.src);
+    if (footprint.moves_pointer && insn.src != kNoReg) footprint.bounded = reads(insn);
   }
   footprint.is_wide |= may_compute_on_arena(insn, types, environment);
   if (insn.op == Op::Exit && environment.returns_pair) footprint.registers |= reg_bit(2);

@@ -15,6 +15,7 @@ namespace {
 std::vector<FastCall> fast_calls(const TypedCode& code) {
   std::vector<FastCall> calls;
   for (Position at = 0; at < code.code().size(); ++at) {
+    if (code[at].op != Op::Call) continue;
     if (const auto call = fast_call_at(code.code(), at, code.environment())) calls.push_back(*call);
   }
   return calls;
@@ -79,27 +80,24 @@ std::optional<Position> writer_of(CodeView code, Position at, Reg reg) {
   return std::nullopt;
 }
 
-std::optional<std::string> static_tail_call(CodeView code, Position at, const Environment& environment) {
+std::optional<LoaderShape> static_tail_call(CodeView code, Position at) {
   if (at < 2 || code[at] != make_helper_call(kTailCallHelper)) return std::nullopt;
   const Insn& map = code[at - 2];
   const Insn& slot = code[at - 1];
   if (map.op != Op::LoadImm || map.dst != 2 || map.ref == kNoRef) return std::nullopt;
   if (!slot.is(Alu::Mov) || slot.dst != 3 || slot.src != kNoReg) return std::nullopt;
-  return fmt::format("the static tail call to {}[{}] ({} bits)", environment.reference(map.ref).name, slot.imm,
-                     slot.size * 8);
+  return LoaderShape{LoaderShape::Kind::StaticTailCall, map.ref, slot.imm, slot.size};
 }
 
-std::optional<std::string> branch_on_global(CodeView code, Position at, const Environment& environment) {
-  if (code[at].op != Op::Branch) return std::nullopt;
+std::optional<LoaderShape> branch_on_global(CodeView code, Position at, const Environment& environment) {
   auto load = writer_of(code, at, code[at].dst);
   if (load && code[*load].is(Alu::And) && code[*load].src == kNoReg) load = writer_of(code, *load, code[at].dst);
   if (!load || code[*load].op != Op::Load) return std::nullopt;
   const auto address = writer_of(code, *load, code[*load].src);
   if (!address || code[*address].op != Op::LoadImm || code[*address].ref == kNoRef) return std::nullopt;
-  const Reference& global = environment.reference(code[*address].ref);
-  if (global.kind != RefKind::Global) return std::nullopt;
-  return fmt::format("the branch on {} bytes at {}{:+}", code[*load].size, global.name,
-                     code[*address].imm + code[*load].off);
+  const Insn& global = code[*address];
+  if (environment.reference(global.ref).kind != RefKind::Global) return std::nullopt;
+  return LoaderShape{LoaderShape::Kind::BranchOnGlobal, global.ref, global.imm + code[*load].off, code[*load].size};
 }
 
 }  // namespace
@@ -143,18 +141,33 @@ void part_from_fills(Code& code, Position call) {
   code.insert(code.begin() + call + 1, {jump, label});
 }
 
-std::vector<std::string> loader_shapes(CodeView code, const Environment& environment) {
-  std::vector<std::string> shapes;
-  std::set<RefId> callees;
-  if (std::ranges::any_of(code, may_change_packet)) shapes.emplace_back("the last call that may change the packet");
-  for (Position at = 0; at < code.size(); ++at) {
-    if (const RefId ref = code[at].ref; code[at].op == Op::Call && ref != kNoRef && callees.insert(ref).second)
-      shapes.push_back(fmt::format("the last call of {}", environment.reference(ref).name));
-    if (auto shape = static_tail_call(code, at, environment)) shapes.push_back(std::move(*shape));
-    if (auto shape = branch_on_global(code, at, environment)) shapes.push_back(std::move(*shape));
-    if (const auto call = fast_call_at(code, at, environment); call && !call->is_entered)
-      shapes.push_back(fmt::format("the {} spills around a fast call", call->spills));
+std::string LoaderShape::describe(const Environment& environment) const {
+  const std::string name = ref == kNoRef ? "" : environment.reference(ref).name;
+  switch (kind) {
+    case Kind::StaticTailCall: return fmt::format("the static tail call to {}[{}] ({} bits)", name, number, size * 8);
+    case Kind::BranchOnGlobal: return fmt::format("the branch on {} bytes at {}{:+}", size, name, number);
+    case Kind::FastCall: return fmt::format("the {} spills around a fast call", number);
+    case Kind::LastCall: return fmt::format("the last call of {}", name);
+    default: return "the last call that may change the packet";
   }
+}
+
+std::vector<LoaderShape> loader_shapes(CodeView code, const Environment& environment) {
+  using Kind = LoaderShape::Kind;
+  std::vector<LoaderShape> shapes;
+  std::set<LoaderShape> single;
+  for (Position at = 0; at < code.size(); ++at) {
+    if (code[at].op == Op::Branch) {
+      if (const auto shape = branch_on_global(code, at, environment)) shapes.push_back(*shape);
+    } else if (code[at].op == Op::Call) {
+      if (may_change_packet(code[at])) single.insert({Kind::LastPacketChange});
+      if (code[at].ref != kNoRef) single.insert({Kind::LastCall, code[at].ref});
+      if (const auto shape = static_tail_call(code, at)) shapes.push_back(*shape);
+      if (const auto call = fast_call_at(code, at, environment); call && !call->is_entered)
+        shapes.push_back({Kind::FastCall, kNoRef, call->spills});
+    }
+  }
+  shapes.insert(shapes.end(), single.begin(), single.end());
   std::ranges::sort(shapes);
   return shapes;
 }

@@ -75,7 +75,7 @@ bool endangers_spills(const TypedCode& before, const TypedCode& after);
 /// Puts a jump and its label behind a call, so that no kernel takes it for a fast one.
 void part_from_fills(Code& code, Position call);
 
-/// Describes, in sorted order, each run of instructions that a loader or the kernel recognizes by its form:
+/// A run of instructions that a loader or the kernel recognizes by its form:
 ///
 /// - a static tail call, `r2 = map; r3 = slot; call 12`. Cilium deletes the programs for which it finds none.
 /// - a branch straight on a global, from which Cilium predicts what code its configuration leaves dead.
@@ -85,6 +85,20 @@ void part_from_fills(Code& code, Position call);
 /// - a call that may change the packet, without which no extension of the function may make one.
 ///
 /// A step must keep them all.
-std::vector<std::string> loader_shapes(CodeView code, const Environment& environment);
+struct LoaderShape {
+  enum class Kind : std::uint8_t { StaticTailCall, BranchOnGlobal, FastCall, LastCall, LastPacketChange };
+  Kind kind = Kind::StaticTailCall;
+  RefId ref = kNoRef;
+  /// The slot of a tail call, the offset of a global, or the number of spills.
+  std::int64_t number = 0;
+  /// In bytes, of the slot's move or the global's load.
+  std::uint8_t size = 0;
+
+  auto operator<=>(const LoaderShape&) const = default;
+  [[nodiscard]] std::string describe(const Environment& environment) const;
+};
+
+/// In sorted order.
+std::vector<LoaderShape> loader_shapes(CodeView code, const Environment& environment);
 
 }  // namespace bpftrim

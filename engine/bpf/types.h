@@ -80,6 +80,7 @@ struct TypeState {
   /// Whether an address in this frame has gone where types cannot follow it.
   bool escaped = false;
 
+  bool operator==(const TypeState&) const = default;
   static TypeState at_entry(const Environment& environment);
   /// Widens this state to cover `other` too, and says whether that changed it.
   bool join(const TypeState& other);
@@ -109,6 +110,8 @@ struct Footprint {
   Space space = Space::None;
   /// The registers that it reads, with arguments and return values.
   RegSet registers = 0;
+  /// Those of them that may hold an offset or a size which is no constant, and so one that a verifier must bound.
+  RegSet bounded = 0;
   bool leaks_frame = false;
   /// It is an access in a subprogram, through a pointer that may lead into the frame of a caller.
   bool may_reach_caller = false;
@@ -119,6 +122,7 @@ struct Footprint {
   std::uint8_t span_count = 0;
   std::array<StackSpan, 6> span_storage{};
 
+  bool operator==(const Footprint&) const = default;
   [[nodiscard]] std::span<const StackSpan> spans() const { return {span_storage.data(), span_count}; }
   /// The bytes of an access whose space is `Space::Stack`.
   [[nodiscard]] Place place() const { return Place::on_stack(span_storage[0].begin, span_storage[0].size); }

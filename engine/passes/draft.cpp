@@ -1,23 +1,20 @@
 #include "passes/draft.h"
 
 #include <algorithm>
-#include <unordered_map>
 
 namespace bpftrim {
 namespace {
 
-std::vector<bool> reachable(CodeView code) {
-  std::unordered_map<Label, Position> labels;
-  for (Position at = 0; at < code.size(); ++at) {
-    if (code[at].op == Op::Label) labels[code[at].label] = at;
-  }
-  std::vector<bool> is_reached(code.size());
+std::vector<char> reachable(CodeView code) {
+  const LabelTable labels(code);
+  std::vector<char> is_reached(code.size());
   for (std::vector<Position> pending{0}; !pending.empty();) {
     Position at = pending.back();
     pending.pop_back();
-    for (; at < code.size() && !is_reached[at]; ++at) {
-      is_reached[at] = true;
-      if (code[at].has_target() && labels.contains(code[at].label)) pending.push_back(labels[code[at].label]);
+    for (; at < code.size() && is_reached[at] == 0; ++at) {
+      is_reached[at] = 1;
+      if (const auto target = code[at].has_target() ? labels.find(code[at].label) : std::nullopt)
+        pending.push_back(*target);
       if (!code[at].falls_through()) break;
     }
   }
@@ -36,6 +33,9 @@ void append_edit(std::vector<Edit>& edits, const Edit& edit) {
 }
 
 std::vector<Edit> edits_between(CodeView before, CodeView after, Position first) {
+  // The table grows with the square of the lines.
+  constexpr std::size_t kMaxCells = 1 << 20;
+  if (before.size() * after.size() > kMaxCells) return {{first, first + before.size(), {after.begin(), after.end()}}};
   // common(i, j) is the length of the longest common subsequence of what follows i and j.
   const std::size_t width = after.size() + 1;
   std::vector<std::uint32_t> table((before.size() + 1) * width);
@@ -85,8 +85,7 @@ std::vector<Position> positions_after(CodeView before, const Step& step, CodeVie
     if (is_instruction(after[at])) places.push_back(at);
   }
   if (const auto& move = step.move) {
-    const auto [low, middle, high] = move->to < move->begin ? std::array{move->to, move->begin, move->end}
-                                                            : std::array{move->begin, move->end, move->to};
+    const auto [low, middle, high] = move->bounds();
     const auto first = places.begin() + numbers[low];
     std::rotate(first, first + (numbers[high] - numbers[middle]), places.begin() + numbers[high]);
   }
@@ -149,25 +148,27 @@ std::map<Position, Code> Draft::reachable_lines() const {
   std::map<Position, Code> changed = lines_;
   for (const auto& [at, label] : labels_)
     changed.try_emplace(at, Code{view_[at]}).first->second.push_back(make_label(label));
-  Code code;
-  std::vector<Position> firsts;
-  auto next = changed.begin();
-  for (Position at = 0; at < view_.code().size(); ++at) {
-    firsts.push_back(code.size());
-    if (next != changed.end() && next->first == at) {
-      std::ranges::copy((next++)->second, std::back_inserter(code));
-    } else {
-      code.push_back(view_[at]);
-    }
+  const auto is_control = [](const Insn& insn) { return insn.has_target() || insn.op == Op::Exit; };
+  std::vector<Edit> edits;
+  bool reroutes = false;
+  for (const auto& [at, lines] : changed) {
+    edits.push_back({at, at + 1, lines});
+    reroutes |= is_control(view_[at]) || std::ranges::any_of(lines, is_control);
   }
-  firsts.push_back(code.size());
-  const std::vector<bool> is_reached = reachable(code);
-  for (Position at = 0; at < view_.code().size(); ++at) {
-    if (std::all_of(is_reached.begin() + firsts[at], is_reached.begin() + firsts[at + 1], std::identity{})) continue;
-    Code& kept = changed[at] = {};
-    for (Position line = firsts[at]; line < firsts[at + 1]; ++line) {
-      if (is_reached[line]) kept.push_back(code[line]);
+  if (!reroutes) return changed;
+  const Code code = edited(view_.code(), edits);
+  const std::vector<char> is_reached = reachable(code);
+  if (std::ranges::count(is_reached, 0) == 0) return changed;
+  auto edit = edits.begin();
+  for (Position at = 0, first = 0; at < view_.code().size(); ++at) {
+    const Position end = first + (edit != edits.end() && edit->begin == at ? (edit++)->replacement.size() : 1);
+    if (std::find(is_reached.begin() + first, is_reached.begin() + end, 0) != is_reached.begin() + end) {
+      Code& kept = changed[at] = {};
+      for (Position line = first; line < end; ++line) {
+        if (is_reached[line] != 0) kept.push_back(code[line]);
+      }
     }
+    first = end;
   }
   return changed;
 }

@@ -31,18 +31,15 @@ int LandedStep::slots_saved() const {
 FunctionHistory::FunctionHistory(Proved compiled, const SearchOptions& options)
     : options_(&options),
       proved_(std::move(compiled)),
-      view_(std::make_shared<View>(proved_.code(), options.oldest_kernel)) {}
+      view_(std::make_shared<View>(proved_.code(), options.oldest_kernel, Objective(options).costs())) {}
+
+FunctionHistory::FunctionHistory(Proved start, const SearchOptions& options, std::shared_ptr<const View> view)
+    : options_(&options), proved_(std::move(start)), view_(std::move(view)) {}
 
 FunctionHistory FunctionHistory::scratch_copy() const {
-  FunctionHistory copy(Proved(proved_.code()), *options_);
-  copy.view_ = view_;
+  FunctionHistory copy(Proved(proved_.code()), *options_, view_);
   copy.banned = banned;
   return copy;
-}
-
-void FunctionHistory::move_to(Proved proved) {
-  proved_ = std::move(proved);
-  view_ = std::make_shared<View>(proved_.code(), options_->oldest_kernel);
 }
 
 std::optional<Failure> FunctionHistory::take(Step step, Solver& solver) {
@@ -54,13 +51,15 @@ std::optional<Failure> FunctionHistory::take(Step step, Solver& solver) {
     if (auto refused = objection_to_level(removed.back(), edit.replacement, *options_)) return std::move(*refused);
   }
   steps_.push_back({std::move(step), std::move(removed), time_gained()});
-  move_to(std::get<Proved>(std::move(verdict)));
+  proved_ = std::get<Proved>(std::move(verdict));
+  view_ = std::make_shared<View>(proved_.code(), *view_);
   return std::nullopt;
 }
 
 void FunctionHistory::truncate(std::size_t count) {
   if (count >= steps_.size()) return;
-  move_to(proved_.after(count));
+  proved_ = proved_.after(count);
+  view_ = std::make_shared<View>(proved_.code(), options_->oldest_kernel, Objective(*options_).costs());
   steps_.resize(count);
   settled_at.reset();
 }

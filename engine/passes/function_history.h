@@ -68,7 +68,7 @@ class FunctionHistory {
   std::optional<std::size_t> settled_at;
 
  private:
-  void move_to(Proved proved);
+  FunctionHistory(Proved start, const SearchOptions& options, std::shared_ptr<const View> view);
 
   const SearchOptions* options_;
   Proved proved_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/rules/rules.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -49,7 +50,6 @@ std::optional<StepAcceptor::Change> placed_at(const View& view, const LandedStep
 void RewriteCache::remember(const LandedStep& landed) {
   const std::vector<Edit>& edits = landed.step.edits;
   // Steps that add lines, or reach far, were made for one place.
-  constexpr Position kMaxReach = 128;
   if (edits.empty() || landed.slots_saved() < 0 || edits.back().end - edits.front().begin > kMaxReach) return;
   std::uint64_t key = 0;
   for (std::size_t i = 0; i < edits.size(); ++i) {

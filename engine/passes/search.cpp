@@ -39,11 +39,13 @@ std::vector<Task> tasks_for(const std::vector<FunctionHistory>& functions, int r
   std::map<std::uint64_t, Task> by_pattern;
   for (std::size_t function = 0; function < functions.size(); ++function) {
     const FunctionHistory& history = functions[function];
-    const FlowGraph& graph = history.view().graph();
-    for (const BlockId block : graph.order()) {
+    const Segments& segments = history.view().typed().segments();
+    for (SegmentId id = 0; id < segments.size(); ++id) {
       if (worker.stop.stop_requested()) return {};
-      const WindowCutter cutter(history.shared_view(), block, history.options().rules);
-      for (Position at = graph[block].body; at < graph[block].end; ++at) {
+      const Position first = std::max(segments[id].begin, history.view().graph()[segments[id].block].body);
+      if (first == segments[id].end || !history.view().typed().is_reachable(first)) continue;
+      const WindowCutter cutter(history.shared_view(), id, history.options().rules);
+      for (Position at = first; at < segments[id].end; ++at) {
         for (const std::vector<Position>& members : cutter.long_windows_at(at)) {
           const Window window = cutter.window(members);
           const WindowPattern pattern(window, history.options().rules);
@@ -70,8 +72,8 @@ std::vector<Task> tasks_for(const std::vector<FunctionHistory>& functions, int r
 bool run_task(const Task& task, const FunctionHistory& history, int round, Worker& worker) {
   const std::stop_token& stop = worker.stop;
   const SearchOptions& options = history.options();
-  const BlockId block = history.view().graph().block_at(task.members.front());
-  const Window window = WindowCutter(history.shared_view(), block, options.rules).window(task.members);
+  const SegmentId segment = history.view().typed().segments().at(task.members.back());
+  const Window window = WindowCutter(history.shared_view(), segment, options.rules).window(task.members);
   const WindowPattern pattern(window, options.rules);
   const std::uint64_t key = pattern.key();
 

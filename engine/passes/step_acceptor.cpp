@@ -61,7 +61,7 @@ std::optional<Failure> StepAcceptor::take(Step step, std::optional<double> time_
   };
   if (auto failure = history_.all_or_nothing(take_if_portable)) return failure;
   if (!time_change) {
-    time_change = cost().expected - before->cost(objective_.costs()).expected;
+    time_change = cost().expected - before->cost().expected;
     if (std::abs(*time_change) < cost().expected * kRounding) time_change = 0;
   }
   history_.add_gain(-*time_change);
@@ -121,7 +121,7 @@ std::optional<Failure> StepAcceptor::substitute(std::string_view name, const std
     for (const Change& change : changes) {
       if (auto failure = land_change(name, change)) return failure;
     }
-    const Cost& before = start->cost(objective_.costs());
+    const Cost& before = start->cost();
     if (cost().total > before.total || cost().expected > before.expected * (1 + kRounding))
       return Refused{"it is slower"};
     return std::nullopt;
@@ -148,7 +148,10 @@ bool StepAcceptor::attempt(const std::function<bool()>& opening, TieBreak tie_br
   const Score start = score();
   // Proposers hold references into the version that they looked at.
   const std::shared_ptr<const View> held = shared_view();
-  if (depth_++ == 0) focus_ = {};
+  if (depth_++ == 0) {
+    focus_ = {};
+    first_generation_ = view().liveness().generation();
+  }
   const std::optional<Failure> failure = all_or_nothing([&]() -> std::optional<Failure> {
     if (!opening()) return Refused{"it is not proved"};
     while (!is_ahead_of(start, tie_break)) {

@@ -52,6 +52,8 @@ class StepAcceptor {
   /// Looks for one more step around the lines in focus, and says whether it landed any. Its argument is how many
   /// attempts are under way.
   std::function<bool(int depth)> follow_up;
+  /// Whether the outermost attempt has changed a segment, or what is live after it.
+  [[nodiscard]] bool has_stirred(SegmentId id) const { return view().liveness().last_change_of(id) > first_generation_; }
   /// The last line in focus, which leaves it.
   std::optional<Position> next_in_focus();
   [[nodiscard]] std::set<Position> lines_in_focus() const { return focus_.pending; }
@@ -80,7 +82,7 @@ class StepAcceptor {
     std::set<Position> watched;
   };
 
-  [[nodiscard]] const Cost& cost() const { return view().cost(objective_.costs()); }
+  [[nodiscard]] const Cost& cost() const { return view().cost(); }
   [[nodiscard]] Score score() const;
   [[nodiscard]] bool is_ahead_of(const Score& start, TieBreak tie_break) const;
   [[nodiscard]] bool is_banned(const Step& step) const;
@@ -93,6 +95,7 @@ class StepAcceptor {
   Solver& solver_;
   Objective objective_;
   int depth_ = 0;
+  int first_generation_ = 0;
   std::vector<Position> moved_;
   Focus focus_;
   std::set<std::uint64_t> tried_;

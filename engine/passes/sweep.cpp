@@ -107,7 +107,7 @@ class Sweep {
 
   const WindowCutter& cutter_at(Position at) {
     if (!cutter_ || !cutter_->covers(history_.view(), at))
-      cutter_.emplace(history_.shared_view(), history_.view().graph().block_at(at), acceptor_.rules());
+      cutter_.emplace(history_.shared_view(), history_.view().typed().segments().at(at), acceptor_.rules());
     return *cutter_;
   }
 

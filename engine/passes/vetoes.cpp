@@ -9,7 +9,7 @@
 
 #include "analysis/verifier/verifier_model.h"
 #include "passes/lines.h"
-#include "proof/step/step.h"
+#include "proof/step/alignment.h"
 
 // Reasons to refuse a step that is correct, because a verifier or a JIT compiler might not take its result.
 //
@@ -65,13 +65,6 @@ struct Quirk {
   /// Of a reachable line.
   bool (*shows_at)(const View&, Position);
   const char* objection;
-
-  [[nodiscard]] int count_in(const View& view) const {
-    int count = 0;
-    for (Position at = 0; at < view.code().size(); ++at)
-      count += view.typed().is_reachable(at) && shows_at(view, at) ? 1 : 0;
-    return count;
-  }
 };
 
 constexpr std::array kQuirks{
@@ -80,24 +73,36 @@ constexpr std::array kQuirks{
     Quirk{is_may_goto_to_next_line, "not every kernel loads a may_goto to the next instruction"},
 };
 
+std::array<int, kQuirks.size()> quirks_in(const View& view) {
+  std::array<int, kQuirks.size()> counts{};
+  for (Position at = 0; at < view.code().size(); ++at) {
+    const Insn& insn = view[at];
+    const bool is_suspect = insn.alu == Alu::SDiv || insn.alu == Alu::SMod || insn.op == Op::MayGoto ||
+                            (insn.op == Op::Load && insn.dst == insn.src);
+    for (std::size_t i = 0; is_suspect && i < kQuirks.size(); ++i)
+      counts[i] += view.typed().is_reachable(at) && kQuirks[i].shows_at(view, at) ? 1 : 0;
+  }
+  return counts;
+}
+
 constexpr std::size_t kMaxRoutes = 64;
 
-std::optional<std::vector<Route>> routes_from(const Listing& listing, Position cut) {
-  if (!listing.marks.contains(cut)) return std::nullopt;
+std::optional<std::vector<Route>> routes_from(const Alignment& alignment, Alignment::Side side, Position cut) {
+  if (!alignment.is_cut(cut)) return std::nullopt;
   std::vector<Route> routes(1);
-  std::vector<std::size_t> starts{listing.marks.at(cut) + 1};
+  std::vector<Alignment::Cursor> starts{alignment.after_cut(side, cut)};
   for (std::size_t i = 0; i < routes.size(); ++i) {
-    for (std::size_t at = starts[i];;) {
-      if (routes.size() > kMaxRoutes || routes[i].lines.size() > listing.lines.size()) return std::nullopt;
-      const Line& line = listing.lines.at(at++);
-      if (line.insn == nullptr) routes[i].end = line.cut;
+    for (Alignment::Cursor cursor = starts[i];;) {
+      if (routes.size() > kMaxRoutes || routes[i].lines.size() > alignment.line_count()) return std::nullopt;
+      const Line line = alignment.read(cursor);
+      if (line.insn == nullptr) routes[i].end = line.number;
       if (line.insn == nullptr || line.insn->op == Op::Exit) break;
       routes[i].lines.push_back({line.insn});
-      if (line.insn->op == Op::Jump) at = listing.labels.at(line.insn->label);
+      if (line.insn->op == Op::Jump) cursor = alignment.at_label(side, line.insn->label);
       if (!line.insn->is_conditional()) continue;
       routes.push_back(Route(routes[i]));
       routes.back().lines.back().is_taken = true;
-      starts.push_back(listing.labels.at(line.insn->label));
+      starts.push_back(alignment.at_label(side, line.insn->label));
     }
   }
   return routes;
@@ -136,28 +141,29 @@ Position cut_at_or_before(const View& view, const Step& step, Position at) {
 }
 
 /// The cuts that the new code still passes.
-std::set<Position> cuts_passed(const Listing& listing) {
+std::set<Position> cuts_passed(const Alignment& alignment) {
   std::set<Position> cuts{0};
-  std::vector<bool> is_reached(listing.lines.size());
-  for (std::vector<std::size_t> pending{0}; !pending.empty();) {
-    std::size_t at = pending.back();
+  std::vector<bool> is_reached(alignment.line_count());
+  for (std::vector pending{alignment.after_cut(Alignment::Side::New, 0)}; !pending.empty();) {
+    Alignment::Cursor cursor = pending.back();
     pending.pop_back();
-    for (; at < listing.lines.size() && !is_reached[at]; ++at) {
-      is_reached[at] = true;
-      const Line& line = listing.lines[at];
+    for (bool runs = true; runs;) {
+      const Line line = alignment.read(cursor);
       if (line.insn == nullptr) {
-        cuts.insert(line.cut);
+        cuts.insert(line.number);
         continue;
       }
-      if (line.insn->has_target()) pending.push_back(listing.labels.at(line.insn->label));
-      if (!line.insn->falls_through()) break;
+      if (is_reached[line.number]) break;
+      is_reached[line.number] = true;
+      if (line.insn->has_target()) pending.push_back(alignment.at_label(Alignment::Side::New, line.insn->label));
+      runs = line.insn->falls_through();
     }
   }
   return cuts;
 }
 
 Objection review_routes(const View& view, const Step& step) {
-  std::set<Position> unseen = cuts_passed(Alignment(view.code(), view.graph(), step).after);
+  std::set<Position> unseen = cuts_passed(Alignment(view.code(), view.graph(), step));
   for (const Edit& edit : step.edits) {
     const Position cut = cut_at_or_before(view, step, std::min<Position>(edit.begin, view.code().size() - 1));
     if (unseen.erase(cut) == 0) continue;
@@ -206,11 +212,10 @@ bool is_substitution(CodeView before, CodeView after) {
 Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest) {
   if (overwrites_more_spills(before.typed(), after.typed(), oldest))
     return "without CAP_PERFMON, a verifier lets no store overwrite a part of a spill";
-  for (const Quirk& quirk : kQuirks) {
-    const int count = quirk.count_in(after);
-    if (count > 0 && count > quirk.count_in(before)) return quirk.objection;
+  const auto counts = quirks_in(after);
+  for (std::size_t i = 0; i < kQuirks.size(); ++i) {
+    if (counts[i] > 0 && counts[i] > quirks_in(before)[i]) return kQuirks[i].objection;
   }
-  if (!has_bounded_uses(after.typed())) return std::nullopt;
   if (loosens_bounded_use(before.typed(), before.derived(), after.typed(), after.derived()))
     return "the verifier would lose the bounds of an offset or a size";
   // A step without facts holds in any state, and so also in those of a mispredicted branch.
@@ -230,8 +235,8 @@ Objection objection_to_routes(const View& view, const Step& step, Position cut) 
     }
   }
   const Alignment alignment(view.code(), view.graph(), step);
-  const auto before = routes_from(alignment.before, cut);
-  const auto after = routes_from(alignment.after, cut);
+  const auto before = routes_from(alignment, Alignment::Side::Old, cut);
+  const auto after = routes_from(alignment, Alignment::Side::New, cut);
   if (!before || !after) return "it has too many routes";
   return objection_to_routes(view.verifier_walks(cut), view.liveness(), *before, *after);
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <optional>
 
 #include "analysis/values/webs.h"
@@ -10,11 +9,28 @@
 
 namespace bpftrim {
 
-/// One version of a function, with its analyses, each made when it is first asked for. Threads may share it.
+/// One version of a function, with its analyses. Threads may share it, as long as only one asks for its webs.
 class View {
  public:
-  View(std::shared_ptr<const TypedCode> code, KernelVersion oldest_kernel)
-      : code_(std::move(code)), oldest_kernel_(oldest_kernel) {}
+  View(std::shared_ptr<const TypedCode> code, KernelVersion oldest_kernel, const CostProfile& costs)
+      : code_(std::move(code)),
+        oldest_kernel_(oldest_kernel),
+        costs_(std::make_shared<CostProfile>(costs)),
+        liveness_(*code_),
+        cost_(cost_of(*code_, costs)),
+        truth_(*code_, Knowledge::truth()),
+        oldest_(*code_, Knowledge::of_verifier(oldest_kernel)),
+        speculative_(*code_, Knowledge::of_speculating_verifier(oldest_kernel)) {}
+  /// For the code that one step has made of `earlier`. Each analysis is updated from the segments that changed.
+  View(std::shared_ptr<const TypedCode> code, const View& earlier)
+      : code_(std::move(code)),
+        oldest_kernel_(earlier.oldest_kernel_),
+        costs_(earlier.costs_),
+        liveness_(*code_, earlier.liveness_),
+        cost_(cost_of(*code_, *costs_, *earlier.code_, earlier.cost_)),
+        truth_(*code_, earlier.truth_),
+        oldest_(*code_, earlier.oldest_),
+        speculative_(*code_, earlier.speculative_) {}
 
   [[nodiscard]] const TypedCode& typed() const { return *code_; }
   [[nodiscard]] const Code& code() const { return code_->code(); }
@@ -27,47 +43,28 @@ class View {
     return {code().begin() + begin, code().begin() + end};
   }
 
-  [[nodiscard]] const Liveness& liveness() const { return made(liveness_, *code_); }
-  [[nodiscard]] const ValueAnalysis& truth() const { return made(truth_, *code_, Knowledge::truth()); }
-  [[nodiscard]] const Webs& webs() const { return made(webs_, *code_, liveness()); }
-  /// The profile must be the same each time.
-  [[nodiscard]] const Cost& cost(const CostProfile& profile) const {
-    std::call_once(cost_.once, [&] { cost_.analysis = cost_of(*code_, profile); });
-    return *cost_.analysis;
-  }
+  [[nodiscard]] const Liveness& liveness() const { return liveness_; }
+  [[nodiscard]] const ValueAnalysis& truth() const { return truth_; }
+  [[nodiscard]] const Webs& webs() const { return webs_ ? *webs_ : webs_.emplace(*code_, liveness_); }
+  [[nodiscard]] const Cost& cost() const { return cost_; }
   /// What every verifier from the oldest on derives.
-  [[nodiscard]] const ValueAnalysis& derived() const {
-    return made(oldest_, *code_, Knowledge::of_verifier(oldest_kernel_));
-  }
+  [[nodiscard]] const ValueAnalysis& derived() const { return oldest_; }
   /// The same, for the paths that only a processor's speculation takes.
-  [[nodiscard]] const ValueAnalysis& derived_speculatively() const {
-    return made(speculative_, *code_, Knowledge::of_speculating_verifier(oldest_kernel_));
-  }
+  [[nodiscard]] const ValueAnalysis& derived_speculatively() const { return speculative_; }
   [[nodiscard]] std::vector<VerifierWalk> verifier_walks(Position begin) const {
     return bpftrim::verifier_walks(*code_, truth(), derived(), oldest_kernel_, begin);
   }
 
  private:
-  template <class Analysis>
-  struct Lazy {
-    std::once_flag once;
-    std::optional<Analysis> analysis;
-  };
-
-  template <class Analysis, class... Arguments>
-  static const Analysis& made(Lazy<Analysis>& lazy, const Arguments&... arguments) {
-    std::call_once(lazy.once, [&] { lazy.analysis.emplace(arguments...); });
-    return *lazy.analysis;
-  }
-
   std::shared_ptr<const TypedCode> code_;
   KernelVersion oldest_kernel_;
-  mutable Lazy<Liveness> liveness_;
-  mutable Lazy<ValueAnalysis> truth_;
-  mutable Lazy<ValueAnalysis> oldest_;
-  mutable Lazy<ValueAnalysis> speculative_;
-  mutable Lazy<Webs> webs_;
-  mutable Lazy<Cost> cost_;
+  std::shared_ptr<const CostProfile> costs_;
+  Liveness liveness_;
+  Cost cost_;
+  ValueAnalysis truth_;
+  ValueAnalysis oldest_;
+  ValueAnalysis speculative_;
+  mutable std::optional<Webs> webs_;
 };
 
 }  // namespace bpftrim

@@ -37,6 +37,7 @@ class Evaluator {
   bool follow(const Insn& insn, bool taken);
 
   [[nodiscard]] const State& state() const { return state_; }
+  [[nodiscard]] State release_state() && { return std::move(state_); }
   [[nodiscard]] const TypeState& types() const { return types_; }
   /// The second operand of an instruction that is about to run.
   [[nodiscard]] Value operand(const Insn& insn) const;
@@ -71,21 +72,6 @@ class Evaluator {
   Sampling sampling_ = Sampling::None;
   /// The stack bytes that this evaluator has stored to.
   StackSet written_;
-};
-
-/// Abstract interpretation of a function: known bits, ranges and equalities at every program point, to a fixed point.
-class ValueAnalysis {
- public:
-  /// `code` must outlive the analysis.
-  ValueAnalysis(const TypedCode& code, const Knowledge& knowledge);
-
-  /// An evaluator that stands before a reachable instruction.
-  [[nodiscard]] Evaluator at(Position position) const;
-
- private:
-  const TypedCode& code_;
-  Knowledge knowledge_;
-  std::vector<std::optional<State>> heads_;
 };
 
 }  // namespace bpftrim

@@ -1,6 +1,9 @@
 #include "analysis/values/liveness.h"
 
+#include <algorithm>
 #include <bit>
+#include <ranges>
+#include <utility>
 
 #include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
@@ -141,27 +144,98 @@ void Live::step_back(const Insn& insn, const Footprint& footprint) {
   }
 }
 
-Liveness::Liveness(const TypedCode& code) : code_(code), before_(code.code().size()) {
-  const FlowGraph& graph = code.graph();
-  graph.flow_backward(graph.order(), [&](BlockId id) {
-    const Block& block = graph[id];
-    const Live head = before_[block.begin];
-    Live live = after(block.end - 1);
-    for (Position at = block.end; at-- > block.begin;) {
-      live.step_back(code[at], code.footprint(at));
-      before_[at] = live;
-    }
-    // The bit that marks a register as read can come and go, so only adding makes this end.
-    before_[block.begin].add(head);
-    return before_[block.begin] != head;
-  });
+Liveness::Liveness(const TypedCode& code) : code_(code), segments_(code.segments().size()) { solve(nullptr); }
+
+Liveness::Liveness(const TypedCode& code, const Liveness& earlier)
+    : code_(code), segments_(carried_over(code.segments(), earlier.segments_)), generation_(earlier.generation_ + 1) {
+  solve(&earlier);
 }
 
-Live Liveness::after(Position at) const {
-  const Insn& insn = code_[at];
-  Live live = insn.falls_through() ? before_[at + 1] : Live{};
-  if (insn.has_target()) live.add(before_[code_.graph()[code_.graph().block_named(insn.label)].begin]);
-  return live;
+void Liveness::solve(const Liveness* earlier) {
+  const FlowGraph& graph = code_.graph();
+  for (const FlowStage& stage : std::views::reverse(graph.stages())) {
+    const auto is_kept = [&](BlockId id) { return earlier != nullptr && is_left_as_before(id, stage, *earlier); };
+    if (std::ranges::all_of(graph.blocks_of(stage), is_kept)) continue;
+    if (stage.is_loop) {
+      solve_loop(stage);
+      continue;
+    }
+    const Block& block = graph[graph.order()[stage.first]];
+    Live live = block.next ? before(graph[*block.next].begin) : Live{};
+    if (block.taken) live.add(before(graph[*block.taken].begin));
+    run_block(block, live);
+  }
+}
+
+/// Whether a block is a whole block of the earlier version, with the same successors and the same live in them.
+bool Liveness::is_left_as_before(BlockId id, const FlowStage& stage, const Liveness& earlier) const {
+  const Segments& segments = code_.segments();
+  const Segments& old_segments = earlier.code_.segments();
+  const Block& block = code_.graph()[id];
+  const SegmentId first = segments.first_of(block);
+  const SegmentId last = segments.last_of(block);
+  for (SegmentId each = first; each <= last; ++each) {
+    if (!segments_[each] || segments_[each]->footprints != code_.types_of(each)->footprints ||
+        segments[each].earlier != segments[first].earlier + (each - first)) {
+      return false;
+    }
+  }
+  const Block& old = earlier.code_.graph()[old_segments[segments[last].earlier].block];
+  const auto is_same = [&](std::optional<BlockId> to, std::optional<BlockId> old_to) {
+    if (!to || !old_to) return !to && !old_to;
+    const SegmentId now = segments.first_of(code_.graph()[*to]);
+    const SegmentId then = old_segments.first_of(earlier.code_.graph()[*old_to]);
+    if (code_.graph()[*to].rank < stage.end) return segments[now].earlier == then;
+    return segments_[now] == earlier.segments_[then] ||
+           segments_[now]->points.front() == earlier.segments_[then]->points.front();
+  };
+  return old_segments.first_of(old) == segments[first].earlier && old_segments.last_of(old) == segments[last].earlier &&
+         is_same(block.next, old.next) && is_same(block.taken, old.taken);
+}
+
+void Liveness::solve_loop(const FlowStage& stage) {
+  const FlowGraph& graph = code_.graph();
+  std::vector<Live> heads(stage.end - stage.first);
+  const auto live_after = [&](const Block& block) {
+    Live live;
+    for (const auto& to : {block.next, block.taken}) {
+      if (to) live.add(graph[*to].rank < stage.end ? heads[*graph[*to].rank - stage.first] : before(graph[*to].begin));
+    }
+    return live;
+  };
+  std::vector<bool> is_pending(heads.size(), true);
+  while (std::ranges::count(is_pending, true) > 0) {
+    for (std::size_t index = heads.size(); index-- > 0;) {
+      if (!is_pending[index]) continue;
+      is_pending[index] = false;
+      const Block& block = graph[graph.order()[stage.first + index]];
+      Live live = live_after(block);
+      for (Position at = block.end; at-- > block.body;) live.step_back(code_[at], code_.footprint(at));
+      // The bit that marks a register as read can come and go, so only adding makes this end.
+      live.add(heads[index]);
+      if (std::exchange(heads[index], live) == live) continue;
+      for (const BlockId from : block.predecessors) {
+        if (graph[from].rank >= stage.first) is_pending[*graph[from].rank - stage.first] = true;
+      }
+    }
+  }
+  for (const BlockId id : graph.blocks_of(stage)) run_block(graph[id], live_after(graph[id]));
+}
+
+void Liveness::run_block(const Block& block, const Live& after) {
+  const Live* live = &after;
+  for (SegmentId id = code_.segments().last_of(block) + 1; id-- > code_.segments().first_of(block);) {
+    const std::shared_ptr<const SegmentFootprints>& footprints = code_.types_of(id)->footprints;
+    if (!segments_[id] || segments_[id]->footprints != footprints || segments_[id]->points.back() != *live) {
+      std::vector<Live> points(footprints->lines.size() + 1, *live);
+      for (std::size_t i = footprints->lines.size(); i-- > 0;) {
+        points[i] = points[i + 1];
+        points[i].step_back(code_[code_.segments()[id].begin + i], footprints->lines[i]);
+      }
+      segments_[id] = std::make_shared<SegmentLiveness>(footprints, std::move(points), generation_);
+    }
+    live = &segments_[id]->points.front();
+  }
 }
 
 }  // namespace bpftrim

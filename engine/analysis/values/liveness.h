@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "bpf/typed_code.h"
@@ -30,15 +31,41 @@ struct Live {
 
 class Liveness {
  public:
+  /// `code` must outlive it.
   explicit Liveness(const TypedCode& code);
+  /// Keeps what still holds of the liveness of the version from which `code` was made. The result is the same.
+  Liveness(const TypedCode& code, const Liveness& earlier);
 
-  [[nodiscard]] const Live& before(Position at) const { return before_[at]; }
+  [[nodiscard]] const Live& before(Position at) const { return point(at, 0); }
   /// After a jump, this covers both of its edges.
-  [[nodiscard]] Live after(Position at) const;
+  [[nodiscard]] const Live& after(Position at) const { return point(at, 1); }
+
+  /// Counts the versions that led to this one.
+  [[nodiscard]] int generation() const { return generation_; }
+  /// The generation in which the lines of a reachable segment, or what is live after them, last changed.
+  [[nodiscard]] int last_change_of(SegmentId id) const { return segments_[id]->generation; }
 
  private:
+  struct SegmentLiveness {
+    std::shared_ptr<const SegmentFootprints> footprints;
+    /// Before each line, and after the last.
+    std::vector<Live> points;
+    int generation = 0;
+  };
+
+  [[nodiscard]] const Live& point(Position at, std::size_t offset) const {
+    static constexpr Live kNothing;
+    const SegmentId id = code_.segments().at(at);
+    return segments_[id] ? segments_[id]->points[at - code_.segments()[id].begin + offset] : kNothing;
+  }
+  void solve(const Liveness* earlier);
+  [[nodiscard]] bool is_left_as_before(BlockId id, const FlowStage& stage, const Liveness& earlier) const;
+  void solve_loop(const FlowStage& stage);
+  void run_block(const Block& block, const Live& after);
+
   const TypedCode& code_;
-  std::vector<Live> before_;
+  std::vector<std::shared_ptr<const SegmentLiveness>> segments_;
+  int generation_ = 0;
 };
 
 }  // namespace bpftrim

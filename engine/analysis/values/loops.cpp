@@ -7,6 +7,7 @@
 namespace bpftrim {
 
 std::vector<Position> loops_closed_without_jump(const FlowGraph& graph) {
+  if (!graph.has_loop()) return {};
   enum class Visit : std::uint8_t { Ahead, Open, Done };
   std::vector<Visit> visits(graph.blocks().size());
   std::vector<Position> heads;
@@ -34,6 +35,8 @@ void close_loops_with_jumps(Code& code) {
 }
 
 bool lies_in_irreducible_loop(const FlowGraph& graph, BlockId id) {
+  const auto stage = std::ranges::upper_bound(graph.stages(), graph[id].rank.value(), {}, &FlowStage::end);
+  if (!stage->is_loop) return false;
   std::set<BlockId> ahead;
   graph.flow_forward(id, [&](BlockId block, const auto& again) {
     for (const BlockId successor : graph[block].successors()) {

@@ -5,100 +5,130 @@
 namespace bpftrim {
 namespace {
 
-/// Sets of numbers. Those that were never added are `kNoWeb`.
-class Partition {
+/// The registers in which a line wants its inputs, whatever its fields say.
+RegSet implied_inputs(const TypedCode& code, Position at) {
+  const Insn& insn = code[at];
+  if (insn.op == Op::Call || insn.op == Op::Exit || (insn.op == Op::Atomic && writes(insn) != 0))
+    return code.footprint(at).registers;
+  return insn.op == Op::LoadPacket ? reg_bit(6) : 0;
+}
+
+/// Floods one web from a line, along the control flow in both directions.
+class WebTracer {
  public:
-  explicit Partition(std::size_t size) : parents_(size, kNoWeb) {}
+  WebTracer(const TypedCode& code, const Liveness& liveness, std::vector<WebId>& lives, std::vector<WebId>& definitions,
+            WebId id, Web& web)
+      : code_(code), liveness_(liveness), lives_(lives), definitions_(definitions), id_(id), web_(web) {}
 
-  [[nodiscard]] bool has(WebId node) const { return parents_[node] != kNoWeb; }
-  void add(WebId node) { parents_[node] = node; }
-
-  WebId find(WebId node) {
-    while (parents_[node] != node) node = parents_[node] = parents_[parents_[node]];
-    return node;
-  }
-
-  /// The smallest number of a set is its root.
-  void unite(WebId a, WebId b) {
-    if (!has(a) || !has(b)) return;
-    const auto [low, high] = std::minmax({find(a), find(b)});
-    parents_[high] = low;
+  void trace_from(Position start, bool is_definition) {
+    is_definition ? add_definition(start) : add_life(start);
+    while (!pending_.empty()) {
+      const Position at = pending_.back();
+      pending_.pop_back();
+      look_ahead(at);
+      look_back(at);
+    }
   }
 
  private:
-  std::vector<WebId> parents_;
-};
-
-WebId node(Position at, Reg reg) { return at * kRegisterCount + reg; }
-
-Partition lives_of(const TypedCode& code, const Liveness& liveness) {
-  const Position size = code.code().size();
-  Partition lives(size * kRegisterCount);
-  for (Position at = 0; at < size; ++at) {
-    for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if (liveness.before(at).has(reg)) lives.add(node(at, reg));
-    }
-    if (defines_destination(code[at])) lives.add(node(at, kFramePointer));
+  void add_life(Position at) {
+    if (lives_[at] == id_ || !liveness_.before(at).has(web_.reg)) return;
+    lives_[at] = id_;
+    web_.lines.push_back(at);
+    pending_.push_back(at);
   }
-  for (Position at = 0; at < size; ++at) {
-    const Insn& insn = code[at];
+
+  void add_definition(Position at) {
+    if (definitions_[at] == id_) return;
+    definitions_[at] = id_;
+    web_.lines.push_back(at);
+    add_life(at + 1);
+    if (works_in_place(code_[at])) add_life(at);
+  }
+
+  void look_ahead(Position at) {
+    const Insn& insn = code_[at];
     const RegSet written = writes(insn);
-    const Position target = insn.has_target() ? code.graph()[code.graph().block_named(insn.label)].begin : 0;
-    for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if (insn.falls_through() && (written & reg_bit(reg)) == 0) lives.unite(node(at, reg), node(at + 1, reg));
-      if (insn.has_target()) lives.unite(node(at, reg), node(target, reg));
+    web_.is_fixed |= at == 0 || (implied_inputs(code_, at) & reg_bit(web_.reg)) != 0;
+    if (insn.has_target()) add_life(code_.graph().labels().find(insn.label).value());
+    if ((written & reg_bit(web_.reg)) != 0) {
+      if (works_in_place(insn)) add_definition(at);
+    } else if (insn.falls_through()) {
+      add_life(at + 1);
+      if (!defines_destination(insn) && lives_[at + 1] == id_) web_.clobbered |= written;
     }
-    if (!defines_destination(insn)) continue;
-    lives.unite(node(at, kFramePointer), node(at + 1, insn.dst));
-    if (works_in_place(insn)) lives.unite(node(at, kFramePointer), node(at, insn.dst));
   }
-  return lives;
-}
+
+  void look_back(Position at) {
+    if (code_[at].op == Op::Label) {
+      const FlowGraph& graph = code_.graph();
+      for (const BlockId from : graph[graph.block_at(at)].predecessors) {
+        if (graph[from].taken == graph.block_at(at)) add_life(graph[from].end - 1);
+      }
+    }
+    if (at == 0 || !code_[at - 1].falls_through()) return;
+    if ((writes(code_[at - 1]) & reg_bit(web_.reg)) == 0) {
+      add_life(at - 1);
+    } else if (defines_destination(code_[at - 1])) {
+      add_definition(at - 1);
+    } else {
+      web_.is_fixed = true;
+    }
+  }
+
+  const TypedCode& code_;
+  const Liveness& liveness_;
+  std::vector<WebId>& lives_;
+  std::vector<WebId>& definitions_;
+  WebId id_;
+  Web& web_;
+  std::vector<Position> pending_;
+};
 
 }  // namespace
 
-Webs::Webs(const TypedCode& code, const Liveness& liveness) : ids_(code.code().size() * kRegisterCount, kNoWeb) {
-  Partition lives = lives_of(code, liveness);
-  for (WebId each = 0; each < ids_.size(); ++each) {
-    if (!lives.has(each)) continue;
-    const WebId root = lives.find(each);
-    ids_[each] = root == each ? webs_.size() : ids_[root];
-    if (root != each) continue;
-    const Reg reg = each % kRegisterCount;
-    const bool is_at_entry = each < kFramePointer;
-    webs_.push_back({reg == kFramePointer ? code[each / kRegisterCount].dst : reg, is_at_entry});
-  }
-  for (Position at = 0; at < code.code().size(); ++at) add_constraints(code, at);
-  for (Web& web : webs_) {
-    std::ranges::sort(web.rivals);
-    web.rivals.erase(std::ranges::unique(web.rivals).begin(), web.rivals.end());
+Webs::Webs(const TypedCode& code, const Liveness& liveness) : code_(code), liveness_(liveness) {
+  ids_[kFramePointer].resize(code.code().size(), kNoWeb);
+  for (SegmentId id = 0; id < code.segments().size(); ++id) {
+    if (const auto& types = code.types_of(id)) written_registers_ |= types->footprints->usage.written;
   }
 }
 
-void Webs::add_constraints(const TypedCode& code, Position at) {
-  const Insn& insn = code[at];
-  const WebId defined = written(at);
-  const RegSet clobbered = defined == kNoWeb ? writes(insn) : 0;
-  RegSet implied = insn.op == Op::LoadPacket ? reg_bit(6) : 0;
-  if (insn.op == Op::Call || insn.op == Op::Exit || (insn.op == Op::Atomic && clobbered != 0))
-    implied = code.footprint(at).registers;
-  if (defined == kNoWeb && implied == 0 && clobbered == 0) return;
-  // A copy may share its source's register. Not so for a packet pointer: a failed check spoils the copy that it used.
-  const bool may_share =
-      insn.is_copy() && (before(at + 1, insn.src) == kNoWeb || !code.types_at(at).regs[insn.src].may_be(kind::kPacket));
-  for (Reg reg = 0; reg < kFramePointer; ++reg) {
-    if ((implied & reg_bit(reg)) != 0 && before(at, reg) != kNoWeb) webs_[before(at, reg)].is_fixed = true;
-    const WebId other = insn.falls_through() ? before(at + 1, reg) : kNoWeb;
-    if (other == kNoWeb || other == defined) continue;
-    if ((clobbered & reg_bit(reg)) != 0) {
-      webs_[other].is_fixed = true;
-    } else {
-      webs_[other].clobbered |= clobbered;
+WebId Webs::written(Position at) const { return defines_destination(code_[at]) ? web_of(at, kFramePointer) : kNoWeb; }
+
+WebId Webs::web_of(Position at, Reg reg) const {
+  if (at < ids_[reg].size() && ids_[reg][at] != kNoWeb) return ids_[reg][at];
+  const auto id = static_cast<WebId>(webs_.size());
+  Web& web = webs_.emplace_back().web;
+  web.reg = reg == kFramePointer ? code_[at].dst : reg;
+  ids_[web.reg].resize(code_.code().size(), kNoWeb);
+  WebTracer(code_, liveness_, ids_[web.reg], ids_[kFramePointer], id, web).trace_from(at, reg == kFramePointer);
+  return id;
+}
+
+/// A copy may share its source's register. Not so for a packet pointer: a failed check spoils the copy that it used.
+bool Webs::may_share(Position at, Reg reg) const {
+  return code_[at].is_copy() && code_[at].src == reg && !code_.types_at(at).regs[reg].may_be(kind::kPacket);
+}
+
+const std::vector<WebId>& Webs::rivals_of(WebId id) const {
+  if (webs_[id].rivals) return *webs_[id].rivals;
+  const Web& web = webs_[id].web;
+  std::vector<WebId> rivals;
+  for (const Position at : web.lines) {
+    if (!defines_destination(code_[at])) continue;
+    if (code_[at].dst != web.reg) {
+      if (ids_[web.reg][at + 1] == id && !may_share(at, web.reg)) rivals.push_back(written(at));
+      continue;
     }
-    if (defined == kNoWeb || (may_share && reg == insn.src)) continue;
-    webs_[defined].rivals.push_back(other);
-    webs_[other].rivals.push_back(defined);
+    for (Reg reg = 0; written(at) == id && reg < kFramePointer; ++reg) {
+      const WebId other = before(at + 1, reg);
+      if (other != kNoWeb && other != id && !may_share(at, reg)) rivals.push_back(other);
+    }
   }
+  std::ranges::sort(rivals);
+  rivals.erase(std::ranges::unique(rivals).begin(), rivals.end());
+  return webs_[id].rivals.emplace(std::move(rivals));
 }
 
 }  // namespace bpftrim

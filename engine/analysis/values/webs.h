@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <optional>
 #include <vector>
 
 #include "analysis/values/liveness.h"
@@ -16,29 +18,44 @@ struct Web {
   bool is_fixed = false;
   /// The registers that calls clobber while it lives.
   RegSet clobbered = 0;
-  /// Its neighbours in the interference graph: the webs that hold other values at the same time.
-  std::vector<WebId> rivals;
+  /// The lines that define it, or before which it is live. In no order, and a line that does both stands twice.
+  std::vector<Position> lines;
 };
 
+/// The webs of a function, each traced when it is first asked for. One thread may use it at a time.
 class Webs {
  public:
+  /// Both must outlive it.
   Webs(const TypedCode& code, const Liveness& liveness);
 
-  [[nodiscard]] const Web& operator[](WebId id) const { return webs_[id]; }
-  [[nodiscard]] std::size_t size() const { return webs_.size(); }
+  [[nodiscard]] const Web& operator[](WebId id) const { return webs_[id].web; }
+  /// A web's neighbours in the interference graph: the webs that hold other values at the same time.
+  [[nodiscard]] const std::vector<WebId>& rivals_of(WebId id) const;
   /// The web that is live in a register before a line, if any. The frame pointer has none.
   [[nodiscard]] WebId before(Position at, Reg reg) const {
-    return reg < kFramePointer ? ids_[at * kRegisterCount + reg] : kNoWeb;
+    return reg < kFramePointer && liveness_.before(at).has(reg) ? web_of(at, reg) : kNoWeb;
   }
   /// The web of a line's destination, if the line could as well write another register.
-  [[nodiscard]] WebId written(Position at) const { return ids_[at * kRegisterCount + kFramePointer]; }
+  [[nodiscard]] WebId written(Position at) const;
+  /// The registers that some line writes.
+  [[nodiscard]] RegSet written_registers() const { return written_registers_; }
 
  private:
-  void add_constraints(const TypedCode& code, Position at);
+  struct Traced {
+    Web web;
+    std::optional<std::vector<WebId>> rivals;
+  };
 
-  /// For each line: the webs before it, and in the frame pointer's place the one that it writes.
-  std::vector<WebId> ids_;
-  std::vector<Web> webs_;
+  /// The frame pointer stands for the line's destination.
+  [[nodiscard]] WebId web_of(Position at, Reg reg) const;
+  [[nodiscard]] bool may_share(Position at, Reg reg) const;
+
+  const TypedCode& code_;
+  const Liveness& liveness_;
+  RegSet written_registers_ = 0;
+  /// By register and line. Each is made when a web in that register is first traced.
+  mutable std::array<std::vector<WebId>, kRegisterCount> ids_;
+  mutable std::deque<Traced> webs_;
 };
 
 /// Whether the destination is read and written through the same field.

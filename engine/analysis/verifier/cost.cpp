@@ -5,13 +5,14 @@
 namespace bpftrim {
 namespace {
 
+constexpr Position kStallReach = 32;
+
 /// Whether a load overlaps a store shortly before it and does not lie within it. It then waits for the store to retire.
 bool stalls(const TypedCode& code, Position first, Position at) {
-  constexpr Position kReach = 32;
   const Insn& load = code[at];
   const bool on_stack = code.footprint(at).space == Space::Stack;
   const int begin = on_stack ? code.footprint(at).place().begin : load.off;
-  for (Position before = at; before-- > std::max(first, at - std::min(at, kReach));) {
+  for (Position before = at; before-- > std::max(first, at - std::min(at, kStallReach));) {
     const Insn& store = code[before];
     if (store.op == Op::Call || (!on_stack && (writes(store) & reg_bit(load.src)) != 0)) return false;
     if (store.op != Op::Store || (on_stack ? code.footprint(before).space != Space::Stack : store.dst != load.src))
@@ -26,36 +27,63 @@ bool stalls(const TypedCode& code, Position first, Position at) {
 std::vector<double> frequencies(const FlowGraph& graph) {
   constexpr int kMaxRounds = 64;
   std::vector<double> runs(graph.blocks().size());
-  for (int round = 0; round < kMaxRounds; ++round) {
-    bool has_loop = false;
-    for (const BlockId id : graph.order()) {
-      double sum = id == 0 ? 1 : 0;
-      for (const BlockId from : graph[id].predecessors) {
-        sum += runs[from] / (graph[from].next && graph[from].taken ? 2 : 1);
-        has_loop |= graph.is_back_edge(from, id);
+  for (const FlowStage& stage : graph.stages()) {
+    for (int round = 0; round < (stage.is_loop ? kMaxRounds : 1); ++round) {
+      for (const BlockId id : graph.blocks_of(stage)) {
+        double sum = id == 0 ? 1 : 0;
+        for (const BlockId from : graph[id].predecessors)
+          sum += runs[from] * (graph[from].next && graph[from].taken ? 0.5 : 1);
+        runs[id] = sum;
       }
-      runs[id] = sum;
     }
-    if (!has_loop) break;
   }
   return runs;
+}
+
+/// `known_time` gives the time of a segment, if it has one.
+template <class KnownTime>
+Cost summed_cost(const TypedCode& code, const CostProfile& profile, KnownTime known_time) {
+  Cost cost{.runs = frequencies(code.graph()), .segment_times = std::vector<std::int64_t>(code.segments().size())};
+  for (SegmentId id = 0; id < code.segments().size(); ++id) {
+    if (!code.types_of(id)) continue;
+    const Segment& segment = code.segments()[id];
+    const std::optional<std::int64_t> known = known_time(id);
+    std::int64_t& time = cost.segment_times[id] = known.value_or(0);
+    for (Position at = segment.begin; !known && at < segment.end; ++at) {
+      time += profile.of(code[at]);
+      if (code[at].op == Op::Load && stalls(code, code.graph()[segment.block].body, at))
+        time += profile.of(CostClass::ForwardingStall);
+    }
+    cost.total += time;
+    cost.expected += cost.runs[segment.block] * static_cast<double>(time);
+  }
+  return cost;
 }
 
 }  // namespace
 
 Cost cost_of(const TypedCode& code, const CostProfile& profile) {
-  const FlowGraph& graph = code.graph();
-  Cost cost{.runs = frequencies(graph)};
-  for (const BlockId id : graph.order()) {
-    std::int64_t time = 0;
-    for (Position at = graph[id].body; at < graph[id].end; ++at) {
-      time += profile.of(code[at]);
-      if (code[at].op == Op::Load && stalls(code, graph[id].body, at)) time += profile.of(CostClass::ForwardingStall);
+  return summed_cost(code, profile, [](SegmentId) { return std::optional<std::int64_t>(); });
+}
+
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const TypedCode& earlier, const Cost& earlier_cost) {
+  const auto lead_of = [](const TypedCode& version, SegmentId id) {
+    const Segment& segment = version.segments()[id];
+    return std::min(kStallReach, segment.begin - version.graph()[segment.block].begin);
+  };
+  // A segment keeps its time if it is as it was, with the lines before it on which a load may wait.
+  return summed_cost(code, profile, [&](SegmentId id) -> std::optional<std::int64_t> {
+    const SegmentId old = code.segments()[id].earlier;
+    if (old == kNoSegment || lead_of(code, id) != lead_of(earlier, old)) return std::nullopt;
+    for (SegmentId each = code.segments().at(code.segments()[id].begin - lead_of(code, id)); each <= id; ++each) {
+      const SegmentId then = code.segments()[each].earlier;
+      if (then == kNoSegment || then + (id - each) != old || !earlier.types_of(then) ||
+          earlier.types_of(then)->footprints != code.types_of(each)->footprints) {
+        return std::nullopt;
+      }
     }
-    cost.total += time;
-    cost.expected += cost.runs[id] * static_cast<double>(time);
-  }
-  return cost;
+    return earlier_cost.segment_times[old];
+  });
 }
 
 }  // namespace bpftrim

@@ -15,8 +15,12 @@ struct Cost {
   std::int64_t total = 0;
   /// How often each block runs.
   std::vector<double> runs;
+  /// One run of each segment.
+  std::vector<std::int64_t> segment_times;
 };
 
 Cost cost_of(const TypedCode& code, const CostProfile& profile);
+/// The same from the cost of the version `earlier`, of which `code` was made.
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const TypedCode& earlier, const Cost& earlier_cost);
 
 }  // namespace bpftrim

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "analysis/verifier/verifier_model.h"
-#include "bpf/helpers.h"
 
 namespace bpftrim {
 namespace {
@@ -27,28 +26,19 @@ bool is_wide_constant(const Value& value) {
 /// Whether what a verifier learns of the one, it learns of the other.
 bool are_linked(const Value& a, const Value& b) { return a.link.name != 0 && a.link.name == b.link.name; }
 
-/// The registers of a line that may hold such a number.
-RegSet bounded_inputs(const TypedCode& code, Position at) {
-  const Insn& insn = code[at];
-  if (code.footprint(at).moves_pointer && insn.src != kNoReg) return reg_bit(insn.dst) | reg_bit(insn.src);
-  const Prototype* prototype = insn.op == Op::Call ? prototype_of(insn) : nullptr;
-  RegSet sizes = 0;
-  for (Reg reg = 1; prototype != nullptr && reg <= prototype->last_register(); ++reg)
-    sizes |= prototype->argument(reg) == Argument::Size ? reg_bit(reg) : 0;
-  return sizes;
-}
+using BoundsByOrigin = std::map<std::uint32_t, Number>;
 
-/// By the compiled line that they descend from.
-std::map<std::uint32_t, Number> bounds_at_uses(const TypedCode& code, const ValueAnalysis& known) {
-  std::map<std::uint32_t, Number> bounds;
-  for (const BlockId id : code.graph().order()) {
-    const Block& block = code.graph()[id];
-    Position end = block.end;
-    while (end > block.body && bounded_inputs(code, end - 1) == 0) --end;
-    if (end == block.body) continue;
-    Evaluator evaluator = known.at(block.body);
-    for (Position at = block.body; at < end; ++at) {
-      for (RegSet rest = bounded_inputs(code, at); rest != 0; rest &= rest - 1) {
+/// The offsets and sizes in the segments that are `wanted`, by the compiled line that they descend from.
+template <class Wanted>
+BoundsByOrigin bounds_at_uses(const TypedCode& code, const ValueAnalysis& known, Wanted wanted) {
+  BoundsByOrigin bounds;
+  for (SegmentId id = 0; id < code.segments().size(); ++id) {
+    const SegmentTypes* types = code.types_of(id).get();
+    if (types == nullptr || !types->footprints->has_bounded_use || !wanted(id)) continue;
+    const Segment& segment = code.segments()[id];
+    Evaluator evaluator = known.at(segment.begin);
+    for (Position at = segment.begin; at < segment.end; ++at) {
+      for (RegSet rest = code.footprint(at).bounded; rest != 0; rest &= rest - 1) {
         const Value& value = evaluator.state().regs[std::countr_zero(rest)];
         if (value.nature != Nature::Number) continue;
         Number& all = bounds.try_emplace(code[at].origin, value.number).first->second;
@@ -133,23 +123,20 @@ Objection StateComparison::object_to(const State& before, const State& after, co
   return std::nullopt;
 }
 
-bool has_bounded_uses(const TypedCode& code) {
-  for (Position at = 0; at < code.code().size(); ++at) {
-    const RegSet inputs = code.is_reachable(at) ? bounded_inputs(code, at) : 0;
-    if (inputs == 0) continue;
-    if (code[at].op != Op::Call) return true;
-    const TypeState types = code.types_at(at);
-    for (Reg reg = 1; reg <= kLastArgument; ++reg) {
-      if ((inputs & reg_bit(reg)) != 0 && !types.regs[reg].exact) return true;
-    }
-  }
-  return false;
-}
-
 bool loosens_bounded_use(const TypedCode& before, const ValueAnalysis& known_before, const TypedCode& after,
                          const ValueAnalysis& known_after) {
-  const std::map<std::uint32_t, Number> then = bounds_at_uses(before, known_before);
-  return std::ranges::any_of(bounds_at_uses(after, known_after), [&](const auto& use) {
+  const BoundsByOrigin now = bounds_at_uses(after, known_after, [&](SegmentId id) {
+    const SegmentId old = after.segments()[id].earlier;
+    return old == kNoSegment || before.types_of(old) != after.types_of(id) ||
+           &known_before.head_of(old) != &known_after.head_of(id);
+  });
+  if (now.empty()) return false;
+  const BoundsByOrigin then = bounds_at_uses(before, known_before, [&](SegmentId id) {
+    return std::any_of(before.code().begin() + before.segments()[id].begin,
+                       before.code().begin() + before.segments()[id].end,
+                       [&](const Insn& insn) { return now.contains(insn.origin); });
+  });
+  return std::ranges::any_of(now, [&](const auto& use) {
     const auto old = then.find(use.first);
     // Constants on several paths are as good to a verifier, but their join here is a range.
     return old != then.end() && !old->second.is_constant() &&

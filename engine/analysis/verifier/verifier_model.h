@@ -5,9 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "analysis/values/evaluator.h"
 #include "analysis/values/liveness.h"
-#include "analysis/values/state.h"
+#include "analysis/values/value_analysis.h"
 
 // What passes ask the verifier model. verifier_model.cpp has the method.
 
@@ -82,13 +81,10 @@ struct Route {
 Objection objection_to_routes(const std::vector<VerifierWalk>& walks, const Liveness& liveness,
                               const std::vector<Route>& before, const std::vector<Route>& after);
 
-/// Whether a function has a line that loads only if a verifier can bound a number there: a variable offset that is
-/// added to a pointer, or a helper's variable size.
-bool has_bounded_uses(const TypedCode& code);
-
-/// Whether such a number is less tightly bounded in `after` than it was on the same compiled line of `before`. This
-/// sees what no walk of the changed lines does, such as a spill that is no longer linked to a register that is checked
-/// far away.
+/// Some lines load only if a verifier can bound a number there: a variable offset that is added to a pointer, or a
+/// helper's variable size. This says whether such a number is less tightly bounded in `after` than it was on the same
+/// compiled line of `before`, from which `after` was made. It sees what no walk of the changed lines does, such as a
+/// spill that is no longer linked to a register that is checked far away.
 bool loosens_bounded_use(const TypedCode& before, const ValueAnalysis& known_before, const TypedCode& after,
                          const ValueAnalysis& known_after);
 

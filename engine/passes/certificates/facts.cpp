@@ -11,6 +11,8 @@
 namespace bpftrim {
 namespace {
 
+constexpr Position kLongStretch = 64;
+
 std::vector<Fact> bounds_of_pointer(Place place, const Value& value, const TypeState& types) {
   constexpr std::uint64_t kAll = ~std::uint64_t{0};
   constexpr std::uint64_t kLongestPacket = 1U << 20;
@@ -127,9 +129,11 @@ class FactWriter {
   }
 
   void pass(Position at, Needs needs) {
-    for (;; --at) {
+    for (const Position last = at;; --at) {
       if (view_[at].op == Op::Branch) needs.step_back_over(view_[at], view_.truth().at(at).state());
       needs.step_back(view_[at], view_.typed().footprint(at));
+      // A long block gets cuts of its own, so that neither the execution nor the formula grows with it.
+      if (at - view_.block_at(at).body > kLongStretch && (needs.is_empty() || last - at > kLongStretch)) certificate_[at];
       if (needs.is_empty()) return;
       if (is_cut(view_, certificate_, at)) break;
       if (view_.block_at(at).body != at) continue;

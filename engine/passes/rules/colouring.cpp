@@ -1,6 +1,7 @@
 #include "passes/rules/colouring.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "passes/rules/rules.h"
 
@@ -23,8 +24,7 @@ bool could_be_whole(const View& view, Position at) {
 }  // namespace
 
 Colouring::Colouring(const View& view, bool may_widen) : view_(view), webs_(view.webs()) {
-  RegSet used = reg_bit(kFirstCalleeSaved) - 1;
-  for (WebId web = 0; web < webs_.size(); ++web) used |= reg_bit(webs_[web].reg);
+  const RegSet used = (reg_bit(kFirstCalleeSaved) - 1) | webs_.written_registers();
   for (const bool is_used : {true, false}) {
     for (Reg reg = 0; reg < kFramePointer; ++reg) {
       if (((used & reg_bit(reg)) != 0) == is_used && (is_used || may_widen)) palette_.push_back(reg);
@@ -55,7 +55,7 @@ bool Colouring::paint(const std::vector<WebId>& group, const Obstacles& obstacle
 }
 
 bool Colouring::evict(WebId web, int depth) {
-  const Obstacles obstacles{webs_[web].rivals, webs_[web].clobbered};
+  const Obstacles obstacles{webs_.rivals_of(web), webs_[web].clobbered};
   const auto fits_at = [&](int allowed) {
     return std::ranges::any_of(palette_, [&](Reg reg) { return paint({web}, obstacles, reg, allowed); });
   };
@@ -64,11 +64,15 @@ bool Colouring::evict(WebId web, int depth) {
 
 std::optional<Reg> Colouring::unite(const std::vector<WebId>& group, Obstacles obstacles) {
   std::vector<Reg> wishes;
+  RegSet fixed = 0;
   for (const WebId web : group) {
-    std::ranges::copy(webs_[web].rivals, std::back_inserter(obstacles.rivals));
     obstacles.clobbered |= webs_[web].clobbered;
     wishes.push_back(webs_[web].reg);
+    if (webs_[web].is_fixed) fixed |= reg_bit(webs_[web].reg);
   }
+  // Most copies are arguments of calls, and end here, before the rivals of a long web are traced.
+  if (std::popcount(fixed) > 1 || (fixed & obstacles.clobbered) != 0) return std::nullopt;
+  for (const WebId web : group) std::ranges::copy(webs_.rivals_of(web), std::back_inserter(obstacles.rivals));
   if (std::ranges::find_first_of(obstacles.rivals, group) != obstacles.rivals.end()) return std::nullopt;
   std::ranges::copy_if(palette_, std::back_inserter(wishes), [&](Reg reg) { return !std::ranges::count(wishes, reg); });
   for (const int depth : {0, 1, kMaxDepth}) {
@@ -99,7 +103,11 @@ void Colouring::claim_renaming(Draft& draft, Position cut) const {
 
 Draft Colouring::draft(std::string_view name) const {
   Draft draft(view_, name);
-  for (Position at = 0; at < view_.code().size(); ++at) {
+  std::set<Position> lines;
+  for (const auto& [web, reg] : chosen_) {
+    if (reg != webs_[web].reg) lines.insert(webs_[web].lines.begin(), webs_[web].lines.end());
+  }
+  for (const Position at : lines) {
     Insn insn = view_[at];
     const auto rename = [&](Reg& reg, WebId web) { reg = web == kNoWeb ? reg : register_of(web); };
     rename(insn.src, webs_.before(at, insn.src));

@@ -92,12 +92,15 @@ bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector
   const Reg reg = groups.front().reg;
   // A register that no longer lives across calls may lose its copies.
   const WebId web = view.webs().before(block.body, reg);
-  int promise = 0;
-  for (Position at = 0; at < view.code().size(); ++at) {
-    const bool is_copy = view[at].is(Alu::Mov) && view[at].src != kNoReg;
-    const bool is_its_own = view.webs().written(at) == web || view.webs().before(at, view[at].src) == web;
-    if (is_copy && (is_its_own || (view[at].src == reg && groups.front().setters.contains(at + 1)))) ++promise;
+  const auto is_copy = [&](Position at) { return view[at].is(Alu::Mov) && view[at].src != kNoReg; };
+  std::set<Position> copies;
+  for (const Position at : view.webs()[web].lines) {
+    if (is_copy(at) && (view[at].src == reg || (view[at].dst == reg && view.webs().written(at) == web))) copies.insert(at);
   }
+  for (const Position setter : groups.front().setters) {
+    if (setter > 0 && is_copy(setter - 1) && view[setter - 1].src == reg) copies.insert(setter - 1);
+  }
+  int promise = static_cast<int>(copies.size());
   for (const ConstantEdges& group : groups) promise += group.promise;
   const std::uint64_t variant =
       groups.front().value * 256 + groups.size() * 16 + reg + (std::uint64_t{1} << 40) * promise;

@@ -23,9 +23,10 @@
 namespace bpftrim {
 namespace {
 
-/// The first line of the run without labels that holds `at`.
+/// The first line of the run without labels that holds `at`, as far as it is within reach.
 Position run_start(const View& view, Position at) {
-  while (at > 0 && view[at - 1].op != Op::Label) --at;
+  const Position farthest = at - std::min(at, kMaxReach);
+  while (at > farthest && view[at - 1].op != Op::Label) --at;
   return at;
 }
 
@@ -145,7 +146,7 @@ bool retire_source(StepAcceptor& acceptor, Position at) {
   if (acceptor.attempt([&] { return rebase_users(acceptor, at); })) return true;
 
   // The copy may need a register that nothing else takes for as long as the source lived.
-  Colouring::Obstacles obstacles{webs[source].rivals, webs[source].clobbered};
+  Colouring::Obstacles obstacles{webs.rivals_of(source), webs[source].clobbered};
   std::ranges::replace(obstacles.rivals, webs.written(at), source);
   Colouring colouring(view, false);
   return colouring.unite({webs.written(at)}, obstacles) && colouring.renames_any() && acceptor.attempt([&] {

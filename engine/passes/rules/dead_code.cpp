@@ -18,9 +18,11 @@ bool clear_dead_code(StepAcceptor& acceptor) {
   const View& view = acceptor.view();
   Draft draft(view, "dead-code");
   bool found = false;
-  for (const Block& block : view.graph().blocks()) {
-    Live live = view.liveness().after(block.end - 1);
-    for (Position at = block.end; at-- > block.body;) {
+  const Segments& segments = view.typed().segments();
+  for (SegmentId id = 0; id < segments.size(); ++id) {
+    if (!acceptor.has_stirred(id)) continue;
+    Live live = view.liveness().after(segments[id].end - 1);
+    for (Position at = segments[id].end; at-- > segments[id].begin;) {
       if (is_dead(view[at], view.typed().footprint(at), live, acceptor.rules()) && !acceptor.is_banned(at)) {
         draft.erase(at);
         found = true;
@@ -34,13 +36,13 @@ bool clear_dead_code(StepAcceptor& acceptor) {
 
 bool remove_dead_code(StepAcceptor& acceptor, Position at) {
   const View& view = acceptor.view();
+  if (!is_dead(view[at], view.typed().footprint(at), view.liveness().after(at), acceptor.rules())) return false;
   Live live = view.liveness().after(at);
-  if (!is_dead(view[at], view.typed().footprint(at), live, acceptor.options().rules)) return false;
 
-  // All that is dead in the block up to here goes in one step, including what only this instruction used.
+  // All that is dead in the block shortly before goes in one step, including what only this instruction used.
   Position first = at;
   std::vector<Position> kept;
-  for (Position before = at; before-- > view.block_at(at).body;) {
+  for (Position before = at; before-- > view.block_at(at).body && at - before < kMaxReach;) {
     if (is_dead(view[before], view.typed().footprint(before), live, acceptor.options().rules)) {
       first = before;
     } else {
@@ -62,6 +64,7 @@ bool remove_repeated_context_load(StepAcceptor& acceptor, Position at) {
   const Insn& load = view[at];
   if (load.op != Op::Load || view.typed().footprint(at).space != Space::Context || load.dst == load.src) return false;
   for (Position before = at; before-- > 0 && view[before].op != Op::Label && view[before].falls_through();) {
+    if (at - before > kMaxReach) break;
     if (view[before] == load) return !acceptor.substitute("repeated-load", {{before, at + 1, view.lines(before, at)}});
     if ((writes(view[before]) & (reg_bit(load.dst) | reg_bit(load.src))) != 0) break;
   }

@@ -15,12 +15,15 @@ bool is_sum(const Insn& insn) { return insn.is(Alu::Add) && insn.size == 8 && in
 /// A web with all that are copied to or from it.
 std::set<WebId> family_of(const View& view, WebId member) {
   std::set<WebId> family{member};
-  for (std::size_t size = 0; size < family.size();) {
-    size = family.size();
-    for (Position at = 0; at < view.code().size(); ++at) {
+  for (std::vector<WebId> pending{member}; !pending.empty();) {
+    const WebId web = pending.back();
+    pending.pop_back();
+    if (web == kNoWeb) continue;
+    for (const Position at : view.webs()[web].lines) {
       if (!view[at].is_copy()) continue;
       const std::array pair{view.webs().before(at, view[at].src), view.webs().written(at)};
-      if (family.contains(pair[0]) || family.contains(pair[1])) family.insert(pair.begin(), pair.end());
+      if (pair[0] != web && pair[1] != web) continue;
+      std::ranges::copy_if(pair, std::back_inserter(pending), [&](WebId each) { return family.insert(each).second; });
     }
   }
   return family;
@@ -33,10 +36,10 @@ class Advance {
       : view_(view), family_(family), base_(base), draft_(view, "advance-pointer") {}
 
   std::optional<Draft> draft() {
-    for (Position at = 0; at < view_.code().size(); ++at) {
-      if (!rewrite(at)) return std::nullopt;
-    }
-    for (Position at = 0; at < view_.code().size(); ++at) {
+    std::set<Position> lines;
+    for (const WebId web : family_) lines.insert(view_.webs()[web].lines.begin(), view_.webs()[web].lines.end());
+    if (!std::ranges::all_of(lines, [&](Position at) { return rewrite(at); })) return std::nullopt;
+    for (const Position at : lines) {
       for (Reg reg = 0; is_cut(view_, draft_.certificate, at) && reg < kFramePointer; ++reg) {
         if (holds_offset(at, reg)) draft_.certificate[at].registers.push_back({reg, reg, ~std::uint64_t{0}, base_});
       }

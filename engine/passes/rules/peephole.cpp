@@ -22,7 +22,7 @@ RegSet mentions(const View& view, Position at) { return view.typed().footprint(a
 
 /// The line before `at` in its block that starts the value which `reg` then holds.
 std::optional<Position> start_of_value(const View& view, Position at, Reg reg) {
-  for (Position before = at; before-- > view.block_at(at).body;) {
+  for (Position before = at; before-- > view.block_at(at).body && at - before < kMaxReach;) {
     if ((mentions(view, before) & reg_bit(reg)) == 0) continue;
     if (has_fixed_registers(view[before])) break;
     if ((writes(view[before]) & reg_bit(reg)) != 0 && !works_in_place(view[before])) return before;
@@ -89,7 +89,7 @@ bool commute_operands(StepAcceptor& acceptor, Position at) {
   const Block& block = view.block_at(at);
 
   // a = x; a += t
-  for (Position before = at; before-- > block.body;) {
+  for (Position before = at; before-- > block.body && at - before < kMaxReach;) {
     if ((mentions(view, before) & reg_bit(insn.dst)) == 0) continue;
     if (view[before].is_copy() && view[before].dst == insn.dst &&
         work_in(acceptor, at, before, insn.dst, view[before].src))
@@ -97,7 +97,7 @@ bool commute_operands(StepAcceptor& acceptor, Position at) {
     break;
   }
   // a += t; b = a
-  for (Position after = at + 1; after < block.end; ++after) {
+  for (Position after = at + 1; after < std::min(block.end, at + kMaxReach); ++after) {
     if ((mentions(view, after) & reg_bit(insn.dst)) == 0) continue;
     return view[after].is_copy() && view[after].src == insn.dst && !view.liveness().after(after).has(insn.dst) &&
            work_in(acceptor, at, after, view[after].dst, insn.dst);

@@ -8,13 +8,16 @@
 
 namespace bpftrim {
 
+/// A rule gives the acceptor no longer run of lines to substitute, so that a long block costs it no more than a short one.
+constexpr Position kMaxReach = 128;
+
 using Rule = bool (*)(StepAcceptor& acceptor, Position at);
 
 // Values
 
 /// An instruction or a stack store whose result nothing reads.
 bool remove_dead_code(StepAcceptor& acceptor, Position at);
-/// All such lines of the function at once. For use within an attempt.
+/// All such lines that an attempt has left so far, at once.
 bool clear_dead_code(StepAcceptor& acceptor);
 /// A load from the context into a register that still holds it.
 bool remove_repeated_context_load(StepAcceptor& acceptor, Position at);

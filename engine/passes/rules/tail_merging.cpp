@@ -261,7 +261,10 @@ class TailMatch {
 };
 
 std::vector<BlockId> partners_of(const View& view, const Tail& tail) {
-  if (tail.next) return view.graph()[tail.taken.value_or(*tail.next)].predecessors;
+  if (tail.next) {
+    const std::span<const BlockId> others = view.graph()[tail.taken.value_or(*tail.next)].predecessors;
+    return {others.begin(), others.end()};
+  }
   std::vector<BlockId> exits;
   for (const BlockId id : view.graph().order()) {
     if (view[view.graph()[id].end - 1].op == Op::Exit) exits.push_back(id);

@@ -29,10 +29,13 @@ StepAcceptor::Change Window::replaced_by(CodeView candidate) const {
   return change;
 }
 
-WindowCutter::WindowCutter(std::shared_ptr<const View> view, BlockId block, const Rules& rules)
-    : view_(std::move(view)), rules_(rules), first_(view_->graph()[block].body) {
+WindowCutter::WindowCutter(std::shared_ptr<const View> view, SegmentId segment, const Rules& rules)
+    : view_(std::move(view)), rules_(rules), segment_(segment) {
+  const Segment& own = view_->typed().segments()[segment];
+  first_ = std::max(view_->graph()[own.block].body, own.begin - std::min(own.begin, kReach));
   Evaluator evaluator = view_->truth().at(first_);
-  for (Position at = first_; at < view_->graph()[block].end; ++at) {
+  starts_.reserve((own.end - first_) / kStride + 1);
+  for (Position at = first_; at < own.end; ++at) {
     const Insn& insn = (*view_)[at];
     const Footprint& footprint = view_->typed().footprint(at);
     if ((at - first_) % kStride == 0) starts_.push_back(evaluator);

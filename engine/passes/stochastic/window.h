@@ -24,13 +24,13 @@ struct Window {
   [[nodiscard]] StepAcceptor::Change replaced_by(CodeView candidate) const;
 };
 
-/// Cuts windows out of one block.
+/// Cuts out the windows that end in one segment.
 class WindowCutter {
  public:
-  WindowCutter(std::shared_ptr<const View> view, BlockId block, const Rules& rules);
+  WindowCutter(std::shared_ptr<const View> view, SegmentId segment, const Rules& rules);
 
   [[nodiscard]] bool covers(const View& view, Position at) const {
-    return &view == view_.get() && at >= first_ && at < first_ + lines_.size();
+    return &view == view_.get() && view.typed().segments().at(at) == segment_;
   }
 
   /// An instruction with the nearest of those that only it depends on, and a store with the stores that fill a wider
@@ -61,6 +61,7 @@ class WindowCutter {
 
   std::shared_ptr<const View> view_;
   Rules rules_;
+  SegmentId segment_;
   Position first_;
   std::vector<Line> lines_;
   /// One for every `kStride` lines.

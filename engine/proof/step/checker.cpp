@@ -21,6 +21,10 @@
 // Nothing here takes an analysis on trust. Had r1 been read after the cut, the events would differ. A false fact would
 // fail on some path into its cut.
 //
+// Most of a function needs no execution. Where both versions have the same lines from a cut to the next ones, and those
+// read nothing that may differ, they raise the same events and take the same way. What they write is then the same, and
+// a claim about what they do not write still holds.
+//
 // The typing rules hold of code that a verifier accepts, but none sees the code between two steps. A step could
 // compute a pointer in a way that gives it the wrong kind, for the next step to rely on and a third to undo. So the
 // new code's own types must not say more of any access or call than the old code's types did in the proof.
@@ -35,6 +39,7 @@
 #include "bpf/encoding.h"
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
+#include "proof/step/alignment.h"
 #include "proof/step/machine.h"
 #include "proof/step/safety.h"
 
@@ -45,7 +50,7 @@ constexpr std::size_t kMaxPaths = 64;
 
 struct Path {
   SymbolicMachine machine;
-  std::size_t line = 0;
+  Alignment::Cursor cursor;
   std::size_t length = 0;
   /// Terms that are all 1 when this path is taken.
   std::vector<Term> conditions;
@@ -53,7 +58,7 @@ struct Path {
   std::vector<Term> trace;
   bool has_atomic = false;
   /// Its calls that the verifier may patch, and its arithmetic on what may be arena pointers.
-  std::vector<const Line*> patched;
+  std::vector<Line> patched;
   /// The cut that it ends at. None for the exit.
   std::optional<Position> end;
 };
@@ -61,7 +66,28 @@ struct Path {
 struct Differences {
   RegSet registers = 0;
   StackSet stack;
+
+  [[nodiscard]] bool is_empty() const { return registers == 0 && stack.none(); }
 };
+
+/// Whether the claims of a cut follow from those of the cut before it, across lines that are the same in both versions.
+bool are_kept(const Cut& claims, const Cut& earlier, const Usage& usage, const Differences& differing) {
+  const auto stays = [&](Place place) {
+    return (usage.written & reg_bit(place.reg)) == 0 && (usage.stack_written & place.bytes()).none();
+  };
+  const auto all_kept = [](const auto& now, const auto& then, auto is_untouched) {
+    return std::ranges::all_of(now, [&](const auto& each) { return std::ranges::count(then, each) && is_untouched(each); });
+  };
+  return (claims.stack & differing.stack).none() &&
+         all_kept(claims.facts, earlier.facts,
+                  [&](const Fact& fact) { return stays(fact.place) && (fact.kind < Fact::Kind::Offset || stays(fact.other)); }) &&
+         all_kept(claims.addresses, earlier.addresses, [&](const HeldAddress& held) { return stays({held.reg}); }) &&
+         all_kept(claims.transfers, earlier.transfers,
+                  [&](const StackTransfer& transfer) { return stays(transfer.place) && stays(transfer.source); }) &&
+         all_kept(claims.registers, earlier.registers, [&](const Agreement& agreed) {
+           return (usage.written & (reg_bit(agreed.reg) | reg_bit(agreed.source) | reg_bit(agreed.addend))) == 0;
+         });
+}
 
 /// The claim that some state at a cut breaks the simulation, with the terms that describe that state.
 struct Obligation {
@@ -74,17 +100,61 @@ struct Obligation {
 class Simulation {
  public:
   Simulation(const TypedCode& before, const Step& step, const Rules& rules, Solver& solver)
-      : before_(before), step_(step), rules_(rules), solver_(solver), alignment_(before.code(), before.graph(), step) {}
+      : before_(before),
+        graph_(before.graph()),
+        step_(step),
+        rules_(rules),
+        solver_(solver),
+        alignment_(before.code(), graph_, step) {}
 
-  /// Proves the code from `first` on: all that follows, or only up to the next cuts.
-  std::optional<Failure> prove(Position first, bool follows_on) {
-    if (!alignment_.before.marks.contains(first)) return Refused{"it has no such cut"};
-    reach(first, {});
-    do {
-      const Position cut = pending_.extract(pending_.begin()).value();
-      if (!relate(cut)) return Refused{fmt::format("it has a loop or too many paths after the cut at {}", cut)};
-    } while (follows_on && !pending_.empty());
+  /// Proves the code from `first` up to the next cuts.
+  std::optional<Failure> prove_from(Position first) {
+    if (!alignment_.is_cut(first)) return Refused{"it has no such cut"};
+    differences_at(first).emplace();
+    if (auto refused = relate(first)) return std::move(*refused);
+    return solve();
+  }
 
+  std::optional<Failure> prove() {
+    mark_touched_blocks();
+    std::set<Position> pending;
+    for (reach(0, {}); !reached_.empty() || !pending.empty();) {
+      if (reached_.empty()) {
+        if (auto refused = relate(pending.extract(pending.begin()).value())) return std::move(*refused);
+        continue;
+      }
+      const Position cut = reached_.back();
+      reached_.pop_back();
+      if (!passes_unchanged(cut)) pending.insert(cut);
+    }
+    return solve();
+  }
+
+  /// After the proof: whether all that the types of `after` say of its accesses and calls follows from the old types.
+  [[nodiscard]] bool vouches_for(const TypedCode& after, LineSources sources) const {
+    const auto follows_from = [&](Position at, const Footprint& seen) {
+      const Footprint& claimed = after.footprint(at);
+      if (claimed.space != Space::None) return claimed.follows_from(seen);
+      return !may_be_narrowed(after[at]) || claimed.is_wide == seen.is_wide;
+    };
+    for (SegmentId id = 0; id < after.segments().size(); ++id) {
+      const Segment& segment = after.segments()[id];
+      const SegmentTypes* old = segment.earlier == kNoSegment ? nullptr : before_.types_of(segment.earlier).get();
+      if (old != nullptr && old->footprints == after.types_of(id)->footprints) continue;
+      for (Position at = segment.begin; at < segment.end; ++at) {
+        if (sources[at] < before_.code().size() && !follows_from(at, before_.footprint(sources[at]))) return false;
+      }
+    }
+    std::vector<std::uint32_t> places(alignment_.line_count());
+    for (Position at = 0; at < sources.size(); ++at) places[sources[at]] = at;
+    return std::ranges::all_of(footprints_,
+                               [&](const auto& seen) { return follows_from(places[seen.first], seen.second); });
+  }
+
+ private:
+  using Side = Alignment::Side;
+
+  std::optional<Failure> solve() {
     for (const auto& [cut, obligation] : obligations_) {
       const Solution solution = solver_.satisfy(terms_, obligation.broken);
       if (solution.satisfiable == Satisfiable::Yes) return counterexample(cut, obligation, solution.witness);
@@ -93,25 +163,6 @@ class Simulation {
     return std::nullopt;
   }
 
-  /// After the proof: whether all that the types of `after` say of its accesses and calls follows from the old types.
-  [[nodiscard]] bool vouches_for(const TypedCode& after) const {
-    Position at = 0;
-    for (const Line& line : alignment_.after.lines) {
-      if (line.insn == nullptr || line.insn->op == Op::Label) continue;
-      while (after[at].op == Op::Label) ++at;
-      const Footprint& claimed = after.footprint(at++);
-      if (claimed.space == Space::None && !may_be_narrowed(*line.insn)) continue;
-      const auto follows_from = [&](const Footprint& seen) {
-        return claimed.space == Space::None ? claimed.is_wide == seen.is_wide : claimed.follows_from(seen);
-      };
-      if (!line.is_changed && !follows_from(before_.footprint(line.insn - before_.code().data()))) return false;
-      const auto [first, last] = footprints_.equal_range(&line);
-      if (!std::all_of(first, last, [&](const auto& seen) { return follows_from(seen.second); })) return false;
-    }
-    return true;
-  }
-
- private:
   [[nodiscard]] bool may_be_narrowed(const Insn& insn) const {
     return insn.op == Op::Alu && has_arena_mark(before_.environment());
   }
@@ -122,39 +173,100 @@ class Simulation {
     return found == step_.certificate.end() ? none : found->second;
   }
 
-  void reach(Position cut, const Differences& more) {
-    const auto [entry, is_new] = differences_.try_emplace(cut);
-    Differences& known = entry->second;
-    if (is_new || (more.registers & ~known.registers) != 0 || (more.stack & ~known.stack).any()) pending_.insert(cut);
-    known.registers |= more.registers;
-    known.stack |= more.stack;
+  /// What may differ there. Nothing until the cut is reached.
+  std::optional<Differences>& differences_at(Position cut) {
+    const BlockId id = graph_.block_at(cut);
+    return id < at_blocks_.size() && graph_[id].body == cut ? at_blocks_[id] : elsewhere_[cut];
   }
 
-  /// The same code from the same state needs no proof, unless it has to establish a claim.
-  bool is_trivial(Position cut) {
-    const Differences& differing = differences_.at(cut);
-    if (differing.registers != 0 || differing.stack.any() || !claims_at(cut).registers.empty()) return false;
-    const auto successors = alignment_.unchanged_successors(cut);
-    if (!successors || std::ranges::any_of(*successors, [&](Position next) { return claims_at(next) != Cut{}; }))
-      return false;
-    for (const Position next : *successors) reach(next, {});
+  void reach(Position cut, const Differences& more) {
+    std::optional<Differences>& known = differences_at(cut);
+    if (known && (more.registers & ~known->registers) == 0 && (more.stack & ~known->stack).none()) return;
+    known = known ? Differences{static_cast<RegSet>(known->registers | more.registers), known->stack | more.stack} : more;
+    reached_.push_back(cut);
+  }
+
+  void mark_touched_blocks() {
+    at_blocks_.resize(graph_.blocks().size());
+    is_touched_.resize(graph_.blocks().size());
+    const Position last = before_.code().size() - 1;
+    for (const auto& [position, cut] : step_.certificate) is_touched_[graph_.block_at(position)] = true;
+    for (const Edit& edit : step_.edits) {
+      for (Position at = edit.begin; at < std::max(edit.end, edit.begin + 1); ++at)
+        is_touched_[graph_.block_at(std::min(at, last))] = true;
+    }
+  }
+
+  /// The cut at the start of a block's body, if both versions go straight there on entering the block.
+  [[nodiscard]] std::optional<Position> first_cut_of(BlockId id) const {
+    const Block& block = graph_[id];
+    if (block.body == block.end) return std::nullopt;
+    if (!is_touched_[id]) return block.body;
+    const bool has_own_label =
+        block.begin < block.body && (alignment_.is_cut(block.begin) || alignment_.is_edited(block.begin, block.body));
+    return !has_own_label && alignment_.is_cut(block.body) ? std::optional(block.body) : std::nullopt;
+  }
+
+  /// Passes differences on to the next cuts, if the way there needs no symbolic execution.
+  bool passes_unchanged(Position cut) {
+    const BlockId id = graph_.block_at(cut);
+    const Block& block = graph_[id];
+    if (cut < block.body || !block.rank) return false;
+    Position end = block.end;
+    if (is_touched_[id]) {
+      const auto listed = std::find_if(step_.certificate.upper_bound(cut), step_.certificate.end(),
+                                       [&](const auto& each) { return each.first >= end || !each.second.skipped; });
+      if (listed != step_.certificate.end()) end = std::min(end, listed->first);
+      if (alignment_.is_edited(cut, end)) return false;
+    }
+    std::array<std::optional<Position>, 2> next{end};
+    bool has_claims = is_touched_[id];
+    if (end == block.end) {
+      next = {};
+      for (std::size_t i = 0; const auto& successor : {block.next, block.taken}) {
+        if (successor && !(next[i++] = first_cut_of(*successor))) return false;
+        has_claims |= successor && is_touched_[*successor];
+      }
+    }
+    Differences differing = differences_at(cut).value();
+    if ((has_claims || !differing.is_empty()) && !carries_over(cut, end, next, differing)) return false;
+    for (const std::optional<Position>& each : next) {
+      if (each) reach(*each, differing);
+    }
     return true;
   }
 
+  /// Takes `differing` from `cut` to `end`, and says whether nothing of it is read and the `next` claims are kept.
+  bool carries_over(Position cut, Position end, std::span<const std::optional<Position>> next,
+                    Differences& differing) const {
+    const Cut& claims = claims_at(cut);
+    for (const Agreement& agreed : claims.registers) {
+      differing.registers |= reg_bit(agreed.reg);
+      if (agreed == Agreement{agreed.reg, agreed.reg, ~std::uint64_t{0}}) differing.registers &= ~reg_bit(agreed.reg);
+    }
+    for (const StackTransfer& transfer : claims.transfers) differing.stack |= transfer.place.bytes();
+    const Usage usage = before_.usage_of(cut, end);
+    if ((usage.read & differing.registers) != 0 || (usage.stack_read & differing.stack).any()) return false;
+    differing = {static_cast<RegSet>(differing.registers & ~usage.written), differing.stack & ~usage.stack_written};
+    return std::ranges::all_of(next, [&](const std::optional<Position>& each) {
+      return !each || !step_.certificate.contains(*each) || are_kept(claims_at(*each), claims, usage, differing);
+    });
+  }
+
   /// States the obligation of one cut, and passes differences on to the next cuts.
-  bool relate(Position cut) {
-    if (is_trivial(cut)) return true;
-    if (!before_.is_reachable(cut)) return false;
+  std::optional<Refused> relate(Position cut) {
+    const auto refusal = [&] { return Refused{fmt::format("it has a loop or too many paths after the cut at {}", cut)}; };
+    if (!before_.is_reachable(cut)) return refusal();
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
     for (const HeldAddress& held : claims_at(cut).addresses) start.hold_address(held.reg, before_[held.line]);
-    const auto old_paths = paths_from(alignment_.before, cut, start);
-    if (!old_paths) return false;
-    const Differences& differing = differences_.at(cut);
+    const auto old_paths = paths_from(Side::Old, cut, start);
+    if (!old_paths) return refusal();
+    const Differences differing = differences_at(cut).value();
     SymbolicMachine other = start.counterpart(differing.registers, differing.stack, claims_at(cut));
     // An atomic add may stand for plain accesses only where the old code has no atomic operation that it could lose.
     if (rules_.atomic_add && std::ranges::none_of(*old_paths, &Path::has_atomic)) other.split_atomic_adds();
-    const auto new_paths = paths_from(alignment_.after, cut, other);
-    if (!new_paths) return false;
+    const auto new_paths = paths_from(Side::New, cut, other);
+    if (!new_paths) return refusal();
 
     std::vector<Term> assumed;
     for (const Fact& fact : claims_at(cut).facts) assumed.push_back(holds(start, fact));
@@ -172,30 +284,30 @@ class Simulation {
     obligation.broken = terms_.both(terms_.all_of(assumed), obligation.broken);
     if (obligation.broken == Terms::kFalse) {
       obligations_.erase(cut);
-      return true;
+      return std::nullopt;
     }
     for (Reg reg = 0; reg < kRegisterCount; ++reg) obligation.state.push_back(start.get(reg));
     for (int slot = 0; slot < kStackSlots; ++slot) obligation.state.push_back(start.read(Place::on_stack(slot * 8, 8)));
     obligations_[cut] = std::move(obligation);
-    return true;
+    return std::nullopt;
   }
 
-  std::optional<std::vector<Path>> paths_from(const Listing& listing, Position cut, const SymbolicMachine& start) {
+  std::optional<std::vector<Path>> paths_from(Side side, Position cut, const SymbolicMachine& start) {
     std::vector<Path> paths;
     paths.reserve(2);
-    paths.push_back({start, listing.marks.at(cut) + 1});
+    paths.push_back({start, alignment_.after_cut(side, cut)});
     for (std::size_t i = 0; i < paths.size(); ++i) {
       for (bool runs = true; runs;) {
         Path& path = paths[i];
-        if (paths.size() > kMaxPaths || ++path.length > listing.lines.size()) return std::nullopt;
-        const Line& line = listing.lines.at(path.line++);
+        if (paths.size() > kMaxPaths || ++path.length > 2 * alignment_.line_count()) return std::nullopt;
+        const Line line = alignment_.read(path.cursor);
         runs = line.insn != nullptr && line.insn->op != Op::Exit;
         if (line.insn == nullptr) {
-          path.end = line.cut;
-        } else if (auto jumping = run(path, *line.insn, listing)) {
+          path.end = line.number;
+        } else if (auto jumping = run(path, *line.insn)) {
           paths.push_back(std::move(*jumping));
         } else {
-          note(path, line, listing);
+          note(path, line);
         }
       }
       paths[i].machine.finish();
@@ -204,28 +316,28 @@ class Simulation {
   }
 
   /// For a line that has just run.
-  void note(Path& path, const Line& line, const Listing& listing) {
+  void note(Path& path, const Line& line) {
     const Insn& insn = *line.insn;
     const Footprint& footprint = path.machine.footprint();
     if (may_be_patched_by_site(insn, before_.environment()) || (insn.op == Op::Alu && footprint.is_wide))
-      path.patched.push_back(&line);
-    if (&listing == &alignment_.after && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
-      footprints_.emplace(&line, footprint);
+      path.patched.push_back(line);
+    if (path.cursor.side == Side::New && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
+      footprints_.emplace_back(line.number, footprint);
   }
 
   /// Runs one line. At a conditional jump `path` goes straight on, and the path that jumps is returned.
-  std::optional<Path> run(Path& path, const Insn& insn, const Listing& listing) {
+  std::optional<Path> run(Path& path, const Insn& insn) {
     const auto observe = [&](Reg reg) { path.trace.push_back(reg == kNoReg ? Terms::kFalse : path.machine.get(reg)); };
     observe(insn.dst);
     observe(insn.src);
     if (!insn.is_conditional()) path.machine.run(insn);
     observe(insn.dst);
     path.has_atomic |= insn.op == Op::Atomic;
-    if (insn.op == Op::Jump) path.line = listing.labels.at(insn.label);
+    if (insn.op == Op::Jump) path.cursor = alignment_.at_label(path.cursor.side, insn.label);
     if (!insn.is_conditional()) return std::nullopt;
     const Term taken = path.machine.decide(insn);
     Path jumping = path;
-    jumping.line = listing.labels.at(insn.label);
+    jumping.cursor = alignment_.at_label(path.cursor.side, insn.label);
     jumping.conditions.push_back(taken);
     path.conditions.push_back(terms_.negate(taken));
     return jumping;
@@ -240,9 +352,8 @@ class Simulation {
   /// The verifier writes into some calls what it learnt there, and it narrows arithmetic where it meets an arena
   /// pointer. So each such line of the new code may stand for only one of the old.
   bool keeps_patched_lines(const Path& old_path, const Path& new_path) {
-    return std::ranges::equal(old_path.patched, new_path.patched, [&](const Line* old_line, const Line* line) {
-      const Insn* meant = line->is_changed ? stood_for_.try_emplace(line, old_line->insn).first->second : line->insn;
-      return meant == old_line->insn;
+    return std::ranges::equal(old_path.patched, new_path.patched, [&](const Line& old_line, const Line& line) {
+      return old_line.number == (line.is_changed ? stood_for_.try_emplace(line.number, old_line.number).first->second : line.number);
     });
   }
 
@@ -301,17 +412,22 @@ class Simulation {
   }
 
   const TypedCode& before_;
+  const FlowGraph& graph_;
   const Step& step_;
   const Rules& rules_;
   Solver& solver_;
   Alignment alignment_;
   Terms terms_;
-  std::map<Position, Differences> differences_;
-  std::set<Position> pending_;
+  /// By block: whether it has an edit or a listed cut, and what may differ at the start of its body.
+  std::vector<bool> is_touched_;
+  std::vector<std::optional<Differences>> at_blocks_;
+  std::map<Position, std::optional<Differences>> elsewhere_;
+  /// The cuts whose differences have grown.
+  std::vector<Position> reached_;
   std::map<Position, Obligation> obligations_;
   /// What the new code's accesses and calls were taken to touch, each time that they ran.
-  std::multimap<const Line*, Footprint> footprints_;
-  std::map<const Line*, const Insn*> stood_for_;
+  std::vector<std::pair<Position, Footprint>> footprints_;
+  std::map<Position, Position> stood_for_;
 };
 
 }  // namespace
@@ -324,59 +440,24 @@ std::string describe(const Failure& failure) {
   return std::get<TimedOut>(failure).what();
 }
 
-Proved::Proved(Environments& environments, std::size_t function) {
-  // The pointer keeps its object alive, so that no other function can get its address.
-  const auto object = std::make_shared<Object>(environments.object());
-  function_ = {object, &object->functions().at(function)};
-  original_ = code_ =
-      std::make_shared<TypedCode>(function_->code, std::make_shared<Environment>(environments.of(function)));
-}
-
-Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const {
-  auto steps = std::make_shared<Steps>(*steps_);
-  steps->push_back(std::make_shared<Step>(Step{.edits = step.edits, .move = step.move}));
-  Proved next = *this;
-  next.code_ = std::move(code);
-  next.steps_ = std::move(steps);
-  return next;
-}
-
-Proved Proved::after(std::size_t count) const {
-  if (count >= steps_->size()) return *this;
-  Proved earlier = *this;
-  earlier.steps_ = std::make_shared<Steps>(steps_->begin(), steps_->begin() + count);
-  Code code = original_->code();
-  for (const auto& step : *earlier.steps_) code = stepped(code, *step);
-  earlier.code_ = std::make_shared<TypedCode>(std::move(code), original_->shared_environment());
-  return earlier;
-}
-
-Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
-  std::map<std::size_t, Code> code;
-  for (const auto& [index, proved] : bodies) {
-    require(proved.is_of(object.functions().at(index)), "a proof is of another function");
-    code[index] = proved.code()->code();
-  }
-  return object.with_code(code);
-}
-
 Verdict Checker::check(const Proved& so_far, const Step& step) {
   const TypedCode& before = *so_far.code();
   if (const auto problem = form_problem(before, step, rules_)) return Refused{*problem};
-  // Edits may leave code whose labels cannot be tidied. A move has no edits, but may put a jump out of reach.
-  Code code = step.move ? stepped(before.code(), step) : edited(before.code(), step.edits);
-  if (const auto problem = encoding_problem(code)) return Refused{*problem};
-  auto after = std::make_shared<const TypedCode>(with_tidy_labels(std::move(code)), before.shared_environment());
+  Revision revision(before.code(), step);
+  if (const auto problem = layout_problem(revision.code)) return Refused{*problem};
+  revision.tidy_labels();
+  auto after = std::make_shared<const TypedCode>(std::move(revision.code), before, revision.sources);
   if (const auto problem = safety_problem(before, *after)) return Refused{*problem};
   if (step.move) return so_far.followed_by(step, std::move(after));
   Simulation simulation(before, step, rules_, solver_);
-  if (auto failure = simulation.prove(0, true)) return std::move(*failure);
-  if (!simulation.vouches_for(*after)) return Refused{"it changes the kind of memory that an instruction seems to use"};
+  if (auto failure = simulation.prove()) return std::move(*failure);
+  if (!simulation.vouches_for(*after, revision.sources))
+    return Refused{"it changes the kind of memory that an instruction seems to use"};
   return so_far.followed_by(step, std::move(after));
 }
 
 std::optional<Failure> Checker::probe(const TypedCode& before, const Step& step, Position cut) {
-  return Simulation(before, step, rules_, solver_).prove(cut, false);
+  return Simulation(before, step, rules_, solver_).prove_from(cut);
 }
 
 }  // namespace bpftrim

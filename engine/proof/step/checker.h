@@ -25,18 +25,20 @@ class Proved {
   [[nodiscard]] const TypedCode& original() const { return *original_; }
   [[nodiscard]] const std::shared_ptr<const TypedCode>& code() const { return code_; }
   [[nodiscard]] bool is_of(const Function& function) const { return function_.get() == &function; }
+  [[nodiscard]] std::size_t step_count() const { return step_count_; }
   /// The version that the first `count` steps gave.
   [[nodiscard]] Proved after(std::size_t count) const;
 
  private:
   friend class Checker;
-  using Steps = std::vector<std::shared_ptr<const Step>>;
+  struct Chain;
   [[nodiscard]] Proved followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const;
 
   std::shared_ptr<const Function> function_;
   std::shared_ptr<const TypedCode> original_;
   std::shared_ptr<const TypedCode> code_;
-  std::shared_ptr<const Steps> steps_ = std::make_shared<Steps>();
+  std::shared_ptr<Chain> steps_;
+  std::size_t step_count_ = 0;
 };
 
 /// By the index of the function in its object.

@@ -93,10 +93,10 @@ std::optional<std::string> safety_problem(const TypedCode& before, const TypedCo
   if (!std::ranges::equal(after.unset_stack_reads(), before.unset_stack_reads(), std::less_equal{})) {
     return "it reads stack bytes that may be unset";
   }
-  std::vector<std::string> lost;
+  std::vector<LoaderShape> lost;
   std::ranges::set_difference(loader_shapes(before.code(), before.environment()),
                               loader_shapes(after.code(), after.environment()), std::back_inserter(lost));
-  if (!lost.empty()) return fmt::format("it breaks up or removes {}, which loaders look for", lost.front());
+  if (!lost.empty()) return fmt::format("it breaks up or removes {}, which loaders look for", lost.front().describe(before.environment()));
   if (endangers_spills(before, after)) return "a kernel may delete a spill that it needs, as that of a fast call";
   return std::nullopt;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "bpf/flow.h"
@@ -27,6 +27,11 @@ struct BlockMove {
   Position end = 0;
   Position to = 0;
   bool operator==(const BlockMove&) const = default;
+
+  /// The lines from the first up to the second of these change places with those from there up to the third.
+  [[nodiscard]] std::array<Position, 3> bounds() const {
+    return to < begin ? std::array{to, begin, end} : std::array{begin, end, to};
+  }
 };
 
 /// Something that holds of the old code's state whenever it passes a cut.
@@ -108,11 +113,23 @@ struct Rules {
 /// The code with the edits made. New instructions take their `origin` from those that they replace.
 Code edited(CodeView code, const std::vector<Edit>& edits);
 
+/// Code that steps have made, with where each of its lines comes from.
+struct Revision {
+  Code code;
+  /// A line's position in the old code. The lines that edits add are numbered on from the old code's end.
+  std::vector<std::uint32_t> sources;
+
+  /// The labels are left as the step makes them. Requires edits that are in order and within the code.
+  Revision(CodeView old, const Step& step);
+  /// As `with_tidy_labels` does.
+  void tidy_labels();
+};
+
 /// The code that a step makes, as the next step finds it.
 Code stepped(CodeView code, const Step& step);
 
 /// Well-formed code with one label at each place that is jumped to, and no other. It encodes to the same bytes.
-Code with_tidy_labels(Code code);
+Code with_tidy_labels(CodeView code);
 
 /// 1 if the fact holds of a machine, else 0. The machine has `Word read(Place)`.
 template <class M>
@@ -127,33 +144,5 @@ WordOf<M> holds(M& m, const Fact& fact) {
     default: return m.apply(Prim::Eq, value, m.apply(Prim::Add, m.read(fact.other), a));
   }
 }
-
-/// An instruction, or the mark of a cut.
-struct Line {
-  const Insn* insn = nullptr;
-  /// Whether an edit removes or adds it.
-  bool is_changed = false;
-  /// For a mark: the cut's position in the old code.
-  Position cut = 0;
-};
-
-/// Code with the marks of the cuts between its instructions.
-struct Listing {
-  std::vector<Line> lines;
-  std::unordered_map<Label, std::size_t> labels;
-  std::unordered_map<Position, std::size_t> marks;
-};
-
-/// The old and the new code, with the same cuts marked in both. It points into the code and the step.
-struct Alignment {
-  Listing before;
-  Listing after;
-
-  /// Requires edits that are in order and within the code. A cut inside an edit is no cut.
-  Alignment(CodeView code, const FlowGraph& graph, const Step& step);
-
-  /// The cuts that follow `cut`, if no edit lies on the way to them and the way has no loop.
-  [[nodiscard]] std::optional<std::vector<Position>> unchanged_successors(Position cut) const;
-};
 
 }  // namespace bpftrim

@@ -71,9 +71,10 @@ std::optional<std::string> extension_doubt(const TwinPrograms& pair) {
 std::set<std::string> static_tail_calls(const Build& build, std::size_t program) {
   std::set<std::string> calls;
   for (const std::size_t function : build.reach(program)) {
-    for (const std::string& shape :
-         loader_shapes(build.functions[function].code, build.functions[function].environment)) {
-      if (shape.starts_with("the static tail call")) calls.insert(shape.substr(0, shape.rfind(" (")));
+    const Environment& environment = build.functions[function].environment;
+    for (const LoaderShape& shape : loader_shapes(build.functions[function].code, environment)) {
+      const std::string text = shape.describe(environment);
+      if (shape.kind == LoaderShape::Kind::StaticTailCall) calls.insert(text.substr(0, text.rfind(" (")));
     }
   }
   return calls;

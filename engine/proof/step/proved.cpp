@@ -1,0 +1,57 @@
+#include "proof/step/checker.h"
+
+namespace bpftrim {
+
+/// A step without its certificate, after those before it. Versions share the steps that they have in common.
+struct Proved::Chain {
+  Step step;
+  std::shared_ptr<Chain> earlier;
+
+  Chain(Step last, std::shared_ptr<Chain> rest) : step(std::move(last)), earlier(std::move(rest)) {}
+  Chain(const Chain&) = delete;
+  Chain& operator=(const Chain&) = delete;
+  /// Link by link, since a recursion would be as deep as the function has steps.
+  ~Chain() {
+    while (earlier.use_count() == 1) earlier = std::shared_ptr(earlier->earlier);
+  }
+};
+
+Proved::Proved(Environments& environments, std::size_t function) {
+  // The pointer keeps its object alive, so that no other function can get its address.
+  const auto object = std::make_shared<Object>(environments.object());
+  function_ = {object, &object->functions().at(function)};
+  original_ = code_ =
+      std::make_shared<TypedCode>(function_->code, std::make_shared<Environment>(environments.of(function)));
+}
+
+Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const {
+  Proved next = *this;
+  next.code_ = std::move(code);
+  next.steps_ = std::make_shared<Chain>(Step{.edits = step.edits, .move = step.move}, steps_);
+  ++next.step_count_;
+  return next;
+}
+
+Proved Proved::after(std::size_t count) const {
+  if (count >= step_count_) return *this;
+  Proved earlier = *this;
+  for (; earlier.step_count_ > count; --earlier.step_count_) earlier.steps_ = earlier.steps_->earlier;
+  std::vector<const Step*> steps;
+  for (const Chain* link = earlier.steps_.get(); link != nullptr; link = link->earlier.get())
+    steps.push_back(&link->step);
+  Code code = original_->code();
+  for (; !steps.empty(); steps.pop_back()) code = stepped(code, *steps.back());
+  earlier.code_ = std::make_shared<TypedCode>(std::move(code), original_->shared_environment());
+  return earlier;
+}
+
+Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
+  std::map<std::size_t, Code> code;
+  for (const auto& [index, proved] : bodies) {
+    require(proved.is_of(object.functions().at(index)), "a proof is of another function");
+    code[index] = proved.code()->code();
+  }
+  return object.with_code(code);
+}
+
+}  // namespace bpftrim
