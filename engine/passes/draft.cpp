@@ -183,8 +183,12 @@ Step Draft::step() const {
       edit.replacement.pop_back();
       edit.end = at;
     }
-    // An edit would swallow a cut within it.
-    if (is_cut(view_, step.certificate, at)) {
+    // An edit would swallow a cut within it. A line that one line replaces stays apart, and so keeps its source line.
+    const auto is_one_for_one = [](const Edit& each) {
+      return each.end - each.begin == 1 && each.replacement.size() == 1;
+    };
+    if (is_cut(view_, step.certificate, at) || is_one_for_one(edit) ||
+        (!step.edits.empty() && is_one_for_one(step.edits.back()))) {
       step.edits.push_back(std::move(edit));
     } else {
       append_edit(step.edits, edit);

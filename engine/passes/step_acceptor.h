@@ -53,7 +53,9 @@ class StepAcceptor {
   /// attempts are under way.
   std::function<bool(int depth)> follow_up;
   /// Whether the outermost attempt has changed a segment, or what is live after it.
-  [[nodiscard]] bool has_stirred(SegmentId id) const { return view().liveness().last_change_of(id) > first_generation_; }
+  [[nodiscard]] bool has_stirred(SegmentId id) const {
+    return view().liveness().last_change_of(id) > first_generation_;
+  }
   /// The last line in focus, which leaves it.
   std::optional<Position> next_in_focus();
   [[nodiscard]] std::set<Position> lines_in_focus() const { return focus_.pending; }

@@ -8,25 +8,6 @@
 namespace bpftrim {
 namespace {
 
-/// Rules that gain at once, or nearly always.
-constexpr std::array kSureRules{straighten_jumps,
-                                commute_operands,
-                                add_offset_directly,
-                                bypass_definition,
-                                coalesce_copy,
-                                bypass_spill,
-                                fold_branch,
-                                thread_jumps,
-                                merge_tails,
-                                hoist,
-                                remove_repeated_context_load};
-/// Rules that mostly open the way for others.
-constexpr std::array kOpeningRules{restructure_switch, simplify_short_branch, merge_bounds_checks,
-                                   reuse_value,        retire_source,         widen_store,
-                                   split_rotation,     improve_layout,        sink_constants};
-/// Rules that only save time, and would stand in the way of those that save slots.
-constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
-
 class Sweep {
  public:
   Sweep(FunctionHistory& history, Worker& worker, Depth depth)

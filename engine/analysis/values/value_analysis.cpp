@@ -85,7 +85,8 @@ void ValueAnalysis::solve(const FlowStage& stage) const {
   } else {
     const BlockId id = blocks.front();
     SharedState head = id == 0 ? std::make_shared<State>(entry_state(code_.environment(), knowledge_)) : nullptr;
-    for_each_edge(id, [&](BlockId, const SharedState& state) { head = head ? arriving(id, head, state, false) : state; });
+    for_each_edge(id,
+                  [&](BlockId, const SharedState& state) { head = head ? arriving(id, head, state, false) : state; });
     run_block(id, std::move(head));
   }
   for (const BlockId id : blocks) note_entering(id);

@@ -133,7 +133,8 @@ class FactWriter {
       if (view_[at].op == Op::Branch) needs.step_back_over(view_[at], view_.truth().at(at).state());
       needs.step_back(view_[at], view_.typed().footprint(at));
       // A long block gets cuts of its own, so that neither the execution nor the formula grows with it.
-      if (at - view_.block_at(at).body > kLongStretch && (needs.is_empty() || last - at > kLongStretch)) certificate_[at];
+      if (at - view_.block_at(at).body > kLongStretch && (needs.is_empty() || last - at > kLongStretch))
+        certificate_[at];
       if (needs.is_empty()) return;
       if (is_cut(view_, certificate_, at)) break;
       if (view_.block_at(at).body != at) continue;

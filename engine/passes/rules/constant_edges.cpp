@@ -95,7 +95,8 @@ bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector
   const auto is_copy = [&](Position at) { return view[at].is(Alu::Mov) && view[at].src != kNoReg; };
   std::set<Position> copies;
   for (const Position at : view.webs()[web].lines) {
-    if (is_copy(at) && (view[at].src == reg || (view[at].dst == reg && view.webs().written(at) == web))) copies.insert(at);
+    if (is_copy(at) && (view[at].src == reg || (view[at].dst == reg && view.webs().written(at) == web)))
+      copies.insert(at);
   }
   for (const Position setter : groups.front().setters) {
     if (setter > 0 && is_copy(setter - 1) && view[setter - 1].src == reg) copies.insert(setter - 1);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "passes/step_acceptor.h"
 
 // The rewrite rules: peepholes and the classic passes of a compiler, as opposed to the searches. Each looks at one
@@ -8,7 +10,8 @@
 
 namespace bpftrim {
 
-/// A rule gives the acceptor no longer run of lines to substitute, so that a long block costs it no more than a short one.
+/// A rule gives the acceptor no longer run of lines to substitute, so that a long block costs it no more than a short
+/// one.
 constexpr Position kMaxReach = 128;
 
 using Rule = bool (*)(StepAcceptor& acceptor, Position at);
@@ -82,5 +85,26 @@ bool hoist(StepAcceptor& acceptor, Position at);
 bool sink(StepAcceptor& acceptor, Position at);
 /// Constants that many places set for the block at `at`, and that can be set once on the way into it.
 bool sink_constants(StepAcceptor& acceptor, Position at);
+
+// The order in which a sweep tries them.
+
+/// Rules that gain at once, or nearly always.
+inline constexpr std::array kSureRules{straighten_jumps,
+                                       commute_operands,
+                                       add_offset_directly,
+                                       bypass_definition,
+                                       coalesce_copy,
+                                       bypass_spill,
+                                       fold_branch,
+                                       thread_jumps,
+                                       merge_tails,
+                                       hoist,
+                                       remove_repeated_context_load};
+/// Rules that mostly open the way for others.
+inline constexpr std::array kOpeningRules{restructure_switch, simplify_short_branch, merge_bounds_checks,
+                                          reuse_value,        retire_source,         widen_store,
+                                          split_rotation,     improve_layout,        sink_constants};
+/// Rules that only save time, and would stand in the way of those that save slots.
+inline constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
 
 }  // namespace bpftrim

@@ -76,11 +76,14 @@ bool are_kept(const Cut& claims, const Cut& earlier, const Usage& usage, const D
     return (usage.written & reg_bit(place.reg)) == 0 && (usage.stack_written & place.bytes()).none();
   };
   const auto all_kept = [](const auto& now, const auto& then, auto is_untouched) {
-    return std::ranges::all_of(now, [&](const auto& each) { return std::ranges::count(then, each) && is_untouched(each); });
+    return std::ranges::all_of(now,
+                               [&](const auto& each) { return std::ranges::count(then, each) && is_untouched(each); });
   };
   return (claims.stack & differing.stack).none() &&
          all_kept(claims.facts, earlier.facts,
-                  [&](const Fact& fact) { return stays(fact.place) && (fact.kind < Fact::Kind::Offset || stays(fact.other)); }) &&
+                  [&](const Fact& fact) {
+                    return stays(fact.place) && (fact.kind < Fact::Kind::Offset || stays(fact.other));
+                  }) &&
          all_kept(claims.addresses, earlier.addresses, [&](const HeldAddress& held) { return stays({held.reg}); }) &&
          all_kept(claims.transfers, earlier.transfers,
                   [&](const StackTransfer& transfer) { return stays(transfer.place) && stays(transfer.source); }) &&
@@ -182,7 +185,8 @@ class Simulation {
   void reach(Position cut, const Differences& more) {
     std::optional<Differences>& known = differences_at(cut);
     if (known && (more.registers & ~known->registers) == 0 && (more.stack & ~known->stack).none()) return;
-    known = known ? Differences{static_cast<RegSet>(known->registers | more.registers), known->stack | more.stack} : more;
+    known =
+        known ? Differences{static_cast<RegSet>(known->registers | more.registers), known->stack | more.stack} : more;
     reached_.push_back(cut);
   }
 
@@ -255,9 +259,12 @@ class Simulation {
 
   /// States the obligation of one cut, and passes differences on to the next cuts.
   std::optional<Refused> relate(Position cut) {
-    const auto refusal = [&] { return Refused{fmt::format("it has a loop or too many paths after the cut at {}", cut)}; };
+    const auto refusal = [&] {
+      return Refused{fmt::format("it has a loop or too many paths after the cut at {}", cut)};
+    };
     if (!before_.is_reachable(cut)) return refusal();
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
+    for (const Fact& fact : claims_at(cut).facts) start.build_in(fact);
     for (const HeldAddress& held : claims_at(cut).addresses) start.hold_address(held.reg, before_[held.line]);
     const auto old_paths = paths_from(Side::Old, cut, start);
     if (!old_paths) return refusal();
@@ -353,7 +360,8 @@ class Simulation {
   /// pointer. So each such line of the new code may stand for only one of the old.
   bool keeps_patched_lines(const Path& old_path, const Path& new_path) {
     return std::ranges::equal(old_path.patched, new_path.patched, [&](const Line& old_line, const Line& line) {
-      return old_line.number == (line.is_changed ? stood_for_.try_emplace(line.number, old_line.number).first->second : line.number);
+      return old_line.number ==
+             (line.is_changed ? stood_for_.try_emplace(line.number, old_line.number).first->second : line.number);
     });
   }
 

@@ -83,6 +83,20 @@ Term SymbolicMachine::address(const Insn& load) const {
   return terms_->variable(unknown::name(Family::Address, 0, std::uint64_t{load.ref} << 32 | load.imm));
 }
 
+void SymbolicMachine::build_in(const Fact& fact) {
+  const Place place = fact.place;
+  const Type type = place.is_register() ? types_.regs[place.reg] : types_.slots[place.begin / 8];
+  if (fact.kind == Fact::Kind::Range || type.exact) return;
+  const Term value = fact.kind == Fact::Kind::Offset
+                         ? apply(Prim::Add, read(fact.other), constant(fact.a))
+                         : apply(Prim::Or, apply(Prim::And, read(place), constant(~fact.a)), constant(fact.b));
+  if (place.is_register()) {
+    set(place.reg, value);
+  } else {
+    stack_.store(place.begin, place.size, value);
+  }
+}
+
 void SymbolicMachine::hold_address(Reg reg, const Insn& load) { set(reg, addresses_.emplace_back(address(load))); }
 
 // The first load on a path stays an event: a loader may poison it, and it is what ties a map to the program.

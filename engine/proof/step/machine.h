@@ -31,6 +31,9 @@ class SymbolicMachine {
   /// The new code's machine at a cut: like this one, but for what may differ, and what `cut` claims of that.
   [[nodiscard]] SymbolicMachine counterpart(RegSet differing_registers, const StackSet& differing_stack,
                                             const Cut& cut) const;
+  /// Writes a fact into the terms of a machine that has not run, where they can show it. Any state of which the fact
+  /// holds is still among those that the machine stands for, and the solver is left with less to find out.
+  void build_in(const Fact& fact);
   /// Takes for granted that `reg` holds what `load` gives, and so that it has run.
   void hold_address(Reg reg, const Insn& load);
   /// From now on a plain atomic add to shared memory runs as a load, an add and a store.

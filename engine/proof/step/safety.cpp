@@ -96,7 +96,9 @@ std::optional<std::string> safety_problem(const TypedCode& before, const TypedCo
   std::vector<LoaderShape> lost;
   std::ranges::set_difference(loader_shapes(before.code(), before.environment()),
                               loader_shapes(after.code(), after.environment()), std::back_inserter(lost));
-  if (!lost.empty()) return fmt::format("it breaks up or removes {}, which loaders look for", lost.front().describe(before.environment()));
+  if (!lost.empty())
+    return fmt::format("it breaks up or removes {}, which loaders look for",
+                       lost.front().describe(before.environment()));
   if (endangers_spills(before, after)) return "a kernel may delete a spill that it needs, as that of a fast call";
   return std::nullopt;
 }
