@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
-#include "analysis/values/evaluator.h"
 #include "analysis/values/liveness.h"
+#include "analysis/values/value_analysis.h"
 #include "support/random_program.h"
 
 namespace bpftrim {

@@ -247,7 +247,9 @@ TEST_F(TailCalls, BesideAReplaceableSlotAreFusedAndLeaveItsShape) {
     })",
                                    {.replaceable = {{"jumps", 2, 2}}});
   const Function& entry = function_named(result.object, "entry");
-  EXPECT_THAT(loader_shapes(entry.code, entry.environment), Contains(HasSubstr("tail call to jumps[2]")));
+  EXPECT_THAT(loader_shapes(entry.code, entry.environment),
+              Contains(testing::ResultOf([&](const LoaderShape& shape) { return shape.describe(entry.environment); },
+                                         HasSubstr("tail call to jumps[2]"))));
   EXPECT_THAT(result.report.fixed, ElementsAre(FieldsAre("jumps", 1, 1, "a")));
 }
 

@@ -13,7 +13,7 @@ namespace {
 // The window of all lines from `first` to `last`.
 Window window_of(const Searched& searched, Position first, Position last) {
   const View& view = searched.history.view();
-  const WindowCutter cutter(searched.history.shared_view(), view.graph().block_at(first), searched.options.rules);
+  const WindowCutter cutter(searched.history.shared_view(), view.typed().segments().at(last), searched.options.rules);
   return cutter.window(cutter.run_at(last, last - first + 1));
 }
 

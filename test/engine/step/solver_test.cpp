@@ -155,7 +155,8 @@ TEST_F(Solving, ProveNeverTellsATimeoutFromARefusal) {
 class Checking : public Solving {
  protected:
   Verdict check(Solver& with) {
-    return Checker({.isa = 4}, with).check(Proved(std::make_shared<TypedCode>(before)), step);
+    return Checker({.isa = 4}, with)
+        .check(Proved(std::make_shared<TypedCode>(before.code(), before.shared_environment())), step);
   }
 
   static bool timed_out(const Verdict& verdict) {
@@ -295,8 +296,9 @@ TEST_F(RandomSteps, WhatIsProvedRunsTheSame) {
   int compared = 0;
   for (int round = 0; round < 2000; ++round) {
     const TypedCode before(any_program(), environment);
-    const Verdict verdict =
-        Checker({.isa = 4}, solver).check(Proved(std::make_shared<TypedCode>(before)), any_step(before.code()));
+    const Verdict verdict = Checker({.isa = 4}, solver)
+                                .check(Proved(std::make_shared<TypedCode>(before.code(), before.shared_environment())),
+                                       any_step(before.code()));
     if (!std::holds_alternative<Proved>(verdict)) continue;
     const Code& after = std::get<Proved>(verdict).code()->code();
     for (int input = 0; input < 8; ++input) {
