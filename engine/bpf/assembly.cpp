@@ -245,11 +245,29 @@ class InsnParser {
   Scanner& in_;
 };
 
+/// Says whether the environment has the name.
+bool refer_to(std::string_view name, const Environment& environment, Insn& insn) {
+  for (insn.ref = 1; insn.ref <= environment.references.size(); ++insn.ref) {
+    const Reference& reference = environment.reference(insn.ref);
+    if (reference.name == name) return true;
+    const auto target = std::ranges::find(reference.targets, name, &MovableTarget::name);
+    if (target == reference.targets.end()) continue;
+    insn.imm = static_cast<std::int64_t>(static_cast<std::uint64_t>(insn.imm) + target->begin);
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::string to_text(const Insn& insn, const Environment& environment) {
   if (insn.ref == kNoRef) return plain_text(insn);
-  return fmt::format("{} @{}", plain_text(insn), environment.reference(insn.ref).name);
+  const Reference& reference = environment.reference(insn.ref);
+  const MovableTarget* target = reference.target_at(insn.imm);
+  if (target == nullptr) return fmt::format("{} @{}", plain_text(insn), reference.name);
+  Insn relative = insn;
+  relative.imm -= target->begin;
+  return fmt::format("{} @{}", plain_text(relative), target->name);
 }
 
 std::string to_text(CodeView code, const Environment& environment) {
@@ -261,11 +279,8 @@ std::string to_text(CodeView code, const Environment& environment) {
 Insn parse_insn(std::string_view text, const Environment& environment) {
   Scanner in(text);
   Insn insn = InsnParser(in).parse();
-  if (in.accept("@")) {
-    const auto found = std::ranges::find(environment.references, in.word(), &Reference::name);
-    if (found == environment.references.end()) in.fail("a symbol or CO-RE record that the function uses");
-    insn.ref = found - environment.references.begin() + 1;
-  }
+  if (in.accept("@") && !refer_to(in.word(), environment, insn))
+    in.fail("a symbol or CO-RE record that the function uses");
   in.expect_end();
   if (!is_valid(insn)) in.fail("a valid instruction");
   return insn;

@@ -12,6 +12,8 @@
 //   r1 = 0 ll @counters
 //   *(u32 *)(r10 - 4) = 0
 //   if w2 s< -1 goto L4
+//
+// With the name of a `MovableTarget` in its place, the immediate counts from the start of that.
 
 namespace bpftrim {
 

@@ -25,6 +25,18 @@ struct MapShape {
   std::uint32_t value_size = 0;
 };
 
+/// A static variable, a constant or a BTF type. Code names it by an immediate that changes with edits elsewhere in the
+/// file, so text names it by this. No proof rests on it.
+struct MovableTarget {
+  /// Like that of a Reference, and distinct from those.
+  std::string name;
+  /// The immediates that point into it in this build.
+  std::int64_t begin = 0;
+  std::uint64_t size = 0;
+  /// Its name only counts the constants of the function: "$1", "$2" and so on.
+  bool is_numbered = false;
+};
+
 /// Something that is known only at load time. Instructions that refer to one thing share one Reference.
 struct Reference {
   RefKind kind = RefKind::Extern;
@@ -37,6 +49,15 @@ struct Reference {
   RegSet arguments = kArgumentRegs;
   /// For a global: how far it lies past a multiple of 8 in its section. No proof rests on it.
   std::uint8_t misalignment = 0;
+  std::vector<MovableTarget> targets;
+
+  /// The one that an instruction with this reference and immediate names, or null.
+  [[nodiscard]] const MovableTarget* target_at(std::int64_t imm) const {
+    for (const MovableTarget& target : targets) {
+      if (static_cast<std::uint64_t>(imm) - static_cast<std::uint64_t>(target.begin) < target.size) return &target;
+    }
+    return nullptr;
+  }
 };
 
 /// What a function's first argument is, as far as it changes the meaning of code.

@@ -65,6 +65,7 @@ Json measured_program_json(const MeasuredProgram& program) {
   json.update({{"budgets", array_of(program.judgements, judgement_json)},
                {"unjudged_budgets", array_of(program.unjudged, budget_json)},
                {"fingerprint", program.figures.fingerprint},
+               {"movable_fingerprint", program.figures.movable_fingerprint},
                {"line_slots", line_slots_text(program.figures.line_slots)}});
   return json;
 }

@@ -80,10 +80,39 @@ std::string latency_notes(const OptimizeReport::File& file) {
   return notes;
 }
 
-std::string kernel_sentence(const std::vector<KernelName>& kernels) {
-  if (kernels.empty()) return "No kernel has checked the result.";
+std::string unchecked_note(const OptimizeReport::File& file, const OptimizeReport::Program& program) {
+  const char* opening = program.is_late ? "not optimized, since " : "left as compiled, since no kernel loads it: ";
+  return note(file.input, program.name, opening + program.reason);
+}
+
+std::string dearest_lines_table(const OptimizeReport& report) {
+  constexpr std::size_t kLines = 10;
+  constexpr std::size_t kCauses = 3;
+  constexpr std::size_t kTextWidth = 60;
+  std::vector<Gain> gains;
+  for (const OptimizeReport::File& file : report.objects)
+    gains.insert(gains.end(), file.gains.begin(), file.gains.end());
+  Table table({">saved", "line", "mostly by", "source"});
+  for (const auto& [source, slots, all_causes] : dearest_lines(gains, kLines)) {
+    Row causes;
+    for (const auto& [cause, share] : all_causes) {
+      if (causes.size() < kCauses) causes.push_back(fmt::format("{} {}", printable(cause), share));
+    }
+    table.add({to_string(slots),
+               printable(fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line)),
+               fmt::format("{}", fmt::join(causes, ", ")), printable(source.text.substr(0, kTextWidth))});
+  }
+  return table.has_only_headings() ? "" : table.text();
+}
+
+std::string kernel_sentence(const OptimizeReport& report) {
+  if (report.kernels.empty()) return "No kernel has checked the result.";
   Row releases;
-  for (const KernelName& kernel : kernels) releases.push_back(printable(kernel.release));
+  for (const KernelName& kernel : report.kernels) releases.push_back(printable(kernel.release));
+  if (report.deadline_reached) {
+    return fmt::format("The deadline came, and only what Linux {} had accepted by then is changed.",
+                       fmt::join(releases, ", "));
+  }
   return fmt::format("Checked on Linux {}.", fmt::join(releases, ", "));
 }
 
@@ -93,6 +122,13 @@ Json verdicts_json(const Verdicts& before, const Verdicts& after, const std::vec
     json.push_back(
         {{"kernel", kernels[i].name}, {"before", verdict_json(before[i])}, {"after", verdict_json(after[i])}});
   }
+  return json;
+}
+
+Json line_gain_json(const Gain& gain) {
+  Json json =
+      gain.source.line == 0 ? Json{{"file", nullptr}, {"line", nullptr}, {"text", nullptr}} : source_json(gain.source);
+  json.update({{"cause", text_or_null(gain.cause)}, {"slots", gain.slots}, {"places", gain.places}});
   return json;
 }
 
@@ -106,7 +142,8 @@ Json program_json(const OptimizeReport::Program& program, const std::vector<Name
             {"steps", program.steps},
             {"banned_slots", program.banned_slots},
             {"kernels", verdicts_json(program.before, program.after, kernels)},
-            {"configurations", Json::array()}};
+            {"configurations", Json::array()},
+            {"gains", array_of(program.gains, line_gain_json)}};
   if (!program.reason.empty()) json["reason"] = program.reason;
   for (std::size_t i = 0; i < program.setups.size(); ++i) {
     json["configurations"].push_back(
@@ -129,6 +166,7 @@ Json unwalked_json(const UnwalkedCode& code) {
 Json with_programs(Json json, const OptimizeReport::File& file, const std::vector<KernelName>& kernels) {
   json["programs"] =
       array_of(file.programs, [&](const auto& program) { return program_json(program, file.setups, kernels); });
+  json["gains"] = array_of(file.gains, line_gain_json);
   json["latency"] = array_of(file.latency, timing_json);
   json["skipped_functions"] = array_of(file.skipped, skipped_json);
   json["unwalked"] = file.unwalked ? array_of(*file.unwalked, unwalked_json) : Json();
@@ -162,8 +200,7 @@ std::string to_table(const OptimizeReport& report) {
       }
       row.emplace_back(name_of(program.status));
       table.add(row);
-      if (program.status == Status::Unchecked)
-        notes += note(file.input, program.name, "left as compiled, since no kernel loads it: " + program.reason);
+      if (program.status == Status::Unchecked) notes += unchecked_note(file, program);
       if (program.banned_slots > 0)
         notes += note(
             file.input, program.name,
@@ -172,12 +209,14 @@ std::string to_table(const OptimizeReport& report) {
     notes += latency_notes(file) + setup_notes(file, report.kernels) + unwalked_notes(file) +
              skipped_notes(file.input, file.skipped);
   }
+  if (const std::string lines = dearest_lines_table(report); !lines.empty())
+    notes = lines + (notes.empty() ? "" : "\n") + notes;
   const std::string result = before == after ? fmt::format("{} slots, unchanged.", before)
                                              : fmt::format("{} -> {} slots ({}), every step proved.", before, after,
                                                            percent_change(before, after));
   const char* ending = report.effort.converged ? "converged" : "ended";
   return paragraphs(table, notes,
-                    fmt::format("{} {}\nThe search {} after {:.1f} s.{}\n", result, kernel_sentence(report.kernels),
+                    fmt::format("{} {}\nThe search {} after {:.1f} s.{}\n", result, kernel_sentence(report),
                                 report.interrupted ? "was interrupted" : ending, report.effort.search_seconds,
                                 coverage_sentences(report)));
 }
@@ -185,6 +224,7 @@ std::string to_table(const OptimizeReport& report) {
 Json optimize_fields(const OptimizeReport& report) {
   const OptimizeReport::Effort& effort = report.effort;
   return {{"interrupted", report.interrupted},
+          {"deadline_reached", report.deadline_reached},
           {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
           {"warnings", report.warnings},
           {"kernels", array_of(report.kernels, kernel_json)},

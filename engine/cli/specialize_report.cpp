@@ -81,6 +81,8 @@ std::string lookups_table(const SpecializationReport& report) {
 }
 
 std::string size_line(const SpecializationJob& job, const OptimizeReport::File& optimized) {
+  if (job.is_late)
+    return fmt::format("{} slots, not specialized, since the deadline came first.", optimized.slots_after);
   std::string text = fmt::format("{} slots as compiled, {} specialized and proved, {} optimized", job.input.slots(),
                                  optimized.slots_before, optimized.slots_after);
   if (job.table_bytes > 0) text += fmt::format(", with {} bytes of tables", job.table_bytes);
@@ -169,6 +171,7 @@ Json job_json(const SpecializationJob& job, const OptimizeReport::File& optimize
           {"slots_specialized", optimized.slots_before},
           {"slots_optimized", optimized.slots_after},
           {"table_bytes", job.table_bytes},
+          {"left_as_compiled", job.is_late ? Json("the deadline came first") : Json()},
           {"maps", array_of(job.specializer->uses(), [&](const MapUse& use) { return map_json(job, use); })},
           {"lookups", array_of(job.report.sites, lookup_json)},
           {"folded_loads", job.report.folded_loads},

@@ -97,7 +97,8 @@ FileUses TrafficFiles::beside(FileUses others) const {
   return others;
 }
 
-Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem) {
+Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem,
+                     Deadline deadline) {
   std::vector<std::string> names = project.kernel_names();
   if (names.empty()) names.push_back(default_kernel(frontend));
   if (const auto nones = std::ranges::count(names, "none"); nones > 0 && nones < std::ssize(names))
@@ -107,7 +108,7 @@ Kernels open_kernels(const Project& project, const Frontend& frontend, const Ker
     if (*name == "none" || std::find(names.begin(), name, *name) != name) continue;
     announce_boot(*name, frontend);
     try {
-      kernels.push_back(open_kernel(*name));
+      kernels.push_back(open_kernel(*name, deadline));
     } catch (const EnvironmentError& error) {
       if (!on_problem) throw;
       on_problem(*name, error.what());

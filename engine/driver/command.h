@@ -88,7 +88,8 @@ using KernelProblem = std::function<void(const std::string& name, const std::str
 
 /// The project's kernels. Without any, $BPFTRIM_DEFAULT_KERNEL, or the host where that is permitted, and else 6.12 in a
 /// VM. One that does not start throws EnvironmentError, or with `on_problem` is passed to that and left out.
-Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem = {});
+Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem = {},
+                     Deadline deadline = {});
 
 /// Puts a flag or a place in the configuration, unless `origin` is empty, before what `work` has to say of bad input.
 template <class Work>

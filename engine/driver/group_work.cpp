@@ -4,30 +4,13 @@
 
 #include <algorithm>
 
-#include "bpf/encoding.h"
 #include "elf/environments.h"
-#include "support/hash.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
 
 constexpr std::size_t kMaxNotes = 3;
-
-std::string digest_of(const Input& input, const Group& group, const ProvedBodies& bodies) {
-  std::string text;
-  for (const std::size_t index : group.functions) {
-    const Function& function = input.function(index);
-    const Code& code = bodies.contains(index) ? bodies.at(index).code()->code() : function.code;
-    const Bytes bytes = encode(code);
-    text += fmt::format("{} {}\n", function.name, bytes.size());
-    text.append(bytes.begin(), bytes.end());
-    for (const Insn& insn : code) {
-      if (insn.ref != kNoRef) text += function.environment.reference(insn.ref).name + '\n';
-    }
-  }
-  return digest(text);
-}
 
 std::vector<std::string> source_notes(const Input& input, std::size_t function, const LandedStep& landed) {
   std::vector<std::string> notes;
@@ -79,33 +62,19 @@ void GroupWork::add_bodies(ProvedBodies& bodies) const {
   }
 }
 
-std::string GroupWork::result_digest() const {
+std::set<std::string> GroupWork::result_digests() const {
   ProvedBodies bodies;
   add_bodies(bodies);
-  return digest_of(input_, group_, bodies);
-}
-
-std::string compiled_digest(const Input& input, const Group& group) { return digest_of(input, group, {}); }
-
-std::string input_digest(const Input& input, const Group& group) {
-  std::string callees;
-  for (const std::size_t index : group.functions) {
-    for (const Reference& reference : input.function(index).environment.references) {
-      if (reference.static_function) callees += ' ' + reference.name;
-    }
-  }
-  return callees.empty() ? group.fingerprint : digest(group.fingerprint + " static" + callees);
-}
-
-const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group) {
-  return records.find(input_digest(input, group), input.name, input.path);
+  return bpftrim::result_digests(input_, group_, bodies);
 }
 
 GroupRecord GroupWork::record() const {
+  ProvedBodies bodies;
+  add_bodies(bodies);
   GroupRecord record{.name = group_.name,
                      .object = input_.name,
-                     .input = input_digest(input_, group_),
-                     .result = result_digest(),
+                     .input = input_digest(input_, group_, settings_.rules),
+                     .result = result_digest(input_, group_, bodies),
                      .settings = settings_};
   for (const auto& [index, history] : functions) {
     const Function& function = input_.function(index);

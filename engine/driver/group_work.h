@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "driver/group_digests.h"
 #include "driver/input.h"
 #include "formats/rewrites/rewrite_file.h"
 
@@ -29,7 +30,8 @@ class GroupWork {
 
   /// Adds the code of each function that has changed.
   void add_bodies(ProvedBodies& bodies) const;
-  [[nodiscard]] std::string result_digest() const;
+  /// Each `result` that a record of the present code can have.
+  [[nodiscard]] std::set<std::string> result_digests() const;
   /// Everything but the effort and the kernels.
   [[nodiscard]] GroupRecord record() const;
 
@@ -42,15 +44,5 @@ class GroupWork {
   Settings settings_;
   SearchOptions options_;
 };
-
-/// The digest that a record's `result` has if the group's compiled code is that result.
-std::string compiled_digest(const Input& input, const Group& group);
-
-/// What a record of this group has as its `input`: the fingerprint, and which callees are static, since steps rely on
-/// what those read.
-std::string input_digest(const Input& input, const Group& group);
-
-/// The record for this group, or null.
-const GroupRecord* record_for(const RecordIndex& records, const Input& input, const Group& group);
 
 }  // namespace bpftrim

@@ -40,6 +40,12 @@ std::vector<Group> groups_of(const std::vector<Function>& functions) {
   for (auto& [first, group] : by_leader) {
     group.name = functions[group.programs.empty() ? first : group.programs.front()].name;
     group.fingerprint = digest(group.fingerprint);
+    std::map<std::string_view, std::string_view> by_name;
+    for (const std::size_t index : group.functions)
+      by_name[functions[index].name] = functions[index].movable.fingerprint;
+    for (const auto& [name, fingerprint] : by_name)
+      group.movable_fingerprint += fmt::format("{} {}\n", name, fingerprint);
+    group.movable_fingerprint = digest(group.movable_fingerprint);
     groups.push_back(std::move(group));
   }
   return groups;
@@ -59,7 +65,10 @@ fs::path common_folder(const std::vector<fs::path>& files) {
 Input Input::of(fs::path path, std::string name, Object object) {
   std::vector<Group> groups = groups_of(object.functions());
   if (uses_arena(object)) {
-    for (Group& group : groups) group.fingerprint = digest(group.fingerprint + " arena");
+    for (Group& group : groups) {
+      group.fingerprint = digest(group.fingerprint + " arena");
+      group.movable_fingerprint = digest(group.movable_fingerprint + " arena");
+    }
   }
   return {std::move(path), std::move(name), std::move(object), std::move(groups)};
 }

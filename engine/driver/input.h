@@ -14,8 +14,10 @@ struct Group {
   std::string name;
   std::vector<std::size_t> functions;
   std::vector<std::size_t> programs;
-  /// A digest of all that its steps depend on.
+  /// A digest of its functions' names and fingerprints, in the order of the file.
   std::string fingerprint;
+  /// The same of their movable fingerprints, in any order.
+  std::string movable_fingerprint;
 };
 
 /// An object that the user named.

@@ -63,6 +63,16 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
   }
 }
 
+bool KernelCheck::in_time(const std::function<void()>& question) {
+  if (was_cut_short_ || is_late_()) return false;
+  try {
+    question();
+  } catch (const DeadlinePassed&) {
+    was_cut_short_ = true;
+  }
+  return !was_cut_short_;
+}
+
 Verdicts KernelCheck::under(const Record& record, std::size_t setup) const {
   if (record.empty()) return {};
   Verdicts verdicts;
@@ -136,8 +146,8 @@ std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& objec
     std::vector<std::size_t> asked = programs;
     std::erase_if(asked, [&](std::size_t program) { return !is_worth_asking(programs_.at(program), target); });
     if (asked.empty()) continue;
-    if (is_late_()) return {};
-    const std::vector<LoadResult> results = targets_[target].load(object, indices_in(object, asked));
+    std::vector<LoadResult> results;
+    if (!in_time([&] { results = targets_[target].load(object, indices_in(object, asked)); })) return {};
     for (std::size_t i = 0; i < asked.size(); ++i) records[asked[i]][target] = results.at(i);
   }
   return records;
@@ -162,12 +172,15 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCa
 
   std::size_t good = 0;
   for (std::size_t bad = suspects.size(); bad > good + 1;) {
-    if (is_late_()) return false;
     const std::size_t middle = (good + bad) / 2;
     Version trial = base;
     for (std::size_t i = 0; i < middle; ++i) ++trial[suspects[i].first];
-    const Object object = build(trial);
-    const LoadResult result = targets_[target].load(object, indices_in(object, {program})).at(0);
+    LoadResult result;
+    const auto ask = [&] {
+      const Object object = build(trial);
+      result = targets_[target].load(object, indices_in(object, {program})).at(0);
+    };
+    if (!in_time(ask)) return false;
     if (result.is_unanswered) {  // It has refused one of these steps, and can no longer say which.
       freeze(program);
       return false;
@@ -246,8 +259,9 @@ void KernelCheck::survey() {
       if (is_open && program.after[target].loaded) asked.push_back(index);
     }
     if (asked.empty()) continue;
-    if (is_late_()) return;
-    list.tick_off(targets_[target].kernel->walked(result, indices_in(result, asked), targets_[target].named.setup));
+    const LoadTarget& where = targets_[target];
+    if (!in_time([&] { list.tick_off(where.kernel->walked(result, indices_in(result, asked), where.named.setup)); }))
+      return;
   }
   unwalked_ = list.rest();
 }

@@ -97,6 +97,8 @@ class KernelCheck {
   /// For each function, a number of steps.
   using Version = std::map<std::size_t, std::size_t>;
 
+  /// Asks a kernel something, and says whether the answer came before the deadline.
+  bool in_time(const std::function<void()>& question);
   [[nodiscard]] Verdicts under(const Record& record, std::size_t setup) const;
 
   [[nodiscard]] Version current() const;
@@ -118,6 +120,7 @@ class KernelCheck {
   std::map<std::size_t, GroupWork*> owners_;
   const Kernels& kernels_;
   std::function<bool()> is_late_;
+  bool was_cut_short_ = false;
   std::vector<NamedSetup> setups_;
   std::vector<LoadTarget> targets_;
   std::map<std::size_t, Program> programs_;

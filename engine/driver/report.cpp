@@ -17,8 +17,8 @@ void judge(OptimizeReport::Program& program, const Function& function, bool was_
     program.status = Status::Excluded;
   } else if (was_checked && !loads) {
     program.status = Status::Unchecked;
-    program.reason =
-        program.after.empty() ? "the deadline came before a kernel could load it" : program.after.front().reason;
+    program.is_late = program.after.empty();
+    program.reason = program.is_late ? "the deadline came before a kernel could load it" : program.after.front().reason;
   }
 }
 
@@ -53,7 +53,7 @@ std::vector<SkippedFunction> skipped_functions(const Input& input) {
 
 OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
                                const std::set<std::size_t>& excluded, const std::set<std::size_t>& restored) {
-  std::map<std::size_t, const FunctionHistory*> changed;
+  Histories changed;
   for (const GroupWork* work : groups) {
     for (const auto& [index, history] : work->functions) changed[index] = &history;
   }
@@ -68,7 +68,9 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
     if (restored.empty()) file.unwalked = check->unwalked();
   }
   for (std::size_t index = 0; index < input.object.functions().size(); ++index) file.slots_after += slots_of(index);
+  file.gains = gains_of(input.object, changed);
   for (const std::size_t index : input.programs()) {
+    Histories own;
     OptimizeReport::Program program{input.function(index).name, input.function(index).section};
     for (const std::size_t function : input.reach(index)) {
       program.slots_before += input.function(function).slots;
@@ -76,7 +78,9 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
       if (!changed.contains(function)) continue;
       program.steps += changed[function]->steps().size();
       program.banned_slots += changed[function]->banned.size();
+      own[function] = changed[function];
     }
+    program.gains = gains_of(input.object, own);
     const bool was_checked = check != nullptr && !restored.contains(index);
     if (was_checked) {
       program.before = check->before(index);

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/gains.h"
 #include "driver/kernel_check.h"
 #include "driver/optimize/agenda.h"
 #include "proof/checking.h"
@@ -28,7 +29,7 @@ enum class Status : std::uint8_t {
   Unchanged,
   /// The result loads on a kernel, and under a setup, where the original is refused.
   Rescued,
-  /// No kernel loads it under any setup, so it stays as compiled.
+  /// No kernel loads it under any setup, or the deadline came before one was asked, so it stays as compiled.
   Unchecked,
   Excluded,
 };
@@ -54,6 +55,9 @@ struct OptimizeReport {
     Verdicts after;
     /// One for each of the file's `setups`, or none if the deadline came first.
     std::vector<SetupVerdicts> setups;
+    /// It is unchecked because the deadline came before the kernels were asked, and not because they refuse it.
+    bool is_late = false;
+    std::vector<Gain> gains;
   };
   struct File {
     std::string input;
@@ -68,6 +72,7 @@ struct OptimizeReport {
     std::optional<std::vector<UnwalkedCode>> unwalked;
     /// With the goal of latency, the time of each program that changed.
     std::vector<BenchResult> latency;
+    std::vector<Gain> gains;
   };
   struct Milestone {
     double seconds = 0;
@@ -94,6 +99,8 @@ struct OptimizeReport {
   std::vector<KernelName> kernels;
   std::vector<std::string> assumptions;
   bool interrupted = false;
+  /// The run was not done by its deadline.
+  bool deadline_reached = false;
   Effort effort;
   Shard shard;
   /// What was wrong with the files to reuse, and which stored steps were left out or dropped.

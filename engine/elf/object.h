@@ -40,9 +40,20 @@ struct Function {
   Code code;
   /// The functions that it calls or takes the address of, and its exception callback.
   std::vector<std::size_t> callees;
-  /// A digest of all that steps on this function depend on: its code, its references with their map shapes and CO-RE
-  /// records, its hook, `returns_pair`. Source lines, BTF type numbers and its place in the file do not count.
+  /// A digest of its code, its references with their map shapes and CO-RE records, its hook and `returns_pair`. Source
+  /// lines and its place in the file do not count, but the offsets of static data in its instructions do.
   std::string fingerprint;
+  /// What stays the same when data only moves, and types and local symbols get other numbers.
+  struct Movable {
+    /// As `fingerprint`, with each `MovableTarget` by its name. This is all that the proofs of steps depend on.
+    std::string fingerprint;
+    /// A digest of the literals and the constants within functions that it names. Empty if there are none.
+    std::string constants;
+    /// Of each writable variable that it names, as far as an access within that variable can tell. A move may change
+    /// it.
+    std::string alignments;
+  };
+  Movable movable;
   /// Its place in the file: the number of its section, and its offset there in bytes.
   std::size_t section_index = 0;
   std::uint64_t offset = 0;

@@ -165,17 +165,27 @@ utsname this_machine() {
 
 class HostKernel : public JobKernel {
  public:
+  explicit HostKernel(Deadline deadline) : deadline_(deadline) {}
+
   [[nodiscard]] std::string name() const override { return "host"; }
   [[nodiscard]] std::string release() const override { return this_machine().release; }
 
  private:
-  JobResult run(const Job& job) override { return run_job(job); }
+  JobResult run(const Job& job) override {
+    deadline_.check();
+    return run_job(job);
+  }
+
+  Deadline deadline_;
 };
 
 class GuestKernel : public JobKernel {
  public:
-  GuestKernel(std::string name, const KernelImage& image, Patience patience = {})
-      : name_(std::move(name)), patience_(std::move(patience)), guest_(boot_guest(name_, image, {}, patience_)) {}
+  GuestKernel(std::string name, const KernelImage& image, Patience patience, Deadline deadline = {})
+      : name_(std::move(name)),
+        patience_(std::move(patience)),
+        deadline_(deadline),
+        guest_(boot_guest(name_, image, {}, patience_)) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return guest_->release(); }
@@ -185,14 +195,54 @@ class GuestKernel : public JobKernel {
   JobResult run(const Job& job) override {
     constexpr std::size_t kProgramsPerDeadline = 16;
     const std::scoped_lock lock(turn_);
-    return guest_->run(job, shortened(guest_deadline() * (1 + job.programs.size() / kProgramsPerDeadline), patience_));
+    deadline_.check();
+    try {
+      return guest_->run(job,
+                         shortened(guest_deadline() * (1 + job.programs.size() / kProgramsPerDeadline), patience_));
+    } catch (const EnvironmentError&) {
+      deadline_.check();
+      throw;
+    }
   }
 
   std::string name_;
   Patience patience_;
+  Deadline deadline_;
   std::unique_ptr<Guest> guest_;
   std::mutex turn_;
 };
+
+/// A guest that was not up by the deadline.
+class LateKernel : public JobKernel {
+ public:
+  LateKernel(std::string name, std::string release) : name_(std::move(name)), release_(std::move(release)) {}
+
+  [[nodiscard]] std::string name() const override { return name_; }
+  [[nodiscard]] std::string release() const override { return release_; }
+
+ private:
+  JobResult run(const Job& /*job*/) override { throw DeadlinePassed(); }
+
+  std::string name_;
+  std::string release_;
+};
+
+std::unique_ptr<Kernel> open_guest(const std::string& name, Deadline deadline,
+                                   const std::function<KernelImage(const Patience&)>& image_within) {
+  Patience patience;
+  // A guest's limits are whole seconds, rounded down, and none may end before the deadline.
+  if (deadline.is_set()) patience = [deadline] { return deadline.when() + std::chrono::seconds(1); };
+  std::string release = name;
+  try {
+    const KernelImage image = image_within(patience);
+    release = in_ascii(release_of(image));
+    deadline.check();
+    return std::make_unique<GuestKernel>(name, image, patience, deadline);
+  } catch (const EnvironmentError&) {
+    if (!deadline.has_passed()) throw;
+    return std::make_unique<LateKernel>(name, release);
+  }
+}
 
 /// A guest runs a program that was built along with this one.
 void require_x86_64(const std::string& name) {
@@ -230,23 +280,26 @@ std::unique_ptr<Kernel> open_stock_guest(const std::string& name, const Patience
   return std::make_unique<GuestKernel>(name, stock_image(*stock, for_download), patience);
 }
 
-std::unique_ptr<Kernel> open_kernel(const std::string& name) {
+std::unique_ptr<Kernel> open_kernel(const std::string& name, Deadline deadline) {
   if (name == "host") {
     if (const auto problem = host_kernel_problem()) throw EnvironmentError(*problem);
-    return std::make_unique<HostKernel>();
+    return std::make_unique<HostKernel>(deadline);
   }
   std::string known = "host";
   for (const StockKernel& stock : kStockKernels) {
     known += fmt::format(", {}", stock.name);
-    if (name == stock.name) return open_stock_guest(name, {});
+    if (name != stock.name) continue;
+    require_x86_64(name);
+    require_qemu(name);
+    return open_guest(name, deadline, [&](const Patience& patience) { return stock_image(stock, patience); });
   }
   std::error_code ignored;
   if (name.find('/') == std::string::npos && !std::filesystem::exists(name, ignored)) {
     throw InputError(fmt::format("{}: no such kernel; give {} or the path of an image", name, known));
   }
-  const KernelImage image = read_kernel_image(name);
+  KernelImage image = read_kernel_image(name);
   require_x86_64(name);
-  return std::make_unique<GuestKernel>(name, image);
+  return open_guest(name, deadline, [&](const Patience&) { return std::move(image); });
 }
 
 }  // namespace bpftrim

@@ -8,6 +8,7 @@
 
 #include "elf/object.h"
 #include "kernel/setup.h"
+#include "support/deadline.h"
 #include "support/files.h"
 
 namespace bpftrim {
@@ -142,6 +143,9 @@ std::optional<std::string> host_kernel_problem();
 /// The kernel that `--kernel` names: "host", or "5.10", "6.1", "6.12" or the path of an image, which is booted in QEMU
 /// and runs until the result is destroyed. Throws InputError for an unknown name or a damaged image, and
 /// EnvironmentError if the kernel cannot be used, fetched or started.
-std::unique_ptr<Kernel> open_kernel(const std::string& name);
+///
+/// Every question after the deadline throws DeadlinePassed. A guest also gives up a download, a boot or an answer then,
+/// within a second. The host finishes the request that it has begun.
+std::unique_ptr<Kernel> open_kernel(const std::string& name, Deadline deadline = {});
 
 }  // namespace bpftrim

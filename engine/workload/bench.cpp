@@ -95,6 +95,22 @@ std::optional<std::string> obstacle_for(Kernel* kernel, const ProgramPair& pair)
   return before ? "the old version: " + *before : "the new version: " + *after;
 }
 
+/// Fills in `result` as it goes, so that a disagreement is not lost if the deadline comes during the timing.
+void measure_pair(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const TimeLimit& limit,
+                  BenchResult& result) {
+  const std::optional<std::string> obstacle = obstacle_for(kernel, pair);
+  result.obstacle = obstacle.value_or("");
+  if (obstacle && (kernel == nullptr || !kernel->is_emulated() || !can_run(*kernel, pair))) return;
+  result.disagreement = compare_results(*kernel, pair.before, pair.after, workload);
+  result.was_run = true;
+  if (obstacle) return;
+  const Comparison comparison = compare_times(*kernel, {pair.before, pair.after}, workload, limit);
+  result.before = comparison.versions[0].nanoseconds;
+  result.after = comparison.versions[1].nanoseconds;
+  result.difference = comparison.versions[1].difference;
+  result.rounds = comparison.rounds;
+}
+
 }  // namespace
 
 std::optional<double> estimate_time(const Object& object, std::size_t program, const CostProfile& profile) {
@@ -132,21 +148,16 @@ Pairing pair_programs(const Object& before, const Object& after, const std::stri
 
 BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
                   const TimeLimit& limit) try {
-  const std::optional<std::string> obstacle = obstacle_for(kernel, pair);
-  BenchResult result{.program = pair.name,
-                     .obstacle = obstacle.value_or(""),
-                     .was_run = !obstacle || (kernel != nullptr && kernel->is_emulated() && can_run(*kernel, pair))};
-  if (result.was_run) result.disagreement = compare_results(*kernel, pair.before, pair.after, workload);
-  if (obstacle) {
+  BenchResult result{.program = pair.name};
+  try {
+    measure_pair(pair, workload, kernel, limit, result);
+  } catch (const DeadlinePassed& late) {
+    result.obstacle = late.what();
+  }
+  if (!result.difference) {
     result.before = estimate_time(pair.before.object, pair.before.program, costs);
     result.after = estimate_time(pair.after.object, pair.after.program, costs);
-    return result;
   }
-  const Comparison comparison = compare_times(*kernel, {pair.before, pair.after}, workload, limit);
-  result.before = comparison.versions[0].nanoseconds;
-  result.after = comparison.versions[1].nanoseconds;
-  result.difference = comparison.versions[1].difference;
-  result.rounds = comparison.rounds;
   return result;
 } catch (const InputError& error) {
   throw InputError(fmt::format("{}: {}", pair.name, error.what()));

@@ -49,7 +49,7 @@ struct BenchResult {
   std::optional<std::string> disagreement;
 };
 
-/// Measures where the kernel can, and else estimates. `kernel` may be null.
+/// Measures where the kernel can before its deadline, and else estimates. `kernel` may be null.
 BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
                   const TimeLimit& limit = {});
 

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <charconv>
 #include <cstring>
+#include <istream>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -21,7 +22,7 @@ using Json = nlohmann::json;
 
 /// Without `-j`, older versions of bpftool write bare hexadecimal numbers and "(nil)", which JSON lacks. And all the
 /// unnamed members of a struct have the key "", which become "#0", "#1" and so on. Line numbers stay as they are.
-std::string as_strict_json(std::string_view text) {
+std::string as_strict_json(std::string_view text, Deadline deadline) {
   constexpr std::string_view kNil = "(nil)";
   std::string json;
   struct Braces {
@@ -51,7 +52,10 @@ std::string as_strict_json(std::string_view text) {
       length = kNil.size();
       json += '0';
     } else {
-      if (text.front() == '{') open.emplace_back();
+      if (text.front() == '{') {
+        deadline.check();
+        open.emplace_back();
+      }
       if (text.front() == '}' && open.size() > 1) open.pop_back();
       json += text.front();
     }
@@ -59,7 +63,28 @@ std::string as_strict_json(std::string_view text) {
   return json;
 }
 
-Json parse_dump(std::string_view text) {
+/// Hands a text to the parser piece by piece, and throws between the pieces once the deadline has passed.
+class InterruptibleText : public std::streambuf {
+ public:
+  InterruptibleText(std::string text, Deadline deadline) : text_(std::move(text)), deadline_(deadline) {}
+
+ private:
+  int_type underflow() override {
+    constexpr std::size_t kPiece = 1 << 16;
+    if (given_ == text_.size()) return traits_type::eof();
+    deadline_.check();
+    char* const begin = &text_[given_];
+    given_ = std::min(given_ + kPiece, text_.size());
+    setg(begin, begin, text_.data() + given_);
+    return traits_type::to_int_type(*begin);
+  }
+
+  std::string text_;
+  Deadline deadline_;
+  std::size_t given_ = 0;
+};
+
+Json parse_dump(std::string_view text, Deadline deadline) {
   require_shallow_json(text);
   const std::size_t start = text.find_first_not_of(" \t\n");
   if (start == std::string_view::npos) throw InputError("is empty");
@@ -68,7 +93,8 @@ Json parse_dump(std::string_view text) {
   if (text.substr(start).starts_with("```"))
     throw InputError("starts with the ``` of a Markdown block; remove those lines");
   try {
-    return Json::parse(as_strict_json(text));
+    InterruptibleText pieces(as_strict_json(text, deadline), deadline);
+    return Json::parse(std::istream(&pieces));
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     throw InputError(fmt::format("is not JSON: {}", message.substr(message.find("] ") + 2, 200)));
@@ -104,8 +130,8 @@ bool holds_handles(std::uint32_t type) {
 
 class DumpReader {
  public:
-  DumpReader(const MapDefinition& map, const Object& object)
-      : map_(map), object_(object), dump_{map.name, map.is_section, is_array(map.shape.type)} {}
+  DumpReader(const MapDefinition& map, const Object& object, Deadline deadline)
+      : map_(map), object_(object), deadline_(deadline), dump_{map.name, map.is_section, is_array(map.shape.type)} {}
 
   [[nodiscard]] MapDump read(const Json& json) && {
     dump_.entries = entries_in(json);
@@ -130,6 +156,7 @@ class DumpReader {
     input_limit::kDumpContent.require(dump.size() * (std::uint64_t{shape.key_size} + shape.value_size));
     std::vector<MapEntry> entries;
     for (std::size_t i = 0; i < dump.size(); ++i) {
+      deadline_.check();
       try {
         if (auto entry = entry_in(dump[i])) entries.push_back(std::move(*entry));
       } catch (const InputError& error) {
@@ -224,6 +251,7 @@ class DumpReader {
 
   const MapDefinition& map_;
   const Object& object_;
+  Deadline deadline_;
   MapDump dump_;
 };
 
@@ -242,22 +270,23 @@ DumpArgument split_dump_argument(const std::string& argument) {
   return {argument.substr(0, equals), argument.substr(equals + 1)};
 }
 
-MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object) {
+MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object,
+                      Deadline deadline) {
   const std::string text = read_text_file(path, input_limit::kDumpFile);
   try {
-    return DumpReader(map, object).read(parse_dump(text));
+    return DumpReader(map, object, deadline).read(parse_dump(text, deadline));
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
 }
 
-std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object) {
+std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object, Deadline deadline) {
   std::set<std::string> names;
   std::vector<MapDump> dumps;
   for (const std::string& argument : maps) {
     const auto [name, file] = split_dump_argument(argument);
     if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
-    dumps.push_back(read_map_dump(file, map_for_flag(object, name), object));
+    dumps.push_back(read_map_dump(file, map_for_flag(object, name), object, deadline));
   }
   return dumps;
 }

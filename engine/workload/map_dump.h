@@ -7,6 +7,7 @@
 #include "elf/object.h"
 #include "kernel/kernel.h"
 #include "proof/splice/fusion.h"
+#include "support/deadline.h"
 
 namespace bpftrim {
 
@@ -34,11 +35,12 @@ struct MapDump {
 /// The entries in the output of `bpftool map dump -j`, or in what bpftool prints without `-j` for a map with BTF. Of
 /// per-CPU values, the first that is not zero stands for all. The zero elements of an array are left out.
 /// Throws InputError, in one line that starts with the file's name.
-MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object);
+MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object,
+                      Deadline deadline = {});
 
 /// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
-/// ".bss". Throws InputError.
-std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object);
+/// ".bss". Throws InputError and DeadlinePassed.
+std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object, Deadline deadline = {});
 
 /// Adds to a fusion the slots in `bpftool map dump -j` of one of the object's program arrays, apart from those that it
 /// already fills or calls replaceable. A dump has only the programs' ids, so `programs` is what `bpftool prog show -j`

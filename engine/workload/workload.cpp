@@ -15,9 +15,10 @@ Bytes plain_udp_packet() {
   return packet;
 }
 
-std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object) {
+std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object, Deadline deadline) {
   std::vector<MapEntry> entries;
-  for (MapDump& dump : read_map_dumps(maps, object)) std::ranges::move(dump.entries, std::back_inserter(entries));
+  for (MapDump& dump : read_map_dumps(maps, object, deadline))
+    std::ranges::move(dump.entries, std::back_inserter(entries));
   return entries;
 }
 

@@ -39,8 +39,9 @@ struct Workload {
 Bytes plain_udp_packet();
 
 /// The entries of the dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its
-/// globals such as ".bss". Throws InputError.
-std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object);
+/// globals such as ".bss". Throws InputError and DeadlinePassed.
+std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, const Object& object,
+                                       Deadline deadline = {});
 
 /// Every sample of a timing runs all packets, and many short samples say more than a few long ones.
 constexpr std::size_t kMostTimedPackets = 1000;

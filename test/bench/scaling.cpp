@@ -81,7 +81,7 @@ void generate(Shape shape, const std::string& object, const std::string& rewrite
     file.groups.push_back({.name = before.groups[i].name,
                            .object = before.name,
                            .input = before.groups[i].fingerprint,
-                           .result = compiled_digest(after, after.groups[i]),
+                           .result = result_digest(after, after.groups[i]),
                            .settings = {.rules = {.isa = 3}},
                            .effort = {1000, true},
                            .steps = steps[i]});

@@ -130,7 +130,7 @@ class FuseRun {
 
   void fuse_filters(FusionJob& job) const {
     check_files(job, {job.output});
-    job.seccomp = fuse_seccomp(job.filters, {job.declared.frequencies, job.declared.arch});
+    job.seccomp = fuse_seccomp(job.filters, {job.declared.frequencies, job.declared.arch, search_.deadline()});
     job.record.arch = job.seccomp.arch;
     const std::vector<SeccompFusion::Output>& parts = job.seccomp.outputs;
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -141,7 +141,7 @@ class FuseRun {
   }
 
   void fit(FusionJob& job, Fusion& fusion, const RunObstacle& obstacle) {
-    FittedFusion fitted = fit_fusion(job.objects, fusion, obstacle);
+    FittedFusion fitted = fit_fusion(job.objects, fusion, obstacle, search_.deadline());
     refuse_excluded_members(search_.exclusions(), fitted.fused);
     fusion = fused_as_[&job] = std::move(fitted.fusion);
     // The first fusion, before any split, has every member, so the one that is kept knows of them all.
@@ -216,8 +216,11 @@ class FuseRun {
 
 }  // namespace
 
-FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend) {
+FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend) try {
   return FuseRun(request, frontend).finish();
+} catch (const DeadlinePassed&) {
+  // No compiled code could stand in for the result, and an earlier result is better than none.
+  throw EnvironmentError("the deadline came before the fusion was proved and checked; nothing is written");
 }
 
 void clear_earlier_filters(const FilePaths& inputs, const fs::path& whole, const FilePaths& written,

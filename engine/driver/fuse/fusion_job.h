@@ -49,7 +49,7 @@ struct FuseResult {
 };
 
 /// Fuses, has the kernels decide where runs are split, optimizes the fused objects in one search, and writes the
-/// results and the rewrite file.
+/// results and the rewrite file. Throws EnvironmentError if the deadline comes before that search.
 FuseResult fuse_files(const FuseRequest& request, const Frontend& frontend);
 
 /// An earlier run may have written fused filters whole and this one in parts, or in more parts.

@@ -164,7 +164,7 @@ void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<Rewrite
     const RecordIndex records(file);
     const bool is_own = &file == &files.front();
     for (GroupWork& work : works) {
-      std::vector<const GroupRecord*> found = records.spares(input_digest(work.input(), work.group()));
+      std::vector<const GroupRecord*> found = records.spares(input_digests(work.input(), work.group()));
       if (const GroupRecord* record = record_for(records, work.input(), work.group()))
         found.insert(found.begin(), record);
       for (const GroupRecord* record : found) {
@@ -213,9 +213,9 @@ bool EarlierRuns::has_rivals(const GroupWork& work, std::size_t function) const 
 std::vector<std::string> EarlierRuns::kernels_of(const GroupWork& work) const {
   std::vector<std::string> kernels;
   if (!records_.contains(&work)) return kernels;
-  const std::string result = work.result_digest();
+  const std::set<std::string> results = work.result_digests();
   for (const GroupRecord* record : records_.at(&work)) {
-    if (record->result != result) continue;
+    if (!results.contains(record->result)) continue;
     for (const std::string& kernel : record->kernels) {
       if (std::ranges::count(kernels, kernel) == 0) kernels.push_back(kernel);
     }

@@ -29,7 +29,7 @@ Contestant version_of(const GroupWork& work, std::size_t program, std::size_t fi
 
 /// Of the given versions, the first, unless another is measurably faster.
 std::size_t fastest_of(const GroupWork& work, const std::vector<std::size_t>& versions, Kernel& kernel,
-                       const Workload& workload) {
+                       const Workload& workload) try {
   std::vector<Contestant> contestants;
   std::vector<std::size_t> entered;
   for (const std::size_t fifths : versions) {
@@ -48,6 +48,8 @@ std::size_t fastest_of(const GroupWork& work, const std::vector<std::size_t>& ve
     return version.difference.is_measurable ? version.difference.nanoseconds : 0;
   });
   return entered.at(fastest - comparison.versions.begin());
+} catch (const DeadlinePassed&) {
+  return versions.front();
 }
 
 }  // namespace

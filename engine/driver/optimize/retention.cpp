@@ -26,8 +26,8 @@ class Retention {
       : recorded_(recorded), input_(*recorded.input), own_(own), changes_(changes), warnings_(warnings) {
     for (std::size_t i = 0; i < input_.groups.size(); ++i) {
       const GroupRecord& record = recorded.groups.at(i);
-      by_digest_[record.input] = &record;
-      compiled_[record.name] = compiled_digest(input_, input_.groups[i]);
+      for (const std::string& each : input_digests(input_, input_.groups[i])) by_digest_[each] = &record;
+      compiled_[record.name] = result_digests(input_, input_.groups[i]);
       for (const std::size_t index : input_.groups[i].functions) {
         const Function& function = input_.function(index);
         if (!function.untouchable) is_searched_[function.name] = record.effort_on(function.name) != SearchEffort{};
@@ -91,7 +91,7 @@ class Retention {
   [[nodiscard]] bool leads_to_input(const GroupRecord& old) const {
     const auto same = compiled_.find(old.name);
     return !old.is_spare && !old.steps.empty() && !by_digest_.contains(old.input) && same != compiled_.end() &&
-           same->second == old.result;
+           same->second.contains(old.result);
   }
 
   /// The paths that the object has moved from: there is no file, and all code that was recorded there is here now.
@@ -145,10 +145,10 @@ class Retention {
   const RewriteFile& own_;
   GroupChanges& changes_;
   std::vector<std::string>& warnings_;
-  /// The new records by their `input`.
+  /// The new records by each `input` that a record of their code can have.
   std::map<std::string, const GroupRecord*> by_digest_;
-  /// The digest of each group's compiled code, by its name.
-  std::map<std::string, std::string> compiled_;
+  /// The digests of each group's compiled code, by its name.
+  std::map<std::string, std::set<std::string>> compiled_;
   /// For each function that may be changed.
   std::map<std::string, bool> is_searched_;
   /// By the name of their group.

@@ -121,13 +121,18 @@ void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<In
       return is_for(dump, input) ||
              std::ranges::none_of(inputs, [&](const Input& other) { return is_for(dump, other); });
     });
-    options.workloads.push_back(read_workload(traffic.packets, dumps, input.object));
+    Workload& workload = options.workloads.emplace_back(read_workload(traffic.packets, {}, input.object));
+    try {
+      workload.entries = read_map_entries(dumps, input.object, request_.deadline());
+    } catch (const DeadlinePassed&) {
+      frontend_.warn(fmt::format("{}: the deadline came before its dumps were read", input.path.string()));
+    }
   }
   std::ranges::for_each(options.workloads.front().notes, frontend_.warn);
 }
 
 Kernels SearchJob::start_kernels() const {
-  Kernels kernels = open_kernels(request_.project, frontend_);
+  Kernels kernels = open_kernels(request_.project, frontend_, {}, request_.deadline());
   const auto* const oldest = std::ranges::find_if(kStockKernels, [&](const StockKernel& stock) {
     return parse_kernel_version(stock.name) >= options.settings.oldest_kernel;
   });
@@ -146,6 +151,7 @@ Kernels SearchJob::start_kernels() const {
 OptimizeResult SearchJob::run(const std::vector<Input>& inputs, const Kernels& kernels) const {
   OptimizeResult result = optimize(inputs, options, earlier_, kernels, frontend_.observe_search(options.time.count()));
   for (OptimizeReport::File& file : result.report.objects) file.output = file.input;
+  result.report.deadline_reached = request_.deadline().has_passed();
   std::vector<std::string>& warnings = result.report.warnings;
   std::ranges::for_each(warnings, frontend_.warn);
   warnings.insert(warnings.begin(), unread_.begin(), unread_.end());

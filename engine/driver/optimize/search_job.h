@@ -26,6 +26,7 @@ struct SearchRequest {
   /// The functions that the application may patch, or load with another context than their section names.
   [[nodiscard]] std::set<std::size_t> opaque_functions(const Input& input) const;
 
+  [[nodiscard]] Deadline deadline() const { return Deadline(options.deadline); }
   [[nodiscard]] FileUses files() const;
   /// The file `rewrites`, which must be writable, or an empty one if there is none yet.
   [[nodiscard]] RewriteFile own_rewrites() const;
@@ -42,7 +43,7 @@ class SearchJob {
   /// Sets what the goal of latency times the inputs on. Throws InputError if there is traffic for another goal.
   void read_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs);
   /// The kernels that must accept a result. If the user names none, the default is followed by the oldest stock guest
-  /// that the settings cover, as an `OptionalKernel`.
+  /// that the settings cover, as an `OptionalKernel`. After the deadline, the others throw DeadlinePassed.
   [[nodiscard]] Kernels start_kernels() const;
   /// The report names each input as its own output.
   [[nodiscard]] OptimizeResult run(const std::vector<Input>& inputs, const Kernels& kernels) const;

@@ -107,7 +107,7 @@ void replay_records(std::vector<Resumption>& resumptions, const std::string& fil
     if (refusal) {
       // The steps before the refused one are proved, but no kernel has seen the code that they leave.
       work->functions.clear();
-    } else if (work->result_digest() != record->result) {
+    } else if (!work->result_digests().contains(record->result)) {
       throw InputError(
           fmt::format("{}: the steps of the group {} do not give the result that it records", file, record->name));
     }

@@ -127,32 +127,34 @@ bool drop_what_is_unused(Specialization& specialization, const SpecializationRep
 
 /// Specializes as many of `sites` as the obstacle allows, by bisection. Returns why each of the others had to stay.
 std::map<SiteId, std::string> admit_sites(Specializer& specializer, Specialization& specialization,
-                                          std::span<const SiteId> sites, const ResultObstacle& obstacle) {
+                                          std::span<const SiteId> sites, const ResultObstacle& obstacle,
+                                          Deadline deadline) {
   if (sites.empty()) return {};
   Specialization tried = specialization;
   for (const SiteId& site : sites) tried.plain_sites.erase(site);
-  const auto problem = obstacle(specializer.specialize(tried).object);
+  const auto problem = obstacle(specializer.specialize(tried, deadline).object);
   if (!problem) {
     specialization = std::move(tried);
     return {};
   }
   if (sites.size() == 1) return {{sites.front(), *problem}};
-  auto refusals = admit_sites(specializer, specialization, sites.first(sites.size() / 2), obstacle);
-  refusals.merge(admit_sites(specializer, specialization, sites.subspan(sites.size() / 2), obstacle));
+  auto refusals = admit_sites(specializer, specialization, sites.first(sites.size() / 2), obstacle, deadline);
+  refusals.merge(admit_sites(specializer, specialization, sites.subspan(sites.size() / 2), obstacle, deadline));
   return refusals;
 }
 
 /// Returns why each site had to stay as it is.
 std::map<SiteId, std::string> leave_refused_sites(Specializer& specializer, Specialization& specialization,
-                                                  const SpecializationReport& report, const ResultObstacle& obstacle) {
+                                                  const SpecializationReport& report, const ResultObstacle& obstacle,
+                                                  Deadline deadline) {
   std::vector<SiteId> changed;
   for (const SpecializationReport::Site& site : report.sites) {
     specialization.plain_sites.insert(site.id);
     if (!site.passes.empty()) changed.push_back(site.id);
   }
-  if (const auto problem = obstacle(specializer.specialize(specialization).object))
+  if (const auto problem = obstacle(specializer.specialize(specialization, deadline).object))
     throw InputError("with the given constants, " + *problem);
-  return admit_sites(specializer, specialization, changed, obstacle);
+  return admit_sites(specializer, specialization, changed, obstacle, deadline);
 }
 
 /// The first report knows the snapshots that were dropped, and why the sites without passes have none.
@@ -175,10 +177,14 @@ void complete(SpecializationReport& report, SpecializationReport first, const st
 }  // namespace
 
 Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared) {
+  return read_specialization(specializer, declared, read_map_dumps(declared.maps, specializer.object()));
+}
+
+Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared,
+                                   std::vector<MapDump> dumps) {
   specializer.validate({});
   const Object& object = specializer.object();
   Specialization specialization;
-  std::vector<MapDump> dumps = read_map_dumps(declared.maps, object);
   for (MapDump& dump : dumps) {
     require_faithful(dump, object, dump.is_section && dump.map.starts_with(".rodata"));
     if (!dump.is_section) {
@@ -201,8 +207,9 @@ Specialization read_specialization(const Specializer& specializer, const Declare
 
 std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
                                             const std::vector<std::size_t>& programs, const Workload& workload,
-                                            Kernel& kernel, const std::set<std::string>& unsampled) {
-  const SpecializedObject sampling = specializer.specialize(only_sampling(specializer, specialization, unsampled));
+                                            Kernel& kernel, const std::set<std::string>& unsampled, Deadline deadline) {
+  const SpecializedObject sampling =
+      specializer.specialize(only_sampling(specializer, specialization, unsampled), deadline);
   std::map<SiteId, KeyCounts> traffic;
   if (sampling.samplers.empty()) return traffic;
   std::map<std::uint32_t, std::uint32_t> sample_rates;
@@ -221,14 +228,14 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
 }
 
 FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
-                                        const ResultObstacle& obstacle) {
-  SpecializedObject result = specializer.specialize(specialization);
+                                        const ResultObstacle& obstacle, Deadline deadline) {
+  SpecializedObject result = specializer.specialize(specialization, deadline);
   SpecializationReport first = result.report;
-  if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization);
+  if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization, deadline);
   std::map<SiteId, std::string> refusals;
   if (obstacle(result.object)) {
-    refusals = leave_refused_sites(specializer, specialization, result.report, obstacle);
-    result = specializer.specialize(specialization);
+    refusals = leave_refused_sites(specializer, specialization, result.report, obstacle, deadline);
+    result = specializer.specialize(specialization, deadline);
   }
   complete(result.report, std::move(first), refusals);
   return {std::move(specialization), std::move(result)};

@@ -5,6 +5,7 @@
 #include "formats/config/config.h"
 #include "kernel/kernel.h"
 #include "passes/specialize/specializer.h"
+#include "workload/map_dump.h"
 #include "workload/workload.h"
 
 // From what the user gives to a `Specialization`.
@@ -14,6 +15,9 @@ namespace bpftrim {
 /// Reads the dumps, and validates the result. A dump of `.rodata` gives constants, over which the declared ones win,
 /// and one of other globals is only run on. Throws InputError with the names and the cause.
 Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared);
+/// The same with the dumps already read.
+Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared,
+                                   std::vector<MapDump> dumps);
 
 /// The most packets of a capture that `profile_traffic` has room for.
 constexpr std::size_t kMostProfiledPackets = 8192;
@@ -22,7 +26,8 @@ constexpr std::size_t kMostProfiledPackets = 8192;
 /// `unsampled` get no sampler. Programs that do not load or do not run on packets are passed over.
 std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
                                             const std::vector<std::size_t>& programs, const Workload& workload,
-                                            Kernel& kernel, const std::set<std::string>& unsampled = {});
+                                            Kernel& kernel, const std::set<std::string>& unsampled = {},
+                                            Deadline deadline = {});
 
 /// Why a result will not do, if it will not: a kernel refuses a program that it takes as compiled.
 using ResultObstacle = std::function<std::optional<std::string>(const Object& specialized)>;
@@ -35,8 +40,8 @@ struct FittedSpecialization {
 };
 
 /// Specializes, and leaves sites as they are until there is no obstacle. Throws InputError if there is one even then,
-/// as with constants under which a program does not load.
+/// as with constants under which a program does not load, and DeadlinePassed.
 FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
-                                        const ResultObstacle& obstacle);
+                                        const ResultObstacle& obstacle, Deadline deadline = {});
 
 }  // namespace bpftrim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/declarations.h"
 #include "driver/limits.h"
@@ -45,7 +46,35 @@ void warn_of_other_values(SpecializationJob& job, const Config& config) {
   }
 }
 
-void read_traffic(SpecializationJob& job) {
+/// The dumps of global variables are read even after the deadline. They are small, and may give constants.
+std::vector<MapDump> read_dumps_in_time(SpecializationJob& job) {
+  DeclaredSpecialization& declared = job.declared;
+  try {
+    return read_map_dumps(declared.maps, job.input.object, job.deadline);
+  } catch (const DeadlinePassed&) {
+    std::erase_if(declared.maps, [&](const std::string& dump) {
+      const MapDefinition& map = job.input.object.map_named(split_dump_argument(dump).map);
+      if (!map.is_section) job.unread_maps.push_back(map.name);
+      return !map.is_section;
+    });
+    for (const std::string& name : job.unread_maps) {
+      std::erase(declared.frozen, name);
+      std::erase(declared.vouched, name);
+    }
+    return read_map_dumps(declared.maps, job.input.object);
+  }
+}
+
+/// Constants come with the setup, since `--set` wins over a dump.
+std::vector<MapEntry> entries_to_run_on(const std::vector<MapDump>& dumps) {
+  std::vector<MapEntry> entries;
+  for (const MapDump& dump : dumps) {
+    if (!dump.map.starts_with(".rodata")) entries.insert(entries.end(), dump.entries.begin(), dump.entries.end());
+  }
+  return entries;
+}
+
+void read_traffic(SpecializationJob& job, std::vector<MapEntry> entries) {
   const DeclaredSpecialization& declared = job.declared;
   for (const std::string& name : declared.unsampled) {
     if (!has_map(job.input, name)) throw InputError(fmt::format("--no-sampling {}: the object has no such map", name));
@@ -54,9 +83,8 @@ void read_traffic(SpecializationJob& job) {
     if (declared.packets.empty()) throw InputError("--program chooses what runs on --packets, and there are none");
     pair_programs(job.input.object, job.input.object, declared.program);
   }
-  job.workload = read_workload(declared.packets, declared.maps, job.input.object, kMostProfiledPackets);
-  // Constants come with the setup, since `--set` wins over a dump.
-  std::erase_if(job.workload.entries, [](const MapEntry& entry) { return entry.map.starts_with(".rodata"); });
+  job.workload = read_workload(declared.packets, {}, job.input.object, kMostProfiledPackets);
+  job.workload.entries = std::move(entries);
   if (!declared.packets.empty()) std::ranges::copy(job.workload.notes, std::back_inserter(job.warnings));
 }
 
@@ -82,7 +110,7 @@ void find_hot_keys(SpecializationJob& job, const Kernels& kernels) {
     programs.push_back(pair.before.program);
   Specialization& specialization = job.record.specialization;
   specialization.traffic = profile_traffic(*job.specializer, specialization, programs, job.workload, *kernels.front(),
-                                           {declared.unsampled.begin(), declared.unsampled.end()});
+                                           {declared.unsampled.begin(), declared.unsampled.end()}, job.deadline);
 }
 
 /// A limit that a program passes only in `changed`, or a kernel's objection to it.
@@ -97,6 +125,44 @@ std::optional<std::string> obstacle_in(const Object& changed, const Input& input
       return fmt::format("{}: {}", input.function(program).name, *excess);
   }
   return loads.objection_to_twins(changed, twins);
+}
+
+FittedSpecialization fit_to_kernels(SpecializationJob& job, const Kernels& kernels, KernelVersion oldest,
+                                    const std::vector<NamedSetup>& setups) {
+  const Input& input = job.input;
+  job.deadline.check();
+  const LoadBaseline loads(input.object, input.programs(), plan_targets(input.object, kernels, setups));
+  const KernelLimits limits = limits_of(to_text(oldest));
+  exclude_unloadable(job, loads);
+  find_hot_keys(job, kernels);
+  const auto obstacle = [&](const Object& changed) { return obstacle_in(changed, input, limits, loads); };
+  return fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline);
+}
+
+/// What needs no kernel's word: every function as compiled. The application relies on the constants, so they are set.
+FittedSpecialization with_compiled_code(SpecializationJob& job) {
+  Specialization plain = std::move(job.record.specialization);
+  const std::vector<Snapshot> snapshots = std::exchange(plain.snapshots, {});
+  plain.traffic.clear();
+  for (const Function& function : job.input.object.functions()) plain.excluded.insert(function.name);
+  SpecializedObject result = job.specializer->specialize(plain);
+  constexpr auto kUnused = SpecializationReport::Cover::Unused;
+  for (const Snapshot& snapshot : snapshots)
+    result.report.maps.push_back({snapshot.map, snapshot.entries.size(), kUnused, "the deadline came first"});
+  for (const std::string& map : job.unread_maps)
+    result.report.maps.push_back({map, 0, kUnused, "the deadline came before its dump was read"});
+  return {std::move(plain), std::move(result)};
+}
+
+FittedSpecialization fit_in_time(SpecializationJob& job, const Kernels& kernels, KernelVersion oldest,
+                                 const std::vector<NamedSetup>& setups) {
+  try {
+    return fit_to_kernels(job, kernels, oldest, setups);
+  } catch (const DeadlinePassed&) {
+    job.is_late = true;
+    job.warnings.emplace_back("the deadline came before it was specialized, so the result has the compiled code");
+    return with_compiled_code(job);
+  }
 }
 
 /// A record lacks the dumps that are of no use, and excludes what no kernel loaded as well.
@@ -114,21 +180,24 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
                                      const SearchRequest& search)
     : declared(std::move(what)),
       output(std::move(result)),
-      input(at_origin(declared.origin, [&] { return read_inputs({declared.object}).front(); })) {
+      input(at_origin(declared.origin, [&] { return read_inputs({declared.object}).front(); })),
+      deadline(search.deadline()) {
   at_origin(declared.origin, [&] {
     std::set<std::string> resizable = search.resizable_maps();
     std::erase_if(resizable, [&](const std::string& name) { return !has_map(input, name); });
     specializer = std::make_unique<Specializer>(input.object, resizable);
     leave_out_resizable_maps(*this, resizable);
+    std::vector<MapDump> dumps = read_dumps_in_time(*this);
+    std::vector<MapEntry> entries = entries_to_run_on(dumps);
     record = {.name = output.filename().string(),
               .is_declared = !declared.origin.empty(),
               .source = {recorded_path(input.path), source_digest(input)},
-              .specialization = read_specialization(*specializer, declared)};
+              .specialization = read_specialization(*specializer, declared, std::move(dumps))};
     record.specialization.resizable_maps = std::move(resizable);
     for (const std::size_t index : search.opaque_functions(input))
       record.specialization.excluded.insert(input.function(index).name);
     warn_of_other_values(*this, search.project.config);
-    read_traffic(*this);
+    read_traffic(*this, std::move(entries));
   });
   setup = search.project.config.setups.front().setup;
   for (const auto& [variable, bytes] : record.specialization.constants) setup.globals.insert_or_assign(variable, bytes);
@@ -136,13 +205,7 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
 
 Input SpecializationJob::specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups) {
   setups.push_back({"the given constants", setup});
-  const LoadBaseline loads(input.object, input.programs(), plan_targets(input.object, kernels, setups));
-  const KernelLimits limits = limits_of(to_text(oldest));
-  exclude_unloadable(*this, loads);
-  find_hot_keys(*this, kernels);
-  FittedSpecialization fitted = fit_specialization(*specializer, record.specialization, [&](const Object& changed) {
-    return obstacle_in(changed, input, limits, loads);
-  });
+  FittedSpecialization fitted = fit_in_time(*this, kernels, oldest, setups);
   Input specialized = Input::of(output, record.object_name(), std::move(fitted.result.object));
   record.specialization = std::move(fitted.specialization);
   record.result = specialized_digest(specialized);
@@ -152,6 +215,7 @@ Input SpecializationJob::specialize(const Kernels& kernels, KernelVersion oldest
 }
 
 std::optional<std::string> SpecializationJob::compare(const Object& result, const Kernels& kernels) {
+  if (is_late || deadline.has_passed()) unmeasured = "the deadline came first";
   if (declared.packets.empty()) unmeasured = "no packets were given";
   if (kernels.empty()) unmeasured = "no kernel was asked";
   if (input.programs().empty()) unmeasured = "the object has no program";

@@ -20,10 +20,15 @@ struct SpecializationJob {
   /// What both versions run under: the default configuration, with the constants.
   LoadSetup setup;
   std::vector<std::string> warnings;
+  Deadline deadline;
+  /// The maps whose dumps the deadline left no time to read.
+  std::vector<std::string> unread_maps;
 
   // What `specialize` did.
   SpecializationReport report;
   std::size_t table_bytes = 0;
+  /// The deadline came first, so the result has the compiled code, and only the values of the constants are set.
+  bool is_late = false;
 
   // What `compare` found. Without a kernel, `unmeasured` says why nothing ran.
   std::optional<KernelName> ran_on;
@@ -33,7 +38,7 @@ struct SpecializationJob {
   /// Reads the object, the dumps and the capture. Throws InputError.
   SpecializationJob(DeclaredSpecialization what, std::filesystem::path result, const SearchRequest& search);
 
-  /// Finds the hot keys, and returns the specialized object, which every kernel accepts.
+  /// Finds the hot keys, and returns the specialized object, which every kernel accepts. See also `is_late`.
   Input specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups);
 
   /// Runs the final object, armed, beside the compiled one on the capture, and times both where a kernel can. Returns

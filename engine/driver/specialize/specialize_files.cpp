@@ -48,6 +48,7 @@ class SpecializeRun {
       const std::vector<Input> specialized = specialize(search.options, kernels);
       result = search.run(specialized, kernels);
       if (auto disagreement = compare(result, kernels)) return {.disagreement = std::move(disagreement)};
+      result.report.deadline_reached = search_.deadline().has_passed();
     }
     write(result);
     return {std::move(jobs_), std::move(result.report)};

@@ -56,6 +56,7 @@ class Describer {
       result_.name += '.' + member(btf_.resolve(root_), steps.front(), BtfKind::Enum, BtfKind::Enum64).name;
     }
     result_.name += kind.suffix;
+    result_.gives_type_number = kind.suffix.ends_with("_id");
     return result_;
   }
 

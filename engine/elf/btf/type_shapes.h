@@ -56,6 +56,8 @@ struct CoreDescription {
   std::string name;
   /// What else a loader goes by: the kinds, places and sizes of the types on the way.
   std::string detail;
+  /// Whether its instruction's immediate is the number of a type.
+  bool gives_type_number = false;
 };
 
 /// Nothing for a kind of record that is not known. Throws InputError if the record does not fit its type.

@@ -1,9 +1,10 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <variant>
 
 #include "elf/btf/type_shapes.h"
+#include "elf/code/movable_operands.h"
 #include "elf/contents.h"
 #include "elf/file/section_names.h"
 #include "elf/file/slot.h"
@@ -83,11 +84,12 @@ class Lifter {
  public:
   Lifter(Object::Contents& contents, std::size_t index, LimitedSum& name_bytes)
       : contents_(contents),
+        index_(index),
         function_(contents.functions[index]),
         sites_(contents.attachments[index].sites),
         name_bytes_(name_bytes) {}
 
-  void lift() {
+  void lift(const DataPlaces& places) {
     if (!function_.untouchable) function_.untouchable = decode_with_references();
     if (function_.untouchable) {
       function_.untouchable = in_ascii(*function_.untouchable);
@@ -95,6 +97,12 @@ class Lifter {
       function_.environment.references.clear();
     }
     function_.fingerprint = fingerprint();
+
+    const auto movable = find_movable_sites(contents_, index_, places, names_);
+    for (const Reference& reference : function_.environment.references) {
+      for (const MovableTarget& target : reference.targets) name_bytes_.add(target.name.size());
+    }
+    function_.movable.fingerprint = movable.empty() ? function_.fingerprint : movable_fingerprint(movable);
   }
 
  private:
@@ -131,24 +139,53 @@ class Lifter {
         ids_.try_emplace({reference.kind, referent.identity, referent.detail}, references.size() + 1);
     if (added) {
       reference.name = names_.claim(reference.name);
-      described_ += fmt::format("{} {} {} {} {} {}\n", static_cast<int>(reference.kind), reference.name,
-                                reference.map.type, reference.map.key_size, reference.map.value_size, referent.detail);
+      described_.push_back(fmt::format("{} {} {} {} {} {}\n", static_cast<int>(reference.kind), reference.name,
+                                       reference.map.type, reference.map.key_size, reference.map.value_size,
+                                       referent.detail));
       references.push_back(std::move(reference));
     }
     return entry->second;
   }
 
-  [[nodiscard]] std::string fingerprint() const {
+  [[nodiscard]] std::string heading() const {
+    const Environment& environment = function_.environment;
+    return fmt::format("{} {} {} {}\n", function_.untouchable.has_value(), static_cast<int>(environment.hook),
+                       environment.returns_pair, size_in_bytes(function_));
+  }
+
+  [[nodiscard]] Bytes code_without_call_distances() const {
     const ByteView original = contents_.bytes_of(function_);
     Bytes code(original.begin(), original.end());
-    const Environment& environment = function_.environment;
-    std::string text =
-        fmt::format("{} {} {} {}\n{}", function_.untouchable.has_value(), static_cast<int>(environment.hook),
-                    environment.returns_pair, code.size(), described_);
     for (const auto& [slot, site] : sites_) {
       if (site.callee) write_at(code, slot * kSlotSize + RawSlot::kImmOffset, std::int32_t{0});
+    }
+    return code;
+  }
+
+  [[nodiscard]] std::string fingerprint() const {
+    const Bytes code = code_without_call_distances();
+    std::string text = fmt::format("{}{}", heading(), fmt::join(described_, ""));
+    for (const auto& [slot, site] : sites_) {
       text += fmt::format("{}@{}\n", slot, site.ref);
       if (function_.untouchable) text += describe_unresolved(site);
+    }
+    return digest(text.append(code.begin(), code.end()));
+  }
+
+  [[nodiscard]] std::string movable_fingerprint(const std::map<std::uint32_t, MovableSite>& movable) const {
+    Bytes code = code_without_call_distances();
+    std::string text = "movable " + heading();
+    std::set<RefId> described;
+    for (const auto& [slot, site] : sites_) {
+      if (const auto found = movable.find(slot); found != movable.end()) {
+        write_at(code, slot * kSlotSize + RawSlot::kImmOffset, found->second.offset);
+        text += fmt::format("{}={}\n", slot, found->second.identity);
+      } else if (function_.untouchable) {
+        text += fmt::format("{}@{}", slot, describe_unresolved(site));
+      } else {
+        text += fmt::format("{}@{}\n", slot, site.ref);
+        if (described.insert(site.ref).second) text += described_.at(site.ref - 1);
+      }
     }
     return digest(text.append(code.begin(), code.end()));
   }
@@ -168,21 +205,24 @@ class Lifter {
     return text;
   }
 
-  const Object::Contents& contents_;
+  Object::Contents& contents_;
+  std::size_t index_;
   Function& function_;
   std::map<std::uint32_t, Site>& sites_;
   std::map<std::tuple<RefKind, std::vector<std::uint64_t>, std::string>, RefId> ids_;
   LimitedSum& name_bytes_;
   NamePool names_;
   /// One line for each reference.
-  std::string described_;
+  std::vector<std::string> described_;
 };
 
 }  // namespace
 
 void lift_functions(Object::Contents& contents) {
   LimitedSum name_bytes(input_limit::kNames);
-  for (std::size_t index = 0; index < contents.functions.size(); ++index) Lifter(contents, index, name_bytes).lift();
+  const DataPlaces places(contents);
+  for (std::size_t index = 0; index < contents.functions.size(); ++index)
+    Lifter(contents, index, name_bytes).lift(places);
 }
 
 }  // namespace bpftrim

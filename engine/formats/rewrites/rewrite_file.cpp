@@ -255,26 +255,32 @@ RecordIndex::RecordIndex(const RewriteFile& file) : file_(file) {
   for (const GroupRecord& group : file.groups) groups_.emplace(group.input, &group);
 }
 
-const GroupRecord* RecordIndex::find(const std::string& input, const std::string& object, const fs::path& path) const {
+std::vector<const GroupRecord*> RecordIndex::having(const std::vector<std::string>& inputs, bool is_spare) const {
+  std::vector<const GroupRecord*> found;
+  for (const std::string& input : inputs) {
+    for (auto [entry, last] = groups_.equal_range(input); entry != last; ++entry) {
+      if (entry->second->is_spare == is_spare) found.push_back(entry->second);
+    }
+  }
+  return found;
+}
+
+const GroupRecord* RecordIndex::find(const std::vector<std::string>& inputs, const std::string& object,
+                                     const fs::path& path) const {
   const auto likeness = [&](const GroupRecord& group) {
     return std::tuple(group.is_for_namesake_of(object), file_.leads_to(group.path, path),
                       shared_ending(group.path.empty() ? group.object : group.path, full_path(path)),
                       group.is_for(object));
   };
   const GroupRecord* best = nullptr;
-  for (auto [entry, last] = groups_.equal_range(input); entry != last; ++entry) {
-    const GroupRecord& group = *entry->second;
-    if (!group.is_spare && (best == nullptr || likeness(group) > likeness(*best))) best = &group;
+  for (const GroupRecord* group : having(inputs, false)) {
+    if (best == nullptr || likeness(*group) > likeness(*best)) best = group;
   }
   return best;
 }
 
-std::vector<const GroupRecord*> RecordIndex::spares(const std::string& input) const {
-  std::vector<const GroupRecord*> found;
-  for (auto [entry, last] = groups_.equal_range(input); entry != last; ++entry) {
-    if (entry->second->is_spare) found.push_back(entry->second);
-  }
-  return found;
+std::vector<const GroupRecord*> RecordIndex::spares(const std::vector<std::string>& inputs) const {
+  return having(inputs, true);
 }
 
 }  // namespace bpftrim

@@ -132,12 +132,14 @@ class RecordIndex {
  public:
   explicit RecordIndex(const RewriteFile& file);
 
-  /// The group with this digest that is not spare. The object's name and path decide only between several.
-  [[nodiscard]] const GroupRecord* find(const std::string& input, const std::string& object,
+  /// The group with one of these digests that is not spare. The object's name and path decide only between several.
+  [[nodiscard]] const GroupRecord* find(const std::vector<std::string>& inputs, const std::string& object,
                                         const std::filesystem::path& path = {}) const;
-  [[nodiscard]] std::vector<const GroupRecord*> spares(const std::string& input) const;
+  [[nodiscard]] std::vector<const GroupRecord*> spares(const std::vector<std::string>& inputs) const;
 
  private:
+  [[nodiscard]] std::vector<const GroupRecord*> having(const std::vector<std::string>& inputs, bool is_spare) const;
+
   const RewriteFile& file_;
   std::multimap<std::string_view, const GroupRecord*> groups_;
 };

@@ -44,12 +44,17 @@ bool has_text(ByteView image, std::size_t offset, std::string_view text) {
   return offset + text.size() <= image.size() && std::memcmp(&image[offset], text.data(), text.size()) == 0;
 }
 
+std::string release_in(ByteView image) {
+  constexpr std::ptrdiff_t kLongest = 64;
+  const ByteView text = image.subspan(std::min(kSector + field(image, kVersionText, 2), image.size()));
+  const std::string version(text.begin(), text.begin() + std::min(std::ssize(text), kLongest));
+  return version.substr(0, std::min(version.find(' '), version.find('\0')));
+}
+
 /// The build stopped appending a CRC-32 with Linux 6.15. Backports of that leave zeros in its place.
 bool has_checksum(ByteView image) {
-  const ByteView text = image.subspan(std::min(kSector + field(image, kVersionText, 2), image.size()));
-  const std::string release(text.begin(), text.begin() + std::min<std::ptrdiff_t>(std::ssize(text), 16));
   std::pair version{0, 0};
-  std::sscanf(release.c_str(), "%4d.%4d", &version.first, &version.second);
+  std::sscanf(release_in(image).c_str(), "%4d.%4d", &version.first, &version.second);
   return version < std::pair{6, 15} && field(image, image.size() - 4, 4) != 0;
 }
 
@@ -197,6 +202,8 @@ KernelImage fetch(const StockKernel& kernel, const fs::path& folder, const Patie
 }
 
 }  // namespace
+
+std::string release_of(const KernelImage& kernel) { return release_in(kernel.image); }
 
 KernelImage read_kernel_image(const std::filesystem::path& path) {
   KernelImage kernel{.image = read_file(path)};

@@ -31,6 +31,9 @@ struct KernelImage {
 /// Throws InputError, naming the file, if it is no such image, is cut short, or fails its checksum.
 KernelImage read_kernel_image(const std::filesystem::path& path);
 
+/// What `uname -r` will print, by the image's header.
+std::string release_of(const KernelImage& kernel);
+
 /// Debian's cloud kernel of one release.
 struct StockKernel {
   std::string_view name;

@@ -78,13 +78,15 @@ struct FusionAttempt {
   std::vector<Run> runs;
 };
 
-FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusion& fusion, VerdictCache& cache) {
+FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusion& fusion, VerdictCache& cache,
+                             const std::stop_token& stop) {
   const FusionPlan plan = plan_fusion(inputs, fusion);
-  Solver solver(cache, kReplayEffort);
+  Solver solver(cache, kReplayEffort, stop);
   FusionReport report = plan.report;
   std::vector<FusionAttempt::Run> runs;
   std::vector<ProvedRun> proofs;
   for (const RunPlan& run : plan.runs) {
+    if (stop.stop_requested()) throw DeadlinePassed();
     FusionReport::Run& described = report.runs.emplace_back(describe(plan.goal.graph(), run));
     runs.push_back({run.length()});
     auto result = make_run(plan.goal, run, solver);
@@ -104,26 +106,42 @@ FusionAttempt attempt_fusion(const std::vector<NamedObject>& inputs, const Fusio
           std::move(runs)};
 }
 
+FusedObject fuse_until(const std::vector<NamedObject>& inputs, const Fusion& fusion, const std::stop_token& stop) {
+  VerdictCache cache;
+  FusionAttempt attempt = attempt_fusion(inputs, fusion, cache, stop);
+  for (std::size_t run = 0; run < attempt.runs.size(); ++run) {
+    if (const auto& obstacle = attempt.runs[run].obstacle)
+      throw InputError(fmt::format("{} needs a cut: {}", attempt.fused.report.runs[run].name, *obstacle));
+  }
+  return std::move(attempt.fused);
+}
+
 class Fitter {
  public:
-  Fitter(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle)
-      : inputs_(inputs), fusion_(std::move(fusion)), obstacle_(obstacle) {
+  Fitter(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle, Deadline deadline)
+      : inputs_(inputs), fusion_(std::move(fusion)), obstacle_(obstacle), deadline_(deadline) {
     fusion_.cuts.clear();
     fusion_.plain_runs.clear();
   }
 
   FittedFusion fit() && {
-    FusionAttempt whole = attempt_fusion(inputs_, fusion_, cache_);
+    FusionAttempt whole = try_fusion();
     if (!split_next_run(whole)) return {std::move(fusion_), std::move(whole.fused)};
     // A split makes new runs of what it leaves out.
-    while (split_next_run(attempt_fusion(inputs_, fusion_, cache_))) {
+    while (split_next_run(try_fusion())) {
     }
     // The result must not depend on verdicts that earlier attempts have cached, since a replay will lack those.
-    FusedObject fused = fuse(inputs_, fusion_);
+    FusedObject fused =
+        deadline_.stopping([&](const std::stop_token& stop) { return fuse_until(inputs_, fusion_, stop); });
     return {std::move(fusion_), std::move(fused)};
   }
 
  private:
+  FusionAttempt try_fusion() {
+    return deadline_.stopping(
+        [&](const std::stop_token& stop) { return attempt_fusion(inputs_, fusion_, cache_, stop); });
+  }
+
   std::optional<std::string> obstacle_to(const FusionAttempt& attempt, const std::string& name) const {
     const std::vector<FusionReport::Run>& runs = attempt.fused.report.runs;
     const auto run = std::ranges::find(runs, name, &FusionReport::Run::name);
@@ -146,7 +164,7 @@ class Fitter {
 
   bool fits_plain(const std::string& name) {
     fusion_.plain_runs.push_back(name);
-    if (!obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name)) return true;
+    if (!obstacle_to(try_fusion(), name)) return true;
     fusion_.plain_runs.pop_back();
     return false;
   }
@@ -154,7 +172,7 @@ class Fitter {
   /// Whether the run fits as it is, or else plain. If not, this is what stands in its way.
   std::optional<std::string> settle(const std::string& name) {
     std::erase(fusion_.plain_runs, name);
-    const auto found = obstacle_to(attempt_fusion(inputs_, fusion_, cache_), name);
+    const auto found = obstacle_to(try_fusion(), name);
     return found && !fits_plain(name) ? found : std::nullopt;
   }
 
@@ -179,6 +197,7 @@ class Fitter {
   const std::vector<NamedObject>& inputs_;
   Fusion fusion_;
   const RunObstacle& obstacle_;
+  Deadline deadline_;
   VerdictCache cache_;
   std::set<std::string> settled_;
 };
@@ -186,17 +205,12 @@ class Fitter {
 }  // namespace
 
 FusedObject fuse(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
-  VerdictCache cache;
-  FusionAttempt attempt = attempt_fusion(inputs, fusion, cache);
-  for (std::size_t run = 0; run < attempt.runs.size(); ++run) {
-    if (const auto& obstacle = attempt.runs[run].obstacle)
-      throw InputError(fmt::format("{} needs a cut: {}", attempt.fused.report.runs[run].name, *obstacle));
-  }
-  return std::move(attempt.fused);
+  return fuse_until(inputs, fusion, {});
 }
 
-FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle) {
-  return Fitter(inputs, std::move(fusion), obstacle).fit();
+FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle,
+                        Deadline deadline) {
+  return Fitter(inputs, std::move(fusion), obstacle, deadline).fit();
 }
 
 }  // namespace bpftrim

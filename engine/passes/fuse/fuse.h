@@ -7,6 +7,7 @@
 
 #include "elf/link/linking.h"
 #include "proof/splice/fusion.h"
+#include "support/deadline.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -88,7 +89,8 @@ struct FittedFusion {
 };
 
 /// Splits runs where that leaves the longest ones without an obstacle. It ignores the `cuts` and `plain_runs` that the
-/// fusion comes with.
-FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle);
+/// fusion comes with. Throws DeadlinePassed.
+FittedFusion fit_fusion(const std::vector<NamedObject>& inputs, Fusion fusion, const RunObstacle& obstacle,
+                        Deadline deadline = {});
 
 }  // namespace bpftrim

@@ -83,11 +83,12 @@ class FilterContest {
 };
 
 /// The longest run at the start of the chain. It tries the whole, then doubles from one filter, then bisects.
-FilterRun longest_run(FilterChain chain, std::span<const PathCost> costs, const CallMix& mix) {
+FilterRun longest_run(FilterChain chain, std::span<const PathCost> costs, const CallMix& mix, Deadline deadline) {
   FilterRun run;
   std::optional<FilterCut> cut;
   std::size_t too_many = chain.size() + 1;
   for (std::size_t count = chain.size(); run.count + 1 < too_many;) {
+    deadline.check();
     PathCost reference(mix);
     for (const PathCost& cost : costs.first(count)) reference += cost;
     RunAttempt attempt = FilterContest(chain.first(count), mix, std::move(reference)).decide();
@@ -139,12 +140,12 @@ std::vector<SeccompFusion::Output> outputs_of(const std::vector<FilterRun>& runs
 
 }  // namespace
 
-std::vector<FilterRun> propose_runs(FilterChain chain, const CallMix& mix) {
+std::vector<FilterRun> propose_runs(FilterChain chain, const CallMix& mix, Deadline deadline) {
   std::vector<PathCost> costs;
   for (const Filter& filter : chain) costs.emplace_back(mix, filter);
   std::vector<FilterRun> runs;
   for (std::size_t first = 0; first < chain.size(); first += runs.back().count)
-    runs.push_back(longest_run(chain.subspan(first), std::span(costs).subspan(first), mix));
+    runs.push_back(longest_run(chain.subspan(first), std::span(costs).subspan(first), mix, deadline));
   if (fits_one_process(code_of(runs)) || !fits_one_process(chain)) return runs;
 
   runs.clear();
@@ -171,13 +172,14 @@ SeccompFusion fuse_seccomp(const std::vector<NamedFilter>& filters, const Seccom
                      : parse_frequencies(read_text_file(source, input_limit::kFrequencyFile), source, arch);
 
   const CallMix mix = call_mix(archs, frequencies);
-  const std::vector<FilterRun> runs = propose_runs(chain, mix);
+  const std::vector<FilterRun> runs = propose_runs(chain, mix, options.deadline);
   const std::vector<Filter> fused = code_of(runs);
   if (!fits_one_process(fused)) {
     throw InputError(fmt::format(
         "the kernel would refuse these {} filters, fused or not: one process may have 32,768 translated instructions",
         filters.size()));
   }
+  options.deadline.check();
   const SeccompVerification proof = verify_seccomp(filters, fused);
   if (proof.verdict.kind == FilterVerdict::Kind::Undecided) throw TimedOut(proof.reason);
   if (proof.verdict.kind != FilterVerdict::Kind::Proved)

@@ -2,6 +2,7 @@
 
 #include "passes/seccomp/path_cost.h"
 #include "proof/seccomp/checker.h"
+#include "support/deadline.h"
 
 // `fuse seccomp`, as a library.
 
@@ -28,7 +29,7 @@ struct FilterRun {
 };
 
 /// Proposes as few filters as it can for the chain, none slower than those it stands for. Nothing here is proved.
-std::vector<FilterRun> propose_runs(FilterChain chain, const CallMix& mix);
+std::vector<FilterRun> propose_runs(FilterChain chain, const CallMix& mix, Deadline deadline = {});
 
 std::vector<Filter> code_of(const std::vector<FilterRun>& runs);
 
@@ -38,6 +39,8 @@ struct SeccompOptions {
   /// The architecture to be fastest on, whose calls the frequencies count. Empty for the most usual that the filters
   /// name.
   std::string arch;
+  /// It throws DeadlinePassed before each attempt and before the proof.
+  Deadline deadline;
 };
 
 /// A chain of filters by the model of `PathCost`.

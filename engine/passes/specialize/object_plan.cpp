@@ -19,7 +19,7 @@ ProbeSite probe_site(const SpecializationGoal& goal, const AccessSite& site, con
 
 }  // namespace
 
-ObjectPlan::ObjectPlan(const SpecializationGoal& goal) : proposal{goal.empty_data()} {
+ObjectPlan::ObjectPlan(const SpecializationGoal& goal, Deadline deadline) : proposal{goal.empty_data()} {
   const ObjectSurvey& survey = goal.survey;
   for (std::size_t index = 0; index < survey.typed.size(); ++index) {
     if (goal.may_change(index))
@@ -30,6 +30,7 @@ ObjectPlan::ObjectPlan(const SpecializationGoal& goal) : proposal{goal.empty_dat
     bool is_probed = false;
     for (const AccessSite& access : model.use->sites) {
       if (access.access != MapAccess::Lookup) continue;
+      deadline.check();
       sites.push_back({&access, &model, {access.id, model.name(), source_of(survey.object, access)}});
       is_probed |= plan_site(goal, sites.back());
     }

@@ -3,6 +3,7 @@
 #include "passes/specialize/planner.h"
 #include "passes/specialize/sampling.h"
 #include "proof/specialize/checker.h"
+#include "support/deadline.h"
 
 namespace bpftrim {
 
@@ -14,7 +15,8 @@ struct ObjectPlan {
     SpecializationReport::Site report;
   };
 
-  explicit ObjectPlan(const SpecializationGoal& goal);
+  /// Throws DeadlinePassed between two sites. The work on one is bounded by `kMostHashedKeys`.
+  explicit ObjectPlan(const SpecializationGoal& goal, Deadline deadline = {});
 
   /// With a plan for each function that may change, and no code yet.
   SpecializationProposal proposal;

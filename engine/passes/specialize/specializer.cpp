@@ -39,17 +39,23 @@ std::set<SiteId> Specializer::sites_to_sample(const Specialization& specializati
   return sites_that_depend_on_traffic({survey_, specialization});
 }
 
-SpecializedObject Specializer::specialize(const Specialization& specialization) {
+SpecializedObject Specializer::specialize(const Specialization& specialization, Deadline deadline) {
+  deadline.check();
   const SpecializationGoal goal(survey_, specialization);
   validate_traffic(survey_, specialization);
-  ObjectPlan plan(goal);
+  ObjectPlan plan(goal, deadline);
+  deadline.check();
   if (const auto too_large = add_residual_functions(goal, plan.proposal)) {
     Specialization without = specialization;
     without.excluded.insert(object().function(*too_large).name);
-    return specialize(without);
+    return specialize(without, deadline);
   }
   try {
-    const ProvedSpecialization proved = check_specialization(goal, plan.proposal, solver_);
+    const ProvedSpecialization proved = deadline.stopping([&](const std::stop_token& stop) {
+      if (!stop.stop_possible()) return check_specialization(goal, plan.proposal, solver_);
+      Solver stoppable(verdicts_, kReplayEffort, stop);
+      return check_specialization(goal, plan.proposal, stoppable);
+    });
     return {specialized_object(proved), result_report(plan, proved), plan.samplers};
   } catch (const Refused& refusal) {
     throw Refused(fmt::format("the checker refused a specialization, please report it: {}", refusal.what()));

@@ -4,6 +4,7 @@
 #include "passes/specialize/sampling.h"
 #include "proof/specialize/survey.h"
 #include "smt/solver.h"
+#include "support/deadline.h"
 
 namespace bpftrim {
 
@@ -15,8 +16,8 @@ struct SpecializedObject {
   std::vector<Sampler> samplers;
 };
 
-/// The partial evaluator. It specializes one object any number of times. It needs no kernel and no clock. One thread
-/// may use it at a time.
+/// The partial evaluator. It specializes one object any number of times. It needs no kernel, and its results do not
+/// depend on the clock. One thread may use it at a time.
 class Specializer {
  public:
   explicit Specializer(Object object, const std::set<std::string>& resizable_maps = {})
@@ -37,8 +38,8 @@ class Specializer {
   /// The lookups whose traffic can make a difference. Those of small maps cannot.
   [[nodiscard]] std::set<SiteId> sites_to_sample(const Specialization& specialization) const;
 
-  /// Throws as `validate` does, and Refused or TimedOut if the checker does not prove the result.
-  [[nodiscard]] SpecializedObject specialize(const Specialization& specialization);
+  /// Throws as `validate` does, Refused or TimedOut if the checker does not prove the result, and DeadlinePassed.
+  [[nodiscard]] SpecializedObject specialize(const Specialization& specialization, Deadline deadline = {});
 
  private:
   ObjectSurvey survey_;

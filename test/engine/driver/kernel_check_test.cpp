@@ -280,6 +280,15 @@ TEST_F(Checking, TheDeadlineTakesBackWhatIsNotCheckedYet) {
   EXPECT_FALSE(check->unwalked());
 }
 
+TEST_F(Checking, ALoadThatTheDeadlineCutsShortIsNoRefusal) {
+  bool has_started = false;
+  start({[&](const Question&) { return has_started ? throw DeadlinePassed() : loaded(); }});
+  has_started = true;
+  EXPECT_EQ(fold_and_settle(), 0);
+  EXPECT_EQ(unfolded(), all_sites());
+  EXPECT_EQ(report("alone").status, Status::Unchanged);
+}
+
 TEST_F(Checking, ADeadlineDuringBisectionSparesTheOtherGroups) {
   start({[this](const Question& asked) {
     const LoadResult verdict = needs("alone", 13)(asked);

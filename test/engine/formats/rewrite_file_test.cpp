@@ -162,9 +162,9 @@ TEST(RewriteFile, SourceTextStaysOnItsLine) {
 TEST(RewriteFile, FindsAGroupByItsInputAndThenByItsObject) {
   RewriteFile file;
   file.groups = {{.object = "a.o", .input = "1"}, {.object = "b.o", .input = "1"}};
-  EXPECT_EQ(RecordIndex(file).find("1", "b.o"), &file.groups[1]);
-  EXPECT_EQ(RecordIndex(file).find("1", "renamed.o"), file.groups.data());
-  EXPECT_EQ(RecordIndex(file).find("2", "a.o"), nullptr);
+  EXPECT_EQ(RecordIndex(file).find({"1"}, "b.o"), &file.groups[1]);
+  EXPECT_EQ(RecordIndex(file).find({"1"}, "renamed.o"), file.groups.data());
+  EXPECT_EQ(RecordIndex(file).find({"2"}, "a.o"), nullptr);
 }
 
 }  // namespace

@@ -121,7 +121,7 @@ class RandomMutants : public RandomInKernel {
     GroupRecord& record = file.groups[group - input.groups.begin()];
     if (!end_wrongly(input.function(victim), record)) return std::nullopt;
     const Input mutant = Input::of(new_path_, "mutant.o", after_steps(original, file));
-    record.result = compiled_digest(mutant, *group);
+    record.result = result_digest(mutant, *group);
     return OptimizedObject{mutant.object, file};
   }
 

@@ -49,6 +49,14 @@ class TestOracle : public testing::Test {
   TimingKernel fake;
 };
 
+TEST_F(TestOracle, ADeadlineDuringTheTimingKeepsTheDisagreement) {
+  fake.sample = [](const Function&) -> double { throw DeadlinePassed(); };
+  const BenchResult result = bench_on(&fake);
+  EXPECT_FALSE(result.difference);
+  EXPECT_EQ(result.obstacle, "the deadline came first");
+  EXPECT_EQ(result.disagreement, "packet 1 returns 3, not 4");
+}
+
 TEST_F(TestOracle, MeasuresAndTellsOfDifferentResults) {
   fake.sample = [](const Function& program) { return 10 * program.slots; };
   const BenchResult result = bench_on(&fake);

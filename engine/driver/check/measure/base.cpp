@@ -72,9 +72,28 @@ std::vector<LineGrowth> growth_of(const MeasuredProgram& program, const Measured
   return growth;
 }
 
+/// A move can put an access out of bounds or out of alignment, perhaps only behind a switch.
+bool fares_otherwise_when_moved(const Figures& now, const Figures& base) {
+  const auto figures_of = [](const Load& load) {
+    return std::tuple(load.result.loaded, load.result.verified_instructions, load.result.jit_bytes);
+  };
+  const auto departs_from = [&](std::span<const Load> earlier) {
+    return [&, earlier](const Load& load) {
+      return std::ranges::any_of(earlier, [&](const Load& before) {
+        return before.kernel == load.kernel && before.configuration == load.configuration &&
+               before.rodata == load.rodata && figures_of(before) != figures_of(load);
+      });
+    };
+  };
+  return std::ranges::any_of(now.loads, departs_from(base.loads)) ||
+         std::ranges::any_of(now.switch_loads(), departs_from(base.switch_loads()));
+}
+
 /// The same code can cost the verifier more, since the values of constants are no part of it.
 bool differs(const Figures& now, const Figures& base) {
-  if (now.slots != base.slots || (!base.fingerprint.empty() && now.fingerprint != base.fingerprint)) return true;
+  if (now.slots != base.slots || (!base.fingerprint.empty() && !now.has_code_of(base))) return true;
+  if (!base.fingerprint.empty() && now.fingerprint != base.fingerprint && fares_otherwise_when_moved(now, base))
+    return true;
   return std::ranges::any_of(now.loads, [&](const Load& load) {
     const Load* before = base.counterpart(load);
     return before != nullptr && (before->result.loaded != load.result.loaded ||

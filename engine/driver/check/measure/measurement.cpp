@@ -34,18 +34,20 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
   Figures& figures = program.figures;
   figures.stack_bytes = total_bytes(program.frames);
   std::multiset<std::string> fingerprints;
+  std::multiset<std::string> movable;
   for (const std::size_t reached : input.reach(index)) {
     const Function& function = input.function(reached);
     figures.slots += function.slots;
     fingerprints.insert(function.fingerprint);
+    movable.insert(function.movable.fingerprint + function.movable.constants);
     program.isa = std::max(program.isa, isa_level(function.code));
     program.is_partial = program.is_partial || function.untouchable;
     count_lines(input, reached, program);
   }
   figures.rodata_loads.emplace();
   figures.maps = input.maps_of(index);
-  for (const std::string& fingerprint : fingerprints) figures.fingerprint += fingerprint;
-  figures.fingerprint = digest(figures.fingerprint);
+  figures.fingerprint = digest(fmt::format("{}", fmt::join(fingerprints, "")));
+  figures.movable_fingerprint = digest(fmt::format("{}", fmt::join(movable, "")));
   return program;
 }
 
@@ -89,6 +91,11 @@ std::string line_key(const SourceLine& source) {
   const std::string file = std::filesystem::path(source.file).filename().string();
   const std::string identity = source.text.empty() ? std::to_string(source.line) : source.text;
   return digest(fmt::format("{}\n{}", file, identity)).substr(0, kDigits);
+}
+
+bool Figures::has_code_of(const Figures& other) const {
+  if (movable_fingerprint.empty() || other.movable_fingerprint.empty()) return fingerprint == other.fingerprint;
+  return movable_fingerprint == other.movable_fingerprint;
 }
 
 std::span<const Load> Figures::switch_loads() const {

@@ -41,12 +41,16 @@ struct Figures {
   /// The maps that its code names.
   int maps = 0;
   std::string fingerprint;
+  /// It stays the same when data only moves, and covers the program's own strings. Older saved reports lack it.
+  std::string movable_fingerprint;
   /// By a digest of each source line's file name and text, which stays the same when the line moves.
   std::map<std::string, int> line_slots;
   std::vector<Load> loads;
   /// The loads with other values in `.rodata`. A saved report may not tell whether there would have been any.
   std::optional<std::vector<Load>> rodata_loads;
 
+  /// Whether the two differ at most in where their data lies. A verifier may still tell them apart.
+  [[nodiscard]] bool has_code_of(const Figures& other) const;
   [[nodiscard]] std::span<const Load> switch_loads() const;
   /// The load on the same kernel and under the same configuration, or null.
   [[nodiscard]] const Load* counterpart(const Load& other) const;

@@ -23,6 +23,9 @@
 namespace bpftrim {
 namespace {
 
+/// Also if its strings or its variables were renamed along with it.
+bool is_same_code(const Figures& a, const Figures& b) { return a.fingerprint == b.fingerprint || a.has_code_of(b); }
+
 namespace fs = std::filesystem;
 
 fs::path full_path(const MeasuredObject& object) { return fs::absolute(object.input).lexically_normal(); }
@@ -135,7 +138,7 @@ bool has_same_source(const MeasuredProgram& now, const MeasuredProgram& was) {
 /// On its own side those of headers do not count, since any program may include them.
 bool may_have_moved(const MeasuredProgram& now, const MeasuredProgram& was, bool is_surely_gone) {
   if (!is_same_kind(now.section, was.section)) return false;
-  if (lacks_lines(now, was) || now.figures.fingerprint == was.figures.fingerprint) return true;
+  if (lacks_lines(now, was) || is_same_code(now.figures, was.figures)) return true;
   double shared = 0;
   double own = 0;
   double own_shared = 0;
@@ -193,7 +196,7 @@ class RenameFinder {
   /// One line, such as "return XDP_PASS;", is in too many programs to be a sign of anything.
   static bool has_same_content(const MeasuredProgram& now, const MeasuredProgram& was) {
     if (!is_same_kind(now.section, was.section)) return false;
-    return now.figures.fingerprint == was.figures.fingerprint ||
+    return is_same_code(now.figures, was.figures) ||
            (was.figures.line_slots.size() > 1 && share_of_lines_left(now, was) >= kMostLines);
   }
 
@@ -239,7 +242,7 @@ class RenameFinder {
   [[nodiscard]] auto similarity(ProgramAt now, ProgramAt was) const {
     const MeasuredProgram& a = head(now);
     const MeasuredProgram& b = base(was);
-    return std::tuple(is_same_object(now, was), a.figures.fingerprint == b.figures.fingerprint, a.section == b.section,
+    return std::tuple(is_same_object(now, was), is_same_code(a.figures, b.figures), a.section == b.section,
                       share_of_lines_left(a, b) + name_similarity(a.name, b.name) +
                           name_similarity(path_tail(head_[now.object].input), path_tail(base_[was.object].input)),
                       -std::abs(a.figures.slots - b.figures.slots));

@@ -54,6 +54,7 @@ MeasuredProgram program_of(const Json& json) {
                                       .stack_bytes = count_at(json, "stack_bytes"),
                                       .maps = count_at(json, "maps"),
                                       .fingerprint = json.value("fingerprint", ""),
+                                      .movable_fingerprint = json.value("movable_fingerprint", ""),
                                       .line_slots = parse_line_slots(json.value("line_slots", ""))}};
   for (const Json& load : list_at(json, "kernels")) program.figures.loads.push_back(load_of(load));
   if (json.contains("rodata_loads")) {
