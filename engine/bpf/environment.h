@@ -50,6 +50,8 @@ struct Reference {
   /// For a global: how far it lies past a multiple of 8 in its section. No proof rests on it.
   std::uint8_t misalignment = 0;
   std::vector<MovableTarget> targets;
+  /// For a global that every loader makes read-only and freezes: its size. Zero for any other.
+  std::uint32_t frozen_bytes = 0;
 
   /// The one that an instruction with this reference and immediate names, or null.
   [[nodiscard]] const MovableTarget* target_at(std::int64_t imm) const {

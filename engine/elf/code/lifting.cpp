@@ -62,6 +62,16 @@ Resolution resolve_map(const Object::Contents& contents, const ElfSymbol& symbol
   return Referent{.reference = {.kind = RefKind::Map, .name = map.name, .map = map.shape}, .identity = {found->second}};
 }
 
+std::uint32_t frozen_bytes_of(const ElfSymbol& symbol, const ElfSection& section) {
+  // A linker may replace a weak variable by a writable one.
+  if (!is_data_section(section.name) || !section.name.starts_with(".rodata") || (section.flags & SHF_WRITE) != 0 ||
+      symbol.binding == STB_WEAK || symbol.value > section.data.size()) {
+    return 0;
+  }
+  const std::uint64_t rest = section.data.size() - symbol.value;
+  return std::min<std::uint64_t>({symbol.type == STT_SECTION ? rest : symbol.size, rest, UINT32_MAX});
+}
+
 Resolution resolve_symbol(const Object::Contents& contents, const ElfRelocation& relocation, const Insn& insn) {
   const ElfSymbol& symbol = contents.image.symbols[relocation.symbol];
   const bool is_call = insn.op == Op::Call && insn.callee != Callee::Helper && symbol.section == SHN_UNDEF;
@@ -73,9 +83,12 @@ Resolution resolve_symbol(const Object::Contents& contents, const ElfRelocation&
   }
   const std::string section = symbol.in_section() ? contents.image.sections[symbol.section].name : "";
   if (is_map_section(section)) return resolve_map(contents, symbol, insn);
+  const std::uint32_t frozen =
+      symbol.in_section() ? frozen_bytes_of(symbol, contents.image.sections[symbol.section]) : 0;
   return Referent{.reference = {.kind = is_data_section(section) ? RefKind::Global : RefKind::Extern,
                                 .name = symbol.name.empty() ? section : symbol.name,
-                                .misalignment = static_cast<std::uint8_t>(symbol.value % 8)},
+                                .misalignment = static_cast<std::uint8_t>(symbol.value % 8),
+                                .frozen_bytes = frozen},
                   .identity = {relocation.symbol},
                   .detail = section};
 }
