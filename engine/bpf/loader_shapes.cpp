@@ -80,6 +80,8 @@ std::optional<Position> writer_of(CodeView code, Position at, Reg reg) {
   return std::nullopt;
 }
 
+}  // namespace
+
 std::optional<LoaderShape> static_tail_call(CodeView code, Position at) {
   if (at < 2 || code[at] != make_helper_call(kTailCallHelper)) return std::nullopt;
   const Insn& map = code[at - 2];
@@ -89,7 +91,7 @@ std::optional<LoaderShape> static_tail_call(CodeView code, Position at) {
   return LoaderShape{LoaderShape::Kind::StaticTailCall, map.ref, slot.imm, slot.size};
 }
 
-std::optional<LoaderShape> branch_on_global(CodeView code, Position at, const Environment& environment) {
+std::optional<GlobalTest> branch_on_global(CodeView code, Position at, const Environment& environment) {
   auto load = writer_of(code, at, code[at].dst);
   if (load && code[*load].is(Alu::And) && code[*load].src == kNoReg) load = writer_of(code, *load, code[at].dst);
   if (!load || code[*load].op != Op::Load) return std::nullopt;
@@ -97,10 +99,9 @@ std::optional<LoaderShape> branch_on_global(CodeView code, Position at, const En
   if (!address || code[*address].op != Op::LoadImm || code[*address].ref == kNoRef) return std::nullopt;
   const Insn& global = code[*address];
   if (environment.reference(global.ref).kind != RefKind::Global) return std::nullopt;
-  return LoaderShape{LoaderShape::Kind::BranchOnGlobal, global.ref, global.imm + code[*load].off, code[*load].size};
+  return GlobalTest{
+      {LoaderShape::Kind::BranchOnGlobal, global.ref, global.imm + code[*load].off, code[*load].size}, *address, *load};
 }
-
-}  // namespace
 
 std::optional<FastCall> fast_call_at(CodeView code, Position at, const Environment& environment) {
   if (code[at].op != Op::Call) return std::nullopt;
@@ -158,7 +159,7 @@ std::vector<LoaderShape> loader_shapes(CodeView code, const Environment& environ
   std::set<LoaderShape> single;
   for (Position at = 0; at < code.size(); ++at) {
     if (code[at].op == Op::Branch) {
-      if (const auto shape = branch_on_global(code, at, environment)) shapes.push_back(*shape);
+      if (const auto test = branch_on_global(code, at, environment)) shapes.push_back(test->shape);
     } else if (code[at].op == Op::Call) {
       if (may_change_packet(code[at])) single.insert({Kind::LastPacketChange});
       if (code[at].ref != kNoRef) single.insert({Kind::LastCall, code[at].ref});

@@ -84,7 +84,7 @@ void part_from_fills(Code& code, Position call);
 ///   extension can replace it and no tracer can attach to it.
 /// - a call that may change the packet, without which no extension of the function may make one.
 ///
-/// A step must keep them all.
+/// A step must keep them all, but may let one of the first two kinds stand for several that are equal.
 struct LoaderShape {
   enum class Kind : std::uint8_t { StaticTailCall, BranchOnGlobal, FastCall, LastCall, LastPacketChange };
   Kind kind = Kind::StaticTailCall;
@@ -97,6 +97,17 @@ struct LoaderShape {
   auto operator<=>(const LoaderShape&) const = default;
   [[nodiscard]] std::string describe(const Environment& environment) const;
 };
+
+/// The shape of a branch on a global, with the lines that load its address and its value.
+struct GlobalTest {
+  LoaderShape shape;
+  Position address = 0;
+  Position load = 0;
+};
+
+// Each takes the last line of the shape.
+std::optional<LoaderShape> static_tail_call(CodeView code, Position at);
+std::optional<GlobalTest> branch_on_global(CodeView code, Position at, const Environment& environment);
 
 /// In sorted order.
 std::vector<LoaderShape> loader_shapes(CodeView code, const Environment& environment);

@@ -41,6 +41,7 @@
 #include "bpf/helpers.h"
 #include "proof/step/alignment.h"
 #include "proof/step/machine.h"
+#include "proof/step/merged_sites.h"
 #include "proof/step/safety.h"
 
 namespace bpftrim {
@@ -59,6 +60,8 @@ struct Path {
   bool has_atomic = false;
   /// Its calls that the verifier may patch, and its arithmetic on what may be arena pointers.
   std::vector<Line> patched;
+  /// If the step merges sites that loaders look for, those that it passes.
+  std::vector<MergedSites::Form> sites;
   /// The cut that it ends at. None for the exit.
   std::optional<Position> end;
 };
@@ -109,6 +112,11 @@ class Simulation {
         rules_(rules),
         solver_(solver),
         alignment_(before.code(), graph_, step) {}
+
+  /// The step must be right even if frozen data changes.
+  void distrust_frozen_data() { trusts_frozen_data_ = false; }
+  [[nodiscard]] bool has_met_frozen_data() const { return met_frozen_data_; }
+  void compare_sites(const MergedSites& sites) { sites_ = &sites; }
 
   /// Proves the code from `first` up to the next cuts.
   std::optional<Failure> prove_from(Position first) {
@@ -265,7 +273,8 @@ class Simulation {
     if (!before_.is_reachable(cut)) return refusal();
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
     for (const Fact& fact : claims_at(cut).facts) start.build_in(fact);
-    for (const HeldAddress& held : claims_at(cut).addresses) start.hold_address(held.reg, before_[held.line]);
+    for (const HeldAddress& held : claims_at(cut).addresses) start.hold(held, before_.code());
+    if (trusts_frozen_data_) start.trust_frozen_data(met_frozen_data_);
     const auto old_paths = paths_from(Side::Old, cut, start);
     if (!old_paths) return refusal();
     const Differences differing = differences_at(cut).value();
@@ -309,6 +318,8 @@ class Simulation {
         if (paths.size() > kMaxPaths || ++path.length > 2 * alignment_.line_count()) return std::nullopt;
         const Line line = alignment_.read(path.cursor);
         runs = line.insn != nullptr && line.insn->op != Op::Exit;
+        if (const auto* site = runs && sites_ != nullptr ? sites_->at(side == Side::New, line.number) : nullptr)
+          path.sites.push_back(*site);
         if (line.insn == nullptr) {
           path.end = line.number;
         } else if (auto jumping = run(path, *line.insn)) {
@@ -367,7 +378,7 @@ class Simulation {
 
   /// Holds if two paths look the same from outside, and establish the relation at the cut where they end.
   Term match(const Path& old_path, const Path& new_path, const std::vector<Term>& assumed) {
-    if (old_path.end != new_path.end) return Terms::kFalse;
+    if (old_path.end != new_path.end || old_path.sites != new_path.sites) return Terms::kFalse;
     Term all = new_path.machine.behaves_as(old_path.machine);
     if (all == Terms::kFalse || !keeps_patched_lines(old_path, new_path)) return Terms::kFalse;
     if (!old_path.end) return all;
@@ -380,7 +391,7 @@ class Simulation {
       if (std::ranges::count(assumed, truth) == 0) all = terms_.both(all, truth);
     }
     for (const HeldAddress& held : claims.addresses)
-      all = terms_.both(all, terms_.equal(before.get(held.reg), before.address(before_[held.line])));
+      all = terms_.both(all, terms_.equal(before.get(held.reg), before.held_word(held, before_.code())));
     for (const StackTransfer& transfer : claims.transfers)
       all = terms_.both(all, terms_.equal(after.read(transfer.place), before.read(transfer.source)));
     Differences differing{.stack = after.stack().differences(before.stack())};
@@ -426,6 +437,9 @@ class Simulation {
   Solver& solver_;
   Alignment alignment_;
   Terms terms_;
+  bool trusts_frozen_data_ = true;
+  bool met_frozen_data_ = false;
+  const MergedSites* sites_ = nullptr;
   /// By block: whether it has an edit or a listed cut, and what may differ at the start of its body.
   std::vector<bool> is_touched_;
   std::vector<std::optional<Differences>> at_blocks_;
@@ -456,11 +470,30 @@ Verdict Checker::check(const Proved& so_far, const Step& step) {
   revision.tidy_labels();
   auto after = std::make_shared<const TypedCode>(std::move(revision.code), before, revision.sources);
   if (const auto problem = safety_problem(before, *after)) return Refused{*problem};
+  const std::vector<LoaderShape> lost = lost_shapes(before, *after);
+  std::optional<MergedSites> merged;
+  if (!lost.empty() && (step.move || !merged.emplace(before, *after, revision.sources).accounts_for(lost))) {
+    return Refused{
+        fmt::format("it breaks up or removes {}, which loaders look for", lost.front().describe(before.environment()))};
+  }
   if (step.move) return so_far.followed_by(step, std::move(after));
-  Simulation simulation(before, step, rules_, solver_);
-  if (auto failure = simulation.prove()) return std::move(*failure);
-  if (!simulation.vouches_for(*after, revision.sources))
+
+  const auto run = [&](Simulation& simulation) -> std::optional<Failure> {
+    if (merged) simulation.compare_sites(*merged);
+    if (auto failure = simulation.prove()) return failure;
+    if (simulation.vouches_for(*after, revision.sources)) return std::nullopt;
     return Refused{"it changes the kind of memory that an instruction seems to use"};
+  };
+  Simulation simulation(before, step, rules_, solver_);
+  std::optional<Failure> failure = run(simulation);
+  // Only the terms show that a load is of frozen data, and they may show it in one version alone. And a load from
+  // which a loader predicts a branch must stay. In both cases it is compared as an event, like any other.
+  if (simulation.has_met_frozen_data() && (failure || (!merged && loses_prediction(before, *after)))) {
+    Simulation cautious(before, step, rules_, solver_);
+    cautious.distrust_frozen_data();
+    failure = run(cautious);
+  }
+  if (failure) return std::move(*failure);
   return so_far.followed_by(step, std::move(after));
 }
 

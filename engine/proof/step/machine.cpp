@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bpf/frozen_data.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {
@@ -97,12 +98,46 @@ void SymbolicMachine::build_in(const Fact& fact) {
   }
 }
 
-void SymbolicMachine::hold_address(Reg reg, const Insn& load) { set(reg, addresses_.emplace_back(address(load))); }
+bool SymbolicMachine::points_to_frozen_data(Term pointer, int size) const {
+  const auto [base, offset] = terms_->split_sum(pointer);
+  const Node& node = (*terms_)[base];
+  // The name of an address holds its reference and its addend.
+  const std::uint64_t place = node.value >> 16;
+  if (node.kind != Node::Kind::Variable || node.value != unknown::name(Family::Address, 0, place)) return false;
+  return is_frozen(environment_->reference(place >> 32), static_cast<std::int64_t>((place & size_mask(4)) + offset),
+                   size);
+}
+
+// Loads of other sizes or through other terms are unrelated unknowns, which only proves less.
+Term SymbolicMachine::frozen_word(Term pointer, int size) const {
+  const Term word = terms_->variable(unknown::name(Family::Frozen, size, static_cast<std::uint64_t>(pointer)));
+  return zero_extend(*terms_, word, size);
+}
+
+Term SymbolicMachine::held_word(const HeldAddress& held, CodeView code) const {
+  if (code[held.line].op == Op::LoadImm) return address(code[held.line]);
+  const std::vector<Position> recipe = frozen_recipe(code, held.line, *environment_);
+  const Insn& load = code[recipe.at(1)];
+  Term word = frozen_word(apply(Prim::Add, address(code[recipe[0]]), constant(load.off)), load.size);
+  for (const Position line : std::span(recipe).subspan(2))
+    word = compute(*terms_, code[line], word, code[line].src == kNoReg ? constant(code[line].imm) : word);
+  return word;
+}
+
+void SymbolicMachine::hold(const HeldAddress& held, CodeView code) {
+  set(held.reg, held_word(held, code));
+  if (code[held.line].op == Op::LoadImm) addresses_.push_back(get(held.reg));
+}
 
 // The first load on a path stays an event: a loader may poison it, and it is what ties a map to the program.
+// Neither holds of frozen data, which counts only through its values.
 void SymbolicMachine::run_address_load(const Insn& insn) {
-  if (std::ranges::count(addresses_, address(insn)) == 0) raise(shape_of(insn), {}, false);
-  hold_address(insn.dst, insn);
+  if (met_frozen_data_ != nullptr && loads_frozen_address(insn, *environment_)) {
+    *met_frozen_data_ = true;
+  } else if (std::ranges::count(addresses_, address(insn)) == 0) {
+    raise(shape_of(insn), {}, false);
+  }
+  set(insn.dst, addresses_.emplace_back(address(insn)));
 }
 
 Term SymbolicMachine::read(Place place) const {
@@ -124,6 +159,10 @@ void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool 
 Term SymbolicMachine::load(Term address, int size) {
   if (footprint_.space == Space::Stack) return stack_.load(*terms_, footprint_.spans()[0].begin, size);
   if (footprint_.space == Space::Packet) return packet_.load(*terms_, address, size);
+  if (met_frozen_data_ != nullptr && points_to_frozen_data(address, size)) {
+    *met_frozen_data_ = true;
+    return frozen_word(address, size);
+  }
   if (merges_shared_) return shared_.load(*terms_, address, size);
   raise({.op = Op::Load, .size = static_cast<std::uint8_t>(size)}, {address}, false);
   return zero_extend(*this, result(0), size);

@@ -34,8 +34,10 @@ class SymbolicMachine {
   /// Writes a fact into the terms of a machine that has not run, where they can show it. Any state of which the fact
   /// holds is still among those that the machine stands for, and the solver is left with less to find out.
   void build_in(const Fact& fact);
-  /// Takes for granted that `reg` holds what `load` gives, and so that it has run.
-  void hold_address(Reg reg, const Insn& load);
+  /// Takes a claim about the old `code` for granted.
+  void hold(const HeldAddress& held, CodeView code);
+  /// From now on a load of frozen data is no event, and nor is that of its address. `is_met` is set if one runs.
+  void trust_frozen_data(bool& is_met) { met_frozen_data_ = &is_met; }
   /// From now on a plain atomic add to shared memory runs as a load, an add and a store.
   void split_atomic_adds() { splits_atomic_adds_ = true; }
 
@@ -51,8 +53,8 @@ class SymbolicMachine {
 
   [[nodiscard]] const SymbolicStack& stack() const { return stack_; }
   [[nodiscard]] Term read(Place place) const;
-  /// What an instruction that `loads_address` gives, wherever it stands.
-  [[nodiscard]] Term address(const Insn& load) const;
+  /// What a claim about the old `code` says that its register holds.
+  [[nodiscard]] Term held_word(const HeldAddress& held, CodeView code) const;
   /// The word of this, the old code's machine, that a register of the new code is claimed to agree with.
   [[nodiscard]] Term agreed_word(const Agreement& agreed) const;
   /// Of the last instruction that ran, jumps aside.
@@ -69,6 +71,10 @@ class SymbolicMachine {
 
  private:
   [[nodiscard]] bool is_ordinary(const Insn& insn) const;
+  /// What an instruction that `loads_address` gives, wherever it stands.
+  [[nodiscard]] Term address(const Insn& load) const;
+  [[nodiscard]] bool points_to_frozen_data(Term pointer, int size) const;
+  [[nodiscard]] Term frozen_word(Term pointer, int size) const;
   void run_address_load(const Insn& insn);
   void run_variable_shift(const Insn& insn);
   void run_context_load(const Insn& insn);
@@ -82,6 +88,7 @@ class SymbolicMachine {
   const Environment* environment_;
   bool merges_shared_;
   bool splits_atomic_adds_ = false;
+  bool* met_frozen_data_ = nullptr;
 
   TypeState types_;
   /// Of the instruction that is running.

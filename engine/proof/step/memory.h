@@ -18,7 +18,8 @@ enum class Family : std::uint8_t {
   Result,
   ResultSlot,
   Address,
-  ShiftMask
+  ShiftMask,
+  Frozen
 };
 constexpr std::uint64_t name(Family family, std::uint64_t index, std::uint64_t event = 0) {
   return event << 16 | static_cast<std::uint64_t>(family) << 8 | index;

@@ -6,6 +6,7 @@
 
 #include "bpf/assembly.h"
 #include "bpf/encoding.h"
+#include "bpf/frozen_data.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {
@@ -21,7 +22,8 @@ bool fits_one_slot(Place place) { return !place.is_register() && exists(place) &
 bool is_well_formed(const Cut& cut, const TypedCode& before) {
   const auto is_held = [&](const HeldAddress& held) {
     return held.reg < kFramePointer && held.line < before.code().size() &&
-           loads_address(before[held.line], before.environment());
+           (loads_address(before[held.line], before.environment()) ||
+            !frozen_recipe(before.code(), held.line, before.environment()).empty());
   };
   const auto fits = [](const StackTransfer& transfer) {
     return fits_one_slot(transfer.place) && fits_one_slot(transfer.source) &&
@@ -93,12 +95,6 @@ std::optional<std::string> safety_problem(const TypedCode& before, const TypedCo
   if (!std::ranges::equal(after.unset_stack_reads(), before.unset_stack_reads(), std::less_equal{})) {
     return "it reads stack bytes that may be unset";
   }
-  std::vector<LoaderShape> lost;
-  std::ranges::set_difference(loader_shapes(before.code(), before.environment()),
-                              loader_shapes(after.code(), after.environment()), std::back_inserter(lost));
-  if (!lost.empty())
-    return fmt::format("it breaks up or removes {}, which loaders look for",
-                       lost.front().describe(before.environment()));
   if (endangers_spills(before, after)) return "a kernel may delete a spill that it needs, as that of a fast call";
   return std::nullopt;
 }

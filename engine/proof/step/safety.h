@@ -12,7 +12,7 @@ namespace bpftrim {
 std::optional<std::string> form_problem(const TypedCode& before, const Step& step, const Rules& rules);
 
 /// Why the new code, however equivalent, is less safe than the old: unreachable instructions, a deeper stack, reads of
-/// what was never written, or a lost shape that a loader looks for. Bounds and the stack's alignment are the
+/// what was never written, or a spill that a kernel may delete. Bounds and the stack's alignment are the
 /// simulation's concern, since an access that is out of the frame or misaligned is an event that the old code lacks.
 std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after);
 

@@ -49,7 +49,8 @@ struct Fact {
   bool operator==(const Fact&) const = default;
 };
 
-/// The old code's `reg` holds the address that the instruction at `line` loads, since that or its like has run.
+/// The old code's `reg` holds the address that the instruction at `line` loads, since that or its like has run. Or it
+/// holds the value of the `frozen_recipe` that ends there.
 struct HeldAddress {
   Reg reg = 0;
   Position line = 0;

@@ -74,6 +74,7 @@ struct Settings {
                         {{"map", Map}, {"global", Global}, {"function", Function}, {"extern", Extern}, {"core", Core}}),
         std::string(in.word())};
     if (in.accept("reads")) reference.arguments = reg_bit(in.numbered("r"));
+    if (in.accept("frozen")) reference.frozen_bytes = in.number();
     if (reference.kind != Map) return reference;
     reference.map.type = one_of<std::uint32_t>(
         in, {{"hash", BPF_MAP_TYPE_HASH}, {"array", BPF_MAP_TYPE_ARRAY}, {"programs", BPF_MAP_TYPE_PROG_ARRAY}});
