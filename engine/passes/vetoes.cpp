@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/verifier/verifier_model.h"
+#include "bpf/pruning.h"
 #include "passes/lines.h"
 #include "proof/step/alignment.h"
 
@@ -128,10 +129,12 @@ bool may_bound_source(const View& view, Position branch) {
 using namespace std::string_view_literals;
 
 /// These move, merge or rename what a verifier has walked already, and the acceptor does not ask the model about them.
-constexpr std::array kStructuralKinds{"advance-pointer"sv, "coalesce"sv,       "copy-exit"sv,    "hoist"sv,
-                                      "hoist-side"sv,      "invert-branch"sv,  "merge-checks"sv, "merge-tails"sv,
-                                      "move-blocks"sv,     "pack-stack"sv,     "rename"sv,       "reuse"sv,
-                                      "reuse-address"sv,   "share-constant"sv, "turn-branches"sv};
+constexpr std::array kStructuralKinds{"advance-pointer"sv, "coalesce"sv,       "copy-exit"sv,     "hoist"sv,
+                                      "hoist-side"sv,      "invert-branch"sv,  "merge-checks"sv,  "merge-tails"sv,
+                                      "move-blocks"sv,     "pack-stack"sv,     "rename"sv,        "reuse"sv,
+                                      "reuse-address"sv,   "share-constant"sv, "turn-branches"sv, "coalesce-spill"sv,
+                                      "dead-setting"sv,    "remake-pointer"sv, "reuse-setting"sv, "share-code"sv,
+                                      "merge-guards"sv};
 constexpr std::array kReroutingKinds{"branchless"sv, "choice"sv, "fold-branch"sv, "idle-jump"sv,
                                      "sink"sv,       "switch"sv, "thread-jump"sv};
 
@@ -195,6 +198,10 @@ Objection review_substitution(const View& view, const Step& step, KernelVersion 
 
 }  // namespace
 
+bool may_lack_perfmon(const TypedCode& code) {
+  return may_load_without_perfmon(code) && code.stores_into_spills() == 0;
+}
+
 bool is_substitution(CodeView before, CodeView after) {
   const auto control_of = [](CodeView code) {
     std::vector<std::pair<Op, Label>> control;
@@ -243,6 +250,8 @@ Objection objection_to_routes(const View& view, const Step& step, Position cut) 
 
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel) {
   if (Objection objection = objection_to_quirks(before, step, after, oldest_kernel)) return objection;
+  if (step.name == "share-code" && !are_pruned_alike(before.typed(), after.typed()))
+    return "a loader would keep maps or programs that its configuration leaves dead";
   if (step.edits.empty() || std::ranges::count(kStructuralKinds, step.name) > 0) return std::nullopt;
   return std::ranges::count(kReroutingKinds, step.name) > 0 ? review_routes(before, step)
                                                             : review_substitution(before, step, oldest_kernel);

@@ -4,6 +4,9 @@
 
 namespace bpftrim {
 
+/// Whether nothing shows that a function needs CAP_PERFMON: neither its hook, nor a store into a part of a spill.
+bool may_lack_perfmon(const TypedCode& code);
+
 /// Some kernels refuse a few instructions, or run them otherwise than the ISA says, and programs may be written around
 /// that. This objects if `after` has more such lines than `before`. It also holds the bounds of offsets and
 /// sizes throughout the function against those before.

@@ -83,6 +83,18 @@ std::optional<Reg> Colouring::unite(const std::vector<WebId>& group, Obstacles o
   return std::nullopt;
 }
 
+bool Colouring::assign(const std::map<WebId, Reg>& wishes) {
+  const std::map<WebId, Reg> before = chosen_;
+  tries_left_ = kMaxTries;
+  bool fits = true;
+  for (const auto& [web, reg] : wishes) fits &= chosen_.try_emplace(web, reg).first->second == reg;
+  for (const auto& [web, reg] : wishes) {
+    if (fits && reg != webs_[web].reg) fits = paint({web}, {webs_.rivals_of(web), webs_[web].clobbered}, reg, kMaxDepth);
+  }
+  if (!fits) chosen_ = before;
+  return fits;
+}
+
 bool Colouring::renames_any() const {
   return std::ranges::any_of(chosen_, [&](const auto& choice) { return choice.second != webs_[choice.first].reg; });
 }

@@ -20,11 +20,15 @@ class Colouring {
 
   /// The register that they now share, if there is a way.
   std::optional<Reg> unite(const std::vector<WebId>& group, Obstacles obstacles);
+  /// Gives each web its register, and leaves those that have been given one as they are. All or nothing.
+  bool assign(const std::map<WebId, Reg>& wishes);
   [[nodiscard]] bool renames_any() const;
   /// The renaming, without the copies that it makes idle.
   [[nodiscard]] Draft draft(std::string_view name) const;
 
  private:
+  static constexpr int kMaxTries = 400;
+
   [[nodiscard]] Reg register_of(WebId web) const;
   bool paint(const std::vector<WebId>& group, const Obstacles& obstacles, Reg reg, int depth);
   bool evict(WebId web, int depth);
@@ -35,7 +39,7 @@ class Colouring {
   /// The registers to choose from, the cheapest first.
   std::vector<Reg> palette_;
   std::map<WebId, Reg> chosen_;
-  int tries_left_ = 400;
+  int tries_left_ = kMaxTries;
 };
 
 }  // namespace bpftrim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <stop_token>
 
 #include "passes/step_acceptor.h"
 
@@ -22,6 +23,8 @@ using Rule = bool (*)(StepAcceptor& acceptor, Position at);
 bool remove_dead_code(StepAcceptor& acceptor, Position at);
 /// All such lines that an attempt has left so far, at once.
 bool clear_dead_code(StepAcceptor& acceptor);
+/// A load of frozen data, or of its address, that nothing reads.
+bool remove_dead_frozen_load(StepAcceptor& acceptor, Position at);
 /// A load from the context into a register that still holds it.
 bool remove_repeated_context_load(StepAcceptor& acceptor, Position at);
 
@@ -34,6 +37,8 @@ bool retire_source(StepAcceptor& acceptor, Position at);
 /// A constant, a reload or a load of an address, whose value some earlier line had and a register could keep.
 bool reuse_value(StepAcceptor& acceptor, Position at);
 
+/// The same for a load of frozen data, and for what is computed from that alone.
+bool reuse_frozen_value(StepAcceptor& acceptor, Position at);
 /// A constant or a reload that a loop can keep in a register.
 bool hoist_from_loop(StepAcceptor& acceptor, Position at);
 
@@ -50,6 +55,14 @@ bool coalesce_copy(StepAcceptor& acceptor, Position at);
 bool commute_operands(StepAcceptor& acceptor, Position at);
 /// A store that can write its neighbouring bytes too, so that they need no store of their own.
 bool widen_store(StepAcceptor& acceptor, Position at);
+/// Stores of constants into one word, with other stores between them.
+bool merge_constant_stores(StepAcceptor& acceptor, Position at);
+/// A store of what the stack holds already.
+bool remove_repeated_store(StepAcceptor& acceptor, Position at);
+/// A store of a reload, whose spills can go straight to where it stores.
+bool coalesce_spill(StepAcceptor& acceptor, Position at);
+/// A spill of a pointer that each reload can make from another.
+bool remake_spilled_pointer(StepAcceptor& acceptor, Position at);
 /// Moves the deepest spills into slots that are free while they live.
 bool pack_stack(StepAcceptor& acceptor);
 
@@ -74,6 +87,10 @@ bool fold_branch(StepAcceptor& acceptor, Position at);
 bool thread_jumps(StepAcceptor& acceptor, Position at);
 /// The lines before a jump, where lines that are the same but for their registers lead to its target elsewhere.
 bool merge_tails(StepAcceptor& acceptor, Position at);
+/// Two tests of a global that guard the same lines, but for their arguments, and go on in the same place.
+bool merge_guarded_tails(StepAcceptor& acceptor);
+/// Lets code that the function has in several places run the lines of one. The analyses know less after that.
+bool share_repeats(StepAcceptor& acceptor, const std::stop_token& stop);
 /// Tests of one value that can be made with fewer instructions.
 bool restructure_switch(StepAcceptor& acceptor, Position at);
 /// A branch around a few lines that are harmless either way, or that choose between constants.
@@ -99,11 +116,16 @@ inline constexpr std::array kSureRules{straighten_jumps,
                                        thread_jumps,
                                        merge_tails,
                                        hoist,
-                                       remove_repeated_context_load};
+                                       remove_repeated_context_load,
+                                       remove_dead_frozen_load,
+                                       merge_constant_stores,
+                                       remove_repeated_store,
+                                       coalesce_spill};
 /// Rules that mostly open the way for others.
 inline constexpr std::array kOpeningRules{restructure_switch, simplify_short_branch, merge_bounds_checks,
-                                          reuse_value,        retire_source,         widen_store,
-                                          split_rotation,     improve_layout,        sink_constants};
+                                          reuse_frozen_value, reuse_value,           remake_spilled_pointer,
+                                          retire_source,      widen_store,           split_rotation,
+                                          improve_layout,     sink_constants};
 /// Rules that only save time, and would stand in the way of those that save slots.
 inline constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
 

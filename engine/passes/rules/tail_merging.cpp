@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "analysis/values/loops.h"
-#include "bpf/helpers.h"
 #include "passes/rules/rules.h"
+#include "passes/rules/shared_lines.h"
 
 namespace bpftrim {
 namespace {
@@ -36,43 +36,6 @@ std::optional<Code> moves_for(Bindings wanted) {
     wanted.erase(free);
   }
   return moves;
-}
-
-/// Arena pointers come from a cast, or from another function.
-bool may_use_arena(const View& view) {
-  return view.typed().environment().hook == Hook::Unknown || std::ranges::any_of(view.code(), [](const Insn& insn) {
-           return insn.op == Op::Cast || (insn.op == Op::Call && insn.callee != Callee::Helper);
-         });
-}
-
-/// The kernel patches an access for one kind of pointer, a call for one map, and arithmetic for an arena or not.
-bool can_serve_both(const View& view, Position a, Position b) {
-  const Insn& insn = view[a];
-  const Footprint& mine = view.typed().footprint(a);
-  const Footprint& theirs = view.typed().footprint(b);
-  if (mine.space != theirs.space || !std::ranges::equal(mine.spans(), theirs.spans())) return false;
-  if (insn.accesses_memory()) {
-    const auto base_at = [&](Position at) { return view.truth().at(at).state().regs[view[at].base()]; };
-    return mine.space != Space::Unknown || base_at(a).id == base_at(b).id;
-  }
-  if (insn.op != Op::Call && (insn.op != Op::Alu || insn.size != 8 || is_move(insn.alu))) return insn.op != Op::Cast;
-  const TypeState my_types = view.typed().types_at(a);
-  const TypeState their_types = view.typed().types_at(b);
-  if (insn.op == Op::Alu) {
-    Kinds kinds = my_types.regs[insn.dst].kinds | their_types.regs[view[b].dst].kinds;
-    if (insn.src != kNoReg) kinds |= my_types.regs[insn.src].kinds;
-    if (view[b].src != kNoReg) kinds |= their_types.regs[view[b].src].kinds;
-    if ((kinds & kind::kForeign) != 0 && may_use_arena(view)) return false;
-    return view[b].src == kNoReg || (kinds & (kind::kShared | kind::kStack)) == 0;
-  }
-  if (may_be_patched_by_site(insn, view.typed().environment()) || insn == make_helper_call(kTailCallHelper))
-    return false;
-  for (Reg reg = 1; reg <= 5; ++reg) {
-    const Type type = my_types.regs[reg];
-    if ((mine.registers & reg_bit(reg)) == 0 || !type.may_be(kind::kMap | kind::kStack)) continue;
-    if (!type.exact || type != their_types.regs[reg]) return false;
-  }
-  return true;
 }
 
 /// The bindings before two lines, from those after them, if `theirs` then does the work of `mine`.
@@ -209,8 +172,7 @@ class TailMatch {
   [[nodiscard]] std::vector<std::size_t> sinkable(const std::vector<Position>& rest) const {
     std::vector<std::size_t> found;
     for (std::size_t i = rest.size(); i-- > 0 && rest.size() - i <= kLookBack;) {
-      const auto passes = [&](Position other) { return are_independent(view_, rest[i], other, acceptor_.rules()); };
-      if (std::all_of(rest.begin() + i + 1, rest.end(), passes)) found.push_back(i);
+      if (can_run_last(view_, rest, i, acceptor_.rules())) found.push_back(i);
     }
     return found;
   }

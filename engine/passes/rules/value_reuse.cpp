@@ -8,7 +8,10 @@
 
 #include <algorithm>
 
+#include "bpf/pruning.h"
+#include "passes/rules/alternatives.h"
 #include "passes/rules/colouring.h"
+#include "passes/rules/frozen_values.h"
 #include "passes/rules/rules.h"
 
 namespace bpftrim {
@@ -27,6 +30,11 @@ struct Supply {
 
 bool is_reload(const View& view, Position at) {
   return view[at].op == Op::Load && view.typed().footprint(at).space == Space::Stack && !view[at].sign_extends;
+}
+
+/// Of a line whose value may be reused.
+bool is_frozen_value(const View& view, Position at) {
+  return view[at].op == Op::Load ? !is_reload(view, at) : reads(view[at]) == writes(view[at]);
 }
 
 /// The one line from which the innermost loop around `at` is entered.
@@ -56,7 +64,9 @@ std::optional<WebId> source_at(const View& view, Position at, Position again) {
   const Insn& insn = view[at];
   const Webs& webs = view.webs();
   bool makes_it = false;
-  if (view[again].op == Op::Load) {
+  if (is_frozen_value(view, again)) {
+    makes_it = give_same_frozen_value(view, at, again);
+  } else if (view[again].op == Op::Load) {
     const Place place = view.typed().footprint(again).place();
     const Footprint& footprint = view.typed().footprint(at);
     makes_it = footprint.space == Space::Stack && footprint.place() == place && !insn.sign_extends;
@@ -96,6 +106,20 @@ std::optional<Supply> supply_for(const View& view, Position again) {
   return supply;
 }
 
+bool opens_test_of_global(const View& view, Position at) {
+  const Position last = view.block_at(at).end - 1;
+  if (view[at].ref == kNoRef || view[last].op != Op::Branch) return false;
+  const std::optional<GlobalTest> test = branch_on_global(view.code(), last, view.typed().environment());
+  return test && test->address == at;
+}
+
+/// A branch on a global keeps its shape only if no label lies between it and the loads.
+bool is_in_sight(const View& view, const Supply& supply, Position again) {
+  const Position source = supply.lines.front();
+  return supply.lines.size() == 1 && source < again &&
+         std::ranges::count(view.lines(source, again), Op::Label, &Insn::op) == 0;
+}
+
 Colouring::Obstacles obstacles_in(const View& view, const Supply& supply, Position again,
                                   const std::vector<WebId>& group) {
   const Webs& webs = view.webs();
@@ -119,17 +143,18 @@ bool take_held_address(StepAcceptor& acceptor, Position again, Reg holder) {
   const View& view = acceptor.view();
   Draft draft(view, "reuse-address");
   draft.replace(again, holder == view[again].dst ? Code{} : Code{make_copy(view[again].dst, holder)});
-  std::set<Position> seen;
-  for (std::vector<Position> pending{again}; !pending.empty();) {
-    const Position at = pending.back();
-    pending.pop_back();
-    if (at == 0) return false;
-    if (view.block_at(at).body == at) draft.certificate[at].addresses = {{holder, again}};
-    for (const Position before : lines_before(view, at)) {
-      if ((writes(view[before]) & reg_bit(holder)) == 0 && seen.insert(before).second) pending.push_back(before);
-    }
-  }
-  return acceptor.land(draft);
+  return claim_held(draft, view, again, {holder, again}) && acceptor.land(draft);
+}
+
+/// The same for a value of frozen data, which the `sources` have made.
+bool take_frozen_value(StepAcceptor& acceptor, Position again, Reg holder, const std::vector<Position>& sources) {
+  const View& view = acceptor.view();
+  Draft draft(view, "reuse-setting");
+  const std::vector<Position> recipe = sure_recipe(view, again);
+  const auto is_claimed = [&](Position source) { return claim_recipe(draft, view, sure_recipe(view, source)); };
+  if (!claim_recipe(draft, view, recipe) || !std::ranges::all_of(sources, is_claimed)) return false;
+  replace_recipe(draft, view, recipe, holder == view[again].dst ? Code{} : Code{make_copy(view[again].dst, holder)});
+  return claim_held(draft, view, again, {holder, again}) && acceptor.land(draft);
 }
 
 bool reuse_from(StepAcceptor& acceptor, Position again, const Supply& supply, bool shares_register) {
@@ -142,6 +167,11 @@ bool reuse_from(StepAcceptor& acceptor, Position again, const Supply& supply, bo
     const bool renames = colouring.renames_any();
     if (renames && !acceptor.land(colouring.draft("rename"))) return false;
     const Position at = renames ? acceptor.moved(again) : again;
+    if (is_frozen_value(view, again)) {
+      std::vector<Position> sources = supply.lines;
+      for (Position& source : sources) source = renames ? acceptor.moved(source) : source;
+      return take_frozen_value(acceptor, at, *holder, sources);
+    }
     if (view[again].ref != kNoRef) return take_held_address(acceptor, at, *holder);
     const Reg reg = acceptor.view()[at].dst;
     return acceptor.land(
@@ -176,10 +206,24 @@ bool reuse_value(StepAcceptor& acceptor, Position at) {
   const bool is_dear = is_sum || is_reload(view, at) || loads_address(insn, view.typed().environment());
   if (!is_dear && !constant_set_by(insn)) return false;
   const std::optional<Supply> supply = supply_for(view, at);
-  return supply && !supply->sources.empty() &&
+  return supply && !supply->sources.empty() && (!opens_test_of_global(view, at) || is_in_sight(view, *supply, at)) &&
          ((!is_sum && reuse_from(acceptor, at, *supply, true)) ||
           ((is_dear || insn.slots() > 1) && reuse_from(acceptor, at, *supply, false)) ||
           reuse_through_copy(acceptor, at, *supply));
+}
+
+bool reuse_frozen_value(StepAcceptor& acceptor, Position at) {
+  const View& view = acceptor.view();
+  const std::vector<Position> recipe = sure_recipe(view, at);
+  if (recipe.empty() || !acceptor.is_new("frozen", at) || may_feed_prediction(view, recipe)) return false;
+  const std::optional<Supply> supply = supply_for(view, at);
+  if (!supply || supply->sources.empty()) return false;
+  const auto is_shaped = [&](Position user) {
+    return view[user].op == Op::Branch && shape_site_at(view.code(), user, view.typed().environment());
+  };
+  if (std::ranges::any_of(users_of(view, at, {view[at].dst}).value_or(std::vector<Position>{}), is_shaped))
+    return is_in_sight(view, *supply, at) && reuse_from(acceptor, at, *supply, true);
+  return (recipe.size() == 2 && reuse_from(acceptor, at, *supply, true)) || reuse_from(acceptor, at, *supply, false);
 }
 
 bool hoist_from_loop(StepAcceptor& acceptor, Position at) {
