@@ -28,6 +28,10 @@ class Sweep {
       changed &= depth_ == Depth::Pairs && acceptor_.forget_ideas();
     }
     if (depth_ != Depth::Pairs) return;
+    while (!is_stopped() && share_code()) {
+      while (pass([&](Position at) { return improve(at); })) {
+      }
+    }
     while (pass([&](Position at) { return applies(kClosingRules, at); })) {
     }
     while (!is_stopped() && pack_stack(acceptor_)) {
@@ -67,6 +71,12 @@ class Sweep {
     // Commuting would hide from `advance_pointer` which operand is the offset.
     return advance_pointer(acceptor_, at) || improve_surely(at) || recall_at(at) ||
            (depth_ == Depth::Pairs && (enumerate_at(at, 2) || applies(kOpeningRules, at)));
+  }
+
+  bool share_code() {
+    bool changed = false;
+    while (!is_stopped() && merge_guarded_tails(acceptor_)) changed = true;
+    return share_repeats(acceptor_, worker_.stop) || changed;
   }
 
   bool follow_up() {
