@@ -23,7 +23,7 @@ bool only_tidies(const LandedStep& landed) {
   return landed.step.name == "dead-code" || landed.step.name == "idle-jump";
 }
 
-/// A rewrite file does not mark preparations, so steps that have not paid yet count as such too.
+/// Older rewrite files do not mark preparations, so steps that have not paid yet count as such too.
 std::vector<Attempt> attempts_in(const std::vector<LandedStep>& steps) {
   std::vector<Attempt> attempts;
   std::size_t first = 0;
@@ -31,7 +31,8 @@ std::vector<Attempt> attempts_in(const std::vector<LandedStep>& steps) {
   for (std::size_t next = 1; next <= steps.size(); ++next) {
     const LandedStep& last = steps[next - 1];
     saved += last.slots_saved();
-    if (next < steps.size() && (last.is_preparation || saved < 0 || (saved == 0 && only_tidies(steps[next])))) continue;
+    if (next < steps.size() && (last.patch.is_preparation || saved < 0 || (saved == 0 && only_tidies(steps[next]))))
+      continue;
     attempts.push_back(Attempt(steps).subspan(first, next - first));
     first = next;
     saved = 0;

@@ -1,28 +1,43 @@
 #include "driver/group_work.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
+#include "driver/gains.h"
 #include "elf/environments.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
 
-constexpr std::size_t kMaxNotes = 3;
+/// The folder differs from one checkout to the next.
+std::string place_of(const SourceLine& source) {
+  return fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line);
+}
 
-std::vector<std::string> source_notes(const Input& input, std::size_t function, const LandedStep& landed) {
-  std::vector<std::string> notes;
-  for (const Code& lines : landed.removed) {
-    for (const Insn& insn : lines) {
-      const auto source = input.object.source_line(function, insn.origin);
-      if (!source || source->line == 0) continue;
-      // The folder differs from one checkout to the next.
-      const std::string file = std::filesystem::path(source->file).filename().string();
-      std::string note(trim(fmt::format("{}:{}: {}", file, source->line, trim(source->text))));
-      if (notes.size() < kMaxNotes && std::ranges::count(notes, note) == 0) notes.push_back(std::move(note));
+/// That of the last instruction which the step removes.
+std::optional<std::string> place_of(const Input& input, std::size_t function, const LandedStep& landed) {
+  for (const Code& lines : std::views::reverse(landed.removed)) {
+    for (const Insn& insn : std::views::reverse(lines)) {
+      const auto source = insn.op == Op::Label ? std::nullopt : input.object.source_line(function, insn.origin);
+      if (source && source->line != 0) return place_of(*source);
     }
+  }
+  return std::nullopt;
+}
+
+/// "4 drop.h:94 (immediate-store 3, dead-code 1): msg = (typeof(msg)) {"
+std::vector<std::string> notes_on(const std::vector<Gain>& gains) {
+  std::vector<std::string> notes;
+  for (const LineGain& line : dearest_lines(gains, gains.size())) {
+    std::vector<std::string> causes;
+    for (const auto& [cause, slots] : line.causes)
+      causes.push_back(line.causes.size() == 1 ? cause : fmt::format("{} {}", cause, slots));
+    const std::string note =
+        fmt::format("{} {} ({}): {}", line.slots, place_of(line.source), fmt::join(causes, ", "), line.source.text);
+    notes.emplace_back(trim(note));
   }
   return notes;
 }
@@ -48,10 +63,10 @@ void GroupWork::distrust_callees(Solver& solver) {
     const Function& function = input_.function(index);
     if (function.callees.empty()) continue;
     FunctionHistory wary(Proved(environments, index), options_);
-    wary.banned = history.banned;
-    for (const LandedStep& landed : history.steps()) {
-      if (wary.take(landed.step, solver)) break;
-    }
+    const bool keeps_all = !wary.take_all(history.patches_from(0), solver);
+    wary.take_over_search(history);
+    if (!keeps_all) wary.effort = {};
+    wary.is_settled &= keeps_all;
     history = std::move(wary);
   }
 }
@@ -76,14 +91,21 @@ GroupRecord GroupWork::record() const {
                      .input = input_digest(input_, group_, settings_.rules),
                      .result = result_digest(input_, group_, bodies),
                      .settings = settings_};
+  Histories histories;
   for (const auto& [index, history] : functions) {
     const Function& function = input_.function(index);
+    histories[index] = &history;
     if (!history.banned.empty()) record.banned[function.name] = history.banned;
+    std::optional<std::string> last_place;
     for (const LandedStep& landed : history.steps()) {
-      record.steps.push_back(StepRecord::of(landed, function.name, function.environment));
-      record.steps.back().notes = source_notes(input_, index, landed);
+      StepRecord& step = record.steps.emplace_back(StepRecord::of(landed.patch, function.name, function.environment));
+      // An attempt names its source line, unless that is the one of the attempt before it.
+      const bool opens = &landed == &history.steps().front() || !std::prev(&landed)->patch.is_preparation;
+      const std::optional<std::string> place = opens ? place_of(input_, index, landed) : std::nullopt;
+      if (place && std::exchange(last_place, place) != place) step.notes = {*place};
     }
   }
+  record.notes = notes_on(gains_of(input_.object, histories));
   return record;
 }
 

@@ -5,10 +5,13 @@
 
 #include <algorithm>
 
+#include "driver/limits.h"
 #include "driver/selection.h"
 
 namespace bpftrim {
 namespace {
+
+constexpr int kVerifierLimit = KernelLimits{}.verified_instructions;
 
 std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::size_t function) {
   const auto found = version.find(function);
@@ -16,7 +19,7 @@ std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::siz
 }
 
 /// Bans the place of a step and takes it back, with all after it and those since `accepted` that only prepared it.
-void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted, RewriteCache& cache) {
+void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted) {
   const std::vector<LandedStep>& steps = history.steps();
   // A step that only adds lines has no place of its own. It is made for the next that removes some.
   std::size_t next = culprit;
@@ -29,8 +32,9 @@ void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted
       }
     }
   }
-  for (; next < steps.size(); ++next) cache.remember(steps[next]);
-  while (culprit > accepted && (steps[culprit - 1].is_preparation || steps[culprit - 1].slots_saved() <= 0)) --culprit;
+  history.hints = history.patches_from(next);
+  while (culprit > accepted && (steps[culprit - 1].patch.is_preparation || steps[culprit - 1].slots_saved() <= 0))
+    --culprit;
   history.truncate(culprit);
 }
 
@@ -59,7 +63,21 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
     bool has_hope = false;
     for (std::size_t target = 0; target < program.before.size(); ++target) has_hope |= is_worth_asking(program, target);
     if (!has_hope) freeze(index);
+    note_urgency(program);
     if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
+  }
+}
+
+void KernelCheck::note_urgency(const Program& program) {
+  double urgency = 0;
+  for (const LoadResult& result : program.before) {
+    // A verifier that has refused the program has a log.
+    const double share = result.verified_instructions / static_cast<double>(kVerifierLimit);
+    urgency = std::max(urgency, result.loaded || result.log.empty() ? share : 1);
+  }
+  for (const std::size_t function : program.functions) {
+    if (owners_.at(function)->functions.contains(function))
+      history_of(function).urgency = std::max(history_of(function).urgency, urgency);
   }
 }
 
@@ -119,7 +137,7 @@ KernelCheck::Version KernelCheck::current() const {
 
 Object KernelCheck::build(const Version& version) const {
   ProvedBodies bodies;
-  for (const auto& [function, steps] : version) bodies.emplace(function, history_of(function).proved().after(steps));
+  for (const auto& [function, steps] : version) bodies.emplace(function, history_of(function).proved_after(steps));
   // The kernels get the code as the writer lays it out, so that the writer is checked too.
   return input_.with_bodies(bodies);
 }
@@ -159,7 +177,7 @@ bool KernelCheck::is_acceptable(const Program& program, std::size_t target, cons
   return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCache& cache) {
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target) {
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -188,12 +206,12 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, RewriteCa
     (is_acceptable(programs_.at(program), target, result) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
-  retract(history_of(function), culprit, base[function], cache);
+  retract(history_of(function), culprit, base[function]);
   return true;
 }
 
 /// Groups share no function, so each is accepted on its own, and keeps that if the deadline comes for another.
-int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& cache) {
+int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record>& records) {
   int banned = 0;
   std::set<std::size_t> retracted;
   for (const std::size_t index : work.group().programs) {
@@ -210,7 +228,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     objected_.insert(&work);
     if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, target, cache)) {
+    } else if (ban_culprit(index, target)) {
       ++banned;
     }
   }
@@ -222,7 +240,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
   return 0;
 }
 
-int KernelCheck::settle(RewriteCache& cache) {
+int KernelCheck::settle() {
   int banned = 0;
   for (;;) {
     const Version now = current();
@@ -237,7 +255,7 @@ int KernelCheck::settle(RewriteCache& cache) {
       for (const auto& [function, steps] : now) history_of(function).truncate(steps_in(accepted_, function));
       break;
     }
-    for (const GroupWork* work : groups_) banned += judge(*work, records, cache);
+    for (const GroupWork* work : groups_) banned += judge(*work, records);
   }
   for (const auto& [index, program] : programs_) {
     if (!loads_anywhere(program.after)) freeze(index);

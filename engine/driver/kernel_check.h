@@ -12,7 +12,6 @@
 #include "kernel/acceptance.h"
 #include "kernel/kernel.h"
 #include "passes/function_history.h"
-#include "passes/rewrite_cache.h"
 
 namespace bpftrim {
 
@@ -65,10 +64,10 @@ class KernelCheck {
   KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, std::function<bool()> is_late,
               const std::vector<NamedSetup>& named = {});
 
-  /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and gives
-  /// the steps after it to `cache` to be proposed again. The functions of a program that loads nowhere are frozen, and
+  /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and makes
+  /// the steps after it hints, to be tried again. The functions of a program that loads nowhere are frozen, and
   /// what is not checked by the deadline goes back to what was. Returns the number of steps banned.
-  int settle(RewriteCache& cache);
+  int settle();
 
   /// Asks the kernels which changes their verifiers walk. Requires that no step has landed since `settle`.
   void survey();
@@ -109,9 +108,10 @@ class KernelCheck {
   /// Empty if the deadline comes first.
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
   [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result);
-  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records, RewriteCache& cache);
-  bool ban_culprit(std::size_t program, std::size_t target, RewriteCache& cache);
+  int judge(const GroupWork& work, const std::map<std::size_t, Record>& records);
+  bool ban_culprit(std::size_t program, std::size_t target);
   void freeze(std::size_t program);
+  void note_urgency(const Program& program);
   [[nodiscard]] FunctionHistory& history_of(std::size_t function) const;
 
   const Input& input_;

@@ -9,27 +9,11 @@ namespace {
 
 bool is_label(const Insn& insn) { return insn.op == Op::Label; }
 
-/// An instruction that runs whenever the deleted ones did: the one before if it is in their block, or else the next.
-Position witness_of_deletion(const Code& code, const Edit& edit) {
-  if (edit.begin > 0 && !is_label(code[edit.begin])) {
-    const Insn& before = code[edit.begin - 1];
-    if (!is_label(before) && !before.has_target() && before.falls_through()) return edit.begin - 1;
-  }
-  return std::find_if_not(code.begin() + edit.end, code.end(), is_label) - code.begin();
-}
-
 std::set<std::uint32_t> changed_origins(const FunctionHistory& history) {
   std::set<std::uint32_t> origins;
-  Code code = history.compiled().code();
   for (const LandedStep& landed : history.steps()) {
-    for (const Edit& edit : landed.step.edits) {
-      const bool deletes = std::ranges::all_of(edit.replacement, is_label);
-      if (deletes && std::all_of(code.begin() + edit.begin, code.begin() + edit.end, is_label)) continue;
-      const Position begin = deletes ? witness_of_deletion(code, edit) : edit.begin;
-      const Position end = std::max(deletes ? begin : edit.end, begin + 1);
-      for (Position at = begin; at < std::min(end, code.size()); ++at) origins.insert(code[at].origin);
-    }
-    code = stepped(code, landed.step);
+    origins.insert(landed.written.begin(), landed.written.end());
+    origins.insert(landed.witnesses.begin(), landed.witnesses.end());
   }
   return origins;
 }

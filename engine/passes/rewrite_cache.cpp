@@ -26,18 +26,17 @@ bool is_portable(CodeView code) {
 }
 
 /// The step as a change that ends at `at`, if its old lines stand there at the same distances.
-std::optional<StepAcceptor::Change> placed_at(const View& view, const LandedStep& landed, Position at) {
-  const std::vector<Edit>& edits = landed.step.edits;
-  const std::size_t length = edits.back().end - edits.front().begin;
+std::optional<Change> placed_at(const View& view, const std::vector<Patch::Hunk>& hunks, Position at) {
+  const std::size_t length = hunks.back().at + hunks.back().removed.size() - hunks.front().at;
   if (length > at + 1) return std::nullopt;
-  StepAcceptor::Change change{at + 1 - length, at + 1};
+  Change change{at + 1 - length, at + 1};
   Position next = change.begin;
-  for (std::size_t i = 0; i < edits.size(); ++i) {
-    for (; next < change.begin + edits[i].begin - edits.front().begin; ++next) change.replacement.push_back(view[next]);
-    for (const Insn& old : landed.removed[i]) {
+  for (const Patch::Hunk& hunk : hunks) {
+    for (; next < change.begin + hunk.at - hunks.front().at; ++next) change.replacement.push_back(view[next]);
+    for (const Insn& old : hunk.removed) {
       if (without_label(view[next++]) != without_label(old)) return std::nullopt;
     }
-    for (Insn insn : edits[i].replacement) {
+    for (Insn insn : hunk.added) {
       if (insn.has_target()) insn.label = view[at].label;
       change.replacement.push_back(insn);
     }
@@ -47,25 +46,34 @@ std::optional<StepAcceptor::Change> placed_at(const View& view, const LandedStep
 
 }  // namespace
 
-void RewriteCache::remember(const LandedStep& landed) {
-  const std::vector<Edit>& edits = landed.step.edits;
-  // Steps that add lines, or reach far, were made for one place.
-  if (edits.empty() || landed.slots_saved() < 0 || edits.back().end - edits.front().begin > kMaxReach) return;
+void RewriteCache::remember(const std::string& name, std::vector<Patch::Hunk> hunks) {
   std::uint64_t key = 0;
-  for (std::size_t i = 0; i < edits.size(); ++i) {
-    if (!is_portable(edits[i].replacement) || !is_portable(landed.removed[i])) return;
-    key = mix(key, edits[i].begin - edits.front().begin);
-    for (const Insn& insn : landed.removed[i]) key = mix(key, hash_of(without_label(insn)));
-    for (const Insn& insn : edits[i].replacement) key = mix(key + 1, hash_of(without_label(insn)));
+  int saved = 0;
+  Position end = 0;
+  for (const Patch::Hunk& hunk : hunks) {
+    if (!is_portable(hunk.added) || !is_portable(hunk.removed) || hunk.at < end) return;
+    end = hunk.at + hunk.removed.size();
+    saved += slot_count(hunk.removed) - slot_count(hunk.added);
+    key = mix(key, hunk.at - hunks.front().at);
+    for (const Insn& insn : hunk.removed) key = mix(key, hash_of(without_label(insn)));
+    for (const Insn& insn : hunk.added) key = mix(key + 1, hash_of(without_label(insn)));
   }
-  const std::uint64_t anchor = landed.removed.back().empty() ? 0 : hash_of(without_label(landed.removed.back().back()));
+  // Steps that add lines, or reach far, were made for one place.
+  if (hunks.empty() || saved < 0 || end - hunks.front().at > kMaxReach) return;
+  const std::uint64_t anchor = hunks.back().removed.empty() ? 0 : hash_of(without_label(hunks.back().removed.back()));
   const std::scoped_lock lock(mutex_);
-  if (remembered_.insert(key).second)
-    steps_[anchor].push_back(std::make_shared<LandedStep>(LandedStep{{landed.step.name, edits}, landed.removed}));
+  if (remembered_.insert(key).second) steps_[anchor].push_back(std::make_shared<Patch>(name, std::move(hunks)));
+}
+
+void RewriteCache::remember(const LandedStep& landed) {
+  std::vector<Patch::Hunk> hunks;
+  for (std::size_t i = 0; i < landed.removed.size(); ++i)
+    hunks.push_back({landed.step.edits[i].begin, landed.removed[i], landed.step.edits[i].replacement});
+  remember(landed.step.name, std::move(hunks));
 }
 
 bool RewriteCache::recall(StepAcceptor& acceptor, Position at) const {
-  std::vector<std::shared_ptr<const LandedStep>> known;
+  std::vector<std::shared_ptr<const Patch>> known;
   {
     const std::scoped_lock lock(mutex_);
     // A step that ends by adding a line has no last old line, and may fit anywhere.
@@ -74,9 +82,9 @@ bool RewriteCache::recall(StepAcceptor& acceptor, Position at) const {
         std::ranges::copy(found->second, std::back_inserter(known));
     }
   }
-  return std::ranges::any_of(known, [&](const auto& landed) {
-    const auto change = placed_at(acceptor.view(), *landed, at);
-    return change && !acceptor.substitute(landed->step.name, {*change});
+  return std::ranges::any_of(known, [&](const auto& patch) {
+    const auto change = placed_at(acceptor.view(), patch->hunks, at);
+    return change && !acceptor.substitute(patch->name, {*change});
   });
 }
 
@@ -97,21 +105,6 @@ std::optional<Code> RewriteCache::peephole_for(const WindowPattern& pattern) con
   const std::scoped_lock lock(mutex_);
   const auto found = peepholes_.find(pattern.key());
   return found == peepholes_.end() ? std::nullopt : pattern.specialized(found->second);
-}
-
-void RewriteCache::note_search(const WindowPattern& pattern, bool has_gained) {
-  const std::scoped_lock lock(mutex_);
-  Tally& tally = tallies_[pattern.kind()];
-  ++tally.searches;
-  tally.gains += has_gained ? 1 : 0;
-}
-
-double RewriteCache::chance_for(const WindowPattern& pattern) const {
-  constexpr double kPriorSearches = 20;
-  const std::scoped_lock lock(mutex_);
-  const auto found = tallies_.find(pattern.kind());
-  const Tally tally = found == tallies_.end() ? Tally{} : found->second;
-  return (tally.gains + 1) / (tally.searches + kPriorSearches);
 }
 
 void RewriteCache::exhaust(std::uint64_t window, std::uint64_t way) {

@@ -11,7 +11,9 @@ namespace bpftrim {
 /// What one run has learnt, for all of its threads and functions.
 class RewriteCache {
  public:
-  /// Keeps a step, from this run or an earlier one, to be proposed wherever its old lines stand again.
+  /// Keeps a step, from this run or an earlier one, to be proposed wherever its old lines stand again. The hunks
+  /// have positions, of which only the distances count.
+  void remember(const std::string& name, std::vector<Patch::Hunk> hunks);
   void remember(const LandedStep& landed);
   /// Proposes the steps whose last old line is the one at `at`.
   bool recall(StepAcceptor& acceptor, Position at) const;
@@ -23,11 +25,6 @@ class RewriteCache {
   /// What was learnt for the pattern, in its window's own registers and offsets.
   [[nodiscard]] std::optional<Code> peephole_for(const WindowPattern& pattern) const;
 
-  /// Counts a search of a window, to judge others of its kind.
-  void note_search(const WindowPattern& pattern, bool has_gained);
-  /// The share of such searches that gain, as far as this run has seen.
-  [[nodiscard]] double chance_for(const WindowPattern& pattern) const;
-
   /// Notes that the windows with this key need not be searched in this way again.
   void exhaust(std::uint64_t window, std::uint64_t way);
   [[nodiscard]] bool is_exhausted(std::uint64_t window, std::uint64_t way) const;
@@ -36,16 +33,11 @@ class RewriteCache {
 
  private:
   mutable std::mutex mutex_;
-  std::unordered_map<std::uint64_t, std::vector<std::shared_ptr<const LandedStep>>> steps_;
+  std::unordered_map<std::uint64_t, std::vector<std::shared_ptr<const Patch>>> steps_;
   std::unordered_set<std::uint64_t> remembered_;
   std::unordered_set<std::uint64_t> searched_;
   std::unordered_map<std::uint64_t, Code> peepholes_;
   std::unordered_set<std::uint64_t> peephole_ends_;
-  struct Tally {
-    int searches = 0;
-    int gains = 0;
-  };
-  std::unordered_map<std::uint64_t, Tally> tallies_;
 };
 
 }  // namespace bpftrim

@@ -1,176 +1,191 @@
+// Who sweeps what, and when. Functions near a verifier's limit come first, and then the largest, so that the threads
+// end together. Of equal functions one is swept, and the others take its steps. A function that would keep one thread
+// busy for longer than the rest keep the others is shared: each thread sweeps a part in a fork of its own, and the
+// steps are transplanted to the real one.
+
 #include "passes/search.h"
 
 #include <algorithm>
-#include <ctime>
+#include <numeric>
 
-#include "passes/stochastic/markov_chain.h"
+#include "passes/history/transplant.h"
 #include "support/hash.h"
 #include "support/threads.h"
 
 namespace bpftrim {
 namespace {
 
-/// The proposals of each chain, by round. A round gives every window two chains with different parameters.
-constexpr std::array<std::uint64_t, 4> kProposals{10'000, 40'000, 160'000, 640'000};
-constexpr std::size_t kChainsPerWindow = 2;
-/// The lines from which a sweep takes long enough for another thread to do something beside it.
-constexpr std::size_t kLongFunction = 200;
-/// Tells a round's number from an enumeration's length in the rewrite cache.
-constexpr std::uint64_t kFirstChainWay = 16;
+/// A sweep notes how far it has come after each part of this many slots.
+constexpr std::uint32_t kLongestPart = 4096;
+/// A fork is not worth its cost for fewer.
+constexpr std::uint32_t kShortestSharedPart = 200;
+/// Below this share of a verifier's limit, no function comes before another for it.
+constexpr double kLeastUrgency = 0.25;
 
-/// One window, for all that have its pattern.
-struct Task {
-  std::size_t function = 0;
-  std::vector<Position> members;
-  /// The functions that have such a window.
-  std::set<std::size_t> owners;
-  /// The slots that a search may be expected to save.
-  double promise = 0;
-};
+int stage_of(Depth depth) { return depth == Depth::Pairs ? SearchEffort::kSecondSweep : SearchEffort::kFirstSweep; }
 
-std::uint64_t thread_nanoseconds() {
-  timespec now{};
-  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-  return now.tv_sec * std::uint64_t{1'000'000'000} + now.tv_nsec;
+bool is_due(const FunctionHistory& history, Depth depth) {
+  return depth == Depth::Remembered || history.effort.stage <= stage_of(depth) ||
+         (depth == Depth::Pairs && !history.is_settled);
 }
 
-/// The windows that have not had this round, the most promising first.
-std::vector<Task> tasks_for(const std::vector<FunctionHistory>& functions, int round, const Worker& worker) {
-  std::map<std::uint64_t, Task> by_pattern;
-  for (std::size_t function = 0; function < functions.size(); ++function) {
-    const FunctionHistory& history = functions[function];
-    const Segments& segments = history.view().typed().segments();
-    for (SegmentId id = 0; id < segments.size(); ++id) {
-      if (worker.stop.stop_requested()) return {};
-      const Position first = std::max(segments[id].begin, history.view().graph()[segments[id].block].body);
-      if (first == segments[id].end || !history.view().typed().is_reachable(first)) continue;
-      const WindowCutter cutter(history.shared_view(), id, history.options().rules);
-      for (Position at = first; at < segments[id].end; ++at) {
-        for (const std::vector<Position>& members : cutter.long_windows_at(at)) {
-          const Window window = cutter.window(members);
-          const WindowPattern pattern(window, history.options().rules);
-          if (worker.cache.is_exhausted(pattern.key(), kFirstChainWay + round)) continue;
-          Task& task = by_pattern.try_emplace(pattern.key(), Task{function, members}).first->second;
-          task.owners.insert(function);
-          task.promise += worker.cache.chance_for(pattern) * pattern.slack();
-        }
-      }
-    }
+/// The parts that are left of a sweep, from the end of the function on. There are at least `count`, if they can be
+/// long enough.
+std::vector<SlotSpan> parts_of(const FunctionHistory& history, Depth depth, std::uint32_t count) {
+  const std::uint32_t slots = slot_count(history.compiled().code());
+  const bool goes_on = depth != Depth::Remembered && history.effort.stage == stage_of(depth);
+  std::uint32_t end = slots - (goes_on ? std::min(history.effort.done, slots) : 0);
+  std::vector<SlotSpan> parts;
+  for (count = std::max((end + kLongestPart - 1) / kLongestPart, std::min(count, end / kShortestSharedPart)); count > 0;
+       --count) {
+    parts.push_back({end - end / count, end});
+    end = parts.back().begin;
   }
-  std::vector<Task> tasks;
-  for (auto& [key, task] : by_pattern) {
-    if (task.promise > 0) tasks.push_back(std::move(task));
-  }
-  // Shards that share a function have seeds of their own, and should not start with the same windows.
-  for (Task& task : tasks)
-    task.promise *= 1 + Random(mix(functions[task.function].options().seed, task.members.back())).fraction();
-  std::ranges::stable_sort(tasks, std::greater{}, &Task::promise);
-  return tasks;
+  return parts;
 }
 
-/// Says whether a chain found something, which is then in the rewrite cache.
-bool run_task(const Task& task, const FunctionHistory& history, int round, Worker& worker) {
-  const std::stop_token& stop = worker.stop;
+void note_swept_down_to(FunctionHistory& history, Depth depth, std::uint32_t slot) {
+  if (depth == Depth::Remembered) return;
+  const SearchEffort reached = slot == 0 ? SearchEffort{stage_of(depth) + 1}
+                                         : SearchEffort{stage_of(depth), slot_count(history.compiled().code()) - slot};
+  history.effort = std::max(history.effort, reached);
+}
+
+template <class Work>
+void counting_slots(FunctionHistory& history, Worker& worker, Work work) {
+  const int before = slot_count(history.view().code());
+  work();
+  worker.counters.slots_saved += before - slot_count(history.view().code());
+}
+
+/// Equal for functions in which the same search would find the same.
+std::uint64_t search_key(const FunctionHistory& history) {
   const SearchOptions& options = history.options();
-  const SegmentId segment = history.view().typed().segments().at(task.members.back());
-  const Window window = WindowCutter(history.shared_view(), segment, options.rules).window(task.members);
-  const WindowPattern pattern(window, options.rules);
-  const std::uint64_t key = pattern.key();
-
-  const std::uint64_t started = thread_nanoseconds();
-  TestOracle oracle(window, options.rules, mix(options.seed, key));
-  std::optional<LandedStep> step;
-  for (std::size_t chain = 0; chain < kChainsPerWindow && !step; ++chain) {
-    const auto sets = chain_parameter_sets();
-    const std::size_t number = round * kChainsPerWindow + chain;
-    step = run_chain(oracle, history, worker.solver, sets[number % sets.size()], kProposals.at(round),
-                     mix(options.seed + number, key), stop);
-  }
-  worker.counters.chain_candidates += oracle.candidates_run();
-  worker.counters.chain_nanoseconds += thread_nanoseconds() - started;
-  if (!stop.stop_requested()) worker.cache.exhaust(key, kFirstChainWay + round);
-  worker.cache.note_search(pattern, step.has_value());
-  if (!step) return false;
-  worker.cache.remember(*step);
-  worker.cache.learn(pattern, oracle.landed());
-  return true;
+  const Environment& environment = history.compiled().environment();
+  std::uint64_t key = 0;
+  const auto add = [&](auto... fields) { ((key = mix(key, static_cast<std::uint64_t>(fields))), ...); };
+  add(options.rules.isa, options.rules.atomic_add, options.rules.merge_shared, options.goal,
+      options.oldest_kernel.major, options.oldest_kernel.minor, environment.hook, environment.returns_pair,
+      has_arena_mark(environment));
+  for (const Reference& each : environment.references)
+    add(each.kind, each.map.type, each.map.key_size, each.map.value_size, each.arguments, each.misalignment);
+  for (const Insn& insn : history.view().code()) add(hash_of(insn), insn.origin);
+  for (const std::uint32_t slot : history.banned) add(slot);
+  add(history.effort.stage, history.effort.done);
+  return key;
 }
 
-/// Runs chains on one function until `is_over`, and says whether they found something.
-template <class IsOver>
-bool search_meanwhile(const FunctionHistory& snapshot, Worker& worker, std::size_t share, std::size_t shares,
-                      IsOver is_over) {
-  bool found = false;
-  for (int round = 0; round < std::ssize(kProposals) && !is_over(); ++round) {
-    const std::vector<Task> tasks = tasks_for({snapshot}, round, worker);
-    for (std::size_t i = share; i < tasks.size() && !is_over(); i += shares)
-      found |= run_task(tasks[i], snapshot, round, worker);
+/// The functions in the order in which they are swept, each followed by its equals.
+std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions) {
+  std::ranges::stable_sort(functions, std::greater{}, [](const FunctionHistory* history) {
+    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, history->view().code().size());
+  });
+  std::vector<std::vector<FunctionHistory*>> families;
+  std::unordered_map<std::uint64_t, std::size_t> by_key;
+  for (FunctionHistory* history : functions) {
+    const auto [entry, is_new] = by_key.try_emplace(search_key(*history), families.size());
+    (is_new ? families.emplace_back() : families[entry->second]).push_back(history);
   }
-  return found;
+  return families;
+}
+
+/// Gives the steps that the first of a family has had since `first_step` to the others.
+void hand_down(const std::vector<FunctionHistory*>& family, std::size_t first_step, Worker& worker, Depth depth) {
+  const FunctionHistory& leader = *family.front();
+  const std::vector<Patch> patches = family.size() > 1 ? leader.patches_from(first_step) : std::vector<Patch>();
+  for (FunctionHistory* history : std::span(family).subspan(1)) {
+    bool is_equal = false;
+    counting_slots(*history, worker, [&] { is_equal = transplant(*history, patches, worker.solver, worker.stop); });
+    if (!is_equal) {
+      sweep(*history, worker, depth);
+      continue;
+    }
+    if (!history->steps().empty()) history->add_gain(leader.time_gained() - history->time_gained());
+    history->effort = leader.effort;
+    history->is_settled = leader.is_settled;
+  }
 }
 
 }  // namespace
+
+void sweep(FunctionHistory& history, Worker& worker, Depth depth) {
+  for (const SlotSpan part : parts_of(history, depth, 1)) {
+    sweep_part(history, worker, depth, part);
+    if (worker.stop.stop_requested()) return;
+    note_swept_down_to(history, depth, std::max(part.begin, 1U));
+  }
+  if (depth == Depth::Pairs) close_sweeps(history, worker);
+  if (worker.stop.stop_requested()) return;
+  note_swept_down_to(history, depth, 0);
+  history.is_settled |= depth == Depth::Pairs;
+}
 
 Search::Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
   for (std::size_t i = 0; i < threads; ++i) workers_.emplace_back(cache, counters, stop);
 }
 
+void Search::take_hints(const std::vector<FunctionHistory*>& functions) {
+  for_each_in_parallel(functions.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
+    FunctionHistory& history = *functions[index];
+    Worker& worker = workers_[thread];
+    if (history.hints.empty() || is_stopped()) return;
+    counting_slots(history, worker, [&] { transplant(history, history.hints, worker.solver, worker.stop); });
+    if (!is_stopped()) history.hints.clear();
+  });
+}
+
+/// It leaves the function unsettled, since the parts have not seen each other's steps.
+void Search::sweep_together(FunctionHistory& history, Depth depth) {
+  const std::vector<SlotSpan> parts = parts_of(history, depth, 2 * workers_.size());
+  std::vector<bool> is_done(parts.size());
+  std::mutex mutex;
+  for_each_in_parallel(parts.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
+    if (is_stopped()) return;
+    Worker& worker = workers_[thread];
+    std::unique_lock lock(mutex);
+    FunctionHistory fork = history.fork();
+    lock.unlock();
+    const std::size_t first = fork.steps().size();
+    const int slots = slot_count(fork.view().code());
+    sweep_part(fork, worker, depth, parts[index]);
+    worker.counters.slots_saved -= slots - slot_count(fork.view().code());
+    lock.lock();
+    counting_slots(history, worker, [&] {
+      if (history.steps().size() == first) {
+        history = std::move(fork);
+      } else {
+        // What was found is kept even if the time is up, so this has a solver that is not stopped.
+        Solver solver(worker.cache.verdicts, kSearchEffort);
+        transplant(history, fork.patches_from(first), solver, {});
+      }
+    });
+    is_done[index] = !is_stopped();
+  });
+  const std::size_t done = std::ranges::find(is_done, false) - is_done.begin();
+  if (done > 0) note_swept_down_to(history, depth, parts[done - 1].begin);
+}
+
 void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
-  // A step takes time in proportion to its function, so the small ones gain most in a short budget.
-  std::ranges::stable_sort(functions, {}, [](const FunctionHistory* history) { return history->view().code().size(); });
-  if (functions.empty()) return;
-  // A sweep has one thread. Those that are left without a function look for peepholes in the largest.
-  const FunctionHistory largest = functions.back()->scratch_copy();
-  const bool is_long = depth != Depth::Remembered && largest.view().code().size() > kLongFunction;
-  const std::size_t spares = is_long ? workers_.size() - 1 : 0;
-  std::atomic<std::size_t> open = functions.size();
-  std::atomic<bool> found = false;
-  for_each_in_parallel(functions.size() + spares, workers_.size(), [&](std::size_t index, std::size_t thread) {
-    Worker& worker = workers_[thread];
-    const auto is_over = [&] { return open == 0 || worker.stop.stop_requested(); };
-    if (index < functions.size()) {
-      sweep(*functions[index], worker, depth);
-      --open;
-    } else if (search_meanwhile(largest, worker, index - functions.size(), spares, is_over)) {
-      found = true;
-    }
-  });
-  if (found) sweep_all(std::move(functions), Depth::Remembered);
-}
-
-bool Search::run_round(const std::vector<FunctionHistory*>& functions, int round) {
-  const std::stop_token& stop = workers_.front().stop;
-  // Chains work on the functions as the round found them, and hand what they find to the real ones through the cache.
-  std::vector<FunctionHistory> snapshots;
-  snapshots.reserve(functions.size());
-  for (const FunctionHistory* function : functions) snapshots.push_back(function->scratch_copy());
-  const std::vector<Task> tasks = tasks_for(snapshots, round, workers_.front());
-  std::vector<std::mutex> locks(functions.size());
-  std::atomic<bool> found = false;
-  for_each_in_parallel(tasks.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
-    if (stop.stop_requested()) return;
-    Worker& worker = workers_[thread];
-    const Task& task = tasks[index];
-    if (!run_task(task, snapshots[task.function], round, worker)) return;
-    found = true;
-    for (const std::size_t owner : task.owners) {
-      const std::scoped_lock lock(locks[owner]);
-      sweep(*functions[owner], worker, Depth::Remembered);
-    }
-  });
-  return found;
-}
-
-bool Search::run_chains(const std::vector<FunctionHistory*>& functions) {
-  for (int round = 0; round < std::ssize(kProposals) && !workers_.front().stop.stop_requested();) {
-    if (run_round(functions, round)) {
-      sweep_all(functions, Depth::Pairs);
-      round = 0;
-    } else {
-      ++round;
-    }
+  take_hints(functions);
+  std::erase_if(functions, [&](const FunctionHistory* history) { return !is_due(*history, depth); });
+  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(std::move(functions));
+  std::size_t lines = 0;
+  std::vector<std::size_t> first_steps;
+  for (const auto& family : families) {
+    lines += family.front()->view().code().size();
+    first_steps.push_back(family.front()->steps().size());
   }
-  return !workers_.front().stop.stop_requested();
+  for (const auto& family : families) {
+    FunctionHistory& history = *family.front();
+    const bool is_first_time = depth != Depth::Remembered && history.effort.stage <= stage_of(depth);
+    if (is_first_time && history.view().code().size() * workers_.size() > lines &&
+        parts_of(history, depth, 2).size() > 1)
+      sweep_together(history, depth);
+  }
+  for_each_in_parallel(families.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
+    if (is_due(*families[index].front(), depth)) sweep(*families[index].front(), workers_[thread], depth);
+    hand_down(families[index], first_steps[index], workers_[thread], depth);
+  });
 }
 
 }  // namespace bpftrim

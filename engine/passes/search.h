@@ -34,13 +34,26 @@ enum class Depth : std::uint8_t {
   Pairs,
 };
 
-/// Passes over a function from its end to its start, again and again, until no proposer finds anything.
-void sweep(FunctionHistory& history, Worker& worker, Depth depth);
+/// The lines of a function whose origins lie from `begin` up to `end`.
+struct SlotSpan {
+  std::uint32_t begin = 0;
+  std::uint32_t end = UINT32_MAX;
+};
 
-/// Runs the proposers over many functions on several threads, until they are done or asked to stop.
+/// Passes over some lines from the last to the first, again and again, until no proposer finds anything.
+void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan part = {});
+
+/// The rules that would stand in the way of others, and so come after all sweeps.
+void close_sweeps(FunctionHistory& history, Worker& worker);
+
+/// Runs the proposers over many functions on several threads, until they are done or asked to stop. Each function is
+/// searched from its `effort` on.
 class Search {
  public:
   Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop);
+
+  /// Tries the hints of each function.
+  void take_hints(const std::vector<FunctionHistory*>& functions);
 
   /// The rules, remembered ones and enumeration.
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
@@ -49,10 +62,15 @@ class Search {
   bool run_chains(const std::vector<FunctionHistory*>& functions);
 
  private:
+  void sweep_together(FunctionHistory& history, Depth depth);
   /// Whether any chain found something.
-  bool run_round(const std::vector<FunctionHistory*>& functions, int round);
+  bool run_round(const std::vector<FunctionHistory*>& functions, const std::vector<SearchEffort>& earlier, int round);
+  [[nodiscard]] bool is_stopped() const { return workers_.front().stop.stop_requested(); }
 
   std::deque<Worker> workers_;
 };
+
+/// What one thread of a `Search` does for a function.
+void sweep(FunctionHistory& history, Worker& worker, Depth depth);
 
 }  // namespace bpftrim

@@ -51,11 +51,11 @@ std::optional<Position> StepAcceptor::next_in_focus() {
   return focus_.pending.extract(std::prev(focus_.pending.end())).value();
 }
 
-std::optional<Failure> StepAcceptor::take(Step step, std::optional<double> time_change) {
+std::optional<Failure> StepAcceptor::take(const Step& step, std::optional<double> time_change) {
   const std::shared_ptr<const View> before = shared_view();
   const auto take_if_portable = [&]() -> std::optional<Failure> {
-    if (auto failure = history_.take(std::move(step), solver_)) return failure;
-    if (auto objection = objection_to_quirks(*before, history_.steps().back().step, view(), options().oldest_kernel))
+    if (auto failure = history_.take(step, solver_)) return failure;
+    if (auto objection = objection_to_quirks(*before, step, view(), options().oldest_kernel))
       return Refused{std::move(*objection)};
     return std::nullopt;
   };
@@ -65,7 +65,7 @@ std::optional<Failure> StepAcceptor::take(Step step, std::optional<double> time_
     if (std::abs(*time_change) < cost().expected * kRounding) time_change = 0;
   }
   history_.add_gain(-*time_change);
-  if (depth_ > 0) follow_lines(*before, history_.steps().back().step);
+  if (depth_ > 0) follow_lines(*before, step);
   return std::nullopt;
 }
 
@@ -81,10 +81,15 @@ std::optional<Failure> StepAcceptor::land_change(std::string_view name, const Ch
                                           options().oldest_kernel, substitution)) {
     return Refused{std::move(*objection)};
   }
+  return certify(std::move(step), change);
+}
+
+std::optional<Failure> StepAcceptor::certify(Step step, const Change& change) {
+  const Substitution substitution{change.begin, change.end, change.replacement};
   step.certificate = claims_after(view(), substitution);
   if (auto failure = find_facts(view(), {rules(), solver_}, change.begin, places_in(view(), substitution), step))
     return failure;
-  return take(std::move(step));
+  return take(step);
 }
 
 bool StepAcceptor::land(const Draft& draft) {
@@ -94,7 +99,22 @@ bool StepAcceptor::land(const Draft& draft) {
   for (const auto& [cut, places] : draft.reliances()) {
     if (find_facts(view(), {rules(), solver_}, cut, places, step)) return false;
   }
-  return !take(std::move(step), draft.time_change);
+  return !take(step, draft.time_change);
+}
+
+bool StepAcceptor::land_reviewed(const Step& step) {
+  const std::shared_ptr<const View> before = shared_view();
+  return !is_banned(step) && !all_or_nothing([&]() -> std::optional<Failure> {
+    if (auto failure = take(step)) return failure;
+    if (auto objection = review_step(*before, step, view(), options().oldest_kernel)) return Refused{*objection};
+    if (closes_loop_without_jump(*before)) return Refused{"it closes a loop without a jump"};
+    return std::nullopt;
+  });
+}
+
+bool StepAcceptor::closes_loop_without_jump(const View& start) const {
+  return options().oldest_kernel < KernelVersion{6, 7} &&
+         loops_closed_without_jump(view().graph()).size() > loops_closed_without_jump(start.graph()).size();
 }
 
 bool StepAcceptor::land(const BlockMove& move) { return !take({.name = "move-blocks", .move = move}); }
@@ -157,10 +177,7 @@ bool StepAcceptor::attempt(const std::function<bool()>& opening, TieBreak tie_br
     while (!is_ahead_of(start, tie_break)) {
       if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
     }
-    if (options().oldest_kernel < KernelVersion{6, 7} &&
-        loops_closed_without_jump(view().graph()).size() > loops_closed_without_jump(held->graph()).size()) {
-      return Refused{"it closes a loop without a jump"};
-    }
+    if (closes_loop_without_jump(*held)) return Refused{"it closes a loop without a jump"};
     return std::nullopt;
   });
   --depth_;

@@ -5,6 +5,7 @@
 
 #include "passes/draft.h"
 #include "passes/function_history.h"
+#include "passes/history/implied_claims.h"
 
 namespace bpftrim {
 
@@ -14,12 +15,7 @@ class StepAcceptor {
   StepAcceptor(FunctionHistory& history, Solver& solver)
       : history_(history), solver_(solver), objective_(history.options()) {}
 
-  /// New code for a run of lines without labels, with the same calls and jumps.
-  struct Change {
-    Position begin = 0;
-    Position end = 0;
-    Code replacement;
-  };
+  using Change = bpftrim::Change;
 
   /// Lands all of the changes, each as a step of its own, or none. Only together need they be better, but all before
   /// the last must keep their length. The acceptor finds their certificates.
@@ -44,6 +40,10 @@ class StepAcceptor {
   bool land(const Draft& draft);
   bool land(const BlockMove& move);
   bool land(std::string_view name, const Change& change) { return !land_change(name, change); }
+  /// For a step that was made for other code. It comes with its certificate, and is judged by its kind.
+  bool land_reviewed(const Step& step);
+  /// Finds a certificate for the edits of `step`, which make `change`, and lands it without asking the verifier model.
+  std::optional<Failure> certify(Step step, const Change& change);
   /// Where a line stands that stood at `at` before the last step. For a removed line, that is where it would.
   [[nodiscard]] Position moved(Position at) const { return moved_.at(at); }
   /// Points `follow_up` to a line, after each step of the attempt. It gets the lines around each step anyway.
@@ -87,10 +87,11 @@ class StepAcceptor {
   [[nodiscard]] const Cost& cost() const { return view().cost(); }
   [[nodiscard]] Score score() const;
   [[nodiscard]] bool is_ahead_of(const Score& start, TieBreak tie_break) const;
+  [[nodiscard]] bool closes_loop_without_jump(const View& start) const;
   [[nodiscard]] bool is_banned(const Step& step) const;
   std::optional<Failure> all_or_nothing(const std::function<std::optional<Failure>()>& work);
   std::optional<Failure> land_change(std::string_view name, const Change& change);
-  std::optional<Failure> take(Step step, std::optional<double> time_change = std::nullopt);
+  std::optional<Failure> take(const Step& step, std::optional<double> time_change = std::nullopt);
   void follow_lines(const View& before, const Step& step);
 
   FunctionHistory& history_;

@@ -15,24 +15,20 @@ class Sweep {
     acceptor_.follow_up = [this](int attempts) { return attempts == 1 ? follow_up() : attempts == 2 && tidy_jumps(); };
   }
 
-  void run() {
-    // The checker takes no step in a function with unreachable code, and no kernel loads one.
-    if (const FlowGraph& graph = history_.view().graph(); graph.order().size() < graph.blocks().size()) {
-      history_.was_swept = true;
-      return;
-    }
-    if (depth_ != Depth::Remembered && history_.settled_at == history_.steps().size()) return;
+  void run(SlotSpan part) {
+    part_ = part;
     for (bool changed = true; changed;) {
       changed = false;
       while (pass([&](Position at) { return improve(at); })) changed = true;
       changed &= depth_ == Depth::Pairs && acceptor_.forget_ideas();
     }
-    if (depth_ != Depth::Pairs) return;
+  }
+
+  void close() {
     while (pass([&](Position at) { return applies(kClosingRules, at); })) {
     }
     while (!is_stopped() && pack_stack(acceptor_)) {
     }
-    if (!is_stopped()) history_.settled_at = history_.steps().size();
   }
 
  private:
@@ -42,15 +38,16 @@ class Sweep {
   bool pass(Improve improve_at) {
     bool changed = false;
     for (Position at = history_.view().code().size(); at-- > 0 && !is_stopped();) {
+      const Insn& insn = history_.view()[at];
+      if (insn.op == Op::Label || insn.origin < part_.begin || insn.origin >= part_.end) continue;
       // Proposers hold references into the view while they replace it.
       const std::shared_ptr<const View> view = history_.shared_view();
-      if ((*view)[at].op == Op::Label || !improve_at(at)) continue;
+      if (!improve_at(at)) continue;
       changed = true;
       worker_.counters.slots_saved += slot_count(view->code()) - slot_count(history_.view().code());
       // What now stands here, and just after, may be open to more.
       at = std::min(at + 2, history_.view().code().size());
     }
-    history_.was_swept |= depth_ != Depth::Remembered && !is_stopped();
     return changed;
   }
 
@@ -116,7 +113,6 @@ class Sweep {
       TestOracle oracle(window, acceptor_.rules(), mix(history_.options().seed, pattern.key()));
       const bool landed = enumerate(acceptor_, oracle, length);
       worker_.counters.enumerated += oracle.candidates_run();
-      if (length > 1) worker_.cache.note_search(pattern, landed);
       if (landed && length > 1) worker_.cache.learn(pattern, oracle.landed());
       if (landed) return true;
       // The acceptor may judge the same candidate differently in another place.
@@ -129,11 +125,23 @@ class Sweep {
   Worker& worker_;
   StepAcceptor acceptor_;
   Depth depth_;
+  SlotSpan part_;
   std::optional<WindowCutter> cutter_;
 };
 
+/// The checker takes no step in a function with unreachable code, and no kernel loads one.
+bool can_be_swept(const FunctionHistory& history) {
+  return history.view().graph().order().size() == history.view().graph().blocks().size();
+}
+
 }  // namespace
 
-void sweep(FunctionHistory& history, Worker& worker, Depth depth) { Sweep(history, worker, depth).run(); }
+void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan part) {
+  if (can_be_swept(history)) Sweep(history, worker, depth).run(part);
+}
+
+void close_sweeps(FunctionHistory& history, Worker& worker) {
+  if (can_be_swept(history)) Sweep(history, worker, Depth::Pairs).close();
+}
 
 }  // namespace bpftrim

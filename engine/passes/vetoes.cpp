@@ -241,6 +241,10 @@ Objection objection_to_routes(const View& view, const Step& step, Position cut) 
   return objection_to_routes(view.verifier_walks(cut), view.liveness(), *before, *after);
 }
 
+bool is_substitution_kind(std::string_view name) {
+  return std::ranges::count(kStructuralKinds, name) + std::ranges::count(kReroutingKinds, name) == 0;
+}
+
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel) {
   if (Objection objection = objection_to_quirks(before, step, after, oldest_kernel)) return objection;
   if (step.edits.empty() || std::ranges::count(kStructuralKinds, step.name) > 0) return std::nullopt;

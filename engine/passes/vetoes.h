@@ -15,8 +15,11 @@ Objection objection_to_routes(const View& view, const Step& step, Position cut);
 /// Whether both are straight-line code with the same jumps and exits, in the same order.
 bool is_substitution(CodeView before, CodeView after);
 
-/// What today's verifier model has against a proved step that was recorded under an older one. `before` and `after` are
-/// the code on either side of it.
+/// Whether steps with this name substitute one run of lines for another, and leave the control flow alone.
+bool is_substitution_kind(std::string_view name);
+
+/// What the verifier model has against a proved step that was made under an older one, or for other code. `before` and
+/// `after` are the code on either side of it.
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel);
 
 }  // namespace bpftrim

@@ -23,7 +23,7 @@ Shard parse_shard(std::string_view text) {
 }
 
 Division divide(const std::vector<int>& sizes, int shards) {
-  Division division{std::vector<std::vector<std::size_t>>(shards)};
+  Division division(shards);
   const std::int64_t total = std::accumulate(sizes.begin(), sizes.end(), std::int64_t{0});
   if (total == 0) return division;
   std::vector<std::size_t> largest_first(sizes.size());
@@ -35,7 +35,7 @@ Division divide(const std::vector<int>& sizes, int shards) {
   const auto give_to_idlest = [&](std::size_t function) {
     const auto idlest = std::ranges::min_element(loads);
     *idlest += sizes[function];
-    division.shares[idlest - loads.begin()].push_back(function);
+    division[idlest - loads.begin()].push_back(function);
     ++copies[function];
   };
   // A function gets a shard for each even share that it fills. These are at most all shards, and are given out first.
@@ -49,13 +49,10 @@ Division divide(const std::vector<int>& sizes, int shards) {
       return 1.0 * sizes[function] / static_cast<double>(copies[function] + 1);
     }));
   }
-  const std::int64_t heaviest = std::ranges::max(loads);
-  division.speedup = static_cast<int>((2 * total + heaviest) / (2 * heaviest));
   return division;
 }
 
-Agenda::Agenda(std::deque<GroupWork>& works, const EarlierRuns& earlier, Shard shard,
-               std::chrono::duration<double> time)
+Agenda::Agenda(std::deque<GroupWork>& works, const EarlierRuns& earlier, Shard shard)
     : works_(works), earlier_(earlier) {
   std::vector<std::pair<const GroupWork*, std::size_t>> functions;
   for (const GroupWork& work : works) {
@@ -67,21 +64,21 @@ Agenda::Agenda(std::deque<GroupWork>& works, const EarlierRuns& earlier, Shard s
   sizes.reserve(functions.size());
   for (const auto& [work, index] : functions) sizes.push_back(work->input().function(index).slots);
   const Division division = divide(sizes, shard.count);
-  for (const std::size_t position : division.shares.at(shard.index - 1)) share_.insert(functions[position]);
-  budget_ = std::chrono::round<std::chrono::milliseconds>(time).count() * division.speedup;
+  for (const std::size_t position : division.at(shard.index - 1)) share_.insert(functions[position]);
 }
 
 bool Agenda::is_ours(const GroupWork& work, std::size_t function) const { return share_.contains({&work, function}); }
 
 bool Agenda::is_open(const GroupWork& work, std::size_t function) const {
-  if (!is_ours(work, function)) return false;
-  const SearchEffort effort = earlier_.effort_on(work, function);
-  const bool suffices = effort.converged || (effort.milliseconds > 0 && effort.milliseconds >= budget_);
-  return !suffices || !earlier_.is_as_resumed(work, function);
+  const FunctionHistory& history = work.functions.at(function);
+  return is_ours(work, function) && !(history.effort.has_converged() && history.is_settled && history.hints.empty());
 }
 
 bool Agenda::is_open(const GroupWork& work) const {
-  return std::ranges::any_of(work.functions, [&](const auto& function) { return is_open(work, function.first); });
+  return std::ranges::any_of(work.functions, [&](const auto& function) {
+    return is_open(work, function.first) ||
+           (is_ours(work, function.first) && earlier_.is_changed(work, function.first));
+  });
 }
 
 std::vector<FunctionHistory*> Agenda::functions_where(
@@ -105,20 +102,9 @@ std::vector<FunctionHistory*> Agenda::contested_functions() const {
   });
 }
 
-std::map<std::string, SearchEffort> Agenda::efforts_on(const GroupWork& work, bool had_whole_time,
-                                                       bool converged) const {
-  std::map<std::string, SearchEffort> efforts;
-  for (const std::size_t index : work.group().functions) {
-    const Function& function = work.input().function(index);
-    if (function.untouchable) continue;
-    // One that is excluded, or that no kernel loads, has lost its steps and so the search that found them.
-    SearchEffort& effort = efforts[function.name];
-    if (!work.functions.contains(index)) continue;
-    effort = earlier_.effort_on(work, index);
-    if (is_open(work, index) && work.functions.at(index).was_swept)
-      effort = {std::max(effort.milliseconds, had_whole_time ? budget_ : 0), converged};
-  }
-  return efforts;
+std::vector<FunctionHistory*> Agenda::changed_functions() const {
+  return functions_where(
+      [&](const GroupWork& work, std::size_t function) { return earlier_.is_changed(work, function); });
 }
 
 Coverage Agenda::coverage() const {
@@ -126,16 +112,9 @@ Coverage Agenda::coverage() const {
   for (const auto& [work, index] : share_) {
     if (!work->functions.contains(index)) continue;
     ++coverage.functions;
-    if (work->functions.at(index).was_swept || earlier_.effort_on(*work, index) != SearchEffort{}) ++coverage.visited;
+    if (work->functions.at(index).effort.has_visited()) ++coverage.visited;
   }
   return coverage;
-}
-
-bool Agenda::has_rest_converged() const {
-  return std::ranges::all_of(share_, [&](const auto& each) {
-    const auto& [work, index] = each;
-    return !work->functions.contains(index) || is_open(*work, index) || earlier_.effort_on(*work, index).converged;
-  });
 }
 
 }  // namespace bpftrim

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "passes/history/recompiled.h"
 #include "passes/vetoes.h"
 
 namespace bpftrim {
@@ -34,6 +35,24 @@ bool touches(const LandedStep& landed, const std::set<std::uint32_t>& slots) {
   });
 }
 
+/// Those of the steps that name their lines, and only references that the function has.
+std::vector<Patch> patches_of(std::span<const StepRecord* const> steps, const FunctionHistory& history) {
+  std::vector<Patch> patches;
+  for (const StepRecord* step : steps) {
+    try {
+      if (!step->is_positional) patches.push_back(step->resolve(history.compiled().environment()));
+    } catch (const InputError&) {
+      // An empty patch fits nothing, and takes the rest of its attempt with it.
+      patches.push_back({.is_preparation = step->is_preparation});
+    }
+  }
+  return patches;
+}
+
+Numbering numbering_in(const GroupRecord& record, const std::string& function) {
+  return record.numberings.contains(function) ? record.numberings.at(function) : Numbering();
+}
+
 }  // namespace
 
 void EarlierRuns::collect_offers(const GroupWork& work, const RewriteFile& file, const GroupRecord& record,
@@ -46,7 +65,8 @@ void EarlierRuns::collect_offers(const GroupWork& work, const RewriteFile& file,
     Offer& offer = is_own && is_binding(record) ? offers.front() : offers.emplace_back();
     offer = {&file, &record, is_own && !record.is_spare, std::move(steps[name]), record.effort_on(name)};
     // Older releases recorded the effort also for functions that they never came to.
-    if (record.is_from_older_checker() && offer.steps.empty() && !offer.effort.converged) offer.effort = {};
+    if (record.is_from_older_checker() && offer.steps.empty()) offer.effort = {};
+    if (is_own && !record.is_spare) pasts_.at({&work, index}).numbering = numbering_in(record, name);
     if (record.banned.contains(name)) offer.banned = record.banned.at(name);
     steps.erase(name);
   }
@@ -58,18 +78,29 @@ void EarlierRuns::collect_offers(const GroupWork& work, const RewriteFile& file,
   }
 }
 
-void EarlierRuns::note_hints(const std::deque<GroupWork>& works, const RewriteFile& file) {
-  std::multimap<std::string, const GroupRecord*> by_function;
+void EarlierRuns::collect_hints(std::deque<GroupWork>& works, const RewriteFile& file, bool is_own) {
+  std::multimap<std::string, std::pair<const GroupRecord*, StepList>> by_function;
   for (const GroupRecord& record : file.groups) {
-    for (const auto& [function, steps] : record.steps_by_function()) by_function.emplace(function, &record);
+    for (auto& [function, steps] : record.steps_by_function())
+      by_function.emplace(function, std::pair(&record, std::move(steps)));
   }
-  for (const GroupWork& work : works) {
-    for (const auto& [index, history] : work.functions) {
-      const auto [first, last] = by_function.equal_range(work.input().function(index).name);
-      pasts_.at({&work, index}).has_rivals |= std::any_of(first, last, [&](const auto& entry) {
-        return entry.second->is_for_namesake_of(work.input().name) &&
-               std::ranges::count(records_[&work], entry.second) == 0;
-      });
+  for (GroupWork& work : works) {
+    for (auto& [index, history] : work.functions) {
+      const std::string& name = work.input().function(index).name;
+      Past& past = pasts_.at({&work, index});
+      for (auto [entry, last] = by_function.equal_range(name); entry != last; ++entry) {
+        const auto& [record, steps] = entry->second;
+        if (!record->is_for_namesake_of(work.input().name) || std::ranges::count(records_[&work], record) > 0) continue;
+        past.has_rivals = true;
+        // Under other options a step may be no gain, so those are only remembered.
+        if (!has_same_options(*record, work) || history.effort.has_visited()) continue;
+        std::vector<Patch> patches = patches_of(steps, history);
+        const SlotMap moved(patches, history.compiled());
+        if (is_own && history.hints.empty() && history.steps().empty())
+          past.numbering = numbering_in(*record, name).after(std::cref(moved), work.input().function(index).slots);
+        for (Patch& patch : patches) patch.renumber(std::cref(moved));
+        std::ranges::move(patches, std::back_inserter(history.hints));
+      }
     }
   }
 }
@@ -88,7 +119,8 @@ void EarlierRuns::take_while_acceptable(FunctionHistory& history, Offer& offer, 
     const LandedStep& landed = history.steps().back();
     if (offer.record->is_spare && touches(landed, past.offers.front().banned)) break;
     if (!offer.record->is_from_older_checker()) continue;
-    if (auto objection = review_step(*before, landed.step, history.view(), history.options().oldest_kernel)) {
+    const Step whole = landed.patch.step_for(*before, LineIndex(before->code())).value();
+    if (auto objection = review_step(*before, whole, history.view(), history.options().oldest_kernel)) {
       refusal = fmt::format("{}:{}: the step {} in {} may not load: {}", file, step.line, step.name, step.function,
                             *objection);
       break;
@@ -143,14 +175,21 @@ void EarlierRuns::take_best(FunctionHistory& history, Past& past, Solver& solver
   }
   for (const Offer* offer : believed) {
     const std::size_t shared = common_prefix(*taken, offer->steps);
-    past.effort.milliseconds = std::max(past.effort.milliseconds, offer->effort.milliseconds);
-    past.effort.converged |= offer->effort.converged && shared == std::max(taken->size(), offer->steps.size());
+    // A search that found other steps, or fewer, has not seen this code, but has had its chains all the same.
+    const bool is_same = shared == std::max(taken->size(), offer->steps.size());
+    history.effort = std::max(history.effort, offer->effort);
+    history.is_settled |= is_same && offer->effort.stage > SearchEffort::kSecondSweep;
     past.has_rivals |= shared < offer->steps.size();
+    std::ranges::move(patches_of(std::span(offer->steps).subspan(shared), history), std::back_inserter(history.hints));
     history.banned.insert(offer->banned.begin(), offer->banned.end());
   }
+  // Later steps may spend the time that these have gained.
+  const Objective objective(history.options());
+  if (!history.steps().empty())
+    history.add_gain(std::max(0.0, objective.cost_of(history.compiled()).expected - history.view().cost().expected));
   past.code = history.view().code();
   past.steps = history.steps().size();
-  if (past.steps > 0) past.last_step = history.steps().back().step;
+  if (past.steps > 0) past.last_step = history.steps().back().patch;
 }
 
 void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<RewriteFile>& files, ReplaySolvers& solvers) {
@@ -170,7 +209,7 @@ void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<Rewrite
       for (const GroupRecord* record : found) {
         if (has_same_options(*record, work)) {
           collect_offers(work, file, *record, is_own);
-          if (is_own && is_binding(*record)) own.push_back({&work, record});
+          if (is_own && is_binding(*record)) own.push_back({&work, own_records_[&work] = record});
         } else if (!is_own && !record->is_spare) {
           warnings_.insert(
               fmt::format(R"({}: its steps are only hints, since it has the options "{}" and this run "{}")", file.name,
@@ -178,7 +217,6 @@ void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<Rewrite
         }
       }
     }
-    note_hints(works, file);
   }
   if (!own.empty()) replay_records(own, files.front().name, solvers);
   std::ranges::stable_sort(functions, std::greater{},
@@ -186,16 +224,11 @@ void EarlierRuns::resume(std::deque<GroupWork>& works, const std::vector<Rewrite
   solvers.for_each(functions.size(), [&](std::size_t i, Solver& solver) {
     take_best(*functions[i].first, *functions[i].second, solver);
   });
+  for (const RewriteFile& file : files) collect_hints(works, file, &file == &files.front());
 }
 
-SearchEffort EarlierRuns::effort_on(const GroupWork& work, std::size_t function) const {
-  if (has_lost_steps(work, function)) return {};
-  const SearchEffort effort = pasts_.at({&work, function}).effort;
-  return {effort.milliseconds, effort.converged && is_as_resumed(work, function)};
-}
-
-bool EarlierRuns::is_as_resumed(const GroupWork& work, std::size_t function) const {
-  return work.functions.at(function).view().code() == pasts_.at({&work, function}).code;
+bool EarlierRuns::is_changed(const GroupWork& work, std::size_t function) const {
+  return work.functions.at(function).view().code() != pasts_.at({&work, function}).code;
 }
 
 bool EarlierRuns::has_lost_steps(const GroupWork& work, std::size_t function) const {
@@ -203,7 +236,7 @@ bool EarlierRuns::has_lost_steps(const GroupWork& work, std::size_t function) co
   const auto found = work.functions.find(function);
   if (past.steps == 0) return false;
   if (found == work.functions.end() || found->second.steps().size() < past.steps) return true;
-  return found->second.steps()[past.steps - 1].step != past.last_step;
+  return found->second.steps()[past.steps - 1].patch != past.last_step;
 }
 
 bool EarlierRuns::has_rivals(const GroupWork& work, std::size_t function) const {
@@ -221,6 +254,22 @@ std::vector<std::string> EarlierRuns::kernels_of(const GroupWork& work) const {
     }
   }
   return kernels;
+}
+
+void EarlierRuns::keep_text(const GroupWork& work, GroupRecord& record) const {
+  for (const auto& [index, history] : work.functions) {
+    const Numbering& numbering = pasts_.at({&work, index}).numbering;
+    if (!numbering.is_plain() && !history.steps().empty())
+      record.numberings[work.input().function(index).name] = numbering;
+  }
+  const auto own = own_records_.find(&work);
+  const auto is_same = [](const StepRecord& a, const StepRecord& b) {
+    return a.function == b.function && a.changes_as(b);
+  };
+  if (own == own_records_.end() || !std::ranges::equal(record.steps, own->second->steps, is_same)) return;
+  // An edit elsewhere in a source file moves the lines that the comments name.
+  record.notes = own->second->notes;
+  record.steps = own->second->steps;
 }
 
 std::vector<std::string> EarlierRuns::warnings() const {

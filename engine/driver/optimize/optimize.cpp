@@ -8,6 +8,7 @@
 #include "driver/optimize/race.h"
 #include "driver/replay/replay.h"
 #include "driver/selection.h"
+#include "passes/history/transplant.h"
 #include "passes/search.h"
 #include "support/hash.h"
 #include "support/threads.h"
@@ -17,13 +18,21 @@ namespace {
 
 using Seconds = std::chrono::duration<double>;
 
-/// The shares of the time by which the stages end when kernels are asked. What is left after each is for proposing
-/// again the steps that came after one which a kernel refused.
+/// The shares of the time by which the stages end. What is left after the first two is for proposing again the steps
+/// that came after one which a kernel refused, and the rest is for merging steps.
 constexpr double kFirstStageShare = 0.7;
-constexpr double kSecondStageShare = 0.92;
+constexpr double kSecondStageShare = 0.9;
+constexpr double kRepairShare = 0.96;
 constexpr int kMaxRepairs = 16;
 /// No group is timed when less than this is left until the deadline.
 constexpr std::chrono::seconds kTimingAllowance(10);
+
+/// What a later run is to go on from. It does not know of hints, or of steps that no sweep has seen.
+SearchEffort effort_on(const FunctionHistory& history) {
+  if (!history.hints.empty()) return {};
+  return history.effort.has_converged() && !history.is_settled ? SearchEffort{SearchEffort::kSecondSweep}
+                                                               : history.effort;
+}
 
 struct Unit {
   const Input& input;
@@ -55,24 +64,26 @@ class Run {
 
   OptimizeResult finish() {
     charged([&] { resume(); });
-    had_no_time_ = left_ <= Seconds::zero();
     set_aside_checked_results();
     with_kernels([&](Unit& unit) { load_originals(unit); });
-    if (const std::vector<FunctionHistory*> contested = agenda_->contested_functions(); !contested.empty())
-      search("rewriting", kFirstStageShare, [&](Search& search) { search.sweep_all(contested, Depth::Remembered); });
+    search("rewriting", kSecondStageShare, [&](Search& search) {
+      const std::vector<FunctionHistory*> contested = agenda_->contested_functions();
+      search.sweep_all(contested, Depth::Remembered);
+    });
     if (!kernels_.empty()) {
       search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
       let_kernels_decide();
     }
-    search("searching", kernels_.empty() ? 1 : kSecondStageShare, [&](Search& search) {
+    search("searching", kSecondStageShare, [&](Search& search) {
       sweep_fully(search);
-      effort_.converged = search.run_chains(agenda_->open_functions());
+      search.run_chains(agenda_->open_functions());
     });
     let_kernels_decide();
     if (options_.settings.goal == Goal::Latency) time_results();
     is_late_ = !kernels_.empty() && Clock::now() >= options_.deadline;
     with_kernels([](Unit& unit) { unit.check->survey(); });
     restore_checked_results();
+    merge_steps();
     return result();
   }
 
@@ -106,7 +117,10 @@ class Run {
     for (const RewriteFile& file : earlier_) {
       for (const GroupRecord& group : file.groups) {
         for (const StepRecord& step : group.steps) {
-          if (!step.has_references()) cache_.remember(step.resolve({}));
+          if (step.has_references() || !step.renamings.empty()) continue;
+          Patch patch = step.resolve({});
+          for (Patch::Hunk& hunk : patch.hunks) hunk.at = patch.is_positional ? hunk.at : LineName::of(hunk.at).slot;
+          cache_.remember(patch.name, std::move(patch.hunks));
         }
       }
     }
@@ -121,7 +135,7 @@ class Run {
           solvers.for_each(1, [&](std::size_t, Solver& solver) { work->distrust_callees(solver); });
       }
     }
-    agenda_.emplace(works_, earlier_runs_, options_.shard, options_.time);
+    agenda_.emplace(works_, earlier_runs_, options_.shard);
   }
 
   /// Copies the groups whose resumed code is on record as loaded by each of this run's kernels.
@@ -156,9 +170,9 @@ class Run {
     search.sweep_all(agenda_->open_functions(), Depth::Pairs);
   }
 
-  /// Runs proposers until `share` of the time is spent, or of what is left until the deadline.
+  /// Runs `work` until `share` of the time is spent, or of what is left until the deadline.
   template <class Work>
-  void search(std::string_view phase, double share, Work work) {
+  void in_time(std::string_view phase, double share, Work work) {
     const Clock::time_point start = Clock::now();
     const Seconds until_deadline = options_.deadline - start;
     const Seconds allowed =
@@ -167,10 +181,29 @@ class Run {
     charged([&] {
       const Alarm alarm(start + std::chrono::duration_cast<Clock::duration>(allowed),
                         [&] { return observe(phase, Clock::now() - start); });
-      Search search(cache_, counters_, options_.threads, alarm.token());
+      work(alarm.token());
+    });
+  }
+
+  template <class Work>
+  void search(std::string_view phase, double share, Work work) {
+    in_time(phase, share, [&](const std::stop_token& stop) {
+      Search search(cache_, counters_, options_.threads, stop);
       work(search);
     });
-    was_hurried_ |= until_deadline < left_ * 2;
+  }
+
+  /// It changes no code, so the kernels' verdicts stand.
+  void merge_steps() {
+    std::vector<FunctionHistory*> functions = agenda_->changed_functions();
+    std::ranges::stable_sort(functions, std::greater{}, [](const auto* history) { return history->steps().size(); });
+    in_time("rewriting", 1, [&](const std::stop_token& stop) {
+      std::deque<Solver> solvers;
+      while (solvers.size() < options_.threads) solvers.emplace_back(cache_.verdicts, kSearchEffort, stop);
+      for_each_in_parallel(functions.size(), solvers.size(), [&](std::size_t index, std::size_t thread) {
+        condense(*functions[index], solvers[thread], stop);
+      });
+    });
   }
 
   template <class Work>
@@ -208,7 +241,7 @@ class Run {
       }
       if (lost_steps) {
         load_originals(unit);
-        unit.check->settle(cache_);
+        unit.check->settle();
       }
       for (const GroupWork* work : unit.groups) {
         std::ranges::move(time_changes(*work, timekeeper(), workload, options_.costs),
@@ -221,16 +254,23 @@ class Run {
   void let_kernels_decide() {
     for (int repairs = 0;; ++repairs) {
       int banned = 0;
-      with_kernels([&](Unit& unit) { banned += unit.check->settle(cache_); });
+      with_kernels([&](Unit& unit) { banned += unit.check->settle(); });
       if (banned == 0 || repairs == kMaxRepairs) return;
-      search("rewriting", 1, [&](Search& search) { sweep_fully(search); });
+      search("rewriting", kRepairShare, [&](Search& search) { sweep_fully(search); });
     }
   }
 
   [[nodiscard]] GroupRecord record_of(const Unit& unit, const GroupWork& work) const {
     GroupRecord record = work.record();
-    const bool had_whole_time = !interrupted_ && !was_hurried_ && !had_no_time_ && !is_late_;
-    record.set_efforts(agenda_->efforts_on(work, had_whole_time, effort_.converged && !is_late_));
+    earlier_runs_.keep_text(work, record);
+    std::map<std::string, SearchEffort> efforts;
+    for (const std::size_t index : work.group().functions) {
+      const Function& function = unit.input.function(index);
+      // One that is excluded, or that no kernel loads, has lost its steps and so the search that found them.
+      if (!function.untouchable)
+        efforts[function.name] = work.functions.contains(index) ? effort_on(work.functions.at(index)) : SearchEffort{};
+    }
+    record.set_efforts(std::move(efforts));
     record.kernels = earlier_runs_.kernels_of(work);
     for (std::size_t kernel = 0; kernel < kernels_.size() && !work.group().programs.empty(); ++kernel) {
       const bool loads_all = std::ranges::all_of(
@@ -246,7 +286,7 @@ class Run {
     for (const GroupWork* work : unit.groups) {
       const GroupRecord& record = recorded.groups.emplace_back(record_of(unit, *work));
       for (const auto& [index, history] : work->functions)
-        recorded.is_searched &= record.effort_on(unit.input.function(index).name) != SearchEffort{};
+        recorded.is_searched &= record.effort_on(unit.input.function(index).name).has_visited();
     }
     return recorded;
   }
@@ -276,7 +316,7 @@ class Run {
     effort_.chain_seconds = static_cast<double>(counters_.chain_nanoseconds) / 1e9;
     effort_.solver_queries = cache_.verdicts.misses();
     effort_.cache_hits = cache_.verdicts.hits();
-    effort_.converged &= agenda_->has_rest_converged();
+    effort_.converged = agenda_->open_functions().empty();
     effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
     result.report.shard = options_.shard;
@@ -303,9 +343,6 @@ class Run {
   int slots_before_ = 0;
   int slots_at_start_ = 0;
   bool interrupted_ = false;
-  bool was_hurried_ = false;
-  /// Replay took all of it.
-  bool had_no_time_ = false;
   /// The deadline came before the kernels were done, and may have cost steps.
   bool is_late_ = false;
   OptimizeReport::Effort effort_;

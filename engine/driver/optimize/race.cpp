@@ -22,7 +22,7 @@ Contestant version_of(const GroupWork& work, std::size_t program, std::size_t fi
   const Input& input = work.input();
   ProvedBodies bodies;
   for (const auto& [index, history] : work.functions)
-    bodies.emplace(index, history.proved().after(steps_in(history, fifths)));
+    bodies.emplace(index, history.proved_after(steps_in(history, fifths)));
   const Object object = input.with_bodies(bodies);
   return {object, input.index_in(object, program)};
 }
@@ -60,8 +60,10 @@ bool keep_fastest(GroupWork& work, Kernel& kernel, const Workload& workload) {
   const std::size_t kept = fastest_of(work, {best, 0}, kernel, workload);
   for (auto& [index, history] : work.functions) {
     // Steps that lose the race have been tried, even if they came from a file.
-    history.was_swept |= steps_in(history, kept) < history.steps().size();
+    const bool loses = steps_in(history, kept) < history.steps().size();
+    const SearchEffort effort = history.effort;
     history.truncate(steps_in(history, kept));
+    if (loses) history.effort = std::max(effort, {SearchEffort::kSecondSweep});
   }
   return kept != kVersions;
 }

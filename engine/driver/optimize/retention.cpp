@@ -30,7 +30,7 @@ class Retention {
       compiled_[record.name] = result_digests(input_, input_.groups[i]);
       for (const std::size_t index : input_.groups[i].functions) {
         const Function& function = input_.function(index);
-        if (!function.untouchable) is_searched_[function.name] = record.effort_on(function.name) != SearchEffort{};
+        if (!function.untouchable) is_searched_[function.name] = record.effort_on(function.name).has_visited();
       }
     }
   }

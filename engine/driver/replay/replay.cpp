@@ -16,19 +16,6 @@ class UndecidedStep : public EnvironmentError {
   using EnvironmentError::EnvironmentError;
 };
 
-void take(FunctionHistory& history, const StepRecord& record, Solver& solver) {
-  LandedStep landed = record.resolve(history.view().typed().environment());
-  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
-    const Edit& edit = landed.step.edits[i];
-    if (edit.end > history.view().code().size() || history.view().lines(edit.begin, edit.end) != landed.removed[i]) {
-      throw InputError(fmt::format("the lines that it removes are not those at {}", edit.begin));
-    }
-  }
-  const std::optional<Failure> failure = history.take(std::move(landed.step), solver);
-  if (failure && std::holds_alternative<TimedOut>(*failure)) throw UndecidedStep(describe(*failure));
-  if (failure) throw UnprovedStep(describe(*failure));
-}
-
 std::string not_proved(const std::string& file, const StepRecord& step, std::string_view cause) {
   return fmt::format("{}:{}: the step {} in {} is not proved: {}", file, step.line, step.name, step.function, cause);
 }
@@ -46,17 +33,22 @@ void ReplaySolvers::for_each(std::size_t count, const std::function<void(std::si
 
 void take_steps(FunctionHistory& history, std::span<const StepRecord* const> steps, const std::string& file,
                 Solver& solver) {
+  std::vector<Patch> patches;
   for (const StepRecord* step : steps) {
     try {
-      take(history, *step, solver);
+      patches.push_back(step->resolve(history.compiled().environment()));
     } catch (const InputError& error) {
       throw InputError(not_proved(file, *step, error.what()));
-    } catch (const UnprovedStep& error) {
-      throw UnprovedStep(not_proved(file, *step, error.what()));
-    } catch (const UndecidedStep& error) {
-      throw UndecidedStep(not_proved(file, *step, error.what()));
     }
   }
+  const std::optional<FunctionHistory::Setback> setback = history.take_all(patches, solver);
+  if (!setback) return;
+  const StepRecord& step = *steps[setback->index];
+  if (!setback->failure)
+    throw InputError(not_proved(file, step, "the lines that it removes are not those at its place"));
+  const std::string message = not_proved(file, step, describe(*setback->failure));
+  if (std::holds_alternative<TimedOut>(*setback->failure)) throw UndecidedStep(message);
+  throw UnprovedStep(message);
 }
 
 std::optional<std::string> take_older_steps(FunctionHistory& history, std::span<const StepRecord* const> steps,

@@ -3,8 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
+#include <utility>
 
-#include "bpf/assembly.h"
 #include "support/files.h"
 #include "support/scanner.h"
 #include "support/text.h"
@@ -16,51 +17,52 @@ namespace fs = std::filesystem;
 
 std::string one_line(std::string_view text) { return std::string(trim(printable(text))); }
 
-void write_step(std::string& text, const StepRecord& step) {
-  text += fmt::format("\n  step {} in {}\n", step.name, step.function);
-  for (const std::string& note : step.notes) text += fmt::format("    # {}\n", one_line(note));
-  if (step.move) text += fmt::format("    move {}..{} to {}\n", step.move->begin, step.move->end, step.move->to);
-  for (const StepRecord::Hunk& hunk : step.hunks) {
-    text += fmt::format("    at {}\n", hunk.at);
-    for (const std::string& line : hunk.removed) text += fmt::format("    - {}\n", line);
-    for (const std::string& line : hunk.added) text += fmt::format("    + {}\n", line);
+/// `last` is the step before it in its group, if any.
+void write_step(std::string& text, const GroupRecord& group, const StepRecord& step, const StepRecord* last) {
+  const auto found = group.numberings.find(step.function);
+  const Numbering numbering = found == group.numberings.end() ? Numbering() : found->second;
+  if (last != nullptr && (last->function != step.function || last->is_positional)) last = nullptr;
+  if (step.is_positional) {
+    text += fmt::format("\nstep {} in {}\n", step.name, step.function);
+  } else {
+    if (last == nullptr) text += fmt::format("\nfunction {}\n", step.function);
+    if (last == nullptr && !numbering.is_plain()) text += fmt::format("numbers {}\n", numbering.text());
+    text += fmt::format("{} {}\n", last != nullptr && last->is_preparation ? "then" : "\nstep", step.name);
   }
-  for (const auto& [position, cut] : step.certificate) {
-    text +=
-        cut == Cut{} ? fmt::format("    cut {}\n", position) : fmt::format("    cut {}: {}\n", position, to_text(cut));
-  }
+  for (const std::string& note : step.notes) text += fmt::format("# {}\n", one_line(note));
+  text += body_text(step, numbering);
 }
 
 std::string effort_text(SearchEffort effort) {
-  return fmt::format("{} ms{}", effort.milliseconds, effort.converged ? " converged" : "");
+  if (effort.has_converged()) return "converged";
+  return effort.done == 0 ? fmt::format("stage {}", effort.stage)
+                          : fmt::format("stage {} at {}", effort.stage, effort.done);
 }
 
 std::string path_line(const std::string& path) {
   return path.empty() ? "" : fmt::format("  path {}\n", one_line(path));
 }
 
-std::string group_text(const GroupRecord& group, int version) {
+std::string group_text(const GroupRecord& group) {
   std::string text = fmt::format("\ngroup {}\n{}  object {}\n{}  input {}\n  result {}\n  options {}\n", group.name,
                                  group.is_spare ? "  spare\n" : "", one_line(group.object), path_line(group.path),
                                  group.input, group.result, to_text(group.settings));
-  if (version >= 4) text += fmt::format("  checker {}\n", group.checker);
-  text += fmt::format("  effort {}\n", effort_text(group.effort));
+  text += fmt::format("  checker {}\n  effort {}\n", group.checker, effort_text(group.effort));
   for (const auto& [function, effort] : group.searched)
     text += fmt::format("  searched {} {}\n", function, effort_text(effort));
   for (const std::string& kernel : group.kernels) text += fmt::format("  loaded-on {}\n", one_line(kernel));
   for (const auto& [function, slots] : group.banned)
     text += fmt::format("  banned {} {}\n", function, fmt::join(slots, " "));
-  for (const StepRecord& step : group.steps) write_step(text, step);
+  for (const std::string& note : group.notes) text += fmt::format("# {}\n", one_line(note));
+  const StepRecord* last = nullptr;
+  for (const StepRecord& step : group.steps) write_step(text, group, step, std::exchange(last, &step));
   return text;
 }
 
 int lowest_version_for(const RewriteFile& file) {
   const auto has_path = [](const auto& record) { return !record.path.empty(); };
-  const auto is_new = [&](const GroupRecord& group) { return has_path(group) || group.is_spare || group.checker > 1; };
-  if (std::ranges::any_of(file.groups, is_new) || std::ranges::any_of(file.fusions, has_path) ||
-      std::ranges::any_of(file.specializations, has_path)) {
-    return 4;
-  }
+  if (!file.groups.empty()) return RewriteFile::kVersion;
+  if (std::ranges::any_of(file.fusions, has_path) || std::ranges::any_of(file.specializations, has_path)) return 4;
   return file.specializations.empty() ? 2 : 3;
 }
 
@@ -115,61 +117,6 @@ void put_record(RewriteFile& file, std::vector<Record>& records, Record record, 
 
 }  // namespace
 
-StepRecord StepRecord::of(const LandedStep& landed, const std::string& function, const Environment& environment) {
-  StepRecord record{
-      .name = landed.step.name, .function = function, .certificate = landed.step.certificate, .move = landed.step.move};
-  for (std::size_t i = 0; i < landed.removed.size(); ++i) {
-    Hunk& hunk = record.hunks.emplace_back(Hunk{landed.step.edits[i].begin});
-    for (const Insn& insn : landed.removed[i]) hunk.removed.push_back(to_text(insn, environment));
-    for (const Insn& insn : landed.step.edits[i].replacement) hunk.added.push_back(to_text(insn, environment));
-  }
-  return record;
-}
-
-bool StepRecord::has_references() const {
-  const auto names_one = [](const std::string& text) { return text.find('@') != std::string::npos; };
-  return std::ranges::any_of(hunks, [&](const Hunk& hunk) {
-    return std::ranges::any_of(hunk.removed, names_one) || std::ranges::any_of(hunk.added, names_one);
-  });
-}
-
-int StepRecord::slots_saved() const {
-  const auto slots_of = [](std::string_view text) { return parse_insn(text.substr(0, text.find('@'))).slots(); };
-  int saved = 0;
-  for (const Hunk& hunk : hunks) {
-    for (const std::string& text : hunk.removed) saved += slots_of(text);
-    for (const std::string& text : hunk.added) saved -= slots_of(text);
-  }
-  return saved;
-}
-
-LandedStep StepRecord::resolve(const Environment& environment) const {
-  const auto assemble = [&](const std::vector<std::string>& lines) {
-    Code code;
-    for (const std::string& text : lines) code.push_back(parse_insn(text, environment));
-    return code;
-  };
-  LandedStep landed{{.name = name, .certificate = certificate, .move = move}};
-  for (const Hunk& hunk : hunks) {
-    landed.step.edits.push_back({hunk.at, hunk.at + hunk.removed.size(), assemble(hunk.added)});
-    landed.removed.push_back(assemble(hunk.removed));
-  }
-  return landed;
-}
-
-int slots_saved_by(const StepList& steps) {
-  int saved = 0;
-  for (const StepRecord* step : steps) saved += step->slots_saved();
-  return saved;
-}
-
-std::size_t common_prefix(const StepList& a, const StepList& b) {
-  const auto is_same = [](const StepRecord* x, const StepRecord* y) {
-    return x->hunks == y->hunks && x->move == y->move;
-  };
-  return std::ranges::mismatch(a, b, is_same).in1 - a.begin();
-}
-
 bool GroupRecord::is_for_namesake_of(const std::string& object_name) const {
   return shared_ending(one_line(object), one_line(object_name)) > 0 || is_for(object_name);
 }
@@ -182,9 +129,8 @@ SearchEffort GroupRecord::effort_on(const std::string& function) const {
 }
 
 void GroupRecord::set_efforts(std::map<std::string, SearchEffort> by_function) {
-  effort = {by_function.empty() ? 0 : by_function.begin()->second.milliseconds, true};
-  for (const auto& [function, each] : by_function)
-    effort = {std::min(effort.milliseconds, each.milliseconds), effort.converged && each.converged};
+  effort =
+      by_function.empty() ? SearchEffort{SearchEffort::kConverged} : std::ranges::min(std::views::values(by_function));
   std::erase_if(by_function, [&](const auto& function) { return function.second == effort; });
   searched = std::move(by_function);
 }
@@ -201,14 +147,14 @@ int GroupRecord::slots_saved() const {
   return saved;
 }
 
-std::string GroupRecord::text() const { return group_text(*this, RewriteFile::kVersion); }
+std::string GroupRecord::text() const { return group_text(*this); }
 
 std::string RewriteFile::text() const {
   const int version = lowest_version_for(*this);
   std::string text = fmt::format("bpftrim-rewrites {}\n", version);
   for (const FusionRecord& fusion : fusions) text += fusion.text() + path_line(fusion.path);
   for (const SpecializationRecord& each : specializations) text += each.text() + path_line(each.path);
-  for (const GroupRecord& group : groups) text += group_text(group, version);
+  for (const GroupRecord& group : groups) text += group_text(group);
   return text + "\nend\n";
 }
 

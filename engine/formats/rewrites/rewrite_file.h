@@ -7,55 +7,14 @@
 #include <vector>
 
 #include "formats/rewrites/records.h"
+#include "formats/rewrites/step_record.h"
 #include "formats/rewrites/step_text.h"
-#include "passes/function_history.h"
 
 namespace bpftrim {
-
-/// A step as the file has it. Its instructions stay text until there is a function to resolve their references in.
-struct StepRecord {
-  struct Hunk {
-    Position at = 0;
-    std::vector<std::string> removed;
-    std::vector<std::string> added;
-
-    bool operator==(const Hunk&) const = default;
-  };
-
-  std::string name;
-  std::string function;
-  /// The source lines, for the reader.
-  std::vector<std::string> notes;
-  std::vector<Hunk> hunks;
-  Certificate certificate;
-  std::optional<BlockMove> move;
-  /// Where it stands in the file that it was read from.
-  int line = 0;
-
-  static StepRecord of(const LandedStep& landed, const std::string& function, const Environment& environment);
-  [[nodiscard]] bool has_references() const;
-  [[nodiscard]] int slots_saved() const;
-  /// Throws InputError if it names a reference that the function lacks.
-  [[nodiscard]] LandedStep resolve(const Environment& environment) const;
-};
-
-using StepList = std::vector<const StepRecord*>;
-
-int slots_saved_by(const StepList& steps);
-/// How many steps two sequences share at their starts.
-std::size_t common_prefix(const StepList& a, const StepList& b);
 
 /// Raise this whenever the checker or the verifier model comes to refuse steps that a release has recorded. Such steps
 /// are then left out of older records with a warning, while a wrong step of this revision stays an error.
 constexpr int kCheckerRevision = 2;
-
-/// The time that some code was searched with, and whether that search ran to its end.
-struct SearchEffort {
-  std::int64_t milliseconds = 0;
-  bool converged = false;
-
-  bool operator==(const SearchEffort&) const = default;
-};
 
 /// The steps of some programs that share functions.
 struct GroupRecord {
@@ -79,6 +38,10 @@ struct GroupRecord {
   std::vector<std::string> kernels;
   /// By function, as in `FunctionHistory::banned`.
   std::map<std::string, std::set<std::uint32_t>> banned;
+  /// What the steps save on each source line, for the reader.
+  std::vector<std::string> notes;
+  /// By function, where its lines do not have the numbers of their slots.
+  std::map<std::string, Numbering> numberings;
   std::vector<StepRecord> steps;
 
   [[nodiscard]] bool is_for(const std::string& object_name) const;
@@ -94,8 +57,8 @@ struct GroupRecord {
 };
 
 struct RewriteFile {
-  /// The latest. A file is written in the lowest version from 2 on that holds its records.
-  static constexpr int kVersion = 4;
+  /// The latest. A file without groups is written in the lowest version from 2 on that holds its records.
+  static constexpr int kVersion = 5;
   /// How many objects of one name and with the same programs keep their records although their files are gone.
   static constexpr std::size_t kMostAbsentNamesakes = 8;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "bpf/assembly.h"
 #include "formats/rewrites/rewrite_file.h"
 #include "formats/rewrites/step_text.h"
 #include "support/error.h"
@@ -17,9 +16,15 @@ namespace {
 constexpr std::int64_t kMaxPosition = std::numeric_limits<std::int32_t>::max();
 
 SearchEffort parse_effort(Scanner& in) {
+  if (in.accept("converged")) return {SearchEffort::kConverged};
+  if (in.accept("stage")) {
+    const int stage = static_cast<int>(in.number_between(0, SearchEffort::kConverged - 1));
+    return {stage, static_cast<std::uint32_t>(in.accept("at") ? in.number_between(0, UINT32_MAX) : 0)};
+  }
+  // Before version 5 it was the time of a search, whose rules were fewer than today's.
   const std::int64_t milliseconds = in.number_between(0, std::numeric_limits<std::int64_t>::max());
   in.expect("ms");
-  return {milliseconds, in.accept("converged")};
+  return {in.accept("converged") || milliseconds > 0 ? SearchEffort::kSecondSweep : SearchEffort::kFirstSweep};
 }
 
 class Parser {
@@ -30,6 +35,7 @@ class Parser {
     Scanner in(line);
     if (in.accept("#")) {
       if (step_ != nullptr) step_->notes.emplace_back(in.rest());
+      if (step_ == nullptr && group_ != nullptr) group_->notes.emplace_back(in.rest());
     } else if (!in.done()) {
       read_statement(in, number);
       in.expect_end();
@@ -71,13 +77,16 @@ class Parser {
       specialization_->read_line(keyword, in);
     } else if (group_ == nullptr) {
       in.fail("\"group\"");
-    } else if (keyword == "step") {
+    } else if (keyword == "step" || keyword == "then") {
+      open_step(keyword == "then", in, number);
+    } else if (keyword == "function") {
       close_step();
-      step_ = &group_->steps.emplace_back(StepRecord{.name = std::string(in.word()), .line = number});
-      in.expect("in");
-      step_->function = in.word();
+      function_ = in.word();
     } else if (step_ != nullptr) {
-      read_step_line(keyword, in);
+      if (!read_body_line(keyword, in, numbering_of(step_->function), *step_))
+        in.fail(step_->hunks.empty() ? "at, rename or move" : "at, -, +, cut, step, then, function, group or end");
+    } else if (keyword == "numbers" && !function_.empty() && !group_->steps_by_function().contains(function_)) {
+      group_->numberings[function_] = Numbering::parse(in);
     } else {
       read_group_line(keyword, in);
     }
@@ -119,35 +128,33 @@ class Parser {
       auto& slots = group_->banned[std::string(in.word())];
       while (!in.done()) slots.insert(in.number_between(0, kMaxPosition));
     } else {
-      in.fail("spare, object, path, input, result, options, checker, effort, searched, loaded-on, banned or step");
+      in.fail(
+          "spare, object, path, input, result, options, checker, effort, searched, loaded-on, banned, function or "
+          "step");
     }
   }
 
-  void read_step_line(std::string_view keyword, Scanner& in) {
-    if (keyword == "at") {
-      step_->hunks.push_back({static_cast<Position>(in.number_between(0, kMaxPosition))});
-    } else if (keyword == "move" && !step_->move) {
-      BlockMove& move = step_->move.emplace();
-      move.begin = in.number_between(0, kMaxPosition);
-      in.expect("..");
-      move.end = in.number_between(0, kMaxPosition);
-      in.expect("to");
-      move.to = in.number_between(0, kMaxPosition);
-    } else if (keyword == "cut") {
-      const Position position = in.number_between(0, kMaxPosition);
-      if (!step_->certificate.emplace(position, in.accept(":") ? parse_cut(in.rest()) : Cut{}).second)
-        in.fail("each cut once");
-    } else if ((keyword == "-" || keyword == "+") && !step_->hunks.empty()) {
-      const std::string_view text = in.rest();
-      parse_insn(text.substr(0, text.find('@')));
-      (keyword == "-" ? step_->hunks.back().removed : step_->hunks.back().added).emplace_back(text);
-    } else {
-      in.fail(step_->hunks.empty() ? "\"at\"" : "at, -, +, cut, step, group or end");
-    }
+  void open_step(bool goes_on, Scanner& in, int number) {
+    if (goes_on && (step_ == nullptr || step_->is_positional)) in.fail("\"step\" before \"then\"");
+    if (goes_on) step_->is_preparation = true;
+    close_step();
+    step_ =
+        &group_->steps.emplace_back(StepRecord{.name = std::string(in.word()), .function = function_, .line = number});
+    if (!function_.empty() && (goes_on || in.done())) return;
+    in.expect("in");
+    step_->function = in.word();
+    step_->is_positional = true;
+    function_.clear();
+  }
+
+  [[nodiscard]] const Numbering& numbering_of(const std::string& function) const {
+    static const Numbering plain;
+    const auto found = group_->numberings.find(function);
+    return found == group_->numberings.end() ? plain : found->second;
   }
 
   void close_step() {
-    if (step_ != nullptr && step_->hunks.empty() && !step_->move)
+    if (step_ != nullptr && step_->hunks.empty() && step_->renamings.empty() && !step_->move)
       throw InputError("the step before this line changes nothing");
     step_ = nullptr;
   }
@@ -171,6 +178,7 @@ class Parser {
     fusion_ = nullptr;
     specialization_ = nullptr;
     has_options_ = false;
+    function_.clear();
   }
 
   RewriteFile& file_;
@@ -178,6 +186,8 @@ class Parser {
   FusionRecord* fusion_ = nullptr;
   SpecializationRecord* specialization_ = nullptr;
   StepRecord* step_ = nullptr;
+  /// That of the last line "function".
+  std::string function_;
   /// The name and the path of each fusion and specialization.
   std::set<std::pair<std::string, std::string>> results_;
   /// Zero until the first statement has been read.

@@ -15,7 +15,10 @@ std::string to_text(Place place) {
 
 std::string to_text(const Fact& fact) {
   switch (fact.kind) {
-    case Fact::Kind::Bits: return fmt::format("{} & {:#x} == {:#x}", to_text(fact.place), fact.a, fact.b);
+    case Fact::Kind::Bits:
+      if (fact.a == size_mask(fact.place.size))
+        return fmt::format("{} is {}", to_text(fact.place), static_cast<std::int64_t>(fact.b));
+      return fmt::format("{} & {:#x} == {:#x}", to_text(fact.place), fact.a, fact.b);
     case Fact::Kind::Range:
       return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
                          static_cast<std::int64_t>(fact.b));
@@ -58,6 +61,8 @@ Fact parse_fact(Scanner& in, Place place) {
     fact.a = in.number();
     return fact;
   }
+  if (in.accept("is"))
+    return {Fact::Kind::Bits, place, {}, size_mask(place.size), static_cast<std::uint64_t>(in.number())};
   if (in.accept("in")) {
     fact.kind = Fact::Kind::Range;
   } else {
@@ -139,11 +144,12 @@ Settings parse_settings(std::string_view text) {
   return settings;
 }
 
-std::string to_text(const Cut& cut) {
+std::string to_text(const Cut& cut, const std::function<std::string(Position)>& write_line) {
   std::vector<std::string> claims;
   if (cut.skipped) claims.emplace_back("skip");
   for (const Fact& fact : cut.facts) claims.push_back(to_text(fact));
-  for (const HeldAddress& held : cut.addresses) claims.push_back(fmt::format("r{} from {}", held.reg, held.line));
+  for (const HeldAddress& held : cut.addresses)
+    claims.push_back(fmt::format("r{} from {}", held.reg, write_line(held.line)));
   for (const Agreement& agreed : cut.registers) claims.push_back(to_text(agreed));
   for (const auto& [place, source] : cut.transfers)
     claims.push_back(fmt::format("same {} as {}", to_text(place), to_text(source)));
@@ -154,7 +160,7 @@ std::string to_text(const Cut& cut) {
   return fmt::format("{}", fmt::join(claims, "; "));
 }
 
-Cut parse_cut(std::string_view text) {
+Cut parse_cut(std::string_view text, const std::function<Position(Scanner&)>& read_line) {
   Cut cut;
   for (const std::string_view claim : split(text, ';')) {
     Scanner in(claim);
@@ -163,7 +169,7 @@ Cut parse_cut(std::string_view text) {
     } else if (in.accept("same")) {
       parse_agreement(in, cut);
     } else if (const Place place = parse_place(in); place.is_register() && in.accept("from")) {
-      cut.addresses.push_back({place.reg, static_cast<Position>(in.number_between(0, INT32_MAX))});
+      cut.addresses.push_back({place.reg, read_line(in)});
     } else {
       cut.facts.push_back(parse_fact(in, place));
     }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <string_view>
 
 #include "passes/objective.h"
 #include "proof/step/step.h"
+#include "support/scanner.h"
 
 namespace bpftrim {
 
@@ -32,9 +34,12 @@ KernelVersion parse_kernel_version(std::string_view text);
 void allow(Rules& rules, std::string_view name);
 
 /// What a cut claims, as in "r1 & 0xff == 0x0; r2 in 0x1..0x9; r3 == r9 + 14; same r0 & 0xffff; same fp-8:4".
-std::string to_text(const Cut& cut);
+/// `write_line` spells the line of a held address.
+std::string to_text(const Cut& cut, const std::function<std::string(Position)>& write_line);
 
 /// The inverse of `to_text`. Throws InputError.
-Cut parse_cut(std::string_view text);
+Cut parse_cut(
+    std::string_view text,
+    const std::function<Position(Scanner&)>& read_line = [](Scanner& in) { return in.number_between(0, INT32_MAX); });
 
 }  // namespace bpftrim

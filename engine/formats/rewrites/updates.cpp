@@ -27,7 +27,7 @@ void add_beside_rival(std::vector<GroupRecord>& groups, GroupRecord record) {
     groups.push_back(std::move(record));
     return;
   }
-  const auto rank = [](const GroupRecord& each) { return std::pair(each.slots_saved(), each.effort.milliseconds); };
+  const auto rank = [](const GroupRecord& each) { return std::pair(each.slots_saved(), each.effort); };
   if (rival->settings != record.settings || rank(*rival) <= rank(record)) std::swap(*rival, record);
   GroupRecord spare = spare_of(std::move(record), &*rival);
   if (!spare.steps.empty()) groups.push_back(std::move(spare));
