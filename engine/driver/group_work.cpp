@@ -12,6 +12,9 @@
 namespace bpftrim {
 namespace {
 
+/// A source line that has saved fewer slots is named, but not quoted.
+constexpr int kLeastQuotedGain = 3;
+
 /// The folder differs from one checkout to the next.
 std::string place_of(const SourceLine& source) {
   return fmt::format("{}:{}", std::filesystem::path(source.file).filename().string(), source.line);
@@ -35,9 +38,9 @@ std::vector<std::string> notes_on(const std::vector<Gain>& gains) {
     std::vector<std::string> causes;
     for (const auto& [cause, slots] : line.causes)
       causes.push_back(line.causes.size() == 1 ? cause : fmt::format("{} {}", cause, slots));
-    const std::string note =
-        fmt::format("{} {} ({}): {}", line.slots, place_of(line.source), fmt::join(causes, ", "), line.source.text);
-    notes.emplace_back(trim(note));
+    std::string& note =
+        notes.emplace_back(fmt::format("{} {} ({})", line.slots, place_of(line.source), fmt::join(causes, ", ")));
+    if (line.slots >= kLeastQuotedGain && !line.source.text.empty()) note += ": " + line.source.text;
   }
   return notes;
 }

@@ -1,7 +1,10 @@
-// Who sweeps what, and when. Functions near a verifier's limit come first, and then the largest, so that the threads
-// end together. Of equal functions one is swept, and the others take its steps. A function that would keep one thread
-// busy for longer than the rest keep the others is shared: each thread sweeps a part in a fork of its own, and the
-// steps are transplanted to the real one.
+// Who sweeps what, and when. Functions near a verifier's limit come first. Of the others, the first sweep starts with
+// the largest, so that the threads end together. The second may not reach all, and starts with the smallest, which gain
+// most in a given time.
+//
+// Of equal functions one is swept, and the others take its steps. A function that would keep one thread busy for longer
+// than the rest keep the others is shared: each thread sweeps a part in a fork of its own, and the steps are
+// transplanted to the real one.
 
 #include "passes/search.h"
 
@@ -76,9 +79,10 @@ std::uint64_t search_key(const FunctionHistory& history) {
 }
 
 /// The functions in the order in which they are swept, each followed by its equals.
-std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions) {
-  std::ranges::stable_sort(functions, std::greater{}, [](const FunctionHistory* history) {
-    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, history->view().code().size());
+std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions, Depth depth) {
+  std::ranges::stable_sort(functions, std::greater{}, [&](const FunctionHistory* history) {
+    const std::ptrdiff_t size = std::ssize(history->view().code());
+    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, depth == Depth::Pairs ? -size : size);
   });
   std::vector<std::vector<FunctionHistory*>> families;
   std::unordered_map<std::uint64_t, std::size_t> by_key;
@@ -109,15 +113,17 @@ void hand_down(const std::vector<FunctionHistory*>& family, std::size_t first_st
 }  // namespace
 
 void sweep(FunctionHistory& history, Worker& worker, Depth depth) {
+  const std::size_t steps = history.steps().size();
+  const bool is_whole = history.effort.stage != stage_of(depth) || history.effort.done == 0;
   for (const SlotSpan part : parts_of(history, depth, 1)) {
     sweep_part(history, worker, depth, part);
     if (worker.stop.stop_requested()) return;
-    note_swept_down_to(history, depth, std::max(part.begin, 1U));
+    note_swept_down_to(history, depth, part.begin);
   }
-  if (depth == Depth::Pairs) close_sweeps(history, worker);
-  if (worker.stop.stop_requested()) return;
-  note_swept_down_to(history, depth, 0);
-  history.is_settled |= depth == Depth::Pairs;
+  // A sweep tries each idea once in a place, and its steps may have opened the way for one that had failed.
+  if (depth != Depth::Pairs || !is_whole || history.steps().size() > steps) return;
+  close_sweeps(history, worker);
+  history.is_settled = !worker.stop.stop_requested();
 }
 
 Search::Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
@@ -134,7 +140,6 @@ void Search::take_hints(const std::vector<FunctionHistory*>& functions) {
   });
 }
 
-/// It leaves the function unsettled, since the parts have not seen each other's steps.
 void Search::sweep_together(FunctionHistory& history, Depth depth) {
   const std::vector<SlotSpan> parts = parts_of(history, depth, 2 * workers_.size());
   std::vector<bool> is_done(parts.size());
@@ -167,8 +172,14 @@ void Search::sweep_together(FunctionHistory& history, Depth depth) {
 
 void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
   take_hints(functions);
-  std::erase_if(functions, [&](const FunctionHistory* history) { return !is_due(*history, depth); });
-  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(std::move(functions));
+  do {
+    std::erase_if(functions, [&](const FunctionHistory* history) { return !is_due(*history, depth); });
+    sweep_once(functions, depth);
+  } while (depth == Depth::Pairs && !functions.empty() && !is_stopped());
+}
+
+void Search::sweep_once(const std::vector<FunctionHistory*>& functions, Depth depth) {
+  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(functions, depth);
   std::size_t lines = 0;
   std::vector<std::size_t> first_steps;
   for (const auto& family : families) {

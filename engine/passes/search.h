@@ -55,13 +55,14 @@ class Search {
   /// Tries the hints of each function.
   void take_hints(const std::vector<FunctionHistory*>& functions);
 
-  /// The rules, remembered ones and enumeration.
+  /// The rules, remembered ones and enumeration. With `Depth::Pairs` it goes round until every function is settled.
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
 
   /// Markov chains over every window, in rounds that grow longer. True if the last and longest round has ended.
   bool run_chains(const std::vector<FunctionHistory*>& functions);
 
  private:
+  void sweep_once(const std::vector<FunctionHistory*>& functions, Depth depth);
   void sweep_together(FunctionHistory& history, Depth depth);
   /// Whether any chain found something.
   bool run_round(const std::vector<FunctionHistory*>& functions, const std::vector<SearchEffort>& earlier, int round);
@@ -70,7 +71,7 @@ class Search {
   std::deque<Worker> workers_;
 };
 
-/// What one thread of a `Search` does for a function.
+/// One sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
 void sweep(FunctionHistory& history, Worker& worker, Depth depth);
 
 }  // namespace bpftrim

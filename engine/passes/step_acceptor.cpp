@@ -193,6 +193,4 @@ bool StepAcceptor::is_new(std::string_view idea, Position at, std::uint64_t vari
   return tried_.insert(key).second;
 }
 
-bool StepAcceptor::forget_ideas() { return !std::exchange(tried_, {}).empty(); }
-
 }  // namespace bpftrim

@@ -33,8 +33,6 @@ class StepAcceptor {
   }
   /// Whether this idea has not been tried on these lines yet. Asking counts as trying.
   bool is_new(std::string_view idea, Position at, std::uint64_t variant = 0);
-  /// Says whether any idea had been tried.
-  bool forget_ideas();
 
   // For use within an attempt.
   bool land(const Draft& draft);

@@ -17,10 +17,7 @@ class Sweep {
 
   void run(SlotSpan part) {
     part_ = part;
-    for (bool changed = true; changed;) {
-      changed = false;
-      while (pass([&](Position at) { return improve(at); })) changed = true;
-      changed &= depth_ == Depth::Pairs && acceptor_.forget_ideas();
+    while (pass([&](Position at) { return improve(at); })) {
     }
   }
 

@@ -13,12 +13,20 @@ std::string to_text(Place place) {
   return place.is_register() ? fmt::format("r{}", place.reg) : stack_text(place.begin, place.size);
 }
 
+/// The shorter of the word and its complement.
+std::string bits_text(std::uint64_t bits) {
+  if (bits == 0) return "0";
+  return bits >> 63 == 0 ? fmt::format("{:#x}", bits) : fmt::format("~{:#x}", ~bits);
+}
+
+std::uint64_t parse_bits(Scanner& in) { return in.accept("~") ? ~in.number() : in.number(); }
+
 std::string to_text(const Fact& fact) {
   switch (fact.kind) {
     case Fact::Kind::Bits:
       if (fact.a == size_mask(fact.place.size))
         return fmt::format("{} is {}", to_text(fact.place), static_cast<std::int64_t>(fact.b));
-      return fmt::format("{} & {:#x} == {:#x}", to_text(fact.place), fact.a, fact.b);
+      return fmt::format("{} & {} == {}", to_text(fact.place), bits_text(fact.a), bits_text(fact.b));
     case Fact::Kind::Range:
       return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
                          static_cast<std::int64_t>(fact.b));
@@ -31,7 +39,7 @@ std::string to_text(const Agreement& agreed) {
   std::string text = fmt::format("same r{}", agreed.reg);
   if (agreed.source != agreed.reg || agreed.addend != kNoReg) text += fmt::format(" as r{}", agreed.source);
   if (agreed.addend != kNoReg) text += fmt::format(" + r{}", agreed.addend);
-  if (~agreed.bits != 0) text += fmt::format(" & {:#x}", agreed.bits);
+  if (~agreed.bits != 0) text += " & " + bits_text(agreed.bits);
   return text;
 }
 
@@ -68,9 +76,9 @@ Fact parse_fact(Scanner& in, Place place) {
   } else {
     in.expect("&");
   }
-  fact.a = in.number();
+  fact.a = parse_bits(in);
   in.expect(fact.kind == Fact::Kind::Range ? ".." : "==");
-  fact.b = in.number();
+  fact.b = parse_bits(in);
   return fact;
 }
 
@@ -87,7 +95,7 @@ void parse_agreement(Scanner& in, Cut& cut) {
   const Reg reg = parse_register(in);
   const Reg source = in.accept("as") ? parse_register(in) : reg;
   const Reg addend = in.accept("+") ? parse_register(in) : kNoReg;
-  cut.registers.push_back({reg, source, static_cast<std::uint64_t>(in.accept("&") ? in.number() : -1), addend});
+  cut.registers.push_back({reg, source, in.accept("&") ? parse_bits(in) : ~std::uint64_t{0}, addend});
 }
 
 }  // namespace

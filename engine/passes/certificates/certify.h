@@ -7,7 +7,8 @@
 #include "passes/view.h"
 #include "proof/step/checker.h"
 
-// Certificate inference, from the analyses. Nothing here is trusted: a wrong claim fails its proof.
+// Certificate inference, from the analyses. Nothing here is trusted: a wrong claim fails its proof. Rewrite files leave
+// out what `claim_agreement` and `claims_after` give, so stored steps rely on those two to go on giving it.
 
 namespace bpftrim {
 

@@ -1,12 +1,11 @@
 // Most of a certificate follows from the edits and a few claims, so a patch leaves it out:
 //
-//  1. A change of one run of lines has a cut at each end and none within. What it writes agrees where it is left, in
-//  the
-//     bits that are live there.
-//  2. Where a renaming gives a value another register, the two agree from its definition on.
-//  3. An agreement of a part, or of two different places, holds at the next cuts too, while the old code's place is
-//  live
-//     and is not written.
+//  1. A change of one run of lines has the cuts and claims of `claims_after`: a cut at each end, and what the lines
+//  write
+//     agrees from there on, in the bits that are live.
+//  2. What agrees only in part at a listed cut goes on agreeing in the same way, and so does what is computed from it.
+//  3. Where a renaming gives a value another register, the two agree from its definition on. An agreement of two
+//     different places holds at the next cuts too, while the old code's place is live and is not written.
 //  4. A fact or a held address holds at the cuts before too, back to where its places are written or tested.
 //
 // A cut that the patch lists has exactly the listed claims. These rules are part of the rewrite file's format: with
@@ -32,6 +31,8 @@ bool add_claim(std::vector<Claim>& claims, const Claim& claim) {
   return true;
 }
 
+bool is_in_place(const Agreement& agreed) { return agreed.reg == agreed.source && agreed.addend == kNoReg; }
+
 bool is_written(const Usage& usage, Place place) {
   return (usage.written & reg_bit(place.reg)) != 0 || (usage.stack_written & place.bytes()).any();
 }
@@ -42,8 +43,8 @@ class Implication {
   Implication(const View& view, const std::vector<Edit>& edits, const Certificate& listed, bool renames)
       : view_(view), listed_(listed) {
     const std::optional<Change> change = renames ? std::nullopt : as_change(view, edits);
-    if (change) cut_around(*change);
-    if (change) agree_after(*change);
+    if (change) implied_ = claims_after(view, {change->begin, change->end, change->replacement});
+    spread_partial_agreements();
     for (const Edit& edit : edits) {
       if (!renames || edit.end != edit.begin + 1 || edit.replacement.size() != 1) continue;
       const Insn& insn = edit.replacement.front();
@@ -53,7 +54,9 @@ class Implication {
     }
     for (const auto& [at, cut] : listed) {
       if (cut.skipped || !view.typed().is_reachable(at)) continue;
-      for (const Agreement& agreed : cut.registers) carry_forward(agreed, {at}, false);
+      for (const Agreement& agreed : cut.registers) {
+        if (!is_in_place(agreed)) carry_forward(agreed, {at}, false);
+      }
       for (const StackTransfer& transfer : cut.transfers) carry_forward(transfer, {at}, false);
       for (const Fact& fact : cut.facts) carry_back(fact, at);
       for (const HeldAddress& held : cut.addresses) carry_back(held, at);
@@ -65,54 +68,33 @@ class Implication {
 
  private:
   [[nodiscard]] bool is_cut(Position at) const {
-    for (const Certificate* certificate : {&listed_, &bounds_}) {
+    for (const Certificate* certificate : {&listed_, &implied_}) {
       if (const auto found = certificate->find(at); found != certificate->end()) return !found->second.skipped;
     }
     return view_.block_at(at).body == at;
   }
 
-  void cut_around(const Change& change) {
-    if (change.begin > 0) bounds_[change.begin];
-    for (Position at = change.begin + 1; at < change.end; ++at) {
-      if (view_.block_at(at).body == at) bounds_[at].skipped = true;
+  void spread_partial_agreements() {
+    std::map<Position, Taint> taints;
+    Certificate spread;
+    for (const auto& [at, cut] : listed_) {
+      spread[at].skipped = cut.skipped;
+      for (const Agreement& agreed : cut.registers) {
+        if (is_in_place(agreed) && ~agreed.bits != 0) taints[at].registers |= reg_bit(agreed.reg);
+      }
     }
-    if (view_[change.end - 1].falls_through() && view_[change.end].op != Op::Label) bounds_[change.end];
-    implied_ = bounds_;
-  }
-
-  void agree_after(const Change& change) {
-    RegSet registers = 0;
-    StackSet stack;
-    const auto add = [&](const Insn& insn, const Footprint& footprint) {
-      registers |= writes(insn);
-      if (insn.op == Op::Store && footprint.space == Space::Stack) stack |= footprint.place().bytes();
-    };
-    TypeState types = view_.typed().types_at(change.begin);
-    for (const Insn& insn : change.replacement) {
-      const Footprint footprint = footprint_of(insn, types, view_.typed().environment());
-      add(insn, footprint);
-      advance(types, insn, footprint, view_.typed().environment());
-    }
-    std::vector<Position> exits;
-    for (Position at = change.begin; at < change.end; ++at) {
-      add(view_[at], view_.typed().footprint(at));
-      if (view_[at].has_target()) exits.push_back(view_.target_of(at).body);
-    }
-    if (view_[change.end - 1].falls_through()) exits.push_back(std::max(change.end, view_.block_at(change.end).body));
-    for (const Position exit : exits) {
-      if (is_cut(exit)) implied_[exit].stack |= stack & view_.liveness().before(exit).stack;
-    }
-    for (Reg reg = 0; reg < kFramePointer; ++reg) {
-      if ((registers & reg_bit(reg)) != 0) carry_forward(Agreement{reg, reg, 0}, exits, true);
+    if (taints.empty()) return;
+    for (const auto& [at, cut] : implied_) spread.try_emplace(at, Cut{.skipped = cut.skipped});
+    claim_agreement(view_, taints, spread);
+    for (const auto& [at, cut] : spread) {
+      if (listed_.contains(at)) continue;
+      implied_[at].stack |= cut.stack;
+      for (const Agreement& agreed : cut.registers) imply(agreed, at);
     }
   }
 
-  /// Says whether the claim goes on from the cut.
-  bool imply(Agreement agreed, Position at) {
-    const bool is_in_place = agreed.reg == agreed.source && agreed.addend == kNoReg;
-    if (is_in_place) agreed.bits = view_.liveness().before(at).bits[agreed.source];
-    return add_claim(implied_[at].registers, agreed) && (!is_in_place || ~agreed.bits != 0);
-  }
+  /// Each says whether the claim is new there.
+  bool imply(const Agreement& agreed, Position at) { return add_claim(implied_[at].registers, agreed); }
   bool imply(const StackTransfer& transfer, Position at) { return add_claim(implied_[at].transfers, transfer); }
   bool imply(const Fact& fact, Position at) { return add_claim(implied_[at].facts, fact); }
   bool imply(const HeldAddress& held, Position at) { return add_claim(implied_[at].addresses, held); }
@@ -132,7 +114,7 @@ class Implication {
   /// The next cut after `at` in its block, or else the block's end.
   [[nodiscard]] Position end_of_stretch(Position at) const {
     Position end = view_.block_at(at).end;
-    for (const Certificate* certificate : {&listed_, &bounds_}) {
+    for (const Certificate* certificate : {&listed_, &implied_}) {
       for (auto next = certificate->upper_bound(at); next != certificate->end() && next->first < end; ++next) {
         if (is_cut(next->first)) end = next->first;
       }
@@ -143,7 +125,7 @@ class Implication {
   /// The last cut before `end` in the block of the line before it, or else the start of that block's body.
   [[nodiscard]] Position start_of_stretch(Position end) const {
     Position start = view_.block_at(end - 1).body;
-    for (const Certificate* certificate : {&listed_, &bounds_}) {
+    for (const Certificate* certificate : {&listed_, &implied_}) {
       for (auto last = certificate->lower_bound(end); last != certificate->begin() && (--last)->first > start;) {
         if (is_cut(last->first)) start = last->first;
       }
@@ -154,9 +136,6 @@ class Implication {
   /// With `arrives`, the claim is implied at the first points too, if they are cuts.
   template <class Claim>
   void carry_forward(const Claim& claim, std::vector<Position> pending, bool arrives) {
-    if constexpr (std::is_same_v<Claim, Agreement>) {
-      if (!arrives && claim == Agreement{claim.reg, claim.reg, ~std::uint64_t{0}}) return;
-    }
     for (std::set<Position> seen; !pending.empty(); arrives = true) {
       const Position at = std::max(pending.back(), view_.block_at(pending.back()).body);
       pending.pop_back();
@@ -198,8 +177,6 @@ class Implication {
 
   const View& view_;
   const Certificate& listed_;
-  /// The cuts and skips of the first rule.
-  Certificate bounds_;
   Certificate implied_;
 };
 
@@ -264,12 +241,21 @@ Certificate with_implied_claims(const View& view, const Step& step, bool renames
 }
 
 Certificate without_implied_claims(const View& view, const Step& step, bool renames) {
-  // A cut need not be listed if its neighbours imply it. In a loop they may only imply each other.
-  Certificate listed =
-      differing_cuts(view, step.certificate, Implication(view, step.edits, step.certificate, renames).release());
-  for (;;) {
-    Certificate more = differing_cuts(view, step.certificate, completed(view, step.edits, listed, renames));
+  // Skips are not implied, and facts only by those at the next cuts. The rest is listed from the start of the function
+  // on, since each cut may imply many later ones.
+  constexpr int kMostSingleRounds = 12;
+  const Certificate& wanted = step.certificate;
+  const Certificate near = Implication(view, step.edits, wanted, renames).release();
+  Certificate listed;
+  for (const auto& [at, cut] : differing_cuts(view, wanted, near)) {
+    const Cut given = near.contains(at) ? near.at(at) : Cut{};
+    if (cut.skipped || cut.facts != given.facts || cut.addresses != given.addresses) listed[at] = cut;
+  }
+  const auto order_of = [&](const auto& entry) { return std::pair(view.block_at(entry.first).rank, entry.first); };
+  for (int round = 0;; ++round) {
+    Certificate more = differing_cuts(view, wanted, completed(view, step.edits, listed, renames));
     if (more.empty()) return listed;
+    if (round < kMostSingleRounds) more = {*std::ranges::min_element(more, {}, order_of)};
     listed.merge(more);
   }
 }
