@@ -34,25 +34,44 @@ enum class Depth : std::uint8_t {
   Pairs,
 };
 
-/// Passes over a function from its end to its start, again and again, until no proposer finds anything.
-void sweep(FunctionHistory& history, Worker& worker, Depth depth);
+/// The lines of a function whose origins lie from `begin` up to `end`.
+struct SlotSpan {
+  std::uint32_t begin = 0;
+  std::uint32_t end = UINT32_MAX;
+};
 
-/// Runs the proposers over many functions on several threads, until they are done or asked to stop.
+/// Passes over some lines from the last to the first, again and again, until no proposer finds anything.
+void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan part = {});
+
+/// The rules that would stand in the way of others, and so come after all sweeps.
+void close_sweeps(FunctionHistory& history, Worker& worker);
+
+/// Runs the proposers over many functions on several threads, until they are done or asked to stop. Each function is
+/// searched from its `effort` on.
 class Search {
  public:
   Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop);
 
-  /// The rules, remembered ones and enumeration.
+  /// Tries the hints of each function.
+  void take_hints(const std::vector<FunctionHistory*>& functions);
+
+  /// The rules, remembered ones and enumeration. With `Depth::Pairs` it goes round until every function is settled.
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
 
   /// Markov chains over every window, in rounds that grow longer. True if the last and longest round has ended.
   bool run_chains(const std::vector<FunctionHistory*>& functions);
 
  private:
+  void sweep_once(const std::vector<FunctionHistory*>& functions, Depth depth);
+  void sweep_together(FunctionHistory& history, Depth depth);
   /// Whether any chain found something.
-  bool run_round(const std::vector<FunctionHistory*>& functions, int round);
+  bool run_round(const std::vector<FunctionHistory*>& functions, const std::vector<SearchEffort>& earlier, int round);
+  [[nodiscard]] bool is_stopped() const { return workers_.front().stop.stop_requested(); }
 
   std::deque<Worker> workers_;
 };
+
+/// One sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
+void sweep(FunctionHistory& history, Worker& worker, Depth depth);
 
 }  // namespace bpftrim

@@ -13,9 +13,20 @@ std::string to_text(Place place) {
   return place.is_register() ? fmt::format("r{}", place.reg) : stack_text(place.begin, place.size);
 }
 
+/// The shorter of the word and its complement.
+std::string bits_text(std::uint64_t bits) {
+  if (bits == 0) return "0";
+  return bits >> 63 == 0 ? fmt::format("{:#x}", bits) : fmt::format("~{:#x}", ~bits);
+}
+
+std::uint64_t parse_bits(Scanner& in) { return in.accept("~") ? ~in.number() : in.number(); }
+
 std::string to_text(const Fact& fact) {
   switch (fact.kind) {
-    case Fact::Kind::Bits: return fmt::format("{} & {:#x} == {:#x}", to_text(fact.place), fact.a, fact.b);
+    case Fact::Kind::Bits:
+      if (fact.a == size_mask(fact.place.size))
+        return fmt::format("{} is {}", to_text(fact.place), static_cast<std::int64_t>(fact.b));
+      return fmt::format("{} & {} == {}", to_text(fact.place), bits_text(fact.a), bits_text(fact.b));
     case Fact::Kind::Range:
       return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
                          static_cast<std::int64_t>(fact.b));
@@ -28,7 +39,7 @@ std::string to_text(const Agreement& agreed) {
   std::string text = fmt::format("same r{}", agreed.reg);
   if (agreed.source != agreed.reg || agreed.addend != kNoReg) text += fmt::format(" as r{}", agreed.source);
   if (agreed.addend != kNoReg) text += fmt::format(" + r{}", agreed.addend);
-  if (~agreed.bits != 0) text += fmt::format(" & {:#x}", agreed.bits);
+  if (~agreed.bits != 0) text += " & " + bits_text(agreed.bits);
   return text;
 }
 
@@ -58,14 +69,16 @@ Fact parse_fact(Scanner& in, Place place) {
     fact.a = in.number();
     return fact;
   }
+  if (in.accept("is"))
+    return {Fact::Kind::Bits, place, {}, size_mask(place.size), static_cast<std::uint64_t>(in.number())};
   if (in.accept("in")) {
     fact.kind = Fact::Kind::Range;
   } else {
     in.expect("&");
   }
-  fact.a = in.number();
+  fact.a = parse_bits(in);
   in.expect(fact.kind == Fact::Kind::Range ? ".." : "==");
-  fact.b = in.number();
+  fact.b = parse_bits(in);
   return fact;
 }
 
@@ -82,7 +95,7 @@ void parse_agreement(Scanner& in, Cut& cut) {
   const Reg reg = parse_register(in);
   const Reg source = in.accept("as") ? parse_register(in) : reg;
   const Reg addend = in.accept("+") ? parse_register(in) : kNoReg;
-  cut.registers.push_back({reg, source, static_cast<std::uint64_t>(in.accept("&") ? in.number() : -1), addend});
+  cut.registers.push_back({reg, source, in.accept("&") ? parse_bits(in) : ~std::uint64_t{0}, addend});
 }
 
 }  // namespace
@@ -139,11 +152,12 @@ Settings parse_settings(std::string_view text) {
   return settings;
 }
 
-std::string to_text(const Cut& cut) {
+std::string to_text(const Cut& cut, const std::function<std::string(Position)>& write_line) {
   std::vector<std::string> claims;
   if (cut.skipped) claims.emplace_back("skip");
   for (const Fact& fact : cut.facts) claims.push_back(to_text(fact));
-  for (const HeldAddress& held : cut.addresses) claims.push_back(fmt::format("r{} from {}", held.reg, held.line));
+  for (const HeldAddress& held : cut.addresses)
+    claims.push_back(fmt::format("r{} from {}", held.reg, write_line(held.line)));
   for (const Agreement& agreed : cut.registers) claims.push_back(to_text(agreed));
   for (const auto& [place, source] : cut.transfers)
     claims.push_back(fmt::format("same {} as {}", to_text(place), to_text(source)));
@@ -154,7 +168,7 @@ std::string to_text(const Cut& cut) {
   return fmt::format("{}", fmt::join(claims, "; "));
 }
 
-Cut parse_cut(std::string_view text) {
+Cut parse_cut(std::string_view text, const std::function<Position(Scanner&)>& read_line) {
   Cut cut;
   for (const std::string_view claim : split(text, ';')) {
     Scanner in(claim);
@@ -163,7 +177,7 @@ Cut parse_cut(std::string_view text) {
     } else if (in.accept("same")) {
       parse_agreement(in, cut);
     } else if (const Place place = parse_place(in); place.is_register() && in.accept("from")) {
-      cut.addresses.push_back({place.reg, static_cast<Position>(in.number_between(0, INT32_MAX))});
+      cut.addresses.push_back({place.reg, read_line(in)});
     } else {
       cut.facts.push_back(parse_fact(in, place));
     }

@@ -29,10 +29,11 @@ struct GuardedTail {
   bool jumps_to_side = false;
   /// The lines of that side, and of the block after it, that can run before the test.
   std::vector<Position> setters;
-  /// The other lines that only this site runs.
+  /// Those of them that other code runs too.
+  std::set<Position> shared_setters;
+  /// The other lines of the side.
   std::vector<Position> core;
-  /// Where the guarded side and the other one go on.
-  Position rest = 0;
+  /// Where both sides go on.
   Position bypass = 0;
   /// The starts of the blocks on the way there.
   std::vector<Position> cuts;
@@ -50,29 +51,31 @@ class GuardedTailReader {
     Position at = tail_.jumps_to_side ? taken : tail_.branch + 1;
     tail_.bypass = through_jumps(tail_.jumps_to_side ? tail_.branch + 1 : taken);
     Usage core;
-    for (; is_private(at) && tail_.setters.size() + tail_.core.size() < kLongestGuardedRun; ++at) {
-      if (view_[at].op == Op::Label) continue;
-      if (view_[at].has_target() || view_[at].op == Op::Exit) break;
+    for (std::size_t count = 0; count < kLongestGuardedRun; ++count, ++at) {
+      at = through_jumps(at);
+      if (at == tail_.bypass || view_[at].has_target() || view_[at].op == Op::Exit) break;
       note_cut(at);
+      is_alone_ &= is_private(at);
       if (can_run_ahead(at, core) && !view_.liveness().before(tail_.bypass).has(view_[at].dst)) {
         tail_.setters.push_back(at);
+        if (!is_alone_) tail_.shared_setters.insert(at);
       } else {
         tail_.core.push_back(at);
         core.add(view_[at], view_.typed().footprint(at));
       }
     }
-    tail_.rest = through_jumps(at);
+    if (at != tail_.bypass) return std::nullopt;
     // What both sides go on to set may be set ahead too, if it outlasts the guarded lines.
-    if (tail_.rest == tail_.bypass && view_.block_at(tail_.rest).predecessors.size() == 2 && has_own_jumps_) {
-      const Position end = view_.block_at(tail_.rest).end;
-      for (at = tail_.rest; at + 1 < end && constant_set_by(view_[at]) && can_run_ahead(at, core); ++at) {
+    if (view_.block_at(at).predecessors.size() == 2 && is_alone_) {
+      const Position end = view_.block_at(at).end;
+      for (; at + 1 < end && constant_set_by(view_[at]) && can_run_ahead(at, core); ++at) {
         note_cut(at);
         tail_.setters.push_back(at);
       }
-      tail_.rest = tail_.bypass = through_jumps(at);
+      tail_.bypass = through_jumps(at);
     }
     const bool reads_test = view_.liveness().after(tail_.branch).has(view_[tail_.branch].dst);
-    return reads_test || tail_.rest == 0 || tail_.bypass == 0 ? std::nullopt : std::optional(tail_);
+    return reads_test || tail_.bypass == 0 ? std::nullopt : std::optional(tail_);
   }
 
  private:
@@ -87,7 +90,7 @@ class GuardedTailReader {
       if (view_[at].op == Op::Label) ++at;
       if (view_[at].op != Op::Jump || jumps == kLongestGuardedRun) return at;
       note_cut(at);
-      has_own_jumps_ &= is_private(at) || view_.block_at(at).body < at;
+      is_alone_ &= is_private(at);
       at = view_.target_of(at).body;
     }
   }
@@ -108,7 +111,8 @@ class GuardedTailReader {
   const View& view_;
   TypeState types_;
   GuardedTail tail_;
-  bool has_own_jumps_ = true;
+  /// Whether no other code leads to the lines that have been read.
+  bool is_alone_ = true;
 };
 
 bool is_plain_test(const View& view, Position at) {
@@ -134,7 +138,7 @@ bool can_share(const View& view, const GuardedTail& host, const GuardedTail& gue
   }
   mine[2].label = theirs[2].label;
   const auto is_same = [&](Position a, Position b) { return view[a] == view[b] && can_serve_both(view, a, b); };
-  return mine == theirs && host.rest == guest.rest && host.bypass == guest.bypass &&
+  return mine == theirs && host.shared_setters.empty() &&
          std::ranges::equal(host.core, guest.core, is_same);
 }
 
@@ -142,8 +146,7 @@ std::optional<Draft> sharing(const StepAcceptor& acceptor, const GuardedTail& ho
   const View& view = acceptor.view();
   Usage core;
   for (const Position at : host.core) core.add(view[at], view.typed().footprint(at));
-  const Reg reg = std::countr_one<RegSet>(view.liveness().before(host.bypass).registers() | core.read |
-                                          (view.liveness().before(host.rest).registers() & ~core.written));
+  const Reg reg = std::countr_one<RegSet>(view.liveness().before(host.bypass).registers() | core.read);
   if (reg >= kFramePointer) return std::nullopt;
 
   Draft draft(view, "merge-guards");
@@ -158,7 +161,7 @@ std::optional<Draft> sharing(const StepAcceptor& acceptor, const GuardedTail& ho
     Code lines;
     for (const Position at : tail->setters) {
       lines.push_back(view[at]);
-      draft.erase(at);
+      if (!tail->shared_setters.contains(at)) draft.erase(at);
     }
     lines.push_back(tail == &host ? make_label(label) : make_jump(label));
     draft.insert_before(tail->first(), lines);
@@ -184,19 +187,19 @@ bool lie_on_one_path(const View& view, Position a, Position b) {
 bool merge_guarded_tails(StepAcceptor& acceptor) {
   const View& view = acceptor.view();
   if (acceptor.objective().goal() != Goal::Size) return false;
-  std::multimap<std::pair<Position, Position>, GuardedTail> tails;
+  std::multimap<Position, GuardedTail> tails;
   for (const Block& block : view.graph().blocks()) {
     if (!is_plain_test(view, block.end - 1)) continue;
     for (const bool jumps : {false, true}) {
       if (auto tail = GuardedTailReader(view, block.end - 1, jumps).read())
-        tails.emplace(std::pair(tail->rest, tail->bypass), *tail);
+        tails.emplace(tail->bypass, *tail);
     }
   }
   for (auto first = tails.begin(); first != tails.end(); ++first) {
     for (auto second = std::next(first); second != tails.end() && second->first == first->first; ++second) {
       // The host takes no jump.
       const auto runs_more = [&](const GuardedTail* a, const GuardedTail* b) {
-        return acceptor.runs(a->branch) > acceptor.runs(b->branch);
+        return std::pair(a->shared_setters.empty(), acceptor.runs(a->branch)) > std::pair(b->shared_setters.empty(), acceptor.runs(b->branch));
       };
       const auto [host, guest] = std::minmax({&first->second, &second->second}, runs_more);
       if (!can_share(view, *host, *guest) || !acceptor.is_new("guards", guest->branch, view[host->branch].origin) ||

@@ -105,6 +105,13 @@ bool sink_constants(StepAcceptor& acceptor, Position at);
 
 // The order in which a sweep tries them.
 
+/// The rules that look at a whole function for code to share.
+inline bool share_code(StepAcceptor& acceptor, const std::stop_token& stop) {
+  bool changed = false;
+  while (!stop.stop_requested() && merge_guarded_tails(acceptor)) changed = true;
+  return share_repeats(acceptor, stop) || changed;
+}
+
 /// Rules that gain at once, or nearly always.
 inline constexpr std::array kSureRules{straighten_jumps,
                                        commute_operands,
