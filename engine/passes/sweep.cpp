@@ -19,10 +19,12 @@ class Sweep {
     part_ = part;
     while (pass([&](Position at) { return improve(at); })) {
     }
+    // Sharing gains much for little, and so does not wait for the dearer sweeps.
+    if (depth_ != Depth::Remembered && part.begin == 0) share_code(acceptor_, worker_.stop);
   }
 
   void close() {
-    while (!is_stopped() && share_code(acceptor_, worker_.stop)) run({});
+    if (pass([&](Position at) { return applies(kLastResorts, at); })) run({});
     while (pass([&](Position at) { return applies(kClosingRules, at); })) {
     }
     while (!is_stopped() && pack_stack(acceptor_)) {
