@@ -38,7 +38,8 @@ struct RepeatGroup {
 };
 
 /// The groups that the first of some seeds can host, the most promising first.
-std::vector<RepeatGroup> groups_among(const RepeatMatcher& matcher, std::span<const Position> seeds, Registers registers) {
+std::vector<RepeatGroup> groups_among(const RepeatMatcher& matcher, std::span<const Position> seeds,
+                                      Registers registers) {
   std::vector<RepeatMatch> matches;
   std::size_t tried = 0;
   for (const Position guest : seeds.subspan(1)) {
@@ -69,7 +70,8 @@ std::vector<RepeatGroup> groups_among(const RepeatMatcher& matcher, std::span<co
 }
 
 /// Asks for the registers of the host's lines on one side of a match.
-bool takes_registers(Colouring& colouring, const View& view, const RepeatMatch& match, Position RepeatMatch::Pair::*side) {
+bool takes_registers(Colouring& colouring, const View& view, const RepeatMatch& match,
+                     Position RepeatMatch::Pair::* side) {
   std::map<WebId, Reg> wishes;
   for (const auto* part : {&match.lead, &match.body}) {
     for (const RepeatMatch::Pair& line : *part) {

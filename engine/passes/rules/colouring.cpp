@@ -89,7 +89,8 @@ bool Colouring::assign(const std::map<WebId, Reg>& wishes) {
   bool fits = true;
   for (const auto& [web, reg] : wishes) fits &= chosen_.try_emplace(web, reg).first->second == reg;
   for (const auto& [web, reg] : wishes) {
-    if (fits && reg != webs_[web].reg) fits = paint({web}, {webs_.rivals_of(web), webs_[web].clobbered}, reg, kMaxDepth);
+    if (fits && reg != webs_[web].reg)
+      fits = paint({web}, {webs_.rivals_of(web), webs_[web].clobbered}, reg, kMaxDepth);
   }
   if (!fits) chosen_ = before;
   return fits;

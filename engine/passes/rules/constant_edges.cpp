@@ -10,6 +10,7 @@
 #include <algorithm>
 
 #include "passes/rules/rules.h"
+#include "passes/rules/shared_lines.h"
 
 namespace bpftrim {
 namespace {
@@ -87,10 +88,39 @@ void add_shared_setter(Draft& draft, const View& view, const Block& block, const
   }
 }
 
-bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector<ConstantEdges>& groups) {
-  const View& view = acceptor.view();
+/// Whether the value that a line sets is needed only on some edges.
+bool serves_only(const View& view, Position setter, const std::vector<Edge>& edges) {
+  const Reg reg = view[setter].dst;
+  std::set<Position> seen;
+  for (std::vector<Position> pending{setter}; !pending.empty();) {
+    const Position at = pending.back();
+    pending.pop_back();
+    for (const Edge edge : edges_out_of(view, at)) {
+      const Position next = edge.is_taken ? view.target_of(at).body : at + 1;
+      if (std::ranges::count(edges, edge) > 0 || !view.liveness().before(next).has(reg) || !seen.insert(next).second)
+        continue;
+      if ((view.typed().footprint(next).registers & reg_bit(reg)) != 0) return false;
+      pending.push_back(next);
+    }
+  }
+  return true;
+}
+
+/// The slots that are saved by the setters that surely die.
+int sure_gain(const View& view, const std::vector<ConstantEdges>& groups) {
+  std::vector<Edge> edges;
+  for (const ConstantEdges& group : groups) std::ranges::copy(group.edges, std::back_inserter(edges));
+  int gain = 0;
+  for (const ConstantEdges& group : groups) {
+    gain += group.promise;
+    for (const Position setter : group.setters) gain -= serves_only(view, setter, edges) ? 0 : 1;
+  }
+  return gain;
+}
+
+/// The same if all setters die, and the register loses its copies because it no longer lives across calls.
+int hoped_gain(const View& view, const Block& block, const std::vector<ConstantEdges>& groups) {
   const Reg reg = groups.front().reg;
-  // A register that no longer lives across calls may lose its copies.
   const WebId web = view.webs().before(block.body, reg);
   const auto is_copy = [&](Position at) { return view[at].is(Alu::Mov) && view[at].src != kNoReg; };
   std::set<Position> copies;
@@ -103,6 +133,14 @@ bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector
   }
   int promise = static_cast<int>(copies.size());
   for (const ConstantEdges& group : groups) promise += group.promise;
+  return promise;
+}
+
+bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector<ConstantEdges>& groups,
+                   bool is_hopeful) {
+  const View& view = acceptor.view();
+  const Reg reg = groups.front().reg;
+  const int promise = is_hopeful ? hoped_gain(view, block, groups) : sure_gain(view, groups);
   const std::uint64_t variant =
       groups.front().value * 256 + groups.size() * 16 + reg + (std::uint64_t{1} << 40) * promise;
   if (promise <= 0 || !acceptor.is_new("constant-edges", block.body, variant)) return false;
@@ -117,22 +155,27 @@ bool share_setters(StepAcceptor& acceptor, const Block& block, const std::vector
   });
 }
 
-}  // namespace
-
-bool sink_constants(StepAcceptor& acceptor, Position at) {
+bool share_constants(StepAcceptor& acceptor, Position at, bool is_hopeful) {
   const View& view = acceptor.view();
   const Block& block = view.block_at(at);
   if (at != block.body || block.begin == 0 || block.predecessors.size() < 2) return false;
   const std::vector<ConstantEdges> groups = constants_into(view, block);
-  if (std::ranges::any_of(groups, [&](const ConstantEdges& group) { return share_setters(acceptor, block, {group}); }))
+  if (std::ranges::any_of(
+          groups, [&](const ConstantEdges& group) { return share_setters(acceptor, block, {group}, is_hopeful); }))
     return true;
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     std::vector<ConstantEdges> together;
     std::ranges::copy_if(groups, std::back_inserter(together),
                          [&](const ConstantEdges& group) { return group.reg == reg; });
-    if (together.size() > 1 && share_setters(acceptor, block, together)) return true;
+    if (together.size() > 1 && share_setters(acceptor, block, together, is_hopeful)) return true;
   }
   return false;
 }
+
+}  // namespace
+
+bool sink_constants(StepAcceptor& acceptor, Position at) { return share_constants(acceptor, at, false); }
+
+bool sink_constants_hopefully(StepAcceptor& acceptor, Position at) { return share_constants(acceptor, at, true); }
 
 }  // namespace bpftrim

@@ -26,14 +26,16 @@ std::vector<Position> stores_within(const View& view, Position last, Place word)
   std::vector<Position> stores;
   for (Position at = last + 1; at-- > view.block_at(last).body && last - at < kStoreReach && view[at].op != Op::Call;) {
     const auto spans = view.typed().footprint(at).spans();
-    if (std::ranges::none_of(spans, [&](const StackSpan& span) { return (span.bytes() & word.bytes()).any(); })) continue;
+    if (std::ranges::none_of(spans, [&](const StackSpan& span) { return (span.bytes() & word.bytes()).any(); }))
+      continue;
     if (!stores_to_frame(view, at) || (spans.front().bytes() & ~word.bytes()).any()) break;
     stores.push_back(at);
   }
   return stores;
 }
 
-std::optional<StepAcceptor::Change> with_one_constant(const View& view, const std::vector<Position>& stores, Place word) {
+std::optional<StepAcceptor::Change> with_one_constant(const View& view, const std::vector<Position>& stores,
+                                                      Place word) {
   StepAcceptor::Change change{stores.back(), stores.front() + 1, {Insn{}}};
   Evaluator known = view.truth().at(change.begin);
   StackSet variable;

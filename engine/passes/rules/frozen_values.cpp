@@ -24,14 +24,16 @@ std::vector<Position> sure_recipe(const View& view, Position at) {
   if (!may_be_one || std::ranges::none_of(environment.references, &Reference::frozen_bytes)) return {};
   std::vector<Position> recipe = frozen_recipe(view.code(), at, environment);
   if (recipe.empty() || recipe[1] < view.block_at(at).body) return {};
-  const bool is_sure = recipe[0] >= view.block_at(at).body ||
-                       definitions_reaching(view, lines_before(view, recipe[1]), view[recipe[1]].src) == std::set{recipe[0]};
+  const bool is_sure =
+      recipe[0] >= view.block_at(at).body ||
+      definitions_reaching(view, lines_before(view, recipe[1]), view[recipe[1]].src) == std::set{recipe[0]};
   return is_sure ? recipe : std::vector<Position>{};
 }
 
 bool give_same_frozen_value(const View& view, Position a, Position b) {
   const auto outline = [&](Position at) { return without_registers(view[at]); };
-  return outline(a) == outline(b) && std::ranges::equal(sure_recipe(view, a), sure_recipe(view, b), {}, outline, outline);
+  return outline(a) == outline(b) &&
+         std::ranges::equal(sure_recipe(view, a), sure_recipe(view, b), {}, outline, outline);
 }
 
 bool may_feed_prediction(const View& view, const std::vector<Position>& recipe) {
@@ -42,7 +44,8 @@ bool may_feed_prediction(const View& view, const std::vector<Position>& recipe) 
     const Insn& insn = view[user];
     if (insn.is(Alu::And) && insn.src == kNoReg) return (view.liveness().after(user).checked & reg_bit(reg)) != 0;
     if (insn.op != Op::Branch) return false;
-    return insn.src == kNoReg || view.truth().at(user).state().regs[insn.dst == reg ? insn.src : insn.dst].is_constant();
+    return insn.src == kNoReg ||
+           view.truth().at(user).state().regs[insn.dst == reg ? insn.src : insn.dst].is_constant();
   });
 }
 
@@ -77,7 +80,8 @@ void replace_recipe(Draft& draft, const View& view, const std::vector<Position>&
 
 bool remove_dead_frozen_load(StepAcceptor& acceptor, Position at) {
   const View& view = acceptor.view();
-  if ((view[at].op != Op::Load && view[at].op != Op::LoadImm) || view.liveness().after(at).has(view[at].dst)) return false;
+  if ((view[at].op != Op::Load && view[at].op != Op::LoadImm) || view.liveness().after(at).has(view[at].dst))
+    return false;
   Draft draft(view, "dead-setting");
   if (loads_frozen_address(view[at], view.typed().environment())) {
     draft.erase(at);

@@ -138,8 +138,7 @@ bool can_share(const View& view, const GuardedTail& host, const GuardedTail& gue
   }
   mine[2].label = theirs[2].label;
   const auto is_same = [&](Position a, Position b) { return view[a] == view[b] && can_serve_both(view, a, b); };
-  return mine == theirs && host.shared_setters.empty() &&
-         std::ranges::equal(host.core, guest.core, is_same);
+  return mine == theirs && host.shared_setters.empty() && std::ranges::equal(host.core, guest.core, is_same);
 }
 
 std::optional<Draft> sharing(const StepAcceptor& acceptor, const GuardedTail& host, const GuardedTail& guest) {
@@ -191,15 +190,15 @@ bool merge_guarded_tails(StepAcceptor& acceptor) {
   for (const Block& block : view.graph().blocks()) {
     if (!is_plain_test(view, block.end - 1)) continue;
     for (const bool jumps : {false, true}) {
-      if (auto tail = GuardedTailReader(view, block.end - 1, jumps).read())
-        tails.emplace(tail->bypass, *tail);
+      if (auto tail = GuardedTailReader(view, block.end - 1, jumps).read()) tails.emplace(tail->bypass, *tail);
     }
   }
   for (auto first = tails.begin(); first != tails.end(); ++first) {
     for (auto second = std::next(first); second != tails.end() && second->first == first->first; ++second) {
       // The host takes no jump.
       const auto runs_more = [&](const GuardedTail* a, const GuardedTail* b) {
-        return std::pair(a->shared_setters.empty(), acceptor.runs(a->branch)) > std::pair(b->shared_setters.empty(), acceptor.runs(b->branch));
+        return std::pair(a->shared_setters.empty(), acceptor.runs(a->branch)) >
+               std::pair(b->shared_setters.empty(), acceptor.runs(b->branch));
       };
       const auto [host, guest] = std::minmax({&first->second, &second->second}, runs_more);
       if (!can_share(view, *host, *guest) || !acceptor.is_new("guards", guest->branch, view[host->branch].origin) ||

@@ -29,13 +29,6 @@ Insn outline_of(Insn insn) {
 
 }  // namespace
 
-std::vector<Edge> edges_out_of(const View& view, Position at) {
-  std::vector<Edge> edges;
-  if (view[at].falls_through()) edges.push_back({at, false});
-  if (view[at].has_target()) edges.push_back({at, true});
-  return edges;
-}
-
 class RepeatMatcher::Growth {
  public:
   using Pair = RepeatMatch::Pair;
@@ -99,7 +92,7 @@ class RepeatMatcher::Growth {
     return host_reg == guest_reg || (may_rename && !view_.webs()[guest].is_fixed);
   }
 
-  bool admits(Pair line, std::vector<Pair> RepeatMatch::*part) {
+  bool admits(Pair line, std::vector<Pair> RepeatMatch::* part) {
     const Insn& host = view_[line.host];
     const Insn& guest = view_[line.guest];
     if (host.op != guest.op || host.op == Op::MayGoto || line.host == line.guest) return false;

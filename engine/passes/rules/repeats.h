@@ -66,7 +66,4 @@ class RepeatMatcher {
   std::vector<std::uint64_t> loops_;
 };
 
-/// The edges out of a line that is no jump.
-std::vector<Edge> edges_out_of(const View& view, Position at);
-
 }  // namespace bpftrim

@@ -37,7 +37,9 @@ bool retire_source(StepAcceptor& acceptor, Position at);
 /// A constant, a reload or a load of an address, whose value some earlier line had and a register could keep.
 bool reuse_value(StepAcceptor& acceptor, Position at);
 
-/// The same for a load of frozen data, and for what is computed from that alone.
+/// A reload whose value another register could keep, in the hope that the copy from there goes too.
+bool copy_instead_of_reload(StepAcceptor& acceptor, Position at);
+/// A load of frozen data, or what is computed from that alone, whose value a register could keep.
 bool reuse_frozen_value(StepAcceptor& acceptor, Position at);
 /// A constant or a reload that a loop can keep in a register.
 bool hoist_from_loop(StepAcceptor& acceptor, Position at);
@@ -102,6 +104,8 @@ bool hoist(StepAcceptor& acceptor, Position at);
 bool sink(StepAcceptor& acceptor, Position at);
 /// Constants that many places set for the block at `at`, and that can be set once on the way into it.
 bool sink_constants(StepAcceptor& acceptor, Position at);
+/// The same where that only pays if other rules then find more.
+bool sink_constants_hopefully(StepAcceptor& acceptor, Position at);
 
 // The order in which a sweep tries them.
 
@@ -133,6 +137,8 @@ inline constexpr std::array kOpeningRules{restructure_switch, simplify_short_bra
                                           reuse_frozen_value, reuse_value,           remake_spilled_pointer,
                                           retire_source,      widen_store,           split_rotation,
                                           improve_layout,     sink_constants};
+/// Rules whose attempts mostly fail. They would take a third of a sweep, for a hundredth of its gain.
+inline constexpr std::array kLastResorts{sink_constants_hopefully, copy_instead_of_reload};
 /// Rules that only save time, and would stand in the way of those that save slots.
 inline constexpr std::array kClosingRules{copy_exit, hoist_from_loop, sink};
 

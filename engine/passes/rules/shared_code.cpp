@@ -16,6 +16,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "passes/rules/shared_lines.h"
 #include "passes/vetoes.h"
 
 namespace bpftrim {
@@ -52,7 +53,7 @@ SharedCode::SharedCode(const StepAcceptor& acceptor, const RepeatMatch& first)
   sites_.push_back(site_of(first, &RepeatMatch::Pair::host));
 }
 
-SharedCode::Site SharedCode::site_of(const RepeatMatch& match, Position RepeatMatch::Pair::*side) const {
+SharedCode::Site SharedCode::site_of(const RepeatMatch& match, Position RepeatMatch::Pair::* side) const {
   const Position seed = match.body.front().*side;
   Site site{.live = view_.liveness().before(seed)};
   for (const RepeatMatch::Pair& line : match.body) site.body.push_back(line.*side);
@@ -110,7 +111,8 @@ std::optional<Code> SharedCode::fillers_for(const Site& site) const {
         const Value mine = site.values.read(whole);
         const Value theirs = other.values.read(whole);
         const bool is_fixed = needed.exact || needed.kinds == kind::kContext;
-        const bool is_same = mine.is_identical(theirs) && mine.nullness == theirs.nullness && !needed.may_be(kind::kPacket);
+        const bool is_same =
+            mine.is_identical(theirs) && mine.nullness == theirs.nullness && !needed.may_be(kind::kPacket);
         return !is_zeroed && type_in(site.types, place) == needed && (is_fixed || is_same);
       }
       return is_zeroed ? !needed.exact || needed.kinds == kind::kNumber : can_join(site, other, place);
@@ -194,7 +196,8 @@ std::optional<Code> SharedCode::entry_of(std::size_t index, std::optional<Place>
     if (!reg) return std::nullopt;
     // Older verifiers follow a constant only through a spill of a whole register.
     lines.push_back(set_constant(*reg, index));
-    if (!selector->is_register()) lines.push_back(make_store(8, kFramePointer, frame_offset(*selector), reg_operand(*reg)));
+    if (!selector->is_register())
+      lines.push_back(make_store(8, kFramePointer, frame_offset(*selector), reg_operand(*reg)));
   }
   std::ranges::copy(fillers_for(sites_[index]).value(), std::back_inserter(lines));
   return lines;
@@ -213,8 +216,8 @@ bool SharedCode::add_dispatch(Draft& draft, const Partings::value_type& parting,
     if (targets[i] != targets[0])
       lines.push_back(make_branch(Cond::Eq, 8, *reg, imm_operand(static_cast<int>(i)), draft.label_before(targets[i])));
   }
-  const Edge inline_edge =
-      std::ranges::min(edges, {}, [&](Edge edge) { return std::pair(edge.is_taken, view_[edge.last + 1].op == Op::Jump); });
+  const Edge inline_edge = std::ranges::min(
+      edges, {}, [&](Edge edge) { return std::pair(edge.is_taken, view_[edge.last + 1].op == Op::Jump); });
   for (const Edge edge : edges) {
     if (edge != inline_edge || edge.is_taken) draft.redirect(edge, label);
   }
@@ -228,8 +231,8 @@ void SharedCode::skip_inner_cuts(Draft& draft, const Site& site) const {
     if (line != site.body.front() && view_.block_at(line).body == line) draft.skip_cut(line);
     for (const Edge edge : edges_out_of(view_, line)) {
       Position at = edge.is_taken ? view_.target_of(line).body : line + 1;
-      for (at += view_[at].op == Op::Label ? 1 : 0; view_[at].op == Op::Jump && std::ranges::count(site.targets, at) == 0;
-           at = view_.target_of(at).body) {
+      for (at += view_[at].op == Op::Label ? 1 : 0;
+           view_[at].op == Op::Jump && std::ranges::count(site.targets, at) == 0; at = view_.target_of(at).body) {
         draft.skip_cut(at);
       }
     }

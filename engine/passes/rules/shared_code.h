@@ -36,7 +36,7 @@ class SharedCode {
   /// Ways out after which the sites go on in different places, by those places.
   using Partings = std::map<std::vector<Position>, std::vector<Edge>>;
 
-  [[nodiscard]] Site site_of(const RepeatMatch& match, Position RepeatMatch::Pair::*side) const;
+  [[nodiscard]] Site site_of(const RepeatMatch& match, Position RepeatMatch::Pair::* side) const;
   [[nodiscard]] Partings partings() const;
   [[nodiscard]] std::optional<Code> fillers_for(const Site& site) const;
   [[nodiscard]] bool can_join(const Site& site, const Site& other, Place place) const;

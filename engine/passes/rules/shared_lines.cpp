@@ -11,11 +11,19 @@ namespace {
 /// Without the precautions, which merged code takes for both.
 std::vector<StackSpan> needed_spans(const Footprint& footprint) {
   std::vector<StackSpan> spans;
-  std::ranges::copy_if(footprint.spans(), std::back_inserter(spans), [](const StackSpan& span) { return !span.is_precaution; });
+  std::ranges::copy_if(footprint.spans(), std::back_inserter(spans),
+                       [](const StackSpan& span) { return !span.is_precaution; });
   return spans;
 }
 
 }  // namespace
+
+std::vector<Edge> edges_out_of(const View& view, Position at) {
+  std::vector<Edge> edges;
+  if (view[at].falls_through()) edges.push_back({at, false});
+  if (view[at].has_target()) edges.push_back({at, true});
+  return edges;
+}
 
 // The kernel patches an access for one kind of pointer, a call for one map, and arithmetic for an arena or not.
 bool can_serve_both(const View& view, Position a, Position b) {

@@ -8,6 +8,9 @@
 
 namespace bpftrim {
 
+/// The ways on from any line, even within a block.
+std::vector<Edge> edges_out_of(const View& view, Position at);
+
 /// Whether a kernel can translate one instruction for both of two lines that are alike.
 bool can_serve_both(const View& view, Position a, Position b);
 

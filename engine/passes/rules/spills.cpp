@@ -36,7 +36,8 @@ bool redirect_spills(Draft& draft, const View& view, Position reload, Position c
   for (std::vector<Position> pending{reload}; !pending.empty();) {
     const Position at = pending.back();
     pending.pop_back();
-    if (at == 0 || seen.size() > kLongestSpill || (view.liveness().before(at).stack & target.bytes()).any()) return false;
+    if (at == 0 || seen.size() > kLongestSpill || (view.liveness().before(at).stack & target.bytes()).any())
+      return false;
     if (view.block_at(at).body == at)
       draft.certificate[at].transfers = {{target, Place::on_stack(source.begin, target.size)}};
     for (const Position before : lines_before(view, at)) {
@@ -68,8 +69,9 @@ std::optional<std::pair<Code, Places>> remade_pointer(const View& view, Position
   const auto from = [&](Insn first, Place place) -> std::optional<std::pair<Code, Places>> {
     const Value base = state.read(place);
     const auto distance = static_cast<std::int64_t>(wanted.delta - base.delta);
-    const bool is_live = place.is_register() ? place.reg == kFramePointer || view.liveness().before(reload).has(place.reg)
-                                             : view.liveness().before(reload).stack[place.begin];
+    const bool is_live = place.is_register()
+                             ? place.reg == kFramePointer || view.liveness().before(reload).has(place.reg)
+                             : view.liveness().before(reload).stack[place.begin];
     if (base.id != wanted.id || place == spilled || !is_live || !std::in_range<std::int32_t>(distance))
       return std::nullopt;
     Code lines{first};
@@ -84,7 +86,8 @@ std::optional<std::pair<Code, Places>> remade_pointer(const View& view, Position
   std::uint64_t least = wanted.delta;
   for (const Cell& cell : state.cells) {
     if (cell.place.size != 8 || static_cast<std::int64_t>(cell.value.delta - least) >= 0) continue;
-    if (auto found = from(make_load(8, reg, kFramePointer, static_cast<std::int16_t>(cell.place.begin - kStackSize)), cell.place)) {
+    if (auto found = from(make_load(8, reg, kFramePointer, static_cast<std::int16_t>(cell.place.begin - kStackSize)),
+                          cell.place)) {
       lowest = std::move(found);
       least = cell.value.delta;
     }
@@ -98,13 +101,15 @@ bool coalesce_spill(StepAcceptor& acceptor, Position at) {
   const View& view = acceptor.view();
   if (!accesses_frame(view, at, Op::Store) || view[at].src >= kFramePointer) return false;
   const std::optional<Position> reload = last_write(view, at, view[at].src);
-  if (!reload || at - *reload > kMaxReach || !accesses_frame(view, *reload, Op::Load) || view[*reload].size < view[at].size)
+  if (!reload || at - *reload > kMaxReach || !accesses_frame(view, *reload, Op::Load) ||
+      view[*reload].size < view[at].size)
     return false;
   const Place source = view.typed().footprint(*reload).place();
   const Place target = view.typed().footprint(at).place();
   const Live& live = view.liveness().after(at);
   // A verifier may know a spill that it does not know in another form.
-  if (live.has(view[at].src) || overlap(source, target) || ((live.checked_stack | live.array_keys) & target.bytes()).any())
+  if (live.has(view[at].src) || overlap(source, target) ||
+      ((live.checked_stack | live.array_keys) & target.bytes()).any())
     return false;
   for (Position between = *reload + 1; between < at; ++between) {
     const Footprint& footprint = view.typed().footprint(between);
@@ -138,7 +143,9 @@ bool remake_spilled_pointer(StepAcceptor& acceptor, Position at) {
     const auto remade = remade_pointer(view, user);
     if (!remade) return false;
     const auto uses = users_of(view, user, {view[user].dst});
-    const auto takes_offset = [&](Position use) { return view[use].accesses_memory() && view[use].base() == view[user].dst; };
+    const auto takes_offset = [&](Position use) {
+      return view[use].accesses_memory() && view[use].base() == view[user].dst;
+    };
     promise -= remade->first.size() == 1 || (uses && std::ranges::all_of(*uses, takes_offset)) ? 0 : 1;
     draft.replace(user, remade->first);
     draft.rely_on(user, remade->second);

@@ -208,8 +208,14 @@ bool reuse_value(StepAcceptor& acceptor, Position at) {
   const std::optional<Supply> supply = supply_for(view, at);
   return supply && !supply->sources.empty() && (!opens_test_of_global(view, at) || is_in_sight(view, *supply, at)) &&
          ((!is_sum && reuse_from(acceptor, at, *supply, true)) ||
-          ((is_dear || insn.slots() > 1) && reuse_from(acceptor, at, *supply, false)) ||
+          ((is_sum || insn.slots() > 1) && reuse_from(acceptor, at, *supply, false)) ||
           reuse_through_copy(acceptor, at, *supply));
+}
+
+bool copy_instead_of_reload(StepAcceptor& acceptor, Position at) {
+  const View& view = acceptor.view();
+  const std::optional<Supply> supply = is_reload(view, at) ? supply_for(view, at) : std::nullopt;
+  return supply && !supply->sources.empty() && reuse_from(acceptor, at, *supply, false);
 }
 
 bool reuse_frozen_value(StepAcceptor& acceptor, Position at) {
@@ -244,7 +250,10 @@ bool hoist_from_loop(StepAcceptor& acceptor, Position at) {
   } else {
     draft.insert_after(*entry, Code{early});
   }
-  return acceptor.attempt([&] { return acceptor.land(draft) && reuse_value(acceptor, acceptor.moved(at)); },
+  const auto reuses = [&](Position line) {
+    return reuse_value(acceptor, line) || copy_instead_of_reload(acceptor, line);
+  };
+  return acceptor.attempt([&] { return acceptor.land(draft) && reuses(acceptor.moved(at)); },
                           StepAcceptor::TieBreak::Time);
 }
 

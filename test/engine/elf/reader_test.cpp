@@ -90,6 +90,16 @@ TEST_F(Reader, KeepsTheOffsetsOfStaticGlobals) {
   EXPECT_THAT(references(object, "scramble", RefKind::Global), ElementsAre("step"));
 }
 
+TEST_F(Reader, KnowsWhichGlobalsAreFrozen) {
+  const Object object = compiled("frozen.c");
+  std::map<std::string, std::uint32_t> sizes;
+  for (const Reference& reference : function_named(object, "sum").environment.references)
+    sizes[reference.name] = reference.frozen_bytes;
+  const std::map<std::string, std::uint32_t> expected{{"setting", 4}, {"configured", 2}, {"replaceable", 0},
+                                                      {"counter", 0}, {"elsewhere", 0},  {"from_the_kernel", 0}};
+  EXPECT_EQ(sizes, expected);
+}
+
 TEST_F(Reader, ReadsBtfMaps) {
   const Object object = compiled("maps.c");
   EXPECT_THAT(maps(object), UnorderedElementsAre("flows type 1, 12 -> 40, 100", "inner type 2, 4 -> 16, 2",

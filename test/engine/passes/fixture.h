@@ -19,7 +19,11 @@ struct Searched {
   static Environment environment() {
     return {Hook::Xdp,
             false,
-            {{RefKind::Map, "map", {BPF_MAP_TYPE_HASH, 4, 8}}, {RefKind::Global, "global"}, {RefKind::Core, "core"}}};
+            {{RefKind::Map, "map", {BPF_MAP_TYPE_HASH, 4, 8}},
+             {RefKind::Global, "global"},
+             {RefKind::Core, "core"},
+             {.kind = RefKind::Global, .name = "setting", .frozen_bytes = 8},
+             {RefKind::Map, "jumps", {BPF_MAP_TYPE_PROG_ARRAY, 4, 4}}}};
   }
 
   static SearchOptions with_costs(SearchOptions given) {

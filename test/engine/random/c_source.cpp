@@ -247,6 +247,21 @@ class SourceWriter {
                 {random_.one_in(3) ? memory(scope, true) : variable(), random_.pick(kAssignments), expression(scope)});
   }
 
+  /// What inlining leaves: the same code on several sides, between statements of their own, and reads of one setting.
+  std::string repeats(Scope scope) {
+    ++scope.depth;
+    const bool is_guarded = random_.one_in(3);
+    const std::string shared = lookup(scope) + (random_.one_in(2) ? "if (setting & 1) " + simple_statement(scope) : "");
+    std::string text = fill("if (setting != 0 && setting != {}) {}", {variable(), simple_statement(scope)});
+    for (std::size_t side = 0, sides = 2 + random_.below(2); side < sides; ++side) {
+      const std::string own = is_guarded ? fill("if (setting) state.u32s[3] ^= {} + relay;\n", {number(99)})
+                                         : shared + (random_.one_in(4) ? "" : simple_statement(scope));
+      text +=
+          fill("{}if ({}) {{\n{}{}}}\n", {side == 0 ? "" : "else ", condition(scope), simple_statement(scope), own});
+    }
+    return text;
+  }
+
   std::string statement(const Scope& scope) {
     if (scope.depth >= 2) return simple_statement(scope);
     if (random_.one_in(recipe_.lookup_rarity)) return lookup(scope);
@@ -261,6 +276,7 @@ class SourceWriter {
       case 5: return update(scope);
       case 6: return alias(scope);
       case 7: return scope.depth == 0 ? call(scope) : simple_statement(scope);
+      case 11: return scope.depth == 0 ? repeats(scope) : simple_statement(scope);
       case 8:
       case 9:
       case 10: return scope.has_packet ? packet_statement(scope) : atomic();
