@@ -32,7 +32,8 @@ void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted
       }
     }
   }
-  history.hints = history.patches_from(next);
+  const std::vector<Patch> later = history.patches_from(next);
+  history.hints.insert(history.hints.begin(), later.begin(), later.end());
   while (culprit > accepted && (steps[culprit - 1].patch.is_preparation || steps[culprit - 1].slots_saved() <= 0))
     --culprit;
   history.truncate(culprit);

@@ -44,6 +44,7 @@ std::vector<SlotSpan> parts_of(const FunctionHistory& history, Depth depth, std:
     parts.push_back({end - end / count, end});
     end = parts.back().begin;
   }
+  if (!parts.empty() && parts.front().end == slots) parts.front().end = SlotSpan().end;
   return parts;
 }
 
@@ -59,6 +60,21 @@ void counting_slots(FunctionHistory& history, Worker& worker, Work work) {
   const int before = slot_count(history.view().code());
   work();
   worker.counters.slots_saved += before - slot_count(history.view().code());
+}
+
+/// One sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
+void sweep_through(FunctionHistory& history, Worker& worker, Depth depth) {
+  const std::size_t steps = history.steps().size();
+  const bool is_whole = history.effort.stage != stage_of(depth) || history.effort.done == 0;
+  for (const SlotSpan part : parts_of(history, depth, 1)) {
+    sweep_part(history, worker, depth, part);
+    if (worker.stop.stop_requested()) return;
+    note_swept_down_to(history, depth, part.begin);
+  }
+  // A sweep tries each idea once in a place, and its steps may have opened the way for one that had failed.
+  if (depth != Depth::Pairs || !is_whole || history.steps().size() > steps) return;
+  close_sweeps(history, worker);
+  history.is_settled = !worker.stop.stop_requested();
 }
 
 /// Equal for functions in which the same search would find the same.
@@ -101,7 +117,7 @@ void hand_down(const std::vector<FunctionHistory*>& family, std::size_t first_st
     bool is_equal = false;
     counting_slots(*history, worker, [&] { is_equal = transplant(*history, patches, worker.solver, worker.stop); });
     if (!is_equal) {
-      sweep(*history, worker, depth);
+      sweep_through(*history, worker, depth);
       continue;
     }
     if (!history->steps().empty()) history->add_gain(leader.time_gained() - history->time_gained());
@@ -113,17 +129,9 @@ void hand_down(const std::vector<FunctionHistory*>& family, std::size_t first_st
 }  // namespace
 
 void sweep(FunctionHistory& history, Worker& worker, Depth depth) {
-  const std::size_t steps = history.steps().size();
-  const bool is_whole = history.effort.stage != stage_of(depth) || history.effort.done == 0;
-  for (const SlotSpan part : parts_of(history, depth, 1)) {
-    sweep_part(history, worker, depth, part);
-    if (worker.stop.stop_requested()) return;
-    note_swept_down_to(history, depth, part.begin);
-  }
-  // A sweep tries each idea once in a place, and its steps may have opened the way for one that had failed.
-  if (depth != Depth::Pairs || !is_whole || history.steps().size() > steps) return;
-  close_sweeps(history, worker);
-  history.is_settled = !worker.stop.stop_requested();
+  do {
+    sweep_through(history, worker, depth);
+  } while (depth == Depth::Pairs && !history.is_settled && !worker.stop.stop_requested());
 }
 
 Search::Search(RewriteCache& cache, SearchCounters& counters, std::size_t threads, const std::stop_token& stop) {
@@ -153,17 +161,16 @@ void Search::sweep_together(FunctionHistory& history, Depth depth) {
     const std::size_t first = fork.steps().size();
     const int slots = slot_count(fork.view().code());
     sweep_part(fork, worker, depth, parts[index]);
-    worker.counters.slots_saved -= slots - slot_count(fork.view().code());
+    const int saved = slots - slot_count(fork.view().code());
     lock.lock();
     counting_slots(history, worker, [&] {
       if (history.steps().size() == first) {
         history = std::move(fork);
       } else {
-        // What was found is kept even if the time is up, so this has a solver that is not stopped.
-        Solver solver(worker.cache.verdicts, kSearchEffort);
-        transplant(history, fork.patches_from(first), solver, {});
+        transplant(history, fork.patches_from(first), worker.solver, worker.stop);
       }
     });
+    worker.counters.slots_saved -= saved;
     is_done[index] = !is_stopped();
   });
   const std::size_t done = std::ranges::find(is_done, false) - is_done.begin();
@@ -194,7 +201,7 @@ void Search::sweep_once(const std::vector<FunctionHistory*>& functions, Depth de
       sweep_together(history, depth);
   }
   for_each_in_parallel(families.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
-    if (is_due(*families[index].front(), depth)) sweep(*families[index].front(), workers_[thread], depth);
+    if (is_due(*families[index].front(), depth)) sweep_through(*families[index].front(), workers_[thread], depth);
     hand_down(families[index], first_steps[index], workers_[thread], depth);
   });
 }

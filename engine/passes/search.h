@@ -71,7 +71,7 @@ class Search {
   std::deque<Worker> workers_;
 };
 
-/// One sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
+/// `Search::sweep_all` for one function, on the thread of the caller.
 void sweep(FunctionHistory& history, Worker& worker, Depth depth);
 
 }  // namespace bpftrim

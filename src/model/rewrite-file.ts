@@ -52,9 +52,13 @@ function parseGroup(text: string): GroupRecord {
   const [group = '', ...rest] = text.split('\n').map((line) => line.trim());
   const valueOf = (keyword: string): string | undefined =>
     rest.find((line) => line.startsWith(`${keyword} `))?.slice(keyword.length + 1);
+  let current = '';
   const lines = rest.flatMap((line) => {
-    if (line.startsWith('step ')) return [`@@ ${line.slice('step '.length)} @@`];
-    return /^[-+#] /.test(line) ? [line] : [];
+    const [keyword = '', name = ''] = line.split(' ');
+    if (keyword === 'function') current = name;
+    // Steps from before version 5 name their function themselves.
+    if (keyword === 'step' || keyword === 'then') return [`@@ ${name} in ${line.split(' in ')[1] ?? current} @@`];
+    return /^(?:[-+#]|rename) /.test(line) ? [line] : [];
   });
   return { object: valueOf('object') ?? '', group, lines, place: valueOf('path'), isSpare: rest.includes('spare') };
 }

@@ -33,3 +33,19 @@ test('shows neither spare steps nor those of another object of the same name', (
     { object: 'a/p.o', group: 'applied', lines: ['@@ dead-code in applied @@', '- r1 = 0'] },
   ]);
 });
+
+test('shows the gains, the renamings and the function of each step', () => {
+  const gain = '# 3 p.c:4 (rename): x = y;';
+  const steps = ['function inner', 'step rename', 'rename r1 to r2 at 3 4 5', 'then dead-code', 'at 6', '- r1 = 0'];
+  const text = ['bpftrim-rewrites 5', 'group g', '  object p.o', '  path ../a/p.o', gain, ...steps, 'cut 7', 'end'];
+  writeFile('out/bpftrim.rewrites', text.join('\n'));
+  const report = optimizeReport();
+  const objects = report.objects.map((object) => ({ ...object, input: 'a/p.o', output: 'out/p.o' }));
+  expect(readAssemblyDiffs('out/bpftrim.rewrites', { ...report, objects })[0]?.lines).toEqual([
+    gain,
+    '@@ rename in inner @@',
+    'rename r1 to r2 at 3 4 5',
+    '@@ dead-code in inner @@',
+    '- r1 = 0',
+  ]);
+});

@@ -43,6 +43,7 @@ void read_search(const nlohmann::json& report, EngineRun& run) {
   const nlohmann::json& search = report.at("search");
   run.search_seconds = report.at("seconds").at("search");
   run.kernel_seconds = report.at("seconds").at("kernels");
+  run.has_converged = search.at("converged");
   run.functions = search.at("functions");
   run.functions_visited = search.at("functions_visited");
   run.enumerated_candidates = search.at("enumerated_candidates");

@@ -46,6 +46,7 @@ struct EngineRun {
   // The rest is of `optimize` alone.
   double search_seconds = 0;
   double kernel_seconds = 0;
+  bool has_converged = false;
   int functions = 0;
   int functions_visited = 0;
   double enumerated_candidates = 0;

@@ -8,6 +8,7 @@
 #include "hook_figures.h"
 #include "plot.h"
 #include "reliability.h"
+#include "rewrite_figures.h"
 #include "run_time.h"
 #include "scaling.h"
 #include "seccomp_figures.h"
@@ -24,15 +25,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc", "host"};
-constexpr std::array kOtherParts{"conformance", "balancer", "verified", "second-run", "plot",
-                                 "scaling",     "threads",  "latency",  "boot",       "timing",
-                                 "seccomp",     "fuse",     "hooks",    "specialize", "watch"};
+constexpr int kLongRun = 120;
+constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
+constexpr std::array kOtherParts{"conformance", "balancer",     "verified", "second-run", "plot", "scaling",
+                                 "long-block",  "rewrite-file", "threads",  "latency",    "boot", "timing",
+                                 "seccomp",     "fuse",         "hooks",    "specialize", "watch"};
 
 struct Sources {
   fs::path k2;
   fs::path debian;
   fs::path cilium;
+  fs::path profiler;
   fs::path tables = BPFTRIM_SOURCE_DIR "/../shared/benchmarks";
   fs::path plot = BPFTRIM_BINARY_DIR "/size-against-time.svg";
   std::vector<std::string> only;
@@ -54,6 +57,9 @@ class Benchmarks {
     if (wants("verified")) report_verified(sets_, trials_, card_);
     if (wants("plot")) write_plot();
     if (wants("scaling")) report_scaling(card_);
+    if (wants("long-block")) report_long_block(card_);
+    if (wants("rewrite-file", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_rewrite_file(trials_.of(cilium_lxc_set(sources_.cilium, kLongRun).orders.front()), card_);
     if (wants("threads")) report_threads(examples_set(), card_);
     if (wants_k2("threads")) report_threads({"xdp-balancer", {balancer_among(k2_).order}}, card_);
     if (wants("latency")) report_run_times(k2_, card_);
@@ -98,12 +104,17 @@ class Benchmarks {
       report_k2_set(k2_, rules, trials_, card_);
     }
     if (wants("debian", fs::exists(sources_.debian), "a --debian folder")) {
-      report_total_cut(sets_.emplace_back(debian_set(sources_.debian)), 11, trials_, card_);
+      report_total_cut(sets_.emplace_back(debian_set(sources_.debian)), 15, trials_, card_);
       fmt::print("check of the originals on the host kernel: {:.1f} s\n",
                  run_engine("check", sets_.back().objects(), "--kernel host").seconds);
     }
+    if (wants("lxc-short", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_total_cut(sets_.emplace_back(cilium_lxc_set(sources_.cilium, 10)), 15, trials_, card_);
     if (wants("lxc", fs::exists(sources_.cilium), "a --cilium folder"))
-      report_total_cut(sets_.emplace_back(cilium_lxc_set(sources_.cilium)), 10, trials_, card_);
+      report_total_cut(sets_.emplace_back(cilium_lxc_set(sources_.cilium, kLongRun)), 21, trials_, card_);
+    const fs::path config = sources_.tables / "otel.yml";
+    if (wants("profiler", fs::exists(sources_.profiler) && fs::exists(config), "--profiler, and otel.yml in --tables"))
+      report_total_cut(sets_.emplace_back(profiler_set(sources_.profiler, config)), 13, trials_, card_);
     if (wants("host", fs::exists(sources_.cilium), "a --cilium folder"))
       report_large_object(sets_.emplace_back(cilium_host_set(sources_.cilium)), trials_, card_);
   }
@@ -115,7 +126,8 @@ class Benchmarks {
       const Order& order = *std::ranges::max_element(set.orders, {}, &Order::seconds);
       const std::string file = order.object.filename();
       if (order.seconds >= 60)
-        curves.push_back({file == set.title ? file : fmt::format("{} ({})", file, set.title), trials_.of(order).run});
+        curves.push_back(
+            {set.title.starts_with(file) ? file : fmt::format("{} ({})", file, set.title), trials_.of(order).run});
     }
     if (!wants("plot", !curves.empty(), "k2, k2-default, lxc or host")) return;
     write_file(sources_.plot, plot_size_against_time(curves));
@@ -138,7 +150,8 @@ int run_benchmarks(int count, char** words) {
   app.add_option("--k2", sources.k2, "The folder with the objects of the K2 set");
   app.add_option("--debian", sources.debian, "The folder with the unpacked packages of the Debian set");
   app.add_option("--cilium", sources.cilium, "The folder with Cilium's bpf_lxc.o and bpf_host.o");
-  app.add_option("--tables", sources.tables, "The folder with k2.tsv and conformance.jsonl");
+  app.add_option("--profiler", sources.profiler, "The OpenTelemetry profiler's tracer.ebpf.amd64");
+  app.add_option("--tables", sources.tables, "The folder with k2.tsv, otel.yml and conformance.jsonl");
   app.add_option("--plot", sources.plot, "Where the plot of size against time goes");
   app.add_option("--only", sources.only, "Parts to run")->check(CLI::IsMember(parts));
   CLI11_PARSE(app, count, words);

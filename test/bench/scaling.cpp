@@ -11,7 +11,7 @@
 #include "driver/group_work.h"
 #include "elf/toolchain.h"
 #include "engine.h"
-#include "formats/rewrites/step_text.h"
+#include "support/random.h"
 #include "synthetic.h"
 
 namespace bpftrim {
@@ -25,34 +25,31 @@ struct Shape {
   int segments = 0;
 };
 
-/// Two lines that one can stand for, and what the versions then agree on.
+/// Two lines that one can stand for.
 struct Waste {
   std::string name;
   std::vector<std::string> before;
   std::string after;
-  std::string claim;
 };
 
 Waste waste_of(int segment) {
-  if (segment % 2 == 0) return {"zero-extension", {"r7 <<= 32", "r7 >>= 32"}, "w7 = w7", "same r7"};
+  if (segment % 2 == 0) return {"zero-extension", {"r7 <<= 32", "r7 >>= 32"}, "w7 = w7"};
   return {"immediate-store",
           {fmt::format("r1 = {}", segment), "*(u32 *)(r10 - 4) = r1"},
-          fmt::format("*(u32 *)(r10 - 4) = {}", segment),
-          "same fp-4:4"};
+          fmt::format("*(u32 *)(r10 - 4) = {}", segment)};
 }
 
-/// Adds to `steps` those that take the waste out, last first so that no step moves the lines of another.
+/// Adds to `steps` those that take the waste out, last first as a sweep finds them.
 Code body_of(int function, int segments, bool is_trimmed, std::vector<StepRecord>& steps) {
   Code code = parse_code(fmt::format("r6 = *(u32 *)(r1 + 16); r7 = {}; r8 = 0; *(u32 *)(r10 - 4) = r7", function));
   const auto add = [&](const std::string& text) { std::ranges::copy(parse_code(text), std::back_inserter(code)); };
   for (int segment = 0; segment < segments; ++segment) {
     add("r7 ^= r6; r7 *= 31; r7 += r8");
     const Waste waste = waste_of(segment);
-    const Position at = code.size();
-    steps.insert(steps.begin(), {.name = waste.name,
-                                 .function = fmt::format("p{}", function),
-                                 .hunks = {{at, waste.before, {waste.after}}},
-                                 .certificate = {{at, Cut{}}, {at + 2, parse_cut(waste.claim)}}});
+    const Position at = LineName{static_cast<std::uint32_t>(slot_count(code))}.packed();
+    steps.insert(
+        steps.begin(),
+        {.name = waste.name, .function = fmt::format("p{}", function), .hunks = {{at, waste.before, {waste.after}}}});
     add(is_trimmed ? waste.after : waste.before.front() + ';' + waste.before.back());
     add(
         fmt::format("r1 = *(u32 *)(r10 - 4); r8 += r1; r2 = r7; r2 >>= 7; r2 &= 255; if r2 > 100 goto L{0}; r8 ^= r2;"
@@ -83,7 +80,7 @@ void generate(Shape shape, const std::string& object, const std::string& rewrite
                            .input = before.groups[i].fingerprint,
                            .result = result_digest(after, after.groups[i]),
                            .settings = {.rules = {.isa = 3}},
-                           .effort = {1000, true},
+                           .effort = {SearchEffort::kConverged},
                            .steps = steps[i]});
   }
   write_file(rewrites, file.text());
@@ -117,6 +114,32 @@ EngineRun measure(const std::string& title, Shape shape, Table& rows) {
 }
 
 }  // namespace
+
+void report_long_block(Scorecard& card) {
+  constexpr int kStatements = 4000;
+  constexpr int kSlots = 8;
+  constexpr double kMostMebibytes = 300;
+  constexpr double kLeastCut = 15;
+  Random random(1);
+  std::string text = "r6 = 0";
+  for (int slot = 1; slot <= kSlots; ++slot) text += fmt::format("; call 7; *(u64 *)(r10 - {}) = r0", 8 * slot);
+  for (int i = 0; i < kStatements; ++i) {
+    const std::array<std::size_t, 3> drawn{8 + 8 * random.below(kSlots), random.below(99),
+                                           8 + 8 * random.below(kSlots)};
+    text += fmt::format("; r1 = *(u64 *)(r10 - {}); r1 <<= 32; r1 >>= 32; r1 += {}; r6 ^= r1; *(u64 *)(r10 - {}) = r6",
+                        drawn[0], drawn[1], drawn[2]);
+  }
+  const std::string object = scratch_file("long-block.o");
+  write_file(object, xdp_object({parse_code(text + "; r0 = r6; r0 >>= 31; r0 &= 1; exit")}));
+  const EngineRun run =
+      run_engine("optimize", {object}, "--time 20 --kernel none", {"-o", scratch_file("scaled-out.o")});
+  const double cut = cut_of(run.slots_before, run.slots_after);
+  fmt::print("\n");
+  card.add(fmt::format("{} slots without a branch, --time 20", run.slots_before),
+           fmt::format("{:.0f} MiB, {:.1f}%", run.peak_mebibytes, cut),
+           fmt::format("{} MiB, {}%", kMostMebibytes, kLeastCut),
+           run.peak_mebibytes <= kMostMebibytes && cut >= kLeastCut);
+}
 
 void report_scaling(Scorecard& card) {
   fmt::print("\nTen times the code, search aside: `optimize --time 0` on generated code, with and without its steps\n");

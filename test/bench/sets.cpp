@@ -99,8 +99,12 @@ ObjectSet examples_set() {
   return set_of("Examples", objects, 10, "--kernel host");
 }
 
-ObjectSet cilium_lxc_set(const fs::path& folder) {
-  return set_of("bpf_lxc.o", {folder / "bpf_lxc.o"}, 120, "--kernel none");
+ObjectSet cilium_lxc_set(const fs::path& folder, int seconds) {
+  return set_of(fmt::format("bpf_lxc.o, --time {}", seconds), {folder / "bpf_lxc.o"}, seconds, "--kernel none");
+}
+
+ObjectSet profiler_set(const fs::path& object, const fs::path& config) {
+  return {"The OpenTelemetry profiler", {{object, 60, "--kernel none", config}}};
 }
 
 ObjectSet cilium_host_set(const fs::path& folder) {

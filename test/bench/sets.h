@@ -33,7 +33,8 @@ ObjectSet k2_set(const std::vector<K2Program>& programs, RuleBook rules);
 /// Takes every BPF object below `folder`, also from inside other files.
 ObjectSet debian_set(const std::filesystem::path& folder);
 ObjectSet examples_set();
-ObjectSet cilium_lxc_set(const std::filesystem::path& folder);
+ObjectSet cilium_lxc_set(const std::filesystem::path& folder, int seconds);
+ObjectSet profiler_set(const std::filesystem::path& object, const std::filesystem::path& config);
 ObjectSet cilium_host_set(const std::filesystem::path& folder);
 
 }  // namespace bpftrim

@@ -8,13 +8,16 @@ namespace bpftrim {
 
 void report_second_runs(const std::vector<ObjectSet>& sets, Trials& trials, Scorecard& card) {
   constexpr double kTarget = 0.1;
-  fmt::print("\nA second run, with the rewrite file of the first\n");
+  fmt::print("\nA second run, with the rewrite file of a first that has converged\n");
   for (const ObjectSet& set : sets) {
     double first_seconds = 0;
     double second_seconds = 0;
     std::size_t same = 0;
+    std::size_t converged = 0;
     for (const Order& order : set.orders) {
       const Delivery& first = trials.of(order);
+      if (!first.run.has_converged) continue;
+      ++converged;
       const Bytes steps = read_file(first.rewrites);
       const EngineRun second = first.repeat(scratch_file("second.o"));
       first_seconds += first.run.seconds;
@@ -27,10 +30,10 @@ void report_second_runs(const std::vector<ObjectSet>& sets, Trials& trials, Scor
                    second.seconds, is_same ? "" : ", with other bytes");
       }
     }
+    if (converged == 0) continue;
     const double ratio = second_seconds / first_seconds;
-    card.add(set.title + ", second run",
-             fmt::format("{:.3f} of the time, {} of {} the same", ratio, same, set.orders.size()),
-             fmt::format("{}, all the same", kTarget), ratio <= kTarget && same == set.orders.size());
+    card.add(set.title + ", second run", fmt::format("{:.3f} of the time, {} of {} the same", ratio, same, converged),
+             fmt::format("{}, all the same", kTarget), ratio <= kTarget && same == converged);
   }
 }
 

@@ -7,8 +7,9 @@
 namespace bpftrim {
 
 EngineRun Delivery::repeat(const std::filesystem::path& output) const {
-  return run_engine("optimize", {order.object}, fmt::format("--time {} {}", order.seconds, order.flags),
-                    {"-o", output, "--rewrites", rewrites});
+  std::vector<std::string> paths{"-o", output, "--rewrites", rewrites};
+  if (!order.config.empty()) paths.insert(paths.end(), {"--config", order.config});
+  return run_engine("optimize", {order.object}, fmt::format("--time {} {}", order.seconds, order.flags), paths);
 }
 
 const Delivery& Trials::of(const Order& order) {

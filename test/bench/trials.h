@@ -11,6 +11,8 @@ struct Order {
   std::filesystem::path object;
   int seconds = 0;
   std::string flags;
+  /// Empty for none.
+  std::filesystem::path config;
 
   auto operator<=>(const Order&) const = default;
 };

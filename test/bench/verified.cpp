@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 namespace bpftrim {
 namespace {
@@ -21,18 +22,22 @@ struct VerifiedCounts {
   std::int64_t after = 0;
 };
 
-/// In one run, so that each kernel boots once.
+/// In one run for each configuration, so that each kernel boots seldom.
 Loads load_all(const std::vector<ObjectSet>& sets, Trials& trials) {
-  Loads loads;
+  std::map<std::filesystem::path, std::set<std::filesystem::path>> by_config;
   for (const ObjectSet& set : sets) {
-    for (const Order& order : set.orders) loads.insert({{order.object, {}}, {trials.of(order).result, {}}});
+    for (const Order& order : set.orders) by_config[order.config].insert({order.object, trials.of(order).result});
   }
-  Paths objects;
-  for (const auto& [object, programs] : loads) objects.push_back(object);
   std::string flags;
   for (const std::string_view kernel : kKernels) flags += fmt::format(" --kernel {}", kernel);
-  const EngineRun run = run_engine("stats", objects, flags);
-  for (std::size_t i = 0; i < objects.size(); ++i) loads[objects[i]] = run.objects.at(i);
+  Loads loads;
+  for (const auto& [config, paths] : by_config) {
+    const Paths objects(paths.begin(), paths.end());
+    std::vector<std::string> more;
+    if (!config.empty()) more = {"--config", config};
+    const EngineRun run = run_engine("stats", objects, flags, more);
+    for (std::size_t i = 0; i < objects.size(); ++i) loads[objects[i]] = run.objects.at(i);
+  }
   return loads;
 }
 

@@ -37,8 +37,9 @@ class NameSpelling {
     LineName name{LineName::kNoSlot, 0, true};
     if (!in.accept("N")) {
       name.is_label = in.accept("L");
-      name.slot = numbering_.slot_of(in.number_between(0, LineName::kNoSlot - 1));
-      if (name.slot >= LineName::kNoSlot) in.fail("the number of an instruction");
+      const std::uint32_t number = in.number_between(0, LineName::kNoSlot - 1);
+      name.slot = numbering_.slot_of(number);
+      if (name.slot >= LineName::kNoSlot || numbering_.number_of(name.slot) != number) in.fail("the number of an instruction");
       if (!in.accept(".")) return name.packed();
     }
     name.nth = in.number_between(0, LineName::kMaxNth);

@@ -8,6 +8,8 @@
 #include "driver/fake_kernel.h"
 #include "driver/report.h"
 #include "kernel/optional_kernel.h"
+#include "passes/history/transplant.h"
+#include "passes/rewrite_cache.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -67,7 +69,7 @@ class Checking : public testing::Test {
 
   int fold_and_settle() {
     fold();
-    return check->settle(cache);
+    return check->settle();
   }
 
   [[nodiscard]] std::vector<int> unfolded() const {
@@ -153,17 +155,25 @@ TEST_F(Checking, BansTheCulpritAndKeepsTheRest) {
   EXPECT_EQ(report("left").banned_slots, 0);
 }
 
+TEST_F(Checking, MakesTheFunctionsOfAProgramNearTheLimitUrgent) {
+  start({[](const Question& asked) { return loaded(asked.program.name == "left" ? 900'000 : 1000); }});
+  std::map<std::string, double> urgencies;
+  for (const GroupWork& work : works) {
+    for (const auto& [index, history] : work.functions) urgencies[input->function(index).name] = history.urgency;
+  }
+  EXPECT_THAT(urgencies, ElementsAre(testing::Pair("alone", 0.001), testing::Pair("left", 0.9),
+                                     testing::Pair("right", 0.001), testing::Pair("shared", 0.9)));
+}
+
 TEST_F(Checking, RemembersTheStepsAfterTheCulprit) {
   start({needs("alone", 11)});
   ASSERT_EQ(fold_and_settle(), 1);
+  EXPECT_GT(unfolded().size(), 1U);
   Solver solver(cache.verdicts, kReplayEffort);
   for (GroupWork& work : works) {
-    for (auto& [index, history] : work.functions) {
-      StepAcceptor acceptor(history, solver);
-      for (Position at = 0; at < history.view().code().size(); ++at) cache.recall(acceptor, at);
-    }
+    for (auto& [index, history] : work.functions) transplant(history, history.hints, solver, {});
   }
-  EXPECT_EQ(check->settle(cache), 0);
+  EXPECT_EQ(check->settle(), 0);
   EXPECT_THAT(unfolded(), ElementsAre(11));
 }
 
@@ -180,7 +190,7 @@ TEST_F(Checking, AllowsTheVerifierTwoPercentMoreInAll) {
     return asked.program.name != "alone" ? loaded() : loaded(100 + (asked.has(12) ? 0 : 2) + (asked.has(14) ? 0 : 1));
   }});
   fold({12});
-  EXPECT_EQ(check->settle(cache), 0);
+  EXPECT_EQ(check->settle(), 0);
   EXPECT_EQ(fold_and_settle(), 1);
   EXPECT_EQ(fold_and_settle(), 0);
   EXPECT_THAT(unfolded(), ElementsAre(14));
@@ -234,7 +244,7 @@ TEST_F(Checking, ReportsARescueAndDoesNotGiveItUp) {
     return asked.program.name != "alone" || (!asked.has(11) && asked.has(15)) ? loaded() : refused();
   }});
   fold({11});
-  EXPECT_EQ(check->settle(cache), 0);
+  EXPECT_EQ(check->settle(), 0);
   EXPECT_EQ(fold_and_settle(), 1);
   EXPECT_THAT(unfolded(), ElementsAre(15));
   EXPECT_EQ(report("alone").status, Status::Rescued);
@@ -272,7 +282,7 @@ TEST_F(Checking, NothingChangesIfTheDeadlineComesFirst) {
 TEST_F(Checking, TheDeadlineTakesBackWhatIsNotCheckedYet) {
   start({[](const Question&) { return loaded(); }});
   fold({11, 41});
-  check->settle(cache);
+  check->settle();
   is_late = true;
   fold_and_settle();
   EXPECT_THAT(unfolded(), ElementsAre(12, 13, 14, 15, 21, 31, 42));

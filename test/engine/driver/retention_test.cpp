@@ -171,13 +171,40 @@ TEST_F(StoredSteps, OfRunsAtOnceAreAllKept) {
   EXPECT_EQ(file.groups.size(), 3U);
 }
 
+TEST_F(StoredSteps, AnEditChangesFewLinesOfTheFile) {
+  const auto edition = [](const std::string& middle) {
+    std::string text = "function one\nr6 = 0\n";
+    for (int i = 0; i < 20; ++i) {
+      text += fmt::format("call 7\nr7 = {}\nr7 += 12\nr7 *= r0\nif r0 > 9 goto skip{}\nr6 /= r7\nskip{}:\nr6 ^= r0\n",
+                          i, i, i);
+      if (i == 4) text += middle;
+    }
+    return text + "r0 = r6\nexit\nend one\n";
+  };
+  const auto lines_of = [](const std::string& text) {
+    const std::vector<std::string_view> lines = split(text, '\n');
+    return std::multiset<std::string>(lines.begin(), lines.end());
+  };
+  run(object_at("p.o", edition("")));
+  const std::multiset<std::string> before = lines_of(file.text());
+  const Input edited = object_at("p.o", edition("call 5\ncall 5\ncall 5\n"));
+  EXPECT_EQ(applied_to(edited), 0);
+
+  const OptimizeResult again = run(edited);
+  EXPECT_GE(applied_to(edited), 20);
+  EXPECT_EQ(replay({edited}, file, 1).at(0).bytes, again.objects.at(0));
+  std::vector<std::string> added;
+  std::ranges::set_difference(lines_of(file.text()), before, std::back_inserter(added));
+  EXPECT_THAT(added, ElementsAre(HasSubstr("input"), HasSubstr("numbers"), HasSubstr("result")));
+}
+
 TEST_F(StoredSteps, AFunctionThatWasNotVisitedIsSearchedNextTime) {
   std::string programs;
   for (int i = 0; i < 400; ++i) programs += program(fmt::format("p{}", i), i);
   const Input input = object_at("p.o", programs);
   const Coverage coverage = run(input, {.time = std::chrono::milliseconds(20)}).report.effort.coverage;
   ASSERT_LT(coverage.visited, coverage.functions);
-  const auto is_searched = [](const GroupRecord& group) { return group.effort != SearchEffort{}; };
+  const auto is_searched = [](const GroupRecord& group) { return group.effort.has_visited(); };
   EXPECT_LE(std::ranges::count_if(file.groups, is_searched), coverage.visited);
   EXPECT_LE(run_without_time(input).report.effort.coverage.visited, coverage.visited);
 }
@@ -222,7 +249,8 @@ TEST_F(StoredSteps, AnOlderOneThatMayNotLoadIsNotReused) {
   file.groups.at(0).steps = {{.name = "redundant",
                               .function = "one",
                               .hunks = {{.at = 4, .removed = {"r0 &= 7"}}},
-                              .certificate = {{3, {}}, {5, {.registers = {{0, 0, ~std::uint64_t{0}}}}}}}};
+                              .cuts = {{3, {}}, {5, {.registers = {{0, 0, ~std::uint64_t{0}}}}}},
+                              .is_positional = true}};
   const OptimizeResult result = run_without_time(input);
   EXPECT_THAT(result.report.warnings, ElementsAre(HasSubstr("may not load")));
   EXPECT_EQ(result.objects.at(0), input.object.bytes());

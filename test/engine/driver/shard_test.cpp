@@ -25,7 +25,7 @@ TEST(Division, LeavesNoFunctionOutAndNoShardIdle) {
     const int shards = 1 + static_cast<int>(random.below(12));
     const int total = std::accumulate(sizes.begin(), sizes.end(), 0);
     std::set<std::size_t> covered;
-    for (const std::vector<std::size_t>& share : divide(sizes, shards).shares) {
+    for (const std::vector<std::size_t>& share : divide(sizes, shards)) {
       ASSERT_FALSE(share.empty()) << trial;
       ASSERT_EQ(std::set(share.begin(), share.end()).size(), share.size()) << trial;
       covered.insert(share.begin(), share.end());
@@ -39,12 +39,10 @@ TEST(Division, LeavesNoFunctionOutAndNoShardIdle) {
 
 TEST(Division, IsEvenBySizeAndGivesSpareShardsToTheLargest) {
   const Division even = divide({10, 50, 30, 20, 40, 50}, 2);
-  EXPECT_THAT(even.shares, ElementsAre(ElementsAre(1, 4, 0), ElementsAre(5, 2, 3)));
-  EXPECT_EQ(even.speedup, 2);
+  EXPECT_THAT(even, ElementsAre(ElementsAre(1, 4, 0), ElementsAre(5, 2, 3)));
   const Division uneven = divide({20, 1800, 30}, 4);
-  EXPECT_THAT(uneven.shares, ElementsAre(ElementsAre(1), ElementsAre(1), ElementsAre(1), ElementsAre(2, 0)));
-  EXPECT_EQ(uneven.speedup, 1);
-  EXPECT_THAT(divide({}, 2).shares, ElementsAre(IsEmpty(), IsEmpty()));
+  EXPECT_THAT(uneven, ElementsAre(ElementsAre(1), ElementsAre(1), ElementsAre(1), ElementsAre(2, 0)));
+  EXPECT_THAT(divide({}, 2), ElementsAre(IsEmpty(), IsEmpty()));
 }
 
 TEST(Division, ShardsCountFromOne) {
@@ -144,13 +142,16 @@ TEST_F(Shards, TheBestSequenceWinsWhicheverFileHasIt) {
   EXPECT_EQ(run({whole.rewrites, part}).objects, whole.objects);
 }
 
-TEST_F(Shards, ASearchThatIsSkippedHasConvergedOnlyIfItsRecordHas) {
+TEST_F(Shards, ASearchGoesOnUntilItsRecordHasConverged) {
   RewriteFile merged = run(files).rewrites;
-  EXPECT_TRUE(run({merged}, kTime).report.effort.converged);
-  merged.groups.front().effort.converged = false;
+  EXPECT_TRUE(run({merged}).report.effort.converged);
+  const std::string converged = merged.text();
+  merged.groups.front().effort = {SearchEffort::kConverged - 1};
+  EXPECT_FALSE(run({merged}).report.effort.converged);
   const OptimizeResult again = run({merged}, kTime);
-  EXPECT_EQ(again.report.effort.enumerated, 0U);
-  EXPECT_FALSE(again.report.effort.converged);
+  EXPECT_EQ(again.report.effort.enumerated, 0U) << "the sweeps are not made again";
+  EXPECT_TRUE(again.report.effort.converged);
+  EXPECT_EQ(again.rewrites.text(), converged);
 }
 
 TEST_F(Shards, OneWithOtherOptionsIsNamed) {

@@ -8,9 +8,11 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "bpf/encoding.h"
 #include "formats/rewrites/step_text.h"
 #include "passes/draft.h"
 #include "passes/fixture.h"
+#include "passes/history/transplant.h"
 #include "support/files.h"
 #include "support/scanner.h"
 
@@ -71,6 +73,13 @@ TEST_P(Rewrite, GivesTheExpectedCode) {
     write_file(folder() / (GetParam() + ".txt"), Bytes(updated.begin(), updated.end()));
   }
   EXPECT_EQ(searched.text(), to_text(parse_code(expected, Searched::environment()), Searched::environment()));
+
+  // Its steps can be merged, and then proved again from their patches alone.
+  const Bytes result = encode(searched.history.view().code());
+  condense(searched.history, searched.worker.solver, {});
+  FunctionHistory replayed = searched.history.without_steps();
+  EXPECT_FALSE(replayed.take_all(searched.history.patches_from(0), searched.worker.solver));
+  EXPECT_EQ(encode(replayed.view().code()), result);
 }
 
 INSTANTIATE_TEST_SUITE_P(Cases, Rewrite, testing::ValuesIn(case_names()), [](const auto& each) { return each.param; });

@@ -6,6 +6,7 @@
 
 #include "bpf/assembly.h"
 #include "driver/group_work.h"
+#include "passes/history/implied_claims.h"
 #include "random/faults.h"
 #include "random/fixture.h"
 #include "random/trials.h"
@@ -88,7 +89,7 @@ class RandomMutants : public RandomInKernel {
   }
 
   /// Ends the steps of one function with a wrong one: one of its own that is spoilt, or a change of any one line.
-  bool end_wrongly(const Function& function, GroupRecord& group) {
+  bool end_wrongly(const Function& function, const Environment& environment, GroupRecord& group) {
     std::vector<StepRecord> own;
     std::ranges::copy_if(group.steps, std::back_inserter(own),
                          [&](auto& each) { return each.function == function.name; });
@@ -96,19 +97,17 @@ class RandomMutants : public RandomInKernel {
     const std::size_t kept = random.one_in(2) ? own.size() : random.below(own.size());
     Code code = function.code;
     for (std::size_t i = 0; i < kept; ++i) {
-      code = stepped(code, own[i].resolve(function.environment).step);
+      code = stepped(code, own[i].resolve(function.environment).edits_for(LineIndex(code)).value());
       group.steps.push_back(own[i]);
     }
     const Position at = random.below(code.size());
-    LandedStep wrong{kept < own.size() ? own[kept].resolve(function.environment).step
-                                       : Step{.edits = {{at, at + 1, {code[at]}}}}};
-    wrong.step.name = kWrongStep;
-    if (!spoil(wrong.step, code) || encoding_problem(edited(code, wrong.step.edits))) return false;
-    for (const Edit& edit : wrong.step.edits) {
-      const CodeView lines = CodeView(code).subspan(edit.begin, edit.end - edit.begin);
-      wrong.removed.emplace_back(lines.begin(), lines.end());
-    }
-    group.steps.push_back(StepRecord::of(wrong, function.name, function.environment));
+    const View view(std::make_shared<TypedCode>(code, std::make_shared<Environment>(environment)), {}, {});
+    Step wrong = kept < own.size() ? own[kept].resolve(function.environment).step_for(view, LineIndex(code)).value()
+                                   : Step{.edits = {{at, at + 1, {code[at]}}}};
+    wrong.name = kWrongStep;
+    if (!spoil(wrong, code) || encoding_problem(edited(code, wrong.edits))) return false;
+    normalize(view, wrong.certificate);
+    group.steps.push_back(StepRecord::of(Patch::of(view, wrong).value(), function.name, function.environment));
     return true;
   }
 
@@ -119,7 +118,9 @@ class RandomMutants : public RandomInKernel {
     const auto group = std::ranges::find_if(
         input.groups, [&](const Group& each) { return std::ranges::count(each.functions, victim) > 0; });
     GroupRecord& record = file.groups[group - input.groups.begin()];
-    if (!end_wrongly(input.function(victim), record)) return std::nullopt;
+    Environments environments(original,
+                              {.resizable_maps = record.settings.resizable_maps, .narrows_static_calls = true});
+    if (!end_wrongly(input.function(victim), environments.of(victim), record)) return std::nullopt;
     const Input mutant = Input::of(new_path_, "mutant.o", after_steps(original, file));
     record.result = result_digest(mutant, *group);
     return OptimizedObject{mutant.object, file};

@@ -146,7 +146,7 @@ Object after_steps(const Object& object, const RewriteFile& file, std::size_t co
       const std::size_t index = index_of(object, step.function);
       const Function& function = object.functions()[index];
       Code& code = bodies.try_emplace(index, function.code).first->second;
-      code = stepped(code, step.resolve(function.environment).step);
+      code = stepped(code, step.resolve(function.environment).edits_for(LineIndex(code)).value());
     }
   }
   return Object::parse(object.with_code(bodies), "result.o");
