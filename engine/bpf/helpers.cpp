@@ -114,7 +114,7 @@ constexpr auto kRows = std::to_array<Helper>({
 
     // These have no prototype. Nor may those get one that take callbacks, dynptrs or a list of pointers, and
     // trace_printk reads registers that its declaration does not name.
-    {.id = BPF_FUNC_trace_printk, .marks = kKeepsInputs},
+    {.id = BPF_FUNC_trace_printk, .marks = kKeepsInputs | kIsAlikeAtEachSite},
     {.id = BPF_FUNC_override_return, .marks = kOverridesReturn},
     {.id = BPF_FUNC_msg_pull_data, .marks = kChangesPacket},
     {.id = BPF_FUNC_lwt_push_encap, .marks = kChangesPacket},
@@ -182,7 +182,8 @@ bool calls_kernel_function(const Insn& insn, const Environment& environment) {
 
 bool may_be_patched_by_site(const Insn& insn, const Environment& environment) {
   if (insn.op != Op::Call) return false;
-  return insn.callee == Callee::Helper ? prototype_of(insn) == nullptr : calls_kernel_function(insn, environment);
+  if (insn.callee != Callee::Helper) return calls_kernel_function(insn, environment);
+  return prototype_of(insn) == nullptr && !helper_of(insn).has(Helper::kIsAlikeAtEachSite);
 }
 
 RegSet arguments_of(const Insn& call, const Environment& environment) {

@@ -118,6 +118,8 @@ struct Helper {
     kNeedsCallChain = 1 << 12,
     kOverridesReturn = 1 << 13,
     kNeedsRouteRealm = 1 << 14,
+    // A promise that every helper with a prototype makes.
+    kIsAlikeAtEachSite = 1 << 15,  ///< The verifier writes nothing into a call that it learnt on the way there.
   };
 
   std::int32_t id = 0;

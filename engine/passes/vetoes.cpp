@@ -138,6 +138,12 @@ constexpr std::array kStructuralKinds{"advance-pointer"sv, "coalesce"sv,       "
 constexpr std::array kReroutingKinds{"branchless"sv, "choice"sv, "fold-branch"sv, "idle-jump"sv,
                                      "sink"sv,       "switch"sv, "thread-jump"sv};
 
+std::size_t loop_heads_in(const FlowGraph& graph) {
+  return std::ranges::count_if(graph.order(), [&](BlockId id) {
+    return std::ranges::any_of(graph[id].predecessors, [&](BlockId from) { return graph.is_back_edge(from, id); });
+  });
+}
+
 Position cut_at_or_before(const View& view, const Step& step, Position at) {
   while (at > 0 && (view[at].op == Op::Label || !is_cut(view, step.certificate, at))) --at;
   return at;
@@ -254,8 +260,11 @@ bool is_substitution_kind(std::string_view name) {
 
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel) {
   if (Objection objection = objection_to_quirks(before, step, after, oldest_kernel)) return objection;
-  if (step.name == "share-code" && !are_pruned_alike(before.typed(), after.typed()))
-    return "a loader would keep maps or programs that its configuration leaves dead";
+  if (step.name == "share-code" || step.name == "merge-guards") {
+    if (loop_heads_in(after.graph()) > loop_heads_in(before.graph())) return "it closes a loop";
+    if (!are_pruned_alike(before.typed(), after.typed()))
+      return "a loader would keep maps or programs that its configuration leaves dead";
+  }
   if (step.edits.empty() || std::ranges::count(kStructuralKinds, step.name) > 0) return std::nullopt;
   return std::ranges::count(kReroutingKinds, step.name) > 0 ? review_routes(before, step)
                                                             : review_substitution(before, step, oldest_kernel);
