@@ -247,11 +247,18 @@ class SourceWriter {
                 {random_.one_in(3) ? memory(scope, true) : variable(), random_.pick(kAssignments), expression(scope)});
   }
 
+  /// A key that is cleared, and of which a few fields are then set.
+  std::string sparse_key() {
+    return fill("{{\nCell key = {{}};\nkey.u8s[{}] = {};\nkey.u8s[{}] = {};\n{} += !lookup(&{}, &key);\n}}\n",
+                {number(8), variable(), number(8), number(3), variable(), maps_.any(random_).name});
+  }
+
   /// What inlining leaves: the same code on several sides, between statements of their own, and reads of one setting.
   std::string repeats(Scope scope) {
     ++scope.depth;
     const bool is_guarded = random_.one_in(3);
-    const std::string shared = lookup(scope) + (random_.one_in(2) ? "if (setting & 1) " + simple_statement(scope) : "");
+    const std::string shared =
+        sparse_key() + lookup(scope) + (random_.one_in(2) ? "if (setting & 1) " + simple_statement(scope) : "");
     std::string text = fill("if (setting != 0 && setting != {}) {}", {variable(), simple_statement(scope)});
     for (std::size_t side = 0, sides = 2 + random_.below(2); side < sides; ++side) {
       const std::string own = is_guarded ? fill("if (setting) state.u32s[3] ^= {} + relay;\n", {number(99)})
@@ -276,7 +283,6 @@ class SourceWriter {
       case 5: return update(scope);
       case 6: return alias(scope);
       case 7: return scope.depth == 0 ? call(scope) : simple_statement(scope);
-      case 11: return scope.depth == 0 ? repeats(scope) : simple_statement(scope);
       case 8:
       case 9:
       case 10: return scope.has_packet ? packet_statement(scope) : atomic();
@@ -304,6 +310,7 @@ class SourceWriter {
     if (file_.hook != RandomHook::Xdp && random_.one_in(2)) text += hook_statement(file_, site(scope));
     if (file_.features.try_note(RandomFeature::Kfunc)) text += kfunc_statement(file_, site(scope));
     if (recipe_.is_about_bounds) return text;
+    if (!recipe_.has_stages && random_.one_in(2)) text += repeats(scope);
     if (random_.one_in(2) && file_.features.try_note(RandomFeature::Callback)) text += callback();
     return random_.one_in(6) ? text + call(scope) : text;
   }
