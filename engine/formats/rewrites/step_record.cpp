@@ -10,7 +10,7 @@ namespace bpftrim {
 namespace {
 
 /// With more, a function's steps are numbered anew.
-constexpr std::size_t kMostRuns = 24;
+constexpr std::size_t kMostRuns = 64;
 
 }  // namespace
 

@@ -1,4 +1,4 @@
-// A rewrite file does not have the code that it was made for, but its patches show a third of the lines, with their
+// A rewrite file does not have the code that it was made for, but its patches show a quarter of the lines, with their
 // slots. After an edit of the source, long stretches of those stand in the new build too, each moved by some distance.
 // This is sequence alignment: it finds the distances that explain the most lines, at a price for each change of
 // distance. A compiler may give out other registers and stack slots everywhere, so a line that differs only in those
@@ -7,7 +7,8 @@
 #include "passes/history/recompiled.h"
 
 #include <algorithm>
-#include <map>
+#include <bit>
+#include <set>
 #include <unordered_map>
 
 namespace bpftrim {
@@ -16,7 +17,8 @@ namespace {
 constexpr std::int64_t kMaxShift = 1024;
 constexpr int kSameLineScore = 3;
 constexpr int kSimilarLineScore = 1;
-constexpr int kShiftPrice = 5;
+/// For each bit of the change.
+constexpr int kShiftPrice = 3;
 
 Insn without_target(Insn insn) {
   insn.label = 0;
@@ -30,29 +32,40 @@ std::uint64_t form_of(Insn insn) {
   return hash_of(without_target(insn));
 }
 
-/// By slot. Where earlier patches have removed lines from within a hunk, its later lines get wrong slots, and then
-/// just find no match.
-std::map<std::int64_t, Insn> lines_shown_by(std::span<const Patch> patches) {
+/// What some patches show of the code that they start from.
+struct Sightings {
   std::map<std::int64_t, Insn> lines;
-  for (const Patch& patch : patches) {
-    for (const Patch::Hunk& hunk : patch.hunks) {
-      std::int64_t slot = LineName::of(hunk.at).slot;
-      for (const Insn& insn : hunk.removed) {
-        if (insn.op != Op::Label) lines.try_emplace(slot, insn);
-        slot += insn.slots();
+  /// The slots that jumps lead to.
+  std::set<std::int64_t> targets;
+
+  explicit Sightings(std::span<const Patch> patches) {
+    std::set<std::int64_t> changed;
+    for (const Patch& patch : patches) {
+      for (const Patch::Hunk& hunk : patch.hunks) {
+        std::int64_t slot = LineName::of(hunk.at).slot;
+        // Past a line that an earlier patch has changed, the slots of a hunk are not known.
+        bool is_compiled = true;
+        for (const Insn& insn : hunk.removed) {
+          if (insn.has_target()) targets.insert(LineName::of(insn.label).slot);
+          if (insn.op == Op::Label) continue;
+          is_compiled &= changed.insert(slot).second;
+          if (is_compiled) lines.emplace(slot, insn);
+          slot += insn.slots();
+        }
       }
     }
   }
-  return lines;
-}
+};
 
-}  // namespace
+struct Match {
+  std::int64_t slot = 0;
+  std::int64_t shift = 0;
+};
 
-SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled)
-    : starts_block_(slot_count(compiled.code())) {
+/// The lines that are found again, in order.
+std::vector<Match> best_matches(const std::map<std::int64_t, Insn>& lines, const TypedCode& compiled) {
   std::unordered_map<std::uint64_t, std::vector<const Insn*>> by_form;
   for (const Insn& insn : compiled.code()) by_form[form_of(insn)].push_back(&insn);
-  for (const Block& block : compiled.graph().blocks()) starts_block_.at(compiled[block.body].origin) = true;
 
   // The best way to end in each distance, as a list that runs backwards.
   struct Way {
@@ -64,7 +77,7 @@ SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled)
   std::vector<std::optional<std::size_t>> by_shift(2 * kMaxShift + 1);
   by_shift[kMaxShift] = 0;
   std::size_t best = 0;
-  for (const auto& [slot, line] : lines_shown_by(patches)) {
+  for (const auto& [slot, line] : lines) {
     const std::size_t best_so_far = best;
     const std::vector<const Insn*>& similar = by_form[form_of(line)];
     const auto origin_of = [](const Insn* insn) { return std::int64_t{insn->origin}; };
@@ -72,7 +85,10 @@ SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled)
          other != similar.end() && origin_of(*other) <= slot + kMaxShift; ++other) {
       const std::int64_t shift = origin_of(*other) - slot;
       std::optional<std::size_t>& own = by_shift[shift + kMaxShift];
-      Way way{ways[best_so_far].score - kShiftPrice, {slot, shift}, best_so_far};
+      const auto distance = static_cast<std::uint64_t>(std::abs(shift - ways[best_so_far].last.shift));
+      Way way{ways[best_so_far].score - kShiftPrice * static_cast<int>(std::bit_width(distance)),
+              {slot, shift},
+              best_so_far};
       if (own && ways[*own].score >= way.score) way = {ways[*own].score, way.last, *own};
       way.score += without_target(**other) == without_target(line) ? kSameLineScore : kSimilarLineScore;
       own = ways.size();
@@ -80,24 +96,37 @@ SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled)
       ways.push_back(way);
     }
   }
-  for (; best != 0; best = ways[best].earlier) matches_.push_back(ways[best].last);
-  matches_.push_back({-1, 0});
-  std::ranges::reverse(matches_);
+  std::vector<Match> matches;
+  for (; best != 0; best = ways[best].earlier) matches.push_back(ways[best].last);
+  matches.push_back({-1, 0});
+  std::ranges::reverse(matches);
+  return matches;
+}
+
+}  // namespace
+
+SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled) {
+  const Sightings seen(patches);
+  std::set<std::int64_t> targets;
+  for (const Block& block : compiled.graph().blocks()) {
+    if (block.begin < block.body) targets.insert(compiled[block.body].origin);
+  }
+  const std::vector<Match> matches = best_matches(seen.lines, compiled);
+  for (std::size_t i = 1; i < matches.size(); ++i) {
+    const Match& last = matches[i - 1];
+    const Match& next = matches[i];
+    if (last.shift == next.shift) continue;
+    // The distance changes somewhere between the two: after the last target that only the old one explains.
+    std::int64_t first = last.slot + 1;
+    for (auto each = seen.targets.upper_bound(last.slot); each != seen.targets.lower_bound(next.slot); ++each) {
+      if (targets.contains(*each + last.shift) && !targets.contains(*each + next.shift)) first = *each + 1;
+    }
+    shifts_[first] = next.shift;
+  }
 }
 
 std::uint32_t SlotMap::operator()(std::uint32_t slot) const {
-  const auto next = std::ranges::upper_bound(matches_, std::int64_t{slot}, {}, &Match::slot);
-  const Match& last = *std::prev(next);
-  std::int64_t shift = last.shift;
-  if (last.slot != slot && next != matches_.end()) {
-    // The other lines that patches name are nearly all the starts of blocks.
-    const auto merit = [&](const Match& match) {
-      const auto there = static_cast<std::size_t>(slot + match.shift);
-      return std::pair(there < starts_block_.size() && starts_block_[there], -std::abs(match.slot - slot));
-    };
-    if (merit(*next) > merit(last)) shift = next->shift;
-  }
-  return std::max<std::int64_t>(slot + shift, 0);
+  return std::max<std::int64_t>(slot + std::prev(shifts_.upper_bound(slot))->second, 0);
 }
 
 }  // namespace bpftrim
