@@ -53,14 +53,25 @@ void FlowGraph::link_blocks(CodeView code) {
   }
 }
 
+/// Kosaraju's algorithm: a block's component is all that leads to it and is in no earlier one.
 void FlowGraph::find_stages() {
   stages_.reserve(order_.size());
-  for (std::size_t rank = 0; rank < order_.size(); ++rank) {
-    if (stages_.empty() || stages_.back().end == rank) stages_.push_back({rank, rank + 1});
-    for (const BlockId from : blocks_[order_[rank]].predecessors) {
-      if (blocks_[from].rank < rank) continue;
-      stages_.back() = {stages_.back().first, std::max(stages_.back().end, *blocks_[from].rank + 1), true};
+  turns_.reserve(order_.size());
+  for (const BlockId head : order_) {
+    if (blocks_[head].turn) continue;
+    FlowStage stage{turns_.size()};
+    blocks_[head].turn = stage.first;
+    turns_.push_back(head);
+    for (stage.end = stage.first; stage.end < turns_.size(); ++stage.end) {
+      for (const BlockId from : blocks_[turns_[stage.end]].predecessors) {
+        if (!blocks_[from].rank || (blocks_[from].turn && blocks_[from].turn < stage.first)) continue;
+        stage.is_loop = true;
+        if (!std::exchange(blocks_[from].turn, stage.first)) turns_.push_back(from);
+      }
     }
+    std::ranges::sort(std::span(turns_).subspan(stage.first), {}, [&](BlockId id) { return *blocks_[id].rank; });
+    for (std::size_t turn = stage.first; turn < stage.end; ++turn) blocks_[turns_[turn]].turn = turn;
+    stages_.push_back(stage);
   }
 }
 

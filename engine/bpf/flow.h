@@ -25,12 +25,14 @@ struct Block {
   std::span<const BlockId> predecessors;
   /// The place in `FlowGraph::order`, if the block can be reached.
   std::optional<std::size_t> rank;
+  /// The same in the order of the stages.
+  std::optional<std::size_t> turn;
 
   [[nodiscard]] std::vector<BlockId> successors() const;
 };
 
-/// The blocks from `first` up to `end` in `FlowGraph::order`: a single one, or loops with the blocks that lie among
-/// theirs. No edge leads back to an earlier stage, so an analysis can finish one stage before it starts the next.
+/// A strongly connected component: the blocks whose turns lie from `first` up to `end`, in the order of their ranks. No
+/// edge leads back to an earlier stage, so an analysis can finish one stage before it starts the next.
 struct FlowStage {
   std::size_t first = 0;
   std::size_t end = 0;
@@ -58,7 +60,7 @@ class FlowGraph {
   [[nodiscard]] bool is_back_edge(BlockId from, BlockId to) const { return blocks_[to].rank <= blocks_[from].rank; }
   [[nodiscard]] const std::vector<FlowStage>& stages() const { return stages_; }
   [[nodiscard]] std::span<const BlockId> blocks_of(const FlowStage& stage) const {
-    return std::span(order_).subspan(stage.first, stage.end - stage.first);
+    return std::span(turns_).subspan(stage.first, stage.end - stage.first);
   }
   [[nodiscard]] bool has_loop() const { return std::ranges::any_of(stages_, &FlowStage::is_loop); }
 
@@ -84,8 +86,8 @@ class FlowGraph {
       const std::size_t index = next++;
       if (!is_pending[index]) continue;
       is_pending[index] = false;
-      visit(order_[stage.first + index], [&](BlockId other) {
-        const std::size_t its_index = *blocks_[other].rank - stage.first;
+      visit(turns_[stage.first + index], [&](BlockId other) {
+        const std::size_t its_index = *blocks_[other].turn - stage.first;
         is_pending[its_index] = true;
         next = std::min(next, its_index);
       });
@@ -117,6 +119,7 @@ class FlowGraph {
   std::vector<std::uint32_t> block_at_;
   std::vector<BlockId> predecessors_;
   std::vector<BlockId> order_;
+  std::vector<BlockId> turns_;
   std::vector<FlowStage> stages_;
 };
 

@@ -85,7 +85,7 @@ void TypedCode::find_types(const TypedCode* earlier) {
     }
   }
   for (SegmentId id = 0; id < segments_.size(); ++id) {
-    if (!graph_[segments_[id].block].rank) {
+    if (!graph_[segments_[id].block].turn) {
       types_[id] = nullptr;
       continue;
     }
@@ -114,8 +114,8 @@ bool TypedCode::is_entered_as_before(BlockId id, const FlowStage& stage, const T
     const SegmentId last = segments_.last_of(graph_[from]);
     const SegmentId old_last = earlier.segments_.last_of(earlier.graph_[old_from]);
     const std::shared_ptr<const SegmentTypes>& then = earlier.types_[old_last];
-    if (!graph_[from].rank || !then) return false;
-    if (*graph_[from].rank >= stage.first) return segments_[last].earlier == old_last;
+    if (!graph_[from].turn || !then) return false;
+    if (*graph_[from].turn >= stage.first) return segments_[last].earlier == old_last;
     return types_[last] == then || types_[last]->tail == then->tail;
   });
 }
@@ -125,7 +125,7 @@ std::optional<TypeState> TypedCode::types_entering(BlockId id, const FlowStage& 
   std::optional<TypeState> head;
   if (id == 0) head = TypeState::at_entry(*environment_);
   for (const BlockId from : graph_[id].predecessors) {
-    if (!graph_[from].rank || *graph_[from].rank >= stage.first) continue;
+    if (!graph_[from].turn || *graph_[from].turn >= stage.first) continue;
     const TypeState& tail = types_[segments_.last_of(graph_[from])]->tail;
     if (head) {
       head->join(tail);
@@ -142,11 +142,11 @@ void TypedCode::type_loop(const FlowStage& stage) {
   for (const BlockId id : graph_.blocks_of(stage)) heads.push_back(types_entering(id, stage));
   graph_.flow_through(stage, [&](BlockId id, auto again) {
     const Block& block = graph_[id];
-    type_block(id, heads[*block.rank - stage.first].value());
+    type_block(id, heads[*block.turn - stage.first].value());
     const TypeState& tail = types_[segments_.last_of(block)]->tail;
     for (const auto& successor : {block.next, block.taken}) {
-      if (!successor || *graph_[*successor].rank >= stage.end) continue;
-      std::optional<TypeState>& head = heads[*graph_[*successor].rank - stage.first];
+      if (!successor || *graph_[*successor].turn >= stage.end) continue;
+      std::optional<TypeState>& head = heads[*graph_[*successor].turn - stage.first];
       const bool is_new = !head;
       if (is_new) head = tail;
       if (is_new || head->join(tail)) again(*successor);

@@ -1,6 +1,5 @@
-// Who sweeps what, and when. Functions near a verifier's limit come first. Of the others, the first sweep starts with
-// the largest, so that the threads end together. The second may not reach all, and starts with the smallest, which gain
-// most in a given time.
+// Who sweeps what, and when. Functions near a verifier's limit come first, and then the smallest, which gain most in a
+// given time.
 //
 // Of equal functions one is swept, and the others take its steps. A function that would keep one thread busy for longer
 // than the rest keep the others is shared: each thread sweeps a part in a fork of its own, and the steps are
@@ -95,10 +94,10 @@ std::uint64_t search_key(const FunctionHistory& history) {
 }
 
 /// The functions in the order in which they are swept, each followed by its equals.
-std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions, Depth depth) {
-  std::ranges::stable_sort(functions, std::greater{}, [&](const FunctionHistory* history) {
+std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions) {
+  std::ranges::stable_sort(functions, std::greater{}, [](const FunctionHistory* history) {
     const std::ptrdiff_t size = std::ssize(history->view().code());
-    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, depth == Depth::Pairs ? -size : size);
+    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, -size);
   });
   std::vector<std::vector<FunctionHistory*>> families;
   std::unordered_map<std::uint64_t, std::size_t> by_key;
@@ -186,7 +185,7 @@ void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
 }
 
 void Search::sweep_once(const std::vector<FunctionHistory*>& functions, Depth depth) {
-  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(functions, depth);
+  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(functions);
   std::size_t lines = 0;
   std::vector<std::size_t> first_steps;
   for (const auto& family : families) {

@@ -160,7 +160,7 @@ void Liveness::solve(const Liveness* earlier) {
       solve_loop(stage);
       continue;
     }
-    const Block& block = graph[graph.order()[stage.first]];
+    const Block& block = graph[graph.blocks_of(stage).front()];
     Live live = block.next ? before(graph[*block.next].begin) : Live{};
     if (block.taken) live.add(before(graph[*block.taken].begin));
     run_block(block, live);
@@ -185,7 +185,7 @@ bool Liveness::is_left_as_before(BlockId id, const FlowStage& stage, const Liven
     if (!to || !old_to) return !to && !old_to;
     const SegmentId now = segments.first_of(code_.graph()[*to]);
     const SegmentId then = old_segments.first_of(earlier.code_.graph()[*old_to]);
-    if (code_.graph()[*to].rank < stage.end) return segments[now].earlier == then;
+    if (code_.graph()[*to].turn < stage.end) return segments[now].earlier == then;
     return segments_[now] == earlier.segments_[then] ||
            segments_[now]->points.front() == earlier.segments_[then]->points.front();
   };
@@ -199,7 +199,7 @@ void Liveness::solve_loop(const FlowStage& stage) {
   const auto live_after = [&](const Block& block) {
     Live live;
     for (const auto& to : {block.next, block.taken}) {
-      if (to) live.add(graph[*to].rank < stage.end ? heads[*graph[*to].rank - stage.first] : before(graph[*to].begin));
+      if (to) live.add(graph[*to].turn < stage.end ? heads[*graph[*to].turn - stage.first] : before(graph[*to].begin));
     }
     return live;
   };
@@ -208,14 +208,14 @@ void Liveness::solve_loop(const FlowStage& stage) {
     for (std::size_t index = heads.size(); index-- > 0;) {
       if (!is_pending[index]) continue;
       is_pending[index] = false;
-      const Block& block = graph[graph.order()[stage.first + index]];
+      const Block& block = graph[graph.blocks_of(stage)[index]];
       Live live = live_after(block);
       for (Position at = block.end; at-- > block.body;) live.step_back(code_[at], code_.footprint(at));
       // The bit that marks a register as read can come and go, so only adding makes this end.
       live.add(heads[index]);
       if (std::exchange(heads[index], live) == live) continue;
       for (const BlockId from : block.predecessors) {
-        if (graph[from].rank >= stage.first) is_pending[*graph[from].rank - stage.first] = true;
+        if (graph[from].turn >= stage.first) is_pending[*graph[from].turn - stage.first] = true;
       }
     }
   }

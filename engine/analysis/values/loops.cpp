@@ -35,7 +35,7 @@ void close_loops_with_jumps(Code& code) {
 }
 
 bool lies_in_irreducible_loop(const FlowGraph& graph, BlockId id) {
-  const auto stage = std::ranges::upper_bound(graph.stages(), graph[id].rank.value(), {}, &FlowStage::end);
+  const auto stage = std::ranges::upper_bound(graph.stages(), graph[id].turn.value(), {}, &FlowStage::end);
   if (!stage->is_loop) return false;
   std::set<BlockId> ahead;
   graph.flow_forward(id, [&](BlockId block, const auto& again) {

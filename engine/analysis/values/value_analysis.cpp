@@ -1,6 +1,7 @@
 // A sweep goes from the end of a function to its start, and a step changes the values only after it. So the analysis
 // solves the stages of the graph in order, stops at the one that it is asked about, and has little to redo: a block
-// keeps its states if it has its old lines and types, and the very same states flow into it.
+// keeps its states if it has its old lines and types, and the very same states flow into it. A loop keeps the
+// invariants at its heads for as long as they hold, although a fresh start might find better ones.
 
 #include "analysis/values/value_analysis.h"
 
@@ -36,7 +37,7 @@ void ValueAnalysis::for_each_edge(BlockId to, Visit visit) const {
   for (const BlockId from : graph[to].predecessors) {
     const Transfer* transfer = transfers_[code_.segments().last_of(graph[from])].get();
     const bool is_taken = graph[from].next != to || std::exchange(last, from) == from;
-    if (graph[from].rank && transfer != nullptr) visit(from, is_taken ? transfer->taken : transfer->next);
+    if (graph[from].turn && transfer != nullptr) visit(from, is_taken ? transfer->taken : transfer->next);
   }
 }
 
@@ -80,16 +81,47 @@ ValueAnalysis::SharedState ValueAnalysis::arriving(BlockId id, const SharedState
 void ValueAnalysis::solve(const FlowStage& stage) const {
   const std::span<const BlockId> blocks = code_.graph().blocks_of(stage);
   if (std::ranges::all_of(blocks, [&](BlockId id) { return is_solved(id); })) return;
-  if (stage.is_loop) {
+  if (!stage.is_loop) {
+    solve_block(blocks.front());
+  } else if (!keeps_invariants(stage)) {
     solve_loop(stage);
-  } else {
-    const BlockId id = blocks.front();
-    SharedState head = id == 0 ? std::make_shared<State>(entry_state(code_.environment(), knowledge_)) : nullptr;
-    for_each_edge(id,
-                  [&](BlockId, const SharedState& state) { head = head ? arriving(id, head, state, false) : state; });
-    run_block(id, std::move(head));
+    for (const BlockId id : blocks) note_entering(id);
   }
-  for (const BlockId id : blocks) note_entering(id);
+}
+
+/// For a block into which no loop leads back.
+void ValueAnalysis::solve_block(BlockId id) const {
+  SharedState head = id == 0 ? std::make_shared<State>(entry_state(code_.environment(), knowledge_)) : nullptr;
+  for_each_edge(id, [&](BlockId, const SharedState& state) { head = head ? arriving(id, head, state, false) : state; });
+  run_block(id, std::move(head));
+  note_entering(id);
+}
+
+/// Goes once round a loop from the states that its heads had before, and says whether those still cover all that
+/// arrives.
+bool ValueAnalysis::keeps_invariants(const FlowStage& stage) const {
+  const FlowGraph& graph = code_.graph();
+  std::vector<BlockId> heads;
+  for (const BlockId id : graph.blocks_of(stage)) {
+    const auto leads_back = [&](BlockId from) { return graph[from].turn >= graph[id].turn; };
+    if (std::ranges::none_of(graph[id].predecessors, leads_back)) {
+      if (!is_solved(id)) solve_block(id);
+      continue;
+    }
+    const std::shared_ptr<const Transfer> old = transfers_[code_.segments().first_of(graph[id])];
+    if (!old || id == 0) return false;
+    run_block(id, old->head);
+    heads.push_back(id);
+  }
+  return std::ranges::all_of(heads, [&](BlockId id) {
+    if (is_solved(id)) return true;
+    const SharedState head = transfers_[code_.segments().first_of(graph[id])]->head;
+    bool covers = true;
+    for_each_edge(
+        id, [&](BlockId, const SharedState& state) { covers = covers && arriving(id, head, state, true) == head; });
+    if (covers) note_entering(id);
+    return covers;
+  });
 }
 
 void ValueAnalysis::solve_loop(const FlowStage& stage) const {
@@ -99,16 +131,16 @@ void ValueAnalysis::solve_loop(const FlowStage& stage) const {
     SharedState& head = heads.emplace_back();
     if (id == 0) head = std::make_shared<State>(entry_state(code_.environment(), knowledge_));
     for_each_edge(id, [&](BlockId from, const SharedState& state) {
-      if (graph[from].rank < stage.first) head = arriving(id, head, state, false);
+      if (graph[from].turn < stage.first) head = arriving(id, head, state, false);
     });
   }
   graph.flow_through(stage, [&](BlockId id, auto again) {
     const Block& block = graph[id];
-    run_block(id, heads[*block.rank - stage.first]);
+    run_block(id, heads[*block.turn - stage.first]);
     const Transfer& last = *transfers_[code_.segments().last_of(block)];
     const auto pass = [&](std::optional<BlockId> to, const SharedState& state) {
-      if (!to || graph[*to].rank >= stage.end) return;
-      SharedState& head = heads[*graph[*to].rank - stage.first];
+      if (!to || graph[*to].turn >= stage.end) return;
+      SharedState& head = heads[*graph[*to].turn - stage.first];
       const SharedState before = std::exchange(head, arriving(*to, head, state, graph.is_back_edge(id, *to)));
       if (head != before) again(*to);
     };
@@ -149,11 +181,11 @@ Evaluator ValueAnalysis::evaluator_at(SegmentId id, const State& head) const {
 }
 
 const State& ValueAnalysis::head_of(SegmentId id) const {
-  const std::size_t rank = code_.graph()[code_.segments()[id].block].rank.value();
-  if (rank >= solved_blocks_) {
+  const std::size_t turn = code_.graph()[code_.segments()[id].block].turn.value();
+  if (turn >= solved_blocks_) {
     const std::scoped_lock lock(mutex_);
     if (transfers_.empty()) transfers_.resize(code_.segments().size());
-    while (rank >= solved_blocks_) {
+    while (turn >= solved_blocks_) {
       const FlowStage& stage = code_.graph().stages()[solved_stages_];
       solve(stage);
       ++solved_stages_;

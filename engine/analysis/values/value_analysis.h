@@ -39,6 +39,8 @@ class ValueAnalysis {
 
   void solve(const FlowStage& stage) const;
   [[nodiscard]] bool is_solved(BlockId id) const;
+  void solve_block(BlockId id) const;
+  bool keeps_invariants(const FlowStage& stage) const;
   void solve_loop(const FlowStage& stage) const;
   void run_block(BlockId id, SharedState head) const;
   void note_entering(BlockId id) const;
@@ -50,7 +52,7 @@ class ValueAnalysis {
   const TypedCode& code_;
   Knowledge knowledge_;
   mutable std::mutex mutex_;
-  /// By segment. Those of the blocks from `solved_blocks_` on, in the graph's order, are left from other versions.
+  /// By segment. Those of the blocks whose turn is `solved_blocks_` or later are left from other versions.
   mutable std::vector<std::shared_ptr<const Transfer>> transfers_;
   mutable std::atomic<std::size_t> solved_blocks_ = 0;
   mutable std::size_t solved_stages_ = 0;

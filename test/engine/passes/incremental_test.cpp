@@ -59,8 +59,10 @@ TEST_F(EditedFunctions, HaveTheAnalysesThatAFreshStartGives) {
   std::size_t kept = 0;
   for (int round = 0; round < 150; ++round) {
     std::shared_ptr<const View> view = fresh(any_function());
+    bool had_loop = view->graph().has_loop();
     for (int edit = 0; edit < 8; ++edit) {
       view = any_successor(*view);
+      had_loop |= view->graph().has_loop();
       const std::shared_ptr<const View> expected = fresh(view->code());
       SCOPED_TRACE(to_text(view->code()));
       EXPECT_EQ(view->typed().stack_depth(), expected->typed().stack_depth());
@@ -74,12 +76,30 @@ TEST_F(EditedFunctions, HaveTheAnalysesThatAFreshStartGives) {
         ASSERT_TRUE(view->typed().types_at(at) == expected->typed().types_at(at)) << at;
         ASSERT_TRUE(view->typed().footprint(at) == expected->typed().footprint(at)) << at;
         ASSERT_TRUE(view->liveness().before(at) == expected->liveness().before(at)) << at;
-        if (at > last_asked) continue;
+        if (at > last_asked || had_loop) continue;
         ASSERT_TRUE(meaning_of(view->truth().at(at).state()) == meaning_of(expected->truth().at(at).state())) << at;
       }
     }
   }
   EXPECT_GT(kept, 10'000U);
+}
+
+TEST_F(EditedFunctions, KeepOnlyThoseInvariantsOfLoopsThatStillHold) {
+  int checked = 0;
+  for (int round = 0; round < 400; ++round) {
+    std::shared_ptr<const View> view = fresh(with_tidy_labels(any_program()));
+    for (int edit = 0; edit < 6; ++edit, view = any_successor(*view)) {
+      FunctionRun run = any_start();
+      run.finish(view->code(), [&](Position at) {
+        const State state = view->truth().at(at).state();
+        for (Reg reg = 0; reg < kUsed && view->graph().has_loop() && !HasFailure(); ++reg, ++checked) {
+          if (state.regs[reg].nature != Nature::Number) continue;
+          EXPECT_TRUE(state.regs[reg].number.contains(run.get(reg))) << at << " of\n" << to_text(view->code());
+        }
+      });
+    }
+  }
+  EXPECT_GT(checked, 100'000);
 }
 
 TEST_F(EditedFunctions, ShareWhatAnEditDoesNotReach) {
