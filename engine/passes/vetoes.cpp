@@ -52,8 +52,6 @@ bool is_may_goto_to_next_line(const View& view, Position at) {
   return false;
 }
 
-bool may_load_without_perfmon(const TypedCode& code) { return code.environment().hook != Hook::Numbers; }
-
 /// Without CAP_PERFMON, no store may overwrite a part of a spilled pointer, nor before 6.8 of a spilled number. A
 /// function that may already do it is taken to have the capability.
 bool overwrites_more_spills(const TypedCode& before, const TypedCode& after, KernelVersion oldest) {
@@ -204,9 +202,7 @@ Objection review_substitution(const View& view, const Step& step, KernelVersion 
 
 }  // namespace
 
-bool may_lack_perfmon(const TypedCode& code) {
-  return may_load_without_perfmon(code) && code.stores_into_spills() == 0;
-}
+bool may_load_without_perfmon(const TypedCode& code) { return code.environment().hook != Hook::Numbers; }
 
 bool is_substitution(CodeView before, CodeView after) {
   const auto control_of = [](CodeView code) {

@@ -4,8 +4,8 @@
 
 namespace bpftrim {
 
-/// Whether nothing shows that a function needs CAP_PERFMON: neither its hook, nor a store into a part of a spill.
-bool may_lack_perfmon(const TypedCode& code);
+/// Whether its type of program may be loaded without CAP_PERFMON.
+bool may_load_without_perfmon(const TypedCode& code);
 
 /// Some kernels refuse a few instructions, or run them otherwise than the ISA says, and programs may be written around
 /// that. This objects if `after` has more such lines than `before`. It also holds the bounds of offsets and

@@ -101,7 +101,7 @@ bool SharedCode::can_join(const Site& site, const Site& other, Place place) cons
 /// The stores and moves of zero with which a site fits to all others. None if it cannot.
 std::optional<Code> SharedCode::fillers_for(const Site& site) const {
   // Without CAP_PERFMON, a verifier also walks where a mispredicted selector leads.
-  const bool is_speculated = needs_selector() && may_lack_perfmon(view_.typed());
+  const bool is_speculated = needs_selector() && may_load_without_perfmon(view_.typed());
   const auto fits = [&](Place place, bool is_zeroed) {
     return std::ranges::all_of(sites_, [&](const Site& other) {
       if (&other == &site || !is_live_in(other.live, place)) return true;
@@ -115,6 +115,8 @@ std::optional<Code> SharedCode::fillers_for(const Site& site) const {
             mine.is_identical(theirs) && mine.nullness == theirs.nullness && !needed.may_be(kind::kPacket);
         return !is_zeroed && type_in(site.types, place) == needed && (is_fixed || is_same);
       }
+      // There, a pointer must not be taken for a number either.
+      if (is_speculated && !is_zeroed && type_in(site.types, place).may_be(kind::kPointers)) return false;
       return is_zeroed ? !needed.exact || needed.kinds == kind::kNumber : can_join(site, other, place);
     });
   };
