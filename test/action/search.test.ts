@@ -20,7 +20,8 @@ function candidatesTried({ outputs }: StepResult): number {
   return (JSON.parse(report) as { search: { enumerated_candidates: number } }).search.enumerated_candidates;
 }
 
-test('unchanged code is not searched again, and its rewrite file not stored again', async () => {
+test('code whose search has converged is not searched again, and its rewrite file not stored again', async () => {
+  project.inputs['time-budget'] = '300';
   const first = await project.onPush();
   expect(candidatesTried(first)).toBeGreaterThan(0);
   project.origin.commit('docs', { README: 'words' });

@@ -62,7 +62,7 @@ async function propose(object: string): Promise<void> {
   if (foundSteps) writeFile(REWRITES, foundSteps);
   await run(`bpftrim optimize ${TRACKED} -o ${object} --rewrites ${REWRITES} --time 3 --kernel none`);
   foundSteps = fs.readFileSync(REWRITES, 'utf8');
-  expect(foundSteps).toContain('  step ');
+  expect(foundSteps).toContain('\nstep ');
 }
 
 /** Commits the working directory as the pull request, and runs the job on it. `onMain` changes the base meanwhile. */

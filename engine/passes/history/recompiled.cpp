@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <set>
 #include <unordered_map>
 
@@ -57,50 +58,41 @@ struct Sightings {
   }
 };
 
-struct Match {
-  std::int64_t slot = 0;
+/// Lines from the slot `first` to the slot `last` are found again, all moved by `shift`.
+struct Stretch {
+  std::int64_t first = -1;
+  std::int64_t last = -1;
   std::int64_t shift = 0;
+  /// Of it and all stretches before it.
+  int score = 0;
+  std::shared_ptr<const Stretch> earlier;
 };
 
-/// The lines that are found again, in order.
-std::vector<Match> best_matches(const std::map<std::int64_t, Insn>& lines, const TypedCode& compiled) {
+/// The last stretch of the best alignment.
+Stretch best_alignment(const std::map<std::int64_t, Insn>& lines, const TypedCode& compiled) {
   std::unordered_map<std::uint64_t, std::vector<const Insn*>> by_form;
   for (const Insn& insn : compiled.code()) by_form[form_of(insn)].push_back(&insn);
 
-  // The best way to end in each distance, as a list that runs backwards.
-  struct Way {
-    int score = 0;
-    Match last;
-    std::size_t earlier = 0;
-  };
-  std::vector<Way> ways(1);
-  std::vector<std::optional<std::size_t>> by_shift(2 * kMaxShift + 1);
-  by_shift[kMaxShift] = 0;
-  std::size_t best = 0;
+  // For each distance, the best alignment that ends in it.
+  std::vector<std::optional<Stretch>> by_shift(2 * kMaxShift + 1);
+  Stretch best = by_shift[kMaxShift].emplace();
   for (const auto& [slot, line] : lines) {
-    const std::size_t best_so_far = best;
+    const auto earlier = std::make_shared<const Stretch>(best);
     const std::vector<const Insn*>& similar = by_form[form_of(line)];
     const auto origin_of = [](const Insn* insn) { return std::int64_t{insn->origin}; };
     for (auto other = std::ranges::lower_bound(similar, slot - kMaxShift, {}, origin_of);
          other != similar.end() && origin_of(*other) <= slot + kMaxShift; ++other) {
       const std::int64_t shift = origin_of(*other) - slot;
-      std::optional<std::size_t>& own = by_shift[shift + kMaxShift];
-      const auto distance = static_cast<std::uint64_t>(std::abs(shift - ways[best_so_far].last.shift));
-      Way way{ways[best_so_far].score - kShiftPrice * static_cast<int>(std::bit_width(distance)),
-              {slot, shift},
-              best_so_far};
-      if (own && ways[*own].score >= way.score) way = {ways[*own].score, way.last, *own};
-      way.score += without_target(**other) == without_target(line) ? kSameLineScore : kSimilarLineScore;
-      own = ways.size();
-      if (way.score > ways[best].score) best = *own;
-      ways.push_back(way);
+      std::optional<Stretch>& own = by_shift[shift + kMaxShift];
+      const auto distance = static_cast<std::uint64_t>(std::abs(shift - earlier->shift));
+      const int after_change = earlier->score - kShiftPrice * static_cast<int>(std::bit_width(distance));
+      if (!own || own->score < after_change) own = {slot, slot, shift, after_change, earlier};
+      own->last = slot;
+      own->score += without_target(**other) == without_target(line) ? kSameLineScore : kSimilarLineScore;
+      if (own->score > best.score) best = *own;
     }
   }
-  std::vector<Match> matches;
-  for (; best != 0; best = ways[best].earlier) matches.push_back(ways[best].last);
-  matches.push_back({-1, 0});
-  std::ranges::reverse(matches);
-  return matches;
+  return best;
 }
 
 }  // namespace
@@ -111,14 +103,13 @@ SlotMap::SlotMap(std::span<const Patch> patches, const TypedCode& compiled) {
   for (const Block& block : compiled.graph().blocks()) {
     if (block.begin < block.body) targets.insert(compiled[block.body].origin);
   }
-  const std::vector<Match> matches = best_matches(seen.lines, compiled);
-  for (std::size_t i = 1; i < matches.size(); ++i) {
-    const Match& last = matches[i - 1];
-    const Match& next = matches[i];
-    if (last.shift == next.shift) continue;
+  const Stretch best = best_alignment(seen.lines, compiled);
+  for (const Stretch* stretch = &best; stretch->earlier; stretch = stretch->earlier.get()) {
+    const Stretch& last = *stretch->earlier;
+    const Stretch& next = *stretch;
     // The distance changes somewhere between the two: after the last target that only the old one explains.
-    std::int64_t first = last.slot + 1;
-    for (auto each = seen.targets.upper_bound(last.slot); each != seen.targets.lower_bound(next.slot); ++each) {
+    std::int64_t first = last.last + 1;
+    for (auto each = seen.targets.upper_bound(last.last); each != seen.targets.lower_bound(next.first); ++each) {
       if (targets.contains(*each + last.shift) && !targets.contains(*each + next.shift)) first = *each + 1;
     }
     shifts_[first] = next.shift;

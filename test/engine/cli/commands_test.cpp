@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include "elf/object.h"
+#include "formats/rewrites/rewrite_file.h"
 #include "kernel/kernel.h"
 #include "support/command.h"
 
@@ -83,19 +84,17 @@ TEST_F(Commands, OptimizeShrinksAndApplyAndVerifyAgree) {
   EXPECT_THAT(read_text_file(path("steps")), AllOf(HasSubstr("object firewall.bpf.o"), HasSubstr("# tracer.bpf.c:")));
 }
 
-TEST_F(Commands, ASecondRunSearchesOnlyWithMoreTime) {
-  const auto search = [&](double seconds) {
-    return optimize(example("router"), {"--time", std::to_string(seconds)})["search"];
+TEST_F(Commands, ARunWithTheSameTimeGoesOnWithTheSearch) {
+  const auto effort_after_a_run = [&] {
+    std::ignore = optimize(example("router"));
+    return RewriteFile::read(path("steps")).groups.at(0).effort;
   };
-  // On a busy machine, a second may not suffice to visit the function.
-  double seconds = 1;
-  while (search(seconds)["functions_visited"] == 0) seconds *= 2;
-  const Bytes first = read_file(path("out.o"));
-  const Bytes steps = read_file(path("steps"));
-  EXPECT_EQ(search(seconds)["enumerated_candidates"], 0);
-  EXPECT_EQ(read_file(path("out.o")), first);
-  EXPECT_EQ(read_file(path("steps")), steps);
-  EXPECT_GT(search(seconds * 1.5)["enumerated_candidates"], 0);
+  // On a busy machine, a second may not suffice to come any further.
+  const SearchEffort first = effort_after_a_run();
+  ASSERT_FALSE(first.has_converged());
+  SearchEffort later = first;
+  for (int run = 0; run < 10 && later == first; ++run) later = effort_after_a_run();
+  EXPECT_GT(later, first);
 }
 
 TEST_F(Commands, TheMergingJobGoesOnWithoutALostOrDamagedShard) {
@@ -184,8 +183,8 @@ TEST_F(Commands, RunsAtOnceKeepEachOthersRecordsAndLeaveNoLockFile) {
 
 TEST_F(Commands, ARefusedStepOfAnOlderFileOnlyWarnsAndIsNotCalledProved) {
   std::ignore = optimize(example("router"));
-  edit_steps("    cut ", "    + r6 = 1\n    + r7 = 1\n    + r8 = 1\n    + r9 = 1\n    cut ");
-  edit_steps("bpftrim-rewrites 4", "bpftrim-rewrites 2");
+  edit_steps("\n+ ", "\n+ r6 = 1\n+ r7 = 1\n+ r8 = 1\n+ r9 = 1\n+ ");
+  edit_steps("checker 2", "checker 1");
   const Finished applied =
       run({"apply", example("router"), "--rewrites", path("steps"), "-o", path("again.o"), "--json"});
   EXPECT_EQ(applied.code, 0);
@@ -211,7 +210,7 @@ TEST_F(Commands, VerifyTellsOtherObjectsAndWrongSteps) {
   std::ignore = optimize(example("firewall"));
   EXPECT_EQ(run({"verify", example("firewall"), example("firewall"), "--rewrites", path("steps")}).code, 1);
 
-  edit_steps("    cut ", "    + r6 = 1\n    + r7 = 1\n    + r8 = 1\n    + r9 = 1\n    cut ");
+  edit_steps("\n+ ", "\n+ r6 = 1\n+ r7 = 1\n+ r8 = 1\n+ r9 = 1\n+ ");
   const Finished finished = run({"verify", example("firewall"), path("out.o"), "--rewrites", path("steps")});
   EXPECT_EQ(finished.code, 1);
   EXPECT_THAT(finished.out, HasSubstr("is not proved"));
