@@ -98,25 +98,62 @@ bool SharedCode::can_join(const Site& site, const Site& other, Place place) cons
   return added == 0 || ((mine.kinds | needed.kinds) & (kind::kStack | kind::kContext | kind::kMap)) == 0;
 }
 
+/// The lines whose value a register or a slot may have where a site enters the shared lines.
+const std::set<Position>& SharedCode::writers_of(const Site& site, Place place) const {
+  const auto [entry, is_new] = site.writers.try_emplace(place);
+  const auto overwrites = [&](const StackSpan& span) {
+    return span.use != StackSpan::Use::Read && (span.bytes() & place.bytes()).any();
+  };
+  std::vector<bool> is_seen(is_new ? view_.code().size() : 0);
+  for (std::vector<Position> pending{site.body.front()}; is_new && !pending.empty();) {
+    const Position at = pending.back();
+    pending.pop_back();
+    if (at == 0) entry->second.insert(view_.code().size());
+    for (const Position before : lines_before(view_, at)) {
+      if (is_seen[before]) continue;
+      is_seen[before] = true;
+      const bool is_writer = (writes(view_[before]) & reg_bit(place.reg)) != 0 ||
+                             std::ranges::any_of(view_.typed().footprint(before).spans(), overwrites);
+      if (is_writer && !std::ranges::binary_search(site.lead, before)) {
+        entry->second.insert(before);
+      } else {
+        pending.push_back(before);
+      }
+    }
+  }
+  return entry->second;
+}
+
+/// Without CAP_PERFMON, a verifier also walks where a mispredicted selector leads. It then uses what `site` has in a
+/// place as `other` would. So that must be a number for a number, and the same pointer for a pointer.
+bool SharedCode::survives_misprediction(const Site& site, const Site& other, Place place, bool is_zeroed) const {
+  const Place whole = place.is_register() ? place : Place::on_stack(place.begin / 8 * 8, 8);
+  // Types take any word from memory for a pointer, but one that is neither tested nor followed is none.
+  const auto holds_pointer = [&](const Site& each) {
+    const bool is_checked = place.is_register() ? (each.live.checked & reg_bit(place.reg)) != 0
+                                                : (each.live.checked_stack & whole.bytes()).any();
+    const bool is_data =
+        is_live_in(each.live, place) && !is_checked && each.values.read(whole).nullness != Nullness::NotNull;
+    return type_in(each.types, place).may_be(is_data ? kind::kPointers & ~kind::kForeign : kind::kPointers);
+  };
+  if (!holds_pointer(other)) return is_zeroed || !holds_pointer(site);
+  const Type needed = type_in(other.types, place);
+  if (is_zeroed || type_in(site.types, place) != needed) return false;
+  if (needed.exact || needed.kinds == kind::kContext) return true;
+  // Each path has its own range of the packet, and a kernel's object that is no longer needed may have been released.
+  if (needed.may_be(kind::kPacket) || (needed.may_be(kind::kForeign) && !is_live_in(site.live, place))) return false;
+  return site.values.read(whole).nullness == other.values.read(whole).nullness &&
+         std::ranges::includes(writers_of(other, whole), writers_of(site, whole));
+}
+
 /// The stores and moves of zero with which a site fits to all others. None if it cannot.
 std::optional<Code> SharedCode::fillers_for(const Site& site) const {
-  // Without CAP_PERFMON, a verifier also walks where a mispredicted selector leads.
   const bool is_speculated = needs_selector() && may_load_without_perfmon(view_.typed());
   const auto fits = [&](Place place, bool is_zeroed) {
     return std::ranges::all_of(sites_, [&](const Site& other) {
       if (&other == &site || !is_live_in(other.live, place)) return true;
       const Type needed = type_in(other.types, place);
-      if (is_speculated && needed.may_be(kind::kPointers)) {
-        const Place whole = place.is_register() ? place : Place::on_stack(place.begin / 8 * 8, 8);
-        const Value mine = site.values.read(whole);
-        const Value theirs = other.values.read(whole);
-        const bool is_fixed = needed.exact || needed.kinds == kind::kContext;
-        const bool is_same =
-            mine.is_identical(theirs) && mine.nullness == theirs.nullness && !needed.may_be(kind::kPacket);
-        return !is_zeroed && type_in(site.types, place) == needed && (is_fixed || is_same);
-      }
-      // There, a pointer must not be taken for a number either.
-      if (is_speculated && !is_zeroed && type_in(site.types, place).may_be(kind::kPointers)) return false;
+      if (is_speculated && !survives_misprediction(site, other, place, is_zeroed)) return false;
       return is_zeroed ? !needed.exact || needed.kinds == kind::kNumber : can_join(site, other, place);
     });
   };

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "passes/rules/repeats.h"
@@ -32,6 +34,7 @@ class SharedCode {
     Live live;
     TypeState types;
     State values;
+    mutable std::map<Place, std::set<Position>> writers;
   };
   /// Ways out after which the sites go on in different places, by those places.
   using Partings = std::map<std::vector<Position>, std::vector<Edge>>;
@@ -40,6 +43,8 @@ class SharedCode {
   [[nodiscard]] Partings partings() const;
   [[nodiscard]] std::optional<Code> fillers_for(const Site& site) const;
   [[nodiscard]] bool can_join(const Site& site, const Site& other, Place place) const;
+  [[nodiscard]] const std::set<Position>& writers_of(const Site& site, Place place) const;
+  [[nodiscard]] bool survives_misprediction(const Site& site, const Site& other, Place place, bool is_zeroed) const;
   [[nodiscard]] std::optional<Place> find_selector() const;
   [[nodiscard]] std::optional<Code> entry_of(std::size_t index, std::optional<Place> selector) const;
   [[nodiscard]] bool add_dispatch(Draft& draft, const Partings::value_type& parting, Place selector) const;
