@@ -86,7 +86,8 @@ std::uint64_t search_key(const FunctionHistory& history) {
       options.oldest_kernel.major, options.oldest_kernel.minor, environment.hook, environment.returns_pair,
       has_arena_mark(environment));
   for (const Reference& each : environment.references)
-    add(each.kind, each.map.type, each.map.key_size, each.map.value_size, each.arguments, each.misalignment);
+    add(each.kind, each.map.type, each.map.key_size, each.map.value_size, each.arguments, each.misalignment,
+        each.frozen_bytes);
   for (const Insn& insn : history.view().code()) add(hash_of(insn), insn.origin);
   for (const std::uint32_t slot : history.banned) add(slot);
   add(history.effort.stage, history.effort.done);

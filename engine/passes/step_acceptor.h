@@ -15,8 +15,6 @@ class StepAcceptor {
   StepAcceptor(FunctionHistory& history, Solver& solver)
       : history_(history), solver_(solver), objective_(history.options()) {}
 
-  using Change = bpftrim::Change;
-
   /// Lands all of the changes, each as a step of its own, or none. Only together need they be better, but all before
   /// the last must keep their length. The acceptor finds their certificates.
   std::optional<Failure> substitute(std::string_view name, const std::vector<Change>& changes);

@@ -116,9 +116,12 @@ Objection StateComparison::object_to(const State& before, const State& after, co
     if ((live.stack & bytes).none()) continue;
     if (auto objection = compare(cell.place, (live.checked_stack & bytes).any())) return objection;
   }
-  for (int byte = 0; live.checked_stack.any() && byte < kStackSize; ++byte) {
-    if (!live.checked_stack[byte] || before.slots[byte / 8] == after.slots[byte / 8]) continue;
-    if (auto objection = compare(Place::on_stack(byte, 1), true)) return objection;
+  for (int slot = 0; slot < kStackSlots; ++slot) {
+    if (before.slots[slot] == after.slots[slot]) continue;
+    for (int byte = 8 * slot; byte < 8 * slot + 8; ++byte) {
+      if (auto objection = live.checked_stack[byte] ? compare(Place::on_stack(byte, 1), true) : Objection())
+        return objection;
+    }
   }
   return std::nullopt;
 }

@@ -165,7 +165,8 @@ class Judge {
 /// The array keys whose value is known. One that starts a slot must be a spill of its own.
 StackSet known_keys(const State& state, const Live& live) {
   StackSet known;
-  for (int begin = 0; live.array_keys.any() && begin < kStackSize; begin += 4) {
+  if (live.array_keys.none()) return known;
+  for (int begin = 0; begin < kStackSize; begin += 4) {
     const Place key = Place::on_stack(begin, 4);
     if (!live.array_keys[begin] || !state.read(key).is_constant()) continue;
     if (begin % 8 != 0 || std::ranges::count(state.cells, key, &Cell::place) != 0) known |= key.bytes();

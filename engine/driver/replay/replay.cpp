@@ -153,7 +153,7 @@ std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
       "The original is memory-safe, as a verifier that accepts it has shown.",
       "Each program runs as the type that its section names.",
       "Helpers keep to their prototypes, and keys and values reach no further than the stores that adjoin them.",
-      "Applications patch only placeholders and what has a relocation."};
+      "The loader freezes .rodata.", "Applications patch only placeholders and what has a relocation."};
   if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.merge_shared; })) {
     sentences.emplace_back(
         "merge-shared: nothing else reads or writes a map value or a global between two calls of the program.");

@@ -34,9 +34,8 @@ std::vector<Position> stores_within(const View& view, Position last, Place word)
   return stores;
 }
 
-std::optional<StepAcceptor::Change> with_one_constant(const View& view, const std::vector<Position>& stores,
-                                                      Place word) {
-  StepAcceptor::Change change{stores.back(), stores.front() + 1, {Insn{}}};
+std::optional<Change> with_one_constant(const View& view, const std::vector<Position>& stores, Place word) {
+  Change change{stores.back(), stores.front() + 1, {Insn{}}};
   Evaluator known = view.truth().at(change.begin);
   StackSet variable;
   for (Position at = change.begin; at < change.end; ++at) {

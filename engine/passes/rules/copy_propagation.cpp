@@ -33,17 +33,16 @@ Position run_start(const View& view, Position at) {
 bool land_without(StepAcceptor& acceptor, std::string_view name, Position definition, std::map<Position, Insn> users) {
   const View& view = acceptor.view();
   users[definition] = view[definition];
-  std::vector<StepAcceptor::Change> changes;
+  std::vector<Change> changes;
   for (const auto& [at, insn] : users) {
     if (changes.empty() || run_start(view, at) > changes.back().begin) changes.push_back({at, at});
-    StepAcceptor::Change& change = changes.back();
+    Change& change = changes.back();
     for (; change.end < at; ++change.end) change.replacement.push_back(view[change.end]);
     ++change.end;
     if (at != definition) change.replacement.push_back(insn);
   }
-  std::ranges::stable_partition(changes, [&](const StepAcceptor::Change& change) {
-    return definition < change.begin || definition >= change.end;
-  });
+  std::ranges::stable_partition(
+      changes, [&](const Change& change) { return definition < change.begin || definition >= change.end; });
   return !acceptor.substitute(name, changes);
 }
 
@@ -56,15 +55,15 @@ std::string_view name_for(const Insn& definition, const std::map<Position, Insn>
 }
 
 /// The user of a pointer, in terms of another register that points into the same memory.
-std::optional<StepAcceptor::Change> without_pointer(const View& view, Position at, Reg pointer, int isa) {
+std::optional<Change> without_pointer(const View& view, Position at, Reg pointer, int isa) {
   const Alternatives alternatives(view, at, pointer, isa);
-  if (const auto insn = alternatives.without_register(std::nullopt)) return StepAcceptor::Change{at, at + 1, {*insn}};
+  if (const auto insn = alternatives.without_register(std::nullopt)) return Change{at, at + 1, {*insn}};
   const Insn& user = view[at];
   const auto relative = alternatives.find_relative();
   if (!relative || !(user.is_copy() || (user.is(Alu::Add) && user.size == 8 && user.dst == pointer)))
     return std::nullopt;
   auto [base, offset] = *relative;
-  StepAcceptor::Change change{at, user.is_copy() ? at + 1 : at};
+  Change change{at, user.is_copy() ? at + 1 : at};
   if (const Insn& next = view[change.end];
       next.ref == kNoRef && next.src == kNoReg && next == make_alu(Alu::Add, 8, user.dst, imm_operand(next.imm))) {
     offset += next.imm;
@@ -82,15 +81,14 @@ bool rebase_users(StepAcceptor& acceptor, Position copy) {
   auto users = (*view)[copy].is_copy() ? users_of(*view, copy, {source}) : std::nullopt;
   if (!users || std::ranges::count(*users, copy) > 0) return false;
   std::ranges::sort(*users, std::greater{});
-  std::vector<StepAcceptor::Change> changes;
+  std::vector<Change> changes;
   for (const Position user : *users) {
     auto change = without_pointer(*view, user, source, acceptor.rules().isa);
     if (!change) return false;
     changes.push_back(std::move(*change));
   }
   acceptor.look_at(copy);
-  return std::ranges::all_of(changes,
-                             [&](const StepAcceptor::Change& change) { return acceptor.land("rebase", change); });
+  return std::ranges::all_of(changes, [&](const Change& change) { return acceptor.land("rebase", change); });
 }
 
 }  // namespace

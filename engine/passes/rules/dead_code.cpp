@@ -50,7 +50,7 @@ bool remove_dead_code(StepAcceptor& acceptor, Position at) {
       live.step_back(view[before], view.typed().footprint(before));
     }
   }
-  StepAcceptor::Change change{first, at + 1};
+  Change change{first, at + 1};
   std::ranges::reverse(kept);
   for (const Position line : kept) {
     if (line > first) change.replacement.push_back(view[line]);

@@ -36,7 +36,7 @@ bool work_in(StepAcceptor& acceptor, Position operation, Position copy, Reg resu
   const Reg operand = view[operation].src;
   const auto start = start_of_value(view, operation, operand);
   if (!start || operand == other || result == other) return false;
-  StepAcceptor::Change change{std::min(*start, copy), std::max(operation, copy) + 1};
+  Change change{std::min(*start, copy), std::max(operation, copy) + 1};
   for (Position at = change.begin; at < change.end; ++at) {
     Insn insn = view[at];
     if (at == operation) {
@@ -58,8 +58,8 @@ bool work_in(StepAcceptor& acceptor, Position operation, Position copy, Reg resu
 }
 
 /// The lines from the first to the last of `lines`, with those replaced.
-StepAcceptor::Change change_of(const View& view, const std::map<Position, Code>& lines) {
-  StepAcceptor::Change change{lines.begin()->first, lines.rbegin()->first + 1};
+Change change_of(const View& view, const std::map<Position, Code>& lines) {
+  Change change{lines.begin()->first, lines.rbegin()->first + 1};
   for (Position at = change.begin; at < change.end; ++at)
     std::ranges::copy(lines.contains(at) ? lines.at(at) : Code{view[at]}, std::back_inserter(change.replacement));
   return change;

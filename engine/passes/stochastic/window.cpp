@@ -22,8 +22,8 @@ bool may_be_member(const Insn& insn, Space space, const State& state) {
 
 }  // namespace
 
-StepAcceptor::Change Window::replaced_by(CodeView candidate) const {
-  StepAcceptor::Change change{members.front(), members.back() + 1, prefix};
+Change Window::replaced_by(CodeView candidate) const {
+  Change change{members.front(), members.back() + 1, prefix};
   std::ranges::copy_if(candidate, std::back_inserter(change.replacement),
                        [](const Insn& insn) { return insn.op != Op::Label; });
   return change;

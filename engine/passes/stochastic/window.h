@@ -21,7 +21,7 @@ struct Window {
   Evaluator start;
   Live live_out;
 
-  [[nodiscard]] StepAcceptor::Change replaced_by(CodeView candidate) const;
+  [[nodiscard]] Change replaced_by(CodeView candidate) const;
 };
 
 /// Cuts out the windows that end in one segment.

@@ -403,7 +403,7 @@ class Simulation {
       all = terms_.both(all, terms_.equal(bits(after.get(agreed.reg)), bits(before.agreed_word(agreed))));
     }
     const StackSet claimed = claims.stack & differing.stack;
-    for (int begin = 0; claimed.any() && begin < kStackSize;) {
+    for (int begin = claimed.any() ? 0 : kStackSize; begin < kStackSize;) {
       int size = 0;
       while (size < 8 && begin + size < kStackSize && claimed[begin + size]) ++size;
       if (size > 0)

@@ -112,7 +112,7 @@ struct Rewrite {
     }
   }
 
-  [[nodiscard]] StepAcceptor::Change as_change() const {
+  [[nodiscard]] Change as_change() const {
     const Position begin = step.edits.front().begin;
     const Position end = step.edits.back().end;
     const Code after = edited(before, step.edits);
