@@ -39,7 +39,8 @@ class NameSpelling {
       name.is_label = in.accept("L");
       const std::uint32_t number = in.number_between(0, LineName::kNoSlot - 1);
       name.slot = numbering_.slot_of(number);
-      if (name.slot >= LineName::kNoSlot || numbering_.number_of(name.slot) != number) in.fail("the number of an instruction");
+      if (name.slot >= LineName::kNoSlot || numbering_.number_of(name.slot) != number)
+        in.fail("the number of an instruction");
       if (!in.accept(".")) return name.packed();
     }
     name.nth = in.number_between(0, LineName::kMaxNth);

@@ -137,7 +137,9 @@ bool can_share(const View& view, const GuardedTail& host, const GuardedTail& gue
     mine[2].cond = negated(mine[2].cond);
   }
   mine[2].label = theirs[2].label;
-  const auto is_same = [&](Position a, Position b) { return a == b || (view[a] == view[b] && can_serve_both(view, a, b)); };
+  const auto is_same = [&](Position a, Position b) {
+    return a == b || (view[a] == view[b] && can_serve_both(view, a, b));
+  };
   return mine == theirs && host.shared_setters.empty() && std::ranges::equal(host.core, guest.core, is_same);
 }
 

@@ -236,8 +236,10 @@ class Simulation {
     if (end == block.end) {
       next = {};
       for (std::size_t i = 0; const auto& successor : {block.next, block.taken}) {
-        if (successor && !(next[i++] = first_cut_of(*successor))) return false;
-        has_claims |= successor && is_touched_[*successor];
+        if (!successor) continue;
+        next[i] = first_cut_of(*successor);
+        if (!next[i++]) return false;
+        has_claims |= is_touched_[*successor];
       }
     }
     Differences differing = differences_at(cut).value();
