@@ -105,14 +105,14 @@ std::string finding_notes(const CheckReport& report) {
 
 std::string size_sentence(const Measurement& measurement) {
   const int slots = total(measurement.objects, &MeasuredObject::slots);
-  std::map<std::optional<Change>, int> changes;
+  std::map<std::optional<SinceBase>, int> changes;
   for (const MeasuredObject& object : measurement.objects) {
     for (const MeasuredProgram& program : object.programs) ++changes[program.change];
   }
   if (!measurement.base) return fmt::format("{} slots.\n", slots);
   return fmt::format("{} slots. Programs: {} changed, {} new, {} removed, {} unchanged.\n",
-                     against(slots, measurement.base->slots), changes[Change::Changed], changes[Change::New],
-                     measurement.base->removed.size(), changes[Change::Unchanged]);
+                     against(slots, measurement.base->slots), changes[SinceBase::Changed], changes[SinceBase::New],
+                     measurement.base->removed.size(), changes[SinceBase::Unchanged]);
 }
 
 std::string gap_sentences(const Measurement& measurement) {
@@ -150,7 +150,7 @@ std::string to_table(const CheckReport& report) {
   for (const MeasuredObject& object : measurement.objects) {
     std::string label = object.input;
     for (const MeasuredProgram& program : object.programs) {
-      if (report.checks_budgets && program.change == Change::Unchanged) continue;
+      if (report.checks_budgets && program.change == SinceBase::Unchanged) continue;
       add_rows(table, measurement, std::exchange(label, ""), program);
       notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program);
     }

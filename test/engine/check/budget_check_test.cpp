@@ -132,9 +132,9 @@ TEST_F(BudgetCheck, AShareIsOfEachKernelsOwnLimit) {
 TEST_F(BudgetCheck, TheBaseTellsWhatChangedAndWhichLinesGrew) {
   use_base();
   EXPECT_THAT(check(), IsEmpty());
-  EXPECT_EQ(program("filter").change, Change::Changed);
-  EXPECT_EQ(program("steady").change, Change::Unchanged);
-  EXPECT_EQ(program("added").change, Change::New);
+  EXPECT_EQ(program("filter").change, SinceBase::Changed);
+  EXPECT_EQ(program("steady").change, SinceBase::Unchanged);
+  EXPECT_EQ(program("added").change, SinceBase::New);
   EXPECT_THAT(measurement.base->removed, ElementsAre(testing::Field(&RemovedProgram::name, "retired")));
   EXPECT_EQ(program("filter").growth.at(0).source.text, "kept = kept * 7 + (kept >> 3);");
 }
@@ -299,7 +299,7 @@ TEST_F(BudgetCheck, TheBaseObjectIsTheOneWhosePathEndsAlike) {
   EXPECT_THROW(check(), InputError);
   write_file(base / "deep/new/gated.o", read_file(gated_object("old")));
   check();
-  EXPECT_EQ(program("filter").change, Change::Changed);
+  EXPECT_EQ(program("filter").change, SinceBase::Changed);
 }
 
 TEST_F(BudgetCheck, CsvHasVeristatsColumnsAndKeepsNamesAsText) {

@@ -106,8 +106,9 @@ void compare_programs(MeasuredProgram& program, const MeasuredObject& home, cons
   program.base = before.figures;
   if (has_moved || program.name != before.name || (!before.section.empty() && program.section != before.section))
     program.former = {.input = home.input, .object = home.name, .name = before.name, .section = before.section};
-  program.change = program.former || differs(program.figures, before.figures) ? Change::Changed : Change::Unchanged;
-  if (program.change == Change::Changed) program.growth = growth_of(program, before);
+  program.change =
+      program.former || differs(program.figures, before.figures) ? SinceBase::Changed : SinceBase::Unchanged;
+  if (program.change == SinceBase::Changed) program.growth = growth_of(program, before);
 }
 
 /// A value may fit today's variable and not the base's. The budget check reports the loads that the base then lacks.
@@ -250,7 +251,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
 
   for (MeasuredObject& object : measurement.objects) {
     if (!object.base_problem.empty()) continue;
-    for (MeasuredProgram& program : object.programs) program.change = Change::New;
+    for (MeasuredProgram& program : object.programs) program.change = SinceBase::New;
   }
   for (const auto& [now, was] : pairing.programs) {
     const bool has_moved = !namesakes_.contains(now.object) || namesakes_.at(now.object) != was.object;

@@ -109,7 +109,7 @@ const Load* Figures::counterpart(const Load& other) const {
   return found == loads.end() ? nullptr : &*found;
 }
 
-std::string_view name_of(Change change) {
+std::string_view name_of(SinceBase change) {
   constexpr std::array<std::string_view, 3> kNames{"unchanged", "changed", "new"};
   return kNames.at(static_cast<std::size_t>(change));
 }

@@ -56,7 +56,7 @@ struct Figures {
   [[nodiscard]] const Load* counterpart(const Load& other) const;
 };
 
-enum class Change : std::uint8_t { Unchanged, Changed, New };
+enum class SinceBase : std::uint8_t { Unchanged, Changed, New };
 
 struct LineGrowth {
   SourceLine source;
@@ -103,7 +103,7 @@ struct MeasuredProgram {
   std::map<std::string, SourceLine> lines;
 
   // These are set by the comparison with a base.
-  std::optional<Change> change;
+  std::optional<SinceBase> change;
   std::optional<Figures> base;
   /// Set if it had another name, section or object in the base.
   std::optional<ProgramName> former;
@@ -155,7 +155,7 @@ struct Measurement {
   std::optional<BaseComparison> base;
 };
 
-std::string_view name_of(Change change);
+std::string_view name_of(SinceBase change);
 
 /// The key of a line in `Figures::line_slots`.
 std::string line_key(const SourceLine& source);
