@@ -86,10 +86,17 @@ std::optional<Failure> StepAcceptor::land_change(std::string_view name, const Ch
 
 std::optional<Failure> StepAcceptor::certify(Step step, const Change& change) {
   const Substitution substitution{change.begin, change.end, change.replacement};
-  step.certificate = claims_after(view(), substitution);
-  if (auto failure = find_facts(view(), {rules(), solver_}, change.begin, places_in(view(), substitution), step))
-    return failure;
-  return take(step);
+  const auto take_with = [&](const Certificate& claims) -> std::optional<Failure> {
+    step.certificate = claims;
+    if (auto failure = find_facts(view(), {rules(), solver_}, change.begin, places_in(view(), substitution), step))
+      return failure;
+    return take(step);
+  };
+  const Certificate near = claims_after(view(), substitution);
+  std::optional<Failure> failure = take_with(near);
+  if (!failure) return std::nullopt;
+  const Certificate far = claims_after(view(), substitution, kAnyDistance);
+  return far == near ? failure : take_with(far);
 }
 
 bool StepAcceptor::land(const Draft& draft) {

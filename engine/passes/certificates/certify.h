@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <map>
 #include <set>
 
@@ -29,8 +30,12 @@ bool is_cut(const View& view, const Certificate& certificate, Position at);
 /// Claims that the live part of each taint agrees at its cut, and so on until the rest of it is dead.
 void claim_agreement(const View& view, const std::map<Position, Taint>& taints, Certificate& certificate);
 
-/// Cuts around the substitution, and claims that what it leaves different is dead by the time it could be seen.
-Certificate claims_after(const View& view, const Substitution& change);
+constexpr std::size_t kAnyDistance = std::numeric_limits<std::size_t>::max();
+
+/// Cuts around the substitution, and claims that what it leaves different is dead by the time it could be seen. Dead
+/// bits, such as the upper half of a running hash, can pass through all of a function, and their proof with them. If
+/// they come to more than `most_cuts` further cuts, the claim is that the registers agree in those bits too.
+Certificate claims_after(const View& view, const Substitution& change, std::size_t most_cuts = 16);
 
 /// The places that the old or the new lines use.
 Places places_in(const View& view, const Substitution& change);

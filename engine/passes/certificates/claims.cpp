@@ -28,9 +28,22 @@ class ClaimWriter {
  public:
   ClaimWriter(const View& view, Certificate& certificate) : view_(view), certificate_(certificate) {}
 
-  void write(const std::map<Position, Taint>& taints) {
+  /// Gives up once the claims have come to more than `most_cuts` further cuts.
+  bool write(const std::map<Position, Taint>& taints, std::size_t most_cuts = kAnyDistance) {
     for (const auto& [cut, taint] : taints) arrive(cut, taint);
-    while (!pending_.empty()) walk(pending_.extract(pending_.begin()).value());
+    while (!pending_.empty()) {
+      walk(pending_.extract(pending_.begin()).value());
+      if (taints_.size() - taints.size() > most_cuts) return false;
+    }
+    return true;
+  }
+
+  /// Claims all bits of the live registers, which leaves nothing to follow.
+  void write_whole(const std::map<Position, Taint>& taints) {
+    for (const auto& [cut, taint] : taints) arrive(cut, taint);
+    for (auto& [cut, claims] : certificate_) {
+      for (Agreement& agreed : claims.registers) agreed.bits = ~std::uint64_t{0};
+    }
   }
 
  private:
@@ -92,7 +105,7 @@ void claim_agreement(const View& view, const std::map<Position, Taint>& taints, 
   ClaimWriter(view, certificate).write(taints);
 }
 
-Certificate claims_after(const View& view, const Substitution& change) {
+Certificate claims_after(const View& view, const Substitution& change, std::size_t most_cuts) {
   Taint changed;
   TypeState types = view.typed().types_at(change.begin);
   for (const Insn& insn : change.replacement) {
@@ -114,7 +127,8 @@ Certificate claims_after(const View& view, const Substitution& change) {
     if (!is_at_label) certificate[change.end];
     taints[change.end + (is_at_label ? 1 : 0)] = changed;
   }
-  claim_agreement(view, taints, certificate);
+  if (Certificate partial = certificate; ClaimWriter(view, partial).write(taints, most_cuts)) return partial;
+  ClaimWriter(view, certificate).write_whole(taints);
   return certificate;
 }
 

@@ -1,8 +1,7 @@
 // Most of a certificate follows from the edits and a few claims, so a patch leaves it out:
 //
 //  1. A change of one run of lines has the cuts and claims of `claims_after`: a cut at each end, and what the lines
-//  write
-//     agrees from there on, in the bits that are live.
+//     write agrees from there on. That is in the bits that are live, or in all bits if the others would travel far.
 //  2. What agrees only in part at a listed cut goes on agreeing in the same way, and so does what is computed from it.
 //  3. Where a renaming gives a value another register, the two agree from its definition on. An agreement of two
 //     different places holds at the next cuts too, while the old code's place is live and is not written.

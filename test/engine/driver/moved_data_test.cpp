@@ -85,7 +85,7 @@ TEST_F(MovedData, TheResultHasTheNewOffsets) {
   for (const Insn& insn : function_named(result, "reader").code) {
     if (insn.op == Op::LoadImm) offsets.push_back(insn.imm);
   }
-  EXPECT_THAT(offsets, testing::UnorderedElementsAre(13, 14, 13));
+  EXPECT_THAT(offsets, ElementsAre(14, 13)) << "the text and the counter, since nothing reads the format";
 }
 
 TEST_F(MovedData, AnotherTargetIsNoMove) {

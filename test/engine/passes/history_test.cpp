@@ -4,6 +4,7 @@
 #include "passes/fixture.h"
 #include "passes/history/recompiled.h"
 #include "passes/history/transplant.h"
+#include "passes/step_acceptor.h"
 
 namespace bpftrim {
 namespace {
@@ -72,6 +73,21 @@ TEST(Patches, ListAFactOnceHoweverManyBlocksCarryIt) {
   EXPECT_LE(mask.patch.cuts.size(), 3U) << "the fact, and the end of the window";
   const FunctionHistory fresh = swept.history.without_steps();
   EXPECT_GT(mask.patch.step_for(fresh.view(), LineIndex(fresh.view().code())).value().certificate.size(), 18U);
+}
+
+TEST(Patches, DeadBitsAreFollowedThroughALongFunctionOnlyIfTheyDiffer) {
+  std::string text = "call 5; r7 = r0; call 5; r6 = r0; r6 <<= 32; r6 >>= 32; r6 *= r7; r6 += 1; r6 += 2;";
+  for (int i = 0; i < 20; ++i) text += fmt::format("if r7 > {0} goto L{0}; r6 *= r7; L{0}:; r6 ^= r7;", i + 1);
+  const Code code = compiled(text + "w0 = w6; exit");
+  const auto cuts_of = [&](const Change& change) {
+    Searched searched(code);
+    EXPECT_TRUE(StepAcceptor(searched.history, searched.worker.solver).land("peephole", change));
+    const FunctionHistory fresh = searched.history.without_steps();
+    const Patch& patch = searched.history.steps().at(0).patch;
+    return std::pair(patch.cuts.size(), patch.step_for(fresh.view(), LineIndex(code)).value().certificate.size());
+  };
+  EXPECT_THAT(cuts_of({7, 9, parse_code("r6 += 3")}), testing::Pair(0, 2));
+  EXPECT_THAT(cuts_of({4, 6}), testing::Pair(1, testing::Gt(40)));
 }
 
 TEST(Condense, MergesStepsThatRefineEachOtherAndDropsThoseThatCancel) {
