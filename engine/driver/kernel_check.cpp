@@ -172,13 +172,16 @@ std::map<std::size_t, KernelCheck::Record> KernelCheck::load(const Object& objec
   return records;
 }
 
-bool KernelCheck::is_acceptable(const Program& program, std::size_t target, const LoadResult& result) {
-  if (program.before[target].loaded) return !objection_to(result, program.before[target], VerifierWork::Bounded);
+bool KernelCheck::is_acceptable(const Program& program, std::size_t target, const LoadResult& result,
+                                VerifierWork work) {
+  if (program.before[target].loaded) return !objection_to(result, program.before[target], work);
   // A load that earlier steps have gained is not given up again, in whichever setting it comes.
   return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t target) {
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict) {
+  // A version on the way may cost the verifier more than the last. That is not the cause of a refusal.
+  const VerifierWork work = verdict.loaded ? VerifierWork::Bounded : VerifierWork::MayGrow;
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -204,7 +207,7 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t target) {
       freeze(program);
       return false;
     }
-    (is_acceptable(programs_.at(program), target, result) ? good : bad) = middle;
+    (is_acceptable(programs_.at(program), target, result, work) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
   retract(history_of(function), culprit, base[function]);
@@ -229,7 +232,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     objected_.insert(&work);
     if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, target)) {
+    } else if (ban_culprit(index, target, record[target])) {
       ++banned;
     }
   }

@@ -107,9 +107,10 @@ class KernelCheck {
   [[nodiscard]] bool is_worth_asking(const Program& program, std::size_t target) const;
   /// Empty if the deadline comes first.
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
-  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result);
+  [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result,
+                                          VerifierWork work = VerifierWork::Bounded);
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records);
-  bool ban_culprit(std::size_t program, std::size_t target);
+  bool ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict);
   void freeze(std::size_t program);
   void note_urgency(const Program& program);
   [[nodiscard]] FunctionHistory& history_of(std::size_t function) const;

@@ -45,7 +45,7 @@ test('is written once, left alone while it is right, and updated in place', asyn
     ],
   ]);
   expect(tables(first.summary)).toEqual(tables(body));
-  expect(body).toMatch(/What the optimizer would change.*```diff\n.*# filter\.bpf\.c:\d+: .*\n- .*\n\+ /s);
+  expect(body).toMatch(/What the optimizer would change.*```diff\n.*# filter\.bpf\.c:\d+\n- .*\n\+ /s);
 
   await project.onPullRequest(pull, { 'time-budget': '1' }, { env: { GITHUB_RUN_ID: '2' } });
   expect(github.writes).toEqual([]);
@@ -170,7 +170,7 @@ test('keeps names and source lines as text, as do the annotations', async () => 
   await project.onPush();
   project.origin.commit('topic', {
     [FILTER]: source(program('filter', 2, 'count(9); // ``` </details> @everyone #1'), program('other', 1)),
-    'bpf/@everyone,line=1::x.bpf.c': source(program(placeholder, 2)),
+    'bpf/@everyone,line=1::x.bpf.c': source(program(placeholder, 5)).replace('+= 1;', `+= 1; // ${placeholder}`),
   });
   const result = await project.onPullRequest(pull, { 'max-instructions': '15', 'time-budget': '1' }, { build });
   const [body = ''] = bodies();

@@ -95,6 +95,8 @@ test.each([{}, { 'pull-requests': 'read' } as const])(
 
 test('a repository that forbids pull requests gets the branch and a link', async () => {
   github.allowsPullRequests = false;
+  // Until the search has converged, each run has more to commit.
+  project.inputs['time-budget'] = '60';
   const result = await project.onPush();
   expect(result.exitCode).toBe(0);
   expect(result.summary).toContain(`(${github.page}/compare/main...${botBranches(project).join()}?expand=1)`);

@@ -70,7 +70,10 @@ Value Evaluator::load_from_stack(const Insn& insn, Place place) {
       if (knowledge_.everything && !value.is_constant()) state_.add_cell({place, value});
       // A verifier knows what a callee has stored, but only if it is read at the same width. So each width gets a
       // sample of its own.
-      if (types_.escaped && (written_ & place.bytes()).none()) take_sample(value, place.size);
+      // The same goes for what only some paths have spilled.
+      const bool may_be_filled =
+          place.size == 8 && (state_.spills & slot_bit(place.begin)) != 0 && !knowledge_.linked_spills;
+      if ((types_.escaped || may_be_filled) && (written_ & place.bytes()).none()) take_sample(value, place.size);
     } else if ((knowledge_.everything || knowledge_.linked_spills) && cell->place.begin == place.begin &&
                cell->place.size > place.size && cell->value.nature == Nature::Number) {
       if (cell->value.number.fits(place.size)) value = cell->value;

@@ -93,6 +93,8 @@ Resolution resolve_symbol(const Object::Contents& contents, const ElfRelocation&
                   .detail = section};
 }
 
+bool is_frozen(const Reference& reference) { return reference.frozen_bytes != 0; }
+
 class Lifter {
  public:
   Lifter(Object::Contents& contents, std::size_t index, LimitedSum& name_bytes)
@@ -115,7 +117,8 @@ class Lifter {
     for (const Reference& reference : function_.environment.references) {
       for (const MovableTarget& target : reference.targets) name_bytes_.add(target.name.size());
     }
-    function_.movable.fingerprint = movable.empty() ? function_.fingerprint : movable_fingerprint(movable);
+    const bool is_plain = movable.empty() && std::ranges::none_of(function_.environment.references, is_frozen);
+    function_.movable.fingerprint = is_plain ? function_.fingerprint : movable_fingerprint(movable);
   }
 
  private:
@@ -190,6 +193,7 @@ class Lifter {
     std::string text = "movable " + heading();
     std::set<RefId> described;
     for (const auto& [slot, site] : sites_) {
+      if (!function_.untouchable && is_frozen(function_.environment.references.at(site.ref - 1))) text += "frozen ";
       if (const auto found = movable.find(slot); found != movable.end()) {
         write_at(code, slot * kSlotSize + RawSlot::kImmOffset, found->second.offset);
         text += fmt::format("{}={}\n", slot, found->second.identity);

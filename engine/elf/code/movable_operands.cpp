@@ -57,10 +57,11 @@ class MovableSiteFinder {
     const auto [entry, is_new] = identities_.try_emplace({&symbol, place});
     if (is_new) {
       std::string name = place->name;
-      if (name.starts_with(function_.name + '.')) name.erase(0, function_.name.size() + 1);
+      const bool is_own = name.starts_with(function_.name + '.');
+      if (is_own) name.erase(0, function_.name.size() + 1);
       const std::string spelling = names_.claim(place->is_constant() ? fmt::format("${}", ++constants_) : name);
-      entry->second = digest(
-          fmt::format("{} {} {}", spelling, name, place->is_constant() ? "" : without_serial_number(section.name)));
+      entry->second = digest(fmt::format("{} {} {} {}", spelling, name, is_own,
+                                         place->is_constant() ? "" : without_serial_number(section.name)));
       contents_of_constants_ += place->content;
       add_target(site, {spelling, std::int64_t{imm} - offset, place->size, place->is_constant()});
     }

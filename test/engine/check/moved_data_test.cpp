@@ -29,6 +29,27 @@ TEST_F(CheckOfMovedData, OnlyAMoveIsNoChange) {
     EXPECT_EQ(program_with(flags).at("change"), "changed") << flags;
 }
 
+TEST_F(CheckOfMovedData, ALocalOfTheSameNameAndSwappedStringsAreChanges) {
+  const std::string source = R"(
+    static volatile int count;
+    static __attribute__((noinline)) int first(int at) { return FIRST[at & 3] + count; }
+    static __attribute__((noinline)) int second(int at) { return SECOND[at & 3] + count; }
+    SEC("xdp") int both(int* context) {
+      OWN;
+      count = context[3];
+      return first(context[4]) - second(context[3]);
+    })";
+  const auto change_with = [&](const std::string& first, const std::string& second, const std::string& own) {
+    build("new/names.o", source, "-g '-DFIRST=\"" + first + "\"' '-DSECOND=\"" + second + "\"' '-DOWN=" + own + "'");
+    EXPECT_EQ(bpftrim("check new/names.o --base old --kernel none --json"), 0) << err;
+    return nlohmann::json::parse(out)["objects"][0]["programs"][0]["change"];
+  };
+  build("old/names.o", source, R"(-g '-DFIRST="one"' '-DSECOND="two"' -DOWN=)");
+  EXPECT_EQ(change_with("one", "two", ""), "unchanged");
+  EXPECT_EQ(change_with("two", "one", ""), "changed");
+  EXPECT_EQ(change_with("one", "two", "static volatile int count"), "changed");
+}
+
 TEST_F(CheckOfMovedData, AnOlderReportFitsItsOwnBuild) {
   build_moved("before", "");
   ASSERT_EQ(bpftrim("stats before/moved.o --kernel none --report saved.json"), 0) << err;

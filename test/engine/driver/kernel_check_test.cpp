@@ -197,6 +197,15 @@ TEST_F(Checking, AllowsTheVerifierTwoPercentMoreInAll) {
   EXPECT_EQ(report("alone").after.at(0).verified_instructions, 102U);
 }
 
+TEST_F(Checking, DoesNotBlameARefusalOnAStepThatCostsTheVerifierMoreForAWhile) {
+  start({[](const Question& asked) {
+    if (asked.program.name != "alone") return loaded();
+    return asked.has(15) ? loaded(!asked.has(11) && asked.has(14) ? 110 : 100) : refused();
+  }});
+  EXPECT_EQ(fold_and_settle(), 1);
+  EXPECT_THAT(unfolded(), ElementsAre(15));
+}
+
 TEST_F(Checking, LoadingAsAnotherTypeIsARefusal) {
   start({[](const Question& asked) {
     return LoadResult{.loaded = true, .type = asked.has(15) ? "sched_cls" : "kprobe"};

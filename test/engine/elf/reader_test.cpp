@@ -98,6 +98,8 @@ TEST_F(Reader, KnowsWhichGlobalsAreFrozen) {
   const std::map<std::string, std::uint32_t> expected{{"setting", 4}, {"configured", 2}, {"replaceable", 0},
                                                       {"counter", 0}, {"elsewhere", 0},  {"from_the_kernel", 0}};
   EXPECT_EQ(sizes, expected);
+  const Object thawed = compiled("frozen.c", kClang, "'-DSETTING=setting __attribute__((weak))'");
+  EXPECT_NE(function_named(thawed, "sum").movable.fingerprint, function_named(object, "sum").movable.fingerprint);
 }
 
 TEST_F(Reader, ReadsBtfMaps) {

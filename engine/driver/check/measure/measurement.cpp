@@ -39,7 +39,7 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
     const Function& function = input.function(reached);
     figures.slots += function.slots;
     fingerprints.insert(function.fingerprint);
-    movable.insert(function.movable.fingerprint + function.movable.constants);
+    movable.insert((reached == index ? "" : function.name) + function.movable.fingerprint + function.movable.constants);
     program.isa = std::max(program.isa, isa_level(function.code));
     program.is_partial = program.is_partial || function.untouchable;
     count_lines(input, reached, program);
