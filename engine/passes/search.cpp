@@ -61,19 +61,26 @@ void counting_slots(FunctionHistory& history, Worker& worker, Work work) {
   worker.counters.slots_saved += before - slot_count(history.view().code());
 }
 
-/// One sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
-void sweep_through(FunctionHistory& history, Worker& worker, Depth depth) {
+/// Runs a sweep over all that is left of a function. One with `Depth::Pairs` that finds nothing settles it.
+template <class Sweep>
+void settling(FunctionHistory& history, Worker& worker, Depth depth, Sweep sweep) {
   const std::size_t steps = history.steps().size();
   const bool is_whole = history.effort.stage != stage_of(depth) || history.effort.done == 0;
-  for (const SlotSpan part : parts_of(history, depth, 1)) {
-    sweep_part(history, worker, depth, part);
-    if (worker.stop.stop_requested()) return;
-    note_swept_down_to(history, depth, part.begin);
-  }
+  sweep();
   // A sweep tries each idea once in a place, and its steps may have opened the way for one that had failed.
-  if (depth != Depth::Pairs || !is_whole || history.steps().size() > steps) return;
+  if (depth != Depth::Pairs || !is_whole || history.steps().size() > steps || worker.stop.stop_requested()) return;
   close_sweeps(history, worker);
   history.is_settled = !worker.stop.stop_requested();
+}
+
+void sweep_through(FunctionHistory& history, Worker& worker, Depth depth) {
+  settling(history, worker, depth, [&] {
+    for (const SlotSpan part : parts_of(history, depth, 1)) {
+      sweep_part(history, worker, depth, part);
+      if (worker.stop.stop_requested()) return;
+      note_swept_down_to(history, depth, part.begin);
+    }
+  });
 }
 
 /// Equal for functions in which the same search would find the same.
@@ -193,15 +200,15 @@ void Search::sweep_once(const std::vector<FunctionHistory*>& functions, Depth de
     lines += family.front()->view().code().size();
     first_steps.push_back(family.front()->steps().size());
   }
+  std::vector<bool> is_shared;
   for (const auto& family : families) {
     FunctionHistory& history = *family.front();
-    const bool is_first_time = depth != Depth::Remembered && history.effort.stage <= stage_of(depth);
-    if (is_first_time && history.view().code().size() * workers_.size() > lines &&
-        parts_of(history, depth, 2).size() > 1)
-      sweep_together(history, depth);
+    is_shared.push_back(depth != Depth::Remembered && history.view().code().size() * workers_.size() > lines &&
+                        parts_of(history, depth, 2).size() > 1);
+    if (is_shared.back()) settling(history, workers_.front(), depth, [&] { sweep_together(history, depth); });
   }
   for_each_in_parallel(families.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
-    if (is_due(*families[index].front(), depth)) sweep_through(*families[index].front(), workers_[thread], depth);
+    if (!is_shared[index]) sweep_through(*families[index].front(), workers_[thread], depth);
     hand_down(families[index], first_steps[index], workers_[thread], depth);
   });
 }

@@ -20,6 +20,8 @@ using Cluster = std::vector<std::size_t>;
 
 /// How often the steps of a function may be proved in all.
 constexpr std::size_t kMostRounds = 6;
+/// So many are proved without a look at the clock.
+constexpr std::size_t kMostSingles = 64;
 
 bool are_of_one_kind(const LandedStep& a, const LandedStep& b) {
   return a.step.name == b.step.name || (is_substitution_kind(a.step.name) && is_substitution_kind(b.step.name));
@@ -116,10 +118,11 @@ class Condenser {
 
   std::optional<FunctionHistory> run(const std::stop_token& stop) {
     if (std::ranges::equal(firsts_, std::views::iota(std::size_t{0}, steps_.size()))) return std::nullopt;
-    for (std::size_t work = 0, next = 0; next < steps_.size(); ++work) {
+    for (std::size_t work = 0, next = 0; next < steps_.size();) {
       if (stop.stop_requested() || work > kMostRounds * steps_.size()) return std::nullopt;
       const std::optional<std::size_t> after = advance(next);
       if (!after) return std::nullopt;
+      work += *after > next ? *after - next : 1;
       next = *after;
     }
     mark_attempts();
@@ -133,17 +136,27 @@ class Condenser {
     std::size_t count = 0;
   };
 
-  /// Takes a step or its cluster, and gives the number of the step to take next.
+  /// Takes a cluster, or else the single steps up to the next one. Gives the number of the step to take next.
   std::optional<std::size_t> advance(std::size_t step) {
-    if (firsts_[step] != step) return step + 1;
-    Taken taken{members_of(step), history_.steps().size()};
-    if (taken.cluster.size() > 1 && !take_merged(taken.cluster)) {
+    const std::size_t count = history_.steps().size();
+    if (Cluster cluster = members_of(step); cluster.size() > 1) {
+      if (take_merged(cluster)) {
+        taken_.push_back({std::move(cluster), count});
+        return step + 1;
+      }
       part_from_cluster(step);
-      taken.cluster = {step};
     }
-    if (taken.cluster.size() == 1 && history_.take_all({&steps_[step].patch, 1}, solver_)) return back_up(step);
-    taken_.push_back(std::move(taken));
-    return step + 1;
+    std::vector<std::size_t> singles;
+    std::vector<Patch> patches;
+    for (; step < steps_.size() && singles.size() < kMostSingles && members_of(step).size() <= 1; ++step) {
+      if (firsts_[step] != step) continue;
+      singles.push_back(step);
+      patches.push_back(steps_[step].patch);
+    }
+    const auto setback = history_.take_all(patches, solver_);
+    for (std::size_t i = 0; i < (setback ? setback->index : singles.size()); ++i)
+      taken_.push_back({{singles[i]}, count + i});
+    return setback ? back_up(singles[setback->index]) : step;
   }
 
   [[nodiscard]] Cluster members_of(std::size_t first) const {
