@@ -111,6 +111,28 @@ std::optional<Composition> composed(const View& view, const std::vector<const Pa
   return composition;
 }
 
+/// The compiled slots at which a patch changes lines or claims something.
+std::vector<std::int64_t> slots_named_by(const Patch& patch) {
+  std::vector<std::int64_t> slots;
+  const auto add = [&](Position name) { slots.push_back(LineName::of(name).slot); };
+  for (const Patch::Hunk& hunk : patch.hunks) {
+    add(hunk.at);
+    slots.push_back(slots.back() + slot_count(hunk.removed));
+  }
+  for (const Renaming& renaming : patch.renamings) std::ranges::for_each(renaming.lines, add);
+  for (const auto& [at, cut] : patch.cuts) add(at);
+  if (patch.move) std::ranges::for_each(std::array{patch.move->begin, patch.move->end, patch.move->to}, add);
+  return slots;
+}
+
+std::int64_t distance_between(const std::vector<std::int64_t>& some, const std::vector<std::int64_t>& others) {
+  std::int64_t least = LineName::kNoSlot;
+  for (const std::int64_t one : some) {
+    for (const std::int64_t other : others) least = std::min(least, std::abs(one - other));
+  }
+  return least;
+}
+
 class Condenser {
  public:
   Condenser(const FunctionHistory& old, Solver& solver)
@@ -199,13 +221,14 @@ class Condenser {
 
   /// After a step has failed: goes back to before the likeliest cause, and gives the number of the step there.
   std::optional<std::size_t> back_up(std::size_t failed) {
-    const auto slot_of = [&](std::size_t step) -> std::int64_t {
-      return steps_[step].written.empty() ? 0 : steps_[step].written.front();
-    };
+    const std::vector<std::int64_t> needed = slots_named_by(steps_[failed].patch);
     std::optional<std::pair<std::int64_t, std::size_t>> nearest;
     for (std::size_t i = 0; i < taken_.size(); ++i) {
-      const std::pair candidate{std::abs(slot_of(taken_[i].cluster.front()) - slot_of(failed)), i};
-      if (taken_[i].cluster.back() > failed && (!nearest || candidate < *nearest)) nearest = candidate;
+      for (const std::size_t member : taken_[i].cluster) {
+        if (member < failed) continue;
+        const std::pair candidate{distance_between(needed, slots_named_by(steps_[member].patch)), i};
+        if (!nearest || candidate < *nearest) nearest = candidate;
+      }
     }
     if (!nearest) return std::nullopt;
     const Taken cause = taken_[nearest->second];
