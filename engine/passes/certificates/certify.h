@@ -34,7 +34,8 @@ constexpr std::size_t kAnyDistance = std::numeric_limits<std::size_t>::max();
 
 /// Cuts around the substitution, and claims that what it leaves different is dead by the time it could be seen. Dead
 /// bits, such as the upper half of a running hash, can pass through all of a function, and their proof with them. If
-/// they come to more than `most_cuts` further cuts, the claim is that the registers agree in those bits too.
+/// they come to more than `most_cuts` further cuts, or pass very many operations, the claim is that the registers agree
+/// in those bits too.
 Certificate claims_after(const View& view, const Substitution& change, std::size_t most_cuts = 16);
 
 /// The places that the old or the new lines use.

@@ -11,6 +11,9 @@ namespace {
 
 /// So few lines before the end of a block are not worth a cut.
 constexpr Position kShortTail = 3;
+/// Each operation on dead bits that differ needs the solver. A zero extension that stays for this limit ends their way
+/// for the steps before it.
+constexpr std::size_t kMostOperations = 256;
 
 /// Runs a line on a taint, and says whether it passed the taint on.
 bool spread(Taint& taint, const Insn& insn, const Footprint& footprint) {
@@ -28,12 +31,12 @@ class ClaimWriter {
  public:
   ClaimWriter(const View& view, Certificate& certificate) : view_(view), certificate_(certificate) {}
 
-  /// Gives up once the claims have come to more than `most_cuts` further cuts.
-  bool write(const std::map<Position, Taint>& taints, std::size_t most_cuts = kAnyDistance) {
+  /// Gives up once the claims have come to more than `most_cuts` further cuts, or through more than `most_operations`.
+  bool write(const std::map<Position, Taint>& taints, std::size_t most_cuts, std::size_t most_operations) {
     for (const auto& [cut, taint] : taints) arrive(cut, taint);
     while (!pending_.empty()) {
       walk(pending_.extract(pending_.begin()).value());
-      if (taints_.size() - taints.size() > most_cuts) return false;
+      if (taints_.size() - taints.size() > most_cuts || operations_ > most_operations) return false;
     }
     return true;
   }
@@ -57,8 +60,10 @@ class ClaimWriter {
     do {
       const Insn& insn = view_[at];
       // Two versions of a whole hash function are beyond the solver, while each of its operations is trivial.
-      if (spread(taint, insn, view_.typed().footprint(at)) && at + kShortTail < view_.block_at(at).end)
-        certificate_[at + 1];
+      if (spread(taint, insn, view_.typed().footprint(at))) {
+        ++operations_;
+        if (at + kShortTail < view_.block_at(at).end) certificate_[at + 1];
+      }
       if (insn.has_target()) arrive(view_.target_of(at).body, taint);
       if (!insn.falls_through()) return;
     } while (!is_cut(view_, certificate_, ++at));
@@ -85,6 +90,7 @@ class ClaimWriter {
   Certificate& certificate_;
   std::map<Position, Taint> taints_;
   std::set<Position> pending_;
+  std::size_t operations_ = 0;
 };
 
 }  // namespace
@@ -102,7 +108,7 @@ bool is_cut(const View& view, const Certificate& certificate, Position at) {
 }
 
 void claim_agreement(const View& view, const std::map<Position, Taint>& taints, Certificate& certificate) {
-  ClaimWriter(view, certificate).write(taints);
+  ClaimWriter(view, certificate).write(taints, kAnyDistance, kAnyDistance);
 }
 
 Certificate claims_after(const View& view, const Substitution& change, std::size_t most_cuts) {
@@ -127,7 +133,8 @@ Certificate claims_after(const View& view, const Substitution& change, std::size
     if (!is_at_label) certificate[change.end];
     taints[change.end + (is_at_label ? 1 : 0)] = changed;
   }
-  if (Certificate partial = certificate; ClaimWriter(view, partial).write(taints, most_cuts)) return partial;
+  if (Certificate partial = certificate; ClaimWriter(view, partial).write(taints, most_cuts, kMostOperations))
+    return partial;
   ClaimWriter(view, certificate).write_whole(taints);
   return certificate;
 }
