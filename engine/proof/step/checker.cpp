@@ -21,9 +21,7 @@
 // Nothing here takes an analysis on trust. Had r1 been read after the cut, the events would differ. A false fact would
 // fail on some path into its cut.
 //
-// Most of a function needs no execution. Where both versions have the same lines from a cut to the next ones, and those
-// read nothing that may differ, they raise the same events and take the same way. What they write is then the same, and
-// a claim about what they do not write still holds.
+// Most of a function needs no execution: difference_flow.cpp says why.
 //
 // The typing rules hold of code that a verifier accepts, but none sees the code between two steps. A step could
 // compute a pointer in a way that gives it the wrong kind, for the next step to rely on and a third to undo. So the
@@ -34,12 +32,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "bpf/encoding.h"
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
 #include "proof/step/alignment.h"
+#include "proof/step/difference_flow.h"
 #include "proof/step/machine.h"
 #include "proof/step/merged_sites.h"
 #include "proof/step/safety.h"
@@ -66,35 +64,6 @@ struct Path {
   std::optional<Position> end;
 };
 
-struct Differences {
-  RegSet registers = 0;
-  StackSet stack;
-
-  [[nodiscard]] bool is_empty() const { return registers == 0 && stack.none(); }
-};
-
-/// Whether the claims of a cut follow from those of the cut before it, across lines that are the same in both versions.
-bool are_kept(const Cut& claims, const Cut& earlier, const Usage& usage, const Differences& differing) {
-  const auto stays = [&](Place place) {
-    return (usage.written & reg_bit(place.reg)) == 0 && (usage.stack_written & place.bytes()).none();
-  };
-  const auto all_kept = [](const auto& now, const auto& then, auto is_untouched) {
-    return std::ranges::all_of(now,
-                               [&](const auto& each) { return std::ranges::count(then, each) && is_untouched(each); });
-  };
-  return (claims.stack & differing.stack).none() &&
-         all_kept(claims.facts, earlier.facts,
-                  [&](const Fact& fact) {
-                    return stays(fact.place) && (fact.kind < Fact::Kind::Offset || stays(fact.other));
-                  }) &&
-         all_kept(claims.addresses, earlier.addresses, [&](const HeldAddress& held) { return stays({held.reg}); }) &&
-         all_kept(claims.transfers, earlier.transfers,
-                  [&](const StackTransfer& transfer) { return stays(transfer.place) && stays(transfer.source); }) &&
-         all_kept(claims.registers, earlier.registers, [&](const Agreement& agreed) {
-           return (usage.written & (reg_bit(agreed.reg) | reg_bit(agreed.source) | reg_bit(agreed.addend))) == 0;
-         });
-}
-
 /// The claim that some state at a cut breaks the simulation, with the terms that describe that state.
 struct Obligation {
   Term broken{};
@@ -107,11 +76,10 @@ class Simulation {
  public:
   Simulation(const TypedCode& before, const Step& step, const Rules& rules, Solver& solver)
       : before_(before),
-        graph_(before.graph()),
-        step_(step),
         rules_(rules),
         solver_(solver),
-        alignment_(before.code(), graph_, step) {}
+        alignment_(before.code(), before.graph(), step),
+        flow_(before, step, alignment_) {}
 
   /// The step must be right even if frozen data changes.
   void distrust_frozen_data() { trusts_frozen_data_ = false; }
@@ -121,22 +89,15 @@ class Simulation {
   /// Proves the code from `first` up to the next cuts.
   std::optional<Failure> prove_from(Position first) {
     if (!alignment_.is_cut(first)) return Refused{"it has no such cut"};
-    differences_at(first).emplace();
+    flow_.differences_at(first).emplace();
     if (auto refused = relate(first)) return std::move(*refused);
     return solve();
   }
 
   std::optional<Failure> prove() {
-    mark_touched_blocks();
-    std::set<Position> pending;
-    for (reach(0, {}); !reached_.empty() || !pending.empty();) {
-      if (reached_.empty()) {
-        if (auto refused = relate(pending.extract(pending.begin()).value())) return std::move(*refused);
-        continue;
-      }
-      const Position cut = reached_.back();
-      reached_.pop_back();
-      if (!passes_unchanged(cut)) pending.insert(cut);
+    flow_.enter();
+    while (const std::optional<Position> cut = flow_.next_to_execute()) {
+      if (auto refused = relate(*cut)) return std::move(*refused);
     }
     return solve();
   }
@@ -178,95 +139,6 @@ class Simulation {
     return insn.op == Op::Alu && has_arena_mark(before_.environment());
   }
 
-  [[nodiscard]] const Cut& claims_at(Position cut) const {
-    static const Cut none;
-    const auto found = step_.certificate.find(cut);
-    return found == step_.certificate.end() ? none : found->second;
-  }
-
-  /// What may differ there. Nothing until the cut is reached.
-  std::optional<Differences>& differences_at(Position cut) {
-    const BlockId id = graph_.block_at(cut);
-    return id < at_blocks_.size() && graph_[id].body == cut ? at_blocks_[id] : elsewhere_[cut];
-  }
-
-  void reach(Position cut, const Differences& more) {
-    std::optional<Differences>& known = differences_at(cut);
-    if (known && (more.registers & ~known->registers) == 0 && (more.stack & ~known->stack).none()) return;
-    known =
-        known ? Differences{static_cast<RegSet>(known->registers | more.registers), known->stack | more.stack} : more;
-    reached_.push_back(cut);
-  }
-
-  void mark_touched_blocks() {
-    at_blocks_.resize(graph_.blocks().size());
-    is_touched_.resize(graph_.blocks().size());
-    const Position last = before_.code().size() - 1;
-    for (const auto& [position, cut] : step_.certificate) is_touched_[graph_.block_at(position)] = true;
-    for (const Edit& edit : step_.edits) {
-      for (Position at = edit.begin; at < std::max(edit.end, edit.begin + 1); ++at)
-        is_touched_[graph_.block_at(std::min(at, last))] = true;
-    }
-  }
-
-  /// The cut at the start of a block's body, if both versions go straight there on entering the block.
-  [[nodiscard]] std::optional<Position> first_cut_of(BlockId id) const {
-    const Block& block = graph_[id];
-    if (block.body == block.end) return std::nullopt;
-    if (!is_touched_[id]) return block.body;
-    const bool has_own_label =
-        block.begin < block.body && (alignment_.is_cut(block.begin) || alignment_.is_edited(block.begin, block.body));
-    return !has_own_label && alignment_.is_cut(block.body) ? std::optional(block.body) : std::nullopt;
-  }
-
-  /// Passes differences on to the next cuts, if the way there needs no symbolic execution.
-  bool passes_unchanged(Position cut) {
-    const BlockId id = graph_.block_at(cut);
-    const Block& block = graph_[id];
-    if (cut < block.body || !block.rank) return false;
-    Position end = block.end;
-    if (is_touched_[id]) {
-      const auto listed = std::find_if(step_.certificate.upper_bound(cut), step_.certificate.end(),
-                                       [&](const auto& each) { return each.first >= end || !each.second.skipped; });
-      if (listed != step_.certificate.end()) end = std::min(end, listed->first);
-      if (alignment_.is_edited(cut, end)) return false;
-    }
-    std::array<std::optional<Position>, 2> next{end};
-    bool has_claims = is_touched_[id];
-    if (end == block.end) {
-      next = {};
-      for (std::size_t i = 0; const auto& successor : {block.next, block.taken}) {
-        if (!successor) continue;
-        next[i] = first_cut_of(*successor);
-        if (!next[i++]) return false;
-        has_claims |= is_touched_[*successor];
-      }
-    }
-    Differences differing = differences_at(cut).value();
-    if ((has_claims || !differing.is_empty()) && !carries_over(cut, end, next, differing)) return false;
-    for (const std::optional<Position>& each : next) {
-      if (each) reach(*each, differing);
-    }
-    return true;
-  }
-
-  /// Takes `differing` from `cut` to `end`, and says whether nothing of it is read and the `next` claims are kept.
-  bool carries_over(Position cut, Position end, std::span<const std::optional<Position>> next,
-                    Differences& differing) const {
-    const Cut& claims = claims_at(cut);
-    for (const Agreement& agreed : claims.registers) {
-      differing.registers |= reg_bit(agreed.reg);
-      if (agreed == Agreement{agreed.reg, agreed.reg, ~std::uint64_t{0}}) differing.registers &= ~reg_bit(agreed.reg);
-    }
-    for (const StackTransfer& transfer : claims.transfers) differing.stack |= transfer.place.bytes();
-    const Usage usage = before_.usage_of(cut, end);
-    if ((usage.read & differing.registers) != 0 || (usage.stack_read & differing.stack).any()) return false;
-    differing = {static_cast<RegSet>(differing.registers & ~usage.written), differing.stack & ~usage.stack_written};
-    return std::ranges::all_of(next, [&](const std::optional<Position>& each) {
-      return !each || !step_.certificate.contains(*each) || are_kept(claims_at(*each), claims, usage, differing);
-    });
-  }
-
   /// States the obligation of one cut, and passes differences on to the next cuts.
   std::optional<Refused> relate(Position cut) {
     const auto refusal = [&] {
@@ -274,20 +146,20 @@ class Simulation {
     };
     if (!before_.is_reachable(cut)) return refusal();
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
-    for (const Fact& fact : claims_at(cut).facts) start.build_in(fact);
-    for (const HeldAddress& held : claims_at(cut).addresses) start.hold(held, before_.code());
+    for (const Fact& fact : flow_.claims_at(cut).facts) start.build_in(fact);
+    for (const HeldAddress& held : flow_.claims_at(cut).addresses) start.hold(held, before_.code());
     if (trusts_frozen_data_) start.trust_frozen_data(met_frozen_data_);
     const auto old_paths = paths_from(Side::Old, cut, start);
     if (!old_paths) return refusal();
-    const Differences differing = differences_at(cut).value();
-    SymbolicMachine other = start.counterpart(differing.registers, differing.stack, claims_at(cut));
+    const Differences differing = flow_.differences_at(cut).value();
+    SymbolicMachine other = start.counterpart(differing.registers, differing.stack, flow_.claims_at(cut));
     // An atomic add may stand for plain accesses only where the old code has no atomic operation that it could lose.
     if (rules_.atomic_add && std::ranges::none_of(*old_paths, &Path::has_atomic)) other.split_atomic_adds();
     const auto new_paths = paths_from(Side::New, cut, other);
     if (!new_paths) return refusal();
 
     std::vector<Term> assumed;
-    for (const Fact& fact : claims_at(cut).facts) assumed.push_back(holds(start, fact));
+    for (const Fact& fact : flow_.claims_at(cut).facts) assumed.push_back(holds(start, fact));
     Obligation obligation{.broken = Terms::kFalse};
     for (const Path& old_path : *old_paths) {
       for (const Path& new_path : *new_paths) {
@@ -387,7 +259,7 @@ class Simulation {
 
     const SymbolicMachine& before = old_path.machine;
     const SymbolicMachine& after = new_path.machine;
-    const Cut& claims = claims_at(*old_path.end);
+    const Cut& claims = flow_.claims_at(*old_path.end);
     for (const Fact& fact : claims.facts) {
       const Term truth = holds(before, fact);
       if (std::ranges::count(assumed, truth) == 0) all = terms_.both(all, truth);
@@ -414,7 +286,7 @@ class Simulation {
       begin += std::max(size, 1);
     }
     differing.stack &= ~claims.stack;
-    reach(*old_path.end, differing);
+    flow_.reach(*old_path.end, differing);
     return all;
   }
 
@@ -433,21 +305,14 @@ class Simulation {
   }
 
   const TypedCode& before_;
-  const FlowGraph& graph_;
-  const Step& step_;
   const Rules& rules_;
   Solver& solver_;
   Alignment alignment_;
+  DifferenceFlow flow_;
   Terms terms_;
   bool trusts_frozen_data_ = true;
   bool met_frozen_data_ = false;
   const MergedSites* sites_ = nullptr;
-  /// By block: whether it has an edit or a listed cut, and what may differ at the start of its body.
-  std::vector<bool> is_touched_;
-  std::vector<std::optional<Differences>> at_blocks_;
-  std::map<Position, std::optional<Differences>> elsewhere_;
-  /// The cuts whose differences have grown.
-  std::vector<Position> reached_;
   std::map<Position, Obligation> obligations_;
   /// What the new code's accesses and calls were taken to touch, each time that they ran.
   std::vector<std::pair<Position, Footprint>> footprints_;
