@@ -80,12 +80,14 @@ TEST_F(MovedData, StepsAndTheirRecordStayTheSame) {
 }
 
 TEST_F(MovedData, TheResultHasTheNewOffsets) {
-  const Object result = Object::parse(applied("-DPADDING=13", optimized(built()).rewrites).bytes, "result");
+  const Replayed moved = applied("-DREADS_FORMAT -DPADDING=13", optimized(built("-DREADS_FORMAT")).rewrites);
+  EXPECT_THAT(moved.stale_groups, IsEmpty());
+  const Object result = Object::parse(moved.bytes, "result");
   std::vector<std::int64_t> offsets;
   for (const Insn& insn : function_named(result, "reader").code) {
     if (insn.op == Op::LoadImm) offsets.push_back(insn.imm);
   }
-  EXPECT_THAT(offsets, ElementsAre(14, 13)) << "the text and the counter, since nothing reads the format";
+  EXPECT_THAT(offsets, testing::UnorderedElementsAre(13, 14, 13));
 }
 
 TEST_F(MovedData, AnotherTargetIsNoMove) {
