@@ -136,7 +136,11 @@ class JobKernel : public Kernel {
   std::vector<LoadResult> load_apart(Adapter& adapter, const std::vector<std::size_t>& programs, std::size_t guess) {
     if (programs.empty()) return {};
     JobResult together = run(adapter.load_job(programs, guess));
-    if (together.link_problem.empty()) return std::move(together.verdicts);
+    if (together.link_problem.empty()) {
+      for (std::size_t i = 0; i < programs.size(); ++i)
+        adapter.place(programs[i], together.walks.at(i), together.verdicts.at(i));
+      return std::move(together.verdicts);
+    }
     if (programs.size() == 1) return {{.reason = together.link_problem}};
     std::vector<LoadResult> verdicts;
     verdicts.reserve(programs.size());

@@ -13,6 +13,38 @@
 
 namespace bpftrim {
 
+/// An instruction of an object: an index of `Object::functions()`, and a slot from that function's start.
+struct CodePlace {
+  std::size_t function = 0;
+  std::uint32_t slot = 0;
+  auto operator<=>(const CodePlace&) const = default;
+};
+
+/// An instruction on the verifier's way to a refusal, with states in the kernel's own words, such as
+/// "R0_w=scalar(umax=255) fp-8=mmmm????". Each is empty where the log has none.
+struct PathStep {
+  CodePlace place;
+  /// The whole state. It is printed at the start, and where the verifier takes up the second way of a branch.
+  std::string before;
+  /// What the instruction read or changed. Linux 5.10 prints the whole state, and only after a branch.
+  std::string after;
+};
+
+constexpr std::size_t kLongestPath = 4096;
+
+/// What the verifier spent on one instruction.
+struct InstructionWork {
+  CodePlace place;
+  /// How often it came here. The sum over a program is its count of verified instructions.
+  std::uint32_t visits = 0;
+  /// How many of those visits ended a path, because an earlier state covered it.
+  std::uint32_t prunes = 0;
+  /// How often it could not decide this branch, and came back for the second way.
+  std::uint32_t forks = 0;
+  /// The visits on the paths that began with those second ways, each up to its exit or its pruning.
+  std::uint32_t fork_visits = 0;
+};
+
 struct LoadResult {
   bool loaded = false;
   /// Why not, in one line: the verifier's complaint, or the loader's.
@@ -28,6 +60,17 @@ struct LoadResult {
   std::string inner_map;
   /// The kernel was absent, so this is neither an acceptance nor a refusal.
   bool is_unanswered = false;
+  /// The verifier ran out of time on this program. `is_unanswered` is set too.
+  bool is_undecided = false;
+  /// The end of the path on which the verifier refused, with the refused instruction last. It is empty for a refusal of
+  /// the program as a whole, as for its stack or its count of verified instructions.
+  std::vector<PathStep> path;
+  /// From `Kernel::count_work`: the instructions that were visited, in the order of their places.
+  std::vector<InstructionWork> work;
+
+  [[nodiscard]] std::optional<CodePlace> refused_at() const {
+    return path.empty() ? std::nullopt : std::optional(path.back().place);
+  }
 };
 
 /// Whether a changed program loads in the setting that its original did. Loading as another type proves nothing.
@@ -95,6 +138,13 @@ class Kernel {
   /// Throws InputError if `match_setup` does.
   std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs,
                                const LoadSetup& setup = {}) {
+    return do_load(object, programs, setup);
+  }
+
+  /// As `load`, with the `work` of each program that the verifier began on, whether it loads or not. It takes a few
+  /// times as long. A kernel that cannot count leaves `work` empty.
+  virtual std::vector<LoadResult> count_work(const Object& object, const std::vector<std::size_t>& programs,
+                                             const LoadSetup& setup) {
     return do_load(object, programs, setup);
   }
 

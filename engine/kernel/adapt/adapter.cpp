@@ -127,29 +127,46 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
   return make_job(programs, std::move(maps), std::move(trial));
 }
 
-void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const {
-  // Functions by their start. The linker appends each after the first that refers to it, and an exception callback,
-  // to which no instruction refers, where the others end.
+std::map<std::uint32_t, std::size_t> Adapter::function_starts(std::size_t program, const Walk& walk) const {
+  // The linker appends each function after the first that refers to it, and an exception callback, to which no
+  // instruction refers, where the others end.
   std::map<std::uint32_t, std::size_t> starts{{0, program}};
-  for (std::uint32_t start = 0; start < walk.slots.size();) {
+  for (std::uint32_t start = 0;;) {
     const std::vector<std::size_t>& callees = object_.function(program).callees;
     const auto unplaced = std::ranges::find_if(callees, [&](std::size_t callee) {
       return std::ranges::none_of(starts, [&](const auto& placed) { return placed.second == callee; });
     });
-    if (!starts.contains(start) && unplaced == callees.end()) return;
+    if (!starts.contains(start) && unplaced == callees.end()) return starts;
     const std::size_t function = starts.contains(start) ? starts[start] : starts[start] = *unplaced;
     for (const Unit::Link& link : units_.at(function).functions) {
       const auto call = std::ranges::find(walk.calls, start + link.offset / kSlotSize, &Walk::Call::slot);
       if (call != walk.calls.end()) starts.emplace(call->target, link.target);
     }
+    start += static_cast<std::uint32_t>(std::max(object_.function(function).slots, 1));
+  }
+}
+
+void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const {
+  for (const auto& [start, function] : function_starts(program, walk)) {
     const auto slots = static_cast<std::uint32_t>(object_.function(function).slots);
     for (std::uint32_t slot = 0; slot < slots && start + slot < walk.slots.size(); ++slot) {
       if (walk.slots[start + slot] == 0) continue;
       if (slot == 0 || walk.slots[start + slot - 1] == 0) ranges.push_back({function, slot});
       ranges.back().end = slot + 1;
     }
-    start += slots;
   }
+}
+
+void Adapter::place(std::size_t program, const Walk& walk, LoadResult& verdict) const {
+  if (verdict.path.empty() && verdict.work.empty()) return;
+  const std::map<std::uint32_t, std::size_t> starts = function_starts(program, walk);
+  const auto move = [&](CodePlace& place) {
+    const auto& [start, function] = *std::prev(starts.upper_bound(place.slot));
+    place = {.function = function, .slot = place.slot - start};
+  };
+  for (PathStep& step : verdict.path) move(step.place);
+  for (InstructionWork& work : verdict.work) move(work.place);
+  std::ranges::sort(verdict.work, {}, &InstructionWork::place);
 }
 
 bool Adapter::lacks_inner_map(std::size_t map) const {

@@ -59,6 +59,8 @@ class Adapter {
 
   /// Finds the object's functions in a linked program, and adds what was walked of them.
   void add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const;
+  /// Turns the slots of a linked program in a verdict into places of the object.
+  void place(std::size_t program, const Walk& walk, LoadResult& verdict) const;
 
  private:
   struct Reach {
@@ -66,6 +68,8 @@ class Adapter {
     std::set<std::size_t> maps;
   };
 
+  /// The object's functions, by the slot at which each starts in a linked program.
+  [[nodiscard]] std::map<std::uint32_t, std::size_t> function_starts(std::size_t program, const Walk& walk) const;
   /// Writes the setup's values into the content of a map, if it is a section.
   void set_globals(const MapSpec& map, Bytes& content) const;
   /// Leaves unknown the settings that the setup has no value for.

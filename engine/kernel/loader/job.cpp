@@ -80,6 +80,7 @@ class JobRunner {
     // A tail call keeps the type of its caller.
     const std::vector<ProgramType> types = job_.trial && index > 0 ? std::vector{first_type_} : program.types;
     LoadResult& verdict = verdicts_.at(index);
+    walks_.at(index).calls = calls_in(linked.insns);
     const auto ask = [&](const Submission& submission) {
       return job_.notes_walks ? verify_and_note_walk(submission, walks_.at(index)) : verify(submission);
     };
@@ -97,8 +98,7 @@ class JobRunner {
         return;
       }
       if (best == nullptr || verdict.log.empty() || job_.notes_walks) return;
-      if (std::string trace = submit_as(program, *best, linked, trace_refusal); !trace.empty())
-        verdict.log = std::move(trace);
+      submit_as(program, *best, linked, [&](const Submission& submission) { trace_refusal(submission, verdict); });
     } catch (const Refusal& refusal) {
       verdict = {.reason = refusal.what(), .type = program_type_name(types.front().type)};
     }

@@ -78,12 +78,12 @@ struct Walk {
 struct JobResult {
   /// Why libbpf could not link the programs, if it could not. Any of them may be to blame, and nothing else is set.
   std::string link_problem;
-  /// One for each program.
+  /// One for each program. Places are slots of the linked program, until `Adapter::place` has seen them.
   std::vector<LoadResult> verdicts;
   /// The outcome of the trial, if all programs loaded.
   TestRun run;
   Timing timing;
-  /// One for each program, empty unless the job asked for it and the program loaded.
+  /// One for each program. Its `slots` are empty unless the job asked for them and the program loaded.
   std::vector<Walk> walks;
 };
 

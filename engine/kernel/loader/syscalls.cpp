@@ -4,28 +4,14 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <memory>
 #include <system_error>
 #include <vector>
 
 #include "support/error.h"
-#include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
-
-constexpr std::string_view kProcessed = "processed ";
-constexpr std::string_view kTime = "verification time ";
-
-bool is_total(std::string_view line) { return line.starts_with(kProcessed); }
-
-/// libbpf turns what it cannot resolve into a call of a helper that does not exist, in case the code is dead.
-std::string_view explanation(std::string_view line) {
-  if (line.ends_with("unknown#195896080")) return ": it uses a type or field that this kernel lacks (CO-RE)";
-  if (line.find("unknown#2002") != std::string_view::npos) return ": it calls a kfunc that this kernel lacks";
-  return "";
-}
 
 constexpr std::uint32_t kLogTrace = 1;
 /// Messages and totals without the trace, at no cost in time. Before Linux 5.16 only the log has the totals.
@@ -78,38 +64,6 @@ void run_test(const Descriptor& program, const TestInput& input, bpf_test_run_op
 
 }  // namespace
 
-std::string complaint(std::string_view log) {
-  std::vector<std::string_view> lines =
-      split(log.substr(0, log.rfind(kTime)), '\n');  // A message may lack its line end.
-  lines.erase(std::ranges::find_if(lines, is_total), lines.end());
-  std::erase_if(lines, [](std::string_view line) { return line.starts_with(';'); });  // Source lines.
-  if (lines.empty()) return "";
-  std::string text = std::string(lines.back()).append(explanation(lines.back()));
-  // A bad access takes two lines, and the first has the numbers.
-  if (lines.size() > 1 && lines[lines.size() - 2].starts_with("invalid access to ")) {
-    text = std::string(lines[lines.size() - 2]) + ": " + text;
-  }
-  return text;
-}
-
-std::uint32_t processed_instructions(std::string_view log) {
-  std::uint32_t count = 0;
-  for (const std::string_view line : split(log, '\n')) {
-    if (line.starts_with(kProcessed))
-      std::from_chars(line.data() + kProcessed.size(), line.data() + line.size(), count);
-  }
-  return count;
-}
-
-std::string log_tail(std::string_view log, std::size_t count) {
-  const std::vector<std::string_view> lines = split(log, '\n');
-  std::string tail;
-  for (std::size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
-    tail.append(lines[i]).push_back('\n');
-  }
-  return tail;
-}
-
 bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request) {
   std::uint32_t size = sizeof request;
   if (const int status = bpf_obj_get_info_by_fd(program.get(), &request, &size); status != 0) {
@@ -137,10 +91,14 @@ Verified verify(const Submission& submission) {
   return {.result = std::move(result), .program = std::move(attempt.program)};
 }
 
-std::string trace_refusal(const Submission& submission) {
+void trace_refusal(const Submission& submission, LoadResult& refusal) {
+  // The trace makes each instruction a hundred times as dear, and would only show where the count happened to run out.
+  if (refusal.reason.starts_with("BPF program is too large")) return;
   const Attempt attempt = submit(submission, kLogTrace, 16U << 20);
   // When the buffer overflows, Linux 6.4 and later keep the end of the log, and earlier ones its start.
-  return processed_instructions(attempt.log) == 0 ? "" : log_tail(attempt.log);
+  if (processed_instructions(attempt.log) == 0) return;
+  refusal.log = log_tail(attempt.log);
+  refusal.path = logged_path(attempt.log);
 }
 
 Execution execute(const Descriptor& program, const TestInput& input, int repetitions) {

@@ -10,6 +10,7 @@
 
 #include "elf/file/libbpf.h"
 #include "kernel/loader/job.h"
+#include "kernel/loader/verifier_log.h"
 #include "support/descriptor.h"
 
 namespace bpftrim {
@@ -48,10 +49,15 @@ Verified verify(const Submission& submission);
 /// What the kernel says of a loaded program. `request` may point to buffers for it to fill.
 bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request = {});
 
-/// Verifies a refused program again, for the instructions that led up to the complaint. Empty if they do not fit.
-std::string trace_refusal(const Submission& submission);
+/// Verifies a refused program again, for the instructions that led up to the complaint. They become the `log` and
+/// the `path` of `refusal`, unless they do not fit or the program is over the limit on verified instructions.
+void trace_refusal(const Submission& submission, LoadResult& refusal);
+
+/// The instructions that refer to a function.
+std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns);
 
 /// Verifies a program like `verify`, and if it loads, says in `walk` which of its instructions the verifier walked.
+/// Requires `walk.calls`.
 Verified verify_and_note_walk(Submission submission, Walk& walk);
 
 struct Execution {
@@ -86,14 +92,5 @@ class CpuPin {
   cpu_set_t allowed_{};
   int cpu_ = 0;
 };
-
-/// The line that says why the verifier refused. Empty if there is none.
-std::string complaint(std::string_view log);
-
-/// The count of verified instructions, or zero if the log does not reach as far as its totals.
-std::uint32_t processed_instructions(std::string_view log);
-
-/// The last `count` lines that are not blank.
-std::string log_tail(std::string_view log, std::size_t count = 40);
 
 }  // namespace bpftrim

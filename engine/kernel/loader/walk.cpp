@@ -83,17 +83,23 @@ void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> 
 
 }  // namespace
 
-Verified verify_and_note_walk(Submission submission, Walk& walk) {
-  const std::span<const bpf_insn> insns = submission.insns;
-  std::vector<bpf_line_info> lines;
+std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns) {
   std::vector<Walk::Call> calls;
-  for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
+  for (std::uint32_t at = 0; at < insns.size(); ++at) {
     const bpf_insn& insn = insns[at];
-    lines.push_back({.insn_off = at, .line_col = at << kColumnBits});
     if ((insn.code == (BPF_JMP | BPF_CALL) && insn.src_reg == BPF_PSEUDO_CALL) ||
         (insn.code == kWideLoad && insn.src_reg == BPF_PSEUDO_FUNC)) {
       calls.push_back({at, at + 1 + insn.imm});
     }
+  }
+  return calls;
+}
+
+Verified verify_and_note_walk(Submission submission, Walk& walk) {
+  const std::span<const bpf_insn> insns = submission.insns;
+  std::vector<bpf_line_info> lines;
+  for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
+    lines.push_back({.insn_off = at, .line_col = at << kColumnBits});
   }
   const Descriptor types = submission.options.prog_btf_fd == 0 ? load_least_btf() : Descriptor();
   if (types) submission.options.prog_btf_fd = types.get();
@@ -103,7 +109,7 @@ Verified verify_and_note_walk(Submission submission, Walk& walk) {
 
   Verified verified = verify(submission);
   if (!verified.result.loaded) return verified;
-  walk = {.slots = kept_slots(verified.program, lines, insns.size()), .calls = std::move(calls)};
+  walk.slots = kept_slots(verified.program, lines, insns.size());
   restore_jumps(insns, walk.calls, walk.slots);
   for (std::size_t at = 0; at + 1 < insns.size(); ++at) {
     if (insns[at].code == kWideLoad) walk.slots[at + 1] = walk.slots[at];

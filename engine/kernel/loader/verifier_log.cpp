@@ -1,0 +1,117 @@
+#include "kernel/loader/verifier_log.h"
+
+#include <algorithm>
+#include <charconv>
+#include <deque>
+
+#include "support/scanner.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr std::string_view kProcessed = "processed ";
+constexpr std::string_view kTime = "verification time ";
+
+bool is_total(std::string_view line) { return line.starts_with(kProcessed); }
+
+/// libbpf turns what it cannot resolve into a call of a helper that does not exist, in case the code is dead.
+std::string_view explanation(std::string_view line) {
+  if (line.ends_with("unknown#195896080")) return ": it uses a type or field that this kernel lacks (CO-RE)";
+  if (line.find("unknown#2002") != std::string_view::npos) return ": it calls a kfunc that this kernel lacks";
+  return "";
+}
+
+bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool take_number(std::string_view& text, std::uint32_t& number) {
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc()) return false;
+  text.remove_prefix(end - text.data());
+  return true;
+}
+
+bool is_state(std::string_view text) {
+  return text.starts_with(" frame") || (text.starts_with(" R") && text.find('=') != std::string_view::npos);
+}
+
+}  // namespace
+
+LogLine read_log_line(std::string_view line) {
+  if (is_state(line)) return {.kind = LogLine::Kind::StateAfter, .state = trim(line)};
+  LogLine read;
+  if (take_prefix(line, "from ") && !(take_number(line, read.from.emplace()) && take_prefix(line, " to "))) return {};
+  if (!take_number(line, read.slot)) return {};
+  take_prefix(line, " (speculative execution)");
+  if (!take_prefix(line, ":")) return {};
+  if (line.starts_with(" (")) {
+    read.kind = LogLine::Kind::Instruction;
+    if (const std::size_t mark = line.find(';'); mark != std::string_view::npos)
+      read.state = trim(line.substr(mark + 1));
+  } else if (line.starts_with(" safe")) {
+    read.kind = LogLine::Kind::Pruned;
+  } else if (read.from || is_state(line)) {
+    read.kind = LogLine::Kind::State;
+    read.state = trim(line);
+  }
+  return read;
+}
+
+std::vector<PathStep> logged_path(std::string_view log) {
+  std::deque<PathStep> path;
+  std::string_view before;
+  bool follows_instruction = false;
+  while (!log.empty()) {
+    const std::string_view text = log.substr(0, log.find('\n'));
+    log.remove_prefix(std::min(log.size(), text.size() + 1));
+    const LogLine line = read_log_line(text);
+    if (line.kind == LogLine::Kind::Instruction) {
+      path.push_back({.place = {.slot = line.slot}, .before = std::string(before), .after = std::string(line.state)});
+      if (path.size() > kLongestPath) path.pop_front();
+      before = {};
+    } else if (line.kind == LogLine::Kind::State && before.size() < line.state.size()) {
+      before = line.state;  // Some kernels print the whole state, and then a part of it.
+    } else if (line.kind == LogLine::Kind::StateAfter && follows_instruction) {
+      path.back().after = line.state;
+    }
+    follows_instruction = line.kind == LogLine::Kind::Instruction;
+  }
+  return {std::make_move_iterator(path.begin()), std::make_move_iterator(path.end())};
+}
+
+std::string complaint(std::string_view log) {
+  std::vector<std::string_view> lines =
+      split(log.substr(0, log.rfind(kTime)), '\n');  // A message may lack its line end.
+  lines.erase(std::ranges::find_if(lines, is_total), lines.end());
+  std::erase_if(lines, [](std::string_view line) { return line.starts_with(';'); });  // Source lines.
+  if (lines.empty()) return "";
+  std::string text = std::string(lines.back()).append(explanation(lines.back()));
+  // A bad access takes two lines, and the first has the numbers.
+  if (lines.size() > 1 && lines[lines.size() - 2].starts_with("invalid access to ")) {
+    text = std::string(lines[lines.size() - 2]) + ": " + text;
+  }
+  return text;
+}
+
+std::uint32_t processed_instructions(std::string_view log) {
+  std::uint32_t count = 0;
+  for (const std::string_view line : split(log, '\n')) {
+    if (line.starts_with(kProcessed))
+      std::from_chars(line.data() + kProcessed.size(), line.data() + line.size(), count);
+  }
+  return count;
+}
+
+std::string log_tail(std::string_view log, std::size_t count) {
+  const std::vector<std::string_view> lines = split(log, '\n');
+  std::string tail;
+  for (std::size_t i = lines.size() - std::min(count, lines.size()); i < lines.size(); ++i) {
+    tail.append(lines[i]).push_back('\n');
+  }
+  return tail;
+}
+
+}  // namespace bpftrim

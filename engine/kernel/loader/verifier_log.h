@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kernel/kernel.h"
+
+// The one reader of the verifier's log, for Linux 5.10 and later. Slots are those of the linked program.
+
+namespace bpftrim {
+
+/// What a line of the log says about the verifier's walk.
+struct LogLine {
+  enum class Kind : std::uint8_t {
+    Other,
+    /// "7: (b7) r0 = 0", since Linux 5.17 followed by "; R0_w=0".
+    Instruction,
+    /// "7: R0=0 R10=fp0", before the instruction at that slot.
+    State,
+    /// "7: safe": an earlier state covers this one.
+    Pruned,
+    /// " R0=inv0 R10=fp0", which Linux 5.10 prints after a branch.
+    StateAfter,
+  };
+  Kind kind = Kind::Other;
+  std::uint32_t slot = 0;
+  /// For "from 3 to 7: ...", the branch whose other way the verifier takes up here.
+  std::optional<std::uint32_t> from;
+  std::string_view state;
+};
+
+LogLine read_log_line(std::string_view line);
+
+/// The last `kLongestPath` instructions of a log at level 1, from which the verifier erases each path that ends well.
+std::vector<PathStep> logged_path(std::string_view log);
+
+/// The line that says why the verifier refused. Empty if there is none.
+std::string complaint(std::string_view log);
+
+/// The count of verified instructions, or zero if the log does not reach as far as its totals.
+std::uint32_t processed_instructions(std::string_view log);
+
+/// The last `count` lines that are not blank.
+std::string log_tail(std::string_view log, std::size_t count = 40);
+
+}  // namespace bpftrim
