@@ -85,6 +85,16 @@ std::string unchecked_note(const OptimizeReport::File& file, const OptimizeRepor
   return note(file.input, program.name, opening + program.reason);
 }
 
+std::string held_back_notes(const OptimizeReport::File& file, const OptimizeReport::Program& program) {
+  std::string notes;
+  for (const auto& [other, status, functions] : program.held_back) {
+    notes += note(file.input, program.name,
+                  fmt::format("held back, since it shares {} with {}, which {}", first_few(functions), other,
+                              status == Status::Excluded ? "is excluded" : "no kernel loads"));
+  }
+  return notes;
+}
+
 std::string dearest_lines_table(const OptimizeReport& report) {
   constexpr std::size_t kLines = 10;
   constexpr std::size_t kCauses = 3;
@@ -132,6 +142,10 @@ Json line_gain_json(const Gain& gain) {
   return json;
 }
 
+Json held_back_json(const OptimizeReport::HeldBack& held) {
+  return {{"program", held.program}, {"status", name_of(held.status)}, {"functions", held.functions}};
+}
+
 Json program_json(const OptimizeReport::Program& program, const std::vector<NamedSetup>& setups,
                   const std::vector<KernelName>& kernels) {
   Json json{{"name", program.name},
@@ -141,6 +155,7 @@ Json program_json(const OptimizeReport::Program& program, const std::vector<Name
             {"slots_after", program.slots_after},
             {"steps", program.steps},
             {"banned_slots", program.banned_slots},
+            {"held_back", array_of(program.held_back, held_back_json)},
             {"kernels", verdicts_json(program.before, program.after, kernels)},
             {"configurations", Json::array()},
             {"gains", array_of(program.gains, line_gain_json)}};
@@ -201,6 +216,7 @@ std::string to_table(const OptimizeReport& report) {
       row.emplace_back(name_of(program.status));
       table.add(row);
       if (program.status == Status::Unchecked) notes += unchecked_note(file, program);
+      notes += held_back_notes(file, program);
       if (program.banned_slots > 0)
         notes += note(
             file.input, program.name,

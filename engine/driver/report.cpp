@@ -18,7 +18,30 @@ void judge(OptimizeReport::Program& program, const Function& function, bool was_
   } else if (was_checked && !loads) {
     program.status = Status::Unchecked;
     program.is_late = program.after.empty();
-    program.reason = program.is_late ? "the deadline came before a kernel could load it" : program.after.front().reason;
+    program.reason = program.is_late ? "the deadline came before a kernel could load it"
+                                     : with_setup_hint(program.after.front().reason);
+  }
+}
+
+/// `programs` are those of the input, in its order.
+void note_held_back(const Input& input, std::vector<OptimizeReport::Program>& programs) {
+  const auto stays = [](const OptimizeReport::Program& program) {
+    return program.status == Status::Unchecked || program.status == Status::Excluded;
+  };
+  const std::vector<std::size_t> indices = input.programs();
+  std::map<std::size_t, std::size_t> holders;
+  for (std::size_t at = 0; at < programs.size(); ++at) {
+    if (!stays(programs[at]) || programs[at].is_late) continue;
+    for (const std::size_t function : input.reach(indices[at])) holders.emplace(function, at);
+  }
+  for (std::size_t at = 0; at < programs.size() && !holders.empty(); ++at) {
+    if (stays(programs[at])) continue;
+    std::map<std::size_t, std::vector<std::string>> shared;
+    for (const std::size_t function : input.reach(indices[at])) {
+      if (holders.contains(function)) shared[holders[function]].push_back(input.function(function).name);
+    }
+    for (auto& [holder, functions] : shared)
+      programs[at].held_back.push_back({programs[holder].name, programs[holder].status, std::move(functions)});
   }
 }
 
@@ -91,6 +114,7 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
     judge(program, input.function(index), was_checked, excluded.contains(index));
     file.programs.push_back(std::move(program));
   }
+  note_held_back(input, file.programs);
   return file;
 }
 

@@ -40,6 +40,13 @@ struct OptimizeReport {
     Verdicts before;
     Verdicts after;
   };
+  /// Functions of a program that stay as compiled, because another program which does so calls them too.
+  struct HeldBack {
+    /// The other one, which is unchecked or excluded.
+    std::string program;
+    Status status = Status::Unchecked;
+    std::vector<std::string> functions;
+  };
   struct Program {
     std::string name;
     std::string section;
@@ -57,6 +64,8 @@ struct OptimizeReport {
     std::vector<SetupVerdicts> setups;
     /// It is unchecked because the deadline came before the kernels were asked, and not because they refuse it.
     bool is_late = false;
+    /// Each function is listed once, under the first such program.
+    std::vector<HeldBack> held_back;
     std::vector<Gain> gains;
   };
   struct File {

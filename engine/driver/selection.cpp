@@ -52,10 +52,12 @@ bool has_rodata(const Object& object) {
   }
 }
 
-std::string unknown_global(const std::string& name, const std::vector<Input>& inputs) {
+/// `names_in` lists the names of that kind which an object does have.
+std::string unknown_name(std::string_view kind, const std::string& name, const std::vector<Input>& inputs,
+                         std::set<std::string> (*names_in)(const Object&)) {
   std::set<std::string> names;
-  for (const Input& input : inputs) names.merge(global_names(input.object));
-  std::string message = fmt::format(R"(no object has the global "{}")", name);
+  for (const Input& input : inputs) names.merge(names_in(input.object));
+  std::string message = fmt::format(R"(no object has the {} "{}")", kind, name);
   if (names.empty()) return message;
   const std::vector<std::string_view> choices(names.begin(), names.end());
   return fmt::format(R"({}; the nearest is "{}")", message, nearest_word(name, choices));
@@ -136,10 +138,11 @@ void validate(const OptimizeOptions& options, const std::vector<Input>& inputs) 
 }
 
 LoadSetup part_for(const Object& object, LoadSetup setup) {
-  if (setup.globals.empty() && setup.types.empty()) return setup;
+  if (setup.globals.empty() && setup.types.empty() && setup.stubs.empty()) return setup;
   const SetupMatches matches = match_setup(object, setup);
   std::erase_if(setup.globals, [&](const auto& global) { return !matches.globals.contains(global.first); });
   std::erase_if(setup.types, [&](const TypeOverride& choice) { return !matches.patterns.contains(choice.pattern); });
+  setup.stubs = matches.stubs;
   return setup;
 }
 
@@ -151,9 +154,9 @@ std::vector<NamedSetup> plan_setups(const Object& object, const std::vector<Name
   if (named.empty() || named.front().name != kDefaultConfiguration) add({std::string(kDefaultConfiguration)});
   for (const NamedSetup& each : named) add({each.name, part_for(object, each.setup)});
   if (!has_rodata(object)) return plan;
-  // No value matters to the verifier then, so only other types make another setup.
+  // No value matters to the verifier then, so only other types or stubs make another setup.
   for (const NamedSetup& each : std::vector(plan)) {
-    add({each.name + ", .rodata unknown", {.types = each.setup.types, .unknown_rodata = true}});
+    add({each.name + ", .rodata unknown", each.setup.with_nothing_known()});
   }
   return plan;
 }
@@ -173,15 +176,20 @@ std::vector<Setting> unmatched_in_setups(const Config& config, const std::vector
       SetupMatches matches = at_origin(origin, [&] { return match_setup(input.object, named.setup); });
       all.globals.merge(matches.globals);
       all.patterns.merge(matches.patterns);
+      all.stubs.merge(matches.stubs);
     }
   }
   std::vector<Setting> problems;
   for (const auto& [name, origin] : config.global_origins) {
-    if (!all.globals.contains(name)) problems.push_back({unknown_global(name, inputs), origin});
+    if (!all.globals.contains(name)) problems.push_back({unknown_name("global", name, inputs, global_names), origin});
   }
   for (const auto& [pattern, origin] : config.type_origins) {
     if (!all.patterns.contains(pattern))
       problems.push_back({fmt::format(R"(no program matches "{}")", pattern), origin});
+  }
+  for (const auto& [pattern, origin] : config.stub_origins) {
+    if (!all.stubs.contains(pattern))
+      problems.push_back({unknown_name("undefined function", pattern, inputs, undefined_functions), origin});
   }
   return problems;
 }

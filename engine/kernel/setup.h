@@ -17,8 +17,17 @@ struct LoadSetup {
   std::map<std::string, GlobalValue> globals;
   /// The first that matches a program decides.
   std::vector<TypeOverride> types;
+  /// Shell patterns for the functions that the application appends. For a load, a call of one gives an unknown number.
+  /// Nothing else knows of stubs, so proofs take such a call for one that may do anything.
+  std::set<std::string> stubs;
   /// Hides the settings in `.rodata` that `globals` lacks, so that the verifier walks both ways of each guard.
   bool unknown_rodata = false;
+
+  /// The same without any value, and with `unknown_rodata`.
+  [[nodiscard]] LoadSetup with_nothing_known() const {
+    return {.types = types, .stubs = stubs, .unknown_rodata = true};
+  }
+  [[nodiscard]] bool has_stub_for(const std::string& function) const;
   bool operator==(const LoadSetup&) const = default;
 };
 
@@ -31,6 +40,7 @@ struct NamedSetup {
 struct SetupMatches {
   std::set<std::string> globals;
   std::set<std::string> patterns;
+  std::set<std::string> stubs;
   /// Whether the object has settings for `unknown_rodata` to hide, whether or not the setup asks for that.
   bool has_rodata = false;
 };
@@ -41,6 +51,12 @@ SetupMatches match_setup(const Object& object, const LoadSetup& setup);
 
 /// The names that `LoadSetup::globals` can have for this object.
 std::set<std::string> global_names(const Object& object);
+
+/// The names that `LoadSetup::stubs` can match in this object.
+std::set<std::string> undefined_functions(const Object& object);
+
+/// A verdict's reason, and after it the key of the configuration that can remove such a cause, if there is one.
+std::string with_setup_hint(const std::string& reason);
 
 /// Whether `TypeOverride::type` can be this.
 bool is_program_type(const std::string& name);

@@ -25,7 +25,7 @@ std::string explained(const LoadResult& verdict) {
     return fmt::format("it takes {} verified instructions, and other kernels stop at {}", verdict.verified_instructions,
                        KernelLimits().verified_instructions);
   }
-  if (!verdict.reason.starts_with("BPF program is too large")) return verdict.reason;
+  if (!verdict.reason.starts_with("BPF program is too large")) return with_setup_hint(verdict.reason);
   return verdict.reason + " (this limits the verifier's work over all paths, not the size)";
 }
 

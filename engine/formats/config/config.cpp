@@ -67,7 +67,7 @@ class ConfigReader {
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
-                         "program-types", "expected-failures", "configurations", "fuse", "specialize"});
+                         "program-types", "stubs", "expected-failures", "configurations", "fuse", "specialize"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 
@@ -129,7 +129,7 @@ class ConfigReader {
       if (entry.key == kDefaultConfiguration)
         entry.fail("the default configuration is the one at the top level of the file; give this one another name");
       if (entry.key.find_first_of("*?[\\") != std::string::npos) entry.fail("a configuration's name is no pattern");
-      entry.allow_keys(Keys{"globals", "program-types", "expected-failures"});
+      entry.allow_keys(Keys{"globals", "program-types", "stubs", "expected-failures"});
       config_.setups.push_back({.name = entry.key, .setup = extend_setup(common, entry, config_)});
       for (const ConfigNode& item : items_under(entry, "expected-failures")) {
         item.allow_keys(Keys{"programs", "except", "kernels", "reason"});

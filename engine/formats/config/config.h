@@ -78,6 +78,7 @@ struct Config {
   /// Where each global and each pattern of `setups` is first named.
   std::map<std::string, std::string> global_origins;
   std::map<std::string, std::string> type_origins;
+  std::map<std::string, std::string> stub_origins;
 };
 
 /// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".

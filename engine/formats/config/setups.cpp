@@ -100,6 +100,14 @@ LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config) {
     }
     setup.types.insert(setup.types.begin(), overrides.begin(), overrides.end());
   }
+  if (const ConfigNode* stubs = map.find("stubs")) {
+    for (const ConfigNode& item : stubs->items()) {
+      if (item.kind == ConfigNode::Kind::Map || item.text().find_first_of(", (") != std::string::npos)
+        item.fail("a stub is given by its function's name alone, as in stubs: [user_filter, on_drop]");
+      setup.stubs.insert(item.text());
+      config.stub_origins.try_emplace(item.text(), item.origin);
+    }
+  }
   return setup;
 }
 

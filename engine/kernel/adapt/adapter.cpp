@@ -115,6 +115,9 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
       throw InputError(fmt::format("{} does not load: {}", object_.function(programs[next]).name, *reason));
     }
     extend(reach, programs[next]);
+    if (reach.has_stub)
+      throw InputError(
+          fmt::format("{} calls a stub, which is only for loading", object_.function(programs[next]).name));
     for (const std::size_t index : reach.maps) {
       if (maps[index].type != BPF_MAP_TYPE_PROG_ARRAY || !maps[index].slots.empty()) continue;
       for (const MapSlot& slot : maps_[index].slots) {
@@ -185,9 +188,11 @@ void Adapter::extend(Reach& reach, std::size_t function) {
   for (std::vector pending{function}; !pending.empty();) {
     const std::size_t current = pending.back();
     pending.pop_back();
-    if (!units_.contains(current)) keep_constants(units_.emplace(current, make_unit(object_, current)).first->second);
+    if (!units_.contains(current))
+      keep_constants(units_[current] = with_stubs(make_unit(object_, current), object_, current, setup_));
     const Unit& unit = units_.at(current);
     reach.maps.insert(unit.maps.begin(), unit.maps.end());
+    reach.has_stub |= !unit.undefined_calls.empty();
     std::vector<std::size_t> callees = object_.function(current).callees;  // These include an exception callback.
     for (const Unit::Link& link : unit.functions) callees.push_back(link.target);
     for (const std::size_t callee : callees) {

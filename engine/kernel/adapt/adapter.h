@@ -54,7 +54,7 @@ class Adapter {
   Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
 
   /// The program, and all that its initialized program arrays lead to. Their indices go to `programs`, in the order
-  /// of the job. Throws InputError if one has an obstacle.
+  /// of the job. Throws InputError if one has an obstacle or calls a stub.
   Job trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs);
 
   /// Finds the object's functions in a linked program, and adds what was walked of them.
@@ -66,6 +66,7 @@ class Adapter {
   struct Reach {
     std::set<std::size_t> subprograms;
     std::set<std::size_t> maps;
+    bool has_stub = false;
   };
 
   /// The object's functions, by the slot at which each starts in a linked program.

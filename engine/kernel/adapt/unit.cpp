@@ -10,6 +10,10 @@
 namespace bpftrim {
 namespace {
 
+[[noreturn]] void refuse_instruction(const Function& function, std::uint64_t at, const std::string& cause) {
+  throw Refusal(fmt::format("instruction {} of {} {}", at / kSlotSize, function.name, cause));
+}
+
 class UnitMaker {
  public:
   UnitMaker(const Object& object, std::size_t function) : object_(object), function_(object.function(function)) {}
@@ -38,7 +42,7 @@ class UnitMaker {
 
  private:
   [[noreturn]] void refuse(std::uint64_t at, const std::string& cause) const {
-    throw Refusal(fmt::format("instruction {} of {} {}", at / kSlotSize, function_.name, cause));
+    refuse_instruction(function_, at, cause);
   }
 
   void relocate(std::uint64_t at, RawSlot slot, const ElfRelocation& relocation) {
@@ -77,12 +81,10 @@ class UnitMaker {
 
   /// An undefined address that is not the kernel's is a constant that the application patches by name. It stays zero.
   void link_extern(std::uint64_t at, RawSlot slot, std::size_t symbol) {
-    const std::string& name = object_.image().symbols[symbol].name;
-    if (object_.btf().declared_in(".ksyms", name) != nullptr ||
-        object_.btf().declared_in(".kconfig", name) != nullptr) {
+    if (is_kernel_extern(object_, object_.image().symbols[symbol].name)) {
       unit_.externs.push_back({at, symbol});
     } else if (slot.is_call()) {
-      refuse(at, fmt::format("calls {}, which the object does not define", name));
+      unit_.undefined_calls.push_back({at, symbol});
     }
   }
 
@@ -93,6 +95,24 @@ class UnitMaker {
 
 }  // namespace
 
+bool is_kernel_extern(const Object& object, const std::string& name) {
+  return object.btf().declared_in(".ksyms", name) != nullptr || object.btf().declared_in(".kconfig", name) != nullptr;
+}
+
 Unit make_unit(const Object& object, std::size_t function) { return UnitMaker(object, function).make(); }
+
+/// The stub is a helper that every program type has. To a verifier it clobbers r1 to r5 and returns any 64-bit number,
+/// so each way that the real function can send its caller is walked. It takes the place of the call, so no instruction
+/// moves, and the linked program holds the object's functions and no other.
+Unit with_stubs(Unit unit, const Object& object, std::size_t function, const LoadSetup& setup) {
+  for (const auto& [at, symbol] : unit.undefined_calls) {
+    const std::string& name = object.image().symbols[symbol].name;
+    if (!setup.has_stub_for(name))
+      refuse_instruction(object.function(function), at,
+                         fmt::format("calls {}, which the object does not define", name));
+    write_at(unit.code, at, RawSlot{.opcode = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_get_prandom_u32});
+  }
+  return unit;
+}
 
 }  // namespace bpftrim

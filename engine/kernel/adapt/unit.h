@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "elf/object.h"
+#include "kernel/setup.h"
 
 namespace bpftrim {
 
@@ -21,11 +22,19 @@ struct Unit {
   Bytes code;
   std::vector<Link> functions;
   std::vector<Link> externs;
+  /// The calls of symbols that are neither the object's nor the kernel's. libbpf cannot link those.
+  std::vector<Link> undefined_calls;
   std::set<std::size_t> maps;
 };
 
+/// Whether the object declares an undefined symbol as one that a loader takes from the kernel.
+bool is_kernel_extern(const Object& object, const std::string& name);
+
 /// Throws Refusal if the function refers to something that no loader could resolve.
 Unit make_unit(const Object& object, std::size_t function);
+
+/// Gives each of the unit's undefined calls its stub. Throws Refusal for one that the setup has none for.
+Unit with_stubs(Unit unit, const Object& object, std::size_t function, const LoadSetup& setup);
 
 /// Builds `Job::elf`: each of `programs` as a global function in a section of its own, and `subprograms` in `.text`.
 /// That is the one arrangement that libbpf takes, whatever the object's was. Both list functions that are in `units`.

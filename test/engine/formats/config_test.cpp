@@ -120,6 +120,8 @@ TEST(Config, NamesTheLineAndTheCauseOfAMistake) {
            {"globals: {a: [1, 2]}", "is given as its bytes"},
            {"globals: {a: {hex: abc}}", "pairs of hexadecimal digits"},
            {"program-types: {a: xpd}", R"(:2: unknown program type "xpd")"},
+           {"stubs: {user_filter: 1}", ":2: a stub is given by its function's name alone"},
+           {"stubs: user_filter, on_drop", "as in stubs: [user_filter, on_drop]"},
            {"expected-failures: {kernels: 5.10}", R"(needs "programs")"},
            {"configurations: {default: {}}", "give this one another name"},
        }) {

@@ -112,6 +112,38 @@ TEST_P(EachKernel, TellsWhichCodeTheVerifierWalked) {
   }
 }
 
+TEST(Setup, StubsMatchOnlyCallsThatNobodyDefines) {
+  REQUIRE_TOOL(kClang);
+  const Object object = fixture("verdicts.c");
+  EXPECT_THAT(undefined_functions(object), ElementsAre("left_undefined"));
+  EXPECT_THAT(match_setup(object, {.stubs = {"left_*", "kfunc_*", "thrice"}}).stubs, ElementsAre("left_*"));
+}
+
+TEST(Setup, HintsAtTheKeyThatRemovesACause) {
+  for (const char* reason :
+       {"the kernel has no function dummy to load it for", "the kernel has no tracepoint dummy to load it for",
+        "its section names no target, so only its application knows what it is for"})
+    EXPECT_THAT(with_setup_hint(reason), HasSubstr("program-types"));
+  for (const char* reason : {"the kernel has no function nf_tables:nft_do_chain to load it for",
+                             "the kernel has no struct sched_ext_ops to load it for", "R0 !read_ok"})
+    EXPECT_EQ(with_setup_hint(reason), reason);
+}
+
+TEST_P(EachKernel, AStubReturnsAnyNumberAndNeverRuns) {
+  const LoadSetup setup{.stubs = {"user_f*"}};
+  for (const char* flags : {"", "-g0"}) {
+    const Object object = fixture("appended.c", flags);
+    const auto load = [&](const char* name) { return kernel().load(object, {index_of(object, name)}, setup).at(0); };
+    EXPECT_THAT(load("filtered"), loads_as("xdp"));
+    EXPECT_THAT(load("through_subprogram"), loads_as("cgroup_device"));
+    EXPECT_THAT(load("unsafe_on_zero"), fails_with("invalid access to packet"));
+    EXPECT_THAT(load("unsafe_on_error"), fails_with("invalid access to packet"));
+    EXPECT_THAT(load("calls_other"), fails_with("calls user_other, which the object does not define"));
+    EXPECT_THAT([&] { return kernel().test_run(object, index_of(object, "filtered"), {}, {{Bytes(64)}}, setup); },
+                ThrowsMessage<InputError>(HasSubstr("only for loading")));
+  }
+}
+
 TEST_P(EachKernel, TimesAProgramOnFreshPackets) {
   const Object object = fixture("settings.c");
   const auto time = [&](std::uint8_t mark) {

@@ -59,6 +59,7 @@ std::string digest_of_setup(const LoadSetup& setup) {
     if (const auto* number = std::get_if<std::uint64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
   }
   for (const TypeOverride& choice : setup.types) text += fmt::format("{}: {}\n", choice.pattern, choice.type);
+  for (const std::string& stub : setup.stubs) text += fmt::format("{}()\n", stub);
   return digest(text);
 }
 

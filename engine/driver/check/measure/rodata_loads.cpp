@@ -36,7 +36,7 @@ class SwitchLoader {
   void load_under(const NamedSetup& named, const std::vector<Load>& verdicts) {
     const std::vector<std::size_t> ready = due(named.setup, verdicts);
     std::map<std::size_t, Load> refused;
-    for (auto& [at, result] : load(ready, {.types = named.setup.types, .unknown_rodata = true})) {
+    for (auto& [at, result] : load(ready, named.setup.with_nothing_known())) {
       Load unknown = record(named, std::string(kUnknownValues), std::move(result));
       // What loads with nothing known needs no turn under other numbers.
       const LoadSetup numbers = unknown.result.loaded ? LoadSetup{} : switches_.at(at).numbers_of(named.setup);

@@ -7,6 +7,7 @@ resizable-maps: rules
 globals: { limit: 1_000, enabled: true, low: -1, mask: 0xff }
 program-types:
   'from-*': sched_cls
+stubs: [user_filter, 'hook_*']
 budgets:
   - instructions: [400, +5%]
     verified-instructions: { warn: 50 %, fail: 80% }
