@@ -11,8 +11,8 @@
 #include "kernel/adapt/adapter.h"
 #include "kernel/optional_kernel.h"
 #include "kernel/raw_program.h"
-#include "kernel/vm/guest.h"
 #include "kernel/vm/stock.h"
+#include "kernel/vm/supervised_guest.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -48,15 +48,28 @@ class JobKernel : public Kernel {
     return ranges;
   }
 
+  std::vector<LoadResult> count_work(const Object& object, const std::vector<std::size_t>& programs,
+                                     const LoadSetup& setup) final {
+    return load_or_count(object, programs, setup, true);
+  }
+
+  void listen(const LoadListener& listener) final { listener_ = listener; }
+
  private:
-  virtual JobResult run(const Job& job) = 0;
+  virtual JobResult run(Job job, const JobProgress& progress) = 0;
 
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
                                   const LoadSetup& setup) final {
+    return load_or_count(object, programs, setup, false);
+  }
+
+  std::vector<LoadResult> load_or_count(const Object& object, const std::vector<std::size_t>& programs,
+                                        const LoadSetup& setup, bool counts_work) {
     require_fit(object, setup);
     std::vector<LoadResult> verdicts;
     try {
       Adapter adapter(object, setup);
+      if (counts_work) adapter.count_work();
       verdicts = load_adapted(adapter, programs);
       // Newer verifiers need no check for null after a lookup with a constant key, unless the cut has taken that key.
       for (std::size_t i = 0; i < programs.size(); ++i) {
@@ -74,7 +87,7 @@ class JobKernel : public Kernel {
                  std::vector<SlotRange>& ranges) {
     Job job = adapter.load_job(programs, guess);
     job.notes_walks = true;
-    const JobResult result = run(job);
+    const JobResult result = run(std::move(job), {});
     for (std::size_t i = 0; i < programs.size(); ++i) {
       if (!result.link_problem.empty()) {
         if (programs.size() > 1) add_walks(adapter, {programs[i]}, guess, ranges);
@@ -103,7 +116,7 @@ class JobKernel : public Kernel {
     std::optional<std::string> first_problem;
     for (std::size_t guess = 0;; ++guess) {
       std::vector<std::size_t> programs;
-      JobResult result = run(adapter.trial_job(program, trial, guess, programs));
+      JobResult result = run(adapter.trial_job(program, trial, guess, programs), {});
       const std::optional<std::string> problem = trial_problem(object, programs, result);
       if (!problem) return result;
       if (!first_problem) first_problem = problem;
@@ -135,7 +148,9 @@ class JobKernel : public Kernel {
   /// All in one job if that links. One program's missing kfunc or bad CO-RE record must not count against the others.
   std::vector<LoadResult> load_apart(Adapter& adapter, const std::vector<std::size_t>& programs, std::size_t guess) {
     if (programs.empty()) return {};
-    JobResult together = run(adapter.load_job(programs, guess));
+    JobResult together = run(adapter.load_job(programs, guess), [&](std::uint32_t index) {
+      if (listener_) listener_(adapter.object().function(programs.at(index)));
+    });
     if (together.link_problem.empty()) {
       for (std::size_t i = 0; i < programs.size(); ++i)
         adapter.place(programs[i], together.walks.at(i), together.verdicts.at(i));
@@ -152,13 +167,15 @@ class JobKernel : public Kernel {
     const std::vector<std::string> guesses = adapter.guesses(program);
     LoadResult best = std::move(first);
     if (!guesses.empty()) best.inner_map = guesses.front();
-    for (std::size_t guess = 1; guess < guesses.size() && !best.loaded; ++guess) {
+    for (std::size_t guess = 1; guess < guesses.size() && !best.loaded && !best.is_undecided; ++guess) {
       LoadResult verdict = load_apart(adapter, {program}, guess).at(0);
       verdict.inner_map = guesses[guess];
       if (gets_further(verdict, best)) best = std::move(verdict);
     }
     return best;
   }
+
+  LoadListener listener_;
 };
 
 utsname this_machine() {
@@ -175,9 +192,9 @@ class HostKernel : public JobKernel {
   [[nodiscard]] std::string release() const override { return this_machine().release; }
 
  private:
-  JobResult run(const Job& job) override {
+  JobResult run(Job job, const JobProgress& progress) override {
     deadline_.check();
-    return run_job(job);
+    return run_job(job, JobSite::Host, progress);
   }
 
   Deadline deadline_;
@@ -185,24 +202,19 @@ class HostKernel : public JobKernel {
 
 class GuestKernel : public JobKernel {
  public:
-  GuestKernel(std::string name, const KernelImage& image, Patience patience, Deadline deadline = {})
-      : name_(std::move(name)),
-        patience_(std::move(patience)),
-        deadline_(deadline),
-        guest_(boot_guest(name_, image, {}, patience_)) {}
+  GuestKernel(std::string name, KernelImage image, Patience patience, Deadline deadline = {})
+      : name_(std::move(name)), guest_(name_, std::move(image), std::move(patience)), deadline_(deadline) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] std::string release() const override { return guest_->release(); }
-  [[nodiscard]] bool is_emulated() const override { return guest_->accelerator() == Accelerator::Emulation; }
+  [[nodiscard]] std::string release() const override { return guest_.release(); }
+  [[nodiscard]] bool is_emulated() const override { return guest_.is_emulated(); }
 
  private:
-  JobResult run(const Job& job) override {
-    constexpr std::size_t kProgramsPerDeadline = 16;
+  JobResult run(Job job, const JobProgress& progress) override {
     const std::scoped_lock lock(turn_);
     deadline_.check();
     try {
-      return guest_->run(job,
-                         shortened(guest_deadline() * (1 + job.programs.size() / kProgramsPerDeadline), patience_));
+      return guest_.run(std::move(job), guest_deadline(), progress);
     } catch (const EnvironmentError&) {
       deadline_.check();
       throw;
@@ -210,9 +222,8 @@ class GuestKernel : public JobKernel {
   }
 
   std::string name_;
-  Patience patience_;
+  SupervisedGuest guest_;
   Deadline deadline_;
-  std::unique_ptr<Guest> guest_;
   std::mutex turn_;
 };
 
@@ -225,7 +236,7 @@ class LateKernel : public JobKernel {
   [[nodiscard]] std::string release() const override { return release_; }
 
  private:
-  JobResult run(const Job& /*job*/) override { throw DeadlinePassed(); }
+  JobResult run(Job /*job*/, const JobProgress& /*progress*/) override { throw DeadlinePassed(); }
 
   std::string name_;
   std::string release_;

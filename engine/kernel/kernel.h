@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -60,7 +61,7 @@ struct LoadResult {
   std::string inner_map;
   /// The kernel was absent, so this is neither an acceptance nor a refusal.
   bool is_unanswered = false;
-  /// The verifier ran out of time on this program. `is_unanswered` is set too.
+  /// The verifier ran out of time on this program. So it is not loaded, and not refused either.
   bool is_undecided = false;
   /// The end of the path on which the verifier refused, with the refused instruction last. It is empty for a refusal of
   /// the program as a whole, as for its stack or its count of verified instructions.
@@ -134,6 +135,10 @@ class Kernel {
   /// Whether nothing may be claimed for it. Only an `OptionalKernel` can be absent.
   [[nodiscard]] virtual bool is_absent() const { return false; }
 
+  /// Is told each program that the verifier starts on, from the thread that asked.
+  using LoadListener = std::function<void(const Function&)>;
+  virtual void listen(const LoadListener& /*listener*/) {}
+
   /// The verdict on each of `programs`, which index `object.functions()`. No program's verdict depends on another's.
   /// Throws InputError if `match_setup` does.
   std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs,
@@ -141,8 +146,9 @@ class Kernel {
     return do_load(object, programs, setup);
   }
 
-  /// As `load`, with the `work` of each program that the verifier began on, whether it loads or not. It takes a few
-  /// times as long. A kernel that cannot count leaves `work` empty.
+  /// As `load`, with the `work` of each program that the verifier began on, whether it loads or not. and with no
+  /// `path`. It takes two or three times as long in a guest. The host has to write a log of every path, and its count
+  /// stops where that reaches 1 GiB.
   virtual std::vector<LoadResult> count_work(const Object& object, const std::vector<std::size_t>& programs,
                                              const LoadSetup& setup) {
     return do_load(object, programs, setup);

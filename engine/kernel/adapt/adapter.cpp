@@ -202,7 +202,10 @@ void Adapter::extend(Reach& reach, std::size_t function) {
 }
 
 Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial) {
-  Job job{.license = license_of(object_.image()), .maps = std::move(maps), .trial = std::move(trial)};
+  Job job{.license = license_of(object_.image()),
+          .maps = std::move(maps),
+          .trial = std::move(trial),
+          .counts_work = counts_work_};
   Reach reach;
   for (const std::size_t program : programs) {
     job.programs.push_back(describe_program(object_, program, setup_.types));

@@ -40,6 +40,8 @@ class Adapter {
   /// Requires a setup that `match_setup` takes.
   explicit Adapter(const Object& object, const LoadSetup& setup = {});
 
+  [[nodiscard]] const Object& object() const { return object_; }
+
   /// Why no kernel can be asked about the program, if so.
   std::optional<std::string> obstacle(std::size_t program);
 
@@ -49,6 +51,9 @@ class Adapter {
 
   /// Makes later jobs keep more of large arrays. Returns whether the object has any.
   bool lengthen_arrays();
+
+  /// Makes later jobs count the verifier's work.
+  void count_work() { counts_work_ = true; }
 
   /// Requires that none has an obstacle.
   Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
@@ -91,6 +96,7 @@ class Adapter {
   /// For each section that holds one of those, the index of its frozen copy among the maps.
   std::map<std::size_t, std::size_t> frozen_copies_;
   bool has_long_arrays_ = false;
+  bool counts_work_ = false;
   /// By function, made when first reached.
   std::map<std::size_t, Unit> units_;
 };

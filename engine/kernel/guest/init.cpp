@@ -9,7 +9,7 @@ namespace {
 
 Reply answer(const Job& job) {
   try {
-    return {.result = run_job(job)};
+    return {.result = run_job(job, JobSite::Guest, report_progress)};
   } catch (const InputError& error) {
     return {.status = Reply::Status::BadInput, .error = error.what()};
   } catch (const std::exception& error) {

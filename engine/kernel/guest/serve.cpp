@@ -65,6 +65,8 @@ Descriptor open_window() {
   return Descriptor();
 }
 
+const Channel* channel_to_host = nullptr;
+
 [[noreturn]] void serve(Answer answer) {
   utsname names{};
   ::uname(&names);
@@ -73,6 +75,7 @@ Descriptor open_window() {
 
   const auto patient = [] {};
   Channel channel(open_port());
+  channel_to_host = &channel;
   const Descriptor window = open_window();
   channel.send(serialize(Greeting{.release = names.release, .has_window = static_cast<bool>(window)}), patient);
   if (window) channel.use_window(window);
@@ -80,6 +83,10 @@ Descriptor open_window() {
 }
 
 }  // namespace
+
+void report_progress(std::uint32_t program) {
+  channel_to_host->send_progress(program, [] {});
+}
 
 int serve_host(Answer answer) {
   try {

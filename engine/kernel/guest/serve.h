@@ -11,4 +11,7 @@ using Answer = Bytes (*)(const Bytes& request);
 /// what was printed.
 int serve_host(Answer answer);
 
+/// For an `Answer` to call: see `Channel::send_progress`.
+void report_progress(std::uint32_t program);
+
 }  // namespace bpftrim

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -11,7 +10,6 @@
 #include <bit>
 #include <cerrno>
 
-#include "kernel/loader/syscalls.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -19,9 +17,10 @@ namespace {
 
 using Header = std::array<std::uint8_t, sizeof(std::uint32_t)>;
 constexpr std::size_t kMaxMessageSize = std::size_t{1} << 30;
+/// A header with this bit has no message after it.
+constexpr std::uint32_t kProgressMark = 1U << 31;
 
-/// How many bytes a read or write moved.
-std::size_t progress(ssize_t status) {
+std::size_t bytes_moved(ssize_t status) {
   if (status > 0) return status;
   if (status < 0 && (errno == EINTR || errno == EAGAIN)) return 0;
   throw EnvironmentError("it stopped");
@@ -41,27 +40,29 @@ Channel::Channel(Descriptor port) : port_(std::move(port)) {
   is_socket_ = S_ISSOCK(status.st_mode);
 }
 
-void Channel::use_window(const Descriptor& memory) {
-  void* window = ::mmap(nullptr, kWindowSize, PROT_READ | PROT_WRITE, MAP_SHARED, memory.get(), 0);
-  if (window == MAP_FAILED) throw EnvironmentError("cannot map the shared memory: " + error_text(errno));
-  window_.reset(static_cast<std::uint8_t*>(window));
-}
+void Channel::use_window(const Descriptor& memory) { window_.emplace(memory, kWindowSize); }
 
-void Channel::Unmap::operator()(std::uint8_t* window) const { ::munmap(window, kWindowSize); }
+void Channel::send_progress(std::uint32_t program, const Watchdog& watchdog) const {
+  write(std::bit_cast<Header>(kProgressMark | program), watchdog);
+}
 
 void Channel::send(ByteView message, const Watchdog& watchdog) {
   check_size(message.size());
-  if (fits_window(message.size())) std::ranges::copy(message, window_.get());
+  if (fits_window(message.size())) std::ranges::copy(message, window());
   write(std::bit_cast<Header>(static_cast<std::uint32_t>(message.size())), watchdog);
   if (!fits_window(message.size())) write(message, watchdog);
 }
 
-Bytes Channel::receive(const Watchdog& watchdog) {
-  Header header{};
-  read(header, watchdog);
-  const auto size = std::bit_cast<std::uint32_t>(header);
+Bytes Channel::receive(const Watchdog& watchdog, const JobProgress& progress) {
+  std::uint32_t size = kProgressMark;
+  while ((size & kProgressMark) != 0) {
+    Header header{};
+    read(header, watchdog);
+    size = std::bit_cast<std::uint32_t>(header);
+    if ((size & kProgressMark) != 0 && progress) progress(size & ~kProgressMark);
+  }
   check_size(size);
-  if (fits_window(size)) return {window_.get(), window_.get() + size};
+  if (fits_window(size)) return {window(), window() + size};
   Bytes message(size);
   read(message, watchdog);
   return message;
@@ -76,15 +77,15 @@ void Channel::write(ByteView bytes, const Watchdog& watchdog) const {
   while (!bytes.empty()) {
     await(POLLOUT, watchdog);
     // A plain write to a closed socket would raise SIGPIPE.
-    bytes = bytes.subspan(progress(is_socket_ ? ::send(port_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)
-                                              : ::write(port_.get(), bytes.data(), bytes.size())));
+    bytes = bytes.subspan(bytes_moved(is_socket_ ? ::send(port_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL)
+                                                 : ::write(port_.get(), bytes.data(), bytes.size())));
   }
 }
 
 void Channel::read(std::span<std::uint8_t> bytes, const Watchdog& watchdog) const {
   while (!bytes.empty()) {
     await(POLLIN, watchdog);
-    bytes = bytes.subspan(progress(::read(port_.get(), bytes.data(), bytes.size())));
+    bytes = bytes.subspan(bytes_moved(::read(port_.get(), bytes.data(), bytes.size())));
   }
 }
 

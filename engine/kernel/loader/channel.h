@@ -2,8 +2,9 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
+#include <optional>
 
+#include "kernel/loader/syscalls.h"
 #include "support/descriptor.h"
 #include "support/files.h"
 
@@ -28,13 +29,12 @@ class Channel {
 
   /// These throw EnvironmentError if the other end is gone.
   void send(ByteView message, const Watchdog& watchdog);
-  Bytes receive(const Watchdog& watchdog);
+  Bytes receive(const Watchdog& watchdog, const JobProgress& progress = {});
+  /// Tells the other end, while that waits for a message, which program this one is at.
+  void send_progress(std::uint32_t program, const Watchdog& watchdog) const;
 
  private:
-  struct Unmap {
-    void operator()(std::uint8_t* window) const;
-  };
-
+  [[nodiscard]] std::uint8_t* window() const { return static_cast<std::uint8_t*>(window_->start()); }
   [[nodiscard]] bool fits_window(std::size_t size) const { return window_ && size <= kWindowSize; }
   void await(short event, const Watchdog& watchdog) const;
   void write(ByteView bytes, const Watchdog& watchdog) const;
@@ -42,7 +42,7 @@ class Channel {
 
   Descriptor port_;
   bool is_socket_ = false;
-  std::unique_ptr<std::uint8_t, Unmap> window_;
+  std::optional<Mapping> window_;
 };
 
 }  // namespace bpftrim

@@ -3,7 +3,6 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <future>
 #include <numeric>
@@ -12,6 +11,8 @@
 #include "kernel/loader/linker.h"
 #include "kernel/loader/map_set.h"
 #include "kernel/loader/syscalls.h"
+#include "kernel/loader/time_limit.h"
+#include "kernel/loader/work_count.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -55,12 +56,19 @@ Timing time_runs(const Descriptor& program, const Descriptor& empty, const std::
 
 class JobRunner {
  public:
-  explicit JobRunner(const Job& job)
+  JobRunner(const Job& job, JobSite site, const JobProgress& progress)
       : job_(job),
+        progress_(progress),
         maps_(job.trial ? with_globals(job.maps, job.trial->entries) : job.maps),
         verdicts_(job.programs.size()),
         walks_(job.programs.size()),
-        programs_(job.programs.size()) {}
+        programs_(job.programs.size()) {
+    try {
+      if (job.counts_work && site == JobSite::Guest) probe_.emplace();
+    } catch (const Refusal&) {  // The log tells the same, more slowly.
+      probe_.reset();
+    }
+  }
 
   JobResult run() {
     if (auto problem =
@@ -75,15 +83,17 @@ class JobRunner {
 
  private:
   void load(std::size_t index, const Submission& linked) {
+    if (std::ranges::count(job_.given_up, index) > 0) {
+      verdicts_.at(index).is_undecided = true;
+      return;
+    }
     maps_.use_btf(static_cast<int>(linked.options.prog_btf_fd));
     const ProgramSpec& program = job_.programs.at(index);
     // A tail call keeps the type of its caller.
     const std::vector<ProgramType> types = job_.trial && index > 0 ? std::vector{first_type_} : program.types;
     LoadResult& verdict = verdicts_.at(index);
     walks_.at(index).calls = calls_in(linked.insns);
-    const auto ask = [&](const Submission& submission) {
-      return job_.notes_walks ? verify_and_note_walk(submission, walks_.at(index)) : verify(submission);
-    };
+    const auto ask = [&](const Submission& submission) { return judge(index, submission); };
     try {
       const ProgramType* best = nullptr;
       for (const ProgramType& type : types) {
@@ -92,16 +102,38 @@ class JobRunner {
           best = &type;
           verdict = std::move(attempt.result);
         }
+        if (verdict.is_undecided) return;
         if (!verdict.loaded) continue;
         if (index == 0) first_type_ = type;
         if (job_.trial) programs_.at(index) = std::move(attempt.program);
         return;
       }
-      if (best == nullptr || verdict.log.empty() || job_.notes_walks) return;
+      if (best == nullptr || verdict.log.empty() || job_.notes_walks || job_.counts_work) return;
+      const VerifierTimeLimit limit = begin(index);
       submit_as(program, *best, linked, [&](const Submission& submission) { trace_refusal(submission, verdict); });
     } catch (const Refusal& refusal) {
       verdict = {.reason = refusal.what(), .type = program_type_name(types.front().type)};
     }
+  }
+
+  [[nodiscard]] VerifierTimeLimit begin(std::size_t index) const {
+    if (progress_) progress_(index);
+    return VerifierTimeLimit(job_.time_limit);
+  }
+
+  Verified judge(std::size_t index, const Submission& submission) {
+    if (probe_) probe_->forget();
+    Verified verified = [&] {
+      const VerifierTimeLimit limit = begin(index);
+      return job_.notes_walks ? verify_and_note_walk(submission, walks_.at(index)) : verify(submission);
+    }();
+    if (probe_) {
+      verified.result.work = probe_->take(submission.insns);
+    } else if (job_.counts_work && verified.result.verified_instructions != 0) {
+      const VerifierTimeLimit limit = begin(index);
+      verified.result.work = count_by_log(submission);
+    }
+    return verified;
   }
 
   template <class Submit>
@@ -120,8 +152,6 @@ class JobRunner {
   }
 
   Descriptor load_empty_program() {
-    constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K},
-                                     bpf_insn{.code = BPF_JMP | BPF_EXIT}};
     Verified empty =
         submit_as(job_.programs.front(), first_type_, {.license = job_.license, .insns = kReturnZero}, verify);
     if (!empty.result.loaded) throw InputError("the kernel does not time runs of this program type");
@@ -148,6 +178,8 @@ class JobRunner {
   }
 
   const Job& job_;
+  const JobProgress& progress_;
+  std::optional<WorkProbe> probe_;
   MapSet maps_;
   std::vector<LoadResult> verdicts_;
   std::vector<Walk> walks_;
@@ -158,6 +190,8 @@ class JobRunner {
 
 }  // namespace
 
-JobResult run_job(const Job& job) { return JobRunner(job).run(); }
+JobResult run_job(const Job& job, JobSite site, const JobProgress& progress) {
+  return JobRunner(job, site, progress).run();
+}
 
 }  // namespace bpftrim

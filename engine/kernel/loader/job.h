@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "kernel/kernel.h"
@@ -61,6 +63,11 @@ struct Job {
   /// If set, the first program is run. The others are then the targets of its tail calls.
   std::optional<Trial> trial;
   bool notes_walks = false;
+  bool counts_work = false;
+  /// Programs on which a guest has hung. They are undecided without another try.
+  std::vector<std::uint32_t> given_up;
+  /// In a guest, the verifier gives up on a program after so many seconds. Zero for never.
+  std::uint32_t time_limit = 0;
 };
 
 /// What the verifier did with a linked program.
@@ -89,10 +96,17 @@ struct JobResult {
 
 /// Of two verdicts on one program, the one that the verifier got further with is likelier to be for the right setting.
 inline bool gets_further(const LoadResult& a, const LoadResult& b) {
-  return a.loaded != b.loaded ? a.loaded : a.verified_instructions > b.verified_instructions;
+  return std::tie(a.loaded, a.is_undecided, a.verified_instructions) >
+         std::tie(b.loaded, b.is_undecided, b.verified_instructions);
 }
 
+/// Called with the index of a program of the job, whenever the verifier starts on it anew.
+using JobProgress = std::function<void(std::uint32_t)>;
+
+/// Whose kernel it is. Only in a guest of its own does bpftrim attach anything, in order to watch the verifier.
+enum class JobSite : std::uint8_t { Host, Guest };
+
 /// Does the job on the running kernel. Throws InputError for a trial that the kernel cannot take.
-JobResult run_job(const Job& job);
+JobResult run_job(const Job& job, JobSite site, const JobProgress& progress);
 
 }  // namespace bpftrim

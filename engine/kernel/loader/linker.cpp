@@ -88,7 +88,7 @@ class Session {
       current->failure_ = std::current_exception();
       return -ECANCELED;
     }
-    std::array trivial{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K}, bpf_insn{.code = BPF_JMP | BPF_EXIT}};
+    std::array trivial = kReturnZero;
     *options = {.sz = sizeof(bpf_prog_load_opts)};
     bpf_program__set_type(program, BPF_PROG_TYPE_SOCKET_FILTER);
     return bpf_program__set_insns(program, trivial.data(), trivial.size());
@@ -128,12 +128,13 @@ Query query_for(const std::string& target, const ProgramType& type) {
   return {target.substr(target.find(':') + 1), BTF_KIND_FUNC, "function"};  // It may be "module:function".
 }
 
-std::uint32_t member_index(const btf* types, std::uint32_t id, const ProgramSpec& program) {
+std::uint32_t member_index(const btf* types, std::uint32_t id, const std::string& member) {
   const btf_type* type = btf__type_by_id(types, id);
   for (std::uint32_t i = 0; i < btf_vlen(type); ++i) {
-    if (program.member == btf__name_by_offset(types, btf_members(type)[i].name_off)) return i;
+    if (member == btf__name_by_offset(types, btf_members(type)[i].name_off)) return i;
   }
-  throw Refusal("struct " + program.target + " has no member " + program.member + " in this kernel");
+  throw Refusal(std::string("struct ") + btf__name_by_offset(types, type->name_off) + " has no member " + member +
+                " in this kernel");
 }
 
 bool is_kernel_btf(const Descriptor& object) {
@@ -150,6 +151,12 @@ std::optional<std::string> link_programs(const Job& job, const LinkedProgramHand
   return Session(job, handler).link();
 }
 
+std::uint32_t kernel_member_offset(const std::string& type, const std::string& member) {
+  const int id = btf__find_by_name_kind(kernel_btf(), type.c_str(), BTF_KIND_STRUCT);
+  if (id < 0) throw Refusal("the kernel has no struct " + type);
+  return btf_member_bit_offset(btf__type_by_id(kernel_btf(), id), member_index(kernel_btf(), id, member)) / 8;
+}
+
 Target find_target(const ProgramSpec& program, const ProgramType& type) {
   if (program.target.empty()) return {.module = Descriptor(), .attach_type = type.attach_type};
   const Query query = query_for(program.target, type);
@@ -158,7 +165,7 @@ Target find_target(const ProgramSpec& program, const ProgramType& type) {
     if (id < 0) return std::nullopt;
     return Target{.btf_id = static_cast<std::uint32_t>(id),
                   .module = std::move(module),
-                  .attach_type = program.member.empty() ? type.attach_type : member_index(types, id, program)};
+                  .attach_type = program.member.empty() ? type.attach_type : member_index(types, id, program.member)};
   };
 
   if (auto target = search(kernel_btf(), Descriptor())) return std::move(*target);

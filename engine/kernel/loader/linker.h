@@ -17,4 +17,7 @@ using LinkedProgramHandler = std::function<void(std::size_t, const Submission&)>
 /// nothing if there is none. Calls from several threads take turns.
 std::optional<std::string> link_programs(const Job& job, const LinkedProgramHandler& handler);
 
+/// In bytes, by the running kernel's BTF. Throws Refusal if that has no such struct or member.
+std::uint32_t kernel_member_offset(const std::string& type, const std::string& member);
+
 }  // namespace bpftrim

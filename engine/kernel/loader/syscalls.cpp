@@ -1,6 +1,7 @@
 #include "kernel/loader/syscalls.h"
 
 #include <bpf/libbpf.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,35 +9,21 @@
 #include <system_error>
 #include <vector>
 
+#include "kernel/loader/time_limit.h"
 #include "support/error.h"
 
 namespace bpftrim {
 namespace {
 
-constexpr std::uint32_t kLogTrace = 1;
-/// Messages and totals without the trace, at no cost in time. Before Linux 5.16 only the log has the totals.
-constexpr std::uint32_t kLogTotals = 4;
-
-struct Attempt {
-  Descriptor program;
-  int error = 0;
+struct LoggedAttempt : Attempt {
   std::string log;
 };
 
-Attempt submit(const Submission& submission, std::uint32_t log_level, std::uint32_t log_size) {
+LoggedAttempt submit_for_log(const Submission& submission, std::uint32_t log_level, std::uint32_t log_size) {
   // Not a vector: most of the buffer is never touched, and must cost nothing.
   const auto log = std::make_unique_for_overwrite<char[]>(log_size);
   log[0] = '\0';
-  bpf_prog_load_opts options = submission.options;
-  options.log_level = log_level;
-  options.log_buf = log.get();
-  options.log_size = log_size;
-  int fd = -EAGAIN;
-  while (fd == -EAGAIN) {  // Any signal makes the verifier give up.
-    fd = bpf_prog_load(submission.type, "bpftrim", submission.license.c_str(), submission.insns.data(),
-                       submission.insns.size(), &options);
-  }
-  return {.program = Descriptor(fd), .error = std::max(-fd, 0), .log = log.get()};
+  return {submit(submission, log_level, {log.get(), log_size}), log.get()};
 }
 
 std::string silent_refusal(int error, const std::string& type) {
@@ -72,13 +59,28 @@ bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request) {
   return request;
 }
 
+Attempt submit(const Submission& submission, std::uint32_t log_level, std::span<char> log) {
+  bpf_prog_load_opts options = submission.options;
+  options.log_level = log_level;
+  options.log_buf = log.data();
+  options.log_size = log.size();
+  int fd = -EAGAIN;
+  while (fd == -EAGAIN && !VerifierTimeLimit::has_passed()) {  // Any signal makes the verifier give up.
+    fd = bpf_prog_load(submission.type, "bpftrim", submission.license.c_str(), submission.insns.data(),
+                       submission.insns.size(), &options);
+  }
+  return {.program = Descriptor(fd), .error = std::max(-fd, 0)};
+}
+
 Verified verify(const Submission& submission) {
-  Attempt attempt = submit(submission, kLogTotals, 1U << 20);
+  LoggedAttempt attempt = submit_for_log(submission, kLogTotals, 1U << 20);
   LoadResult result{.loaded = static_cast<bool>(attempt.program),
                     .verified_instructions = processed_instructions(attempt.log),
                     .type = program_type_name(submission.type)};
   if (result.loaded) {
     result.jit_bytes = program_info(attempt.program).jited_prog_len;
+  } else if (attempt.error == EAGAIN) {
+    result.is_undecided = true;
   } else {
     result.reason = complaint(attempt.log);
     result.log = log_tail(attempt.log);
@@ -94,9 +96,9 @@ Verified verify(const Submission& submission) {
 void trace_refusal(const Submission& submission, LoadResult& refusal) {
   // The trace makes each instruction a hundred times as dear, and would only show where the count happened to run out.
   if (refusal.reason.starts_with("BPF program is too large")) return;
-  const Attempt attempt = submit(submission, kLogTrace, 16U << 20);
+  const LoggedAttempt attempt = submit_for_log(submission, kLogTrace, 16U << 20);
   // When the buffer overflows, Linux 6.4 and later keep the end of the log, and earlier ones its start.
-  if (processed_instructions(attempt.log) == 0) return;
+  if (attempt.error == EAGAIN || processed_instructions(attempt.log) == 0) return;
   refusal.log = log_tail(attempt.log);
   refusal.path = logged_path(attempt.log);
 }
@@ -154,6 +156,15 @@ void throw_if_exhausted(int error) {
     throw EnvironmentError("the kernel is out of resources: " + error_text(error));
   }
 }
+
+Mapping::Mapping(const Descriptor& file, std::size_t size)
+    : start_(::mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                    file ? MAP_SHARED : MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, file.get(), 0)),
+      size_(size) {
+  if (start_ == MAP_FAILED) throw EnvironmentError("cannot map memory: " + error_text(errno));
+}
+
+Mapping::~Mapping() { ::munmap(start_, size_); }
 
 CpuPin::CpuPin() {
   if (::sched_getaffinity(0, sizeof allowed_, &allowed_) == 0) {

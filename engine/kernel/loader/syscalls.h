@@ -3,6 +3,7 @@
 #include <bpf/bpf.h>
 #include <sched.h>
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
@@ -38,6 +39,24 @@ struct Submission {
   bpf_prog_load_opts options{.sz = sizeof(bpf_prog_load_opts)};
 };
 
+constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K}, bpf_insn{.code = BPF_JMP | BPF_EXIT}};
+
+/// The path that the verifier is on. It erases each path that ends well.
+constexpr std::uint32_t kLogTrace = 1;
+constexpr std::uint32_t kLogEveryPath = 2;
+/// Messages and totals without the trace, at no cost in time. Before Linux 5.16 only the log has the totals.
+constexpr std::uint32_t kLogTotals = 4;
+/// Since Linux 6.4 a full log starts over at its beginning, unless this is set. Earlier kernels refuse it.
+constexpr std::uint32_t kLogFixed = 8;
+
+struct Attempt {
+  Descriptor program;
+  /// EAGAIN if a `VerifierTimeLimit` has passed.
+  int error = 0;
+};
+
+Attempt submit(const Submission& submission, std::uint32_t log_level, std::span<char> log);
+
 struct Verified {
   LoadResult result;
   Descriptor program;
@@ -52,6 +71,11 @@ bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request = {}
 /// Verifies a refused program again, for the instructions that led up to the complaint. They become the `log` and
 /// the `path` of `refusal`, unless they do not fit or the program is over the limit on verified instructions.
 void trace_refusal(const Submission& submission, LoadResult& refusal);
+
+inline bool is_exit(const bpf_insn& insn) { return insn.code == (BPF_JMP | BPF_EXIT); }
+
+/// Where the instruction at slot `at` leads within its function. The target of a jump comes last.
+std::vector<std::size_t> slots_after(const bpf_insn& insn, std::size_t at);
 
 /// The instructions that refer to a function.
 std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns);
@@ -77,6 +101,22 @@ std::string error_text(int error);
 
 /// Throws EnvironmentError if the errno value stands for a shortage, which is no verdict on anything.
 void throw_if_exhausted(int error);
+
+/// A file that is mapped for reading and writing, or without one, zeros that take no memory until they are written.
+class Mapping {
+ public:
+  /// Throws EnvironmentError.
+  Mapping(const Descriptor& file, std::size_t size);
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping();
+
+  [[nodiscard]] void* start() const { return start_; }
+
+ private:
+  void* start_;
+  std::size_t size_;
+};
 
 /// Keeps the calling thread on one CPU, the lowest that it may use, so that repeated runs see the same one.
 class CpuPin {

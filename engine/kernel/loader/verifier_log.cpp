@@ -40,7 +40,15 @@ bool is_state(std::string_view text) {
 
 }  // namespace
 
+std::string_view take_line(std::string_view& log) {
+  const std::string_view line = log.substr(0, log.find('\n'));
+  log.remove_prefix(std::min(log.size(), line.size() + 1));
+  return line;
+}
+
 LogLine read_log_line(std::string_view line) {
+  if (line.starts_with("Validating ") || line.ends_with("that match its prototype"))
+    return {.kind = LogLine::Kind::NewWalk};
   if (is_state(line)) return {.kind = LogLine::Kind::StateAfter, .state = trim(line)};
   LogLine read;
   if (take_prefix(line, "from ") && !(take_number(line, read.from.emplace()) && take_prefix(line, " to "))) return {};
@@ -65,9 +73,7 @@ std::vector<PathStep> logged_path(std::string_view log) {
   std::string_view before;
   bool follows_instruction = false;
   while (!log.empty()) {
-    const std::string_view text = log.substr(0, log.find('\n'));
-    log.remove_prefix(std::min(log.size(), text.size() + 1));
-    const LogLine line = read_log_line(text);
+    const LogLine line = read_log_line(take_line(log));
     if (line.kind == LogLine::Kind::Instruction) {
       path.push_back({.place = {.slot = line.slot}, .before = std::string(before), .after = std::string(line.state)});
       if (path.size() > kLongestPath) path.pop_front();

@@ -24,6 +24,8 @@ struct LogLine {
     Pruned,
     /// " R0=inv0 R10=fp0", which Linux 5.10 prints after a branch.
     StateAfter,
+    /// One function that is verified on its own ends, or another begins.
+    NewWalk,
   };
   Kind kind = Kind::Other;
   std::uint32_t slot = 0;
@@ -31,6 +33,9 @@ struct LogLine {
   std::optional<std::uint32_t> from;
   std::string_view state;
 };
+
+/// Removes the first line from `log`, and returns it without its end.
+std::string_view take_line(std::string_view& log);
 
 LogLine read_log_line(std::string_view line);
 

@@ -25,14 +25,6 @@ bool is_jump(const bpf_insn& insn) {
   return is_in_class && BPF_OP(insn.code) != BPF_CALL && BPF_OP(insn.code) != BPF_EXIT;
 }
 
-std::vector<std::size_t> successors(const bpf_insn& insn, std::size_t at) {
-  if (insn.code == (BPF_JMP | BPF_EXIT)) return {};
-  if (!is_jump(insn)) return {at + (insn.code == kWideLoad ? 2 : 1)};
-  const std::size_t target = at + 1 + (insn.code == (BPF_JMP32 | BPF_JA) ? insn.imm : insn.off);
-  if (BPF_OP(insn.code) == BPF_JA) return {target};
-  return {at + 1, target};
-}
-
 /// Line records need some BTF to refer to, though these name only its empty string.
 Descriptor load_least_btf() {
   const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);
@@ -74,7 +66,7 @@ void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> 
   while (!pending.empty()) {
     const std::size_t at = pending.back();
     pending.pop_back();
-    const std::vector<std::size_t> next = successors(insns[at], at);
+    const std::vector<std::size_t> next = slots_after(insns[at], at);
     const auto is_kept = [&](std::size_t each) { return each < kept.size() && kept[each] != 0; };
     if (kept[at] == 0 && std::ranges::any_of(next, is_kept)) continue;
     std::ranges::for_each(next, reach);
@@ -82,6 +74,14 @@ void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> 
 }
 
 }  // namespace
+
+std::vector<std::size_t> slots_after(const bpf_insn& insn, std::size_t at) {
+  if (is_exit(insn)) return {};
+  if (!is_jump(insn)) return {at + (insn.code == kWideLoad ? 2 : 1)};
+  const std::size_t target = at + 1 + (insn.code == (BPF_JMP32 | BPF_JA) ? insn.imm : insn.off);
+  if (BPF_OP(insn.code) == BPF_JA) return {target};
+  return {at + 1, target};
+}
 
 std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns) {
   std::vector<Walk::Call> calls;

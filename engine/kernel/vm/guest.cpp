@@ -167,19 +167,21 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
   }
 }
 
-Bytes Guest::ask(const Bytes& request, std::chrono::seconds deadline) {
+Bytes Guest::ask(const Bytes& request, std::chrono::seconds deadline, const Extension& extend) {
   if (!failure_.empty()) throw EnvironmentError(failure_);
   try {
-    const Channel::Watchdog watch = watchdog(deadline);
+    Channel::Watchdog watch = watchdog(deadline);
     channel_->send(request, watch);
-    return channel_->receive(watch);
+    return channel_->receive(watch, [&](std::uint32_t program) {
+      if (extend) watch = watchdog(extend(program));
+    });
   } catch (const EnvironmentError& error) {
     give_up("failed", error.what());
   }
 }
 
-JobResult Guest::run(const Job& job, std::chrono::seconds deadline) {
-  const Bytes answer = ask(serialize(job), deadline);
+JobResult Guest::run(const Job& job, std::chrono::seconds deadline, const Extension& extend) {
+  const Bytes answer = ask(serialize(job), deadline, extend);
   Reply reply;
   try {
     reply = deserialize<Reply>(answer);
@@ -200,7 +202,8 @@ Channel::Watchdog Guest::watchdog(std::chrono::seconds deadline) const {
       throw EnvironmentError("KVM cannot run it");
     }
     if (std::chrono::steady_clock::now() > end) {
-      throw EnvironmentError(fmt::format("it gave no answer within {} s", deadline.count()));
+      throw EnvironmentError(
+          fmt::format("it gave no answer within {} s, which BPFTRIM_VM_TIMEOUT sets", deadline.count()));
     }
   };
 }

@@ -39,10 +39,13 @@ class Guest {
   [[nodiscard]] const std::string& release() const { return release_; }
   [[nodiscard]] Accelerator accelerator() const { return accelerator_; }
 
+  /// Takes what a `JobProgress` does, and returns how long the guest may be silent from then on.
+  using Extension = std::function<std::chrono::seconds(std::uint32_t)>;
+
   /// As `run_job`, in the guest.
-  JobResult run(const Job& job, std::chrono::seconds deadline);
+  JobResult run(const Job& job, std::chrono::seconds deadline, const Extension& extend = {});
   /// What the init program answers.
-  Bytes ask(const Bytes& request, std::chrono::seconds deadline);
+  Bytes ask(const Bytes& request, std::chrono::seconds deadline, const Extension& extend = {});
 
  private:
   [[nodiscard]] Channel::Watchdog watchdog(std::chrono::seconds deadline) const;
@@ -57,7 +60,7 @@ class Guest {
   std::string failure_;
 };
 
-/// How long a guest may take to boot, and for a job of a few programs: $BPFTRIM_VM_TIMEOUT seconds, or 120.
+/// How long a guest may take to boot, and to verify one program: $BPFTRIM_VM_TIMEOUT seconds, or 120.
 std::chrono::seconds guest_deadline();
 
 /// Boots with KVM where that works, and else emulated. $BPFTRIM_ACCEL, "kvm" or "tcg", makes the choice instead.

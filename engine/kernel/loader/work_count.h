@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernel/loader/syscalls.h"
+
+// Two ways to learn where the verifier's work goes. Both report to one tally, in slots of the linked program.
+
+namespace bpftrim {
+
+/// Takes the verifier's walk, one step at a time.
+class WorkTally {
+ public:
+  explicit WorkTally(std::size_t slots) : by_slot_(slots) {}
+
+  /// These ignore a slot that the program does not have.
+  void visit(std::uint32_t slot, bool is_pruned);
+  /// The visits from now on belong to the second way of this branch, or to none.
+  void resume(std::optional<std::uint32_t> branch);
+
+  [[nodiscard]] std::vector<InstructionWork> work() const;
+
+ private:
+  std::vector<InstructionWork> by_slot_;
+  std::optional<std::uint32_t> branch_;
+};
+
+/// Sums a log of level 2, which has a line for every visit.
+class LogTally {
+ public:
+  explicit LogTally(std::span<const bpf_insn> insns) : insns_(insns), tally_(insns.size()) {}
+
+  void read(std::string_view text);
+  [[nodiscard]] std::vector<InstructionWork> work() const { return tally_.work(); }
+
+ private:
+  void follow_branch(const LogLine& line);
+
+  std::span<const bpf_insn> insns_;
+  WorkTally tally_;
+  /// The instruction on the line before.
+  std::optional<std::uint32_t> last_;
+  bool may_have_ended_ = false;
+  /// The branches whose second way is still to come, as far as Linux 5.10 shows them.
+  std::vector<std::uint32_t> open_branches_;
+};
+
+/// Verifies a program with a log of level 2, and sums that while the kernel writes it. A kernel writes at most 1 GiB,
+/// and the result covers what fits.
+std::vector<InstructionWork> count_by_log(const Submission& submission);
+
+/// Watches the verifier through programs that are attached to it, so it is only for bpftrim's own guests.
+class WorkProbe {
+ public:
+  /// Throws Refusal if the kernel lacks what that takes.
+  WorkProbe();
+
+  /// The work of the one verification since the last call, or since `forget`.
+  std::vector<InstructionWork> take(std::span<const bpf_insn> insns);
+  void forget();
+
+ private:
+  Descriptor map_;
+  Mapping records_;
+  std::vector<Descriptor> links_;
+};
+
+}  // namespace bpftrim
