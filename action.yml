@@ -13,6 +13,9 @@ inputs:
   time-budget:
     description: Seconds for the search and its proofs, over all objects. With 0 the objects are only measured.
     default: '60'
+  goal:
+    description: What the search lowers. size, or verifier for the work of the kernels' verifiers.
+    default: size
   kernels:
     description: >-
       The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.12". With none,
@@ -23,6 +26,10 @@ inputs:
     description: >-
       Budgets for each program's size in slots, separated by spaces: 4096, growth such as "+20" or +5%, or a limit for
       some programs such as trace_*:400.
+  max-verifier-work:
+    description: >-
+      Budgets for the instructions that each kernel's verifier walks in each program, separated by spaces: 500000, growth
+      such as "+2000" or +10%, a share of the kernel's limit such as 80%, or a limit for some programs such as xdp_*:50%.
   gate:
     description: true fails the step on a broken budget or a new load failure. strict also needs a baseline, and a verifier for each budget on its figures. false only reports.
     default: 'true'
@@ -49,7 +56,9 @@ inputs:
       request with that file alone, and artifact opens none.
     default: pull-request
   min-gain:
-    description: The least gain that is worth a pull request, in slots or as a percentage of all objects.
+    description: >-
+      The least gain that is worth a pull request, in slots or as a percentage of all objects. With the goal verifier it
+      counts verified instructions. Making a refused program load is always worth one.
     default: 1%
   sign-off:
     description: Adds Signed-off-by to the pull request's commit. true names the Actions bot, or give NAME <ADDRESS>.

@@ -28,6 +28,7 @@ jobs:
           time-budget: 30
           kernels: 5.10 6.12
           max-instructions: 1000
+          max-verifier-work: 50%
           comment: changes
           deliver: artifact
       - name: Require a gain

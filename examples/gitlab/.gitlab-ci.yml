@@ -4,7 +4,7 @@ include:
     inputs:
       image: REGISTRY/OWNER/bpftrim:VERSION
       objects: build/*.bpf.o
-      check-options: --budget instructions=+5% --warn stack=80%
+      check-options: --budget instructions=+5% --warn verified-instructions=+10% --warn stack=80%
   # To search on several runners:
   # - local: ci/bpftrim-shards.gitlab-ci.yml
   #   inputs:

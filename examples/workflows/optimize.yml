@@ -31,5 +31,6 @@ jobs:
           objects: build/*.bpf.o
           kernels: 5.10 6.12
           max-instructions: 4096 +10%
+          max-verifier-work: 80% +10%
           # Only where no run has saved the base commit's figures.
           base-command: make

@@ -45,9 +45,13 @@ export interface Offer {
   /** Those whose records or results are other than the commit's. That is worth a pull request, whatever the gain. */
   changedKinds: RecordKind[];
   diffs: AssemblyDiff[];
-  /** In slots, beyond what the commit already has. */
+  /** What the search was to lower. This, `gain` and `minGain` are in the report's `goalUnit`. */
+  cost: number;
+  /** Beyond what the commit already has. */
   gain: number;
   minGain: number;
+  /** Whether a program loads where it does not with what the commit has. That too is worth a pull request. */
+  hasNewRescue: boolean;
   /** A digest of all that the result was made from. The search itself never gives quite the same twice. */
   fingerprint: string;
 }

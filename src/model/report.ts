@@ -23,23 +23,30 @@ const header = {
 
 const load = v.object({
   loaded: v.boolean(),
-  outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified'])),
+  outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified', 'undecided'])),
+  /** The kernel gave no verdict in time. */
+  undecided: v.optional(v.boolean()),
   verified_instructions: v.nullish(count),
   jit_bytes: v.nullish(count),
   reason,
 });
+
+const loadPairs = v.array(v.object({ kernel: v.string(), before: load, after: load }));
 
 const optimizedProgram = v.object({
   name: v.string(),
   ...sizes,
   status: v.picklist(['optimized', 'unchanged', 'rescued', 'unchecked', 'excluded']),
   reason,
-  kernels: v.array(v.object({ kernel: v.string(), before: load, after: load })),
+  kernels: loadPairs,
+  configurations: v.optional(v.array(v.object({ name: v.string(), unknown_rodata: v.boolean(), kernels: loadPairs }))),
+  held_back: v.optional(v.array(v.object({ program: v.string(), functions: v.array(v.string()) }))),
 });
 
 export const optimizeReport = v.object({
   ...header,
   command: v.literal('optimize'),
+  goal: v.optional(v.string()),
   interrupted: v.boolean(),
   assumptions: v.array(v.string()),
   seconds: v.object({ search: v.number(), kernels: v.number() }),
@@ -86,7 +93,7 @@ const measuredProgram = v.object({
   slots: count,
   stack_bytes: v.nullish(count),
   maps: v.nullish(count),
-  kernels: v.array(v.object({ kernel: v.string(), ...load.entries })),
+  kernels: v.array(v.object({ kernel: v.string(), configuration: reason, ...load.entries })),
 });
 
 const statsReport = v.object({
@@ -99,9 +106,30 @@ const statsReport = v.object({
 });
 
 const sourceLine = { file: v.string(), line: count, text: v.string() };
-const configuredLoads = v.array(
-  v.object({ kernel: v.string(), configuration: v.string(), rodata: reason, log: reason, ...load.entries }),
-);
+const place = v.object({ file: reason, line: v.nullish(count), function: reason });
+const hotSpot = v.object({
+  ...place.entries,
+  kind: v.string(),
+  instructions: count,
+  base_instructions: v.nullish(count),
+});
+const explanation = v.object({
+  cause: reason,
+  refused_at: v.nullish(place),
+  lost_at: v.nullish(place),
+  advice: reason,
+  hot_spots: v.optional(v.array(hotSpot)),
+});
+
+const checkedLoad = v.object({
+  ...load.entries,
+  kernel: v.string(),
+  configuration: v.string(),
+  rodata: reason,
+  log: reason,
+  explanation: v.nullish(explanation),
+});
+const configuredLoads = v.array(checkedLoad);
 
 const checkedProgram = v.object({
   name: v.string(),
@@ -115,7 +143,16 @@ const checkedProgram = v.object({
   base: v.optional(v.object({ slots: count, kernels: configuredLoads })),
   growth: v.optional(v.array(v.object({ ...sourceLine, slots: count, base_slots: count })), []),
   budgets: v.optional(
-    v.array(v.object({ metric: v.string(), limit: v.string(), level: v.string(), value: count, allowed: count })),
+    v.array(
+      v.object({
+        metric: v.string(),
+        limit: v.string(),
+        level: v.string(),
+        value: count,
+        allowed: count,
+        kernel: reason,
+      }),
+    ),
     [],
   ),
 });
@@ -127,6 +164,8 @@ const finding = v.object({
   object: reason,
   program: reason,
   origin: reason,
+  kernel: reason,
+  configuration: reason,
   rodata: reason,
 });
 
@@ -204,7 +243,7 @@ const REPORTS = {
   stats: statsReport,
   check: checkReport,
   bench: v.object({ programs: v.array(timing) }),
-  apply: v.object({ objects: v.array(v.object({ input: v.string(), ...sizes })) }),
+  apply: v.object({ objects: v.array(v.object({ input: v.string(), output: v.string(), steps: count, ...sizes })) }),
 };
 
 export type Load = v.InferOutput<typeof load>;
@@ -219,6 +258,10 @@ export type StatsReport = v.InferOutput<typeof statsReport>;
 export type Report = OptimizeReport | StatsReport;
 export type CheckReport = v.InferOutput<typeof checkReport>;
 export type CheckedProgram = v.InferOutput<typeof checkedProgram>;
+export type CheckedLoad = v.InferOutput<typeof checkedLoad>;
+export type Explanation = v.InferOutput<typeof explanation>;
+export type Place = v.InferOutput<typeof place>;
+export type HotSpot = v.InferOutput<typeof hotSpot>;
 export type Budget = CheckedProgram['budgets'][number];
 export type Finding = v.InferOutput<typeof finding>;
 export type Timing = v.InferOutput<typeof timing>;
@@ -261,9 +304,9 @@ export function isChanged({ status }: OptimizedProgram): boolean {
   return status === 'optimized' || status === 'rescued';
 }
 
-/** Whether a kernel was asked about the program, and did not load it. */
-export function isRejected({ loaded, outcome }: Load): boolean {
-  return !loaded && outcome !== 'unverified';
+/** Whether a kernel was asked about the program, and turned it down. */
+export function isRejected({ loaded, outcome, undecided }: Load): boolean {
+  return !loaded && !undecided && outcome !== 'unverified';
 }
 
 export function isBlocking({ level }: Finding): boolean {

@@ -2,6 +2,7 @@
 
 import fs from 'node:fs';
 
+import { isForVerifier, rescues, totalWork } from '../model/gains';
 import type { Offer } from '../model/offer';
 import { readAssemblyDiffs } from '../model/rewrite-file';
 import { DEFAULT_CONFIGURATIONS } from '../stages/declared';
@@ -26,9 +27,11 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
   const optimized = await optimizedPart(step, target, search);
   const declared = await declaredPart(target, search, folder.rewriteFile);
   const rewrites = await offeredFile(target, rewritePath, fs.readFileSync(folder.rewriteFile));
-  const { objects, hashes, committedSlots } = optimized;
+  const { objects, hashes, committedSlots, loads } = optimized;
   const { fusions, specializations, changedKinds, declarations } = declared;
 
+  const isWork = isForVerifier(report);
+  const { before, after } = isWork ? totalWork(loads) : { before: committedSlots, after: report.totals.slots_after };
   const { amount, isPercent } = inputs.minGain;
   const configuration = [inputs.config, ...DEFAULT_CONFIGURATIONS].find((file) => fs.existsSync(file));
   const replaced = [rewritePath, ...objects.map(({ resultPath }) => resultPath)].flatMap(
@@ -40,12 +43,15 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
     ...{ objects, holdsObjects, rewritePath, report, fusions, specializations, changedKinds },
     reports: search,
     diffs: readAssemblyDiffs(folder.rewriteFile, report),
-    gain: committedSlots - report.totals.slots_after,
-    minGain: Math.max(1, Math.ceil(isPercent ? (committedSlots * amount) / 100 : amount)),
+    cost: after,
+    gain: before - after,
+    hasNewRescue: rescues(loads).length > 0,
+    minGain: Math.max(1, Math.ceil(isPercent ? (before * amount) / 100 : amount)),
     fingerprint: digestOf(
       [hashes, replaced, rewritePath, configuration && fs.readFileSync(configuration, 'utf8')],
       [report.engine, report.kernels.map(({ name }) => name), inputs.deliver, inputs.minGain, inputs.signOff],
       ...declarations,
+      ...(isWork ? [inputs.goal] : []),
     ),
   };
 }

@@ -2,6 +2,7 @@
 
 import { type Api, isForbidden, lookingFirst, ONCE } from '../github/client';
 import { COMMENT_BYTES } from '../github/comment';
+import { loadPairs, rescues } from '../model/gains';
 import type { Offer } from '../model/offer';
 import type { Step } from '../stages/step';
 import { offerMessage, offerPage, offerTitle } from '../summary/offer';
@@ -13,7 +14,8 @@ import { repositoryUrl, runUrl } from '../workflow/urls';
 import { Branch, comesAfter, type Tip } from './branch';
 import { uploadToLfs } from './lfs';
 
-const MARKER = /^<!-- bpftrim-offer 1 (\w+) (\d+) -->/;
+/** The offer's fingerprint, its cost, and how many loads it rescues, if any. */
+const MARKER = /^<!-- bpftrim-offer 1 (\w+) (\d+)(?: (\d+))? -->/;
 
 export interface Delivered extends Outcome {
   /** Of the pull request, if one is open. */
@@ -35,14 +37,14 @@ export class Delivery {
   }
 
   async run(): Promise<Delivered> {
-    const { files, gain, minGain, changedKinds } = this.offer;
+    const { files, gain, minGain, hasNewRescue, changedKinds } = this.offer;
     const { latest, lastMerged } = await this.pullRequests();
     const open = latest?.state === 'open' ? latest : undefined;
     const tip = await this.branch.tip();
     const reason = (await this.reasonFromMerge(lastMerged)) ?? (await this.reasonToWait(latest, tip));
     if (reason) return { ...reason, url: open?.html_url };
 
-    if ((gain >= minGain || changedKinds.length > 0) && files.length > 0) {
+    if ((gain >= minGain || hasNewRescue || changedKinds.length > 0) && files.length > 0) {
       await this.push(tip);
       return this.propose();
     }
@@ -74,11 +76,16 @@ export class Delivery {
     return isOvertaken ? OUTCOMES.overtaken() : undefined;
   }
 
-  /** Whether it was made from the same input, and this result does not beat it by the minimum gain. */
+  /** Whether it was made from the same input, and this result beats it neither in loads nor by the minimum gain. */
   private isNoBetterThan({ body }: PullRequest): boolean {
-    const { fingerprint, report, minGain } = this.offer;
-    const [, madeFrom, slots] = MARKER.exec(body ?? '') ?? [];
-    return madeFrom === fingerprint && Number(slots) - report.totals.slots_after < minGain;
+    const { fingerprint, cost, minGain } = this.offer;
+    const [, madeFrom, itsCost, itsRescues = 0] = MARKER.exec(body ?? '') ?? [];
+    const moreLoads = this.rescuedLoads() - Number(itsRescues);
+    return madeFrom === fingerprint && (moreLoads === 0 ? Number(itsCost) - cost < minGain : moreLoads < 0);
+  }
+
+  private rescuedLoads(): number {
+    return rescues(loadPairs(this.offer.report)).length;
   }
 
   /** Of the branch. `latest` is the open one, else the newest. */
@@ -112,13 +119,14 @@ export class Delivery {
   }
 
   private async propose(): Promise<Delivered> {
-    const { fingerprint, report } = this.offer;
+    const { fingerprint, cost } = this.offer;
+    const rescued = this.rescuedLoads();
     const { repo, rest } = this.api;
     const [head, base] = [this.branch.name, this.event.repository.default_branch];
     const text = offerPage(this.offer, { branch: head, commit: this.step.job.sha, runUrl: runUrl() }, COMMENT_BYTES);
     const content = {
       title: offerTitle(this.offer),
-      body: `<!-- bpftrim-offer 1 ${fingerprint} ${report.totals.slots_after} -->\n${text}`,
+      body: `<!-- bpftrim-offer 1 ${fingerprint} ${cost}${rescued > 0 ? ` ${rescued}` : ''} -->\n${text}`,
     };
     try {
       const pullRequest = await lookingFirst(async () => {

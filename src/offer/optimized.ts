@@ -3,13 +3,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { option } from '../engine/command-line';
+import type { LoadPair } from '../model/gains';
 import type { OfferedFile, OfferedObject } from '../model/offer';
-import { isChanged, readReport } from '../model/report';
+import { isChanged } from '../model/report';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
 import { sha256 } from '../support/digest';
-import { orWarn } from '../support/log';
+import { type Applied, applyCommitted, loadsSinceCommit } from './committed';
 import { isNew, offeredFile, type Target } from './target';
 
 interface OptimizedPart {
@@ -19,12 +19,15 @@ interface OptimizedPart {
   hashes: string[];
   /** The size of all objects with what the commit already has. */
   committedSlots: number;
+  /** From what the commit already has to the result. */
+  loads: LoadPair[];
 }
 
 export async function optimizedPart(step: Step, target: Target, search: Search): Promise<OptimizedPart> {
   const { checkout, tracked, rewritePath, holdsObjects } = target;
-  const applied = tracked.has(rewritePath) ? await sizesWithEarlierSteps(step, search) : new Map<string, number>();
-  const part: OptimizedPart = { files: [], objects: [], hashes: [], committedSlots: 0 };
+  const applied = tracked.has(rewritePath) ? await applyCommitted(step, search) : new Map<string, Applied>();
+  const committedResults = new Map<string, string>();
+  const part: Omit<OptimizedPart, 'loads'> = { files: [], objects: [], hashes: [], committedSlots: 0 };
   for (const [index, object] of search.report.objects.entries()) {
     const compiledCopy = search.compiled[index] ?? object.input;
     const compiled = fs.readFileSync(compiledCopy);
@@ -41,25 +44,8 @@ export async function optimizedPart(step: Step, target: Target, search: Search):
     }
     const isCommittedAsCompiled = holdsObjects && !isNew(target, { path: compiledPath, blob: compiled });
     const committed = isCommittedAsCompiled ? undefined : applied.get(compiledCopy);
-    part.committedSlots += committed ?? object.slots_before;
+    part.committedSlots += committed?.slots_after ?? object.slots_before;
+    if (committed?.steps) committedResults.set(object.input, committed.output);
   }
-  return part;
-}
-
-/** The size of each object with the committed rewrite file, whose gains an earlier pull request has brought. */
-async function sizesWithEarlierSteps({ engine, scratch }: Step, search: Search): Promise<Map<string, number>> {
-  const [report, output] = [path.join(scratch, 'apply.json'), path.join(scratch, 'applied/')];
-  const applied = await orWarn('The committed rewrite file does not apply', async () => {
-    await engine([
-      'apply',
-      ...search.compiled,
-      '-o',
-      output,
-      '--report',
-      report,
-      ...option('--rewrites', search.earlierRewrites),
-    ]);
-    return readReport('apply', report);
-  });
-  return new Map(applied?.objects.map(({ input, slots_after }) => [input, slots_after]));
+  return { ...part, loads: await loadsSinceCommit(step, search, committedResults) };
 }

@@ -41,10 +41,11 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
   await step.engine([
     ...['optimize', ...objects.map(asOperand), '-o', `${folder.path}/`, '--time', String(seconds)],
     ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
+    ...option('--goal', inputs.goal === 'size' ? '' : inputs.goal),
     ...option('--shard', inputs.shard),
     ...option('--reuse', ...earlier),
   ]);
-  const report = await readReport('optimize', folder.reportFile);
+  const report = { ...(await readReport('optimize', folder.reportFile)), goal: inputs.goal };
 
   if (!isCached || !fs.readFileSync(cached).equals(fs.readFileSync(folder.rewriteFile))) {
     fs.copyFileSync(folder.rewriteFile, cached);

@@ -2,6 +2,8 @@
 
 import { hasBudget, hasFailed, programsOf, type Report } from '../model/report';
 import type { Review } from '../model/review';
+import { isUndecided } from '../model/verifier';
+import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
 import { alert, blocks, prose } from './markdown';
 import { optimizeDetails, optimizeVerdict } from './optimize';
@@ -34,12 +36,16 @@ export function failureSummary(message: string): string {
 export function jobSummary(review: Review, report: Report, origin: ReviewOrigin): string {
   if (review.baseline) return reviewPage(review, origin, SUMMARY_BYTES);
   const { check } = review;
-  const isGated = hasFailed(check) || check.gaps.rodata > 0 || programsOf(check.objects).some(hasBudget);
+  const isGated =
+    hasFailed(check) ||
+    check.gaps.rodata > 0 ||
+    programsOf(check.objects).some((each) => hasBudget(each) || isUndecided(each));
   return blocks(
     isGated
       ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
       : '',
     reportSummary(report),
+    isGated ? '' : explanationSection(check, GATE_BYTES),
     fusionSection(review.fusions, DECLARED_BYTES),
     specializationSection(review.specializations, DECLARED_BYTES),
   );

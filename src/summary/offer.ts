@@ -2,14 +2,15 @@
 
 import path from 'node:path';
 
+import { goalTotals, goalUnit } from '../model/gains';
 import type { DeclaredResult, Offer, OfferedObject } from '../model/offer';
 import { isChanged, programsOf, totalSlots } from '../model/report';
 import { sha256 } from '../support/digest';
 import { asOperand } from '../support/files';
-import { counted, grouped, percentage } from '../support/text';
+import { counted, grouped } from '../support/text';
 import { fusionSection } from './fusion';
 import { blocks, code, type Column, folded, list, page, paragraph, shellBlock, table } from './markdown';
-import { gainsTable, optimizeVerdict } from './optimize';
+import { gainsTable, gainText, optimizeVerdict, rescuedCount, rescueNote } from './optimize';
 import { assemblySection, assumptionsOf, footer, kernelNote, LOAD_FIGURES, manualLink, runLink } from './parts';
 import { specializationSection } from './specialization';
 
@@ -24,10 +25,15 @@ interface OfferOrigin {
 }
 
 export function offerTitle({ report, changedKinds }: Offer): string {
-  const { before, after } = totalSlots(report);
-  const smaller = `the BPF objects ${percentage(before - after, before)} smaller`;
-  if (changedKinds.length === 0) return `Make ${smaller}`;
-  return `Update the BPF ${changedKinds.map((kind) => `${kind}s`).join(' and ')}${after < before ? `, and make ${smaller}` : ''}`;
+  const [rescued, gain] = [rescuedCount(report), gainText(report)];
+  const title = [
+    changedKinds.length > 0 ? `update the BPF ${changedKinds.map((kind) => `${kind}s`).join(' and ')}` : '',
+    rescued > 0 ? `make ${counted(rescued, 'refused BPF program')} load` : '',
+    gain && `make the BPF objects ${gain}`,
+  ]
+    .filter(Boolean)
+    .join(', and ');
+  return title ? title.charAt(0).toUpperCase() + title.slice(1) : 'Update the optimized BPF objects';
 }
 
 export function offerMessage(offer: Offer): string {
@@ -47,6 +53,7 @@ export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): 
     [
       [() => headline(offer)],
       [() => kernelNote(report)],
+      [() => rescueNote(report)],
       [(room) => gainsTable(report, LOAD_FIGURES.slice(0, 1), room), 4],
       [(room) => fusionSection(offer.reports.fusions, room), 3],
       [(room) => specializationSection(offer.reports.specializations, room), 3],
@@ -66,9 +73,12 @@ export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): 
 const ROLLING = 'Later pushes update this branch, until someone else commits to it. Closing declines this result.';
 
 function headline({ report, gain }: Offer): string {
-  const { before, after } = totalSlots(report);
+  const { before, after } = goalTotals(report);
   const changed = programsOf(report.objects).filter(isChanged).length;
-  const news = gain < before - after ? ` That is ${counted(gain, 'slot')} better than the committed rewrite file.` : '';
+  const news =
+    gain > 0 && gain < before - after
+      ? ` That is ${counted(gain, goalUnit(report))} better than the committed rewrite file.`
+      : '';
   return `**${optimizeVerdict(report)}**, in ${counted(changed, 'program')}. Every change is proved equivalent.${news}`;
 }
 

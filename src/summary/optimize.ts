@@ -1,6 +1,7 @@
+import { goalTotals, isForVerifier, loadPairs, rescues } from '../model/gains';
 import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../model/report';
 import { counted, fromTo, grouped, percentage } from '../support/text';
-import { alert, blocks, type Column, folded, list, prose, table } from './markdown';
+import { alert, blocks, code, type Column, folded, list, prose, table } from './markdown';
 import {
   assumptionsOf,
   footer,
@@ -10,10 +11,12 @@ import {
   loadFigure,
   type LoadFigure,
   MAIN_TABLE_BYTES,
+  names,
   OBJECT_COLUMN,
   PROGRAM_COLUMN,
   refusalsSection,
   SECTION_BYTES,
+  SHOWN_NAMES,
   skippedFunctionsSection,
 } from './parts';
 
@@ -21,11 +24,44 @@ type Row = OptimizedProgram & { object: string };
 
 const saving = (row: Row): number => row.slots_before - row.slots_after;
 
+/** How many programs load where a kernel refuses them as compiled. */
+export function rescuedCount({ objects }: OptimizeReport): number {
+  return programsOf(objects).filter(({ status }) => status === 'rescued').length;
+}
+
+/** Those programs, each with the kernels that it gains. Empty if there are none. */
+export function rescuedText(report: OptimizeReport): string {
+  const kernels = new Map<string, Set<string>>();
+  for (const { name, kernel } of rescues(loadPairs(report)))
+    kernels.set(name, (kernels.get(name) ?? new Set<string>()).add(kernel));
+  const shown = [...kernels].slice(0, SHOWN_NAMES).map(([name, gained]) => `${code(name)} on ${names([...gained])}`);
+  return shown.join('; ') + (kernels.size > SHOWN_NAMES ? `; and ${grouped(kernels.size - SHOWN_NAMES)} more` : '');
+}
+
+/** The gain in what the search was to lower: "12.5% smaller". Empty if there is none. */
+export function gainText(report: OptimizeReport): string {
+  const { before, after } = goalTotals(report);
+  return after < before
+    ? `${percentage(before - after, before)} ${isForVerifier(report) ? 'cheaper to verify' : 'smaller'}`
+    : '';
+}
+
 export function optimizeVerdict(report: OptimizeReport): string {
   const { before, after } = totalSlots(report);
-  if (after < before) return `${percentage(before - after, before)} smaller, ${fromTo(before, after, 'slot')}`;
+  const rescued = rescuedCount(report);
+  const gains = [
+    rescued > 0 ? `${counted(rescued, 'refused program')} now ${rescued === 1 ? 'loads' : 'load'}` : '',
+    gainText(report),
+  ].filter(Boolean);
+  if (gains.length > 0) return [...gains, fromTo(before, after, 'slot')].join(', ');
   if (programsOf(report.objects).some(isChanged)) return `rewritten, ${fromTo(before, after, 'slot')}`;
   return `nothing changed, ${counted(before, 'slot')}`;
+}
+
+export function rescueNote(report: OptimizeReport): string {
+  const rescued = rescuedCount(report);
+  const text = `Rescued: ${counted(rescued, 'program')} that a kernel refuses as compiled. What loads now: ${rescuedText(report)}.`;
+  return rescued > 0 ? alert('NOTE', text) : '';
 }
 
 /** What follows the verdict. */
@@ -50,23 +86,22 @@ export function optimizeDetails(report: OptimizeReport): string {
   );
 }
 
-/** The changed programs, largest saving first. */
+/** The changed programs: the rescued ones first, and then by their saving. */
 export function gainsTable(report: OptimizeReport, figures: readonly LoadFigure[], maxBytes: number): string {
   const changed = programsOf(report.objects).filter(isChanged);
   return table(
     changeColumns(report, figures),
-    changed.sort((a, b) => saving(b) - saving(a)),
+    changed.sort((a, b) => Number(b.status === 'rescued') - Number(a.status === 'rescued') || saving(b) - saving(a)),
     maxBytes,
   );
 }
 
 function notices(report: OptimizeReport, programs: Row[]): string[] {
-  const having = (status: Row['status']): number => programs.filter((row) => row.status === status).length;
-  const [unchecked, rescued] = [having('unchecked'), having('rescued')];
+  const unchecked = programs.filter(({ status }) => status === 'unchecked').length;
   return [
     report.interrupted ? alert('WARNING', 'The search was interrupted. This is the best result proved by then.') : '',
     unchecked > 0 ? alert('WARNING', `Left as compiled: ${counted(unchecked, 'program')} that no kernel loads.`) : '',
-    rescued > 0 ? alert('NOTE', `Rescued: ${counted(rescued, 'program')} that a kernel refuses as compiled.`) : '',
+    rescueNote(report),
   ];
 }
 
@@ -77,14 +112,19 @@ function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): 
     OBJECT_COLUMN,
     PROGRAM_COLUMN,
     { title: 'Slots', numeric: true, cell: (row) => `${grouped(row.slots_before)} → ${grouped(row.slots_after)}` },
-    { title: 'Saved', numeric: true, cell: (row) => `**${percentage(saving(row), row.slots_before)}**` },
+    {
+      title: 'Saved',
+      numeric: true,
+      cell: (row) => (saving(row) < 0 ? '–' : `**${percentage(saving(row), row.slots_before)}**`),
+    },
     ...kernelColumns(report, figures, change),
   ];
 }
 
 function unchangedSection(rows: Row[]): string {
-  const why = ({ status, reason }: Row): string => {
+  const why = ({ status, reason, held_back: [held] = [] }: Row): string => {
     if (reason) return prose(reason);
+    if (held) return `it shares ${names(held.functions)} with ${code(held.program)}, which stays as compiled`;
     if (status === 'unchecked') return 'no kernel loads it';
     return status === 'excluded' ? 'excluded' : 'no gain found';
   };

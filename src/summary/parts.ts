@@ -59,6 +59,7 @@ export function figure(value: number | null | undefined): string {
 }
 
 export function loadFigure(load: Load, key: LoadFigure['key']): string {
+  if (load.undecided) return 'undecided';
   return load.loaded ? figure(load[key]) : (load.outcome ?? 'refused');
 }
 

@@ -14,6 +14,7 @@ import {
   programsOf,
 } from '../model/report';
 import type { Latency, Review } from '../model/review';
+import { isUndecided, workChange } from '../model/verifier';
 import { grouped, relativeChange, signed } from '../support/text';
 import { code, type Column, prose, table } from './markdown';
 import { figure, timeChange } from './parts';
@@ -58,7 +59,8 @@ export function rowsOf({ check, optimize, latency }: Review): Row[] {
     findings: [],
     latency: [],
   }));
-  const isAtFault = (row: Row): number => Number(row.findings.some(isBlocking));
+  const isAtFault = (row: Row): number =>
+    Number(row.findings.some(isBlocking) || (row.head !== undefined && isUndecided(row.head)));
   const movement = (row: Row): number => Math.abs((row.head?.slots ?? 0) - (row.baseSlots ?? 0));
   return [...present.filter((row) => row.head?.change !== 'unchanged' || isAtFault(row)), ...gone].sort(
     (a, b) => isAtFault(b) - isAtFault(a) || movement(b) - movement(a),
@@ -101,7 +103,7 @@ function programCell(rows: Row[]): Column<Row>['cell'] {
   const uses = new Map<string, number>();
   for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
   return ({ object, name, findings, head }) => {
-    const isWarned = findings.some(({ level }) => level === 'warning');
+    const isWarned = findings.some(({ level }) => level === 'warning') || (head && isUndecided(head));
     const sign = findings.some(isBlocking) ? '❌&nbsp;' : isWarned ? '⚠️&nbsp;' : '';
     const place = uses.get(name) === 1 ? '' : ` in ${code(path.normalize(object))}`;
     return `${sign}${code(name)}${place}${formerly(object, head)}`;
@@ -137,13 +139,11 @@ function verifierCell({ head }: Row, kernel: string): string {
   const loads = head?.kernels.filter((load) => load.kernel === kernel) ?? [];
   const rejected = loads.find(isRejected);
   if (rejected) return `**${rejected.outcome ?? 'refused'}**`;
+  if (loads.some(({ undecided }) => undecided)) return '**undecided**';
   if (loads.some(({ loaded }) => !loaded)) return 'unverified';
   const [load] = loads.sort((a, b) => (b.verified_instructions ?? 0) - (a.verified_instructions ?? 0));
-  const before = head?.base?.kernels.find(
-    (each) => each.kernel === kernel && each.configuration === load?.configuration,
-  );
-  const [was, is] = [before?.loaded ? before.verified_instructions : undefined, load?.verified_instructions];
-  return withChange(figure(is), was && is && was !== is ? relativeChange(was, is) : '');
+  const { before = 0, after = 0 } = (head && load && workChange(head, load)) ?? {};
+  return withChange(figure(load?.verified_instructions), before === after ? '' : relativeChange(before, after));
 }
 
 /** The head's time, its change against the base, and the optimized time. Only a change beyond the noise is shown. */

@@ -2,11 +2,16 @@
 
 import path from 'node:path';
 
-import { type Finding, isBlocking, programsOf, totalSlots } from '../model/report';
+import { goalTotals, goalUnit } from '../model/gains';
+import { type CheckReport, type Finding, isBlocking, programsOf } from '../model/report';
 import type { Baseline, Review } from '../model/review';
+import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
 import { counted, grouped, percentage, relativeChange, signed } from '../support/text';
+import { BUDGET_INPUTS } from '../workflow/inputs';
+import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
 import { alert, code, type Column, fenced, folded, list, page, paragraph, prose, table } from './markdown';
+import { rescuedText } from './optimize';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
 import { specializationSection } from './specialization';
@@ -36,11 +41,12 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
   const diffs = review.diffs.filter(({ object }) => objects.has(object));
   return page(
     [
-      [() => `### ${reviewVerdict(review)}`],
+      [() => `### ${reviewVerdict(review, growthClause(review.check))}`],
       [(room) => list(open.map(findingItem), room), 3],
-      [() => paragraph(totals(review), savings(review))],
+      [() => paragraph(totals(review), repairs(review), savings(review))],
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
+      [(room) => explanationSection(review.check, room), 4],
       [(room) => fusionSection(review.fusions, room), 3],
       [(room) => specializationSection(review.specializations, room), 3],
       [(room) => folded(laterTitle, list(later.map(findingItem), room)), 2],
@@ -58,8 +64,20 @@ function qualifiesVerdict({ kind, rodata }: Finding): boolean {
   return Boolean(rodata) || kind === 'unverified' || kind === 'ambiguous';
 }
 
-/** The outcome in one line. It holds nothing from the objects but numbers. */
-export function reviewVerdict({ check, isEnforced }: Review): string {
+/** Names the program whose verifier work grew most, if any did so notably. It is Markdown. */
+function growthClause(check: CheckReport): string {
+  const [worst, ...others] = notableGrowth(check);
+  if (!worst) return '';
+  const { program, load, before, after } = worst;
+  const more =
+    others.length > 0 ? `, and by over ${NOTABLE_PERCENT}% for ${counted(others.length, 'other program')}` : '';
+  return `verifier work grew by ${percentage(after - before, before)} for ${code(program.name)} on ${code(load.kernel)}${more}`;
+}
+
+/** The outcome in one line. Apart from `growth`, it holds nothing from the objects but numbers. */
+export function reviewVerdict({ check, isEnforced }: Review, growth = ''): string {
+  const programs = programsOf(check.objects);
+  const undecided = saidOf(programs.filter(isUndecided).length, 'is undecided', 'are undecided');
   const failures = check.findings.filter(isBlocking);
   const programsWith = (isMeant: (finding: Finding) => boolean): number =>
     new Set(failures.filter(isMeant).map(({ object, program }) => JSON.stringify([object, program]))).size;
@@ -73,13 +91,13 @@ export function reviewVerdict({ check, isEnforced }: Review): string {
       saidOf(switchedOff, 'is refused behind a .rodata switch', 'are refused behind .rodata switches'),
       saidOf(overLimit, "is over the verifier's limit", "are over the verifier's limit"),
       saidOf(overBudget, 'is over budget', 'are over budget'),
+      undecided,
     ];
     const text = faults.filter(Boolean).join(', ') || 'the budgets cannot be judged';
-    return isEnforced ? `❌ bpftrim: ${text}` : `⚠️ bpftrim: ${text} (the gate is off)`;
+    return clauses(isEnforced ? `❌ bpftrim: ${text}` : `⚠️ bpftrim: ${text} (the gate is off)`, growth);
   }
 
   const { unjudged, unverified, rodata } = check.gaps;
-  const programs = programsOf(check.objects);
   const loads = programs.every(({ kernels }) => kernels.length > 0 && kernels.every(({ loaded }) => loaded));
   const merits = [
     loads && rodata === 0 ? 'every program loads' : '',
@@ -92,7 +110,13 @@ export function reviewVerdict({ check, isEnforced }: Review): string {
     rodata > 0 ? `code behind .rodata switches did not pass in ${counted(rodata, 'program')}` : '',
     unjudged > 0 ? `a budget was not judged for ${counted(unjudged, 'program')}` : '',
   ];
-  return [`✅ bpftrim: ${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`, ...gaps].filter(Boolean).join('; ');
+  const passed = `${merits.filter(Boolean).join(', ') || 'passed'}${caveat}`;
+  if (undecided) return `⚠️ bpftrim: ${clauses(undecided + caveat, growth, ...gaps)}`;
+  return `${growth ? '⚠️' : '✅'} bpftrim: ${clauses(growth, passed, ...gaps)}`;
+}
+
+function clauses(...parts: string[]): string {
+  return parts.filter(Boolean).join('; ');
 }
 
 function saidOf(programs: number, singular: string, plural: string): string {
@@ -121,10 +145,17 @@ function totals({ check, baseline }: Review): string {
   return `**${size}** against ${against}, in ${grouped(changed)} of ${counted(all, 'program')}.`;
 }
 
+function repairs({ optimize }: Review): string {
+  const rescued = optimize && rescuedText(optimize);
+  return rescued ? `**Optimizing would repair** ${rescued}.` : '';
+}
+
 function savings({ optimize }: Review): string {
-  const { before, after } = optimize ? totalSlots(optimize) : { before: 0, after: 0 };
+  if (!optimize) return '';
+  const { before, after } = goalTotals(optimize);
   if (after >= before) return '';
-  return `Optimizing would save **${counted(before - after, 'slot')} (${percentage(before - after, before)})** in all.`;
+  const saved = counted(before - after, goalUnit(optimize));
+  return `Optimizing would save **${saved} (${percentage(before - after, before)})** in all.`;
 }
 
 function baselineNote(baseline: Baseline | undefined): string {
@@ -145,7 +176,8 @@ function baselineNote(baseline: Baseline | undefined): string {
 }
 
 function findingItem({ program, message, origin }: Finding): string {
-  const rule = origin?.startsWith('--budget') ? 'max-instructions' : origin;
+  const [, metric] = /^--budget (?:.*:)?([\w-]+)=[^=]*$/.exec(origin ?? '') ?? [];
+  const rule = BUDGET_INPUTS.find((each) => each.metric === metric)?.input ?? origin;
   return `${program ? `${code(program)}: ` : ''}${prose(message)}${rule ? ` (${code(rule)})` : ''}`;
 }
 

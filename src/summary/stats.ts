@@ -28,7 +28,9 @@ export function statsDetails(report: StatsReport): string {
     kernels.filter(({ loaded }) => !loaded).map((load) => ({ object, name, ...load })),
   );
   const refused = programs.filter(({ kernels }) => kernels.some(isRejected)).length;
-  const unverified = programs.filter(({ kernels }) => kernels.some(({ outcome }) => outcome === 'unverified')).length;
+  const unverified = programs.filter(({ kernels }) =>
+    kernels.some(({ outcome, undecided }) => outcome === 'unverified' && !undecided),
+  ).length;
   return blocks(
     kernelNote(report),
     refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',

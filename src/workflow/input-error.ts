@@ -6,6 +6,8 @@ const EXAMPLES = {
   fuse: 'false',
   specialize: 'false',
   'max-instructions': '4096',
+  'max-verifier-work': '+10%',
+  goal: 'verifier',
   gate: 'strict',
   'base-objects': 'base/build/*.bpf.o',
   'base-command': 'make bpf',

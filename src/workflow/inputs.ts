@@ -7,6 +7,7 @@ import { InputError, type InputName } from './input-error';
 /** The runner fills in the defaults of action.yml, but not for an expression that comes out empty. */
 export const DEFAULTS = {
   'time-budget': '60',
+  goal: 'size',
   gate: 'true',
   comment: 'true',
   fuse: 'true',
@@ -19,6 +20,12 @@ export const DEFAULTS = {
   container: 'auto',
 };
 
+/** The engine's metric that each of these inputs limits. */
+export const BUDGET_INPUTS = [
+  { input: 'max-instructions', metric: 'instructions' },
+  { input: 'max-verifier-work', metric: 'verified-instructions' },
+] as const;
+
 const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
 
 /** The inputs of action.yml. A string or a list is empty where the workflow gave none. */
@@ -26,6 +33,7 @@ export interface Inputs {
   patterns: string[];
   /** In seconds. Zero only measures. */
   timeBudget: number;
+  goal: 'size' | 'verifier';
   kernels: string[];
   config: string;
   /** Whether this step makes the fusions that the configuration declares. */
@@ -60,11 +68,12 @@ export function readInputs(): Inputs {
   const inputs: Inputs = {
     patterns: parsePatterns(text('objects')),
     timeBudget: parseTimeBudget(text('time-budget')),
+    goal: choice('goal', ['size', 'verifier']),
     kernels: parseKernels(text('kernels')),
     config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
     fuses: choice('fuse', ['true', 'false']) === 'true',
     specializes: choice('specialize', ['true', 'false']) === 'true',
-    budgets: list('max-instructions').map(parseBudget),
+    budgets: BUDGET_INPUTS.flatMap((each) => list(each.input).map((word) => parseBudget(each, word))),
     gate: choice('gate', ['true', 'false', 'strict']),
     basePatterns: list('base-objects'),
     baseCommand: text('base-command'),
@@ -125,11 +134,11 @@ function parsePatterns(value: string): string[] {
   return patterns;
 }
 
-function parseBudget(word: string): string {
+function parseBudget({ input, metric }: (typeof BUDGET_INPUTS)[number], word: string): string {
   const match = /^(.+:)?(\+?(?:0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[,_]\d{3}){1,2}|\d{1,4}(?:\.\d{1,2})?%))$/.exec(word);
-  if (!match) throw new InputError('max-instructions', `"${word}" is not a limit such as 400, +20, +5% or NAME:400`);
+  if (!match) throw new InputError(input, `"${word}" is not a limit such as 400, +20, +5% or NAME:400`);
   const [, pattern = '', limit = ''] = match;
-  return `${pattern}instructions=${limit}`;
+  return `${pattern}${metric}=${limit}`;
 }
 
 function parseMap(word: string): Inputs['maps'][number] {

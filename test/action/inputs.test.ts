@@ -75,6 +75,8 @@ describe('kernels', () => {
 });
 
 test.each([
+  ['max-verifier-work', '1e6'],
+  ['goal', 'fame'],
   ['max-instructions', '-5'],
   ['max-instructions', '1.000'],
   ['max-instructions', 'filter=400'],

@@ -3,24 +3,11 @@
 import { expect, test } from '@jest/globals';
 
 import { COMMENT_BYTES } from '../../src/github/comment';
-import type { Budget, CheckedProgram, Finding } from '../../src/model/report';
-import { type Review, REVIEW_HEADER } from '../../src/model/review';
-import { reviewPage } from '../../src/summary/review';
+import type { Budget, Finding } from '../../src/model/report';
+import type { Review } from '../../src/model/review';
 import { elements, outsideCode, tables } from './support/rendering';
 import { checked, checkReport, loaded, REFUSED } from './support/reports';
-
-function pageOf(programs: CheckedProgram[], fields: Partial<Review> = {}): string {
-  const review = {
-    ...REVIEW_HEADER,
-    key: 'k',
-    label: 'job',
-    isEnforced: true,
-    isWorthPosting: true,
-    diffs: [],
-    latency: [],
-  };
-  return reviewPage({ ...review, check: checkReport(programs), ...fields }, { runUrl: '' }, COMMENT_BYTES);
-}
+import { pageOf } from './support/reviews';
 
 function lastCell(markdown: string): string | undefined {
   return tables(markdown)[0]?.[1]?.at(-1)?.replaceAll('\u2060', '').replaceAll('\u00a0', ' ');
@@ -72,9 +59,16 @@ test('new and removed programs have rows, and the verifier column has the deares
 /** With `text` in every place that takes text, and `count` entries in every section. */
 function pageFullOf(text: string, count = 1): string {
   const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
+  const place = { file: text, line: 1, function: text };
+  const hot_spots = [{ ...place, kind: text, instructions: 2, base_instructions: 1 }];
+  const explanation = { cause: text, advice: text, refused_at: place, lost_at: place, hot_spots };
+  const setting = { kernel: `${text}2`, configuration: text, explanation };
   const program = checked({
-    ...{ name: text, change: 'changed', base: { slots: 1, kernels: [] } },
-    kernels: [{ kernel: text, configuration: text, ...REFUSED, log: text }],
+    ...{ name: text, change: 'changed', base: { slots: 1, kernels: [{ ...setting, ...loaded(1, 1) }] } },
+    kernels: [
+      { ...setting, kernel: text, ...REFUSED, log: text, rodata: text },
+      { ...setting, ...loaded(2, 1) },
+    ],
     growth: [{ file: text, line: 1, text, slots: 2, base_slots: 1 }],
     budgets: [budget(text, 2, 1, { metric: text })],
   });
@@ -111,5 +105,5 @@ test('fits a comment with every section overfull, and keeps its verdict and its 
   const page = pageFullOf('😀| '.repeat(40), 300);
   expect(Buffer.byteLength(page)).toBeLessThanOrEqual(COMMENT_BYTES);
   expect(page).toMatch(/^### ❌.*<\/sub>$/s);
-  expect(page.match(/<details>/g)).toHaveLength(4);
+  expect(page.match(/<details>/g)).toHaveLength(5);
 });

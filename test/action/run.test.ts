@@ -66,6 +66,16 @@ test('passes the configuration and the budgets on', async () => {
   expect(fakeEngineArguments('optimize').slice(-2)).toEqual(['--config', 'ci.yml']);
 });
 
+test("passes on the budgets on the verifier's work, and the goal", async () => {
+  const result = await runStep({ 'max-verifier-work': '80% xdp_*:+10%', goal: 'verifier' });
+  expect(fakeEngineArguments('check').slice(4, 6)).toEqual([
+    '--budget=verified-instructions=80%',
+    '--budget=xdp_*:verified-instructions=+10%',
+  ]);
+  expect(fakeEngineArguments('optimize').slice(-2)).toEqual(['--goal', 'verifier']);
+  expect(result.summary).toMatch(/^## bpftrim: 8.3% cheaper to verify, 100 → 90 slots\n/);
+});
+
 test('the engine sees no token', async () => {
   writeFakeEngine(optimizeReport(), 'env > tools/environment; report');
   await runStep({ 'github-token': 'hush' }, { ACTIONS_RUNTIME_TOKEN: 'hush', GH_TOKEN: 'hush', KEPT: 'kept' });

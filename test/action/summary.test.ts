@@ -13,6 +13,7 @@ describe('after optimize', () => {
   test.each([
     [{ slots_before: 2000, slots_after: 1750 }, '12.5% smaller, 2,000 → 1,750 slots'],
     [{ slots_before: 90000, slots_after: 89999 }, '0.1% smaller, 90,000 → 89,999 slots'],
+    [{ slots_after: 104, status: 'rescued' as const }, '1 refused program now loads, 100 → 104 slots'],
     [{ slots_after: 100 }, 'rewritten, 100 → 100 slots'],
     [{ slots_after: 100, status: 'unchanged' as const }, 'nothing changed, 100 slots'],
   ])('the verdict on %j comes first', (fields, verdict) => {
@@ -65,11 +66,17 @@ describe('after optimize', () => {
         ],
       }),
     );
-    expect(summary).toContain('Rescued: 1 program');
+    expect(summary).toMatch(/Rescued: 1 program .* `filter` on `5.10`\./);
     expect(tables(summary)[0]?.map((row) => row.slice(4))).toEqual([
       ['Verified instructions, host', 'JIT bytes, host', 'Verified instructions, 5.10', 'JIT bytes, 5.10'],
       ['120 → 110', '500 → 450', 'refused → 9,000', 'refused → 470'],
     ]);
+  });
+
+  test('a program that is held back names the other one', () => {
+    const held_back = [{ program: 'traced', functions: ['mix'] }];
+    const summary = reportSummary(optimizeReport([optimized({ status: 'unchanged', slots_after: 100, held_back })]));
+    expect(tables(summary)[0]?.[1]?.at(-1)).toBe('it shares mix with traced, which stays as compiled');
   });
 
   test('a result that no kernel checked carries a warning', () => {

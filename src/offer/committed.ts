@@ -1,0 +1,61 @@
+// What the commit's own rewrite file makes of the objects. An earlier pull request has brought those gains.
+
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { option } from '../engine/command-line';
+import { isForVerifier, type LoadPair, loadPairs, rescues } from '../model/gains';
+import { readReport } from '../model/report';
+import type { Search } from '../stages/search';
+import type { Step } from '../stages/step';
+import { orWarn } from '../support/log';
+
+export interface Applied {
+  output: string;
+  steps: number;
+  slots_after: number;
+}
+
+/** By the copy of each object as compiled. */
+export async function applyCommitted({ engine, scratch }: Step, search: Search): Promise<Map<string, Applied>> {
+  const [report, output] = [path.join(scratch, 'apply.json'), path.join(scratch, 'applied/')];
+  const applied = await orWarn('The committed rewrite file does not apply', async () => {
+    await engine([
+      ...['apply', ...search.compiled, '-o', output, '--report', report],
+      ...option('--rewrites', search.earlierRewrites),
+    ]);
+    return readReport('apply', report);
+  });
+  return new Map(applied?.objects.map((object) => [object.input, object]));
+}
+
+/**
+ * The search's loads, with the verdict on what the commit has as their `before`. `results` has the applied file of each
+ * object that the commit changes. Kernels are asked only if their answer can decide about the pull request.
+ */
+export async function loadsSinceCommit(
+  { engine, scratch, inputs }: Step,
+  { report }: Search,
+  results: Map<string, string>,
+): Promise<LoadPair[]> {
+  const pairs = loadPairs(report);
+  const asked = new Set(
+    (isForVerifier(report) ? pairs : rescues(pairs)).flatMap((pair) => results.get(pair.object) ?? []),
+  );
+  if (asked.size === 0) return pairs;
+  const file = path.join(scratch, 'committed.json');
+  const args = [
+    ...['stats', ...asked, '--report', file, ...option('--config', inputs.config)],
+    ...option('--kernel', ...report.kernels.map(({ name }) => name)),
+  ];
+  // A committed program that is too slow for a verdict is not known to load.
+  await engine(args, (exitCode) => exitCode === 3 && fs.existsSync(file));
+  const { objects } = await readReport('stats', file);
+  return pairs.map((pair) => {
+    const committed = objects
+      .find(({ input }) => input === results.get(pair.object))
+      ?.programs.find(({ name }) => name === pair.name)
+      ?.kernels.find(({ kernel, configuration }) => kernel === pair.kernel && configuration === pair.configuration);
+    return { ...pair, before: committed ?? pair.before };
+  });
+}
