@@ -23,9 +23,11 @@ namespace {
 constexpr const char* kQemu = "qemu-system-x86_64";
 
 /// A panic or an oops ends QEMU at once. The rest saves time, and the timer check fails on a busy host. Nothing here
-/// changes the verifier or the JIT.
+/// changes the verifier or the JIT. With `init_on_alloc`, each growth of one of the verifier's arrays clears all of its
+/// spare room, which can be nine tenths of the time that a long loop takes.
 constexpr std::string_view kCommandLine =
-    "console=ttyS0 loglevel=4 panic=-1 oops=panic reboot=t no_timer_check tsc=reliable nokaslr cryptomgr.notests";
+    "console=ttyS0 loglevel=4 panic=-1 oops=panic reboot=t no_timer_check tsc=reliable nokaslr cryptomgr.notests "
+    "init_on_alloc=0 hardened_usercopy=off";
 
 struct CpioMember {
   std::string_view name;
