@@ -52,7 +52,7 @@ bpftrim_layer(proof/seccomp HOT USES smt)
 bpftrim_layer(proof/whole HOT SUBFOLDERS execution words USES smt elf)
 
 bpftrim_layer(analysis HOT SUBFOLDERS values verifier verifier/walk USES bpf)
-bpftrim_layer(passes HOT SUBFOLDERS certificates history rules stochastic USES analysis proof/step)
+bpftrim_layer(passes HOT SUBFOLDERS certificates history rules stochastic verifier USES analysis proof/step)
 bpftrim_layer(passes/fuse USES analysis proof/splice)
 bpftrim_layer(passes/specialize USES analysis proof/specialize)
 bpftrim_layer(passes/seccomp HOT USES proof/seccomp)

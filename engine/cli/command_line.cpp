@@ -71,8 +71,8 @@ void add_settings(CLI::App& parser, SearchRequest& search) {
                  "The application changes this map's key or value size");
   add_parsed(
       parser, "--goal", "GOAL", [&](const std::string& text) { settings.goal = parse_goal(text); },
-      "size or latency; default: size")
-      ->check(CLI::IsMember({"size", "latency"}).description(""));
+      "size, latency or verifier; default: size")
+      ->check(CLI::IsMember({"size", "latency", "verifier"}).description(""));
 }
 
 }  // namespace

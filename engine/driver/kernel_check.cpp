@@ -179,9 +179,29 @@ bool KernelCheck::is_acceptable(const Program& program, std::size_t target, cons
   return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
+VerifierWork KernelCheck::bound_on_work(std::size_t program) const {
+  return owners_.at(program)->settings().goal == Goal::Verifier ? VerifierWork::MayNotGrow : VerifierWork::Bounded;
+}
+
+/// Whether the verifier's work is the goal, and the kernels find more of it than in the version that they last
+/// accepted.
+bool KernelCheck::has_more_work(const GroupWork& work, const std::map<std::size_t, Record>& records) const {
+  std::int64_t growth = 0;
+  for (const std::size_t index : work.group().programs) {
+    for (std::size_t target = 0; records.contains(index) && target < targets_.size(); ++target) {
+      const LoadResult& now = records.at(index)[target];
+      const LoadResult& then = programs_.at(index).after[target];
+      if (now.loaded && !then.loaded) return false;
+      if (now.loaded && !targets_[target].named.setup.unknown_rodata)
+        growth += std::int64_t{now.verified_instructions} - then.verified_instructions;
+    }
+  }
+  return work.settings().goal == Goal::Verifier && growth > 0;
+}
+
 bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict) {
   // A version on the way may cost the verifier more than the last. That is not the cause of a refusal.
-  const VerifierWork work = verdict.loaded ? VerifierWork::Bounded : VerifierWork::MayGrow;
+  const VerifierWork work = verdict.loaded ? bound_on_work(program) : VerifierWork::MayGrow;
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -223,7 +243,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     const Program& program = programs_.at(index);
     const Record& record = records.at(index);
     std::size_t target = 0;
-    while (target < targets_.size() && is_acceptable(program, target, record[target])) ++target;
+    while (target < targets_.size() && is_acceptable(program, target, record[target], bound_on_work(index))) ++target;
     if (target == targets_.size() && loads_anywhere(record)) continue;
     // These verdicts are out of date once one of the program's functions has lost steps.
     if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
@@ -237,6 +257,10 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     }
   }
   if (!retracted.empty()) return banned;
+  if (has_more_work(work, records)) {
+    for (const auto& [function, history] : work.functions) history_of(function).truncate(steps_in(accepted_, function));
+    return 0;
+  }
   for (const auto& [function, history] : work.functions) accepted_[function] = history.steps().size();
   for (const std::size_t index : work.group().programs) {
     if (records.contains(index)) programs_.at(index).after = records.at(index);

@@ -108,7 +108,9 @@ class KernelCheck {
   /// Empty if the deadline comes first.
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
   [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result,
-                                          VerifierWork work = VerifierWork::Bounded);
+                                          VerifierWork work);
+  [[nodiscard]] VerifierWork bound_on_work(std::size_t program) const;
+  [[nodiscard]] bool has_more_work(const GroupWork& work, const std::map<std::size_t, Record>& records) const;
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records);
   bool ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict);
   void freeze(std::size_t program);

@@ -7,16 +7,21 @@
 namespace bpftrim {
 
 std::optional<std::string> objection_to(const LoadResult& result, const LoadResult& original, VerifierWork work) {
-  constexpr std::uint64_t kMostPercent = 102;
+  const std::uint64_t most_percent = work == VerifierWork::MayNotGrow ? 100 : 102;
   if (result.is_unanswered || !original.loaded) return std::nullopt;
   if (!result.loaded) return result.reason;
   if (!loads_alike(original, result)) return "it loads only as another type";
-  if (work == VerifierWork::Bounded &&
-      std::uint64_t{result.verified_instructions} * 100 > original.verified_instructions * kMostPercent) {
+  if (work != VerifierWork::MayGrow &&
+      std::uint64_t{result.verified_instructions} * 100 > original.verified_instructions * most_percent) {
     return fmt::format("the verifier walks {} instructions, and {} of the original", result.verified_instructions,
                        original.verified_instructions);
   }
   return std::nullopt;
+}
+
+bool exceeds_work_limit(const LoadResult& result) {
+  const auto says = [&](std::string_view text) { return result.reason.find(text) != std::string::npos; };
+  return !result.loaded && (result.is_undecided || says("program is too large") || says("jumps is too complex"));
 }
 
 bool loads_anywhere(const std::vector<LoadResult>& verdicts) {

@@ -9,8 +9,8 @@
 //
 //  1. Where the original loads, the result must load.
 //  2. It must load in the same setting: as the same program type, and with the same inner map.
-//  3. The optimizer's steps may cost the verifier at most 2% more instructions. Fusing and specializing add code on
-//     purpose, so only the kernel's own limit bounds their cost.
+//  3. The optimizer's steps may cost the verifier at most 2% more instructions, and none more if its work is their
+//     goal. Fusing and specializing add code on purpose, so only the kernel's own limit bounds their cost.
 //
 // Where the original is refused there is nothing to lose. A kernel that does not answer neither accepts nor objects.
 // So the lack of an objection is not yet a load: callers that claim one ask `loads_anywhere`.
@@ -19,11 +19,14 @@ namespace bpftrim {
 
 using Kernels = std::vector<std::unique_ptr<Kernel>>;
 
-/// Whether the third clause applies.
-enum class VerifierWork : std::uint8_t { Bounded, MayGrow };
+/// How the third clause applies.
+enum class VerifierWork : std::uint8_t { Bounded, MayNotGrow, MayGrow };
 
 /// The rule, for one program on one load target: why `result` is not accepted, if it is not.
 std::optional<std::string> objection_to(const LoadResult& result, const LoadResult& original, VerifierWork work);
+
+/// Whether the verifier gave up on the program for its work alone.
+bool exceeds_work_limit(const LoadResult& result);
 
 bool loads_anywhere(const std::vector<LoadResult>& verdicts);
 

@@ -144,6 +144,11 @@ void Draft::recompute(Position cut, RegSet registers) {
   taints_[cut].registers |= registers;
 }
 
+void Draft::recompute_stack(Position cut, const StackSet& bytes) {
+  recompute(cut, 0);
+  taints_[view_[cut].op == Op::Label ? cut + 1 : cut].stack |= bytes;
+}
+
 std::map<Position, Code> Draft::reachable_lines() const {
   std::map<Position, Code> changed = lines_;
   for (const auto& [at, label] : labels_)

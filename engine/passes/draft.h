@@ -43,6 +43,8 @@ class Draft {
   void rely_on(Position cut, RegSet registers);
   /// Makes a cut, at which these registers have got their values in another way.
   void recompute(Position cut, RegSet registers);
+  /// Makes a cut, at which only those of these stack bytes are the same that are live.
+  void recompute_stack(Position cut, const StackSet& bytes);
 
   /// The step, which also removes what can no longer be reached. Its certificate still lacks the facts.
   [[nodiscard]] Step step() const;

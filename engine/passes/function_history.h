@@ -47,6 +47,8 @@ struct SearchEffort {
   [[nodiscard]] bool has_converged() const { return stage == kConverged; }
 };
 
+class WorkGauge;
+
 /// What a search knows of a function besides its steps.
 struct SearchState {
   /// Compiled slots whose instructions, and those made from them, no step may replace.
@@ -58,6 +60,8 @@ struct SearchState {
   bool is_settled = false;
   /// The share of a verifier's limit that a program with this function uses.
   double urgency = 0;
+  /// If there is one, no step may raise what it measures.
+  std::shared_ptr<const WorkGauge> gauge;
 };
 
 /// A function and the steps that have changed it so far. Each was proved against the version before it.

@@ -118,6 +118,15 @@ std::optional<Insn> inverted(const Insn& branch, Label target, int isa) {
   return isa_level(opposite) <= isa ? std::optional(opposite) : std::nullopt;
 }
 
+std::optional<ShortBranch> short_branch_at(const View& view, Position at) {
+  constexpr Position kMaxSide = 4;
+  if (view[at].op != Op::Branch) return std::nullopt;
+  ShortBranch window{start_of_lead(view, at), at, at + 1};
+  while (only_computes(view[window.end]) && !view.typed().footprint(window.end).moves_pointer) ++window.end;
+  if (view[window.end] != make_label(view[at].label) || window.end - at - 1 > kMaxSide) return std::nullopt;
+  return window;
+}
+
 std::vector<Edge> edges_into(const View& view, const Block& block) {
   const BlockId id = view.graph().block_at(block.begin);
   std::vector<Edge> edges;

@@ -36,6 +36,16 @@ std::set<Position> definitions_reaching(const View& view, std::vector<Position> 
 /// The branch that jumps to `target` when `branch` does not jump, if the ISA level has one.
 std::optional<Insn> inverted(const Insn& branch, Label target, int isa);
 
+/// A branch around a few lines that only compute, with the lines that lead up to it.
+struct ShortBranch {
+  Position begin = 0;
+  Position branch = 0;
+  /// The label where its two ways meet.
+  Position end = 0;
+};
+
+std::optional<ShortBranch> short_branch_at(const View& view, Position at);
+
 /// A way out of a block.
 struct Edge {
   /// The block's last line.

@@ -8,7 +8,7 @@
 
 namespace bpftrim {
 
-enum class Goal : std::uint8_t { Size, Latency };
+enum class Goal : std::uint8_t { Size, Latency, Verifier };
 
 struct SearchOptions {
   Rules rules;
@@ -25,6 +25,7 @@ struct Price {
 };
 
 /// Decides what is better. For size that is smaller and no slower. For latency it is faster, or as fast and smaller.
+/// For the verifier it is as for size, and a `WorkGauge` has the last word.
 class Objective {
  public:
   explicit Objective(const SearchOptions& options)
@@ -32,7 +33,7 @@ class Objective {
         costs_(options.costs),
         per_picosecond_(1 / static_cast<double>(std::max<std::int64_t>(costs_.of(CostClass::Simple), 1))) {
     // One who allows atomic adds for their size has accepted their time.
-    if (options.rules.atomic_add && goal_ == Goal::Size) {
+    if (options.rules.atomic_add && goal_ != Goal::Latency) {
       costs_.picoseconds.at(static_cast<std::size_t>(CostClass::Atomic)) = costs_.of(CostClass::Store);
     }
   }
@@ -56,7 +57,7 @@ class Objective {
   }
   /// The price as one number, on a scale where a plain instruction is about 1.
   [[nodiscard]] double weight(Price price) const {
-    return goal_ == Goal::Size ? price.slots : static_cast<double>(price.time) * per_picosecond_;
+    return goal_ == Goal::Latency ? static_cast<double>(price.time) * per_picosecond_ : price.slots;
   }
 
  private:

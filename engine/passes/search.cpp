@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "passes/history/transplant.h"
+#include "passes/verifier/work_search.h"
 #include "support/hash.h"
 #include "support/threads.h"
 
@@ -105,7 +106,8 @@ std::uint64_t search_key(const FunctionHistory& history) {
 std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<FunctionHistory*> functions) {
   std::ranges::stable_sort(functions, std::greater{}, [](const FunctionHistory* history) {
     const std::ptrdiff_t size = std::ssize(history->view().code());
-    return std::pair(history->urgency < kLeastUrgency ? 0 : history->urgency, -size);
+    const bool is_urgent = history->urgency >= kLeastUrgency || history->options().goal == Goal::Verifier;
+    return std::pair(is_urgent ? history->urgency : 0, -size);
   });
   std::vector<std::vector<FunctionHistory*>> families;
   std::unordered_map<std::uint64_t, std::size_t> by_key;
@@ -190,6 +192,25 @@ void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
     std::erase_if(functions, [&](const FunctionHistory* history) { return !is_due(*history, depth); });
     sweep_once(functions, depth);
   } while (depth == Depth::Pairs && !functions.empty() && !is_stopped());
+}
+
+bool Search::reduce_work_of_all(std::vector<FunctionHistory*> functions, double least_share) {
+  std::erase_if(functions, [](const FunctionHistory* history) { return !history->gauge; });
+  const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(functions);
+  std::atomic<bool> has_gained = false;
+  for_each_in_parallel(families.size(), workers_.size(), [&](std::size_t index, std::size_t thread) {
+    Worker& worker = workers_[thread];
+    FunctionHistory& leader = *families[index].front();
+    const std::size_t first = leader.steps().size();
+    counting_slots(leader, worker, [&] { reduce_work(leader, worker.solver, worker.stop, least_share); });
+    if (leader.steps().size() == first) return;
+    has_gained = true;
+    // Even when the time is up, since this is quick and the leader's search was not.
+    Solver solver(worker.cache.verdicts, kSearchEffort);
+    for (FunctionHistory* history : std::span(families[index]).subspan(1))
+      counting_slots(*history, worker, [&] { transplant(*history, leader.patches_from(first), solver, {}); });
+  });
+  return has_gained;
 }
 
 void Search::sweep_once(const std::vector<FunctionHistory*>& functions, Depth depth) {

@@ -40,6 +40,9 @@ struct SlotSpan {
   std::uint32_t end = UINT32_MAX;
 };
 
+/// The checker takes no step in a function with unreachable code, and no kernel loads one.
+bool can_be_swept(const FunctionHistory& history);
+
 /// Passes over some lines from the last to the first, again and again, until no proposer finds anything.
 void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan part = {});
 
@@ -57,6 +60,9 @@ class Search {
 
   /// The rules, remembered ones and enumeration. With `Depth::Pairs` it goes round until every function is settled.
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
+
+  /// One round of `reduce_work` on each function that has a gauge. Says whether any has gained.
+  bool reduce_work_of_all(std::vector<FunctionHistory*> functions, double least_share);
 
   /// Markov chains over every window, in rounds that grow longer. True if the last and longest round has ended.
   bool run_chains(const std::vector<FunctionHistory*>& functions);

@@ -6,6 +6,7 @@
 
 #include "analysis/values/loops.h"
 #include "bpf/encoding.h"
+#include "passes/verifier/work_gauge.h"
 #include "passes/vetoes.h"
 #include "support/hash.h"
 
@@ -151,8 +152,22 @@ std::optional<Failure> StepAcceptor::substitute(std::string_view name, const std
     const Cost& before = start->cost();
     if (cost().total > before.total || cost().expected > before.expected * (1 + kRounding))
       return Refused{"it is slower"};
-    return std::nullopt;
+    return depth_ == 0 ? hold_to_gauge(start) : std::nullopt;
   });
+}
+
+double StepAcceptor::work_on(const std::shared_ptr<const View>& version) {
+  if (measured_.first != version) measured_ = {version, history_.gauge->reading(version->code())};
+  return measured_.second;
+}
+
+std::optional<Failure> StepAcceptor::hold_to_gauge(const std::shared_ptr<const View>& start) {
+  if (!history_.gauge) return std::nullopt;
+  if (least_gain_ && !history_.gauge->allows_growth(*start, view())) return Refused{"it is too large or too slow"};
+  const auto work = history_.gauge->reading_up_to(view().code(), work_on(start) - least_gain_.value_or(0));
+  if (!work) return Refused{"a verifier would have more work"};
+  measured_ = {shared_view(), *work};
+  return std::nullopt;
 }
 
 StepAcceptor::Score StepAcceptor::score() const {
@@ -181,11 +196,11 @@ bool StepAcceptor::attempt(const std::function<bool()>& opening, TieBreak tie_br
   }
   const std::optional<Failure> failure = all_or_nothing([&]() -> std::optional<Failure> {
     if (!opening()) return Refused{"it is not proved"};
-    while (!is_ahead_of(start, tie_break)) {
+    while (!(least_gain_ && depth_ == 1) && !is_ahead_of(start, tie_break)) {
       if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
     }
     if (closes_loop_without_jump(*held)) return Refused{"it closes a loop without a jump"};
-    return std::nullopt;
+    return depth_ == 1 ? hold_to_gauge(held) : std::nullopt;
   });
   --depth_;
   return !failure;

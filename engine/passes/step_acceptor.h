@@ -29,6 +29,11 @@ class StepAcceptor {
   bool attempt(const Draft& draft, TieBreak tie_break = TieBreak::None) {
     return attempt([&] { return land(draft); }, tie_break);
   }
+  /// From now on, an attempt is kept if it takes this much off the function's `WorkGauge`, and keeps to its bounds on
+  /// size and time.
+  void seek_less_work(double least_gain) { least_gain_ = least_gain; }
+  /// What the gauge reads on the present code. There must be one.
+  double work() { return work_on(shared_view()); }
   /// Whether this idea has not been tried on these lines yet. Asking counts as trying.
   bool is_new(std::string_view idea, Position at, std::uint64_t variant = 0);
 
@@ -83,6 +88,8 @@ class StepAcceptor {
   [[nodiscard]] const Cost& cost() const { return view().cost(); }
   [[nodiscard]] Score score() const;
   [[nodiscard]] bool is_ahead_of(const Score& start, TieBreak tie_break) const;
+  double work_on(const std::shared_ptr<const View>& version);
+  std::optional<Failure> hold_to_gauge(const std::shared_ptr<const View>& start);
   [[nodiscard]] bool closes_loop_without_jump(const View& start) const;
   [[nodiscard]] bool is_banned(const Step& step) const;
   std::optional<Failure> all_or_nothing(const std::function<std::optional<Failure>()>& work);
@@ -98,6 +105,9 @@ class StepAcceptor {
   std::vector<Position> moved_;
   Focus focus_;
   std::set<std::uint64_t> tried_;
+  std::optional<double> least_gain_;
+  /// The last version that the gauge has read, and its reading.
+  std::pair<std::shared_ptr<const View>, double> measured_;
 };
 
 }  // namespace bpftrim

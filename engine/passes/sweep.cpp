@@ -129,12 +129,11 @@ class Sweep {
   std::optional<WindowCutter> cutter_;
 };
 
-/// The checker takes no step in a function with unreachable code, and no kernel loads one.
+}  // namespace
+
 bool can_be_swept(const FunctionHistory& history) {
   return history.view().graph().order().size() == history.view().graph().blocks().size();
 }
-
-}  // namespace
 
 void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan part) {
   if (can_be_swept(history)) Sweep(history, worker, depth).run(part);

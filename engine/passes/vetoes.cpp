@@ -132,7 +132,8 @@ constexpr std::array kStructuralKinds{"advance-pointer"sv, "coalesce"sv,       "
                                       "move-blocks"sv,     "pack-stack"sv,     "rename"sv,        "reuse"sv,
                                       "reuse-address"sv,   "share-constant"sv, "turn-branches"sv, "coalesce-spill"sv,
                                       "dead-setting"sv,    "remake-pointer"sv, "reuse-setting"sv, "share-code"sv,
-                                      "merge-guards"sv};
+                                      "merge-guards"sv,    "add-checkpoint"sv, "copy-path"sv,     "end-slot"sv,
+                                      "forget"sv,          "select"sv};
 constexpr std::array kReroutingKinds{"branchless"sv, "choice"sv, "fold-branch"sv, "idle-jump"sv,
                                      "sink"sv,       "switch"sv, "thread-jump"sv};
 

@@ -15,6 +15,8 @@ std::pair<double, double> score_of(const FunctionHistory& history) {
   const Objective objective(history.options());
   const double slots = slot_count(history.view().code());
   const double time = objective.cost_of(history.view().typed()).expected;
+  // No step for this goal adds to the verifier's work, so the longer search is the better.
+  if (objective.goal() == Goal::Verifier) return {-static_cast<double>(history.steps().size()), slots};
   return objective.goal() == Goal::Size ? std::pair(slots, time) : std::pair(time, slots);
 }
 
@@ -148,7 +150,7 @@ void EarlierRuns::take_best(FunctionHistory& history, Past& past, Solver& solver
   std::vector<const Offer*> believed;
   for (const auto& [promise, offer] : by_promise) {
     const std::size_t shared = common_prefix(*taken, offer->steps);
-    const bool may_win = history.options().goal == Goal::Latency || promise >= slots_saved_by(*taken);
+    const bool may_win = history.options().goal != Goal::Size || promise >= slots_saved_by(*taken);
     if (may_win && shared < offer->steps.size()) {
       FunctionHistory rival = history;
       rival.truncate(shared);

@@ -40,7 +40,8 @@ LoadedProgram LoadedPrograms::load(std::size_t program, KernelVersion kernel, co
   std::map<std::string, std::size_t> maps;
   std::map<std::size_t, std::size_t> sections;
   const auto resolve = [&](RefKind kind, const LinkTarget& target) -> LoadedReference {
-    if (kind == RefKind::Function) return {static_cast<std::size_t>(std::ranges::find(functions, target.index) - functions.begin())};
+    if (kind == RefKind::Function)
+      return {static_cast<std::size_t>(std::ranges::find(functions, target.index) - functions.begin())};
     if (kind == RefKind::Global) {
       const auto [entry, is_new] = sections.try_emplace(target.index, loaded.maps.size());
       if (is_new) loaded.maps.push_back(section_as_map(target.index, setup));

@@ -6,6 +6,7 @@
 #include "driver/optimize/agenda.h"
 #include "driver/optimize/earlier_runs.h"
 #include "driver/optimize/race.h"
+#include "driver/optimize/verifier_work.h"
 #include "driver/replay/replay.h"
 #include "driver/selection.h"
 #include "passes/history/transplant.h"
@@ -70,7 +71,10 @@ class Run {
       const std::vector<FunctionHistory*> contested = agenda_->contested_functions();
       search.sweep_all(contested, Depth::Remembered);
     });
-    if (!kernels_.empty()) {
+    relieve_verifiers();
+    if (options_.settings.goal == Goal::Verifier) {
+      search_for_less_work();
+    } else if (!kernels_.empty()) {
       search("rewriting", kFirstStageShare, [&](Search& search) { sweep_fully(search); });
       let_kernels_decide();
     }
@@ -168,6 +172,34 @@ class Run {
   void sweep_fully(Search& search) {
     search.sweep_all(agenda_->open_functions(), Depth::Singles);
     search.sweep_all(agenda_->open_functions(), Depth::Pairs);
+  }
+
+  /// Gives the functions gauges of the verifier's work, from their code as it is now.
+  void fit_gauges() {
+    charged([&] {
+      for (const Unit& unit : units_)
+        attach_gauges(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, kernels_, options_.setups);
+    });
+  }
+
+  /// Under any goal, brings the programs that a kernel refuses for its limit below that.
+  void relieve_verifiers() {
+    fit_gauges();
+    const std::vector<FunctionHistory*> functions = over_work_limit(agenda_->open_functions());
+    if (functions.empty()) return;
+    in_time("rewriting", kFirstStageShare, [&](const std::stop_token& stop) {
+      bring_below_work_limit(functions, cache_.verdicts, options_.threads, stop);
+    });
+    with_kernels([](Unit& unit) { unit.check->settle(); });
+    fit_gauges();
+  }
+
+  /// The kernels judge the result of each of the two stages, and keep the second only if it is better.
+  void search_for_less_work() {
+    search("rewriting", kFirstStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
+    let_kernels_decide();
+    fit_gauges();
+    search("searching", kSecondStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
   }
 
   /// Runs `work` until `share` of the time is spent, or of what is left until the deadline.

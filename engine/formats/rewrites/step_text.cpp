@@ -105,6 +105,7 @@ std::string to_text(KernelVersion version) { return fmt::format("{}.{}", version
 std::string to_text(const Settings& settings) {
   std::string text = fmt::format("isa=v{} min-kernel={}", settings.rules.isa, to_text(settings.oldest_kernel));
   if (settings.goal == Goal::Latency) text += " goal=latency";
+  if (settings.goal == Goal::Verifier) text += " goal=verifier";
   if (settings.rules.atomic_add) text += " allow=atomic-add";
   if (settings.rules.merge_shared) text += " allow=merge-shared";
   for (const std::string& map : settings.resizable_maps) text += " resizable-map=" + map;
@@ -119,7 +120,8 @@ int parse_isa(std::string_view text) {
 }
 
 Goal parse_goal(std::string_view text) {
-  if (text != "size" && text != "latency") Scanner(text).fail("size or latency");
+  if (text == "verifier") return Goal::Verifier;
+  if (text != "size" && text != "latency") Scanner(text).fail("size, latency or verifier");
   return text == "size" ? Goal::Size : Goal::Latency;
 }
 

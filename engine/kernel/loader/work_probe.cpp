@@ -123,7 +123,8 @@ std::span<ProbeRecord> written_records(const Mapping& mapping) {
 /// Of the slots that may come next, the one whose instruction leaves no record.
 std::size_t silent_one(std::span<const bpf_insn> insns, std::span<const std::size_t> slots) {
   const auto is_silent = [&](std::size_t slot) {
-    return slot < insns.size() && (is_exit(insns[slot]) || insns[slot].code == (BPF_JMP | BPF_JA) || insns[slot].code == (BPF_JMP32 | BPF_JA));
+    return slot < insns.size() &&
+           (is_exit(insns[slot]) || insns[slot].code == (BPF_JMP | BPF_JA) || insns[slot].code == (BPF_JMP32 | BPF_JA));
   };
   const auto found = std::ranges::find_if(slots, is_silent);
   return found != slots.end() ? *found : slots.front();

@@ -9,23 +9,7 @@
 namespace bpftrim {
 namespace {
 
-constexpr Position kMaxSide = 4;
 constexpr int kTests = 96;
-
-struct ShortBranch {
-  Position begin = 0;
-  Position branch = 0;
-  /// The label where its two ways meet.
-  Position end = 0;
-};
-
-std::optional<ShortBranch> short_branch_at(const View& view, Position at) {
-  if (view[at].op != Op::Branch) return std::nullopt;
-  ShortBranch window{start_of_lead(view, at), at, at + 1};
-  while (only_computes(view[window.end]) && !view.typed().footprint(window.end).moves_pointer) ++window.end;
-  if (view[window.end] != make_label(view[at].label) || window.end - at - 1 > kMaxSide) return std::nullopt;
-  return window;
-}
 
 RegisterMachine any_input(const State& state, Random& random) {
   RegisterMachine machine;

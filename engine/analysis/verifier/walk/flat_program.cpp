@@ -18,7 +18,8 @@ int slots_named_in(CodeView code) {
   RegSet copies = reg_bit(kFramePointer);
   for (const Insn& insn : code) {
     if (insn.accesses_memory() && insn.base() == kFramePointer) depth = std::max<std::int64_t>(depth, -insn.off);
-    if (insn.is(Alu::Add) && insn.src == kNoReg && (copies & reg_bit(insn.dst)) != 0) depth = std::max(depth, -insn.imm);
+    if (insn.is(Alu::Add) && insn.src == kNoReg && (copies & reg_bit(insn.dst)) != 0)
+      depth = std::max(depth, -insn.imm);
     if (insn.op != Op::Store) copies &= ~reg_bit(insn.dst);
     if (insn.is_copy() && insn.src == kFramePointer) copies |= reg_bit(insn.dst);
   }

@@ -52,13 +52,17 @@ void PathMachine::link(PathValue& value) {
 }
 
 void PathMachine::move(const Insn& insn) {
-  const bool is_copy = insn.src != kNoReg && (insn.size == 8 || (links_near_copies_ && peek(insn.src).is_number() &&
-                                                                 scalars_[peek(insn.src).scalar].fits(4)));
+  const bool is_copy =
+      insn.src != kNoReg &&
+      (insn.size == 8 || (links_near_copies_ && peek(insn.src).is_number() && scalars_[peek(insn.src).scalar].fits(4)));
   if (is_copy) link(peek(insn.src));
   PathValue value = operand(insn);
   if (!is_copy && insn.size == 4) {
     const ScalarId word = value.is_number() ? value.scalar : ScalarTable::kUnknown;
-    value = {.sources = value.sources, .scalar = scalars_.result(insn, word, word), .kind = Kind::Number};
+    value = {.sources = value.sources,
+             .scalar = scalars_.result(insn, word, word),
+             .kind = Kind::Number,
+             .is_born_precise = value.is_born_precise};
   }
   write(insn.dst, value);
 }
@@ -88,6 +92,8 @@ void PathMachine::compute(const Insn& insn) {
   const bool adds = insn.size == 8 && insn.is(Alu::Add);
   if (dst.is_number() && other.is_number()) {
     result.scalar = scalars_.result(insn, dst.scalar, other.scalar);
+    if (dst.is_born_precise) state.rely_on(other);
+    result.is_born_precise = dst.is_born_precise && (adds || result.scalar != ScalarTable::kUnknown);
     if (links_near_copies_ && adds && insn.src == kNoReg && insn.imm > 0 && dst.id != 0 && dst.offset == 0) {
       result.id = dst.id;
       result.offset = static_cast<std::int32_t>(insn.imm);

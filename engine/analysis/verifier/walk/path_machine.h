@@ -52,7 +52,9 @@ class PathMachine {
     state.written[bit_of_place(place_of(reg))] = true;
     peek(reg) = value;
   }
-  PathValue operand(const Insn& insn) { return insn.src == kNoReg ? PathValue::number(line().immediate) : read(insn.src); }
+  PathValue operand(const Insn& insn) {
+    return insn.src == kNoReg ? PathValue::number(line().immediate) : read(insn.src);
+  }
 
   // path_machine.cpp
   void link(PathValue& value);

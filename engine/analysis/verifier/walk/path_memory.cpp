@@ -71,11 +71,13 @@ PathValue PathMachine::load_from_stack(const Insn& insn, std::size_t place, int 
   const std::uint8_t bytes = byte_mask(first_byte, insn.size);
   if (spilled != 0 && !value.is_number() && insn.size != 8) doubt();
   if (!is_whole) {
-    const bool is_in_zero_spill = links_spills_ && first_byte + insn.size <= spilled && value.scalar == ScalarTable::kZero;
+    const bool is_in_zero_spill =
+        links_spills_ && first_byte + insn.size <= spilled && value.scalar == ScalarTable::kZero;
     const bool is_zero = is_in_zero_spill || ((zeros & bytes) == bytes && (spilled == 0 || links_spills_));
     value = {.sources = links_spills_ && !is_in_zero_spill ? PlaceSet() : value.sources,
              .scalar = is_zero ? ScalarTable::kZero : scalars_.of_size(insn.size),
-             .kind = Kind::Number};
+             .kind = Kind::Number,
+             .is_born_precise = is_zero && !links_spills_};
   } else if (value.is_number() && !scalars_[value.scalar].fits(insn.size)) {
     value = {.sources = value.sources, .scalar = scalars_.low_bytes(value.scalar, insn.size), .kind = Kind::Number};
   }
@@ -131,7 +133,8 @@ void PathMachine::load(const Insn& insn) {
 }
 
 void PathMachine::store_to_stack(const Insn& insn, std::size_t place, int first_byte) {
-  const bool fits = insn.src == kNoReg || !peek(insn.src).is_number() || scalars_[peek(insn.src).scalar].fits(insn.size);
+  const bool fits =
+      insn.src == kNoReg || !peek(insn.src).is_number() || scalars_[peek(insn.src).scalar].fits(insn.size);
   if (links_spills_ && first_byte == 0 && fits && insn.src != kNoReg) link(peek(insn.src));
   PathValue value = operand(insn);
   PathValue& slot = state.places[place];

@@ -32,6 +32,9 @@ struct PathValue {
   std::int32_t target = 0;
   Kind kind = Kind::Unset;
   bool may_be_null = false;
+  /// Before 6.8, a zero that is read from the stack counts as precise until the next checkpoint. So does all that is
+  /// then added to it.
+  bool is_born_precise = false;
   /// For a slot: how many of its first bytes hold the value, and a bit for each other byte that is zero.
   std::uint8_t spilled = 0;
   std::uint8_t zeros = 0;

@@ -19,6 +19,7 @@
 #include "analysis/verifier/walk/walk.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "analysis/verifier/walk/path_machine.h"
@@ -41,6 +42,12 @@ constexpr std::size_t kMostPendingPaths = 8192;
 /// The model goes this often round a loop that a verifier walks until its states come to rest.
 constexpr int kOpenLoopRounds = 2;
 
+const auto kSinglePlaces = []() noexcept {
+  std::array<PlaceSet, PlaceSet().size()> sets;
+  for (std::size_t bit = 0; bit < sets.size(); ++bit) sets[bit][bit] = true;
+  return sets;
+}();
+
 using CheckpointId = std::uint32_t;
 constexpr CheckpointId kNoCheckpoint = UINT32_MAX;
 
@@ -62,7 +69,8 @@ class Walker {
   Walker(const LoadedProgram& program, const ProgramCode& code, WalkSurvey* survey)
       : program_(program),
         code_(code),
-        scalars_(ScalarTable::of_thread(Knowledge::of_verifier(program.kernel))),
+        scalars_(ScalarTable::of_thread(program.kernel.major < 7 ? Knowledge::of_verifier(program.kernel)
+                                                                 : Knowledge::of_newest_verifier())),
         flat_(program, code, scalars_),
         machine_(program, flat_, scalars_),
         state_(machine_.state),
@@ -85,7 +93,7 @@ class Walker {
   bool walk(std::uint32_t limit) {
     while (++walked_.instructions <= limit && pending_count_ <= kMostPendingPaths) {
       const FlatLine& line = flat_.lines[state_.line];
-      if (survey_ != nullptr) note_visit(*line.insn);
+      LineSurvey* seen = survey_ != nullptr ? &note_visit(*line.insn) : nullptr;
       PathMachine::Next next = PathMachine::Next::End;
       if (!line.is_prune_point || !is_pruned(line)) {
         state_.history += line.is_jump_point ? 1 : 0;
@@ -93,6 +101,7 @@ class Walker {
         next = machine_.run();
       }
       if (next == PathMachine::Next::Both) postpone(machine_.fork);
+      if (next == PathMachine::Next::Both && seen != nullptr) ++seen->forks;
       if (next == PathMachine::Next::End && !take_next_path()) return true;
     }
     return false;
@@ -129,11 +138,14 @@ class Walker {
     const bool is_untraceable = own.precise[kUntraceable];
     if (is_untraceable) needs.precise[kUntraceable] = true;
     checkpoint.live.clear();
-    for (std::uint32_t place = 0; place < state.places.size(); ++place) {
+    const PlaceSet marked = is_untraceable ? ~PlaceSet() : own.read | own.precise;
+    for (std::uint32_t place = 0, count = state.places.size(); place < count; ++place) {
+      if (!marked[bit_of_place(place)]) continue;
       const PathValue& value = state.places[place];
       const bool is_precise = value.is_number() && (is_untraceable || own.precise[bit_of_place(place)]);
       if (is_precise) needs.precise |= value.sources;
-      if (own.read[bit_of_place(place)] && !checkpoint.is_dropped) checkpoint.live.push_back({value, place, is_precise});
+      if (own.read[bit_of_place(place)] && !checkpoint.is_dropped)
+        checkpoint.live.push_back({value, place, is_precise});
     }
     return needs;
   }
@@ -215,8 +227,11 @@ class Walker {
     state_.written.reset();
     state_.needs = {};
     state_.history = 0;
-    for (std::size_t place = 0; place < state_.places.size(); ++place)
-      state_.places[place].sources.reset()[bit_of_place(place)] = true;
+    std::size_t place = 0;
+    for (PathValue& value : state_.places) {
+      value.sources = kSinglePlaces[bit_of_place(place++)];
+      value.is_born_precise = false;
+    }
   }
 
   LineSurvey& surveyed() {
@@ -224,7 +239,7 @@ class Walker {
     return (*survey_)[line.function][line.insn - code_[line.function].data()];
   }
 
-  void note_visit(const Insn& insn) {
+  LineSurvey& note_visit(const Insn& insn) {
     LineSurvey& seen = surveyed();
     ++seen.visits;
     for (const auto& [reg, all] : {std::pair(insn.dst, &seen.dst), std::pair(insn.src, &seen.src)}) {
@@ -232,6 +247,7 @@ class Walker {
       const PathValue& value = state_.places[state_.frames.back().first_place + reg];
       if (value.is_number()) *all = all->value_or(scalars_[value.scalar]).join(scalars_[value.scalar]);
     }
+    return seen;
   }
 
   void note_obstacles() {
@@ -242,7 +258,8 @@ class Walker {
       comparison_.restart();
       decltype(fewest) found;
       for (const LivePlace& old : checkpoint.live) {
-        if (const auto cause = comparison_.obstacle(old, state_.places[old.place])) found.emplace_back(old.place, *cause);
+        if (const auto cause = comparison_.obstacle(old, state_.places[old.place]))
+          found.emplace_back(old.place, *cause);
       }
       if (fewest.empty() || found.size() < fewest.size()) fewest = std::move(found);
     }

@@ -82,6 +82,8 @@ struct LineSurvey {
   std::uint32_t visits = 0;
   /// The visits that ended here, because an earlier state covered theirs.
   std::uint32_t pruned = 0;
+  /// Those at which it went both ways of a branch.
+  std::uint32_t forks = 0;
   /// How often each was in the way. Only the places of the line's own frame are listed.
   std::map<Obstacle, std::uint32_t> obstacles;
   /// All the numbers that its `dst` and `src` have held before it.
@@ -93,7 +95,8 @@ struct LineSurvey {
 using WalkSurvey = std::vector<std::vector<LineSurvey>>;
 
 /// Gives up after `limit` instructions. Threads may call it at the same time.
-WalkResult walk_program(const LoadedProgram& program, const ProgramCode& code, std::uint32_t limit = kVerifierWorkLimit);
+WalkResult walk_program(const LoadedProgram& program, const ProgramCode& code,
+                        std::uint32_t limit = kVerifierWorkLimit);
 
 /// The same, which is slower and says where the work went.
 WalkSurvey survey_program(const LoadedProgram& program, const ProgramCode& code);

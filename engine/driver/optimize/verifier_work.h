@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "driver/kernel_check.h"
+#include "driver/optimize/agenda.h"
+#include "passes/search.h"
+
+// What `optimize` does about the verifier's work: under `--goal verifier` for every program, and under any goal for
+// those that a kernel refuses for its limit.
+
+namespace bpftrim {
+
+/// Gives each function of such a program a `WorkGauge`, and takes those of all others away. The gauge has the loads of
+/// `check` whose count the model gets about right. Without a check, it has those that the oldest kernel would make.
+void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
+                   const Kernels& kernels, const std::vector<NamedSetup>& named);
+
+/// Those whose gauge is of a program that a kernel still refuses for its limit.
+std::vector<FunctionHistory*> over_work_limit(std::vector<FunctionHistory*> functions);
+
+/// Lands steps on such functions until the model is below the limit, whatever they cost in size and time.
+void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,
+                            const std::stop_token& stop);
+
+/// The search of `--goal verifier`, until it finds no more or is stopped.
+void cut_verifier_work(Search& search, const Agenda& agenda);
+
+}  // namespace bpftrim

@@ -1,0 +1,132 @@
+// A local search on the model of the verifier's walk. A change to one line moves every later checkpoint, so no rule
+// tells what it will gain. But a walk of the model takes milliseconds where a load takes seconds. So each proposal is
+// walked as it is, unproved, and given up as soon as it costs what the present code does. Only the best at a line goes
+// to the acceptor and its proof.
+
+#include "passes/verifier/work_search.h"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <set>
+
+#include "bpf/encoding.h"
+#include "passes/rules/rules.h"
+#include "passes/search.h"
+#include "passes/verifier/proposers.h"
+#include "passes/verifier/work_gauge.h"
+#include "support/hash.h"
+
+namespace bpftrim {
+namespace {
+
+/// Those that take states away come before those that only shift the checkpoints.
+constexpr std::array<WorkProposer, 7> kWorkProposers{forget_offset, copy_decided_path, select_without_branch,
+                                                     forget_number, end_slot_life,     walk_other_way_first,
+                                                     add_checkpoint};
+/// Rules for size and time that can also spare a verifier something.
+constexpr std::array kRulesForWork{sink,         hoist,     hoist_from_loop, improve_layout,
+                                   thread_jumps, copy_exit, sink_constants};
+/// No change is worth its steps for less.
+constexpr double kLeastWorkGain = 4;
+
+class WorkSearch {
+ public:
+  WorkSearch(FunctionHistory& history, Solver& solver, const std::stop_token& stop, double least_share)
+      : history_(history), acceptor_(history, solver), stop_(stop), least_share_(least_share) {}
+
+  /// Keeps only changes after which the gauge reads at most this.
+  void aim_at(double reading) { aim_ = reading; }
+
+  /// With `only_once`, it ends at the first gain.
+  bool ask(WorkProposer proposer, bool only_once = false) {
+    return pass([&](Position at) { return land_best(proposer({history_.view(), survey_, acceptor_.rules().isa}, at)); },
+                only_once);
+  }
+
+  bool apply_rules() {
+    return pass([&](Position at) {
+      return survey_[at].visits > 1 &&
+             std::ranges::any_of(kRulesForWork, [&](Rule rule) { return rule(acceptor_, at); });
+    });
+  }
+
+ private:
+  [[nodiscard]] double least_gain() { return std::max(kLeastWorkGain, least_share_ * acceptor_.work()); }
+
+  void look_anew() {
+    if (surveyed_ == history_.shared_view()) return;
+    surveyed_ = history_.shared_view();
+    survey_ = history_.gauge->survey(surveyed_->code());
+    by_visits_.resize(survey_.size());
+    std::iota(by_visits_.begin(), by_visits_.end(), 0);
+    std::erase_if(by_visits_, [&](Position at) { return survey_[at].visits == 0; });
+    std::ranges::stable_sort(by_visits_, std::greater{}, [&](Position at) { return survey_[at].visits; });
+    acceptor_.seek_less_work(least_gain());
+  }
+
+  template <class Improve>
+  bool pass(Improve improve_at, bool only_once = false) {
+    std::set<std::uint64_t> tried;
+    const auto gains_at = [&](Position at) {
+      Insn insn = (*surveyed_)[at];
+      insn.label = 0;
+      return !stop_.stop_requested() && tried.insert(mix(hash_of(insn), insn.origin)).second && improve_at(at);
+    };
+    for (bool has_gained = false;; has_gained = true) {
+      if (stop_.stop_requested() || (has_gained && only_once)) return has_gained;
+      look_anew();
+      if (std::ranges::none_of(by_visits_, gains_at)) return has_gained;
+    }
+  }
+
+  bool land_best(const Drafts& drafts) {
+    const WorkGauge& gauge = *history_.gauge;
+    std::multimap<double, const Draft*> gaining;
+    double bound = std::min(aim_, acceptor_.work() - least_gain());
+    for (const Draft& draft : drafts) {
+      if (stop_.stop_requested()) break;
+      const Code code = stepped(surveyed_->code(), draft.step());
+      if (layout_problem(code) || !gauge.has_room(slot_count(surveyed_->code()), slot_count(code))) continue;
+      if (const std::optional<double> reading = gauge.reading_up_to(code, bound)) gaining.emplace(*reading, &draft);
+    }
+    return std::ranges::any_of(gaining, [&](const auto& each) { return acceptor_.attempt(*each.second); });
+  }
+
+  FunctionHistory& history_;
+  StepAcceptor acceptor_;
+  std::stop_token stop_;
+  double least_share_;
+  double aim_ = std::numeric_limits<double>::max();
+  std::shared_ptr<const View> surveyed_;
+  std::vector<LineSurvey> survey_;
+  std::vector<Position> by_visits_;
+};
+
+}  // namespace
+
+void reduce_work(FunctionHistory& history, Solver& solver, const std::stop_token& stop, double least_share) {
+  if (stop.stop_requested() || !can_be_swept(history)) return;
+  WorkSearch search(history, solver, stop, least_share);
+  for (const WorkProposer proposer : kWorkProposers) {
+    if (proposer == walk_other_way_first) search.apply_rules();
+    search.ask(proposer);
+  }
+}
+
+bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop) {
+  constexpr double kLeastShare = 0.02;
+  const auto gains = [&](double aim) {
+    WorkSearch search(history, solver, stop, kLeastShare);
+    search.aim_at(aim);
+    return std::ranges::any_of(kWorkProposers, [&](WorkProposer proposer) { return search.ask(proposer, true); });
+  };
+  while (!history.gauge->is_below_limit(history.view().code())) {
+    // A change that is enough shows after a short walk.
+    if (!can_be_swept(history) || (!gains(kVerifierWorkLimit) && !gains(std::numeric_limits<double>::max())))
+      return false;
+  }
+  return true;
+}
+
+}  // namespace bpftrim
