@@ -60,7 +60,9 @@ bpftrim_layer(kernel SUBFOLDERS adapt loader vm USES elf LIBRARIES PkgConfig::LI
 bpftrim_layer(workload USES kernel analysis proof/splice LIBRARIES PkgConfig::LIBPCAP ${JSON})
 bpftrim_layer(formats SUBFOLDERS config rewrites USES kernel passes proof/splice proof/specialize LIBRARIES PkgConfig::YAML ${JSON})
 bpftrim_layer(driver SUBFOLDERS fuse optimize replay specialize USES formats workload passes/fuse passes/specialize passes/seccomp proof/whole)
-bpftrim_layer(driver/check SUBFOLDERS measure USES driver LIBRARIES ${JSON} pugixml::pugixml)
+bpftrim_layer(driver/check/measure USES driver LIBRARIES ${JSON})
+bpftrim_layer(driver/explain USES driver/check/measure)
+bpftrim_layer(driver/check USES driver/explain LIBRARIES pugixml::pugixml)
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF PkgConfig::LIBMNL)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)

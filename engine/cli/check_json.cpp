@@ -9,21 +9,57 @@ void set_unless_empty(Json& json, const char* key, const std::string& text) {
   if (!text.empty()) json[key] = text;
 }
 
-Json load_json(const Load& load) {
+Json place_json(const SourcePlace& place) {
+  Json json = place.has_source() ? Json{{"file", place.file}, {"line", place.line}} : Json::object();
+  json.update({{"function", place.function}, {"slot", place.slot}, {"text", place.text}});
+  return json;
+}
+
+Json hot_spot_json(const HotSpot& spot) {
+  constexpr std::array kEventNames{"passes", "forks", "pruned", "pruned"};
+  Json json{{"kind", name_of(spot.kind)}};
+  json.update(place_json(spot.place));
+  json["instructions"] = spot.instructions;
+  if (spot.base_instructions) json["base_instructions"] = *spot.base_instructions;
+  json[kEventNames.at(static_cast<std::size_t>(spot.kind))] = spot.events;
+  return json;
+}
+
+Json explanation_json(const Explanation& explanation) {
+  Json json = Json::object();
+  if (const auto& diagnosis = explanation.diagnosis) {
+    json.update({{"kind", diagnosis->kind}, {"cause", diagnosis->cause}});
+    if (diagnosis->refused_at) json["refused_at"] = place_json(*diagnosis->refused_at);
+    if (diagnosis->lost_at) json["lost_at"] = place_json(*diagnosis->lost_at);
+    set_unless_empty(json, "advice", diagnosis->advice);
+  }
+  if (explanation.lacks_source) json["lacks_source"] = true;
+  json.update({{"counted_instructions", explanation.counted_instructions},
+               {"complete", explanation.is_complete},
+               {"hot_spots", array_of(explanation.hot_spots, hot_spot_json)}});
+  return json;
+}
+
+/// `program` is null for a load of the base.
+Json load_json(const Load& load, const MeasuredProgram* program) {
   Json json{{"kernel", load.kernel}, {"configuration", load.configuration}};
   set_unless_empty(json, "rodata", load.rodata);
   json.update(verdict_json(load.result));
   json["type"] = load.result.type;
   if (load.rodata.empty()) json["stack_bytes"] = load.stack_bytes;
+  if (program == nullptr) return json;
+  if (const auto before = program->base_work(load)) json["base_verified_instructions"] = *before;
+  if (load.explanation) json["explanation"] = explanation_json(*load.explanation);
   return json;
 }
 
-Json figures_json(const Figures& figures) {
+Json figures_json(const Figures& figures, const MeasuredProgram* program = nullptr) {
+  const auto convert = [&](const Load& load) { return load_json(load, program); };
   Json json{{"slots", figures.slots},
             {"stack_bytes", figures.stack_bytes},
             {"maps", figures.maps},
-            {"kernels", array_of(figures.loads, load_json)}};
-  if (figures.rodata_loads) json["rodata_loads"] = array_of(*figures.rodata_loads, load_json);
+            {"kernels", array_of(figures.loads, convert)}};
+  if (figures.rodata_loads) json["rodata_loads"] = array_of(*figures.rodata_loads, convert);
   return json;
 }
 
@@ -54,7 +90,7 @@ Json judgement_json(const Judgement& judgement) {
 
 Json measured_program_json(const MeasuredProgram& program) {
   Json json{{"name", program.name}, {"section", program.section}, {"isa", fmt::format("v{}", program.isa)}};
-  json.update(figures_json(program.figures));
+  json.update(figures_json(program.figures, &program));
   json["frames"] = array_of(program.frames, frame_json);
   if (program.source) json["source"] = source_json(*program.source);
   if (program.change)
@@ -127,6 +163,7 @@ std::string to_json(const CheckReport& report) {
   json["declared_specializations"] = array_of(
       report.specializations, [](const DeclaredSpecialization& declared) { return Json{{"name", declared.output}}; });
   json["objects"] = array_of(measurement.objects, object_json);
+  if (report.explains_all) return document("explain", json);
   return document(report.checks_budgets ? "check" : "stats", json);
 }
 

@@ -1,6 +1,8 @@
 #include <algorithm>
+#include <set>
 
 #include "cli/report_parts.h"
+#include "driver/explain/explain.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -8,6 +10,7 @@ namespace {
 
 constexpr std::size_t kGrowthLines = 5;
 constexpr std::size_t kLogLines = 8;
+constexpr std::string_view kIndent = "    ";
 
 /// "120 (+4)"
 std::string against(std::int64_t now, std::int64_t base) {
@@ -75,14 +78,20 @@ std::string growth_note(const MeasuredObject& object, const MeasuredProgram& pro
   return text;
 }
 
-std::string log_of(const Finding& finding, const Measurement& measurement) {
+/// Null for a finding that is about no single load.
+const Load* load_of(const Finding& finding, const Measurement& measurement) {
+  if (finding.program.empty()) return nullptr;
   const MeasuredObject& object = *std::ranges::find(measurement.objects, finding.object, &MeasuredObject::input);
   const MeasuredProgram& program = *std::ranges::find(object.programs, finding.program, &MeasuredProgram::name);
   const auto loads = finding.rodata.empty() ? std::span(program.figures.loads) : program.figures.switch_loads();
-  const Load& load = *std::ranges::find_if(loads, [&](const Load& each) {
+  const auto load = std::ranges::find_if(loads, [&](const Load& each) {
     return each.kernel == finding.kernel && each.configuration == finding.configuration &&
            each.rodata == finding.rodata;
   });
+  return load == loads.end() ? nullptr : &*load;
+}
+
+std::string log_of(const Load& load) {
   const std::vector<std::string_view> lines = split(load.result.log, '\n');
   std::string text;
   for (const std::string_view line : std::span(lines).last(std::min(kLogLines, lines.size())))
@@ -90,15 +99,34 @@ std::string log_of(const Finding& finding, const Measurement& measurement) {
   return text;
 }
 
+/// Of the loads whose work has grown, the one that has grown most, unless a finding has explained one.
+std::string work_note(const MeasuredObject& object, const MeasuredProgram& program,
+                      const std::set<const Load*>& explained) {
+  const std::vector<Load>& loads = program.figures.loads;
+  if (std::ranges::any_of(loads, [&](const Load& load) { return load.result.loaded && explained.contains(&load); }))
+    return "";
+  const auto load = std::ranges::max_element(loads, {}, [&](const Load& each) { return program.work_growth(each); });
+  if (load == loads.end() || program.work_growth(*load) <= 0 || !load->explanation) return "";
+  const std::string change =
+      percent_change(static_cast<double>(*program.base_work(*load)), load->result.verified_instructions);
+  return note(object.input, program.name,
+              fmt::format("the verifier's work on {} grew by {} ({})", setting_text(load->kernel, load->configuration),
+                          counted(program.work_growth(*load), "instruction"), change)) +
+         to_text(*load->explanation, kIndent);
+}
+
 /// The gravest come last, next to the verdict.
-std::string finding_notes(const CheckReport& report) {
+std::string finding_notes(const CheckReport& report, std::set<const Load*>& explained) {
   Findings findings = report.findings;
   std::ranges::stable_sort(findings, {}, &Finding::level);
   std::string text;
   for (const Finding& finding : findings) {
     if (report.checks_budgets) text += fmt::format("{}: ", name_of(finding.level));
     text += to_text(finding) + '\n';
-    if (finding.kind == Finding::Kind::Refused && !finding.inherited) text += log_of(finding, report.measurement);
+    const Load* load = load_of(finding, report.measurement);
+    if (load == nullptr || finding.level == Level::Note || (finding.inherited && !load->result.loaded)) continue;
+    if (finding.kind == Finding::Kind::Refused) text += log_of(*load);
+    if (load->explanation && explained.insert(load).second) text += to_text(*load->explanation, kIndent);
   }
   return text;
 }
@@ -146,13 +174,16 @@ std::string to_table(const CheckReport& report) {
     headings.insert(headings.end(), {printable(fmt::format(">verified on {}", kernel.name)), ">JIT bytes"});
   if (measurement.base) headings.emplace_back("change");
   Table table(headings);
+  std::set<const Load*> explained;
+  const std::string findings = finding_notes(report, explained);
   std::string notes;
   for (const MeasuredObject& object : measurement.objects) {
     std::string label = object.input;
     for (const MeasuredProgram& program : object.programs) {
       if (report.checks_budgets && program.change == SinceBase::Unchanged) continue;
       add_rows(table, measurement, std::exchange(label, ""), program);
-      notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program);
+      notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program) +
+               work_note(object, program, explained);
     }
     for (const SkippedFunction& function : object.skipped)
       notes += note(object.input, function.name, "only its slots are counted: " + function.reason);
@@ -161,7 +192,7 @@ std::string to_table(const CheckReport& report) {
     const RemovedProgram& program = measurement.base->removed[i];
     notes += note(program.object, program.name, "removed, had " + counted(program.slots, "slot"));
   }
-  notes += finding_notes(report);
+  notes += findings;
   const std::string summary = size_sentence(measurement) + (report.checks_budgets ? verdict_sentence(report) : "");
   return paragraphs(table, notes, summary);
 }

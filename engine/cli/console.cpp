@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 
@@ -61,6 +62,39 @@ Observer display_search(double seconds) {
       [display = std::make_shared<SearchDisplay>(seconds)](const ProgressNote& note) { return display->observe(note); };
 }
 
+/// One line that is kept up to date on a terminal. A log gets a line now and then, so a short run leaves none.
+class StatusDisplay {
+ public:
+  StatusDisplay() = default;
+  StatusDisplay(const StatusDisplay&) = delete;
+  StatusDisplay& operator=(const StatusDisplay&) = delete;
+  ~StatusDisplay() {
+    if (is_terminal_) std::fputs(std::string(kClearLine).c_str(), stderr);
+  }
+
+  void show(const std::string& status) {
+    constexpr std::chrono::seconds kLogInterval{15};
+    constexpr std::size_t kColumns = 79;
+    const auto seconds = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - start_);
+    const std::string line = printable(fmt::format("{} s, {}", seconds.count(), status));
+    if (is_terminal_) {
+      std::fputs(fmt::format("{}{}", kClearLine, terminal_text(line.substr(0, kColumns))).c_str(), stderr);
+    } else if (seconds >= logged_ + kLogInterval) {
+      logged_ = seconds;
+      warn(line);
+    }
+  }
+
+ private:
+  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  std::chrono::seconds logged_{};
+};
+
+StatusLine display_status() {
+  return [display = std::make_shared<StatusDisplay>()](const std::string& status) { display->show(status); };
+}
+
 }  // namespace
 
 // Unlike `fmt::print`, this does not throw if the log's disk is full.
@@ -83,7 +117,7 @@ Frontend Console::frontend(const FileUses& more) const {
   FileUses reports{{report, "the report"}};
   reports.insert(reports.end(), more.begin(), more.end());
   std::erase_if(reports, [](const FileUse& file) { return file.path.empty() || file.path == "-"; });
-  return {warn, display_search, std::move(reports)};
+  return {warn, display_search, std::move(reports), display_status};
 }
 
 }  // namespace bpftrim

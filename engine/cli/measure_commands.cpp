@@ -26,15 +26,17 @@ void deliver(const Console& console, const std::filesystem::path& path, const st
   }
 }
 
-void publish_all(const CheckFlags& flags, const Console& console, const CheckReport& report) {
-  if (!flags.csv.empty()) deliver(console, flags.csv, to_csv(report.measurement));
-  if (!flags.junit.empty()) deliver(console, flags.junit, to_junit(report.measurement, report.findings));
-  const bool shows_table = !console.json && flags.csv != kStandardOutput && flags.junit != kStandardOutput;
-  const bool wants_json = console.json || !console.report.empty();
-  console.publish(wants_json ? to_json(report) : "", shows_table ? to_table(report) : "");
+/// Without a table, what fails goes to standard error.
+void publish_report(const Console& console, const CheckReport& report, const std::string& table) {
+  console.publish(console.json || !console.report.empty() ? to_json(report) : "", table);
   for (const Finding& finding : report.findings) {
-    if (!shows_table && finding.level >= Level::Undecided) warn(to_text(finding));
+    if (table.empty() && finding.level >= Level::Undecided) warn(to_text(finding));
   }
+}
+
+ExitCode exit_code_of(const CheckReport& report) {
+  if (report.checks_budgets && gravest(report.findings) == Level::Failure) return kDiffers;
+  return std::ranges::count(report.findings, Level::Undecided, &Finding::level) > 0 ? kUndecided : kDone;
 }
 
 ExitCode run_check(CheckFlags flags, const Console& console) {
@@ -45,24 +47,60 @@ ExitCode run_check(CheckFlags flags, const Console& console) {
   for (const std::string& text : flags.warnings) request.budgets.push_back(parse_budget_flag(text, true));
   const CheckReport report =
       check_objects(request, console.frontend({{flags.csv, "the CSV"}, {flags.junit, "the JUnit report"}}));
-  publish_all(flags, console, report);
-  if (request.checks_budgets && gravest(report.findings) == Level::Failure) return kDiffers;
-  return std::ranges::count(report.findings, Level::Undecided, &Finding::level) > 0 ? kUndecided : kDone;
+  if (!flags.csv.empty()) deliver(console, flags.csv, to_csv(report.measurement));
+  if (!flags.junit.empty()) deliver(console, flags.junit, to_junit(report.measurement, report.findings));
+  const bool shows_table = !console.json && flags.csv != kStandardOutput && flags.junit != kStandardOutput;
+  publish_report(console, report, shows_table ? to_table(report) : "");
+  return exit_code_of(report);
 }
 
-/// Adds what `stats` and `check` share.
+/// Adds what `stats`, `check` and `explain` share.
+void add_request(CommandLine& line, CLI::App& parser, CheckRequest& request) {
+  add_value(parser, "objects", "OBJ", request.objects, "BPF objects")->required();
+  line.add_project(parser, request.project);
+  add_value(parser, "--base", "DIR", request.base, "To compare with: a folder of objects, an object, a report, or none")
+      ->check(not_empty());
+  add_repeatable(parser, "--program", "PATTERN", request.programs, "Only the programs whose name or section matches");
+}
+
 CLI::App& add_measuring(CommandLine& line, const std::string& name, const std::string& summary,
                         const std::string& example, const std::shared_ptr<CheckFlags>& flags) {
   CLI::App& parser =
       line.add(name, summary, example, [flags](const Console& console) { return run_check(*flags, console); });
-  add_value(parser, "objects", "OBJ", flags->request.objects, "BPF objects")->required();
-  line.add_project(parser, flags->request.project);
-  add_value(parser, "--base", "DIR", flags->request.base,
-            "To compare with: a folder of objects, an object, a report, or none")
-      ->check(not_empty());
+  add_request(line, parser, flags->request);
   add_value(parser, "--csv", "FILE", flags->csv, "Also write veristat's columns; - for standard output");
   add_value(parser, "--junit", "FILE", flags->junit, "Also write JUnit XML; - for standard output");
   return parser;
+}
+
+struct ExplainFlags {
+  CheckRequest request{.explains_all = true};
+  std::filesystem::path html;
+  std::size_t top = 5;
+};
+
+ExitCode run_explain(const ExplainFlags& flags, const Console& console) {
+  if (std::ranges::count(flags.request.project.kernel_names(), "none") > 0)
+    throw InputError("explain asks a kernel's verifier, so --kernel cannot be none");
+  if (console.json && flags.html == kStandardOutput)
+    throw InputError("only one of --json and --html - can have standard output");
+  const CheckReport report = check_objects(flags.request, console.frontend({{flags.html, "the page"}}));
+  if (!flags.html.empty()) deliver(console, flags.html, explanation_page(report, flags.top));
+  const bool shows_table = !console.json && flags.html != kStandardOutput;
+  publish_report(console, report, shows_table ? explanation_table(report, flags.top) : "");
+  return exit_code_of(report);
+}
+
+void add_explain(CommandLine& line) {
+  const auto flags = std::make_shared<ExplainFlags>();
+  CLI::App& parser = line.add("explain", "Show where a verifier's work goes, and why it refuses a program",
+                              "explain build/filter.bpf.o --kernel 6.1 --base main-build --html work.html",
+                              [flags](const Console& console) { return run_explain(*flags, console); });
+  add_request(line, parser, flags->request);
+  add_value(parser, "--html", "FILE", flags->html,
+            "Also write a page with the annotated source; - for standard output");
+  add_value(parser, "--top", "N", flags->top, "How many loops, branches, lines and functions to list; default: 5")
+      ->check(CLI::Range(1, 1'000'000).description(""));
 }
 
 struct BenchFlags {
@@ -118,6 +156,7 @@ void add_check_commands(CommandLine& line) {
                  "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
                  "such as +20 or +5%, or a share of the kernel's limit such as 80%");
   add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
+  add_explain(line);
 }
 
 void add_bench_commands(CommandLine& line) {

@@ -76,6 +76,7 @@ inline Json verdict_json(const LoadResult& verdict) {
             {"verified_instructions", verdict.verified_instructions},
             {"jit_bytes", verdict.jit_bytes}};
   if (!verdict.loaded) json.update({{"reason", verdict.reason}, {"log", verdict.log}});
+  if (verdict.is_undecided) json["undecided"] = true;
   return json;
 }
 
@@ -84,6 +85,7 @@ inline Json verdict_json(const LoadResult& verdict) {
 using Row = std::vector<std::string>;
 
 inline std::string verified(const LoadResult& verdict) {
+  if (verdict.is_undecided) return "undecided";
   return verdict.loaded ? std::to_string(verdict.verified_instructions) : std::string(name_of(outcome_of(verdict)));
 }
 

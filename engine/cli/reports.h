@@ -22,6 +22,9 @@ std::string to_table(const SeccompVerifyReport& report);
 std::string to_json(const SeccompVerifyReport& report);
 std::string to_table(const CheckReport& report);
 std::string to_json(const CheckReport& report);
+/// Of `explain`, with `top` hot spots of each kind, and as one HTML page that needs no other file.
+std::string explanation_table(const CheckReport& report, std::size_t top);
+std::string explanation_page(const CheckReport& report, std::size_t top);
 std::string to_table(const BenchReport& report);
 std::string to_json(const BenchReport& report);
 std::string to_table(const SpecializeResult& result);

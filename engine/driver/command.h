@@ -28,6 +28,9 @@ struct ProgressNote {
 /// Called many times a second, from any one thread at a time. It returns true to end the search early.
 using Observer = std::function<bool(const ProgressNote&)>;
 
+/// Takes what a command is doing now, from any one thread at a time.
+using StatusLine = std::function<void(const std::string&)>;
+
 /// A file of a run that is neither an input nor a result. An empty path stands for none.
 struct FileUse {
   std::filesystem::path path;
@@ -53,6 +56,8 @@ struct Frontend {
   std::function<Observer(double)> observe_search;
   /// The files that the caller will write from the command's result.
   FileUses reports;
+  /// Called, if it is set, when loads start that may take long. The line is destroyed when they end.
+  std::function<StatusLine()> open_status;
 
   /// Throws InputError unless the results and reports can be written, and no file would replace another of the run.
   void check_files(const FilePaths& inputs, const std::vector<ResultPath>& results, const FileUses& others) const;

@@ -42,7 +42,8 @@ struct InstructionWork {
   std::uint32_t prunes = 0;
   /// How often it could not decide this branch, and came back for the second way.
   std::uint32_t forks = 0;
-  /// The visits on the paths that began with those second ways, each up to its exit or its pruning.
+  /// The work that it doubles: each time, the visits that followed from the cheaper of its two ways. That is next to
+  /// nothing where the ways soon merge, or one of them leaves.
   std::uint32_t fork_visits = 0;
 };
 
@@ -66,6 +67,8 @@ struct LoadResult {
   /// The end of the path on which the verifier refused, with the refused instruction last. It is empty for a refusal of
   /// the program as a whole, as for its stack or its count of verified instructions.
   std::vector<PathStep> path;
+  /// Of a path that is longer than `kLongestPath`, up to as many steps from its start.
+  std::vector<PathStep> path_start;
   /// From `Kernel::count_work`: the instructions that were visited, in the order of their places.
   std::vector<InstructionWork> work;
 
@@ -146,9 +149,8 @@ class Kernel {
     return do_load(object, programs, setup);
   }
 
-  /// As `load`, with the `work` of each program that the verifier began on, whether it loads or not. and with no
-  /// `path`. It takes two or three times as long in a guest. The host has to write a log of every path, and its count
-  /// stops where that reaches 1 GiB.
+  /// As `load`, with the `work` of each program that the verifier began on, whatever the verdict. A guest takes about
+  /// half as long again. The host has to write a log of every path, and its count stops where that reaches 1 GiB.
   virtual std::vector<LoadResult> count_work(const Object& object, const std::vector<std::size_t>& programs,
                                              const LoadSetup& setup) {
     return do_load(object, programs, setup);

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/check/judges.h"
+#include "driver/check/load_progress.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/outcome.h"
+#include "driver/explain/explain.h"
 #include "driver/selection.h"
 #include "formats/config/config.h"
 #include "support/text.h"
@@ -38,6 +41,44 @@ Findings gaps_in_base(const Measurement& measurement) {
     }
   }
   return findings;
+}
+
+/// Throws InputError for a pattern that matches nothing.
+LoadPlan plan_of(const CheckRequest& request, const std::vector<Input>& inputs) {
+  for (const std::string& pattern : request.programs) {
+    const auto has_match = [&](const Input& input) {
+      return std::ranges::any_of(input.programs(), [&](std::size_t index) {
+        return matches_any(
+            {pattern}, {input.path.string(), input.name, input.function(index).name, input.function(index).section});
+      });
+    };
+    if (std::ranges::none_of(inputs, has_match))
+      throw InputError(fmt::format(R"(--program: no program matches "{}")", pattern));
+  }
+  const auto selects = [&request](const ProgramName& program) {
+    return request.programs.empty() || matches_any(request.programs, program);
+  };
+  return {.selects = selects, .counts_work = request.explains_all};
+}
+
+void set_aside_unselected(Measurement& measurement, const LoadPlan& plan) {
+  for (MeasuredObject& object : measurement.objects) {
+    for (MeasuredProgram& program : std::exchange(object.programs, {})) {
+      const bool is_selected = plan.selects({object.input, object.name, program.name, program.section});
+      (is_selected ? object.programs : object.unselected).push_back(std::move(program));
+    }
+  }
+}
+
+/// Whether the verifier's work is the trouble: it is over a limit or a budget, or has grown.
+bool has_notable_work(const MeasuredProgram& program, const Load& load) {
+  const auto is_broken = [&](const Judgement& judgement) {
+    const auto& [budget, kernel, configuration] = judgement.use;
+    return !judgement.holds() && budget.metric == Metric::VerifiedInstructions && kernel == load.kernel &&
+           configuration == load.configuration;
+  };
+  return exceeds_work_limit(load.result) || program.work_growth(load) > 0 ||
+         std::ranges::any_of(program.judgements, is_broken);
 }
 
 }  // namespace
@@ -122,11 +163,13 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
   // A saved report may be the base of the one that replaces it.
   frontend.check_files(objects, {},
                        request.project.beside({{request.base.extension() == ".o" ? request.base : "", "an input"}}));
+  const LoadPlan plan = plan_of(request, inputs);
   const bool base_is_waived = request.base == "none";
   std::optional<Base> base;
   if (!request.base.empty() && !base_is_waived) base.emplace(request.base, inputs);
   if (base) std::ranges::for_each(base->notes(), frontend.warn);
   CheckReport report{.checks_budgets = request.checks_budgets,
+                     .explains_all = request.explains_all,
                      .config = config.path,
                      .findings = check_setups(config, inputs),
                      .fusions = config.fusions,
@@ -139,9 +182,16 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
                                    .message = fmt::format("nothing was loaded on {}: {}", name, problem),
                                    .kernel = name});
       });
-  report.measurement = measure(inputs, kernels, config.setups);
-  if (base) base->compare(report.measurement, kernels, config.setups);
+  const LoadProgress progress(inputs, kernels, frontend);
+  report.measurement = measure(inputs, kernels, config.setups, plan);
+  if (base) base->compare(report.measurement, kernels, config.setups, plan);
+  set_aside_unselected(report.measurement, plan);
   std::ranges::move(judge(report.measurement, config, base_is_waived), std::back_inserter(report.findings));
+  explain_loads(report.measurement, {inputs, base ? &*base : nullptr, kernels, config.setups},
+                [&](const MeasuredProgram& program, const Load& load) {
+                  return request.explains_all || (request.checks_budgets && has_notable_work(program, load));
+                });
+  if (!request.explains_all) keep_top_spots(report.measurement);
   return report;
 }
 

@@ -95,12 +95,17 @@ struct CheckRequest {
   /// `check` judges the configuration's budgets and those below. `stats` only measures.
   bool checks_budgets = false;
   std::vector<Budget> budgets;
+  /// Patterns for the programs to load. All are, if there is none.
+  std::vector<std::string> programs;
+  /// `explain` measures as `stats` does, and explains each load in full.
+  bool explains_all = false;
 };
 
-/// What `stats` and `check` found.
+/// What `stats`, `check` and `explain` found.
 struct CheckReport {
   /// Only `check` gives a verdict.
   bool checks_budgets = false;
+  bool explains_all = false;
   /// The configuration file, if one was read.
   std::filesystem::path config;
   Measurement measurement;

@@ -78,7 +78,8 @@ class BudgetJudge {
         if (!is_wanted(load)) continue;
         // Why it did not load is a finding of its own, and the verifier's figures for it are those of half a run.
         if (needs_kernel(budget_.metric) && !load.result.loaded) {
-          if (outcome_of(load.result) == LoadOutcome::Unverified) report_unseen(program, load);
+          if (outcome_of(load.result) == LoadOutcome::Unverified && !load.result.is_undecided)
+            report_unseen(program, load);
           program.unjudged.push_back(use_on(&load));
         } else {
           judge_figure(program, &load);
@@ -181,7 +182,7 @@ class BudgetJudge {
     if (budget_.limit.needs_base() && !base) {
       const Load* before = program.base->counterpart(*load);
       const LoadOutcome outcome = before == nullptr ? LoadOutcome::Unverified : outcome_of(before->result);
-      add(before != nullptr ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
+      add(before != nullptr && !before->result.is_undecided ? Level::Note : at_most(Level::Undecided), Kind::NoBase,
           fmt::format("{} cannot be judged{}, where the base was {}", title(), place,
                       outcome == LoadOutcome::Refused ? "refused" : "not loaded"),
           load);

@@ -6,6 +6,7 @@
 
 #include "driver/check/budget_check.h"
 #include "driver/check/measure/outcome.h"
+#include "driver/explain/explain.h"
 #include "support/scanner.h"
 #include "support/text.h"
 
@@ -52,12 +53,13 @@ class Suite {
   Suite(pugi::xml_node suites, std::string name) : suites_(suites), name_(std::move(name)) {}
 
   /// A case that does not fail is skipped if its program did not load, or if `unjudged` says what was not judged.
-  void add(const std::string& name, const Findings& findings, const LoadResult* load, const std::string& unjudged) {
-    const bool is_refused = load != nullptr && !load->loaded;
+  void add(const std::string& name, const Findings& findings, const Load* load, const std::string& unjudged) {
+    const bool is_refused = load != nullptr && !load->result.loaded;
     std::string details;
     for (const Finding& finding : findings)
       details += fmt::format("{}: {}\n", name_of(finding.level), to_text(finding));
-    if (is_refused) details += load->log;
+    if (is_refused) details += load->result.log;
+    if (load != nullptr && load->explanation) details += to_text(*load->explanation, "");
     pugi::xml_node test = add_case(name);
     if (const Level level = gravest(findings); level >= Level::Undecided) {
       const Finding& worst = *std::ranges::find(findings, level, &Finding::level);
@@ -70,7 +72,7 @@ class Suite {
     }
     if (is_refused || !unjudged.empty()) {
       count("skipped");
-      set_text(test.append_child("skipped"), "message", is_refused ? load->reason : unjudged);
+      set_text(test.append_child("skipped"), "message", is_refused ? load->result.reason : unjudged);
     }
     if (!details.empty()) test.append_child("system-out").text() = xml_text(details).c_str();
   }
@@ -156,7 +158,7 @@ std::string to_junit(const Measurement& measurement, const Findings& findings) {
         const bool is_flip = !load.rodata.empty() && load.rodata != kUnknownValues;
         if ((load.repeats_default || is_flip) && own.empty()) return;
         suite.add(fmt::format("{} on {}", program.name, setting_text(load.kernel, load.configuration, load.rodata)),
-                  own, &load.result, load.rodata.empty() ? unjudged_in(program, load) : "");
+                  own, &load, load.rodata.empty() ? unjudged_in(program, load) : "");
       };
       std::ranges::for_each(program.figures.loads, add_load);
       std::ranges::for_each(program.figures.switch_loads(), add_load);

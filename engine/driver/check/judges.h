@@ -8,6 +8,8 @@
 namespace bpftrim {
 
 /// A pattern matches a program's name or section. With a colon it also matches OBJECT:PROGRAM.
+bool matches_any(const std::vector<std::string>& patterns, const ProgramName& program);
+
 bool covers(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program);
 
 /// The same, where `programs` may also match what the program was called in the base.

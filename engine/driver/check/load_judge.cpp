@@ -13,9 +13,7 @@ namespace {
 using Kind = Finding::Kind;
 
 /// Some kernels load a program that takes more work than all the others allow.
-bool is_over_limit(const LoadResult& verdict) {
-  return verdict.loaded && std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
-}
+bool is_over_limit(const LoadResult& verdict) { return verdict.loaded && exceeds_work_limit(verdict); }
 
 bool is_sound(const LoadResult& verdict) { return verdict.loaded && !is_over_limit(verdict); }
 
@@ -31,6 +29,7 @@ std::string explained(const LoadResult& verdict) {
 
 /// The kind of finding that a fault gives, and the words that its message starts with.
 std::pair<Kind, std::string_view> fault_of(const LoadResult& verdict) {
+  if (verdict.is_undecided) return {Kind::Unverified, "undecided"};
   switch (outcome_of(verdict)) {
     case LoadOutcome::Loaded: return {Kind::OverLimit, "over the verifier's limit"};
     case LoadOutcome::Unloadable: return {Kind::Unloadable, "does not load"};
@@ -51,6 +50,7 @@ struct Ruling {
 Ruling inherited_fault() { return {.level = Level::Warning, .inherited = true, .remark = ", as the base is"}; }
 
 Ruling rule_on_load(const MeasuredProgram& program, const Load& load) {
+  if (load.result.is_undecided) return {.level = Level::Undecided};
   if (outcome_of(load.result) == LoadOutcome::Unverified) return {.level = Level::Warning};
   if (!program.base) return {};
   const Load* before = program.base->counterpart(load);
@@ -85,6 +85,7 @@ bool base_had_refusal(const MeasuredProgram& program, const Load& load) {
 }
 
 Ruling rule_on_rodata_load(const MeasuredProgram& program, const Load& load) {
+  if (load.result.is_undecided) return {.level = Level::Undecided};
   if (load.result.loaded || is_inconclusive(load))
     return {.level = Level::Warning, .remark = ", so code behind its switches may be unverified"};
   if (!program.change) return {.level = Level::Warning, .remark = ", and no base tells whether that is new"};

@@ -55,8 +55,8 @@ bool any_matches(const std::vector<std::string>& patterns, const Subject&... sub
 
 bool covers_any_program(const Scope& scope, const Measurement& measurement) {
   return std::ranges::any_of(measurement.objects, [&](const MeasuredObject& object) {
-    return std::ranges::any_of(object.programs,
-                               [&](const MeasuredProgram& program) { return covers(scope, object, program); });
+    const auto is_covered = [&](const MeasuredProgram& program) { return covers(scope, object, program); };
+    return std::ranges::any_of(object.programs, is_covered) || std::ranges::any_of(object.unselected, is_covered);
   });
 }
 
@@ -67,6 +67,10 @@ bool is_known_kernel(const std::string& pattern, const Config& config) {
 }
 
 }  // namespace
+
+bool matches_any(const std::vector<std::string>& patterns, const ProgramName& program) {
+  return any_matches(patterns, program);
+}
 
 bool covers(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program) {
   return (scope.programs.empty() || any_matches(scope.programs, object, program)) &&

@@ -168,6 +168,7 @@ void Adapter::place(std::size_t program, const Walk& walk, LoadResult& verdict) 
     place = {.function = function, .slot = place.slot - start};
   };
   for (PathStep& step : verdict.path) move(step.place);
+  for (PathStep& step : verdict.path_start) move(step.place);
   for (InstructionWork& work : verdict.work) move(work.place);
   std::ranges::sort(verdict.work, {}, &InstructionWork::place);
 }

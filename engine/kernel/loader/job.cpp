@@ -108,7 +108,7 @@ class JobRunner {
         if (job_.trial) programs_.at(index) = std::move(attempt.program);
         return;
       }
-      if (best == nullptr || verdict.log.empty() || job_.notes_walks || job_.counts_work) return;
+      if (best == nullptr || verdict.log.empty() || job_.notes_walks) return;
       const VerifierTimeLimit limit = begin(index);
       submit_as(program, *best, linked, [&](const Submission& submission) { trace_refusal(submission, verdict); });
     } catch (const Refusal& refusal) {

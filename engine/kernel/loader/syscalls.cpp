@@ -100,7 +100,7 @@ void trace_refusal(const Submission& submission, LoadResult& refusal) {
   // When the buffer overflows, Linux 6.4 and later keep the end of the log, and earlier ones its start.
   if (attempt.error == EAGAIN || processed_instructions(attempt.log) == 0) return;
   refusal.log = log_tail(attempt.log);
-  refusal.path = logged_path(attempt.log);
+  read_path(attempt.log, refusal);
 }
 
 Execution execute(const Descriptor& program, const TestInput& input, int repetitions) {

@@ -38,6 +38,13 @@ bool is_state(std::string_view text) {
   return text.starts_with(" frame") || (text.starts_with(" R") && text.find('=') != std::string_view::npos);
 }
 
+/// The state in "if r1 > 0x4 goto pc+3 12: R0=0".
+std::string_view joined_state(std::string_view instruction) {
+  const std::size_t colon = instruction.find(':');
+  const std::string_view rest = colon == std::string_view::npos ? "" : instruction.substr(colon + 1);
+  return is_state(rest) ? trim(rest) : "";
+}
+
 }  // namespace
 
 std::string_view take_line(std::string_view& log) {
@@ -57,8 +64,9 @@ LogLine read_log_line(std::string_view line) {
   if (!take_prefix(line, ":")) return {};
   if (line.starts_with(" (")) {
     read.kind = LogLine::Kind::Instruction;
-    if (const std::size_t mark = line.find(';'); mark != std::string_view::npos)
-      read.state = trim(line.substr(mark + 1));
+    const std::size_t mark = line.find(" ; ");
+    if (mark != std::string_view::npos) read.state = trim(line.substr(mark + 2));
+    read.next_state = joined_state(line.substr(0, mark));
   } else if (line.starts_with(" safe")) {
     read.kind = LogLine::Kind::Pruned;
   } else if (read.from || is_state(line)) {
@@ -68,7 +76,7 @@ LogLine read_log_line(std::string_view line) {
   return read;
 }
 
-std::vector<PathStep> logged_path(std::string_view log) {
+void read_path(std::string_view log, LoadResult& refusal) {
   std::deque<PathStep> path;
   std::string_view before;
   bool follows_instruction = false;
@@ -76,8 +84,11 @@ std::vector<PathStep> logged_path(std::string_view log) {
     const LogLine line = read_log_line(take_line(log));
     if (line.kind == LogLine::Kind::Instruction) {
       path.push_back({.place = {.slot = line.slot}, .before = std::string(before), .after = std::string(line.state)});
-      if (path.size() > kLongestPath) path.pop_front();
-      before = {};
+      before = line.next_state;
+      if (path.size() > kLongestPath) {
+        if (refusal.path_start.size() < kLongestPath) refusal.path_start.push_back(std::move(path.front()));
+        path.pop_front();
+      }
     } else if (line.kind == LogLine::Kind::State && before.size() < line.state.size()) {
       before = line.state;  // Some kernels print the whole state, and then a part of it.
     } else if (line.kind == LogLine::Kind::StateAfter && follows_instruction) {
@@ -85,7 +96,7 @@ std::vector<PathStep> logged_path(std::string_view log) {
     }
     follows_instruction = line.kind == LogLine::Kind::Instruction;
   }
-  return {std::make_move_iterator(path.begin()), std::make_move_iterator(path.end())};
+  refusal.path.assign(std::make_move_iterator(path.begin()), std::make_move_iterator(path.end()));
 }
 
 std::string complaint(std::string_view log) {

@@ -32,6 +32,8 @@ struct LogLine {
   /// For "from 3 to 7: ...", the branch whose other way the verifier takes up here.
   std::optional<std::uint32_t> from;
   std::string_view state;
+  /// Newer kernels put the state at a branch's target on the line of the branch.
+  std::string_view next_state;
 };
 
 /// Removes the first line from `log`, and returns it without its end.
@@ -39,8 +41,8 @@ std::string_view take_line(std::string_view& log);
 
 LogLine read_log_line(std::string_view line);
 
-/// The last `kLongestPath` instructions of a log at level 1, from which the verifier erases each path that ends well.
-std::vector<PathStep> logged_path(std::string_view log);
+/// Sets `path` and `path_start` from a log of level 1, from which the verifier erases each path that ends well.
+void read_path(std::string_view log, LoadResult& refusal);
 
 /// The line that says why the verifier refused. Empty if there is none.
 std::string complaint(std::string_view log);

@@ -31,8 +31,8 @@ void with_fields(T& value, Visit visit) {
     auto& [a, b, c, d, e, f, g, h, i] = value;
     visit(a, b, c, d, e, f, g, h, i);
   } else if constexpr (kIsOneOf<T, LoadResult>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k] = value;
-    visit(a, b, c, d, e, f, g, h, i, j, k);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l);
   } else {
     static_assert(kIsOneOf<T, MapSpec>);
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;

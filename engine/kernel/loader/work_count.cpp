@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
@@ -48,16 +49,29 @@ void follow_log(char* log, const std::atomic<bool>& is_complete, LogTally& tally
 void WorkTally::visit(std::uint32_t slot, bool is_pruned) {
   if (slot >= by_slot_.size()) return;
   ++by_slot_[slot].visits;
-  if (is_pruned) ++by_slot_[slot].prunes;
-  if (branch_) ++by_slot_[*branch_].fork_visits;
+  ++now_;
+  if (is_pruned) {
+    ++by_slot_[slot].prunes;
+  } else if (const int kind = BPF_CLASS(insns_[slot].code); kind == BPF_JMP || kind == BPF_JMP32) {
+    turns_.push_back({.slot = slot, .reached = now_});
+  }
 }
 
 void WorkTally::resume(std::optional<std::uint32_t> branch) {
-  branch_ = branch < by_slot_.size() ? branch : std::nullopt;
-  if (branch_) ++by_slot_[*branch_].forks;
+  for (; !turns_.empty(); turns_.pop_back()) {
+    Turn& turn = turns_.back();
+    if (turn.resumed != 0) {
+      by_slot_[turn.slot].fork_visits += std::min(turn.resumed - turn.reached, now_ - turn.resumed);
+    } else if (turn.slot == branch) {
+      turn.resumed = now_;
+      ++by_slot_[turn.slot].forks;
+      return;
+    }
+  }
 }
 
-std::vector<InstructionWork> WorkTally::work() const {
+std::vector<InstructionWork> WorkTally::finish() {
+  resume(std::nullopt);
   std::vector<InstructionWork> visited;
   for (std::uint32_t slot = 0; slot < by_slot_.size(); ++slot) {
     if (by_slot_[slot].visits != 0) visited.emplace_back(by_slot_[slot]).place.slot = slot;
@@ -108,7 +122,7 @@ std::vector<InstructionWork> count_by_log(const Submission& submission) {
   submit(bare, level, buffer);
   is_complete = true;
   reader.get();
-  return tally.work();
+  return tally.finish();
 }
 
 }  // namespace bpftrim

@@ -15,27 +15,38 @@ namespace bpftrim {
 /// Takes the verifier's walk, one step at a time.
 class WorkTally {
  public:
-  explicit WorkTally(std::size_t slots) : by_slot_(slots) {}
+  explicit WorkTally(std::span<const bpf_insn> insns) : insns_(insns), by_slot_(insns.size()) {}
 
-  /// These ignore a slot that the program does not have.
+  /// Ignores a slot that the program does not have.
   void visit(std::uint32_t slot, bool is_pruned);
-  /// The visits from now on belong to the second way of this branch, or to none.
+  /// A path has ended, and the verifier takes up the second way of this branch. Without one, it starts anew.
   void resume(std::optional<std::uint32_t> branch);
 
-  [[nodiscard]] std::vector<InstructionWork> work() const;
+  /// Ends the walk.
+  std::vector<InstructionWork> finish();
 
  private:
+  /// A jump or a call on the current path. Times are counts of visits.
+  struct Turn {
+    std::uint32_t slot = 0;
+    std::uint32_t reached = 0;
+    /// When its second way was taken up, if it was.
+    std::uint32_t resumed = 0;
+  };
+
+  std::span<const bpf_insn> insns_;
   std::vector<InstructionWork> by_slot_;
-  std::optional<std::uint32_t> branch_;
+  std::vector<Turn> turns_;
+  std::uint32_t now_ = 0;
 };
 
 /// Sums a log of level 2, which has a line for every visit.
 class LogTally {
  public:
-  explicit LogTally(std::span<const bpf_insn> insns) : insns_(insns), tally_(insns.size()) {}
+  explicit LogTally(std::span<const bpf_insn> insns) : insns_(insns), tally_(insns) {}
 
   void read(std::string_view text);
-  [[nodiscard]] std::vector<InstructionWork> work() const { return tally_.work(); }
+  std::vector<InstructionWork> finish() { return tally_.finish(); }
 
  private:
   void follow_branch(const LogLine& line);

@@ -150,7 +150,7 @@ void WorkProbe::forget() { std::ranges::fill(written_records(records_), ProbeRec
 
 std::vector<InstructionWork> WorkProbe::take(std::span<const bpf_insn> insns) {
   const std::span<const ProbeRecord> records = written_records(records_);
-  WorkTally tally(insns.size());
+  WorkTally tally(insns);
   // These tell where the walk goes on after the visit before.
   std::size_t last = 0;
   std::optional<std::size_t> resumed_at = 0;
@@ -174,7 +174,7 @@ std::vector<InstructionWork> WorkProbe::take(std::span<const bpf_insn> insns) {
     if (has_branch) resumed_at = record.target - 1;
   }
   forget();
-  return tally.work();
+  return tally.finish();
 }
 
 }  // namespace bpftrim

@@ -222,7 +222,8 @@ bool Base::lacks_loads(const Measurement& measurement) const {
          std::ranges::any_of(earlier_.objects, lacks_rodata_loads);
 }
 
-void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const {
+void Base::compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+                   const LoadPlan& plan) const {
   BaseComparison comparison{.path = path_.string(),
                             .kernels = is_saved_ ? earlier_.kernels : measurement.kernels,
                             .lacks_loads = lacks_loads(measurement)};
@@ -230,22 +231,30 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   std::vector<MeasuredObject> before = earlier_.objects;
   const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
 
-  // Only the objects that a program is compared with are loaded.
-  std::set<std::size_t> needed;
+  const auto is_selected = [&](const MeasuredObject& object, const MeasuredProgram& program) {
+    return !plan.selects || plan.selects({object.input, object.name, program.name, program.section});
+  };
+  // Only the programs that are compared with a selected one are loaded.
+  std::map<std::size_t, std::set<std::string>> needed;
   std::set<std::size_t> shared;
   std::set<ProgramAt> kept;
   for (const auto& [now, cause] : problems_) shared.insert(now);
   for (const auto& [now, was] : namesakes_) shared.insert(now);
   for (const auto& [now, was] : pairing.programs) {
-    needed.insert(was.object);
+    const MeasuredObject& object = measurement.objects[now.object];
+    const MeasuredProgram& program = object.programs[now.program];
+    if (is_selected(object, program)) needed[was.object].insert(before[was.object].programs[was.program].name);
     shared.insert(now.object);
     kept.insert(was);
   }
-  for (const std::size_t index : needed) {
+  for (const auto& entry : needed) {
+    const std::size_t index = entry.first;
     if (identical_.contains(index)) {
       before[index].programs = measurement.objects.at(identical_.at(index)).programs;
     } else if (!is_saved_ && !kernels.empty()) {
-      before[index] = measure(objects_[index], kernels, fitting_setups(objects_[index].object, setups));
+      const auto is_needed = [&](const ProgramName& program) { return entry.second.contains(program.name); };
+      before[index] = measure(objects_[index], kernels, fitting_setups(objects_[index].object, setups),
+                              {is_needed, plan.counts_work});
     }
   }
 
@@ -255,6 +264,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   }
   for (const auto& [now, was] : pairing.programs) {
     const bool has_moved = !namesakes_.contains(now.object) || namesakes_.at(now.object) != was.object;
+    measurement.objects[now.object].programs[now.program].base_object = was.object;
     compare_programs(measurement.objects[now.object].programs[now.program], before[was.object],
                      before[was.object].programs[was.program], has_moved);
   }
@@ -267,7 +277,8 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
     }
     for (std::size_t at = 0; at < before[index].programs.size(); ++at) {
       const MeasuredProgram& program = before[index].programs[at];
-      if (!kept.contains({index, at})) comparison.removed.push_back({input, program.name, program.figures.slots});
+      if (!kept.contains({index, at}) && is_selected(before[index], program))
+        comparison.removed.push_back({input, program.name, program.figures.slots});
     }
   }
   comparison.shared_objects = static_cast<int>(shared.size());

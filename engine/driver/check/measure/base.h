@@ -37,10 +37,11 @@ int slots_in_base(const MeasuredProgram& program, const std::string& key, const 
 /// `Figures::line_slots` as a report holds them: "1f3a09c2:4 77b0e1d5:12".
 std::string line_slots_text(const std::map<std::string, int>& line_slots);
 
-/// The kernels and the programs' figures in the JSON of `stats` or `check`. Throws InputError for any other file.
+/// The kernels and the programs' figures in the JSON of `stats`, `check` or `explain`. Throws InputError for any other
+/// file.
 Measurement read_saved_report(const std::filesystem::path& path);
 
-/// An earlier build to compare with: a folder of objects, one object, or a saved report of `stats` or `check`.
+/// An earlier build to compare with: a folder of objects, one object, or a saved report.
 class Base {
  public:
   /// Needs no kernel. Throws InputError if `path` is none of these, holds no object, or holds one of
@@ -49,8 +50,12 @@ class Base {
 
   /// Gives each program of the inputs' measurement its change, its base and its growth, and lists the removed ones.
   /// Programs are followed through renames. Objects of the base are loaded on the same kernels and under the same
-  /// setups.
-  void compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups) const;
+  /// setups, as far as the plan selects what became of them.
+  void compare(Measurement& measurement, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+               const LoadPlan& plan = {}) const;
+
+  /// By `MeasuredProgram::base_object`. Null if the base is a saved report.
+  [[nodiscard]] const Input* object(std::size_t index) const { return is_saved_ ? nullptr : &objects_.at(index); }
 
   /// A line for each file of a folder that is skipped.
   [[nodiscard]] const std::vector<std::string>& notes() const { return notes_; }

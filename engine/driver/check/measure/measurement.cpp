@@ -66,13 +66,16 @@ std::string digest_of_setup(const LoadSetup& setup) {
 /// For each setup, the load of each program.
 using LoadTable = std::vector<std::vector<Load>>;
 
-LoadTable load_on(Kernel& kernel, const Input& input, const std::vector<NamedSetup>& setups, const CallStacks& stacks) {
-  const std::vector<std::size_t> programs = input.programs();
+LoadTable load_on(Kernel& kernel, const Input& input, const std::vector<std::size_t>& programs,
+                  const std::vector<NamedSetup>& setups, const CallStacks& stacks, bool counts_work) {
   const FrameRounding rounding = limits_of(kernel.release()).frames;
   LoadTable table;
   for (const NamedSetup& named : setups) {
     const bool repeats = !table.empty() && named.setup == setups.front().setup;
-    const auto results = repeats ? std::vector<LoadResult>() : kernel.load(input.object, programs, named.setup);
+    std::vector<LoadResult> results;
+    if (!repeats)
+      results = counts_work ? kernel.count_work(input.object, programs, named.setup)
+                            : kernel.load(input.object, programs, named.setup);
     std::vector<Load>& row = table.emplace_back();
     for (std::size_t i = 0; i < programs.size(); ++i) {
       row.push_back({.kernel = kernel.name(),
@@ -110,42 +113,65 @@ const Load* Figures::counterpart(const Load& other) const {
   return found == loads.end() ? nullptr : &*found;
 }
 
+std::optional<std::int64_t> MeasuredProgram::base_work(const Load& load) const {
+  const Load* before = base && load.rodata.empty() ? base->counterpart(load) : nullptr;
+  if (before == nullptr || !before->result.loaded) return std::nullopt;
+  return before->result.verified_instructions;
+}
+
+std::int64_t MeasuredProgram::work_growth(const Load& load) const {
+  const std::optional<std::int64_t> before = base_work(load);
+  return before && load.result.loaded ? load.result.verified_instructions - *before : 0;
+}
+
 std::string_view name_of(SinceBase change) {
   constexpr std::array<std::string_view, 3> kNames{"unchanged", "changed", "new"};
   return kNames.at(static_cast<std::size_t>(change));
 }
 
-MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+                       const LoadPlan& plan) {
   MeasuredObject object{
       .input = input.path.string(), .name = input.name, .slots = input.slots(), .skipped = skipped_functions(input)};
   const CallStacks stacks(input);
-  for (const std::size_t index : input.programs()) object.programs.push_back(measure_code(input, index, stacks));
+  // The selected programs, among the functions and in `object`.
+  std::vector<std::size_t> programs;
+  std::vector<std::size_t> positions;
+  for (const std::size_t index : input.programs()) {
+    MeasuredProgram& program = object.programs.emplace_back(measure_code(input, index, stacks));
+    if (plan.counts_work) program.figures.rodata_loads.reset();
+    if (plan.selects && !plan.selects({object.input, object.name, program.name, program.section})) continue;
+    programs.push_back(index);
+    positions.push_back(object.programs.size() - 1);
+  }
 
   std::vector<NamedSetup> own = setups;
   for (NamedSetup& named : own) named.setup = part_for(input.object, named.setup);
   std::vector<LoadTable> tables(kernels.size());
   std::vector<std::vector<std::vector<Load>>> behind_switches(kernels.size());
   for_each_in_parallel(kernels.size(), kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
-    tables[kernel] = load_on(*kernels[kernel], input, own, stacks);
-    behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, own, tables[kernel]);
+    tables[kernel] = load_on(*kernels[kernel], input, programs, own, stacks, plan.counts_work);
+    if (!plan.counts_work)
+      behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, programs, own, tables[kernel]);
   });
   for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
-    for (std::size_t i = 0; i < object.programs.size(); ++i) {
-      Figures& figures = object.programs[i].figures;
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      Figures& figures = object.programs[positions[i]].figures;
       for (std::vector<Load>& row : tables[kernel]) figures.loads.push_back(std::move(row[i]));
-      std::ranges::move(behind_switches[kernel][i], std::back_inserter(*figures.rodata_loads));
+      if (!plan.counts_work) std::ranges::move(behind_switches[kernel][i], std::back_inserter(*figures.rodata_loads));
     }
   }
   return object;
 }
 
-Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+                    const LoadPlan& plan) {
   Measurement measurement{.kernels = names_of(kernels)};
   for (const NamedSetup& named : setups) {
     measurement.configurations.push_back(named.name);
     measurement.configuration_digests[named.name] = digest_of_setup(named.setup);
   }
-  for (const Input& input : inputs) measurement.objects.push_back(measure(input, kernels, setups));
+  for (const Input& input : inputs) measurement.objects.push_back(measure(input, kernels, setups, plan));
   return measurement;
 }
 

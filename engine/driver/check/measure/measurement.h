@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "driver/check/measure/explanation.h"
 #include "driver/limits.h"
 #include "driver/report.h"
 #include "formats/config/budget.h"
@@ -31,6 +33,7 @@ struct Load {
   bool repeats_default = false;
   /// The values in `rodata` are those of another configuration, whose own load answers for this one.
   bool is_configured = false;
+  std::optional<Explanation> explanation;
 };
 
 /// What is kept of a program in order to compare another build with it. All figures include its subprograms.
@@ -105,6 +108,8 @@ struct MeasuredProgram {
   // These are set by the comparison with a base.
   std::optional<SinceBase> change;
   std::optional<Figures> base;
+  /// Which of the base's objects it was in.
+  std::size_t base_object = 0;
   /// Set if it had another name, section or object in the base.
   std::optional<ProgramName> former;
   /// The lines that take more slots than in the base, the greatest growth first.
@@ -113,6 +118,11 @@ struct MeasuredProgram {
   /// These are set by the budget check.
   std::vector<Judgement> judgements;
   std::vector<BudgetUse> unjudged;
+
+  /// The verified instructions of the base on the same kernel and under the same configuration, if it loads there.
+  [[nodiscard]] std::optional<std::int64_t> base_work(const Load& load) const;
+  /// How many more one of its loads takes. Zero unless both load.
+  [[nodiscard]] std::int64_t work_growth(const Load& load) const;
 };
 
 struct MeasuredObject {
@@ -122,6 +132,8 @@ struct MeasuredObject {
   std::string name;
   int slots = 0;
   std::vector<MeasuredProgram> programs;
+  /// The programs that `--program` leaves out. Patterns may still match them.
+  std::vector<MeasuredProgram> unselected;
   std::vector<SkippedFunction> skipped;
   /// Why its namesake in the base cannot be read, if so. Its programs are then neither new nor compared.
   std::string base_problem;
@@ -160,13 +172,24 @@ std::string_view name_of(SinceBase change);
 /// The key of a line in `Figures::line_slots`.
 std::string line_key(const SourceLine& source);
 
-/// Loads every program on every kernel under every setup, of which the first is the default.
-MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups);
-Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups);
+/// What is asked of the kernels. The default is a verdict on all that `check` judges.
+struct LoadPlan {
+  /// The programs to load. The others get their static figures only. If it is empty, all are loaded.
+  std::function<bool(const ProgramName&)> selects;
+  /// The verifier's work is counted by instruction, and the code behind `.rodata` switches is left alone.
+  bool counts_work = false;
+};
 
-/// Shows a kernel the code that the values in `.rodata` switch off. `setups` are those of the object's ordinary loads,
-/// and `verdicts` has a row of those for each. Returns the further loads of each program.
+/// Loads the programs on every kernel under every setup, of which the first is the default.
+MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+                       const LoadPlan& plan = {});
+Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups,
+                    const LoadPlan& plan = {});
+
+/// Shows a kernel the code that the values in `.rodata` switch off. `setups` are those of the ordinary loads of
+/// `programs`, and `verdicts` has a row of those for each. Returns the further loads of each program.
 std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
+                                                    const std::vector<std::size_t>& programs,
                                                     const std::vector<NamedSetup>& setups,
                                                     const std::vector<std::vector<Load>>& verdicts);
 

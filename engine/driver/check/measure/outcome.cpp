@@ -7,7 +7,9 @@
 #include <array>
 #include <cctype>
 #include <span>
+#include <utility>
 
+#include "driver/limits.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -43,9 +45,12 @@ constexpr auto kMissingFeatures = std::to_array<const char*>({
     "tail_calls are not allowed in *programs with bpf-to-bpf calls",
 });
 
-constexpr auto kVerifierLimits = std::to_array<const char*>({
+constexpr auto kWorkLimits = std::to_array<const char*>({
     "BPF program is too large*",
     "The sequence of * jumps is too complex*",
+});
+
+constexpr auto kOtherLimits = std::to_array<const char*>({
     "combined stack size of *",
     "the call stack of * frames is too deep*",
     // The frozen copy of `.rodata` is one more.
@@ -144,7 +149,7 @@ std::string without_numbers(std::string text) {
 
 LoadOutcome outcome_of(const LoadResult& verdict) {
   if (verdict.loaded) return LoadOutcome::Loaded;
-  if (verdict.is_unanswered) return LoadOutcome::Unverified;
+  if (verdict.is_unanswered || verdict.is_undecided) return LoadOutcome::Unverified;
   if (!verdict.log.empty()) return LoadOutcome::Refused;
   return has_reason(verdict, kOutOfReach) ? LoadOutcome::Unverified : LoadOutcome::Unloadable;
 }
@@ -162,7 +167,14 @@ bool lacks_feature(const LoadResult& verdict) {
          });
 }
 
-bool hits_limit(const LoadResult& verdict) { return has_reason(verdict, kVerifierLimits); }
+bool hits_limit(const LoadResult& verdict) {
+  return has_reason(verdict, kWorkLimits) || has_reason(verdict, kOtherLimits);
+}
+
+bool exceeds_work_limit(const LoadResult& verdict) {
+  return has_reason(verdict, kWorkLimits) ||
+         std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
+}
 
 bool needs_constant(const LoadResult& verdict) { return has_reason(verdict, kNeededConstants); }
 

@@ -14,7 +14,8 @@ enum class LoadOutcome : std::uint8_t {
   Refused,
   /// The kernel or the linker turned the program down before the verifier, as for a map type that the kernel lacks.
   Unloadable,
-  /// bpftrim cannot put such a program before this kernel, which says nothing about the program.
+  /// bpftrim cannot put such a program before this kernel, or its verifier ran out of time. That says nothing about the
+  /// program.
   Unverified,
 };
 
@@ -27,6 +28,9 @@ bool lacks_feature(const LoadResult& verdict);
 
 /// Whether the verifier stopped at one of its limits on work or on stack.
 bool hits_limit(const LoadResult& verdict);
+
+/// Whether the verifier stopped at a limit on its work, or would have on most kernels.
+bool exceeds_work_limit(const LoadResult& verdict);
 
 /// Whether the verifier stopped at a size, an offset, a string or a loop's bound that it must know.
 bool needs_constant(const LoadResult& verdict);

@@ -9,7 +9,6 @@
 // that load is repeated with as much known as can be enumerated.
 
 #include <algorithm>
-#include <span>
 
 #include "driver/check/measure/measurement.h"
 #include "driver/check/measure/outcome.h"
@@ -19,17 +18,15 @@
 namespace bpftrim {
 namespace {
 
-/// A guest's deadline is meant for ordinary loads, and these can each run into the verifier's limit.
-constexpr std::size_t kProgramsPerLoad = 4;
-
 class SwitchLoader {
  public:
-  SwitchLoader(Kernel& kernel, const Input& input, const std::vector<NamedSetup>& setups)
+  SwitchLoader(Kernel& kernel, const Input& input, std::vector<std::size_t> programs,
+               const std::vector<NamedSetup>& setups)
       : kernel_(kernel),
         input_(input),
         setups_(setups),
         settings_(list_settings(input.object)),
-        programs_(input.programs()),
+        programs_(std::move(programs)),
         loads_(programs_.size()) {}
 
   /// `verdicts` are those of the ordinary loads under that setup.
@@ -111,7 +108,7 @@ class SwitchLoader {
   /// Replaces the verdict by the most telling one of the loads that know more. If the verifier gave up with nothing
   /// known, it is not made to do so again and again.
   void narrow(std::size_t at, const LoadSetup& setup, Load& unknown) {
-    const bool gave_up = hits_limit(unknown.result);
+    const bool gave_up = hits_limit(unknown.result) || unknown.result.is_undecided;
     bool has_refusal = false;
     for (const LoadSetup& narrower : switches_.at(at).narrower_unknowns(setup)) {
       LoadResult result = std::move(load({at}, narrower).at(at));
@@ -131,14 +128,12 @@ class SwitchLoader {
 
   std::map<std::size_t, LoadResult> load(const std::vector<std::size_t>& positions, const LoadSetup& setup) {
     std::map<std::size_t, LoadResult> verdicts;
-    for (std::span<const std::size_t> rest = positions; !rest.empty();) {
-      const auto batch = rest.first(std::min(kProgramsPerLoad, rest.size()));
-      rest = rest.subspan(batch.size());
-      std::vector<std::size_t> programs;
-      for (const std::size_t at : batch) programs.push_back(programs_[at]);
-      std::vector<LoadResult> results = kernel_.load(input_.object, programs, setup);
-      for (std::size_t i = 0; i < batch.size(); ++i) verdicts.emplace(batch[i], std::move(results.at(i)));
-    }
+    if (positions.empty()) return verdicts;
+    std::vector<std::size_t> programs;
+    programs.reserve(positions.size());
+    for (const std::size_t at : positions) programs.push_back(programs_[at]);
+    std::vector<LoadResult> results = kernel_.load(input_.object, programs, setup);
+    for (std::size_t i = 0; i < positions.size(); ++i) verdicts.emplace(positions[i], std::move(results.at(i)));
     return verdicts;
   }
 
@@ -156,14 +151,15 @@ class SwitchLoader {
 }  // namespace
 
 std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
+                                                    const std::vector<std::size_t>& programs,
                                                     const std::vector<NamedSetup>& setups,
                                                     const std::vector<std::vector<Load>>& verdicts) {
   // An object that a loader cannot read has no program that loads.
   const auto has_load = [](const std::vector<Load>& row) {
     return std::ranges::any_of(row, [](const Load& load) { return load.result.loaded; });
   };
-  if (std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(input.programs().size());
-  SwitchLoader loader(kernel, input, setups);
+  if (std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(programs.size());
+  SwitchLoader loader(kernel, input, programs, setups);
   for (std::size_t setup = 0; setup < setups.size(); ++setup) loader.load_under(setups[setup], verdicts[setup]);
   return loader.take_loads();
 }

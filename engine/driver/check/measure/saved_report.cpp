@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "driver/check/measure/base.h"
@@ -34,6 +35,24 @@ std::map<std::string, int> parse_line_slots(const std::string& text) {
   return line_slots;
 }
 
+/// Only `explain` lists all hot spots, and the top of them would make the rest look new.
+std::optional<Explanation> hot_spots_of(const Json& load) {
+  if (!load.contains("explanation") || !load.at("explanation").value("complete", false)) return std::nullopt;
+  Explanation explanation;
+  for (const Json& spot : list_at(load.at("explanation"), "hot_spots")) {
+    const auto* kind = std::ranges::find(kHotSpotKinds, spot.at("kind").get<std::string>());
+    if (kind == kHotSpotKinds.end()) continue;
+    explanation.hot_spots.push_back({.kind = static_cast<HotSpot::Kind>(kind - kHotSpotKinds.begin()),
+                                     .place = {.file = spot.value("file", ""),
+                                               .line = spot.value("line", 0U),
+                                               .text = spot.value("text", ""),
+                                               .function = spot.value("function", ""),
+                                               .slot = spot.value("slot", 0U)},
+                                     .instructions = static_cast<std::uint64_t>(count_at(spot, "instructions"))});
+  }
+  return explanation;
+}
+
 Load load_of(const Json& json) {
   return {.kernel = json.at("kernel").get<std::string>(),
           .configuration = json.value("configuration", std::string(kDefaultConfiguration)),
@@ -43,8 +62,10 @@ Load load_of(const Json& json) {
                      .log = json.value("log", ""),
                      .verified_instructions = static_cast<std::uint32_t>(count_at(json, "verified_instructions")),
                      .jit_bytes = static_cast<std::uint32_t>(count_at(json, "jit_bytes")),
-                     .type = json.value("type", "")},
-          .stack_bytes = json.contains("stack_bytes") ? count_at(json, "stack_bytes") : 0};
+                     .type = json.value("type", ""),
+                     .is_undecided = json.value("undecided", false)},
+          .stack_bytes = json.contains("stack_bytes") ? count_at(json, "stack_bytes") : 0,
+          .explanation = hot_spots_of(json)};
 }
 
 MeasuredProgram program_of(const Json& json) {
@@ -69,7 +90,8 @@ Measurement measurement_of(const Json& json) {
   if (!json.is_object() || json.value("format", "") != "bpftrim-report") throw InputError("it is no bpftrim report");
   if (const int version = count_at(json, "version"); version != 1)
     throw InputError(fmt::format("it has format version {}, and this bpftrim reads 1", version));
-  if (const std::string command = json.value("command", ""); command != "stats" && command != "check")
+  if (const std::string command = json.value("command", "");
+      command != "stats" && command != "check" && command != "explain")
     throw InputError(fmt::format("it is a report of {}, not of stats or check", command));
   Measurement measurement;
   for (const Json& kernel : list_at(json, "kernels"))
