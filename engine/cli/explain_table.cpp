@@ -27,7 +27,7 @@ std::string explained_load(const MeasuredProgram& program, const Load& load, std
 
 bool shows_work(const Load& load) {
   return load.explanation && !load.explanation->hot_spots.empty() &&
-         (load.result.loaded || load.result.is_undecided || exceeds_work_limit(load.result));
+         (load.result.loaded || load.result.is_undecided || hits_work_limit(load.result));
 }
 
 std::vector<ExplainedProgram> explained_programs(const Measurement& measurement) {

@@ -77,7 +77,7 @@ bool has_notable_work(const MeasuredProgram& program, const Load& load) {
     return !judgement.holds() && budget.metric == Metric::VerifiedInstructions && kernel == load.kernel &&
            configuration == load.configuration;
   };
-  return exceeds_work_limit(load.result) || program.work_growth(load) > 0 ||
+  return hits_work_limit(load.result) || program.work_growth(load) > 0 ||
          std::ranges::any_of(program.judgements, is_broken);
 }
 

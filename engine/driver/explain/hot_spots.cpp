@@ -142,7 +142,8 @@ std::vector<HotSpot> find_hot_spots(const SourceIndex& index, std::span<const In
   for (const InstructionWork& each : work) {
     const SourcePlace place = index.source_of(each.place);
     lines.add(place, each.visits, each.prunes);
-    if (each.fork_visits != 0) branches.add(place, each.fork_visits, each.forks);
+    // A way that is pruned or exits at once doubles nothing worth naming.
+    if (each.fork_visits > 2 * each.forks) branches.add(place, each.fork_visits, each.forks);
     total += each.visits;
   }
   std::vector<HotSpot> spots;

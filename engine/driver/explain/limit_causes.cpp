@@ -33,7 +33,6 @@ Diagnosis too_much_work(const RefusedLoad& load) {
     found.cause += fmt::format(" The loop at {} takes {}% of its work, in {} passes.", place_text(loop->place),
                                (loop->instructions * 100 + total / 2) / total, loop->events);
     found.advice = kLoopAdvice;
-    found.lost_at = loop->place;
   }
   if (const HotSpot* branch = costliest(load, HotSpot::Kind::Branch); matters(branch)) {
     found.cause += fmt::format(
@@ -44,7 +43,6 @@ Diagnosis too_much_work(const RefusedLoad& load) {
         "Move what follows that branch into a global function, which is verified once. Or make the verifier forget "
         "what tells the states apart: pass the offset or counter through a map value or a global variable, and bound "
         "it again.";
-    found.lost_at = branch->place;
   }
   if (load.verdict.is_undecided) {
     found.kind = "undecided";

@@ -23,6 +23,15 @@ std::optional<ValueSort> printed_sort(std::string_view state, Reg reg) {
   return std::nullopt;
 }
 
+/// For Linux 5.10, which does not print the result of a call. The table of helpers only says which may give one.
+bool gives_pointer(const Insn& call) {
+  if (call.op != Op::Call || call.callee != Callee::Helper) return false;
+  const std::string name = helper_name(call.imm);
+  constexpr std::array kParts{"_lookup_", "_reserve", "storage", "_sock", "fullsock", "cpu_ptr"};
+  return std::ranges::any_of(kParts, [&](const char* part) { return name.find(part) != std::string::npos; }) &&
+         name.find("_socket_") == std::string::npos;
+}
+
 /// Follows a path, and appends its steps.
 class PathFollower {
  public:
@@ -126,16 +135,13 @@ class PathFollower {
 
   void call(StepId id, std::optional<ValueSort> printed) {
     const Prototype* prototype = prototype_of(steps_[id].insn);
-    const bool gives_number = prototype != nullptr && prototype->returns >= Returns::Word;
     for (Reg reg = 1; reg <= kLastArgument; ++reg) {
       // It may write where an argument points.
       const bool is_argument = prototype == nullptr || reg <= prototype->last_register();
       if (const auto address = address_in(reg); address && is_argument) stack_.erase(*address);
       regs_[reg] = {.clobber = id};
     }
-    define(0, id,
-           printed.value_or(gives_number || steps_[id].insn.op == Op::LoadPacket ? ValueSort::Number
-                                                                                 : ValueSort::Pointer));
+    define(0, id, printed.value_or(gives_pointer(steps_[id].insn) ? ValueSort::Pointer : ValueSort::Number));
   }
 
   void enter() {

@@ -39,7 +39,8 @@ struct Submission {
   bpf_prog_load_opts options{.sz = sizeof(bpf_prog_load_opts)};
 };
 
-constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K}, bpf_insn{.code = BPF_JMP | BPF_EXIT}};
+inline constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K},
+                                        bpf_insn{.code = BPF_JMP | BPF_EXIT}};
 
 /// The path that the verifier is on. It erases each path that ends well.
 constexpr std::uint32_t kLogTrace = 1;

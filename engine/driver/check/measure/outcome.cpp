@@ -171,7 +171,7 @@ bool hits_limit(const LoadResult& verdict) {
   return has_reason(verdict, kWorkLimits) || has_reason(verdict, kOtherLimits);
 }
 
-bool exceeds_work_limit(const LoadResult& verdict) {
+bool hits_work_limit(const LoadResult& verdict) {
   return has_reason(verdict, kWorkLimits) ||
          std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
 }

@@ -30,7 +30,7 @@ bool lacks_feature(const LoadResult& verdict);
 bool hits_limit(const LoadResult& verdict);
 
 /// Whether the verifier stopped at a limit on its work, or would have on most kernels.
-bool exceeds_work_limit(const LoadResult& verdict);
+bool hits_work_limit(const LoadResult& verdict);
 
 /// Whether the verifier stopped at a size, an offset, a string or a loop's bound that it must know.
 bool needs_constant(const LoadResult& verdict);
