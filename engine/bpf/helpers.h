@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "bpf/environment.h"
-#include "bpf/insn.h"
+#include "bpf/semantics.h"
 
 // What calls do. Every checker, analysis and pass takes its facts about the kernel's helpers from the one table in
 // helpers.cpp, which has a `Helper` for each. To describe another helper, add a row. To describe more of every helper,
@@ -33,12 +33,16 @@ constexpr bool is_sized_buffer(Argument argument) {
   return argument == Argument::Reads || argument == Argument::Fills || argument == Argument::Updates;
 }
 
+/// The kernel's MAX_ERRNO.
+constexpr std::uint64_t kLargestErrorNumber = 4095;
+
 enum class Returns : std::uint8_t {
   Pointer,   ///< Or any number.
   MapValue,  ///< What a lookup finds in the map in r1, or null.
   Word,      ///< A number, as all that follow are.
   HalfWord,  ///< Below 2^32.
   Status,    ///< Zero or a negative error number.
+  Length,    ///< At most the size of its one buffer, or a negative error number.
 };
 
 struct Prototype {
@@ -48,7 +52,8 @@ struct Prototype {
   Returns returns = Returns::Pointer;
   /// `z`: a plain argument that is a pointer or null. A verifier must know a number there to be zero.
   RegSet nullable = 0;
-  /// `w` and `i`: a plain and a checked argument of which the kernel uses only the low 32 bits.
+  /// `w`, `i` and `s`: a plain argument, a checked one and a size of which the kernel uses only the low 32 bits. `l` is a
+  /// size of 64 bits.
   RegSet narrow = 0;
   /// `o`: a buffer that it updates without reading it. Some kernels leave the end of it as it was.
   RegSet outputs = 0;
@@ -60,15 +65,18 @@ struct Prototype {
         letters(arguments),
         returns(result),
         nullable(with("z")),
-        narrow(with("wi")),
+        narrow(with("wis")),
         outputs(with("o")) {}
 
   [[nodiscard]] constexpr Reg last_register() const { return letters.size(); }
+  /// The register that holds the size of its first buffer. Requires one.
+  [[nodiscard]] constexpr Reg size_register() const { return letters.find_first_of("sl") + 1; }
   [[nodiscard]] constexpr Argument argument(Reg reg) const {
     switch (const char letter = letters.at(reg - 1)) {
       case 'z':
       case 'w': return Argument::Plain;
       case 'i': return Argument::Checked;
+      case 'l': return Argument::Size;
       case 'o': return Argument::Updates;
       default: return static_cast<Argument>(letter);
     }
@@ -83,6 +91,13 @@ struct Prototype {
     return found;
   }
 };
+
+/// 1 if a helper with `Returns::Length` can give `result` for a buffer of `size` bytes, which is below 2^32, else 0.
+template <class D>
+WordOf<D> is_length(D& d, WordOf<D> result, WordOf<D> size) {
+  return d.apply(Prim::ULt, d.apply(Prim::Add, result, d.constant(kLargestErrorNumber)),
+                 d.apply(Prim::Add, size, d.constant(kLargestErrorNumber + 1)));
+}
 
 /// A row of the table.
 struct Helper {

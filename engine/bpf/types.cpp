@@ -49,6 +49,11 @@ Type alu_type(const Insn& insn, const TypeState& types) {
     if (dst.kinds == kPacket && operand.kinds == kPacket) return {};
     return some(dst.kinds | (operand.kinds & kStack) | (operand.may_be(kPointers) ? kNumber : 0));
   }
+  // A compiler may write a small offset into an aligned variable as an OR.
+  if (insn.is(Alu::Or) && insn.size == 8 && dst.is_exact(kStack) && operand.is_exact(kNumber) && operand.value >= 0 &&
+      operand.value < kFrameAlignment) {
+    return exactly(kStack, dst.value | operand.value);
+  }
   // Arena pointers, which are foreign, survive any arithmetic.
   return some(kNumber | ((dst.kinds | operand.kinds) & (kStack | kForeign)));
 }
@@ -148,6 +153,11 @@ bool loads_address(const Insn& insn, const Environment& environment) {
 bool loads_packet_pointer(const Insn& load, const Footprint& footprint, Hook hook) {
   return footprint.space == Space::Context && (hook == Hook::Xdp || hook == Hook::SocketBuffer) &&
          may_load_packet_pointer(load, some(kContext), hook);
+}
+
+PacketFields packet_fields_of(Hook hook) {
+  if (hook == Hook::Xdp) return {offsetof(xdp_md, data), offsetof(xdp_md, data_end)};
+  return {offsetof(__sk_buff, data), offsetof(__sk_buff, data_end)};
 }
 
 bool may_load_packet_pointer(const Insn& load, Type base, Hook hook) {

@@ -48,6 +48,8 @@ struct Type {
 /// Byte i lies at r10 - 512 + i.
 using StackSet = std::bitset<kStackSize>;
 constexpr int kStackSlots = kStackSize / 8;
+/// The frame pointer is a multiple of this.
+constexpr int kFrameAlignment = 8;
 StackSet stack_bytes(int begin, int size);
 
 /// A register, or up to 8 bytes of the stack read as a number.
@@ -143,6 +145,13 @@ bool loads_address(const Insn& insn, const Environment& environment);
 
 /// Whether a load surely gives the start or the end of the packet or its metadata.
 bool loads_packet_pointer(const Insn& load, const Footprint& footprint, Hook hook);
+
+/// Where the context of XDP or of a socket buffer has the packet's start and its end.
+struct PacketFields {
+  int start = 0;
+  int end = 0;
+};
+PacketFields packet_fields_of(Hook hook);
 
 /// Whether a 4-byte load may be of one of the context's packet pointers, which the kernel widens to 8 bytes.
 bool may_load_packet_pointer(const Insn& load, Type base, Hook hook);

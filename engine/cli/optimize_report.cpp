@@ -81,6 +81,10 @@ std::string latency_notes(const OptimizeReport::File& file) {
 }
 
 std::string unchecked_note(const OptimizeReport::File& file, const OptimizeReport::Program& program) {
+  if (program.unsafe) {
+    return note(file.input, program.name, "left as compiled, since it is unsafe: " + unsafe_in_words(*program.unsafe)) +
+           input_lines(program.unsafe->run.input);
+  }
   const char* opening = program.is_late ? "not optimized, since " : "left as compiled, since no kernel loads it: ";
   return note(file.input, program.name, opening + program.reason);
 }
@@ -159,6 +163,8 @@ Json program_json(const OptimizeReport::Program& program, const std::vector<Name
             {"kernels", verdicts_json(program.before, program.after, kernels)},
             {"configurations", Json::array()},
             {"gains", array_of(program.gains, line_gain_json)}};
+  if (!program.repairs.empty()) json["repairs"] = array_of(program.repairs, repair_json);
+  if (program.unsafe) json["unsafe"] = unsafe_json(*program.unsafe);
   if (!program.reason.empty()) json["reason"] = program.reason;
   for (std::size_t i = 0; i < program.setups.size(); ++i) {
     json["configurations"].push_back(
@@ -216,6 +222,8 @@ std::string to_table(const OptimizeReport& report) {
       row.emplace_back(name_of(program.status));
       table.add(row);
       if (program.status == Status::Unchecked) notes += unchecked_note(file, program);
+      if (!program.repairs.empty())
+        notes += note(file.input, program.name, "repaired: " + repairs_in_words(program.repairs));
       notes += held_back_notes(file, program);
       if (program.banned_slots > 0)
         notes += note(

@@ -53,10 +53,7 @@ Json replay_fields(const ReplayReport& report) {
 Json compared_json(const ProgramVerdict& program) {
   Json json{{"name", program.name}, {"section", program.section}, {"verdict", name_of(program.verdict)}};
   if (!program.reason.empty()) json["reason"] = program.reason;
-  if (!program.input.empty()) {
-    json["counterexample"] =
-        array_of(program.input, [](const InputPart& part) { return Json{{"name", part.name}, {"value", part.value}}; });
-  }
+  if (!program.input.empty()) json["counterexample"] = input_json(program.input);
   return json;
 }
 
@@ -94,8 +91,7 @@ std::string to_table(const ComparisonReport& comparison) {
                  fmt::format("{}{}", name_of(program.verdict), has_remark ? " (" + program.reason + ')' : "")});
       if (program.verdict != Outcome::Proved)
         notes += note(file, program.name, program.reason + (program.input.empty() ? "" : ", on this input:"));
-      for (const InputPart& part : program.input)
-        notes += printable(fmt::format("  {} = {}", part.name, part.value)) + '\n';
+      notes += input_lines(program.input);
     }
   }
   if (report.verdict != Outcome::Proved)

@@ -34,6 +34,9 @@ inline std::string document(std::string_view command, const Json& body) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+Json input_json(const std::vector<InputPart>& input);
+Json repair_json(const RepairNote& repair);
+Json unsafe_json(const UnsafeNote& unsafe);
 Json timing_json(const BenchResult& result);
 /// The report of `optimize` without its heading, which `fuse` and `specialize` add to.
 Json optimize_fields(const OptimizeReport& report);
@@ -106,6 +109,13 @@ inline std::string counted(std::size_t count, std::string_view noun) {
 inline std::string assumed(const std::vector<std::string>& sentences) {
   return fmt::format("Assumed:\n  {}\n", fmt::join(sentences, "\n  "));
 }
+
+/// One indented line for each part.
+std::string input_lines(const std::vector<InputPart>& input);
+/// "bound at a.c:12, split at a.c:30"
+std::string repairs_in_words(const std::vector<RepairNote>& repairs);
+/// "at a.c:12 it goes through a null pointer, on this input:"
+std::string unsafe_in_words(const UnsafeNote& unsafe);
 
 /// "faster", "slower", "no measurable change", "estimate" or "unknown".
 std::string_view verdict_of(const BenchResult& result);

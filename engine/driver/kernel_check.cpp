@@ -7,6 +7,7 @@
 
 #include "driver/limits.h"
 #include "driver/selection.h"
+#include "passes/repair/repair.h"
 
 namespace bpftrim {
 namespace {
@@ -60,13 +61,14 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
   }
   std::map<std::size_t, Record> records = load(input.object, input.programs());
   for (auto& [index, program] : programs_) {
-    program.after = program.before = records[index];
+    program.after = program.before = program.compiled = records[index];
     bool has_hope = false;
     for (std::size_t target = 0; target < program.before.size(); ++target) has_hope |= is_worth_asking(program, target);
     if (!has_hope) freeze(index);
     note_urgency(program);
     if (!has_hope && !program.before.empty()) objected_.insert(owners_.at(index));
   }
+  for (GroupWork* work : groups_) start_from_repairs(*work);
 }
 
 void KernelCheck::note_urgency(const Program& program) {
@@ -102,7 +104,7 @@ Verdicts KernelCheck::under(const Record& record, std::size_t setup) const {
 }
 
 Verdicts KernelCheck::before(std::size_t program, std::size_t setup) const {
-  return under(programs_.at(program).before, setup);
+  return under(programs_.at(program).compiled, setup);
 }
 
 Verdicts KernelCheck::after(std::size_t program, std::size_t setup) const {
@@ -123,7 +125,18 @@ FunctionHistory& KernelCheck::history_of(std::size_t function) const {
 }
 
 void KernelCheck::freeze(std::size_t program) {
-  for (const std::size_t function : programs_.at(program).functions) owners_.at(function)->freeze(function);
+  GroupWork& work = *owners_.at(program);
+  for (const std::size_t function : programs_.at(program).functions) {
+    const bool was_repaired = work.functions.contains(function) && repair_count(history_of(function)) > 0;
+    work.freeze(function);
+    if (!was_repaired) continue;
+    // The verdicts on the repaired code no longer hold of any program that shares the function.
+    for (auto& [index, other] : programs_) {
+      if (std::ranges::count(other.functions, function) == 0) continue;
+      other.after = other.before = other.compiled;
+      freeze(index);
+    }
+  }
 }
 
 KernelCheck::Version KernelCheck::current() const {

@@ -12,6 +12,7 @@
 #include "kernel/acceptance.h"
 #include "kernel/kernel.h"
 #include "passes/function_history.h"
+#include "proof/whole/overruns.h"
 
 namespace bpftrim {
 
@@ -64,6 +65,13 @@ class KernelCheck {
   KernelCheck(const Input& input, std::vector<GroupWork*> groups, const Kernels& kernels, std::function<bool()> is_late,
               const std::vector<NamedSetup>& named = {});
 
+  /// Lands repairs in the programs that a kernel refuses, and freezes those that an input shows to be unsafe. From then
+  /// on, results are held to the repaired code.
+  void repair(const std::function<bool()>& must_stop);
+  [[nodiscard]] const std::optional<UnsafeRun>& unsafe_run(std::size_t program) const {
+    return programs_.at(program).unsafe_run;
+  }
+
   /// Takes back steps until every program is acceptable. It bisects to each step that is not, bans its place, and makes
   /// the steps after it hints, to be tried again. The functions of a program that loads nowhere are frozen, and
   /// what is not checked by the deadline goes back to what was. Returns the number of steps banned.
@@ -89,9 +97,12 @@ class KernelCheck {
   using Record = std::vector<LoadResult>;
   struct Program {
     std::vector<std::size_t> functions;
+    Record compiled;
+    /// What results are held to: the verdicts on the repaired code, or else on the compiled.
     Record before;
     /// On the code that was last accepted.
     Record after;
+    std::optional<UnsafeRun> unsafe_run;
   };
   /// For each function, a number of steps.
   using Version = std::map<std::size_t, std::size_t>;
@@ -113,6 +124,7 @@ class KernelCheck {
   [[nodiscard]] bool has_more_work(const GroupWork& work, const std::map<std::size_t, Record>& records) const;
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records);
   bool ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict);
+  void start_from_repairs(GroupWork& work);
   void freeze(std::size_t program);
   void note_urgency(const Program& program);
   [[nodiscard]] FunctionHistory& history_of(std::size_t function) const;

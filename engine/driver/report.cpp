@@ -23,6 +23,22 @@ void judge(OptimizeReport::Program& program, const Function& function, bool was_
   }
 }
 
+/// Neighbouring steps of one kind at one line count as one.
+void note_repairs(const Input& input, std::size_t function, const FunctionHistory& history,
+                  OptimizeReport::Program& program) {
+  std::set<std::uint32_t> banned = history.banned;
+  std::optional<std::pair<std::string, std::uint32_t>> last;
+  for (const LandedStep& landed : history.steps()) {
+    if (!is_repair(landed.step) || landed.written.empty()) continue;
+    for (const std::uint32_t origin : landed.written) banned.erase(origin);
+    const std::pair place{landed.step.name.substr(kRepairPrefix.size()), landed.written.back()};
+    if (std::exchange(last, place) != place)
+      program.repairs.push_back({place.first, input.function(function).name, input.object.source_line(function, place.second)});
+    program.repairs.back().slots -= landed.slots_saved();
+  }
+  program.banned_slots += banned.size();
+}
+
 /// `programs` are those of the input, in its order.
 void note_held_back(const Input& input, std::vector<OptimizeReport::Program>& programs) {
   const auto stays = [](const OptimizeReport::Program& program) {
@@ -51,6 +67,10 @@ void OptimizeReport::Effort::mark(double seconds, int slots) {
   constexpr double kSpacing = 1.1;
   if (course.empty() || (slots != course.back().slots && seconds >= course.back().seconds * kSpacing))
     course.push_back({seconds, slots});
+}
+
+UnsafeNote UnsafeNote::of(const Object& object, UnsafeRun run) {
+  return {object.functions().at(run.function).name, object.source_line(run.function, run.slot), std::move(run)};
 }
 
 std::string_view name_of(Status status) {
@@ -100,12 +120,13 @@ OptimizeReport::File report_on(const Input& input, const std::vector<GroupWork*>
       program.slots_after += slots_of(function);
       if (!changed.contains(function)) continue;
       program.steps += changed[function]->steps().size();
-      program.banned_slots += changed[function]->banned.size();
+      note_repairs(input, function, *changed[function], program);
       own[function] = changed[function];
     }
     program.gains = gains_of(input.object, own);
     const bool was_checked = check != nullptr && !restored.contains(index);
     if (was_checked) {
+      if (const auto& run = check->unsafe_run(index)) program.unsafe = UnsafeNote::of(input.object, *run);
       program.before = check->before(index);
       program.after = check->after(index);
       for (std::size_t setup = 0; setup < file.setups.size() && !program.after.empty(); ++setup)

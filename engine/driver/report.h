@@ -24,6 +24,24 @@ struct SkippedFunction {
 };
 std::vector<SkippedFunction> skipped_functions(const Input& input);
 
+/// Lines that were added or changed so that a verifier can see that a program is safe.
+struct RepairNote {
+  /// The step's name without its prefix, such as "bound".
+  std::string kind;
+  std::string function;
+  std::optional<SourceLine> source;
+  int slots = 0;
+};
+
+/// An `UnsafeRun`, in the terms of the source.
+struct UnsafeNote {
+  std::string function;
+  std::optional<SourceLine> source;
+  UnsafeRun run;
+
+  static UnsafeNote of(const Object& object, UnsafeRun run);
+};
+
 enum class Status : std::uint8_t {
   Optimized,
   Unchanged,
@@ -64,6 +82,8 @@ struct OptimizeReport {
     std::vector<SetupVerdicts> setups;
     /// It is unchecked because the deadline came before the kernels were asked, and not because they refuse it.
     bool is_late = false;
+    std::vector<RepairNote> repairs;
+    std::optional<UnsafeNote> unsafe;
     /// Each function is listed once, under the first such program.
     std::vector<HeldBack> held_back;
     std::vector<Gain> gains;

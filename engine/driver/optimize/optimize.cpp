@@ -67,6 +67,7 @@ class Run {
     charged([&] { resume(); });
     set_aside_checked_results();
     with_kernels([&](Unit& unit) { load_originals(unit); });
+    with_kernels([&](Unit& unit) { unit.check->repair([&] { return observe("repairing", {}); }); });
     search("rewriting", kSecondStageShare, [&](Search& search) {
       const std::vector<FunctionHistory*> contested = agenda_->contested_functions();
       search.sweep_all(contested, Depth::Remembered);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "passes/repair/repair.h"
+
 namespace bpftrim {
 namespace {
 
@@ -9,7 +11,8 @@ constexpr std::size_t kVersions = 5;
 constexpr TimeLimit kLimit{std::chrono::seconds(2)};
 
 std::size_t steps_in(const FunctionHistory& history, std::size_t fifths) {
-  return (history.steps().size() * fifths + kVersions - 1) / kVersions;
+  const std::size_t repairs = repair_count(history);
+  return repairs + ((history.steps().size() - repairs) * fifths + kVersions - 1) / kVersions;
 }
 
 std::size_t steps_in(const GroupWork& work, std::size_t fifths) {

@@ -15,6 +15,10 @@ namespace bpftrim {
 
 using Places = std::set<Place>;
 void add_registers(Places& places, RegSet registers);
+/// Removes the places that an instruction writes, and says whether it wrote any.
+bool take_outputs(Places& places, const Insn& insn, const Footprint& footprint);
+/// Adds those from which it computes a register or a spill.
+void add_inputs(Places& places, const Insn& insn, const Footprint& footprint);
 
 /// Places whose terms may not be the same in the two versions, although their live bits are.
 struct Taint {
@@ -40,6 +44,9 @@ Certificate claims_after(const View& view, const Substitution& change, std::size
 
 /// The places that the old or the new lines use.
 Places places_in(const View& view, const Substitution& change);
+
+/// What is known of some places at a cut. The cheapest to prove come first.
+std::vector<Fact> facts_about(const View& view, Position cut, const Places& places);
 
 /// Probes the code after `cut`, and adds to the certificate those facts about `places` that the proof needs.
 std::optional<Failure> find_facts(const View& view, Checker checker, Position cut, const Places& places, Step& step);

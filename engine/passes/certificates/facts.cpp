@@ -58,23 +58,6 @@ struct Needs {
   bool operator==(const Needs&) const = default;
   [[nodiscard]] bool is_empty() const { return bounds.empty() && equalities.empty(); }
 
-  /// Removes the places that an instruction writes, and says whether it wrote any.
-  static bool take_outputs(Places& places, const Insn& insn, const Footprint& footprint) {
-    bool wrote = std::erase_if(places, [&](Place place) { return (writes(insn) & reg_bit(place.reg)) != 0; }) > 0;
-    if (insn.op != Op::Store || footprint.space != Space::Stack) return wrote;
-    const Place stored = footprint.place();
-    for (const Place place : places) wrote |= !place.is_register() && overlap(place, stored);
-    std::erase_if(places,
-                  [&](Place place) { return !place.is_register() && (place.bytes() & ~stored.bytes()).none(); });
-    return wrote;
-  }
-
-  static void add_inputs(Places& places, const Insn& insn, const Footprint& footprint) {
-    if (insn.op == Op::Alu || insn.op == Op::Swap) add_registers(places, reads(insn));
-    if (footprint.space == Space::Stack && insn.op == Op::Store) add_registers(places, reg_bit(insn.src));
-    if (footprint.space == Space::Stack && insn.op == Op::Load) places.insert(footprint.place());
-  }
-
   void step_back(const Insn& insn, const Footprint& footprint) {
     const bool gives_bounds = take_outputs(bounds, insn, footprint);
     const bool gives_equality = take_outputs(equalities, insn, footprint);
@@ -179,19 +162,6 @@ class FactWriter {
   std::set<Position, std::greater<>> pending_;
 };
 
-/// What is known of some places at a cut. The cheapest to prove come first.
-std::vector<Fact> facts_about(const View& view, Position cut, const Places& places) {
-  const Evaluator start = view.truth().at(cut);
-  std::vector<Fact> facts;
-  for (auto place = places.begin(); place != places.end(); ++place) {
-    for (auto other = places.begin(); other != place; ++other) {
-      if (const auto fact = offset_between(start.state(), *place, *other)) facts.push_back(*fact);
-    }
-  }
-  for (const Place place : places) std::ranges::copy(bounds_of(place, start), std::back_inserter(facts));
-  return facts;
-}
-
 struct CounterexampleMachine : ConcreteDomain {
   const Counterexample& state;
 
@@ -209,6 +179,22 @@ void add_registers(Places& places, RegSet registers) {
   }
 }
 
+bool take_outputs(Places& places, const Insn& insn, const Footprint& footprint) {
+    bool wrote = std::erase_if(places, [&](Place place) { return (writes(insn) & reg_bit(place.reg)) != 0; }) > 0;
+    if (insn.op != Op::Store || footprint.space != Space::Stack) return wrote;
+    const Place stored = footprint.place();
+    for (const Place place : places) wrote |= !place.is_register() && overlap(place, stored);
+    std::erase_if(places,
+                  [&](Place place) { return !place.is_register() && (place.bytes() & ~stored.bytes()).none(); });
+    return wrote;
+  }
+
+void add_inputs(Places& places, const Insn& insn, const Footprint& footprint) {
+    if (insn.op == Op::Alu || insn.op == Op::Swap) add_registers(places, reads(insn));
+    if (footprint.space == Space::Stack && insn.op == Op::Store) add_registers(places, reg_bit(insn.src));
+    if (footprint.space == Space::Stack && insn.op == Op::Load) places.insert(footprint.place());
+  }
+
 Places places_in(const View& view, const Substitution& change) {
   Places places;
   for (const CodeView code :
@@ -222,6 +208,18 @@ Places places_in(const View& view, const Substitution& change) {
     }
   }
   return places;
+}
+
+std::vector<Fact> facts_about(const View& view, Position cut, const Places& places) {
+  const Evaluator start = view.truth().at(cut);
+  std::vector<Fact> facts;
+  for (auto place = places.begin(); place != places.end(); ++place) {
+    for (auto other = places.begin(); other != place; ++other) {
+      if (const auto fact = offset_between(start.state(), *place, *other)) facts.push_back(*fact);
+    }
+  }
+  for (const Place place : places) std::ranges::copy(bounds_of(place, start), std::back_inserter(facts));
+  return facts;
 }
 
 std::optional<Failure> find_facts(const View& view, Checker checker, Position cut, const Places& places, Step& step) {

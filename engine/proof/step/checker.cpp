@@ -78,6 +78,7 @@ class Simulation {
       : before_(before),
         rules_(rules),
         solver_(solver),
+        is_repair_(is_repair(step)),
         alignment_(before.code(), before.graph(), step),
         flow_(before, step, alignment_) {}
 
@@ -148,6 +149,7 @@ class Simulation {
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
     for (const Fact& fact : flow_.claims_at(cut).facts) start.build_in(fact);
     for (const HeldAddress& held : flow_.claims_at(cut).addresses) start.hold(held, before_.code());
+    if (is_repair_) start.admit_repairs();
     if (trusts_frozen_data_) start.trust_frozen_data(met_frozen_data_);
     const auto old_paths = paths_from(Side::Old, cut, start);
     if (!old_paths) return refusal();
@@ -160,6 +162,7 @@ class Simulation {
 
     std::vector<Term> assumed;
     for (const Fact& fact : flow_.claims_at(cut).facts) assumed.push_back(holds(start, fact));
+    if (is_repair_) assumed.push_back(holds(start, {Fact::Kind::Bits, {kFramePointer}, {}, kFrameAlignment - 1, 0}));
     Obligation obligation{.broken = Terms::kFalse};
     for (const Path& old_path : *old_paths) {
       for (const Path& new_path : *new_paths) {
@@ -307,6 +310,7 @@ class Simulation {
   const TypedCode& before_;
   const Rules& rules_;
   Solver& solver_;
+  bool is_repair_;
   Alignment alignment_;
   DifferenceFlow flow_;
   Terms terms_;
@@ -336,7 +340,7 @@ Verdict Checker::check(const Proved& so_far, const Step& step) {
   if (const auto problem = layout_problem(revision.code)) return Refused{*problem};
   revision.tidy_labels();
   auto after = std::make_shared<const TypedCode>(std::move(revision.code), before, revision.sources);
-  if (const auto problem = safety_problem(before, *after)) return Refused{*problem};
+  if (const auto problem = safety_problem(before, *after, is_repair(step))) return Refused{*problem};
   const std::vector<LoaderShape> lost = lost_shapes(before, *after);
   std::optional<MergedSites> merged;
   if (!lost.empty() && (step.move || !merged.emplace(before, *after, revision.sources).accounts_for(lost))) {

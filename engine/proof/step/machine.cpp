@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bpf/frozen_data.h"
+#include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {
@@ -226,10 +227,38 @@ void SymbolicMachine::run_variable_shift(const Insn& insn) {
   set(insn.dst, zero_extend(*this, apply(insn.alu == Alu::Lsh ? Prim::Shl : right, value, count), insn.size));
 }
 
+std::pair<Insn, Term> SymbolicMachine::by_pointer(Insn access) const {
+  const Term base = get(access.base());
+  if (!admits_repairs_ || access.ref != kNoRef) return {access, base};
+  const Term pointer = apply(Prim::Add, base, constant(std::exchange(access.off, 0)));
+  return {access, pointer};
+}
+
+Term SymbolicMachine::argument(const Insn& insn, Reg reg) const {
+  const bool is_narrow = admits_repairs_ && (helper_of(insn).prototype.narrow & reg_bit(reg)) != 0;
+  return zero_extend(*terms_, get(reg), is_narrow ? 4 : 8);
+}
+
+// Each value that the kernel can give stays possible.
+void SymbolicMachine::keep_packet_ends_in_order(const Insn& load) {
+  const PacketFields fields = packet_fields_of(environment_->hook);
+  if (load.ref != kNoRef || (load.off != fields.start && load.off != fields.end)) return;
+  const bool is_end = load.off == fields.end;
+  const Term address = events_.back().operands[0];
+  const Term partner = apply(Prim::Add, address, constant(is_end ? fields.start - fields.end : fields.end - fields.start));
+  for (const auto& [event, other] : context_loads_) {
+    if (events_[event].operands[0] != partner || events_[event].shape != events_.back().shape) continue;
+    const Term mine = get(load.dst);
+    const Term length = is_end ? apply(Prim::Sub, mine, other) : apply(Prim::Sub, other, mine);
+    set(load.dst, select(apply(Prim::ULt, length, constant(size_mask(4))), mine, other));
+  }
+}
+
 void SymbolicMachine::run_context_load(const Insn& insn) {
+  const std::pair<Insn, Term> access = by_pointer(insn);
   const auto earlier = std::ranges::find_if(context_loads_, [&](const auto& load) {
     const Event& event = events_[load.first];
-    return event.shape == shape_of(insn) && event.operands[0] == get(insn.src);
+    return event.shape == shape_of(access.first) && event.operands[0] == access.second;
   });
   if (earlier != context_loads_.end()) {
     set(insn.dst, earlier->second);
@@ -239,6 +268,7 @@ void SymbolicMachine::run_context_load(const Insn& insn) {
   if (loads_packet_pointer(insn, footprint_, environment_->hook)) {
     const Term highest = constant(kHighestPacketAddress);
     set(insn.dst, select(apply(Prim::ULt, highest, get(insn.dst)), highest, get(insn.dst)));
+    if (admits_repairs_) keep_packet_ends_in_order(insn);
   }
   context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
 }
@@ -247,8 +277,9 @@ void SymbolicMachine::run_event(const Insn& insn) {
   // A loader may change the width of a relocated access, and the kernel that of some others.
   const bool is_plain = !may_be_patched(insn) && !footprint_.is_wide;
   std::vector<Term> operands;
+  Insn shape = insn;
   if (insn.accesses_memory()) {
-    operands.push_back(get(insn.base()));
+    std::tie(shape, operands.emplace_back()) = by_pointer(insn);
     if (insn.op != Op::Load) operands.push_back(zero_extend(*this, operand_of(*this, insn), is_plain ? insn.size : 8));
     if (insn.op == Op::Atomic && insn.imm == atomic_op::kCompareExchange) operands.push_back(get(0));
   } else {
@@ -258,7 +289,7 @@ void SymbolicMachine::run_event(const Insn& insn) {
     for (Reg reg = 0; reg < kRegisterCount; ++reg) {
       const bool is_implied =
           insn.op == Op::LoadPacket ? reg == 6 : insn.op != Op::Cast && insn.op != Op::Alu && reg <= 5;
-      if (is_implied && (footprint_.registers & reg_bit(reg)) != 0) operands.push_back(get(reg));
+      if (is_implied && (footprint_.registers & reg_bit(reg)) != 0) operands.push_back(argument(insn, reg));
     }
   }
   for (const StackSpan& span : footprint_.spans()) {
@@ -267,7 +298,10 @@ void SymbolicMachine::run_event(const Insn& insn) {
       operands.push_back(stack_.load(*terms_, span.begin + done, std::min(8, span.size - done)));
     }
   }
-  raise(shape_of(insn, is_plain), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
+  const Prototype& prototype = helper_of(insn).prototype;
+  const bool returns_length = admits_repairs_ && prototype.returns == Returns::Length;
+  const Term longest = returns_length ? argument(insn, prototype.size_register()) : Terms::kFalse;
+  raise(shape_of(shape, is_plain), std::move(operands), footprint_.space == Space::Unknown || insn.op == Op::Atomic);
 
   for (const StackSpan& span : footprint_.spans()) {
     const StackSet bytes = span.bytes();
@@ -281,6 +315,7 @@ void SymbolicMachine::run_event(const Insn& insn) {
     if ((writes(insn) & reg_bit(reg)) != 0) set(reg, zero_extend(*this, result(count++), is_narrow ? insn.size : 8));
   }
   if (insn.op == Op::LoadPacket) set(0, zero_extend(*this, get(0), insn.size));
+  if (returns_length) set(0, select(is_length(*terms_, get(0), longest), get(0), constant(0)));
 }
 
 Term SymbolicMachine::decide(const Insn& insn) {

@@ -41,6 +41,11 @@ class SymbolicMachine {
   /// From now on a plain atomic add to shared memory runs as a load, an add and a store.
   void split_atomic_adds() { splits_atomic_adds_ = true; }
 
+  /// From now on an access is known by its address, however that is divided between a pointer and an offset. A helper
+  /// ignores the upper half of a narrow argument, and returns no more than the length of its buffer. The packet
+  /// ends less than 4 GiB after its start.
+  void admit_repairs() { admits_repairs_ = true; }
+
   /// Runs anything but a conditional jump.
   void run(const Insn& insn);
   /// Runs a conditional jump, and gives 1 if it is taken.
@@ -77,7 +82,12 @@ class SymbolicMachine {
   [[nodiscard]] Term frozen_word(Term pointer, int size) const;
   void run_address_load(const Insn& insn);
   void run_variable_shift(const Insn& insn);
+  /// For the load of a packet pointer that has just run.
+  void keep_packet_ends_in_order(const Insn& load);
   void run_context_load(const Insn& insn);
+  /// The access without an offset, and the pointer that it then goes through, if repairs are admitted.
+  [[nodiscard]] std::pair<Insn, Term> by_pointer(Insn access) const;
+  [[nodiscard]] Term argument(const Insn& insn, Reg reg) const;
   void run_event(const Insn& insn);
   void raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory);
   /// One of the results of the last event.
@@ -88,6 +98,7 @@ class SymbolicMachine {
   const Environment* environment_;
   bool merges_shared_;
   bool splits_atomic_adds_ = false;
+  bool admits_repairs_ = false;
   bool* met_frozen_data_ = nullptr;
 
   TypeState types_;

@@ -85,9 +85,9 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
   return std::nullopt;
 }
 
-std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after) {
+std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after, bool may_deepen_stack) {
   if (after.graph().order().size() != after.graph().blocks().size()) return "it leaves instructions unreachable";
-  if (after.stack_depth() > before.stack_depth()) return "it deepens the stack";
+  if (!may_deepen_stack && after.stack_depth() > before.stack_depth()) return "it deepens the stack";
   if (after.unset_register_reads() > before.unset_register_reads() ||
       after.invalid_register_reads() > before.invalid_register_reads()) {
     return "it reads a register that may be unset";

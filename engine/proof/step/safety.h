@@ -14,6 +14,6 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
 /// Why the new code, however equivalent, is less safe than the old: unreachable instructions, a deeper stack, reads of
 /// what was never written, or a spill that a kernel may delete. Bounds and the stack's alignment are the
 /// simulation's concern, since an access that is out of the frame or misaligned is an event that the old code lacks.
-std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after);
+std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after, bool may_deepen_stack);
 
 }  // namespace bpftrim

@@ -44,7 +44,7 @@ TEST(HelperTable, HasNoRowAtOddsWithItself) {
 TEST(HelperTable, SpellsNarrowNullableAndOutputArguments) {
   constexpr Prototype kPrototype("zwosi", Returns::Word);
   EXPECT_EQ(kPrototype.nullable, reg_bit(1));
-  EXPECT_EQ(kPrototype.narrow, reg_bit(2) | reg_bit(5));
+  EXPECT_EQ(kPrototype.narrow, reg_bit(2) | reg_bit(4) | reg_bit(5));
   EXPECT_EQ(kPrototype.outputs, reg_bit(3));
   EXPECT_EQ(kPrototype.argument(2), Argument::Plain);
   EXPECT_EQ(kPrototype.argument(3), Argument::Updates);

@@ -214,6 +214,7 @@ Term AddressSpace::load_foreign(const Insn& insn, const Destination& from) {
 Term AddressSpace::load(const Insn& insn, Term address, const std::string& relocated_field) {
   return paths_.per_case({address, is_exposed()}, [&](const TermList& leaves) {
     const Destination from = locate(leaves[0]);
+    note_null_access(from);
     check_value_size(from, insn.size);
     if (from.region == nullptr) return load_foreign(insn, from);
     return from.is(Kind::Context) ? load_context(insn, from, relocated_field) : word_of(read(from, insn.size));
@@ -245,6 +246,7 @@ void AddressSpace::store_context(const Insn& insn, const Destination& to, Term v
 void AddressSpace::store(const Insn& insn, Term address, Term value) {
   paths_.per_case({address, is_exposed()}, [&](const TermList& leaves) {
     const Destination to = locate(leaves[0]);
+    note_null_access(to);
     check_value_size(to, insn.size);
     const Term stored = d_.within(paths_.state.guard, value);
     if (to.is(Kind::Context)) {

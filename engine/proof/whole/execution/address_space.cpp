@@ -132,7 +132,8 @@ void AddressSpace::check_bounds(const Destination& at, Term length) {
 }
 
 void AddressSpace::check_value_size(const Destination& at, int size) {
-  if (!at.is(Kind::Shared) || at.region->map == nullptr || paths_.inputs.is_concrete()) return;
+  if (!at.is(Kind::Shared) || at.region->map == nullptr || paths_.inputs.is_concrete() || paths_.setting.notes_overruns)
+    return;
   const MapDefinition& map = *at.region->map;
   const std::uint64_t offset = d_.value_of(at.offset).value_or(0);
   if (offset > UINT32_MAX || offset + size <= map.shape.value_size) return;
@@ -145,6 +146,7 @@ void AddressSpace::check_value_size(const Destination& at, int size) {
 }
 
 void AddressSpace::prepare_access(const Destination& at, Term length) {
+  note_overrun(at, length);
   check_bounds(at, length);
   if (!at.is(Kind::Shared) || !at.region->may_be_reused) return;
   // The element may be any value of its map by now, so the access keeps its place among all the others.

@@ -83,6 +83,10 @@ class AddressSpace {
   // address_space.cpp
   static const InputSource& packet_length_source(Inputs& inputs);
   const InputSource& kernel_memory();
+  void note_overrun(const Destination& at, Term length);
+  /// For an instruction. A helper may be given a null pointer.
+  void note_null_access(const Destination& at);
+  void note(Overrun overrun);
   void check_bounds(const Destination& at, Term length);
   /// Throws ResizedMapFound if an instruction surely reaches beyond the declared size of a map's value.
   void check_value_size(const Destination& at, int size);

@@ -83,6 +83,20 @@ struct Gap {
   std::string reason;
 };
 
+/// Paths on which an access leaves its memory.
+struct Overrun {
+  Term condition{};
+  std::size_t function = 0;
+  std::uint32_t slot = 0;
+  /// "the packet". Empty for a null pointer.
+  std::string memory;
+  Term offset{};
+  Term length{};
+  Term size{};
+  /// Nothing before it has read a value that a kernel might not give.
+  bool is_certain = false;
+};
+
 /// All that can be seen of one program's run, as a function of the inputs.
 struct Behaviour {
   /// What tells the current value of a hash map's key from those that it has replaced.
@@ -100,6 +114,8 @@ struct Behaviour {
   std::vector<RunEvent> events;
   WriteLog log;
   std::vector<Gap> gaps;
+  /// Only if the run was to note them.
+  std::vector<Overrun> overruns;
   /// By the source of the map's values.
   std::map<const InputSource*, Liveness> hash_maps;
   /// It read something for which the model allows more values than a kernel would give.

@@ -197,7 +197,13 @@ Term HelperCalls::call_by_prototype(const Call& call) {
     const Argument argument = call.helper.prototype.argument(reg);
     if (argument == Argument::Fills || argument == Argument::Updates) write_buffer(call, reg);
   }
-  return answer(call);
+  const Term result = answer(call);
+  const Prototype& prototype = call.helper.prototype;
+  if (paths_.setting.notes_overruns && prototype.returns == Returns::Length) {
+    paths_.give_up("gets a length that the helper cannot give",
+                   d_.negate(is_length(d_, result, call.arguments[prototype.size_register()])));
+  }
+  return result;
 }
 
 }  // namespace bpftrim

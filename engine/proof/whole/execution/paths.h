@@ -44,6 +44,8 @@ struct RunSetting {
   std::size_t function = 0;
   bool is_old = false;
   bool allows_atomic_add = false;
+  /// No verifier has accepted the program, so its accesses may leave their memory.
+  bool notes_overruns = false;
 
   [[nodiscard]] const Function& program() const { return build->functions[function]; }
   [[nodiscard]] Hook hook() const { return program().environment.hook; }

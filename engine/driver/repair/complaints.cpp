@@ -1,0 +1,52 @@
+#include "driver/repair/complaints.h"
+
+#include <algorithm>
+#include <array>
+
+namespace bpftrim {
+namespace {
+
+/// The first whose words the message has counts.
+constexpr auto kComplaintWords = std::to_array<std::pair<std::string_view, Complaint>>({
+    {"invalid access to packet", Complaint::PacketBounds},
+    {"_or_null", Complaint::MaybeNull},
+    {"invalid mem access", Complaint::NoPointer},
+    {"!read_ok", Complaint::UnsetRegister},
+    {"dereference of modified ctx ptr", Complaint::MovedContext},
+    {"variable ctx access", Complaint::VariableContext},
+    {"invalid size of register", Complaint::PartOfPointer},
+    {"invalid access to m", Complaint::Bounds},
+    {"access to stack", Complaint::Bounds},
+    {"unbounded", Complaint::Bounds},
+    {"variable-offset", Complaint::Bounds},
+    {"variable offset", Complaint::Bounds},
+    {"min value is", Complaint::Bounds},
+    {"pointer be out of bounds", Complaint::Bounds},
+    {"zero-sized", Complaint::Bounds},
+    {"invalid stack type", Complaint::Bounds},
+    {"prohibited", Complaint::PointerArithmetic},
+    {"subtract pointer from scalar", Complaint::PointerArithmetic},
+});
+
+std::int64_t number_after(const std::string& text, std::string_view key) {
+  const std::size_t at = text.find(key);
+  return at == std::string::npos ? 0 : std::strtoll(text.c_str() + at + key.size(), nullptr, 10);
+}
+
+}  // namespace
+
+std::optional<RefusedLine> complaint_in(const LoadResult& verdict) {
+  const auto* const found = std::ranges::find_if(
+      kComplaintWords, [&](const auto& words) { return verdict.reason.find(words.first) != std::string::npos; });
+  if (verdict.path.empty() || found == kComplaintWords.end()) return std::nullopt;
+  return RefusedLine{.complaint = found->second,
+                     .reg = static_cast<Reg>(number_after(verdict.reason, "R")),
+                     .offset = number_after(verdict.reason, "off=")};
+}
+
+bool has_not_finished(const LoadResult& verdict) {
+  return std::ranges::any_of(std::array{"jumps is too complex", "program is too large", "infinite loop detected"},
+                             [&](const char* words) { return verdict.reason.find(words) != std::string::npos; });
+}
+
+}  // namespace bpftrim

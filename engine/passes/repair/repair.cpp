@@ -1,0 +1,34 @@
+#include "passes/repair/repair.h"
+
+#include <algorithm>
+
+#include "passes/repair/proposer.h"
+
+namespace bpftrim {
+
+bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solver& solver, const RepairJudge& judge) {
+  RepairBench bench(history, refused, solver, judge);
+  switch (refused.complaint) {
+    case Complaint::Bounds:
+      return propose_ranges(bench) || propose_raised_offsets(bench) || propose_guarded_additions(bench) ||
+             propose_splits(bench, Advance::PastTheLine) || propose_narrow_sizes(bench) ||
+             propose_pointers_as_numbers(bench);
+    case Complaint::PacketBounds:
+      return propose_packet_tests(bench) || propose_bounded_offsets(bench) || propose_kept_end(bench) ||
+             propose_splits(bench, Advance::PastTheLine);
+    case Complaint::VariableContext: return propose_splits(bench, Advance::AnyOtherRefusal);
+    case Complaint::PointerArithmetic: return propose_addition_for_or(bench) || propose_pointers_as_numbers(bench);
+    case Complaint::MaybeNull: return propose_null_test(bench);
+    case Complaint::NoPointer: return propose_addition_for_or(bench);
+    case Complaint::PartOfPointer: return propose_whole_spill(bench);
+    case Complaint::UnsetRegister: return propose_initialization(bench);
+    default: return propose_plain_context(bench);
+  }
+}
+
+std::size_t repair_count(const FunctionHistory& history) {
+  const std::vector<LandedStep>& steps = history.steps();
+  return steps.rend() - std::find_if(steps.rbegin(), steps.rend(), [](const auto& each) { return is_repair(each.step); });
+}
+
+}  // namespace bpftrim
