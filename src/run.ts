@@ -8,6 +8,7 @@ import { findEngine } from './engine';
 import { type Api, connect } from './github/client';
 import { upload } from './github/storage';
 import { hasFailed } from './model/report';
+import { hasTroublingGrowth } from './model/verifier';
 import { offerResult } from './offer';
 import { annotate } from './stages/annotations';
 import { findBaseline, saveBaseline } from './stages/baseline';
@@ -102,7 +103,9 @@ async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   const { event } = job;
   const baseline = await findBaseline(step);
   let checked = await check(step, baseline?.path);
-  if (baseline?.objects && checked.base?.lacks_loads) checked = await check(step, baseline.objects);
+  // Saved figures do not tell which lines the verifier's work went to.
+  if (baseline?.objects && (checked.base?.lacks_loads || (baseline.source === 'saved' && hasTroublingGrowth(checked))))
+    checked = await check(step, baseline.objects);
   await refuseBaseAsHead(step, baseline, checked);
   if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
   await annotate(step, checked);

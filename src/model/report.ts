@@ -23,8 +23,8 @@ const header = {
 
 const load = v.object({
   loaded: v.boolean(),
-  outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified', 'undecided'])),
-  /** The kernel gave no verdict in time. */
+  outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified'])),
+  /** The kernel gave no verdict in time. The outcome is then `unverified`. */
   undecided: v.optional(v.boolean()),
   verified_instructions: v.nullish(count),
   jit_bytes: v.nullish(count),
@@ -106,7 +106,13 @@ const statsReport = v.object({
 });
 
 const sourceLine = { file: v.string(), line: count, text: v.string() };
-const place = v.object({ file: reason, line: v.nullish(count), function: reason });
+const place = v.object({
+  file: reason,
+  line: v.nullish(count),
+  function: reason,
+  slot: v.nullish(count),
+  text: reason,
+});
 const hotSpot = v.object({
   ...place.entries,
   kind: v.string(),
@@ -118,6 +124,8 @@ const explanation = v.object({
   refused_at: v.nullish(place),
   lost_at: v.nullish(place),
   advice: reason,
+  lacks_source: v.optional(v.boolean()),
+  /** By kind, and the weightiest of each kind first. */
   hot_spots: v.optional(v.array(hotSpot)),
 });
 
@@ -311,6 +319,11 @@ export function isRejected({ loaded, outcome, undecided }: Load): boolean {
 
 export function isBlocking({ level }: Finding): boolean {
   return level === 'failure' || level === 'undecided';
+}
+
+/** Whether it is about a load on which the kernel gave no verdict in time. */
+export function isTimeout({ kind, level }: Finding): boolean {
+  return kind === 'unverified' && level === 'undecided';
 }
 
 export function hasFailed({ findings }: CheckReport): boolean {

@@ -1,6 +1,13 @@
 // What the report of `check` says about the verifier: whose work has grown, and which loads it explains.
 
-import { type CheckedLoad, type CheckedProgram, type CheckReport, type Explanation, programsOf } from './report';
+import {
+  type CheckedLoad,
+  type CheckedProgram,
+  type CheckReport,
+  type Explanation,
+  type Place,
+  programsOf,
+} from './report';
 
 const VERIFIER_METRIC = 'verified-instructions';
 
@@ -55,6 +62,15 @@ function hasRuleOnGrowth({ budgets }: CheckedProgram, load: CheckedLoad): boolea
   );
 }
 
+/** Whether some program's work has grown so much that the review should say where. */
+export function hasTroublingGrowth(check: CheckReport): boolean {
+  const isOverBudget = ({ budgets }: CheckedProgram): boolean =>
+    budgets.some(({ metric, value, allowed }) => metric === VERIFIER_METRIC && value > allowed);
+  const hasGrown = (program: CheckedProgram): boolean =>
+    program.kernels.map((load) => workChange(program, load)).some((change) => change && change.after > change.before);
+  return notableGrowth(check).length > 0 || programsOf(check.objects).filter(isOverBudget).some(hasGrown);
+}
+
 export interface ExplainedLoad extends ProgramLoad {
   explanation: Explanation;
   /** Those on which it fails in the same way, or else just that of the load. */
@@ -64,12 +80,15 @@ export interface ExplainedLoad extends ProgramLoad {
 /** For each program, each distinct failure, and the one load that most deserves a look among those that pass. */
 export function explainedLoads({ objects }: CheckReport): ExplainedLoad[] {
   return programsOf(objects).flatMap((program) => {
-    const weight = (load: CheckedLoad): number =>
+    const added = (load: CheckedLoad): number =>
       (load.verified_instructions ?? 0) - (workChange(program, load)?.before ?? 0);
+    const loads = [...program.kernels, ...program.rodata_loads];
+    // Of two refusals alike, the one with concrete values tells more.
+    const isVague = ({ rodata }: CheckedLoad): number => Number(rodata === 'unknown');
+    const failing = loads.filter(({ loaded }) => !loaded).sort((a, b) => isVague(a) - isVague(b));
+    const passing = loads.filter(({ loaded }) => loaded).sort((a, b) => added(b) - added(a));
     const distinct = new Map<string, ExplainedLoad>();
-    for (const load of [...program.kernels, ...program.rodata_loads].sort(
-      (a, b) => Number(a.loaded) - Number(b.loaded) || (a.loaded ? weight(b) - weight(a) : 0),
-    )) {
+    for (const load of [...failing, ...passing]) {
       const { explanation, loaded, undecided, kernel } = load;
       if (!explanation) continue;
       const key = loaded ? '' : JSON.stringify([undecided, explanation.cause, explanation.refused_at]);
@@ -79,4 +98,9 @@ export function explainedLoads({ objects }: CheckReport): ExplainedLoad[] {
     }
     return [...distinct.values()];
   });
+}
+
+/** Where a refusal goes back to, unless that is the refused line itself. */
+export function originOf({ refused_at: refused, lost_at: lost }: Explanation): Place | undefined {
+  return lost && !(lost.line && lost.line === refused?.line && lost.file === refused.file) ? lost : undefined;
 }

@@ -13,7 +13,7 @@ import {
   type Place,
   programsOf,
 } from '../model/report';
-import { type ExplainedLoad, explainedLoads } from '../model/verifier';
+import { type ExplainedLoad, explainedLoads, originOf } from '../model/verifier';
 import { counted, printable, shortened } from '../support/text';
 import { isEnforced } from './gate';
 import type { Step } from './step';
@@ -36,7 +36,7 @@ export async function annotate({ inputs, checkout }: Step, report: CheckReport):
     const { cause, advice, refused_at, hot_spots } = (found && explanationOf(finding, found)) ?? {};
     const text = [program, message].filter(Boolean).join(': ') + (origin ? ` (${origin})` : '');
     return {
-      message: [text, cause && `Cause: ${cause}`, advice && `What to change: ${advice}`].filter(Boolean).join(' | '),
+      message: [text, cause && `Cause: ${cause}`, advice && `Change: ${advice}`].filter(Boolean).join(' | '),
       source:
         [refused_at, ...(hot_spots ?? [])].map(sourceOf).find(Boolean) ??
         found?.growth[0] ??
@@ -86,12 +86,12 @@ function explanationOf(finding: Finding, { kernels, rodata_loads }: CheckedProgr
 function verifierNotes({ program: { name }, load: { kernel }, explanation }: ExplainedLoad): Note[] {
   const [grown] = (explanation.hot_spots ?? [])
     .map((spot) => ({ ...spot, added: spot.instructions - (spot.base_instructions ?? spot.instructions) }))
-    .filter((spot) => spot.added > 0 && sourceOf(spot))
+    .filter((spot) => spot.kind !== 'function' && spot.added > 0 && sourceOf(spot))
     .sort((a, b) => b.added - a.added);
   const notes = [
     {
-      message: `The verifier of ${kernel} loses here what it needs to accept ${name}`,
-      source: sourceOf(explanation.lost_at),
+      message: `The refusal of ${name} on ${kernel} goes back to this line`,
+      source: sourceOf(originOf(explanation)),
     },
   ];
   if (grown) {

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { loadOptions, option } from '../engine/command-line';
-import { type CheckReport, type Finding, isBlocking, readReport, type StatsReport } from '../model/report';
+import { type CheckReport, type Finding, isBlocking, isTimeout, readReport, type StatsReport } from '../model/report';
 import { asOperand } from '../support/files';
 import { isProposal } from '../workflow/event';
 import type { Inputs } from '../workflow/inputs';
@@ -41,7 +41,7 @@ function weighed(finding: Finding, report: CheckReport, { inputs, job }: Step): 
   if (finding.kind === 'no-base' && !report.base && !isProposal(job.event)) return { ...finding, level: 'note' };
   if (finding.kind === 'unjudged' && inputs.gate === 'strict') return { ...finding, level: 'undecided' };
   const isAskedFor = inputs.gate === 'strict' || inputs.budgets.length > 0 || report.config !== undefined;
-  const isLoadFault = ['refused', 'unloadable'].includes(finding.kind);
+  const isLoadFault = ['refused', 'unloadable'].includes(finding.kind) || isTimeout(finding);
   const isCertain = ['over-budget', 'over-limit'].includes(finding.kind) || (isLoadFault && report.base !== undefined);
   return isBlocking(finding) && !isAskedFor && !isCertain ? { ...finding, level: 'warning' } : finding;
 }

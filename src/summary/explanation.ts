@@ -3,14 +3,13 @@
 import path from 'node:path';
 
 import { type CheckReport, type HotSpot, isBlocking, type Place } from '../model/report';
-import { type ExplainedLoad, explainedLoads, notableGrowth, workChange } from '../model/verifier';
+import { type ExplainedLoad, explainedLoads, notableGrowth, originOf, workChange } from '../model/verifier';
 import { counted, fromTo, grouped, relativeChange, signed } from '../support/text';
-import { blocks, code, folded, list, paragraph, prose } from './markdown';
+import { blocks, code, folded, list, paragraph, prose, proseWithCode } from './markdown';
 import { names } from './parts';
 
 /** More than these would push the rest of the page off the screen. */
 const OPEN_EXPLANATIONS = 3;
-const SHOWN_HOT_SPOTS = 3;
 const UNIT = 'verified instruction';
 
 /** What fails the gate comes first, then what the headline warns of. The others are folded. */
@@ -33,13 +32,18 @@ export function explanationSection(check: CheckReport, maxBytes: number): string
 }
 
 function explanationItem(explained: ExplainedLoad): string {
-  const { cause, refused_at, lost_at, advice, hot_spots = [] } = explained.explanation;
+  const { cause, refused_at, advice, lacks_source, hot_spots = [] } = explained.explanation;
+  const origin = originOf(explained.explanation);
+  const topOfEachKind = hot_spots
+    .filter((spot) => spot.kind !== 'function' || spot.function !== explained.program.name)
+    .filter((spot, at, spots) => spots.findIndex(({ kind }) => kind === spot.kind) === at);
   const details = [
-    cause && `Cause: ${prose(cause)}`,
-    refused_at && `Refused ${placeText(refused_at)}`,
-    lost_at && `What the verifier needs there was lost ${placeText(lost_at)}`,
-    advice && `What to change: ${prose(advice)}`,
-    ...hot_spots.slice(0, SHOWN_HOT_SPOTS).map(hotSpotText),
+    cause && `**Cause:** ${proseWithCode(cause)}`,
+    refused_at && `**Refused at** ${placeText(refused_at)}`,
+    origin && `**Goes back to** ${placeText(origin)}`,
+    advice && `**Change:** ${proseWithCode(advice)}`,
+    ...topOfEachKind.map(hotSpotText),
+    lacks_source && 'Compile with `-g` to get source lines.',
   ];
   return [heading(explained), ...details.filter(Boolean)].join('\n  - ');
 }
@@ -59,17 +63,15 @@ function heading({ program, load, kernels }: ExplainedLoad): string {
   return `${subject} takes ${fromTo(before, after, UNIT)} (${relativeChange(before, after)}) ${setting}`;
 }
 
-/** An object without source lines gives only the function. */
-function placeText({ file, line, function: within }: Place): string {
-  return paragraph(
-    file && line ? `at ${code(`${path.posix.basename(file)}:${line}`)}` : '',
-    within ? `in ${code(within)}` : '',
-  );
+/** An object without source lines gives the instruction. */
+function placeText({ file, line, function: within, slot, text }: Place): string {
+  const place = file && line ? code(`${path.posix.basename(file)}:${line}`) : `instruction ${slot ?? '?'}`;
+  return `${place}${within ? ` in ${code(within)}` : ''}${text ? `: ${code(text)}` : ''}`;
 }
 
 function hotSpotText(spot: HotSpot): string {
   const { kind, instructions, base_instructions: before } = spot;
   const change = typeof before === 'number' ? ` (${signed(instructions - before)})` : '';
-  const subject = kind === 'function' && spot.function ? code(spot.function) : placeText(spot);
+  const subject = kind === 'function' && spot.function ? code(spot.function) : `at ${placeText(spot)}`;
   return `${grouped(instructions)}${change} for the ${prose(kind)} ${subject}`;
 }

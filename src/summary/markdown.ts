@@ -23,6 +23,17 @@ export function prose(sentence: string): string {
   return words.map((word) => (PLAIN_WORD.test(word) ? word : code(word))).join(' ');
 }
 
+/** The same for sentences that have code between backquotes already. */
+export function proseWithCode(sentences: string): string {
+  const parts = shortened(sentences, MAX_LINE_LENGTH).split(/`([^`]+)`([.,:;]?)(?= |$)/);
+  const pieces: string[] = [];
+  for (let at = 0; at < parts.length; at += 3) {
+    const [words = '', quoted, mark = ''] = parts.slice(at, at + 3);
+    pieces.push(prose(words), quoted ? code(quoted) + mark : '');
+  }
+  return paragraph(...pieces);
+}
+
 export function alert(kind: 'NOTE' | 'WARNING' | 'CAUTION', markdown: string): string {
   return `> [!${kind}]\n> ${markdown}`;
 }

@@ -3,7 +3,7 @@
 import path from 'node:path';
 
 import { goalTotals, goalUnit } from '../model/gains';
-import { type CheckReport, type Finding, isBlocking, programsOf } from '../model/report';
+import { type CheckReport, type Finding, isBlocking, isTimeout, programsOf } from '../model/report';
 import type { Baseline, Review } from '../model/review';
 import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
 import { counted, grouped, percentage, relativeChange, signed } from '../support/text';
@@ -82,7 +82,7 @@ export function reviewVerdict({ check, isEnforced }: Review, growth = ''): strin
   const programsWith = (isMeant: (finding: Finding) => boolean): number =>
     new Set(failures.filter(isMeant).map(({ object, program }) => JSON.stringify([object, program]))).size;
   const unloaded = programsWith(({ kind, rodata }) => !rodata && ['refused', 'unloadable'].includes(kind));
-  const switchedOff = programsWith(({ rodata }) => Boolean(rodata));
+  const switchedOff = programsWith((finding) => Boolean(finding.rodata) && !isTimeout(finding));
   const overBudget = programsWith(({ kind }) => kind === 'over-budget');
   const overLimit = programsWith(({ kind }) => kind === 'over-limit');
   if (failures.length > 0) {
@@ -97,7 +97,9 @@ export function reviewVerdict({ check, isEnforced }: Review, growth = ''): strin
     return clauses(isEnforced ? `❌ bpftrim: ${text}` : `⚠️ bpftrim: ${text} (the gate is off)`, growth);
   }
 
-  const { unjudged, unverified, rodata } = check.gaps;
+  const { unjudged, rodata } = check.gaps;
+  const unverified =
+    check.gaps.unverified - programs.filter(({ kernels }) => kernels.some((load) => load.undecided)).length;
   const loads = programs.every(({ kernels }) => kernels.length > 0 && kernels.every(({ loaded }) => loaded));
   const merits = [
     loads && rodata === 0 ? 'every program loads' : '',

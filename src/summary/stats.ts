@@ -31,9 +31,11 @@ export function statsDetails(report: StatsReport): string {
   const unverified = programs.filter(({ kernels }) =>
     kernels.some(({ outcome, undecided }) => outcome === 'unverified' && !undecided),
   ).length;
+  const slow = programs.filter(({ kernels }) => kernels.some(({ undecided }) => undecided)).length;
   return blocks(
     kernelNote(report),
     refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',
+    slow > 0 ? alert('WARNING', `Undecided: a kernel gave no verdict in time on ${counted(slow, 'program')}.`) : '',
     unverified > 0 ? alert('NOTE', `No verifier saw ${counted(unverified, 'program')}.`) : '',
     table(columns(report), programs, MAIN_TABLE_BYTES),
     refusalsSection(refusals),

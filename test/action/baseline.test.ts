@@ -153,7 +153,7 @@ testOnHostKernel('is loaded anew on a kernel that the change adds, to tell that 
   await project.onPush();
   project.origin.commit('topic', { 'bpftrim.yml': 'version: 1\nkernels: host\n' });
   const result = await project.onPullRequest(project.propose(2, SWITCHED));
-  expect(result.summary).toMatch(/^### ❌ bpftrim: 1 program is refused behind a .rodata switch\n/);
+  expect(result.summary).toMatch(/^### ❌ bpftrim: 1 program is refused behind a .rodata switch\b/);
 });
 
 test('is built from the fetched base, outside the checkout and without a token', async () => {

@@ -136,7 +136,7 @@ testOnHostKernel(
     const result = await project.onPullRequest(project.propose(2, switched));
     expect(result.exitCode).toBe(1);
     expect(result.summary).toMatch(
-      /^### ❌ bpftrim: 1 program is refused behind a .rodata switch\n.*The verifier's log/s,
+      /^### ❌ bpftrim: 1 program is refused behind a .rodata switch\b.*The verifier's log/s,
     );
 
     project.changeFilter('main', 2, switched);

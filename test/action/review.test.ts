@@ -59,7 +59,7 @@ test('new and removed programs have rows, and the verifier column has the deares
 /** With `text` in every place that takes text, and `count` entries in every section. */
 function pageFullOf(text: string, count = 1): string {
   const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
-  const place = { file: text, line: 1, function: text };
+  const place = { file: text, line: 1, function: text, text };
   const hot_spots = [{ ...place, kind: text, instructions: 2, base_instructions: 1 }];
   const explanation = { cause: text, advice: text, refused_at: place, lost_at: place, hot_spots };
   const setting = { kernel: `${text}2`, configuration: text, explanation };

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { beforeEach, describe, expect, test } from '@jest/globals';
 
 import { FAKE_ENGINE, fakeEngineArguments, writeFakeEngine } from './support/fake-engine';
-import { optimizeReport } from './support/reports';
+import { checked, checkReport, optimizeReport } from './support/reports';
 import { runBundle, type StepInputs, type StepResult } from './support/runner';
 import { writeFile } from './support/files';
 import { useWorkspace } from './support/workspace';
@@ -74,6 +74,27 @@ test("passes on the budgets on the verifier's work, and the goal", async () => {
   ]);
   expect(fakeEngineArguments('optimize').slice(-2)).toEqual(['--goal', 'verifier']);
   expect(result.summary).toMatch(/^## bpftrim: 8.3% cheaper to verify, 100 → 90 slots\n/);
+});
+
+test.each([
+  [undefined, 0, '⚠️'],
+  [{ slots: 100, removed: [] }, 1, '❌'],
+])('with the base %j, an undecided program is weighed as a refusal is', async (base, exitCode, sign) => {
+  const load = { kernel: 'host', configuration: 'default', loaded: false, undecided: true };
+  const finding = {
+    level: 'undecided',
+    kind: 'unverified',
+    message: 'slow',
+    object: 'a.o',
+    program: 'filter',
+  } as const;
+  writeFile(
+    'tools/check.json',
+    JSON.stringify(checkReport([checked({ kernels: [load] })], { base, findings: [finding] })),
+  );
+  const result = await runStep();
+  expect(result.exitCode).toBe(exitCode);
+  expect(result.summary).toContain(`### ${sign} bpftrim: 1 program is undecided`);
 });
 
 test('the engine sees no token', async () => {

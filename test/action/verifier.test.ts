@@ -68,9 +68,11 @@ test.each([
   ['warning', '### ⚠️ bpftrim: 1 program is undecided, with 1 warning'],
   ['undecided', '### ❌ bpftrim: 1 program is undecided'],
 ] as const)('an undecided program with a finding of the level %s is neither green nor refused', (level, expected) => {
-  const program = checked({ change: 'unchanged', kernels: [on('host', { undecided: true })] });
-  const findings = [{ level, kind: 'undecided', message: 'slow', object: 'a.o', program: 'filter' }];
-  const review = reviewOf([], { check: checkReport([program], { findings }) });
+  const program = checked({ change: 'unchanged', kernels: [on('host', { undecided: true, outcome: 'unverified' })] });
+  const findings = [{ level, kind: 'unverified', message: 'slow', object: 'a.o', program: 'filter' }];
+  const review = reviewOf([], {
+    check: checkReport([program], { findings, gaps: { unjudged: 0, unverified: 1, rodata: 0 } }),
+  });
   const summary = jobSummary(review, statsReport(), { runUrl: '' });
   expect(headline(summary)).toBe(expected);
   expect(tables(summary)[0]?.[1]?.at(-1)).toBe('undecided');
@@ -79,17 +81,17 @@ test.each([
 describe('an explanation', () => {
   const explanation: Explanation = {
     cause: 'The index may be any number.',
-    refused_at: { file: 'bpf/filter.c', line: 12, function: 'filter' },
-    lost_at: { file: '', line: 0, function: 'pick' },
-    advice: 'Test it again.',
+    refused_at: { file: 'bpf/filter.c', line: 12, function: 'filter', text: 'return *p;' },
+    lost_at: { function: 'pick', slot: 4 },
+    advice: 'Test `p + 1 <= end`, and use `*p`.',
   };
   const refused = checked({ kernels: ['5.10', '6.1'].map((kernel) => on(kernel, { ...REFUSED, explanation })) });
   const TEXT = [
     '- **`filter`** does not load on `5.10`, `6.1`',
-    '  - Cause: The index may be any number.',
-    '  - Refused at `filter.c:12` in `filter`',
-    '  - What the verifier needs there was lost in `pick`',
-    '  - What to change: Test it again.',
+    '  - **Cause:** The index may be any number.',
+    '  - **Refused at** `filter.c:12` in `filter`: `return *p;`',
+    '  - **Goes back to** instruction 4 in `pick`',
+    '  - **Change:** Test `p + 1 <= end`, and use `*p`.',
   ].join('\n');
 
   test('of one refusal on two kernels is given once, in the open', () => {
@@ -102,13 +104,13 @@ describe('an explanation', () => {
     expect(parseReview(JSON.stringify(review))).toEqual(review);
   });
 
-  test('of growth has the first hot spots, and is folded where the growth is slight', () => {
+  test('of growth has the first hot spot of each kind, and is folded where the growth is slight', () => {
     const place = { file: 'filter.c', line: 7, function: 'scan' };
     const hot_spots = [
       { ...place, kind: 'loop', instructions: 1500, base_instructions: 800 },
       { ...place, kind: 'function', instructions: 1400 },
       { ...place, kind: 'branch', instructions: 90, base_instructions: 90 },
-      { ...place, kind: 'line', instructions: 3 },
+      { ...place, kind: 'branch', instructions: 3 },
     ];
     const page = pageOf([grown(1000, 1700, {}, { hot_spots })]);
     expect(page).toContain(

@@ -1,0 +1,71 @@
+// The verifier's work, its refusals and their repair, with the real engine on this machine's kernel.
+
+import { expect } from '@jest/globals';
+
+import { botPull } from './support/offers';
+import { program, source, UNSAFE_READ } from './support/programs';
+import { FILTER, type Project } from './support/project';
+import { testOnHostKernel, useProject } from './support/workspace';
+
+let project: Project;
+useProject((created) => {
+  project = created;
+  project.inputs.kernels = 'host';
+});
+
+/** The newest verifiers do not walk each pass, so it is the body that must grow. */
+const loop = (more = ''): string => `_Pragma("nounroll") for (int i = 0; i < 20; i++) { count(i);\n${more} }`;
+
+testOnHostKernel(
+  "growth of the verifier's work is in the headline with its loop, and a budget fails on it",
+  async () => {
+    project.changeFilter('main', 1, loop());
+    await project.onPush();
+    const pull = project.propose(1, loop('count(i + 20); count(i + 40);'));
+    const result = await project.onPullRequest(pull);
+    expect(result.exitCode).toBe(0);
+    const [comment] = project.github.comments;
+    expect(comment?.body).toMatch(
+      /### ⚠️ bpftrim: verifier work grew by [\d.]+% for `filter` on `host`; every program/,
+    );
+    expect(comment?.body).toMatch(/\(\+[\d,]+\) for the loop at `filter\.bpf\.c:\d+` in `filter`/);
+    expect(result.commands[0]).toMatch(
+      /^::notice .*file=bpf\/filter\.bpf\.c,line=\d+::This loop adds [\d,]+ verified instructions/,
+    );
+
+    const gated = await project.onPullRequest(pull, { 'max-verifier-work': '80% +10%' });
+    expect(gated).toMatchObject({ exitCode: 1, outputs: { verdict: 'fail' } });
+    expect(gated.summary).toMatch(
+      /^### ❌ bpftrim: 1 program is over budget\n.*`max-verifier-work`.*\(\+[\d,]+\) for the loop/s,
+    );
+  },
+);
+
+testOnHostKernel('a refusal is explained in the comment, and at its line', async () => {
+  await project.onPush();
+  const result = await project.onPullRequest(project.propose(1, UNSAFE_READ));
+  const line =
+    source(program('filter', 1, UNSAFE_READ))
+      .split('\n')
+      .findIndex((text) => text.includes(UNSAFE_READ)) + 1;
+  const [comment] = project.github.comments;
+  expect(comment?.body).toMatch(/does not load on `host`\n {2}- \*\*Cause:\*\* .*\*\*Change:\*\* /s);
+  expect(comment?.body).toContain(`**Refused at** \`filter.bpf.c:${line}\` in \`filter\`: \`${UNSAFE_READ}\``);
+  expect(result.commands).toContainEqual(
+    expect.stringMatching(`^::error title=bpftrim,file=${FILTER},line=${line}::filter: refused on host.* Cause: `),
+  );
+});
+
+testOnHostKernel('with the goal verifier, an offer is weighed in verified instructions', async () => {
+  Object.assign(project.inputs, { goal: 'verifier', 'time-budget': '2' });
+  expect((await project.onPush({ 'min-gain': '500' })).summary).toMatch(
+    /a gain of \d+ verified instructions? is below/,
+  );
+  await project.onPush();
+  expect(botPull(project).title).toMatch(/^Make the BPF objects [\d.]+% cheaper to verify$/);
+
+  project.merge(botPull(project));
+  project.origin.commit('main', { README: 'words' });
+  expect((await project.onPush()).summary).toContain('a gain of 0 verified instructions');
+  expect(project.github.pulls).toHaveLength(1);
+});
