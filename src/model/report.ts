@@ -40,6 +40,8 @@ const optimizedProgram = v.object({
   reason,
   kernels: loadPairs,
   configurations: v.optional(v.array(v.object({ name: v.string(), unknown_rodata: v.boolean(), kernels: loadPairs }))),
+  /** What it does wrong on some input, so that no repair may make it load. */
+  unsafe: v.optional(v.object({ fault: v.string() })),
   held_back: v.optional(v.array(v.object({ program: v.string(), functions: v.array(v.string()) }))),
 });
 

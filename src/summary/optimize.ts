@@ -122,7 +122,8 @@ function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): 
 }
 
 function unchangedSection(rows: Row[]): string {
-  const why = ({ status, reason, held_back: [held] = [] }: Row): string => {
+  const why = ({ status, reason, unsafe, held_back: [held] = [] }: Row): string => {
+    if (unsafe) return `**unsafe**: on an input that the report gives, it ${prose(unsafe.fault)}`;
     if (reason) return prose(reason);
     if (held) return `it shares ${names(held.functions)} with ${code(held.program)}, which stays as compiled`;
     if (status === 'unchecked') return 'no kernel loads it';

@@ -79,6 +79,12 @@ describe('after optimize', () => {
     expect(tables(summary)[0]?.[1]?.at(-1)).toBe('it shares mix with traced, which stays as compiled');
   });
 
+  test('a program that is unsafe in truth is called so', () => {
+    const fields = { slots_after: 100, reason: 'refused', unsafe: { fault: 'reads past the packet' } };
+    const summary = reportSummary(optimizeReport([optimized({ ...fields, status: 'unchecked' })]));
+    expect(tables(summary)[0]?.[1]?.at(-1)).toMatch(/^unsafe: .* it reads past the packet$/);
+  });
+
   test('a result that no kernel checked carries a warning', () => {
     const summary = reportSummary(optimizeReport([optimized({ kernels: [] })], { kernels: [] }));
     expect(summary).toContain('> [!WARNING]\n> No kernel checked the result');

@@ -69,3 +69,31 @@ testOnHostKernel('with the goal verifier, an offer is weighed in verified instru
   expect((await project.onPush()).summary).toContain('a gain of 0 verified instructions');
   expect(project.github.pulls).toHaveLength(1);
 });
+
+/** It is safe, but the compiler builds each address from the packet's start, which no verifier then follows. */
+const CHECKSUM = `SEC("xdp") int filter(unsigned *context) {
+  unsigned char *start = (void *)(long)context[0], *end = (void *)(long)context[1];
+  if (start + 2 > end) return 2;
+  unsigned short *options = (void *)(start + 2 + start[1]), total = 0;
+  if ((void *)(options + 20) > (void *)end) return 2;
+  _Pragma("nounroll") for (int i = 0; i < 20; i++) total ^= options[i];
+  return total ? 1 : 2;
+}
+`;
+
+testOnHostKernel('a repair is offered whatever it saves, and only until it is merged', async () => {
+  Object.assign(project.inputs, { 'time-budget': '3', 'min-gain': '500' });
+  project.origin.commit('main', { [FILTER]: source(CHECKSUM) });
+  expect((await project.onPush()).summary).toMatch(/^## bpftrim: 1 refused program now loads/);
+  const pull = botPull(project);
+  expect(pull.title).toMatch(/^Make 1 refused BPF program load/);
+  expect(pull.body).toContain('What loads now: `filter` on `host`.');
+
+  project.origin.commit('main', { README: 'words' });
+  expect((await project.onPush()).summary).toContain('Up to date');
+
+  project.merge(pull);
+  project.origin.commit('main', { README: 'other words' });
+  expect((await project.onPush()).summary).toContain('is below the 500 of `min-gain`');
+  expect(project.github.pulls).toHaveLength(1);
+});
