@@ -52,8 +52,8 @@ struct Prototype {
   Returns returns = Returns::Pointer;
   /// `z`: a plain argument that is a pointer or null. A verifier must know a number there to be zero.
   RegSet nullable = 0;
-  /// `w`, `i` and `s`: a plain argument, a checked one and a size of which the kernel uses only the low 32 bits. `l` is a
-  /// size of 64 bits.
+  /// `w`, `i` and `s`: a plain argument, a checked one and a size of which the kernel uses only the low 32 bits. `l` is
+  /// a size of 64 bits.
   RegSet narrow = 0;
   /// `o`: a buffer that it updates without reading it. Some kernels leave the end of it as it was.
   RegSet outputs = 0;

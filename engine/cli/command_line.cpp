@@ -70,7 +70,11 @@ void add_settings(CLI::App& parser, SearchRequest& search) {
   add_repeatable(parser, "--resizable-map", "NAME", settings.resizable_maps,
                  "The application changes this map's key or value size");
   add_parsed(
-      parser, "--goal", "GOAL", [&](const std::string& text) { settings.goal = parse_goal(text); },
+      parser, "--goal", "GOAL",
+      [&](const std::string& text) {
+        settings.goal = parse_goal(text);
+        search.sets_goal = true;
+      },
       "size, latency or verifier; default: size")
       ->check(CLI::IsMember({"size", "latency", "verifier"}).description(""));
 }

@@ -130,6 +130,26 @@ std::string kernel_sentence(const OptimizeReport& report) {
   return fmt::format("Checked on Linux {}.", fmt::join(releases, ", "));
 }
 
+/// Under the goal of the verifier, one line for each kernel. It sums the programs whose original loads.
+std::string work_sentences(const OptimizeReport& report) {
+  std::string text;
+  for (std::size_t i = 0; report.goal == Goal::Verifier && i < report.kernels.size(); ++i) {
+    std::int64_t before = 0;
+    std::int64_t after = 0;
+    for (const OptimizeReport::File& file : report.objects) {
+      for (const OptimizeReport::Program& program : file.programs) {
+        if (i >= program.after.size() || !program.before[i].loaded) continue;
+        before += program.before[i].verified_instructions;
+        after += program.after[i].verified_instructions;
+      }
+    }
+    if (before == 0) continue;
+    text += fmt::format("{} -> {} verified instructions on {} ({}).\n", before, after, report.kernels[i].name,
+                        percent_change(before, after));
+  }
+  return text;
+}
+
 Json verdicts_json(const Verdicts& before, const Verdicts& after, const std::vector<KernelName>& kernels) {
   Json json = Json::array();
   for (std::size_t i = 0; i < after.size(); ++i) {
@@ -240,9 +260,9 @@ std::string to_table(const OptimizeReport& report) {
                                                            percent_change(before, after));
   const char* ending = report.effort.converged ? "converged" : "ended";
   return paragraphs(table, notes,
-                    fmt::format("{} {}\nThe search {} after {:.1f} s.{}\n", result, kernel_sentence(report),
-                                report.interrupted ? "was interrupted" : ending, report.effort.search_seconds,
-                                coverage_sentences(report)));
+                    fmt::format("{} {}\n{}The search {} after {:.1f} s.{}\n", result, kernel_sentence(report),
+                                work_sentences(report), report.interrupted ? "was interrupted" : ending,
+                                report.effort.search_seconds, coverage_sentences(report)));
 }
 
 Json optimize_fields(const OptimizeReport& report) {

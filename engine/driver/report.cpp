@@ -33,7 +33,8 @@ void note_repairs(const Input& input, std::size_t function, const FunctionHistor
     for (const std::uint32_t origin : landed.written) banned.erase(origin);
     const std::pair place{landed.step.name.substr(kRepairPrefix.size()), landed.written.back()};
     if (std::exchange(last, place) != place)
-      program.repairs.push_back({place.first, input.function(function).name, input.object.source_line(function, place.second)});
+      program.repairs.push_back(
+          {place.first, input.function(function).name, input.object.source_line(function, place.second)});
     program.repairs.back().slots -= landed.slots_saved();
   }
   program.banned_slots += banned.size();

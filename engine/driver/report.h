@@ -131,6 +131,7 @@ struct OptimizeReport {
   /// The run was not done by its deadline.
   bool deadline_reached = false;
   Effort effort;
+  Goal goal = Goal::Size;
   Shard shard;
   /// What was wrong with the files to reuse, and which stored steps were left out or dropped.
   std::vector<std::string> warnings;

@@ -118,14 +118,27 @@ std::vector<std::vector<FunctionHistory*>> in_order_of_need(std::vector<Function
   return families;
 }
 
+/// Says whether all of the patches fit. Those that a gauge has judged were dear to find, so they are taken even when
+/// the time is up.
+bool take_from_leader(FunctionHistory& history, const std::vector<Patch>& patches, Worker& worker) {
+  bool fit = false;
+  counting_slots(history, worker, [&] {
+    if (history.gauge && !patches.empty()) {
+      Solver solver(worker.cache.verdicts, kSearchEffort);
+      fit = transplant(history, patches, solver, {});
+    } else {
+      fit = transplant(history, patches, worker.solver, worker.stop);
+    }
+  });
+  return fit;
+}
+
 /// Gives the steps that the first of a family has had since `first_step` to the others.
 void hand_down(const std::vector<FunctionHistory*>& family, std::size_t first_step, Worker& worker, Depth depth) {
   const FunctionHistory& leader = *family.front();
   const std::vector<Patch> patches = family.size() > 1 ? leader.patches_from(first_step) : std::vector<Patch>();
   for (FunctionHistory* history : std::span(family).subspan(1)) {
-    bool is_equal = false;
-    counting_slots(*history, worker, [&] { is_equal = transplant(*history, patches, worker.solver, worker.stop); });
-    if (!is_equal) {
+    if (!take_from_leader(*history, patches, worker)) {
       sweep_through(*history, worker, depth);
       continue;
     }
@@ -194,7 +207,7 @@ void Search::sweep_all(std::vector<FunctionHistory*> functions, Depth depth) {
   } while (depth == Depth::Pairs && !functions.empty() && !is_stopped());
 }
 
-bool Search::reduce_work_of_all(std::vector<FunctionHistory*> functions, double least_share) {
+bool Search::reduce_work_of_all(std::vector<FunctionHistory*> functions, const WorkRound& round) {
   std::erase_if(functions, [](const FunctionHistory* history) { return !history->gauge; });
   const std::vector<std::vector<FunctionHistory*>> families = in_order_of_need(functions);
   std::atomic<bool> has_gained = false;
@@ -202,13 +215,11 @@ bool Search::reduce_work_of_all(std::vector<FunctionHistory*> functions, double 
     Worker& worker = workers_[thread];
     FunctionHistory& leader = *families[index].front();
     const std::size_t first = leader.steps().size();
-    counting_slots(leader, worker, [&] { reduce_work(leader, worker.solver, worker.stop, least_share); });
+    counting_slots(leader, worker, [&] { reduce_work(leader, worker, round); });
     if (leader.steps().size() == first) return;
     has_gained = true;
-    // Even when the time is up, since this is quick and the leader's search was not.
-    Solver solver(worker.cache.verdicts, kSearchEffort);
     for (FunctionHistory* history : std::span(families[index]).subspan(1))
-      counting_slots(*history, worker, [&] { transplant(*history, leader.patches_from(first), solver, {}); });
+      take_from_leader(*history, leader.patches_from(first), worker);
   });
   return has_gained;
 }

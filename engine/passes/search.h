@@ -49,6 +49,8 @@ void sweep_part(FunctionHistory& history, Worker& worker, Depth depth, SlotSpan 
 /// The rules that would stand in the way of others, and so come after all sweeps.
 void close_sweeps(FunctionHistory& history, Worker& worker);
 
+struct WorkRound;
+
 /// Runs the proposers over many functions on several threads, until they are done or asked to stop. Each function is
 /// searched from its `effort` on.
 class Search {
@@ -62,7 +64,7 @@ class Search {
   void sweep_all(std::vector<FunctionHistory*> functions, Depth depth);
 
   /// One round of `reduce_work` on each function that has a gauge. Says whether any has gained.
-  bool reduce_work_of_all(std::vector<FunctionHistory*> functions, double least_share);
+  bool reduce_work_of_all(std::vector<FunctionHistory*> functions, const WorkRound& round);
 
   /// Markov chains over every window, in rounds that grow longer. True if the last and longest round has ended.
   bool run_chains(const std::vector<FunctionHistory*>& functions);

@@ -162,9 +162,16 @@ double StepAcceptor::work_on(const std::shared_ptr<const View>& version) {
 }
 
 std::optional<Failure> StepAcceptor::hold_to_gauge(const std::shared_ptr<const View>& start) {
-  if (!history_.gauge) return std::nullopt;
+  if (!history_.gauge || start == shared_view()) return std::nullopt;
   if (least_gain_ && !history_.gauge->allows_growth(*start, view())) return Refused{"it is too large or too slow"};
-  const auto work = history_.gauge->reading_up_to(view().code(), work_on(start) - least_gain_.value_or(0));
+  // A sweep comes to the same step in each of its passes, and a reading is dear.
+  const Patch& last = history_.steps().back().patch;
+  std::uint64_t key = std::hash<std::string>{}(last.name);
+  for (const Patch::Hunk& hunk : last.hunks) key = mix(key, hunk.at);
+  std::optional<double> work;
+  if (least_gain_ || !tried_.contains(key))
+    work = history_.gauge->reading_up_to(view().code(), work_on(start) - least_gain_.value_or(0));
+  if (!work && !last.hunks.empty()) tried_.insert(key);
   if (!work) return Refused{"a verifier would have more work"};
   measured_ = {shared_view(), *work};
   return std::nullopt;

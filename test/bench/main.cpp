@@ -27,9 +27,9 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",     "verified", "second-run", "plot", "scaling",
-                                 "long-block",  "rewrite-file", "threads",  "latency",    "boot", "timing",
-                                 "seccomp",     "fuse",         "hooks",    "specialize", "watch"};
+constexpr std::array kOtherParts{"conformance", "balancer",     "verified", "second-run", "plot",  "scaling",
+                                 "long-block",  "rewrite-file", "threads",  "latency",    "boot",  "timing",
+                                 "seccomp",     "fuse",         "hooks",    "specialize", "watch", "verifier-goal"};
 
 struct Sources {
   fs::path k2;
@@ -55,6 +55,13 @@ class Benchmarks {
     if (wants_k2("balancer")) report_balancer(balancer_among(k2_), trials_, card_);
     if (wants("second-run")) report_second_runs(sets_, trials_, card_);
     if (wants("verified")) report_verified(sets_, trials_, card_);
+    if (wants("verifier-goal", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_verifier_goal("bpf_lxc.o", {sources_.cilium / "bpf_lxc.o", kLongRun}, "6.1", 45, trials_, card_);
+    if (const fs::path config = sources_.tables / "otel.yml";
+        wants("verifier-goal", fs::exists(sources_.profiler) && fs::exists(config),
+              "--profiler, and otel.yml in --tables"))
+      report_verifier_goal("The OpenTelemetry profiler", {sources_.profiler, kLongRun, "", config}, "5.10", 50, trials_,
+                           card_);
     if (wants("plot")) write_plot();
     if (wants("scaling")) report_scaling(card_);
     if (wants("long-block")) report_long_block(card_);

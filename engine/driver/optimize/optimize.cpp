@@ -352,6 +352,7 @@ class Run {
     effort_.converged = agenda_->open_functions().empty();
     effort_.coverage = agenda_->coverage();
     result.report.effort = effort_;
+    result.report.goal = options_.settings.goal;
     result.report.shard = options_.shard;
     result.report.kernels = names_of(kernels_);
     result.report.assumptions = assumptions_of({options_.settings});

@@ -62,6 +62,8 @@ void SearchJob::apply_configuration(const std::vector<Input>& inputs) {
   Settings& settings = options.settings;
   if (const auto& oldest = config.min_kernel; oldest && !request_.sets_min_kernel)
     at_origin(oldest->origin, [&] { settings.oldest_kernel = parse_kernel_version(oldest->text); });
+  if (const auto& goal = config.goal; goal && !request_.sets_goal)
+    at_origin(goal->origin, [&] { settings.goal = parse_goal(goal->text); });
   for (const Setting& rule : config.allow) {
     if (!request_.sets_rules) at_origin(rule.origin, [&] { allow(settings.rules, rule.text); });
   }

@@ -13,6 +13,7 @@ struct SearchRequest {
   OptimizeOptions options;
   /// Whether `options` overrules these keys of the configuration.
   bool sets_min_kernel = false;
+  bool sets_goal = false;
   bool sets_rules = false;
   /// Empty for the built-in profile.
   std::filesystem::path costs;

@@ -1,6 +1,7 @@
 #include "driver/optimize/verifier_work.h"
 
 #include <algorithm>
+#include <array>
 
 #include "driver/optimize/loaded_programs.h"
 #include "driver/selection.h"
@@ -170,15 +171,18 @@ void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, Verd
 }
 
 void cut_verifier_work(Search& search, const Agenda& agenda) {
-  // A small gain that is taken early often stands in the way of a large one.
-  constexpr double kLargeShare = 0.01;
-  constexpr double kSmallShare = 0.001;
-  search.reduce_work_of_all(agenda.open_functions(), kLargeShare);
+  // A walk costs the same whichever line it is for, so the most visited lines of all functions come first. And a small
+  // gain that is taken early often stands in the way of a large one.
+  constexpr std::array<WorkRound, 2> kHotRounds{{{1.0 / 4, 0.01}, {1.0 / 32, 0.005}}};
+  constexpr WorkRound kFullRound{0, 0.001};
+  std::vector<FunctionHistory*> fresh = agenda.open_functions();
+  std::erase_if(fresh, [](const FunctionHistory* history) { return history->effort != SearchEffort{}; });
+  for (const WorkRound& round : kHotRounds) search.reduce_work_of_all(fresh, round);
   search.sweep_all(agenda.open_functions(), Depth::Singles);
-  search.reduce_work_of_all(agenda.open_functions(), kSmallShare);
+  search.reduce_work_of_all(agenda.open_functions(), kFullRound);
   do {
     search.sweep_all(agenda.open_functions(), Depth::Pairs);
-  } while (search.reduce_work_of_all(agenda.open_functions(), kSmallShare));
+  } while (search.reduce_work_of_all(agenda.open_functions(), kFullRound));
 }
 
 }  // namespace bpftrim

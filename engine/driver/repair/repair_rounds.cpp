@@ -132,7 +132,8 @@ class RepairSearch {
   /// With `is_prepared`, the refusal may be one that has been seen.
   bool overcome(const Setback& setback, bool is_prepared = false) {
     const Where here = where(setback);
-    if (setback.verdict.is_unanswered || (!seen_.emplace(here, setback.verdict.reason).second && !is_prepared)) return false;
+    if (setback.verdict.is_unanswered || (!seen_.emplace(here, setback.verdict.reason).second && !is_prepared))
+      return false;
     const std::tuple obstacle{setback.target, std::get<2>(here), setback.verdict.reason};
     if (!is_prepared && impassable_.contains(obstacle)) return false;
     bool has_moved = false;
@@ -212,14 +213,15 @@ std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t pro
   constexpr std::chrono::seconds kPatience(5);
   const std::optional<RefusedLine> refused = complaint_in(refusal);
   const auto is_about_memory = [](Complaint complaint) {
-    return complaint == Complaint::Bounds || complaint == Complaint::PacketBounds || complaint == Complaint::NoPointer || complaint == Complaint::MaybeNull;
+    return complaint == Complaint::Bounds || complaint == Complaint::PacketBounds ||
+           complaint == Complaint::NoPointer || complaint == Complaint::MaybeNull;
   };
   if (!refused || !is_about_memory(refused->complaint)) return std::nullopt;
   const CodePlace place = refusal.path.back().place;
   const Code& code = object.functions().at(place.function).code;
   // An addition that is refused is no fault yet. The accesses after it may be.
-  const bool is_addition = std::ranges::any_of(
-      code, [&](const Insn& insn) { return insn.origin == place.slot && insn.op == Op::Alu; });
+  const bool is_addition =
+      std::ranges::any_of(code, [&](const Insn& insn) { return insn.origin == place.slot && insn.op == Op::Alu; });
   const Alarm alarm(std::chrono::steady_clock::now() + kPatience, [] { return false; });
   return find_unsafe_run(Build::of(object), program, place.function, place.slot,
                          is_addition ? UINT32_MAX : place.slot + 1, alarm.token());

@@ -17,7 +17,8 @@ void KernelCheck::start_from_repairs(GroupWork& work) {
   if (repaired.empty()) return;
   std::vector<std::size_t> programs = work.group().programs;
   std::erase_if(programs, [&](std::size_t program) {
-    return std::ranges::none_of(programs_.at(program).functions, [&](std::size_t each) { return repaired.contains(each); });
+    return std::ranges::none_of(programs_.at(program).functions,
+                                [&](std::size_t each) { return repaired.contains(each); });
   });
   const Object object = build(repaired);
   std::map<std::size_t, Record> records;

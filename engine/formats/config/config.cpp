@@ -48,6 +48,7 @@ class ConfigReader {
     if (std::ranges::count(config_.kernels, "none") > 0 && config_.kernels.size() > 1)
       root.find("kernels")->fail("none cannot stand beside another kernel");
     if (const ConfigNode* oldest = root.find("min-kernel")) config_.min_kernel = {kernel_text(*oldest), oldest->origin};
+    if (const ConfigNode* goal = root.find("goal")) config_.goal = {goal->text(), goal->origin};
     config_.allow = settings_under(root, "allow");
     config_.exclude = settings_under(root, "exclude");
     config_.resizable_maps = settings_under(root, "resizable-maps");
@@ -66,8 +67,9 @@ class ConfigReader {
     const ConfigNode* version = root.find("version");
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
-    root.allow_keys(Keys{"version", "kernels", "min-kernel", "allow", "exclude", "resizable-maps", "budgets", "globals",
-                         "program-types", "stubs", "expected-failures", "configurations", "fuse", "specialize"});
+    root.allow_keys(Keys{"version", "kernels", "min-kernel", "goal", "allow", "exclude", "resizable-maps", "budgets",
+                         "globals", "program-types", "stubs", "expected-failures", "configurations", "fuse",
+                         "specialize"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 

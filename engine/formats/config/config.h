@@ -66,6 +66,7 @@ struct Config {
   /// As `--kernel` takes them. The path of an image starts from the file's folder.
   std::vector<std::string> kernels;
   std::optional<Setting> min_kernel;
+  std::optional<Setting> goal;
   std::vector<Setting> allow;
   std::vector<Setting> exclude;
   std::vector<Setting> resizable_maps;

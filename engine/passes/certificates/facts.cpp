@@ -180,20 +180,19 @@ void add_registers(Places& places, RegSet registers) {
 }
 
 bool take_outputs(Places& places, const Insn& insn, const Footprint& footprint) {
-    bool wrote = std::erase_if(places, [&](Place place) { return (writes(insn) & reg_bit(place.reg)) != 0; }) > 0;
-    if (insn.op != Op::Store || footprint.space != Space::Stack) return wrote;
-    const Place stored = footprint.place();
-    for (const Place place : places) wrote |= !place.is_register() && overlap(place, stored);
-    std::erase_if(places,
-                  [&](Place place) { return !place.is_register() && (place.bytes() & ~stored.bytes()).none(); });
-    return wrote;
-  }
+  bool wrote = std::erase_if(places, [&](Place place) { return (writes(insn) & reg_bit(place.reg)) != 0; }) > 0;
+  if (insn.op != Op::Store || footprint.space != Space::Stack) return wrote;
+  const Place stored = footprint.place();
+  for (const Place place : places) wrote |= !place.is_register() && overlap(place, stored);
+  std::erase_if(places, [&](Place place) { return !place.is_register() && (place.bytes() & ~stored.bytes()).none(); });
+  return wrote;
+}
 
 void add_inputs(Places& places, const Insn& insn, const Footprint& footprint) {
-    if (insn.op == Op::Alu || insn.op == Op::Swap) add_registers(places, reads(insn));
-    if (footprint.space == Space::Stack && insn.op == Op::Store) add_registers(places, reg_bit(insn.src));
-    if (footprint.space == Space::Stack && insn.op == Op::Load) places.insert(footprint.place());
-  }
+  if (insn.op == Op::Alu || insn.op == Op::Swap) add_registers(places, reads(insn));
+  if (footprint.space == Space::Stack && insn.op == Op::Store) add_registers(places, reg_bit(insn.src));
+  if (footprint.space == Space::Stack && insn.op == Op::Load) places.insert(footprint.place());
+}
 
 Places places_in(const View& view, const Substitution& change) {
   Places places;

@@ -101,8 +101,8 @@ bool propose_guarded_additions(RepairBench& bench) {
   const View& view = bench.view();
   return std::ranges::any_of(additions_of(bench), [&](Position at) {
     const Insn& addition = view[at];
-    const Reg index = view.truth().at(at).state().regs.at(addition.src).nature == Nature::Pointer ? addition.dst
-                                                                                                    : addition.src;
+    const Reg index =
+        view.truth().at(at).state().regs.at(addition.src).nature == Nature::Pointer ? addition.dst : addition.src;
     const auto guarded = [&](std::int64_t bound) {
       Insertion insertion = bench.insertion("bound", {at});
       const Insn is_beyond = make_branch(Cond::Gt, 8, index, imm_operand(bound), 0);
@@ -130,7 +130,8 @@ bool propose_raised_offsets(RepairBench& bench) {
     Insertion insertion = bench.insertion("bound", {at});
     insertion.drop_line();
     insertion.add(make_addition(addition.src, -range->low));
-    insertion.add_if(make_branch(Cond::Gt, 8, addition.src, width, 0), Code{make_alu(Alu::Mov, 8, addition.src, width)});
+    insertion.add_if(make_branch(Cond::Gt, 8, addition.src, width, 0),
+                     Code{make_alu(Alu::Mov, 8, addition.src, width)});
     insertion.add(Code{addition, make_addition(addition.dst, range->low), make_addition(addition.src, range->low)});
     return bench.offer(insertion.step(), Advance::PastTheLine);
   });
@@ -144,7 +145,8 @@ bool propose_bounded_offsets(RepairBench& bench) {
     const std::size_t count = bench.history.steps().size();
     for (const Position at : additions) {
       for (const Reg reg : {bench.view()[at].src, bench.view()[at].dst}) {
-        if (!is_small_to_verifier(bench.view(), {{at}, reg}) && show_range(bench.history, {{at}, reg}, bench.solver)) break;
+        if (!is_small_to_verifier(bench.view(), {{at}, reg}) && show_range(bench.history, {{at}, reg}, bench.solver))
+          break;
       }
     }
     return bench.history.steps().size() > count;

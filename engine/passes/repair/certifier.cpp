@@ -25,7 +25,8 @@ Places Certifier::places_read_from(Position cut, const Step& step) const {
   for (const Edit& edit : step.edits) {
     for (const Insn& insn : edit.replacement) {
       add_registers(places, reads(insn));
-      if (insn.op == Op::Load && insn.src == kFramePointer) places.insert(Place::on_stack(kStackSize + insn.off, insn.size));
+      if (insn.op == Op::Load && insn.src == kFramePointer)
+        places.insert(Place::on_stack(kStackSize + insn.off, insn.size));
     }
   }
   places.erase({kFramePointer});

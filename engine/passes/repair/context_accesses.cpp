@@ -105,8 +105,10 @@ bool propose_plain_context(RepairBench& bench) {
   const std::int64_t distance = bench.refused.offset;
   if (!line.accesses_memory() || line.ref != kNoRef || !std::in_range<std::int16_t>(line.off + distance)) return false;
   const std::optional<std::size_t> join = join_on_path(bench);
-  const bool is_in_loop = join && is_loop_head(bench.view().graph(), bench.view().graph().block_at(
-                                      *join < bench.refused.path.size() ? bench.refused.path[*join] : bench.refused.at));
+  const bool is_in_loop =
+      join && is_loop_head(bench.view().graph(),
+                           bench.view().graph().block_at(*join < bench.refused.path.size() ? bench.refused.path[*join]
+                                                                                           : bench.refused.at));
   return (join && !is_in_loop && offer_copy_of_path(bench, *join)) || offer_copy_for_offset(bench) ||
          bench.offer_instead("context-access", access_from_start(bench.view(), bench.refused.at, distance));
 }

@@ -14,7 +14,9 @@ namespace {
 constexpr std::int64_t kFarthest = (1 << 15) - 1;
 constexpr std::size_t kMostPointers = 8;
 
-bool may_point_to_packet(Type type) { return type.may_be(kind::kPacket | kind::kForeign) && !type.may_be(kind::kUnset); }
+bool may_point_to_packet(Type type) {
+  return type.may_be(kind::kPacket | kind::kForeign) && !type.may_be(kind::kUnset);
+}
 
 /// Another pointer, in a register or reloaded into one.
 struct Landmark {
@@ -41,7 +43,8 @@ std::vector<Landmark> landmarks_beside(const View& view, const Holding& pointer)
 std::vector<Holding> pointers_leading_to_line(const RepairBench& bench) {
   const View& view = bench.view();
   const Position at = bench.refused.at;
-  const RegSet used = bench.line().accesses_memory() ? reg_bit(bench.line().base()) : view.typed().footprint(at).registers;
+  const RegSet used =
+      bench.line().accesses_memory() ? reg_bit(bench.line().base()) : view.typed().footprint(at).registers;
   std::vector<Holding> pointers;
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     if ((used & reg_bit(reg)) != 0) pointers.push_back({{at}, reg});
@@ -110,7 +113,8 @@ bool propose_kept_end(RepairBench& bench) {
     const Insn& load = view[at];
     if (load.op == Op::Load && loads_packet_pointer(load, view.typed().footprint(at), hook) &&
         load.off == packet_fields_of(hook).end) {
-      draft.insert_after(at, Code{make_store(8, kFramePointer, static_cast<std::int16_t>(-depth), reg_operand(load.dst))});
+      draft.insert_after(at,
+                         Code{make_store(8, kFramePointer, static_cast<std::int16_t>(-depth), reg_operand(load.dst))});
     }
   }
   const Step step = draft.step();

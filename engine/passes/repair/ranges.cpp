@@ -171,12 +171,14 @@ bool split_by_value(FunctionHistory& history, Subject subject, const TrueRange& 
   // No proof can look back through the branches, so what follows them lands first. A verifier may forget the lower
   // bound at a branch on a bit.
   const auto add_tail = [&](Insertion& insertion) {
-    add_limits(insertion, reg,
-               {.low = range.low > 0 ? std::optional(range.low) : std::nullopt,
-                .clears_upper_half = range.is_of_low_half});
+    add_limits(
+        insertion, reg,
+        {.low = range.low > 0 ? std::optional(range.low) : std::nullopt, .clears_upper_half = range.is_of_low_half});
     for (const Relative& relative : relatives) relative.add_to(insertion, reg);
   };
-  if ((range.low > 0 || range.is_of_low_half || !relatives.empty()) && !prefix_lines(history, subject, solver, add_tail)) return false;
+  if ((range.low > 0 || range.is_of_low_half || !relatives.empty()) &&
+      !prefix_lines(history, subject, solver, add_tail))
+    return false;
   subject.user.reset();
   const int width = std::bit_width(static_cast<std::uint64_t>(range.high));
   for (int first = coarseness; first < width; first += kBitsPerStep) {

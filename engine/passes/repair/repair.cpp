@@ -28,7 +28,8 @@ bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solve
 
 std::size_t repair_count(const FunctionHistory& history) {
   const std::vector<LandedStep>& steps = history.steps();
-  return steps.rend() - std::find_if(steps.rbegin(), steps.rend(), [](const auto& each) { return is_repair(each.step); });
+  return steps.rend() -
+         std::find_if(steps.rbegin(), steps.rend(), [](const auto& each) { return is_repair(each.step); });
 }
 
 }  // namespace bpftrim

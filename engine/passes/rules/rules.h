@@ -65,7 +65,7 @@ bool remove_repeated_store(StepAcceptor& acceptor, Position at);
 bool coalesce_spill(StepAcceptor& acceptor, Position at);
 /// A spill of a pointer that each reload can make from another.
 bool remake_spilled_pointer(StepAcceptor& acceptor, Position at);
-/// Moves the deepest spills into slots that are free while they live.
+/// Moves the deepest spills into slots that are free while they live. For the verifier, each may go its own way.
 bool pack_stack(StepAcceptor& acceptor);
 
 // Packets

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "bpf/loader_shapes.h"
 #include "passes/rules/rules.h"
@@ -89,17 +90,38 @@ bool may_share(const SlotUse& a, const SlotUse& b) {
   return std::ranges::equal(a.is_busy, b.is_busy, [](bool mine, bool theirs) { return !mine || !theirs; });
 }
 
-Draft moving_slot(const View& view, int from, int to) {
+/// The first of the slot's lives: lines that are busy, and that no store to all of the slot divides.
+std::vector<bool> first_life(const View& view, const std::vector<bool>& is_busy) {
+  std::vector<bool> life(is_busy.size());
+  std::vector<Position> pending{static_cast<Position>(std::ranges::find(is_busy, true) - is_busy.begin())};
+  while (!pending.empty()) {
+    const Position at = pending.back();
+    pending.pop_back();
+    if (at >= view.code().size() || !is_busy[at] || life[at]) continue;
+    life[at] = true;
+    if (view[at].falls_through()) pending.push_back(at + 1);
+    if (view[at].has_target()) pending.push_back(view.target_of(at).begin);
+    const Block& block = view.block_at(at);
+    if (at > block.begin) pending.push_back(at - 1);
+    for (const BlockId from : at == block.begin ? block.predecessors : std::span<const BlockId>())
+      pending.push_back(view.graph()[from].end - 1);
+  }
+  return life;
+}
+
+/// Moves what the slot `from` holds where it `is_busy`.
+Draft moving_slot(const View& view, int from, int to, const std::vector<bool>& is_busy) {
   Draft draft(view, "pack-stack");
   for (Position at = 0; at < view.code().size(); ++at) {
     const Footprint& footprint = view.typed().footprint(at);
-    if (footprint.space == Space::Stack && footprint.place().begin / 8 == from) {
+    if (footprint.space == Space::Stack && footprint.place().begin / 8 == from &&
+        is_busy[view[at].op == Op::Store ? at + 1 : at]) {
       Insn insn = view[at];
       insn.off = static_cast<std::int16_t>(insn.off + 8 * (to - from));
       draft.replace(at, {insn});
     }
     const StackSet& live = view.liveness().before(at).stack;
-    for (int first = 0, end = 0; view.block_at(at).body == at && first < 8; first = end + 1) {
+    for (int first = 0, end = 0; is_busy[at] && view.block_at(at).body == at && first < 8; first = end + 1) {
       for (end = first; end < 8 && live[from * 8 + end];) ++end;
       if (end == first) continue;
       draft.certificate[at].transfers.push_back(
@@ -107,6 +129,28 @@ Draft moving_slot(const View& view, int from, int to) {
     }
   }
   return draft;
+}
+
+int deepest_slot(const View& view) { return (kStackSize - view.typed().stack_depth()) / 8; }
+
+/// Moves each life of the deepest slot to a slot of its own. `skipped` of those that would do are passed over.
+bool clear_deepest_slot(StepAcceptor& acceptor, int skipped) {
+  for (const int deepest = deepest_slot(acceptor.view()); deepest_slot(acceptor.view()) == deepest;) {
+    const std::shared_ptr<const View> view = acceptor.shared_view();
+    const auto uses = survey_slots(*view);
+    if (!uses || !(*uses)[deepest].is_movable) return false;
+    SlotUse life = (*uses)[deepest];
+    life.is_busy = first_life(*view, life.is_busy);
+    std::vector<int> free;
+    for (int slot = deepest + 1; slot < kStackSlots; ++slot) {
+      if (may_share(life, (*uses)[slot])) free.push_back(slot);
+    }
+    if (free.empty()) return false;
+    std::ranges::rotate(free, free.begin() + skipped % std::ssize(free));
+    const auto lands = [&](int slot) { return acceptor.land(moving_slot(*view, deepest, slot, life.is_busy)); };
+    if (std::ranges::none_of(free, lands)) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -130,12 +174,20 @@ bool widen_store(StepAcceptor& acceptor, Position at) {
 bool pack_stack(StepAcceptor& acceptor) {
   const View& view = acceptor.view();
   if (view.typed().stack_depth() <= 8 || has_fast_call(view.typed())) return false;
-  const int deepest = (kStackSize - view.typed().stack_depth()) / 8;
+  const int deepest = deepest_slot(view);
   const auto uses = survey_slots(view);
   if (!uses || !(*uses)[deepest].is_movable) return false;
+  // Which slots share may matter to a verifier's pruning, so a few choices are tried.
+  constexpr int kChoices = 8;
+  if (acceptor.objective().goal() == Goal::Verifier) {
+    return std::ranges::any_of(std::views::iota(0, kChoices), [&](int choice) {
+      return acceptor.attempt([&] { return clear_deepest_slot(acceptor, choice); }, StepAcceptor::TieBreak::Stack);
+    });
+  }
   for (int slot = kStackSlots - 1; slot > deepest; --slot) {
     if (may_share((*uses)[deepest], (*uses)[slot]))
-      return acceptor.attempt(moving_slot(view, deepest, slot), StepAcceptor::TieBreak::Stack);
+      return acceptor.attempt(moving_slot(view, deepest, slot, (*uses)[deepest].is_busy),
+                              StepAcceptor::TieBreak::Stack);
   }
   return false;
 }

@@ -27,13 +27,15 @@ constexpr std::array<WorkProposer, 7> kWorkProposers{forget_offset, copy_decided
 /// Rules for size and time that can also spare a verifier something.
 constexpr std::array kRulesForWork{sink,         hoist,     hoist_from_loop, improve_layout,
                                    thread_jumps, copy_exit, sink_constants};
+/// A line with fewer visits waits for the rounds that look at all.
+constexpr double kLeastHotVisits = 8;
 /// No change is worth its steps for less.
 constexpr double kLeastWorkGain = 4;
 
 class WorkSearch {
  public:
-  WorkSearch(FunctionHistory& history, Solver& solver, const std::stop_token& stop, double least_share)
-      : history_(history), acceptor_(history, solver), stop_(stop), least_share_(least_share) {}
+  WorkSearch(FunctionHistory& history, Solver& solver, const std::stop_token& stop, WorkRound round)
+      : history_(history), acceptor_(history, solver), stop_(stop), round_(round) {}
 
   /// Keeps only changes after which the gauge reads at most this.
   void aim_at(double reading) { aim_ = reading; }
@@ -51,8 +53,22 @@ class WorkSearch {
     });
   }
 
+  /// The compiled slots that the round's lines descend from.
+  std::vector<SlotSpan> spans() {
+    constexpr std::uint32_t kWidestGap = 4;
+    look_anew();
+    std::set<std::uint32_t> origins;
+    for (const Position at : by_visits_) origins.insert((*surveyed_)[at].origin);
+    std::vector<SlotSpan> found;
+    for (const std::uint32_t origin : origins) {
+      if (found.empty() || origin > found.back().end + kWidestGap) found.push_back({origin});
+      found.back().end = origin + 1;
+    }
+    return found;
+  }
+
  private:
-  [[nodiscard]] double least_gain() { return std::max(kLeastWorkGain, least_share_ * acceptor_.work()); }
+  [[nodiscard]] double least_gain() { return std::max(kLeastWorkGain, round_.least_gain * acceptor_.work()); }
 
   void look_anew() {
     if (surveyed_ == history_.shared_view()) return;
@@ -60,7 +76,9 @@ class WorkSearch {
     survey_ = history_.gauge->survey(surveyed_->code());
     by_visits_.resize(survey_.size());
     std::iota(by_visits_.begin(), by_visits_.end(), 0);
-    std::erase_if(by_visits_, [&](Position at) { return survey_[at].visits == 0; });
+    const std::uint32_t most = std::ranges::max_element(survey_, {}, &LineSurvey::visits)->visits;
+    const double least = round_.least_visits > 0 ? std::max(kLeastHotVisits, round_.least_visits * most) : 1;
+    std::erase_if(by_visits_, [&](Position at) { return survey_[at].visits < least; });
     std::ranges::stable_sort(by_visits_, std::greater{}, [&](Position at) { return survey_[at].visits; });
     acceptor_.seek_less_work(least_gain());
   }
@@ -71,7 +89,11 @@ class WorkSearch {
     const auto gains_at = [&](Position at) {
       Insn insn = (*surveyed_)[at];
       insn.label = 0;
-      return !stop_.stop_requested() && tried.insert(mix(hash_of(insn), insn.origin)).second && improve_at(at);
+      const std::uint64_t key = mix(hash_of(insn), insn.origin);
+      if (stop_.stop_requested() || tried.contains(key)) return false;
+      if (improve_at(at)) return true;
+      tried.insert(key);
+      return false;
     };
     for (bool has_gained = false;; has_gained = true) {
       if (stop_.stop_requested() || (has_gained && only_once)) return has_gained;
@@ -96,7 +118,7 @@ class WorkSearch {
   FunctionHistory& history_;
   StepAcceptor acceptor_;
   std::stop_token stop_;
-  double least_share_;
+  WorkRound round_;
   double aim_ = std::numeric_limits<double>::max();
   std::shared_ptr<const View> surveyed_;
   std::vector<LineSurvey> survey_;
@@ -105,19 +127,30 @@ class WorkSearch {
 
 }  // namespace
 
-void reduce_work(FunctionHistory& history, Solver& solver, const std::stop_token& stop, double least_share) {
-  if (stop.stop_requested() || !can_be_swept(history)) return;
-  WorkSearch search(history, solver, stop, least_share);
+void reduce_work(FunctionHistory& history, Worker& worker, WorkRound round) {
+  if (worker.stop.stop_requested() || !can_be_swept(history)) return;
+  WorkSearch search(history, worker.solver, worker.stop, round);
   for (const WorkProposer proposer : kWorkProposers) {
-    if (proposer == walk_other_way_first) search.apply_rules();
+    if (proposer == walk_other_way_first) {
+      // An instruction less counts once for each visit. Where those are many, it does not wait for the sweeps.
+      const int slots = slot_count(history.view().code());
+      for (const SlotSpan span : round.least_visits > 0 ? search.spans() : std::vector<SlotSpan>())
+        sweep_part(history, worker, Depth::Pairs, span);
+      // The caller counts all that the round saves.
+      worker.counters.slots_saved -= slots - slot_count(history.view().code());
+      search.apply_rules();
+    }
     search.ask(proposer);
+  }
+  StepAcceptor packer(history, worker.solver);
+  while (round.least_visits == 0 && !worker.stop.stop_requested() && pack_stack(packer)) {
   }
 }
 
 bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop) {
   constexpr double kLeastShare = 0.02;
   const auto gains = [&](double aim) {
-    WorkSearch search(history, solver, stop, kLeastShare);
+    WorkSearch search(history, solver, stop, {.least_gain = kLeastShare});
     search.aim_at(aim);
     return std::ranges::any_of(kWorkProposers, [&](WorkProposer proposer) { return search.ask(proposer, true); });
   };

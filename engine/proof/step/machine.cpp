@@ -245,7 +245,8 @@ void SymbolicMachine::keep_packet_ends_in_order(const Insn& load) {
   if (load.ref != kNoRef || (load.off != fields.start && load.off != fields.end)) return;
   const bool is_end = load.off == fields.end;
   const Term address = events_.back().operands[0];
-  const Term partner = apply(Prim::Add, address, constant(is_end ? fields.start - fields.end : fields.end - fields.start));
+  const Term partner =
+      apply(Prim::Add, address, constant(is_end ? fields.start - fields.end : fields.end - fields.start));
   for (const auto& [event, other] : context_loads_) {
     if (events_[event].operands[0] != partner || events_[event].shape != events_.back().shape) continue;
     const Term mine = get(load.dst);

@@ -101,8 +101,8 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
-/// A repair is a step for code that a verifier refuses. Its proof may use more of what is true of the kernel than that of
-/// other steps, which would only gain forms that no verifier accepts. See `SymbolicMachine::admit_repairs`.
+/// A repair is a step for code that a verifier refuses. Its proof may use more of what is true of the kernel than that
+/// of other steps, which would only gain forms that no verifier accepts. See `SymbolicMachine::admit_repairs`.
 constexpr std::string_view kRepairPrefix = "repair-";
 inline bool is_repair(const Step& step) { return step.name.starts_with(kRepairPrefix); }
 

@@ -17,8 +17,9 @@ std::optional<std::string> fault_of(Diagrams& d, const Overrun& overrun) {
   if (overrun.condition != Terms::kTrue || !overrun.is_certain || !offset || !length || !size) return std::nullopt;
   if (overrun.memory.empty()) return "goes through a null pointer";
   const auto first = static_cast<std::int64_t>(*offset);
-  const std::string bytes = *length == 1 ? fmt::format("byte {}", first)
-                                         : fmt::format("bytes {} to {}", first, static_cast<std::int64_t>(*offset + *length - 1));
+  const std::string bytes =
+      *length == 1 ? fmt::format("byte {}", first)
+                   : fmt::format("bytes {} to {}", first, static_cast<std::int64_t>(*offset + *length - 1));
   return fmt::format("uses {} of {}, which has {}", bytes, overrun.memory, *size);
 }
 

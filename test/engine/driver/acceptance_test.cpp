@@ -38,6 +38,11 @@ TEST(Acceptance, OnlyStepsAreHeldToTwoPercentMoreWork) {
   EXPECT_FALSE(objection_to(loaded(900'000), loaded(1000), VerifierWork::MayGrow));
 }
 
+TEST(Acceptance, UnderTheGoalOfTheVerifierThereIsNoMoreWorkAtAll) {
+  EXPECT_FALSE(objection_to(loaded(1000), loaded(1000), VerifierWork::MayNotGrow));
+  EXPECT_TRUE(objection_to(loaded(1001), loaded(1000), VerifierWork::MayNotGrow));
+}
+
 /// The first two programs of sites.c are the originals. Its kernel gives the verdicts that a test has put into
 /// `answers`.
 class Baselines : public testing::Test {

@@ -20,9 +20,11 @@ Object fixture(const std::string& name, const std::string& flags = "") {
 NamedSetup feature_on() { return {"on", {.globals = {{"feature", std::int64_t{1}}}}}; }
 
 /// Ends where the chains would start, so that the result does not depend on the time that it takes.
-OptimizeResult rewrite(const Object& object, const Kernels& kernels, const std::vector<NamedSetup>& setups = {}) {
+OptimizeResult rewrite(const Object& object, const Kernels& kernels, const std::vector<NamedSetup>& setups = {},
+                       Goal goal = Goal::Size) {
   OptimizeOptions options{.time = std::chrono::hours(1)};
   options.setups = setups;
+  options.settings.goal = goal;
   return optimize({Input::of("in.o", "in.o", object)}, options, {}, kernels,
                   [](const ProgressNote& note) { return note.phase == "searching"; });
 }
@@ -57,6 +59,16 @@ TEST(OptimizeWithKernels, ProposesTheStepsAfterACulpritAgain) {
     EXPECT_EQ(has_site(result, "alone", site), site == 12 || site == 14) << site;
   EXPECT_FALSE(has_site(result, "left", 41));
   EXPECT_THAT(result.rewrites.groups, testing::Each(Field(&GroupRecord::kernels, ElementsAre("0.1"))));
+}
+
+TEST(OptimizeWithKernels, UnderTheGoalOfTheVerifierNoKernelPaysForTheGainOfAnother) {
+  REQUIRE_TOOL(kClang);
+  const Kernels kernels = fake_kernels({[](const Question& asked) { return loaded(asked.has(12) ? 100'000 : 50'000); },
+                                        [](const Question& asked) { return loaded(asked.has(12) ? 10'000 : 10'001); }});
+  EXPECT_FALSE(has_site(rewrite(fixture("sites.c"), kernels), "alone", 12));
+  const OptimizeResult result = rewrite(fixture("sites.c"), kernels, {}, Goal::Verifier);
+  EXPECT_TRUE(has_site(result, "alone", 12));
+  EXPECT_FALSE(has_site(result, "alone", 13));
 }
 
 class OptimizeOnHost : public NeedsHostKernel {

@@ -1,5 +1,6 @@
 // Each file in cases/ is a function as a diff: "-" lines are only in the input, and "+" lines only in what the directed
 // rewrites and enumeration must make of it. A line "options ..." holds settings as in a rewrite file.
+// Under the goal of the verifier, it is what one round of that search makes of it.
 // With BPFTRIM_UPDATE_CASES set, the files are written anew. Review that diff.
 
 #include <gtest/gtest.h>
@@ -13,6 +14,8 @@
 #include "passes/draft.h"
 #include "passes/fixture.h"
 #include "passes/history/transplant.h"
+#include "passes/verifier/work_gauge.h"
+#include "passes/verifier/work_search.h"
 #include "support/files.h"
 #include "support/scanner.h"
 
@@ -44,6 +47,21 @@ std::string diff_of(const Code& before, const Code& after) {
   return text;
 }
 
+/// By the model of the oldest kernel. The cases are too short for a limit on their growth.
+void reduce_modelled_work(Searched& searched) {
+  FunctionHistory& history = searched.history;
+  const Environment& environment = history.compiled().environment();
+  LoadedProgram program{history.options().oldest_kernel, {{&environment}}};
+  for (const Reference& reference : environment.references) {
+    program.functions.front().references.push_back({program.maps.size()});
+    program.maps.push_back({reference.kind == RefKind::Global ? MapShape{.value_size = 64} : reference.map});
+  }
+  GaugedLoad load{std::make_shared<LoadedProgram>(program), {history.view().code()}};
+  load.ceiling = walk_program(program, {history.view().code()});
+  history.gauge = std::make_shared<WorkGauge>(std::vector{load}, history, true);
+  reduce_work(history, searched.worker, {});
+}
+
 class Rewrite : public testing::TestWithParam<std::string> {};
 
 TEST_P(Rewrite, GivesTheExpectedCode) {
@@ -66,8 +84,12 @@ TEST_P(Rewrite, GivesTheExpectedCode) {
     if (!removed) expected += rest;
   }
   Searched searched(input, {.rules = settings.rules, .oldest_kernel = settings.oldest_kernel, .goal = settings.goal});
-  sweep(searched.history, searched.worker, Depth::Singles);
-  sweep(searched.history, searched.worker, Depth::Pairs);
+  if (settings.goal == Goal::Verifier) {
+    reduce_modelled_work(searched);
+  } else {
+    sweep(searched.history, searched.worker, Depth::Singles);
+    sweep(searched.history, searched.worker, Depth::Pairs);
+  }
   if (std::getenv("BPFTRIM_UPDATE_CASES") != nullptr) {
     const std::string updated = head + diff_of(searched.history.compiled().code(), searched.history.view().code());
     write_file(folder() / (GetParam() + ".txt"), Bytes(updated.begin(), updated.end()));

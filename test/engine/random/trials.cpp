@@ -63,7 +63,7 @@ Expectation chain_expectation(std::span<const RandomProgram> members, std::vecto
 Settings any_settings(int isa, Random& random) {
   Settings settings{
       .rules = {.isa = random.one_in(10) ? 4 : isa, .atomic_add = random.one_in(4), .merge_shared = random.one_in(3)},
-      .goal = random.one_in(5) ? Goal::Latency : Goal::Size};
+      .goal = random.pick(std::array{Goal::Size, Goal::Size, Goal::Size, Goal::Latency, Goal::Verifier})};
   if (random.one_in(6)) settings.oldest_kernel = {6, random.one_in(2) ? 1 : 12};
   if (settings.rules.isa == 4 && isa < 4) settings.oldest_kernel = {6, 12};
   return settings;

@@ -34,8 +34,10 @@ void PathMachine::push_frame(std::size_t function) {
                         static_cast<std::uint32_t>(flat_.slots[function]), state.line};
   state.frames.push_back(frame);
   state.places.resize(frame.first_place + kRegisterCount + frame.slots);
-  for (std::size_t place = frame.first_place; place < std::min(state.places.size(), kUntraceable); ++place)
+  for (std::size_t place = frame.first_place; place < std::min(state.places.size(), kUntraceable); ++place) {
     state.written[place] = true;
+    state.unallocated[place] = place >= frame.first_place + kRegisterCount;
+  }
   peek(kFramePointer) = {.target = static_cast<std::int32_t>(state.frames.size() - 1), .kind = Kind::Stack};
   state.line = flat_.entries[function];
 }

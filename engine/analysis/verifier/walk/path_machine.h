@@ -70,8 +70,8 @@ class PathMachine {
   Next compare_packet(const Insn& insn, Cond cond, Reg pointer);
 
   // path_memory.cpp
-  /// The place of the slot that has the byte at `offset` from a pointer into the stack.
-  [[nodiscard]] std::optional<std::size_t> slot_at(const PathValue& pointer, std::int64_t offset) const;
+  /// The place of the slot that has the byte at `offset` from a pointer into the stack. It is then allocated.
+  std::optional<std::size_t> slot_at(const PathValue& pointer, std::int64_t offset);
   void check_access(const PathValue& pointer, int offset, std::uint64_t size);
   void load(const Insn& insn);
   PathValue load_from_stack(const Insn& insn, std::size_t place, int first_byte);

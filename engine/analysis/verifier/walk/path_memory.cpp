@@ -21,11 +21,15 @@ void scrub(PathValue& slot, std::uint8_t bytes) {
 
 }  // namespace
 
-std::optional<std::size_t> PathMachine::slot_at(const PathValue& pointer, std::int64_t offset) const {
+std::optional<std::size_t> PathMachine::slot_at(const PathValue& pointer, std::int64_t offset) {
   if (std::cmp_greater_equal(pointer.target, state.frames.size()) || offset >= 0) return std::nullopt;
   const PathFrame& frame = state.frames[pointer.target];
   const std::int64_t slot = (-offset - 1) / 8;
-  return slot < frame.slots ? std::optional(frame.first_place + kRegisterCount + slot) : std::nullopt;
+  if (slot >= frame.slots) return std::nullopt;
+  const std::size_t place = frame.first_place + kRegisterCount + slot;
+  for (std::size_t above = place; above < kUntraceable && state.unallocated[above]; --above)
+    state.unallocated[above] = false;
+  return place;
 }
 
 void PathMachine::check_access(const PathValue& pointer, int offset, std::uint64_t size) {

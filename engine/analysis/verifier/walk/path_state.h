@@ -75,6 +75,8 @@ struct PathState {
   std::uint32_t line = 0;
   std::vector<PathValue> places;
   std::vector<PathFrame> frames;
+  /// The slots below the deepest that the path has touched. A verifier has no record of them, and so keeps no marks.
+  PlaceSet unallocated;
   // These three count from the last checkpoint.
   PlaceSet written;
   PlaceNeeds needs;

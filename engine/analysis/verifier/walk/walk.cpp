@@ -224,12 +224,15 @@ class Walker {
     checkpoint.state = state_;
     kept_[state_.line].push_back(id);
     last_kept_ = walked_;
-    state_.written.reset();
+    state_.written = state_.unallocated;
     state_.needs = {};
     state_.history = 0;
+    // An older verifier that traces a number to a slot of which it has no record gives up.
+    const PlaceSet lost = program_.kernel < KernelVersion{6, 5} ? state_.unallocated : PlaceSet();
     std::size_t place = 0;
     for (PathValue& value : state_.places) {
-      value.sources = kSinglePlaces[bit_of_place(place++)];
+      const std::size_t bit = bit_of_place(place++);
+      value.sources = kSinglePlaces[lost[bit] ? kUntraceable : bit];
       value.is_born_precise = false;
     }
   }
