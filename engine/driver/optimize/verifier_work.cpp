@@ -164,10 +164,14 @@ std::vector<FunctionHistory*> over_work_limit(std::vector<FunctionHistory*> func
 
 void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,
                             const std::stop_token& stop) {
-  for_each_in_parallel(functions.size(), threads, [&](std::size_t index, std::size_t) {
-    Solver solver(verdicts, kSearchEffort, stop);
-    reduce_work_below_limit(*functions[index], solver, stop);
-  });
+  std::vector<char> is_below(functions.size());
+  for (const bool tries_all : {false, true}) {
+    for_each_in_parallel(functions.size(), threads, [&](std::size_t index, std::size_t) {
+      if (is_below[index] != 0 || stop.stop_requested()) return;
+      Solver solver(verdicts, kSearchEffort, stop);
+      is_below[index] = reduce_work_below_limit(*functions[index], solver, stop, tries_all) ? 1 : 0;
+    });
+  }
 }
 
 void cut_verifier_work(Search& search, const Agenda& agenda) {

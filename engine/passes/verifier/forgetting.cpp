@@ -3,28 +3,12 @@
 //
 //       r3 = le64 r3
 //
-// It then decides no branch by that number, and so relies on none of those that it came from. An offset must keep a
-// bound. The guard below makes the mask harmless with no invariant, and a verifier that knows the offset decides it:
-//
-//       if r3 > 511 goto L1
-//       r3 = le64 r3
-//       r3 &= 511
-//   L1: r1 += r3
-
-#include <algorithm>
-#include <bit>
-#include <set>
+// It then decides no branch by that number, and so relies on none of those that it came from.
 
 #include "passes/verifier/proposers.h"
 
 namespace bpftrim {
 namespace {
-
-constexpr std::uint64_t kLargestForgottenOffset = 0xffff;
-/// A walk that was given up has not seen every offset, so this many wider masks and larger bounds are tried too.
-constexpr int kFurtherBounds = 3;
-
-Insn unchanged_swap(Reg reg) { return make_swap(ByteOrder::Little, 8, reg); }
 
 bool holds_number(const View& view, Position at, Reg reg) {
   return reg < kFramePointer && view.typed().types_at(at).regs[reg].kinds == kind::kNumber;
@@ -34,44 +18,6 @@ Draft forgetting_before(const View& view, Position at, Reg reg) {
   Draft draft(view, "forget");
   draft.insert_before(at, Code{unchanged_swap(reg)});
   return draft;
-}
-
-Draft forgetting_below(const View& view, Position at, Reg reg, std::uint64_t most, int isa) {
-  Draft draft(view, "forget");
-  const Label end = draft.new_label();
-  const Operand bound = imm_operand(static_cast<std::int64_t>(most));
-  Code lines{make_branch(Cond::Gt, 8, reg, bound, end), unchanged_swap(reg)};
-  if (std::has_single_bit(most + 1) || isa < 2) {
-    lines.front().imm = static_cast<std::int64_t>(std::bit_ceil(most + 1) - 1);
-    lines.push_back(make_alu(Alu::And, 8, reg, imm_operand(lines.front().imm)));
-  } else {
-    // The verifier walks on with the range before it comes back for the constant, which that covers.
-    const Label clamp = draft.new_label();
-    lines.insert(lines.end(), {make_branch(Cond::Gt, 8, reg, bound, clamp), make_jump(end), make_label(clamp),
-                               make_alu(Alu::Mov, 8, reg, bound)});
-  }
-  lines.push_back(make_label(end));
-  draft.insert_before(at, lines);
-  draft.rely_on(at, RegSet{0});
-  draft.recompute(at + 1, reg_bit(reg) | writes(view[at]));
-  return draft;
-}
-
-/// The bounds to try for a number that has been seen up to `seen`, the likeliest first.
-std::vector<std::uint64_t> likely_bounds(const View& view, std::uint64_t seen) {
-  std::set<std::uint64_t> compared;
-  for (const Insn& insn : view.code()) {
-    if (insn.op != Op::Branch || insn.src != kNoReg || insn.imm <= 0) continue;
-    for (const std::uint64_t bound : {insn.imm - 1, insn.imm}) {
-      if (bound >= seen) compared.insert(bound);
-    }
-  }
-  std::vector<std::uint64_t> bounds;
-  for (int wider = kFurtherBounds; wider >= 0; --wider) bounds.push_back((std::bit_ceil(seen + 1) << wider) - 1);
-  std::copy_n(compared.begin(), std::min<std::size_t>(compared.size(), 2 * kFurtherBounds), std::back_inserter(bounds));
-  if (!compared.contains(seen)) bounds.push_back(seen);
-  std::erase_if(bounds, [](std::uint64_t bound) { return bound > kLargestForgottenOffset; });
-  return bounds;
 }
 
 /// The store over its whole slot, if nothing reads the other bytes.
@@ -94,28 +40,16 @@ void widen_in(Draft& draft, const View& view, Position at, const Insn& store) {
 
 }  // namespace
 
-Drafts forget_offset(const SurveyedView& code, Position at) {
-  const View& view = code.view;
-  if (view.typed().footprint(at).bounded == 0) return {};
-  Drafts drafts;
-  const auto forget = [&](Reg reg, const std::optional<Number>& seen) {
-    if (!seen || seen->is_constant() || seen->umax > kLargestForgottenOffset) return;
-    for (const std::uint64_t bound : likely_bounds(view, seen->umax))
-      drafts.push_back(forgetting_below(view, at, reg, bound, code.isa));
-  };
-  forget(view[at].src, code.lines[at].src);
-  forget(view[at].dst, code.lines[at].dst);
-  return drafts;
-}
-
 Drafts forget_number(const SurveyedView& code, Position at) {
   const View& view = code.view;
   const Insn& insn = view[at];
   const LineSurvey& seen = code.lines[at];
   RegSet registers = 0;
-  if (insn.op == Op::Branch && seen.visits > seen.pruned + seen.forks && seen.dst && !seen.dst->is_constant())
+  if (insn.op == Op::Branch && seen.visits > seen.pruned + seen.forks && insn.dst < kFramePointer &&
+      seen.numbers.at(insn.dst).varies())
     registers |= reg_bit(insn.dst);
-  if (insn.op == Op::Store && view.typed().footprint(at).space == Space::Stack && seen.src && *seen.src != Number{})
+  if (insn.op == Op::Store && view.typed().footprint(at).space == Space::Stack && insn.src < kFramePointer &&
+      seen.numbers.at(insn.src) != SeenRange{INT64_MIN, INT64_MAX})
     registers |= reg_bit(insn.src);
   if (insn.op == Op::Load && view.typed().footprint(at).space == Space::Stack && view[at + 1].op != Op::Label &&
       code.lines[at + 1].visits > 1 && holds_number(view, at + 1, insn.dst))

@@ -21,7 +21,10 @@ using Drafts = std::vector<Draft>;
 /// `at` is an instruction that the walk has visited.
 using WorkProposer = Drafts (*)(const SurveyedView& code, Position at);
 
-/// The verifier forgets the exact offset that the line adds to a pointer, and keeps a bound.
+/// It changes nothing, and a verifier knows nothing of its result.
+constexpr Insn unchanged_swap(Reg reg) { return make_swap(ByteOrder::Little, 8, reg); }
+
+/// The verifier forgets an exact offset that the line adds to a pointer, or that a pointer has, and keeps a bound.
 Drafts forget_offset(const SurveyedView& code, Position at);
 /// It forgets a number that the line tests or spills, or that keeps states apart there.
 Drafts forget_number(const SurveyedView& code, Position at);

@@ -29,6 +29,7 @@ constexpr std::array kRulesForWork{sink,         hoist,     hoist_from_loop, imp
                                    thread_jumps, copy_exit, sink_constants};
 /// A line with fewer visits waits for the rounds that look at all.
 constexpr double kLeastHotVisits = 8;
+constexpr double kAnyReading = std::numeric_limits<double>::max();
 /// No change is worth its steps for less.
 constexpr double kLeastWorkGain = 4;
 
@@ -110,7 +111,11 @@ class WorkSearch {
       if (stop_.stop_requested()) break;
       const Code code = stepped(surveyed_->code(), draft.step());
       if (layout_problem(code) || !gauge.has_room(slot_count(surveyed_->code()), slot_count(code))) continue;
-      if (const std::optional<double> reading = gauge.reading_up_to(code, bound)) gaining.emplace(*reading, &draft);
+      const std::optional<double> reading = gauge.reading_up_to(code, bound);
+      if (!reading) continue;
+      gaining.emplace(*reading, &draft);
+      // It leaves a second choice, in case the best is not proved.
+      bound = std::min(bound, 2 * *reading);
     }
     return std::ranges::any_of(gaining, [&](const auto& each) { return acceptor_.attempt(*each.second); });
   }
@@ -119,7 +124,7 @@ class WorkSearch {
   StepAcceptor acceptor_;
   std::stop_token stop_;
   WorkRound round_;
-  double aim_ = std::numeric_limits<double>::max();
+  double aim_ = kAnyReading;
   std::shared_ptr<const View> surveyed_;
   std::vector<LineSurvey> survey_;
   std::vector<Position> by_visits_;
@@ -147,17 +152,26 @@ void reduce_work(FunctionHistory& history, Worker& worker, WorkRound round) {
   }
 }
 
-bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop) {
-  constexpr double kLeastShare = 0.02;
-  const auto gains = [&](double aim) {
-    WorkSearch search(history, solver, stop, {.least_gain = kLeastShare});
+bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop, bool tries_all) {
+  constexpr std::array<WorkProposer, 2> kLikeliest{forget_offset, forget_number};
+  constexpr double kLeastGain = 0.05;
+  const std::span<const WorkProposer> proposers =
+      tries_all ? kWorkProposers : std::span<const WorkProposer>(kLikeliest);
+  if (!can_be_swept(history)) return false;
+  WorkSearch search(history, solver, stop, {.least_gain = kLeastGain});
+  const auto gains = [&](double aim, std::span<const WorkProposer> asked) {
     search.aim_at(aim);
-    return std::ranges::any_of(kWorkProposers, [&](WorkProposer proposer) { return search.ask(proposer, true); });
+    return std::ranges::any_of(asked, [&](WorkProposer proposer) { return search.ask(proposer, true); });
   };
+  const std::span<const WorkProposer> first = proposers.first(1);
   while (!history.gauge->is_below_limit(history.view().code())) {
     // A change that is enough shows after a short walk.
-    if (!can_be_swept(history) || (!gains(kVerifierWorkLimit) && !gains(std::numeric_limits<double>::max())))
+    if (!gains(kVerifierWorkLimit, first) && !gains(kAnyReading, first) &&
+        !gains(kVerifierWorkLimit, proposers.subspan(1)) && (!tries_all || !gains(kAnyReading, proposers.subspan(1))))
       return false;
+  }
+  // The model may be a little off, and the next edit should not take the program past the limit again.
+  while (gains(kAnyReading, first)) {
   }
   return true;
 }

@@ -18,7 +18,8 @@ struct WorkRound {
 /// Asks each proposer about each line, the most visited lines first.
 void reduce_work(FunctionHistory& history, Worker& worker, WorkRound round);
 
-/// Searches until no load of the gauge comes to a verifier's limit, and says whether it got there.
-bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop);
+/// Searches until no load of the gauge comes to a verifier's limit, and says whether it got there. Each proposal costs
+/// a walk up to that limit, so without `tries_all` it asks only the proposers that mostly do it.
+bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std::stop_token& stop, bool tries_all);
 
 }  // namespace bpftrim

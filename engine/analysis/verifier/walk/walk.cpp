@@ -93,7 +93,7 @@ class Walker {
   bool walk(std::uint32_t limit) {
     while (++walked_.instructions <= limit && pending_count_ <= kMostPendingPaths) {
       const FlatLine& line = flat_.lines[state_.line];
-      LineSurvey* seen = survey_ != nullptr ? &note_visit(*line.insn) : nullptr;
+      LineSurvey* seen = survey_ != nullptr ? &note_visit() : nullptr;
       PathMachine::Next next = PathMachine::Next::End;
       if (!line.is_prune_point || !is_pruned(line)) {
         state_.history += line.is_jump_point ? 1 : 0;
@@ -242,13 +242,14 @@ class Walker {
     return (*survey_)[line.function][line.insn - code_[line.function].data()];
   }
 
-  LineSurvey& note_visit(const Insn& insn) {
+  LineSurvey& note_visit() {
     LineSurvey& seen = surveyed();
     ++seen.visits;
-    for (const auto& [reg, all] : {std::pair(insn.dst, &seen.dst), std::pair(insn.src, &seen.src)}) {
-      if (reg == kNoReg) continue;
+    for (Reg reg = 0; reg < kFramePointer; ++reg) {
       const PathValue& value = state_.places[state_.frames.back().first_place + reg];
-      if (value.is_number()) *all = all->value_or(scalars_[value.scalar]).join(scalars_[value.scalar]);
+      if (value.is_number()) seen.numbers[reg].add(scalars_[value.scalar].smin, scalars_[value.scalar].smax);
+      if (value.kind == PathValue::Kind::Packet || value.kind == PathValue::Kind::Value)
+        seen.offsets[reg].add(value.offset, value.offset);
     }
     return seen;
   }

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <vector>
 
 #include "analysis/values/knowledge.h"
-#include "analysis/values/number.h"
 #include "bpf/labels.h"
 #include "bpf/types.h"
 
@@ -77,6 +78,17 @@ struct Obstacle {
   auto operator<=>(const Obstacle&) const = default;
 };
 
+/// Empty at first.
+struct SeenRange {
+  std::int64_t least = INT64_MAX;
+  std::int64_t most = INT64_MIN;
+
+  bool operator==(const SeenRange&) const = default;
+  void add(std::int64_t low, std::int64_t high) { *this = {std::min(least, low), std::max(most, high)}; }
+  [[nodiscard]] bool varies() const { return least < most; }
+  [[nodiscard]] std::uint64_t width() const { return varies() ? static_cast<std::uint64_t>(most) - least : 0; }
+};
+
 /// What a walk has seen at one line.
 struct LineSurvey {
   std::uint32_t visits = 0;
@@ -86,9 +98,9 @@ struct LineSurvey {
   std::uint32_t forks = 0;
   /// How often each was in the way. Only the places of the line's own frame are listed.
   std::map<Obstacle, std::uint32_t> obstacles;
-  /// All the numbers that its `dst` and `src` have held before it.
-  std::optional<Number> dst;
-  std::optional<Number> src;
+  /// The numbers that each register has held before it, and the constant offsets of the pointers.
+  std::array<SeenRange, kFramePointer> numbers;
+  std::array<SeenRange, kFramePointer> offsets;
 };
 
 /// By function and position.
