@@ -176,30 +176,32 @@ class Run {
   }
 
   /// Gives the functions gauges of the verifier's work, from their code as it is now.
-  void fit_gauges() {
+  void fit_gauges(GaugeUse use) {
     charged([&] {
       for (const Unit& unit : units_)
-        attach_gauges(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, kernels_, options_.setups);
+        attach_gauges(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, kernels_, options_.setups, use);
     });
   }
 
   /// Under any goal, brings the programs that a kernel refuses for its limit below that.
   void relieve_verifiers() {
-    fit_gauges();
-    const std::vector<FunctionHistory*> functions = over_work_limit(agenda_->open_functions());
-    if (functions.empty()) return;
-    in_time("rewriting", kFirstStageShare, [&](const std::stop_token& stop) {
-      bring_below_work_limit(functions, cache_.verdicts, options_.threads, stop);
-    });
-    with_kernels([](Unit& unit) { unit.check->settle(); });
-    fit_gauges();
+    fit_gauges(GaugeUse::Repair);
+    std::vector<FunctionHistory*> functions = agenda_->open_functions();
+    std::erase_if(functions, [](const FunctionHistory* history) { return !history->gauge; });
+    if (!functions.empty()) {
+      in_time("rewriting", kFirstStageShare, [&](const std::stop_token& stop) {
+        bring_below_work_limit(functions, cache_.verdicts, options_.threads, stop);
+      });
+      with_kernels([](Unit& unit) { unit.check->settle(); });
+    }
+    fit_gauges(GaugeUse::Search);
   }
 
   /// The kernels judge the result of each of the two stages, and keep the second only if it is better.
   void search_for_less_work() {
     search("rewriting", kFirstStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
     let_kernels_decide();
-    fit_gauges();
+    fit_gauges(GaugeUse::Search);
     search("searching", kSecondStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
   }
 

@@ -30,113 +30,140 @@ std::optional<KernelVersion> version_of(const std::string& release) {
                         : std::nullopt;
 }
 
-/// One load of a program, with a kernel's verdicts on its compiled and its last accepted code if one was asked.
+/// One load of a program, with the verdicts on its compiled code and on the code that was last accepted.
 struct AskedLoad {
-  KernelVersion kernel;
-  const LoadSetup* setup = nullptr;
-  std::optional<LoadResult> before;
-  std::optional<LoadResult> after;
+  std::shared_ptr<const LoadedProgram> program;
+  bool has_unknown_rodata = false;
+  LoadResult before;
+  LoadResult after;
 
-  [[nodiscard]] bool was_over_limit() const { return before && !setup->unknown_rodata && exceeds_work_limit(*before); }
-  [[nodiscard]] bool is_over_limit() const { return was_over_limit() && !after->loaded; }
+  [[nodiscard]] bool was_over_limit() const { return !has_unknown_rodata && exceeds_work_limit(before); }
+  [[nodiscard]] bool is_over_limit() const { return was_over_limit() && !after.loaded; }
 };
+
+/// The code of a program's functions.
+struct ProgramVersions {
+  ProgramCode compiled;
+  std::vector<Code> present;
+
+  [[nodiscard]] ProgramCode now() const { return {present.begin(), present.end()}; }
+};
+
+/// It stands in for a kernel's.
+LoadResult verdict_of_model(const LoadedProgram& program, const ProgramCode& code) {
+  const std::uint32_t count = walk_program(program, code).instructions;
+  return {.loaded = count <= kVerifierWorkLimit,
+          .verified_instructions = count,
+          .is_undecided = count > kVerifierWorkLimit};
+}
+
+/// Nothing if the model's count is not near the kernel's.
+std::optional<GaugedLoad> gauged_load(const AskedLoad& asked, const ProgramVersions& code, Goal goal) {
+  const WalkResult now = walk_program(*asked.program, code.now());
+  const WalkResult base = asked.before.loaded ? walk_program(*asked.program, code.compiled) : now;
+  // The steps so far may have dropped a check that only the model needs.
+  GaugedLoad load{asked.program, code.present, 0, 1, {base.instructions, std::max(base.doubts, now.doubts)}};
+  if (asked.is_over_limit()) {
+    load.ceiling.instructions = WorkGauge::kHorizon;
+    return load;
+  }
+  const std::uint32_t counted = (asked.before.loaded ? asked.before : asked.after).verified_instructions;
+  if (base.instructions > std::min<double>(kVerifierWorkLimit, counted * kWorstFit) ||
+      counted > base.instructions * kWorstFit)
+    return std::nullopt;
+  if (asked.has_unknown_rodata || goal != Goal::Verifier) load.weight = 0;
+  if (goal != Goal::Verifier)
+    load.ceiling.instructions = std::max(now.instructions, std::min(now.instructions * kRoomAfterRepair, kNearLimit));
+  return load;
+}
 
 class GaugeMaker {
  public:
-  GaugeMaker(const Input& input, const KernelCheck* check, const Kernels& kernels, const std::vector<NamedSetup>& named)
-      : input_(input), check_(check), kernels_(kernels), setups_(plan_setups(input.object, named)) {}
+  GaugeMaker(const Input& input, const KernelCheck* check, const Kernels& kernels, const std::vector<NamedSetup>& named,
+             GaugeUse use)
+      : input_(input),
+        check_(check),
+        kernels_(kernels),
+        setups_(check != nullptr ? check->setups() : plan_setups(input.object, named)),
+        use_(use) {}
 
   void attach(GroupWork& work) {
-    std::map<std::size_t, std::vector<GaugedLoad>> by_function;
-    std::set<std::size_t> refused;
+    by_function_.clear();
     for (const std::size_t program : work.group().programs) {
-      const std::vector<AskedLoad> asked = loads_of(work, program);
-      if (work.settings().goal != Goal::Verifier && std::ranges::none_of(asked, &AskedLoad::was_over_limit)) continue;
-      if (!programs_) programs_.emplace(input_);
-      const std::vector<std::size_t> functions = programs_->functions_of(program);
-      const bool needs_repair = std::ranges::any_of(asked, &AskedLoad::is_over_limit);
-      if (needs_repair) refused.insert(functions.begin(), functions.end());
-      for (GaugedLoad& load : gauged_loads(work, program, functions, asked, needs_repair)) {
-        for (load.function = 0; load.function < functions.size(); ++load.function)
-          by_function[functions[load.function]].push_back(load);
-      }
+      if (work.settings().goal == Goal::Verifier || was_over_limit(program)) gauge(work, program);
     }
     for (auto& [index, history] : work.functions) {
-      std::vector<GaugedLoad>& loads = by_function[index];
+      std::vector<GaugedLoad>& loads = by_function_[index];
       std::ranges::stable_sort(loads, std::greater{}, [](const GaugedLoad& load) {
         return std::pair(load.weight, load.ceiling.instructions);
       });
       loads.resize(std::min(loads.size(), kMostGaugedLoads));
       if (check_ == nullptr && !loads.empty())
         history.urgency = loads.front().ceiling.instructions / static_cast<double>(kVerifierWorkLimit);
-      history.gauge = loads.empty() ? nullptr : std::make_shared<WorkGauge>(loads, history, refused.contains(index));
+      history.gauge = loads.empty() ? nullptr : std::make_shared<WorkGauge>(loads, history, use_ == GaugeUse::Repair);
     }
   }
 
  private:
-  [[nodiscard]] std::vector<AskedLoad> loads_of(const GroupWork& work, std::size_t program) const {
+  [[nodiscard]] bool was_over_limit(std::size_t program) const {
+    for (std::size_t setup = 0; check_ != nullptr && setup < setups_.size(); ++setup) {
+      if (!setups_[setup].setup.unknown_rodata &&
+          std::ranges::any_of(check_->before(program, setup), exceeds_work_limit))
+        return true;
+    }
+    return false;
+  }
+
+  void gauge(const GroupWork& work, std::size_t program) {
+    if (use_ == GaugeUse::Repair && check_ != nullptr && !was_over_limit(program)) return;
+    if (!programs_) programs_.emplace(input_);
+    const std::vector<std::size_t> functions = programs_->functions_of(program);
+    if (functions.empty()) return;
+    ProgramVersions code;
+    for (const std::size_t index : functions) {
+      const Code& compiled = input_.function(index).code;
+      code.compiled.emplace_back(compiled);
+      code.present.push_back(work.functions.contains(index) ? work.functions.at(index).view().code() : compiled);
+    }
+    const Goal goal = work.settings().goal;
+    std::set<std::pair<KernelVersion, std::uint32_t>> counts;
+    for (const AskedLoad& asked : loads_of(program, code, work.settings().oldest_kernel)) {
+      const bool is_wanted = use_ == GaugeUse::Repair
+                                 ? asked.is_over_limit()
+                                 : asked.after.loaded && (goal == Goal::Verifier || asked.was_over_limit());
+      std::optional<GaugedLoad> load = is_wanted ? gauged_load(asked, code, goal) : std::nullopt;
+      // Mostly the settings in `.rodata` make no difference to a program.
+      if (!load ||
+          (!counts.emplace(asked.program->kernel, load->ceiling.instructions).second && asked.has_unknown_rodata))
+        continue;
+      for (; load->function < functions.size(); ++load->function)
+        by_function_[functions[load->function]].push_back(*load);
+    }
+  }
+
+  [[nodiscard]] std::vector<AskedLoad> loads_of(std::size_t program, const ProgramVersions& code,
+                                                KernelVersion oldest) const {
     std::vector<AskedLoad> loads;
-    for (std::size_t setup = 0; setup < setups_.size(); ++setup) {
+    for (std::size_t index = 0; index < setups_.size(); ++index) {
+      const LoadSetup& setup = setups_[index].setup;
+      const auto load_on = [&](KernelVersion kernel) {
+        return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup));
+      };
       if (check_ == nullptr) {
-        loads.push_back({work.settings().oldest_kernel, &setups_[setup].setup});
+        const auto loaded = load_on(oldest);
+        loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),
+                         verdict_of_model(*loaded, code.now())});
         continue;
       }
-      const Verdicts before = check_->before(program, setup);
-      const Verdicts after = check_->after(program, setup);
+      const Verdicts before = check_->before(program, index);
+      const Verdicts after = check_->after(program, index);
       std::size_t next = 0;
       for (const std::unique_ptr<Kernel>& kernel : kernels_) {
         if (kernel->is_absent() || next == before.size()) continue;
         if (const auto version = version_of(kernel->release()))
-          loads.push_back({*version, &setups_[setup].setup, before[next], after.at(next)});
+          loads.push_back({load_on(*version), setup.unknown_rodata, before[next], after.at(next)});
         ++next;
       }
-    }
-    return loads;
-  }
-
-  /// Whether the model's count of the compiled code is near the kernel's.
-  static bool fits(const AskedLoad& asked, std::uint32_t modelled) {
-    if (!asked.before) return modelled <= kVerifierWorkLimit;
-    if (asked.was_over_limit()) return modelled * kWorstFit > kVerifierWorkLimit;
-    const std::uint32_t counted = asked.before->verified_instructions;
-    return modelled <= kVerifierWorkLimit && modelled <= counted * kWorstFit && counted <= modelled * kWorstFit;
-  }
-
-  [[nodiscard]] std::vector<GaugedLoad> gauged_loads(const GroupWork& work, std::size_t program,
-                                                     const std::vector<std::size_t>& functions,
-                                                     const std::vector<AskedLoad>& asked, bool needs_repair) const {
-    ProgramCode compiled;
-    std::vector<Code> present;
-    for (const std::size_t index : functions) {
-      compiled.emplace_back(input_.function(index).code);
-      present.push_back(work.functions.contains(index) ? work.functions.at(index).view().code()
-                                                       : input_.function(index).code);
-    }
-    std::vector<GaugedLoad> loads;
-    for (const AskedLoad& each : asked) {
-      const bool is_wanted = needs_repair ? each.is_over_limit()
-                                          : each.was_over_limit() || (work.settings().goal == Goal::Verifier &&
-                                                                      (!each.before || each.before->loaded));
-      if (functions.empty() || !is_wanted) continue;
-      GaugedLoad load{std::make_shared<LoadedProgram>(programs_->load(program, each.kernel, *each.setup)), present};
-      load.ceiling = walk_program(*load.program, compiled);
-      if (!fits(each, load.ceiling.instructions)) continue;
-      // The steps so far may have dropped a check that only the model needs.
-      const WalkResult now = walk_program(*load.program, {present.begin(), present.end()});
-      load.ceiling.doubts = std::max(load.ceiling.doubts, now.doubts);
-      if (each.setup->unknown_rodata) load.weight = 0;
-      if (needs_repair) {
-        load.ceiling.instructions = WorkGauge::kHorizon;
-      } else if (work.settings().goal != Goal::Verifier) {
-        load.weight = 0;
-        load.ceiling.instructions =
-            std::max(now.instructions, std::min(now.instructions * kRoomAfterRepair, kNearLimit));
-      }
-      // Mostly the settings in `.rodata` are of no use to the program.
-      const auto is_same = [&](const GaugedLoad& other) {
-        return other.program->kernel == each.kernel && other.ceiling.instructions == load.ceiling.instructions;
-      };
-      if (!each.setup->unknown_rodata || std::ranges::none_of(loads, is_same)) loads.push_back(std::move(load));
     }
     return loads;
   }
@@ -145,21 +172,17 @@ class GaugeMaker {
   const KernelCheck* check_;
   const Kernels& kernels_;
   std::vector<NamedSetup> setups_;
+  GaugeUse use_;
   std::optional<LoadedPrograms> programs_;
+  std::map<std::size_t, std::vector<GaugedLoad>> by_function_;
 };
 
 }  // namespace
 
 void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
-                   const Kernels& kernels, const std::vector<NamedSetup>& named) {
-  GaugeMaker maker(input, check, kernels, named);
+                   const Kernels& kernels, const std::vector<NamedSetup>& named, GaugeUse use) {
+  GaugeMaker maker(input, check, kernels, named, use);
   for (GroupWork* work : groups) maker.attach(*work);
-}
-
-std::vector<FunctionHistory*> over_work_limit(std::vector<FunctionHistory*> functions) {
-  std::erase_if(functions,
-                [](const FunctionHistory* history) { return !history->gauge || !history->gauge->may_grow(); });
-  return functions;
 }
 
 void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,

@@ -12,15 +12,20 @@
 
 namespace bpftrim {
 
+enum class GaugeUse : std::uint8_t {
+  /// For the loads that a kernel still refuses for its limit.
+  Repair,
+  /// For the loads that it accepts. Under other goals than the verifier, they only keep a repair from being undone.
+  Search,
+};
+
 /// Gives each function of such a program a `WorkGauge`, and takes those of all others away. The gauge has the loads of
-/// `check` whose count the model gets about right. Without a check, it has those that the oldest kernel would make.
+/// `check` whose count the model gets about right. Without a check, the model of the oldest kernel stands in for it.
 void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
-                   const Kernels& kernels, const std::vector<NamedSetup>& named);
+                   const Kernels& kernels, const std::vector<NamedSetup>& named, GaugeUse use);
 
-/// Those whose gauge is of a program that a kernel still refuses for its limit.
-std::vector<FunctionHistory*> over_work_limit(std::vector<FunctionHistory*> functions);
-
-/// Lands steps on such functions until the model is below the limit, whatever they cost in size and time.
+/// Lands steps on functions with a gauge for repair until the model is below the limit, whatever they cost in size and
+/// time.
 void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,
                             const std::stop_token& stop);
 

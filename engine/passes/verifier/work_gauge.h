@@ -43,7 +43,6 @@ class WorkGauge {
   /// By position.
   [[nodiscard]] std::vector<LineSurvey> survey(CodeView code) const;
 
-  [[nodiscard]] bool may_grow() const { return may_grow_; }
   [[nodiscard]] bool has_room(int slots_before, int slots) const {
     return may_grow_ || slots <= slots_before || slots <= compiled_slots_ * kMostGrowth;
   }
