@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <ranges>
 
 #include "bpf/loader_shapes.h"
 #include "passes/rules/rules.h"
@@ -58,15 +57,13 @@ struct SlotUse {
   std::vector<bool> is_busy;
 };
 
-/// Nothing if some call or access may touch bytes that are not known.
-std::optional<std::vector<SlotUse>> survey_slots(const View& view) {
+std::vector<SlotUse> survey_slots(const View& view) {
   const Position size = view.code().size();
   std::vector<SlotUse> uses(kStackSlots, {.is_busy = std::vector<bool>(size + 1)});
   for (Position at = 0; at < size; ++at) {
     const Insn& insn = view[at];
     const Footprint& footprint = view.typed().footprint(at);
     for (const StackSpan& span : footprint.spans()) {
-      if (span.vague && !span.is_precaution) return std::nullopt;
       for (int slot = span.begin / 8; slot * 8 < span.begin + span.size; ++slot) {
         SlotUse& use = uses[slot];
         use.is_movable &= footprint.space == Space::Stack && insn.base() == kFramePointer;
@@ -131,26 +128,55 @@ Draft moving_slot(const View& view, int from, int to, const std::vector<bool>& i
   return draft;
 }
 
-int deepest_slot(const View& view) { return (kStackSize - view.typed().stack_depth()) / 8; }
+/// What one slot holds on some lines goes to another.
+struct SlotMove {
+  int from = 0;
+  int to = 0;
+  std::vector<bool> is_busy;
+};
 
-/// Moves each life of the deepest slot to a slot of its own. `skipped` of those that would do are passed over.
-bool clear_deepest_slot(StepAcceptor& acceptor, int skipped) {
-  for (const int deepest = deepest_slot(acceptor.view()); deepest_slot(acceptor.view()) == deepest;) {
-    const std::shared_ptr<const View> view = acceptor.shared_view();
-    const auto uses = survey_slots(*view);
-    if (!uses || !(*uses)[deepest].is_movable) return false;
-    SlotUse life = (*uses)[deepest];
-    life.is_busy = first_life(*view, life.is_busy);
-    std::vector<int> free;
-    for (int slot = deepest + 1; slot < kStackSlots; ++slot) {
-      if (may_share(life, (*uses)[slot])) free.push_back(slot);
+/// Adds to `moves` what gives each life of a slot another, from `first` on, and updates `uses`.
+bool plan_clearing(const View& view, std::vector<SlotUse>& uses, int slot, int first, std::vector<SlotMove>& moves) {
+  if (!uses[slot].is_movable) return false;
+  while (std::ranges::find(uses[slot].is_busy, true) != uses[slot].is_busy.end()) {
+    SlotUse life = uses[slot];
+    life.is_busy = first_life(view, life.is_busy);
+    int to = first;
+    while (to < kStackSlots && (to == slot || !may_share(life, uses[to]))) ++to;
+    if (to == kStackSlots) return false;
+    uses[to].holds_pointer |= life.holds_pointer;
+    uses[to].is_written_in_part |= life.is_written_in_part;
+    for (Position at = 0; at < life.is_busy.size(); ++at) {
+      if (!life.is_busy[at]) continue;
+      uses[to].is_busy[at] = true;
+      uses[slot].is_busy[at] = false;
     }
-    if (free.empty()) return false;
-    std::ranges::rotate(free, free.begin() + skipped % std::ssize(free));
-    const auto lands = [&](int slot) { return acceptor.land(moving_slot(*view, deepest, slot, life.is_busy)); };
-    if (std::ranges::none_of(free, lands)) return false;
+    moves.push_back({slot, to, std::move(life.is_busy)});
   }
+  uses[slot].holds_pointer = uses[slot].is_written_in_part = false;
   return true;
+}
+
+/// Clears the deepest slot, life by life. If that does not fit in, another slot is cleared to make room. Which slots
+/// share may matter to a verifier's pruning, so a few ways are tried.
+bool pack_lives(StepAcceptor& acceptor, const std::vector<SlotUse>& surveyed, int deepest) {
+  constexpr int kMostWays = 8;
+  const std::shared_ptr<const View> view = acceptor.shared_view();
+  for (int cleared = deepest, ways = 0; cleared < kStackSlots && ways < kMostWays; ++cleared) {
+    if (!surveyed[cleared].is_movable) continue;
+    std::vector<SlotUse> uses = surveyed;
+    std::vector<SlotMove> moves;
+    if (!plan_clearing(*view, uses, cleared, deepest + 1, moves) || moves.empty() ||
+        !plan_clearing(*view, uses, deepest, deepest + 1, moves))
+      continue;
+    ++ways;
+    // No step moves a line.
+    const auto lands = [&](const SlotMove& move) {
+      return acceptor.land(moving_slot(acceptor.view(), move.from, move.to, move.is_busy));
+    };
+    if (acceptor.attempt([&] { return std::ranges::all_of(moves, lands); }, StepAcceptor::TieBreak::Stack)) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -174,20 +200,13 @@ bool widen_store(StepAcceptor& acceptor, Position at) {
 bool pack_stack(StepAcceptor& acceptor) {
   const View& view = acceptor.view();
   if (view.typed().stack_depth() <= 8 || has_fast_call(view.typed())) return false;
-  const int deepest = deepest_slot(view);
-  const auto uses = survey_slots(view);
-  if (!uses || !(*uses)[deepest].is_movable) return false;
-  // Which slots share may matter to a verifier's pruning, so a few choices are tried.
-  constexpr int kChoices = 8;
-  if (acceptor.objective().goal() == Goal::Verifier) {
-    return std::ranges::any_of(std::views::iota(0, kChoices), [&](int choice) {
-      return acceptor.attempt([&] { return clear_deepest_slot(acceptor, choice); }, StepAcceptor::TieBreak::Stack);
-    });
-  }
+  const int deepest = (kStackSize - view.typed().stack_depth()) / 8;
+  const std::vector<SlotUse> uses = survey_slots(view);
+  if (!uses[deepest].is_movable) return false;
+  if (acceptor.objective().goal() == Goal::Verifier) return pack_lives(acceptor, uses, deepest);
   for (int slot = kStackSlots - 1; slot > deepest; --slot) {
-    if (may_share((*uses)[deepest], (*uses)[slot]))
-      return acceptor.attempt(moving_slot(view, deepest, slot, (*uses)[deepest].is_busy),
-                              StepAcceptor::TieBreak::Stack);
+    if (may_share(uses[deepest], uses[slot]))
+      return acceptor.attempt(moving_slot(view, deepest, slot, uses[deepest].is_busy), StepAcceptor::TieBreak::Stack);
   }
   return false;
 }

@@ -26,7 +26,12 @@ PathMachine::Next PathMachine::run() {
   const Insn& insn = *line().insn;
   switch (insn.op) {
     case Op::Alu:
-    case Op::Swap: insn.is(Alu::Mov) ? move(insn) : compute(insn); break;
+    case Op::Swap: {
+      const bool splits = splits_mask(insn);
+      insn.is(Alu::Mov) ? move(insn) : compute(insn);
+      ++state.line;
+      return splits ? Next::Both : Next::Line;
+    }
     case Op::LoadImm: write(insn.dst, address(insn)); break;
     case Op::Load: load(insn); break;
     case Op::Store:
@@ -83,6 +88,21 @@ PathValue PathMachine::moved_pointer(const Insn& insn, PathValue pointer, const 
     pointer.target = 0;
   }
   return pointer;
+}
+
+/// Debian's 6.12 walks a mask that is all ones or zero once for each, from where it meets a constant.
+bool PathMachine::splits_mask(const Insn& insn) {
+  if ((!insn.is(Alu::And) && !insn.is(Alu::Or)) || program_.kernel < KernelVersion{6, 12}) return false;
+  PathValue& mask = peek(insn.dst);
+  if (!mask.is_number() || !scalars_[operand(insn).scalar].is_constant()) return false;
+  const std::optional<ScalarId> ones = scalars_.ones_of_mask(mask.scalar);
+  if (!ones) return false;
+  state.note_read(place_of(insn.dst));
+  mask.id = 0;
+  mask.scalar = ScalarTable::kZero;
+  fork = state;
+  mask.scalar = *ones;
+  return true;
 }
 
 void PathMachine::compute(const Insn& insn) {

@@ -13,7 +13,7 @@ class PathMachine {
  public:
   enum class Next : std::uint8_t {
     Line,
-    /// The path goes on at the next line, and `fork` is the state on the edge of the jump.
+    /// The path goes on at the next line, and `fork` is the state on the other way.
     Both,
     End,
   };
@@ -59,6 +59,7 @@ class PathMachine {
   // path_machine.cpp
   void link(PathValue& value);
   void move(const Insn& insn);
+  bool splits_mask(const Insn& insn);
   void compute(const Insn& insn);
   PathValue moved_pointer(const Insn& insn, PathValue pointer, const PathValue& step);
   [[nodiscard]] PathValue address(const Insn& insn);

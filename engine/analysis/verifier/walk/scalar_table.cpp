@@ -65,10 +65,22 @@ ScalarId ScalarTable::result(const Insn& insn, ScalarId dst, ScalarId operand) {
   return remembered(operation_of(insn), std::uint64_t{dst} << 32 | operand, compute)[0].dst;
 }
 
+std::optional<ScalarId> ScalarTable::ones_of_mask(ScalarId id) {
+  const Scalar& scalar = scalars_[id];
+  if (scalar.number.smin == -1 && scalar.number.smax == 0) return constant(size_mask(8));
+  const bool is_half = scalar.low.smin == -1 && scalar.low.smax == 0 && scalar.number.fits(4);
+  return is_half ? std::optional(constant(size_mask(4))) : std::nullopt;
+}
+
 const ScalarTable::Outcome& ScalarTable::outcome(const Insn& branch, ScalarId dst, ScalarId operand) {
   const auto on_edge = [&](bool taken) {
     Scalar left = scalars_[dst];
     Scalar right = scalars_[operand];
+    const KnownBits differing = left.number.bits ^ right.number.bits;
+    // Debian's 6.12 also decides an equality by the known bits.
+    if (knowledge_.near_copies && (branch.cond == Cond::Eq || branch.cond == Cond::Ne) &&
+        (differing.value & size_mask(branch.size)) != 0)
+      return Narrowed{dst, operand, taken == (branch.cond == Cond::Ne)};
     const bool is_walked = verifier_follows(branch, taken, left, right, knowledge_);
     return Narrowed{id_of(left), id_of(right), is_walked};
   };

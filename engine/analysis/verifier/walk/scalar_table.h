@@ -39,6 +39,8 @@ class ScalarTable {
 
   ScalarId result(const Insn& insn, ScalarId dst, ScalarId operand);
   ScalarId low_bytes(ScalarId id, int size) { return id_of(truncated(scalars_[id], size)); }
+  /// If a word or a zero-extended half is either zero or all ones: the latter.
+  std::optional<ScalarId> ones_of_mask(ScalarId id);
   const Outcome& outcome(const Insn& branch, ScalarId dst, ScalarId operand);
   [[nodiscard]] bool covers(ScalarId wide, ScalarId narrow) const;
 
