@@ -27,7 +27,7 @@ std::string explained_load(const MeasuredProgram& program, const Load& load, std
 
 bool shows_work(const Load& load) {
   return load.explanation && !load.explanation->hot_spots.empty() &&
-         (load.result.loaded || load.result.is_undecided || hits_work_limit(load.result));
+         (load.result.loaded || exceeds_work_limit(load.result));
 }
 
 std::vector<ExplainedProgram> explained_programs(const Measurement& measurement) {
@@ -69,7 +69,7 @@ std::vector<std::string> load_caveats(const MeasuredProgram& program, const Load
   if (explanation.lacks_source) caveats.emplace_back(kLacksSource);
   if (!shows_work(load)) return caveats;
   if (explanation.counted_instructions < load.result.verified_instructions)
-    caveats.push_back(fmt::format("These figures cover the first {} instructions, after which the kernel's log ends.",
+    caveats.push_back(fmt::format("These figures cover the {} instructions that the kernel's log shows.",
                                   explanation.counted_instructions));
   const auto is_compared = [](const HotSpot& spot) { return spot.base_instructions.has_value(); };
   if (program.work_growth(load) != 0 && std::ranges::none_of(explanation.hot_spots, is_compared))

@@ -25,7 +25,8 @@ struct CodePlace {
 /// "R0_w=scalar(umax=255) fp-8=mmmm????". Each is empty where the log has none.
 struct PathStep {
   CodePlace place;
-  /// The whole state. It is printed at the start, and where the verifier takes up the second way of a branch.
+  /// The whole state. It is printed at the start, for some accesses, and where the verifier takes up the second way of
+  /// a branch.
   std::string before;
   /// What the instruction read or changed. Linux 5.10 prints the whole state, and only after a branch.
   std::string after;
@@ -40,7 +41,8 @@ struct InstructionWork {
   std::uint32_t visits = 0;
   /// How many of those visits ended a path, because an earlier state covered it.
   std::uint32_t prunes = 0;
-  /// How often it could not decide this branch, and came back for the second way.
+  /// How often it could not decide this branch, and came back for the second way. A verifier that joins states
+  /// gives neither this figure nor the next.
   std::uint32_t forks = 0;
   /// The work that it doubles: each time, the visits that followed from the cheaper of its two ways. That is next to
   /// nothing where the ways soon merge, or one of them leaves.

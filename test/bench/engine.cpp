@@ -18,6 +18,11 @@ ProgramFigures figures_of(const nlohmann::json& program) {
   for (const nlohmann::json& kernel : program.value("kernels", nlohmann::json::array())) {
     const nlohmann::json& verdict = kernel.contains("before") ? kernel.at("before") : kernel;
     figures.verdicts.push_back({verdict.at("loaded"), verdict.at("verified_instructions")});
+    ProgramFigures::Verdict& added = figures.verdicts.back();
+    for (const nlohmann::json& spot : verdict.value("/explanation/hot_spots"_json_pointer, nlohmann::json::array())) {
+      if (spot.at("kind") == "line") added.in_lines += spot.at("instructions").get<std::int64_t>();
+      if (spot.at("kind") == "loop" && added.costliest_loop == 0) added.costliest_loop = spot.value("line", 0);
+    }
   }
   return figures;
 }

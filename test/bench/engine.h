@@ -14,6 +14,9 @@ struct ProgramFigures {
   struct Verdict {
     bool loaded = false;
     std::int64_t verified = 0;
+    /// From its explanation: the sum of the lines, and the line of the costliest loop.
+    std::int64_t in_lines = 0;
+    int costliest_loop = 0;
   };
   std::string section;
   int slots_before = 0;

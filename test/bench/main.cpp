@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "explain_figures.h"
 #include "fusion_figures.h"
 #include "hook_figures.h"
 #include "plot.h"
@@ -27,9 +28,10 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",     "verified", "second-run", "plot",  "scaling",
-                                 "long-block",  "rewrite-file", "threads",  "latency",    "boot",  "timing",
-                                 "seccomp",     "fuse",         "hooks",    "specialize", "watch", "verifier-goal"};
+constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run", "plot",
+                                 "scaling",     "long-block", "rewrite-file",  "threads",    "latency",
+                                 "boot",        "timing",     "seccomp",       "fuse",       "hooks",
+                                 "specialize",  "watch",      "verifier-goal", "explain"};
 
 struct Sources {
   fs::path k2;
@@ -77,6 +79,7 @@ class Benchmarks {
     if (wants("hooks")) report_hooks(card_);
     if (wants("specialize")) report_specialization(card_);
     if (wants("watch")) report_watch(card_);
+    if (wants("explain")) report_explain();
     card_.print();
   }
 
@@ -101,6 +104,17 @@ class Benchmarks {
     const ConformanceResult result = run_conformance(sources_.tables / "conformance.jsonl");
     fmt::print("\nConformance vectors: {} of {} through the interpreter, {} through Z3\n", result.interpreter_passed,
                result.total, result.z3_passed);
+  }
+
+  void report_explain() {
+    std::vector<ObjectSet> sets{examples_set()};
+    if (!k2_.empty()) sets.push_back(k2_set(k2_, RuleBook::Default));
+    if (fs::exists(sources_.cilium))
+      sets.insert(sets.end(), {cilium_lxc_set(sources_.cilium, 0), cilium_host_set(sources_.cilium)});
+    const fs::path config = sources_.tables / "otel.yml";
+    if (fs::exists(sources_.profiler) && fs::exists(config)) sets.push_back(profiler_set(sources_.profiler, config));
+    report_explained_work(sets, card_);
+    report_past_the_limit(card_);
   }
 
   void report_sets() {

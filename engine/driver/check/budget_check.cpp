@@ -77,7 +77,9 @@ bool has_notable_work(const MeasuredProgram& program, const Load& load) {
     return !judgement.holds() && budget.metric == Metric::VerifiedInstructions && kernel == load.kernel &&
            configuration == load.configuration;
   };
-  return hits_work_limit(load.result) || program.work_growth(load) > 0 ||
+  // To count an undecided program would take all that time again.
+  if (load.result.is_undecided) return false;
+  return exceeds_work_limit(load.result) || is_over_limit(load.result) || program.work_growth(load) > 0 ||
          std::ranges::any_of(program.judgements, is_broken);
 }
 

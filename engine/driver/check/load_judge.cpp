@@ -12,9 +12,6 @@ namespace {
 
 using Kind = Finding::Kind;
 
-/// Some kernels load a program that takes more work than all the others allow.
-bool is_over_limit(const LoadResult& verdict) { return verdict.loaded && hits_work_limit(verdict); }
-
 bool is_sound(const LoadResult& verdict) { return verdict.loaded && !is_over_limit(verdict); }
 
 /// The verifier's words for its limit on work read as if they were about size.

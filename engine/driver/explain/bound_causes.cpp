@@ -143,7 +143,7 @@ Diagnosis unbounded_buffer(const RefusedLoad& load) {
             .cause = fmt::format("The offset can be {} and the size {}, in a buffer of {} bytes. {}",
                                  load.number_after("off=").value_or(0), *most, *room,
                                  overlap(offsets, sizes)
-                                     ? "One is computed from the other, but the verifier keeps a range for each and no "
+                                     ? "Both come from the same value, but the verifier keeps a range for each and no "
                                        "relation, so it adds the largest of both."
                                      : "The verifier adds the largest of both, whatever a test says of their sum."),
             .advice = fmt::format("Make the buffer large enough for the largest offset plus the largest size, here {} "

@@ -176,7 +176,7 @@ std::optional<Diagnosis> missing_instruction(const RefusedLoad& load) {
 
 std::optional<Diagnosis> missing_type(const RefusedLoad& load) {
   std::optional<KernelFeature> feature;
-  if (load.says({"does not create the map"})) feature = feature_of_map_type(load.number_after("(type ").value_or(0));
+  if (load.says({"does not create the map"})) feature = feature_of_map_type(load.text_after(" (", ","));
   const std::string programs = load.verdict.type + " programs";
   if (const auto since = first_kernel_with_program_type(load.verdict.type); since && load.says({"the kernel takes no"}))
     feature = {programs, *since, "Use another hook there."};

@@ -94,15 +94,18 @@ constexpr auto kLateProgramTypes = std::to_array<std::pair<std::string_view, Ker
 });
 
 constexpr std::string_view kUseHashMap = "A hash map can take its place.";
-constexpr int kFirstLateMapType = 27;
-constexpr auto kLateMapTypes = std::to_array<KernelFeature>({
-    {"ring buffers", {5, 8}, "A perf event array can take its place."},
-    {"inode storage", {5, 10}, kUseHashMap},
-    {"task storage", {5, 11}, kUseHashMap},
-    {"Bloom filters", {5, 16}, kUseHashMap},
-    {"user ring buffers", {6, 1}, "A queue can take its place."},
-    {"cgroup-local storage", {6, 2}, kUseHashMap},
-    {"arenas", {6, 9}, "An array can take its place."},
+constexpr KernelFeature kArenas{"arenas", {6, 9}, "An array can take its place."};
+constexpr KernelFeature kCgroupStorage{"cgroup-local storage", {6, 2}, kUseHashMap};
+constexpr auto kLateMapTypes = std::to_array<std::pair<std::string_view, KernelFeature>>({
+    {"ringbuf", {"ring buffers", {5, 8}, "A perf event array can take its place."}},
+    {"inode_storage", {"inode storage", {5, 10}, kUseHashMap}},
+    {"task_storage", {"task storage", {5, 11}, kUseHashMap}},
+    {"bloom_filter", {"Bloom filters", {5, 16}, kUseHashMap}},
+    {"user_ringbuf", {"user ring buffers", {6, 1}, "A queue can take its place."}},
+    {"cgrp_storage", kCgroupStorage},
+    {"type 32", kCgroupStorage},
+    {"arena", kArenas},
+    {"type 33", kArenas},
 });
 
 constexpr auto kFieldHistories = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -119,6 +122,13 @@ constexpr auto kFieldHistories = std::to_array<std::pair<std::string_view, std::
     {"iov_iter.__iov", "The first kernel that has it is Linux 6.4. Before, it is `iov`."},
     {"inode.i_ctime", "Linux 6.6 renamed it to `__i_ctime`, and 6.11 split it into `i_ctime_sec` and `i_ctime_nsec`."},
 });
+
+template <class Value, std::size_t Size>
+std::optional<Value> entry_named(const std::array<std::pair<std::string_view, Value>, Size>& table,
+                                 std::string_view name) {
+  const auto found = std::ranges::find(table, name, &std::pair<std::string_view, Value>::first);
+  return found == table.end() ? std::nullopt : std::optional(found->second);
+}
 
 }  // namespace
 
@@ -140,22 +150,16 @@ std::optional<KernelVersion> first_kernel_with_kfunc(std::string_view name) {
 }
 
 std::optional<KernelVersion> first_kernel_with_program_type(std::string_view name) {
-  for (const auto& [type, version] : kLateProgramTypes) {
-    if (type == name) return version;
-  }
-  return std::nullopt;
+  return entry_named(kLateProgramTypes, name);
 }
 
-std::optional<KernelFeature> feature_of_map_type(std::int64_t type) {
-  if (type < kFirstLateMapType || type >= kFirstLateMapType + std::ssize(kLateMapTypes)) return std::nullopt;
-  return kLateMapTypes.at(type - kFirstLateMapType);
-}
+std::optional<KernelFeature> feature_of_map_type(std::string_view name) { return entry_named(kLateMapTypes, name); }
 
 std::optional<KernelFeature> feature_of(const Insn& insn, const Reference* reference) {
   if (insn.op == Op::MayGoto)
     return KernelFeature{
         "`may_goto`", {6, 9}, "Give the loop a constant bound in place of `can_loop` or `cond_break`."};
-  if (insn.op == Op::Cast) return kLateMapTypes.back();
+  if (insn.op == Op::Cast) return kArenas;
   if (isa_level(insn) == 4) return KernelFeature{"instructions of -mcpu=v4", {6, 6}, "Compile with -mcpu=v3."};
   if (insn.op == Op::Atomic && insn.imm != atomic_op::kAdd)
     return KernelFeature{"atomic operations but a plain addition",
@@ -169,11 +173,6 @@ std::optional<KernelFeature> feature_of(const Insn& insn, const Reference* refer
   return std::nullopt;
 }
 
-std::string_view history_of_field(std::string_view field) {
-  for (const auto& [name, history] : kFieldHistories) {
-    if (name == field) return history;
-  }
-  return "";
-}
+std::string_view history_of_field(std::string_view field) { return entry_named(kFieldHistories, field).value_or(""); }
 
 }  // namespace bpftrim

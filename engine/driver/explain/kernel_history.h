@@ -25,8 +25,8 @@ struct KernelFeature {
   std::string_view remedy;
 };
 
-/// By `enum bpf_map_type`.
-std::optional<KernelFeature> feature_of_map_type(std::int64_t type);
+/// By libbpf's name, or as "type 33" where that has none.
+std::optional<KernelFeature> feature_of_map_type(std::string_view name);
 /// What an instruction needs beyond Linux 5.10. `reference` is its own, or null.
 std::optional<KernelFeature> feature_of(const Insn& insn, const Reference* reference);
 

@@ -92,8 +92,8 @@ Diagnosis too_much_stack(const RefusedLoad& load) {
                                        "variables are never in use together: {}.",
                                        fmt::join(frames, " + ")),
                   .advice =
-                      "Move the largest buffer into a per-CPU array, or mark the callee `__always_inline` so that "
-                      "variables can share their bytes."};
+                      "Move the largest buffer into a per-CPU array, or mark the callee `__always_inline` and declare "
+                      "the caller's buffer only after the call, so that both can share their bytes."};
   const std::vector<Function>& functions = load.input.object.functions();
   for (const std::size_t caller : load.input.reach(load.program)) {
     if (chain.size() < 2 || functions[caller].name != chain[chain.size() - 2].function) continue;

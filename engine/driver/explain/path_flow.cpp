@@ -44,7 +44,6 @@ class PathFollower {
     for (Reg reg = 0; reg < kRegisterCount; ++reg) {
       step.held[reg] = regs_[reg].value;
       step.spills[reg] = regs_[reg].spill;
-      step.clobbers[reg] = regs_[reg].clobber;
     }
     switch (insn.op) {
       case Op::Alu:
@@ -55,7 +54,7 @@ class PathFollower {
       case Op::Store: return store(id);
       case Op::Call:
       case Op::LoadPacket: return enters ? enter() : call(id, printed_sort(logged.after, 0));
-      case Op::Exit: return leave(id);
+      case Op::Exit: return leave();
       default: return;
     }
   }
@@ -67,7 +66,6 @@ class PathFollower {
   struct Content {
     std::optional<StepId> value;
     std::optional<StepId> spill;
-    std::optional<StepId> clobber;
     std::optional<StackAddress> address;
   };
 
@@ -139,35 +137,34 @@ class PathFollower {
       // It may write where an argument points.
       const bool is_argument = prototype == nullptr || reg <= prototype->last_register();
       if (const auto address = address_in(reg); address && is_argument) stack_.erase(*address);
-      regs_[reg] = {.clobber = id};
+      regs_[reg] = {};
     }
     define(0, id, printed.value_or(gives_pointer(steps_[id].insn) ? ValueSort::Pointer : ValueSort::Number));
   }
 
   void enter() {
-    callers_.emplace_back(regs_, steps_.size() - 1);
+    callers_.push_back(regs_);
     regs_[0] = {};
     std::fill(regs_.begin() + kLastArgument + 1, regs_.end(), Content{});
   }
 
-  void leave(StepId id) {
+  void leave() {
     const Content result = regs_[0];
     stack_.erase(stack_.lower_bound({callers_.size(), INT64_MIN}), stack_.end());
-    StepId call = id;
     regs_ = {};
     if (!callers_.empty()) {
-      std::tie(regs_, call) = callers_.back();
+      regs_ = callers_.back();
       callers_.pop_back();
     }
     regs_[0] = result;
-    std::fill_n(regs_.begin() + 1, kLastArgument, Content{.clobber = call});
+    std::fill_n(regs_.begin() + 1, kLastArgument, Content{});
   }
 
   using Registers = std::array<Content, kRegisterCount>;
 
   std::vector<FlowStep>& steps_;
   Registers regs_;
-  std::vector<std::pair<Registers, StepId>> callers_;
+  std::vector<Registers> callers_;
   std::map<StackAddress, Content> stack_;
 };
 

@@ -24,8 +24,6 @@ struct FlowStep {
   std::array<std::optional<StepId>, kRegisterCount> held;
   /// The spill that each register was reloaded from, if it was.
   std::array<std::optional<StepId>, kRegisterCount> spills;
-  /// The last call that has left each register without a value.
-  std::array<std::optional<StepId>, kRegisterCount> clobbers;
   /// The values that its result is computed from. A load from memory and a call have none.
   std::vector<StepId> inputs;
   ValueSort sort = ValueSort::Number;

@@ -41,8 +41,7 @@ Diagnosis never_written(const RefusedLoad& load) {
               : ""),
       .advice = insn.op == Op::Call ? "Initialize each argument, and call the function with as many as it takes."
                                     : "Initialize the variables of this line and of the code that follows it where "
-                                      "they are declared, as with `= 0`.",
-      .lost_at = load.source_of(load.last().clobbers[reg])};
+                                      "they are declared, as with `= 0`."};
 }
 
 /// A number where a pointer is needed.
@@ -101,9 +100,7 @@ Diagnosis moved_context(const RefusedLoad& load) {
               "A field of the context is read through a pointer to that field, and the verifier allows only a constant "
               "offset from the context's start. Compilers do this when they merge the reads of several fields, or "
               "compute an address ahead of its use.",
-          .advice =
-              "Read each field into a variable of its own, with `barrier_var(value)` after the read, or through a "
-              "`volatile` pointer to the context.",
+          .advice = "Read each field into a variable of its own, with `barrier_var(value)` after the read.",
           .lost_at = load.source_of(move)};
 }
 

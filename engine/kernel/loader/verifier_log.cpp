@@ -56,7 +56,8 @@ std::string_view take_line(std::string_view& log) {
 LogLine read_log_line(std::string_view line) {
   if (line.starts_with("Validating ") || line.ends_with("that match its prototype"))
     return {.kind = LogLine::Kind::NewWalk};
-  if (is_state(line)) return {.kind = LogLine::Kind::StateAfter, .state = trim(line)};
+  if (is_state(line)) return {.kind = LogLine::Kind::BareState, .state = trim(line)};
+  if (line.starts_with("from -1 to ")) return {.kind = LogLine::Kind::NewPass};
   LogLine read;
   if (take_prefix(line, "from ") && !(take_number(line, read.from.emplace()) && take_prefix(line, " to "))) return {};
   if (!take_number(line, read.slot)) return {};
@@ -66,10 +67,11 @@ LogLine read_log_line(std::string_view line) {
     read.kind = LogLine::Kind::Instruction;
     const std::size_t mark = line.find(" ; ");
     if (mark != std::string_view::npos) read.state = trim(line.substr(mark + 2));
+    read.is_branch = line.find(") if ") != std::string_view::npos;
     read.next_state = joined_state(line.substr(0, mark));
   } else if (line.starts_with(" safe")) {
     read.kind = LogLine::Kind::Pruned;
-  } else if (read.from || is_state(line)) {
+  } else if (is_state(line)) {
     read.kind = LogLine::Kind::State;
     read.state = trim(line);
   }
@@ -79,7 +81,7 @@ LogLine read_log_line(std::string_view line) {
 void read_path(std::string_view log, LoadResult& refusal) {
   std::deque<PathStep> path;
   std::string_view before;
-  bool follows_instruction = false;
+  LogLine last;
   while (!log.empty()) {
     const LogLine line = read_log_line(take_line(log));
     if (line.kind == LogLine::Kind::Instruction) {
@@ -91,10 +93,10 @@ void read_path(std::string_view log, LoadResult& refusal) {
       }
     } else if (line.kind == LogLine::Kind::State && before.size() < line.state.size()) {
       before = line.state;  // Some kernels print the whole state, and then a part of it.
-    } else if (line.kind == LogLine::Kind::StateAfter && follows_instruction) {
-      path.back().after = line.state;
+    } else if (line.kind == LogLine::Kind::BareState && last.kind == LogLine::Kind::Instruction) {
+      (last.is_branch ? path.back().after : path.back().before) = line.state;
     }
-    follows_instruction = line.kind == LogLine::Kind::Instruction;
+    last = line;
   }
   refusal.path.assign(std::make_move_iterator(path.begin()), std::make_move_iterator(path.end()));
 }

@@ -22,16 +22,19 @@ struct LogLine {
     State,
     /// "7: safe": an earlier state covers this one.
     Pruned,
-    /// " R0=inv0 R10=fp0", which Linux 5.10 prints after a branch.
-    StateAfter,
+    /// " R0=inv0 R10=fp0". Linux 5.10 prints it after a branch, and for some accesses with the state before them.
+    BareState,
     /// One function that is verified on its own ends, or another begins.
     NewWalk,
+    /// "from -1 to 0: ...", from a verifier that joins states, and does not follow one path after the other.
+    NewPass,
   };
   Kind kind = Kind::Other;
   std::uint32_t slot = 0;
   /// For "from 3 to 7: ...", the branch whose other way the verifier takes up here.
   std::optional<std::uint32_t> from;
   std::string_view state;
+  bool is_branch = false;
   /// Newer kernels put the state at a branch's target on the line of the branch.
   std::string_view next_state;
 };

@@ -53,17 +53,23 @@ void WorkTally::visit(std::uint32_t slot, bool is_pruned) {
   if (is_pruned) {
     ++by_slot_[slot].prunes;
   } else if (const int kind = BPF_CLASS(insns_[slot].code); kind == BPF_JMP || kind == BPF_JMP32) {
-    turns_.push_back({.slot = slot, .reached = now_});
+    turns_.push_back({.slot = slot, .reached = now_, .doubled_when_reached = by_slot_[slot].fork_visits});
   }
 }
 
 void WorkTally::resume(std::optional<std::uint32_t> branch) {
   for (; !turns_.empty(); turns_.pop_back()) {
     Turn& turn = turns_.back();
+    std::uint32_t& doubled = by_slot_[turn.slot].fork_visits;
     if (turn.resumed != 0) {
-      by_slot_[turn.slot].fork_visits += std::min(turn.resumed - turn.reached, now_ - turn.resumed);
+      // The cheaper way counts as a whole, in place of what has been counted within it.
+      const std::uint32_t first = turn.resumed - turn.reached;
+      const std::uint32_t second = now_ - turn.resumed;
+      doubled = first < second ? doubled - (turn.doubled_when_resumed - turn.doubled_when_reached) + first
+                               : turn.doubled_when_resumed + second;
     } else if (turn.slot == branch) {
       turn.resumed = now_;
+      turn.doubled_when_resumed = doubled;
       ++by_slot_[turn.slot].forks;
       return;
     }
@@ -81,13 +87,16 @@ std::vector<InstructionWork> WorkTally::finish() {
 
 void LogTally::read(std::string_view text) {
   const LogLine line = read_log_line(text);
+  has_begun_ = has_begun_ || line.kind == LogLine::Kind::State;
+  joins_states_ = joins_states_ || line.kind == LogLine::Kind::NewPass;
+  if (!has_begun_) return;
   const std::optional<std::uint32_t> last = std::exchange(last_, std::nullopt);
   if (line.kind == LogLine::Kind::NewWalk) tally_.resume(std::nullopt);
-  if (line.kind == LogLine::Kind::StateAfter && last && slots_after(insns_[*last], *last).size() == 2)
+  if (line.kind == LogLine::Kind::BareState && last && slots_after(insns_[*last], *last).size() == 2)
     open_branches_.push_back(*last);
   const bool is_visit = line.kind == LogLine::Kind::Instruction || line.kind == LogLine::Kind::Pruned;
   if ((!is_visit && line.kind != LogLine::Kind::State) || line.slot >= insns_.size()) return;
-  follow_branch(line);
+  if (!joins_states_) follow_branch(line);
   if (!is_visit) return;
   const bool is_pruned = line.kind == LogLine::Kind::Pruned;
   tally_.visit(line.slot, is_pruned);

@@ -32,6 +32,9 @@ class WorkTally {
     std::uint32_t reached = 0;
     /// When its second way was taken up, if it was.
     std::uint32_t resumed = 0;
+    /// The slot's `fork_visits` at those two times. In a loop, either way can pass the same branch again.
+    std::uint32_t doubled_when_reached = 0;
+    std::uint32_t doubled_when_resumed = 0;
   };
 
   std::span<const bpf_insn> insns_;
@@ -55,6 +58,10 @@ class LogTally {
   WorkTally tally_;
   /// The instruction on the line before.
   std::optional<std::uint32_t> last_;
+  /// Newer kernels list the instructions in the passes before the walk, which begins with a state.
+  bool has_begun_ = false;
+  /// Then the log does not tell what follows from a branch.
+  bool joins_states_ = false;
   bool may_have_ended_ = false;
   /// The branches whose second way is still to come, as far as Linux 5.10 shows them.
   std::vector<std::uint32_t> open_branches_;

@@ -103,6 +103,17 @@ class BudgetCheck : public testing::Test {
   Findings findings;
 };
 
+TEST_F(BudgetCheck, AProgramWithoutAVerdictIsUndecided) {
+  std::string slow;
+  add_kernel("6.1").amend = [&](const std::string& program, const LoadSetup&, LoadResult& verdict) {
+    if (slow.empty()) slow = program;
+    if (program == slow) verdict = {.reason = "out of time", .is_undecided = true};
+  };
+  const std::vector<std::string> found = check("budgets: [{verified-instructions: 50%}]");
+  EXPECT_THAT(found, testing::ElementsAre("undecided unverified " + slow + " 6.1"));
+  EXPECT_EQ(findings.at(0).message, "undecided on 6.1: out of time");
+}
+
 TEST_F(BudgetCheck, AnAbsoluteBudgetHoldsUpToItsLimit) {
   EXPECT_THAT(budget("programs: steady, instructions: 2"), IsEmpty());
   EXPECT_THAT(budget("programs: socket, instructions: 1"), ElementsAre("failure over-budget steady"));

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
+#include <array>
 #include <csignal>
 #include <fstream>
 #include <future>
@@ -12,6 +13,7 @@
 #include "kernel/each_kernel.h"
 #include "kernel/scoped_variable.h"
 #include "kernel/vm/stock.h"
+#include "kernel/vm/supervised_guest.h"
 #include "support/error.h"
 
 namespace bpftrim {
@@ -87,6 +89,43 @@ TEST_F(GuestTest, HangDuringAJobEndsAtTheDeadline) {
   EXPECT_THAT([&] { return guest->run(job, 1s); }, reports_the_hang);
   EXPECT_EQ(children(), children_before);
   EXPECT_THAT([&] { return works(*guest); }, reports_the_hang);
+}
+
+TEST_F(GuestTest, ASlowProgramIsUndecidedAndTheOthersKeepTheirVerdicts) {
+  const ScopedVariable emulation("BPFTRIM_ACCEL", "tcg");
+  const Object object = fixture("work.c");
+  const Job three = Adapter(object).load_job(
+      {index_of(object, "refused_in_callee"), index_of(object, "endless"), index_of(object, "forks")}, 0);
+  SupervisedGuest guest("under test", image, {});
+  const auto expect_verdicts = [&](const JobProgress& progress) {
+    const std::vector<LoadResult> verdicts = guest.run(three, 1s, progress).verdicts;
+    ASSERT_THAT(verdicts, testing::ElementsAre(fails_with("packet"), fails_with("within 1 s; BPFTRIM_VM_TIMEOUT"),
+                                               loads_as("xdp")));
+    EXPECT_TRUE(verdicts[1].is_undecided);
+  };
+  const pid_t first = qemu();
+  expect_verdicts({});
+  EXPECT_EQ(qemu(), first);
+  expect_verdicts([&](std::uint32_t program) {
+    if (program == 1) ::kill(first, SIGSTOP);
+  });
+  EXPECT_NE(qemu(), first);
+}
+
+TEST_F(GuestTest, WithoutBtfTheLogGivesTheSameWorkAsTheProbe) {
+  const Object object = fixture("work.c");
+  Adapter adapter(object);
+  adapter.count_work();
+  const auto count = [&](const std::string& arguments) {
+    std::vector<std::array<std::uint32_t, 5>> figures;
+    const JobResult result = boot(arguments)->run(adapter.load_job({index_of(object, "forks")}, 0), 300s);
+    for (const InstructionWork& work : result.verdicts.at(0).work)
+      figures.push_back({work.place.slot, work.visits, work.prunes, work.forks, work.fork_visits});
+    return figures;
+  };
+  const auto probed = count("");
+  EXPECT_GT(probed.size(), 20U);
+  EXPECT_EQ(count("initcall_blacklist=btf_vmlinux_init"), probed);
 }
 
 TEST_F(GuestTest, WorksWithoutPciAndOutlivesTheThreadThatBootedIt) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "driver/limits.h"
+#include "kernel/acceptance.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -45,12 +46,7 @@ constexpr auto kMissingFeatures = std::to_array<const char*>({
     "tail_calls are not allowed in *programs with bpf-to-bpf calls",
 });
 
-constexpr auto kWorkLimits = std::to_array<const char*>({
-    "BPF program is too large*",
-    "The sequence of * jumps is too complex*",
-});
-
-constexpr auto kOtherLimits = std::to_array<const char*>({
+constexpr auto kLimitsBesideWork = std::to_array<const char*>({
     "combined stack size of *",
     "the call stack of * frames is too deep*",
     // The frozen copy of `.rodata` is one more.
@@ -168,12 +164,11 @@ bool lacks_feature(const LoadResult& verdict) {
 }
 
 bool hits_limit(const LoadResult& verdict) {
-  return has_reason(verdict, kWorkLimits) || has_reason(verdict, kOtherLimits);
+  return exceeds_work_limit(verdict) || has_reason(verdict, kLimitsBesideWork);
 }
 
-bool hits_work_limit(const LoadResult& verdict) {
-  return has_reason(verdict, kWorkLimits) ||
-         std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
+bool is_over_limit(const LoadResult& verdict) {
+  return verdict.loaded && std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
 }
 
 bool needs_constant(const LoadResult& verdict) { return has_reason(verdict, kNeededConstants); }

@@ -26,11 +26,11 @@ std::string_view name_of(LoadOutcome outcome);
 /// later one may have.
 bool lacks_feature(const LoadResult& verdict);
 
-/// Whether the verifier stopped at one of its limits on work or on stack.
+/// Whether the verifier stopped at one of its limits on work or on stack, or ran out of time.
 bool hits_limit(const LoadResult& verdict);
 
-/// Whether the verifier stopped at a limit on its work, or would have on most kernels.
-bool hits_work_limit(const LoadResult& verdict);
+/// Some kernels load a program that takes more work than all the others allow.
+bool is_over_limit(const LoadResult& verdict);
 
 /// Whether the verifier stopped at a size, an offset, a string or a loop's bound that it must know.
 bool needs_constant(const LoadResult& verdict);

@@ -108,7 +108,7 @@ class SwitchLoader {
   /// Replaces the verdict by the most telling one of the loads that know more. If the verifier gave up with nothing
   /// known, it is not made to do so again and again.
   void narrow(std::size_t at, const LoadSetup& setup, Load& unknown) {
-    const bool gave_up = hits_limit(unknown.result) || unknown.result.is_undecided;
+    const bool gave_up = hits_limit(unknown.result);
     bool has_refusal = false;
     for (const LoadSetup& narrower : switches_.at(at).narrower_unknowns(setup)) {
       LoadResult result = std::move(load({at}, narrower).at(at));
