@@ -213,8 +213,10 @@ class ProgramSection {
   /// An object holds only the lines that have instructions.
   [[nodiscard]] std::string listing() const {
     constexpr std::string_view kTableEnd = "</table></div>\n";
+    constexpr std::size_t kLongestOpenListing = 100;
     constexpr std::uint32_t kLongestSilentGap = 3;
-    std::string text = fmt::format("<details{}><summary>Annotated source</summary>\n", number_ == 1 ? " open" : "");
+    std::string text = fmt::format("<details{}><summary>Annotated source</summary>\n",
+                                   rows_.size() <= kLongestOpenListing ? " open" : "");
     const RowKey* last = nullptr;
     for (const auto& [key, row] : rows_) {
       if (last == nullptr || last->first != key.first) {

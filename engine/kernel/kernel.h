@@ -49,6 +49,12 @@ struct InstructionWork {
   std::uint32_t fork_visits = 0;
 };
 
+inline std::uint64_t total_visits(const std::vector<InstructionWork>& work) {
+  std::uint64_t total = 0;
+  for (const InstructionWork& each : work) total += each.visits;
+  return total;
+}
+
 struct LoadResult {
   bool loaded = false;
   /// Why not, in one line: the verifier's complaint, or the loader's.

@@ -102,7 +102,7 @@ void explain(const Subject& subject, const std::vector<KernelName>& kernels) {
   const auto& [input, function, load] = subject.now;
   Explanation explanation{
       .hot_spots = spots_of(subject.now), .is_complete = subject.wants_work, .lacks_source = !subject.program->source};
-  for (const InstructionWork& work : load->result.work) explanation.counted_instructions += work.visits;
+  explanation.counted_instructions = total_visits(load->result.work);
   if (const std::vector<HotSpot> base = spots_of(subject.before); !base.empty())
     compare_hot_spots(explanation.hot_spots, base);
   if (!load->result.loaded) {

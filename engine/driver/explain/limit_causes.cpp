@@ -26,8 +26,7 @@ Diagnosis too_much_work(const RefusedLoad& load) {
                   .advice =
                       "Move parts of the program into global functions, which are verified once each, or split it with "
                       "tail calls."};
-  std::uint64_t total = 0;
-  for (const InstructionWork& work : load.verdict.work) total += work.visits;
+  const std::uint64_t total = total_visits(load.verdict.work);
   const auto matters = [&](const HotSpot* spot) { return spot != nullptr && spot->instructions * 5 >= total; };
   if (const HotSpot* loop = costliest(load, HotSpot::Kind::Loop); matters(loop)) {
     found.cause += fmt::format(" The loop at {} takes {}% of its work, in {} passes.", place_text(loop->place),

@@ -127,11 +127,11 @@ class JobRunner {
       const VerifierTimeLimit limit = begin(index);
       return job_.notes_walks ? verify_and_note_walk(submission, walks_.at(index)) : verify(submission);
     }();
-    if (probe_) {
-      verified.result.work = probe_->take(submission.insns);
-    } else if (job_.counts_work && verified.result.verified_instructions != 0) {
+    LoadResult& result = verified.result;
+    if (probe_) result.work = probe_->take(submission.insns);
+    if (job_.counts_work && !result.is_undecided && total_visits(result.work) < result.verified_instructions) {
       const VerifierTimeLimit limit = begin(index);
-      verified.result.work = count_by_log(submission);
+      result.work = count_by_log(submission);
     }
     return verified;
   }

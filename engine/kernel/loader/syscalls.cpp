@@ -61,6 +61,7 @@ bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request) {
 
 Attempt submit(const Submission& submission, std::uint32_t log_level, std::span<char> log) {
   bpf_prog_load_opts options = submission.options;
+  options.attempts = 1;
   options.log_level = log_level;
   options.log_buf = log.data();
   options.log_size = log.size();

@@ -18,7 +18,7 @@ VerifierTimeLimit::VerifierTimeLimit(std::uint32_t seconds) : is_set_(seconds !=
   action.sa_handler = [](int) { alarm_has_rung = true; };
   action.sa_flags = SA_RESTART;
   ::sigaction(SIGALRM, &action, nullptr);
-  // It keeps ringing, since libbpf tries again several times.
+  // It keeps ringing, in case the first ring comes just before a load.
   const itimerval timer{.it_interval = {.tv_usec = 50'000}, .it_value = {.tv_sec = seconds}};
   ::setitimer(ITIMER_REAL, &timer, nullptr);
 }

@@ -77,7 +77,8 @@ class WorkProbe {
   /// Throws Refusal if the kernel lacks what that takes.
   WorkProbe();
 
-  /// The work of the one verification since the last call, or since `forget`.
+  /// The work of the one verification since the last call, or since `forget`. Nothing if the records have too many
+  /// gaps.
   std::vector<InstructionWork> take(std::span<const bpf_insn> insns);
   void forget();
 

@@ -36,6 +36,7 @@ struct ProbeRecord {
 constexpr std::uint32_t kProbeRecords = 1'000'002;
 /// No more instructions than this follow each other without a record, unless the walk is over.
 constexpr std::size_t kLongestGap = 64;
+constexpr std::size_t kRecordsPerGuess = 20;
 
 /// One word of the verifier's state, and the field of the record that it goes to.
 struct ProbedWord {
@@ -154,6 +155,7 @@ std::vector<InstructionWork> WorkProbe::take(std::span<const bpf_insn> insns) {
   // These tell where the walk goes on after the visit before.
   std::size_t last = 0;
   std::optional<std::size_t> resumed_at = 0;
+  std::size_t guesses = 0;
   for (std::size_t at = 1; at < records.size(); ++at) {
     const ProbeRecord& record = records[at];
     if (is_written(record)) {
@@ -164,6 +166,7 @@ std::vector<InstructionWork> WorkProbe::take(std::span<const bpf_insn> insns) {
       last = *resumed_at;
     } else if (last < insns.size() && !is_exit(insns[last])) {
       last = silent_one(insns, slots_after(insns[last], last));
+      ++guesses;
     }
     tally.visit(last, record.slot == 0 && record.end != 0);
     resumed_at.reset();
@@ -174,7 +177,9 @@ std::vector<InstructionWork> WorkProbe::take(std::span<const bpf_insn> insns) {
     if (has_branch) resumed_at = record.target - 1;
   }
   forget();
-  return tally.finish();
+  // A kernel that calls those functions less often than these is beyond the probe.
+  return guesses * kRecordsPerGuess > records.size() + kLongestGap * kRecordsPerGuess ? std::vector<InstructionWork>()
+                                                                                      : tally.finish();
 }
 
 }  // namespace bpftrim

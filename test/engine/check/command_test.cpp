@@ -59,6 +59,10 @@ TEST_F(CheckCommand, ASavedReportIsAsGoodABaseAsTheObjects) {
     json report = json::parse(out);
     EXPECT_EQ(report["verdict"], "fail");
     EXPECT_EQ(report["base"]["removed"][0]["name"], "retired");
+    // Only the objects tell which lines the base's work went to.
+    for (json& program : report["objects"][0]["programs"]) {
+      for (json& load : program["kernels"]) load.erase("explanation");
+    }
     // A verifier's log holds the addresses of that load's maps.
     json flat = report["objects"][0]["programs"].flatten();
     for (const auto& [path, value] : flat.items()) {

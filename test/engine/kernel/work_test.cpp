@@ -20,6 +20,7 @@ TEST_P(EachKernel, CountsEachVisitOfEachInstruction) {
     if (work.place == CodePlace{index_of(object, "stir"), 0}) entries = work.visits;
   }
   EXPECT_EQ(sum.visits, counted.verified_instructions);
+  if (GetParam() == "host") return;  // Its verifier may join states, and sum up a function once.
   EXPECT_GE(sum.forks, 3U);
   EXPECT_GT(calls, 1U);
   EXPECT_EQ(entries, calls);
