@@ -68,7 +68,8 @@ std::vector<std::string> load_caveats(const MeasuredProgram& program, const Load
   const Explanation& explanation = *load.explanation;
   if (explanation.lacks_source) caveats.emplace_back(kLacksSource);
   if (!shows_work(load)) return caveats;
-  if (explanation.counted_instructions < load.result.verified_instructions)
+  // A log lacks the instruction at which the verifier gives up.
+  if (explanation.counted_instructions + 1 < load.result.verified_instructions)
     caveats.push_back(fmt::format("These figures cover the {} instructions that the kernel's log shows.",
                                   explanation.counted_instructions));
   const auto is_compared = [](const HotSpot& spot) { return spot.base_instructions.has_value(); };

@@ -105,7 +105,10 @@ std::string complaint(std::string_view log) {
   std::vector<std::string_view> lines =
       split(log.substr(0, log.rfind(kTime)), '\n');  // A message may lack its line end.
   lines.erase(std::ranges::find_if(lines, is_total), lines.end());
-  std::erase_if(lines, [](std::string_view line) { return line.starts_with(';'); });  // Source lines.
+  // Source lines, and the two states that follow the complaint about an infinite loop.
+  std::erase_if(lines, [](std::string_view line) {
+    return line.starts_with(';') || line.starts_with("cur state:") || line.starts_with("old state:");
+  });
   if (lines.empty()) return "";
   std::string text = std::string(lines.back()).append(explanation(lines.back()));
   // A bad access takes two lines, and the first has the numbers.

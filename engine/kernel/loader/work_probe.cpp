@@ -73,7 +73,10 @@ std::vector<bpf_insn> recorder(const Descriptor& map, std::span<const ProbedWord
   const auto length = static_cast<std::int16_t>(copies.size());
   std::vector<bpf_insn> code{
       {kLoadPointer, 6, 1, 0, 0},
-      {kLoadWord, 1, 6, verifier_offset(kEnvironment, "insn_processed"), 0},
+      {BPF_ALU64 | BPF_MOV | BPF_X, 1, 6, 0, 0},
+      // In newer kernels this lies beyond the reach of a load's offset.
+      {kAddNumber, 1, 0, 0, static_cast<std::int32_t>(kernel_member_offset(kEnvironment, "insn_processed"))},
+      {kLoadWord, 1, 1, 0, 0},
       {kStoreWord, 10, 1, -4, 0},
       {BPF_ALU64 | BPF_MOV | BPF_X, 2, 10, 0, 0},
       {kAddNumber, 2, 0, 0, -4},

@@ -15,6 +15,8 @@ TEST(VerifierLog, ComplaintIsTheLastMessageBeforeTheTotals) {
   EXPECT_EQ(complaint("no line end" + kTotals), "no line end");
   EXPECT_EQ(complaint("invalid access to packet, off=0\nR1 is outside\n" + kTotals),
             "invalid access to packet, off=0: R1 is outside");
+  EXPECT_EQ(complaint("infinite loop detected\ncur state: R1=0\nold state: R1=0\n" + kTotals),
+            "infinite loop detected");
   EXPECT_EQ(complaint(kTotals), "");
   EXPECT_EQ(complaint(""), "");
 }
