@@ -108,8 +108,8 @@ std::int64_t report_fit(const Input& input, const Order& order, const std::strin
   int exact = 0;
   double worst = 0;
   for (std::size_t i = 0; i < figures.size(); ++i) {
-    const auto [loads, counted] = figures[i].verdicts.at(0);
-    if (!loads) continue;
+    if (!figures[i].verdicts.at(0).loaded) continue;
+    const std::int64_t counted = figures[i].verdicts.at(0).verified;
     const std::size_t program = input.programs().at(i);
     ProgramCode code;
     for (const std::size_t function : programs.functions_of(program)) code.emplace_back(input.function(function).code);

@@ -58,7 +58,7 @@ std::vector<bpf_insn> recorder(const Descriptor& map, std::span<const ProbedWord
   constexpr std::uint8_t kLoadWord = BPF_LDX | BPF_MEM | BPF_W;
   constexpr std::uint8_t kLoadPointer = BPF_LDX | BPF_MEM | BPF_DW;
   constexpr std::uint8_t kStoreWord = BPF_STX | BPF_MEM | BPF_W;
-  constexpr std::uint8_t kAddNumber = BPF_ALU64 | BPF_ADD | BPF_K;
+  constexpr std::uint8_t kAddNumber = BPF_ALU64 | BPF_ADD;
   std::vector<bpf_insn> copies;
   for (const ProbedWord& word : words) {
     if (word.is_of_branch) {
