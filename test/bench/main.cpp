@@ -110,7 +110,8 @@ class Benchmarks {
     std::vector<ObjectSet> sets{examples_set()};
     if (!k2_.empty()) sets.push_back(k2_set(k2_, RuleBook::Default));
     if (fs::exists(sources_.cilium))
-      sets.insert(sets.end(), {cilium_lxc_set(sources_.cilium, 0), cilium_host_set(sources_.cilium)});
+      sets.insert(sets.end(), {ObjectSet{"bpf_lxc.o", cilium_lxc_set(sources_.cilium, 0).orders},
+                               cilium_host_set(sources_.cilium)});
     const fs::path config = sources_.tables / "otel.yml";
     if (fs::exists(sources_.profiler) && fs::exists(config)) sets.push_back(profiler_set(sources_.profiler, config));
     report_explained_work(sets, card_);
