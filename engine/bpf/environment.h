@@ -52,6 +52,11 @@ struct Reference {
   std::vector<MovableTarget> targets;
   /// For a global that every loader makes read-only and freezes: its size. Zero for any other.
   std::uint32_t frozen_bytes = 0;
+  /// For a static function that names no function, where it may be inlined: its code, with the references of this
+  /// environment.
+  Code body;
+  /// For a reference that only such a body names: that function's index in the object, and its own number for it.
+  std::optional<std::pair<std::size_t, RefId>> lender;
 
   /// The one that an instruction with this reference and immediate names, or null.
   [[nodiscard]] const MovableTarget* target_at(std::int64_t imm) const {

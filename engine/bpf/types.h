@@ -139,6 +139,7 @@ void advance(TypeState& types, const Insn& insn, const Footprint& footprint, con
 
 /// No packet lies in the last 4 GiB of the address space, so that a bounds check does not wrap around.
 constexpr std::uint64_t kHighestPacketAddress = ~std::uint64_t{0} << 32;
+constexpr std::uint64_t kLowestPacketAddress = 4096;
 
 /// Whether it loads the address of a map, a global or an undefined symbol, which is the same each time.
 bool loads_address(const Insn& insn, const Environment& environment);

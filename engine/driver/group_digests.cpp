@@ -31,13 +31,13 @@ std::string input_digest_of(const Input& input, const Group& group, DigestKind k
   return callees.empty() ? fingerprint : digest(fingerprint + " static" + callees);
 }
 
-std::string code_text(const Function& function, Code code, DigestKind kind) {
+std::string code_text(const Function& function, Code code, const Environment& environment, DigestKind kind) {
   std::string names;
   // Constants are numbered anew, so that a result has the same digest when it is read back as an object.
   std::map<const MovableTarget*, std::size_t> constants;
   for (Insn& insn : code) {
     if (insn.ref == kNoRef) continue;
-    const Reference& reference = function.environment.reference(insn.ref);
+    const Reference& reference = environment.reference(insn.ref);
     const MovableTarget* target = kind == DigestKind::Movable ? reference.target_at(insn.imm) : nullptr;
     if (target == nullptr) {
       names += reference.name + '\n';
@@ -58,7 +58,9 @@ std::string result_digest_of(const Input& input, const Group& group, const Prove
   std::string text;
   for (const std::size_t index : functions_in_order(input, group, kind)) {
     const Function& function = input.function(index);
-    text += code_text(function, bodies.contains(index) ? bodies.at(index).code()->code() : function.code, kind);
+    const TypedCode* body = bodies.contains(index) ? bodies.at(index).code().get() : nullptr;
+    text += body == nullptr ? code_text(function, function.code, function.environment, kind)
+                            : code_text(function, body->code(), body->environment(), kind);
   }
   return digest(text);
 }

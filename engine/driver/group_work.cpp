@@ -53,7 +53,8 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
       group_(group),
       settings_(settings),
       options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
-  Environments environments(input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true});
+  Environments environments(
+      input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true, .allows_inlining = true});
   for (const std::size_t index : group.functions) {
     const Function& function = input.function(index);
     if (!function.untouchable) functions.try_emplace(index, Proved(environments, index), options_);
@@ -101,7 +102,8 @@ GroupRecord GroupWork::record() const {
     if (!history.banned.empty()) record.banned[function.name] = history.banned;
     std::optional<std::string> last_place;
     for (const LandedStep& landed : history.steps()) {
-      StepRecord& step = record.steps.emplace_back(StepRecord::of(landed.patch, function.name, function.environment));
+      StepRecord& step =
+          record.steps.emplace_back(StepRecord::of(landed.patch, function.name, history.compiled().environment()));
       // An attempt names its source line, unless that is the one of the attempt before it.
       const bool opens = &landed == &history.steps().front() || !std::prev(&landed)->patch.is_preparation;
       const std::optional<std::string> place = opens ? place_of(input_, index, landed) : std::nullopt;

@@ -12,6 +12,8 @@ bool is_label(const Insn& insn) { return insn.op == Op::Label; }
 std::set<std::uint32_t> changed_origins(const FunctionHistory& history) {
   std::set<std::uint32_t> origins;
   for (const LandedStep& landed : history.steps()) {
+    // A test that never fails has a side that is meant to be dead.
+    if (is_repair(landed.step)) continue;
     origins.insert(landed.written.begin(), landed.written.end());
     origins.insert(landed.witnesses.begin(), landed.witnesses.end());
   }

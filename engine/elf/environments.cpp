@@ -46,8 +46,29 @@ Environment Environments::of(std::size_t function) {
     if (const auto callee = object_.callee_at(function, insn.origin))
       reference.arguments = arguments_for(*callee, reference.static_function.has_value());
   }
+  if (options_.allows_inlining && !uses_arena_) borrow_bodies(environment);
   if (uses_arena_ && may_get_arena_pointer(own)) mark_arena(environment);
   return environment;
+}
+
+void Environments::borrow_bodies(Environment& environment) {
+  std::vector<Reference>& references = environment.references;
+  for (std::size_t index = 0, own = references.size(); index < own; ++index) {
+    const std::optional<std::size_t> lender = references[index].static_function;
+    if (!lender) continue;
+    const Function& callee = object_.functions()[*lender];
+    if (callee.untouchable || !callee.callees.empty()) continue;
+    const std::string prefix = references[index].name + ':';
+    const auto first = static_cast<RefId>(references.size());
+    references[index].body = callee.code;
+    for (Insn& insn : references[index].body) insn.ref += insn.ref == kNoRef ? 0 : first;
+    for (Reference& borrowed : of(*lender).references) {
+      borrowed.name.insert(0, prefix);
+      for (MovableTarget& target : borrowed.targets) target.name.insert(0, prefix);
+      borrowed.lender = {*lender, references.size() + 1 - first};
+      references.push_back(std::move(borrowed));
+    }
+  }
 }
 
 RegSet Environments::arguments_for(std::size_t callee, bool is_static) {

@@ -23,6 +23,9 @@ class Environments {
     bool narrows_static_calls = false;
     /// Whether a call of a global function passes only the registers that the function declares.
     bool narrows_global_calls = false;
+    /// Whether the references of static functions get their `body`. That too is wrong where the application replaces
+    /// the function's code.
+    bool allows_inlining = false;
   };
 
   Environments(Object object, Options options);
@@ -32,6 +35,7 @@ class Environments {
 
  private:
   RegSet arguments_for(std::size_t callee, bool is_static);
+  void borrow_bodies(Environment& environment);
   RegSet read_by(std::size_t callee);
 
   Object object_;

@@ -45,13 +45,6 @@ std::vector<RefId> references_by_instruction(CodeView code) {
   return refs;
 }
 
-/// Whether the two differ at most in their labels and origins.
-bool encode_alike(CodeView compiled, CodeView code) {
-  return std::ranges::equal(compiled, code) ||
-         (!compiled.empty() && references_by_instruction(compiled) == references_by_instruction(code) &&
-          !encoding_problem(code) && encode(compiled) == encode(code));
-}
-
 void read_contents(Object::Contents& contents) {
   contents.image = read_elf(contents.bytes);
   count_slots(contents.image);
@@ -195,6 +188,12 @@ std::optional<std::size_t> Object::callee_at(std::size_t function, std::uint32_t
   const std::map<std::uint32_t, Site>& sites = contents_->attachments.at(function).sites;
   const auto site = sites.find(origin);
   return site == sites.end() ? std::nullopt : site->second.callee;
+}
+
+bool encode_alike(CodeView compiled, CodeView code) {
+  return std::ranges::equal(compiled, code) ||
+         (!compiled.empty() && references_by_instruction(compiled) == references_by_instruction(code) &&
+          !encoding_problem(code) && encode(compiled) == encode(code));
 }
 
 Bytes Object::with_code(const std::map<std::size_t, Code>& bodies) const {

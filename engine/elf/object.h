@@ -62,6 +62,9 @@ struct Function {
 /// How users pick functions: by a shell pattern for the name or the section.
 bool matches_pattern(const Function& function, const std::string& pattern);
 
+/// Whether the two differ at most in their labels and origins.
+bool encode_alike(CodeView compiled, CodeView code);
+
 /// A body whose instructions come from several functions of one object.
 struct MixedCode {
   Code code;

@@ -9,6 +9,7 @@
 #include "hook_figures.h"
 #include "plot.h"
 #include "reliability.h"
+#include "repair_figures.h"
 #include "rewrite_figures.h"
 #include "run_time.h"
 #include "scaling.h"
@@ -31,13 +32,14 @@ constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-sh
 constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run", "plot",
                                  "scaling",     "long-block", "rewrite-file",  "threads",    "latency",
                                  "boot",        "timing",     "seccomp",       "fuse",       "hooks",
-                                 "specialize",  "watch",      "verifier-goal", "explain"};
+                                 "specialize",  "watch",      "verifier-goal", "explain", "refused-cases", "refused-set"};
 
 struct Sources {
   fs::path k2;
   fs::path debian;
   fs::path cilium;
   fs::path profiler;
+  fs::path refused;
   fs::path tables = BPFTRIM_SOURCE_DIR "/../shared/benchmarks";
   fs::path plot = BPFTRIM_BINARY_DIR "/size-against-time.svg";
   std::vector<std::string> only;
@@ -80,6 +82,10 @@ class Benchmarks {
     if (wants("specialize")) report_specialization(card_);
     if (wants("watch")) report_watch(card_);
     if (wants("explain")) report_explain();
+    const fs::path cases = sources_.tables / "../cases/refused";
+    if (wants("refused-cases", fs::exists(cases), "cases/refused beside --tables")) report_refused_cases(cases, card_);
+    if (wants("refused-set", fs::exists(sources_.refused), "a --refused folder"))
+      report_refused_set(sources_.refused, card_);
     card_.print();
   }
 
@@ -173,6 +179,7 @@ int run_benchmarks(int count, char** words) {
   app.add_option("--debian", sources.debian, "The folder with the unpacked packages of the Debian set");
   app.add_option("--cilium", sources.cilium, "The folder with Cilium's bpf_lxc.o and bpf_host.o");
   app.add_option("--profiler", sources.profiler, "The OpenTelemetry profiler's tracer.ebpf.amd64");
+  app.add_option("--refused", sources.refused, "The folder with the objects of the refused set");
   app.add_option("--tables", sources.tables, "The folder with k2.tsv, otel.yml and conformance.jsonl");
   app.add_option("--plot", sources.plot, "Where the plot of size against time goes");
   app.add_option("--only", sources.only, "Parts to run")->check(CLI::IsMember(parts));

@@ -30,6 +30,16 @@ std::optional<KernelVersion> version_of(const std::string& release) {
                         : std::nullopt;
 }
 
+/// The model knows only the references that each function was compiled with.
+bool has_inlined_code(const GroupWork& work, std::size_t program) {
+  return std::ranges::any_of(work.input().reach(program), [&](std::size_t index) {
+    const auto is_borrowed = [&](const Insn& insn) {
+      return insn.ref > work.input().function(index).environment.references.size();
+    };
+    return work.functions.contains(index) && std::ranges::any_of(work.functions.at(index).view().code(), is_borrowed);
+  });
+}
+
 /// One load of a program, with the verdicts on its compiled code and on the code that was last accepted.
 struct AskedLoad {
   std::shared_ptr<const LoadedProgram> program;
@@ -90,6 +100,7 @@ class GaugeMaker {
   void attach(GroupWork& work) {
     by_function_.clear();
     for (const std::size_t program : work.group().programs) {
+      if (has_inlined_code(work, program)) continue;
       if (work.settings().goal == Goal::Verifier || was_over_limit(program)) gauge(work, program);
     }
     for (auto& [index, history] : work.functions) {

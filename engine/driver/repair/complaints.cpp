@@ -44,6 +44,10 @@ std::optional<RefusedLine> complaint_in(const LoadResult& verdict) {
                      .offset = number_after(verdict.reason, "off=")};
 }
 
+bool has_too_deep_stack(const LoadResult& verdict) {
+  return verdict.reason.find("combined stack size") != std::string::npos;
+}
+
 bool has_not_finished(const LoadResult& verdict) {
   return std::ranges::any_of(std::array{"jumps is too complex", "program is too large", "infinite loop detected"},
                              [&](const char* words) { return verdict.reason.find(words) != std::string::npos; });

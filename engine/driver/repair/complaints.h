@@ -12,4 +12,7 @@ std::optional<RefusedLine> complaint_in(const LoadResult& verdict);
 /// Whether the verifier gave up before it got to the end of every path.
 bool has_not_finished(const LoadResult& verdict);
 
+/// Whether the frames of a chain of calls add up to too much.
+bool has_too_deep_stack(const LoadResult& verdict);
+
 }  // namespace bpftrim

@@ -47,7 +47,7 @@ class RepairSearch {
         // to need more for others.
         const bool is_real = !task_.targets[target].named.setup.unknown_rodata;
         if (verdict.loaded || !(is_real || is_refused)) continue;
-        if (!complaint_in(verdict) && !(is_real && has_not_finished(verdict))) continue;
+        if (!complaint_in(verdict) && !has_too_deep_stack(verdict) && !(is_real && has_not_finished(verdict))) continue;
         is_refused = true;
         repair(program, target, verdict);
       }
@@ -146,9 +146,14 @@ class RepairSearch {
       has_moved |= is_past || next->verdict.reason != setback.verdict.reason;
       return (is_past || advance != Advance::PastTheLine) && overcome(*next, advance == Advance::None);
     };
-    if (has_not_finished(setback.verdict)) {
-      const std::vector<std::size_t> reach = task_.input.reach(setback.program);
+    const std::vector<std::size_t> reach = task_.input.reach(setback.program);
+    if (has_not_finished(setback.verdict))
       return bound_loops_of(reach, true, false, judge) || bound_loops_of(reach, false, false, judge);
+    if (has_too_deep_stack(setback.verdict)) {
+      return std::ranges::any_of(reach, [&](std::size_t function) {
+        return task_.functions.contains(function) &&
+               propose_shared_frames(task_.functions.at(function), solver_, judge);
+      });
     }
     const std::optional<RefusedLine> refused = complaint_in(setback.verdict);
     if (refused && mend_line(*refused, setback.verdict.path, judge)) return true;
@@ -163,19 +168,17 @@ class RepairSearch {
     if (functions.empty()) return has_landed && judge(Advance::AnyOtherRefusal);
     const auto found = task_.functions.find(functions.front());
     if (found == task_.functions.end()) return bound_loops_of(functions.subspan(1), splits, has_landed, judge);
-    return !is_spent() && !found->second.all_or_nothing([&]() -> std::optional<Failure> {
+    return !is_spent() && lands_if(found->second, [&] {
       has_landed |= bound_loops(found->second, solver_, splits);
-      if (bound_loops_of(functions.subspan(1), splits, has_landed, judge)) return std::nullopt;
-      return Refused{"it is no repair"};
+      return bound_loops_of(functions.subspan(1), splits, has_landed, judge);
     });
   }
 
-  /// Tries the refused line, and then for a bound the calls that are under way, whose arguments may be what lacks it.
+  /// Tries the refused line, and then the calls that are under way, since only a caller may know why it is safe.
   bool mend_line(RefusedLine refused, std::span<const PathStep> path, const RepairJudge& judge) {
     for (std::set<std::size_t> tried; !path.empty() && !is_spent(); path = path.first(path.size() - 1)) {
       const std::size_t function = path.back().place.function;
       const bool is_caller = !tried.empty();
-      if (is_caller && refused.complaint != Complaint::Bounds) break;
       if (!tried.insert(function).second || !task_.functions.contains(function)) continue;
       FunctionHistory& history = task_.functions.at(function);
       const std::map<std::uint32_t, Position> lines = lines_by_slot(history.view().code());
@@ -185,7 +188,7 @@ class RepairSearch {
       }
       refused.at = refused.path.back();
       refused.path.pop_back();
-      if (is_caller && history.view()[refused.at].op != Op::Call) continue;
+      if (is_caller && history.view()[refused.at].callee != Callee::Function) continue;
       if (propose_repairs(history, refused, solver_, judge)) return true;
     }
     return false;

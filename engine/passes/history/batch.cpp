@@ -12,7 +12,8 @@ bool Batch::is_taken(Position first, Position last) const {
 }
 
 bool Batch::add(const Patch& patch, Step step) {
-  const std::optional<Change> change = patch.is_positional ? std::nullopt : as_change(view_, step.edits);
+  const std::optional<Change> change =
+      patch.is_positional || is_repair(step) ? std::nullopt : as_change(view_, step.edits);
   if (!parts_.empty() && (is_closed_ || !change)) return false;
   is_closed_ = !change || patch.is_preparation;
   if (change) {

@@ -41,6 +41,16 @@ std::vector<Position> additions_of(const RepairBench& bench) {
   return lines;
 }
 
+/// The operand of such an addition that is not the pointer.
+Reg index_in(const View& view, Position at) {
+  const TypeState types = view.typed().types_at(at);
+  const Insn& addition = view[at];
+  const bool is_mirrored = !types.regs.at(addition.src).may_be(kind::kNumber) ||
+                           types.regs.at(addition.dst).kinds == kind::kNumber ||
+                           types.regs.at(addition.src).may_be(kind::kShared);
+  return is_mirrored ? addition.dst : addition.src;
+}
+
 bool is_small_to_verifier(const View& view, const Holding& number) {
   constexpr std::uint64_t kSmall = 1U << 14U;
   return number.spot.known_by(view.derived(), view).state().regs.at(number.reg).number.umax < kSmall;
@@ -101,8 +111,7 @@ bool propose_guarded_additions(RepairBench& bench) {
   const View& view = bench.view();
   return std::ranges::any_of(additions_of(bench), [&](Position at) {
     const Insn& addition = view[at];
-    const Reg index =
-        view.truth().at(at).state().regs.at(addition.src).nature == Nature::Pointer ? addition.dst : addition.src;
+    const Reg index = index_in(view, at);
     const auto guarded = [&](std::int64_t bound) {
       Insertion insertion = bench.insertion("bound", {at});
       const Insn is_beyond = make_branch(Cond::Gt, 8, index, imm_operand(bound), 0);
@@ -124,15 +133,16 @@ bool propose_guarded_additions(RepairBench& bench) {
 bool propose_raised_offsets(RepairBench& bench) {
   return std::ranges::any_of(additions_of(bench), [&](Position at) {
     const Insn& addition = bench.view()[at];
-    const auto range = true_range(bench.history, {{{at}, addition.src}}, kLargestBound, bench.solver);
+    const Reg index = index_in(bench.view(), at);
+    const auto range = true_range(bench.history, {{{at}, index}}, kLargestBound, bench.solver);
     if (!range || range->low >= 0 || addition.alu != Alu::Add) return false;
     const Operand width = imm_operand(range->high - range->low);
     Insertion insertion = bench.insertion("bound", {at});
     insertion.drop_line();
-    insertion.add(make_addition(addition.src, -range->low));
-    insertion.add_if(make_branch(Cond::Gt, 8, addition.src, width, 0),
-                     Code{make_alu(Alu::Mov, 8, addition.src, width)});
-    insertion.add(Code{addition, make_addition(addition.dst, range->low), make_addition(addition.src, range->low)});
+    insertion.add(make_addition(index, -range->low));
+    insertion.add_if(make_branch(Cond::Gt, 8, index, width, 0), Code{make_alu(Alu::Mov, 8, index, width)});
+    insertion.add(Code{addition, make_addition(addition.dst, range->low)});
+    if (index != addition.dst) insertion.add(make_addition(index, range->low));
     return bench.offer(insertion.step(), Advance::PastTheLine);
   });
 }
@@ -195,11 +205,9 @@ bool bound_loops(FunctionHistory& history, Solver& solver, bool splits) {
   const std::size_t count = history.steps().size();
   for (const Holding& number : numbers) {
     const auto range = splits ? true_range(history, {number}, kLargestSplit, solver) : std::nullopt;
-    history.all_or_nothing([&]() -> std::optional<Failure> {
-      const bool is_split = range && range->low >= 0;
-      if (is_split ? split_by_value(history, {number}, *range, 0, solver) : show_range(history, number, solver))
-        return std::nullopt;
-      return Refused{"it has no known range"};
+    lands_if(history, [&] {
+      return range && range->low >= 0 ? split_by_value(history, {number}, *range, 0, solver)
+                                      : show_range(history, number, solver);
     });
   }
   return history.steps().size() > count;

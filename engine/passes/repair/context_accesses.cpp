@@ -88,7 +88,7 @@ bool offer_copy_for_offset(RepairBench& bench) {
   const Reg offset = is_mirrored ? sum.dst : sum.src;
   const Value& pointer = known.state().regs.at(is_mirrored ? sum.src : sum.dst);
   if (known.state().regs.at(offset).is_constant()) return false;
-  if (pointer.id == view.truth().at(0).state().regs[1].id) rest -= static_cast<std::int64_t>(pointer.delta);
+  if (pointer.nature == Nature::Pointer && pointer.number.is_constant()) rest -= pointer.number.smin;
 
   Insertion copy = bench.insertion("context-access", {*addition});
   Code lines = view.lines(*addition, at);

@@ -21,10 +21,7 @@ class RepairBench {
 
   /// Asks the judge about the steps that `land` lands, unless it fails.
   bool offer(Advance advance, const std::function<bool()>& land) {
-    return !history.all_or_nothing([&]() -> std::optional<Failure> {
-      if (land() && judge_(advance)) return std::nullopt;
-      return Refused{"it is no repair"};
-    });
+    return lands_if(history, [&] { return land() && judge_(advance); });
   }
   bool offer(const Step& step, Advance advance = Advance::AnyOtherRefusal) {
     return offer(advance, [&] { return land_repair(history, step, solver); });
@@ -66,6 +63,9 @@ bool propose_whole_spill(RepairBench& bench);
 
 // context_accesses.cpp
 bool propose_plain_context(RepairBench& bench);
+
+// frames.cpp
+bool propose_inlining(RepairBench& bench);
 
 // unset_registers.cpp
 bool propose_initialization(RepairBench& bench);

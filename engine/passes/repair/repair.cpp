@@ -8,6 +8,8 @@ namespace bpftrim {
 
 bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solver& solver, const RepairJudge& judge) {
   RepairBench bench(history, refused, solver, judge);
+  if (bench.line().op == Op::Call && bench.line().callee == Callee::Function)
+    return (refused.complaint == Complaint::Bounds && propose_ranges(bench)) || propose_inlining(bench);
   switch (refused.complaint) {
     case Complaint::Bounds:
       return propose_ranges(bench) || propose_raised_offsets(bench) || propose_guarded_additions(bench) ||
@@ -24,6 +26,11 @@ bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solve
     case Complaint::UnsetRegister: return propose_initialization(bench);
     default: return propose_plain_context(bench);
   }
+}
+
+bool lands_if(FunctionHistory& history, const std::function<bool()>& land) {
+  return !history.all_or_nothing(
+      [&] { return land() ? std::nullopt : std::optional<Failure>(Refused{"it is no repair"}); });
 }
 
 std::size_t repair_count(const FunctionHistory& history) {

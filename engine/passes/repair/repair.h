@@ -60,6 +60,13 @@ bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solve
 /// loop ends. With `splits`, it also walks each of their values on its own. Says whether a step has landed.
 bool bound_loops(FunctionHistory& history, Solver& solver, bool splits);
 
+/// For frames that add up to too much: inlines one callee after the other into bytes that the caller does not need
+/// during the call, and says whether the judge kept that.
+bool propose_shared_frames(FunctionHistory& history, Solver& solver, const RepairJudge& judge);
+
+/// Runs `land`, and takes back its steps unless it says true.
+bool lands_if(FunctionHistory& history, const std::function<bool()>& land);
+
 /// How many steps there are up to and with the last repair. A program may not load with fewer.
 std::size_t repair_count(const FunctionHistory& history);
 

@@ -36,8 +36,10 @@
 #include "bpf/encoding.h"
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
+#include "bpf/loader_shapes.h"
 #include "proof/step/alignment.h"
 #include "proof/step/difference_flow.h"
+#include "proof/step/inlining.h"
 #include "proof/step/machine.h"
 #include "proof/step/merged_sites.h"
 #include "proof/step/safety.h"
@@ -340,6 +342,11 @@ Verdict Checker::check(const Proved& so_far, const Step& step) {
   if (const auto problem = layout_problem(revision.code)) return Refused{*problem};
   revision.tidy_labels();
   auto after = std::make_shared<const TypedCode>(std::move(revision.code), before, revision.sources);
+  if (step.name == kInliningStep) {
+    if (!is_valid_inlining(before, step)) return Refused{"it is not the callee's code, in a frame of its own"};
+    if (endangers_spills(before, *after)) return Refused{"it moves the spills of a fast call"};
+    return so_far.followed_by(step, std::move(after));
+  }
   if (const auto problem = safety_problem(before, *after, is_repair(step))) return Refused{*problem};
   const std::vector<LoaderShape> lost = lost_shapes(before, *after);
   std::optional<MergedSites> merged;

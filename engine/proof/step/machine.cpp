@@ -240,7 +240,9 @@ Term SymbolicMachine::argument(const Insn& insn, Reg reg) const {
 }
 
 // Each value that the kernel can give stays possible.
-void SymbolicMachine::keep_packet_ends_in_order(const Insn& load) {
+void SymbolicMachine::keep_packet_in_place(const Insn& load) {
+  const Term lowest = constant(kLowestPacketAddress);
+  set(load.dst, select(apply(Prim::ULt, get(load.dst), lowest), lowest, get(load.dst)));
   const PacketFields fields = packet_fields_of(environment_->hook);
   if (load.ref != kNoRef || (load.off != fields.start && load.off != fields.end)) return;
   const bool is_end = load.off == fields.end;
@@ -269,7 +271,7 @@ void SymbolicMachine::run_context_load(const Insn& insn) {
   if (loads_packet_pointer(insn, footprint_, environment_->hook)) {
     const Term highest = constant(kHighestPacketAddress);
     set(insn.dst, select(apply(Prim::ULt, highest, get(insn.dst)), highest, get(insn.dst)));
-    if (admits_repairs_) keep_packet_ends_in_order(insn);
+    if (admits_repairs_) keep_packet_in_place(insn);
   }
   context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
 }

@@ -43,7 +43,7 @@ class SymbolicMachine {
 
   /// From now on an access is known by its address, however that is divided between a pointer and an offset. A helper
   /// ignores the upper half of a narrow argument, and returns no more than the length of its buffer. The packet
-  /// ends less than 4 GiB after its start.
+  /// lies past the first page, and ends less than 4 GiB after its start.
   void admit_repairs() { admits_repairs_ = true; }
 
   /// Runs anything but a conditional jump.
@@ -83,7 +83,7 @@ class SymbolicMachine {
   void run_address_load(const Insn& insn);
   void run_variable_shift(const Insn& insn);
   /// For the load of a packet pointer that has just run.
-  void keep_packet_ends_in_order(const Insn& load);
+  void keep_packet_in_place(const Insn& load);
   void run_context_load(const Insn& insn);
   /// The access without an offset, and the pointer that it then goes through, if repairs are admitted.
   [[nodiscard]] std::pair<Insn, Term> by_pointer(Insn access) const;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "proof/step/checker.h"
 
 namespace bpftrim {
@@ -46,12 +48,23 @@ Proved Proved::after(std::size_t count) const {
 }
 
 Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
-  std::map<std::size_t, Code> code;
+  std::map<std::size_t, MixedCode> changed;
   for (const auto& [index, proved] : bodies) {
-    require(proved.is_of(object.functions().at(index)), "a proof is of another function");
-    code[index] = proved.code()->code();
+    require(proved.is_of(object.function(index)), "a proof is of another function");
+    const Code& code = proved.code()->code();
+    if (encode_alike(object.function(index).code, code)) continue;
+    MixedCode& mixed = changed[index] = {code, std::vector(code.size(), index)};
+    for (Position at = 0; at < code.size(); ++at) {
+      Insn& insn = mixed.code[at];
+      const auto lender = insn.ref == kNoRef ? std::nullopt : proved.code()->environment().reference(insn.ref).lender;
+      if (!lender) continue;
+      std::tie(mixed.sources[at], insn.ref) = *lender;
+      const Code& lent = object.function(lender->first).code;
+      if (const auto like = std::ranges::find(lent, insn.ref, &Insn::ref); like != lent.end())
+        insn.origin = like->origin;
+    }
   }
-  return object.with_code(code);
+  return object.with_mixed_code(changed);
 }
 
 }  // namespace bpftrim

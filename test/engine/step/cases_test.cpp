@@ -2,6 +2,9 @@
 //
 //   hook xdp
 //   map counters hash 4 8
+//   step repair-bound           the name that the checker is given
+//   function leaf
+//   body r0 = 0; exit           that of the function before it, which may then be inlined
 //
 //   checker refutes: r1 is read later.
 //     r0 = 2
@@ -46,12 +49,19 @@ Value one_of(Scanner& in, std::initializer_list<std::pair<std::string_view, Valu
 struct Settings {
   Environment environment{.hook = Hook::Xdp};
   SearchOptions options{.rules = {.isa = 3}, .costs = default_cost_profile()};
+  std::string step_name;
 
   void read(Scanner& in) {
     if (in.accept("hook")) {
       using enum Hook;
       environment.hook = one_of<Hook>(
           in, {{"xdp", Xdp}, {"skb", SocketBuffer}, {"numbers", Numbers}, {"other", Other}, {"unknown", Unknown}});
+    } else if (in.accept("step")) {
+      step_name = in.rest();
+      return;
+    } else if (in.accept("body")) {
+      environment.references.back().body = parse_code(in.rest(), environment);
+      return;
     } else if (in.accept("returns-pair")) {
       environment.returns_pair = true;
     } else if (in.accept("isa")) {
@@ -164,9 +174,11 @@ Code meet(const Expectation& expectation, const Rewrite& rewrite, const Code& le
   FunctionHistory history(
       Proved(std::make_shared<TypedCode>(rewrite.before, std::make_shared<Environment>(environment))),
       expectation.settings.options);
+  Step step = rewrite.step;
+  step.name = expectation.settings.step_name;
   const std::string outcome = outcome_of(one_of<bool>(in, {{"acceptor", true}, {"checker", false}})
                                              ? StepAcceptor(history, solver).substitute("case", {rewrite.as_change()})
-                                             : history.take(rewrite.step, solver));
+                                             : history.take(step, solver));
   if (in.accept("refuses \"")) {
     const std::string_view rest = in.rest();
     EXPECT_THAT(outcome,

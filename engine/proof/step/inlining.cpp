@@ -1,0 +1,142 @@
+// Inlining, which lets a callee's frame share bytes with its caller's. It needs no solver: the checker builds the code
+// itself, and accepts only that.
+//
+//       call @leaf                         *(u64 *)(r10 - 32) = r6            the callee's r6 is not the caller's
+//                                          ... *(u64 *)(r10 - 24) ...         its frame of 8 bytes, moved down by 16
+//                                          r6 = *(u64 *)(r10 - 32)
+//       *(u64 *)(r10 - 24) = 0             *(u64 *)(r10 - 24) = 0
+//       *(u64 *)(r10 - 32) = 0             *(u64 *)(r10 - 32) = 0
+//
+// A call differs from its callee's lines in three ways. It keeps r6 to r9, which the new code saves. It has a frame,
+// for which the new code uses bytes that the callee cannot reach and that the caller overwrites at once. And some
+// instructions tell which function runs them, of which the callee may have none.
+
+#include "proof/step/inlining.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "bpf/helpers.h"
+
+namespace bpftrim {
+namespace {
+
+bool acts_on_its_function(const Insn& insn) {
+  if (insn.op == Op::Call) {
+    return insn.callee != Callee::Helper || insn.ref != kNoRef || insn.imm == kTailCallHelper ||
+           helper_of(insn).has(Helper::kReadsCallStack);
+  }
+  return insn.op == Op::LoadPacket || insn.op == Op::MayGoto;
+}
+
+bool uses_frame_as_base(const Insn& insn) { return insn.accesses_memory() && insn.base() == kFramePointer; }
+
+/// The bytes of its frame, if it uses only known ones that it has written, and in a way that can be moved.
+std::optional<int> frame_of(const Code& code, Environment environment) {
+  environment.hook = Hook::Unknown;
+  const TypedCode callee(code, std::make_shared<Environment>(std::move(environment)));
+  for (Position at = 0; at < code.size(); ++at) {
+    const Insn& insn = code[at];
+    if (!callee.is_reachable(at) || acts_on_its_function(insn)) return std::nullopt;
+    const Reg other = insn.op == Op::Load ? kNoReg : insn.src;
+    const bool is_movable = uses_frame_as_base(insn) ? other != kFramePointer && insn.ref == kNoRef : insn.is_copy();
+    if ((reads(insn) & reg_bit(kFramePointer)) != 0 && !is_movable) return std::nullopt;
+    const TypeState types = callee.types_at(at);
+    for (Reg reg = 0; reg < kFramePointer; ++reg) {
+      const Type type = types.regs.at(reg);
+      if ((callee.footprint(at).registers & reg_bit(reg)) != 0 && type.may_be(kind::kStack) && !type.exact)
+        return std::nullopt;
+    }
+    // What reached out of the frame was a fault, and would now be a use of the caller's.
+    const auto is_unbounded = [](const StackSpan& span) { return span.vague && !span.is_precaution; };
+    if (std::ranges::any_of(callee.footprint(at).spans(), is_unbounded)) return std::nullopt;
+  }
+  if (std::ranges::max(callee.unset_stack_reads()) > 0) return std::nullopt;
+  return (callee.stack_depth() + 7) / 8 * 8;
+}
+
+const Code& callee_at(const TypedCode& caller, Position at) {
+  static const Code none;
+  const Insn& call = caller[at];
+  return call.op == Op::Call && call.ref != kNoRef ? caller.environment().reference(call.ref).body : none;
+}
+
+RegSet registers_to_save(const TypedCode& caller, Position at) {
+  RegSet written = 0;
+  for (const Insn& insn : callee_at(caller, at)) written |= writes(insn);
+  return written & live_registers(caller.code(), at + 1, caller.environment()) & ~(reg_bit(kLastArgument + 1) - 1);
+}
+
+/// The offset of the end of `room` bytes that the lines after `at` overwrite.
+std::optional<int> top_of_overwritten(const TypedCode& caller, Position at, int room) {
+  const int top = room == 0 ? 0 : caller[at + 1].off + 8;
+  for (int done = 8; done <= room; done += 8) {
+    const Insn& store = caller[++at];
+    if (store.op != Op::Store || store.size != 8 || store.dst != kFramePointer || store.off != top - done ||
+        caller.footprint(at).space != Space::Stack) {
+      return std::nullopt;
+    }
+  }
+  return top;
+}
+
+}  // namespace
+
+std::optional<int> room_to_inline(const TypedCode& caller, Position at) {
+  const Code& callee = callee_at(caller, at);
+  const std::optional<int> frame = callee.empty() ? std::nullopt : frame_of(callee, caller.environment());
+  if (!frame || !caller.is_reachable(at)) return std::nullopt;
+  const int room = *frame + 8 * std::popcount(registers_to_save(caller, at));
+  // A callee that is given an address in its caller's frame may use any of it.
+  return room == 0 || caller.footprint(at).spans().empty() ? std::optional(room) : std::nullopt;
+}
+
+std::optional<Code> inlined_call(const TypedCode& caller, Position at, Label first_label) {
+  const std::optional<int> room = room_to_inline(caller, at);
+  const std::optional<int> top = room ? top_of_overwritten(caller, at, *room) : std::nullopt;
+  if (!top) return std::nullopt;
+  Code lines;
+  Code restores;
+  const RegSet saved = registers_to_save(caller, at);
+  for (Reg reg = 0; reg < kFramePointer; ++reg) {
+    if ((saved & reg_bit(reg)) == 0) continue;
+    const auto offset = static_cast<std::int16_t>(*top - *room + 8 * static_cast<int>(restores.size()));
+    lines.push_back(make_store(8, kFramePointer, offset, reg_operand(reg)));
+    restores.push_back(make_load(8, reg, kFramePointer, offset));
+  }
+  const Code& callee = callee_at(caller, at);
+  std::map<Label, Label> labels;
+  bool jumps_to_end = false;
+  for (const Insn& compiled : callee) {
+    Insn insn = compiled;
+    if (insn.op == Op::Label || insn.has_target())
+      insn.label = labels.try_emplace(insn.label, first_label + 1 + labels.size()).first->second;
+    if (uses_frame_as_base(insn)) insn.off = static_cast<std::int16_t>(insn.off + *top);
+    if (insn.op != Op::Exit) {
+      lines.push_back(insn);
+    } else if (&compiled != &callee.back()) {
+      lines.push_back(make_jump(first_label));
+      jumps_to_end = true;
+    }
+    if (insn.is_copy() && insn.src == kFramePointer && *top != 0)
+      lines.push_back(make_alu(Alu::Add, 8, insn.dst, imm_operand(*top)));
+  }
+  if (jumps_to_end) lines.push_back(make_label(first_label));
+  lines.insert(lines.end(), restores.begin(), restores.end());
+  return lines;
+}
+
+bool is_valid_inlining(const TypedCode& before, const Step& step) {
+  if (step.edits.size() != 1 || step.edits[0].end != step.edits[0].begin + 1 || !step.certificate.empty()) return false;
+  const std::optional<Code> expected = inlined_call(before, step.edits[0].begin, 0);
+  // Labels may have any names. The layout is refused if two have the same.
+  std::map<Label, Label> names;
+  return expected && std::ranges::equal(*expected, step.edits[0].replacement, [&](Insn mine, const Insn& given) {
+           if (mine.op == Op::Label || mine.has_target())
+             mine.label = names.try_emplace(mine.label, given.label).first->second;
+           return mine == given;
+         });
+}
+
+}  // namespace bpftrim
