@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
+
+#include "support/threads.h"
 
 namespace bpftrim {
 namespace {
@@ -51,6 +54,32 @@ bool has_too_deep_stack(const LoadResult& verdict) {
 bool has_not_finished(const LoadResult& verdict) {
   return std::ranges::any_of(std::array{"jumps is too complex", "program is too large", "infinite loop detected"},
                              [&](const char* words) { return verdict.reason.find(words) != std::string::npos; });
+}
+
+bool doubts_an_access(const LoadResult& verdict) {
+  using enum Complaint;
+  const std::optional<RefusedLine> refused = complaint_in(verdict);
+  return refused && std::ranges::count(std::array{Bounds, PacketBounds, NoPointer, MaybeNull}, refused->complaint) > 0;
+}
+
+std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program,
+                                           std::span<const LoadResult> refusals) {
+  constexpr std::chrono::seconds kPatience(5);
+  std::set<CodePlace> places;
+  for (const LoadResult& refusal : refusals) {
+    if (doubts_an_access(refusal)) places.insert(refusal.path.back().place);
+  }
+  for (const CodePlace place : places) {
+    // An addition that is refused is no fault yet. The accesses after it may be.
+    const bool is_addition = std::ranges::any_of(object.function(place.function).code, [&](const Insn& insn) {
+      return insn.origin == place.slot && insn.op == Op::Alu;
+    });
+    const Alarm alarm(std::chrono::steady_clock::now() + kPatience, [] { return false; });
+    const std::uint32_t end = is_addition ? UINT32_MAX : place.slot + 1;
+    if (auto run = find_unsafe_run(Build::of(object), program, place.function, place.slot, end, alarm.token()))
+      return run;
+  }
+  return std::nullopt;
 }
 
 }  // namespace bpftrim

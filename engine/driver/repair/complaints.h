@@ -2,6 +2,7 @@
 
 #include "kernel/kernel.h"
 #include "passes/repair/repair.h"
+#include "proof/whole/overruns.h"
 
 namespace bpftrim {
 
@@ -14,5 +15,12 @@ bool has_not_finished(const LoadResult& verdict);
 
 /// Whether the frames of a chain of calls add up to too much.
 bool has_too_deep_stack(const LoadResult& verdict);
+
+/// Whether the verifier holds that an access may leave its memory.
+bool doubts_an_access(const LoadResult& verdict);
+
+/// An input that shows one of these refusals of a program to be right, if one is found in a few seconds.
+std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program,
+                                           std::span<const LoadResult> refusals);
 
 }  // namespace bpftrim

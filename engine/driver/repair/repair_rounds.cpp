@@ -7,7 +7,6 @@
 #include <algorithm>
 
 #include "driver/repair/complaints.h"
-#include "support/threads.h"
 
 namespace bpftrim {
 namespace {
@@ -211,23 +210,5 @@ class RepairSearch {
 }  // namespace
 
 bool repair_programs(const RepairTask& task) { return RepairSearch(task).run(); }
-
-std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program, const LoadResult& refusal) {
-  constexpr std::chrono::seconds kPatience(5);
-  const std::optional<RefusedLine> refused = complaint_in(refusal);
-  const auto is_about_memory = [](Complaint complaint) {
-    return complaint == Complaint::Bounds || complaint == Complaint::PacketBounds ||
-           complaint == Complaint::NoPointer || complaint == Complaint::MaybeNull;
-  };
-  if (!refused || !is_about_memory(refused->complaint)) return std::nullopt;
-  const CodePlace place = refusal.path.back().place;
-  const Code& code = object.functions().at(place.function).code;
-  // An addition that is refused is no fault yet. The accesses after it may be.
-  const bool is_addition =
-      std::ranges::any_of(code, [&](const Insn& insn) { return insn.origin == place.slot && insn.op == Op::Alu; });
-  const Alarm alarm(std::chrono::steady_clock::now() + kPatience, [] { return false; });
-  return find_unsafe_run(Build::of(object), program, place.function, place.slot,
-                         is_addition ? UINT32_MAX : place.slot + 1, alarm.token());
-}
 
 }  // namespace bpftrim

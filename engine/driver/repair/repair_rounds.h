@@ -7,7 +7,6 @@
 #include "driver/input.h"
 #include "kernel/acceptance.h"
 #include "passes/function_history.h"
-#include "proof/whole/overruns.h"
 
 namespace bpftrim {
 
@@ -26,8 +25,5 @@ struct RepairTask {
 /// Goes round between the kernels and the proposers of repairs. It leaves only steps after which a program loads on a
 /// target where it did not, and all load where they did. Says whether there are any.
 bool repair_programs(const RepairTask& task);
-
-/// An input that shows the verifier to be right about a program as compiled, if one is found in a few seconds.
-std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program, const LoadResult& refusal);
 
 }  // namespace bpftrim

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "driver/kernel_check.h"
+#include "driver/repair/complaints.h"
 #include "driver/repair/repair_rounds.h"
 #include "passes/repair/repair.h"
 
@@ -52,13 +53,11 @@ void KernelCheck::repair(const std::function<bool()>& must_stop) {
   }
   for (auto& [index, program] : programs_) {
     if (loads_anywhere(program.after)) continue;
-    for (const LoadResult& refusal : program.compiled) {
-      const auto is_same_refusal = [&](const LoadResult& other) { return other.refused_at() == refusal.refused_at(); };
-      const bool is_new = &*std::ranges::find_if(program.compiled, is_same_refusal) == &refusal;
-      if (is_new && !program.unsafe_run && !is_late_() && !must_stop())
-        program.unsafe_run = unsafe_run_behind(input_.object, index, refusal);
-    }
-    if (program.unsafe_run) freeze(index);
+    if (!is_late_() && !must_stop()) program.unsafe_run = unsafe_run_behind(input_.object, index, program.compiled);
+    // Other steps assume that the program is safe, and could make it load by dropping the access that is not.
+    const auto has_steps = [&](std::size_t each) { return owners_.at(each)->functions.contains(each) && !history_of(each).steps().empty(); };
+    const bool is_doubted = std::ranges::any_of(program.compiled, doubts_an_access);
+    if (program.unsafe_run || (is_doubted && std::ranges::none_of(program.functions, has_steps))) freeze(index);
   }
 }
 

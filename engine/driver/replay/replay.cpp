@@ -150,7 +150,7 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
 
 std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
   std::vector<std::string> sentences{
-      "The original is memory-safe, as a verifier that accepts it has shown.",
+      "The original is memory-safe, as a verifier that accepts it or its repair has shown.",
       "Each program runs as the type that its section names.",
       "Helpers keep to their prototypes, and keys and values reach no further than the stores that adjoin them.",
       "The loader freezes .rodata.", "Applications patch only placeholders and what has a relocation."};
