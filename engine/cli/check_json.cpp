@@ -31,6 +31,7 @@ Json explanation_json(const Explanation& explanation) {
     json.update({{"kind", diagnosis->kind}, {"cause", diagnosis->cause}});
     if (diagnosis->refused_at) json["refused_at"] = place_json(*diagnosis->refused_at);
     if (diagnosis->lost_at) json["lost_at"] = place_json(*diagnosis->lost_at);
+    if (diagnosis->unsafe) json["unsafe"] = unsafe_json(*diagnosis->unsafe);
     set_unless_empty(json, "advice", diagnosis->advice);
   }
   if (explanation.lacks_source) json["lacks_source"] = true;

@@ -170,8 +170,10 @@ class ProgramSection {
                    : "";
     };
     return fmt::format(
-        "<dl><dt>Cause</dt><dd>{}</dd>{}{}{}</dl>\n", prose(diagnosis.cause),
+        "<dl><dt>Cause</dt><dd>{}</dd>{}{}{}{}</dl>\n", prose(diagnosis.cause),
         located("Refused at", diagnosis.refused_at), located("Lost at", diagnosis.lost_at),
+        diagnosis.unsafe ? fmt::format("<dt>Input</dt><dd>{}</dd>", prose(input_in_words(diagnosis.unsafe->run.input)))
+                         : "",
         diagnosis.advice.empty() ? "" : fmt::format("<dt>Change</dt><dd>{}</dd>", prose(diagnosis.advice)));
   }
 

@@ -29,10 +29,10 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run", "plot",
-                                 "scaling",     "long-block", "rewrite-file",  "threads",    "latency",
-                                 "boot",        "timing",     "seccomp",       "fuse",       "hooks",
-                                 "specialize",  "watch",      "verifier-goal", "explain", "refused-cases", "refused-set"};
+constexpr std::array kOtherParts{"conformance", "balancer",      "verified",   "second-run", "plot",  "scaling",
+                                 "long-block",  "rewrite-file",  "threads",    "latency",    "boot",  "timing",
+                                 "seccomp",     "fuse",          "hooks",      "specialize", "watch", "verifier-goal",
+                                 "explain",     "refused-cases", "refused-set"};
 
 struct Sources {
   fs::path k2;

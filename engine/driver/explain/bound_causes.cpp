@@ -268,12 +268,9 @@ std::optional<Diagnosis> diagnose_missed_test(const RefusedLoad& load, const Pat
 
 std::optional<Diagnosis> diagnose_bound(const RefusedLoad& load) {
   const Insn& insn = load.last().insn;
-  if (load.says({"invalid access to packet"}))
+  if (load.is(Complaint::PacketBounds))
     return packet_bound(load, insn.accesses_memory() ? insn.base() : buffer_registers(load).first);
-  if (!load.says({"invalid access to map value", "invalid access to memory", "outside of the allowed memory range",
-                  "min value is negative", "unbounded", "be out of bounds", "math between", "variable-offset",
-                  "variable offset", "variable stack access", "invalid stack", "to stack R", "from stack R"}))
-    return std::nullopt;
+  if (!load.is(Complaint::Bounds)) return std::nullopt;
   if (insn.accesses_memory()) return unbounded_register(load, insn.base(), "offset");
   if (insn.op == Op::Call) return unbounded_buffer(load);
   if (insn.op != Op::Alu) return std::nullopt;

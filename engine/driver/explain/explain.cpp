@@ -98,6 +98,16 @@ std::string where_it_loads(const Subject& subject) {
   return kernels.empty() ? "" : fmt::format(" The program loads on {}.", fmt::join(kernels, " and "));
 }
 
+/// A program that some kernel loads in this setting is safe.
+void look_for_fault(const Subject& subject, Diagnosis& diagnosis) {
+  const auto& [input, function, load] = subject.now;
+  if (!where_it_loads(subject).empty()) return;
+  const std::optional<UnsafeRun> run = unsafe_run_behind(input->object, function, {&load->result, 1});
+  if (!run) return;
+  diagnosis.unsafe = UnsafeNote::of(input->object, *run);
+  diagnosis.cause += fmt::format(" The verifier is right: on some input, the program {}.", run->fault);
+}
+
 void explain(const Subject& subject, const std::vector<KernelName>& kernels) {
   const auto& [input, function, load] = subject.now;
   Explanation explanation{
@@ -110,6 +120,7 @@ void explain(const Subject& subject, const std::vector<KernelName>& kernels) {
     explanation.diagnosis = diagnose(RefusedLoad(*input, function, load->result, release, explanation.hot_spots));
     if (explanation.diagnosis && explanation.diagnosis->kind.starts_with("missing-"))
       explanation.diagnosis->cause += where_it_loads(subject);
+    if (explanation.diagnosis) look_for_fault(subject, *explanation.diagnosis);
   }
   if (explanation.diagnosis || !explanation.hot_spots.empty()) load->explanation = std::move(explanation);
 }

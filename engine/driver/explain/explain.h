@@ -28,6 +28,8 @@ void keep_top_spots(Measurement& measurement);
 
 // For people. Each line starts with `indent`.
 
+/// On one line.
+std::string input_in_words(const std::vector<InputPart>& input);
 /// The cause, its places and the advice.
 std::string to_text(const Diagnosis& diagnosis, std::string_view indent);
 /// A table. Shares are of `total`.

@@ -28,6 +28,12 @@ std::string events_text(const HotSpot& spot) {
   return fmt::format("{} pruned", spot.events);
 }
 
+std::string input_in_words(const std::vector<InputPart>& input) {
+  std::string text;
+  for (const InputPart& part : input) text += fmt::format("{}{} = {}", text.empty() ? "" : "; ", part.name, part.value);
+  return text.empty() ? "all zeros" : text;
+}
+
 std::string to_text(const Diagnosis& diagnosis, std::string_view indent) {
   std::string text;
   const auto add = [&](std::string_view label, const std::string& content) {
@@ -39,6 +45,7 @@ std::string to_text(const Diagnosis& diagnosis, std::string_view indent) {
   add("Cause:", diagnosis.cause);
   add("Refused at:", located(diagnosis.refused_at));
   add("Lost at:", located(diagnosis.lost_at));
+  add("Input:", diagnosis.unsafe ? input_in_words(diagnosis.unsafe->run.input) : "");
   add("Change:", diagnosis.advice);
   return text;
 }

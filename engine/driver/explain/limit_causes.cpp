@@ -111,7 +111,7 @@ std::optional<Diagnosis> diagnose_limit(const RefusedLoad& load) {
   if (load.says({"BPF program is too large"}) || (load.verdict.is_undecided && !load.hot_spots.empty()))
     return too_much_work(load);
   if (load.says({"jumps is too complex", "infinite loop detected", "back-edge from insn"})) return endless_loop(load);
-  if (load.says({"combined stack size"})) return too_much_stack(load);
+  if (has_too_deep_stack(load.verdict)) return too_much_stack(load);
   if (load.says({"frames is too deep"})) {
     return Diagnosis{.kind = "call-chain-depth",
                      .cause = "A chain of calls is more than 8 functions deep.",

@@ -175,9 +175,9 @@ constexpr auto kPlainCauses = std::to_array<PlainCause>({
 }  // namespace
 
 std::optional<Diagnosis> diagnose_pointer(const RefusedLoad& load) {
-  if (load.says({"!read_ok"})) return never_written(load);
+  if (load.is(Complaint::UnsetRegister)) return never_written(load);
   if (load.says({"invalid mem access 'scalar'", "invalid mem access 'inv'"})) return not_a_pointer(load);
-  if (load.says({"modified ctx ptr", "variable ctx access"})) return moved_context(load);
+  if (load.is(Complaint::MovedContext) || load.is(Complaint::VariableContext)) return moved_context(load);
   // That a helper would also take null says nothing about what it was given.
   const std::string words = load.verdict.reason.substr(0, load.verdict.reason.find(" expected="));
   for (const PlainCause& plain : kPlainCauses) {

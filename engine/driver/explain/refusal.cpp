@@ -23,6 +23,11 @@ bool RefusedLoad::says(std::initializer_list<std::string_view> phrases) const {
                              [&](std::string_view each) { return verdict.reason.find(each) != std::string::npos; });
 }
 
+bool RefusedLoad::is(Complaint complaint) const {
+  const std::optional<RefusedLine> refused = complaint_in(verdict);
+  return refused && refused->complaint == complaint;
+}
+
 std::string RefusedLoad::text_after(std::string_view prefix, std::string_view ends) const {
   const std::size_t at = verdict.reason.find(prefix);
   if (at == std::string::npos) return "";

@@ -6,6 +6,7 @@
 
 #include "driver/explain/path_flow.h"
 #include "driver/input.h"
+#include "driver/repair/complaints.h"
 
 // From a verifier's complaint and its path to the cause in the source. Each family of causes has a file, and a function
 // that returns nothing for a complaint that is not its own.
@@ -29,6 +30,8 @@ class RefusedLoad {
 
   /// Whether the complaint has one of these in it.
   [[nodiscard]] bool says(std::initializer_list<std::string_view> phrases) const;
+  /// Whether it is of a kind that repairs know too.
+  [[nodiscard]] bool is(Complaint complaint) const;
   /// The number that follows `prefix` in the complaint.
   [[nodiscard]] std::optional<std::int64_t> number_after(std::string_view prefix) const;
   /// What follows `prefix` there, up to one of the characters in `ends`.

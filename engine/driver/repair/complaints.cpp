@@ -4,6 +4,7 @@
 #include <array>
 #include <set>
 
+#include "kernel/acceptance.h"
 #include "support/threads.h"
 
 namespace bpftrim {
@@ -15,18 +16,22 @@ constexpr auto kComplaintWords = std::to_array<std::pair<std::string_view, Compl
     {"_or_null", Complaint::MaybeNull},
     {"invalid mem access", Complaint::NoPointer},
     {"!read_ok", Complaint::UnsetRegister},
-    {"dereference of modified ctx ptr", Complaint::MovedContext},
+    {"modified ctx ptr", Complaint::MovedContext},
     {"variable ctx access", Complaint::VariableContext},
     {"invalid size of register", Complaint::PartOfPointer},
     {"invalid access to m", Complaint::Bounds},
-    {"access to stack", Complaint::Bounds},
+    {"outside of the allowed memory range", Complaint::Bounds},
+    {"min value is negative", Complaint::Bounds},
     {"unbounded", Complaint::Bounds},
+    {"be out of bounds", Complaint::Bounds},
+    {"math between", Complaint::Bounds},
     {"variable-offset", Complaint::Bounds},
     {"variable offset", Complaint::Bounds},
-    {"min value is", Complaint::Bounds},
-    {"pointer be out of bounds", Complaint::Bounds},
+    {"variable stack access", Complaint::Bounds},
+    {"invalid stack", Complaint::Bounds},
+    {"to stack R", Complaint::Bounds},
+    {"from stack R", Complaint::Bounds},
     {"zero-sized", Complaint::Bounds},
-    {"invalid stack type", Complaint::Bounds},
     {"prohibited", Complaint::PointerArithmetic},
     {"subtract pointer from scalar", Complaint::PointerArithmetic},
 });
@@ -52,8 +57,8 @@ bool has_too_deep_stack(const LoadResult& verdict) {
 }
 
 bool has_not_finished(const LoadResult& verdict) {
-  return std::ranges::any_of(std::array{"jumps is too complex", "program is too large", "infinite loop detected"},
-                             [&](const char* words) { return verdict.reason.find(words) != std::string::npos; });
+  return (exceeds_work_limit(verdict) && !verdict.is_undecided) ||
+         verdict.reason.find("infinite loop detected") != std::string::npos;
 }
 
 bool doubts_an_access(const LoadResult& verdict) {

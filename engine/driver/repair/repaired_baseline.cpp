@@ -55,7 +55,9 @@ void KernelCheck::repair(const std::function<bool()>& must_stop) {
     if (loads_anywhere(program.after)) continue;
     if (!is_late_() && !must_stop()) program.unsafe_run = unsafe_run_behind(input_.object, index, program.compiled);
     // Other steps assume that the program is safe, and could make it load by dropping the access that is not.
-    const auto has_steps = [&](std::size_t each) { return owners_.at(each)->functions.contains(each) && !history_of(each).steps().empty(); };
+    const auto has_steps = [&](std::size_t each) {
+      return owners_.at(each)->functions.contains(each) && !history_of(each).steps().empty();
+    };
     const bool is_doubted = std::ranges::any_of(program.compiled, doubts_an_access);
     if (program.unsafe_run || (is_doubted && std::ranges::none_of(program.functions, has_steps))) freeze(index);
   }

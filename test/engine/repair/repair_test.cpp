@@ -107,6 +107,9 @@ TEST_F(Repair, UnsafeProgramsStayAsCompiledAndGetAnInput) {
   EXPECT_EQ(fault("packet_test_too_short"), "uses byte 33 of the packet, which has 33");
   EXPECT_THAT(fault("unused_read_past_end"), HasSubstr("byte 40 of the packet"));
   EXPECT_EQ(programs["returns_unset"]["status"], "unchecked");
+
+  EXPECT_THAT(engine("explain p.o --kernel 6.12 --program index_off_by_one").out,
+              testing::AllOf(HasSubstr("The verifier is right"), HasSubstr("context = 00 02 00 00")));
 }
 
 }  // namespace

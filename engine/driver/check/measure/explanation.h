@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "driver/report.h"
+
 // What is said of one load beyond its verdict. `driver/explain` finds it.
 
 namespace bpftrim {
@@ -64,6 +66,8 @@ struct Diagnosis {
   std::optional<SourcePlace> refused_at;
   /// Where the verifier lost, or missed, the bound or the type that it then needed.
   std::optional<SourcePlace> lost_at;
+  /// If an input shows that the verifier is right.
+  std::optional<UnsafeNote> unsafe;
 };
 
 struct Explanation {
