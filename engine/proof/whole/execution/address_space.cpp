@@ -213,7 +213,7 @@ Term AddressSpace::read_byte(const Destination& from, Term distance) {
   if (!from.is(Kind::Stack))
     return paths_.behaviour.log.read(guard, *from.region->source, address_in(*from.region, offset));
   if (from.region->depth >= paths_.state.frames.size()) return paths_.give_up("uses a frame that has been left");
-  const PathState::Frame& frame = paths_.state.frames[from.region->depth];
+  const MergedState::Frame& frame = paths_.state.frames[from.region->depth];
   const auto [begin, end] = stack_range(offset);
   TermList choices;
   for (int i = begin; i < end; ++i) choices.push_back(d_.within(guard, frame[i]));

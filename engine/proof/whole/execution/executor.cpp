@@ -70,7 +70,7 @@ class SymbolicExecutor {
     std::size_t function = 0;
     FlowGraph graph;
     /// The paths that wait at each block, and at the exit.
-    std::map<BlockId, PathState> waiting;
+    std::map<BlockId, MergedState> waiting;
   };
   static constexpr BlockId kExit = SIZE_MAX;
 
@@ -83,7 +83,7 @@ class SymbolicExecutor {
 
   /// Sends the paths on which `condition` holds to a block.
   void send(Visit& visit, BlockId block, Term condition) {
-    PathState part = paths_.state;
+    MergedState part = paths_.state;
     part.guard = d_.both(part.guard, condition);
     if (part.guard == Terms::kFalse) return;
     if (const auto found = visit.waiting.find(block); found != visit.waiting.end()) {

@@ -87,7 +87,7 @@ Term Paths::per_case(const TermList& arguments, const std::function<Term(const T
   return result.value_or(Terms::kFalse);
 }
 
-void Paths::merge(PathState& into, PathState other) {
+void Paths::merge(MergedState& into, MergedState other) {
   const Term guard = d.either(into.guard, other.guard);
   const Term is_other = d.within(guard, other.guard);
   const auto join = [&](Term& mine, Term theirs) {
@@ -129,7 +129,7 @@ void Paths::raise_barrier(RunEvent event) {
     const InputSource& left = inputs.source({.name = "stack after an unknown call", .width = 8, .is_memory = true});
     const Term epoch = count(counter::kShared);
     std::uint64_t offset = 0;
-    for (PathState::Frame& frame : state.frames) {
+    for (MergedState::Frame& frame : state.frames) {
       for (Term& byte : frame) {
         event.surroundings.push_back(byte);
         assign(byte, inputs.read(left, {epoch, d.constant(offset++)}));

@@ -24,7 +24,7 @@ constexpr const char* kBlindStores = "blind stores";
 }  // namespace counter
 
 /// The state of all the paths that reach one point.
-struct PathState {
+struct MergedState {
   using Frame = std::array<Term, kStackSize>;
 
   Term guard = Terms::kTrue;
@@ -65,7 +65,7 @@ class Paths {
   /// Changes a part of the state on the paths that are being run.
   void assign(Term& place, Term value) { place = d.choose(selected_, value, place); }
   /// Joins the paths of `other` to those of `into`.
-  void merge(PathState& into, PathState other);
+  void merge(MergedState& into, MergedState other);
 
   Term count(const std::string& name);
   /// Gives the count as it was.
@@ -86,7 +86,7 @@ class Paths {
   Inputs& inputs;
   const RunSetting& setting;
   Behaviour& behaviour;
-  PathState state;
+  MergedState state;
   /// The instruction that is being run.
   std::size_t function = 0;
   std::uint32_t slot = 0;
