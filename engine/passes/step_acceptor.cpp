@@ -163,7 +163,8 @@ double StepAcceptor::work_on(const std::shared_ptr<const View>& version) {
 
 std::optional<Failure> StepAcceptor::hold_to_gauge(const std::shared_ptr<const View>& start) {
   if (!history_.gauge || start == shared_view()) return std::nullopt;
-  if (least_gain_ && !history_.gauge->allows_growth(*start, view())) return Refused{"it is too large or too slow"};
+  if (objective_.goal() == Goal::Verifier && !history_.gauge->allows_growth(*start, view()))
+    return Refused{"it is too large or too slow"};
   // A sweep comes to the same step in each of its passes, and a reading is dear.
   const Patch& last = history_.steps().back().patch;
   std::uint64_t key = std::hash<std::string>{}(last.name);

@@ -24,6 +24,8 @@ using Seconds = std::chrono::duration<double>;
 constexpr double kFirstStageShare = 0.7;
 constexpr double kSecondStageShare = 0.9;
 constexpr double kRepairShare = 0.96;
+/// Programs past a verifier's limit come before those stages, and may take this share.
+constexpr double kReliefShare = 0.6;
 constexpr int kMaxRepairs = 16;
 /// No group is timed when less than this is left until the deadline.
 constexpr std::chrono::seconds kTimingAllowance(10);
@@ -177,31 +179,30 @@ class Run {
 
   /// Gives the functions gauges of the verifier's work, from their code as it is now.
   void fit_gauges(GaugeUse use) {
-    charged([&] {
-      for (const Unit& unit : units_)
-        attach_gauges(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, kernels_, options_.setups, use);
-    });
+    for (const Unit& unit : units_)
+      attach_gauges(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, kernels_, options_.setups, use);
   }
 
   /// Under any goal, brings the programs that a kernel refuses for its limit below that.
   void relieve_verifiers() {
-    fit_gauges(GaugeUse::Repair);
+    charged([&] { fit_gauges(GaugeUse::Repair); });
     std::vector<FunctionHistory*> functions = agenda_->open_functions();
     std::erase_if(functions, [](const FunctionHistory* history) { return !history->gauge; });
     if (!functions.empty()) {
-      in_time("rewriting", kFirstStageShare, [&](const std::stop_token& stop) {
-        bring_below_work_limit(functions, cache_.verdicts, options_.threads, stop);
+      in_time("rewriting", kReliefShare, [&](const std::stop_token& stop) {
+        bring_below_work_limit(
+            functions, [&] { fit_gauges(GaugeUse::Repair); }, cache_.verdicts, options_.threads, stop);
       });
       with_kernels([](Unit& unit) { unit.check->settle(); });
     }
-    fit_gauges(GaugeUse::Search);
+    charged([&] { fit_gauges(GaugeUse::Search); });
   }
 
   /// The kernels judge the result of each of the two stages, and keep the second only if it is better.
   void search_for_less_work() {
     search("rewriting", kFirstStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
     let_kernels_decide();
-    fit_gauges(GaugeUse::Search);
+    charged([&] { fit_gauges(GaugeUse::Search); });
     search("searching", kSecondStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
   }
 

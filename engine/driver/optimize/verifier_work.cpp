@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "driver/limits.h"
 #include "driver/optimize/loaded_programs.h"
 #include "driver/selection.h"
 #include "passes/verifier/work_gauge.h"
 #include "passes/verifier/work_search.h"
-#include "support/scanner.h"
 #include "support/threads.h"
 
 namespace bpftrim {
@@ -20,15 +20,6 @@ constexpr std::size_t kMostGaugedLoads = 8;
 /// Under other goals, a repaired program may come to this many times its work, but not near the limit.
 constexpr std::uint32_t kRoomAfterRepair = 2;
 constexpr std::uint32_t kNearLimit = kVerifierWorkLimit / 10 * 9;
-
-/// "6.1.0-53-cloud-amd64" is 6.1.
-std::optional<KernelVersion> version_of(const std::string& release) {
-  Scanner in(release);
-  const auto major = in.accept_numbered("");
-  const auto minor = in.accept_numbered(".");
-  return major && minor ? std::optional(KernelVersion{static_cast<int>(*major), static_cast<int>(*minor)})
-                        : std::nullopt;
-}
 
 /// The model knows only the references that each function was compiled with.
 bool has_inlined_code(const GroupWork& work, std::size_t program) {
@@ -171,7 +162,7 @@ class GaugeMaker {
       std::size_t next = 0;
       for (const std::unique_ptr<Kernel>& kernel : kernels_) {
         if (kernel->is_absent() || next == before.size()) continue;
-        if (const auto version = version_of(kernel->release()))
+        if (const auto version = version_of_release(kernel->release()))
           loads.push_back({load_on(*version), setup.unknown_rodata, before[next], after.at(next)});
         ++next;
       }
@@ -196,15 +187,23 @@ void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, co
   for (GroupWork* work : groups) maker.attach(*work);
 }
 
-void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,
-                            const std::stop_token& stop) {
-  std::vector<char> is_below(functions.size());
-  for (const bool tries_all : {false, true}) {
+void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, const std::function<void()>& refit,
+                            VerdictCache& verdicts, std::size_t threads, const std::stop_token& stop) {
+  std::vector<std::size_t> first_steps(functions.size());
+  std::ranges::transform(functions, first_steps.begin(), [](const auto* history) { return history->steps().size(); });
+  // The second quick pass is for a program that needs steps in several functions.
+  for (const bool tries_all : {false, false, true}) {
+    std::atomic<bool> is_any_above = false;
     for_each_in_parallel(functions.size(), threads, [&](std::size_t index, std::size_t) {
-      if (is_below[index] != 0 || stop.stop_requested()) return;
       Solver solver(verdicts, kSearchEffort, stop);
-      is_below[index] = reduce_work_below_limit(*functions[index], solver, stop, tries_all) ? 1 : 0;
+      if (!reduce_work_below_limit(*functions[index], solver, stop, tries_all)) is_any_above = true;
     });
+    if (!is_any_above) return;
+    refit();
+  }
+  for (std::size_t index = 0; index < functions.size(); ++index) {
+    FunctionHistory& history = *functions[index];
+    if (history.gauge && !history.gauge->is_below_limit(history.view().code())) history.truncate(first_steps[index]);
   }
 }
 

@@ -25,9 +25,9 @@ void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, co
                    const Kernels& kernels, const std::vector<NamedSetup>& named, GaugeUse use);
 
 /// Lands steps on functions with a gauge for repair until the model is below the limit, whatever they cost in size and
-/// time.
-void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, VerdictCache& verdicts, std::size_t threads,
-                            const std::stop_token& stop);
+/// time. One that does not get there keeps none. `refit` attaches the gauges anew, to the code as it then is.
+void bring_below_work_limit(const std::vector<FunctionHistory*>& functions, const std::function<void()>& refit,
+                            VerdictCache& verdicts, std::size_t threads, const std::stop_token& stop);
 
 /// The search of `--goal verifier`, until it finds no more or is stopped.
 void cut_verifier_work(Search& search, const Agenda& agenda);

@@ -157,7 +157,7 @@ bool reduce_work_below_limit(FunctionHistory& history, Solver& solver, const std
   constexpr double kLeastGain = 0.05;
   const std::span<const WorkProposer> proposers =
       tries_all ? kWorkProposers : std::span<const WorkProposer>(kLikeliest);
-  if (!can_be_swept(history)) return false;
+  if (stop.stop_requested() || !history.gauge || !can_be_swept(history)) return false;
   WorkSearch search(history, solver, stop, {.least_gain = kLeastGain});
   const auto gains = [&](double aim, std::span<const WorkProposer> asked) {
     search.aim_at(aim);

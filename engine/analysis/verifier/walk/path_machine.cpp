@@ -11,7 +11,7 @@ namespace {
 constexpr std::int64_t kLargestVaryingOffset = 1 << 29;
 constexpr std::uint64_t kLargestPacketOffset = 0xffff;
 
-void settle_nullness(PathState& path, std::uint32_t id, bool is_null) {
+void settle_nullness(WalkedPath& path, std::uint32_t id, bool is_null) {
   for (PathValue& value : path.places) {
     if (!value.may_be_null || value.id != id) continue;
     value.may_be_null = false;
@@ -153,7 +153,7 @@ void PathMachine::split() {
   ++state.line;
 }
 
-void PathMachine::share_bounds(PathState& path, std::size_t place, ScalarId scalar) {
+void PathMachine::share_bounds(WalkedPath& path, std::size_t place, ScalarId scalar) {
   PathValue& known = path.places[place];
   if (std::exchange(known.scalar, scalar) == scalar || known.id == 0) return;
   for (PathValue& copy : path.places) {
@@ -186,7 +186,7 @@ PathMachine::Next PathMachine::compare_numbers(const Insn& insn, const PathValue
   }
   split();
   for (const bool jumps : {false, true}) {
-    PathState& path = jumps ? fork : state;
+    WalkedPath& path = jumps ? fork : state;
     if (insn.src != kNoReg) share_bounds(path, place_of(insn.src), outcome[jumps].operand);
     share_bounds(path, place_of(insn.dst), outcome[jumps].dst);
   }

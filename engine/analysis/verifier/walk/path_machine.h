@@ -34,8 +34,8 @@ class PathMachine {
   void doubt() { doubts_.emplace(line().function, line().insn->origin); }
   [[nodiscard]] int doubts() const { return static_cast<int>(doubts_.size()); }
 
-  PathState state;
-  PathState fork;
+  WalkedPath state;
+  WalkedPath fork;
 
  private:
   using Kind = PathValue::Kind;
@@ -67,7 +67,7 @@ class PathMachine {
   Next decided(bool jumps);
   void split();
   Next compare_numbers(const Insn& insn, const PathValue& dst, const PathValue& other);
-  void share_bounds(PathState& path, std::size_t place, ScalarId scalar);
+  void share_bounds(WalkedPath& path, std::size_t place, ScalarId scalar);
   Next compare_packet(const Insn& insn, Cond cond, Reg pointer);
 
   // path_memory.cpp

@@ -9,7 +9,7 @@
 
 namespace bpftrim {
 
-/// A bit for each of `PathState::places`. Few states have more places, and those share bits.
+/// A bit for each of `WalkedPath::places`. Few states have more places, and those share bits.
 using PlaceSet = std::bitset<128>;
 /// Among the sources of a number, this says that a verifier cannot trace it, and so relies on every number.
 constexpr std::size_t kUntraceable = 127;
@@ -71,7 +71,7 @@ struct PlaceNeeds {
   }
 };
 
-struct PathState {
+struct WalkedPath {
   std::uint32_t line = 0;
   std::vector<PathValue> places;
   std::vector<PathFrame> frames;

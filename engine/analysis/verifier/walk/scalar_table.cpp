@@ -9,8 +9,6 @@ namespace bpftrim {
 namespace {
 
 constexpr int kRememberedBits = 15;
-/// A table that has grown beyond this is begun anew.
-constexpr std::size_t kMostScalars = 1 << 18;
 constexpr std::uint32_t kConstantOperation = 1;
 
 std::uint32_t operation_of(const Insn& insn) {
@@ -27,7 +25,7 @@ std::size_t ScalarTable::Hash::operator()(const Scalar& scalar) const {
 
 ScalarTable& ScalarTable::of_thread(const Knowledge& knowledge) {
   thread_local std::list<ScalarTable> tables;
-  tables.remove_if([](const ScalarTable& table) { return table.scalars_.size() > kMostScalars; });
+  tables.remove_if([](const ScalarTable& table) { return table.scalars_.size() > kMostKept; });
   const auto found = std::ranges::find(tables, knowledge, &ScalarTable::knowledge_);
   return found != tables.end() ? *found : tables.emplace_back(knowledge);
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "analysis/values/verifier_scalar.h"
+#include "analysis/verifier/walk/walk.h"
 
 namespace bpftrim {
 
@@ -32,6 +33,8 @@ class ScalarTable {
   explicit ScalarTable(const Knowledge& knowledge);
 
   [[nodiscard]] const Number& operator[](ScalarId id) const { return scalars_[id].number; }
+  /// A walk that has made so many numbers is past any limit, and would only fill the memory.
+  [[nodiscard]] bool is_full() const { return scalars_.size() > kVerifierWorkLimit + kMostKept; }
   ScalarId id_of(const Scalar& scalar);
   ScalarId constant(std::uint64_t value);
   /// Any value of 1, 2, 4 or 8 bytes.
@@ -45,6 +48,9 @@ class ScalarTable {
   [[nodiscard]] bool covers(ScalarId wide, ScalarId narrow) const;
 
  private:
+  /// A table that has grown beyond this is begun anew for the next walk.
+  static constexpr std::size_t kMostKept = 1 << 18;
+
   struct Hash {
     std::size_t operator()(const Scalar& scalar) const;
   };

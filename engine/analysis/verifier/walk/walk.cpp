@@ -58,7 +58,7 @@ struct PathCheckpoint {
   std::uint32_t hits = 0;
   std::uint32_t misses = 0;
   bool is_dropped = false;
-  PathState state;
+  WalkedPath state;
   PlaceNeeds needs;
   /// Once it is complete.
   std::vector<LivePlace> live;
@@ -91,7 +91,7 @@ class Walker {
 
  private:
   bool walk(std::uint32_t limit) {
-    while (++walked_.instructions <= limit && pending_count_ <= kMostPendingPaths) {
+    while (++walked_.instructions <= limit && pending_count_ <= kMostPendingPaths && !scalars_.is_full()) {
       const FlatLine& line = flat_.lines[state_.line];
       LineSurvey* seen = survey_ != nullptr ? &note_visit() : nullptr;
       PathMachine::Next next = PathMachine::Next::End;
@@ -107,7 +107,7 @@ class Walker {
     return false;
   }
 
-  void postpone(PathState& path) {
+  void postpone(WalkedPath& path) {
     if (pending_count_ == pending_.size()) pending_.emplace_back();
     std::swap(pending_[pending_count_].first, path);
     pending_[pending_count_++].second = parent_;
@@ -132,7 +132,7 @@ class Walker {
   /// Gives what its parent must have for it.
   static PlaceNeeds complete(PathCheckpoint& checkpoint) {
     const PlaceNeeds& own = checkpoint.needs;
-    const PathState& state = checkpoint.state;
+    const WalkedPath& state = checkpoint.state;
     PlaceNeeds needs = state.needs;
     needs.read |= own.read & ~state.written;
     const bool is_untraceable = own.precise[kUntraceable];
@@ -281,7 +281,7 @@ class Walker {
   ScalarTable& scalars_;
   FlatProgram flat_;
   PathMachine machine_;
-  PathState& state_;
+  WalkedPath& state_;
   PlaceComparison comparison_;
   WalkSurvey* survey_;
 
@@ -291,7 +291,7 @@ class Walker {
   std::vector<CheckpointId> unused_;
   CheckpointId parent_ = kNoCheckpoint;
   /// With their last checkpoints. Those beyond the count only keep their memory.
-  std::vector<std::pair<PathState, CheckpointId>> pending_;
+  std::vector<std::pair<WalkedPath, CheckpointId>> pending_;
   std::size_t pending_count_ = 0;
   CheckpointGap walked_;
   CheckpointGap last_kept_;
