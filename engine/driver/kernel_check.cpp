@@ -192,7 +192,11 @@ bool KernelCheck::is_acceptable(const Program& program, std::size_t target, cons
   return result.is_unanswered || result.loaded || !program.after[target].loaded;
 }
 
-VerifierWork KernelCheck::bound_on_work(std::size_t program) const {
+/// Like any repair, one that brings a program below one verifier's limit may cost the others more.
+VerifierWork KernelCheck::bound_on_work(std::size_t program, const Record& record) const {
+  for (std::size_t target = 0; target < record.size(); ++target) {
+    if (record[target].loaded && exceeds_work_limit(programs_.at(program).after[target])) return VerifierWork::MayGrow;
+  }
   return owners_.at(program)->settings().goal == Goal::Verifier ? VerifierWork::MayNotGrow : VerifierWork::Bounded;
 }
 
@@ -212,9 +216,16 @@ bool KernelCheck::has_more_work(const GroupWork& work, const std::map<std::size_
   return work.settings().goal == Goal::Verifier && growth > 0;
 }
 
-bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict) {
-  // A version on the way may cost the verifier more than the last. That is not the cause of a refusal.
-  const VerifierWork work = verdict.loaded ? bound_on_work(program) : VerifierWork::MayGrow;
+void KernelCheck::accept(std::size_t program, const Record& record) {
+  const bool is_repair = bound_on_work(program, record) == VerifierWork::MayGrow;
+  for (std::size_t target = 0; is_repair && target < record.size(); ++target) {
+    std::uint32_t& bound = programs_.at(program).before[target].verified_instructions;
+    bound = std::max(bound, record[target].verified_instructions);
+  }
+  programs_.at(program).after = record;
+}
+
+bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, VerifierWork work) {
   // The steps since the last accepted version, function after function.
   const Version now = current();
   Version base;
@@ -255,8 +266,9 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     if (!records.contains(index)) continue;
     const Program& program = programs_.at(index);
     const Record& record = records.at(index);
+    const VerifierWork bound = bound_on_work(index, record);
     std::size_t target = 0;
-    while (target < targets_.size() && is_acceptable(program, target, record[target], bound_on_work(index))) ++target;
+    while (target < targets_.size() && is_acceptable(program, target, record[target], bound)) ++target;
     if (target == targets_.size() && loads_anywhere(record)) continue;
     // These verdicts are out of date once one of the program's functions has lost steps.
     if (std::ranges::any_of(program.functions, [&](std::size_t function) { return retracted.contains(function); }))
@@ -265,9 +277,10 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
     objected_.insert(&work);
     if (target == targets_.size()) {
       freeze(index);
-    } else if (ban_culprit(index, target, record[target])) {
-      ++banned;
+      continue;
     }
+    // A version on the way may cost the verifier more than the last. That is not the cause of a refusal.
+    if (ban_culprit(index, target, record[target].loaded ? bound : VerifierWork::MayGrow)) ++banned;
   }
   if (!retracted.empty()) return banned;
   if (has_more_work(work, records)) {
@@ -276,7 +289,7 @@ int KernelCheck::judge(const GroupWork& work, const std::map<std::size_t, Record
   }
   for (const auto& [function, history] : work.functions) accepted_[function] = history.steps().size();
   for (const std::size_t index : work.group().programs) {
-    if (records.contains(index)) programs_.at(index).after = records.at(index);
+    if (records.contains(index)) accept(index, records.at(index));
   }
   return 0;
 }

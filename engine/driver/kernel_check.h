@@ -120,10 +120,11 @@ class KernelCheck {
   std::map<std::size_t, Record> load(const Object& object, const std::vector<std::size_t>& programs);
   [[nodiscard]] static bool is_acceptable(const Program& program, std::size_t target, const LoadResult& result,
                                           VerifierWork work);
-  [[nodiscard]] VerifierWork bound_on_work(std::size_t program) const;
+  [[nodiscard]] VerifierWork bound_on_work(std::size_t program, const Record& record) const;
   [[nodiscard]] bool has_more_work(const GroupWork& work, const std::map<std::size_t, Record>& records) const;
   int judge(const GroupWork& work, const std::map<std::size_t, Record>& records);
-  bool ban_culprit(std::size_t program, std::size_t target, const LoadResult& verdict);
+  bool ban_culprit(std::size_t program, std::size_t target, VerifierWork work);
+  void accept(std::size_t program, const Record& record);
   void start_from_repairs(GroupWork& work);
   void freeze(std::size_t program);
   void note_urgency(const Program& program);

@@ -99,6 +99,16 @@ class Checking : public testing::Test {
   std::optional<KernelCheck> check;
 };
 
+TEST_F(Checking, AStepThatBringsAProgramBelowOneLimitMayCostAnotherVerifierMore) {
+  const LoadResult too_large{.reason = "BPF program is too large. Processed 1000001 insn", .log = "too large\n"};
+  start({[&](const Question& asked) { return asked.has(12) ? too_large : loaded(); },
+         [](const Question& asked) { return loaded(asked.program.name == "alone" && !asked.has(12) ? 200 : 100); }});
+  fold({12});
+  EXPECT_EQ(check->settle(), 0);
+  EXPECT_EQ(fold_and_settle(), 0);
+  EXPECT_THAT(unfolded(), IsEmpty());
+}
+
 TEST_F(Checking, TheWriterTakesAProofOnlyForItsOwnFunction) {
   fold();
   ProvedBodies bodies;
