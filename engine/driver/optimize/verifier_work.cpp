@@ -6,6 +6,7 @@
 #include "driver/limits.h"
 #include "driver/optimize/loaded_programs.h"
 #include "driver/selection.h"
+#include "kernel/vm/stock.h"
 #include "passes/verifier/work_gauge.h"
 #include "passes/verifier/work_search.h"
 #include "support/threads.h"
@@ -49,6 +50,13 @@ struct ProgramVersions {
 
   [[nodiscard]] ProgramCode now() const { return {present.begin(), present.end()}; }
 };
+
+/// The oldest, and the stock kernels after it.
+std::set<KernelVersion> modelled_kernels(KernelVersion oldest) {
+  std::set<KernelVersion> kernels{oldest};
+  for (const StockKernel& stock : kStockKernels) kernels.insert(std::max(oldest, parse_kernel_version(stock.name)));
+  return kernels;
+}
 
 /// It stands in for a kernel's.
 LoadResult verdict_of_model(const LoadedProgram& program, const ProgramCode& code) {
@@ -152,9 +160,11 @@ class GaugeMaker {
         return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup));
       };
       if (check_ == nullptr) {
-        const auto loaded = load_on(oldest);
-        loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),
-                         verdict_of_model(*loaded, code.now())});
+        for (const KernelVersion kernel : modelled_kernels(oldest)) {
+          const auto loaded = load_on(kernel);
+          loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),
+                           verdict_of_model(*loaded, code.now())});
+        }
         continue;
       }
       const Verdicts before = check_->before(program, index);

@@ -20,7 +20,7 @@ enum class GaugeUse : std::uint8_t {
 };
 
 /// Gives each function of such a program a `WorkGauge`, and takes those of all others away. The gauge has the loads of
-/// `check` whose count the model gets about right. Without a check, the model of the oldest kernel stands in for it.
+/// `check` whose count the model gets about right. Without a check, the model stands in for the stock kernels.
 void attach_gauges(const Input& input, const std::vector<GroupWork*>& groups, const KernelCheck* check,
                    const Kernels& kernels, const std::vector<NamedSetup>& named, GaugeUse use);
 

@@ -7,9 +7,11 @@
 #include <deque>
 
 #include "driver/group_work.h"
+#include "driver/optimize/verifier_work.h"
 #include "elf/toolchain.h"
 #include "formats/cost_file.h"
 #include "passes/fuse/fuse.h"
+#include "passes/verifier/work_search.h"
 #include "support/error.h"
 #include "support/threads.h"
 #include "workload/comparison.h"
@@ -163,9 +165,11 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
     GroupWork& work = works.emplace_back(input, group, settings, costs, random.word());
     // Stages that are fused into the entry never run.
     if (group.name == "p1" || group.name == "p2") continue;
+    attach_gauges(input, {&work}, nullptr, {}, {}, GaugeUse::Search);
     for (auto& [index, history] : work.functions) functions.push_back(&history);
   }
   for (FunctionHistory* function : functions) {
+    if (function->gauge) reduce_work(*function, worker_, {});
     sweep(*function, worker_, Depth::Singles);
     if (depth == Depth::Pairs) sweep(*function, worker_, depth);
   }
