@@ -228,11 +228,10 @@ Objection objection_to_quirks(const View& before, const Step& step, const View& 
   }
   if (loosens_bounded_use(before.typed(), before.derived(), after.typed(), after.derived()))
     return "the verifier would lose the bounds of an offset or a size";
-  // A step without facts holds in any state, and so also in those of a mispredicted branch. But a verifier
-  // does not know what it has been made to forget.
+  // A step without facts holds in any state, and so also in those of a mispredicted branch.
   const bool has_facts =
       std::ranges::any_of(step.certificate, [](const auto& cut) { return !cut.second.facts.empty(); });
-  if ((has_facts || step.name == "forget") && may_load_without_perfmon(before.typed()) &&
+  if (has_facts && may_load_without_perfmon(before.typed()) &&
       loosens_bounded_use(before.typed(), before.derived_speculatively(), after.typed(), after.derived_speculatively()))
     return "without CAP_PERFMON, the verifier would lose the bounds of an offset on a speculative path";
   return std::nullopt;

@@ -43,6 +43,7 @@ class WorkGauge {
   /// By position.
   [[nodiscard]] std::vector<LineSurvey> survey(CodeView code) const;
 
+  [[nodiscard]] bool is_for_repair() const { return may_grow_; }
   [[nodiscard]] bool has_room(int slots_before, int slots) const {
     return may_grow_ || slots <= slots_before || slots <= compiled_slots_ * kMostGrowth;
   }

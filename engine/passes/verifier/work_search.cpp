@@ -15,6 +15,7 @@
 #include "passes/search.h"
 #include "passes/verifier/proposers.h"
 #include "passes/verifier/work_gauge.h"
+#include "passes/vetoes.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -117,7 +118,18 @@ class WorkSearch {
       // It leaves a second choice, in case the best is not proved.
       bound = std::min(bound, 2 * *reading);
     }
-    return std::ranges::any_of(gaining, [&](const auto& each) { return acceptor_.attempt(*each.second); });
+    return std::ranges::any_of(gaining, [&](const auto& each) {
+      return acceptor_.attempt([&] { return acceptor_.land(*each.second) && !loosens_speculative_bounds(); });
+    });
+  }
+
+  /// Without CAP_PERFMON, a verifier also walks the way round a mask that its guard never takes. A program that is
+  /// refused has no such load to lose.
+  [[nodiscard]] bool loosens_speculative_bounds() const {
+    const View& now = history_.view();
+    return !history_.gauge->is_for_repair() && may_load_without_perfmon(now.typed()) &&
+           loosens_bounded_use(surveyed_->typed(), surveyed_->derived_speculatively(), now.typed(),
+                               now.derived_speculatively());
   }
 
   FunctionHistory& history_;
