@@ -73,6 +73,8 @@ void describe_access(Footprint& footprint, const Insn& insn, const TypeState& ty
   footprint.is_wide = is_wide(insn, base, hook);
   footprint.may_reach_caller = hook == Hook::Unknown && base.may_be(kind::kForeign);
   footprint.space = may_be_patched(insn) ? Space::Unknown : space_of(base);
+  footprint.has_moved_context = base.is_moved;
+  footprint.is_wide |= base.is_moved && insn.size == 4 && hook != Hook::Numbers;
   if (footprint.space == Space::Unknown && (may_reach_stack(base, types) || types.escaped)) {
     add_whole_stack(footprint, insn.op == Op::Load ? Use::Read : Use::Update);
   }
@@ -192,6 +194,7 @@ StackSet bytes_unless(const Footprint& footprint, Use left_out) {
 bool Footprint::follows_from(const Footprint& other) const {
   // A verifier rewrites an access to the context, and so lets it serve no other pointer.
   if (space != other.space && other.space == Space::Context) return false;
+  if (other.has_moved_context && !has_moved_context) return false;
   // A known offset comes of adding constants to the frame pointer, which rests on no assumption.
   if (space == Space::Stack) return true;
   if ((space != other.space && space != Space::Unknown) || (other.is_wide && !is_wide)) return false;

@@ -21,7 +21,12 @@ Type exactly(Kinds kinds, std::int64_t value) {
   return {.kinds = kinds, .exact = true, .value = static_cast<std::int32_t>(value)};
 }
 
-Type joined(Type a, Type b) { return a == b ? a : some(a.kinds | b.kinds); }
+Type moved_if(Type type, bool is_moved) {
+  type.is_moved = is_moved && (type.kinds & kPointers) == kContext;
+  return type;
+}
+
+Type joined(Type a, Type b) { return a == b ? a : moved_if(some(a.kinds | b.kinds), a.is_moved || b.is_moved); }
 
 /// A safe program reads no register that it has not written.
 Type once_read(Type type) { return type.may_be(kUnset) ? some((type.kinds & ~kUnset) | kNumber) : type; }
@@ -44,10 +49,10 @@ Type alu_type(const Insn& insn, const TypeState& types) {
   if (insn.src != kNoReg) operand = types.regs[insn.src];
 
   if (insn.is(Alu::Mov) && (insn.size == 8 || (operand.is_exact(kNumber) && operand.value >= 0))) return operand;
-  if (insn.is(Alu::Add) && insn.size == 8) return sum_type(dst, operand);
+  if (insn.is(Alu::Add) && insn.size == 8) return moved_if(sum_type(dst, operand), true);
   if (insn.is(Alu::Sub) && insn.size == 8) {
     if (dst.kinds == kPacket && operand.kinds == kPacket) return {};
-    return some(dst.kinds | (operand.kinds & kStack) | (operand.may_be(kPointers) ? kNumber : 0));
+    return moved_if(some(dst.kinds | (operand.kinds & kStack) | (operand.may_be(kPointers) ? kNumber : 0)), true);
   }
   // A compiler may write a small offset into an aligned variable as an OR.
   if (insn.is(Alu::Or) && insn.size == 8 && dst.is_exact(kStack) && operand.is_exact(kNumber) && operand.value >= 0 &&
@@ -75,7 +80,8 @@ Type loaded_type(const Insn& insn, const Footprint& footprint, const TypeState& 
   }
   if (footprint.space == Space::Packet || (types.regs[insn.src].kinds == kContext && hook == Hook::Numbers)) return {};
   if (loads_packet_pointer(insn, footprint, hook)) return some(kPacket);
-  if (may_load_packet_pointer(insn, types.regs[insn.src], hook)) return some(kNumber | kForeign);
+  if (may_load_packet_pointer(insn, types.regs[insn.src], hook) || (footprint.has_moved_context && footprint.is_wide))
+    return some(kNumber | kForeign);
   if (insn.size < 8 && insn.ref == kNoRef) return {};
   return some(footprint.space == Space::Unknown ? kAnything : kNumber | kForeign);
 }
@@ -151,8 +157,8 @@ bool loads_address(const Insn& insn, const Environment& environment) {
 }
 
 bool loads_packet_pointer(const Insn& load, const Footprint& footprint, Hook hook) {
-  return footprint.space == Space::Context && (hook == Hook::Xdp || hook == Hook::SocketBuffer) &&
-         may_load_packet_pointer(load, some(kContext), hook);
+  return footprint.space == Space::Context && !footprint.has_moved_context &&
+         (hook == Hook::Xdp || hook == Hook::SocketBuffer) && may_load_packet_pointer(load, some(kContext), hook);
 }
 
 PacketFields packet_fields_of(Hook hook) {

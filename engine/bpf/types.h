@@ -39,6 +39,8 @@ struct Type {
   /// Whether `value` holds the number, the offset from the frame pointer, or the map's RefId.
   bool exact = false;
   std::int32_t value = 0;
+  /// Something may have been added to it, if it is the context. No verifier accepts an access through that.
+  bool is_moved = false;
 
   bool operator==(const Type&) const = default;
   [[nodiscard]] bool may_be(Kinds any) const { return (kinds & any) != 0; }
@@ -121,6 +123,8 @@ struct Footprint {
   bool moves_pointer = false;
   /// The kernel may turn this 4-byte access into code that sets or reads all 64 bits of its register.
   bool is_wide = false;
+  /// It is an access to the context whose offset does not tell the field.
+  bool has_moved_context = false;
   std::uint8_t span_count = 0;
   std::array<StackSpan, 6> span_storage{};
 

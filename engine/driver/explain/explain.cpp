@@ -99,16 +99,18 @@ std::string where_it_loads(const Subject& subject) {
 }
 
 /// A program that some kernel loads in this setting is safe.
-void look_for_fault(const Subject& subject, Diagnosis& diagnosis) {
+void look_for_fault(const Subject& subject, const std::vector<NamedSetup>& setups, Diagnosis& diagnosis) {
   const auto& [input, function, load] = subject.now;
-  if (!where_it_loads(subject).empty()) return;
-  const std::optional<UnsafeRun> run = unsafe_run_behind(input->object, function, {&load->result, 1});
+  if (!doubts_an_access(load->result) || !load->rodata.empty() || !where_it_loads(subject).empty()) return;
+  const LoadSetup& setup = std::ranges::find(setups, load->configuration, &NamedSetup::name)->setup;
+  const std::optional<UnsafeRun> run =
+      unsafe_run_behind(input->object, function, part_for(input->object, setup), {&load->result, 1});
   if (!run) return;
   diagnosis.unsafe = UnsafeNote::of(input->object, *run);
   diagnosis.cause += fmt::format(" The verifier is right: on some input, the program {}.", run->fault);
 }
 
-void explain(const Subject& subject, const std::vector<KernelName>& kernels) {
+void explain(const Subject& subject, const std::vector<KernelName>& kernels, const std::vector<NamedSetup>& setups) {
   const auto& [input, function, load] = subject.now;
   Explanation explanation{
       .hot_spots = spots_of(subject.now), .is_complete = subject.wants_work, .lacks_source = !subject.program->source};
@@ -120,7 +122,7 @@ void explain(const Subject& subject, const std::vector<KernelName>& kernels) {
     explanation.diagnosis = diagnose(RefusedLoad(*input, function, load->result, release, explanation.hot_spots));
     if (explanation.diagnosis && explanation.diagnosis->kind.starts_with("missing-"))
       explanation.diagnosis->cause += where_it_loads(subject);
-    if (explanation.diagnosis) look_for_fault(subject, *explanation.diagnosis);
+    if (explanation.diagnosis) look_for_fault(subject, setups, *explanation.diagnosis);
   }
   if (explanation.diagnosis || !explanation.hot_spots.empty()) load->explanation = std::move(explanation);
 }
@@ -132,7 +134,7 @@ void explain_loads(Measurement& measurement, const ExplainedRun& run, const Work
   for_each_in_parallel(run.kernels.size(), run.kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
     count_missing_work(subjects, run, *run.kernels[kernel]);
   });
-  for (const Subject& subject : subjects) explain(subject, measurement.kernels);
+  for (const Subject& subject : subjects) explain(subject, measurement.kernels, run.setups);
 }
 
 void keep_top_spots(Measurement& measurement) {

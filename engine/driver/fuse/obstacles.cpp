@@ -79,8 +79,14 @@ RunObstacle load_obstacles(KernelVersion oldest, const Kernels& kernels, std::ve
     const std::vector<std::size_t> results = users_of(after, {run.name});
     const KernelLimits limits = limits_of(to_text(oldest));
     if (auto excess = excess_of(after, results, limits); excess && !excess_of(before, members, limits)) return excess;
-    return LoadBaseline(before.object, members, plan_targets(after.object, kernels, setups))
-        .objection_to_fused(after.object, results);
+    const std::vector<LoadTarget> targets = plan_targets(after.object, kernels, setups);
+    const LoadBaseline baseline(before.object, members, targets);
+    // Fusing assumes that the members are safe, and may have dropped the access for which one is refused.
+    if (const std::vector<std::size_t> refused = baseline.unloadable();
+        !refused.empty() && LoadBaseline(after.object, results, targets).unloadable().empty()) {
+      return fmt::format("no kernel loads {}, and fusing would hide that", before.function(refused.front()).name);
+    }
+    return baseline.objection_to_fused(after.object, results);
   };
 }
 

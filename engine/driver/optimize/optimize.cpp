@@ -10,6 +10,7 @@
 #include "driver/replay/replay.h"
 #include "driver/selection.h"
 #include "passes/history/transplant.h"
+#include "passes/repair/repair.h"
 #include "passes/search.h"
 #include "support/hash.h"
 #include "support/threads.h"
@@ -140,6 +141,11 @@ class Run {
         for (const std::size_t function : unit.excluded) work->freeze(function);
         if (work->functions.size() < count)
           solvers.for_each(1, [&](std::size_t, Solver& solver) { work->distrust_callees(solver); });
+        if (kernels_.empty()) {
+          solvers.for_each(1, [&](std::size_t, Solver& solver) {
+            for (auto& [index, history] : work->functions) keep_hinted_repairs(history, solver);
+          });
+        }
       }
     }
     agenda_.emplace(works_, earlier_runs_, options_.shard);

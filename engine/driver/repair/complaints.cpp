@@ -67,9 +67,10 @@ bool doubts_an_access(const LoadResult& verdict) {
   return refused && std::ranges::count(std::array{Bounds, PacketBounds, NoPointer, MaybeNull}, refused->complaint) > 0;
 }
 
-std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program,
+std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program, const LoadSetup& setup,
                                            std::span<const LoadResult> refusals) {
   constexpr std::chrono::seconds kPatience(5);
+  if (!setup.globals.empty() || setup.unknown_rodata) return std::nullopt;
   std::set<CodePlace> places;
   for (const LoadResult& refusal : refusals) {
     if (doubts_an_access(refusal)) places.insert(refusal.path.back().place);

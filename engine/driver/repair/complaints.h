@@ -19,8 +19,9 @@ bool has_too_deep_stack(const LoadResult& verdict);
 /// Whether the verifier holds that an access may leave its memory.
 bool doubts_an_access(const LoadResult& verdict);
 
-/// An input that shows one of these refusals of a program to be right, if one is found in a few seconds.
-std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program,
+/// An input that shows one of these refusals of a program to be right, if one is found in a few seconds. None is
+/// sought under a setup that changes globals.
+std::optional<UnsafeRun> unsafe_run_behind(const Object& object, std::size_t program, const LoadSetup& setup,
                                            std::span<const LoadResult> refusals);
 
 }  // namespace bpftrim

@@ -43,23 +43,26 @@ void KernelCheck::repair(const std::function<bool()>& must_stop) {
     RepairTask task{input_, work->functions, targets_, {}, [&] { return is_late_() || must_stop(); }};
     for (const std::size_t index : work->group().programs) task.verdicts[index] = programs_.at(index).before;
     if (!repair_programs(task)) continue;
-    for (auto& [index, history] : work->functions) {
-      for (const LandedStep& landed : history.steps()) {
-        // To the search, they are lines that do nothing.
-        if (is_repair(landed.step)) history.banned.insert(landed.written.begin(), landed.written.end());
-      }
-    }
+    for (auto& [index, history] : work->functions) ban_repaired_lines(history);
     start_from_repairs(*work);
   }
   for (auto& [index, program] : programs_) {
     if (loads_anywhere(program.after)) continue;
-    if (!is_late_() && !must_stop()) program.unsafe_run = unsafe_run_behind(input_.object, index, program.compiled);
-    // Other steps assume that the program is safe, and could make it load by dropping the access that is not.
-    const auto has_steps = [&](std::size_t each) {
-      return owners_.at(each)->functions.contains(each) && !history_of(each).steps().empty();
-    };
-    const bool is_doubted = std::ranges::any_of(program.compiled, doubts_an_access);
-    if (program.unsafe_run || (is_doubted && std::ranges::none_of(program.functions, has_steps))) freeze(index);
+    const std::span<const LoadResult> by_default =
+        std::span(program.compiled).first(std::min(program.compiled.size(), kernels_.size()));
+    if (!is_late_() && !must_stop())
+      program.unsafe_run = unsafe_run_behind(input_.object, index, setups_.front().setup, by_default);
+    // Other steps assume that the program is safe, and could make it load by dropping an access that is not.
+    bool has_stored_steps = false;
+    for (const std::size_t function : program.functions) {
+      if (!owners_.at(function)->functions.contains(function)) continue;
+      FunctionHistory& history = history_of(function);
+      has_stored_steps |= history.steps().size() > repair_count(history);
+      // A verifier adds up frames only after it has accepted every access.
+      if (std::ranges::none_of(program.after, has_too_deep_stack)) ban_unverified_accesses(history);
+    }
+    if (program.unsafe_run || (!has_stored_steps && std::ranges::any_of(program.after, doubts_an_access)))
+      freeze(index);
   }
 }
 

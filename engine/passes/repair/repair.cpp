@@ -28,6 +28,31 @@ bool propose_repairs(FunctionHistory& history, const RefusedLine& refused, Solve
   }
 }
 
+void ban_repaired_lines(FunctionHistory& history) {
+  for (const LandedStep& landed : history.steps()) {
+    if (is_repair(landed.step)) history.banned.insert(landed.written.begin(), landed.written.end());
+  }
+}
+
+void ban_unverified_accesses(FunctionHistory& history) {
+  const View& view = history.view();
+  for (Position at = 0; at < view.code().size(); ++at) {
+    // All others are events, or lie at known places in the frame or in a variable.
+    const Space space = view.typed().footprint(at).space;
+    if (space == Space::Packet || (space == Space::Shared && history.options().rules.merge_shared))
+      history.banned.insert(view[at].origin);
+  }
+}
+
+void keep_hinted_repairs(FunctionHistory& history, Solver& solver) {
+  const auto rest =
+      std::ranges::find_if(history.hints, [](const Patch& patch) { return !patch.name.starts_with(kRepairPrefix); });
+  if (rest == history.hints.begin()) return;
+  history.take_all({history.hints.begin(), rest}, solver);
+  history.hints.erase(history.hints.begin(), rest);
+  ban_repaired_lines(history);
+}
+
 bool lands_if(FunctionHistory& history, const std::function<bool()>& land) {
   return !history.all_or_nothing(
       [&] { return land() ? std::nullopt : std::optional<Failure>(Refused{"it is no repair"}); });

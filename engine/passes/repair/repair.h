@@ -64,6 +64,16 @@ bool bound_loops(FunctionHistory& history, Solver& solver, bool splits);
 /// during the call, and says whether the judge kept that.
 bool propose_shared_frames(FunctionHistory& history, Solver& solver, const RepairJudge& judge);
 
+/// Keeps the search from undoing repairs, which to it are lines that do nothing.
+void ban_repaired_lines(FunctionHistory& history);
+
+/// Keeps it from dropping an access that may be out of bounds, in code that no verifier has accepted.
+void ban_unverified_accesses(FunctionHistory& history);
+
+/// Lands the repairs that the hints start with, as far as they fit. That is for a run with no kernel to find them
+/// again.
+void keep_hinted_repairs(FunctionHistory& history, Solver& solver);
+
 /// Runs `land`, and takes back its steps unless it says true.
 bool lands_if(FunctionHistory& history, const std::function<bool()>& land);
 

@@ -10,8 +10,13 @@
 // A call differs from its callee's lines in three ways. It keeps r6 to r9, which the new code saves. It has a frame,
 // for which the new code uses bytes that the callee cannot reach and that the caller overwrites at once. And some
 // instructions tell which function runs them, of which the callee may have none.
+//
+// The original may be one that no verifier has accepted. So the callee must not commit a fault that inlining would
+// hide.
 
 #include "proof/step/inlining.h"
+
+#include <linux/bpf.h>
 
 #include <algorithm>
 #include <bit>
@@ -48,6 +53,8 @@ std::optional<int> frame_of(const Code& code, Environment environment) {
       if ((callee.footprint(at).registers & reg_bit(reg)) != 0 && type.may_be(kind::kStack) && !type.exact)
         return std::nullopt;
     }
+    if (callee.footprint(at).leaks_frame || (insn.op == Op::Exit && types.regs[0].may_be(kind::kStack)))
+      return std::nullopt;
     // What reached out of the frame was a fault, and would now be a use of the caller's.
     const auto is_unbounded = [](const StackSpan& span) { return span.vague && !span.is_precaution; };
     if (std::ranges::any_of(callee.footprint(at).spans(), is_unbounded)) return std::nullopt;
@@ -68,6 +75,28 @@ RegSet registers_to_save(const TypedCode& caller, Position at) {
   return written & live_registers(caller.code(), at + 1, caller.environment()) & ~(reg_bit(kLastArgument + 1) - 1);
 }
 
+/// The registers that the code reads from `at` on before it writes them. A helper without a prototype counts as reading
+/// none, and so does an exit unless it `returns`.
+RegSet named_registers(Code code, Position at, const Environment& environment, bool returns) {
+  for (Insn& insn : code) {
+    if (insn.op == Op::Call && insn.callee == Callee::Helper && prototype_of(insn) == nullptr)
+      insn = make_helper_call(BPF_FUNC_ktime_get_ns);
+  }
+  for (Position exit = code.size(); !returns && exit-- > at;) {
+    if (code[exit].op == Op::Exit) code.insert(code.begin() + exit, make_alu(Alu::Mov, 8, 0, imm_operand(0)));
+  }
+  return live_registers(code, at, environment);
+}
+
+/// Whether either function reads a register that the call leaves without a value. Inlining would give it one.
+bool reads_unset_register(const TypedCode& caller, Position at) {
+  Environment environment = caller.environment();
+  const RegSet after = named_registers(caller.code(), at + 1, environment, true);
+  environment.returns_pair = false;
+  const RegSet within = named_registers(callee_at(caller, at), 0, environment, (after & reg_bit(0)) != 0);
+  return (after & kArgumentRegs) != 0 || (within & ~(kArgumentRegs | reg_bit(kFramePointer))) != 0;
+}
+
 /// The offset of the end of `room` bytes that the lines after `at` overwrite.
 std::optional<int> top_of_overwritten(const TypedCode& caller, Position at, int room) {
   const int top = room == 0 ? 0 : caller[at + 1].off + 8;
@@ -86,7 +115,7 @@ std::optional<int> top_of_overwritten(const TypedCode& caller, Position at, int 
 std::optional<int> room_to_inline(const TypedCode& caller, Position at) {
   const Code& callee = callee_at(caller, at);
   const std::optional<int> frame = callee.empty() ? std::nullopt : frame_of(callee, caller.environment());
-  if (!frame || !caller.is_reachable(at)) return std::nullopt;
+  if (!frame || !caller.is_reachable(at) || reads_unset_register(caller, at)) return std::nullopt;
   const int room = *frame + 8 * std::popcount(registers_to_save(caller, at));
   // A callee that is given an address in its caller's frame may use any of it.
   return room == 0 || caller.footprint(at).spans().empty() ? std::optional(room) : std::nullopt;

@@ -229,7 +229,9 @@ void SymbolicMachine::run_variable_shift(const Insn& insn) {
 
 std::pair<Insn, Term> SymbolicMachine::by_pointer(Insn access) const {
   const Term base = get(access.base());
-  if (!admits_repairs_ || access.ref != kNoRef) return {access, base};
+  // What is known of a packet pointer rests on its offset, which must therefore stay.
+  if (!admits_repairs_ || access.ref != kNoRef || loads_packet_pointer(access, footprint_, environment_->hook))
+    return {access, base};
   const Term pointer = apply(Prim::Add, base, constant(std::exchange(access.off, 0)));
   return {access, pointer};
 }
@@ -246,11 +248,11 @@ void SymbolicMachine::keep_packet_in_place(const Insn& load) {
   const PacketFields fields = packet_fields_of(environment_->hook);
   if (load.ref != kNoRef || (load.off != fields.start && load.off != fields.end)) return;
   const bool is_end = load.off == fields.end;
-  const Term address = events_.back().operands[0];
-  const Term partner =
-      apply(Prim::Add, address, constant(is_end ? fields.start - fields.end : fields.end - fields.start));
-  for (const auto& [event, other] : context_loads_) {
-    if (events_[event].operands[0] != partner || events_[event].shape != events_.back().shape) continue;
+  Insn partner = events_.back().shape;
+  partner.off = static_cast<std::int16_t>(is_end ? fields.start : fields.end);
+  for (const auto& [event, other, is_packet_pointer, is_wide] : context_loads_) {
+    if (!is_packet_pointer || events_[event].shape != partner || events_[event].operands != events_.back().operands)
+      continue;
     const Term mine = get(load.dst);
     const Term length = is_end ? apply(Prim::Sub, mine, other) : apply(Prim::Sub, other, mine);
     set(load.dst, select(apply(Prim::ULt, length, constant(size_mask(4))), mine, other));
@@ -259,21 +261,23 @@ void SymbolicMachine::keep_packet_in_place(const Insn& load) {
 
 void SymbolicMachine::run_context_load(const Insn& insn) {
   const std::pair<Insn, Term> access = by_pointer(insn);
+  const bool is_packet_pointer = loads_packet_pointer(insn, footprint_, environment_->hook);
   const auto earlier = std::ranges::find_if(context_loads_, [&](const auto& load) {
-    const Event& event = events_[load.first];
-    return event.shape == shape_of(access.first) && event.operands[0] == access.second;
+    const Event& event = events_[load.event];
+    return load.is_packet_pointer == is_packet_pointer && load.is_wide == footprint_.is_wide &&
+           event.shape == shape_of(access.first) && event.operands[0] == access.second;
   });
   if (earlier != context_loads_.end()) {
-    set(insn.dst, earlier->second);
+    set(insn.dst, earlier->value);
     return;
   }
   run_event(insn);
-  if (loads_packet_pointer(insn, footprint_, environment_->hook)) {
+  if (is_packet_pointer) {
     const Term highest = constant(kHighestPacketAddress);
     set(insn.dst, select(apply(Prim::ULt, highest, get(insn.dst)), highest, get(insn.dst)));
     if (admits_repairs_) keep_packet_in_place(insn);
   }
-  context_loads_.emplace_back(events_.size() - 1, get(insn.dst));
+  context_loads_.push_back({events_.size() - 1, get(insn.dst), is_packet_pointer, footprint_.is_wide});
 }
 
 void SymbolicMachine::run_event(const Insn& insn) {

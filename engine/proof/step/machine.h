@@ -109,8 +109,14 @@ class SymbolicMachine {
   SymbolicMemory packet_{0};
   SymbolicMemory shared_{1};
   std::vector<Event> events_;
-  /// The events that loaded from the context since the last store or call, with what they gave.
-  std::vector<std::pair<std::size_t, Term>> context_loads_;
+  struct ContextLoad {
+    std::size_t event = 0;
+    Term value{};
+    bool is_packet_pointer = false;
+    bool is_wide = false;
+  };
+  /// Those since the last store or call.
+  std::vector<ContextLoad> context_loads_;
   /// The addresses that are known to have been loaded. To load one again is no event.
   std::vector<Term> addresses_;
 };

@@ -86,6 +86,12 @@ TEST_F(Repair, SafeProgramsComeToLoadOnEveryKernelAndDoWhatTheyDid) {
       EXPECT_EQ(run_beside(*host, original, result(), function.name).differences, 0) << function.name;
   }
 
+  // With no kernel to find them again, repairs outlast a change of options.
+  std::filesystem::copy_file("steps", "copy");
+  engine("optimize p.o -o blind.o --rewrites copy --kernel none --time 0 --min-kernel 6.1");
+  EXPECT_THAT(read_text_file("copy"), HasSubstr("repair-inline"));
+  EXPECT_NE(read_file("blind.o"), read_file("p.o"));
+
   // A later run, for another goal or not, goes on from the repairs.
   for (const auto& [name, program] : optimize("--time 1 --kernel 6.12 --goal verifier"))
     EXPECT_EQ(program["kernels"][0]["after"]["loaded"], true) << name;
@@ -106,7 +112,10 @@ TEST_F(Repair, UnsafeProgramsStayAsCompiledAndGetAnInput) {
   EXPECT_THAT(fault("callee_overflows_frame"), HasSubstr("of the stack frame"));
   EXPECT_EQ(fault("packet_test_too_short"), "uses byte 33 of the packet, which has 33");
   EXPECT_THAT(fault("unused_read_past_end"), HasSubstr("byte 40 of the packet"));
-  EXPECT_EQ(programs["returns_unset"]["status"], "unchecked");
+  for (const char* name : {"returns_unset", "unset_before_read_past_end", "remainder_by_setting", "read_after_pull"}) {
+    EXPECT_EQ(programs[name]["status"], "unchecked") << name;
+    EXPECT_FALSE(programs[name].contains("unsafe")) << name;
+  }
 
   EXPECT_THAT(engine("explain p.o --kernel 6.12 --program index_off_by_one").out,
               testing::AllOf(HasSubstr("The verifier is right"), HasSubstr("context = 00 02 00 00")));

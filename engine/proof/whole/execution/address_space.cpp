@@ -82,6 +82,8 @@ Term AddressSpace::global(const DataItem& item) {
   }
   constexpr std::uint64_t kLongestListed = 64;
   InputSource source = memory_source(name, item.size <= kLongestListed ? item.size : 0);
+  // The verifier saw the values that it was compiled with.
+  if (item.is_read_only && paths_.setting.notes_overruns) source.range = InputSource::Range::Usual;
   source.usual = [this_item = &item, d = &d_](const TermList& address) {
     const std::uint64_t offset = d->value_of(address.back()).value_or(UINT64_MAX);
     return d->constant(offset < this_item->initial.size() ? this_item->initial[offset] : 0);

@@ -15,6 +15,11 @@ using Effect = Helper::Effect;
 /// A longer buffer is compared at one arbitrary byte, like one of unknown size.
 constexpr std::uint64_t kLongestListed = 1024, kLongestInWitness = 1U << 20U;
 
+/// A prototype allows more than a helper ever gives. An input that is to show a fault may rest only on its zeros.
+InputSource::Range range_of_answers(const RunSetting& setting) {
+  return setting.notes_overruns ? InputSource::Range::Usual : InputSource::Range::Any;
+}
+
 }  // namespace
 
 Term HelperCalls::call_unknown(const std::string& name) {
@@ -28,7 +33,7 @@ Term HelperCalls::call_unknown(const std::string& name) {
   }
   paths_.raise_barrier({.name = name, .surroundings = registers});
   paths_.assign(paths_.state.counters[counter::kExposed], Terms::kTrue);
-  return paths_.result_of({.name = name});
+  return paths_.result_of({.name = name, .range = range_of_answers(paths_.setting)});
 }
 
 Term HelperCalls::call_helper(const Insn& insn) {
@@ -142,8 +147,11 @@ void HelperCalls::write_buffer(const Call& call, Reg reg) {
   const auto numbered = [&](const std::string& what) {
     return [what, name = call.name](const Numbers& at) { return fmt::format("{} {} of {}", what, at[0] + 1, name); };
   };
-  const InputSource& output = paths_.inputs.source(
-      {.name = "output of " + call.name, .width = 8, .is_memory = true, .label = numbered("output")});
+  const InputSource& output = paths_.inputs.source({.name = "output of " + call.name,
+                                                    .width = 8,
+                                                    .range = range_of_answers(paths_.setting),
+                                                    .is_memory = true,
+                                                    .label = numbered("output")});
   const InputSource& skipped =
       paths_.inputs.source({.name = "bytes skipped by " + call.name, .width = 1, .range = InputSource::Range::Usual});
   const Destination to = memory_.locate(call.arguments[reg]);
@@ -161,6 +169,8 @@ void HelperCalls::write_buffer(const Call& call, Reg reg) {
 Term HelperCalls::answer(const Call& call) {
   const Returns returns = call.helper.prototype.returns;
   InputSource source{.name = call.name, .width = returns == Returns::HalfWord ? 32 : 64};
+  if (returns != Returns::Length && call.id != BPF_FUNC_get_prandom_u32)
+    source.range = range_of_answers(paths_.setting);
   if (returns == Returns::Status) source.range = InputSource::Range::Status;
   if (call.helper.effect != Effect::Fixed) return paths_.result_of(std::move(source));
   source.name = "result of " + call.name;

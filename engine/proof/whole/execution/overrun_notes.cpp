@@ -25,6 +25,8 @@ void AddressSpace::note_overrun(const Destination& at, Term length) {
   const Region& region = *at.region;
   Overrun overrun{.offset = at.offset, .length = length};
   if (at.is(Region::Kind::Packet)) {
+    // How long a helper leaves the packet is not modelled.
+    if (paths_.count(counter::kPacket) != Terms::kFalse) return;
     overrun.memory = "the packet";
     overrun.size = packet_length();
   } else if (at.is(Region::Kind::Stack)) {
