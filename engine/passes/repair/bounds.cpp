@@ -182,7 +182,9 @@ bool propose_splits(RepairBench& bench, Advance advance) {
   for (const Position at : additions_of(bench)) {
     for (const Reg reg : {bench.view()[at].src, bench.view()[at].dst}) {
       const Subject subject{{{at}, reg}, bench.refused.at};
-      const auto range = true_range(bench.history, subject, kLargestSplit, bench.solver);
+      auto range = true_range(bench.history, {{{at}, reg}}, kLargestSplit, bench.solver);
+      // Only the call may show that the upper half does not count.
+      if (!range) range = true_range(bench.history, subject, kLargestSplit, bench.solver);
       if (!range || range->low < 0) continue;
       // Where the buffer has room to spare, a few wide ranges do, and cost a verifier much less.
       const int width = std::bit_width(static_cast<std::uint64_t>(range->high));

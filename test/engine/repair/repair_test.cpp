@@ -99,7 +99,7 @@ TEST_F(Repair, SafeProgramsComeToLoadOnEveryKernelAndDoWhatTheyDid) {
 
 TEST_F(Repair, UnsafeProgramsStayAsCompiledAndGetAnInput) {
   build("unsafe.bpf.c");
-  std::map<std::string, json> programs = optimize("--time 2 --kernel 6.12");
+  std::map<std::string, json> programs = optimize("--time 2 --kernel 6.12 --exclude packet_passes");
   EXPECT_EQ(read_file("out.o"), read_file("p.o"));
   const auto fault = [&](const std::string& name) { return programs.at(name)["unsafe"].value("fault", "none"); };
   EXPECT_EQ(fault("index_off_by_one"), "uses byte 512 of a value of map pages, which has 512");
@@ -119,6 +119,9 @@ TEST_F(Repair, UnsafeProgramsStayAsCompiledAndGetAnInput) {
 
   EXPECT_THAT(engine("explain p.o --kernel 6.12 --program index_off_by_one").out,
               testing::AllOf(HasSubstr("The verifier is right"), HasSubstr("context = 00 02 00 00")));
+  EXPECT_THAT(
+      engine("fuse chain --hook xdp p.o:unused_read_past_end p.o:packet_passes -o fused.o --time 1 --kernel 6.12").out,
+      HasSubstr("fused: left as compiled, since it is unsafe"));
 }
 
 }  // namespace
