@@ -42,7 +42,7 @@ Finished run_on_all(const std::string& command, const std::vector<std::string>& 
 
 int refusals_in(const nlohmann::json& program, const char* side) {
   return static_cast<int>(std::ranges::count_if(
-      program.at("kernels"), [&](const auto& kernel) { return kernel.at(side).at("loaded") == false; }));
+      program.at("kernels"), [&](const auto& kernel) { return !kernel.at(side).at("loaded").template get<bool>(); }));
 }
 
 /// On the first kernel that loads both and can run them.

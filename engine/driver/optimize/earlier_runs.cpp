@@ -94,9 +94,13 @@ void EarlierRuns::collect_hints(std::deque<GroupWork>& works, const RewriteFile&
         const auto& [record, steps] = entry->second;
         if (!record->is_for_namesake_of(work.input().name) || std::ranges::count(records_[&work], record) > 0) continue;
         past.has_rivals = true;
-        // Under other options a step may be no gain, so those are only remembered.
-        if (!has_same_options(*record, work) || history.effort.has_visited()) continue;
+        if (history.effort.has_visited()) continue;
         std::vector<Patch> patches = patches_of(steps, history);
+        // Under other options a step may be no gain, so those are only remembered. A repair is still needed.
+        if (!has_same_options(*record, work)) {
+          std::erase_if(patches, [](const Patch& patch) { return !patch.name.starts_with(kRepairPrefix); });
+          if (patches.empty()) continue;
+        }
         const SlotMap moved(patches, history.compiled());
         if (is_own && history.hints.empty() && history.steps().empty())
           past.numbering = numbering_in(*record, name).after(std::cref(moved), work.input().function(index).slots);

@@ -71,7 +71,7 @@ TEST_F(Repair, SafeProgramsComeToLoadOnEveryKernelAndDoWhatTheyDid) {
     EXPECT_EQ(program["status"], "rescued");
     EXPECT_TRUE(program.contains("repairs"));
     for (const json& kernel : program["kernels"])
-      EXPECT_EQ(kernel["after"]["loaded"], true) << kernel["after"]["reason"];
+      EXPECT_TRUE(kernel["after"]["loaded"].get<bool>()) << kernel["after"]["reason"];
   }
   engine("verify p.o out.o --rewrites steps");
   engine("apply p.o -o again.o --rewrites steps");
@@ -94,7 +94,7 @@ TEST_F(Repair, SafeProgramsComeToLoadOnEveryKernelAndDoWhatTheyDid) {
 
   // A later run, for another goal or not, goes on from the repairs.
   for (const auto& [name, program] : optimize("--time 1 --kernel 6.12 --goal verifier"))
-    EXPECT_EQ(program["kernels"][0]["after"]["loaded"], true) << name;
+    EXPECT_TRUE(program["kernels"][0]["after"]["loaded"].get<bool>()) << name;
 }
 
 TEST_F(Repair, UnsafeProgramsStayAsCompiledAndGetAnInput) {
