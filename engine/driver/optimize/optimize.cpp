@@ -24,10 +24,10 @@ using Seconds = std::chrono::duration<double>;
 /// that came after one which a kernel refused, and the rest is for merging steps.
 constexpr double kFirstStageShare = 0.7;
 constexpr double kSecondStageShare = 0.9;
-constexpr double kRepairShare = 0.96;
+constexpr double kRetryShare = 0.96;
 /// Programs past a verifier's limit come before those stages, and may take this share.
 constexpr double kReliefShare = 0.6;
-constexpr int kMaxRepairs = 16;
+constexpr int kMaxRetries = 16;
 /// No group is timed when less than this is left until the deadline.
 constexpr std::chrono::seconds kTimingAllowance(10);
 
@@ -294,11 +294,11 @@ class Run {
   }
 
   void let_kernels_decide() {
-    for (int repairs = 0;; ++repairs) {
+    for (int retries = 0;; ++retries) {
       int banned = 0;
       with_kernels([&](Unit& unit) { banned += unit.check->settle(); });
-      if (banned == 0 || repairs == kMaxRepairs) return;
-      search("rewriting", kRepairShare, [&](Search& search) { sweep_fully(search); });
+      if (banned == 0 || retries == kMaxRetries) return;
+      search("rewriting", kRetryShare, [&](Search& search) { sweep_fully(search); });
     }
   }
 

@@ -82,8 +82,8 @@ TEST_F(Repair, SafeProgramsComeToLoadOnEveryKernelAndDoWhatTheyDid) {
   const std::unique_ptr<Kernel> host = host_kernel_problem() ? nullptr : open_kernel("host");
   for (std::size_t index = 0; host && index < original.functions().size(); ++index) {
     const Function& function = original.function(index);
-    if (function.is_program && host->load(original, {index}).at(0).loaded)
-      EXPECT_EQ(run_beside(*host, original, result(), function.name).differences, 0) << function.name;
+    if (!function.is_program || !host->load(original, {index}).at(0).loaded) continue;
+    EXPECT_EQ(run_beside(*host, original, result(), function.name).differences, 0) << function.name;
   }
 
   // With no kernel to find them again, repairs outlast a change of options.
