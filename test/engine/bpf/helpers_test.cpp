@@ -30,7 +30,8 @@ TEST(HelperTable, HasNoRowAtOddsWithItself) {
     const Helper& helper = row_of(id);
     const Prototype& prototype = helper.prototype;
     ASSERT_LE(prototype.last_register(), kLastArgument);
-    EXPECT_EQ(prototype.letters.find_first_not_of(".cmkvrfusazwio"), std::string_view::npos);
+    EXPECT_EQ(prototype.letters.find_first_not_of(".cmkvrfusazwiol"), std::string_view::npos);
+    EXPECT_FALSE(prototype.returns == Returns::Length && (prototype.narrow & reg_bit(prototype.size_register())) == 0);
     for (Reg reg = 1; reg <= prototype.last_register(); ++reg) {
       const bool has_size = reg < prototype.last_register() && prototype.argument(reg + 1) == Argument::Size;
       EXPECT_EQ(is_sized_buffer(prototype.argument(reg)), has_size);
