@@ -24,15 +24,44 @@ enum class CostClass : std::uint8_t {
   Atomic,
   Jump,
   Branch,
+  /// Any call that has no class below.
   Call,
   /// Not an instruction: the extra time of a load that overlaps a recent store and does not lie within it.
   ForwardingStall,
+  // Calls of helpers, with what they do to a few bytes.
+  PacketRead,
+  PacketWrite,
+  KernelRead,
+  /// In a hash map.
+  MapLookup,
+  MapUpdate,
+  /// Not an instruction: the extra time of a call that several maps reach, which the kernel cannot make a direct one.
+  MapDispatch,
 };
 
-constexpr std::array<std::string_view, 15> kCostClassNames{
-    "move",   "move_wide", "simple",          "shift_by_register", "multiply", "divide",
-    "swap",   "load",      "store",           "store_immediate",   "atomic",   "jump",
-    "branch", "call",      "forwarding_stall"};
+constexpr auto kCostClassNames = std::to_array<std::string_view>({"move",
+                                                                  "move_wide",
+                                                                  "simple",
+                                                                  "shift_by_register",
+                                                                  "multiply",
+                                                                  "divide",
+                                                                  "swap",
+                                                                  "load",
+                                                                  "store",
+                                                                  "store_immediate",
+                                                                  "atomic",
+                                                                  "jump",
+                                                                  "branch",
+                                                                  "call",
+                                                                  "forwarding_stall",
+                                                                  "packet_read",
+                                                                  "packet_write",
+                                                                  "kernel_read",
+                                                                  "map_lookup",
+                                                                  "map_update",
+                                                                  "map_dispatch"});
+
+CostClass cost_class_of_call(const Insn& call);
 
 /// Measured times on one kind of machine.
 struct CostProfile {
@@ -58,7 +87,7 @@ struct CostProfile {
       case Op::Atomic: return CostClass::Atomic;
       case Op::Branch:
       case Op::MayGoto: return CostClass::Branch;
-      case Op::Call:
+      case Op::Call: return cost_class_of_call(insn);
       case Op::LoadPacket: return CostClass::Call;
       default: return CostClass::Jump;
     }

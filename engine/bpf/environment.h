@@ -57,6 +57,8 @@ struct Reference {
   Code body;
   /// For a reference that only such a body names: that function's index in the object, and its own number for it.
   std::optional<std::pair<std::size_t, RefId>> lender;
+  /// For a map: its values hold no lock, timer or other field that the kernel manages.
+  bool has_unmanaged_values = false;
 
   /// The one that an instruction with this reference and immediate names, or null.
   [[nodiscard]] const MovableTarget* target_at(std::int64_t imm) const {
@@ -82,6 +84,8 @@ struct Environment {
   /// Whether r2 may be part of the return value.
   bool returns_pair = false;
   std::vector<Reference> references;
+  /// Whether it is a program of XDP or tc, which may read and write its packet directly.
+  bool has_packet_access = false;
 
   [[nodiscard]] const Reference& reference(RefId id) const { return references.at(id - 1); }
 };

@@ -113,7 +113,19 @@ struct Helper {
     Tracers,  ///< Those on the kernel's functions and tracepoints: it allocates or frees memory, or has a tracepoint.
     None,
   };
-  enum Mark : std::uint16_t {
+  /// What a call computes, as helper_models.h and the step checker's call_models.cpp spell out.
+  enum class Model : std::uint8_t {
+    None,
+    LoadsPacket,
+    StoresPacket,
+    ReplacesChecksum,
+    PullsPacket,
+    SumsWords,
+    LooksUp,
+    UpdatesMap,
+    ReadsKernel,
+  };
+  enum Mark : std::uint32_t {
     // Promises. A helper without one is taken to do the worst.
     kKeepsInputs = 1 << 0,  ///< Fused code may rely on what it read from the context and the packet before the call.
     kKeepsMap = 1 << 1,     ///< It changes no entry that a lookup in its map could find.
@@ -135,6 +147,8 @@ struct Helper {
     kNeedsRouteRealm = 1 << 14,
     // A promise that every helper with a prototype makes.
     kIsAlikeAtEachSite = 1 << 15,  ///< The verifier writes nothing into a call that it learnt on the way there.
+    // One more promise.
+    kOnlyReads = 1 << 16,  ///< A call whose result and buffer nothing reads may be left out.
   };
 
   std::int32_t id = 0;
@@ -142,6 +156,7 @@ struct Helper {
   Effect effect = Effect::Acts;
   Reentry reentry = Reentry::Any;
   unsigned marks = 0;
+  Model model = Model::None;
 
   [[nodiscard]] constexpr bool has(unsigned mark) const { return (marks & mark) != 0; }
 };

@@ -64,7 +64,7 @@ void add_settings(CLI::App& parser, SearchRequest& search) {
   add_parsed(parser, "--isa", "LEVEL", read_isa, "v1, v2, v3 or v4; default: the level that each program uses");
   add_parsed(parser, "--min-kernel", "X.Y", read_min_kernel,
              "The oldest verifier to stay acceptable to; default: 5.10");
-  add_each_parsed(parser, "--allow", "RULE", read_rule, "atomic-add or merge-shared");
+  add_each_parsed(parser, "--allow", "RULE", read_rule, kOptInNames);
   add_repeatable(parser, "--exclude", "PATTERN", search.options.exclude,
                  "Leave the functions alone whose name or section matches");
   add_repeatable(parser, "--resizable-map", "NAME", settings.resizable_maps,

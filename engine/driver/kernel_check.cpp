@@ -20,7 +20,8 @@ std::size_t steps_in(const std::map<std::size_t, std::size_t>& version, std::siz
 }
 
 /// Bans the place of a step and takes it back, with all after it and those since `accepted` that only prepared it.
-void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted) {
+/// If the verifier's work was the objection, the calls that later steps removed stay too, since they gained less.
+void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted, bool is_for_work) {
   const std::vector<LandedStep>& steps = history.steps();
   // A step that only adds lines has no place of its own. It is made for the next that removes some.
   std::size_t next = culprit;
@@ -35,8 +36,14 @@ void retract(FunctionHistory& history, std::size_t culprit, std::size_t accepted
   }
   const std::vector<Patch> later = history.patches_from(next);
   history.hints.insert(history.hints.begin(), later.begin(), later.end());
-  while (culprit > accepted && (steps[culprit - 1].patch.is_preparation || steps[culprit - 1].slots_saved() <= 0))
-    --culprit;
+  for (const LandedStep& landed : std::span(steps).subspan(next)) {
+    if (is_for_work && is_call_step(landed.step.name) && landed.slots_saved() < 0)
+      history.banned.insert(landed.written.begin(), landed.written.end());
+  }
+  const auto only_prepares = [](const LandedStep& landed) {
+    return landed.patch.is_preparation || (landed.slots_saved() <= 0 && !is_call_step(landed.step.name));
+  };
+  while (culprit > accepted && only_prepares(steps[culprit - 1])) --culprit;
   history.truncate(culprit);
 }
 
@@ -197,7 +204,11 @@ VerifierWork KernelCheck::bound_on_work(std::size_t program, const Record& recor
   for (std::size_t target = 0; target < record.size(); ++target) {
     if (record[target].loaded && exceeds_work_limit(programs_.at(program).after[target])) return VerifierWork::MayGrow;
   }
-  return owners_.at(program)->settings().goal == Goal::Verifier ? VerifierWork::MayNotGrow : VerifierWork::Bounded;
+  switch (owners_.at(program)->settings().goal) {
+    case Goal::Verifier: return VerifierWork::MayNotGrow;
+    case Goal::Latency: return VerifierWork::ForSpeed;
+    default: return VerifierWork::Bounded;
+  }
 }
 
 /// Whether the verifier's work is the goal, and the kernels find more of it than in the version that they last
@@ -254,7 +265,7 @@ bool KernelCheck::ban_culprit(std::size_t program, std::size_t target, VerifierW
     (is_acceptable(programs_.at(program), target, result, work) ? good : bad) = middle;
   }
   const auto [function, culprit] = suspects.at(good);
-  retract(history_of(function), culprit, base[function]);
+  retract(history_of(function), culprit, base[function], work != VerifierWork::MayGrow);
   return true;
 }
 

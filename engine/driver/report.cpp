@@ -29,8 +29,10 @@ void note_repairs(const Input& input, std::size_t function, const FunctionHistor
   std::set<std::uint32_t> banned = history.banned;
   std::optional<std::pair<std::string, std::uint32_t>> last;
   for (const LandedStep& landed : history.steps()) {
-    if (!is_repair(landed.step) || landed.written.empty()) continue;
+    // The lines of these steps are kept on purpose.
+    if (!is_repair(landed.step) && !is_call_step(landed.step.name)) continue;
     for (const std::uint32_t origin : landed.written) banned.erase(origin);
+    if (!is_repair(landed.step) || landed.written.empty()) continue;
     const std::pair place{landed.step.name.substr(kRepairPrefix.size()), landed.written.back()};
     if (std::exchange(last, place) != place)
       program.repairs.push_back(

@@ -6,13 +6,33 @@
 
 namespace bpftrim {
 
+namespace {
+
+std::uint64_t percent_of(std::uint64_t work, std::uint64_t percent) { return work * percent / 100; }
+
+std::uint64_t most_work(std::uint32_t original, VerifierWork work) {
+  switch (work) {
+    case VerifierWork::Bounded: return percent_of(original, 102);
+    case VerifierWork::MayNotGrow: return original;
+    case VerifierWork::ForSpeed: return most_work_for_speed(original);
+    default: return UINT32_MAX;
+  }
+}
+
+}  // namespace
+
+std::uint32_t most_work_for_speed(std::uint32_t original) {
+  constexpr std::uint64_t kHalfOfLimit = 500'000;
+  constexpr std::uint64_t kLeastRoom = 100;
+  const std::uint64_t grown = std::max(percent_of(original, 115), original + kLeastRoom);
+  return std::max<std::uint64_t>(original, std::min(grown, kHalfOfLimit));
+}
+
 std::optional<std::string> objection_to(const LoadResult& result, const LoadResult& original, VerifierWork work) {
-  const std::uint64_t most_percent = work == VerifierWork::MayNotGrow ? 100 : 102;
   if (result.is_unanswered || !original.loaded) return std::nullopt;
   if (!result.loaded) return result.reason;
   if (!loads_alike(original, result)) return "it loads only as another type";
-  if (work != VerifierWork::MayGrow &&
-      std::uint64_t{result.verified_instructions} * 100 > original.verified_instructions * most_percent) {
+  if (result.verified_instructions > most_work(original.verified_instructions, work)) {
     return fmt::format("the verifier walks {} instructions, and {} of the original", result.verified_instructions,
                        original.verified_instructions);
   }

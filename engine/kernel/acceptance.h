@@ -10,7 +10,8 @@
 //  1. Where the original loads, the result must load.
 //  2. It must load in the same setting: as the same program type, and with the same inner map.
 //  3. The optimizer's steps may cost the verifier at most 2% more instructions, and none more if its work is their
-//     goal. Fusing and specializing add code on purpose, so only the kernel's own limit bounds their cost.
+//     goal. For the goal of latency, `most_work_for_speed` is the bound. Fusing and specializing add code on purpose,
+//     so only the kernel's own limit bounds their cost.
 //
 // Where the original is refused there is nothing to lose. A kernel that does not answer neither accepts nor objects.
 // So the lack of an objection is not yet a load: callers that claim one ask `loads_anywhere`.
@@ -20,7 +21,11 @@ namespace bpftrim {
 using Kernels = std::vector<std::unique_ptr<Kernel>>;
 
 /// How the third clause applies.
-enum class VerifierWork : std::uint8_t { Bounded, MayNotGrow, MayGrow };
+enum class VerifierWork : std::uint8_t { Bounded, MayNotGrow, ForSpeed, MayGrow };
+
+/// What a faster program may cost a verifier: 15% more, or the 100 instructions that a few direct accesses take in a
+/// small one. That must not take it past half of the limit.
+std::uint32_t most_work_for_speed(std::uint32_t original);
 
 /// The rule, for one program on one load target: why `result` is not accepted, if it is not.
 std::optional<std::string> objection_to(const LoadResult& result, const LoadResult& original, VerifierWork work);

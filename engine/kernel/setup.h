@@ -22,6 +22,8 @@ struct LoadSetup {
   std::set<std::string> stubs;
   /// Hides the settings in `.rodata` that `globals` lacks, so that the verifier walks both ways of each guard.
   bool unknown_rodata = false;
+  /// Loads with CAP_BPF and CAP_NET_ADMIN, but neither CAP_PERFMON nor CAP_SYS_ADMIN.
+  bool without_perfmon = false;
 
   /// The same without any value, and with `unknown_rodata`.
   [[nodiscard]] LoadSetup with_nothing_known() const {

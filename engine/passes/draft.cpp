@@ -112,6 +112,20 @@ void Draft::redirect(Edge edge, Label label) {
   std::ranges::find(code, view_[edge.last])->label = label;
 }
 
+void Draft::divert(Edge edge, Code lines) {
+  if (view_[edge.last].op == Op::Jump) {
+    replace(edge.last, std::move(lines));
+    return;
+  }
+  Position seam = edge.last;
+  if (edge.is_taken) {
+    while (view_[seam].falls_through()) ++seam;
+    lines.insert(lines.begin(), make_label(new_label()));
+    redirect(edge, lines.front().label);
+  }
+  insert_after(seam, lines);
+}
+
 Label Draft::new_label() {
   if (!next_label_) {
     next_label_ = 0;

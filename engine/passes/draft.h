@@ -33,6 +33,9 @@ class Draft {
   /// Sends an edge to a label, by a new jump if it had none.
   void redirect(Edge edge, Label label);
 
+  /// Sends an edge through new lines, which must not fall through. Those of a taken branch go out of line.
+  void divert(Edge edge, Code lines);
+
   Label new_label();
   /// A label that leads to the line `at`, and to a cut there.
   Label label_before(Position at);

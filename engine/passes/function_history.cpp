@@ -52,10 +52,6 @@ LandedStep landed_on(const Code& code, Step step, Patch patch) {
   return landed;
 }
 
-std::shared_ptr<const View> first_view(const Proved& proved, const SearchOptions& options) {
-  return std::make_shared<View>(proved.code(), options.oldest_kernel, Objective(options).costs());
-}
-
 }  // namespace
 
 int LandedStep::slots_saved() const {
@@ -66,7 +62,16 @@ int LandedStep::slots_saved() const {
 }
 
 FunctionHistory::FunctionHistory(Proved compiled, const SearchOptions& options)
-    : options_(&options), proved_(std::move(compiled)), view_(first_view(proved_, options)) {}
+    : options_(&options), proved_(std::move(compiled)), view_(new_view()) {}
+
+std::shared_ptr<const View> FunctionHistory::new_view() const {
+  return std::make_shared<View>(proved_.code(), options_->oldest_kernel, Objective(*options_).costs(), weights);
+}
+
+void FunctionHistory::weigh(const RunCounts& counts) {
+  weights = std::make_shared<MeasuredWeights>(compiled().code(), counts);
+  view_ = new_view();
+}
 
 FunctionHistory::FunctionHistory(Proved start, const SearchOptions& options, std::shared_ptr<const View> view)
     : options_(&options), proved_(std::move(start)), view_(std::move(view)) {}
@@ -74,12 +79,13 @@ FunctionHistory::FunctionHistory(Proved start, const SearchOptions& options, std
 FunctionHistory FunctionHistory::scratch_copy() const {
   FunctionHistory copy(Proved(proved_.code()), *options_, view_);
   copy.banned = banned;
+  copy.weights = weights;
   return copy;
 }
 
 FunctionHistory FunctionHistory::fork() const {
   FunctionHistory copy = *this;
-  copy.view_ = first_view(proved_, *options_);
+  copy.view_ = new_view();
   return copy;
 }
 
@@ -164,7 +170,7 @@ void FunctionHistory::truncate(std::size_t count) {
   const std::vector<Patch> unproved = patches_from(first);
   steps_.resize(first);
   proved_ = proved_.after(proof);
-  view_ = first_view(proved_, *options_);
+  view_ = new_view();
   VerdictCache cache;
   Solver solver(cache, kReplayEffort);
   take_all(unproved, solver);

@@ -62,6 +62,8 @@ struct SearchState {
   double urgency = 0;
   /// If there is one, no step may raise what it measures.
   std::shared_ptr<const WorkGauge> gauge;
+  /// How it ran on the user's workload, if that is known. `FunctionHistory::weigh` sets it.
+  std::shared_ptr<const MeasuredWeights> weights;
 };
 
 /// A function and the steps that have changed it so far. Each was proved against the version before it.
@@ -86,6 +88,9 @@ class FunctionHistory : public SearchState {
   [[nodiscard]] FunctionHistory without_steps() const { return {proved_.after(0), *options_}; }
   /// For another history of the same code.
   void take_over_search(const FunctionHistory& other);
+
+  /// From now on, blocks are weighted by how often the compiled code ran.
+  void weigh(const RunCounts& counts);
 
   /// Lands a step if the checker proves it and it keeps to the ISA level. Size, time and verifiers are the
   /// `StepAcceptor`'s concern.
@@ -128,6 +133,7 @@ class FunctionHistory : public SearchState {
  private:
   FunctionHistory(Proved start, const SearchOptions& options, std::shared_ptr<const View> view);
 
+  [[nodiscard]] std::shared_ptr<const View> new_view() const;
   /// Proves `whole`, which is all of `parts` together. Each gets its patch from `patches`, or else a new one.
   std::optional<Failure> take(const Step& whole, std::vector<Step> parts, std::span<const Patch> patches,
                               Solver& solver);

@@ -51,8 +51,9 @@ class Objective {
   }
   [[nodiscard]] Cost cost_of(const TypedCode& code) const { return bpftrim::cost_of(code, costs_); }
 
-  [[nodiscard]] bool prefers(Price now, Price before) const {
-    if (goal_ == Goal::Latency && now.time < before.time) return true;
+  /// Cold code is judged as for size.
+  [[nodiscard]] bool prefers(Price now, Price before, bool is_cold = false) const {
+    if (goal_ == Goal::Latency && !is_cold && now.time < before.time) return true;
     return now.slots < before.slots && now.time <= before.time;
   }
   /// The price as one number, on a scale where a plain instruction is about 1.

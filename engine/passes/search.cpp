@@ -92,7 +92,7 @@ std::uint64_t search_key(const FunctionHistory& history) {
   const auto add = [&](auto... fields) { ((key = mix(key, static_cast<std::uint64_t>(fields))), ...); };
   add(options.rules.isa, options.rules.atomic_add, options.rules.merge_shared, options.goal,
       options.oldest_kernel.major, options.oldest_kernel.minor, environment.hook, environment.returns_pair,
-      has_arena_mark(environment));
+      has_arena_mark(environment), history.weights ? history.weights->digest() : 0);
   for (const Reference& each : environment.references)
     add(each.kind, each.map.type, each.map.key_size, each.map.value_size, each.arguments, each.misalignment,
         each.frozen_bytes);

@@ -112,7 +112,8 @@ bool StepAcceptor::land(const Draft& draft) {
 
 bool StepAcceptor::land_reviewed(const Step& step) {
   const std::shared_ptr<const View> before = shared_view();
-  return !is_banned(step) && !all_or_nothing([&]() -> std::optional<Failure> {
+  // Whether a call step is worth its size and work is for `remove_calls` to say.
+  return !is_call_step(step.name) && !is_banned(step) && !all_or_nothing([&]() -> std::optional<Failure> {
     if (auto failure = take(step)) return failure;
     if (auto objection = review_step(*before, step, view(), options().oldest_kernel)) return Refused{*objection};
     if (closes_loop_without_jump(*before)) return Refused{"it closes a loop without a jump"};
@@ -141,7 +142,7 @@ std::optional<Failure> StepAcceptor::substitute(std::string_view name, const std
     for (Position at = change.begin; at < change.end; ++at) objective_.add(old_price, view()[at]);
     for (const Insn& insn : change.replacement) objective_.add(new_price, insn);
   }
-  if (!objective_.prefers(new_price, old_price))
+  if (!objective_.prefers(new_price, old_price, !changes.empty() && is_cold(changes.front().begin)))
     return Refused{new_price.time > old_price.time ? "it is slower" : "it is no smaller"};
 
   const std::shared_ptr<const View> start = shared_view();
@@ -188,8 +189,13 @@ bool StepAcceptor::is_ahead_of(const Score& start, TieBreak tie_break) const {
   const bool is_faster = now.time_gained > start.time_gained + margin;
   const bool is_slower = now.time_gained < start.time_gained - margin;
   if (tie_break == TieBreak::Stack && now.stack < start.stack && now.slots <= start.slots && !is_slower) return true;
-  if (objective_.goal() == Goal::Latency)
-    return is_faster ? now.slots <= start.slots + kMaxGrowth : !is_slower && now.slots < start.slots;
+  if (objective_.goal() == Goal::Latency) {
+    const double gain = now.time_gained - start.time_gained;
+    // Where the workload does not notice the time, the goal is size.
+    const bool is_noticed = !history_.weights || std::abs(gain) * history_.weights->entries() >=
+                                                     MeasuredWeights::kCold * time_of(make_jump(0));
+    if (is_noticed) return is_faster ? now.slots <= start.slots + kMaxGrowth : !is_slower && now.slots < start.slots;
+  }
   if (now.slots < start.slots) return !is_slower || now.time_gained >= 0;
   return tie_break == TieBreak::Time && now.slots == start.slots && is_faster;
 }
@@ -209,6 +215,18 @@ bool StepAcceptor::attempt(const std::function<bool()>& opening, TieBreak tie_br
     }
     if (closes_loop_without_jump(*held)) return Refused{"it closes a loop without a jump"};
     return depth_ == 1 ? hold_to_gauge(held) : std::nullopt;
+  });
+  --depth_;
+  return !failure;
+}
+
+bool StepAcceptor::spend(const std::function<bool()>& opening) {
+  const std::shared_ptr<const View> held = shared_view();
+  ++depth_;
+  const std::optional<Failure> failure = all_or_nothing([&]() -> std::optional<Failure> {
+    if (!opening()) return Refused{"it is not proved"};
+    if (closes_loop_without_jump(*held)) return Refused{"it closes a loop without a jump"};
+    return hold_to_gauge(held);
   });
   --depth_;
   return !failure;

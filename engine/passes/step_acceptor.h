@@ -29,6 +29,9 @@ class StepAcceptor {
   bool attempt(const Draft& draft, TieBreak tie_break = TieBreak::None) {
     return attempt([&] { return land(draft); }, tie_break);
   }
+  /// Runs `opening`, and keeps its steps if it gets through and the function's gauge lets them pass. The caller has
+  /// weighed their gain against their size.
+  bool spend(const std::function<bool()>& opening);
   /// From now on, an attempt is kept if it takes this much off the function's `WorkGauge`, and keeps to its bounds on
   /// size and time.
   void seek_less_work(double least_gain) { least_gain_ = least_gain; }
@@ -71,6 +74,10 @@ class StepAcceptor {
   }
   /// How often a line runs, by the cost model.
   [[nodiscard]] double runs(Position at) const { return cost().runs[view().graph().block_at(at)]; }
+  /// Whether the workload has shown that a line hardly ever runs.
+  [[nodiscard]] bool is_cold(Position at) const {
+    return history_.weights && history_.weights->entries() * runs(at) < MeasuredWeights::kCold;
+  }
   [[nodiscard]] double time_of(const Insn& insn) const { return static_cast<double>(objective_.costs().of(insn)); }
 
  private:

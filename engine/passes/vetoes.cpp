@@ -252,7 +252,8 @@ Objection objection_to_routes(const View& view, const Step& step, Position cut) 
 }
 
 bool is_substitution_kind(std::string_view name) {
-  return std::ranges::count(kStructuralKinds, name) + std::ranges::count(kReroutingKinds, name) == 0;
+  return !is_call_step(name) &&
+         std::ranges::count(kStructuralKinds, name) + std::ranges::count(kReroutingKinds, name) == 0;
 }
 
 Objection review_step(const View& before, const Step& step, const View& after, KernelVersion oldest_kernel) {

@@ -12,12 +12,14 @@ namespace bpftrim {
 /// One version of a function, with its analyses. Threads may share it, as long as only one asks for its webs.
 class View {
  public:
-  View(std::shared_ptr<const TypedCode> code, KernelVersion oldest_kernel, const CostProfile& costs)
+  View(std::shared_ptr<const TypedCode> code, KernelVersion oldest_kernel, const CostProfile& costs,
+       std::shared_ptr<const MeasuredWeights> weights = {})
       : code_(std::move(code)),
         oldest_kernel_(oldest_kernel),
         costs_(std::make_shared<CostProfile>(costs)),
+        weights_(std::move(weights)),
         liveness_(*code_),
-        cost_(cost_of(*code_, costs)),
+        cost_(cost_of(*code_, costs, weights_.get())),
         truth_(*code_, Knowledge::truth()),
         oldest_(*code_, Knowledge::of_verifier(oldest_kernel)),
         speculative_(*code_, Knowledge::of_speculating_verifier(oldest_kernel)) {}
@@ -26,8 +28,9 @@ class View {
       : code_(std::move(code)),
         oldest_kernel_(earlier.oldest_kernel_),
         costs_(earlier.costs_),
+        weights_(earlier.weights_),
         liveness_(*code_, earlier.liveness_),
-        cost_(cost_of(*code_, *costs_, *earlier.code_, earlier.cost_)),
+        cost_(cost_of(*code_, *costs_, weights_.get(), *earlier.code_, earlier.cost_)),
         truth_(*code_, earlier.truth_),
         oldest_(*code_, earlier.oldest_),
         speculative_(*code_, earlier.speculative_) {}
@@ -59,6 +62,7 @@ class View {
   std::shared_ptr<const TypedCode> code_;
   KernelVersion oldest_kernel_;
   std::shared_ptr<const CostProfile> costs_;
+  std::shared_ptr<const MeasuredWeights> weights_;
   Liveness liveness_;
   Cost cost_;
   ValueAnalysis truth_;

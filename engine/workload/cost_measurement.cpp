@@ -86,8 +86,8 @@ Code copy(CostClass kind, int n) {
     case CostClass::Call: return {make_helper_call(kGetNumaNodeId)};
     case CostClass::ForwardingStall:
       return {make_store(4, kFramePointer, slot(n), reg_operand(kSmall)), make_load(8, reg, kFramePointer, slot(n))};
+    default: return {make_helper_call(kGetNumaNodeId)};
   }
-  return {};
 }
 
 /// The time of the instructions that a copy holds besides the one that it is about.

@@ -24,26 +24,11 @@ bool stalls(const TypedCode& code, Position first, Position at) {
   return false;
 }
 
-std::vector<double> frequencies(const FlowGraph& graph) {
-  constexpr int kMaxRounds = 64;
-  std::vector<double> runs(graph.blocks().size());
-  for (const FlowStage& stage : graph.stages()) {
-    for (int round = 0; round < (stage.is_loop ? kMaxRounds : 1); ++round) {
-      for (const BlockId id : graph.blocks_of(stage)) {
-        double sum = id == 0 ? 1 : 0;
-        for (const BlockId from : graph[id].predecessors)
-          sum += runs[from] * (graph[from].next && graph[from].taken ? 0.5 : 1);
-        runs[id] = sum;
-      }
-    }
-  }
-  return runs;
-}
-
 /// `known_time` gives the time of a segment, if it has one.
 template <class KnownTime>
-Cost summed_cost(const TypedCode& code, const CostProfile& profile, KnownTime known_time) {
-  Cost cost{.runs = frequencies(code.graph()), .segment_times = std::vector<std::int64_t>(code.segments().size())};
+Cost summed_cost(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured,
+                 KnownTime known_time) {
+  Cost cost{.runs = block_weights(code, measured), .segment_times = std::vector<std::int64_t>(code.segments().size())};
   for (SegmentId id = 0; id < code.segments().size(); ++id) {
     if (!code.types_of(id)) continue;
     const Segment& segment = code.segments()[id];
@@ -62,17 +47,18 @@ Cost summed_cost(const TypedCode& code, const CostProfile& profile, KnownTime kn
 
 }  // namespace
 
-Cost cost_of(const TypedCode& code, const CostProfile& profile) {
-  return summed_cost(code, profile, [](SegmentId) { return std::optional<std::int64_t>(); });
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured) {
+  return summed_cost(code, profile, measured, [](SegmentId) { return std::optional<std::int64_t>(); });
 }
 
-Cost cost_of(const TypedCode& code, const CostProfile& profile, const TypedCode& earlier, const Cost& earlier_cost) {
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured,
+             const TypedCode& earlier, const Cost& earlier_cost) {
   const auto lead_of = [](const TypedCode& version, SegmentId id) {
     const Segment& segment = version.segments()[id];
     return std::min(kStallReach, segment.begin - version.graph()[segment.block].begin);
   };
   // A segment keeps its time if it is as it was, with the lines before it on which a load may wait.
-  return summed_cost(code, profile, [&](SegmentId id) -> std::optional<std::int64_t> {
+  return summed_cost(code, profile, measured, [&](SegmentId id) -> std::optional<std::int64_t> {
     const SegmentId old = code.segments()[id].earlier;
     if (old == kNoSegment || lead_of(code, id) != lead_of(earlier, old)) return std::nullopt;
     for (SegmentId each = code.segments().at(code.segments()[id].begin - lead_of(code, id)); each <= id; ++each) {

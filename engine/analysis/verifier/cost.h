@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "analysis/verifier/weights.h"
 #include "bpf/cost_profile.h"
 #include "bpf/typed_code.h"
 
@@ -9,7 +10,7 @@ namespace bpftrim {
 
 /// A function's time by a cost profile, in picoseconds, with a penalty for each load that a store cannot forward to.
 struct Cost {
-  /// Each block weighted by how often it runs, guessing that every branch goes each way half of the time.
+  /// Each block weighted by how often it runs, as `block_weights` has it.
   double expected = 0;
   /// Each block once. Unlike `expected`, it shows a change in a block that is seldom reached.
   std::int64_t total = 0;
@@ -19,8 +20,9 @@ struct Cost {
   std::vector<std::int64_t> segment_times;
 };
 
-Cost cost_of(const TypedCode& code, const CostProfile& profile);
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured = nullptr);
 /// The same from the cost of the version `earlier`, of which `code` was made.
-Cost cost_of(const TypedCode& code, const CostProfile& profile, const TypedCode& earlier, const Cost& earlier_cost);
+Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured,
+             const TypedCode& earlier, const Cost& earlier_cost);
 
 }  // namespace bpftrim

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "driver/optimize/agenda.h"
+#include "driver/optimize/call_removal.h"
 #include "driver/optimize/earlier_runs.h"
 #include "driver/optimize/race.h"
 #include "driver/optimize/verifier_work.h"
@@ -46,6 +47,7 @@ struct Unit {
   std::vector<BenchResult> latency;
   /// The programs that have their recorded result, which the kernels had no time to load again.
   std::set<std::size_t> restored;
+  std::optional<PacketOffsets> packet_offsets;
 };
 
 class Run {
@@ -76,6 +78,7 @@ class Run {
       search.sweep_all(contested, Depth::Remembered);
     });
     relieve_verifiers();
+    remove_calls(kFirstStageShare);
     if (options_.settings.goal == Goal::Verifier) {
       search_for_less_work();
     } else if (!kernels_.empty()) {
@@ -204,6 +207,24 @@ class Run {
     charged([&] { fit_gauges(GaugeUse::Search); });
   }
 
+  /// For the goal of latency.
+  void remove_calls(double share) {
+    if (options_.settings.goal != Goal::Latency) return;
+    for (Unit& unit : units_) {
+      if (!unit.packet_offsets)
+        unit.packet_offsets =
+            packet_offsets_for(unit.input, options_.settings, unit.check ? &*unit.check : nullptr, kernels_);
+    }
+    charged([&] { fit_gauges(GaugeUse::Calls); });
+    in_time("rewriting", share, [&](const std::stop_token& stop) {
+      for (const Unit& unit : units_) {
+        CallRemoval(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, *unit.packet_offsets)
+            .run(agenda_->open_functions(), cache_.verdicts, options_.threads, stop);
+      }
+    });
+    charged([&] { fit_gauges(GaugeUse::Search); });
+  }
+
   /// The kernels judge the result of each of the two stages, and keep the second only if it is better.
   void search_for_less_work() {
     search("rewriting", kFirstStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
@@ -298,6 +319,7 @@ class Run {
       int banned = 0;
       with_kernels([&](Unit& unit) { banned += unit.check->settle(); });
       if (banned == 0 || retries == kMaxRetries) return;
+      remove_calls(kRetryShare);
       search("rewriting", kRetryShare, [&](Search& search) { sweep_fully(search); });
     }
   }

@@ -100,7 +100,8 @@ class GaugeMaker {
     by_function_.clear();
     for (const std::size_t program : work.group().programs) {
       if (has_inlined_code(work, program)) continue;
-      if (work.settings().goal == Goal::Verifier || was_over_limit(program)) gauge(work, program);
+      if (work.settings().goal == Goal::Verifier || use_ == GaugeUse::Calls || was_over_limit(program))
+        gauge(work, program);
     }
     for (auto& [index, history] : work.functions) {
       std::vector<GaugedLoad>& loads = by_function_[index];
@@ -138,10 +139,13 @@ class GaugeMaker {
     const Goal goal = work.settings().goal;
     std::set<std::pair<KernelVersion, std::uint32_t>> counts;
     for (const AskedLoad& asked : loads_of(program, code, work.settings().oldest_kernel)) {
-      const bool is_wanted = use_ == GaugeUse::Repair
-                                 ? asked.is_over_limit()
-                                 : asked.after.loaded && (goal == Goal::Verifier || asked.was_over_limit());
+      const bool is_wanted =
+          use_ == GaugeUse::Repair
+              ? asked.is_over_limit()
+              : asked.after.loaded && (goal == Goal::Verifier || use_ == GaugeUse::Calls || asked.was_over_limit());
       std::optional<GaugedLoad> load = is_wanted ? gauged_load(asked, code, goal) : std::nullopt;
+      if (load && use_ == GaugeUse::Calls)
+        load->ceiling.instructions = most_work_for_speed(asked.before.verified_instructions);
       // Mostly the settings in `.rodata` make no difference to a program.
       if (!load ||
           (!counts.emplace(asked.program->kernel, load->ceiling.instructions).second && asked.has_unknown_rodata))
@@ -159,7 +163,7 @@ class GaugeMaker {
       const auto load_on = [&](KernelVersion kernel) {
         return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup));
       };
-      if (check_ == nullptr) {
+      if (check_ == nullptr || use_ == GaugeUse::Calls) {
         for (const KernelVersion kernel : modelled_kernels(oldest)) {
           const auto loaded = load_on(kernel);
           loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),

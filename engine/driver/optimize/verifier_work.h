@@ -17,6 +17,8 @@ enum class GaugeUse : std::uint8_t {
   Repair,
   /// For the loads that it accepts. Under other goals than the verifier, they only keep a repair from being undone.
   Search,
+  /// For the steps that remove calls, which must keep the stock kernels within their bound, asked or not.
+  Calls,
 };
 
 /// Gives each function of such a program a `WorkGauge`, and takes those of all others away. The gauge has the loads of

@@ -59,7 +59,11 @@ Resolution resolve_map(const Object::Contents& contents, const ElfSymbol& symbol
   const auto found = contents.maps_by_place.find({symbol.section, symbol.value});
   if (found == contents.maps_by_place.end() || insn.imm != 0) return "refers to a map by an offset";
   const MapDefinition& map = contents.maps[found->second];
-  return Referent{.reference = {.kind = RefKind::Map, .name = map.name, .map = map.shape}, .identity = {found->second}};
+  return Referent{.reference = {.kind = RefKind::Map,
+                                .name = map.name,
+                                .map = map.shape,
+                                .has_unmanaged_values = !map.has_managed_fields},
+                  .identity = {found->second}};
 }
 
 std::uint32_t frozen_bytes_of(const ElfSymbol& symbol, const ElfSection& section) {

@@ -126,6 +126,7 @@ void assign_roles(Object::Contents& contents) {
     const Hook hook = hook_of_section(function.section);
     const bool is_sure = only_entered && (prototype == nullptr || !contradicts_section(contents.btf, *prototype, hook));
     function.environment.hook = is_sure ? hook : Hook::Unknown;
+    function.environment.has_packet_access = is_sure && has_packet_access(function.section);
     function.environment.returns_pair =
         prototype != nullptr ? may_return_pair(contents.btf, *prototype) : !only_entered;
     if (prototype != nullptr) function.declared_arguments = declared_arguments(contents.btf, *prototype);

@@ -21,13 +21,18 @@ std::string_view without_optional_mark(std::string_view name) { return name.subs
 
 }  // namespace
 
+bool has_packet_access(std::string_view name) {
+  return starts_with_any(std::string(without_optional_mark(name)) + '/',
+                         {"xdp", "tc/", "tcx/", "netkit/", "classifier", "action"});
+}
+
 Hook hook_of_section(std::string_view name) {
   // Loaders before libbpf 1.0 matched bare prefixes, as in "xdp_fwd" and "socket1". A prefix that ends in a slash here
   // is too short for that, and matches only a whole word.
   const std::string path = std::string(without_optional_mark(name)) + '/';
   if (path.starts_with("xdp")) return Hook::Xdp;
-  if (starts_with_any(path, {"tc/", "tcx/", "netkit/", "classifier", "action", "socket", "cgroup_skb", "cgroup/skb",
-                             "lwt_", "sk_skb", "flow_dissector"})) {
+  if (has_packet_access(name) ||
+      starts_with_any(path, {"socket", "cgroup_skb", "cgroup/skb", "lwt_", "sk_skb", "flow_dissector"})) {
     return Hook::SocketBuffer;
   }
   // The writable raw tracepoints, "raw_tp.w", are not among these: their first field is a pointer.

@@ -13,6 +13,9 @@ Hook hook_of_section(std::string_view name);
 /// The same by the name of the struct that the context points to.
 Hook hook_of_context(std::string_view type);
 
+/// Whether a program in this section is one of XDP or tc.
+bool has_packet_access(std::string_view name);
+
 /// Whether a helper surely finds in the context what a load does. Elsewhere the verifier may rewrite loads.
 bool has_context_in_memory(std::string_view name);
 

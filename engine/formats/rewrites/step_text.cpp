@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -30,6 +32,7 @@ std::string to_text(const Fact& fact) {
     case Fact::Kind::Range:
       return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
                          static_cast<std::int64_t>(fact.b));
+    case Fact::Kind::Answer: return fmt::format("{} of call {}", to_text(fact.place), fact.a);
     default:
       return fmt::format("{} == {} {:+}", to_text(fact.place), to_text(fact.other), static_cast<std::int64_t>(fact.a));
   }
@@ -69,6 +72,10 @@ Fact parse_fact(Scanner& in, Place place) {
     fact.a = in.number();
     return fact;
   }
+  if (in.accept("of")) {
+    in.expect("call");
+    return {Fact::Kind::Answer, place, {}, static_cast<std::uint64_t>(in.number())};
+  }
   if (in.accept("is"))
     return {Fact::Kind::Bits, place, {}, size_mask(place.size), static_cast<std::uint64_t>(in.number())};
   if (in.accept("in")) {
@@ -106,8 +113,9 @@ std::string to_text(const Settings& settings) {
   std::string text = fmt::format("isa=v{} min-kernel={}", settings.rules.isa, to_text(settings.oldest_kernel));
   if (settings.goal == Goal::Latency) text += " goal=latency";
   if (settings.goal == Goal::Verifier) text += " goal=verifier";
-  if (settings.rules.atomic_add) text += " allow=atomic-add";
-  if (settings.rules.merge_shared) text += " allow=merge-shared";
+  for (const OptIn& each : kOptIns) {
+    if (settings.rules.*each.rule) text += fmt::format(" allow={}", each.name);
+  }
   for (const std::string& map : settings.resizable_maps) text += " resizable-map=" + map;
   return text;
 }
@@ -136,8 +144,9 @@ KernelVersion parse_kernel_version(std::string_view text) {
 }
 
 void allow(Rules& rules, std::string_view name) {
-  if (name != "atomic-add" && name != "merge-shared") Scanner(name).fail("atomic-add or merge-shared");
-  (name == "atomic-add" ? rules.atomic_add : rules.merge_shared) = true;
+  const auto* found = std::ranges::find(kOptIns, name, &OptIn::name);
+  if (found == kOptIns.end()) Scanner(name).fail(kOptInNames);
+  rules.*found->rule = true;
 }
 
 Settings parse_settings(std::string_view text) {

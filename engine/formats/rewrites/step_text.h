@@ -22,6 +22,15 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
+/// A rule that `--allow` names.
+struct OptIn {
+  std::string_view name;
+  bool Rules::* rule;
+};
+constexpr std::array kOptIns{OptIn{"atomic-add", &Rules::atomic_add}, OptIn{"merge-shared", &Rules::merge_shared},
+                             OptIn{"direct-reads", &Rules::direct_reads}, OptIn{"perfmon", &Rules::perfmon}};
+constexpr const char* kOptInNames = "atomic-add, merge-shared, direct-reads or perfmon";
+
 /// "isa=v3 min-kernel=5.10 allow=atomic-add resizable-map=flows"
 std::string to_text(const Settings& settings);
 std::string to_text(KernelVersion version);

@@ -206,7 +206,8 @@ Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapS
   Job job{.license = license_of(object_.image()),
           .maps = std::move(maps),
           .trial = std::move(trial),
-          .counts_work = counts_work_};
+          .counts_work = counts_work_,
+          .without_perfmon = setup_.without_perfmon};
   Reach reach;
   for (const std::size_t program : programs) {
     job.programs.push_back(describe_program(object_, program, setup_.types));

@@ -144,6 +144,7 @@ class JobRunner {
     const std::vector<bpf_insn> insns = maps_.bind(submission.insns);
     submission.type = static_cast<bpf_prog_type>(type.type);
     submission.insns = insns;
+    submission.without_perfmon = job_.without_perfmon;
     submission.options.prog_flags |= type.flags;
     submission.options.expected_attach_type = static_cast<bpf_attach_type>(target.attach_type);
     submission.options.attach_btf_id = target.btf_id;

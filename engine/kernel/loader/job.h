@@ -64,6 +64,7 @@ struct Job {
   std::optional<Trial> trial;
   bool notes_walks = false;
   bool counts_work = false;
+  bool without_perfmon = false;
   /// Programs on which a guest has hung. They are undecided without another try.
   std::vector<std::uint32_t> given_up;
   /// In a guest, the verifier gives up on a program after so many seconds. Zero for never.

@@ -1,7 +1,10 @@
 #include "kernel/loader/syscalls.h"
 
 #include <bpf/libbpf.h>
+#include <linux/capability.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -14,6 +17,25 @@
 
 namespace bpftrim {
 namespace {
+
+/// While it lives, the calling thread lacks CAP_PERFMON, and CAP_SYS_ADMIN, which includes it.
+class WithoutPerfmon {
+ public:
+  WithoutPerfmon() {
+    const bool is_read = ::syscall(SYS_capget, &header_, held_.data()) == 0;
+    auto fewer = held_;
+    for (const int right : {CAP_PERFMON, CAP_SYS_ADMIN}) fewer.at(CAP_TO_INDEX(right)).effective &= ~CAP_TO_MASK(right);
+    if (!is_read || ::syscall(SYS_capset, &header_, fewer.data()) != 0)
+      throw EnvironmentError("cannot give up CAP_PERFMON: " + error_text(errno));
+  }
+  WithoutPerfmon(const WithoutPerfmon&) = delete;
+  WithoutPerfmon& operator=(const WithoutPerfmon&) = delete;
+  ~WithoutPerfmon() { ::syscall(SYS_capset, &header_, held_.data()); }
+
+ private:
+  __user_cap_header_struct header_{.version = _LINUX_CAPABILITY_VERSION_3};
+  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> held_{};
+};
 
 struct LoggedAttempt : Attempt {
   std::string log;
@@ -65,6 +87,8 @@ Attempt submit(const Submission& submission, std::uint32_t log_level, std::span<
   options.log_level = log_level;
   options.log_buf = log.data();
   options.log_size = log.size();
+  std::optional<WithoutPerfmon> modesty;
+  if (submission.without_perfmon) modesty.emplace();
   int fd = -EAGAIN;
   while (fd == -EAGAIN && !VerifierTimeLimit::has_passed()) {  // Any signal makes the verifier give up.
     fd = bpf_prog_load(submission.type, "bpftrim", submission.license.c_str(), submission.insns.data(),

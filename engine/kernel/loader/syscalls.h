@@ -37,6 +37,8 @@ struct Submission {
   std::string license;
   std::span<const bpf_insn> insns;
   bpf_prog_load_opts options{.sz = sizeof(bpf_prog_load_opts)};
+  /// As in `LoadSetup`.
+  bool without_perfmon = false;
 };
 
 inline constexpr std::array kReturnZero{bpf_insn{.code = BPF_ALU64 | BPF_MOV | BPF_K},

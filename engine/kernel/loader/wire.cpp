@@ -28,8 +28,8 @@ void with_fields(T& value, Visit visit) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
   } else if constexpr (kIsOneOf<T, Job>) {
-    auto& [a, b, c, d, e, f, g, h, i] = value;
-    visit(a, b, c, d, e, f, g, h, i);
+    auto& [a, b, c, d, e, f, g, h, i, j] = value;
+    visit(a, b, c, d, e, f, g, h, i, j);
   } else if constexpr (kIsOneOf<T, LoadResult>) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
     visit(a, b, c, d, e, f, g, h, i, j, k, l);

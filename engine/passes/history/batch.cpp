@@ -13,7 +13,7 @@ bool Batch::is_taken(Position first, Position last) const {
 
 bool Batch::add(const Patch& patch, Step step) {
   const std::optional<Change> change =
-      patch.is_positional || is_repair(step) ? std::nullopt : as_change(view_, step.edits);
+      patch.is_positional || is_repair(step) || is_call_step(step.name) ? std::nullopt : as_change(view_, step.edits);
   if (!parts_.empty() && (is_closed_ || !change)) return false;
   is_closed_ = !change || patch.is_preparation;
   if (change) {

@@ -103,18 +103,10 @@ Draft copying(const View& view, Edge start, const DecidedPath& path) {
   lines.push_back(make_jump(landing));
   if (last != start.last && view[last].op == Op::Branch) {
     draft.replace(last, path.leaving->is_taken ? lines : Code{});
-  } else if (view[last].op == Op::Jump) {
-    draft.replace(last, lines);
-  } else if (!path.leaving->is_taken) {
-    draft.insert_after(last, lines);
-  } else if (path.copied.empty()) {
+  } else if (view[last].op != Op::Jump && path.leaving->is_taken && path.copied.empty()) {
     draft.redirect(*path.leaving, landing);
   } else {
-    Position end_of_run = last;
-    while (view[end_of_run].falls_through()) ++end_of_run;
-    lines.insert(lines.begin(), make_label(draft.new_label()));
-    draft.redirect(*path.leaving, lines.front().label);
-    draft.insert_after(end_of_run, lines);
+    draft.divert(*path.leaving, lines);
   }
   for (const Position cut : path.passed) draft.skip_cut(cut);
   draft.rely_on(start.last, path.read);

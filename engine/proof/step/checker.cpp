@@ -38,7 +38,9 @@
 #include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
 #include "proof/step/alignment.h"
+#include "proof/step/call_models.h"
 #include "proof/step/difference_flow.h"
+#include "proof/step/direct_writes.h"
 #include "proof/step/inlining.h"
 #include "proof/step/machine.h"
 #include "proof/step/merged_sites.h"
@@ -81,6 +83,9 @@ class Simulation {
         rules_(rules),
         solver_(solver),
         is_repair_(is_repair(step)),
+        has_models_(is_call_step(step.name)),
+        drops_reads_(step.name == kUnusedCallStep),
+        writes_packet_(has_models_ && writes_packet_directly(before)),
         alignment_(before.code(), before.graph(), step),
         flow_(before, step, alignment_) {}
 
@@ -149,6 +154,7 @@ class Simulation {
     };
     if (!before_.is_reachable(cut)) return refusal();
     SymbolicMachine start(terms_, before_.types_at(cut), before_.environment(), rules_);
+    if (has_models_) start.admit_models(writes_packet_);
     for (const Fact& fact : flow_.claims_at(cut).facts) start.build_in(fact);
     for (const HeldAddress& held : flow_.claims_at(cut).addresses) start.hold(held, before_.code());
     if (is_repair_) start.admit_repairs();
@@ -201,6 +207,8 @@ class Simulation {
           path.sites.push_back(*site);
         if (line.insn == nullptr) {
           path.end = line.number;
+        } else if (has_models_ && line.insn->op == Op::Call) {
+          if (auto covered = run_call(path, line)) paths.push_back(std::move(*covered));
         } else if (auto jumping = run(path, *line.insn)) {
           paths.push_back(std::move(*jumping));
         } else {
@@ -220,6 +228,32 @@ class Simulation {
       path.patched.push_back(line);
     if (path.cursor.side == Side::New && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
       footprints_.emplace_back(line.number, footprint);
+  }
+
+  /// Runs a call in a step that has models. If one covers it in some states only, the path of those is returned.
+  std::optional<Path> run_call(Path& path, const Line& line) {
+    const Insn& call = *line.insn;
+    const bool is_dropped = drops_reads_ && line.is_changed && path.cursor.side == Side::Old &&
+                            only_reads(call, path.machine.types(), before_.environment());
+    const Term is_covered = is_dropped ? Terms::kFalse : path.machine.is_modelled(call);
+    path.trace.insert(path.trace.end(), 3, Terms::kFalse);
+    std::optional<Path> covered;
+    if (!terms_.constant_value(is_covered)) {
+      covered = path;
+      covered->conditions.push_back(is_covered);
+      covered->machine.run_modelled(call);
+      note(*covered, line);
+      path.conditions.push_back(terms_.negate(is_covered));
+    }
+    if (is_dropped) {
+      path.machine.run_unseen(call);
+    } else if (is_covered == Terms::kTrue) {
+      path.machine.run_modelled(call);
+    } else {
+      path.machine.run(call);
+    }
+    note(path, line);
+    return covered;
   }
 
   /// Runs one line. At a conditional jump `path` goes straight on, and the path that jumps is returned.
@@ -313,6 +347,9 @@ class Simulation {
   const Rules& rules_;
   Solver& solver_;
   bool is_repair_;
+  bool has_models_;
+  bool drops_reads_;
+  bool writes_packet_;
   Alignment alignment_;
   DifferenceFlow flow_;
   Terms terms_;
@@ -347,7 +384,7 @@ Verdict Checker::check(const Proved& so_far, const Step& step) {
     if (endangers_spills(before, *after)) return Refused{"it moves the spills of a fast call"};
     return so_far.followed_by(step, std::move(after));
   }
-  if (const auto problem = safety_problem(before, *after, is_repair(step))) return Refused{*problem};
+  if (const auto problem = safety_problem(before, *after, deepest_frame(before, step))) return Refused{*problem};
   const std::vector<LoaderShape> lost = lost_shapes(before, *after);
   std::optional<MergedSites> merged;
   if (!lost.empty() && (step.move || !merged.emplace(before, *after, revision.sources).accounts_for(lost))) {

@@ -48,6 +48,7 @@ std::optional<Term> SymbolicMachine::value_of(Type type) {
 SymbolicMachine SymbolicMachine::counterpart(RegSet differing_registers, const StackSet& differing_stack,
                                              const Cut& cut) const {
   SymbolicMachine other = *this;
+  other.unseen_words_ = 1U << 31;
   const auto junk = [&](Reg reg) { return terms_->variable(unknown::name(Family::DifferingRegister, reg)); };
   for (Reg reg = 0; reg < kRegisterCount; ++reg) {
     if ((differing_registers & reg_bit(reg)) == 0) continue;
@@ -89,9 +90,9 @@ void SymbolicMachine::build_in(const Fact& fact) {
   const Place place = fact.place;
   const Type type = place.is_register() ? types_.regs[place.reg] : types_.slots[place.begin / 8];
   if (fact.kind == Fact::Kind::Range || type.exact) return;
-  const Term value = fact.kind == Fact::Kind::Offset
-                         ? apply(Prim::Add, read(fact.other), constant(fact.a))
-                         : apply(Prim::Or, apply(Prim::And, read(place), constant(~fact.a)), constant(fact.b));
+  Term value = apply(Prim::Or, apply(Prim::And, read(place), constant(~fact.a)), constant(fact.b));
+  if (fact.kind == Fact::Kind::Offset) value = apply(Prim::Add, read(fact.other), constant(fact.a));
+  if (fact.kind == Fact::Kind::Answer) value = fixed_answer(fact.a);
   if (place.is_register()) {
     set(place.reg, value);
   } else {
@@ -153,6 +154,7 @@ void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool 
   events_.push_back({shape, std::move(operands)});
   if (!reaches_memory) return;
   events_.back().memories = {std::move(packet_), std::move(shared_)};
+  packet_epoch_ = events_.size();
   packet_ = SymbolicMemory(2 * events_.size());
   shared_ = SymbolicMemory(2 * events_.size() + 1);
 }
@@ -174,7 +176,13 @@ void SymbolicMachine::store(Term address, int size, Term value) {
     stack_.store(footprint_.spans()[0].begin, size, value);
   } else if (footprint_.space == Space::Packet) {
     packet_.store(*terms_, address, size, value);
-  } else if (merges_shared_) {
+  } else {
+    store_shared(address, size, value);
+  }
+}
+
+void SymbolicMachine::store_shared(Term address, int size, Term value) {
+  if (merges_shared_) {
     shared_.store(*terms_, address, size, value);
   } else {
     raise({.op = Op::Store, .size = static_cast<std::uint8_t>(size)}, {address, zero_extend(*this, value, size)},
@@ -208,7 +216,7 @@ void SymbolicMachine::run(const Insn& insn) {
   } else if (loads_address(insn, *environment_)) {
     run_address_load(insn);
   } else if (insn.op == Op::Load && footprint_.space == Space::Context) {
-    run_context_load(insn);
+    if (!run_packet_bound_load(insn)) run_context_load(insn);
   } else {
     run_event(insn);
   }

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "bpf/helpers.h"
 #include "proof/step/memory.h"
 #include "proof/step/step.h"
 
@@ -46,6 +47,18 @@ class SymbolicMachine {
   /// lies past the first page, and ends less than 4 GiB after its start.
   void admit_repairs() { admits_repairs_ = true; }
 
+  /// From now on calls may run by their models, as call_models.cpp says. It comes before all else that sets the state.
+  /// `writes_packet` is whether the function `writes_packet_directly`.
+  void admit_models(bool writes_packet);
+  /// 1 if a model covers the call that is about to run, else 0.
+  Term is_modelled(const Insn& call);
+  /// Runs a call of which that is 1.
+  void run_modelled(const Insn& call);
+  /// Runs a call that `only_reads` without an event. What it gives is like nothing else.
+  void run_unseen(const Insn& call);
+  /// What a helper with `Effect::Fixed` gives.
+  [[nodiscard]] Term fixed_answer(std::uint64_t helper) const;
+
   /// Runs anything but a conditional jump.
   void run(const Insn& insn);
   /// Runs a conditional jump, and gives 1 if it is taken.
@@ -56,6 +69,7 @@ class SymbolicMachine {
   /// Holds if the outside cannot tell this machine's run from that of `original`.
   [[nodiscard]] Term behaves_as(const SymbolicMachine& original) const;
 
+  [[nodiscard]] const TypeState& types() const { return types_; }
   [[nodiscard]] const SymbolicStack& stack() const { return stack_; }
   [[nodiscard]] Term read(Place place) const;
   /// What a claim about the old `code` says that its register holds.
@@ -74,7 +88,28 @@ class SymbolicMachine {
   Term load(Term address, int size);
   void store(Term address, int size, Term value);
 
+  // The machine of the helpers' models.
+  [[nodiscard]] Term linear_length() const { return packet_length(get(1)); }
+  Term load_packet(Term offset, int size);
+  void store_packet(Term offset, int size, Term value);
+  Term load_buffer(Reg reg, int index, int size);
+  void store_buffer(Reg reg, int index, int size, Term value);
+
  private:
+  [[nodiscard]] Term packet_start(Term context) const;
+  [[nodiscard]] Term packet_length(Term context) const;
+  /// Says whether the load is of the packet's start or end, and has run.
+  bool run_packet_bound_load(const Insn& load);
+  /// What a lookup gives in the array in r1, if it is one.
+  std::optional<Term> array_value();
+  Term run_model(const Helper& helper);
+  Term run_word_sum();
+  void run_update_in_place();
+  /// Ends a call that was no event.
+  void return_from(const Insn& call, Term result);
+  Term unseen_word();
+  void store_shared(Term address, int size, Term value);
+
   [[nodiscard]] bool is_ordinary(const Insn& insn) const;
   /// What an instruction that `loads_address` gives, wherever it stands.
   [[nodiscard]] Term address(const Insn& load) const;
@@ -99,7 +134,13 @@ class SymbolicMachine {
   bool merges_shared_;
   bool splits_atomic_adds_ = false;
   bool admits_repairs_ = false;
+  bool admits_models_ = false;
+  bool may_write_packet_ = false;
   bool* met_frozen_data_ = nullptr;
+  /// The number of the last event that may have moved the packet.
+  std::uint32_t packet_epoch_ = 0;
+  /// Names the next word that no other is known to equal. The two versions count apart.
+  std::uint32_t unseen_words_ = 0;
 
   TypeState types_;
   /// Of the instruction that is running.

@@ -19,7 +19,12 @@ enum class Family : std::uint8_t {
   ResultSlot,
   Address,
   ShiftMask,
-  Frozen
+  Frozen,
+  // Those of call_models.cpp.
+  PacketBound,
+  FixedAnswer,
+  ArrayValue,
+  Unseen,
 };
 constexpr std::uint64_t name(Family family, std::uint64_t index, std::uint64_t event = 0) {
   return event << 16 | static_cast<std::uint64_t>(family) << 8 | index;

@@ -7,6 +7,7 @@
 #include "bpf/assembly.h"
 #include "bpf/encoding.h"
 #include "bpf/frozen_data.h"
+#include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {
@@ -38,6 +39,7 @@ bool is_well_formed(const Cut& cut, const TypedCode& before) {
     claimed |= reg_bit(agreed.reg);
   }
   return std::ranges::all_of(cut.facts, [](const Fact& fact) {
+    if (fact.kind == Fact::Kind::Answer && (fact.place.size != 8 || fact.a > size_mask(2))) return false;
     return exists(fact.place) && (fact.kind < Fact::Kind::Offset || exists(fact.other));
   });
 }
@@ -85,9 +87,26 @@ std::optional<std::string> form_problem(const TypedCode& before, const Step& ste
   return std::nullopt;
 }
 
-std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after, bool may_deepen_stack) {
+int deepest_frame_for_calls(const TypedCode& code) {
+  // Every kernel rounds a frame up to a multiple of this, or of more.
+  constexpr int kFrameUnit = 16;
+  const auto needs_more = [&](const Insn& insn) {
+    return insn.op == Op::MayGoto ||
+           (insn.op == Op::Call && insn.callee != Callee::Helper && !calls_kernel_function(insn, code.environment())) ||
+           (insn.ref != kNoRef && code.environment().reference(insn.ref).kind == RefKind::Function);
+  };
+  const bool is_alone = code.environment().hook != Hook::Unknown && std::ranges::none_of(code.code(), needs_more);
+  return is_alone ? kStackSize : (code.stack_depth() + kFrameUnit - 1) / kFrameUnit * kFrameUnit;
+}
+
+int deepest_frame(const TypedCode& before, const Step& step) {
+  if (is_repair(step)) return kStackSize;
+  return is_call_step(step.name) ? deepest_frame_for_calls(before) : before.stack_depth();
+}
+
+std::optional<std::string> safety_problem(const TypedCode& before, const TypedCode& after, int deepest) {
   if (after.graph().order().size() != after.graph().blocks().size()) return "it leaves instructions unreachable";
-  if (!may_deepen_stack && after.stack_depth() > before.stack_depth()) return "it deepens the stack";
+  if (after.stack_depth() > deepest) return "it deepens the stack";
   if (after.unset_register_reads() > before.unset_register_reads() ||
       after.invalid_register_reads() > before.invalid_register_reads()) {
     return "it reads a register that may be unset";

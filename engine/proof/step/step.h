@@ -39,6 +39,7 @@ struct Fact {
   enum class Kind : std::uint8_t {
     Bits,    ///< (place & a) == b
     Range,   ///< place lies from a up to b, wrapping around, so that signed ranges fit too
+    Answer,  ///< place holds what the helper with the number a answers throughout the run
     Offset,  ///< place == other + a
   };
   Kind kind = Kind::Bits;
@@ -106,6 +107,12 @@ struct Step {
 constexpr std::string_view kRepairPrefix = "repair-";
 inline bool is_repair(const Step& step) { return step.name.starts_with(kRepairPrefix); }
 
+/// A step that removes calls or makes them cheaper. Its proof knows what some helpers compute, as call_models.cpp says.
+constexpr std::string_view kCallPrefix = "call-";
+inline bool is_call_step(std::string_view name) { return name.starts_with(kCallPrefix); }
+/// The calls that a step of this name removes are no events, if they only read.
+constexpr std::string_view kUnusedCallStep = "call-unused";
+
 /// What a step may do.
 struct Rules {
   int isa = 1;
@@ -113,6 +120,10 @@ struct Rules {
   bool atomic_add = false;
   /// Map values and globals count as private between calls and atomic operations.
   bool merge_shared = false;
+  /// A read of kernel memory may become a protected load, and kernel memory counts as unchanging during a run.
+  bool direct_reads = false;
+  /// The result may need CAP_PERFMON to load, even if the original does not. No proof rests on it.
+  bool perfmon = false;
   bool operator==(const Rules&) const = default;
 };
 
@@ -147,6 +158,9 @@ WordOf<M> holds(M& m, const Fact& fact) {
     case Fact::Kind::Range:
       return m.apply(Prim::Xor, m.apply(Prim::ULt, m.constant(fact.b - fact.a), m.apply(Prim::Sub, value, a)),
                      m.constant(1));
+    case Fact::Kind::Answer:
+      if constexpr (requires { m.fixed_answer(fact.a); }) return m.apply(Prim::Eq, value, m.fixed_answer(fact.a));
+      return m.constant(0);
     default: return m.apply(Prim::Eq, value, m.apply(Prim::Add, m.read(fact.other), a));
   }
 }

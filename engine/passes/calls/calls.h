@@ -1,0 +1,23 @@
+#pragma once
+
+#include <climits>
+#include <stop_token>
+
+#include "passes/function_history.h"
+
+namespace bpftrim {
+
+/// The offsets at which new code may access the packet. Without CAP_PERFMON, older verifiers take fewer.
+enum class PacketOffsets : std::uint8_t { None, Fixed, Any };
+
+struct CallLimits {
+  PacketOffsets offsets = PacketOffsets::Any;
+  /// How many slots the function may gain.
+  int room = INT_MAX;
+};
+
+/// Replaces the calls of a function by faster code, those first that cost most time, as far as the limits and the
+/// function's gauge allow. Calls in cold code stay. Returns the picoseconds that this is expected to take off a run.
+double remove_calls(FunctionHistory& history, Solver& solver, const CallLimits& limits, const std::stop_token& stop);
+
+}  // namespace bpftrim
