@@ -41,6 +41,12 @@ std::int64_t time_of(const Json& times, const std::string& kind) {
   return std::llround(time.get<double>());
 }
 
+/// The first profiles had one price for all helpers. The built-in prices keep their ratio to that.
+std::int64_t scaled_time(CostClass kind, std::int64_t call) {
+  const CostProfile& built_in = default_cost_profile();
+  return std::clamp<std::int64_t>(built_in.of(kind) * call / built_in.of(CostClass::Call), 1, kMaxPicoseconds);
+}
+
 CostProfile from_json(const Json& json) {
   if (!json.is_object() || json.value("format", Json()) != kFormat) {
     throw InputError(fmt::format(R"(is not a cost profile: "format" is not "{}")", kFormat));
@@ -58,8 +64,12 @@ CostProfile from_json(const Json& json) {
     }
   }
   CostProfile profile{.machine = machine.get<std::string>()};
-  std::ranges::transform(kCostClassNames, profile.picoseconds.begin(),
-                         [&](std::string_view kind) { return time_of(times, std::string(kind)); });
+  for (std::size_t i = 0; i < kCostClassNames.size(); ++i) {
+    const auto kind = static_cast<CostClass>(i);
+    const std::string name(kCostClassNames.at(i));
+    const bool is_left_out = kind >= CostClass::PacketRead && !times.contains(name);
+    profile.picoseconds.at(i) = is_left_out ? scaled_time(kind, profile.of(CostClass::Call)) : time_of(times, name);
+  }
   return profile;
 }
 

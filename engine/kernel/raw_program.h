@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "bpf/insn.h"
 #include "kernel/kernel.h"
+#include "kernel/loader/job.h"
 #include "support/descriptor.h"
 
 namespace bpftrim {
@@ -13,15 +15,18 @@ enum class RawType : std::uint8_t {
   Xdp,
   /// Has LD_ABS and LD_IND, which see the packet from behind its 14-byte Ethernet header.
   Socket,
+  /// Has the helpers that write to a packet.
+  Tc,
 };
 
 /// Bare instructions, without references, in this machine's kernel.
 class RawProgram {
  public:
-  /// A refusal is no error: see `verdict`. Requires that there is no `encoding_problem`.
-  RawProgram(RawType type, CodeView code);
+  /// A refusal is no error: see `verdict`. Requires that there is no `encoding_problem`. A wide load of an
+  /// index of `maps` stands for that map, which starts empty.
+  RawProgram(RawType type, CodeView code, const std::vector<MapSpec>& maps = {});
   /// Encoded instructions, which may hold several functions.
-  RawProgram(RawType type, ByteView encoded);
+  RawProgram(RawType type, ByteView encoded, const std::vector<MapSpec>& maps = {});
 
   [[nodiscard]] const LoadResult& verdict() const { return verdict_; }
 

@@ -22,6 +22,8 @@ namespace {
 /// Few enough to stay in the cache of decoded instructions, and enough for the kernel's whole nanoseconds to resolve
 /// 2 ps. A multiple of every period below.
 constexpr int kCopies = 480;
+/// A helper takes a hundred times as long as an instruction.
+constexpr int kCallCopies = 48;
 constexpr std::uint32_t kSampleNanoseconds = 100'000;
 constexpr int kSamplesPerLoad = 4;
 
@@ -62,6 +64,31 @@ Code branch(int n) {
   return {make_branch(Cond::Ne, 8, kSmall, never, n), make_jump(kEnd), make_label(n)};
 }
 
+bool is_helper_class(CostClass kind) { return kind >= CostClass::PacketRead; }
+
+/// Leaves the context in r6, an address in the kernel in r7, and a key at r10 - 8 that the first map has.
+Code prologue_of_helpers() {
+  return parse_code(
+      fmt::format("r6 = r1; call {}; r7 = r0; *(u64 *)(r10 - 8) = 0; *(u64 *)(r10 - 16) = 0;"
+                  "r1 = 0 ll; r2 = r10; r2 += -8; r3 = r10; r3 += -16; r4 = {}; call {}",
+                  int{BPF_FUNC_get_current_task}, int{BPF_NOEXIST}, int{BPF_FUNC_map_update_elem}));
+}
+
+Code call_with(std::string_view arguments, bpf_func_id helper) {
+  Code code = parse_code(arguments);
+  code.push_back(make_helper_call(helper));
+  return code;
+}
+
+/// A lookup that the verifier sees with either map. It always gets the first.
+Code dispatched_lookup(int n) {
+  Code code = parse_code("r2 = *(u32 *)(r6 + 0); r1 = 0 ll");
+  code.insert(code.end(),
+              {make_branch(Cond::Ne, 8, 2, imm_operand(1000), n + 1), make_load_imm(1, 1), make_label(n + 1)});
+  std::ranges::copy(call_with("r2 = r10; r2 += -8", BPF_FUNC_map_lookup_elem), std::back_inserter(code));
+  return code;
+}
+
 /// The nth copy for a class. Copies take turns at the common forms of the class.
 Code copy(CostClass kind, int n) {
   const auto reg = static_cast<Reg>(n % kWorkingRegs);
@@ -86,26 +113,41 @@ Code copy(CostClass kind, int n) {
     case CostClass::Call: return {make_helper_call(kGetNumaNodeId)};
     case CostClass::ForwardingStall:
       return {make_store(4, kFramePointer, slot(n), reg_operand(kSmall)), make_load(8, reg, kFramePointer, slot(n))};
-    default: return {make_helper_call(kGetNumaNodeId)};
+    case CostClass::PacketRead:
+      return call_with("r1 = r6; r2 = 16; r3 = r10; r3 += -16; r4 = 4", BPF_FUNC_skb_load_bytes);
+    case CostClass::PacketWrite:
+      return call_with("r1 = r6; r2 = 16; r3 = r10; r3 += -16; r4 = 4; r5 = 0", BPF_FUNC_skb_store_bytes);
+    case CostClass::KernelRead: return call_with("r1 = r10; r1 += -16; r2 = 8; r3 = r7", BPF_FUNC_probe_read_kernel);
+    case CostClass::MapLookup: return call_with("r1 = 0 ll; r2 = r10; r2 += -8", BPF_FUNC_map_lookup_elem);
+    case CostClass::MapUpdate:
+      return call_with("r1 = 0 ll; r2 = r10; r2 += -8; r3 = r10; r3 += -16; r4 = 0", BPF_FUNC_map_update_elem);
+    case CostClass::MapDispatch: break;
   }
+  return dispatched_lookup(n);
 }
 
 /// The time of the instructions that a copy holds besides the one that it is about.
 std::int64_t scaffolding(CostClass kind, const CostProfile& earlier) {
   if (kind == CostClass::Divide) return earlier.of(CostClass::Move);
   if (kind == CostClass::ForwardingStall) return earlier.of(CostClass::Store) + earlier.of(CostClass::Load);
-  return 0;
+  if (!is_helper_class(kind)) return 0;
+  std::int64_t time = kind == CostClass::MapDispatch ? earlier.of(CostClass::MapLookup) : 0;
+  for (const Insn& insn : copy(kind, 0)) time += insn.op == Op::Call ? 0 : earlier.of(insn);
+  return time;
 }
 
 class Experiment {
  public:
-  Experiment(CostClass kind, int copies) : code_(prologue()) {
+  Experiment(CostClass kind, int copies)
+      : has_helpers_(is_helper_class(kind)), code_(has_helpers_ ? prologue_of_helpers() : prologue()) {
     for (int n = 0; n < copies; ++n) std::ranges::copy(copy(kind, n), std::back_inserter(code_));
     code_.insert(code_.end(), {make_label(kEnd), make_alu(Alu::Mov, 8, 0, imm_operand(0)), make_exit()});
   }
 
   void sample() {
-    const RawProgram program(RawType::Socket, code_);
+    const MapSpec hash{.type = BPF_MAP_TYPE_HASH, .key_size = 8, .value_size = 8, .max_entries = 64};
+    const RawProgram program =
+        has_helpers_ ? RawProgram(RawType::Tc, code_, {hash, hash}) : RawProgram(RawType::Socket, code_);
     if (program.verdict().loaded && program.verdict().jit_bytes == 0) {
       throw EnvironmentError("the kernel's JIT is off (net.core.bpf_jit_enable), so there is nothing to measure");
     }
@@ -120,6 +162,7 @@ class Experiment {
   [[nodiscard]] std::int64_t picoseconds() const { return std::int64_t{least_} * 1000; }
 
  private:
+  bool has_helpers_;
   Code code_;
   std::uint32_t least_ = std::numeric_limits<std::uint32_t>::max();
 };
@@ -146,21 +189,29 @@ std::string describe_machine() {
 CostProfile measure_cost_profile(int rounds) {
   if (const auto problem = host_kernel_problem()) throw EnvironmentError(*problem);
   Experiment empty(CostClass::Move, 0);
+  Experiment no_helpers(CostClass::PacketRead, 0);
   std::vector<Experiment> experiments;
   experiments.reserve(kCostClassNames.size());
-  for (std::size_t i = 0; i < kCostClassNames.size(); ++i) experiments.emplace_back(static_cast<CostClass>(i), kCopies);
+  for (std::size_t i = 0; i < kCostClassNames.size(); ++i) {
+    const auto kind = static_cast<CostClass>(i);
+    experiments.emplace_back(kind, is_helper_class(kind) ? kCallCopies : kCopies);
+  }
 
   const CpuPin pin;
   for (int round = 0; round < std::max(rounds, 1); ++round) {
     empty.sample();
+    no_helpers.sample();
     for (Experiment& experiment : experiments) experiment.sample();
   }
 
   CostProfile profile{.machine = describe_machine()};
   for (std::size_t i = 0; i < experiments.size(); ++i) {
-    const std::int64_t each = (experiments[i].picoseconds() - empty.picoseconds()) / kCopies;
+    const auto kind = static_cast<CostClass>(i);
+    const std::int64_t all = experiments[i].picoseconds();
+    const std::int64_t each =
+        is_helper_class(kind) ? (all - no_helpers.picoseconds()) / kCallCopies : (all - empty.picoseconds()) / kCopies;
     // Nothing may be free, or a search could pad code with it.
-    profile.picoseconds.at(i) = std::max<std::int64_t>(each - scaffolding(static_cast<CostClass>(i), profile), 1);
+    profile.picoseconds.at(i) = std::max<std::int64_t>(each - scaffolding(kind, profile), 1);
   }
   return profile;
 }

@@ -13,9 +13,10 @@ namespace bpftrim {
 /// have to wait for narrower stores.
 ///
 /// Each class is a socket filter of some hundred unrolled copies, timed by BPF_PROG_TEST_RUN, less the time of the
-/// same program without them. Noise only ever adds time, so the least of `rounds` samples counts. A round visits all
-/// classes in turn, which spreads the samples of each over the whole measurement, and loads every program anew,
-/// because the address of the code shifts its time. A round takes about 40 ms.
+/// same program without them. A class of helpers is a tc program with a few dozen calls, each on a few bytes. Noise
+/// only ever adds time, so the least of `rounds` samples counts. A round visits all classes in turn, which spreads the
+/// samples of each over the whole measurement, and loads every program anew, because the address of the code shifts its
+/// time. A round takes about 50 ms.
 CostProfile measure_cost_profile(int rounds = 200);
 
 }  // namespace bpftrim

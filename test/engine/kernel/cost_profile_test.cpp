@@ -52,6 +52,18 @@ TEST(CostFile, NamesTheFileAndTheCause) {
   }
 }
 
+TEST(CostFile, AProfileWithoutHelpersScalesTheBuiltInPricesByItsCall) {
+  CostProfile slow = default_cost_profile();
+  slow.picoseconds.at(static_cast<std::size_t>(CostClass::Call)) *= 2;
+  std::string json = to_json(slow);
+  json.replace(json.rfind(',', json.find("packet_read")), std::string::npos, R"(, "map_update": 5}})");
+  const CostProfile read = parse_cost_profile(json, "costs.json");
+  for (const CostClass kind : {CostClass::PacketRead, CostClass::KernelRead, CostClass::MapDispatch})
+    EXPECT_EQ(read.of(kind), 2 * slow.of(kind));
+  EXPECT_EQ(read.of(CostClass::MapUpdate), 5);
+  EXPECT_EQ(read.of(CostClass::Divide), slow.of(CostClass::Divide));
+}
+
 TEST(CostFile, BuiltInProfileIsTheShippedFile) {
   EXPECT_EQ(to_json(default_cost_profile()),
             to_json(read_cost_profile(BPFTRIM_SOURCE_DIR "/engine/formats/profiles/x86-64.json")));
