@@ -80,6 +80,20 @@ std::string latency_notes(const OptimizeReport::File& file) {
   return notes;
 }
 
+std::string opt_in_notes(const OptimizeReport::File& file) {
+  std::string notes;
+  for (const OptInGain& gain : file.opt_ins) {
+    int calls = 0;
+    for (const OptInGain::Function& function : gain.functions) calls += function.calls;
+    const OptInGain::Function& best = gain.functions.front();
+    notes += note(
+        file.input, "--allow " + gain.name,
+        fmt::format("would replace {}{} more call{}, and save most in {}: an estimated {:.0f} ns a run",
+                    gain.is_complete ? "" : "at least ", calls, calls == 1 ? "" : "s", best.name, best.nanoseconds));
+  }
+  return notes;
+}
+
 std::string unchecked_note(const OptimizeReport::File& file, const OptimizeReport::Program& program) {
   if (program.unsafe) {
     return note(file.input, program.name, "left as compiled, since it is unsafe: " + unsafe_in_words(*program.unsafe)) +
@@ -204,11 +218,19 @@ Json unwalked_json(const UnwalkedCode& code) {
       {"function", code.function}, {"instructions", code.instructions}, {"lines", array_of(code.lines, source_json)}};
 }
 
+Json opt_in_json(const OptInGain& gain) {
+  const auto function_json = [](const OptInGain::Function& each) {
+    return Json{{"name", each.name}, {"calls", each.calls}, {"nanoseconds", each.nanoseconds}};
+  };
+  return {{"name", gain.name}, {"complete", gain.is_complete}, {"functions", array_of(gain.functions, function_json)}};
+}
+
 Json with_programs(Json json, const OptimizeReport::File& file, const std::vector<KernelName>& kernels) {
   json["programs"] =
       array_of(file.programs, [&](const auto& program) { return program_json(program, file.setups, kernels); });
   json["gains"] = array_of(file.gains, line_gain_json);
   json["latency"] = array_of(file.latency, timing_json);
+  json["opt_ins"] = array_of(file.opt_ins, opt_in_json);
   json["skipped_functions"] = array_of(file.skipped, skipped_json);
   json["unwalked"] = file.unwalked ? array_of(*file.unwalked, unwalked_json) : Json();
   return json;
@@ -250,7 +272,7 @@ std::string to_table(const OptimizeReport& report) {
             file.input, program.name,
             fmt::format("{} of its slots are left alone, since a kernel refused a step there", program.banned_slots));
     }
-    notes += latency_notes(file) + setup_notes(file, report.kernels) + unwalked_notes(file) +
+    notes += latency_notes(file) + opt_in_notes(file) + setup_notes(file, report.kernels) + unwalked_notes(file) +
              skipped_notes(file.input, file.skipped);
   }
   if (const std::string lines = dearest_lines_table(report); !lines.empty())

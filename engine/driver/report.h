@@ -52,6 +52,21 @@ enum class Status : std::uint8_t {
   Excluded,
 };
 
+/// What an opt-in that is off would gain under the goal of latency.
+struct OptInGain {
+  struct Function {
+    std::string name;
+    int calls = 0;
+    /// For each of its runs, by the cost profile.
+    double nanoseconds = 0;
+  };
+  std::string name;
+  /// Those that gain most come first.
+  std::vector<Function> functions;
+  /// Otherwise the time ran out, and it may gain more.
+  bool is_complete = true;
+};
+
 /// A program's figures include its subprograms. An object's count each function once.
 struct OptimizeReport {
   struct SetupVerdicts {
@@ -101,6 +116,7 @@ struct OptimizeReport {
     std::optional<std::vector<UnwalkedCode>> unwalked;
     /// With the goal of latency, the time of each program that changed.
     std::vector<BenchResult> latency;
+    std::vector<OptInGain> opt_ins;
     std::vector<Gain> gains;
   };
   struct Milestone {

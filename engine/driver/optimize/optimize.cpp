@@ -6,6 +6,7 @@
 #include "driver/optimize/agenda.h"
 #include "driver/optimize/call_removal.h"
 #include "driver/optimize/earlier_runs.h"
+#include "driver/optimize/opt_in_gains.h"
 #include "driver/optimize/race.h"
 #include "driver/optimize/verifier_work.h"
 #include "driver/replay/replay.h"
@@ -28,6 +29,8 @@ constexpr double kSecondStageShare = 0.9;
 constexpr double kRetryShare = 0.96;
 /// Programs past a verifier's limit come before those stages, and may take this share.
 constexpr double kReliefShare = 0.6;
+/// For finding out what the opt-ins would gain.
+constexpr double kOptInShare = 0.2;
 constexpr int kMaxRetries = 16;
 /// No group is timed when less than this is left until the deadline.
 constexpr std::chrono::seconds kTimingAllowance(10);
@@ -48,6 +51,7 @@ struct Unit {
   /// The programs that have their recorded result, which the kernels had no time to load again.
   std::set<std::size_t> restored;
   std::optional<PacketOffsets> packet_offsets;
+  std::vector<OptInGain> opt_ins;
 };
 
 class Run {
@@ -79,6 +83,7 @@ class Run {
     });
     relieve_verifiers();
     remove_calls(kFirstStageShare);
+    if (options_.settings.goal == Goal::Latency) weigh_opt_ins();
     if (options_.settings.goal == Goal::Verifier) {
       search_for_less_work();
     } else if (!kernels_.empty()) {
@@ -225,6 +230,15 @@ class Run {
     charged([&] { fit_gauges(GaugeUse::Search); });
   }
 
+  void weigh_opt_ins() {
+    if (options_.time <= Seconds::zero()) return;
+    const double spent = 1 - left_ / options_.time;
+    in_time("rewriting", std::min(spent + kOptInShare, kSecondStageShare), [&](const std::stop_token& stop) {
+      for (Unit& unit : units_)
+        unit.opt_ins = gains_of_opt_ins(unit.groups, *unit.packet_offsets, options_.costs, cache_.verdicts, stop);
+    });
+  }
+
   /// The kernels judge the result of each of the two stages, and keep the second only if it is better.
   void search_for_less_work() {
     search("rewriting", kFirstStageShare, [&](Search& search) { cut_verifier_work(search, *agenda_); });
@@ -366,6 +380,7 @@ class Run {
       result.report.objects.push_back(
           report_on(unit.input, unit.groups, unit.check ? &*unit.check : nullptr, unit.excluded, unit.restored));
       result.report.objects.back().latency = unit.latency;
+      result.report.objects.back().opt_ins = unit.opt_ins;
     }
     result.report.warnings = earlier_runs_.warnings();
     result.changes = changes_for(recorded, earlier_, result.report.warnings);

@@ -68,6 +68,7 @@ class CallSearch {
       if (acceptor_.is_banned(at) || is_fallback(view.typed(), at)) continue;
       const CallSite site = site_at(at);
       for (std::size_t rule = 0; rule < kCallRules.size(); ++rule) {
+        if (limits_.only_for != nullptr && kCallRules.at(rule)->opt_in != limits_.only_for) continue;
         // To drop a call costs nothing.
         if (acceptor_.is_cold(at) && kCallRules.at(rule) != &kDropUnusedCall) continue;
         const double plain = kCallRules.at(rule)->gain(site);

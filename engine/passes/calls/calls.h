@@ -14,6 +14,8 @@ struct CallLimits {
   PacketOffsets offsets = PacketOffsets::Any;
   /// How many slots the function may gain.
   int room = INT_MAX;
+  /// If set, only the rules that depend on this opt-in are tried.
+  bool Rules::* only_for = nullptr;
 };
 
 /// Replaces the calls of a function by faster code, those first that cost most time, as far as the limits and the

@@ -258,7 +258,7 @@ bool sum_words(CallSite& site) {
 
 }  // namespace
 
-const CallRule kAccessPacketDirectly{gain_of_direct_access, access_directly};
+const CallRule kAccessPacketDirectly{gain_of_direct_access, access_directly, &Rules::perfmon};
 const CallRule kSumWords{gain_of_summing, sum_words};
 
 }  // namespace bpftrim

@@ -40,6 +40,8 @@ struct CallRule {
   /// takes the call's arguments from `CallSite::types` alone.
   double (*gain)(const CallSite& site);
   bool (*rewrite)(CallSite& site);
+  /// The opt-in with which it applies, or applies to more.
+  bool Rules::* opt_in = nullptr;
 };
 
 extern const CallRule kDropUnusedCall;

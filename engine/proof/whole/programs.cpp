@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 
-#include "bpf/helpers.h"
+#include "bpf/helper_models.h"
 #include "proof/whole/equivalence.h"
 #include "proof/whole/execution/paths.h"
 #include "proof/whole/obligations.h"
@@ -41,11 +42,32 @@ std::vector<std::optional<std::string>> exception_callbacks(const Build& build, 
   return identities;
 }
 
+bool has_call(const Build& build, const Insn& call) {
+  return std::ranges::any_of(build.functions,
+                             [&](const Function& each) { return std::ranges::count(each.code, call) > 0; });
+}
+
+/// Whether one run makes a call that the other may have done the work of, by direct access in front of a fallback or by
+/// a sum of its own. To this checker such a call may do anything, so the runs show nothing.
+bool may_stand_in_for_call(const Build& old_build, const Behaviour& before, const Build& new_build,
+                           const Behaviour& after) {
+  return std::ranges::any_of(std::views::iota(1, int{BPF_FUNC_xdp_store_bytes} + 1), [&](int id) {
+    const Insn call = make_helper_call(id);
+    const Helper& helper = helper_of(call);
+    const auto count_in = [&](const Behaviour& run) {
+      return std::ranges::count(run.events, helper_name(helper.id), &RunEvent::name);
+    };
+    const bool has_fallback = is_packet_model(helper.model) && has_call(old_build, call) && has_call(new_build, call);
+    return (has_fallback || helper.model == Helper::Model::SumsWords) && count_in(before) != count_in(after);
+  });
+}
+
 class ProgramComparison {
  public:
   ProgramComparison(const TwinPrograms& pair, Precautions precautions, bool allows_atomic_add,
                     const std::stop_token& stop)
-      : precautions_(std::move(precautions)),
+      : pair_(pair),
+        precautions_(std::move(precautions)),
         old_setting_{pair.before, pair.after, &precautions_, pair.old_function, true, allows_atomic_add},
         new_setting_{pair.after, pair.before, &precautions_, pair.new_function, false, allows_atomic_add},
         result_size_(result_size_of(pair)),
@@ -115,12 +137,14 @@ class ProgramComparison {
     Behaviour after(d, inputs);
     execute_symbolically(d, inputs, quick_, old_setting_, before);
     execute_symbolically(d, inputs, quick_, new_setting_, after);
+    if (may_stand_in_for_call(*pair_.before, before, *pair_.after, after)) return false;
     const auto difference = visible_difference(d, inputs, before, after, result_size_);
     if (difference)
       objection_ = ProgramVerdict{.verdict = Outcome::Differs, .reason = *difference, .input = consulted_input(inputs)};
     return difference.has_value();
   }
 
+  TwinPrograms pair_;
   Precautions precautions_;
   RunSetting old_setting_;
   RunSetting new_setting_;

@@ -308,6 +308,8 @@ class SourceWriter {
   std::string special_statements(const Scope& scope) {
     std::string text;
     if (file_.hook != RandomHook::Xdp && random_.one_in(2)) text += hook_statement(file_, site(scope));
+    for (std::size_t count = recipe_.is_about_calls ? 2 + random_.below(3) : 0; count > 0; --count)
+      text += modelled_statement(file_, site(scope));
     if (file_.features.try_note(RandomFeature::Kfunc)) text += kfunc_statement(file_, site(scope));
     if (recipe_.is_about_bounds) return text;
     if (!recipe_.has_stages && random_.one_in(2)) text += repeats(scope);

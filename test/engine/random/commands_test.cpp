@@ -47,6 +47,12 @@ std::vector<RandomCommand> all_commands() {
            1,
            of_one<optimization_trial>,
            {"thread-jump", "switch", "merge-tails", "coalesce", "move-blocks", "reuse"}},
+          {"optimize for latency",
+           1,
+           {.hooks = {Xdp, Tc, Tc, Tracing}, .is_about_calls = true},
+           1,
+           of_one<optimization_trial>,
+           {"call-direct", "call-in-place", "call-split", "call-once", "call-unused", "call-sum", "call-copy-tail"}},
           {"fuse tail-calls", 1, {.hooks = {Xdp, Xdp, Tc, Tracing}, .has_stages = true}, 1, of_one<tail_call_trial>},
           {"fuse chain", 1, {.hooks = {Xdp}}, 2, chain_trial},
           {"specialize",
@@ -161,12 +167,14 @@ class RandomCommands : public RandomInKernel {
 
  private:
   void run_batch(const RandomCommand& command, std::size_t number, std::size_t size, UncheckedOptimizer& optimizer) {
-    if (fmt::format("{} from {}", command.name, source_of_batch(number)).find(only) == std::string::npos) return;
+    if (fmt::format("{} from {}", command.name, source_of_batch(number, command.recipe)).find(only) ==
+        std::string::npos)
+      return;
     // Each batch of each command gets programs of its own.
     Random seeds(mix(mix(seed(), number), command.name.size() + command.inputs * 100));
     const std::vector<RandomProgram> programs = batch_of_programs(number, size * command.inputs, command.recipe, seeds);
     for (std::size_t first = 0; first < programs.size(); first += command.inputs) {
-      TrialRecord record{command.name, source_of_batch(number), command.programs_of_a_trial()};
+      TrialRecord record{command.name, source_of_batch(number, command.recipe), command.programs_of_a_trial()};
       run_trial(command, std::span(programs).subspan(first, command.inputs), optimizer, record);
       const std::scoped_lock lock(tally_turn_);
       tally.add(record);
@@ -182,11 +190,10 @@ class RandomCommands : public RandomInKernel {
     try {
       trial = command.prepare(programs, *kernel, choices);
       // What the other commands make is large, so the search is shallower there, or left out.
-      const std::size_t effort = command.name == "optimize" ? 0 : choices.below(8);
+      const std::size_t effort = command.name == "optimize" ? 0 : recipe.is_about_calls ? 1 : choices.below(8);
       const Depth depth = effort == 0 ? Depth::Pairs : Depth::Singles;
-      const OptimizedObject result = effort > 2
-                                         ? OptimizedObject{trial->start}
-                                         : optimizer.optimize(trial->start, recipe.isa, choices, depth, proposals_);
+      const OptimizedObject result = effort > 2 ? OptimizedObject{trial->start}
+                                                : optimizer.optimize(trial->start, recipe, choices, depth, proposals_);
       ResultJudge(name, *trial, result, *kernel).judge(record, choices);
     } catch (const std::exception& error) {
       if (!trial && dynamic_cast<const InputError*>(&error) != nullptr) {

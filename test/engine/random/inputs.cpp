@@ -64,7 +64,7 @@ std::vector<RandomProgram> batch_of_programs(std::size_t number, std::size_t siz
   // The toolchain's functions share their scratch files.
   static std::mutex turn;
   const std::scoped_lock lock(turn);
-  const std::string_view source = source_of_batch(number);
+  const std::string_view source = source_of_batch(number, like);
   std::vector<ProgramRecipe> recipes(size, like);
   for (ProgramRecipe& recipe : recipes) {
     recipe.seed = random.word();

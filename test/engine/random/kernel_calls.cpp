@@ -1,6 +1,8 @@
 // Calls of helpers and kfuncs whose results are the same in each run. In the patterns, {0} is the target, {1} and {2}
 // are the subjects, and {3} is a number below 8.
 
+#include <algorithm>
+
 #include "random/source_file.h"
 
 namespace bpftrim {
@@ -41,6 +43,39 @@ std::string any_call(const std::vector<const char*>& patterns, RandomFile& file,
 
 std::string hook_statement(RandomFile& file, const StatementSite& site) {
   return any_call(calls_of(file.hook), file, site);
+}
+
+std::string modelled_statement(RandomFile& file, const StatementSite& site) {
+  std::vector<const char*> patterns{
+      "u32 key = {1} & 7; Cell value = {{.u64s = {{{2}, {3}}}}}; {0} += update(&counters, &key, &value, {3} % 3);",
+      "u32 key = {1} & 15; Cell* found = lookup({2} & 1 ? (void*)&flows : (void*)&recent, &key);\n"
+      "if (found) {0} += found->u8s[{3}];",
+      "void* map = {2} & 2 ? (void*)&flows : (void*)&table; u32 key = {1} & 15; if (key > {3}) state.u8s[{3}] += key;\n"
+      "Cell* found = lookup(map, &key); if (found) {0} ^= found->u32s[1]; else {0} += update(map, &key, &local, 0);",
+      "u32 key = {1} & 7; lookup(&flows, &key); lookup(&table, &key);"};
+  if (file.hook == RandomHook::Tracing) {
+    patterns.insert(patterns.end(), {"u64 task = pid_tgid(); if ({1} & 1) state.u8s[{3}] += pid_tgid() == task;",
+                                     "u64 word; read_kernel(&word, 8, packet + {3}); if ({1} & 1) {0} += word;",
+                                     "Cell name; current_comm(&name, 16); u32 word; read_kernel(&word, 4, 0);"});
+    std::ranges::copy(calls_of(file.hook), std::back_inserter(patterns));
+    return any_call(patterns, file, site);
+  }
+  patterns.insert(patterns.end(),
+                  {"u32 sum = csum_diff(0, 0, packet + 14, 4 + 4 * {3}, {1}); sum = (sum & 0xffff) + (sum >> 16);\n"
+                   "{0} += (u16)(sum + (sum >> 16));",
+                   "Cell copy = {{}}; {0} += LOAD_BYTES(ctx, 56 + {3}, &copy.u8s[{3} & 3], 5 + {3}); {0} ^= "
+                   "copy.u64s[0] + copy.u64s[1];",
+                   "u32 word = {2}; {0} += LOAD_BYTES(ctx, 2 + ({1} & 126), &word, 4); {0} ^= word;",
+                   "u64 word = 0; if ({2} & 1) LOAD_BYTES(ctx, {1} & 127, &word, 2); else LOAD_BYTES(ctx, 60, &word, "
+                   "8); {0} ^= word;",
+                   "u64 word = {2}; {0} += STORE_BYTES(ctx, 59 + {3}, &word, 1 + {3}); PACKET();",
+                   "u16 half = {2}; {0} += STORE_BYTES(ctx, 14 + ({1} & 127), &half, 2); PACKET();"});
+  if (file.hook == RandomHook::Tc) {
+    patterns.insert(patterns.end(), {"{0} += replace_checksum(ctx, 24, {1}, {2}, 2 + 2 * ({3} & 1)); PACKET();",
+                                     "{0} += replace_checksum(ctx, 14 + ({1} & 127), 0, {2}, 0); PACKET();",
+                                     "{0} += pull_data(ctx, 62 + {3}); PACKET();"});
+  }
+  return any_call(patterns, file, site);
 }
 
 std::string kfunc_statement(RandomFile& file, const StatementSite& site) {

@@ -31,7 +31,7 @@ class RandomMutants : public RandomInKernel {
     } catch (const InputError&) {
       return;
     }
-    const OptimizedObject result = optimizer_.optimize(program.object, program.recipe.isa, random, Depth::Singles);
+    const OptimizedObject result = optimizer_.optimize(program.object, program.recipe, random, Depth::Singles);
     write_file(old_path_, program.object.bytes());
     allows_atomic_add_ = result.rewrites.groups.front().settings.rules.atomic_add;
     ++counts["true results"];
@@ -44,7 +44,7 @@ class RandomMutants : public RandomInKernel {
     for (std::size_t tries = 0; tries < kTriesOfAProgram && counts["mutants"] < last; ++tries) {
       const std::optional<OptimizedObject> mutant = mutant_of(program.object, result.rewrites);
       if (!mutant || !is_seen_to_differ(*trial, mutant->object)) continue;
-      if (counts["mutants"] == 0) {
+      if (counts["mutants"] == 0 && !spoils_calls) {
         const auto is_faulty = [&](const Object& object) { return fault_of(*trial, *kernel, object).has_value(); };
         EXPECT_THAT(step_at_fault(trial->start, mutant->rewrites, is_faulty), testing::HasSubstr(kWrongStep));
       }
@@ -52,7 +52,22 @@ class RandomMutants : public RandomInKernel {
     }
   }
 
+  void judge_mutants(const ProgramRecipe& like) {
+    const std::size_t wanted = count_from("BPFTRIM_MUTANTS", 30);
+    const std::size_t size = std::clamp<std::size_t>(wanted / kMutantsOfAProgram / kKindsOfBatch, 1, 5);
+    spoils_calls = like.is_about_calls;
+    for (std::size_t batch = 0; counts["mutants"] < wanted && batch < wanted; ++batch) {
+      for (const RandomProgram& program : batch_of_programs(batch, size, like, random)) {
+        if (counts["mutants"] < wanted) judge_mutants_of(program, wanted);
+      }
+    }
+    for (const auto& [what, count] : counts) std::cout << fmt::format("{}: {}\n", what, count);
+    EXPECT_EQ(counts["mutants"], wanted);
+    EXPECT_GT(2 * counts["forged file: refuted"], wanted);
+  }
+
   std::map<std::string, std::size_t> counts;
+  bool spoils_calls = false;
 
  private:
   Insn with_one_field_changed(Insn insn) {
@@ -94,7 +109,12 @@ class RandomMutants : public RandomInKernel {
     std::ranges::copy_if(group.steps, std::back_inserter(own),
                          [&](auto& each) { return each.function == function.name; });
     std::erase_if(group.steps, [&](const StepRecord& each) { return each.function == function.name; });
-    const std::size_t kept = random.one_in(2) ? own.size() : random.below(own.size());
+    const std::size_t calls =
+        std::ranges::count_if(own, [](const StepRecord& each) { return is_call_step(each.name); });
+    if (spoils_calls && calls == 0) return false;
+    const std::size_t kept = spoils_calls       ? random.below(calls)
+                             : random.one_in(2) ? own.size()
+                                                : random.below(own.size());
     Code code = function.code;
     for (std::size_t i = 0; i < kept; ++i) {
       code = stepped(code, own[i].resolve(function.environment).edits_for(LineIndex(code)).value());
@@ -104,7 +124,8 @@ class RandomMutants : public RandomInKernel {
     const View view(std::make_shared<TypedCode>(code, std::make_shared<Environment>(environment)), {}, {});
     Step wrong = kept < own.size() ? own[kept].resolve(function.environment).step_for(view, LineIndex(code)).value()
                                    : Step{.edits = {{at, at + 1, {code[at]}}}};
-    wrong.name = kWrongStep;
+    // The proof of a call step goes by its name.
+    if (!spoils_calls) wrong.name = kWrongStep;
     if (!spoil(wrong, code) || encoding_problem(edited(code, wrong.edits))) return false;
     normalize(view, wrong.certificate);
     group.steps.push_back(StepRecord::of(Patch::of(view, wrong).value(), function.name, function.environment));
@@ -171,18 +192,9 @@ class RandomMutants : public RandomInKernel {
   std::string file_path_ = scratch_file("rewrites.txt");
 };
 
-TEST_F(RandomMutants, DoNotPassVerify) {
-  const std::size_t wanted = count_from("BPFTRIM_MUTANTS", 30);
-  const std::size_t size = std::clamp<std::size_t>(wanted / kMutantsOfAProgram / kKindsOfBatch, 1, 5);
-  for (std::size_t batch = 0; counts["mutants"] < wanted && batch < wanted; ++batch) {
-    for (const RandomProgram& program : batch_of_programs(batch, size, {}, random)) {
-      if (counts["mutants"] < wanted) judge_mutants_of(program, wanted);
-    }
-  }
-  for (const auto& [what, count] : counts) std::cout << fmt::format("{}: {}\n", what, count);
-  EXPECT_EQ(counts["mutants"], wanted);
-  EXPECT_GT(2 * counts["forged file: refuted"], wanted);
-}
+TEST_F(RandomMutants, DoNotPassVerify) { judge_mutants({}); }
+
+TEST_F(RandomMutants, OfCallStepsDoNotPassVerify) { judge_mutants({.is_about_calls = true}); }
 
 }  // namespace
 }  // namespace bpftrim

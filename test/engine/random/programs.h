@@ -53,6 +53,8 @@ struct ProgramRecipe {
   bool has_stages = false;
   /// Most statements of its C load only if the verifier knows the bounds of some number.
   bool is_about_bounds = false;
+  /// Its C has many calls that the goal of latency can remove, and is optimized for that.
+  bool is_about_calls = false;
   /// One in this many statements, or so, is one more lookup.
   std::size_t lookup_rarity = 12;
 };
@@ -77,7 +79,9 @@ constexpr std::size_t kKindsOfBatch = kBatchSources.size() * kBatchLevels.size()
 /// Batches take turns at the sources and the ISA levels, by their `number`. Calls from several threads take turns.
 std::vector<RandomProgram> batch_of_programs(std::size_t number, std::size_t size, const ProgramRecipe& like,
                                              Random& random);
-constexpr const char* source_of_batch(std::size_t number) { return kBatchSources.at(number % kBatchSources.size()); }
+inline const char* source_of_batch(std::size_t number, const ProgramRecipe& like) {
+  return like.is_about_calls ? "C with calls" : kBatchSources.at(number % kBatchSources.size());
+}
 
 /// A key of the map that programs may look up.
 Bytes any_key(const RandomMap& map, Random& random);

@@ -48,6 +48,8 @@ std::string bounded_statement(RandomFile& file, const StatementSite& site);
 std::string bounded_return(RandomFile& file, const StatementSite& site);
 /// Calls of the helpers that are special to the file's hook. The site must have the context.
 std::string hook_statement(RandomFile& file, const StatementSite& site);
+/// Calls of which the step checker has a model. The site must have the context.
+std::string modelled_statement(RandomFile& file, const StatementSite& site);
 std::string kfunc_statement(RandomFile& file, const StatementSite& site);
 
 }  // namespace bpftrim

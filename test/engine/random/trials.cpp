@@ -10,6 +10,7 @@
 #include "driver/optimize/verifier_work.h"
 #include "elf/toolchain.h"
 #include "formats/cost_file.h"
+#include "passes/calls/calls.h"
 #include "passes/fuse/fuse.h"
 #include "passes/verifier/work_search.h"
 #include "support/error.h"
@@ -154,10 +155,11 @@ Object after_steps(const Object& object, const RewriteFile& file, std::size_t co
   return Object::parse(object.with_code(bodies), "result.o");
 }
 
-OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Random& random, Depth depth,
-                                             std::uint64_t proposals) {
+OptimizedObject UncheckedOptimizer::optimize(const Object& object, const ProgramRecipe& recipe, Random& random,
+                                             Depth depth, std::uint64_t proposals) {
   const Input input = Input::of("random.o", "random.o", object);
-  const Settings settings = any_settings(std::max(std::min(isa, 3), input.isa()), random);
+  Settings settings = any_settings(std::max(std::min(recipe.isa, 3), input.isa()), random);
+  if (recipe.is_about_calls) settings.goal = Goal::Latency;
   const CostProfile& costs = default_cost_profile();
   std::deque<GroupWork> works;
   std::vector<FunctionHistory*> functions;
@@ -170,6 +172,7 @@ OptimizedObject UncheckedOptimizer::optimize(const Object& object, int isa, Rand
   }
   for (FunctionHistory* function : functions) {
     if (function->gauge) reduce_work(*function, worker_, {});
+    if (settings.goal == Goal::Latency) remove_calls(*function, worker_.solver, {}, {});
     sweep(*function, worker_, Depth::Singles);
     if (depth == Depth::Pairs) sweep(*function, worker_, depth);
   }

@@ -65,7 +65,8 @@ Object after_steps(const Object& object, const RewriteFile& file, std::size_t co
 class UncheckedOptimizer {
  public:
   /// Under random settings. After the sweeps, Markov chains run for about `proposals`.
-  OptimizedObject optimize(const Object& object, int isa, Random& random, Depth depth, std::uint64_t proposals = 0);
+  OptimizedObject optimize(const Object& object, const ProgramRecipe& recipe, Random& random, Depth depth,
+                           std::uint64_t proposals = 0);
 
  private:
   RewriteCache cache_;

@@ -54,8 +54,13 @@ struct Settings {
   void read(Scanner& in) {
     if (in.accept("hook")) {
       using enum Hook;
-      environment.hook = one_of<Hook>(
-          in, {{"xdp", Xdp}, {"skb", SocketBuffer}, {"numbers", Numbers}, {"other", Other}, {"unknown", Unknown}});
+      environment.has_packet_access = in.accept("tc");
+      environment.hook = environment.has_packet_access ? SocketBuffer
+                                                       : one_of<Hook>(in, {{"xdp", Xdp},
+                                                                           {"skb", SocketBuffer},
+                                                                           {"numbers", Numbers},
+                                                                           {"other", Other},
+                                                                           {"unknown", Unknown}});
     } else if (in.accept("step")) {
       step_name = in.rest();
       return;
@@ -86,10 +91,14 @@ struct Settings {
     if (in.accept("reads")) reference.arguments = reg_bit(in.numbered("r"));
     if (in.accept("frozen")) reference.frozen_bytes = in.number();
     if (reference.kind != Map) return reference;
-    reference.map.type = one_of<std::uint32_t>(
-        in, {{"hash", BPF_MAP_TYPE_HASH}, {"array", BPF_MAP_TYPE_ARRAY}, {"programs", BPF_MAP_TYPE_PROG_ARRAY}});
+    reference.map.type = one_of<std::uint32_t>(in, {{"hash", BPF_MAP_TYPE_HASH},
+                                                    {"array", BPF_MAP_TYPE_ARRAY},
+                                                    {"programs", BPF_MAP_TYPE_PROG_ARRAY},
+                                                    {"percpu-array", BPF_MAP_TYPE_PERCPU_ARRAY},
+                                                    {"lru", BPF_MAP_TYPE_LRU_HASH}});
     reference.map.key_size = in.number();
     reference.map.value_size = in.number();
+    reference.has_unmanaged_values = !in.accept("managed");
     return reference;
   }
 };
