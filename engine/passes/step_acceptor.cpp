@@ -56,7 +56,7 @@ std::optional<Failure> StepAcceptor::take(const Step& step, std::optional<double
   const std::shared_ptr<const View> before = shared_view();
   const auto take_if_portable = [&]() -> std::optional<Failure> {
     if (auto failure = history_.take(step, solver_)) return failure;
-    if (auto objection = objection_to_quirks(*before, step, view(), options().oldest_kernel))
+    if (auto objection = objection_to_quirks(*before, step, view(), options().oldest_kernel, has_perfmon_))
       return Refused{std::move(*objection)};
     return std::nullopt;
   };

@@ -32,6 +32,8 @@ class StepAcceptor {
   /// Runs `opening`, and keeps its steps if it gets through and the function's gauge lets them pass. The caller has
   /// weighed their gain against their size.
   bool spend(const std::function<bool()>& opening);
+  /// From now on, stores may overwrite a part of a spill, which verifiers allow only with CAP_PERFMON.
+  void assume_perfmon() { has_perfmon_ = true; }
   /// From now on, an attempt is kept if it takes this much off the function's `WorkGauge`, and keeps to its bounds on
   /// size and time.
   void seek_less_work(double least_gain) { least_gain_ = least_gain; }
@@ -107,6 +109,7 @@ class StepAcceptor {
   FunctionHistory& history_;
   Solver& solver_;
   Objective objective_;
+  bool has_perfmon_ = false;
   int depth_ = 0;
   int first_generation_ = 0;
   std::vector<Position> moved_;

@@ -35,7 +35,9 @@ class CallSearch {
         acceptor_(history, solver),
         limits_(limits),
         slots_(slot_count(history.view().code())),
-        writes_packet_(writes_packet_directly(history.view().typed())) {}
+        writes_packet_(writes_packet_directly(history.view().typed())) {
+    if (limits.offsets == PacketOffsets::Any) acceptor_.assume_perfmon();
+  }
 
   /// Says whether there was anything left to try.
   bool try_best_offer() {

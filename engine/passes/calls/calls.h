@@ -7,7 +7,8 @@
 
 namespace bpftrim {
 
-/// The offsets at which new code may access the packet. Without CAP_PERFMON, older verifiers take fewer.
+/// The offsets at which new code may access the packet. Without CAP_PERFMON, older verifiers take fewer, so `Any`
+/// also says that the object has that right.
 enum class PacketOffsets : std::uint8_t { None, Fixed, Any };
 
 struct CallLimits {
