@@ -219,7 +219,8 @@ bool is_substitution(CodeView before, CodeView after) {
   return std::ranges::all_of(before, runs_on) && control_of(before) == control_of(after);
 }
 
-Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest, bool has_perfmon) {
+Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest,
+                              bool has_perfmon) {
   if (!has_perfmon && overwrites_more_spills(before.typed(), after.typed(), oldest))
     return "without CAP_PERFMON, a verifier lets no store overwrite a part of a spill";
   const auto counts = quirks_in(after);

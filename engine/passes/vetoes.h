@@ -10,7 +10,8 @@ bool may_load_without_perfmon(const TypedCode& code);
 /// Some kernels refuse a few instructions, or run them otherwise than the ISA says, and programs may be written around
 /// that. This objects if `after` has more such lines than `before`. It also holds the bounds of offsets and
 /// sizes throughout the function against those before.
-Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest, bool has_perfmon = false);
+Objection objection_to_quirks(const View& before, const Step& step, const View& after, KernelVersion oldest,
+                              bool has_perfmon = false);
 
 /// What the verifier model has against the paths that a step leaves from `cut` to the next cut points.
 Objection objection_to_routes(const View& view, const Step& step, Position cut);

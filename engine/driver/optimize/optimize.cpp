@@ -83,7 +83,13 @@ class Run {
     });
     relieve_verifiers();
     remove_calls(kFirstStageShare);
-    if (options_.settings.goal == Goal::Latency) weigh_opt_ins();
+    if (options_.settings.goal == Goal::Latency) {
+      // The first sweep takes work off the verifier, which makes room for more.
+      search("rewriting", kFirstStageShare,
+             [&](Search& search) { search.sweep_all(agenda_->open_functions(), Depth::Singles); });
+      remove_calls(kSecondStageShare);
+      weigh_opt_ins();
+    }
     if (options_.settings.goal == Goal::Verifier) {
       search_for_less_work();
     } else if (!kernels_.empty()) {

@@ -3,8 +3,8 @@
 //       w0 = w2                          an offset that varies must be small and aligned
 //       w0 &= 0x3ffc
 //       w0 |= 2
-//       w5 = w0
-//       w5 ^= w2
+//       w5 = w2
+//       r5 ^= r0
 //       if r5 != 0 goto slow
 //       r5 = data
 //       r0 += r5
@@ -107,8 +107,8 @@ class DirectAccess {
     add(make_alu(Alu::Mov, 4, kCursor, reg_operand(2)));
     add(operation(Alu::And, 4, kCursor, kFarthestDirectOffset & -unit));
     if (residue != 0) add(operation(Alu::Or, 4, kCursor, residue));
-    add(make_alu(Alu::Mov, 4, kScratch, reg_operand(kCursor)));
-    add(make_alu(Alu::Xor, 4, kScratch, reg_operand(2)));
+    add(make_alu(Alu::Mov, 4, kScratch, reg_operand(2)));
+    add(make_alu(Alu::Xor, 8, kScratch, reg_operand(kCursor)));
     add(make_branch(Cond::Ne, 8, kScratch, imm_operand(0), slow));
     add(make_load(4, kScratch, 1, start.off));
     add(make_alu(Alu::Add, 8, kCursor, reg_operand(kScratch)));

@@ -137,45 +137,72 @@ std::vector<Edge> edges_with_one_map(const CallSite& site, const std::map<Positi
                                                                                               : std::vector<Edge>();
 }
 
-bool split_by_map(CallSite& site) {
+/// The slot in which an earlier split keeps a selector for these very choices.
+std::optional<Place> selector_after(const View& view, const std::map<Position, std::int64_t>& choices,
+                                    const std::set<Position>& between) {
+  const Position first = choices.begin()->first + 2;
+  if (first >= view.code().size() || view[first].op != Op::Store || view.typed().footprint(first).space != Space::Stack)
+    return std::nullopt;
+  const Place slot = view.typed().footprint(first).place();
+  const auto sets_selector = [&](const auto& choice) {
+    const auto [at, selector] = choice;
+    return at + 2 < view.code().size() &&
+           view[at + 1] == make_alu(Alu::Mov, 8, view[at + 1].dst, imm_operand(selector)) &&
+           view[at + 2] == make_store(8, kFramePointer, frame_offset(slot.begin), reg_operand(view[at + 1].dst));
+  };
+  const auto overwrites = [&](Position at) {
+    return !choices.contains(at - 2) && (view.typed().usage_of(at, at + 1).stack_written & slot.bytes()).any();
+  };
+  return std::ranges::all_of(choices, sets_selector) && std::ranges::none_of(between, overwrites) ? std::optional(slot)
+                                                                                                  : std::nullopt;
+}
+
+/// Has each choice note its selector, and gives the slot of that.
+std::optional<Place> set_selectors(const CallSite& site, Draft& draft,
+                                   const std::map<Position, std::int64_t>& choices) {
   const View& view = site.view;
+  std::set<Position> starts;
+  for (const auto& [at, selector] : choices) starts.insert(at);
+  std::set<Position> lines = lines_between(view, starts, site.at);
+  if (const auto slot = selector_after(view, choices, lines)) return slot;
+  lines.merge(starts);
+  const std::optional<Place> slot = spare_slot(view, lines);
+  for (const auto& [at, selector] : choices) {
+    // Before 6.3 a verifier forgets the constant of an immediate store.
+    const Reg spare = std::countr_one(view.liveness().after(at).registers());
+    if (!slot || spare >= kFramePointer) return std::nullopt;
+    draft.insert_after(at, Code{make_alu(Alu::Mov, 8, spare, imm_operand(selector)),
+                                make_store(8, kFramePointer, frame_offset(slot->begin), reg_operand(spare))});
+  }
+  return slot;
+}
+
+bool split_by_map(CallSite& site) {
   std::map<Position, MapSource> choices;
   std::set<Position> seen;
-  MapTrace(view).add_choices(site.at, {1}, choices, seen);
-  if (const std::vector<Edge> edges = edges_with_one_map(site, choices); !edges.empty())
-    return copy_call_for(site, edges, gain_of_split(site));
+  MapTrace(site.view).add_choices(site.at, {1}, choices, seen);
+  const std::vector<Edge> edges = edges_with_one_map(site, choices);
+  if (!edges.empty() && copy_call_for(site, edges, gain_of_split(site))) return true;
 
-  std::set<Position> starts;
-  for (const auto& [at, map] : choices) starts.insert(at);
-  std::set<Position> lines = lines_between(view, starts, site.at);
-  lines.insert(starts.begin(), starts.end());
-  const std::optional<Place> slot = spare_slot(view, lines);
+  std::map<MapSource, std::int64_t> maps;
+  std::map<Position, std::int64_t> selectors;
+  for (const auto& [at, map] : choices) selectors[at] = maps.try_emplace(map, maps.size() + 1).first->second;
+  Draft draft(site.view, "call-split");
+  const std::optional<Place> slot = set_selectors(site, draft, selectors);
   if (!slot) return false;
-  Draft draft(view, "call-split");
-  std::vector<MapSource> maps;
-  for (const auto& [at, map] : choices) {
-    if (std::ranges::count(maps, map) == 0) maps.push_back(map);
-    // Before 6.3 a verifier forgets the constant of an immediate store.
-    const RegSet taken = view.liveness().after(at).registers();
-    const Reg spare = std::countr_one(taken);
-    if (spare >= kFramePointer) return false;
-    draft.insert_after(at,
-                       Code{make_alu(Alu::Mov, 8, spare, imm_operand(std::ranges::find(maps, map) - maps.begin() + 1)),
-                            make_store(8, kFramePointer, frame_offset(slot->begin), reg_operand(spare))});
-  }
   const Label done = draft.new_label();
-  Code tests{make_load(8, 0, kFramePointer, frame_offset(slot->begin))};
+  Code lines{make_load(8, 0, kFramePointer, frame_offset(slot->begin))};
   Code calls{site.call()};
-  for (std::size_t selector = 2; selector <= maps.size(); ++selector) {
+  for (std::int64_t selector = 2; selector <= std::ssize(maps); ++selector) {
     const Label own = draft.new_label();
-    tests.push_back(make_branch(Cond::Eq, 8, 0, imm_operand(static_cast<std::int64_t>(selector)), own));
+    lines.push_back(make_branch(Cond::Eq, 8, 0, imm_operand(selector), own));
     calls.insert(calls.end(), {make_jump(done), make_label(own), site.call()});
   }
-  tests.insert(tests.end(), calls.begin(), calls.end());
-  tests.push_back(make_label(done));
+  lines.insert(lines.end(), calls.begin(), calls.end());
+  lines.push_back(make_label(done));
   // Any other rule would take the calls for the same, and merge them again.
   site.pinned = {site.call().origin};
-  return site.land_instead(draft, tests, gain_of_split(site));
+  return site.land_instead(draft, lines, gain_of_split(site));
 }
 
 }  // namespace

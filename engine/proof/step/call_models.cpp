@@ -113,6 +113,17 @@ void SymbolicMachine::admit_models(bool writes_packet) {
   }
 }
 
+// A guard tests that an offset equals its masked copy. With one term for both, the addresses of the two versions are
+// the same terms, which spares the solver each pair of bytes.
+void SymbolicMachine::unify_by(Term truth) {
+  const Node test = (*terms_)[truth];
+  if (test.kind != Node::Kind::Apply || test.prim != Prim::Eq || test.args[1] != constant(0)) return;
+  const Node difference = (*terms_)[test.args[0]];
+  if (difference.kind != Node::Kind::Apply || difference.prim != Prim::Xor) return;
+  const auto [older, newer] = std::minmax(difference.args[0], difference.args[1]);
+  std::replace(regs_.begin(), regs_.begin() + kFramePointer, newer, older);
+}
+
 Term SymbolicMachine::fixed_answer(std::uint64_t helper) const {
   return terms_->variable(unknown::name(Family::FixedAnswer, 0, helper));
 }

@@ -271,6 +271,7 @@ class Simulation {
     jumping.cursor = alignment_.at_label(path.cursor.side, insn.label);
     jumping.conditions.push_back(taken);
     path.conditions.push_back(terms_.negate(taken));
+    if (has_models_) path.machine.unify_by(path.conditions.back());
     return jumping;
   }
 

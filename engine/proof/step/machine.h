@@ -50,6 +50,8 @@ class SymbolicMachine {
   /// From now on calls may run by their models, as call_models.cpp says. It comes before all else that sets the state.
   /// `writes_packet` is whether the function `writes_packet_directly`.
   void admit_models(bool writes_packet);
+  /// For a path on which a term is 1. If that shows two words to be equal, the registers hold only one of them.
+  void unify_by(Term truth);
   /// 1 if a model covers the call that is about to run, else 0.
   Term is_modelled(const Insn& call);
   /// Runs a call of which that is 1.

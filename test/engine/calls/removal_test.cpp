@@ -45,7 +45,7 @@ TEST_F(CallRemoval, GivesProvedResultsThatRunAndLoadAsTheOriginalsDo) {
   const Object original = build();
   const std::map<std::string, StepNames> expected{{"fixed_load", {"direct"}},
                                                   {"varying_load", {"direct"}},
-                                                  {"rewriting", {"direct", "direct", "direct"}},
+                                                  {"rewriting", {"direct", "direct"}},
                                                   {"frame_copy", {"direct", "direct"}},
                                                   {"folded_sum", {"sum"}},
                                                   {"noting_flow", {"in-place"}},
