@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "bpf/helpers.h"
+#include "bpf/kernel_cast.h"
 #include "bpf/loader_shapes.h"
 
 namespace bpftrim {
@@ -36,6 +37,7 @@ Type sum_type(Type a, Type b) {
   if ((a.is_exact(kStack) || a.is_exact(kNumber)) && b.is_exact(kNumber)) {
     return exactly(a.kinds, std::int64_t{a.value} + b.value);
   }
+  if (a == kCastPointer && b.kinds == kNumber) return a;
   // No verifier adds two pointers, so whatever is added to a sure pointer is a number.
   const unsigned frame = (a.kinds | b.kinds) & kStack;
   if (!a.may_be(kNumber) && b.may_be(kNumber)) return some(a.kinds | frame);
@@ -78,6 +80,7 @@ Type loaded_type(const Insn& insn, const Footprint& footprint, const TypeState& 
     const Type slot = types.slots[footprint.spans()[0].begin / 8];
     return insn.size == 8 ? slot : some(kNumber | (slot.kinds & kStack));
   }
+  if (types.regs[insn.src] == kCastPointer) return {};
   if (footprint.space == Space::Packet || (types.regs[insn.src].kinds == kContext && hook == Hook::Numbers)) return {};
   if (loads_packet_pointer(insn, footprint, hook)) return some(kPacket);
   if (may_load_packet_pointer(insn, types.regs[insn.src], hook) || (footprint.has_moved_context && footprint.is_wide))
@@ -88,6 +91,7 @@ Type loaded_type(const Insn& insn, const Footprint& footprint, const TypeState& 
 
 Type returned_type(const Insn& insn, const TypeState& types, const Environment& environment) {
   if (insn.op == Op::LoadPacket) return {};
+  if (cast_part_of(insn, environment) == CastPart::Call) return kCastPointer;
   const Prototype* prototype = prototype_of(insn);
   if (prototype == nullptr) return some(kAnything);
   if (prototype->returns >= Returns::Word) return {};

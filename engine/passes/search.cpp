@@ -90,7 +90,7 @@ std::uint64_t search_key(const FunctionHistory& history) {
   const Environment& environment = history.compiled().environment();
   std::uint64_t key = 0;
   const auto add = [&](auto... fields) { ((key = mix(key, static_cast<std::uint64_t>(fields))), ...); };
-  add(options.rules.isa, options.rules.atomic_add, options.rules.merge_shared, options.goal,
+  add(options.rules.isa, options.rules.atomic_add, options.rules.merge_shared, options.rules.direct_reads, options.goal,
       options.oldest_kernel.major, options.oldest_kernel.minor, environment.hook, environment.returns_pair,
       has_arena_mark(environment), history.weights ? history.weights->digest() : 0);
   for (const Reference& each : environment.references)

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/verifier/verifier_model.h"
+#include "bpf/kernel_cast.h"
 #include "bpf/pruning.h"
 #include "passes/lines.h"
 #include "proof/step/alignment.h"
@@ -55,9 +56,10 @@ bool is_may_goto_to_next_line(const View& view, Position at) {
 /// Without CAP_PERFMON, no store may overwrite a part of a spilled pointer, nor before 6.8 of a spilled number. A
 /// function that may already do it is taken to have the capability.
 bool overwrites_more_spills(const TypedCode& before, const TypedCode& after, KernelVersion oldest) {
-  if (!may_load_without_perfmon(before)) return false;
-  return after.stores_into_pointers() > before.stores_into_pointers() ||
-         (oldest < KernelVersion{6, 8} && after.stores_into_spills() > 0 && before.stores_into_spills() == 0);
+  const bool has_more =
+      after.stores_into_pointers() > before.stores_into_pointers() ||
+      (oldest < KernelVersion{6, 8} && after.stores_into_spills() > 0 && before.stores_into_spills() == 0);
+  return has_more && may_load_without_perfmon(before) && may_load_without_perfmon(after);
 }
 
 struct Quirk {
@@ -203,7 +205,11 @@ Objection review_substitution(const View& view, const Step& step, KernelVersion 
 
 }  // namespace
 
-bool may_load_without_perfmon(const TypedCode& code) { return code.environment().hook != Hook::Numbers; }
+// The cast stands for a helper that needs the capability.
+bool may_load_without_perfmon(const TypedCode& code) {
+  const auto is_cast = [&](const Insn& insn) { return insn.op == Op::Call && cast_part_of(insn, code.environment()); };
+  return code.environment().hook != Hook::Numbers && std::ranges::none_of(code.code(), is_cast);
+}
 
 bool is_substitution(CodeView before, CodeView after) {
   const auto control_of = [](CodeView code) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bpf/kernel_cast.h"
+
 namespace bpftrim {
 namespace {
 
@@ -35,7 +37,8 @@ Cost summed_cost(const TypedCode& code, const CostProfile& profile, const Measur
     const std::optional<std::int64_t> known = known_time(id);
     std::int64_t& time = cost.segment_times[id] = known.value_or(0);
     for (Position at = segment.begin; !known && at < segment.end; ++at) {
-      time += profile.of(code[at]);
+      const bool is_cast = cast_part_of(code[at], code.environment()) == CastPart::Call;
+      time += profile.of(is_cast ? make_copy(0, 1) : code[at]);
       if (code[at].op == Op::Load && stalls(code, code.graph()[segment.block].body, at))
         time += profile.of(CostClass::ForwardingStall);
     }

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "bpf/helper_models.h"
+#include "bpf/kernel_cast.h"
 #include "support/hash.h"
 
 namespace bpftrim {
@@ -46,6 +47,18 @@ bool fails_array_lookup(const TypedCode& code, const Block& block, bool is_taken
   return map.is_exact(kind::kMap) && is_plain_array(code.environment().reference(map.value).map.type);
 }
 
+/// Whether it shows that the kernel lacks the cast.
+bool fails_cast_test(const TypedCode& code, const Block& block, bool is_taken) {
+  const Insn& test = code[block.end - 1];
+  if (test != make_branch(is_taken ? Cond::Eq : Cond::Ne, test.size, test.dst, imm_operand(0), test.label))
+    return false;
+  for (Position at = block.end - 1; at-- > block.body;) {
+    if ((writes(code[at]) & reg_bit(test.dst)) != 0)
+      return cast_part_of(code[at], code.environment()) == CastPart::Test;
+  }
+  return false;
+}
+
 bool starts_with_fallback(const TypedCode& code, const Block& block) {
   for (Position at = block.body; at < std::min(block.end, block.body + kLongestLead); ++at) {
     if (code[at].op == Op::Call) return is_fallback(code, at);
@@ -81,13 +94,15 @@ std::optional<double> MeasuredWeights::share_taken(const Insn& branch) const {
 
 bool is_fallback(const TypedCode& code, Position at) {
   const Helper::Model model = helper_of(code[at]).model;
-  if (!is_packet_model(model) && model != Helper::Model::UpdatesMap) return false;
+  auto* fails = is_packet_model(model) ? fails_packet_test : nullptr;
+  if (model == Helper::Model::UpdatesMap) fails = fails_array_lookup;
+  if (model == Helper::Model::ReadsKernel) fails = fails_cast_test;
+  if (fails == nullptr) return false;
   const FlowGraph& graph = code.graph();
   const BlockId id = graph.block_at(at);
   const auto is_call = [](const Insn& insn) { return insn.op == Op::Call; };
   if (std::ranges::any_of(CodeView(code.code()).subspan(graph[id].body, at - graph[id].body), is_call)) return false;
   return std::ranges::any_of(graph[id].predecessors, [&](BlockId from) {
-    const auto fails = is_packet_model(model) ? fails_packet_test : fails_array_lookup;
     return graph[from].rank && fails(code, graph[from], graph[from].taken == id);
   });
 }

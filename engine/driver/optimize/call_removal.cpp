@@ -70,7 +70,7 @@ int CallRemoval::room_of(const GroupWork& work, std::size_t function) const {
     int grown = 0;
     for (const std::size_t each : reached) {
       if (work.functions.contains(each))
-        grown += slot_count(work.functions.at(each).view().code()) - input_.function(each).slots;
+        grown += slots_to_verify(work.functions.at(each).view().typed()) - input_.function(each).slots;
     }
     for (std::size_t setup = 0; setup < check_->setups().size(); ++setup) {
       for (const LoadResult& before : check_->before(program, setup)) {

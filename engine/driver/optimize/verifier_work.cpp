@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <list>
 
 #include "driver/limits.h"
 #include "driver/optimize/loaded_programs.h"
@@ -22,14 +23,34 @@ constexpr std::size_t kMostGaugedLoads = 8;
 constexpr std::uint32_t kRoomAfterRepair = 2;
 constexpr std::uint32_t kNearLimit = kVerifierWorkLimit / 10 * 9;
 
-/// The model knows only the references that each function was compiled with.
+/// The model does not know what a loader makes of the references that a function borrows.
 bool has_inlined_code(const GroupWork& work, std::size_t program) {
   return std::ranges::any_of(work.input().reach(program), [&](std::size_t index) {
     const auto is_borrowed = [&](const Insn& insn) {
-      return insn.ref > work.input().function(index).environment.references.size();
+      return insn.ref != kNoRef && work.functions.at(index).compiled().environment().reference(insn.ref).lender;
     };
     return work.functions.contains(index) && std::ranges::any_of(work.functions.at(index).view().code(), is_borrowed);
   });
+}
+
+/// A program whose functions have the references that steps may add, too.
+struct ExtendedProgram : LoadedProgram {
+  std::list<Environment> environments;
+};
+
+std::shared_ptr<const LoadedProgram> extended(LoadedProgram loaded, const GroupWork& work,
+                                              const std::vector<std::size_t>& functions) {
+  const auto program = std::make_shared<ExtendedProgram>(ExtendedProgram{std::move(loaded)});
+  for (std::size_t i = 0; i < functions.size(); ++i) {
+    if (!work.functions.contains(functions[i])) continue;
+    LoadedFunction& function = program->functions[i];
+    const std::vector<Reference>& all = work.functions.at(functions[i]).compiled().environment().references;
+    Environment& environment = program->environments.emplace_back(*function.environment);
+    environment.references.insert(environment.references.end(), all.begin() + environment.references.size(), all.end());
+    function.environment = &environment;
+    function.references.resize(all.size());
+  }
+  return program;
 }
 
 /// One load of a program, with the verdicts on its compiled code and on the code that was last accepted.
@@ -138,7 +159,7 @@ class GaugeMaker {
     }
     const Goal goal = work.settings().goal;
     std::set<std::pair<KernelVersion, std::uint32_t>> counts;
-    for (const AskedLoad& asked : loads_of(program, code, work.settings().oldest_kernel)) {
+    for (const AskedLoad& asked : loads_of(work, program, code)) {
       const bool is_wanted =
           use_ == GaugeUse::Repair
               ? asked.is_over_limit()
@@ -155,16 +176,16 @@ class GaugeMaker {
     }
   }
 
-  [[nodiscard]] std::vector<AskedLoad> loads_of(std::size_t program, const ProgramVersions& code,
-                                                KernelVersion oldest) const {
+  [[nodiscard]] std::vector<AskedLoad> loads_of(const GroupWork& work, std::size_t program,
+                                                const ProgramVersions& code) const {
     std::vector<AskedLoad> loads;
     for (std::size_t index = 0; index < setups_.size(); ++index) {
       const LoadSetup& setup = setups_[index].setup;
       const auto load_on = [&](KernelVersion kernel) {
-        return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup));
+        return extended(programs_->load(program, kernel, setup), work, programs_->functions_of(program));
       };
       if (check_ == nullptr || use_ == GaugeUse::Calls) {
-        for (const KernelVersion kernel : modelled_kernels(oldest)) {
+        for (const KernelVersion kernel : modelled_kernels(work.settings().oldest_kernel)) {
           const auto loaded = load_on(kernel);
           loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),
                            verdict_of_model(*loaded, code.now())});

@@ -162,6 +162,11 @@ std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
     sentences.emplace_back(
         "atomic-add: an atomic add may stand for a load, an add and a store, although it is slower.");
   }
+  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.direct_reads; })) {
+    sentences.emplace_back(
+        "direct-reads: nothing else changes kernel memory between two reads of it, and the bytes of one read are all "
+        "readable or all unreadable.");
+  }
   return sentences;
 }
 

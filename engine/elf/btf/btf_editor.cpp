@@ -96,6 +96,23 @@ BtfId BtfEditor::add_map_variable(const std::string& name,
              {BTF_VAR_GLOBAL_ALLOCATED});
 }
 
+void BtfEditor::add_data_section(const std::string& name, const Variable& variable) {
+  add(BtfKind::DataSection, name, 0, {variable.type, variable.offset, variable.size}, 1);
+}
+
+BtfId BtfEditor::add_extern_cast(const std::string& name) {
+  const BtfId result = add(BtfKind::Pointer, "", 0);
+  const std::vector<std::uint32_t> parameters{add_string("obj"), add(BtfKind::Pointer, "", add(BtfKind::Const, "", 0)),
+                                              add_string("btf_id"), add(BtfKind::Int, "unsigned int", 4, {32})};
+  return add(BtfKind::Function, name, add(BtfKind::Prototype, "", result, parameters, 2), {}, BTF_FUNC_EXTERN);
+}
+
+BtfId BtfEditor::add_empty_struct(const std::string& name) { return add(BtfKind::Struct, name, 0); }
+
+BtfId BtfEditor::add_enum(const std::string& name, const std::string& enumerator, std::uint32_t value) {
+  return add(BtfKind::Enum, name, sizeof value, {add_string(enumerator), value}, 1);
+}
+
 Bytes BtfEditor::bytes() const {
   Bytes section(sizeof(btf_header));
   for (BtfId id = 1; id < next_id_; ++id) {

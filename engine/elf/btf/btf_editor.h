@@ -36,6 +36,12 @@ class BtfEditor {
   void add_section(const std::string& name, const std::string& variable, std::uint32_t size);
   /// A variable whose fields are as `__uint(name, number)` declares them. No section lists it yet.
   BtfId add_map_variable(const std::string& name, const std::vector<std::pair<std::string, std::uint32_t>>& fields);
+  /// A data section without a size, as those are that list externs.
+  void add_data_section(const std::string& name, const Variable& variable);
+  /// `extern void* name(const void* obj, unsigned int btf_id)`. No section lists it yet.
+  BtfId add_extern_cast(const std::string& name);
+  BtfId add_empty_struct(const std::string& name);
+  BtfId add_enum(const std::string& name, const std::string& enumerator, std::uint32_t value);
 
   [[nodiscard]] Bytes bytes() const;
 

@@ -16,25 +16,6 @@ namespace {
 
 constexpr std::uint64_t kAlignment = 8;
 
-/// A load of an addition's address.
-struct AddedUse {
-  std::size_t function = 0;
-  std::uint64_t slot = 0;
-  RefId ref = kNoRef;
-};
-
-std::vector<AddedUse> take_uses(std::map<std::size_t, Code>& bodies) {
-  std::vector<AddedUse> uses;
-  for (auto& [function, code] : bodies) {
-    std::uint64_t slot = 0;
-    for (Insn& insn : code) {
-      if (insn.ref >= kFirstAddedRef) uses.push_back({function, slot, std::exchange(insn.ref, kNoRef)});
-      slot += insn.slots();
-    }
-  }
-  return uses;
-}
-
 /// Appends a variable to a section, and returns the index of its symbol.
 std::uint32_t add_variable(ElfImage& image, std::size_t section, const std::string& name, const Bytes& bytes) {
   Bytes& data = image.sections[section].data;
@@ -78,28 +59,46 @@ std::uint32_t add_map(ElfImage& image, const Btf& btf, BtfEditor& editor, const 
                                                                   {"max_entries", map.max_entries}};
   const auto size = static_cast<std::uint32_t>(fields.size() * sizeof(std::uint64_t));
   const auto offset = static_cast<std::uint32_t>(image.sections[*section].data.size());
-  std::vector<BtfEditor::Variable> variables = editor.variables(btf.id_of(*list));
-  variables.push_back({editor.add_map_variable(map.name, fields), offset, size});
-  editor.set_variables(btf.id_of(*list), list->size == 0 ? 0 : offset + size, variables);
-  // The types after the list move by one entry, and their relocations with them.
-  const std::size_t end = list->file_offset + sizeof(btf_type) + list->members.size() * sizeof(BtfEditor::Variable);
-  for (ElfRelocation& relocation : image.sections[image.find_section(".BTF").value()].relocations) {
-    if (relocation.offset >= end) relocation.offset += sizeof(BtfEditor::Variable);
-  }
+  extend_data_section(image, btf, editor, *list, {editor.add_map_variable(map.name, fields), offset, size});
   return add_variable(image, *section, map.name, Bytes(size));
 }
 
-/// Where a function went. Dropping the last call to a function can change how an object without symbols is divided.
+}  // namespace
+
+void take_added_uses(std::size_t function, Code& code, std::vector<AddedUse>& uses) {
+  std::uint64_t slot = 0;
+  for (Insn& insn : code) {
+    if (insn.ref >= kFirstAddedRef) {
+      uses.push_back({function, slot, std::exchange(insn.ref, kNoRef)});
+      // A call of a function must name one.
+      insn.callee = Callee::Helper;
+    }
+    slot += insn.slots();
+  }
+}
+
 const Function& successor_of(const Function& function, const Object& changed) {
   const auto found = std::ranges::find(changed.functions(), function.name, &Function::name);
   if (found == changed.functions().end()) throw std::invalid_argument(function.name + " has no symbol");
   return *found;
 }
 
-}  // namespace
+void extend_data_section(ElfImage& image, const Btf& btf, BtfEditor& editor, const BtfType& list,
+                         const BtfEditor::Variable& variable) {
+  std::vector<BtfEditor::Variable> variables = editor.variables(btf.id_of(list));
+  variables.push_back(variable);
+  editor.set_variables(btf.id_of(list), list.size == 0 ? 0 : std::max(list.size, variable.offset + variable.size),
+                       variables);
+  // The types after the list move by one entry, and their relocations with them.
+  const std::size_t end = list.file_offset + sizeof(btf_type) + list.members.size() * sizeof(BtfEditor::Variable);
+  for (ElfRelocation& relocation : image.sections[image.find_section(".BTF").value()].relocations) {
+    if (relocation.offset >= end) relocation.offset += sizeof(BtfEditor::Variable);
+  }
+}
 
 Bytes with_additions(const Object& object, std::map<std::size_t, Code> bodies, const Additions& additions) {
-  const std::vector<AddedUse> uses = take_uses(bodies);
+  std::vector<AddedUse> uses;
+  for (auto& [function, code] : bodies) take_added_uses(function, code, uses);
   const Object changed = Object::parse(object.with_code(bodies), "the result");
   ElfImage image = changed.image();
   BtfEditor editor(changed.btf());

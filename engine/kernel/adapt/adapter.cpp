@@ -7,20 +7,11 @@
 #include <utility>
 
 #include "bpf/encoding.h"
+#include "elf/file/license.h"
 #include "elf/file/slot.h"
 #include "support/error.h"
 
 namespace bpftrim {
-namespace {
-
-std::string license_of(const ElfImage& image) {
-  const auto section = image.find_section("license");
-  if (!section) return "";
-  const Bytes& text = image.sections[*section].data;
-  return {text.begin(), std::ranges::find(text, 0)};
-}
-
-}  // namespace
 
 Adapter::Adapter(const Object& object, const LoadSetup& setup)
     : object_(object), setup_(setup), maps_(map_specs(object)) {

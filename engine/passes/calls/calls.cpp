@@ -15,8 +15,9 @@ namespace bpftrim {
 namespace {
 
 /// Of two with the same gain, the first is tried first.
-constexpr std::array kCallRules{&kDropUnusedCall, &kReuseAnswer,   &kAccessPacketDirectly,
-                                &kSumWords,       &kUpdateInPlace, &kSplitByMap};
+constexpr std::array kCallRules{&kDropUnusedCall, &kReuseAnswer, &kAccessPacketDirectly, &kSumWords,
+                                &kUpdateInPlace,  &kSplitByMap,  &kCopyEarlierRead,      &kSinkRead,
+                                &kShareCast,      &kLoadDirectly};
 
 struct CallOffer {
   double gain = 0;
@@ -34,7 +35,7 @@ class CallSearch {
       : history_(history),
         acceptor_(history, solver),
         limits_(limits),
-        slots_(slot_count(history.view().code())),
+        slots_(slots_to_verify(history.view().typed())),
         writes_packet_(writes_packet_directly(history.view().typed())) {
     if (limits.offsets == PacketOffsets::Any) acceptor_.assume_perfmon();
   }
@@ -48,7 +49,7 @@ class CallSearch {
     CallSite site = site_at(offer->at);
     const bool is_kept = acceptor_.spend([&] {
       return (offer->needs_copies ? copy_tails(site, rule.gain) : rule.rewrite(site)) &&
-             slot_count(history_.view().code()) - slots_ <= limits_.room;
+             slots_to_verify(history_.view().typed()) - slots_ <= limits_.room;
     });
     if (is_kept) history_.banned.insert(site.pinned.begin(), site.pinned.end());
     if (!is_kept || offer->needs_copies) tried_.insert(offer->name);

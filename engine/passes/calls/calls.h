@@ -19,6 +19,9 @@ struct CallLimits {
   bool Rules::* only_for = nullptr;
 };
 
+/// The slots that count against `CallLimits::room`.
+int slots_to_verify(const TypedCode& code);
+
 /// Replaces the calls of a function by faster code, those first that cost most time, as far as the limits and the
 /// function's gauge allow. Calls in cold code stay. Returns the picoseconds that this is expected to take off a run.
 double remove_calls(FunctionHistory& history, Solver& solver, const CallLimits& limits, const std::stop_token& stop);

@@ -50,6 +50,10 @@ extern const CallRule kAccessPacketDirectly;
 extern const CallRule kSumWords;
 extern const CallRule kUpdateInPlace;
 extern const CallRule kSplitByMap;
+extern const CallRule kCopyEarlierRead;
+extern const CallRule kSinkRead;
+extern const CallRule kShareCast;
+extern const CallRule kLoadDirectly;
 
 /// Gives the call, with the lines that lead to it from the last join, a copy for each way into that join on which
 /// `gain` finds something. Compilers merge calls that differ in a map, a buffer or a size.

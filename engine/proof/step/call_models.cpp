@@ -191,6 +191,7 @@ Term SymbolicMachine::is_modelled(const Insn& call) {
   const Helper& helper = helper_of(call);
   const auto truth = [](bool is_true) { return is_true ? Terms::kTrue : Terms::kFalse; };
   if (!admits_models_) return Terms::kFalse;
+  if (is_direct_read(call)) return Terms::kTrue;
   if (const auto size = packet_model_size(helper, types_, *environment_))
     return needs_own_packet(helper) && !may_write_packet_ ? Terms::kFalse : packet_model_covers(*this, helper, *size);
   switch (helper.model) {
@@ -241,7 +242,7 @@ void SymbolicMachine::return_from(const Insn& call, Term result) {
 
 void SymbolicMachine::run_modelled(const Insn& call) {
   footprint_ = footprint_of(call, types_, *environment_);
-  return_from(call, run_model(helper_of(call)));
+  return_from(call, is_direct_read(call) ? run_direct_read(call) : run_model(helper_of(call)));
 }
 
 void SymbolicMachine::run_unseen(const Insn& call) {

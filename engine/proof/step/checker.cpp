@@ -36,6 +36,7 @@
 #include "bpf/encoding.h"
 #include "bpf/environment.h"
 #include "bpf/helpers.h"
+#include "bpf/kernel_cast.h"
 #include "bpf/loader_shapes.h"
 #include "proof/step/alignment.h"
 #include "proof/step/call_models.h"
@@ -224,8 +225,10 @@ class Simulation {
   void note(Path& path, const Line& line) {
     const Insn& insn = *line.insn;
     const Footprint& footprint = path.machine.footprint();
-    if (may_be_patched_by_site(insn, before_.environment()) || (insn.op == Op::Alu && footprint.is_wide))
-      path.patched.push_back(line);
+    // The cast becomes the same move at each site.
+    const bool is_patched = may_be_patched_by_site(insn, before_.environment()) &&
+                            !(has_models_ && cast_part_of(insn, before_.environment()));
+    if (is_patched || (insn.op == Op::Alu && footprint.is_wide)) path.patched.push_back(line);
     if (path.cursor.side == Side::New && (insn.accesses_memory() || insn.op == Op::Call || may_be_narrowed(insn)))
       footprints_.emplace_back(line.number, footprint);
   }

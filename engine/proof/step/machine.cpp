@@ -5,6 +5,7 @@
 #include "bpf/frozen_data.h"
 #include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
+#include "proof/step/kernel_reads.h"
 
 namespace bpftrim {
 namespace {
@@ -27,7 +28,11 @@ Insn shape_of(Insn insn, bool is_plain = true) {
 
 SymbolicMachine::SymbolicMachine(Terms& terms, const TypeState& types, const Environment& environment,
                                  const Rules& rules)
-    : terms_(&terms), environment_(&environment), merges_shared_(rules.merge_shared), types_(types) {
+    : terms_(&terms),
+      environment_(&environment),
+      merges_shared_(rules.merge_shared),
+      reads_directly_(rules.direct_reads),
+      types_(types) {
   regs_[kFramePointer] = terms.variable(unknown::name(Family::Register, kFramePointer));
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     regs_[reg] = value_of(types.regs[reg]).value_or(terms.variable(unknown::name(Family::Register, reg)));
@@ -152,6 +157,7 @@ Term SymbolicMachine::result(int index, Family family) {
 
 void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory) {
   events_.push_back({shape, std::move(operands)});
+  if (renews_kernel_memory(shape)) kernel_epoch_ = events_.size();
   if (!reaches_memory) return;
   events_.back().memories = {std::move(packet_), std::move(shared_)};
   packet_epoch_ = events_.size();
@@ -207,12 +213,15 @@ void SymbolicMachine::run(const Insn& insn) {
     run_variable_shift(insn);
   } else if (is_ordinary(insn)) {
     execute(*this, insn);
+  } else if (run_direct_read_line(insn)) {
+    // It raises no event.
   } else if (insn.op == Op::Alu && !footprint_.is_wide) {
     // A CO-RE immediate or a placeholder. Loaders patch the former in a move and in an addition alike.
     Insn shape = shape_of(insn);
     if (shape.alu == Alu::Add && insn.ref != kNoRef) shape.alu = Alu::Mov;
     raise(shape, {}, false);
-    set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, result(0), 4)));
+    const Term patched = has_kernel_memory() && insn.ref != kNoRef ? relocated_immediate(insn.ref) : result(0);
+    set(insn.dst, compute(*this, insn, get(insn.dst), sign_extend(*this, patched, 4)));
   } else if (loads_address(insn, *environment_)) {
     run_address_load(insn);
   } else if (insn.op == Op::Load && footprint_.space == Space::Context) {

@@ -112,6 +112,20 @@ class SymbolicMachine {
   Term unseen_word();
   void store_shared(Term address, int size, Term value);
 
+  // The model of kernel memory, in kernel_reads.cpp.
+  [[nodiscard]] bool has_kernel_memory() const {
+    return admits_models_ && reads_directly_ && kernel_epoch_ <= UINT16_MAX;
+  }
+  [[nodiscard]] Term kernel_unknown(unknown::Family family, Term address, int size) const;
+  [[nodiscard]] Term kernel_word(Term address, int size) const;
+  /// What a loader writes into each instruction with this CO-RE record.
+  [[nodiscard]] Term relocated_immediate(RefId ref) const;
+  /// Whether it is a call of `probe_read_kernel` or of the cast that the model covers.
+  [[nodiscard]] bool is_direct_read(const Insn& call) const;
+  Term run_direct_read(const Insn& call);
+  /// Says whether it is a protected load, or sets the cast's type or the load-time test, and has run.
+  bool run_direct_read_line(const Insn& insn);
+
   [[nodiscard]] bool is_ordinary(const Insn& insn) const;
   /// What an instruction that `loads_address` gives, wherever it stands.
   [[nodiscard]] Term address(const Insn& load) const;
@@ -134,6 +148,7 @@ class SymbolicMachine {
   Terms* terms_;
   const Environment* environment_;
   bool merges_shared_;
+  bool reads_directly_;
   bool splits_atomic_adds_ = false;
   bool admits_repairs_ = false;
   bool admits_models_ = false;
@@ -141,6 +156,8 @@ class SymbolicMachine {
   bool* met_frozen_data_ = nullptr;
   /// The number of the last event that may have moved the packet.
   std::uint32_t packet_epoch_ = 0;
+  /// The same for kernel memory. It has 16 bits in the name of an unknown.
+  std::uint32_t kernel_epoch_ = 0;
   /// Names the next word that no other is known to equal. The two versions count apart.
   std::uint32_t unseen_words_ = 0;
 

@@ -25,6 +25,11 @@ enum class Family : std::uint8_t {
   FixedAnswer,
   ArrayValue,
   Unseen,
+  // Those of kernel_reads.cpp.
+  KernelWord,
+  KernelError,
+  CastTag,
+  Relocated,
 };
 constexpr std::uint64_t name(Family family, std::uint64_t index, std::uint64_t event = 0) {
   return event << 16 | static_cast<std::uint64_t>(family) << 8 | index;

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "elf/link/cast_declarations.h"
 #include "proof/step/checker.h"
 
 namespace bpftrim {
@@ -22,8 +23,9 @@ Proved::Proved(Environments& environments, std::size_t function) {
   // The pointer keeps its object alive, so that no other function can get its address.
   const auto object = std::make_shared<Object>(environments.object());
   function_ = {object, &object->functions().at(function)};
-  original_ = code_ =
-      std::make_shared<TypedCode>(function_->code, std::make_shared<Environment>(environments.of(function)));
+  const auto environment = std::make_shared<Environment>(environments.of(function));
+  offer_cast(*object, function, *environment);
+  original_ = code_ = std::make_shared<TypedCode>(function_->code, environment);
 }
 
 Proved Proved::followed_by(const Step& step, std::shared_ptr<const TypedCode> code) const {
@@ -57,14 +59,18 @@ Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
     for (Position at = 0; at < code.size(); ++at) {
       Insn& insn = mixed.code[at];
       const auto lender = insn.ref == kNoRef ? std::nullopt : proved.code()->environment().reference(insn.ref).lender;
-      if (!lender) continue;
+      if (!lender) {
+        if (insn.ref > object.function(index).environment.references.size())
+          insn.ref = added_reference(cast_part_of(insn, proved.code()->environment()).value());
+        continue;
+      }
       std::tie(mixed.sources[at], insn.ref) = *lender;
       const Code& lent = object.function(lender->first).code;
       if (const auto like = std::ranges::find(lent, insn.ref, &Insn::ref); like != lent.end())
         insn.origin = like->origin;
     }
   }
-  return object.with_mixed_code(changed);
+  return with_cast_declarations(object, std::move(changed));
 }
 
 }  // namespace bpftrim

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "bpf/helpers.h"
+#include "bpf/kernel_cast.h"
 
 namespace bpftrim {
 namespace {
@@ -67,6 +68,10 @@ FlatProgram::FlatProgram(const LoadedProgram& program, const ProgramCode& code, 
     const RefId ref = lines[at].insn->ref;
     if (ref != kNoRef && function.environment->reference(ref).kind == RefKind::Function)
       lines[at].target = entries[function.references[ref - 1].index];
+    if (program.kernel < KernelVersion{kFirstMajorWithCast, kFirstMinorWithCast} &&
+        cast_part_of(*lines[at].insn, *function.environment) == CastPart::Test) {
+      lines[at].immediate = ScalarTable::kZero;
+    }
     mark_points(lines, at, program);
   }
 }

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "analysis/verifier/walk/path_machine.h"
+#include "bpf/kernel_cast.h"
 
 namespace bpftrim {
 namespace {
@@ -143,6 +144,7 @@ PathValue PathMachine::returned_by(const Insn& insn) {
     const Number range{.smin = kLeastErrorNumber, .smax = scalars_[peek(*bound).scalar].smax};
     return PathValue::number(scalars_.id_of(Scalar::of(range)));
   }
+  if (cast_part_of(insn, *function().environment)) return {.kind = Kind::Other};
   if (line().is_open_loop) return pointer;
   if (prototype == nullptr || prototype->returns >= Returns::Word || insn.imm == BPF_FUNC_get_current_task_btf)
     return PathValue::number(ScalarTable::kUnknown);
