@@ -13,7 +13,7 @@
 //
 // The machine holds a call's arguments in its registers, and has:
 //
-//   Word linear_length();                           data_end - data
+//   Word is_linear(Word end);                       for a small `end`: 1 if data + end <= data_end, else 0
 //   Word load_packet(Word offset, int size);        void store_packet(Word offset, int size, Word value);
 //   Word load_buffer(Reg, int index, int size);     void store_buffer(Reg, int index, int size, Word value);
 //
@@ -70,7 +70,7 @@ WordOf<M> packet_model_covers(M& m, const Helper& helper, int size) {
   const WordOf<M> end = m.apply(Prim::Add, offset, m.constant(touched));
   WordOf<M> covers = m.constant(1);
   const auto require = [&](WordOf<M> truth) { covers = m.apply(Prim::And, covers, truth); };
-  require(is_zero(m.apply(Prim::ULt, m.linear_length(), end)));
+  require(m.is_linear(end));
   require(m.apply(Prim::ULt, end, m.constant(kLongestModelledPacket + 1)));
   if (helper.id == BPF_FUNC_skb_store_bytes) require(is_zero(m.get(5)));
   if (helper.model == ReplacesChecksum) {

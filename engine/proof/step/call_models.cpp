@@ -137,9 +137,20 @@ Term SymbolicMachine::packet_start(Term context) const {
   return select(apply(Prim::ULt, highest, start), highest, start);
 }
 
-Term SymbolicMachine::packet_length(Term context) const {
+Term SymbolicMachine::packet_end(Term context) const {
   const std::uint64_t packet = std::uint64_t{packet_epoch_} << 32 | static_cast<std::uint64_t>(context);
-  return zero_extend(*terms_, terms_->variable(unknown::name(Family::PacketBound, 1, packet)), 4);
+  const Term length = zero_extend(*terms_, terms_->variable(unknown::name(Family::PacketBound, 1, packet)), 4);
+  return apply(Prim::Add, packet_start(context), length);
+}
+
+// In the form that code gives it, so that the solver need not compare two sums.
+Term SymbolicMachine::packet_address(Term offset) const {
+  const auto [variable, fixed] = terms_->split_sum(offset);
+  return apply(Prim::Add, apply(Prim::Add, packet_start(get(1)), variable), constant(fixed));
+}
+
+Term SymbolicMachine::is_linear(Term end) const {
+  return terms_->negate(apply(Prim::ULt, packet_end(get(1)), packet_address(end)));
 }
 
 bool SymbolicMachine::run_packet_bound_load(const Insn& load) {
@@ -149,21 +160,14 @@ bool SymbolicMachine::run_packet_bound_load(const Insn& load) {
       (load.off != fields.start && load.off != fields.end)) {
     return false;
   }
-  const Term start = packet_start(get(load.src));
-  set(load.dst, load.off == fields.start ? start : apply(Prim::Add, start, packet_length(get(load.src))));
+  set(load.dst, load.off == fields.start ? packet_start(get(load.src)) : packet_end(get(load.src)));
   return true;
 }
 
-Term SymbolicMachine::load_packet(Term offset, int size) {
-  const auto [variable, fixed] = terms_->split_sum(offset);
-  return packet_.load(*terms_, apply(Prim::Add, apply(Prim::Add, packet_start(get(1)), variable), constant(fixed)),
-                      size);
-}
+Term SymbolicMachine::load_packet(Term offset, int size) { return packet_.load(*terms_, packet_address(offset), size); }
 
 void SymbolicMachine::store_packet(Term offset, int size, Term value) {
-  const auto [variable, fixed] = terms_->split_sum(offset);
-  packet_.store(*terms_, apply(Prim::Add, apply(Prim::Add, packet_start(get(1)), variable), constant(fixed)), size,
-                value);
+  packet_.store(*terms_, packet_address(offset), size, value);
 }
 
 Term SymbolicMachine::load_buffer(Reg reg, int index, int size) {

@@ -91,7 +91,7 @@ class SymbolicMachine {
   void store(Term address, int size, Term value);
 
   // The machine of the helpers' models.
-  [[nodiscard]] Term linear_length() const { return packet_length(get(1)); }
+  [[nodiscard]] Term is_linear(Term end) const;
   Term load_packet(Term offset, int size);
   void store_packet(Term offset, int size, Term value);
   Term load_buffer(Reg reg, int index, int size);
@@ -99,7 +99,9 @@ class SymbolicMachine {
 
  private:
   [[nodiscard]] Term packet_start(Term context) const;
-  [[nodiscard]] Term packet_length(Term context) const;
+  [[nodiscard]] Term packet_end(Term context) const;
+  /// In the packet of the context in r1.
+  [[nodiscard]] Term packet_address(Term offset) const;
   /// Says whether the load is of the packet's start or end, and has run.
   bool run_packet_bound_load(const Insn& load);
   /// What a lookup gives in the array in r1, if it is one.

@@ -37,7 +37,7 @@ struct CallMachine : ConcreteDomain {
         0, 0, request.offset, request.from, request.to, is_sum ? request.to : request.flags & ~kCloneFirst}
         .at(reg);
   }
-  [[nodiscard]] Word linear_length() const { return packet.linear_length; }
+  [[nodiscard]] Word is_linear(Word end) const { return end <= packet.linear_length ? 1 : 0; }
   [[nodiscard]] Word load_packet(Word offset, int size) const {
     return offset + size > SEEN_BYTES ? 0 : word_at(&packet.bytes[offset], size);
   }

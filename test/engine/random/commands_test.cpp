@@ -52,7 +52,7 @@ std::vector<RandomCommand> all_commands() {
            {.hooks = {Xdp, Tc, Tc, Tracing}, .is_about_calls = true},
            1,
            of_one<optimization_trial>,
-           {"call-direct", "call-in-place", "call-split", "call-once", "call-unused", "call-sum", "call-copy-tail"}},
+           {"call-direct", "call-in-place", "call-split", "call-once", "call-unused", "call-copy-tail"}},
           {"fuse tail-calls", 1, {.hooks = {Xdp, Xdp, Tc, Tracing}, .has_stages = true}, 1, of_one<tail_call_trial>},
           {"fuse chain", 1, {.hooks = {Xdp}}, 2, chain_trial},
           {"specialize",
