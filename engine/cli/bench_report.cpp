@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "cli/report_parts.h"
 
 namespace bpftrim {
@@ -6,6 +8,11 @@ namespace {
 std::string time_text(std::optional<double> nanoseconds) {
   return nanoseconds ? fmt::format("{:.1f}", *nanoseconds) : "";
 }
+
+/// "12", or "12.25".
+std::string count_text(double calls) { return fmt::format("{:.10g}", std::round(calls * 100) / 100); }
+
+std::string total_text(const std::optional<HelperCalls>& calls) { return calls ? count_text(total_calls(*calls)) : ""; }
 
 Row row_of(const BenchResult& result) {
   Row row{printable(result.program), time_text(result.before), time_text(result.after), "", "", "", ""};
@@ -18,42 +25,75 @@ Row row_of(const BenchResult& result) {
     row[5] = fmt::format("{:+.1f} to {:+.1f}", result.difference->interval.low, result.difference->interval.high);
     row[6] = std::to_string(result.rounds);
   }
+  row.insert(row.end(), {total_text(result.calls_before), total_text(result.calls_after)});
   row.emplace_back(verdict_of(result));
   return row;
 }
 
 std::string notes_on(const BenchResult& result) {
-  if (result.difference) return "";
+  std::string uncounted;
+  if (result.was_run && !result.count_obstacle.empty())
+    uncounted = printable(fmt::format("{}: calls not counted: {}", result.program, result.count_obstacle)) + '\n';
+  if (result.difference) return uncounted;
   std::string text = fmt::format("{}: not measured: {}", result.program, result.obstacle);
   if (!result.before || !result.after) text += "; not estimated: some of its code could not be decoded";
-  return printable(text) + '\n';
+  return printable(text) + '\n' + uncounted;
+}
+
+/// Empty if no program calls a helper.
+std::string helpers_table(const BenchReport::Session& session) {
+  Table table({"program", "helper", ">old calls", ">new calls"});
+  for (const BenchResult& result : session.results) {
+    if (!result.calls_before || !result.calls_after) continue;
+    std::map<std::string, std::pair<double, double>> calls;
+    for (const auto& [helper, count] : *result.calls_before) calls[helper].first = count;
+    for (const auto& [helper, count] : *result.calls_after) calls[helper].second = count;
+    std::string label = printable(result.program);
+    for (const auto& [helper, counts] : calls)
+      table.add({std::exchange(label, ""), printable(helper), count_text(counts.first), count_text(counts.second)});
+  }
+  return table.has_only_headings() ? "" : table.text();
+}
+
+Json calls_json(const std::optional<HelperCalls>& calls) {
+  return calls ? Json{{"total", total_calls(*calls)}, {"helpers", *calls}} : Json();
 }
 
 std::string session_table(const BenchReport& report, const BenchReport::Session& session) {
   Table table({"program", ">old ns", ">new ns", ">change ns", ">change",
-               fmt::format(">{:.0f}% interval", 100 * kConfidence), ">rounds", "verdict"});
+               fmt::format(">{:.0f}% interval", 100 * kConfidence), ">rounds", ">old calls", ">new calls", "verdict"});
   std::string notes;
-  bool has_measured = false;
+  bool has_run_packets = false;
+  bool has_run_tracers = false;
   bool has_estimated = false;
   for (const BenchResult& result : session.results) {
     table.add(row_of(result));
     notes += notes_on(result);
-    (result.difference ? has_measured : has_estimated) = true;
+    has_estimated |= !result.difference;
+    if (result.was_run) (result.is_tracer ? has_run_tracers : has_run_packets) = true;
   }
   for (const std::string& name : report.only_before) notes += printable(name + ": only in " + report.before) + '\n';
   for (const std::string& name : report.only_after) notes += printable(name + ": only in " + report.after) + '\n';
 
+  const bool has_times = std::ranges::any_of(session.results, [](const auto& each) { return each.difference.has_value(); });
+  const char* figures = has_times ? "Time and calls" : "Calls";
   std::string summary;
-  if (has_measured) {
+  if (has_run_packets) {
     for (const std::string& line : report.notes) notes += printable(line) + '\n';
-    summary += fmt::format("Time per packet on Linux {}, with {} and {} map {}.\n", session.kernel->release,
+    summary += fmt::format("{} per packet on Linux {}, with {} and {} map {}.\n", figures, session.kernel->release,
                            counted(report.packets, "packet"), report.map_entries,
                            report.map_entries == 1 ? "entry" : "entries");
+  }
+  if (has_run_tracers) {
+    summary += fmt::format("{} per event on Linux {}, without the cost of the hook itself.\n", figures,
+                           session.kernel->release);
   }
   if (has_estimated) {
     summary += fmt::format("Estimates leave out the work of helpers, and are by the cost profile of: {}.\n",
                            printable(report.cost_machine));
   }
+  if (const std::string helpers = helpers_table(session); !helpers.empty())
+    notes = helpers + (notes.empty() ? "" : "\n") + notes;
   return paragraphs(table, notes, summary);
 }
 
@@ -63,6 +103,11 @@ std::string_view verdict_of(const BenchResult& result) {
   if (!result.difference) return result.before && result.after ? "estimate" : "unknown";
   if (!result.difference->is_measurable) return "no measurable change";
   return result.difference->nanoseconds < 0 ? "faster" : "slower";
+}
+
+std::string change_in_calls(const BenchResult& result) {
+  if (!result.calls_before || !result.calls_after) return "";
+  return fmt::format("{} -> {}", total_text(result.calls_before), total_text(result.calls_after));
 }
 
 std::string to_table(const BenchReport& report) {
@@ -77,7 +122,9 @@ Json timing_json(const BenchResult& result) {
             {"measured", result.difference.has_value()},
             {"verdict", verdict_of(result)},
             {"nanoseconds_before", or_null(result.before)},
-            {"nanoseconds_after", or_null(result.after)}};
+            {"nanoseconds_after", or_null(result.after)},
+ {"calls_before", calls_json(result.calls_before)},
+ {"calls_after", calls_json(result.calls_after)}};
   if (result.difference) {
     json["change"] = {{"nanoseconds", result.difference->nanoseconds},
                       {"low", result.difference->interval.low},
@@ -87,6 +134,7 @@ Json timing_json(const BenchResult& result) {
   } else {
     json["reason"] = result.obstacle;
   }
+  if (result.was_run && !result.count_obstacle.empty()) json["calls_reason"] = result.count_obstacle;
   if (result.was_run) json["same_results"] = !result.disagreement;
   if (result.disagreement) json["disagreement"] = *result.disagreement;
   return json;

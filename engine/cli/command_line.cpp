@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 #include <sched.h>
 
+#include "driver/traffic.h"
 #include "elf/file/libbpf.h"
+#include "proof/splice/spelling.h"
 #include "smt/solver.h"
 #include "support/error.h"
 
@@ -112,6 +114,26 @@ void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path&
   add_value(parser, "--packets", "PCAP", traffic.packets, "Traffic to run the programs on: pcap or pcapng");
   add_repeatable(parser, "--map", "NAME=DUMP.json", traffic.maps, "A map's contents, from `bpftool map dump -j`");
   add_value(parser, "--costs", "COSTS.json", costs, "A cost profile from `bpftrim profile`");
+}
+
+void add_run_conditions(CLI::App& parser, TrafficFiles& traffic) {
+  const auto read_slot = [&](const std::string& text) { traffic.slots.push_back(parse_filled_slot(text)); };
+  const auto read_argument = [&](const std::string& text) { traffic.arguments.push_back(parse_trace_argument(text)); };
+  const auto read_warm_up = [&](const std::string& text) {
+    const std::size_t equals = text.find('=');
+    if (equals + 1 == text.size() || text.empty()) throw InputError("expected PCAP or PROGRAM=PCAP");
+    traffic.warm_ups.push_back({equals == std::string::npos ? "" : text.substr(0, equals), text.substr(equals + 1)});
+  };
+  add_value(parser, "--program", "PATTERN", traffic.program,
+            "Run the programs whose name or section matches; default: those that no other tail-calls");
+  add_each_parsed(parser, "--slot", "MAP:INDEX=PROGRAM", read_slot, "Programs run with this slot filled so");
+  add_each_parsed(parser, "--warm-up", "[PROGRAM=]PCAP", read_warm_up,
+                  "Packets to run once beforehand, such as those that open connections");
+  add_each_parsed(parser, "--argument", "N=VALUE", read_argument,
+                  "What tracing programs get as argument N, or as return: task, file, socket or a number");
+  add_value(parser, "--configuration", "NAME", traffic.configuration, "The load configuration that programs run under")
+      ->check(not_empty());
+  add_constants(parser, traffic.globals, "Programs run with this value of a global variable");
 }
 
 void add_jobs(CLI::App& parser, std::size_t& threads) {

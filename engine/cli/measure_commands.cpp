@@ -125,9 +125,8 @@ void add_bench(CommandLine& line) {
   add_value(parser, "objects", "OLD.o NEW.o", flags->objects, "The old object, then the new one")
       ->required()
       ->expected(2);
-  add_value(parser, "--program", "PATTERN", request.program, "Only the programs whose name or section matches");
   add_traffic(parser, request.traffic, request.costs);
-  add_constants(parser, request.globals, "Both versions run with this value of a global variable");
+  add_run_conditions(parser, request.traffic);
   line.add_project(parser, request.project);
 }
 

@@ -23,6 +23,7 @@ void add_optimize(CommandLine& line) {
                               "optimize build/*.bpf.o -o trimmed --time 30 --rewrites bpftrim.rewrites", run);
   add_objects_and_output(parser, request->objects, request->output);
   line.add_search(parser, request->search, request->traffic, 60);
+  add_run_conditions(parser, request->traffic);
   const auto read_shard = [request](const std::string& text) { request->search.options.shard = parse_shard(text); };
   add_parsed(parser, "--shard", "I/N", read_shard,
              "Search only the I-th of N shares of the functions; I is from 1 to N");

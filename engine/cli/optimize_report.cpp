@@ -74,6 +74,8 @@ std::string latency_notes(const OptimizeReport::File& file) {
     notes += note(file.input, time.program,
                   fmt::format("{:.1f} -> {:.1f} ns, {}{}", *time.before, *time.after, verdict_of(time),
                               time.difference ? "" : ": " + time.obstacle));
+    if (const std::string calls = change_in_calls(time); !calls.empty())
+      notes += note(file.input, time.program, calls + " helper calls per run");
     if (time.disagreement)
       notes += note(file.input, time.program, "the two versions gave other results: " + *time.disagreement);
   }

@@ -119,6 +119,8 @@ std::string unsafe_in_words(const UnsafeNote& unsafe);
 
 /// "faster", "slower", "no measurable change", "estimate" or "unknown".
 std::string_view verdict_of(const BenchResult& result);
+/// Such as "42 -> 27.5". Empty unless both versions were counted.
+std::string change_in_calls(const BenchResult& result);
 std::string seccomp_table(const FusionJob& job);
 
 }  // namespace bpftrim

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "driver/traffic.h"
 #include "formats/cost_file.h"
 #include "include/bpftrim/manifest.h"
 #include "passes/specialize/manifest.h"
@@ -48,17 +49,6 @@ Object as_deployed(const Object& object, const std::filesystem::path& path, Work
   return object;
 }
 
-LoadSetup setup_for(const BenchRequest& request, const Object& before) {
-  LoadSetup setup{.globals = request.globals};
-  if (setup.globals.empty()) return setup;
-  const SetupMatches matches = match_setup(before, setup);
-  for (const auto& [name, value] : setup.globals) {
-    if (!matches.globals.contains(name))
-      throw InputError(fmt::format("--set {}: {} has no such variable", name, request.before.string()));
-  }
-  return setup;
-}
-
 BenchReport::Session run_session(const Pairing& pairing, const Workload& workload, Kernel* kernel,
                                  const CostProfile& costs, const Frontend& frontend) {
   BenchReport::Session session;
@@ -77,11 +67,17 @@ BenchReport::Session run_session(const Pairing& pairing, const Workload& workloa
 BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
   const Object before = read_object(request.before);
   const Object after = read_object(request.after);
-  Workload workload = read_workload(request.traffic.packets, request.traffic.maps, before);
+  const TrafficFiles& traffic = request.traffic;
+  const std::vector<NamedObject> named{{request.before.string(), before}};
+  Workload workload = read_traffic(traffic, before);
+  workload.entries = read_map_entries(traffic.maps, before);
   require_same_entries(request, after, workload);
   const Object old_version = as_deployed(before, request.before, workload);
   const Object new_version = as_deployed(after, request.after, workload);
-  const Pairing pairing = pair_programs(old_version, new_version, request.program, setup_for(request, before));
+  const LoadSetup setup = setup_to_run_under(traffic, request.project.config, named);
+  Pairing pairing = pair_programs(old_version, new_version, traffic.program, setup);
+  check_traffic(traffic, {named.front(), {request.after.string(), after}});
+  if (traffic.program.empty()) keep_entries(pairing, workload);
   const CostProfile costs = request.costs.empty() ? default_cost_profile() : read_cost_profile(request.costs);
   frontend.check_files({request.before, request.after}, {},
                        request.traffic.beside(request.project.beside({{request.costs, "the cost profile"}})));

@@ -9,10 +9,6 @@ namespace bpftrim {
 struct BenchRequest {
   std::filesystem::path before;
   std::filesystem::path after;
-  /// A pattern for the programs to time. Empty for all.
-  std::string program;
-  /// Both versions run with these values.
-  std::map<std::string, GlobalValue> globals;
   TrafficFiles traffic;
   /// Empty for the built-in profile.
   std::filesystem::path costs;

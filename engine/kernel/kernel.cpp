@@ -19,13 +19,15 @@ namespace bpftrim {
 namespace {
 
 /// Why the trial did not take place, if so.
-std::optional<std::string> trial_problem(const Object& object, const std::vector<std::size_t>& programs,
+std::optional<std::string> trial_problem(const Object& object, const std::vector<std::size_t>& programs, const Job& job,
                                          const JobResult& result) {
+  const char* counters = job.purpose == TrialPurpose::Count ? " with counters" : "";
+  const char* stand_in = job.trial && job.trial->arguments ? " for a test run" : "";
   for (std::size_t i = 0; i < programs.size(); ++i) {
     const LoadResult verdict =
         result.link_problem.empty() ? result.verdicts.at(i) : LoadResult{.reason = result.link_problem};
     if (!verdict.loaded)
-      return fmt::format("{} does not load: {}", object.functions()[programs[i]].name, in_ascii(verdict.reason));
+      return fmt::format("{} does not load{}{}: {}", object.function(programs[i]).name, counters, stand_in, in_ascii(verdict.reason));
   }
   return std::nullopt;
 }
@@ -53,9 +55,19 @@ class JobKernel : public Kernel {
     return load_or_count(object, programs, setup, true);
   }
 
+  RunProfile count(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) final {
+    return try_out(object, program, trial, TrialPurpose::Count, setup).profile;
+  }
+
   void listen(const LoadListener& listener) final { listener_ = listener; }
 
  private:
+  struct TrialResult {
+    TestRun run;
+    Timing timing;
+    RunProfile profile;
+  };
+
   virtual JobResult run(Job job, const JobProgress& progress) = 0;
 
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
@@ -99,29 +111,32 @@ class JobKernel : public Kernel {
     }
   }
 
-  TestRun do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                      const std::vector<TestInput>& inputs, const LoadSetup& setup) final {
-    return try_out(object, program, {entries, inputs}, setup).run;
+  TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) final {
+    return try_out(object, program, trial, TrialPurpose::Results, setup).run;
   }
 
-  Timing do_time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                 const std::vector<TestInput>& inputs, const LoadSetup& setup) final {
-    if (inputs.empty()) throw InputError("there are no packets to time a program on");
-    return try_out(object, program, {.entries = entries, .inputs = inputs, .is_timed = true}, setup).timing;
+  Timing do_time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) final {
+    return try_out(object, program, trial, TrialPurpose::Time, setup).timing;
   }
 
-  JobResult try_out(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) {
+  TrialResult try_out(const Object& object, std::size_t program, const Trial& trial, TrialPurpose purpose,
+                      const LoadSetup& setup) {
+    if (purpose != TrialPurpose::Results && trial.inputs.empty())
+      throw InputError("there are no packets to measure a program on");
     require_fit(object, setup);
     Adapter adapter(object, setup);
     std::optional<std::string> first_problem;
     for (std::size_t guess = 0;; ++guess) {
       std::vector<std::size_t> programs;
-      JobResult result = run(adapter.trial_job(program, trial, guess, programs), {});
-      const std::optional<std::string> problem = trial_problem(object, programs, result);
-      if (!problem) return result;
+      Job job = adapter.trial_job(program, trial, guess, programs);
+      job.purpose = purpose;
+      JobResult result = run(job, {});
+      const std::optional<std::string> problem = trial_problem(object, programs, job, result);
+      if (!problem && purpose == TrialPurpose::Count) return {.profile = adapter.profile(job, programs, result)};
+      if (!problem) return {std::move(result.run), result.timing};
       if (!first_problem) first_problem = problem;
       if (std::ranges::none_of(programs, [&](std::size_t each) { return adapter.guesses(each).size() > guess + 1; })) {
-        throw InputError(*first_problem);
+        throw CannotRun(*first_problem);
       }
     }
   }

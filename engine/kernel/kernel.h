@@ -9,6 +9,7 @@
 
 #include "elf/object.h"
 #include "kernel/setup.h"
+#include "kernel/trial.h"
 #include "support/deadline.h"
 #include "support/files.h"
 
@@ -90,12 +91,6 @@ inline bool loads_alike(const LoadResult& original, const LoadResult& changed) {
   return changed.loaded && changed.type == original.type && changed.inner_map == original.inner_map;
 }
 
-struct TestInput {
-  Bytes packet;
-  /// Empty for the kernel's default.
-  Bytes context;
-};
-
 struct TestOutput {
   std::uint32_t result = 0;
   Bytes packet;
@@ -169,16 +164,28 @@ class Kernel {
   virtual std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& programs,
                                         const LoadSetup& setup) = 0;
 
-  /// Loads a program with fresh maps, stores `entries` in them, and runs it once on each input in turn. Program
-  /// arrays and maps of maps hold what the object initializes them with. Throws InputError if the program does not
-  /// load, its type cannot be run, or an entry or an input does not fit.
+  /// Loads a program with fresh maps, prepares them as the trial says, and runs it once on each input in turn. Maps of
+  /// maps hold what the object initializes them with. Throws CannotRun if the program or a target of its tail calls does
+  /// not load, and InputError if its type cannot be run, or an entry or an input does not fit.
+  TestRun run_trial(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup = {}) {
+    return do_test_run(object, program, trial, setup);
+  }
+  /// The same for a trial that has only entries and inputs.
   TestRun test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
                    const std::vector<TestInput>& inputs, const LoadSetup& setup = {}) {
-    return do_test_run(object, program, entries, inputs, setup);
+    return do_test_run(object, program, {entries, inputs}, setup);
   }
 
-  /// One sample of a program's speed, from a fresh load that is prepared as for `test_run`. It takes about 30 ms, or
-  /// 4 runs on each input if that is longer. Throws InputError as `test_run` does, if there are no inputs, and for a
+  /// What a program does in the steady state that `time` sees, after a first round of the inputs. It runs a copy with
+  /// counters, which costs a verifier about half as much again and up to 16 bytes of each frame. Throws as `run_trial`
+  /// does, also if only that copy does not load, and InputError if there are no inputs.
+  virtual RunProfile count(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
+                           const LoadSetup& /*setup*/) {
+    throw CannotRun("kernel " + name() + " counts no runs");
+  }
+
+  /// One sample of a program's speed, from a fresh load that is prepared as for `run_trial`. It takes about 30 ms, or
+  /// 4 runs on each input if that is longer. Throws as `run_trial` does, if there are no inputs, and for a
   /// type whose runs the kernel does not time.
   ///
   /// The kernel's own repetition would feed a program the packet and context that its last run left. So every run is
@@ -189,18 +196,15 @@ class Kernel {
   /// The processor overlaps the end of a program with the clock reading, so times come out lower than in a tight loop,
   /// by a constant that drops out of differences. What was loaded before can shift a sample by several nanoseconds:
   /// vary the order in which the programs of a comparison take their turns.
-  Timing time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-              const std::vector<TestInput>& inputs, const LoadSetup& setup = {}) {
-    return do_time(object, program, entries, inputs, setup);
+  Timing time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup = {}) {
+    return do_time(object, program, trial, setup);
   }
 
  private:
   virtual std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
                                           const LoadSetup& setup) = 0;
-  virtual TestRun do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                              const std::vector<TestInput>& inputs, const LoadSetup& setup) = 0;
-  virtual Timing do_time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                         const std::vector<TestInput>& inputs, const LoadSetup& setup) = 0;
+  virtual TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) = 0;
+  virtual Timing do_time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) = 0;
 };
 
 /// Why this process cannot load programs into the running kernel, if it cannot.

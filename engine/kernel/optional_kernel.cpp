@@ -64,13 +64,13 @@ std::vector<SlotRange> OptionalKernel::walked(const Object& object, const std::v
 }
 
 TestRun OptionalKernel::do_test_run(const Object& /*object*/, std::size_t /*program*/,
-                                    const std::vector<MapEntry>& /*entries*/, const std::vector<TestInput>& /*inputs*/,
+                                    const Trial& /*trial*/,
                                     const LoadSetup& /*setup*/) {
   throw std::logic_error("an optional kernel runs no program");
 }
 
 Timing OptionalKernel::do_time(const Object& /*object*/, std::size_t /*program*/,
-                               const std::vector<MapEntry>& /*entries*/, const std::vector<TestInput>& /*inputs*/,
+                               const Trial& /*trial*/,
                                const LoadSetup& /*setup*/) {
   throw std::logic_error("an optional kernel times no program");
 }

@@ -35,10 +35,8 @@ class OptionalKernel : public Kernel {
  private:
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
                                   const LoadSetup& setup) override;
-  TestRun do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                      const std::vector<TestInput>& inputs, const LoadSetup& setup) override;
-  Timing do_time(const Object& object, std::size_t program, const std::vector<MapEntry>& entries,
-                 const std::vector<TestInput>& inputs, const LoadSetup& setup) override;
+  TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) override;
+  Timing do_time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) override;
 
   /// Does nothing if the kernel is lost.
   void ask(const std::function<void(Kernel&)>& question);

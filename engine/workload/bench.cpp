@@ -79,31 +79,38 @@ std::string names_of(const std::vector<Contestant>& programs) {
   return names.empty() ? "none" : names;
 }
 
-/// Whether both versions can be run on packets, which an emulated kernel can do as well as any.
-bool can_run(Kernel& kernel, const ProgramPair& pair) {
-  return std::ranges::all_of(std::array{&pair.before, &pair.after}, [&](const Contestant* each) {
-    const LoadResult verdict = kernel.load(each->object, {each->program}, each->setup).front();
-    return verdict.loaded && runs_on_packets(verdict.type);
-  });
-}
-
-std::optional<std::string> obstacle_for(Kernel* kernel, const ProgramPair& pair) {
-  if (kernel == nullptr) return "no kernel was asked";
-  auto before = timing_obstacle(*kernel, pair.before);
-  const auto after = timing_obstacle(*kernel, pair.after);
+std::optional<std::string> obstacle_for(Kernel& kernel, const ProgramPair& pair) {
+  auto before = run_obstacle(kernel, pair.before);
+  const auto after = run_obstacle(kernel, pair.after);
   if (before == after) return before;
   return before ? "the old version: " + *before : "the new version: " + *after;
 }
 
+void count_pair(ProgramPair& pair, const Workload& workload, Kernel& kernel, BenchResult& result) {
+  const CountedRuns before = count_runs(kernel, pair.before, workload);
+  const CountedRuns after = count_runs(kernel, pair.after, workload);
+  result.count_obstacle = before.profile ? after.obstacle : before.obstacle;
+  if (after.profile) result.calls_after = after.profile->calls;
+  if (!before.profile) return;
+  result.calls_before = before.profile->calls;
+  std::set<std::size_t>& functions = result.functions_run.emplace();
+  for (const auto& [function, counts] : before.profile->functions) {
+    if (!counts.empty() && counts.front().runs > 0) functions.insert(function);
+  }
+}
+
 /// Fills in `result` as it goes, so that a disagreement is not lost if the deadline comes during the timing.
-void measure_pair(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const TimeLimit& limit,
+void measure_pair(ProgramPair pair, const Workload& workload, Kernel* kernel, const TimeLimit& limit,
                   BenchResult& result) {
-  const std::optional<std::string> obstacle = obstacle_for(kernel, pair);
-  result.obstacle = obstacle.value_or("");
-  if (obstacle && (kernel == nullptr || !kernel->is_emulated() || !can_run(*kernel, pair))) return;
+  result.obstacle = kernel == nullptr ? "no kernel was asked" : obstacle_for(*kernel, pair).value_or("");
+  if (kernel == nullptr || !result.obstacle.empty()) return;
+  count_pair(pair, workload, *kernel, result);
   result.disagreement = compare_results(*kernel, pair.before, pair.after, workload);
   result.was_run = true;
-  if (obstacle) return;
+  if (kernel->is_emulated()) {
+    result.obstacle = timing_obstacle(*kernel, pair.before).value_or("");
+    return;
+  }
   const Comparison comparison = compare_times(*kernel, {pair.before, pair.after}, workload, limit);
   result.before = comparison.versions[0].nanoseconds;
   result.after = comparison.versions[1].nanoseconds;
@@ -146,13 +153,21 @@ Pairing pair_programs(const Object& before, const Object& after, const std::stri
   return pairing;
 }
 
+void keep_entries(Pairing& pairing, const Workload& workload) {
+  const std::vector<std::size_t> entries = entry_programs(pairing.pairs.front().before.object, workload);
+  const auto is_target = [&](const ProgramPair& pair) { return std::ranges::count(entries, pair.before.program) == 0; };
+  if (!std::ranges::all_of(pairing.pairs, is_target)) std::erase_if(pairing.pairs, is_target);
+}
+
 BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
                   const TimeLimit& limit) try {
-  BenchResult result{.program = pair.name};
+  BenchResult result{.program = pair.name, .is_tracer = is_tracer(pair.before)};
   try {
     measure_pair(pair, workload, kernel, limit, result);
   } catch (const DeadlinePassed& late) {
     result.obstacle = late.what();
+  } catch (const CannotRun& obstacle) {
+    result.obstacle = obstacle.what();
   }
   if (!result.difference) {
     result.before = estimate_time(pair.before.object, pair.before.program, costs);

@@ -35,6 +35,9 @@ struct Pairing {
 Pairing pair_programs(const Object& before, const Object& after, const std::string& pattern,
                       const LoadSetup& setup = {});
 
+/// Leaves only the pairs whose old version is one of the `entry_programs`, unless there is no such pair.
+void keep_entries(Pairing& pairing, const Workload& workload);
+
 struct BenchResult {
   std::string program;
   /// In nanoseconds. Nothing where it is neither measured nor can be estimated.
@@ -47,8 +50,17 @@ struct BenchResult {
   /// Whether both versions ran on the workload, and what they disagreed on.
   bool was_run = false;
   std::optional<std::string> disagreement;
+  /// Set if that version was counted, which an emulated kernel can do too.
+  std::optional<HelperCalls> calls_before;
+  std::optional<HelperCalls> calls_after;
+  /// Why a version that ran was not counted.
+  std::string count_obstacle;
+  /// The functions of the old version that ran, if it was counted.
+  std::optional<std::set<std::size_t>> functions_run;
+  bool is_tracer = false;
 };
 
+/// Counts and times both versions with all that they tail-call.
 /// Measures where the kernel can before its deadline, and else estimates. `kernel` may be null.
 BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
                   const TimeLimit& limit = {});

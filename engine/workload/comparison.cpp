@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -107,18 +106,9 @@ std::optional<std::string> run_difference(std::span<const TestRun> firsts, std::
   return std::nullopt;
 }
 
-bool runs_on_packets(const std::string& type) {
-  constexpr std::array<std::string_view, 9> kTypes{"xdp",    "sched_cls", "sched_act", "socket_filter", "cgroup_skb",
-                                                   "lwt_in", "lwt_out",   "lwt_xmit",  "flow_dissector"};
-  return std::ranges::count(kTypes, type) > 0;
-}
-
 std::optional<std::string> timing_obstacle(Kernel& kernel, const Contestant& contestant) {
   if (kernel.is_emulated()) return emulation_notice(kernel);
-  const LoadResult verdict = kernel.load(contestant.object, {contestant.program}, contestant.setup).front();
-  if (!verdict.loaded) return fmt::format("it does not load on kernel {}: {}", kernel.name(), verdict.reason);
-  if (!runs_on_packets(verdict.type)) return fmt::format("the kernel times no programs of type {}", verdict.type);
-  return std::nullopt;
+  return run_obstacle(kernel, contestant);
 }
 
 Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contestants, const Workload& workload,
@@ -129,13 +119,17 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
     return (std::chrono::steady_clock::now() - start) * (rounds + 1) / rounds < limit.time;
   };
 
+  std::vector<Trial> trials;
+  trials.reserve(contestants.size());
+  for (const Contestant& each : contestants) trials.push_back(trial_for(each, workload));
+
   Comparison comparison;
   std::vector<std::vector<double>> samples(contestants.size());
   do {
     for (const std::size_t i : order_of_round(comparison.rounds++, contestants.size())) {
       const Contestant& each = contestants[i];
       samples[i].push_back(
-          kernel.time(each.object, each.program, workload.entries, workload.packets, each.setup).nanoseconds);
+          kernel.time(each.object, each.program, trials[i], each.setup).nanoseconds);
     }
   } while (comparison.rounds < limit.fewest_rounds || has_time_after(comparison.rounds));
 
@@ -147,7 +141,7 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
 std::optional<std::string> compare_results(Kernel& kernel, const Contestant& first, const Contestant& second,
                                            const Workload& workload) {
   const auto run = [&](const Contestant& each) {
-    return kernel.test_run(each.object, each.program, workload.entries, workload.packets, each.setup);
+    return kernel.run_trial(each.object, each.program, trial_for(each, workload), each.setup);
   };
   std::vector<TestRun> expected;
   std::vector<TestRun> actual;

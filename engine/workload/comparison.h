@@ -8,8 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/kernel.h"
-#include "workload/workload.h"
+#include "workload/runs.h"
 
 namespace bpftrim {
 
@@ -41,19 +40,8 @@ struct Difference {
 /// Element n of each series is from round n. Requires a round.
 Difference paired_difference(const std::vector<double>& base, const std::vector<double>& other);
 
-/// One version of a program. `program` indexes `object.functions()`.
-struct Contestant {
-  Object object;
-  std::size_t program = 0;
-  LoadSetup setup;
-};
-
-/// Why this kernel cannot time the program, if it cannot: it is emulated, refuses the program, or does not run
-/// programs of that type on packets.
+/// Why this kernel cannot time the program, if it cannot: it is emulated, or there is a `run_obstacle`.
 std::optional<std::string> timing_obstacle(Kernel& kernel, const Contestant& contestant);
-
-/// Whether a program of this type, as `LoadResult::type` names it, can be run on packets and timed.
-bool runs_on_packets(const std::string& type);
 
 struct Comparison {
   struct Version {
@@ -80,7 +68,9 @@ struct TimeLimit {
 /// takes one sample of each version, each from a fresh load, and only samples of the same round are compared. The order
 /// is reversed in every other round and rotated in between, so that no version gains from its place.
 ///
-/// Throws InputError if the kernel does not take the workload, and EnvironmentError if it is emulated.
+/// A sample loads every program that tail calls may lead to, unless `count_runs` has found which of them run.
+///
+/// Throws CannotRun, InputError if the kernel does not take the workload, and EnvironmentError if it is emulated.
 Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contestants, const Workload& workload,
                          const TimeLimit& limit = {});
 

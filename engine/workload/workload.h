@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernel/kernel.h"
+#include "proof/splice/fusion.h"
 #include "support/files.h"
 
 namespace bpftrim {
@@ -26,13 +27,27 @@ struct Capture {
 /// Throws InputError, in one line that starts with the file's name.
 Capture read_capture(const std::filesystem::path& path, std::size_t limit);
 
-/// What programs are run on to be timed.
+/// What programs are run on to be timed or counted.
 struct Workload {
+  /// Packets that run once, before all others, such as those that open the connections.
+  struct WarmUp {
+    /// Empty for the program that is measured.
+    std::string program;
+    std::vector<TestInput> packets;
+  };
+
   /// Never empty.
   std::vector<TestInput> packets;
   std::vector<MapEntry> entries;
   /// What the user should know of it, a line each: that the packet is the built-in one, or what was left out.
   std::vector<std::string> notes;
+  /// Whether the packets are the user's.
+  bool is_captured = false;
+  /// Beyond those that the object declares.
+  std::vector<FilledSlot> slots;
+  std::vector<WarmUp> warm_ups;
+  /// For tracing programs.
+  std::vector<TraceArgument> arguments;
 };
 
 /// A 64-byte frame with a UDP datagram from 192.0.2.1:40000 to 198.51.100.1:9.
@@ -45,6 +60,7 @@ std::vector<MapEntry> read_map_entries(const std::vector<std::string>& maps, con
 
 /// Every sample of a timing runs all packets, and many short samples say more than a few long ones.
 constexpr std::size_t kMostTimedPackets = 1000;
+constexpr std::size_t kMostWarmUpPackets = 8192;
 
 /// With an empty path for `packets`, it has the plain UDP packet. Throws InputError.
 Workload read_workload(const std::filesystem::path& packets, const std::vector<std::string>& maps, const Object& object,

@@ -57,7 +57,7 @@ double time_on_main_path(const MainPath& path, const Object& object, std::size_t
   if (!path.witness.empty() && std::ranges::count(trial.maps, path.witness, &MapEntry::map) == 0)
     throw std::runtime_error(fmt::format("{} does not write to {}", path.name, path.witness));
   std::vector<double> samples(kSamples);
-  for (double& sample : samples) sample = kernel->time(object, program, path.entries, inputs).nanoseconds;
+  for (double& sample : samples) sample = kernel->time(object, program, {path.entries, inputs}).nanoseconds;
   return median(samples);
 }
 

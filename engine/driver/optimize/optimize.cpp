@@ -82,6 +82,7 @@ class Run {
       search.sweep_all(contested, Depth::Remembered);
     });
     relieve_verifiers();
+    weigh_functions();
     remove_calls(kFirstStageShare);
     if (options_.settings.goal == Goal::Latency) {
       // The first sweep takes work off the verifier, which makes room for more.
@@ -304,32 +305,33 @@ class Run {
         unit.input, unit.groups, kernels_, [this] { return Clock::now() >= options_.deadline; }, options_.setups);
   }
 
-  /// The first kernel that runs at full speed, while there is time to use it.
-  Kernel* timekeeper() {
-    const auto native = std::ranges::find(kernels_, false, &Kernel::is_emulated);
+  /// The kernel that runs programs, while there is time to use it.
+  Kernel* timekeeper(const Workload& workload) {
     const bool has_time = !observe("timing", {}) && options_.deadline - Clock::now() > kTimingAllowance;
-    return native != kernels_.end() && has_time ? native->get() : nullptr;
+    return has_time ? kernel_to_run_on(kernels_, workload) : nullptr;
+  }
+
+  void weigh_functions() {
+    const Clock::time_point start = Clock::now();
+    for (std::size_t i = 0; i < units_.size() && options_.settings.goal == Goal::Latency; ++i) {
+      std::ranges::move(weigh_by_capture({units_[i].input, units_[i].groups, options_, i}, kernels_),
+                        std::back_inserter(warnings_));
+    }
+    if (!kernels_.empty()) effort_.kernel_seconds += Seconds(Clock::now() - start).count();
   }
 
   void time_results() {
     const Clock::time_point start = Clock::now();
     for (std::size_t i = 0; i < units_.size(); ++i) {
       Unit& unit = units_[i];
-      const Workload workload =
-          i < options_.workloads.size() ? options_.workloads[i] : read_workload({}, {}, unit.input.object);
-      bool lost_steps = false;
-      for (GroupWork* work : unit.groups) {
-        Kernel* kernel = agenda_->is_open(*work) ? timekeeper() : nullptr;
-        if (kernel != nullptr) lost_steps |= keep_fastest(*work, *kernel, workload);
-      }
-      if (lost_steps) {
-        load_originals(unit);
-        unit.check->settle();
-      }
-      for (const GroupWork* work : unit.groups) {
-        std::ranges::move(time_changes(*work, timekeeper(), workload, options_.costs),
-                          std::back_inserter(unit.latency));
-      }
+      const RunningInput running(unit.input, unit.groups, options_, i);
+      const RaceRules rules{.kernel = [&] { return timekeeper(running.workload); },
+                            .is_open = [&](const GroupWork& work) { return agenda_->is_open(work); },
+                            .settle = [&] {
+                              load_originals(unit);
+                              unit.check->settle();
+                            }};
+      unit.latency = race_against_compiled(running, rules, options_.costs);
     }
     effort_.kernel_seconds += Seconds(Clock::now() - start).count();
   }
@@ -389,6 +391,7 @@ class Run {
       result.report.objects.back().opt_ins = unit.opt_ins;
     }
     result.report.warnings = earlier_runs_.warnings();
+    std::ranges::copy(warnings_, std::back_inserter(result.report.warnings));
     result.changes = changes_for(recorded, earlier_, result.report.warnings);
     if (!earlier_.empty()) result.rewrites = earlier_.front();
     result.changes.apply_to(result.rewrites);
@@ -424,6 +427,7 @@ class Run {
   std::map<const GroupWork*, std::map<std::size_t, FunctionHistory>> checked_results_;
   RewriteCache cache_;
   SearchCounters counters_;
+  std::vector<std::string> warnings_;
 
   Seconds left_;
   int slots_before_ = 0;

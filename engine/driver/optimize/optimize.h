@@ -21,6 +21,9 @@ struct OptimizeOptions {
   std::vector<NamedSetup> setups;
   /// What the goal of latency times each input on. Without these it uses one plain packet.
   std::vector<Workload> workloads;
+  LoadSetup setup_to_run_under;
+  /// A pattern. Empty for the entry programs.
+  std::string programs_to_run;
   std::uint64_t seed = 1;
   std::size_t threads = 1;
   Shard shard;

@@ -1,89 +1,232 @@
+// A cost profile only guesses, so the kernel has the last word on time as well. Steps can be taken back only from the
+// end of a function's history, and neighbouring versions would be too alike to tell apart. So an entry program has a
+// few versions, in each of which the functions that the workload runs keep fewer steps. The steps that remove calls come
+// early and gain most, so they are the last to go. Functions that do not run keep all of theirs.
+
 #include "driver/optimize/race.h"
 
 #include <algorithm>
+#include <array>
 
 #include "passes/repair/repair.h"
 
 namespace bpftrim {
 namespace {
 
-constexpr std::size_t kVersions = 5;
 constexpr TimeLimit kLimit{std::chrono::seconds(2)};
+/// An entry that is found slower so often goes back to the compiled code.
+constexpr int kMostSetbacks = 3;
 
-std::size_t steps_in(const FunctionHistory& history, std::size_t fifths) {
+enum class Kept : std::uint8_t { All, CallsAndHalfOfRest, Calls, HalfOfCalls, Repairs };
+constexpr std::array kVersions{Kept::All, Kept::CallsAndHalfOfRest, Kept::Calls, Kept::HalfOfCalls, Kept::Repairs};
+
+std::size_t steps_in(const FunctionHistory& history, Kept kept) {
+  const std::vector<LandedStep>& steps = history.steps();
   const std::size_t repairs = repair_count(history);
-  return repairs + ((history.steps().size() - repairs) * fifths + kVersions - 1) / kVersions;
+  std::size_t calls = steps.size();
+  while (calls > repairs && !is_call_step(steps[calls - 1].patch.name)) --calls;
+  std::size_t count = std::array{steps.size(), (calls + steps.size()) / 2, calls, (repairs + calls) / 2, repairs}.at(
+      static_cast<std::size_t>(kept));
+  // A step that only prepares for the next is no gain by itself.
+  while (count > repairs && count < steps.size() && steps[count - 1].patch.is_preparation) --count;
+  return count;
 }
 
-std::size_t steps_in(const GroupWork& work, std::size_t fifths) {
-  std::size_t steps = 0;
-  for (const auto& [index, history] : work.functions) steps += steps_in(history, fifths);
-  return steps;
-}
+class Race {
+ public:
+  Race(const RunningInput& running, const RaceRules& rules, const CostProfile& costs)
+      : running_(running),
+        input_(running.input),
+        rules_(rules),
+        costs_(costs),
+        slots_(filled_slots(input_.object, running.workload)),
+        result_(build({})) {}
 
-Contestant version_of(const GroupWork& work, std::size_t program, std::size_t fifths) {
-  const Input& input = work.input();
-  ProvedBodies bodies;
-  for (const auto& [index, history] : work.functions)
-    bodies.emplace(index, history.proved_after(steps_in(history, fifths)));
-  const Object object = input.with_bodies(bodies);
-  return {object, input.index_in(object, program)};
-}
-
-/// Of the given versions, the first, unless another is measurably faster.
-std::size_t fastest_of(const GroupWork& work, const std::vector<std::size_t>& versions, Kernel& kernel,
-                       const Workload& workload) try {
-  std::vector<Contestant> contestants;
-  std::vector<std::size_t> entered;
-  for (const std::size_t fifths : versions) {
-    if (!entered.empty() && steps_in(work, fifths) == steps_in(work, entered.back())) continue;
-    Contestant contestant = version_of(work, work.group().programs.front(), fifths);
-    if (timing_obstacle(kernel, contestant)) {
-      if (entered.empty()) return versions.front();
-      continue;
-    }
-    contestants.push_back(std::move(contestant));
-    entered.push_back(fifths);
+  std::vector<BenchResult> run() {
+    for (const std::size_t program : running_.entries())
+      entries_.push_back({program, chain_from(input_.object, program, slots_)});
+    const auto is_due = [](const Entry& entry) { return !entry.is_done; };
+    for (auto entry = entries_.begin(); entry != entries_.end(); entry = std::ranges::find_if(entries_, is_due))
+      take_turn(*entry);
+    return results();
   }
-  if (entered.size() < 2) return versions.front();
-  const Comparison comparison = compare_times(kernel, contestants, workload, kLimit);
-  const auto fastest = std::ranges::min_element(comparison.versions, {}, [](const Comparison::Version& version) {
-    return version.difference.is_measurable ? version.difference.nanoseconds : 0;
-  });
-  return entered.at(fastest - comparison.versions.begin());
-} catch (const DeadlinePassed&) {
-  return versions.front();
-}
+
+ private:
+  /// A number of steps for some functions.
+  using Version = std::map<std::size_t, std::size_t>;
+
+  struct Entry {
+    std::size_t program = 0;
+    std::set<std::size_t> chain;
+    std::optional<BenchResult> result;
+    bool is_done = false;
+    bool has_raced = false;
+    int setbacks = 0;
+
+    /// The functions whose steps the workload can feel.
+    [[nodiscard]] const std::set<std::size_t>& running() const {
+      return result && result->functions_run ? *result->functions_run : chain;
+    }
+  };
+
+  template <class Visit>
+  void for_each_history(Visit visit) const {
+    for (GroupWork* work : running_.groups) {
+      for (auto& [function, history] : work->functions) visit(function, history, *work);
+    }
+  }
+
+  /// Only the functions that lose steps are in it.
+  [[nodiscard]] Version version_of(const std::set<std::size_t>& functions, Kept kept) const {
+    Version version;
+    for_each_history([&](std::size_t function, const FunctionHistory& history, const GroupWork&) {
+      if (functions.contains(function) && steps_in(history, kept) < history.steps().size())
+        version[function] = steps_in(history, kept);
+    });
+    return version;
+  }
+
+  [[nodiscard]] Version step_counts(const std::set<std::size_t>& functions) const {
+    Version counts;
+    for_each_history([&](std::size_t function, const FunctionHistory& history, const GroupWork&) {
+      if (functions.contains(function) && !history.steps().empty()) counts[function] = history.steps().size();
+    });
+    return counts;
+  }
+
+  [[nodiscard]] Object build(const Version& version) const {
+    ProvedBodies bodies;
+    for_each_history([&](std::size_t function, const FunctionHistory& history, const GroupWork&) {
+      const std::size_t count = version.contains(function) ? version.at(function) : history.steps().size();
+      if (count > 0) bodies.emplace(function, history.proved_after(count));
+    });
+    return input_.with_bodies(bodies);
+  }
+
+  [[nodiscard]] Contestant in(const Object& object, std::size_t program) const {
+    return {object, input_.index_in(object, program), running_.setup};
+  }
+
+  [[nodiscard]] BenchResult measure(std::size_t program, Kernel* kernel) const {
+    const ProgramPair pair{input_.function(program).name, running_.compiled(program), in(result_, program)};
+    return bench(pair, running_.workload, kernel, costs_, kLimit);
+  }
+
+  void take_turn(Entry& entry) {
+    entry.is_done = true;
+    entry.result.reset();
+    if (step_counts(entry.chain).empty()) return;
+    Kernel* kernel = rules_.kernel();
+    const std::optional<Difference> difference = entry.result.emplace(measure(entry.program, kernel)).difference;
+    if (!difference || version_of(entry.running(), Kept::Repairs).empty()) return;
+    const bool is_slower = difference->is_measurable && difference->nanoseconds > 0;
+    // The built-in packet says too little to choose among versions that are no slower.
+    const bool may_choose = running_.workload.is_captured && !entry.has_raced && is_open(entry.running());
+    if (!is_slower && !may_choose) return;
+    entry.has_raced = true;
+    entry.setbacks += is_slower ? 1 : 0;
+    entry.is_done = !is_slower;
+    // One verdict may be chance, so it costs steps only if the race bears it out.
+    Version version = entry.setbacks < kMostSetbacks ? fastest_version(entry) : version_of(entry.running(), Kept::Repairs);
+    for (const Kept kept : kVersions) {
+      if (version.empty() && is_slower && entry.setbacks > 1) version = version_of(entry.running(), kept);
+    }
+    if (!version.empty()) go_back_to(version);
+  }
+
+  [[nodiscard]] bool is_open(const std::set<std::size_t>& functions) const {
+    bool is_open = false;
+    for_each_history([&](std::size_t function, const FunctionHistory&, const GroupWork& work) {
+      is_open |= functions.contains(function) && rules_.is_open(work);
+    });
+    return is_open;
+  }
+
+  /// The present code, unless another is measurably faster. Of those that are about as fast as the fastest, the one with
+  /// the most steps.
+  [[nodiscard]] Version fastest_version(const Entry& entry) const try {
+    Kernel* kernel = rules_.kernel();
+    if (kernel == nullptr) return {};
+    std::vector<Version> versions;
+    std::vector<Contestant> contestants;
+    for (const Kept kept : kVersions) {
+      Version version = version_of(entry.running(), kept);
+      if (!versions.empty() && version == versions.back()) continue;
+      Contestant contestant = in(version.empty() ? result_ : build(version), entry.program);
+      if (!version.empty() && run_obstacle(*kernel, contestant)) continue;
+      count_runs(*kernel, contestant, running_.workload);
+      versions.push_back(std::move(version));
+      contestants.push_back(std::move(contestant));
+    }
+    const std::vector<Comparison::Version> times = compare_times(*kernel, contestants, running_.workload, kLimit).versions;
+    const auto gain = [](const Comparison::Version& each) {
+      return each.difference.is_measurable ? -each.difference.nanoseconds : 0;
+    };
+    const Comparison::Version& fastest = *std::ranges::max_element(times, {}, gain);
+    if (gain(fastest) <= 0) return {};
+    const auto is_as_fast = [&](const Comparison::Version& each) {
+      return gain(each) > 0 && each.difference.nanoseconds <= fastest.difference.interval.high;
+    };
+    return versions.at(std::ranges::find_if(times, is_as_fast) - times.begin());
+  } catch (const DeadlinePassed&) {
+    return {};
+  } catch (const CannotRun&) {  // The kernel refuses some earlier version of a program in a slot.
+    return {};
+  }
+
+  /// Entries whose code changes are timed again.
+  void go_back_to(const Version& version) {
+    std::vector<Version> before;
+    before.reserve(entries_.size());
+    for (const Entry& entry : entries_) before.push_back(step_counts(entry.running()));
+    for_each_history([&](std::size_t function, FunctionHistory& history, const GroupWork&) {
+      if (!version.contains(function)) return;
+      // Steps that lose the race have been tried, even if they came from a file.
+      const SearchEffort effort = history.effort;
+      history.truncate(version.at(function));
+      history.effort = std::max(effort, {SearchEffort::kSecondSweep});
+    });
+    rules_.settle();
+    result_ = build({});
+    for (std::size_t i = 0; i < entries_.size(); ++i)
+      entries_[i].is_done &= step_counts(entries_[i].running()) == before[i];
+  }
+
+  [[nodiscard]] std::vector<BenchResult> results() const {
+    std::map<std::size_t, BenchResult> by_program;
+    std::set<std::size_t> covered;
+    for (const Entry& entry : entries_) {
+      if (!entry.result) continue;
+      by_program.emplace(entry.program, *entry.result);
+      if (entry.result->was_run) covered.insert(entry.chain.begin(), entry.chain.end());
+    }
+    for (const std::size_t program : input_.programs()) {
+      const std::vector<std::size_t> reach = input_.reach(program);
+      if (covered.contains(program) || by_program.contains(program) || step_counts({reach.begin(), reach.end()}).empty())
+        continue;
+      BenchResult& estimate = by_program.emplace(program, measure(program, nullptr)).first->second;
+      if (rules_.kernel() != nullptr) estimate.obstacle = "no entry program that was run leads to it";
+    }
+    std::vector<BenchResult> results;
+    results.reserve(by_program.size());
+    for (auto& [program, result] : by_program) results.push_back(std::move(result));
+    return results;
+  }
+
+  const RunningInput& running_;
+  const Input& input_;
+  const RaceRules& rules_;
+  const CostProfile& costs_;
+  std::vector<ProgramSlot> slots_;
+  Object result_;
+  std::vector<Entry> entries_;
+};
 
 }  // namespace
 
-bool keep_fastest(GroupWork& work, Kernel& kernel, const Workload& workload) {
-  if (work.group().programs.size() != 1 || steps_in(work, kVersions) == 0) return false;
-  const std::size_t best = fastest_of(work, {5, 4, 3, 2, 1}, kernel, workload);
-  const std::size_t kept = fastest_of(work, {best, 0}, kernel, workload);
-  for (auto& [index, history] : work.functions) {
-    // Steps that lose the race have been tried, even if they came from a file.
-    const bool loses = steps_in(history, kept) < history.steps().size();
-    const SearchEffort effort = history.effort;
-    history.truncate(steps_in(history, kept));
-    if (loses) history.effort = std::max(effort, {SearchEffort::kSecondSweep});
-  }
-  return kept != kVersions;
-}
-
-std::vector<BenchResult> time_changes(const GroupWork& work, Kernel* kernel, const Workload& workload,
-                                      const CostProfile& costs) {
-  std::vector<BenchResult> results;
-  const Input& input = work.input();
-  const auto is_changed = [&](std::size_t function) {
-    return work.functions.contains(function) && !work.functions.at(function).steps().empty();
-  };
-  for (const std::size_t program : work.group().programs) {
-    if (std::ranges::none_of(input.reach(program), is_changed)) continue;
-    const ProgramPair pair{input.function(program).name, {input.object, program}, version_of(work, program, kVersions)};
-    results.push_back(bench(pair, workload, kernel, costs, kLimit));
-  }
-  return results;
+std::vector<BenchResult> race_against_compiled(const RunningInput& running, const RaceRules& rules,
+                                               const CostProfile& costs) {
+  return Race(running, rules, costs).run();
 }
 
 }  // namespace bpftrim

@@ -1,20 +1,26 @@
 #pragma once
 
-#include "driver/group_work.h"
+#include <functional>
+
+#include "driver/optimize/weighing.h"
 #include "workload/bench.h"
 
 namespace bpftrim {
 
-/// A cost profile only guesses, so the kernel chooses among the best five versions of a group: those with all of its
-/// steps, and with the first four, three, two and one fifths of them. Neighbouring versions would be too alike to tell
-/// apart. The group goes back to a version that is measurably faster than the last, and to the compiled code if even
-/// that is measurably faster. Returns whether it lost steps.
-///
-/// Does nothing unless the group has exactly one program and the kernel can time it.
-bool keep_fastest(GroupWork& work, Kernel& kernel, const Workload& workload);
+/// What a race needs of the run that it ends.
+struct RaceRules {
+  /// The kernel to run on. Null if there is none, or no time is left.
+  std::function<Kernel*()> kernel;
+  /// Whether this run has searched the group. Others lose steps only if they are slower than the compiled code.
+  std::function<bool(const GroupWork&)> is_open;
+  /// Has the kernels judge the code again, after it has lost steps.
+  std::function<void()> settle;
+};
 
-/// Times each changed program of a group against the compiled one. Without a kernel that can, it estimates.
-std::vector<BenchResult> time_changes(const GroupWork& work, Kernel* kernel, const Workload& workload,
-                                      const CostProfile& costs);
+/// Times each entry program against the compiled one, with all that it tail-calls, and takes back steps until none is
+/// measurably slower. Returns the times of the final code, and an estimate for each changed program that no timed entry
+/// leads to.
+std::vector<BenchResult> race_against_compiled(const RunningInput& running, const RaceRules& rules,
+                                               const CostProfile& costs);
 
 }  // namespace bpftrim

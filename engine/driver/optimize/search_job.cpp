@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/selection.h"
+#include "driver/traffic.h"
 #include "formats/cost_file.h"
 #include "formats/rewrites/updates.h"
 #include "kernel/optional_kernel.h"
@@ -112,8 +113,17 @@ void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<In
   if (options.settings.goal != Goal::Latency) {
     if (!traffic.packets.empty() || !traffic.maps.empty())
       throw InputError("--packets and --map are for timing, and need --goal latency");
+    if (!traffic.slots.empty() || !traffic.warm_ups.empty() || !traffic.arguments.empty() ||
+        !traffic.configuration.empty() || !traffic.globals.empty() || !traffic.program.empty())
+      throw InputError("--slot, --warm-up, --argument, --configuration, --set and --program need --goal latency");
     return;
   }
+  std::vector<NamedObject> objects;
+  objects.reserve(inputs.size());
+  for (const Input& input : inputs) objects.push_back({input.path.string(), input.object});
+  check_traffic(traffic, objects);
+  options.setup_to_run_under = setup_to_run_under(traffic, request_.project.config, objects);
+  options.programs_to_run = traffic.program;
   const auto is_for = [](const std::string& dump, const Input& input) {
     return has_map(input, split_dump_argument(dump).map);
   };
@@ -123,7 +133,7 @@ void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<In
       return is_for(dump, input) ||
              std::ranges::none_of(inputs, [&](const Input& other) { return is_for(dump, other); });
     });
-    Workload& workload = options.workloads.emplace_back(read_workload(traffic.packets, {}, input.object));
+    Workload& workload = options.workloads.emplace_back(read_traffic(traffic, input.object));
     try {
       workload.entries = read_map_entries(dumps, input.object, request_.deadline());
     } catch (const DeadlinePassed&) {

@@ -90,37 +90,6 @@ Job Adapter::load_job(const std::vector<std::size_t>& programs, std::size_t gues
   return make_job(programs, maps_with(guess), std::nullopt);
 }
 
-Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs) {
-  std::vector<MapSpec> maps = maps_with(guess);
-  for (MapSpec& map : maps) {
-    if (map.type == BPF_MAP_TYPE_PROG_ARRAY) map.slots.clear();
-  }
-  for (MapEntry& entry : trial.entries) {  // The setup has the last word, also over a dump of a whole section.
-    const auto map = std::ranges::find(maps_, entry.map, &MapSpec::name);
-    if (map != maps_.end() && entry.value.size() == map->value_size) set_globals(*map, entry.value);
-  }
-  programs = {program};
-  Reach reach;
-  for (std::size_t next = 0; next < programs.size(); ++next) {
-    if (const auto reason = obstacle(programs[next])) {
-      throw InputError(fmt::format("{} does not load: {}", object_.function(programs[next]).name, *reason));
-    }
-    extend(reach, programs[next]);
-    if (reach.has_stub)
-      throw InputError(
-          fmt::format("{} calls a stub, which is only for loading", object_.function(programs[next]).name));
-    for (const std::size_t index : reach.maps) {
-      if (maps[index].type != BPF_MAP_TYPE_PROG_ARRAY || !maps[index].slots.empty()) continue;
-      for (const MapSlot& slot : maps_[index].slots) {
-        const auto position = static_cast<std::uint32_t>(std::ranges::find(programs, slot.target) - programs.begin());
-        if (position == programs.size()) programs.push_back(slot.target);
-        maps[index].slots.push_back({slot.key, position});
-      }
-    }
-  }
-  return make_job(programs, std::move(maps), std::move(trial));
-}
-
 std::map<std::uint32_t, std::size_t> Adapter::function_starts(std::size_t program, const Walk& walk) const {
   // The linker appends each function after the first that refers to it, and an exception callback, to which no
   // instruction refers, where the others end.

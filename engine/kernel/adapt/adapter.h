@@ -58,9 +58,11 @@ class Adapter {
   /// Requires that none has an obstacle.
   Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
 
-  /// The program, and all that its initialized program arrays lead to. Their indices go to `programs`, in the order
-  /// of the job. Throws InputError if one has an obstacle or calls a stub.
+  /// The program, those of the warm-ups, and all that their program arrays lead to. Their indices go to `programs`, in
+  /// the order of the job. Throws CannotRun if one has an obstacle, calls a stub, or is a tracer that is unsafe to run.
   Job trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs);
+  /// The counts of such a job, in the terms of the object.
+  [[nodiscard]] RunProfile profile(const Job& job, const std::vector<std::size_t>& programs, const JobResult& result) const;
 
   /// Finds the object's functions in a linked program, and adds what was walked of them.
   void add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const;
@@ -84,6 +86,10 @@ class Adapter {
   void keep_constants(Unit& unit) const;
   [[nodiscard]] bool lacks_inner_map(std::size_t map) const;
   [[nodiscard]] std::vector<MapSpec> maps_with(std::size_t guess) const;
+  /// For each map, the functions that it holds in a trial.
+  [[nodiscard]] std::vector<std::vector<MapSlot>> program_slots(const Trial& trial) const;
+  /// The maps that a program of a trial uses. Throws as `trial_job` does.
+  std::set<std::size_t> maps_to_run(std::size_t program, bool is_traced);
   void extend(Reach& reach, std::size_t function);
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
 

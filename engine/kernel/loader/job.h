@@ -46,12 +46,8 @@ struct MapSpec {
 /// Program n of a job is the one function of the section with this name followed by n.
 constexpr std::string_view kProgramSectionPrefix = "bpftrim/";
 
-struct Trial {
-  std::vector<MapEntry> entries;
-  std::vector<TestInput> inputs;
-  /// Whether it is for `JobResult::timing` in place of `JobResult::run`.
-  bool is_timed = false;
-};
+/// Whether a trial is for `JobResult::run`, `timing` or `counts`.
+enum class TrialPurpose : std::uint8_t { Results, Time, Count };
 
 struct Job {
   /// Code, externs and BTF for libbpf to link. It defines no maps and no data: its instructions name those by their
@@ -60,8 +56,14 @@ struct Job {
   std::string license;
   std::vector<MapSpec> maps;
   std::vector<ProgramSpec> programs;
-  /// If set, the first program is run. The others are then the targets of its tail calls.
+  /// If set, the first program is run. The others are then the targets of tail calls and the programs of the
+  /// warm-ups, which name them by their index here. The trial's slots are in `maps`.
   std::optional<Trial> trial;
+  TrialPurpose purpose = TrialPurpose::Results;
+  /// For each program of a trial, the first one that is run and leads to it.
+  std::vector<std::uint32_t> roots;
+  /// The function or the tracepoint that a tracing program is for.
+  std::string hook;
   bool notes_walks = false;
   bool counts_work = false;
   bool without_perfmon = false;
@@ -91,6 +93,8 @@ struct JobResult {
   /// The outcome of the trial, if all programs loaded.
   TestRun run;
   Timing timing;
+  /// For each program, the means for each slot of the linked code. Empty for one that never ran.
+  std::vector<RunCounts> counts;
   /// One for each program. Its `slots` are empty unless the job asked for them and the program loaded.
   std::vector<Walk> walks;
 };

@@ -106,13 +106,6 @@ class Session {
 
 using BtfHandle = std::unique_ptr<btf, decltype(&btf__free)>;
 
-/// Read once: it takes longer than verifying most programs.
-btf* kernel_btf() {
-  static const BtfHandle types(btf__load_vmlinux_btf(), btf__free);
-  if (!types) throw Refusal("the kernel has no BTF, which this type of program needs");
-  return types.get();
-}
-
 struct Query {
   std::string name;
   std::uint32_t kind = BTF_KIND_FUNC;
@@ -144,6 +137,13 @@ bool is_kernel_btf(const Descriptor& object) {
 }
 
 }  // namespace
+
+// Read once: it takes longer than verifying most programs.
+btf* kernel_btf() {
+  static const BtfHandle types(btf__load_vmlinux_btf(), btf__free);
+  if (!types) throw Refusal("the kernel has no BTF, which this type of program needs");
+  return types.get();
+}
 
 std::optional<std::string> link_programs(const Job& job, const LinkedProgramHandler& handler) {
   static std::mutex turn;

@@ -179,13 +179,13 @@ std::vector<MapSpec> with_globals(std::vector<MapSpec> maps, const std::vector<M
   return maps;
 }
 
-void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<const Descriptor> programs) {
+void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<const int> programs) {
   for (std::size_t i = 0; i < maps.specs().size(); ++i) {
     const MapSpec& map = maps.specs()[i];
     // Whether the code still refers to a section must make no difference to the dump.
     if (map.is_section && !map.initial.empty()) maps.fd(i);
     for (const MapSlot& slot : map.slots) {
-      const int target = map.type == BPF_MAP_TYPE_PROG_ARRAY ? programs[slot.target].get() : maps.fd(slot.target);
+      const int target = map.type == BPF_MAP_TYPE_PROG_ARRAY ? programs[slot.target] : maps.fd(slot.target);
       store(maps.fd(i), map, &slot.key, &target);
     }
   }

@@ -44,7 +44,7 @@ class MapSet {
 std::vector<MapSpec> with_globals(std::vector<MapSpec> maps, const std::vector<MapEntry>& entries);
 
 /// Applies the initializers, and stores the other entries. A per-CPU value goes to every CPU.
-void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<const Descriptor> programs);
+void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<const int> programs);
 
 /// As `TestRun::maps`. Empties queues, stacks and ring buffers.
 std::vector<MapEntry> dump_maps(MapSet& maps, int cpu);

@@ -77,6 +77,11 @@ void trace_refusal(const Submission& submission, LoadResult& refusal);
 
 inline bool is_exit(const bpf_insn& insn) { return insn.code == (BPF_JMP | BPF_EXIT); }
 
+inline bool is_jump(const bpf_insn& insn) {
+  const bool is_in_class = BPF_CLASS(insn.code) == BPF_JMP || BPF_CLASS(insn.code) == BPF_JMP32;
+  return is_in_class && BPF_OP(insn.code) != BPF_CALL && BPF_OP(insn.code) != BPF_EXIT;
+}
+
 /// Where the instruction at slot `at` leads within its function. The target of a jump comes last.
 std::vector<std::size_t> slots_after(const bpf_insn& insn, std::size_t at);
 

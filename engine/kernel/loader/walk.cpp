@@ -20,11 +20,6 @@ namespace {
 constexpr int kColumnBits = 10;
 constexpr std::uint8_t kWideLoad = BPF_LD | BPF_IMM | BPF_DW;
 
-bool is_jump(const bpf_insn& insn) {
-  const bool is_in_class = BPF_CLASS(insn.code) == BPF_JMP || BPF_CLASS(insn.code) == BPF_JMP32;
-  return is_in_class && BPF_OP(insn.code) != BPF_CALL && BPF_OP(insn.code) != BPF_EXIT;
-}
-
 /// Line records need some BTF to refer to, though these name only its empty string.
 Descriptor load_least_btf() {
   const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);

@@ -46,11 +46,11 @@ class FakeKernel : public Kernel {
     }
     return results;
   }
-  TestRun do_test_run(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
+  TestRun do_test_run(const Object&, std::size_t, const Trial&,
                       const LoadSetup&) override {
     throw std::logic_error("the budget check only loads");
   }
-  Timing do_time(const Object&, std::size_t, const std::vector<MapEntry>&, const std::vector<TestInput>&,
+  Timing do_time(const Object&, std::size_t, const Trial&,
                  const LoadSetup&) override {
     throw std::logic_error("the budget check only loads");
   }

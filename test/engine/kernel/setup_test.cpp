@@ -147,15 +147,15 @@ TEST_P(EachKernel, AStubReturnsAnyNumberAndNeverRuns) {
 TEST_P(EachKernel, TimesAProgramOnFreshPackets) {
   const Object object = fixture("settings.c");
   const auto time = [&](std::uint8_t mark) {
-    return kernel().time(object, index_of(object, "slow_on_fresh_packets"), {}, {{Bytes(64, mark)}});
+    return kernel().time(object, index_of(object, "slow_on_fresh_packets"), {.inputs = {{Bytes(64, mark)}}});
   };
   // The two paths differ by a factor of a thousand, which no load on the machine can hide.
   const Timing fresh = time(1);
   EXPECT_GT(fresh.nanoseconds, 1000);
   EXPECT_GT(fresh.nanoseconds, 2 * time(0).nanoseconds);
   EXPECT_GE(fresh.runs, 3U);
-  EXPECT_THROW(kernel().time(object, index_of(object, "sums"), {}, {}), InputError);
-  EXPECT_THROW(kernel().time(object, index_of(object, "not_timed"), {}, {{}}), InputError);
+  EXPECT_THROW(kernel().time(object, index_of(object, "sums"), {}), InputError);
+  EXPECT_THROW(kernel().time(object, index_of(object, "not_timed"), {.inputs = {{}}}), InputError);
 }
 
 }  // namespace

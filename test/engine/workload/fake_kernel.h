@@ -26,11 +26,10 @@ class TimingKernel : public Kernel {
   std::vector<LoadResult> do_load(const Object&, const std::vector<std::size_t>& programs, const LoadSetup&) override {
     return {programs.size(), verdict};
   }
-  TestRun do_test_run(const Object& object, std::size_t program, const std::vector<MapEntry>&,
-                      const std::vector<TestInput>& inputs, const LoadSetup&) override {
-    return {.outputs = {inputs.size(), {.result = static_cast<std::uint32_t>(object.functions()[program].slots)}}};
+  TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup&) override {
+    return {.outputs = {trial.inputs.size(), {.result = static_cast<std::uint32_t>(object.functions()[program].slots)}}};
   }
-  Timing do_time(const Object& object, std::size_t program, const std::vector<MapEntry>&, const std::vector<TestInput>&,
+  Timing do_time(const Object& object, std::size_t program, const Trial&,
                  const LoadSetup&) override {
     timed.push_back(program);
     return {.nanoseconds = sample(object.functions()[program])};

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "kernel/loader/map_set.h"
+#include "kernel/loader/path_counters.h"
+#include "kernel/loader/stand_in.h"
+
+namespace bpftrim {
+
+/// Loads the programs of a job's trial, with the changes that its purpose needs, and runs them.
+class TrialRunner {
+ public:
+  /// Requires a job with a trial, which must outlive it.
+  explicit TrialRunner(const Job& job);
+
+  /// Verifies a program of the job, whose maps are bound, and keeps it if it loads. Throws Refusal.
+  LoadResult load(std::size_t index, const Submission& program);
+  [[nodiscard]] bool has_loaded(std::size_t index) const { return static_cast<bool>(programs_.at(index).loaded); }
+
+  /// Requires that all have loaded. `empty` is like the first, and only returns. Throws InputError.
+  void run(MapSet& maps, const Submission& empty, JobResult& result);
+
+ private:
+  struct Program {
+    Descriptor loaded;
+    /// For a tracing program.
+    std::optional<PatchedProgram> stand_in;
+    std::optional<PathCounters> counters;
+  };
+
+  LoadResult load(Program& program, Submission submission, bool is_entry);
+  void run_here(MapSet& maps, const Program& empty, JobResult& result);
+  [[nodiscard]] std::uint32_t nanoseconds(const Program& program, const TestInput& input) const;
+  [[nodiscard]] Timing time(const Program& empty) const;
+  std::vector<RunCounts> count();
+
+  const Job& job_;
+  const Trial& trial_;
+  std::optional<HookStandIn> hook_;
+  std::vector<Program> programs_;
+};
+
+}  // namespace bpftrim
