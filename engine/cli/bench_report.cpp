@@ -75,7 +75,8 @@ std::string session_table(const BenchReport& report, const BenchReport::Session&
   for (const std::string& name : report.only_before) notes += printable(name + ": only in " + report.before) + '\n';
   for (const std::string& name : report.only_after) notes += printable(name + ": only in " + report.after) + '\n';
 
-  const bool has_times = std::ranges::any_of(session.results, [](const auto& each) { return each.difference.has_value(); });
+  const bool has_times =
+      std::ranges::any_of(session.results, [](const auto& each) { return each.difference.has_value(); });
   const char* figures = has_times ? "Time and calls" : "Calls";
   std::string summary;
   if (has_run_packets) {
@@ -123,8 +124,8 @@ Json timing_json(const BenchResult& result) {
             {"verdict", verdict_of(result)},
             {"nanoseconds_before", or_null(result.before)},
             {"nanoseconds_after", or_null(result.after)},
- {"calls_before", calls_json(result.calls_before)},
- {"calls_after", calls_json(result.calls_after)}};
+            {"calls_before", calls_json(result.calls_before)},
+            {"calls_after", calls_json(result.calls_after)}};
   if (result.difference) {
     json["change"] = {{"nanoseconds", result.difference->nanoseconds},
                       {"low", result.difference->interval.low},

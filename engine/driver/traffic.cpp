@@ -66,7 +66,8 @@ TraceArgument parse_trace_argument(const std::string& text) {
 
 void check_traffic(const TrafficFiles& traffic, const std::vector<NamedObject>& objects) {
   for (const FilledSlot& slot : traffic.slots) {
-    const auto problem = problem_in_all(objects, [&](const Object& object) { program_arrays(object, {.slots = {slot}}); });
+    const auto problem =
+        problem_in_all(objects, [&](const Object& object) { program_arrays(object, {.slots = {slot}}); });
     if (problem) throw InputError("--" + *problem);
   }
   for (const TrafficFiles::WarmUp& warm_up : traffic.warm_ups) {

@@ -18,6 +18,7 @@ Workload read_traffic(const TrafficFiles& traffic, const Object& object);
 
 /// The configuration that `traffic` names, or the default, with the values of `--set` over it. Throws InputError for an
 /// unknown name, and for a variable that none of the objects has.
-LoadSetup setup_to_run_under(const TrafficFiles& traffic, const Config& config, const std::vector<NamedObject>& objects);
+LoadSetup setup_to_run_under(const TrafficFiles& traffic, const Config& config,
+                             const std::vector<NamedObject>& objects);
 
 }  // namespace bpftrim

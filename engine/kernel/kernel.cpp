@@ -27,7 +27,8 @@ std::optional<std::string> trial_problem(const Object& object, const std::vector
     const LoadResult verdict =
         result.link_problem.empty() ? result.verdicts.at(i) : LoadResult{.reason = result.link_problem};
     if (!verdict.loaded)
-      return fmt::format("{} does not load{}{}: {}", object.function(programs[i]).name, counters, stand_in, in_ascii(verdict.reason));
+      return fmt::format("{} does not load{}{}: {}", object.function(programs[i]).name, counters, stand_in,
+                         in_ascii(verdict.reason));
   }
   return std::nullopt;
 }

@@ -165,8 +165,8 @@ class Kernel {
                                         const LoadSetup& setup) = 0;
 
   /// Loads a program with fresh maps, prepares them as the trial says, and runs it once on each input in turn. Maps of
-  /// maps hold what the object initializes them with. Throws CannotRun if the program or a target of its tail calls does
-  /// not load, and InputError if its type cannot be run, or an entry or an input does not fit.
+  /// maps hold what the object initializes them with. Throws CannotRun if the program or a target of its tail calls
+  /// does not load, and InputError if its type cannot be run, or an entry or an input does not fit.
   TestRun run_trial(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup = {}) {
     return do_test_run(object, program, trial, setup);
   }
@@ -203,7 +203,8 @@ class Kernel {
  private:
   virtual std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
                                           const LoadSetup& setup) = 0;
-  virtual TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) = 0;
+  virtual TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial,
+                              const LoadSetup& setup) = 0;
   virtual Timing do_time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) = 0;
 };
 

@@ -63,14 +63,12 @@ std::vector<SlotRange> OptionalKernel::walked(const Object& object, const std::v
   return ranges;
 }
 
-TestRun OptionalKernel::do_test_run(const Object& /*object*/, std::size_t /*program*/,
-                                    const Trial& /*trial*/,
+TestRun OptionalKernel::do_test_run(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
                                     const LoadSetup& /*setup*/) {
   throw std::logic_error("an optional kernel runs no program");
 }
 
-Timing OptionalKernel::do_time(const Object& /*object*/, std::size_t /*program*/,
-                               const Trial& /*trial*/,
+Timing OptionalKernel::do_time(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
                                const LoadSetup& /*setup*/) {
   throw std::logic_error("an optional kernel times no program");
 }

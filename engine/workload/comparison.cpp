@@ -128,8 +128,7 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
   do {
     for (const std::size_t i : order_of_round(comparison.rounds++, contestants.size())) {
       const Contestant& each = contestants[i];
-      samples[i].push_back(
-          kernel.time(each.object, each.program, trials[i], each.setup).nanoseconds);
+      samples[i].push_back(kernel.time(each.object, each.program, trials[i], each.setup).nanoseconds);
     }
   } while (comparison.rounds < limit.fewest_rounds || has_time_after(comparison.rounds));
 

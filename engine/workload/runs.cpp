@@ -101,7 +101,8 @@ Trial trial_for(const Contestant& contestant, const Workload& workload) {
   }
   trial.inputs = workload.packets;
   for (const auto& [program, packets] : workload.warm_ups)
-    trial.warm_ups.push_back({program.empty() ? contestant.program : program_named(contestant.object, program), packets});
+    trial.warm_ups.push_back(
+        {program.empty() ? contestant.program : program_named(contestant.object, program), packets});
   return trial;
 }
 

@@ -27,7 +27,8 @@ Workload read_workload(const std::filesystem::path& packets, const std::vector<s
   Capture capture = packets.empty()
                         ? Capture{{plain_udp_packet()}, {"no --packets: using one built-in 64-byte UDP packet"}}
                         : read_capture(packets, most_packets);
-  Workload workload{.entries = read_map_entries(maps, object), .notes = std::move(capture.notes), .is_captured = !packets.empty()};
+  Workload workload{
+      .entries = read_map_entries(maps, object), .notes = std::move(capture.notes), .is_captured = !packets.empty()};
   for (Bytes& packet : capture.packets) workload.packets.push_back({.packet = std::move(packet)});
   return workload;
 }

@@ -327,10 +327,11 @@ class Run {
       const RunningInput running(unit.input, unit.groups, options_, i);
       const RaceRules rules{.kernel = [&] { return timekeeper(running.workload); },
                             .is_open = [&](const GroupWork& work) { return agenda_->is_open(work); },
-                            .settle = [&] {
-                              load_originals(unit);
-                              unit.check->settle();
-                            }};
+                            .settle =
+                                [&] {
+                                  load_originals(unit);
+                                  unit.check->settle();
+                                }};
       unit.latency = race_against_compiled(running, rules, options_.costs);
     }
     effort_.kernel_seconds += Seconds(Clock::now() - start).count();

@@ -1,7 +1,7 @@
 // A cost profile only guesses, so the kernel has the last word on time as well. Steps can be taken back only from the
 // end of a function's history, and neighbouring versions would be too alike to tell apart. So an entry program has a
-// few versions, in each of which the functions that the workload runs keep fewer steps. The steps that remove calls come
-// early and gain most, so they are the last to go. Functions that do not run keep all of theirs.
+// few versions, in each of which the functions that the workload runs keep fewer steps. The steps that remove calls
+// come early and gain most, so they are the last to go. Functions that do not run keep all of theirs.
 
 #include "driver/optimize/race.h"
 
@@ -127,7 +127,8 @@ class Race {
     entry.setbacks += is_slower ? 1 : 0;
     entry.is_done = !is_slower;
     // One verdict may be chance, so it costs steps only if the race bears it out.
-    Version version = entry.setbacks < kMostSetbacks ? fastest_version(entry) : version_of(entry.running(), Kept::Repairs);
+    Version version =
+        entry.setbacks < kMostSetbacks ? fastest_version(entry) : version_of(entry.running(), Kept::Repairs);
     for (const Kept kept : kVersions) {
       if (version.empty() && is_slower && entry.setbacks > 1) version = version_of(entry.running(), kept);
     }
@@ -142,8 +143,8 @@ class Race {
     return is_open;
   }
 
-  /// The present code, unless another is measurably faster. Of those that are about as fast as the fastest, the one with
-  /// the most steps.
+  /// The present code, unless another is measurably faster. Of those that are about as fast as the fastest, the one
+  /// with the most steps.
   [[nodiscard]] Version fastest_version(const Entry& entry) const try {
     Kernel* kernel = rules_.kernel();
     if (kernel == nullptr) return {};
@@ -158,7 +159,8 @@ class Race {
       versions.push_back(std::move(version));
       contestants.push_back(std::move(contestant));
     }
-    const std::vector<Comparison::Version> times = compare_times(*kernel, contestants, running_.workload, kLimit).versions;
+    const std::vector<Comparison::Version> times =
+        compare_times(*kernel, contestants, running_.workload, kLimit).versions;
     const auto gain = [](const Comparison::Version& each) {
       return each.difference.is_measurable ? -each.difference.nanoseconds : 0;
     };
@@ -202,7 +204,8 @@ class Race {
     }
     for (const std::size_t program : input_.programs()) {
       const std::vector<std::size_t> reach = input_.reach(program);
-      if (covered.contains(program) || by_program.contains(program) || step_counts({reach.begin(), reach.end()}).empty())
+      if (covered.contains(program) || by_program.contains(program) ||
+          step_counts({reach.begin(), reach.end()}).empty())
         continue;
       BenchResult& estimate = by_program.emplace(program, measure(program, nullptr)).first->second;
       if (rules_.kernel() != nullptr) estimate.obstacle = "no entry program that was run leads to it";

@@ -62,7 +62,8 @@ class Adapter {
   /// the order of the job. Throws CannotRun if one has an obstacle, calls a stub, or is a tracer that is unsafe to run.
   Job trial_job(std::size_t program, Trial trial, std::size_t guess, std::vector<std::size_t>& programs);
   /// The counts of such a job, in the terms of the object.
-  [[nodiscard]] RunProfile profile(const Job& job, const std::vector<std::size_t>& programs, const JobResult& result) const;
+  [[nodiscard]] RunProfile profile(const Job& job, const std::vector<std::size_t>& programs,
+                                   const JobResult& result) const;
 
   /// Finds the object's functions in a linked program, and adds what was walked of them.
   void add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const;

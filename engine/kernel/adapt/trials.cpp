@@ -33,9 +33,9 @@ bool is_cast(const std::string& name) { return name == "bpf_rdonly_cast" || name
 /// can be listed. Of kfuncs, the harmless ones are.
 bool may_act_on_machine(const std::string& name, bool is_kfunc) {
   constexpr std::array kActingHelpers{"bpf_probe_write_user", "bpf_send_signal", "bpf_override_return"};
-  constexpr std::array kHarmlessKfuncs{"bpf_iter_", "bpf_dynptr_",      "bpf_rcu_read_",    "bpf_obj_",
-                                       "bpf_list_", "bpf_rbtree_",      "bpf_refcount_",    "bpf_str",
-                                       "bpf_task_", "bpf_cgroup_", "bpf_cpumask_", "bpf_preempt_"};
+  constexpr std::array kHarmlessKfuncs{"bpf_iter_", "bpf_dynptr_", "bpf_rcu_read_", "bpf_obj_",
+                                       "bpf_list_", "bpf_rbtree_", "bpf_refcount_", "bpf_str",
+                                       "bpf_task_", "bpf_cgroup_", "bpf_cpumask_",  "bpf_preempt_"};
   const auto starts_name = [&](const char* start) { return name.starts_with(start); };
   if (!is_kfunc) return std::ranges::any_of(kActingHelpers, starts_name);
   return !is_cast(name) && (std::ranges::none_of(kHarmlessKfuncs, starts_name) || starts_name("bpf_task_work"));

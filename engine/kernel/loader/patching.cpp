@@ -124,8 +124,8 @@ std::vector<std::size_t> function_bounds(const Submission& program) {
   return {bounds.begin(), bounds.upper_bound(program.insns.size())};
 }
 
-// Addresses are followed from line to line, without regard to jumps. To make up for that, any small negative number that
-// is added to a register may be an offset in the frame.
+// Addresses are followed from line to line, without regard to jumps. To make up for that, any small negative number
+// that is added to a register may be an offset in the frame.
 int frame_bytes(std::span<const bpf_insn> function) {
   std::array<std::optional<std::int64_t>, 16> offsets{};
   offsets[BPF_REG_10] = 0;

@@ -167,7 +167,11 @@ Insertions HookStandIn::insertions(const Submission& program, bool is_entry) con
   for (std::size_t at = 0; at < program.insns.size(); ++at) {
     if (takes_context(program.insns[at])) Emitter(insertions.before[at]).load(1, 1, -kWordBytes);
     if (is_timed_ && at < main_slots && is_exit(program.insns[at]))
-      Emitter(insertions.before[at]).call(BPF_FUNC_ktime_get_ns).address(1, values_, clock).load(1, 1, 0).subtract(0, 1);
+      Emitter(insertions.before[at])
+          .call(BPF_FUNC_ktime_get_ns)
+          .address(1, values_, clock)
+          .load(1, 1, 0)
+          .subtract(0, 1);
   }
   return insertions;
 }

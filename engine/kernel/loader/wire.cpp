@@ -18,7 +18,8 @@ void with_fields(T& value, Visit visit) {
   if constexpr (kIsOneOf<T, MapSlot, CodePlace, Walk, Walk::Call, TestInput, TestRun, Greeting, WarmUp, SlotCount>) {
     auto& [a, b] = value;
     visit(a, b);
-  } else if constexpr (kIsOneOf<T, ProgramType, PathStep, MapEntry, TestOutput, ProgramSlot, TraceArgument, Timing, Reply>) {
+  } else if constexpr (kIsOneOf<T, ProgramType, PathStep, MapEntry, TestOutput, ProgramSlot, TraceArgument, Timing,
+                                Reply>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
   } else if constexpr (kIsOneOf<T, ProgramSpec>) {

@@ -46,12 +46,10 @@ class FakeKernel : public Kernel {
     }
     return results;
   }
-  TestRun do_test_run(const Object&, std::size_t, const Trial&,
-                      const LoadSetup&) override {
+  TestRun do_test_run(const Object&, std::size_t, const Trial&, const LoadSetup&) override {
     throw std::logic_error("the budget check only loads");
   }
-  Timing do_time(const Object&, std::size_t, const Trial&,
-                 const LoadSetup&) override {
+  Timing do_time(const Object&, std::size_t, const Trial&, const LoadSetup&) override {
     throw std::logic_error("the budget check only loads");
   }
 

@@ -51,10 +51,12 @@ class FakeKernel : public Kernel {
     for (const std::size_t program : programs) verdicts.push_back(rule_({object, object.functions()[program], setup}));
     return verdicts;
   }
-  TestRun do_test_run(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/, const LoadSetup& /*setup*/) override {
+  TestRun do_test_run(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
+                      const LoadSetup& /*setup*/) override {
     throw std::logic_error("the check runs no program");
   }
-  Timing do_time(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/, const LoadSetup& /*setup*/) override {
+  Timing do_time(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
+                 const LoadSetup& /*setup*/) override {
     throw std::logic_error("the check times no program");
   }
 

@@ -27,10 +27,10 @@ class TimingKernel : public Kernel {
     return {programs.size(), verdict};
   }
   TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup&) override {
-    return {.outputs = {trial.inputs.size(), {.result = static_cast<std::uint32_t>(object.functions()[program].slots)}}};
+    return {
+        .outputs = {trial.inputs.size(), {.result = static_cast<std::uint32_t>(object.functions()[program].slots)}}};
   }
-  Timing do_time(const Object& object, std::size_t program, const Trial&,
-                 const LoadSetup&) override {
+  Timing do_time(const Object& object, std::size_t program, const Trial&, const LoadSetup&) override {
     timed.push_back(program);
     return {.nanoseconds = sample(object.functions()[program])};
   }
