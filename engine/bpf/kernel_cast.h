@@ -44,7 +44,8 @@ Insn make_cast_part(CastPart part, Reg dst, const Environment& environment);
 /// The part whose reference an instruction has. A call that the compiler made is none, since its type may be any.
 std::optional<CastPart> cast_part_of(const Insn& insn, const Environment& environment);
 
-/// What the call gives, with any number added. A load through it is protected, and gives a number.
+/// What the call gives, with any number added. A load through it is protected, and gives a number. No other foreign
+/// pointer is exact, and this one has no `value`.
 constexpr Type kCastPointer{.kinds = kind::kForeign, .exact = true};
 
 }  // namespace bpftrim

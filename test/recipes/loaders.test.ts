@@ -28,7 +28,7 @@ interface Case {
   expected: () => Promise<Behaviour>;
   /** Whether the command has done its work on this file. */
   isChanged: (result: string) => Promise<boolean> | boolean;
-  /** A loader that refuses the original too. */
+  /** A loader that refuses the original too, or that knows no kfuncs. */
   notFor?: string;
 }
 
@@ -96,6 +96,13 @@ const CASES: Case[] = [
   optimized(example('balancer'), BALANCER),
   optimized(example('specialize/nat'), NAT),
   optimized(example('tracer'), TRACER),
+  {
+    ...optimized(example('tracer'), TRACER),
+    name: 'tracer with direct reads',
+    command: `optimize '${example('tracer')}' --goal latency --allow direct-reads`,
+    isChanged: (result) => fs.readFileSync(result).includes('bpf_rdonly_cast'),
+    notFor: 'Aya',
+  },
   optimized(FIXTURE, RELOCATIONS),
   { ...optimized(example('fuse/stages'), STAGES), notFor: 'Aya' },
   { ...fused(example('fuse/stages'), STAGES), notFor: 'Aya' },

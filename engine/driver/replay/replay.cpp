@@ -164,7 +164,7 @@ std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
   }
   if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.direct_reads; })) {
     sentences.emplace_back(
-        "direct-reads: nothing else changes kernel memory between two reads of it, and the bytes of one read are all "
+        "direct-reads: kernel memory does not change between two reads in one run, and the bytes of one read are all "
         "readable or all unreadable.");
   }
   return sentences;

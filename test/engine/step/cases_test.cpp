@@ -26,6 +26,7 @@
 
 #include "bpf/assembly.h"
 #include "bpf/encoding.h"
+#include "bpf/kernel_cast.h"
 #include "formats/cost_file.h"
 #include "formats/rewrites/step_text.h"
 #include "passes/draft.h"
@@ -69,11 +70,14 @@ struct Settings {
       return;
     } else if (in.accept("returns-pair")) {
       environment.returns_pair = true;
+    } else if (in.accept("cast")) {
+      add_cast_references(environment);
     } else if (in.accept("isa")) {
       options.rules.isa = in.numbered("v");
     } else if (in.accept("allow")) {
-      options.rules.*one_of<bool Rules::*>(
-                         in, {{"atomic-add", &Rules::atomic_add}, {"merge-shared", &Rules::merge_shared}}) = true;
+      options.rules.*one_of<bool Rules::*>(in, {{"atomic-add", &Rules::atomic_add},
+                                                {"merge-shared", &Rules::merge_shared},
+                                                {"direct-reads", &Rules::direct_reads}}) = true;
     } else if (in.accept("min-kernel")) {
       options.oldest_kernel = {static_cast<int>(in.number()), static_cast<int>(in.numbered("."))};
     } else {
