@@ -78,12 +78,13 @@ std::string session_table(const BenchReport& report, const BenchReport::Session&
   const bool has_times =
       std::ranges::any_of(session.results, [](const auto& each) { return each.difference.has_value(); });
   const char* figures = has_times ? "Time and calls" : "Calls";
+  const BenchReport::Traffic& traffic = report.workloads.at(session.workload);
   std::string summary;
   if (has_run_packets) {
-    for (const std::string& line : report.notes) notes += printable(line) + '\n';
+    for (const std::string& line : traffic.notes) notes += printable(line) + '\n';
     summary += fmt::format("{} per packet on Linux {}, with {} and {} map {}.\n", figures, session.kernel->release,
-                           counted(report.packets, "packet"), report.map_entries,
-                           report.map_entries == 1 ? "entry" : "entries");
+                           counted(traffic.packets, "packet"), traffic.map_entries,
+                           traffic.map_entries == 1 ? "entry" : "entries");
   }
   if (has_run_tracers) {
     summary += fmt::format("{} per event on Linux {}, without the cost of the hook itself.\n", figures,
@@ -95,7 +96,16 @@ std::string session_table(const BenchReport& report, const BenchReport::Session&
   }
   if (const std::string helpers = helpers_table(session); !helpers.empty())
     notes = helpers + (notes.empty() ? "" : "\n") + notes;
-  return paragraphs(table, notes, summary);
+  const std::string title = traffic.name.empty() ? "" : fmt::format("Workload {}:\n", printable(traffic.name));
+  return title + paragraphs(table, notes, summary);
+}
+
+Json traffic_json(const BenchReport::Traffic& traffic) {
+  return {{"name", text_or_null(traffic.name)},
+          {"capture", text_or_null(traffic.capture)},
+          {"packets", traffic.packets},
+          {"map_entries", traffic.map_entries},
+          {"notes", traffic.notes}};
 }
 
 }  // namespace
@@ -124,6 +134,10 @@ Json timing_json(const BenchResult& result) {
             {"verdict", verdict_of(result)},
             {"nanoseconds_before", or_null(result.before)},
             {"nanoseconds_after", or_null(result.after)},
+            {"estimate_before", or_null(result.estimate_before)},
+            {"estimate_after", or_null(result.estimate_after)},
+            {"workload", text_or_null(result.workload)},
+            {"captured", result.is_captured},
             {"calls_before", calls_json(result.calls_before)},
             {"calls_after", calls_json(result.calls_after)}};
   if (result.difference) {
@@ -154,11 +168,8 @@ std::string to_json(const BenchReport& report) {
   return document("bench", {{"old", report.before},
                             {"new", report.after},
                             {"kernels", kernels},
-                            {"workload",
-                             {{"capture", text_or_null(report.capture)},
-                              {"packets", report.packets},
-                              {"map_entries", report.map_entries},
-                              {"notes", report.notes}}},
+                            {"workload", traffic_json(report.workloads.front())},
+                            {"workloads", array_of(report.workloads, traffic_json)},
                             {"cost_profile", report.cost_machine},
                             {"programs", programs},
                             {"only_old", report.only_before},

@@ -72,20 +72,47 @@ Json growth_json(const LineGrowth& growth) {
   return json;
 }
 
+/// A whole number has no decimal point.
+Json number_json(double number) {
+  const auto whole = static_cast<std::int64_t>(number);
+  return static_cast<double>(whole) == number ? Json(whole) : Json(number);
+}
+
+Json run_figure_json(const RunFigure& figure) {
+  Json json = Json::object();
+  if (figure.value)
+    json.update({{"value", *figure.value}, {"low", figure.interval.low}, {"high", figure.interval.high}});
+  if (figure.base) json.update({{"base", *figure.base}, {"growth", figure.growth}, {"changed", figure.has_changed}});
+  set_unless_empty(json, "reason", figure.obstacle);
+  return json;
+}
+
+Json workload_run_json(const WorkloadRun& run) {
+  return {{"workload", run.workload},
+          {"kernel", run.kernel},
+          {"configuration", run.configuration},
+          {"digest", run.digest},
+          {"calls", run_figure_json(run.calls)},
+          {"time", run_figure_json(run.time)}};
+}
+
 Json budget_json(const BudgetUse& use) {
-  const auto& [budget, kernel, configuration] = use;
+  const auto& [budget, kernel, configuration, workload] = use;
   Json json{{"metric", name_of(budget.metric)},
             {"limit", to_text(budget.limit)},
             {"level", budget.only_warns ? "warn" : "fail"},
             {"origin", budget.scope.origin}};
   set_unless_empty(json, "kernel", kernel);
   set_unless_empty(json, "configuration", configuration);
+  set_unless_empty(json, "workload", workload);
   return json;
 }
 
 Json judgement_json(const Judgement& judgement) {
   Json json = budget_json(judgement.use);
-  json.update({{"value", judgement.value}, {"allowed", judgement.allowed}, {"holds", judgement.holds()}});
+  json.update({{"value", number_json(judgement.value)},
+               {"allowed", number_json(judgement.allowed)},
+               {"holds", judgement.holds()}});
   return json;
 }
 
@@ -93,6 +120,7 @@ Json measured_program_json(const MeasuredProgram& program) {
   Json json{{"name", program.name}, {"section", program.section}, {"isa", fmt::format("v{}", program.isa)}};
   json.update(figures_json(program.figures, &program));
   json["frames"] = array_of(program.frames, frame_json);
+  if (!program.figures.runs.empty()) json["runs"] = array_of(program.figures.runs, workload_run_json);
   if (program.source) json["source"] = source_json(*program.source);
   if (program.change)
     json.update({{"change", name_of(*program.change)}, {"growth", array_of(program.growth, growth_json)}});

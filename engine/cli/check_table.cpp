@@ -78,6 +78,33 @@ std::string growth_note(const MeasuredObject& object, const MeasuredProgram& pro
   return text;
 }
 
+/// "903.4 (+12.5)". Only a change beyond the noise is shown.
+std::string run_cell(const RunFigure& figure, std::string (*text_of)(double)) {
+  if (!figure.value) return "-";
+  if (!figure.has_changed) return text_of(*figure.value);
+  return fmt::format("{} ({}{})", text_of(*figure.value), figure.growth > 0 ? "+" : "", text_of(figure.growth));
+}
+
+/// A program that is unchanged has a row too, since those that it tail-calls may have changed.
+std::string runs_table(const Measurement& measurement) {
+  Table table({"object", "program", "workload", "kernel", ">calls per run", ">ns per run"});
+  std::string notes;
+  for (const MeasuredObject& object : measurement.objects) {
+    std::string label = object.input;
+    for (const MeasuredProgram& program : object.programs) {
+      for (const WorkloadRun& run : program.figures.runs) {
+        table.add({std::exchange(label, ""), program.name, run.workload, run.kernel, run_cell(run.calls, calls_text),
+                   run_cell(run.time, nanoseconds_text)});
+        if (run.time.value || (run.calls.value && run.is_emulated)) continue;
+        notes += note(object.input, program.name,
+                      fmt::format("not {} on {} under the workload {}: {}", run.calls.value ? "timed" : "run",
+                                  run.kernel, run.workload, run.calls.value ? run.time.obstacle : run.calls.obstacle));
+      }
+    }
+  }
+  return table.has_only_headings() ? "" : table.text() + notes;
+}
+
 /// Null for a finding that is about no single load.
 const Load* load_of(const Finding& finding, const Measurement& measurement) {
   if (finding.program.empty()) return nullptr;
@@ -193,6 +220,8 @@ std::string to_table(const CheckReport& report) {
     notes += note(program.object, program.name, "removed, had " + counted(program.slots, "slot"));
   }
   notes += findings;
+  if (const std::string runs = runs_table(measurement); !runs.empty())
+    notes = runs + (notes.empty() ? "" : "\n") + notes;
   const std::string summary = size_sentence(measurement) + (report.checks_budgets ? verdict_sentence(report) : "");
   return paragraphs(table, notes, summary);
 }

@@ -152,7 +152,8 @@ void add_check_commands(CommandLine& line) {
       add_measuring(line, "check", "Fail if a program no longer loads, or is over a budget",
                     "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", flags);
   add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
-                 "Fail above a limit on instructions, verified-instructions, stack, maps or jit-bytes: 400, growth "
+                 "Fail above a limit on instructions, verified-instructions, stack, maps, jit-bytes, or a workload's "
+                 "calls or time: 400, growth "
                  "such as +20 or +5%, or a share of the kernel's limit such as 80%");
   add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
   add_explain(line);

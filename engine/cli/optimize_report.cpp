@@ -71,13 +71,14 @@ std::string latency_notes(const OptimizeReport::File& file) {
   std::string notes;
   for (const BenchResult& time : file.latency) {
     if (!time.before || !time.after) continue;
-    notes += note(file.input, time.program,
+    const std::string subject = time.program + (time.workload.empty() ? "" : " under the workload " + time.workload);
+    notes += note(file.input, subject,
                   fmt::format("{:.1f} -> {:.1f} ns, {}{}", *time.before, *time.after, verdict_of(time),
                               time.difference ? "" : ": " + time.obstacle));
     if (const std::string calls = change_in_calls(time); !calls.empty())
-      notes += note(file.input, time.program, calls + " helper calls per run");
+      notes += note(file.input, subject, calls + " helper calls per run");
     if (time.disagreement)
-      notes += note(file.input, time.program, "the two versions gave other results: " + *time.disagreement);
+      notes += note(file.input, subject, "the two versions gave other results: " + *time.disagreement);
   }
   return notes;
 }
@@ -291,7 +292,9 @@ std::string to_table(const OptimizeReport& report) {
 
 Json optimize_fields(const OptimizeReport& report) {
   const OptimizeReport::Effort& effort = report.effort;
-  return {{"interrupted", report.interrupted},
+  const char* other_goal = report.goal == Goal::Latency ? "latency" : "verifier";
+  return {{"goal", report.goal == Goal::Size ? "size" : other_goal},
+          {"interrupted", report.interrupted},
           {"deadline_reached", report.deadline_reached},
           {"shard", {{"index", report.shard.index}, {"count", report.shard.count}}},
           {"warnings", report.warnings},

@@ -16,20 +16,29 @@ struct BenchRequest {
 };
 
 struct BenchReport {
+  /// What the programs ran on.
+  struct Traffic {
+    /// Empty unless it is a declared workload.
+    std::string name;
+    /// Empty for the built-in packet.
+    std::string capture;
+    std::size_t packets = 0;
+    std::size_t map_entries = 0;
+    /// What there is to say of it.
+    std::vector<std::string> notes;
+  };
   struct Session {
     /// Nothing for `--kernel none`.
     std::optional<KernelName> kernel;
     std::vector<BenchResult> results;
+    /// An index of `workloads`.
+    std::size_t workload = 0;
   };
 
   std::string before;
   std::string after;
-  /// Empty for the built-in packet.
-  std::string capture;
-  std::size_t packets = 0;
-  std::size_t map_entries = 0;
-  /// What there is to say of the workload.
-  std::vector<std::string> notes;
+  /// Never empty.
+  std::vector<Traffic> workloads;
   std::vector<std::string> only_before;
   std::vector<std::string> only_after;
   /// Where the cost profile was measured.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "driver/declared_workloads.h"
 #include "elf/file/foreign.h"
 #include "kernel/vm/stock.h"
 #include "workload/map_dump.h"
@@ -84,6 +85,7 @@ FilePaths Frontend::bpf_objects(const FilePaths& paths) const {
 }
 
 FileUses Project::beside(FileUses others) const {
+  for (const DeclaredWorkload& declared : config.workloads) others = traffic_of(declared).beside(std::move(others));
   others.push_back({config.path, "the configuration"});
   for (const std::string& name : kernel_names()) {
     if (std::error_code ignored; fs::is_regular_file(name, ignored)) others.push_back({name, "a kernel image"});

@@ -75,7 +75,7 @@ struct Project {
   [[nodiscard]] const std::vector<std::string>& kernel_names() const {
     return kernels.empty() ? config.kernels : kernels;
   }
-  /// `others`, with the configuration and the kernels that are files.
+  /// `others`, with the configuration, its workloads' files and the kernels that are files.
   [[nodiscard]] FileUses beside(FileUses others) const;
 };
 
@@ -99,6 +99,8 @@ struct TrafficFiles {
   /// A pattern for the programs to run. Empty for the entry programs.
   std::string program;
 
+  /// Whether these take the place of the declared workloads.
+  [[nodiscard]] bool names_files() const { return !packets.empty() || !maps.empty(); }
   /// `others`, and these files.
   [[nodiscard]] FileUses beside(FileUses others) const;
 };

@@ -63,7 +63,9 @@ int KernelLimits::on(Metric metric) const {
     case Metric::VerifiedInstructions: return verified_instructions;
     case Metric::Stack: return stack_bytes;
     case Metric::Maps: return maps;
-    case Metric::JitBytes: break;
+    case Metric::JitBytes:
+    case Metric::Calls:
+    case Metric::Time: break;
   }
   return 0;
 }

@@ -161,7 +161,10 @@ void keep_entries(Pairing& pairing, const Workload& workload) {
 
 BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* kernel, const CostProfile& costs,
                   const TimeLimit& limit) try {
-  BenchResult result{.program = pair.name, .is_tracer = is_tracer(pair.before)};
+  BenchResult result{.program = pair.name,
+                     .is_tracer = is_tracer(pair.before),
+                     .workload = workload.name,
+                     .is_captured = workload.is_captured};
   try {
     measure_pair(pair, workload, kernel, limit, result);
   } catch (const DeadlinePassed& late) {
@@ -169,9 +172,11 @@ BenchResult bench(const ProgramPair& pair, const Workload& workload, Kernel* ker
   } catch (const CannotRun& obstacle) {
     result.obstacle = obstacle.what();
   }
+  result.estimate_before = estimate_time(pair.before.object, pair.before.program, costs);
+  result.estimate_after = estimate_time(pair.after.object, pair.after.program, costs);
   if (!result.difference) {
-    result.before = estimate_time(pair.before.object, pair.before.program, costs);
-    result.after = estimate_time(pair.after.object, pair.after.program, costs);
+    result.before = result.estimate_before;
+    result.after = result.estimate_after;
   }
   return result;
 } catch (const InputError& error) {

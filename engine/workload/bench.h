@@ -58,6 +58,12 @@ struct BenchResult {
   /// The functions of the old version that ran, if it was counted.
   std::optional<std::set<std::size_t>> functions_run;
   bool is_tracer = false;
+  /// As in `Workload`.
+  std::string workload;
+  bool is_captured = false;
+  /// By the cost profile, even where the times are measured.
+  std::optional<double> estimate_before;
+  std::optional<double> estimate_after;
 };
 
 /// Counts and times both versions with all that they tail-call.

@@ -113,15 +113,19 @@ std::optional<std::string> timing_obstacle(Kernel& kernel, const Contestant& con
 
 Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contestants, const Workload& workload,
                          const TimeLimit& limit) {
+  std::vector<Trial> trials;
+  trials.reserve(contestants.size());
+  for (const Contestant& each : contestants) trials.push_back(trial_for(each, workload));
+  return compare_trials(kernel, contestants, trials, limit);
+}
+
+Comparison compare_trials(Kernel& kernel, const std::vector<Contestant>& contestants, const std::vector<Trial>& trials,
+                          const TimeLimit& limit) {
   if (kernel.is_emulated()) throw EnvironmentError(emulation_notice(kernel));
   const auto start = std::chrono::steady_clock::now();
   const auto has_time_after = [&](std::size_t rounds) {
     return (std::chrono::steady_clock::now() - start) * (rounds + 1) / rounds < limit.time;
   };
-
-  std::vector<Trial> trials;
-  trials.reserve(contestants.size());
-  for (const Contestant& each : contestants) trials.push_back(trial_for(each, workload));
 
   Comparison comparison;
   std::vector<std::vector<double>> samples(contestants.size());
@@ -133,7 +137,8 @@ Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contesta
   } while (comparison.rounds < limit.fewest_rounds || has_time_after(comparison.rounds));
 
   for (const std::vector<double>& series : samples)
-    comparison.versions.push_back({median(series), paired_difference(samples.front(), series)});
+    comparison.versions.push_back(
+        {median(series), paired_difference(samples.front(), series), median_interval(series)});
   return comparison;
 }
 

@@ -49,6 +49,8 @@ struct Comparison {
     double nanoseconds = 0;
     /// Against the first version.
     Difference difference;
+    /// Of `nanoseconds`.
+    Interval interval;
   };
 
   std::size_t rounds = 0;
@@ -73,6 +75,10 @@ struct TimeLimit {
 /// Throws CannotRun, InputError if the kernel does not take the workload, and EnvironmentError if it is emulated.
 Comparison compare_times(Kernel& kernel, const std::vector<Contestant>& contestants, const Workload& workload,
                          const TimeLimit& limit = {});
+
+/// The same with a trial for each contestant, for versions whose maps differ.
+Comparison compare_trials(Kernel& kernel, const std::vector<Contestant>& contestants, const std::vector<Trial>& trials,
+                          const TimeLimit& limit);
 
 /// How the second version's return values, packets or maps differ from the first's on the workload, if they do.
 std::optional<std::string> compare_results(Kernel& kernel, const Contestant& first, const Contestant& second,

@@ -48,6 +48,8 @@ struct Workload {
   std::vector<WarmUp> warm_ups;
   /// For tracing programs.
   std::vector<TraceArgument> arguments;
+  /// Empty unless a configuration declares it.
+  std::string name;
 };
 
 /// A 64-byte frame with a UDP datagram from 192.0.2.1:40000 to 198.51.100.1:9.

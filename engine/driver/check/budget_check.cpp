@@ -9,6 +9,7 @@
 #include "driver/check/load_progress.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/outcome.h"
+#include "driver/check/measure/runs.h"
 #include "driver/explain/explain.h"
 #include "driver/selection.h"
 #include "formats/config/config.h"
@@ -73,7 +74,7 @@ void set_aside_unselected(Measurement& measurement, const LoadPlan& plan) {
 /// Whether the verifier's work is the trouble: it is over a limit or a budget, or has grown.
 bool has_notable_work(const MeasuredProgram& program, const Load& load) {
   const auto is_broken = [&](const Judgement& judgement) {
-    const auto& [budget, kernel, configuration] = judgement.use;
+    const auto& [budget, kernel, configuration, workload] = judgement.use;
     return !judgement.holds() && budget.metric == Metric::VerifiedInstructions && kernel == load.kernel &&
            configuration == load.configuration;
   };
@@ -121,6 +122,8 @@ Findings check_setups(const Config& config, const std::vector<Input>& inputs) {
   Findings findings;
   for (const auto& [problem, origin] : unmatched_in_setups(config, inputs))
     findings.push_back({.kind = Kind::Unmatched, .message = problem, .origin = origin});
+  for (const auto& [problem, origin] : unmatched_in_workloads(config, inputs))
+    findings.push_back({.kind = Kind::Unmatched, .message = problem, .origin = origin});
   return findings;
 }
 
@@ -159,6 +162,7 @@ Gaps gaps_of(const Measurement& measurement) {
 CheckReport check_objects(const CheckRequest& request, const Frontend& frontend) {
   Config config = request.project.config;
   if (!request.checks_budgets) config.budgets.clear();
+  if (request.explains_all) config.workloads.clear();
   std::ranges::copy(request.budgets, std::back_inserter(config.budgets));
   const FilePaths objects = frontend.bpf_objects(request.objects);
   const std::vector<Input> inputs = read_inputs(objects);
@@ -166,6 +170,7 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
   frontend.check_files(objects, {},
                        request.project.beside({{request.base.extension() == ".o" ? request.base : "", "an input"}}));
   const LoadPlan plan = plan_of(request, inputs);
+  const WorkloadRunner runner(config, inputs);
   const bool base_is_waived = request.base == "none";
   std::optional<Base> base;
   if (!request.base.empty() && !base_is_waived) base.emplace(request.base, inputs);
@@ -187,6 +192,7 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
   const LoadProgress progress(inputs, kernels, frontend);
   report.measurement = measure(inputs, kernels, config.setups, plan);
   if (base) base->compare(report.measurement, kernels, config.setups, plan);
+  runner.run(report.measurement, kernels, base ? &*base : nullptr);
   set_aside_unselected(report.measurement, plan);
   std::ranges::move(judge(report.measurement, config, base_is_waived), std::back_inserter(report.findings));
   explain_loads(report.measurement, {inputs, base ? &*base : nullptr, kernels, config.setups},

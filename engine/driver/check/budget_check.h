@@ -68,7 +68,7 @@ std::string setting_text(const std::string& kernel, const std::string& configura
 /// One line, with the object and the program.
 std::string to_text(const Finding& finding);
 
-/// A failure for each of `unmatched_in_setups`.
+/// A failure for each of `unmatched_in_setups` and `unmatched_in_workloads`.
 Findings check_setups(const Config& config, const std::vector<Input>& inputs);
 
 /// Judges the loads against the expected failures and the base, and the figures against the budgets, whose judgements

@@ -12,6 +12,11 @@ namespace {
 
 using Kind = Finding::Kind;
 
+/// Of a mean, and far below one call in a thousand runs.
+constexpr double kRoundingError = 1e-6;
+/// Equal programs measure this far apart, so a budget such as +0% does not warn of it.
+constexpr double kNegligibleExcess = 0.01;
+
 /// Rounded down. The allowance keeps 4.35% of 2000 from coming out as 86.99999.
 std::int64_t percent_of(double percent, std::int64_t whole) {
   constexpr double kAllowance = 1e-6;
@@ -27,9 +32,13 @@ class BudgetJudge {
   Findings run(bool base_is_waived) && {
     question_share_of_size();
     const bool is_possible = can_judge(base_is_waived);
+    // A budget on runs that names no programs is about those that have a workload.
+    const bool follows_workloads = needs_workload(budget_.metric) && covers_a_workload() &&
+                                   (budget_.scope.programs.empty() || !budget_.scope.workloads.empty());
     for (MeasuredObject& object : measurement_.objects) {
       for (MeasuredProgram& program : object.programs) {
         if (!covers_through_rename(budget_.scope, object, program)) continue;
+        if (follows_workloads && !has_workload(program)) continue;
         about_ = {.input = object.input, .name = program.name};
         if (is_possible) judge(object, program);
         if (!is_possible || misses_a_kernel()) program.unjudged.push_back({budget_});
@@ -50,6 +59,9 @@ class BudgetJudge {
     if (!budget_.scope.kernels.empty() && std::ranges::none_of(measurement_.kernels, is_covered)) return false;
     if (needs_kernel(budget_.metric) && measurement_.kernels.empty())
       return decline(at_most(Level::Undecided), Kind::NoKernel, "without a kernel");
+    if (needs_workload(budget_.metric) && !covers_a_workload())
+      return decline(at_most(Level::Undecided), Kind::Unmeasured,
+                     R"(without a workload for its programs; declare one under "workloads")");
     if (!budget_.limit.needs_base()) return true;
     if (base_is_waived) return decline(Level::Warning, Kind::NoBase, "without a base");
     if (!measurement_.base)
@@ -71,6 +83,8 @@ class BudgetJudge {
     } else if (budget_.limit.needs_base() && !program.base) {
       add(Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
       program.unjudged.push_back({budget_});
+    } else if (needs_workload(budget_.metric)) {
+      judge_runs(program);
     } else if (!depends_on_load() || program.figures.loads.empty()) {
       judge_figure(program, nullptr);
     } else {
@@ -140,7 +154,9 @@ class BudgetJudge {
       case Metric::Maps: return figures.maps;
       case Metric::Stack: return load == nullptr ? figures.stack_bytes : load->stack_bytes;
       case Metric::VerifiedInstructions: return load->result.verified_instructions;
-      case Metric::JitBytes: break;
+      case Metric::JitBytes:
+      case Metric::Calls:
+      case Metric::Time: break;
     }
     return load->result.jit_bytes;
   }
@@ -189,15 +205,97 @@ class BudgetJudge {
       program.unjudged.push_back(use_on(load));
       return;
     }
-    const Judgement judgement{use_on(load), figure(program.figures, load), allowance(base.value_or(0), load)};
+    const Judgement judgement{use_on(load), static_cast<double>(figure(program.figures, load)),
+                              static_cast<double>(allowance(base.value_or(0), load))};
+    record(program, judgement, base, place, load);
+  }
+
+  [[nodiscard]] bool has_workload(const MeasuredProgram& program) const {
+    return std::ranges::any_of(program.workloads, [&](const auto& workload) {
+      return covers_workload(budget_.scope, workload.first, workload.second);
+    });
+  }
+
+  [[nodiscard]] bool covers_a_workload() const {
+    return std::ranges::any_of(measurement_.objects, [&](const MeasuredObject& object) {
+      const auto is_run = [&](const MeasuredProgram& program) {
+        return covers_through_rename(budget_.scope, object, program) && has_workload(program);
+      };
+      return std::ranges::any_of(object.programs, is_run) || std::ranges::any_of(object.unselected, is_run);
+    });
+  }
+
+  void judge_runs(MeasuredProgram& program) {
+    if (!has_workload(program)) {
+      add(at_most(Level::Undecided), Kind::Unmeasured,
+          title() + " cannot be judged, since no workload runs the program");
+      program.unjudged.push_back({budget_});
+    }
+    const std::vector<WorkloadRun>& runs = program.figures.runs;
+    const bool skips_emulated = budget_.metric == Metric::Time && budget_.scope.kernels.empty() &&
+                                !std::ranges::all_of(runs, &WorkloadRun::is_emulated);
+    for (const WorkloadRun& run : runs) {
+      const Load& load = *program.figures.counterpart({.kernel = run.kernel, .configuration = run.configuration});
+      if (!covers(budget_.scope, kernel_of(load)) || !covers_workload(budget_.scope, run.workload, run.configuration))
+        continue;
+      const BudgetUse use{budget_, run.kernel, run.configuration, run.workload};
+      if (skips_emulated && run.is_emulated) {
+        add(Level::Note, Kind::Unmeasured,
+            fmt::format("{} is not judged on {}, which is emulated", title(), run.kernel), &load);
+      } else if (!load.result.loaded) {
+        if (outcome_of(load.result) == LoadOutcome::Unverified && !load.result.is_undecided)
+          report_unseen(program, load);
+        program.unjudged.push_back(use);
+      } else if (!judge_run(program, budget_.metric == Metric::Time ? run.time : run.calls, use, load)) {
+        program.unjudged.push_back(use);
+      }
+    }
+  }
+
+  /// Returns whether it came to a judgement. Only what is beyond the noise breaks a budget.
+  bool judge_run(MeasuredProgram& program, const RunFigure& figure, const BudgetUse& use, const Load& load) {
+    const Limit& limit = budget_.limit;
+    const std::string place = fmt::format(" on {} under the workload {}", use.kernel, use.workload);
+    if (!figure.value || (limit.needs_base() && !figure.base)) {
+      const Load* before = figure.value ? program.base->counterpart(load) : nullptr;
+      const bool never_ran = before != nullptr && !before->result.loaded && !before->result.is_undecided;
+      add(never_ran ? Level::Note : at_most(Level::Undecided), figure.value ? Kind::NoBase : Kind::Unmeasured,
+          fmt::format("{} cannot be judged{}: {}", title(), place, figure.obstacle), &load);
+      return false;
+    }
+    const double base = limit.needs_base() ? *figure.base : 0;
+    const double allowed = base + (limit.kind == Limit::Kind::GrowthPercent ? base * limit.amount / 100 : limit.amount);
+    const double value = limit.needs_base() ? base + figure.growth : *figure.value;
+    const double least = limit.needs_base() ? base + figure.least_growth : figure.interval.low;
+    const Judgement judgement{use, value, allowed, least <= allowed + kRoundingError};
+    if (judgement.is_within_noise && value > allowed * (1 + kNegligibleExcess) + kRoundingError) {
+      add(Level::Warning, Kind::Unmeasured,
+          fmt::format("{} cannot be judged{}: {} is over {}, but by no more than the noise", title(), place,
+                      text_of(value), text_of(allowed)),
+          &load);
+      return false;
+    }
+    record(program, judgement, figure.base, place, &load);
+    return true;
+  }
+
+  [[nodiscard]] std::string text_of(double figure) const {
+    if (budget_.metric == Metric::Time) return nanoseconds_text(figure) + " ns";
+    return budget_.metric == Metric::Calls ? calls_text(figure) : fmt::format("{:.0f}", figure);
+  }
+
+  void record(MeasuredProgram& program, const Judgement& judgement, std::optional<double> base,
+              const std::string& place, const Load* load) {
     program.judgements.push_back(judgement);
     if (judgement.holds()) return;
     const bool is_inherited = base > judgement.allowed;
-    std::string message = fmt::format("{} is {}{}, over the {} of {}", name_of(budget_.metric), judgement.value, place,
-                                      budget_.only_warns ? "warning level" : "budget", judgement.allowed);
+    std::string message =
+        fmt::format("{} is {}{}, over the {} of {}", name_of(budget_.metric), text_of(judgement.value), place,
+                    budget_.only_warns ? "warning level" : "budget", text_of(judgement.allowed));
     if (budget_.limit.needs_base()) message += fmt::format(" ({} over the base)", to_text(budget_.limit));
     if (is_share()) message += fmt::format(" ({} of the kernel's limit)", to_text(budget_.limit));
-    if (base) message += fmt::format("; the base {} {}", is_inherited ? "was over it too, with" : "has", *base);
+    if (base)
+      message += fmt::format("; the base {} {}", is_inherited ? "was over it too, with" : "has", text_of(*base));
     add(at_most(Level::Failure), Kind::OverBudget, message, load).inherited = is_inherited;
   }
 

@@ -100,9 +100,10 @@ class Suite {
 };
 
 std::string unjudged_in(const MeasuredProgram& program, const Load& load) {
-  for (const auto& [budget, kernel, configuration] : program.unjudged) {
+  for (const auto& [budget, kernel, configuration, workload] : program.unjudged) {
     if (kernel == load.kernel && configuration == load.configuration)
-      return fmt::format("{}={} was not judged", name_of(budget.metric), to_text(budget.limit));
+      return fmt::format("{}={} was not judged{}", name_of(budget.metric), to_text(budget.limit),
+                         workload.empty() ? "" : " under the workload " + workload);
   }
   return "";
 }

@@ -20,6 +20,8 @@ bool covers(const Scope& scope, const KernelName& kernel);
 
 bool covers_configuration(const Scope& scope, const std::string& configuration);
 
+bool covers_workload(const Scope& scope, const std::string& workload, const std::string& configuration);
+
 /// A finding for each pattern that matches nothing. A kernel that this run merely leaves out, as a job of a matrix
 /// does, is a warning. Anything else fails.
 Findings unmatched_patterns(const Scope& scope, const Measurement& measurement, const Config& config);

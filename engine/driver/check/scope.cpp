@@ -91,6 +91,11 @@ bool covers_configuration(const Scope& scope, const std::string& configuration) 
   return scope.configurations.empty() || any_matches(scope.configurations, configuration);
 }
 
+bool covers_workload(const Scope& scope, const std::string& workload, const std::string& configuration) {
+  return (scope.workloads.empty() || any_matches(scope.workloads, workload)) &&
+         covers_configuration(scope, configuration);
+}
+
 Findings unmatched_patterns(const Scope& scope, const Measurement& measurement, const Config& config) {
   Findings findings;
   const auto add = [&](Level level, Finding::Kind kind, std::string message) {

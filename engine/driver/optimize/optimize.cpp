@@ -314,7 +314,7 @@ class Run {
   void weigh_functions() {
     const Clock::time_point start = Clock::now();
     for (std::size_t i = 0; i < units_.size() && options_.settings.goal == Goal::Latency; ++i) {
-      std::ranges::move(weigh_by_capture({units_[i].input, units_[i].groups, options_, i}, kernels_),
+      std::ranges::move(weigh_by_capture(runnings_of(units_[i].input, units_[i].groups, options_, i), kernels_),
                         std::back_inserter(warnings_));
     }
     if (!kernels_.empty()) effort_.kernel_seconds += Seconds(Clock::now() - start).count();
@@ -324,15 +324,15 @@ class Run {
     const Clock::time_point start = Clock::now();
     for (std::size_t i = 0; i < units_.size(); ++i) {
       Unit& unit = units_[i];
-      const RunningInput running(unit.input, unit.groups, options_, i);
-      const RaceRules rules{.kernel = [&] { return timekeeper(running.workload); },
+      const std::vector<RunningInput> runnings = runnings_of(unit.input, unit.groups, options_, i);
+      const RaceRules rules{.kernel = [&] { return timekeeper(runnings.front().workload); },
                             .is_open = [&](const GroupWork& work) { return agenda_->is_open(work); },
                             .settle =
                                 [&] {
                                   load_originals(unit);
                                   unit.check->settle();
                                 }};
-      unit.latency = race_against_compiled(running, rules, options_.costs);
+      unit.latency = race_against_compiled(runnings, rules, options_.costs);
     }
     effort_.kernel_seconds += Seconds(Clock::now() - start).count();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "driver/command.h"
+#include "driver/declared_workloads.h"
 #include "driver/report.h"
 #include "formats/rewrites/updates.h"
 #include "workload/workload.h"
@@ -24,6 +25,8 @@ struct OptimizeOptions {
   LoadSetup setup_to_run_under;
   /// A pattern. Empty for the entry programs.
   std::string programs_to_run;
+  /// By the index of an input. Where it has any, they take the place of the three above.
+  std::map<std::size_t, std::vector<DeclaredRun>> declared_runs;
   std::uint64_t seed = 1;
   std::size_t threads = 1;
   Shard shard;

@@ -34,17 +34,15 @@ std::size_t steps_in(const FunctionHistory& history, Kept kept) {
 
 class Race {
  public:
-  Race(const RunningInput& running, const RaceRules& rules, const CostProfile& costs)
-      : running_(running),
-        input_(running.input),
-        rules_(rules),
-        costs_(costs),
-        slots_(filled_slots(input_.object, running.workload)),
-        result_(build({})) {}
+  Race(const std::vector<RunningInput>& runnings, const RaceRules& rules, const CostProfile& costs)
+      : runnings_(runnings), input_(runnings.front().input), rules_(rules), costs_(costs), result_(build({})) {}
 
   std::vector<BenchResult> run() {
-    for (const std::size_t program : running_.entries())
-      entries_.push_back({program, chain_from(input_.object, program, slots_)});
+    for (const RunningInput& running : runnings_) {
+      const std::vector<ProgramSlot> slots = filled_slots(input_.object, running.workload);
+      for (const std::size_t program : running.entries)
+        entries_.push_back({&running, program, chain_from(input_.object, program, slots)});
+    }
     const auto is_due = [](const Entry& entry) { return !entry.is_done; };
     for (auto entry = entries_.begin(); entry != entries_.end(); entry = std::ranges::find_if(entries_, is_due))
       take_turn(*entry);
@@ -56,6 +54,7 @@ class Race {
   using Version = std::map<std::size_t, std::size_t>;
 
   struct Entry {
+    const RunningInput* on = nullptr;
     std::size_t program = 0;
     std::set<std::size_t> chain;
     std::optional<BenchResult> result;
@@ -71,7 +70,7 @@ class Race {
 
   template <class Visit>
   void for_each_history(Visit visit) const {
-    for (GroupWork* work : running_.groups) {
+    for (GroupWork* work : runnings_.front().groups) {
       for (auto& [function, history] : work->functions) visit(function, history, *work);
     }
   }
@@ -103,13 +102,13 @@ class Race {
     return input_.with_bodies(bodies);
   }
 
-  [[nodiscard]] Contestant in(const Object& object, std::size_t program) const {
-    return {object, input_.index_in(object, program), running_.setup};
+  [[nodiscard]] Contestant in(const Object& object, std::size_t program, const RunningInput& on) const {
+    return {object, input_.index_in(object, program), on.setup};
   }
 
-  [[nodiscard]] BenchResult measure(std::size_t program, Kernel* kernel) const {
-    const ProgramPair pair{input_.function(program).name, running_.compiled(program), in(result_, program)};
-    return bench(pair, running_.workload, kernel, costs_, kLimit);
+  [[nodiscard]] BenchResult measure(std::size_t program, const RunningInput& on, Kernel* kernel) const {
+    const ProgramPair pair{input_.function(program).name, on.compiled(program), in(result_, program, on)};
+    return bench(pair, on.workload, kernel, costs_, kLimit);
   }
 
   void take_turn(Entry& entry) {
@@ -117,11 +116,12 @@ class Race {
     entry.result.reset();
     if (step_counts(entry.chain).empty()) return;
     Kernel* kernel = rules_.kernel();
-    const std::optional<Difference> difference = entry.result.emplace(measure(entry.program, kernel)).difference;
+    const std::optional<Difference> difference =
+        entry.result.emplace(measure(entry.program, *entry.on, kernel)).difference;
     if (!difference || version_of(entry.running(), Kept::Repairs).empty()) return;
     const bool is_slower = difference->is_measurable && difference->nanoseconds > 0;
     // The built-in packet says too little to choose among versions that are no slower.
-    const bool may_choose = running_.workload.is_captured && !entry.has_raced && is_open(entry.running());
+    const bool may_choose = entry.on->workload.is_captured && !entry.has_raced && is_open(entry.running());
     if (!is_slower && !may_choose) return;
     entry.has_raced = true;
     entry.setbacks += is_slower ? 1 : 0;
@@ -153,14 +153,14 @@ class Race {
     for (const Kept kept : kVersions) {
       Version version = version_of(entry.running(), kept);
       if (!versions.empty() && version == versions.back()) continue;
-      Contestant contestant = in(version.empty() ? result_ : build(version), entry.program);
+      Contestant contestant = in(version.empty() ? result_ : build(version), entry.program, *entry.on);
       if (!version.empty() && run_obstacle(*kernel, contestant)) continue;
-      count_runs(*kernel, contestant, running_.workload);
+      count_runs(*kernel, contestant, entry.on->workload);
       versions.push_back(std::move(version));
       contestants.push_back(std::move(contestant));
     }
     const std::vector<Comparison::Version> times =
-        compare_times(*kernel, contestants, running_.workload, kLimit).versions;
+        compare_times(*kernel, contestants, entry.on->workload, kLimit).versions;
     const auto gain = [](const Comparison::Version& each) {
       return each.difference.is_measurable ? -each.difference.nanoseconds : 0;
     };
@@ -195,7 +195,7 @@ class Race {
   }
 
   [[nodiscard]] std::vector<BenchResult> results() const {
-    std::map<std::size_t, BenchResult> by_program;
+    std::multimap<std::size_t, BenchResult> by_program;
     std::set<std::size_t> covered;
     for (const Entry& entry : entries_) {
       if (!entry.result) continue;
@@ -207,7 +207,8 @@ class Race {
       if (covered.contains(program) || by_program.contains(program) ||
           step_counts({reach.begin(), reach.end()}).empty())
         continue;
-      BenchResult& estimate = by_program.emplace(program, measure(program, nullptr)).first->second;
+      BenchResult& estimate = by_program.emplace(program, measure(program, runnings_.front(), nullptr))->second;
+      estimate.workload.clear();
       if (rules_.kernel() != nullptr) estimate.obstacle = "no entry program that was run leads to it";
     }
     std::vector<BenchResult> results;
@@ -216,20 +217,19 @@ class Race {
     return results;
   }
 
-  const RunningInput& running_;
+  const std::vector<RunningInput>& runnings_;
   const Input& input_;
   const RaceRules& rules_;
   const CostProfile& costs_;
-  std::vector<ProgramSlot> slots_;
   Object result_;
   std::vector<Entry> entries_;
 };
 
 }  // namespace
 
-std::vector<BenchResult> race_against_compiled(const RunningInput& running, const RaceRules& rules,
+std::vector<BenchResult> race_against_compiled(const std::vector<RunningInput>& runnings, const RaceRules& rules,
                                                const CostProfile& costs) {
-  return Race(running, rules, costs).run();
+  return Race(runnings, rules, costs).run();
 }
 
 }  // namespace bpftrim

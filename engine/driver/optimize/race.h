@@ -17,10 +17,10 @@ struct RaceRules {
   std::function<void()> settle;
 };
 
-/// Times each entry program against the compiled one, with all that it tail-calls, and takes back steps until none is
-/// measurably slower. Returns the times of the final code, and an estimate for each changed program that no timed entry
-/// leads to.
-std::vector<BenchResult> race_against_compiled(const RunningInput& running, const RaceRules& rules,
+/// Times each entry program on each of its workloads against the compiled one, with all that it tail-calls, and takes
+/// back steps until none is measurably slower. Returns the times of the final code, and an estimate for each changed
+/// program that no timed entry leads to.
+std::vector<BenchResult> race_against_compiled(const std::vector<RunningInput>& runnings, const RaceRules& rules,
                                                const CostProfile& costs);
 
 }  // namespace bpftrim

@@ -140,7 +140,27 @@ void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<In
       frontend_.warn(fmt::format("{}: the deadline came before its dumps were read", input.path.string()));
     }
   }
-  std::ranges::for_each(options.workloads.front().notes, frontend_.warn);
+  if (options.declared_runs.size() < inputs.size())
+    std::ranges::for_each(options.workloads.front().notes, frontend_.warn);
+}
+
+void SearchJob::read_own_or_declared_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs) {
+  const Config& config = request_.project.config;
+  if (options.settings.goal == Goal::Latency && !traffic.names_files()) {
+    for (const auto& [problem, origin] : unmatched_in_workloads(config, inputs))
+      frontend_.warn(fmt::format("{} ({})", problem, origin));
+    try {
+      for (std::size_t i = 0; i < inputs.size(); ++i) {
+        for (DeclaredRun& run : read_declared_runs(config, inputs[i], traffic, request_.deadline())) {
+          std::ranges::for_each(run.workload.notes, frontend_.warn);
+          options.declared_runs[i].push_back(std::move(run));
+        }
+      }
+    } catch (const DeadlinePassed&) {
+      frontend_.warn("the deadline came before the dumps of the workloads were read");
+    }
+  }
+  read_workloads(traffic, inputs);
 }
 
 Kernels SearchJob::start_kernels() const {
@@ -179,7 +199,7 @@ OptimizeReport optimize_files(const OptimizeRequest& request, const Frontend& fr
   frontend.check_files(objects, result_paths(inputs, outputs), request.traffic.beside(request.search.files()));
 
   SearchJob search(request.search, frontend, inputs);
-  search.read_workloads(request.traffic, inputs);
+  search.read_own_or_declared_workloads(request.traffic, inputs);
   OptimizeResult result = search.run(inputs, search.start_kernels());
 
   ResultFiles files(request.search.rewrites, [&](RewriteFile& file) { result.changes.apply_to(file); });

@@ -43,6 +43,8 @@ class SearchJob {
 
   /// Sets what the goal of latency times the inputs on. Throws InputError if there is traffic for another goal.
   void read_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs);
+  /// The same, where the inputs run on the configuration's workloads unless `traffic` names files.
+  void read_own_or_declared_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs);
   /// The kernels that must accept a result. If the user names none, the default is followed by the oldest stock guest
   /// that the settings cover, as an `OptionalKernel`. After the deadline, the others throw DeadlinePassed.
   [[nodiscard]] Kernels start_kernels() const;

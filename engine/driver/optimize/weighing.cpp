@@ -20,52 +20,56 @@ void add_counts(ObjectCounts& sums, const ObjectCounts& more) {
 
 }  // namespace
 
-RunningInput::RunningInput(const Input& object, std::vector<GroupWork*> works, const OptimizeOptions& options,
-                           std::size_t index)
-    : input(object),
-      groups(std::move(works)),
-      workload(index < options.workloads.size() ? options.workloads[index] : read_workload({}, {}, object.object)),
-      setup(options.setup_to_run_under),
-      pattern(options.programs_to_run) {}
-
-std::vector<std::size_t> RunningInput::entries() const {
-  if (pattern.empty()) return entry_programs(input.object, workload);
-  std::vector<std::size_t> programs = input.programs();
-  std::erase_if(programs, [&](std::size_t program) { return !matches_pattern(input.function(program), pattern); });
-  return programs;
+std::vector<RunningInput> runnings_of(const Input& input, const std::vector<GroupWork*>& groups,
+                                      const OptimizeOptions& options, std::size_t index) {
+  if (const auto declared = options.declared_runs.find(index); declared != options.declared_runs.end()) {
+    std::vector<RunningInput> runnings;
+    for (const DeclaredRun& run : declared->second)
+      runnings.push_back({input, groups, run.workload, run.configuration.setup, run.programs});
+    return runnings;
+  }
+  Workload workload = index < options.workloads.size() ? options.workloads[index] : read_workload({}, {}, input.object);
+  const std::string& pattern = options.programs_to_run;
+  std::vector<std::size_t> programs = pattern.empty() ? entry_programs(input.object, workload) : input.programs();
+  if (!pattern.empty())
+    std::erase_if(programs, [&](std::size_t program) { return !matches_pattern(input.function(program), pattern); });
+  return {{input, groups, std::move(workload), options.setup_to_run_under, std::move(programs)}};
 }
 
 Kernel* kernel_to_run_on(const Kernels& kernels, const Workload& workload) {
   const auto native = std::ranges::find(kernels, false, &Kernel::is_emulated);
   if (native != kernels.end()) return native->get();
-  return kernels.empty() || !workload.is_captured ? nullptr : kernels.front().get();
+  return kernels.empty() || (!workload.is_captured && workload.name.empty()) ? nullptr : kernels.front().get();
 }
 
-std::vector<std::string> weigh_by_capture(const RunningInput& running, const Kernels& kernels) try {
-  const Input& input = running.input;
-  if (!running.workload.is_captured) return {};
-  Kernel* kernel = kernel_to_run_on(kernels, running.workload);
+std::vector<std::string> weigh_by_capture(const std::vector<RunningInput>& runnings, const Kernels& kernels) try {
+  const Input& input = runnings.front().input;
+  if (std::ranges::none_of(runnings, [](const RunningInput& each) { return each.workload.is_captured; })) return {};
+  Kernel* kernel = kernel_to_run_on(kernels, runnings.front().workload);
   if (kernel == nullptr) return {fmt::format("{}: without a kernel the packets give no weights", input.path.string())};
 
   std::vector<std::string> warnings;
   ObjectCounts sums;
   std::set<std::size_t> uncounted;
-  const std::vector<ProgramSlot> slots = filled_slots(input.object, running.workload);
-  for (const std::size_t program : running.entries()) {
-    Contestant entry = running.compiled(program);
-    CountedRuns counted;
-    if (!is_tracer(entry) && !run_obstacle(*kernel, entry)) counted = count_runs(*kernel, entry, running.workload);
-    if (counted.profile) {
-      add_counts(sums, counted.profile->functions);
-      continue;
+  for (const RunningInput& running : runnings) {
+    const std::vector<ProgramSlot> slots = filled_slots(input.object, running.workload);
+    for (const std::size_t program : running.entries) {
+      Contestant entry = running.compiled(program);
+      CountedRuns counted;
+      if (running.workload.is_captured && !is_tracer(entry) && !run_obstacle(*kernel, entry))
+        counted = count_runs(*kernel, entry, running.workload);
+      if (counted.profile) {
+        add_counts(sums, counted.profile->functions);
+        continue;
+      }
+      uncounted.merge(chain_from(input.object, program, slots));
+      if (!counted.obstacle.empty())
+        warnings.push_back(fmt::format("{}: the packets give no weights for {}: {}", input.path.string(),
+                                       input.function(program).name, counted.obstacle));
     }
-    uncounted.merge(chain_from(input.object, program, slots));
-    if (!counted.obstacle.empty())
-      warnings.push_back(fmt::format("{}: the packets give no weights for {}: {}", input.path.string(),
-                                     input.function(program).name, counted.obstacle));
   }
   // What is cold for one entry may be hot for another that could not be counted.
-  for (GroupWork* work : running.groups) {
+  for (GroupWork* work : runnings.front().groups) {
     for (auto& [function, history] : work->functions) {
       if (sums.contains(function) && !uncounted.contains(function)) history.weigh(sums.at(function));
     }

@@ -6,28 +6,29 @@
 
 namespace bpftrim {
 
-/// One input with what it runs on under the goal of latency.
+/// One input with one thing that it runs on under the goal of latency.
 struct RunningInput {
-  /// `index` is that of the input among the run's. All but it must outlive the result.
-  RunningInput(const Input& object, std::vector<GroupWork*> works, const OptimizeOptions& options, std::size_t index);
-
-  /// The entry programs, or else those that the user chose.
-  [[nodiscard]] std::vector<std::size_t> entries() const;
-  [[nodiscard]] Contestant compiled(std::size_t program) const { return {input.object, program, setup}; }
-
   const Input& input;
   std::vector<GroupWork*> groups;
   Workload workload;
   const LoadSetup& setup;
-  const std::string& pattern;
+  /// The entry programs, or else those that the user chose.
+  std::vector<std::size_t> entries;
+
+  [[nodiscard]] Contestant compiled(std::size_t program) const { return {input.object, program, setup}; }
 };
 
-/// The first kernel that runs at full speed. Without one, and only for a user's capture, the first emulated one, which
-/// can count. Null if there is none.
+/// One for each declared workload of the input, or else one for the flags. `index` is that of the input among the
+/// run's. The input and the options must outlive the result.
+std::vector<RunningInput> runnings_of(const Input& input, const std::vector<GroupWork*>& groups,
+                                      const OptimizeOptions& options, std::size_t index);
+
+/// The first kernel that runs at full speed. Without one, and only for a user's capture or workload, the first emulated
+/// one, which can count. Null if there is none.
 Kernel* kernel_to_run_on(const Kernels& kernels, const Workload& workload);
 
-/// Runs the compiled entry programs on the user's capture, and weighs each function that they can reach by the sum of
+/// Runs the compiled entry programs on the user's captures, and weighs each function that they can reach by the sum of
 /// its counts. Does nothing without a capture. Returns a line for each entry that could not be counted.
-std::vector<std::string> weigh_by_capture(const RunningInput& running, const Kernels& kernels);
+std::vector<std::string> weigh_by_capture(const std::vector<RunningInput>& runnings, const Kernels& kernels);
 
 }  // namespace bpftrim

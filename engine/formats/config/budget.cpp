@@ -24,7 +24,7 @@ bool is_ambiguous(std::string_view number, bool is_percent) {
   return mark <= 3 && number.size() - mark == 4;
 }
 
-double parse_amount(std::string_view text, std::string number, bool is_percent) {
+double parse_amount(std::string_view text, std::string number, bool is_percent, Metric metric) {
   if (is_ambiguous(number, is_percent))
     refuse(text, "could be a fraction or thousands; write it without the separator, or with fewer decimals");
   if (auto digits = ungrouped_digits(number)) {
@@ -35,11 +35,14 @@ double parse_amount(std::string_view text, std::string number, bool is_percent) 
   double amount = 0;
   const char* end = number.data() + number.size();
   const auto parsed = std::from_chars(number.data(), end, amount);
-  if (parsed.ec != std::errc() || parsed.ptr != end || !(amount >= 0))
+  const bool is_number = parsed.ec == std::errc() && parsed.ptr == end && amount >= 0;
+  if (!is_number && metric == Metric::Time)
+    refuse(text, "is neither nanoseconds such as 900, nor growth such as +20 or +5%");
+  if (!is_number)
     refuse(text,
            "is none of: a count such as 400, growth such as +20 or +5%, a share of the kernel's limit such as 80%");
   if (amount > kLargestAmount) refuse(text, "is too large");
-  if (!is_percent && amount != static_cast<double>(static_cast<std::int64_t>(amount)))
+  if (!is_percent && !needs_workload(metric) && amount != static_cast<double>(static_cast<std::int64_t>(amount)))
     refuse(text, "is no whole number; a share is written with %, as in 80%");
   return amount;
 }
@@ -58,11 +61,13 @@ Limit parse_limit(Metric metric, std::string_view text) {
   const bool is_percent = number.ends_with('%');
   if (is_growth) number.remove_prefix(1);
   if (is_percent) number.remove_suffix(1);
-  const double amount = parse_amount(text, std::string(trim(number)), is_percent);
+  if (metric == Metric::Time && !is_percent && number.ends_with("ns")) number.remove_suffix(2);
+  const double amount = parse_amount(text, std::string(trim(number)), is_percent, metric);
   if (is_growth) return {is_percent ? Limit::Kind::GrowthPercent : Limit::Kind::Growth, amount};
   if (!is_percent) return {Limit::Kind::Absolute, amount};
-  if (metric == Metric::JitBytes)
-    refuse(text, "is a share of the kernel's limit, and jit-bytes has none; growth is written with +, as in +5%");
+  if (metric == Metric::JitBytes || needs_workload(metric))
+    refuse(text, fmt::format("is a share of the kernel's limit, and {} has none; growth is written with +, as in +5%",
+                             name_of(metric)));
   if (amount > 100) refuse(text, "is more than all of the kernel's limit; growth is written with +, as in +5%");
   return {Limit::Kind::Share, amount};
 }

@@ -8,13 +8,15 @@
 
 namespace bpftrim {
 
-enum class Metric : std::uint8_t { Instructions, VerifiedInstructions, Stack, Maps, JitBytes };
-constexpr std::array<std::string_view, 5> kMetricNames{"instructions", "verified-instructions", "stack", "maps",
-                                                       "jit-bytes"};
+enum class Metric : std::uint8_t { Instructions, VerifiedInstructions, Stack, Maps, JitBytes, Calls, Time };
+constexpr std::array<std::string_view, 7> kMetricNames{
+    "instructions", "verified-instructions", "stack", "maps", "jit-bytes", "calls", "time"};
 constexpr std::string_view name_of(Metric metric) { return kMetricNames.at(static_cast<std::size_t>(metric)); }
+/// Whether the figure is a mean over the runs of a workload: of calls, or of nanoseconds.
+constexpr bool needs_workload(Metric metric) { return metric == Metric::Calls || metric == Metric::Time; }
 /// Whether only a kernel can tell the figure.
 constexpr bool needs_kernel(Metric metric) {
-  return metric == Metric::VerifiedInstructions || metric == Metric::JitBytes;
+  return metric == Metric::VerifiedInstructions || metric == Metric::JitBytes || needs_workload(metric);
 }
 
 struct Limit {
@@ -38,6 +40,7 @@ struct Scope {
   std::vector<std::string> except;
   std::vector<std::string> kernels;
   std::vector<std::string> configurations;
+  std::vector<std::string> workloads;
   /// Where the user wrote it, such as "bpftrim.yml:12".
   std::string origin;
 };

@@ -53,6 +53,8 @@ class ConfigReader {
     config_.exclude = settings_under(root, "exclude");
     config_.resizable_maps = settings_under(root, "resizable-maps");
     read_configurations(root);
+    if (const ConfigNode* map = root.find("workloads"))
+      config_.workloads = read_declared_workloads(*map, config_.path.parent_path(), config_.setups);
     for (const ConfigNode& item : items_under(root, "expected-failures")) read_expected_failure(item);
     for (const ConfigNode& item : items_under(root, "budgets")) read_budgets(item);
     if (const ConfigNode* list = root.find("fuse")) config_.fusions = read_fusions(*list, config_.path.parent_path());
@@ -69,7 +71,7 @@ class ConfigReader {
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "goal", "allow", "exclude", "resizable-maps", "budgets",
                          "globals", "program-types", "stubs", "expected-failures", "configurations", "fuse",
-                         "specialize"});
+                         "specialize", "workloads"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 
@@ -149,14 +151,34 @@ class ConfigReader {
         {.scope = scope_of(map, true), .reason = reason == nullptr ? "" : reason->text()});
   }
 
+  [[nodiscard]] std::vector<std::string> workloads_of(const ConfigNode& budget) const {
+    std::vector<std::string> patterns = patterns_under(budget, "workloads");
+    Keys names;
+    for (const DeclaredWorkload& workload : config_.workloads) names.emplace_back(workload.name);
+    for (const std::string& pattern : patterns) {
+      const auto matches = [&](const DeclaredWorkload& workload) {
+        return fnmatch(pattern.c_str(), workload.name.c_str(), 0) == 0;
+      };
+      if (names.empty()) budget.find("workloads")->fail(R"(no workload is declared under a top-level "workloads")");
+      if (std::ranges::none_of(config_.workloads, matches))
+        budget.find("workloads")->fail(unknown_word("workload", pattern, names));
+    }
+    return patterns;
+  }
+
   void read_budgets(const ConfigNode& map) {
-    map.allow_keys(scope_keys_and(kMetricNames));
+    Keys keys = scope_keys_and(kMetricNames);
+    keys.emplace_back("workloads");
+    map.allow_keys(keys);
     const std::size_t earlier = config_.budgets.size();
-    const Scope scope = scope_of(map);
+    Scope scope = scope_of(map);
+    scope.workloads = workloads_of(map);
     for (std::size_t index = 0; index < kMetricNames.size(); ++index) {
       const ConfigNode* limits = map.find(kMetricNames.at(index));
       if (limits == nullptr) continue;
       Budget budget{.scope = scope, .metric = static_cast<Metric>(index)};
+      if (!scope.workloads.empty() && !needs_workload(budget.metric))
+        limits->fail(fmt::format(R"("{}" does not depend on a workload; give it a budget of its own)", limits->key));
       if (limits->kind != ConfigNode::Kind::Map || limits->children.empty()) {
         read_limits(*limits, budget);
         continue;

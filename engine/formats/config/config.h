@@ -59,6 +59,27 @@ struct DeclaredSpecialization {
   std::vector<std::string> unsampled;
 };
 
+/// An entry of "workloads": what some programs are run on. Its paths start from the file's folder.
+struct DeclaredWorkload {
+  std::string name;
+  std::string origin;
+  /// Patterns for the ends of the objects' paths. Empty for all.
+  std::vector<std::string> objects;
+  /// Patterns for the programs that runs start in. Never empty.
+  std::vector<std::string> programs;
+  /// Empty for the built-in packet.
+  std::filesystem::path packets;
+  /// Each is NAME=DUMP.json.
+  std::vector<std::string> maps;
+  std::vector<FilledSlot> slots;
+  /// Each capture with the program that it is for, or no name for the one that is measured.
+  std::vector<std::pair<std::string, std::filesystem::path>> warm_ups;
+  /// Each is N=VALUE.
+  std::vector<Setting> arguments;
+  /// One of `Config::setups`.
+  std::string configuration;
+};
+
 /// The contents of bpftrim.yml. The default is that of no file.
 struct Config {
   /// Empty if there is no file.
@@ -74,6 +95,7 @@ struct Config {
   std::vector<ExpectedFailure> expected_failures;
   std::vector<DeclaredFusion> fusions;
   std::vector<DeclaredSpecialization> specializations;
+  std::vector<DeclaredWorkload> workloads;
   /// The load configurations. The first is the default, and the others start from it.
   std::vector<NamedSetup> setups{{.name = std::string(kDefaultConfiguration)}};
   /// Where each global and each pattern of `setups` is first named.

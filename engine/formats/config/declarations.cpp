@@ -185,7 +185,66 @@ std::vector<Declared> read_entries(const ConfigNode& list, const fs::path& folde
   return all;
 }
 
+std::vector<std::string> patterns_in(const ConfigNode& list) {
+  std::vector<std::string> patterns;
+  for (const ConfigNode& item : list.items()) patterns.push_back(item.text());
+  if (patterns.empty()) list.fail(fmt::format(R"("{}" has no value; for all, write "*")", list.key));
+  return patterns;
+}
+
+const std::string& known_setup(const ConfigNode& name, const std::vector<NamedSetup>& setups) {
+  Keys names;
+  for (const NamedSetup& setup : setups) {
+    if (setup.name == name.text()) return setup.name;
+    names.emplace_back(setup.name);
+  }
+  name.fail(unknown_word("configuration", name.text(), names));
+}
+
+DeclaredWorkload read_workload_entry(const ConfigNode& map, const fs::path& folder,
+                                     const std::vector<NamedSetup>& setups) {
+  const Keys keys{"objects", "programs", "packets", "maps", "slots", "warm-up", "arguments", "configuration"};
+  if (map.kind == ConfigNode::Kind::Text && std::ranges::count(keys, map.key) > 0)
+    map.fail(fmt::format(R"("{}" belongs under the name of a workload, one level further in)", map.key));
+  if (map.key.find_first_of("*?[\\") != std::string::npos) map.fail("a workload's name is no pattern");
+  map.allow_keys(keys);
+  if (map.find("programs") == nullptr) map.fail(R"(a workload needs the "programs" that it runs; for all, write "*")");
+  DeclaredWorkload declared{
+      .name = map.key, .origin = map.origin, .maps = dumps_of(map, folder), .configuration = setups.front().name};
+  Fusion filled;
+  for (const ConfigNode& entry : map.entries()) {
+    if (entry.key == "objects") declared.objects = patterns_in(entry);
+    if (entry.key == "programs") declared.programs = patterns_in(entry);
+    if (entry.key == "packets") declared.packets = folder / entry.text();
+    if (entry.key == "slots") read_option(filled, entry);
+    if (entry.key == "configuration") declared.configuration = known_setup(entry, setups);
+  }
+  declared.slots = std::move(filled.slots);
+  if (const ConfigNode* list = map.find("warm-up")) {
+    for (const ConfigNode& item : list->items()) {
+      const std::string& text = item.text();
+      const std::size_t equals = text.find('=');
+      if (equals + 1 == text.size()) item.fail("expected PCAP or PROGRAM=PCAP");
+      declared.warm_ups.emplace_back(equals == std::string::npos ? "" : text.substr(0, equals),
+                                     folder / text.substr(equals + 1));
+    }
+  }
+  if (const ConfigNode* arguments = map.find("arguments")) {
+    for (const ConfigNode& entry : arguments->entries())
+      declared.arguments.push_back({fmt::format("{}={}", entry.key, entry.text()), entry.origin});
+  }
+  return declared;
+}
+
 }  // namespace
+
+std::vector<DeclaredWorkload> read_declared_workloads(const ConfigNode& map, const fs::path& folder,
+                                                      const std::vector<NamedSetup>& setups) {
+  if (map.kind == ConfigNode::Kind::List) map.fail(R"(workloads have names; write each as "NAME:" without a "-")");
+  std::vector<DeclaredWorkload> all;
+  for (const ConfigNode& entry : map.entries()) all.push_back(read_workload_entry(entry, folder, setups));
+  return all;
+}
 
 std::vector<DeclaredFusion> read_fusions(const ConfigNode& list, const fs::path& folder) {
   return read_entries(list, folder, "fusion", read_fusion);

@@ -22,4 +22,8 @@ std::vector<DeclaredFusion> read_fusions(const ConfigNode& list, const std::file
 std::vector<DeclaredSpecialization> read_specializations(const ConfigNode& list, const std::filesystem::path& folder,
                                                          const std::vector<DeclaredFusion>& fusions);
 
+/// The entries of the map "workloads". Their paths start from `folder`, and each names one of `setups`.
+std::vector<DeclaredWorkload> read_declared_workloads(const ConfigNode& map, const std::filesystem::path& folder,
+                                                      const std::vector<NamedSetup>& setups);
+
 }  // namespace bpftrim

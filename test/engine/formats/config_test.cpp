@@ -174,5 +174,59 @@ TEST(BudgetFlag, TakesAPatternAndNamesItsMistakes) {
   EXPECT_THAT(refusal_of([] { parse_budget_flag("400", false); }), HasSubstr("expected METRIC=LIMIT"));
 }
 
+TEST(Config, ReadsWorkloadsAndTheirBudgets) {
+  const Config config = parsed(R"(version: 1
+budgets:
+  - workloads: web*
+    calls: [2.5, +0]
+    time: {warn: 900 ns, fail: +5%}
+workloads:
+  web:
+    objects: router.bpf.o
+    programs: [entry]
+    packets: traffic/web.pcap
+    maps: {routes: routes.json}
+    slots: jumps:3=ipv4
+    warm-up: [syn.pcap, egress=out.pcap]
+    arguments: {2: file}
+    configuration: v6
+  idle: {programs: "*"}
+configurations: {v6: {globals: {ipv6: true}}}
+)");
+  const DeclaredWorkload& web = config.workloads.at(0);
+  EXPECT_THAT(web.objects, ElementsAre("router.bpf.o"));
+  EXPECT_EQ(web.packets, scratch_file("traffic/web.pcap"));
+  EXPECT_THAT(web.maps, ElementsAre("routes=" + scratch_file("routes.json").string()));
+  EXPECT_TRUE(web.slots == std::vector<FilledSlot>({{"jumps", 3, "ipv4"}}));
+  EXPECT_THAT(web.warm_ups, ElementsAre(testing::Pair("", scratch_file("syn.pcap")),
+                                        testing::Pair("egress", scratch_file("out.pcap"))));
+  EXPECT_EQ(web.arguments.at(0).text, "2=file");
+  EXPECT_EQ(web.configuration, "v6");
+  EXPECT_EQ(config.workloads.at(1).configuration, "default");
+  ASSERT_EQ(config.budgets.size(), 4);
+  EXPECT_THAT(config.budgets[0].scope.workloads, ElementsAre("web*"));
+  EXPECT_EQ(config.budgets[0].limit, (Limit{Kind::Absolute, 2.5}));
+  EXPECT_EQ(config.budgets[2].limit, (Limit{Kind::Absolute, 900}));
+}
+
+TEST(Config, NamesTheMistakesInWorkloads) {
+  const std::string web = "workloads: {web: {programs: a}}\n";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"workloads: [{programs: a}]", "workloads have names"},
+      {"workloads: {programs: a}", "belongs under the name of a workload"},
+      {"workloads: {web: {packets: a.pcap}}", R"(needs the "programs")"},
+      {"workloads: {web: {programs: []}}", R"("programs" has no value)"},
+      {"workloads: {web: {programs: a, packet: a.pcap}}", R"(did you mean "packets"?)"},
+      {"workloads: {web: {programs: a, slots: jumps}}", "expected MAP:INDEX=PROGRAM"},
+      {"workloads: {web: {programs: a, configuration: v6}}", R"(unknown configuration "v6")"},
+      {"budgets: {workloads: web, calls: 3}", "no workload is declared"},
+      {web + "budgets: {workloads: wep, calls: 3}", R"(did you mean "web"?)"},
+      {web + "budgets: {workloads: web, stack: 3}", "does not depend on a workload"},
+      {"budgets: {time: 5%}", "growth is written with +"},
+      {"budgets: {time: 2 us}", "is neither nanoseconds"}};
+  for (const auto& item : cases)
+    EXPECT_THAT(refusal_of([&] { parsed("version: 1\n" + item.first); }), HasSubstr(item.second));
+}
+
 }  // namespace
 }  // namespace bpftrim

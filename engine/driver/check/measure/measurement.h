@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "driver/check/measure/explanation.h"
+#include "driver/check/measure/workload_run.h"
 #include "driver/limits.h"
 #include "driver/report.h"
 #include "formats/config/budget.h"
@@ -51,6 +52,7 @@ struct Figures {
   std::vector<Load> loads;
   /// The loads with other values in `.rodata`. A saved report may not tell whether there would have been any.
   std::optional<std::vector<Load>> rodata_loads;
+  std::vector<WorkloadRun> runs;
 
   /// Whether the two differ at most in where their data lies. A verifier may still tell them apart.
   [[nodiscard]] bool has_code_of(const Figures& other) const;
@@ -67,20 +69,24 @@ struct LineGrowth {
   int base_slots = 0;
 };
 
-/// A budget, where it applies to a program. Kernel and configuration are empty where they make no difference.
+/// A budget, where it applies to a program. The names are empty where they make no difference.
 struct BudgetUse {
   Budget budget;
   std::string kernel;
   std::string configuration;
+  std::string workload;
 };
 
 /// How one budget fares on one program.
 struct Judgement {
   BudgetUse use;
-  std::int64_t value = 0;
-  std::int64_t allowed = 0;
+  /// Whole numbers, except for the means over a workload.
+  double value = 0;
+  double allowed = 0;
+  /// The measurement does not show that the figure is more than allowed.
+  bool is_within_noise = false;
 
-  [[nodiscard]] bool holds() const { return value <= allowed; }
+  [[nodiscard]] bool holds() const { return value <= allowed || is_within_noise; }
 };
 
 /// What patterns know a program by.
@@ -104,6 +110,8 @@ struct MeasuredProgram {
   std::optional<SourceLine> source;
   /// With the keys of `Figures::line_slots`.
   std::map<std::string, SourceLine> lines;
+  /// The workloads that select it, whether or not it was run, each with its load configuration.
+  std::map<std::string, std::string> workloads;
 
   // These are set by the comparison with a base.
   std::optional<SinceBase> change;
@@ -154,7 +162,7 @@ struct BaseComparison {
   /// Of the objects of the base, without those that this run merely leaves out.
   int slots = 0;
   std::vector<RemovedProgram> removed;
-  /// The base is a saved report, and its objects would have been loaded in a way that it does not record.
+  /// The base is a saved report, and its objects would have been loaded or run in a way that it does not record.
   bool lacks_loads = false;
 };
 

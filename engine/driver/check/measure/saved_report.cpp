@@ -68,6 +68,20 @@ Load load_of(const Json& json) {
           .explanation = hot_spots_of(json)};
 }
 
+/// Times of another run say nothing of this one's, so only the calls are read.
+WorkloadRun run_of(const Json& json) {
+  WorkloadRun run{.workload = json.at("workload").get<std::string>(),
+                  .kernel = json.at("kernel").get<std::string>(),
+                  .digest = json.at("digest").get<std::string>()};
+  if (const Json& calls = json.at("calls"); calls.contains("value")) {
+    run.calls = {.value = calls.at("value").get<double>(),
+                 .interval = {calls.at("low").get<double>(), calls.at("high").get<double>()}};
+    if (std::min({*run.calls.value, run.calls.interval.low, run.calls.interval.high}) < 0)
+      throw InputError(R"("calls" is no count)");
+  }
+  return run;
+}
+
 MeasuredProgram program_of(const Json& json) {
   MeasuredProgram program{.name = json.at("name").get<std::string>(),
                           .section = json.value("section", ""),
@@ -82,6 +96,8 @@ MeasuredProgram program_of(const Json& json) {
     program.figures.rodata_loads.emplace();
     for (const Json& load : list_at(json, "rodata_loads")) program.figures.rodata_loads->push_back(load_of(load));
   }
+  if (json.contains("runs"))
+    std::ranges::transform(list_at(json, "runs"), std::back_inserter(program.figures.runs), run_of);
   if (json.contains("source")) program.source = {.file = json.at("source").at("file").get<std::string>()};
   return program;
 }

@@ -26,3 +26,11 @@ configurations:
     globals:
       filter: { hex: '00000000 e8030000' }
       command: { text: bash }
+workloads:
+  web:
+    objects: router.bpf.o
+    programs: entry
+    packets: web.pcap
+    maps: { routes: routes.json }
+    slots: [jumps:3=ipv4]
+    configuration: one-user
