@@ -1,5 +1,5 @@
 name: bpftrim
-description: Gates BPF objects on budgets and real verifiers, and offers smaller ones with a proof for every change.
+description: Gates BPF objects on budgets and real verifiers, and offers smaller or faster ones with a proof for every change.
 branding:
   icon: scissors
   color: orange
@@ -14,8 +14,13 @@ inputs:
     description: Seconds for the search and its proofs, over all objects. With 0 the objects are only measured.
     default: '60'
   goal:
-    description: What the search lowers. size, or verifier for the work of the kernels' verifiers.
-    default: size
+    description: >-
+      What the search lowers. size, latency for the time and the calls per run, or verifier for the work of the kernels'
+      verifiers. Empty means the configuration's goal, or else size.
+  allow:
+    description: >-
+      Opt-in rules for the search, separated by spaces, of atomic-add, merge-shared, direct-reads and perfmon. Each adds
+      an assumption. They replace those of the configuration.
   kernels:
     description: >-
       The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.12". With none,
@@ -38,7 +43,7 @@ inputs:
   base-command:
     description: A bash command that builds the objects. It runs in a checkout of the base if there is no other baseline.
   packets:
-    description: A pcap file on which changed programs are timed.
+    description: A pcap file on which changed programs are timed, in place of the configuration's workloads. With the goal latency it also guides the search.
   maps:
     description: What maps hold while programs are timed, as NAME=DUMP.json, separated by spaces.
   fuse:
@@ -58,7 +63,8 @@ inputs:
   min-gain:
     description: >-
       The least gain that is worth a pull request, in slots or as a percentage of all objects. With the goal verifier it
-      counts verified instructions. Making a refused program load is always worth one.
+      counts verified instructions. With latency it is nanoseconds, or a percentage of the time or of the calls. Making a
+      refused program load is always worth one.
     default: 1%
   sign-off:
     description: Adds Signed-off-by to the pull request's commit. true names the Actions bot, or give NAME <ADDRESS>.

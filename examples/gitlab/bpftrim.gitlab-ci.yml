@@ -18,7 +18,7 @@ spec:
       description: More for `bpftrim check`, such as --kernel 5.10 --budget instructions=+5%.
       default: ''
     optimize-options:
-      description: More for `bpftrim optimize`, such as --kernel 5.10.
+      description: More for `bpftrim optimize`, such as --kernel 5.10 or --goal latency.
       default: ''
     declared:
       description: The commands that make what bpftrim.yml declares, separated by spaces, of fuse and specialize.

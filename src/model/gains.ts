@@ -37,7 +37,7 @@ export function isForVerifier({ goal, kernels }: OptimizeReport): boolean {
   return goal === 'verifier' && kernels.length > 0;
 }
 
-/** What the search was to lower, over all objects. */
+/** What the search was to lower, over all objects. For the goal of latency, see `speedOf`. */
 export function goalTotals(report: OptimizeReport): { before: number; after: number } {
   return isForVerifier(report) ? totalWork(loadPairs(report)) : totalSlots(report);
 }

@@ -29,7 +29,21 @@ export interface DeclaredResult {
   files: { path: string; content: Buffer }[];
 }
 
-export interface Offer {
+/** What an offer is worth. */
+export interface Weight {
+  /** Of `gain` and `minGain`, such as "slot". */
+  unit: string;
+  /** Beyond what the commit already has. */
+  gain: number;
+  minGain: number;
+  /** Whether the commit has a part of the whole gain already. */
+  isAddition: boolean;
+  /** A whole number that is the same whenever the result is. A later result beats this one if its cost is lower by `minCut`. */
+  cost: number;
+  minCut: number;
+}
+
+export interface Offer extends Weight {
   /** Those that differ from the commit's. */
   files: OfferedFile[];
   /** The commit's files that must go. */
@@ -45,11 +59,6 @@ export interface Offer {
   /** Those whose records or results are other than the commit's. That is worth a pull request, whatever the gain. */
   changedKinds: RecordKind[];
   diffs: AssemblyDiff[];
-  /** What the search was to lower. This, `gain` and `minGain` are in the report's `goalUnit`. */
-  cost: number;
-  /** Beyond what the commit already has. */
-  gain: number;
-  minGain: number;
   /** Whether a program loads where it does not with what the commit has. That too is worth a pull request. */
   hasNewRescue: boolean;
   /** A digest of all that the result was made from. The search itself never gives quite the same twice. */

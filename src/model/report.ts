@@ -45,6 +45,24 @@ const optimizedProgram = v.object({
   held_back: v.optional(v.array(v.object({ program: v.string(), functions: v.array(v.string()) }))),
 });
 
+/** Calls or nanoseconds per run. */
+const mean = v.pipe(v.number(), v.finite());
+
+export const timing = v.object({
+  name: v.string(),
+  /** The name of a declared one. */
+  workload: reason,
+  /** Whether the packets are the user's. */
+  captured: v.optional(v.boolean()),
+  verdict: v.string(),
+  nanoseconds_before: v.nullable(v.number()),
+  nanoseconds_after: v.nullable(v.number()),
+  estimate_before: v.nullish(mean),
+  estimate_after: v.nullish(mean),
+  calls_before: v.nullish(v.object({ total: mean })),
+  calls_after: v.nullish(v.object({ total: mean })),
+});
+
 export const optimizeReport = v.object({
   ...header,
   command: v.literal('optimize'),
@@ -59,6 +77,7 @@ export const optimizeReport = v.object({
       output: v.string(),
       ...sizes,
       programs: v.array(optimizedProgram),
+      latency: v.optional(v.array(timing)),
       skipped_functions: skippedFunctions,
     }),
   ),
@@ -141,11 +160,22 @@ const checkedLoad = v.object({
 });
 const configuredLoads = v.array(checkedLoad);
 
+const runFigure = v.object({
+  value: v.optional(mean),
+  base: v.optional(mean),
+  growth: v.optional(mean),
+  /** Whether the growth is beyond the noise. */
+  changed: v.optional(v.boolean()),
+  reason,
+});
+const workloadRun = v.object({ workload: v.string(), kernel: v.string(), calls: runFigure, time: runFigure });
+
 const checkedProgram = v.object({
   name: v.string(),
   slots: count,
   kernels: configuredLoads,
   rodata_loads: v.optional(configuredLoads, []),
+  runs: v.optional(v.array(workloadRun)),
   former: v.optional(v.object({ object: v.string(), name: v.string() })),
   unjudged_budgets: v.optional(v.array(v.object({ metric: v.string(), limit: v.string() })), []),
   source: v.optional(v.object(sourceLine)),
@@ -158,8 +188,10 @@ const checkedProgram = v.object({
         metric: v.string(),
         limit: v.string(),
         level: v.string(),
-        value: count,
-        allowed: count,
+        value: mean,
+        allowed: mean,
+        /** A time that is over by no more than the noise holds too. */
+        holds: v.optional(v.boolean()),
         kernel: reason,
       }),
     ),
@@ -202,13 +234,6 @@ export const checkReport = v.object({
     }),
   ),
   objects: v.array(v.object({ input: v.string(), programs: v.array(checkedProgram) })),
-});
-
-export const timing = v.object({
-  name: v.string(),
-  verdict: v.string(),
-  nanoseconds_before: v.nullable(v.number()),
-  nanoseconds_after: v.nullable(v.number()),
 });
 
 const specialization = v.object({
@@ -273,6 +298,7 @@ export type Explanation = v.InferOutput<typeof explanation>;
 export type Place = v.InferOutput<typeof place>;
 export type HotSpot = v.InferOutput<typeof hotSpot>;
 export type Budget = CheckedProgram['budgets'][number];
+export type WorkloadRun = v.InferOutput<typeof workloadRun>;
 export type Finding = v.InferOutput<typeof finding>;
 export type Timing = v.InferOutput<typeof timing>;
 

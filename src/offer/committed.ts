@@ -5,7 +5,9 @@ import path from 'node:path';
 
 import { option } from '../engine/command-line';
 import { isForVerifier, type LoadPair, loadPairs, rescues } from '../model/gains';
-import { readReport } from '../model/report';
+import { readReport, type Timing } from '../model/report';
+import { isForLatency } from '../model/speed';
+import { bench } from '../stages/latency';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
 import { orWarn } from '../support/log';
@@ -58,4 +60,20 @@ export async function loadsSinceCommit(
       ?.kernels.find(({ kernel, configuration }) => kernel === pair.kernel && configuration === pair.configuration);
     return { ...pair, before: committed ?? pair.before };
   });
+}
+
+/** The search's timings, or where the commit changes an object, those of its version against the result. */
+export async function timingsSinceCommit(
+  step: Step,
+  { report }: Search,
+  results: Map<string, string>,
+): Promise<Timing[]> {
+  const timings: Timing[] = [];
+  for (const { input, output, latency = [] } of isForLatency(report) ? report.objects : []) {
+    const committed = results.get(input);
+    if (!committed) timings.push(...latency);
+    else if (!fs.readFileSync(committed).equals(fs.readFileSync(output)))
+      timings.push(...(await bench(step, report.kernels, committed, output)));
+  }
+  return timings;
 }

@@ -2,9 +2,10 @@
 
 import fs from 'node:fs';
 
-import { isForVerifier, rescues, totalWork } from '../model/gains';
+import { isForVerifier, rescues } from '../model/gains';
 import type { Offer } from '../model/offer';
 import { readAssemblyDiffs } from '../model/rewrite-file';
+import { isForLatency } from '../model/speed';
 import { DEFAULT_CONFIGURATIONS } from '../stages/declared';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
@@ -13,6 +14,7 @@ import type { Checkout } from '../support/git';
 import { declaredPart, outdatedParts } from './declared';
 import { optimizedPart } from './optimized';
 import { isNew, offeredFile } from './target';
+import { weigh } from './weight';
 
 /** Throws if the output folder is not in the repository. */
 export async function prepareOffer(step: Step, checkout: Checkout, search: Search): Promise<Offer> {
@@ -27,12 +29,9 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
   const optimized = await optimizedPart(step, target, search);
   const declared = await declaredPart(target, search, folder.rewriteFile);
   const rewrites = await offeredFile(target, rewritePath, fs.readFileSync(folder.rewriteFile));
-  const { objects, hashes, committedSlots, loads } = optimized;
+  const { objects, hashes, loads } = optimized;
   const { fusions, specializations, changedKinds, declarations } = declared;
 
-  const isWork = isForVerifier(report);
-  const { before, after } = isWork ? totalWork(loads) : { before: committedSlots, after: report.totals.slots_after };
-  const { amount, isPercent } = inputs.minGain;
   const configuration = [inputs.config, ...DEFAULT_CONFIGURATIONS].find((file) => fs.existsSync(file));
   const replaced = [rewritePath, ...objects.map(({ resultPath }) => resultPath)].flatMap(
     (file) => tracked.get(file) ?? [],
@@ -43,15 +42,14 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
     ...{ objects, holdsObjects, rewritePath, report, fusions, specializations, changedKinds },
     reports: search,
     diffs: readAssemblyDiffs(folder.rewriteFile, report),
-    cost: after,
-    gain: before - after,
+    ...weigh(report, optimized, inputs.minGain),
     hasNewRescue: rescues(loads).length > 0,
-    minGain: Math.max(1, Math.ceil(isPercent ? (before * amount) / 100 : amount)),
     fingerprint: digestOf(
       [hashes, replaced, rewritePath, configuration && fs.readFileSync(configuration, 'utf8')],
       [report.engine, report.kernels.map(({ name }) => name), inputs.deliver, inputs.minGain, inputs.signOff],
       ...declarations,
-      ...(isWork ? [inputs.goal] : []),
+      ...(isForVerifier(report) || isForLatency(report) ? [report.goal] : []),
+      ...inputs.allow,
     ),
   };
 }

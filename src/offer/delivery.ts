@@ -78,10 +78,10 @@ export class Delivery {
 
   /** Whether it was made from the same input, and this result beats it neither in loads nor by the minimum gain. */
   private isNoBetterThan({ body }: PullRequest): boolean {
-    const { fingerprint, cost, minGain } = this.offer;
+    const { fingerprint, cost, minCut } = this.offer;
     const [, madeFrom, itsCost, itsRescues = 0] = MARKER.exec(body ?? '') ?? [];
     const moreLoads = this.rescuedLoads() - Number(itsRescues);
-    return madeFrom === fingerprint && (moreLoads === 0 ? Number(itsCost) - cost < minGain : moreLoads < 0);
+    return madeFrom === fingerprint && (moreLoads === 0 ? Number(itsCost) - cost < minCut : moreLoads < 0);
   }
 
   private rescuedLoads(): number {

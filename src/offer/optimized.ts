@@ -5,14 +5,14 @@ import path from 'node:path';
 
 import type { LoadPair } from '../model/gains';
 import type { OfferedFile, OfferedObject } from '../model/offer';
-import { isChanged } from '../model/report';
+import { isChanged, type Timing } from '../model/report';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
 import { sha256 } from '../support/digest';
-import { type Applied, applyCommitted, loadsSinceCommit } from './committed';
+import { type Applied, applyCommitted, loadsSinceCommit, timingsSinceCommit } from './committed';
 import { isNew, offeredFile, type Target } from './target';
 
-interface OptimizedPart {
+export interface OptimizedPart {
   files: OfferedFile[];
   objects: OfferedObject[];
   /** Of all objects as compiled, changed or not. */
@@ -21,13 +21,21 @@ interface OptimizedPart {
   committedSlots: number;
   /** From what the commit already has to the result. */
   loads: LoadPair[];
+  /** The same, under the goal of latency. */
+  timings: Timing[];
+  hasCommittedSteps: boolean;
 }
 
 export async function optimizedPart(step: Step, target: Target, search: Search): Promise<OptimizedPart> {
   const { checkout, tracked, rewritePath, holdsObjects } = target;
   const applied = tracked.has(rewritePath) ? await applyCommitted(step, search) : new Map<string, Applied>();
   const committedResults = new Map<string, string>();
-  const part: Omit<OptimizedPart, 'loads'> = { files: [], objects: [], hashes: [], committedSlots: 0 };
+  const part: Omit<OptimizedPart, 'loads' | 'timings' | 'hasCommittedSteps'> = {
+    files: [],
+    objects: [],
+    hashes: [],
+    committedSlots: 0,
+  };
   for (const [index, object] of search.report.objects.entries()) {
     const compiledCopy = search.compiled[index] ?? object.input;
     const compiled = fs.readFileSync(compiledCopy);
@@ -47,5 +55,10 @@ export async function optimizedPart(step: Step, target: Target, search: Search):
     part.committedSlots += committed?.slots_after ?? object.slots_before;
     if (committed?.steps) committedResults.set(object.input, committed.output);
   }
-  return { ...part, loads: await loadsSinceCommit(step, search, committedResults) };
+  return {
+    ...part,
+    loads: await loadsSinceCommit(step, search, committedResults),
+    timings: await timingsSinceCommit(step, search, committedResults),
+    hasCommittedSteps: committedResults.size > 0,
+  };
 }

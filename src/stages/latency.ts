@@ -1,10 +1,9 @@
 // The engine's `bench` on the workflow's packets: the base against the head, and the head against its optimized form.
 
-import fs from 'node:fs';
 import path from 'node:path';
 
-import { option } from '../engine/command-line';
-import { type CheckReport, isChanged, readReport } from '../model/report';
+import { option, trafficOptions } from '../engine/command-line';
+import { type CheckReport, isChanged, readReport, type Timing } from '../model/report';
 import type { Latency } from '../model/review';
 import { asOperand, filesBelow } from '../support/files';
 import { orWarn } from '../support/log';
@@ -18,7 +17,6 @@ export async function measureLatency(
   baseObjects: string | undefined,
 ): Promise<Latency[]> {
   if (!step.inputs.packets) return [];
-  const kernel = check.kernels.find(({ name }) => name === 'host')?.name ?? step.inputs.kernels[0];
   const candidates = baseObjects ? filesBelow(baseObjects) : [];
   const results: Latency[] = [];
   for (const { input: object, programs } of check.objects) {
@@ -26,8 +24,8 @@ export async function measureLatency(
     const index = search?.report.objects.findIndex(({ input }) => input === object) ?? -1;
     const head = search?.compiled[index] ?? object;
     const compare = async (cause: Latency['cause'], before: string, after: string): Promise<void> => {
-      const timings = await orWarn(`${object} was not timed`, () => bench(step, kernel, before, after));
-      results.push(...(timings?.programs ?? []).map((each) => ({ ...each, object, cause })));
+      const timings = await orWarn(`${object} was not timed`, () => bench(step, check.kernels, before, after));
+      results.push(...(timings ?? []).map((each) => ({ ...each, object, cause })));
     };
     const base = counterpart(object, candidates);
     if (base && programs.some(({ change }) => change === 'changed')) await compare('change', base, head);
@@ -39,23 +37,21 @@ export async function measureLatency(
   return results;
 }
 
-async function bench(
+/** On the workflow's packets, or else on the workloads that the configuration declares. */
+export async function bench(
   { inputs, engine, scratch }: Step,
-  kernel: string | undefined,
+  kernels: { name: string }[],
   before: string,
   after: string,
-): ReturnType<typeof readReport<'bench'>> {
+): Promise<Timing[]> {
   const report = path.join(scratch, 'bench.json');
-  // The engine refuses a dump for an object that lacks the map, and a map's name stands in the object's string table.
-  const bytes = fs.readFileSync(after);
-  const dumps = inputs.maps.filter(({ name }) => bytes.includes(`${name}\0`));
+  const kernel = kernels.find(({ name }) => name === 'host')?.name ?? inputs.kernels[0];
   await engine([
-    ...['bench', asOperand(before), asOperand(after), '--report', report, ...option('--packets', inputs.packets)],
-    ...dumps.map(({ name, file }) => `--map=${name}=${file}`),
+    ...['bench', asOperand(before), asOperand(after), '--report', report, ...trafficOptions(inputs, [after])],
     ...option('--kernel', kernel),
     ...option('--config', inputs.config),
   ]);
-  return readReport('bench', report);
+  return (await readReport('bench', report)).programs;
 }
 
 /** The one candidate whose path ends most like the object's. */

@@ -4,6 +4,7 @@ import { type CheckReport, hasFailed } from '../model/report';
 import { type Review, REVIEW_HEADER } from '../model/review';
 import { readAssemblyDiffs } from '../model/rewrite-file';
 import { rowsOf } from '../summary/review-table';
+import { hasChanged, runsOf } from '../summary/speed';
 import type { FoundBaseline } from './baseline';
 import { isEnforced } from './gate';
 import { measureLatency } from './latency';
@@ -37,6 +38,7 @@ export async function composeReview(
     diffs: search ? readAssemblyDiffs(folder.rewriteFile, search.report) : [],
     latency: baseline && !isCancelled ? await measureLatency(step, check, search, baseline.objects) : [],
   };
-  if (inputs.comment === 'changes') review.isWorthPosting = hasFailed(check) || rowsOf(review).length > 0;
+  if (inputs.comment === 'changes')
+    review.isWorthPosting = hasFailed(check) || rowsOf(review).length > 0 || runsOf(review).some(hasChanged);
   return review;
 }

@@ -3,7 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { loadOptions, option } from '../engine/command-line';
+import { loadOptions, option, trafficOptions } from '../engine/command-line';
 import { restore, save } from '../github/storage';
 import { type CheckReport, type DeclaredReports, type OptimizeReport, readReport } from '../model/report';
 import { digestOf } from '../support/digest';
@@ -41,11 +41,13 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
   await step.engine([
     ...['optimize', ...objects.map(asOperand), '-o', `${folder.path}/`, '--time', String(seconds)],
     ...['--rewrites', folder.rewriteFile, '--report', folder.reportFile, ...loadOptions(inputs)],
-    ...option('--goal', inputs.goal === 'size' ? '' : inputs.goal),
+    ...option('--goal', inputs.goal),
+    ...option('--allow', ...inputs.allow),
+    ...(inputs.goal === 'latency' ? trafficOptions(inputs, objects) : []),
     ...option('--shard', inputs.shard),
     ...option('--reuse', ...earlier),
   ]);
-  const report = { ...(await readReport('optimize', folder.reportFile)), goal: inputs.goal };
+  const report = await readReport('optimize', folder.reportFile);
 
   if (!isCached || !fs.readFileSync(cached).equals(fs.readFileSync(folder.rewriteFile))) {
     fs.copyFileSync(folder.rewriteFile, cached);

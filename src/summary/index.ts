@@ -9,6 +9,7 @@ import { alert, blocks, prose } from './markdown';
 import { optimizeDetails, optimizeVerdict } from './optimize';
 import { type ReviewOrigin, reviewPage } from './review';
 import { specializationSection } from './specialization';
+import { runsTable } from './speed';
 import { statsDetails, statsVerdict } from './stats';
 
 const SUMMARY_BYTES = 1000 * 1024;
@@ -45,6 +46,7 @@ export function jobSummary(review: Review, report: Report, origin: ReviewOrigin)
       ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
       : '',
     reportSummary(report),
+    isGated ? '' : runsTable(review, DECLARED_BYTES),
     isGated ? '' : explanationSection(check, GATE_BYTES),
     fusionSection(review.fusions, DECLARED_BYTES),
     specializationSection(review.specializations, DECLARED_BYTES),

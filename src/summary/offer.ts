@@ -2,9 +2,9 @@
 
 import path from 'node:path';
 
-import { goalTotals, goalUnit } from '../model/gains';
 import type { DeclaredResult, Offer, OfferedObject } from '../model/offer';
 import { isChanged, programsOf, totalSlots } from '../model/report';
+import { isForLatency } from '../model/speed';
 import { sha256 } from '../support/digest';
 import { asOperand } from '../support/files';
 import { counted, grouped } from '../support/text';
@@ -13,6 +13,7 @@ import { blocks, code, type Column, folded, list, page, paragraph, shellBlock, t
 import { gainsTable, gainText, optimizeVerdict, rescuedCount, rescueNote } from './optimize';
 import { assemblySection, assumptionsOf, footer, kernelNote, LOAD_FIGURES, manualLink, runLink } from './parts';
 import { specializationSection } from './specialization';
+import { speedTable } from './speed';
 
 /** Where the commands put the branch, beside the checkout that builds the originals. */
 const WORKTREE = '../bpftrim-offer';
@@ -29,7 +30,7 @@ export function offerTitle({ report, changedKinds }: Offer): string {
   const title = [
     changedKinds.length > 0 ? `update the BPF ${changedKinds.map((kind) => `${kind}s`).join(' and ')}` : '',
     rescued > 0 ? `make ${counted(rescued, 'refused BPF program')} load` : '',
-    gain && `make the BPF objects ${gain}`,
+    gain && `make the BPF ${isForLatency(report) ? 'programs' : 'objects'} ${gain}`,
   ]
     .filter(Boolean)
     .join(', and ');
@@ -54,6 +55,7 @@ export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): 
       [() => headline(offer)],
       [() => kernelNote(report)],
       [() => rescueNote(report)],
+      [(room) => speedTable(report, room), 3],
       [(room) => gainsTable(report, LOAD_FIGURES.slice(0, 1), room), 4],
       [(room) => fusionSection(offer.reports.fusions, room), 3],
       [(room) => specializationSection(offer.reports.specializations, room), 3],
@@ -72,13 +74,9 @@ export function offerPage(offer: Offer, origin: OfferOrigin, maxBytes: number): 
 
 const ROLLING = 'Later pushes update this branch, until someone else commits to it. Closing declines this result.';
 
-function headline({ report, gain }: Offer): string {
-  const { before, after } = goalTotals(report);
+function headline({ report, gain, unit, isAddition }: Offer): string {
   const changed = programsOf(report.objects).filter(isChanged).length;
-  const news =
-    gain > 0 && gain < before - after
-      ? ` That is ${counted(gain, goalUnit(report))} better than the committed rewrite file.`
-      : '';
+  const news = gain > 0 && isAddition ? ` That is ${counted(gain, unit)} better than the committed rewrite file.` : '';
   return `**${optimizeVerdict(report)}**, in ${counted(changed, 'program')}. Every change is proved equivalent.${news}`;
 }
 

@@ -1,5 +1,6 @@
 import { goalTotals, isForVerifier, loadPairs, rescues } from '../model/gains';
 import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../model/report';
+import { isForLatency } from '../model/speed';
 import { counted, fromTo, grouped, percentage } from '../support/text';
 import { alert, blocks, code, type Column, folded, list, prose, table } from './markdown';
 import {
@@ -19,6 +20,7 @@ import {
   SHOWN_NAMES,
   skippedFunctionsSection,
 } from './parts';
+import { speedTable, speedText } from './speed';
 
 type Row = OptimizedProgram & { object: string };
 
@@ -40,6 +42,7 @@ export function rescuedText(report: OptimizeReport): string {
 
 /** The gain in what the search was to lower: "12.5% smaller". Empty if there is none. */
 export function gainText(report: OptimizeReport): string {
+  if (isForLatency(report)) return speedText(report);
   const { before, after } = goalTotals(report);
   return after < before
     ? `${percentage(before - after, before)} ${isForVerifier(report) ? 'cheaper to verify' : 'smaller'}`
@@ -77,7 +80,8 @@ export function optimizeDetails(report: OptimizeReport): string {
       `${counted(report.objects.length, 'object')}.${changed.length > 0 ? ' Every change is proved equivalent.' : ''}`,
     kernelNote(report),
     ...notices(report, programs),
-    gainsTable(report, LOAD_FIGURES, MAIN_TABLE_BYTES),
+    speedTable(report, SECTION_BYTES),
+    gainsTable(report, LOAD_FIGURES, MAIN_TABLE_BYTES - (isForLatency(report) ? SECTION_BYTES : 0)),
     unchangedSection(programs.filter((row) => !isChanged(row))),
     refusalsSection(refusals),
     skippedFunctionsSection(report),
@@ -105,6 +109,12 @@ function notices(report: OptimizeReport, programs: Row[]): string[] {
   ];
 }
 
+const SAVED_COLUMN: Column<Row> = {
+  title: 'Saved',
+  numeric: true,
+  cell: (row) => (saving(row) < 0 ? '–' : `**${percentage(saving(row), row.slots_before)}**`),
+};
+
 function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): Column<Row>[] {
   const change = ({ before, after }: Row['kernels'][number], key: LoadFigure['key']): string =>
     `${loadFigure(before, key)} → ${loadFigure(after, key)}`;
@@ -112,11 +122,7 @@ function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): 
     OBJECT_COLUMN,
     PROGRAM_COLUMN,
     { title: 'Slots', numeric: true, cell: (row) => `${grouped(row.slots_before)} → ${grouped(row.slots_after)}` },
-    {
-      title: 'Saved',
-      numeric: true,
-      cell: (row) => (saving(row) < 0 ? '–' : `**${percentage(saving(row), row.slots_before)}**`),
-    },
+    ...(isForLatency(report) ? [] : [SAVED_COLUMN]),
     ...kernelColumns(report, figures, change),
   ];
 }

@@ -1,6 +1,5 @@
 // What became of the bot's pull request, in words.
 
-import { goalUnit } from '../model/gains';
 import type { Offer } from '../model/offer';
 import { counted, grouped } from '../support/text';
 import { blocks, code, folded } from './markdown';
@@ -70,8 +69,8 @@ function none(reason: string): Outcome {
   return { markdown: `No pull request: ${reason}.` };
 }
 
-function shortfall({ gain, minGain, report }: Offer): string {
-  return `a gain of ${counted(Math.max(gain, 0), goalUnit(report))} is below the ${grouped(minGain)} of \`min-gain\``;
+function shortfall({ gain, minGain, unit }: Offer): string {
+  return `a gain of ${counted(Math.max(gain, 0), unit)} is below the ${grouped(minGain)} of \`min-gain\``;
 }
 
 function link({ number, html_url }: PullRequest): string {

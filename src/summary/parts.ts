@@ -2,6 +2,7 @@
 
 import { isRejected, type Load, type Report, type Timing } from '../model/report';
 import type { AssemblyDiff } from '../model/rewrite-file';
+import { isMeasurable } from '../model/speed';
 import { counted, grouped, relativeChange } from '../support/text';
 import { manualUrl } from '../workflow/urls';
 import { alert, code, type Column, fenced, folded, prose, table } from './markdown';
@@ -50,8 +51,13 @@ export function assumptionsOf({ assumptions }: { assumptions: string[] }): strin
 }
 
 /** The relative change of a time, or nothing unless it is beyond the noise. */
-export function timeChange({ verdict, nanoseconds_before: before, nanoseconds_after: after }: Timing): string {
-  return ['faster', 'slower'].includes(verdict) ? relativeChange(before ?? 0, after ?? 0) : '';
+export function timeChange(timing: Timing): string {
+  return isMeasurable(timing) ? relativeChange(timing.nanoseconds_before ?? 0, timing.nanoseconds_after ?? 0) : '';
+}
+
+/** A figure with its change, which must not wrap apart. */
+export function withChange(value: string, change: string): string {
+  return change ? `${value}&nbsp;(${change})` : value;
 }
 
 export function figure(value: number | null | undefined): string {

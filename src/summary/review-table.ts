@@ -17,7 +17,7 @@ import type { Latency, Review } from '../model/review';
 import { isUndecided, workChange } from '../model/verifier';
 import { grouped, relativeChange, signed } from '../support/text';
 import { code, type Column, prose, table } from './markdown';
-import { figure, timeChange } from './parts';
+import { figure, timeChange, withChange } from './parts';
 
 const BAR_CELLS = 5;
 const NEARLY_SPENT = 0.9;
@@ -118,11 +118,6 @@ function formerly(object: string, head: CheckedProgram | undefined): string {
   return was && `, was${was}`;
 }
 
-/** A figure with its change, which must not wrap apart. */
-function withChange(value: string, change: string): string {
-  return change ? `${value}&nbsp;(${change})` : value;
-}
-
 function headCell({ head, baseSlots }: Row): string {
   if (!head) return 'removed';
   const change = head.slots - (baseSlots ?? head.slots);
@@ -146,7 +141,7 @@ function verifierCell({ head }: Row, kernel: string): string {
   return withChange(figure(load?.verified_instructions), before === after ? '' : relativeChange(before, after));
 }
 
-/** The head's time, its change against the base, and the optimized time. Only a change beyond the noise is shown. */
+/** The head's time and calls, their change against the base, and the optimized time. Only a change beyond the noise is shown. */
 function latencyCell({ latency }: Row): string {
   const change = latency.find(({ cause }) => cause === 'change');
   const gain = latency.find(({ cause }) => cause === 'optimization');
@@ -155,7 +150,15 @@ function latencyCell({ latency }: Row): string {
   const [changed, gained] = [change ? timeChange(change) : '', gain ? timeChange(gain) : ''];
   const isEstimate = (change ?? gain)?.verdict === 'estimate';
   const time = withChange(`${head.toFixed(1)}&nbsp;ns`, isEstimate ? 'estimate' : changed);
-  return gained ? `${time}, optimized&nbsp;${gained}` : time;
+  const [baseCalls, calls] = [change?.calls_before?.total, (change?.calls_after ?? gain?.calls_before)?.total];
+  const more = typeof calls === 'number' ? calls - (baseCalls ?? calls) : 0;
+  const made = typeof calls === 'number' ? withChange(`${grouped(calls)}&nbsp;calls`, more ? signed(more) : '') : '';
+  return [time, made, gained && `optimized&nbsp;${gained}`].filter(Boolean).join(', ');
+}
+
+/** A time that is over by no more than the noise has no room left, and is not over. */
+function withinNoise(budget: Budget): Budget {
+  return budget.holds ? { ...budget, value: Math.min(budget.value, budget.allowed) } : budget;
 }
 
 /** How much of a budget is used. For one on growth, that counts from the base. */
@@ -168,7 +171,7 @@ function usedShare({ limit, value, allowed }: Budget): number {
 
 /** The budget with the least room. One that fails counts before one that only warns. No room is shown while another is not judged. */
 function budgetCell({ head }: Row): string {
-  const budgets = head?.budgets ?? [];
+  const budgets = (head?.budgets ?? []).map(withinNoise);
   const hard = budgets.filter(({ level }) => level === 'fail');
   const [tightest] = [...(hard.length > 0 ? hard : budgets)].sort((a, b) => usedShare(b) - usedShare(a) || 0);
   if (head?.unjudged_budgets.length && !(tightest && tightest.value > tightest.allowed)) return 'not&nbsp;judged';
@@ -177,7 +180,9 @@ function budgetCell({ head }: Row): string {
   const share = usedShare(tightest);
   const filled = Math.max(1, Math.round(Math.min(share, 1) * BAR_CELLS));
   const colour = value > allowed ? '🟥' : share >= NEARLY_SPENT ? '🟨' : '🟩';
-  const room = value > allowed ? `**${grouped(value - allowed)}&nbsp;over**` : `${grouped(allowed - value)}&nbsp;left`;
+  const distance = Math.abs(value - allowed);
+  const amount = metric === 'time' ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
+  const room = value > allowed ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
   // A word joiner keeps the bar on one line.
   const bar = Array.from({ length: BAR_CELLS }, (_, cell) => (cell < filled ? colour : '⬜')).join('\u2060');
   return `${bar}&nbsp;${room}${metric === 'instructions' ? '' : ` of ${prose(metric)}`}`;

@@ -5,8 +5,9 @@ import path from 'node:path';
 import { goalTotals, goalUnit } from '../model/gains';
 import { type CheckReport, type Finding, isBlocking, isTimeout, programsOf } from '../model/report';
 import type { Baseline, Review } from '../model/review';
+import { isForLatency } from '../model/speed';
 import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
-import { counted, grouped, percentage, relativeChange, signed } from '../support/text';
+import { counted, fromTo, grouped, percentage, relativeChange, signed } from '../support/text';
 import { BUDGET_INPUTS } from '../workflow/inputs';
 import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
@@ -15,6 +16,7 @@ import { rescuedText } from './optimize';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
 import { specializationSection } from './specialization';
+import { runsOf, runsTable, speedTable, speedText } from './speed';
 
 /** More than these would push the table off the screen, so the rest is folded. */
 const OPEN_FINDINGS = 5;
@@ -46,6 +48,14 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
       [() => paragraph(totals(review), repairs(review), savings(review))],
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
+      [(room) => runsTable(review, room), 3],
+      [
+        (room) =>
+          review.optimize && runsOf(review).length === 0
+            ? folded('Time and calls with optimizing', speedTable(review.optimize, room))
+            : '',
+        1,
+      ],
       [(room) => explanationSection(review.check, room), 4],
       [(room) => fusionSection(review.fusions, room), 3],
       [(room) => specializationSection(review.specializations, room), 3],
@@ -61,7 +71,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
 
 /** Such a warning says that the verdict means less than it seems to, so it is not folded away. */
 function qualifiesVerdict({ kind, rodata }: Finding): boolean {
-  return Boolean(rodata) || kind === 'unverified' || kind === 'ambiguous';
+  return Boolean(rodata) || kind === 'unverified' || kind === 'ambiguous' || kind === 'unmeasured';
 }
 
 /** Names the program whose verifier work grew most, if any did so notably. It is Markdown. */
@@ -154,6 +164,11 @@ function repairs({ optimize }: Review): string {
 
 function savings({ optimize }: Review): string {
   if (!optimize) return '';
+  if (isForLatency(optimize)) {
+    const gain = speedText(optimize);
+    const size = fromTo(optimize.totals.slots_before, optimize.totals.slots_after, 'slot');
+    return gain && `Optimizing would make the programs **${gain}**, at ${size}.`;
+  }
   const { before, after } = goalTotals(optimize);
   if (after >= before) return '';
   const saved = counted(before - after, goalUnit(optimize));

@@ -8,6 +8,7 @@ const EXAMPLES = {
   'max-instructions': '4096',
   'max-verifier-work': '+10%',
   goal: 'verifier',
+  allow: 'merge-shared direct-reads',
   gate: 'strict',
   'base-objects': 'base/build/*.bpf.o',
   'base-command': 'make bpf',

@@ -7,7 +7,6 @@ import { InputError, type InputName } from './input-error';
 /** The runner fills in the defaults of action.yml, but not for an expression that comes out empty. */
 export const DEFAULTS = {
   'time-budget': '60',
-  goal: 'size',
   gate: 'true',
   comment: 'true',
   fuse: 'true',
@@ -26,6 +25,8 @@ export const BUDGET_INPUTS = [
   { input: 'max-verifier-work', metric: 'verified-instructions' },
 ] as const;
 
+const OPT_INS = ['atomic-add', 'merge-shared', 'direct-reads', 'perfmon'];
+
 const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
 
 /** The inputs of action.yml. A string or a list is empty where the workflow gave none. */
@@ -33,7 +34,8 @@ export interface Inputs {
   patterns: string[];
   /** In seconds. Zero only measures. */
   timeBudget: number;
-  goal: 'size' | 'verifier';
+  goal: '' | 'size' | 'latency' | 'verifier';
+  allow: string[];
   kernels: string[];
   config: string;
   /** Whether this step makes the fusions that the configuration declares. */
@@ -68,7 +70,8 @@ export function readInputs(): Inputs {
   const inputs: Inputs = {
     patterns: parsePatterns(text('objects')),
     timeBudget: parseTimeBudget(text('time-budget')),
-    goal: choice('goal', ['size', 'verifier']),
+    goal: text('goal') ? choice('goal', ['size', 'latency', 'verifier']) : '',
+    allow: parseOptIns(text('allow')),
     kernels: parseKernels(text('kernels')),
     config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
     fuses: choice('fuse', ['true', 'false']) === 'true',
@@ -174,8 +177,20 @@ function parseTimeBudget(value: string): number {
   return Number(value);
 }
 
+function parseOptIns(value: string): string[] {
+  const rules = [...wordsOf('allow', value)];
+  const unknown = rules.find((rule) => !OPT_INS.includes(rule));
+  if (unknown) throw new InputError('allow', `"${unknown}" is none of ${OPT_INS.join(', ')}`);
+  return rules;
+}
+
+/** For names, which hold no comma. */
+function wordsOf(input: InputName, value: string): Set<string> {
+  return new Set(splitList(input, value).flatMap((word) => word.split(',').filter(Boolean)));
+}
+
 function parseKernels(value: string): string[] {
-  const kernels = new Set(splitList('kernels', value).flatMap((word) => word.split(',').filter(Boolean)));
+  const kernels = wordsOf('kernels', value);
   for (const kernel of kernels) {
     if (kernel.startsWith('-')) throw new InputError('kernels', `"${kernel}" is not the name of a kernel`);
   }

@@ -77,6 +77,7 @@ describe('kernels', () => {
 test.each([
   ['max-verifier-work', '1e6'],
   ['goal', 'fame'],
+  ['allow', 'everything'],
   ['max-instructions', '-5'],
   ['max-instructions', '1.000'],
   ['max-instructions', 'filter=400'],

@@ -66,6 +66,14 @@ test('passes the configuration and the budgets on', async () => {
   expect(fakeEngineArguments('optimize').slice(-2)).toEqual(['--config', 'ci.yml']);
 });
 
+test('passes on the goal of latency with the opt-ins, the packets and the dumps that fit', async () => {
+  for (const file of ['one.pcap', 'dump.json']) writeFile(file);
+  await runStep({ goal: 'latency', allow: 'direct-reads, perfmon', packets: 'one.pcap', maps: 'absent=dump.json' });
+  expect(fakeEngineArguments('optimize').slice(-8).join(' ')).toBe(
+    '--goal latency --allow direct-reads --allow perfmon --packets one.pcap',
+  );
+});
+
 test("passes on the budgets on the verifier's work, and the goal", async () => {
   const result = await runStep({ 'max-verifier-work': '80% xdp_*:+10%', goal: 'verifier' });
   expect(fakeEngineArguments('check').slice(4, 6)).toEqual([
