@@ -37,6 +37,13 @@ struct MovableTarget {
   bool is_numbered = false;
 };
 
+/// Whether an fentry or fexit program may watch a static function. Such a program misses the calls that are inlined.
+enum class Tracing : std::uint8_t {
+  Expected,    ///< The object suggests that something relies on the function as it is compiled.
+  Possible,    ///< BTF describes it, and so a kernel lets a tracer attach.
+  Impossible,  ///< No BTF does.
+};
+
 /// Something that is known only at load time. Instructions that refer to one thing share one Reference.
 struct Reference {
   RefKind kind = RefKind::Extern;
@@ -59,6 +66,8 @@ struct Reference {
   std::optional<std::pair<std::size_t, RefId>> lender;
   /// For a map: its values hold no lock, timer or other field that the kernel manages.
   bool has_unmanaged_values = false;
+  /// For a function with a `body`.
+  Tracing tracing = Tracing::Expected;
 
   /// The one that an instruction with this reference and immediate names, or null.
   [[nodiscard]] const MovableTarget* target_at(std::int64_t imm) const {
@@ -86,6 +95,9 @@ struct Environment {
   std::vector<Reference> references;
   /// Whether it is a program of XDP or tc, which may read and write its packet directly.
   bool has_packet_access = false;
+  /// For a subprogram that updates a map: all of its callers are known, up to the programs, and none of them keeps a
+  /// pointer to a map's value across the call.
+  bool has_forgetful_callers = false;
 
   [[nodiscard]] const Reference& reference(RefId id) const { return references.at(id - 1); }
 };

@@ -53,6 +53,7 @@ GroupWork::GroupWork(const Input& input, const Group& group, const Settings& set
       group_(group),
       settings_(settings),
       options_{settings.rules, settings.oldest_kernel, costs, seed, settings.goal} {
+  options_.rules.merge_entries = settings.rules.merge_shared && settings.goal == Goal::Latency;
   Environments environments(
       input.object, {.resizable_maps = settings.resizable_maps, .narrows_static_calls = true, .allows_inlining = true});
   for (const std::size_t index : group.functions) {

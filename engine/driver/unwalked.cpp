@@ -24,7 +24,11 @@ std::set<std::uint32_t> changed_origins(const FunctionHistory& history) {
 
 void WalkList::add(std::size_t function, const FunctionHistory& history) {
   const std::optional<std::size_t> index_in_result = input_.find_in(result_, function);
-  if (!index_in_result) return;  // It has no symbol, and has lost its last caller.
+  const auto calls_it = [&](const Function& caller) { return std::ranges::count(caller.callees, index_in_result) > 0; };
+  // No loader takes a function that has lost its last caller.
+  if (!index_in_result ||
+      (!input_.function(function).is_program && std::ranges::none_of(result_.functions(), calls_it)))
+    return;
   const std::set<std::uint32_t> changed = changed_origins(history);
   Open open{.index_in_result = *index_in_result};
   std::uint32_t slot = 0;

@@ -5,6 +5,9 @@
 #include "bpf/environment.h"
 #include "bpf/flow.h"
 #include "bpf/helpers.h"
+#include "bpf/later_reads.h"
+#include "bpf/loader_shapes.h"
+#include "elf/file/section_names.h"
 
 namespace bpftrim {
 namespace {
@@ -13,6 +16,8 @@ namespace {
 constexpr int kDeepestFollowedCall = 16;
 
 bool has_cast(const Function& function) { return std::ranges::count(function.code, Op::Cast, &Insn::op) > 0; }
+
+bool updates_map(const Insn& insn) { return helper_of(insn).model == Helper::Model::UpdatesMap; }
 
 /// An arena pointer comes from a cast, a caller or a callee.
 bool may_get_arena_pointer(const Function& function) {
@@ -46,12 +51,14 @@ Environment Environments::of(std::size_t function) {
     if (const auto callee = object_.callee_at(function, insn.origin))
       reference.arguments = arguments_for(*callee, reference.static_function.has_value());
   }
-  if (options_.allows_inlining && !uses_arena_) borrow_bodies(environment);
+  if (options_.allows_inlining && !uses_arena_) borrow_bodies(own, environment);
+  if (options_.allows_inlining && std::ranges::any_of(own.code, updates_map))
+    environment.has_forgetful_callers = has_forgetful_callers(function);
   if (uses_arena_ && may_get_arena_pointer(own)) mark_arena(environment);
   return environment;
 }
 
-void Environments::borrow_bodies(Environment& environment) {
+void Environments::borrow_bodies(const Function& borrower, Environment& environment) {
   std::vector<Reference>& references = environment.references;
   for (std::size_t index = 0, own = references.size(); index < own; ++index) {
     const std::optional<std::size_t> lender = references[index].static_function;
@@ -60,6 +67,8 @@ void Environments::borrow_bodies(Environment& environment) {
     if (callee.untouchable || !callee.callees.empty()) continue;
     const std::string prefix = references[index].name + ':';
     const auto first = static_cast<RefId>(references.size());
+    const auto takes_address = [&](const Insn& insn) { return insn.ref == index + 1 && insn.op == Op::LoadImm; };
+    references[index].tracing = tracing_of(*lender, std::ranges::any_of(borrower.code, takes_address));
     references[index].body = callee.code;
     for (Insn& insn : references[index].body) insn.ref += insn.ref == kNoRef ? 0 : first;
     for (Reference& borrowed : of(*lender).references) {
@@ -69,6 +78,55 @@ void Environments::borrow_bodies(Environment& environment) {
       references.push_back(std::move(borrowed));
     }
   }
+}
+
+Tracing Environments::tracing_of(std::size_t callee, bool is_callback) {
+  const Function& function = object_.functions()[callee];
+  const auto depends_on_calls = [&](const Function& other) {
+    // Where programs and subprograms share a section, a loader takes a function that nothing calls for a program.
+    return other.is_program && (other.section == function.section || other.section.ends_with('/' + function.name));
+  };
+  // An application that looks for a placeholder may expect one.
+  if (!is_subprogram_section(function.section) || std::ranges::any_of(object_.functions(), depends_on_calls) ||
+      std::ranges::any_of(function.code, is_placeholder)) {
+    return Tracing::Expected;
+  }
+  if (!function.declared_arguments && object_.ext_records(BtfExt::kFunctions, callee).empty())
+    return Tracing::Impossible;
+  // Only a tracer has a use for an argument that the function ignores. A callback has no choice of its arguments.
+  const bool ignores_argument = (function.declared_arguments.value_or(kArgumentRegs) & ~read_by(callee)) != 0;
+  return ignores_argument && !is_callback ? Tracing::Expected : Tracing::Possible;
+}
+
+bool Environments::has_forgetful_callers(std::size_t callee) {
+  // A function that is met within itself has none.
+  const auto [entry, is_new] = has_forgetful_callers_.try_emplace(callee, false);
+  if (!is_new || object_.function(callee).is_program) return entry->second;
+  bool is_called = false;
+  for (std::size_t caller = 0; caller < object_.functions().size(); ++caller) {
+    if (std::ranges::count(object_.function(caller).callees, callee) == 0) continue;
+    if (!forgets_values_at_calls(caller, callee)) return false;
+    is_called = true;
+  }
+  return entry->second = is_called;
+}
+
+/// A helper that calls back may hold a value, and so may any caller of a global function.
+bool Environments::forgets_values_at_calls(std::size_t caller, std::size_t callee) {
+  const Function& function = object_.function(caller);
+  if (function.untouchable) return false;
+  const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
+  bool is_called = false;
+  for (Position at = 0; at < code.code().size(); ++at) {
+    const Insn& insn = code[at];
+    if (insn.ref == kNoRef || object_.callee_at(caller, insn.origin) != callee) continue;
+    if (insn.op != Op::Call || !function.environment.reference(insn.ref).static_function || !code.is_reachable(at) ||
+        keeps_value_pointer(code, at)) {
+      return false;
+    }
+    is_called = true;
+  }
+  return is_called && (function.environment.hook != Hook::Unknown || has_forgetful_callers(caller));
 }
 
 RegSet Environments::arguments_for(std::size_t callee, bool is_static) {

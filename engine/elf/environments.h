@@ -23,8 +23,8 @@ class Environments {
     bool narrows_static_calls = false;
     /// Whether a call of a global function passes only the registers that the function declares.
     bool narrows_global_calls = false;
-    /// Whether the references of static functions get their `body`. That too is wrong where the application replaces
-    /// the function's code.
+    /// Whether the references of static functions get their `body`, and their own environments tell of their callers.
+    /// That too is wrong where the application replaces a function's code.
     bool allows_inlining = false;
   };
 
@@ -35,13 +35,17 @@ class Environments {
 
  private:
   RegSet arguments_for(std::size_t callee, bool is_static);
-  void borrow_bodies(Environment& environment);
+  void borrow_bodies(const Function& borrower, Environment& environment);
+  Tracing tracing_of(std::size_t callee, bool is_callback);
+  bool has_forgetful_callers(std::size_t callee);
+  bool forgets_values_at_calls(std::size_t caller, std::size_t callee);
   RegSet read_by(std::size_t callee);
 
   Object object_;
   Options options_;
   bool uses_arena_;
   std::map<std::size_t, RegSet> read_;
+  std::map<std::size_t, bool> has_forgetful_callers_;
   int depth_ = 0;
 };
 

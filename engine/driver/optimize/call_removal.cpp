@@ -69,8 +69,9 @@ int CallRemoval::room_of(const GroupWork& work, std::size_t function) const {
     if (check_ == nullptr || std::ranges::count(reached, function) == 0) continue;
     int grown = 0;
     for (const std::size_t each : reached) {
-      if (work.functions.contains(each))
-        grown += slots_to_verify(work.functions.at(each).view().typed()) - input_.function(each).slots;
+      if (!work.functions.contains(each)) continue;
+      const FunctionHistory& history = work.functions.at(each);
+      grown += slots_to_verify(history.view().typed()) - inlined_slots(history) - input_.function(each).slots;
     }
     for (std::size_t setup = 0; setup < check_->setups().size(); ++setup) {
       for (const LoadResult& before : check_->before(program, setup)) {

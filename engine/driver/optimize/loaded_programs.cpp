@@ -34,7 +34,8 @@ LoadedMap LoadedPrograms::section_as_map(std::size_t section, const LoadSetup& s
   return map;
 }
 
-LoadedProgram LoadedPrograms::load(std::size_t program, KernelVersion kernel, const LoadSetup& setup) const {
+LoadedProgram LoadedPrograms::load(std::size_t program, KernelVersion kernel, const LoadSetup& setup,
+                                   const std::map<std::size_t, FunctionHistory>& changed) const {
   const std::vector<std::size_t> functions = functions_of(program);
   LoadedProgram loaded{kernel};
   std::map<std::string, std::size_t> maps;
@@ -62,10 +63,21 @@ LoadedProgram LoadedPrograms::load(std::size_t program, KernelVersion kernel, co
   for (const std::size_t index : functions) {
     const Function& function = input_.function(index);
     const FunctionLinks& links = linkage_.functions[index];
+    const auto environment = std::make_shared<Environment>(function.environment);
     LoadedFunction& made = loaded.functions.emplace_back(
-        LoadedFunction{&function.environment, {}, links.is_global && !function.is_hidden, links.pointee_sizes});
+        LoadedFunction{environment, {}, links.is_global && !function.is_hidden, links.pointee_sizes});
     for (std::size_t ref = 0; ref < links.targets.size(); ++ref)
       made.references.push_back(resolve(function.environment.references[ref].kind, links.targets[ref]));
+    if (!changed.contains(index)) continue;
+    for (const Reference& added :
+         std::span(changed.at(index).compiled().environment().references).subspan(links.targets.size())) {
+      environment->references.push_back(added);
+      LoadedReference& resolved = made.references.emplace_back();
+      const std::span<const LinkTarget> lent =
+          added.lender ? linkage_.functions[added.lender->first].targets : std::span<const LinkTarget>();
+      if (added.lender && added.lender->second <= lent.size())
+        resolved = resolve(added.kind, lent[added.lender->second - 1]);
+    }
   }
   return loaded;
 }

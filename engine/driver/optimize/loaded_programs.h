@@ -6,6 +6,7 @@
 #include "driver/input.h"
 #include "elf/linkage.h"
 #include "kernel/setup.h"
+#include "passes/function_history.h"
 
 namespace bpftrim {
 
@@ -17,8 +18,10 @@ class LoadedPrograms {
 
   /// The indices in the object of what becomes `LoadedProgram::functions`. Empty if one of them is not understood.
   [[nodiscard]] std::vector<std::size_t> functions_of(std::size_t program) const;
-  /// Requires that the program has such functions.
-  [[nodiscard]] LoadedProgram load(std::size_t program, KernelVersion kernel, const LoadSetup& setup) const;
+  /// Requires that the program has such functions. The code of `changed` may name references that it was not compiled
+  /// with.
+  [[nodiscard]] LoadedProgram load(std::size_t program, KernelVersion kernel, const LoadSetup& setup,
+                                   const std::map<std::size_t, FunctionHistory>& changed = {}) const;
 
  private:
   [[nodiscard]] LoadedMap section_as_map(std::size_t section, const LoadSetup& setup) const;

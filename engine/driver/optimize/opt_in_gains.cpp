@@ -34,6 +34,8 @@ void add_gains(OptInGain& gain, const GroupWork& work, const OptIn& opt_in, Pack
       remove_calls(modest, solver, {.offsets = offsets, .only_for = opt_in.rule}, stop);
       history.banned.merge(replaced_calls(modest));
     }
+    // Functions that cannot be traced are inlined anyway.
+    if (opt_in.rule == &Rules::inlining) history.banned.merge(replaced_calls(present));
     const double picoseconds = remove_calls(history, solver, {.only_for = opt_in.rule}, stop);
     if (const std::size_t calls = replaced_calls(history).size(); calls > 0)
       gain.functions.push_back({work.input().function(index).name, static_cast<int>(calls), picoseconds / 1000});

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <list>
 
 #include "driver/limits.h"
 #include "driver/optimize/loaded_programs.h"
@@ -22,36 +21,6 @@ constexpr std::size_t kMostGaugedLoads = 8;
 /// Under other goals, a repaired program may come to this many times its work, but not near the limit.
 constexpr std::uint32_t kRoomAfterRepair = 2;
 constexpr std::uint32_t kNearLimit = kVerifierWorkLimit / 10 * 9;
-
-/// The model does not know what a loader makes of the references that a function borrows.
-bool has_inlined_code(const GroupWork& work, std::size_t program) {
-  return std::ranges::any_of(work.input().reach(program), [&](std::size_t index) {
-    const auto is_borrowed = [&](const Insn& insn) {
-      return insn.ref != kNoRef && work.functions.at(index).compiled().environment().reference(insn.ref).lender;
-    };
-    return work.functions.contains(index) && std::ranges::any_of(work.functions.at(index).view().code(), is_borrowed);
-  });
-}
-
-/// A program whose functions have the references that steps may add, too.
-struct ExtendedProgram : LoadedProgram {
-  std::list<Environment> environments;
-};
-
-std::shared_ptr<const LoadedProgram> extended(LoadedProgram loaded, const GroupWork& work,
-                                              const std::vector<std::size_t>& functions) {
-  const auto program = std::make_shared<ExtendedProgram>(ExtendedProgram{std::move(loaded)});
-  for (std::size_t i = 0; i < functions.size(); ++i) {
-    if (!work.functions.contains(functions[i])) continue;
-    LoadedFunction& function = program->functions[i];
-    const std::vector<Reference>& all = work.functions.at(functions[i]).compiled().environment().references;
-    Environment& environment = program->environments.emplace_back(*function.environment);
-    environment.references.insert(environment.references.end(), all.begin() + environment.references.size(), all.end());
-    function.environment = &environment;
-    function.references.resize(all.size());
-  }
-  return program;
-}
 
 /// One load of a program, with the verdicts on its compiled code and on the code that was last accepted.
 struct AskedLoad {
@@ -120,7 +89,6 @@ class GaugeMaker {
   void attach(GroupWork& work) {
     by_function_.clear();
     for (const std::size_t program : work.group().programs) {
-      if (has_inlined_code(work, program)) continue;
       if (work.settings().goal == Goal::Verifier || use_ == GaugeUse::Calls || was_over_limit(program))
         gauge(work, program);
     }
@@ -182,7 +150,7 @@ class GaugeMaker {
     for (std::size_t index = 0; index < setups_.size(); ++index) {
       const LoadSetup& setup = setups_[index].setup;
       const auto load_on = [&](KernelVersion kernel) {
-        return extended(programs_->load(program, kernel, setup), work, programs_->functions_of(program));
+        return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup, work.functions));
       };
       if (check_ == nullptr || use_ == GaugeUse::Calls) {
         for (const KernelVersion kernel : modelled_kernels(work.settings().oldest_kernel)) {

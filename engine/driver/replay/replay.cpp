@@ -158,6 +158,16 @@ std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
     sentences.emplace_back(
         "merge-shared: nothing else reads or writes a map value or a global between two calls of the program.");
   }
+  const auto merges_entries = [](const Settings& each) {
+    return each.rules.merge_shared && each.goal == Goal::Latency;
+  };
+  if (std::ranges::any_of(settings, merges_entries)) {
+    sentences.emplace_back(
+        "merge-shared, for latency: from a lookup to the next call for the same key, nothing else changes that entry. "
+        "An entry that is updated with its own value is held by no other program, and the update succeeds.");
+  }
+  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.inlining; }))
+    sentences.emplace_back("inline: no fentry or fexit program is attached to a static function.");
   if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.atomic_add; })) {
     sentences.emplace_back(
         "atomic-add: an atomic add may stand for a load, an add and a store, although it is slower.");

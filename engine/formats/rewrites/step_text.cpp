@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "proof/step/map_entries.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
@@ -33,6 +34,8 @@ std::string to_text(const Fact& fact) {
       return fmt::format("{} in {}..{}", to_text(fact.place), static_cast<std::int64_t>(fact.a),
                          static_cast<std::int64_t>(fact.b));
     case Fact::Kind::Answer: return fmt::format("{} of call {}", to_text(fact.place), fact.a);
+    case Fact::Kind::Entry:
+      return fmt::format("{} of map {} at fp{}:{}", to_text(fact.place), fact.a, fact.other.begin - kStackSize, fact.b);
     default:
       return fmt::format("{} == {} {:+}", to_text(fact.place), to_text(fact.other), static_cast<std::int64_t>(fact.a));
   }
@@ -73,6 +76,13 @@ Fact parse_fact(Scanner& in, Place place) {
     return fact;
   }
   if (in.accept("of")) {
+    if (in.accept("map")) {
+      const auto map = static_cast<RefId>(in.number_between(1, INT32_MAX));
+      in.expect("at");
+      in.expect("fp");
+      const auto [begin, size] = parse_stack_bytes(in, kStackSize);
+      return EntryName{map, begin, size}.held_in(place);
+    }
     in.expect("call");
     return {Fact::Kind::Answer, place, {}, static_cast<std::uint64_t>(in.number())};
   }

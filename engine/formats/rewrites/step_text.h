@@ -28,8 +28,9 @@ struct OptIn {
   bool Rules::* rule;
 };
 constexpr std::array kOptIns{OptIn{"atomic-add", &Rules::atomic_add}, OptIn{"merge-shared", &Rules::merge_shared},
-                             OptIn{"direct-reads", &Rules::direct_reads}, OptIn{"perfmon", &Rules::perfmon}};
-constexpr const char* kOptInNames = "atomic-add, merge-shared, direct-reads or perfmon";
+                             OptIn{"direct-reads", &Rules::direct_reads}, OptIn{"perfmon", &Rules::perfmon},
+                             OptIn{"inline", &Rules::inlining}};
+constexpr const char* kOptInNames = "atomic-add, merge-shared, direct-reads, perfmon or inline";
 
 /// "isa=v3 min-kernel=5.10 allow=atomic-add resizable-map=flows"
 std::string to_text(const Settings& settings);

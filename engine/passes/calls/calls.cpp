@@ -15,9 +15,10 @@ namespace bpftrim {
 namespace {
 
 /// Of two with the same gain, the first is tried first.
-constexpr std::array kCallRules{&kDropUnusedCall, &kReuseAnswer, &kAccessPacketDirectly, &kSumWords,
-                                &kUpdateInPlace,  &kSplitByMap,  &kCopyEarlierRead,      &kSinkRead,
-                                &kShareCast,      &kLoadDirectly};
+constexpr std::array kCallRules{&kDropUnusedCall, &kReuseAnswer,  &kAccessPacketDirectly, &kSumWords,
+                                &kUpdateInPlace,  &kSplitByMap,   &kCopyEarlierRead,      &kSinkRead,
+                                &kShareCast,      &kLoadDirectly, &kLookUpOnce,           &kSkipWriteBack,
+                                &kInlineCallee};
 
 struct CallOffer {
   double gain = 0;
@@ -35,7 +36,7 @@ class CallSearch {
       : history_(history),
         acceptor_(history, solver),
         limits_(limits),
-        slots_(slots_to_verify(history.view().typed())),
+        slots_(counted_slots()),
         writes_packet_(writes_packet_directly(history.view().typed())) {
     if (limits.offsets == PacketOffsets::Any) acceptor_.assume_perfmon();
   }
@@ -49,7 +50,7 @@ class CallSearch {
     CallSite site = site_at(offer->at);
     const bool is_kept = acceptor_.spend([&] {
       return (offer->needs_copies ? copy_tails(site, rule.gain) : rule.rewrite(site)) &&
-             slots_to_verify(history_.view().typed()) - slots_ <= limits_.room;
+             counted_slots() - slots_ <= limits_.room;
     });
     if (is_kept) history_.banned.insert(site.pinned.begin(), site.pinned.end());
     if (!is_kept || offer->needs_copies) tried_.insert(offer->name);
@@ -57,6 +58,8 @@ class CallSearch {
   }
 
  private:
+  [[nodiscard]] int counted_slots() const { return slots_to_verify(history_.view().typed()) - inlined_slots(history_); }
+
   CallSite site_at(Position at) {
     return {acceptor_, limits_, history_.view(), at, history_.view().typed().types_at(at), writes_packet_};
   }

@@ -21,6 +21,8 @@ struct CallLimits {
 
 /// The slots that count against `CallLimits::room`.
 int slots_to_verify(const TypedCode& code);
+/// The slots that a function has gained from its callees. They take no room, since a verifier walked them at each call.
+int inlined_slots(const FunctionHistory& history);
 
 /// Replaces the calls of a function by faster code, those first that cost most time, as far as the limits and the
 /// function's gauge allow. Calls in cold code stay. Returns the picoseconds that this is expected to take off a run.

@@ -54,6 +54,9 @@ extern const CallRule kCopyEarlierRead;
 extern const CallRule kSinkRead;
 extern const CallRule kShareCast;
 extern const CallRule kLoadDirectly;
+extern const CallRule kLookUpOnce;
+extern const CallRule kSkipWriteBack;
+extern const CallRule kInlineCallee;
 
 /// Gives the call, with the lines that lead to it from the last join, a copy for each way into that join on which
 /// `gain` finds something. Compilers merge calls that differ in a map, a buffer or a size.

@@ -64,7 +64,10 @@ bool copy_call_for(CallSite& site, std::vector<Edge> edges, double picoseconds) 
   if (edges.size() == block.predecessors.size()) edges.erase(std::ranges::min_element(edges, {}, &Edge::is_taken));
   Draft draft(view, "call-copy-tail");
   Code lines = view.lines(block.body, site.at + 1);
-  lines.push_back(make_jump(draft.label_before(view[site.at + 1].op == Op::Label ? site.at + 2 : site.at + 1)));
+  // The call that stays may get more exact types too, which the checker accepts only of a line that the step edits.
+  const Label after = draft.new_label();
+  draft.insert_after(site.at, Code{make_label(after)});
+  lines.push_back(make_jump(after));
   for (const Edge edge : edges) draft.divert(edge, lines);
   draft.skip_cut(block.body);
   Taint written;

@@ -39,11 +39,12 @@
 #include "bpf/kernel_cast.h"
 #include "bpf/loader_shapes.h"
 #include "proof/step/alignment.h"
+#include "proof/step/call_inlining.h"
 #include "proof/step/call_models.h"
 #include "proof/step/difference_flow.h"
 #include "proof/step/direct_writes.h"
-#include "proof/step/inlining.h"
 #include "proof/step/machine.h"
+#include "proof/step/map_entries.h"
 #include "proof/step/merged_sites.h"
 #include "proof/step/safety.h"
 
@@ -86,6 +87,7 @@ class Simulation {
         is_repair_(is_repair(step)),
         has_models_(is_call_step(step.name)),
         drops_reads_(step.name == kUnusedCallStep),
+        drops_repeats_(step.name == kSameEntryStep && rules.merge_entries),
         writes_packet_(has_models_ && writes_packet_directly(before)),
         alignment_(before.code(), before.graph(), step),
         flow_(before, step, alignment_) {}
@@ -208,6 +210,8 @@ class Simulation {
           path.sites.push_back(*site);
         if (line.insn == nullptr) {
           path.end = line.number;
+        } else if (drops_repeats_ && line.insn->op == Op::Call) {
+          run_call_on_entries(path, line);
         } else if (has_models_ && line.insn->op == Op::Call) {
           if (auto covered = run_call(path, line)) paths.push_back(std::move(*covered));
         } else if (auto jumping = run(path, *line.insn)) {
@@ -257,6 +261,16 @@ class Simulation {
     }
     note(path, line);
     return covered;
+  }
+
+  /// Runs a call in a step that may remove those which repeat a lookup. It uses no other model.
+  void run_call_on_entries(Path& path, const Line& line) {
+    const bool is_repeat = line.is_changed && path.cursor.side == Side::Old &&
+                           (helper_of(*line.insn).model == Helper::Model::LooksUp ||
+                            may_skip_write_back(before_, line.number, before_.types_at(line.number)));
+    is_repeat ? path.machine.run_repeated(*line.insn) : path.machine.run_remembered(*line.insn);
+    path.trace.insert(path.trace.end(), 3, Terms::kFalse);
+    note(path, line);
   }
 
   /// Runs one line. At a conditional jump `path` goes straight on, and the path that jumps is returned.
@@ -353,6 +367,7 @@ class Simulation {
   bool is_repair_;
   bool has_models_;
   bool drops_reads_;
+  bool drops_repeats_;
   bool writes_packet_;
   Alignment alignment_;
   DifferenceFlow flow_;
@@ -383,8 +398,9 @@ Verdict Checker::check(const Proved& so_far, const Step& step) {
   if (const auto problem = layout_problem(revision.code)) return Refused{*problem};
   revision.tidy_labels();
   auto after = std::make_shared<const TypedCode>(std::move(revision.code), before, revision.sources);
-  if (step.name == kInliningStep) {
-    if (!is_valid_inlining(before, step)) return Refused{"it is not the callee's code, in a frame of its own"};
+  if (step.name == kInliningStep || step.name == kCallInliningStep) {
+    if (!(is_repair(step) ? is_valid_inlining(before, step) : is_valid_call_inlining(before, step, rules_)))
+      return Refused{"it is not the callee's code, in a frame of its own"};
     if (endangers_spills(before, *after)) return Refused{"it moves the spills of a fast call"};
     return so_far.followed_by(step, std::move(after));
   }

@@ -22,7 +22,9 @@ bool are_kept(const Cut& claims, const Cut& earlier, const Usage& usage, const D
   return (claims.stack & differing.stack).none() &&
          all_kept(claims.facts, earlier.facts,
                   [&](const Fact& fact) {
-                    return stays(fact.place) && (fact.kind < Fact::Kind::Offset || stays(fact.other));
+                    // An entry also rests on its map and its whole key.
+                    return fact.kind != Fact::Kind::Entry && stays(fact.place) &&
+                           (fact.kind < Fact::Kind::Offset || stays(fact.other));
                   }) &&
          all_kept(claims.addresses, earlier.addresses, [&](const HeldAddress& held) { return stays({held.reg}); }) &&
          all_kept(claims.transfers, earlier.transfers,

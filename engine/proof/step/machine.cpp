@@ -6,6 +6,7 @@
 #include "bpf/helpers.h"
 #include "bpf/loader_shapes.h"
 #include "proof/step/kernel_reads.h"
+#include "proof/step/map_entries.h"
 
 namespace bpftrim {
 namespace {
@@ -94,7 +95,8 @@ Term SymbolicMachine::address(const Insn& load) const {
 void SymbolicMachine::build_in(const Fact& fact) {
   const Place place = fact.place;
   const Type type = place.is_register() ? types_.regs[place.reg] : types_.slots[place.begin / 8];
-  if (fact.kind == Fact::Kind::Range || type.exact) return;
+  if (fact.kind == Fact::Kind::Entry) entries_.push_back(entry_in(fact));
+  if (fact.kind == Fact::Kind::Range || fact.kind == Fact::Kind::Entry || type.exact) return;
   Term value = apply(Prim::Or, apply(Prim::And, read(place), constant(~fact.a)), constant(fact.b));
   if (fact.kind == Fact::Kind::Offset) value = apply(Prim::Add, read(fact.other), constant(fact.a));
   if (fact.kind == Fact::Kind::Answer) value = fixed_answer(fact.a);
@@ -206,6 +208,7 @@ bool SymbolicMachine::is_ordinary(const Insn& insn) const {
 
 void SymbolicMachine::run(const Insn& insn) {
   if (insn.op == Op::Label || insn.op == Op::Jump) return;
+  if (!entries_.empty() && may_change_entries(insn)) entries_.clear();
   footprint_ = footprint_of(insn, types_, *environment_);
   if (footprint_.space != Space::None && footprint_.space != Space::Stack && insn.op != Op::Load)
     context_loads_.clear();
@@ -354,7 +357,7 @@ void SymbolicMachine::finish() { raise({}, {}, true); }
 
 Term SymbolicMachine::behaves_as(const SymbolicMachine& original) const {
   if (events_.size() != original.events_.size()) return Terms::kFalse;
-  Term all = Terms::kTrue;
+  Term all = original.presumed_;
   for (std::size_t i = 0; i < events_.size(); ++i) {
     const Event& mine = events_[i];
     const Event& theirs = original.events_[i];

@@ -61,6 +61,14 @@ class SymbolicMachine {
   /// What a helper with `Effect::Fixed` gives.
   [[nodiscard]] Term fixed_answer(std::uint64_t helper) const;
 
+  // Those of map_entries.cpp.
+  /// Runs a call as an event, and remembers it if it is a lookup.
+  void run_remembered(const Insn& call);
+  /// Runs a lookup, or an update that `may_skip_write_back`, without an event. Unless it repeats a remembered lookup,
+  /// no machine behaves as this one.
+  void run_repeated(const Insn& call);
+  [[nodiscard]] Term knows_entry(const Fact& fact) const { return is_known(entry_in(fact)); }
+
   /// Runs anything but a conditional jump.
   void run(const Insn& insn);
   /// Runs a conditional jump, and gives 1 if it is taken.
@@ -98,6 +106,19 @@ class SymbolicMachine {
   void store_buffer(Reg reg, int index, int size, Term value);
 
  private:
+  /// What a lookup gives.
+  struct KnownEntry {
+    RefId map = kNoRef;
+    int key_size = 0;
+    std::vector<Term> key;
+    Term value{};
+  };
+  /// With the key that the frame holds now.
+  [[nodiscard]] KnownEntry entry_in(RefId map, int begin, int size, Term value) const;
+  [[nodiscard]] KnownEntry entry_in(const Fact& fact) const;
+  [[nodiscard]] Term have_same_key(const KnownEntry& a, const KnownEntry& b) const;
+  [[nodiscard]] Term is_known(const KnownEntry& entry) const;
+
   [[nodiscard]] Term packet_start(Term context) const;
   [[nodiscard]] Term packet_end(Term context) const;
   /// In the packet of the context in r1.
@@ -181,6 +202,10 @@ class SymbolicMachine {
   std::vector<ContextLoad> context_loads_;
   /// The addresses that are known to have been loaded. To load one again is no event.
   std::vector<Term> addresses_;
+  /// The lookups since the last line that `may_change_entries`.
+  std::vector<KnownEntry> entries_;
+  /// What must hold for the calls that ran without an event to have needed none.
+  Term presumed_ = Terms::kTrue;
 };
 
 }  // namespace bpftrim

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "bpf/assembly.h"
 #include "bpf/encoding.h"
@@ -40,6 +41,10 @@ bool is_well_formed(const Cut& cut, const TypedCode& before) {
   }
   return std::ranges::all_of(cut.facts, [](const Fact& fact) {
     if (fact.kind == Fact::Kind::Answer && (fact.place.size != 8 || fact.a > size_mask(2))) return false;
+    if (fact.kind == Fact::Kind::Entry && (fact.other.is_register() || fact.a > size_mask(4) ||
+                                           std::cmp_greater(fact.b, kStackSize - fact.other.begin))) {
+      return false;
+    }
     return exists(fact.place) && (fact.kind < Fact::Kind::Offset || exists(fact.other));
   });
 }

@@ -41,6 +41,7 @@ struct Fact {
     Range,   ///< place lies from a up to b, wrapping around, so that signed ranges fit too
     Answer,  ///< place holds what the helper with the number a answers throughout the run
     Offset,  ///< place == other + a
+    Entry,   ///< place holds what a lookup would now give, in the map a, of the key in the b bytes from other on
   };
   Kind kind = Kind::Bits;
   Place place;
@@ -124,6 +125,10 @@ struct Rules {
   bool direct_reads = false;
   /// The result may need CAP_PERFMON to load, even if the original does not. No proof rests on it.
   bool perfmon = false;
+  /// No tracer is attached to a static function, so one that BTF describes may be inlined too.
+  bool inlining = false;
+  /// What `merge_shared` adds under the goal of latency: nothing else uses an entry between two calls for its key.
+  bool merge_entries = false;
   bool operator==(const Rules&) const = default;
 };
 
@@ -160,6 +165,9 @@ WordOf<M> holds(M& m, const Fact& fact) {
                      m.constant(1));
     case Fact::Kind::Answer:
       if constexpr (requires { m.fixed_answer(fact.a); }) return m.apply(Prim::Eq, value, m.fixed_answer(fact.a));
+      return m.constant(0);
+    case Fact::Kind::Entry:
+      if constexpr (requires { m.knows_entry(fact); }) return m.knows_entry(fact);
       return m.constant(0);
     default: return m.apply(Prim::Eq, value, m.apply(Prim::Add, m.read(fact.other), a));
   }

@@ -5,6 +5,7 @@
 //   step repair-bound           the name that the checker is given
 //   function leaf
 //   body r0 = 0; exit           that of the function before it, which may then be inlined
+//   tracing impossible          of that function too
 //
 //   checker refutes: r1 is read later.
 //     r0 = 2
@@ -68,6 +69,11 @@ struct Settings {
     } else if (in.accept("body")) {
       environment.references.back().body = parse_code(in.rest(), environment);
       return;
+    } else if (in.accept("tracing")) {
+      environment.references.back().tracing =
+          one_of<Tracing>(in, {{"possible", Tracing::Possible}, {"impossible", Tracing::Impossible}});
+    } else if (in.accept("forgetful-callers")) {
+      environment.has_forgetful_callers = true;
     } else if (in.accept("returns-pair")) {
       environment.returns_pair = true;
     } else if (in.accept("cast")) {
@@ -77,7 +83,9 @@ struct Settings {
     } else if (in.accept("allow")) {
       options.rules.*one_of<bool Rules::*>(in, {{"atomic-add", &Rules::atomic_add},
                                                 {"merge-shared", &Rules::merge_shared},
-                                                {"direct-reads", &Rules::direct_reads}}) = true;
+                                                {"direct-reads", &Rules::direct_reads},
+                                                {"merge-entries", &Rules::merge_entries},
+                                                {"inline", &Rules::inlining}}) = true;
     } else if (in.accept("min-kernel")) {
       options.oldest_kernel = {static_cast<int>(in.number()), static_cast<int>(in.numbered("."))};
     } else {
@@ -99,6 +107,9 @@ struct Settings {
                                                     {"array", BPF_MAP_TYPE_ARRAY},
                                                     {"programs", BPF_MAP_TYPE_PROG_ARRAY},
                                                     {"percpu-array", BPF_MAP_TYPE_PERCPU_ARRAY},
+                                                    {"percpu-hash", BPF_MAP_TYPE_PERCPU_HASH},
+                                                    {"percpu-lru", BPF_MAP_TYPE_LRU_PERCPU_HASH},
+                                                    {"trie", BPF_MAP_TYPE_LPM_TRIE},
                                                     {"lru", BPF_MAP_TYPE_LRU_HASH}});
     reference.map.key_size = in.number();
     reference.map.value_size = in.number();

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -35,7 +36,7 @@ struct LoadedReference {
 };
 
 struct LoadedFunction {
-  const Environment* environment = nullptr;
+  std::shared_ptr<const Environment> environment;
   std::vector<LoadedReference> references;
   /// A verifier walks a global function once, with unknown arguments, and does not follow calls into it.
   bool is_global = false;
