@@ -104,6 +104,13 @@ const CASES: Case[] = [
     notFor: 'Aya',
   },
   optimized(FIXTURE, RELOCATIONS),
+  {
+    ...optimized(FIXTURE, RELOCATIONS),
+    name: 'fixture with an inlined function',
+    command: `optimize '${FIXTURE}' --goal latency --allow inline`,
+    isChanged: async (result) =>
+      !(await run(`llvm-objdump-19 -r --disassemble-symbols=dispatch '${result}'`)).includes('R_BPF_64_32'),
+  },
   { ...optimized(example('fuse/stages'), STAGES), notFor: 'Aya' },
   { ...fused(example('fuse/stages'), STAGES), notFor: 'Aya' },
   fused(FIXTURE, RELOCATIONS, '--slot next:0=last --assume-empty-slots'),
