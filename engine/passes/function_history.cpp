@@ -69,7 +69,7 @@ std::shared_ptr<const View> FunctionHistory::new_view() const {
 }
 
 void FunctionHistory::weigh(const RunCounts& counts) {
-  weights = std::make_shared<MeasuredWeights>(compiled().code(), counts);
+  weights = std::make_shared<MeasuredWeights>(counts);
   view_ = new_view();
 }
 

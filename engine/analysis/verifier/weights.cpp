@@ -15,12 +15,6 @@ constexpr double kLeastShare = 1e-5;
 /// So many lines may set the arguments of a fallback.
 constexpr Position kLongestLead = 8;
 
-/// Exchanging the operands of a test keeps this, and negating the test changes it.
-bool is_strict(Cond cond) {
-  return cond == Cond::Ne || cond == Cond::Set || cond == Cond::Gt || cond == Cond::Lt || cond == Cond::Sgt ||
-         cond == Cond::Slt;
-}
-
 /// Whether the branch that ends a block shows on one of its ways that bytes lie past the packet's end.
 bool fails_packet_test(const TypedCode& code, const Block& block, bool is_taken) {
   const Insn& test = code[block.end - 1];
@@ -68,28 +62,48 @@ bool starts_with_fallback(const TypedCode& code, const Block& block) {
 
 double share_taken(const TypedCode& code, const Block& block, const MeasuredWeights* measured) {
   const FlowGraph& graph = code.graph();
-  if (const auto share = measured != nullptr ? measured->share_taken(code[block.end - 1]) : std::nullopt) return *share;
   const bool jumps_to_fallback = starts_with_fallback(code, graph[*block.taken]);
-  if (jumps_to_fallback == starts_with_fallback(code, graph[*block.next])) return 0.5;
-  return jumps_to_fallback ? kLeastShare : 1 - kLeastShare;
+  if (jumps_to_fallback != starts_with_fallback(code, graph[*block.next]))
+    return jumps_to_fallback ? kLeastShare : 1 - kLeastShare;
+  const std::optional<double> share = measured != nullptr ? measured->share_taken(code, block) : std::nullopt;
+  return std::clamp(share.value_or(0.5), kLeastShare, 1 - kLeastShare);
 }
 
 }  // namespace
 
-MeasuredWeights::MeasuredWeights(CodeView compiled, const RunCounts& counts) : entries_(counts.at(0).runs) {
-  digest_ = std::bit_cast<std::uint64_t>(entries_);
-  for (const Insn& insn : compiled) {
-    if (!insn.is_conditional() || counts.at(insn.origin).runs == 0) continue;
-    const double taken = counts[insn.origin].jumps / counts[insn.origin].runs;
-    branches_[insn.origin] = {insn.cond, std::clamp(taken, kLeastShare, 1 - kLeastShare)};
-    digest_ = mix(digest_, std::bit_cast<std::uint64_t>(taken));
-  }
+MeasuredWeights::MeasuredWeights(RunCounts counts) : counts_(std::move(counts)) {
+  for (const SlotCount& count : counts_) digest_ = mix(digest_, std::bit_cast<std::uint64_t>(count.runs));
 }
 
-std::optional<double> MeasuredWeights::share_taken(const Insn& branch) const {
-  const auto found = branches_.find(branch.origin);
-  if (found == branches_.end()) return std::nullopt;
-  return is_strict(branch.cond) == is_strict(found->second.cond) ? found->second.taken : 1 - found->second.taken;
+double MeasuredWeights::runs_of(const TypedCode& code, const Block& block) const {
+  // A jump may have been added anywhere, and so says nothing but where it leads.
+  const Block* own = &block;
+  if (block.end == block.body + 1 && code[block.body].op == Op::Jump) own = &code.graph()[*block.taken];
+  double most = 0;
+  for (Position at = own->body; at < own->end; ++at) most = std::max(most, runs_at(code[at].origin));
+  return most;
+}
+
+// Steps turn, merge and replace branches, so their own counts soon mean nothing. Those of the blocks around them last.
+std::optional<double> MeasuredWeights::share_taken(const TypedCode& code, const Block& block) const {
+  const Block& taken = code.graph()[*block.taken];
+  const Block& next = code.graph()[*block.next];
+  const double jumping = runs_of(code, taken);
+  const double going_on = runs_of(code, next);
+  const double all = runs_of(code, block);
+  if (jumping + going_on == 0) return std::nullopt;
+  const auto is_own = [&](const Block& way) { return way.predecessors.size() == 1 && code[way.body].op != Op::Jump; };
+  if (jumping == 0 || going_on == 0 || all == 0 || is_own(taken) == is_own(next)) return jumping / (jumping + going_on);
+  return is_own(taken) ? std::min(jumping / all, 1.0) : 1 - std::min(going_on / all, 1.0);
+}
+
+double MeasuredWeights::share_passing(const TypedCode& code, const Block& block) const {
+  for (Position at = block.body; at < block.end; ++at) {
+    const std::uint32_t origin = code[at].origin;
+    if (code[at] == make_helper_call(kTailCallHelper) && runs_at(origin) > 0)
+      return std::clamp(runs_at(origin + 1) / runs_at(origin), kLeastShare, 1.0);
+  }
+  return 1;
 }
 
 bool is_fallback(const TypedCode& code, Position at) {
@@ -111,7 +125,9 @@ std::vector<double> block_weights(const TypedCode& code, const MeasuredWeights* 
   constexpr int kMaxRounds = 64;
   const FlowGraph& graph = code.graph();
   std::vector<double> shares(graph.blocks().size());
+  std::vector<double> passing(graph.blocks().size(), 1);
   for (const BlockId id : graph.order()) {
+    if (measured != nullptr) passing[id] = measured->share_passing(code, graph[id]);
     if (graph[id].next && graph[id].taken && graph[id].next != graph[id].taken)
       shares[id] = share_taken(code, graph[id], measured);
   }
@@ -125,7 +141,7 @@ std::vector<double> block_weights(const TypedCode& code, const MeasuredWeights* 
     for (int round = 0; round < (stage.is_loop ? kMaxRounds : 1); ++round) {
       for (const BlockId id : graph.blocks_of(stage)) {
         double sum = id == 0 ? 1 : 0;
-        for (const BlockId from : graph[id].predecessors) sum += runs[from] * share_of_edge(from, id);
+        for (const BlockId from : graph[id].predecessors) sum += runs[from] * passing[from] * share_of_edge(from, id);
         runs[id] = sum;
       }
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <map>
+#include <optional>
 #include <vector>
 
 #include "bpf/run_counts.h"
@@ -8,28 +8,28 @@
 
 namespace bpftrim {
 
-/// How a function ran on a workload. Branches are known by their origin, so it serves for any version of the function.
+/// How a function ran on a workload. It goes by the origins of lines, which tell where in the compiled code they stand,
+/// and so serves for any version of the function.
 class MeasuredWeights {
  public:
   /// Code that runs less often for each input is cold.
   static constexpr double kCold = 1e-3;
 
-  MeasuredWeights(CodeView compiled, const RunCounts& counts);
+  explicit MeasuredWeights(RunCounts counts);
 
   /// How often the function runs for each input.
-  [[nodiscard]] double entries() const { return entries_; }
-  /// The share of its runs in which a conditional jump is taken, if it descends from one that ran.
-  [[nodiscard]] std::optional<double> share_taken(const Insn& branch) const;
+  [[nodiscard]] double entries() const { return counts_.at(0).runs; }
+  /// The share of its runs in which the conditional jump at the end of a block is taken, if the counts tell.
+  [[nodiscard]] std::optional<double> share_taken(const TypedCode& code, const Block& block) const;
+  /// The share of its runs that no tail call ends.
+  [[nodiscard]] double share_passing(const TypedCode& code, const Block& block) const;
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
  private:
-  struct Odds {
-    Cond cond = Cond::Eq;
-    double taken = 0;
-  };
+  [[nodiscard]] double runs_at(std::uint32_t slot) const { return slot < counts_.size() ? counts_[slot].runs : 0; }
+  [[nodiscard]] double runs_of(const TypedCode& code, const Block& block) const;
 
-  double entries_ = 0;
-  std::map<std::uint32_t, Odds> branches_;
+  RunCounts counts_;
   std::uint64_t digest_ = 0;
 };
 

@@ -60,7 +60,8 @@ class DirectAccess {
     if (model_ == HelperModel::ReplacesChecksum) length_ = kChecksumSize;
     if (model_ == HelperModel::LoadsPacket || model_ == HelperModel::StoresPacket) {
       length_ = size;
-      buffer_ = buffer_in_frame(site.types.regs[3], size).value();
+      is_in_frame_ = site.types.regs[3].exact;
+      buffer_ = buffer_in_frame(site.types.regs[3], size).value_or(0);
     }
   }
 
@@ -119,11 +120,15 @@ class DirectAccess {
   [[nodiscard]] Code direct_access() const {
     if (model_ == HelperModel::ReplacesChecksum) return checksum_update();
     Code lines;
+    if (!is_in_frame_) lines.push_back(make_load(length_, 3, 3, 0));
     for (int done = 0, piece = 0; done < length_; done += piece) {
       piece = widest_piece((phase_ + done) | (buffer_ + done) | widest_, length_ - done);
       const auto in_packet = static_cast<std::int16_t>(done - length_);
       const std::int16_t in_frame = frame_offset(buffer_ + done);
-      if (model_ == HelperModel::LoadsPacket) {
+      if (!is_in_frame_) {
+        lines.push_back(make_store(piece, kCursor, in_packet, reg_operand(3)));
+        if (done + piece < length_) lines.push_back(operation(Alu::Rsh, 8, 3, 8 * piece));
+      } else if (model_ == HelperModel::LoadsPacket) {
         lines.insert(lines.end(), {make_load(piece, 1, kCursor, in_packet),
                                    make_store(piece, kFramePointer, in_frame, reg_operand(1))});
       } else {
@@ -164,6 +169,8 @@ class DirectAccess {
   int size_;
   /// How many bytes of the packet are accessed.
   int length_ = 0;
+  /// Otherwise the bytes to store are one word of a map value.
+  bool is_in_frame_ = true;
   int buffer_ = 0;
   /// The first byte is aligned as this number is, as far as the widest access goes.
   int phase_ = 0;
@@ -191,8 +198,13 @@ double gain_of_direct_access(const CallSite& site) {
 }
 
 bool access_directly(CallSite& site) {
-  return DirectAccess(site, packet_model_size(site.helper(), site.types, site.environment()).value())
-      .land(gain_of_direct_access(site));
+  const int size = packet_model_size(site.helper(), site.types, site.environment()).value();
+  if (site.helper().model == HelperModel::StoresPacket && !site.types.regs[3].exact) {
+    // A strict verifier wants the word aligned. Where a global lies is not known here.
+    const KnownBits offset = site.view.derived().at(site.at).state().regs[3].number.bits;
+    if (((offset.unknown | offset.value) & (size - 1)) != 0 || !site.types.regs[3].may_be(kind::kNumber)) return false;
+  }
+  return DirectAccess(site, size).land(gain_of_direct_access(site));
 }
 
 double gain_of_summing(const CallSite& site) {

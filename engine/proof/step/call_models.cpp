@@ -42,6 +42,8 @@ std::optional<int> buffer_size_in(Type type) {
   return size > 0 && size <= kLongestModelledBuffer ? size : std::nullopt;
 }
 
+bool points_to_shared(Type pointer) { return (pointer.kinds & kind::kPointers) == kind::kShared; }
+
 const Reference* map_in(const TypeState& types, const Environment& environment) {
   return types.regs[1].is_exact(kind::kMap) ? &environment.reference(types.regs[1].value) : nullptr;
 }
@@ -63,7 +65,9 @@ std::optional<int> packet_model_size(const Helper& helper, const TypeState& type
   if (helper.model == Model::PullsPacket) return 0;
   if (helper.model == Model::ReplacesChecksum) return exact_number(types.regs[5]);
   const std::optional<int> size = buffer_size_in(types.regs[4]);
-  return size && buffer_in_frame(types.regs[3], *size) ? size : std::nullopt;
+  if (!size || buffer_in_frame(types.regs[3], *size)) return size;
+  const bool is_one_word = *size == 1 || *size == 2 || *size == 4;
+  return helper.model == Model::StoresPacket && is_one_word && points_to_shared(types.regs[3]) ? size : std::nullopt;
 }
 
 bool needs_own_packet(const Helper& helper) {
@@ -173,7 +177,11 @@ void SymbolicMachine::store_packet(Term offset, int size, Term value) {
 Term SymbolicMachine::load_buffer(Reg reg, int index, int size) {
   if (const auto begin = buffer_in_frame(types_.regs[reg], index + size))
     return stack_.load(*terms_, *begin + index, size);
-  return packet_.load(*terms_, apply(Prim::Add, get(reg), constant(index)), size);
+  if (!points_to_shared(types_.regs[reg]))
+    return packet_.load(*terms_, apply(Prim::Add, get(reg), constant(index)), size);
+  // The kernel's `memcpy` may read it in one access, which is made for the first byte.
+  if (index == 0) shared_buffer_ = load_shared(get(reg), types_.regs[reg + 1].value);
+  return zero_extend(*this, apply(Prim::LShr, shared_buffer_, constant(8 * index)), size);
 }
 
 void SymbolicMachine::store_buffer(Reg reg, int index, int size, Term value) {

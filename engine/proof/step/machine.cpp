@@ -170,6 +170,10 @@ void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool 
 Term SymbolicMachine::load(Term address, int size) {
   if (footprint_.space == Space::Stack) return stack_.load(*terms_, footprint_.spans()[0].begin, size);
   if (footprint_.space == Space::Packet) return packet_.load(*terms_, address, size);
+  return load_shared(address, size);
+}
+
+Term SymbolicMachine::load_shared(Term address, int size) {
   if (met_frozen_data_ != nullptr && points_to_frozen_data(address, size)) {
     *met_frozen_data_ = true;
     return frozen_word(address, size);

@@ -133,6 +133,7 @@ class SymbolicMachine {
   /// Ends a call that was no event.
   void return_from(const Insn& call, Term result);
   Term unseen_word();
+  Term load_shared(Term address, int size);
   void store_shared(Term address, int size, Term value);
 
   // The model of kernel memory, in kernel_reads.cpp.
@@ -181,6 +182,8 @@ class SymbolicMachine {
   std::uint32_t packet_epoch_ = 0;
   /// The same for kernel memory. It has 16 bits in the name of an unknown.
   std::uint32_t kernel_epoch_ = 0;
+  /// What the running model has read of a map value or a global.
+  Term shared_buffer_{};
   /// Names the next word that no other is known to equal. The two versions count apart.
   std::uint32_t unseen_words_ = 0;
 

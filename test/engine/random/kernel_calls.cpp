@@ -69,6 +69,8 @@ std::string modelled_statement(RandomFile& file, const StatementSite& site) {
                    "u64 word = 0; if ({2} & 1) LOAD_BYTES(ctx, {1} & 127, &word, 2); else LOAD_BYTES(ctx, 60, &word, "
                    "8); {0} ^= word;",
                    "u64 word = {2}; {0} += STORE_BYTES(ctx, 59 + {3}, &word, 1 + {3}); PACKET();",
+                   "u32 key = {1} & 7; Cell* found = lookup(&table, &key);\n"
+                   "if (found) {0} += STORE_BYTES(ctx, 58 + {3}, &found->u32s[{3} & 3], 4); PACKET();",
                    "u16 half = {2}; {0} += STORE_BYTES(ctx, 14 + ({1} & 127), &half, 2); PACKET();"});
   if (file.hook == RandomHook::Tc) {
     patterns.insert(patterns.end(), {"{0} += replace_checksum(ctx, 24, {1}, {2}, 2 + 2 * ({3} & 1)); PACKET();",
