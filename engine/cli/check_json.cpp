@@ -156,6 +156,7 @@ Json finding_json(const Finding& finding) {
   set_unless_empty(json, "kernel", finding.kernel);
   set_unless_empty(json, "configuration", finding.configuration);
   set_unless_empty(json, "rodata", finding.rodata);
+  set_unless_empty(json, "workload", finding.workload);
   set_unless_empty(json, "origin", finding.origin);
   return json;
 }

@@ -107,7 +107,7 @@ std::string runs_table(const Measurement& measurement) {
 
 /// Null for a finding that is about no single load.
 const Load* load_of(const Finding& finding, const Measurement& measurement) {
-  if (finding.program.empty()) return nullptr;
+  if (finding.program.empty() || !finding.workload.empty()) return nullptr;
   const MeasuredObject& object = *std::ranges::find(measurement.objects, finding.object, &MeasuredObject::input);
   const MeasuredProgram& program = *std::ranges::find(object.programs, finding.program, &MeasuredProgram::name);
   const auto loads = finding.rodata.empty() ? std::span(program.figures.loads) : program.figures.switch_loads();

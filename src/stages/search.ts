@@ -47,7 +47,8 @@ export async function search(step: Step, reuse: string[], check?: CheckReport): 
     ...option('--shard', inputs.shard),
     ...option('--reuse', ...earlier),
   ]);
-  const report = await readReport('optimize', folder.reportFile);
+  // The configuration may have set the goal. An earlier engine does not report it.
+  const report = { goal: inputs.goal, ...(await readReport('optimize', folder.reportFile)) };
 
   if (!isCached || !fs.readFileSync(cached).equals(fs.readFileSync(folder.rewriteFile))) {
     fs.copyFileSync(folder.rewriteFile, cached);

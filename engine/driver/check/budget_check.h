@@ -53,6 +53,7 @@ struct Finding {
   std::string configuration;
   /// As in `Load::rodata`.
   std::string rodata;
+  std::string workload;
 };
 
 using Findings = std::vector<Finding>;

@@ -239,6 +239,7 @@ class BudgetJudge {
       if (!covers(budget_.scope, kernel_of(load)) || !covers_workload(budget_.scope, run.workload, run.configuration))
         continue;
       const BudgetUse use{budget_, run.kernel, run.configuration, run.workload};
+      const std::size_t earlier = findings_.size();
       if (skips_emulated && run.is_emulated) {
         add(Level::Note, Kind::Unmeasured,
             fmt::format("{} is not judged on {}, which is emulated", title(), run.kernel), &load);
@@ -249,6 +250,7 @@ class BudgetJudge {
       } else if (!judge_run(program, budget_.metric == Metric::Time ? run.time : run.calls, use, load)) {
         program.unjudged.push_back(use);
       }
+      if (findings_.size() > earlier) findings_.back().workload = run.workload;
     }
   }
 
