@@ -209,6 +209,7 @@ class Race {
         continue;
       BenchResult& estimate = by_program.emplace(program, measure(program, runnings_.front(), nullptr))->second;
       estimate.workload.clear();
+      estimate.is_captured = false;
       if (rules_.kernel() != nullptr) estimate.obstacle = "no entry program that was run leads to it";
     }
     std::vector<BenchResult> results;
