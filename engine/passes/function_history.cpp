@@ -176,6 +176,7 @@ void FunctionHistory::truncate(std::size_t count) {
   take_all(unproved, solver);
   if (!steps_.empty()) mark_preparation(steps_.size() - 1, false);
   effort = {};
+  versions.clear();
   is_settled = false;
 }
 

@@ -64,6 +64,9 @@ struct SearchState {
   std::shared_ptr<const WorkGauge> gauge;
   /// How it ran on the user's workload, if that is known. `FunctionHistory::weigh` sets it.
   std::shared_ptr<const MeasuredWeights> weights;
+  /// With weights, the hashes of the versions that attempts have led to. A step can shift the estimate of how often
+  /// blocks run, so that it and its reverse both seem to gain.
+  std::set<std::uint64_t> versions;
 };
 
 /// A function and the steps that have changed it so far. Each was proved against the version before it.

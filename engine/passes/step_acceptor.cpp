@@ -21,6 +21,15 @@ constexpr int kMaxGrowth = 2;
 constexpr Position kNearby = 2;
 constexpr Position kSurroundings = 6;
 
+std::uint64_t hash_of_version(const View& view) {
+  std::uint64_t hash = 0;
+  for (Insn insn : view.code()) {
+    insn.label = insn.has_target() ? view.graph().block_named(insn.label) : 0;
+    hash = mix(hash, hash_of(insn));
+  }
+  return hash;
+}
+
 }  // namespace
 
 bool StepAcceptor::is_banned(const Step& step) const {
@@ -214,6 +223,8 @@ bool StepAcceptor::attempt(const std::function<bool()>& opening, TieBreak tie_br
       if (!follow_up || !follow_up(depth_)) return Refused{"it is no better"};
     }
     if (closes_loop_without_jump(*held)) return Refused{"it closes a loop without a jump"};
+    if (depth_ == 1 && history_.weights && !history_.versions.insert(hash_of_version(view())).second)
+      return Refused{"it leads back to an earlier version"};
     return depth_ == 1 ? hold_to_gauge(held) : std::nullopt;
   });
   --depth_;

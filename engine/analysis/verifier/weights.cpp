@@ -54,7 +54,8 @@ bool fails_cast_test(const TypedCode& code, const Block& block, bool is_taken) {
 }
 
 bool starts_with_fallback(const TypedCode& code, const Block& block) {
-  for (Position at = block.body; at < std::min(block.end, block.body + kLongestLead); ++at) {
+  for (Position at = block.body; at < block.body + kLongestLead && code[at].falls_through() && !code[at].has_target();
+       ++at) {
     if (code[at].op == Op::Call) return is_fallback(code, at);
   }
   return false;
@@ -116,9 +117,15 @@ bool is_fallback(const TypedCode& code, Position at) {
   const BlockId id = graph.block_at(at);
   const auto is_call = [](const Insn& insn) { return insn.op == Op::Call; };
   if (std::ranges::any_of(CodeView(code.code()).subspan(graph[id].body, at - graph[id].body), is_call)) return false;
-  return std::ranges::any_of(graph[id].predecessors, [&](BlockId from) {
-    return graph[from].rank && fails(code, graph[from], graph[from].taken == id);
-  });
+  const auto follows_failure = [&](BlockId to) {
+    const auto fails = is_packet_model(model) ? fails_packet_test : fails_array_lookup;
+    return std::ranges::any_of(graph[to].predecessors, [&](BlockId from) {
+      return graph[from].rank && fails(code, graph[from], graph[from].taken == to);
+    });
+  };
+  // The lines that set an argument again may lie before the label of the guard's first test.
+  return follows_failure(id) || (id > 0 && graph[id - 1].next == id && !graph[id - 1].taken &&
+                                 graph[id - 1].end == graph[id - 1].body + 1 && follows_failure(id - 1));
 }
 
 std::vector<double> block_weights(const TypedCode& code, const MeasuredWeights* measured) {
