@@ -12,7 +12,9 @@ namespace bpftrim {
 namespace {
 
 double expected_cost(const Function& function, Code code, const CostProfile& profile) {
-  return cost_of(TypedCode(std::move(code), std::make_shared<Environment>(function.environment)), profile).expected;
+  const TypedCode typed(std::move(code), std::make_shared<Environment>(function.environment));
+  const Cost cost = cost_of(typed, profile);
+  return cost.expected + dispatch_time(typed, cost, profile);
 }
 
 /// How often one run of `caller` calls or hands on `callee`: the cost, where nothing else has any, of a division put

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bpf/helpers.h"
 #include "bpf/kernel_cast.h"
 
 namespace bpftrim {
@@ -73,6 +74,24 @@ Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWe
     }
     return earlier_cost.segment_times[old];
   });
+}
+
+double dispatch_time(const TypedCode& code, const Cost& cost, const CostProfile& profile) {
+  const FlowGraph& graph = code.graph();
+  // A selector picks among copies of the call, each of which starts its block.
+  const auto has_twin = [&](Position at) {
+    return std::ranges::any_of(graph[graph.block_at(at)].predecessors, [&](BlockId from) {
+      return graph[from].next && graph[from].taken && code[graph[*graph[from].next].body] == code[at] &&
+             code[graph[*graph[from].taken].body] == code[at];
+    });
+  };
+  double runs = 0;
+  for (Position at = 0; at < code.code().size(); ++at) {
+    if (code[at] != make_helper_call(kLookupHelper) || !code.is_reachable(at)) continue;
+    const Type map = code.types_at(at).regs[1];
+    if (map.may_be(kind::kMap) && !map.exact && !has_twin(at)) runs += cost.runs[graph.block_at(at)];
+  }
+  return runs * static_cast<double>(profile.of(CostClass::MapDispatch));
 }
 
 }  // namespace bpftrim

@@ -25,4 +25,8 @@ Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWe
 Cost cost_of(const TypedCode& code, const CostProfile& profile, const MeasuredWeights* measured,
              const TypedCode& earlier, const Cost& earlier_cost);
 
+/// What the calls that several maps may reach add to `Cost::expected`. The search leaves it out, since it keeps such
+/// calls apart by a ban.
+double dispatch_time(const TypedCode& code, const Cost& cost, const CostProfile& profile);
+
 }  // namespace bpftrim
