@@ -15,6 +15,8 @@ namespace {
 
 /// Enough rounds find any bias, such as that of where an allocator puts every other load. Those are smaller than this.
 constexpr double kSmallestShare = 0.01;
+/// More would show only such a bias.
+constexpr std::size_t kMostRounds = 1000;
 
 /// The largest k for which at most (1 - confidence) / 2 of all series of `count` coin tosses have fewer than k heads.
 std::size_t tail_length(std::size_t count) {
@@ -124,7 +126,7 @@ Comparison compare_trials(Kernel& kernel, const std::vector<Contestant>& contest
   if (kernel.is_emulated()) throw EnvironmentError(emulation_notice(kernel));
   const auto start = std::chrono::steady_clock::now();
   const auto has_time_after = [&](std::size_t rounds) {
-    return (std::chrono::steady_clock::now() - start) * (rounds + 1) / rounds < limit.time;
+    return rounds < kMostRounds && (std::chrono::steady_clock::now() - start) * (rounds + 1) / rounds < limit.time;
   };
 
   Comparison comparison;

@@ -19,6 +19,8 @@ ProgramFigures figures_of(const nlohmann::json& program) {
     const nlohmann::json& verdict = kernel.contains("before") ? kernel.at("before") : kernel;
     figures.verdicts.push_back({verdict.at("loaded"), verdict.at("verified_instructions")});
     ProgramFigures::Verdict& added = figures.verdicts.back();
+    if (kernel.contains("after") && kernel.at("after").is_object())
+      added.verified_after = kernel.at("after").at("verified_instructions");
     for (const nlohmann::json& spot : verdict.value("/explanation/hot_spots"_json_pointer, nlohmann::json::array())) {
       if (spot.at("kind") == "line") added.in_lines += spot.at("instructions").get<std::int64_t>();
       if (spot.at("kind") == "loop" && added.costliest_loop == 0) added.costliest_loop = spot.value("line", 0);
@@ -28,14 +30,19 @@ ProgramFigures figures_of(const nlohmann::json& program) {
 }
 
 TimeFigures time_of(const nlohmann::json& timing) {
-  if (!timing.at("measured")) throw std::runtime_error(timing.at("reason"));
+  if (!timing.at("measured")) return {.program = timing.at("name"), .obstacle = timing.at("reason")};
+  const auto calls = [&](const char* key) { return timing.at(key).is_null() ? 0 : timing.at(key).value("total", 0.0); };
   const nlohmann::json& change = timing.at("change");
   return {timing.at("nanoseconds_before"),
           change.at("nanoseconds"),
           change.at("low"),
           change.at("high"),
           timing.at("verdict"),
-          timing.at("same_results")};
+          timing.at("same_results"),
+          timing.at("name"),
+          "",
+          calls("calls_before"),
+          calls("calls_after")};
 }
 
 /// A child's peak memory starts from that of its parent, so the parent's has to come down first.
@@ -86,6 +93,18 @@ EngineRun run_engine(const std::string& command, const Paths& objects, const std
   }
   if (command == "optimize") read_search(report, run);
   return run;
+}
+
+std::vector<TimeFigures> run_bench(const std::filesystem::path& before, const std::filesystem::path& after,
+                                   const std::vector<std::string>& flags) {
+  std::vector<std::string> arguments{"bench", "--json", before, after};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  const Finished finished = EngineProcess(arguments).wait();
+  if (finished.code != 0) throw std::runtime_error(finished.err);
+  const nlohmann::json report = nlohmann::json::parse(finished.out);
+  std::vector<TimeFigures> times;
+  for (const nlohmann::json& timing : report.at("programs")) times.push_back(time_of(timing));
+  return times;
 }
 
 }  // namespace bpftrim

@@ -17,6 +17,8 @@ struct ProgramFigures {
     /// From its explanation: the sum of the lines, and the line of the costliest loop.
     std::int64_t in_lines = 0;
     int costliest_loop = 0;
+    /// Of the result of `optimize`.
+    std::int64_t verified_after = 0;
   };
   std::string section;
   int slots_before = 0;
@@ -34,6 +36,12 @@ struct TimeFigures {
   double high = 0;
   std::string verdict;
   bool same_results = true;
+  std::string program;
+  /// Why nothing else is set, if the program was not timed.
+  std::string obstacle;
+  /// Of helpers, in one run.
+  double calls_before = 0;
+  double calls_after = 0;
 };
 
 /// One run of the command line, as a user would make it.
@@ -62,5 +70,9 @@ struct EngineRun {
 /// `flags` are separated by blanks, and `more` are passed as they are. Throws if the engine fails.
 EngineRun run_engine(const std::string& command, const Paths& objects, const std::string& flags,
                      const std::vector<std::string>& more = {});
+
+/// Runs `bench`. Throws if the engine fails.
+std::vector<TimeFigures> run_bench(const std::filesystem::path& before, const std::filesystem::path& after,
+                                   const std::vector<std::string>& flags);
 
 }  // namespace bpftrim

@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "call_figures.h"
 #include "explain_figures.h"
 #include "fusion_figures.h"
 #include "hook_figures.h"
@@ -33,11 +34,15 @@ constexpr std::array kOtherParts{"conformance", "balancer",      "verified",   "
                                  "long-block",  "rewrite-file",  "threads",    "latency",    "boot",  "timing",
                                  "seccomp",     "fuse",          "hooks",      "specialize", "watch", "verifier-goal",
                                  "explain",     "refused-cases", "refused-set"};
+/// `calls` stands for all of these.
+constexpr std::array kCallParts{"lxc-calls",    "lxc-capture",     "katran",    "tracers",
+                                "kernel-reads", "slower-examples", "slower-k2", "slower-debian"};
 
 struct Sources {
   fs::path k2;
   fs::path debian;
   fs::path cilium;
+  fs::path katran;
   fs::path profiler;
   fs::path refused;
   fs::path tables = BPFTRIM_SOURCE_DIR "/../shared/benchmarks";
@@ -74,6 +79,7 @@ class Benchmarks {
     if (wants("threads")) report_threads(examples_set(), card_);
     if (wants_k2("threads")) report_threads({"xdp-balancer", {balancer_among(k2_).order}}, card_);
     if (wants("latency")) report_run_times(k2_, card_);
+    report_calls();
     if (wants("boot")) report_boots();
     if (wants("timing")) report_bench_reliability();
     if (wants("seccomp")) report_seccomp(card_);
@@ -110,6 +116,23 @@ class Benchmarks {
     const ConformanceResult result = run_conformance(sources_.tables / "conformance.jsonl");
     fmt::print("\nConformance vectors: {} of {} through the interpreter, {} through Z3\n", result.interpreter_passed,
                result.total, result.z3_passed);
+  }
+
+  void report_calls() {
+    for (const auto& [part, has_capture] : {std::pair("lxc-calls", false), {"lxc-capture", true}}) {
+      if (wants(part, fs::exists(sources_.cilium), "a --cilium folder"))
+        report_cilium_flows(sources_.cilium / "bpf_lxc.o", has_capture, trials_, card_);
+    }
+    if (wants_k2("katran")) report_katran_flow(balancer_among(k2_).order.object, trials_, card_);
+    if (!sources_.katran.empty() && wants("katran")) report_katran_flow(sources_.katran, trials_, card_);
+    for (const auto& [part, report] : {std::pair("tracers", &report_tracers),
+                                       {"kernel-reads", &report_reads_left},
+                                       {"slower-debian", &report_slower_programs}}) {
+      if (wants(part, fs::exists(sources_.debian), "a --debian folder"))
+        report(with_tracing_opt_ins(debian_set(sources_.debian)), trials_, card_);
+    }
+    if (wants("slower-examples")) report_slower_programs(examples_set(), trials_, card_);
+    if (wants_k2("slower-k2")) report_slower_programs(k2_set(k2_, RuleBook::Default), trials_, card_);
   }
 
   void report_explain() {
@@ -174,16 +197,22 @@ int run_benchmarks(int count, char** words) {
   Sources sources;
   std::vector<std::string> parts(kSetParts.begin(), kSetParts.end());
   parts.insert(parts.end(), kOtherParts.begin(), kOtherParts.end());
+  parts.insert(parts.end(), kCallParts.begin(), kCallParts.end());
+  parts.emplace_back("calls");
   CLI::App app("bpftrim's benchmarks");
   app.add_option("--k2", sources.k2, "The folder with the objects of the K2 set");
   app.add_option("--debian", sources.debian, "The folder with the unpacked packages of the Debian set");
   app.add_option("--cilium", sources.cilium, "The folder with Cilium's bpf_lxc.o and bpf_host.o");
+  app.add_option("--katran", sources.katran, "A later build of Katran's balancer than that of the K2 set")
+      ->check(CLI::ExistingFile);
   app.add_option("--profiler", sources.profiler, "The OpenTelemetry profiler's tracer.ebpf.amd64");
   app.add_option("--refused", sources.refused, "The folder with the objects of the refused set");
   app.add_option("--tables", sources.tables, "The folder with k2.tsv, otel.yml and conformance.jsonl");
   app.add_option("--plot", sources.plot, "Where the plot of size against time goes");
   app.add_option("--only", sources.only, "Parts to run")->check(CLI::IsMember(parts));
   CLI11_PARSE(app, count, words);
+  if (std::ranges::count(sources.only, "calls") > 0)
+    sources.only.insert(sources.only.end(), kCallParts.begin(), kCallParts.end());
   Benchmarks(std::move(sources)).report();
   return 0;
 }

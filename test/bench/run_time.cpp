@@ -63,8 +63,9 @@ double time_on_main_path(const MainPath& path, const Object& object, std::size_t
 
 /// The flags that give the engine the workload, and keep its time for the one program.
 std::vector<std::string> arguments_for(const MainPath& path, const Object& object, std::size_t program) {
-  std::vector<std::string> arguments{"-o", scratch_file("faster.o"), "--packets",
-                                     saved("main.pcap", pcap_of(path.packets))};
+  std::vector<std::string> arguments{"-o",        scratch_file("faster.o"),
+                                     "--packets", saved("main.pcap", pcap_of(path.packets)),
+                                     "--program", object.function(program).name};
   std::set<std::string> maps;
   for (const MapEntry& entry : path.entries) maps.insert(entry.map);
   for (const std::string& map : maps)
@@ -91,6 +92,7 @@ TimeFigures measure(const Subject& subject) {
                  arguments_for(path, object, program));
   const TimeFigures time =
       run.times.empty() ? TimeFigures{.before = nanoseconds, .verdict = "unchanged"} : run.times[0];
+  if (!time.obstacle.empty()) throw std::runtime_error(time.obstacle);
   if (!time.same_results) throw std::runtime_error("the faster " + path.name + " gives other results");
   return time;
 }
@@ -112,7 +114,7 @@ std::vector<Subject> subjects_among(const std::vector<K2Program>& k2_programs) {
 }  // namespace
 
 void report_run_times(const std::vector<K2Program>& k2_programs, Scorecard& card) {
-  fmt::print("\nRun time with --goal latency, less that of an empty program. Tracepoints cannot be timed.\n");
+  fmt::print("\nRun time of packet programs with --goal latency, less that of an empty program\n");
   Table rows({"program", ">packets", ">all return", ">ns before", ">change", ">99% interval", "verdict"});
   std::vector<std::string> slower;
   double cuts = 0;

@@ -17,7 +17,7 @@ struct MainPath {
   bool needs_route = false;
 };
 
-/// By the names of k2.tsv. The rest of that set are tracepoints, which the kernel does not time.
+/// By the names of k2.tsv. The rest of that set are tracepoints.
 std::vector<MainPath> k2_main_paths();
 /// By the names of the sources in examples/.
 std::vector<MainPath> example_main_paths();

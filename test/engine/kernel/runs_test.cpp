@@ -1,0 +1,154 @@
+#include "workload/runs.h"
+
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include "kernel/each_kernel.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+using testing::ThrowsMessage;
+
+constexpr std::uint32_t kRegularFile = S_IFREG >> 12;
+
+TestInput starting_with(std::uint8_t first, std::uint8_t second = 0) {
+  Bytes packet(64);
+  packet[0] = first;
+  packet[1] = second;
+  return {packet};
+}
+
+Contestant in_chain(const std::string& program) {
+  static const Object object = fixture("chain.c");
+  return {object, index_of(object, program)};
+}
+
+Contestant tracer(const std::string& program) {
+#ifdef __aarch64__
+  static const Object object = fixture("tracers.c", "-DARM64");
+#else
+  static const Object object = fixture("tracers.c");
+#endif
+  return {object, index_of(object, program)};
+}
+
+std::vector<std::uint32_t> results_of(Kernel& kernel, const Contestant& each, const Workload& workload) {
+  std::vector<std::uint32_t> results;
+  for (const TestOutput& output : kernel.run_trial(each.object, each.program, trial_for(each, workload)).outputs)
+    results.push_back(output.result);
+  return results;
+}
+
+/// Every register is live at the first branch. The second is taken only if all have kept their values.
+Contestant without_free_register(int frame) {
+  std::string source = fmt::format(".section xdp,\"ax\"\nfunction p\nr0 = 64\n*(u64*)(r10 - {}) = r0\n", frame);
+  source += "r0 = *(u32*)(r1 + 12)\n";
+  for (int reg = 1; reg < 10; ++reg) source += fmt::format("r{0} = {0}\n", reg);
+  source += "if r0 == 77 goto sum\nr0 = 0\nif r0 == 77 goto sum\nr0 += 0\nsum:\n";
+  for (int reg = 1; reg < 10; ++reg) source += fmt::format("r0 += r{}\n", reg);
+  source += fmt::format("r1 = *(u64*)(r10 - {})\nr0 += r1\nif r0 == 109 goto out\nr0 = 1\nout:\nexit\nend p\n", frame);
+  return {assembled(source), 0};
+}
+
+TEST(Entries, AreTheProgramsThatNoOtherLeadsTo) {
+  REQUIRE_TOOL(kClang);
+  const Object object = in_chain("entry").object;
+  const auto entries = [&](const std::vector<FilledSlot>& slots) {
+    std::set<std::string> names;
+    for (const std::size_t program : entry_programs(object, {.slots = slots}))
+      names.insert(object.function(program).name);
+    return names;
+  };
+  EXPECT_THAT(entries({}), ElementsAre("entry", "learns", "recalls"));
+  EXPECT_THAT(entries({{"jumps", 2, "recalls"}}), ElementsAre("entry", "learns"));
+  EXPECT_THAT(entries({{"jumps", 1, "recalls"}}), ElementsAre("entry", "learns", "tagged"));
+  EXPECT_THAT(entries({{"jumps", 0, "entry"}}), ElementsAre("entry", "learns", "recalls"));
+}
+
+TEST_P(EachKernel, RunsAChainOnMapsThatAWarmUpHasFilled) {
+  Workload workload{.packets = {starting_with(0), starting_with(1), starting_with(2)}};
+  EXPECT_THAT(results_of(kernel(), in_chain("entry"), workload), ElementsAre(0, 1, 0));
+  workload.slots = {{"jumps", 2, "recalls"}};
+  EXPECT_THAT(results_of(kernel(), in_chain("entry"), workload), ElementsAre(0, 1, 2));
+  workload.warm_ups = {{"learns", {starting_with(0)}}};
+  EXPECT_THAT(results_of(kernel(), in_chain("entry"), workload), ElementsAre(0, 1, 3));
+}
+
+TEST_P(EachKernel, CountsThroughTailCallsSubprogramsAndLoops) {
+  Contestant entry = in_chain("entry");
+  const Object& object = entry.object;
+  const Workload workload{.packets = {starting_with(0), starting_with(3), starting_with(1, 2), starting_with(1, 5)},
+                          .slots = {{"jumps", 2, "recalls"}},
+                          .warm_ups = {{"learns", {starting_with(0)}}}};
+  const RunProfile profile = count_runs(kernel(), entry, workload).profile.value();
+  EXPECT_THAT(profile.calls, ElementsAre(Pair("bpf_get_prandom_u32", 1.75), Pair("bpf_tail_call", 1)));
+  const auto counts = [&](const char* function) { return profile.functions.at(index_of(object, function)); };
+  EXPECT_EQ(counts("entry").front().runs, 1);
+  EXPECT_EQ(counts("entry").back().runs, 0.5);
+  EXPECT_EQ(counts("draw").front().runs, 0.5);
+  EXPECT_EQ(counts("recalls").front().runs, 0);
+  EXPECT_FALSE(profile.functions.contains(index_of(object, "learns")));
+  // Later trials load only what runs.
+  EXPECT_THAT(trial_for(entry, workload).slots.value(), ElementsAre(testing::Field(&ProgramSlot::key, 1)));
+}
+
+TEST_P(EachKernel, CountsTheSteadyState) {
+  Contestant learner = in_chain("learns");
+  EXPECT_THAT(count_runs(kernel(), learner, {.packets = {starting_with(0)}}).profile.value().calls,
+              ElementsAre(Pair("bpf_map_lookup_elem", 1)));
+}
+
+TEST_P(EachKernel, CountsWithoutAFreeRegisterUnlessTheFrameIsFull) {
+  const Workload workload{.packets = {starting_with(0)}};
+  Contestant roomy = without_free_register(16);
+  const RunCounts counts = count_runs(kernel(), roomy, workload).profile.value().functions.at(0);
+  EXPECT_EQ(counts.at(counts.size() - 3).jumps, 1);
+  EXPECT_EQ(counts.at(counts.size() - 2).runs, 0);
+  EXPECT_EQ(counts.back().runs, 1);
+  Contestant full = without_free_register(512);
+  EXPECT_THAT(count_runs(kernel(), full, workload).obstacle, HasSubstr("p does not load with counters"));
+  EXPECT_THAT(results_of(kernel(), full, workload), ElementsAre(109));
+}
+
+TEST_P(EachKernel, RunsTracersOnRealObjects) {
+  using Kind = TraceArgument::Kind;
+  const auto result = [&](const std::string& program, const std::vector<TraceArgument>& arguments = {}) {
+    return results_of(kernel(), tracer(program), {.arguments = arguments}).at(0);
+  };
+  EXPECT_EQ(result("file_kind"), kRegularFile);
+  EXPECT_EQ(result("family"), AF_INET);
+  EXPECT_EQ(result("is_own_task"), 1U);
+  EXPECT_EQ(result("second_kind", {{2, Kind::File}}), kRegularFile);
+  EXPECT_EQ(result("result", {{TraceArgument::kReturnValue, Kind::Number, 9}}), 9U);
+  EXPECT_EQ(result("descriptor", {{2, Kind::Number, 7}}), 7U);
+  EXPECT_EQ(result("hands_on", {{3, Kind::Number, 1500}}), 1500U);
+  EXPECT_THAT([&] { result("signals"); }, ThrowsMessage<CannotRun>(HasSubstr("bpf_send_signal, which may act")));
+}
+
+TEST_P(EachKernel, GivesTypedPointersWhereTheKernelCanMakeThem) {
+  const auto expect = [&](const std::string& program, std::uint32_t expected, bool is_too_old) {
+    const auto results = [&] { return results_of(kernel(), tracer(program), {}); };
+    if (is_too_old) {
+      EXPECT_THAT(results, ThrowsMessage<CannotRun>(HasSubstr("does not load for a test run")));
+    } else {
+      EXPECT_THAT(results(), testing::Each(expected));
+    }
+  };
+  expect("is_own_typed_task", 1, GetParam() == "5.10");
+  expect("typed_file_kind", kRegularFile, GetParam() == "5.10" || GetParam() == "6.1");
+}
+
+TEST_P(EachKernel, CountsAndTimesATracer) {
+  Contestant reader = tracer("file_kind");
+  EXPECT_THAT(count_runs(kernel(), reader, {}).profile.value().calls,
+              ElementsAre(Pair("bpf_perf_event_output", 1), Pair("bpf_probe_read_kernel", 2)));
+  EXPECT_GE(kernel().time(reader.object, reader.program, trial_for(reader, {})).runs, 6U);
+}
+
+}  // namespace
+}  // namespace bpftrim
