@@ -14,10 +14,6 @@ namespace {
 /// The first call of a tracer mostly makes an entry in some map, and the second finds it.
 constexpr std::size_t kTracedCalls = 2;
 
-bool names_map(const Function& function, const std::string& map) {
-  return std::ranges::count(function.environment.references, map, &Reference::name) > 0;
-}
-
 void fill_slot(const Object& object, const FilledSlot& slot, std::vector<ProgramArray>& arrays) {
   const auto array = std::ranges::find(arrays, slot.map, &ProgramArray::name);
   if (array == arrays.end()) return;
@@ -41,6 +37,8 @@ std::vector<ProgramSlot> filled_slots(const Object& object, const Workload& work
 }
 
 std::set<std::size_t> chain_from(const Object& object, std::size_t program, const std::vector<ProgramSlot>& slots) {
+  std::map<std::string, std::vector<std::size_t>> unused_arrays;
+  for (const ProgramSlot& slot : slots) unused_arrays[slot.map].push_back(slot.program);
   std::set<std::size_t> chain;
   for (std::vector pending{program}; !pending.empty();) {
     const std::size_t index = pending.back();
@@ -48,8 +46,9 @@ std::set<std::size_t> chain_from(const Object& object, std::size_t program, cons
     if (!chain.insert(index).second) continue;
     const Function& function = object.function(index);
     std::ranges::copy(function.callees, std::back_inserter(pending));
-    for (const ProgramSlot& slot : slots) {
-      if (names_map(function, slot.map)) pending.push_back(slot.program);
+    for (const Reference& reference : function.environment.references) {
+      if (const auto array = unused_arrays.extract(reference.name))
+        std::ranges::copy(array.mapped(), std::back_inserter(pending));
     }
   }
   return chain;
@@ -57,17 +56,17 @@ std::set<std::size_t> chain_from(const Object& object, std::size_t program, cons
 
 std::vector<std::size_t> entry_programs(const Object& object, const Workload& workload) {
   const std::vector<ProgramSlot> slots = filled_slots(object, workload);
-  std::vector<std::size_t> entries;
-  std::set<std::size_t> targets;
+  std::map<std::size_t, std::set<std::size_t>> chains;
   for (std::size_t index = 0; index < object.functions().size(); ++index) {
-    if (!object.function(index).is_program) continue;
-    entries.push_back(index);
-    if (std::ranges::count(slots, index, &ProgramSlot::program) > 0) continue;
-    std::set<std::size_t> chain = chain_from(object, index, slots);
-    chain.erase(index);
-    targets.merge(chain);
+    if (object.function(index).is_program) chains[index] = chain_from(object, index, slots);
   }
-  std::erase_if(entries, [&](std::size_t program) { return targets.contains(program); });
+  std::vector<std::size_t> entries;
+  for (const auto& own : chains) {
+    const auto is_above = [&](const auto& other) {
+      return other.second.contains(own.first) && !own.second.contains(other.first);
+    };
+    if (std::ranges::none_of(chains, is_above)) entries.push_back(own.first);
+  }
   return entries;
 }
 

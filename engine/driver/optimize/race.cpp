@@ -43,9 +43,10 @@ class Race {
       for (const std::size_t program : running.entries)
         entries_.push_back({&running, program, chain_from(input_.object, program, slots)});
     }
-    const auto is_due = [](const Entry& entry) { return !entry.is_done; };
-    for (auto entry = entries_.begin(); entry != entries_.end(); entry = std::ranges::find_if(entries_, is_due))
-      take_turn(*entry);
+    while (take_turns()) {
+      rules_.settle();
+      result_ = build({});
+    }
     return results();
   }
 
@@ -58,7 +59,8 @@ class Race {
     std::size_t program = 0;
     std::set<std::size_t> chain;
     std::optional<BenchResult> result;
-    bool is_done = false;
+    /// The steps that the running functions had for `result`. Nothing if it is to be timed again anyway.
+    std::optional<Version> timed_at;
     bool has_raced = false;
     int setbacks = 0;
 
@@ -111,28 +113,41 @@ class Race {
     return bench(pair, on.workload, kernel, costs_, kLimit);
   }
 
-  void take_turn(Entry& entry) {
-    entry.is_done = true;
-    entry.result.reset();
-    if (step_counts(entry.chain).empty()) return;
-    Kernel* kernel = rules_.kernel();
-    const std::optional<Difference> difference =
-        entry.result.emplace(measure(entry.program, *entry.on, kernel)).difference;
-    if (!difference || version_of(entry.running(), Kept::Repairs).empty()) return;
+  /// Until every entry has been timed as it is now. Returns whether steps were lost.
+  bool take_turns() {
+    const auto is_due = [&](const Entry& entry) { return entry.timed_at != step_counts(entry.running()); };
+    bool has_lost_steps = false;
+    for (auto entry = std::ranges::find_if(entries_, is_due); entry != entries_.end();
+         entry = std::ranges::find_if(entries_, is_due)) {
+      entry->result.reset();
+      if (!step_counts(entry->chain).empty()) entry->result = measure(entry->program, *entry->on, rules_.kernel());
+      entry->timed_at = step_counts(entry->running());
+      const Version version = better_version(*entry);
+      if (version.empty()) continue;
+      go_back_to(version);
+      has_lost_steps = true;
+    }
+    return has_lost_steps;
+  }
+
+  /// For an entry that has just been timed. Empty to keep its code.
+  Version better_version(Entry& entry) const {
+    const std::optional<Difference> difference = entry.result ? entry.result->difference : std::nullopt;
+    if (!difference || version_of(entry.running(), Kept::Repairs).empty()) return {};
     const bool is_slower = difference->is_measurable && difference->nanoseconds > 0;
     // The built-in packet says too little to choose among versions that are no slower.
     const bool may_choose = entry.on->workload.is_captured && !entry.has_raced && is_open(entry.running());
-    if (!is_slower && !may_choose) return;
+    if (!is_slower && !may_choose) return {};
     entry.has_raced = true;
     entry.setbacks += is_slower ? 1 : 0;
-    entry.is_done = !is_slower;
+    if (is_slower) entry.timed_at.reset();
     // One verdict may be chance, so it costs steps only if the race bears it out.
     Version version =
         entry.setbacks < kMostSetbacks ? fastest_version(entry) : version_of(entry.running(), Kept::Repairs);
     for (const Kept kept : kVersions) {
       if (version.empty() && is_slower && entry.setbacks > 1) version = version_of(entry.running(), kept);
     }
-    if (!version.empty()) go_back_to(version);
+    return version;
   }
 
   [[nodiscard]] bool is_open(const std::set<std::size_t>& functions) const {
@@ -176,11 +191,7 @@ class Race {
     return {};
   }
 
-  /// Entries whose code changes are timed again.
   void go_back_to(const Version& version) {
-    std::vector<Version> before;
-    before.reserve(entries_.size());
-    for (const Entry& entry : entries_) before.push_back(step_counts(entry.running()));
     for_each_history([&](std::size_t function, FunctionHistory& history, const GroupWork&) {
       if (!version.contains(function)) return;
       // Steps that lose the race have been tried, even if they came from a file.
@@ -188,10 +199,7 @@ class Race {
       history.truncate(version.at(function));
       history.effort = std::max(effort, {SearchEffort::kSecondSweep});
     });
-    rules_.settle();
     result_ = build({});
-    for (std::size_t i = 0; i < entries_.size(); ++i)
-      entries_[i].is_done &= step_counts(entries_[i].running()) == before[i];
   }
 
   [[nodiscard]] std::vector<BenchResult> results() const {
