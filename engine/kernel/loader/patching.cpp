@@ -12,7 +12,8 @@
 namespace bpftrim {
 namespace {
 
-constexpr int kLargestFrame = 512;
+/// The limit of all but the newest kernels.
+constexpr int kUsualFrame = 512;
 
 bool refers_to_function(const bpf_insn& insn) {
   return is_call(insn) ? insn.src_reg == BPF_PSEUDO_CALL : slots_in(insn) == 2 && insn.src_reg == BPF_PSEUDO_FUNC;
@@ -130,14 +131,14 @@ int frame_bytes(std::span<const bpf_insn> function) {
   std::array<std::optional<std::int64_t>, 16> offsets{};
   offsets[BPF_REG_10] = 0;
   std::int64_t lowest = 0;
-  const auto reach = [&](std::int64_t offset) { lowest = offset < -kLargestFrame ? lowest : std::min(lowest, offset); };
+  const auto reach = [&](std::int64_t offset) { lowest = std::min(lowest, offset); };
   for (const bpf_insn& insn : function) {
     std::optional<std::int64_t>& dst = offsets.at(insn.dst_reg);
     const std::optional<std::int64_t> src = offsets.at(insn.src_reg);
     const int group = BPF_CLASS(insn.code);
     if (insn.code == (BPF_ALU64 | BPF_ADD)) {
       if (dst) *dst += insn.imm;
-      reach(dst.value_or(insn.imm));
+      if (dst || insn.imm >= -kUsualFrame) reach(dst.value_or(insn.imm));
     } else if (insn.code == (BPF_ALU64 | BPF_MOV | BPF_X)) {
       dst = src;
     } else if (group == BPF_ST || group == BPF_STX) {
@@ -147,6 +148,7 @@ int frame_bytes(std::span<const bpf_insn> function) {
       dst.reset();
     }
   }
+  lowest = std::max<std::int64_t>(lowest, INT16_MIN / 2);
   return static_cast<int>((kWordBytes - 1 - lowest) / kWordBytes * kWordBytes);
 }
 

@@ -18,20 +18,20 @@ Object wasteful_programs() {
       end shared
       .section xdp,"ax"
       function first
-        call 8
-        r6 = 5
+        call 5
+        r6 = 77
         call shared
         exit
       end first
       function second
-        call 8
+        call 5
         r6 = 6
         call shared
         exit
       end second)");
 }
 
-bool calls_helper(const Function& function) { return std::ranges::count(function.code, make_helper_call(8)) > 0; }
+bool calls_helper(const Function& function) { return std::ranges::count(function.code, make_helper_call(5)) > 0; }
 
 class Racing : public testing::Test {
  protected:
@@ -65,7 +65,7 @@ TEST_F(Racing, ASlowerResultGoesBackToTheCompiledCode) {
 
 TEST_F(Racing, RemovedCallsStayIfLaterStepsAreToBlame) {
   const auto has_dead_code = [](const Function& program) {
-    return std::ranges::count(program.code, 5, &Insn::imm) > 0;
+    return std::ranges::count(program.code, 77, &Insn::imm) > 0;
   };
   const Function first = first_after([&](const Function& program) { return has_dead_code(program) ? 100 : 110; });
   EXPECT_TRUE(has_dead_code(first));
