@@ -18,15 +18,17 @@ Object wasteful_programs() {
       end shared
       .section xdp,"ax"
       function first
+        call shared
         call 5
         r6 = 77
-        call shared
+        r0 = 2
         exit
       end first
       function second
+        call shared
         call 5
         r6 = 6
-        call shared
+        r0 = 2
         exit
       end second)");
 }
@@ -50,17 +52,17 @@ class Racing : public testing::Test {
     for (const BenchResult& time : result.report.objects.at(0).latency)
       EXPECT_LE(time.difference.value().nanoseconds, 0);
     const Object object = Object::parse(result.objects.at(0), "result");
-    EXPECT_EQ(function_named(object, "second").slots, 2);
+    EXPECT_EQ(function_named(object, "second").slots, 3);
     return function_named(object, "first");
   }
 };
 
 TEST_F(Racing, AResultThatIsNoSlowerKeepsItsSteps) {
-  EXPECT_EQ(first_after([](const Function&) { return 100; }).slots, 2);
+  EXPECT_EQ(first_after([](const Function&) { return 100; }).slots, 3);
 }
 
 TEST_F(Racing, ASlowerResultGoesBackToTheCompiledCode) {
-  EXPECT_EQ(first_after([](const Function& program) { return program.slots == 4 ? 100 : 110; }).slots, 4);
+  EXPECT_EQ(first_after([](const Function& program) { return program.slots == 5 ? 100 : 110; }).slots, 5);
 }
 
 TEST_F(Racing, RemovedCallsStayIfLaterStepsAreToBlame) {
