@@ -85,7 +85,7 @@ TEST_F(Weighing, TakesACapture) {
     const OptimizeOptions options{.workloads = {{.packets = {{plain_udp_packet()}}, .is_captured = is_captured}},
                                   .programs_to_run = pattern};
     GroupWork work(input, input.groups.at(0), {}, default_cost_profile(), 1);
-    EXPECT_THAT(weigh_by_capture({input, {&work}, options, 0}, kernels), testing::IsEmpty());
+    EXPECT_THAT(weigh_by_capture(runnings_of(input, {&work}, options, 0), kernels), testing::IsEmpty());
     const auto& weights = work.functions.at(index_of(input.object, "shared")).weights;
     return weights ? std::optional(weights->entries()) : std::nullopt;
   };
