@@ -35,15 +35,16 @@ TEST_F(BenchCommand, CountsTheCallsOfEntriesUnderAConfiguration) {
 }
 
 TEST_F(BenchCommand, NamesWhatIsWrongWithAWorkload) {
-  const std::map<std::string, std::string> causes{{"--slot jumps:2=target", "--slot jumps:2: jumps has only 2 slots"},
-                                                  {"--slot jumps:1=absent", "no program is named absent"},
-                                                  {"--warm-up absent=in.o", "--warm-up: no program is named absent"},
-                                                  {"--warm-up entry=", "expected PCAP or PROGRAM=PCAP"},
-                                                  {"--argument 13=task", "expected a position from 1 to 12"},
-                                                  {"--argument 1=page", "expected task, file, socket or a number"},
-                                                  {"--configuration idle", "only: default, busy"},
-                                                  {"--set rate=1", "--set rate: in.o has no such variable"},
-                                                  {"--program absent", "no program or section matches"}};
+  const std::map<std::string, std::string> causes{
+      {"--slot jumps:2=target", "--slot jumps:2: jumps has only 2 slots"},
+      {"--slot jumps:1=absent", "no program is named absent"},
+      {"--warm-up absent=syn.pcap", "--warm-up: no program is named absent"},
+      {"--warm-up entry=", "expected PCAP or PROGRAM=PCAP"},
+      {"--argument 13=task", "expected a position from 1 to 12"},
+      {"--argument 1=page", "expected task, file, socket or a number"},
+      {"--configuration idle", "only: default, busy"},
+      {"--set rate=1", "--set rate: in.o has no such variable"},
+      {"--program absent", "no program or section matches"}};
   for (const char* command :
        {"bench in.o in.o --kernel none ", "optimize in.o -o out.o --goal latency --kernel none "}) {
     for (const auto& [flags, cause] : causes) EXPECT_THAT(engine(command + flags, 2).err, testing::HasSubstr(cause));
