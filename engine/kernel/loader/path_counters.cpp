@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 
 namespace bpftrim {
 namespace {
@@ -70,8 +71,8 @@ class BusyRegisters {
         mask |= more;
       };
       for (const auto& [from, to] : edges) widen(set_[to], set_after(from));
-      for (auto edge = edges.rbegin(); edge != edges.rend(); ++edge)
-        widen(live_[edge->first], live_[edge->second] & ~use_of(code[edge->first]).clobbers);
+      for (const auto& [from, to] : std::views::reverse(edges))
+        widen(live_[from], live_[to] & ~use_of(code[from]).clobbers);
     }
   }
 
