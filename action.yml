@@ -19,8 +19,8 @@ inputs:
       verifiers. Empty means the configuration's goal, or else size.
   allow:
     description: >-
-      Opt-in rules for the search, separated by spaces, of atomic-add, merge-shared, direct-reads and perfmon. Each adds
-      an assumption. They replace those of the configuration.
+      Opt-in rules for the search, separated by spaces, of atomic-add, merge-shared, direct-reads, inline and perfmon.
+      Each adds an assumption. They replace those of the configuration.
   kernels:
     description: >-
       The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.12". With none,

@@ -6,15 +6,8 @@
 
 namespace bpftrim {
 
-/// How often an instruction ran on a workload, as a mean over its inputs.
-struct SlotCount {
-  double runs = 0;
-  /// For a conditional jump, how many of those runs took it.
-  double jumps = 0;
-};
-
-/// One for each slot of a compiled function.
-using RunCounts = std::vector<SlotCount>;
+/// For each slot of a compiled function, how often it ran on a workload, as a mean over its inputs.
+using RunCounts = std::vector<double>;
 
 /// By the function's index in its object. Of a function that is missing, the workload tells nothing. One that it could
 /// have reached and did not has only zeros.

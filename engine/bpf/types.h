@@ -36,7 +36,8 @@ constexpr Kinds kAnything = kNumber | kContext | kForeign;
 
 struct Type {
   Kinds kinds = kind::kNumber;
-  /// Whether `value` holds the number, the offset from the frame pointer, or the map's RefId.
+  /// Whether `value` holds the number, the offset from the frame pointer, or the map's RefId. Of a foreign
+  /// pointer, it marks the result of a kernel cast.
   bool exact = false;
   std::int32_t value = 0;
   /// Something may have been added to it, if it is the context. No verifier accepts an access through that.

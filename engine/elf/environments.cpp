@@ -8,6 +8,7 @@
 #include "bpf/later_reads.h"
 #include "bpf/loader_shapes.h"
 #include "elf/file/section_names.h"
+#include "elf/link/cast_declarations.h"
 
 namespace bpftrim {
 namespace {
@@ -78,6 +79,24 @@ void Environments::borrow_bodies(const Function& borrower, Environment& environm
       references.push_back(std::move(borrowed));
     }
   }
+}
+
+MixedCode with_own_references(const Object& object, std::size_t function, const Code& code,
+                              const Environment& environment) {
+  MixedCode mixed{code, std::vector(code.size(), function)};
+  for (Position at = 0; at < code.size(); ++at) {
+    Insn& insn = mixed.code[at];
+    const auto lender = insn.ref == kNoRef ? std::nullopt : environment.reference(insn.ref).lender;
+    if (!lender) {
+      if (insn.ref > object.function(function).environment.references.size())
+        insn.ref = added_reference(cast_part_of(insn, environment).value());
+      continue;
+    }
+    std::tie(mixed.sources[at], insn.ref) = *lender;
+    const Code& lent = object.function(lender->first).code;
+    if (const auto like = std::ranges::find(lent, insn.ref, &Insn::ref); like != lent.end()) insn.origin = like->origin;
+  }
+  return mixed;
 }
 
 Tracing Environments::tracing_of(std::size_t callee, bool is_callback) {

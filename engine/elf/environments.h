@@ -49,4 +49,9 @@ class Environments {
   int depth_ = 0;
 };
 
+/// Code of a function in such an environment, as the object's writer takes it: what it has borrowed from callees is
+/// theirs again, and the parts of casts are additions.
+MixedCode with_own_references(const Object& object, std::size_t function, const Code& code,
+                              const Environment& environment);
+
 }  // namespace bpftrim

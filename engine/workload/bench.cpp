@@ -97,7 +97,7 @@ void count_pair(ProgramPair& pair, const Workload& workload, Kernel& kernel, Ben
   result.calls_before = before.profile->calls;
   std::set<std::size_t>& functions = result.functions_run.emplace();
   for (const auto& [function, counts] : before.profile->functions) {
-    if (!counts.empty() && counts.front().runs > 0) functions.insert(function);
+    if (!counts.empty() && counts.front() > 0) functions.insert(function);
   }
 }
 

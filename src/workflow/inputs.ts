@@ -25,7 +25,7 @@ export const BUDGET_INPUTS = [
   { input: 'max-verifier-work', metric: 'verified-instructions' },
 ] as const;
 
-const OPT_INS = ['atomic-add', 'merge-shared', 'direct-reads', 'perfmon'];
+const OPT_INS = ['atomic-add', 'merge-shared', 'direct-reads', 'perfmon', 'inline'];
 
 const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
 

@@ -73,7 +73,7 @@ double share_taken(const TypedCode& code, const Block& block, const MeasuredWeig
 }  // namespace
 
 MeasuredWeights::MeasuredWeights(RunCounts counts) : counts_(std::move(counts)) {
-  for (const SlotCount& count : counts_) digest_ = mix(digest_, std::bit_cast<std::uint64_t>(count.runs));
+  for (const double count : counts_) digest_ = mix(digest_, std::bit_cast<std::uint64_t>(count));
 }
 
 double MeasuredWeights::runs_of(const TypedCode& code, const Block& block) const {
@@ -118,7 +118,6 @@ bool is_fallback(const TypedCode& code, Position at) {
   const auto is_call = [](const Insn& insn) { return insn.op == Op::Call; };
   if (std::ranges::any_of(CodeView(code.code()).subspan(graph[id].body, at - graph[id].body), is_call)) return false;
   const auto follows_failure = [&](BlockId to) {
-    const auto fails = is_packet_model(model) ? fails_packet_test : fails_array_lookup;
     return std::ranges::any_of(graph[to].predecessors, [&](BlockId from) {
       return graph[from].rank && fails(code, graph[from], graph[from].taken == to);
     });

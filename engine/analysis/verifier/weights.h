@@ -18,7 +18,7 @@ class MeasuredWeights {
   explicit MeasuredWeights(RunCounts counts);
 
   /// How often the function runs for each input.
-  [[nodiscard]] double entries() const { return counts_.at(0).runs; }
+  [[nodiscard]] double entries() const { return counts_.at(0); }
   /// The share of its runs in which the conditional jump at the end of a block is taken, if the counts tell.
   [[nodiscard]] std::optional<double> share_taken(const TypedCode& code, const Block& block) const;
   /// The share of its runs that no tail call ends.
@@ -26,7 +26,7 @@ class MeasuredWeights {
   [[nodiscard]] std::uint64_t digest() const { return digest_; }
 
  private:
-  [[nodiscard]] double runs_at(std::uint32_t slot) const { return slot < counts_.size() ? counts_[slot].runs : 0; }
+  [[nodiscard]] double runs_at(std::uint32_t slot) const { return slot < counts_.size() ? counts_[slot] : 0; }
   [[nodiscard]] double runs_of(const TypedCode& code, const Block& block) const;
 
   RunCounts counts_;

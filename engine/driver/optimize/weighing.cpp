@@ -11,10 +11,7 @@ void add_counts(ObjectCounts& sums, const ObjectCounts& more) {
   for (const auto& [function, counts] : more) {
     RunCounts& sum = sums[function];
     sum.resize(counts.size());
-    for (std::size_t slot = 0; slot < counts.size(); ++slot) {
-      sum[slot].runs += counts[slot].runs;
-      sum[slot].jumps += counts[slot].jumps;
-    }
+    std::ranges::transform(sum, counts, sum.begin(), std::plus());
   }
 }
 

@@ -27,9 +27,9 @@ struct OptIn {
   std::string_view name;
   bool Rules::* rule;
 };
-constexpr std::array kOptIns{OptIn{"atomic-add", &Rules::atomic_add}, OptIn{"merge-shared", &Rules::merge_shared},
-                             OptIn{"direct-reads", &Rules::direct_reads}, OptIn{"perfmon", &Rules::perfmon},
-                             OptIn{"inline", &Rules::inlining}};
+inline constexpr std::array kOptIns{
+    OptIn{"atomic-add", &Rules::atomic_add}, OptIn{"merge-shared", &Rules::merge_shared},
+    OptIn{"direct-reads", &Rules::direct_reads}, OptIn{"perfmon", &Rules::perfmon}, OptIn{"inline", &Rules::inlining}};
 constexpr const char* kOptInNames = "atomic-add, merge-shared, direct-reads, perfmon or inline";
 
 /// "isa=v3 min-kernel=5.10 allow=atomic-add resizable-map=flows"

@@ -126,15 +126,13 @@ RunProfile Adapter::profile(const Job& job, const std::vector<std::size_t>& prog
     for (const auto& [start, function] : function_starts(programs[i], result.walks.at(i))) {
       RunCounts& counts = profile.functions[function];
       counts.resize(object_.function(function).slots);
-      for (std::size_t slot = 0; slot < counts.size() && start + slot < linked.size(); ++slot) {
-        counts[slot].runs += linked[start + slot].runs;
-        counts[slot].jumps += linked[start + slot].jumps;
-      }
+      for (std::size_t slot = 0; slot < counts.size() && start + slot < linked.size(); ++slot)
+        counts[slot] += linked[start + slot];
     }
   }
   for (const auto& [function, counts] : profile.functions) {
     for (const auto& [slot, callee] : kernel_calls(object_, units_.at(function))) {
-      if (counts.at(slot).runs > 0 && !is_cast(callee)) profile.calls[callee] += counts[slot].runs;
+      if (counts.at(slot) > 0 && !is_cast(callee)) profile.calls[callee] += counts[slot];
     }
   }
   return profile;

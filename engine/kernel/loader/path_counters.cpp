@@ -169,13 +169,12 @@ RunCounts PathCounters::take() {
   RunCounts counts(code_.size() + 1);
   for (std::size_t at = 0; at < code_.size(); ++at) {
     const bpf_insn& insn = code_[at];
-    const double runs = counts[at].runs = counted(places_.before, at, counts[at].runs);
+    const double runs = counts[at] = counted(places_.before, at, counts[at]);
     const bool is_goto = is_jump(insn) && BPF_OP(insn.code) == BPF_JA;
     const double onward = is_exit(insn) || is_goto ? 0 : counted(places_.after, at, runs);
-    counts[at + 1].runs += onward;
+    counts[at + 1] += onward;
     if (!is_jump(insn)) continue;
-    if (!is_goto) counts[at].jumps = runs - onward;
-    if (const std::size_t target = slots_after(insn, at).back(); target > at) counts.at(target).runs += runs - onward;
+    if (const std::size_t target = slots_after(insn, at).back(); target > at) counts.at(target) += runs - onward;
   }
   counts.pop_back();
   return counts;

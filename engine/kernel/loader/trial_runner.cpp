@@ -113,7 +113,7 @@ Timing TrialRunner::time(const Program& empty) const {
 
 std::vector<RunCounts> TrialRunner::count() {
   std::vector<bool> ran_earlier;
-  for (Program& program : programs_) ran_earlier.push_back(program.counters.value().take().front().runs > 0);
+  for (Program& program : programs_) ran_earlier.push_back(program.counters.value().take().front() > 0);
   std::size_t runs = 0;
   for (; runs < kFewestCountedRuns; runs += trial_.inputs.size()) {
     for (const TestInput& input : trial_.inputs) time_once(programs_.front().loaded, input);
@@ -123,10 +123,8 @@ std::vector<RunCounts> TrialRunner::count() {
   for (std::size_t index = 0; index < programs_.size(); ++index) {
     Program& program = programs_[index];
     const RunCounts totals = program.counters.value().take();
-    if (!ran_earlier[index] && totals.front().runs == 0) continue;
-    const auto add = [&](const SlotCount& total) {
-      counts[index].push_back({total.runs / static_cast<double>(runs), total.jumps / static_cast<double>(runs)});
-    };
+    if (!ran_earlier[index] && totals.front() == 0) continue;
+    const auto add = [&](double total) { counts[index].push_back(total / static_cast<double>(runs)); };
     if (program.stand_in) {
       for (const std::size_t position : program.stand_in->positions()) add(totals[position]);
     } else {

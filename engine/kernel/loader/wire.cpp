@@ -15,7 +15,7 @@ constexpr bool kIsOneOf = (std::is_same_v<std::remove_const_t<T>, Candidates> ||
 /// struct and not here fails to compile.
 template <class T, class Visit>
 void with_fields(T& value, Visit visit) {
-  if constexpr (kIsOneOf<T, MapSlot, CodePlace, Walk, Walk::Call, TestInput, TestRun, Greeting, WarmUp, SlotCount>) {
+  if constexpr (kIsOneOf<T, MapSlot, CodePlace, Walk, Walk::Call, TestInput, TestRun, Greeting, WarmUp>) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (kIsOneOf<T, ProgramType, PathStep, MapEntry, TestOutput, ProgramSlot, TraceArgument, Timing,

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "elf/environments.h"
 #include "elf/link/cast_declarations.h"
 #include "proof/step/checker.h"
 
@@ -54,21 +55,8 @@ Bytes with_proved_code(const Object& object, const ProvedBodies& bodies) {
   for (const auto& [index, proved] : bodies) {
     require(proved.is_of(object.function(index)), "a proof is of another function");
     const Code& code = proved.code()->code();
-    if (encode_alike(object.function(index).code, code)) continue;
-    MixedCode& mixed = changed[index] = {code, std::vector(code.size(), index)};
-    for (Position at = 0; at < code.size(); ++at) {
-      Insn& insn = mixed.code[at];
-      const auto lender = insn.ref == kNoRef ? std::nullopt : proved.code()->environment().reference(insn.ref).lender;
-      if (!lender) {
-        if (insn.ref > object.function(index).environment.references.size())
-          insn.ref = added_reference(cast_part_of(insn, proved.code()->environment()).value());
-        continue;
-      }
-      std::tie(mixed.sources[at], insn.ref) = *lender;
-      const Code& lent = object.function(lender->first).code;
-      if (const auto like = std::ranges::find(lent, insn.ref, &Insn::ref); like != lent.end())
-        insn.origin = like->origin;
-    }
+    if (!encode_alike(object.function(index).code, code))
+      changed[index] = with_own_references(object, index, code, proved.code()->environment());
   }
   return with_cast_declarations(object, std::move(changed));
 }

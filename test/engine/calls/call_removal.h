@@ -8,7 +8,7 @@ namespace bpftrim {
 
 using StepNames = std::multiset<std::string>;
 
-class CallRemoval : public InFolder {
+class LatencyGoal : public InFolder {
  protected:
   void SetUp() override {
     InFolder::SetUp();

@@ -5,7 +5,7 @@
 namespace bpftrim {
 namespace {
 
-TEST_F(CallRemoval, GivesProvedResultsThatRunAndLoadAsTheOriginalsDo) {
+TEST_F(LatencyGoal, GivesProvedResultsThatRunAndLoadAsTheOriginalsDo) {
   const Object original = build();
   const std::map<std::string, StepNames> expected{{"fixed_load", {"direct"}},
                                                   {"varying_load", {"direct"}},
@@ -40,14 +40,14 @@ TEST_F(CallRemoval, GivesProvedResultsThatRunAndLoadAsTheOriginalsDo) {
   }
 }
 
-TEST_F(CallRemoval, LeavesOtherGoalsTheirCalls) {
+TEST_F(LatencyGoal, LeavesOtherGoalsTheirCalls) {
   build();
   optimize();
   engine("optimize p.o -o out.o --rewrites steps --time 1 --kernel none");
   EXPECT_THAT(read_text_file("steps"), testing::Not(testing::HasSubstr("call-direct")));
 }
 
-TEST_F(CallRemoval, NeedsNoRightsThatTheOriginalDoesWithout) {
+TEST_F(LatencyGoal, NeedsNoRightsThatTheOriginalDoesWithout) {
   std::string said;
   build("-DONLY_HELPERS");
   EXPECT_THAT(optimize("", &said), testing::IsEmpty());

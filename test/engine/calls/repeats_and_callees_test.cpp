@@ -8,7 +8,7 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-class RepeatsAndCallees : public CallRemoval {
+class RepeatsAndCallees : public LatencyGoal {
  protected:
   /// The functions that have a step of this kind.
   static std::set<std::string> with_step(const std::map<std::string, StepNames>& steps, const std::string& kind) {

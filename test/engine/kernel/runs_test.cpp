@@ -88,10 +88,10 @@ TEST_P(EachKernel, CountsThroughTailCallsSubprogramsAndLoops) {
   const RunProfile profile = count_runs(kernel(), entry, workload).profile.value();
   EXPECT_THAT(profile.calls, ElementsAre(Pair("bpf_get_prandom_u32", 1.75), Pair("bpf_tail_call", 1)));
   const auto counts = [&](const char* function) { return profile.functions.at(index_of(object, function)); };
-  EXPECT_EQ(counts("entry").front().runs, 1);
-  EXPECT_EQ(counts("entry").back().runs, 0.5);
-  EXPECT_EQ(counts("draw").front().runs, 0.5);
-  EXPECT_EQ(counts("recalls").front().runs, 0);
+  EXPECT_EQ(counts("entry").front(), 1);
+  EXPECT_EQ(counts("entry").back(), 0.5);
+  EXPECT_EQ(counts("draw").front(), 0.5);
+  EXPECT_EQ(counts("recalls").front(), 0);
   EXPECT_FALSE(profile.functions.contains(index_of(object, "learns")));
   // Later trials load only what runs.
   EXPECT_THAT(trial_for(entry, workload).slots.value(), ElementsAre(testing::Field(&ProgramSlot::key, 1)));
@@ -107,9 +107,9 @@ TEST_P(EachKernel, CountsWithoutAFreeRegisterUnlessTheFrameIsFull) {
   const Workload workload{.packets = {starting_with(0)}};
   Contestant roomy = without_free_register(16);
   const RunCounts counts = count_runs(kernel(), roomy, workload).profile.value().functions.at(0);
-  EXPECT_EQ(counts.at(counts.size() - 3).jumps, 1);
-  EXPECT_EQ(counts.at(counts.size() - 2).runs, 0);
-  EXPECT_EQ(counts.back().runs, 1);
+  EXPECT_EQ(counts.at(counts.size() - 3), 1);
+  EXPECT_EQ(counts.at(counts.size() - 2), 0);
+  EXPECT_EQ(counts.back(), 1);
   if (GetParam() == "host") return;  // The newest kernels allow larger frames.
   Contestant full = without_free_register(512);
   EXPECT_THAT(count_runs(kernel(), full, workload).obstacle, HasSubstr("p does not load with counters"));

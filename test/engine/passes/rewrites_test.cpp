@@ -51,7 +51,7 @@ std::string diff_of(const Code& before, const Code& after) {
 void reduce_modelled_work(Searched& searched) {
   FunctionHistory& history = searched.history;
   const Environment& environment = history.compiled().environment();
-  LoadedProgram program{history.options().oldest_kernel, {{&environment}}};
+  LoadedProgram program{history.options().oldest_kernel, {{std::make_shared<Environment>(environment)}}};
   for (const Reference& reference : environment.references) {
     program.functions.front().references.push_back({program.maps.size()});
     program.maps.push_back({reference.kind == RefKind::Global ? MapShape{.value_size = 64} : reference.map});

@@ -1,14 +1,8 @@
 #include "random/loads.h"
 
-#include <linux/capability.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <future>
 #include <iostream>
 #include <sstream>
-#include <system_error>
 
 #include "kernel/each_kernel.h"
 #include "kernel/vm/stock.h"
@@ -17,18 +11,6 @@
 
 namespace bpftrim {
 namespace {
-
-/// Takes CAP_PERFMON from the calling thread for good, and CAP_SYS_ADMIN, which includes it.
-void drop_perfmon() {
-  __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
-  std::array<__user_cap_data_struct, _LINUX_CAPABILITY_U32S_3> sets{};
-  const auto call = [&](long number) {
-    if (::syscall(number, &header, sets.data()) != 0) throw std::system_error(errno, std::generic_category());
-  };
-  call(SYS_capget);
-  for (const int right : {CAP_PERFMON, CAP_SYS_ADMIN}) sets.at(CAP_TO_INDEX(right)).effective &= ~CAP_TO_MASK(right);
-  call(SYS_capset);
-}
 
 std::vector<std::unique_ptr<TrialKernel>> open_trial_kernels() {
   std::vector<std::pair<std::string, bool>> wanted;
@@ -54,15 +36,9 @@ TrialKernel::TrialKernel(std::string kernel_name, bool has_perfmon)
 std::optional<LoadResult> TrialKernel::refusal(const Object& object, const std::vector<std::string>& programs) {
   std::vector<std::size_t> indexes;
   for (const std::string& program : programs) indexes.push_back(index_of(object, program));
-  const auto load = [&] {
-    if (!has_perfmon_) drop_perfmon();
-    return kernel_->load(object, indexes);
-  };
   const std::scoped_lock lock(turn_);
   try {
-    // Capabilities belong to a thread.
-    for (const LoadResult& verdict :
-         std::async(has_perfmon_ ? std::launch::deferred : std::launch::async, load).get()) {
+    for (const LoadResult& verdict : kernel_->load(object, indexes, {.without_perfmon = !has_perfmon_})) {
       if (!verdict.loaded) return verdict;
     }
   } catch (const EnvironmentError& error) {

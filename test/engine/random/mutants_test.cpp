@@ -117,18 +117,18 @@ class RandomMutants : public RandomInKernel {
                                                 : random.below(own.size());
     Code code = function.code;
     for (std::size_t i = 0; i < kept; ++i) {
-      code = stepped(code, own[i].resolve(function.environment).edits_for(LineIndex(code)).value());
+      code = stepped(code, own[i].resolve(environment).edits_for(LineIndex(code)).value());
       group.steps.push_back(own[i]);
     }
     const Position at = random.below(code.size());
     const View view(std::make_shared<TypedCode>(code, std::make_shared<Environment>(environment)), {}, {});
-    Step wrong = kept < own.size() ? own[kept].resolve(function.environment).step_for(view, LineIndex(code)).value()
+    Step wrong = kept < own.size() ? own[kept].resolve(environment).step_for(view, LineIndex(code)).value()
                                    : Step{.edits = {{at, at + 1, {code[at]}}}};
     // The proof of a call step goes by its name.
     if (!spoils_calls) wrong.name = kWrongStep;
     if (!spoil(wrong, code) || encoding_problem(edited(code, wrong.edits))) return false;
     normalize(view, wrong.certificate);
-    group.steps.push_back(StepRecord::of(Patch::of(view, wrong).value(), function.name, function.environment));
+    group.steps.push_back(StepRecord::of(Patch::of(view, wrong).value(), function.name, environment));
     return true;
   }
 
@@ -139,9 +139,7 @@ class RandomMutants : public RandomInKernel {
     const auto group = std::ranges::find_if(
         input.groups, [&](const Group& each) { return std::ranges::count(each.functions, victim) > 0; });
     GroupRecord& record = file.groups[group - input.groups.begin()];
-    Environments environments(original,
-                              {.resizable_maps = record.settings.resizable_maps, .narrows_static_calls = true});
-    if (!end_wrongly(input.function(victim), environments.of(victim), record)) return std::nullopt;
+    if (!end_wrongly(input.function(victim), search_environments(original).of(victim), record)) return std::nullopt;
     const Input mutant = Input::of(new_path_, "mutant.o", after_steps(original, file));
     record.result = result_digest(mutant, *group);
     return OptimizedObject{mutant.object, file};

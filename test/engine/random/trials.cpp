@@ -8,6 +8,7 @@
 
 #include "driver/group_work.h"
 #include "driver/optimize/verifier_work.h"
+#include "elf/link/cast_declarations.h"
 #include "elf/toolchain.h"
 #include "formats/cost_file.h"
 #include "passes/calls/calls.h"
@@ -140,26 +141,41 @@ RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, 
           .expectations = {expectation}};
 }
 
+Environments search_environments(const Object& object) {
+  return {object, {.narrows_static_calls = true, .allows_inlining = true}};
+}
+
 Object after_steps(const Object& object, const RewriteFile& file, std::size_t count) {
+  Environments environments = search_environments(object);
   std::map<std::size_t, Code> bodies;
   std::size_t taken = 0;
   for (const GroupRecord& group : file.groups) {
     for (const StepRecord& step : group.steps) {
       if (taken++ >= count) break;
       const std::size_t index = index_of(object, step.function);
-      const Function& function = object.functions()[index];
-      Code& code = bodies.try_emplace(index, function.code).first->second;
-      code = stepped(code, step.resolve(function.environment).edits_for(LineIndex(code)).value());
+      Code& code = bodies.try_emplace(index, object.function(index).code).first->second;
+      code = stepped(code, step.resolve(environments.of(index)).edits_for(LineIndex(code)).value());
     }
   }
-  return Object::parse(object.with_code(bodies), "result.o");
+  std::map<std::size_t, MixedCode> changed;
+  for (const auto& [index, code] : bodies) {
+    if (!encode_alike(object.function(index).code, code))
+      changed[index] = with_own_references(object, index, code, environments.of(index));
+  }
+  return Object::parse(with_cast_declarations(object, std::move(changed)), "result.o");
 }
 
 OptimizedObject UncheckedOptimizer::optimize(const Object& object, const ProgramRecipe& recipe, Random& random,
                                              Depth depth, std::uint64_t proposals) {
   const Input input = Input::of("random.o", "random.o", object);
   Settings settings = any_settings(std::max(std::min(recipe.isa, 3), input.isa()), random);
-  if (recipe.is_about_calls) settings.goal = Goal::Latency;
+  if (recipe.is_about_calls) {
+    settings.goal = Goal::Latency;
+    settings.rules.merge_shared |= random.one_in(2);
+    settings.rules.direct_reads = !random.one_in(4);
+    settings.rules.inlining = random.one_in(2);
+    if (random.one_in(4)) settings.oldest_kernel = {6, 12};
+  }
   const CostProfile& costs = default_cost_profile();
   std::deque<GroupWork> works;
   std::vector<FunctionHistory*> functions;
