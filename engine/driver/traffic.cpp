@@ -66,8 +66,10 @@ TraceArgument parse_trace_argument(const std::string& text) {
 
 void check_traffic(const TrafficFiles& traffic, const std::vector<NamedObject>& objects) {
   for (const FilledSlot& slot : traffic.slots) {
-    const auto problem =
-        problem_in_all(objects, [&](const Object& object) { program_arrays(object, {.slots = {slot}}); });
+    Fusion same_slot;
+    std::ranges::copy_if(traffic.slots, std::back_inserter(same_slot.slots),
+                         [&](const FilledSlot& other) { return other.map == slot.map && other.index == slot.index; });
+    const auto problem = problem_in_all(objects, [&](const Object& object) { program_arrays(object, same_slot); });
     if (problem) throw InputError("--" + *problem);
   }
   for (const TrafficFiles::WarmUp& warm_up : traffic.warm_ups) {

@@ -176,7 +176,7 @@ class Kernel {
     return do_test_run(object, program, {entries, inputs}, setup);
   }
 
-  /// What a program does in the steady state that `time` sees, after a first round of the inputs. It runs a copy with
+  /// What a program does in a first round of the inputs, and in the steady state that `time` sees. It runs a copy with
   /// counters, which costs a verifier about half as much again and up to 16 bytes of each frame. Throws as `run_trial`
   /// does, also if only that copy does not load, and InputError if there are no inputs.
   virtual RunProfile count(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,
@@ -191,7 +191,8 @@ class Kernel {
   /// The kernel's own repetition would feed a program the packet and context that its last run left. So every run is
   /// a system call of its own on a fresh copy, and the kernel's clock readings around the program are averaged, which
   /// resolves fractions of a nanosecond. The inputs take turns, as traffic does, and so does an empty program, whose
-  /// time is subtracted. Runs that an interrupt has lengthened are left out. Maps keep what the runs put into them.
+  /// time is subtracted. Runs that an interrupt has lengthened are left out. Maps keep what the runs put into them,
+  /// but for ring buffers.
   ///
   /// The processor overlaps the end of a program with the clock reading, so times come out lower than in a tight loop,
   /// by a constant that drops out of differences. What was loaded before can shift a sample by several nanoseconds:

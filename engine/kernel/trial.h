@@ -71,7 +71,9 @@ inline double total_calls(const HelperCalls& calls) {
 
 /// What a program did on the inputs of a trial, with all that it calls and tail-calls.
 struct RunProfile {
+  /// Half from the first round of the inputs, and half from the later ones.
   ObjectCounts functions;
+  /// In the later rounds.
   HelperCalls calls;
   /// The programs that ran at all, be it in a warm-up.
   std::set<std::size_t> reached;

@@ -17,7 +17,10 @@ PacketOffsets offsets_used_by(const Input& input) {
   PacketOffsets used = PacketOffsets::None;
   for (const std::size_t program : input.programs()) {
     const Function& function = input.function(program);
-    if (function.environment.hook == Hook::Numbers) return PacketOffsets::Any;
+    // The application may never load an optional program.
+    if (function.section.starts_with('?')) continue;
+    if (function.environment.hook == Hook::Numbers && !function.section.starts_with("lirc_mode2"))
+      return PacketOffsets::Any;
     if (function.untouchable) continue;
     const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
     for (Position at = 0; at < code.code().size(); ++at) {
@@ -42,7 +45,8 @@ bool needs_perfmon(const Input& input, const KernelCheck& check, const Kernels& 
     setup.without_perfmon = true;
     for (const std::size_t program : input.programs()) {
       const Verdicts verdicts = check.before(program);
-      if (place >= verdicts.size() || !verdicts[place].loaded) continue;
+      if (place >= verdicts.size() || !verdicts[place].loaded || input.function(program).section.starts_with('?'))
+        continue;
       const LoadResult result = kernel->load(input.object, {program}, setup).front();
       if (!result.loaded && !result.is_unanswered) return true;
     }

@@ -41,6 +41,14 @@ bool may_act_on_machine(const std::string& name, bool is_kfunc) {
   return !is_cast(name) && (std::ranges::none_of(kHarmlessKfuncs, starts_name) || starts_name("bpf_task_work"));
 }
 
+/// A target is loaded with the type of its caller, since its own section may not tell one.
+void require_same_hook(const Function& entry, const Function& target) {
+  const Hook own = entry.environment.hook;
+  const Hook other = target.environment.hook;
+  if (own != other && own != Hook::Unknown && other != Hook::Unknown)
+    throw CannotRun(fmt::format("{} cannot tail-call {}, which is of another type", entry.name, target.name));
+}
+
 /// "vfs_read" of "kprobe/vfs_read+4", and "sched_switch" of "tp/sched/sched_switch".
 std::string hook_named_by(const Function& function, const ProgramSpec& program) {
   const std::string& text = program.target.empty() ? function.section : program.target;
@@ -103,13 +111,21 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
     for (; roots.size() < programs.size(); roots.push_back(root)) {
       for (const std::size_t index : maps_to_run(programs[roots.size()], trial.arguments.has_value())) {
         if (!maps[index].slots.empty()) continue;
-        for (const MapSlot& slot : slots[index]) maps[index].slots.push_back({slot.key, position_of(slot.target)});
+        for (const MapSlot& slot : slots[index]) {
+          require_same_hook(object_.function(entry), object_.function(slot.target));
+          maps[index].slots.push_back({slot.key, position_of(slot.target)});
+        }
       }
     }
     return root;
   };
   add_chain(program);
-  for (WarmUp& warm_up : trial.warm_ups) warm_up.program = add_chain(warm_up.program);
+  for (WarmUp& warm_up : trial.warm_ups) {
+    const Function& function = object_.function(warm_up.program);
+    if (function.environment.hook == Hook::Numbers || function.environment.hook == Hook::Other)
+      throw InputError(fmt::format("the warm-up's program {} takes no packets", function.name));
+    warm_up.program = add_chain(warm_up.program);
+  }
 
   Job job = make_job(programs, std::move(maps), std::move(trial));
   job.roots = std::move(roots);
@@ -120,19 +136,19 @@ Job Adapter::trial_job(std::size_t program, Trial trial, std::size_t guess, std:
 RunProfile Adapter::profile(const Job& job, const std::vector<std::size_t>& programs, const JobResult& result) const {
   RunProfile profile;
   for (std::size_t i = 0; i < programs.size(); ++i) {
-    const RunCounts& linked = result.counts.at(i);
-    if (!linked.empty()) profile.reached.insert(programs[i]);
+    const auto& [is_warmed_up, first, steady] = result.counts.at(i);
+    if (is_warmed_up || first.at(0) > 0 || steady.at(0) > 0) profile.reached.insert(programs[i]);
     if (job.roots.at(i) != 0) continue;
     for (const auto& [start, function] : function_starts(programs[i], result.walks.at(i))) {
       RunCounts& counts = profile.functions[function];
       counts.resize(object_.function(function).slots);
-      for (std::size_t slot = 0; slot < counts.size() && start + slot < linked.size(); ++slot)
-        counts[slot] += linked[start + slot];
-    }
-  }
-  for (const auto& [function, counts] : profile.functions) {
-    for (const auto& [slot, callee] : kernel_calls(object_, units_.at(function))) {
-      if (counts.at(slot) > 0 && !is_cast(callee)) profile.calls[callee] += counts[slot];
+      // The path of a flow's first packet is not cold, though a repeated capture takes it only once.
+      for (std::size_t slot = 0; slot < counts.size() && start + slot < steady.size(); ++slot)
+        counts[slot] += (first[start + slot] + steady[start + slot]) / 2;
+      for (const auto& [slot, callee] : kernel_calls(object_, units_.at(function))) {
+        if (start + slot < steady.size() && steady[start + slot] > 0 && !is_cast(callee))
+          profile.calls[callee] += steady[start + slot];
+      }
     }
   }
   return profile;

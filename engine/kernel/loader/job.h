@@ -85,6 +85,15 @@ struct Walk {
   std::vector<Call> calls;
 };
 
+/// The means for each slot of a program's linked code.
+struct LinkedCounts {
+  /// Whether it ran in a warm-up.
+  bool is_warmed_up = false;
+  /// In the first round of the inputs, and in those after it.
+  RunCounts first;
+  RunCounts steady;
+};
+
 struct JobResult {
   /// Why libbpf could not link the programs, if it could not. Any of them may be to blame, and nothing else is set.
   std::string link_problem;
@@ -93,8 +102,8 @@ struct JobResult {
   /// The outcome of the trial, if all programs loaded.
   TestRun run;
   Timing timing;
-  /// For each program, the means for each slot of the linked code. Empty for one that never ran.
-  std::vector<RunCounts> counts;
+  /// One for each program.
+  std::vector<LinkedCounts> counts;
   /// One for each program. Its `slots` are empty unless the job asked for them and the program loaded.
   std::vector<Walk> walks;
 };

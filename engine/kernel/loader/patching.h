@@ -39,7 +39,6 @@ class Emitter {
   Emitter& set(int dst, std::int32_t number) { return emit(BPF_ALU64 | BPF_MOV, dst, 0, 0, number); }
   Emitter& copy(int dst, int src) { return emit(BPF_ALU64 | BPF_MOV | BPF_X, dst, src, 0, 0); }
   Emitter& add(int dst, std::int32_t number) { return emit(BPF_ALU64 | BPF_ADD, dst, 0, 0, number); }
-  Emitter& subtract(int dst, int src) { return emit(BPF_ALU64 | BPF_SUB | BPF_X, dst, src, 0, 0); }
   Emitter& load(int dst, int base, int off) { return emit(BPF_LDX | BPF_MEM | BPF_DW, dst, base, off, 0); }
   Emitter& store(int base, int off, int src) { return emit(BPF_STX | BPF_MEM | BPF_DW, base, src, off, 0); }
   Emitter& add_to_memory(int base, int src) { return emit(BPF_STX | BPF_XADD | BPF_DW, base, src, 0, 0); }

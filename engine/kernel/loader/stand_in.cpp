@@ -113,7 +113,9 @@ std::vector<ContextWord> context_for(const Job& job, const OwnObjects& own) {
   for (const TraceArgument& argument : job.trial.value().arguments.value()) {
     // One list serves all programs of an object, of which some have fewer arguments.
     if (argument.position >= words.size()) continue;
-    (argument.position == TraceArgument::kReturnValue ? words.back() : words[argument.position - 1]) =
+    // A system call's record has its number, and then its result.
+    ContextWord& result = is_record && job.hook.starts_with("sys_exit") ? words[1] : words.back();
+    (argument.position == TraceArgument::kReturnValue ? result : words[argument.position - 1]) =
         word_for(argument, own);
   }
   for (ContextWord& word : words) word.pointee = is_typed ? word.pointee : 0;
@@ -130,7 +132,7 @@ bool takes_context(const bpf_insn& insn) {
 }  // namespace
 
 HookStandIn::HookStandIn(const Job& job)
-    : is_timed_(job.purpose == TrialPurpose::Time), context_(context_for(job, own_)), values_(context_.size() + 1) {
+    : is_timed_(job.purpose == TrialPurpose::Time), context_(context_for(job, own_)), values_(context_.size() + 2) {
   std::vector<std::uint64_t> values;
   std::ranges::transform(context_, std::back_inserter(values), &Word::value);
   values_.write(std::move(values));
@@ -166,14 +168,21 @@ Insertions HookStandIn::insertions(const Submission& program, bool is_entry) con
 
   for (std::size_t at = 0; at < program.insns.size(); ++at) {
     if (takes_context(program.insns[at])) Emitter(insertions.before[at]).load(1, 1, -kWordBytes);
+    // The target of a subprogram's tail call returns to that subprogram's caller, so r0 must stay.
     if (is_timed_ && at < main_slots && is_exit(program.insns[at]))
       Emitter(insertions.before[at])
+          .copy(6, 0)
           .call(BPF_FUNC_ktime_get_ns)
-          .address(1, values_, clock)
-          .load(1, 1, 0)
-          .subtract(0, 1);
+          .address(1, values_, clock + 1)
+          .store(1, 0, 0)
+          .copy(0, 6);
   }
   return insertions;
+}
+
+std::uint32_t HookStandIn::nanoseconds() const {
+  const std::vector<std::uint64_t> words = values_.read();
+  return static_cast<std::uint32_t>(words[context_.size() + 1] - words[context_.size()]);
 }
 
 }  // namespace bpftrim

@@ -10,9 +10,10 @@ class HookStandIn {
   /// For a job whose trial has `arguments`. The programs must run on the thread that calls this. Throws Refusal.
   explicit HookStandIn(const Job& job);
 
-  /// What a program of the job needs. In a timed job it then returns the nanoseconds since the start of the last
-  /// program that `is_entry`.
+  /// What a program of the job needs.
   [[nodiscard]] Insertions insertions(const Submission& program, bool is_entry) const;
+  /// In a timed job, how long the last run of a program that `is_entry` took.
+  [[nodiscard]] std::uint32_t nanoseconds() const;
 
   /// One word of the context.
   struct Word {
@@ -27,7 +28,7 @@ class HookStandIn {
   bool is_timed_;
   OwnObjects own_;
   std::vector<Word> context_;
-  /// The values of the context, and after them the time of the start.
+  /// The values of the context, and after them the times of the start and of the end.
   WordMap values_;
 };
 

@@ -189,6 +189,13 @@ Mapping::Mapping(const Descriptor& file, std::size_t size)
   if (start_ == MAP_FAILED) throw EnvironmentError("cannot map memory: " + error_text(errno));
 }
 
+Mapping::Mapping(int file, int page)
+    : start_(::mmap(nullptr, 1, page == 0 ? PROT_READ | PROT_WRITE : PROT_READ, MAP_SHARED, file,
+                    page * ::sysconf(_SC_PAGESIZE))),
+      size_(1) {
+  if (start_ == MAP_FAILED) throw EnvironmentError("cannot map a ring buffer: " + error_text(errno));
+}
+
 Mapping::~Mapping() { ::munmap(start_, size_); }
 
 CpuPin::CpuPin() {

@@ -115,6 +115,8 @@ class Mapping {
  public:
   /// Throws EnvironmentError.
   Mapping(const Descriptor& file, std::size_t size);
+  /// A page of a file, which is writable only if it is the first, as those of a ring buffer are.
+  Mapping(int file, int page);
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
   ~Mapping();

@@ -14,20 +14,38 @@ namespace {
 
 constexpr auto kSampleTime = std::chrono::milliseconds(30);
 constexpr int kFewestRounds = 3;
-/// An interrupt takes longer than this, and a cache miss or a rare path through the program less.
+/// An interrupt takes longer than this, and a cache miss less.
 constexpr std::uint64_t kInterruptNanoseconds = 1000;
+/// Interrupts are no more frequent than one in so much time, but for a few.
+constexpr double kNanosecondsBetweenInterrupts = 100'000;
+constexpr std::size_t kSpareInterrupts = 4;
 /// A count takes whole rounds, until it has at least so many runs.
-constexpr std::size_t kFewestCountedRuns = 64;
+constexpr std::size_t kFewestCountedRuns = 1024;
 constexpr const char* kUntimedType = "the kernel does not time runs of this program type";
 
-double undisturbed_mean(std::vector<std::uint32_t>& readings) {
-  std::ranges::sort(readings);
-  const std::uint64_t median = readings[readings.size() / 2];
-  const auto end = std::ranges::upper_bound(readings, 2 * median + kInterruptNanoseconds, std::less{});
-  return std::accumulate(readings.begin(), end, 0.0) / static_cast<double>(end - readings.begin());
-}
-
 }  // namespace
+
+double undisturbed_mean(std::vector<std::vector<std::uint32_t>> readings) {
+  double usual_time = 0;
+  std::vector<std::pair<std::uint32_t, std::size_t>> long_runs;
+  for (std::size_t input = 0; input < readings.size(); ++input) {
+    std::vector<std::uint32_t>& each = readings[input];
+    std::ranges::sort(each);
+    const std::uint64_t median = each[each.size() / 2];
+    usual_time += static_cast<double>(median * each.size());
+    for (const std::uint32_t reading : each) {
+      if (reading > 2 * median + kInterruptNanoseconds) long_runs.emplace_back(reading, input);
+    }
+  }
+  std::ranges::sort(long_runs, std::greater());
+  const auto interrupts = kSpareInterrupts + static_cast<std::size_t>(usual_time / kNanosecondsBetweenInterrupts);
+  long_runs.resize(std::min(long_runs.size(), interrupts));
+  for (const auto& [reading, input] : long_runs) readings[input].pop_back();
+  double total = 0;
+  for (const std::vector<std::uint32_t>& each : readings)
+    total += std::accumulate(each.begin(), each.end(), 0.0) / static_cast<double>(each.size());
+  return total / static_cast<double>(readings.size());
+}
 
 TrialRunner::TrialRunner(const Job& job) : job_(job), trial_(job.trial.value()), programs_(job.programs.size()) {}
 
@@ -69,24 +87,29 @@ void TrialRunner::run_here(MapSet& maps, const Program& empty, JobResult& result
   } catch (const Refusal& refusal) {
     throw InputError(refusal.what());
   }
+  if (job_.purpose != TrialPurpose::Results) rings_.emplace(maps);
   for (const WarmUp& warm_up : trial_.warm_ups) {
-    for (const TestInput& input : warm_up.inputs) time_once(programs_.at(warm_up.program).loaded, input);
+    for (const TestInput& input : warm_up.inputs) run_once(programs_.at(warm_up.program), input);
   }
-  // To a measurement, this is the round that fills the caches, and the maps of a program that learns from its traffic.
-  TestRun run;
-  for (const TestInput& input : trial_.inputs) run.outputs.push_back(execute(programs_.front().loaded, input).output);
   switch (job_.purpose) {
     case TrialPurpose::Time: result.timing = time(empty); break;
-    case TrialPurpose::Count: result.counts = count(); break;
+    case TrialPurpose::Count: count(result); break;
     case TrialPurpose::Results:
-      run.maps = dump_maps(maps, pin.cpu());
-      result.run = std::move(run);
+      for (const TestInput& input : trial_.inputs)
+        result.run.outputs.push_back(execute(programs_.front().loaded, input).output);
+      result.run.maps = dump_maps(maps, pin.cpu());
       break;
   }
 }
 
-std::uint32_t TrialRunner::nanoseconds(const Program& program, const TestInput& input) const {
-  return hook_ ? execute(program.loaded, input).output.result : time_once(program.loaded, input);
+std::uint32_t TrialRunner::run_once(const Program& program, const TestInput& input) const {
+  const std::uint32_t nanoseconds = time_once(program.loaded, input);
+  if (rings_) rings_->catch_up();
+  return hook_ && job_.purpose == TrialPurpose::Time ? hook_->nanoseconds() : nanoseconds;
+}
+
+void TrialRunner::run_round() const {
+  for (const TestInput& input : trial_.inputs) run_once(programs_.front(), input);
 }
 
 // The measurement that `Kernel::time` describes.
@@ -94,44 +117,45 @@ Timing TrialRunner::time(const Program& empty) const {
   const std::vector<TestInput>& inputs = trial_.inputs;
   std::vector<std::vector<std::uint32_t>> readings(inputs.size());
   std::vector<std::uint32_t> idle;
+  // This fills the caches, and the maps of a program that learns from its traffic.
+  run_round();
   const auto end = std::chrono::steady_clock::now() + kSampleTime;
   for (int round = 0; round < kFewestRounds || std::chrono::steady_clock::now() < end; ++round) {
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      idle.push_back(nanoseconds(empty, inputs[i]));
-      readings[i].push_back(nanoseconds(programs_.front(), inputs[i]));
+      idle.push_back(run_once(empty, inputs[i]));
+      readings[i].push_back(run_once(programs_.front(), inputs[i]));
     }
   }
 
-  double total = 0;
-  for (std::vector<std::uint32_t>& each : readings) total += undisturbed_mean(each);
-  if (total == 0) throw InputError(kUntimedType);
-  const double overhead = undisturbed_mean(idle);
-  return {.nanoseconds = std::max(total / static_cast<double>(inputs.size()) - overhead, 0.0),
-          .overhead = overhead,
-          .runs = idle.size()};
+  const double mean = undisturbed_mean(std::move(readings));
+  if (mean == 0) throw InputError(kUntimedType);
+  const double overhead = undisturbed_mean({idle});
+  return {.nanoseconds = std::max(mean - overhead, 0.0), .overhead = overhead, .runs = idle.size()};
 }
 
-std::vector<RunCounts> TrialRunner::count() {
-  std::vector<bool> ran_earlier;
-  for (Program& program : programs_) ran_earlier.push_back(program.counters.value().take().front() > 0);
-  std::size_t runs = 0;
-  for (; runs < kFewestCountedRuns; runs += trial_.inputs.size()) {
-    for (const TestInput& input : trial_.inputs) time_once(programs_.front().loaded, input);
+RunCounts TrialRunner::Program::take_counts(std::size_t runs) {
+  const RunCounts totals = counters.value().take();
+  RunCounts means;
+  const auto add = [&](double total) { means.push_back(total / static_cast<double>(runs)); };
+  if (stand_in) {
+    for (const std::size_t position : stand_in->positions()) add(totals[position]);
+  } else {
+    std::ranges::for_each(totals, add);
   }
+  return means;
+}
 
-  std::vector<RunCounts> counts(programs_.size());
-  for (std::size_t index = 0; index < programs_.size(); ++index) {
-    Program& program = programs_[index];
-    const RunCounts totals = program.counters.value().take();
-    if (!ran_earlier[index] && totals.front() == 0) continue;
-    const auto add = [&](double total) { counts[index].push_back(total / static_cast<double>(runs)); };
-    if (program.stand_in) {
-      for (const std::size_t position : program.stand_in->positions()) add(totals[position]);
-    } else {
-      std::ranges::for_each(totals, add);
-    }
-  }
-  return counts;
+void TrialRunner::count(JobResult& result) {
+  result.counts.resize(programs_.size());
+  for (std::size_t index = 0; index < programs_.size(); ++index)
+    result.counts[index].is_warmed_up = programs_[index].take_counts(1).front() > 0;
+  run_round();
+  for (std::size_t index = 0; index < programs_.size(); ++index)
+    result.counts[index].first = programs_[index].take_counts(trial_.inputs.size());
+  std::size_t runs = 0;
+  for (; runs < kFewestCountedRuns; runs += trial_.inputs.size()) run_round();
+  for (std::size_t index = 0; index < programs_.size(); ++index)
+    result.counts[index].steady = programs_[index].take_counts(runs);
 }
 
 }  // namespace bpftrim

@@ -4,9 +4,14 @@
 
 #include "kernel/loader/map_set.h"
 #include "kernel/loader/path_counters.h"
+#include "kernel/loader/ring_reader.h"
 #include "kernel/loader/stand_in.h"
 
 namespace bpftrim {
+
+/// The mean over the inputs, each of which has as many readings. Those that are far above the usual time of their input
+/// are left out, but no more than interrupts can explain: the rest are a slow path of the program.
+double undisturbed_mean(std::vector<std::vector<std::uint32_t>> readings);
 
 /// Loads the programs of a job's trial, with the changes that its purpose needs, and runs them.
 class TrialRunner {
@@ -27,17 +32,23 @@ class TrialRunner {
     /// For a tracing program.
     std::optional<PatchedProgram> stand_in;
     std::optional<PathCounters> counters;
+
+    /// Since the last time, as means over so many runs.
+    RunCounts take_counts(std::size_t runs);
   };
 
   LoadResult load(Program& program, Submission submission, bool is_entry);
   void run_here(MapSet& maps, const Program& empty, JobResult& result);
-  [[nodiscard]] std::uint32_t nanoseconds(const Program& program, const TestInput& input) const;
+  /// Returns the nanoseconds.
+  std::uint32_t run_once(const Program& program, const TestInput& input) const;  // NOLINT(modernize-use-nodiscard)
+  void run_round() const;
   [[nodiscard]] Timing time(const Program& empty) const;
-  std::vector<RunCounts> count();
+  void count(JobResult& result);
 
   const Job& job_;
   const Trial& trial_;
   std::optional<HookStandIn> hook_;
+  std::optional<RingReader> rings_;
   std::vector<Program> programs_;
 };
 

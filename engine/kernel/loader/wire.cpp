@@ -19,7 +19,7 @@ void with_fields(T& value, Visit visit) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (kIsOneOf<T, ProgramType, PathStep, MapEntry, TestOutput, ProgramSlot, TraceArgument, Timing,
-                                Reply>) {
+                                Reply, LinkedCounts>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
   } else if constexpr (kIsOneOf<T, ProgramSpec>) {

@@ -136,13 +136,15 @@ bool copy_earlier_word(CallSite& site) {
   return false;
 }
 
-/// Whether a line adds what a verifier knows as a constant, and what is not negative.
+/// Whether a line adds what a verifier knows as a constant, and takes as an offset from a pointer.
 bool adds_field_offset(const View& view, Position at, int alignment) {
   const Insn& sum = view[at];
   const std::optional<Position> source = sum.src == kNoReg ? at : last_write(view, at, sum.src);
   if (!sum.is(Alu::Add) || sum.size != 8 || !source) return false;
   const Insn& offset = view[*source];
-  if (offset.ref == kNoRef) return source == at && !may_be_patched(sum) && sum.imm >= 0 && sum.imm % alignment == 0;
+  constexpr std::int64_t kLargestStruct = 1 << 20;
+  if (offset.ref == kNoRef)
+    return source == at && !may_be_patched(sum) && sum.imm >= 0 && sum.imm < kLargestStruct && sum.imm % alignment == 0;
   // The names of other CO-RE records end in their kind.
   const std::string& name = view.typed().environment().reference(offset.ref).name;
   return offset.op == Op::Alu && (source == at || offset.alu == Alu::Mov) && std::ranges::count(name, ':') == 1;

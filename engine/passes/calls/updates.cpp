@@ -10,24 +10,10 @@
 namespace bpftrim {
 namespace {
 
-/// An application may make the value larger. Stores behind it that nothing reads suggest that this one does.
-bool may_be_widened(const CallSite& site, int end) {
-  StackSet unread = site.types.stored;
-  for (Position at = 0; at < site.view.code().size(); ++at) {
-    for (const StackSpan& span : site.view.typed().footprint(at).spans()) {
-      if (span.use != StackSpan::Use::Overwrite && !span.vague) unread &= ~span.bytes();
-    }
-  }
-  for (int byte = end; byte < std::min(end + 8, kStackSize); ++byte) {
-    if (site.types.stored[byte]) return unread[byte];
-  }
-  return false;
-}
-
 double gain_in_place(const CallSite& site) {
   if (site.helper().model != Helper::Model::UpdatesMap) return 0;
   const std::optional<int> size = size_of_update_in_place(site.types, site.environment());
-  if (!size || may_be_widened(site, buffer_in_frame(site.types.regs[3], *size).value() + *size)) return 0;
+  if (!size || may_be_widened(site.view.typed(), site.types)) return 0;
   return std::max(site.price(CostClass::MapUpdate) - site.price(CostClass::Call), 0.0);
 }
 

@@ -90,6 +90,22 @@ std::optional<int> size_of_update_in_place(const TypeState& types, const Environ
                                                                                                  : std::nullopt;
 }
 
+bool may_be_widened(const TypedCode& code, const TypeState& types) {
+  const std::optional<int> size = size_of_update_in_place(types, code.environment());
+  if (!size) return false;
+  StackSet unread = types.stored;
+  for (Position at = 0; at < code.code().size(); ++at) {
+    for (const StackSpan& span : code.footprint(at).spans()) {
+      if (span.use != StackSpan::Use::Overwrite && !span.vague) unread &= ~span.bytes();
+    }
+  }
+  const int end = buffer_in_frame(types.regs[3], *size).value() + *size;
+  for (int byte = end; byte < std::min(end + 8, kStackSize); ++byte) {
+    if (types.stored[byte]) return unread[byte];
+  }
+  return false;
+}
+
 bool only_reads(const Insn& call, const TypeState& types, const Environment& environment) {
   const Helper& helper = helper_of(call);
   if (helper.model == Model::LooksUp) {
@@ -110,6 +126,7 @@ bool only_reads(const Insn& call, const TypeState& types, const Environment& env
 void SymbolicMachine::admit_models(bool writes_packet) {
   admits_models_ = true;
   may_write_packet_ = writes_packet;
+  if (reads_directly_) kernel_epochs_ = std::make_shared<decltype(kernel_epochs_)::element_type>();
   for (Reg reg = 0; reg < kFramePointer; ++reg) {
     const Insn load{.op = Op::LoadImm, .ref = static_cast<RefId>(types_.regs[reg].value)};
     if (types_.regs[reg].is_exact(kind::kMap) && loads_address(load, *environment_))
@@ -172,6 +189,7 @@ Term SymbolicMachine::load_packet(Term offset, int size) { return packet_.load(*
 
 void SymbolicMachine::store_packet(Term offset, int size, Term value) {
   packet_.store(*terms_, packet_address(offset), size, value);
+  renew_kernel_memory(packet_address(offset), size, value);
 }
 
 Term SymbolicMachine::load_buffer(Reg reg, int index, int size) {

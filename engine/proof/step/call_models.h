@@ -27,6 +27,9 @@ std::optional<int> summed_size(const TypeState& types);
 /// The size of the value that an update writes, if it can be written in place.
 std::optional<int> size_of_update_in_place(const TypeState& types, const Environment& environment);
 
+/// Whether stores that nothing reads follow the value of such an update, as they do if the application makes it larger.
+bool may_be_widened(const TypedCode& code, const TypeState& types);
+
 /// Whether a call changes nothing but r0 to r5 and bytes of the frame that are known.
 bool only_reads(const Insn& call, const TypeState& types, const Environment& environment);
 

@@ -242,7 +242,9 @@ class Simulation {
     const Insn& call = *line.insn;
     const bool is_dropped = drops_reads_ && line.is_changed && path.cursor.side == Side::Old &&
                             only_reads(call, path.machine.types(), before_.environment());
-    const Term is_covered = is_dropped ? Terms::kFalse : path.machine.is_modelled(call);
+    const bool keeps_size = line.is_changed && helper_of(call).model == Helper::Model::UpdatesMap &&
+                            may_be_widened(before_, path.machine.types());
+    const Term is_covered = is_dropped || keeps_size ? Terms::kFalse : path.machine.is_modelled(call);
     path.trace.insert(path.trace.end(), 3, Terms::kFalse);
     std::optional<Path> covered;
     if (!terms_.constant_value(is_covered)) {

@@ -1,71 +1,132 @@
+// Looks for a way to a store as a verifier would go it. Where constants decide a branch, the way follows them. Where a
+// setting may, both sides must lead to a store. At any other branch, either side will do.
+
 #include "proof/step/direct_writes.h"
 
 #include <algorithm>
+#include <array>
+#include <map>
+#include <memory>
 
 #include "bpf/loader_shapes.h"
+#include "bpf/semantics.h"
 
 namespace bpftrim {
 namespace {
 
-/// The registers and stack bytes that may depend on what a loader sets.
-struct SettingTaint {
-  RegSet registers = 0;
-  StackSet stack;
+/// What a verifier may know a value from. Of several operands, the last in this order counts.
+enum class KnownFrom : std::uint8_t { Constants, Run, Setting };
 
-  bool operator==(const SettingTaint&) const = default;
+template <class Number>
+struct Foresight {
+  KnownFrom source = KnownFrom::Run;
+  Number value = 0;
 
-  void run(const Insn& insn, const Footprint& footprint) {
-    const bool is_on_stack = footprint.space == Space::Stack;
-    const StackSet bytes = is_on_stack ? footprint.place().bytes() : StackSet();
-    // A verifier knows nothing of what a helper returns.
-    const bool is_helper = insn.op == Op::Call && insn.callee == Callee::Helper;
-    const bool is_tainted = !is_helper && (may_be_patched(insn) || (footprint.registers & registers) != 0 ||
-                                           (insn.op == Op::Load && (stack & bytes).any()));
-    registers = is_tainted ? registers | writes(insn) : registers & ~writes(insn);
-    if (insn.op == Op::Store) stack = is_tainted ? stack | bytes : stack & ~bytes;
-  }
+  auto operator<=>(const Foresight&) const = default;
 };
 
-/// For each block, whether a setting may decide its branch.
-std::vector<bool> blocks_decided_by_settings(const TypedCode& code) {
-  const FlowGraph& graph = code.graph();
-  std::vector<std::optional<SettingTaint>> heads(graph.blocks().size());
-  std::vector<bool> is_decided(heads.size());
-  heads[0].emplace();
-  graph.flow_forward(0, [&](BlockId id, const auto& again) {
-    SettingTaint taint = heads[id].value();
-    for (Position at = graph[id].body; at < graph[id].end; ++at) taint.run(code[at], code.footprint(at));
-    const Insn& last = code[graph[id].end - 1];
-    is_decided[id] = last.op == Op::Branch && (is_placeholder(last) || (reads(last) & taint.registers) != 0);
-    for (const BlockId next : graph[id].successors()) {
-      const SettingTaint known = heads[next].value_or(taint);
-      const SettingTaint both{static_cast<RegSet>(known.registers | taint.registers), known.stack | taint.stack};
-      if (std::exchange(heads[next], both) != both) again(next);
+/// A machine of the semantics, for one way through a function.
+class ForeseenState {
+ public:
+  using Word = Foresight<std::uint64_t>;
+
+  auto operator<=>(const ForeseenState&) const = default;
+
+  static Word constant(std::uint64_t value) { return {KnownFrom::Constants, value}; }
+  static Word apply(Prim prim, Word a, Word b) {
+    const KnownFrom source = std::max(a.source, b.source);
+    return source == KnownFrom::Constants ? constant(evaluate(prim, a.value, b.value)) : Word{source};
+  }
+  static Word select(Word condition, Word a, Word b) {
+    if (condition.source == KnownFrom::Constants) return condition.value != 0 ? a : b;
+    return {std::max({condition.source, a.source, b.source})};
+  }
+  [[nodiscard]] Word get(Reg reg) const { return regs_.at(reg); }
+
+  void run(const Insn& insn, const Footprint& footprint) {
+    // A verifier follows a BPF function, which may read settings. It knows nothing of what a helper gives.
+    const bool is_helper = insn.op == Op::Call && insn.callee == Callee::Helper;
+    Word result;
+    if (!is_helper)
+      result = insn.op == Op::Call || may_be_patched(insn) ? Word{KnownFrom::Setting} : result_of(insn, footprint);
+    for (const StackSpan& span : footprint.spans()) {
+      if (span.use == StackSpan::Use::Read) continue;
+      const Word word = span.vague ? Word{KnownFrom::Setting} : result;
+      for (int byte = 0; byte < span.size; ++byte) {
+        stack_.at(span.begin + byte) = {word.source, static_cast<std::uint8_t>(word.value >> (8 * (byte % 8)))};
+      }
     }
-  });
-  return is_decided;
-}
+    for (Reg reg = 0; reg < kFramePointer; ++reg) {
+      if ((writes(insn) & reg_bit(reg)) != 0) regs_.at(reg) = result;
+    }
+  }
+
+ private:
+  using Byte = Foresight<std::uint8_t>;
+
+  Word result_of(const Insn& insn, const Footprint& footprint) {
+    if (insn.op == Op::LoadImm) return constant(insn.imm);
+    if (insn.op == Op::Alu || insn.op == Op::Swap) return compute(*this, insn, get(insn.dst), operand_of(*this, insn));
+    if (insn.op == Op::Store) return operand_of(*this, insn);
+    if (insn.op != Op::Load) return {};
+    if (footprint.space != Space::Stack) return {std::max(get(insn.src).source, KnownFrom::Run)};
+    Word word = constant(0);
+    for (int index = 0; index < insn.size; ++index) {
+      const Byte byte = stack_.at(footprint.place().begin + index);
+      word = apply(Prim::Or, word, {byte.source, std::uint64_t{byte.value} << (8 * index)});
+    }
+    return insn.sign_extends ? sign_extend(*this, word, insn.size) : word;
+  }
+
+  std::array<Word, kRegisterCount> regs_{};
+  std::array<Byte, kStackSize> stack_{};
+};
+
+/// To give up is safe, so the search has limits.
+class StoreSearch {
+ public:
+  explicit StoreSearch(const TypedCode& code) : code_(code), tries_left_(code.graph().blocks().size()) {
+    for (Position at = 0; at < code.code().size(); ++at) {
+      if (code[at].op == Op::Store && code.footprint(at).space == Space::Packet)
+        writers_.push_back(code.graph().block_at(at));
+    }
+    code.graph().flow_backward(writers_,
+                               [&](BlockId id) { return std::exchange(tries_left_[id], kMostFailures) == 0; });
+  }
+
+  bool finds_store(BlockId id, const ForeseenState& head, int depth = 0) {
+    if (std::ranges::count(writers_, id) > 0) return true;
+    if (tries_left_[id] <= 0 || depth == kLongestWay || answers_.size() == kMostStates) return false;
+    const auto [answer, is_new] = answers_.try_emplace({id, head}, false);
+    if (!is_new) return answer->second;
+    const Block& block = code_.graph()[id];
+    const auto tail = std::make_unique<ForeseenState>(head);
+    for (Position at = block.body; at < block.end; ++at) tail->run(code_[at], code_.footprint(at));
+    const Insn& last = code_[block.end - 1];
+    const auto leads = [&](BlockId next) { return finds_store(next, *tail, depth + 1); };
+    using enum KnownFrom;
+    ForeseenState::Word jumps = last.op == Op::Branch ? is_taken(*tail, last) : ForeseenState::Word{};
+    if (is_placeholder(last)) jumps.source = Setting;
+    answer->second = jumps.source == Constants ? leads((jumps.value != 0 ? block.taken : block.next).value())
+                     : jumps.source == Run     ? std::ranges::any_of(block.successors(), leads)
+                                               : std::ranges::all_of(block.successors(), leads);
+    if (!answer->second) --tries_left_[id];
+    return answer->second;
+  }
+
+ private:
+  static constexpr int kMostFailures = 16, kLongestWay = 1024;
+  static constexpr std::size_t kMostStates = 20'000;
+
+  const TypedCode& code_;
+  std::vector<BlockId> writers_;
+  /// None for a block from which no edges lead to a store.
+  std::vector<int> tries_left_;
+  std::map<std::pair<BlockId, ForeseenState>, bool> answers_;
+};
 
 }  // namespace
 
-bool writes_packet_directly(const TypedCode& code) {
-  const FlowGraph& graph = code.graph();
-  std::vector<BlockId> writers;
-  for (Position at = 0; at < code.code().size(); ++at) {
-    if (code[at].op == Op::Store && code.footprint(at).space == Space::Packet) writers.push_back(graph.block_at(at));
-  }
-  if (writers.empty()) return false;
-  const std::vector<bool> is_decided = blocks_decided_by_settings(code);
-  std::vector<bool> leads_to_store(is_decided.size());
-  graph.flow_backward(writers, [&](BlockId id) {
-    const std::vector<BlockId> successors = graph[id].successors();
-    const bool leads = std::ranges::count(writers, id) > 0 || !is_decided[id] ||
-                       std::ranges::all_of(successors, [&](BlockId next) { return leads_to_store[next]; });
-    if (!leads || leads_to_store[id]) return false;
-    leads_to_store[id] = true;
-    return true;
-  });
-  return leads_to_store[0];
-}
+bool writes_packet_directly(const TypedCode& code) { return StoreSearch(code).finds_store(0, {}); }
 
 }  // namespace bpftrim

@@ -64,6 +64,12 @@ bool renews_kernel_memory(const Insn& insn) {
   return helper.model != Helper::Model::LooksUp && helper.effect != Helper::Effect::Fixed;
 }
 
+void SymbolicMachine::renew_kernel_memory(Term address, int size, Term value) {
+  if (!has_kernel_memory()) return;
+  const KernelChange change{kernel_epoch_, events_.size(), address, size, value};
+  kernel_epoch_ = kernel_epochs_->try_emplace(change, kernel_epochs_->size() + 1).first->second;
+}
+
 // Equal addresses with other terms give unrelated words, which only proves less.
 Term SymbolicMachine::kernel_unknown(unknown::Family family, Term address, int size) const {
   return terms_->variable(

@@ -159,7 +159,11 @@ Term SymbolicMachine::result(int index, Family family) {
 
 void SymbolicMachine::raise(const Insn& shape, std::vector<Term> operands, bool reaches_memory) {
   events_.push_back({shape, std::move(operands)});
-  if (renews_kernel_memory(shape)) kernel_epoch_ = events_.size();
+  if (renews_kernel_memory(shape)) {
+    // Such an event compares the memories, in whatever order they were written.
+    if (reaches_memory && has_kernel_memory()) kernel_epoch_ = 0;
+    renew_kernel_memory();
+  }
   if (!reaches_memory) return;
   events_.back().memories = {std::move(packet_), std::move(shared_)};
   packet_epoch_ = events_.size();
@@ -188,6 +192,7 @@ void SymbolicMachine::store(Term address, int size, Term value) {
     stack_.store(footprint_.spans()[0].begin, size, value);
   } else if (footprint_.space == Space::Packet) {
     packet_.store(*terms_, address, size, value);
+    renew_kernel_memory(address, size, value);
   } else {
     store_shared(address, size, value);
   }
@@ -196,6 +201,7 @@ void SymbolicMachine::store(Term address, int size, Term value) {
 void SymbolicMachine::store_shared(Term address, int size, Term value) {
   if (merges_shared_) {
     shared_.store(*terms_, address, size, value);
+    renew_kernel_memory(address, size, value);
   } else {
     raise({.op = Op::Store, .size = static_cast<std::uint8_t>(size)}, {address, zero_extend(*this, value, size)},
           false);

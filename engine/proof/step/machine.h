@@ -1,7 +1,10 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "bpf/helpers.h"
@@ -137,9 +140,9 @@ class SymbolicMachine {
   void store_shared(Term address, int size, Term value);
 
   // The model of kernel memory, in kernel_reads.cpp.
-  [[nodiscard]] bool has_kernel_memory() const {
-    return admits_models_ && reads_directly_ && kernel_epoch_ <= UINT16_MAX;
-  }
+  [[nodiscard]] bool has_kernel_memory() const { return kernel_epochs_ && kernel_epoch_ <= UINT16_MAX; }
+  /// After an event, or else after a store that raises none.
+  void renew_kernel_memory(Term address = {}, int size = 0, Term value = {});
   [[nodiscard]] Term kernel_unknown(unknown::Family family, Term address, int size) const;
   [[nodiscard]] Term kernel_word(Term address, int size) const;
   /// What a loader writes into each instruction with this CO-RE record.
@@ -180,8 +183,11 @@ class SymbolicMachine {
   bool* met_frozen_data_ = nullptr;
   /// The number of the last event that may have moved the packet.
   std::uint32_t packet_epoch_ = 0;
-  /// The same for kernel memory. It has 16 bits in the name of an unknown.
+  /// Stands for all that may have changed kernel memory on this path. It has 16 bits in the name of an unknown.
   std::uint32_t kernel_epoch_ = 0;
+  /// The epoch after each epoch and change, so that both versions number them alike. Only under direct reads.
+  using KernelChange = std::tuple<std::uint32_t, std::size_t, Term, int, Term>;
+  std::shared_ptr<std::map<KernelChange, std::uint32_t>> kernel_epochs_;
   /// What the running model has read of a map value or a global.
   Term shared_buffer_{};
   /// Names the next word that no other is known to equal. The two versions count apart.

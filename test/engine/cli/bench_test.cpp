@@ -37,6 +37,7 @@ TEST_F(BenchCommand, CountsTheCallsOfEntriesUnderAConfiguration) {
 TEST_F(BenchCommand, NamesWhatIsWrongWithAWorkload) {
   const std::map<std::string, std::string> causes{
       {"--slot jumps:2=target", "--slot jumps:2: jumps has only 2 slots"},
+      {"--slot jumps:1=target --slot jumps:1=entry", "is given both target and entry"},
       {"--slot jumps:1=absent", "no program is named absent"},
       {"--warm-up absent=syn.pcap", "--warm-up: no program is named absent"},
       {"--warm-up entry=", "expected PCAP or PROGRAM=PCAP"},

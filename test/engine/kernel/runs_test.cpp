@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "kernel/each_kernel.h"
+#include "kernel/loader/trial_runner.h"
 
 namespace bpftrim {
 namespace {
@@ -99,8 +100,29 @@ TEST_P(EachKernel, CountsThroughTailCallsSubprogramsAndLoops) {
 
 TEST_P(EachKernel, CountsTheSteadyState) {
   Contestant learner = in_chain("learns");
-  EXPECT_THAT(count_runs(kernel(), learner, {.packets = {starting_with(0)}}).profile.value().calls,
-              ElementsAre(Pair("bpf_map_lookup_elem", 1)));
+  const RunProfile profile = count_runs(kernel(), learner, {.packets = {starting_with(0)}}).profile.value();
+  EXPECT_THAT(profile.calls, ElementsAre(Pair("bpf_map_lookup_elem", 1)));
+  EXPECT_THAT(profile.functions.at(learner.program), testing::Contains(0.5)) << "the first run's path has a weight";
+}
+
+TEST_P(EachKernel, ReadsRingBuffersSoThatTheyDoNotFill) {
+  Contestant writer = tracer("announces");
+  EXPECT_THAT(count_runs(kernel(), writer, {}).profile.value().calls,
+              ElementsAre(Pair("bpf_ringbuf_reserve", 1), Pair("bpf_ringbuf_submit", 1)));
+}
+
+TEST_P(EachKernel, RunsNoTargetOfAnotherType) {
+  Contestant entry = in_chain("entry");
+  EXPECT_THAT(count_runs(kernel(), entry, {.packets = {starting_with(0)}, .slots = {{"jumps", 2, "learns"}}}).obstacle,
+              HasSubstr("cannot tail-call learns"));
+}
+
+TEST(Readings, LoseInterruptsButNoSlowPath) {
+  std::vector<std::uint32_t> readings(1000, 100);
+  readings[7] = readings[500] = 50'000;
+  EXPECT_EQ(undisturbed_mean({readings}), 100);
+  for (std::size_t run = 1; run < readings.size(); run += 4) readings[run] = 4100;
+  EXPECT_NEAR(undisturbed_mean({readings}), 1100, 15);
 }
 
 TEST_P(EachKernel, CountsWithoutAFreeRegisterUnlessTheFrameIsFull) {
@@ -127,6 +149,7 @@ TEST_P(EachKernel, RunsTracersOnRealObjects) {
   EXPECT_EQ(result("second_kind", {{2, Kind::File}}), kRegularFile);
   EXPECT_EQ(result("result", {{TraceArgument::kReturnValue, Kind::Number, 9}}), 9U);
   EXPECT_EQ(result("descriptor", {{2, Kind::Number, 7}}), 7U);
+  EXPECT_EQ(result("call_result", {{TraceArgument::kReturnValue, Kind::Number, 5}}), 5U);
   EXPECT_EQ(result("hands_on", {{3, Kind::Number, 1500}}), 1500U);
   EXPECT_THAT([&] { result("signals"); }, ThrowsMessage<CannotRun>(HasSubstr("bpf_send_signal, which may act")));
 }

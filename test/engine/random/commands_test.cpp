@@ -53,7 +53,7 @@ std::vector<RandomCommand> all_commands() {
            1,
            of_one<optimization_trial>,
            {"call-direct", "call-in-place", "call-split", "call-once", "call-unused", "call-copy-tail", "call-load",
-            "call-share-cast", "call-reuse", "call-sink", "call-same-entry", "call-inline"}},
+            "call-reuse", "call-same-entry", "call-inline"}},
           {"fuse tail-calls", 1, {.hooks = {Xdp, Xdp, Tc, Tracing}, .has_stages = true}, 1, of_one<tail_call_trial>},
           {"fuse chain", 1, {.hooks = {Xdp}}, 2, chain_trial},
           {"specialize",

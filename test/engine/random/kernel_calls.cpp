@@ -60,18 +60,21 @@ std::string modelled_statement(RandomFile& file, const StatementSite& site) {
       "if (found) found->u32s[1] += {2}, {0} += update(map, &key, found, {3} % 3);",
       "u64 slot = {2}; deposit(&slot, same({1}) + {3}); {0} += fetch(&slot);"};
   if (file.hook == RandomHook::Tracing) {
-    patterns.insert(patterns.end(),
-                    {"u64 task = pid_tgid(); if ({1} & 1) state.u8s[{3}] += pid_tgid() == task;",
-                     "u64 word; read_kernel(&word, 8, packet + {3}); if ({1} & 1) {0} += word;",
-                     "u8* base = FOREIGN({1} & 3); u32 low, again; u16 high; read_kernel(&low, 4, base);\n"
-                     "read_kernel(&high, 2, base + 4 + {3}); if ({2} & 1) packet[{3}] += 1;\n"
-                     "read_kernel(&again, 4, base); {0} += low + high ^ again;",
-                     "u8* base = FOREIGN({1} & 15); u64 word; u32 half, again;\n"
-                     "read_kernel(&word, 8, base); read_kernel(&half, 4, base + 8 + {3});\n"
-                     "read_kernel(&again, 4, base + 8 + {3}); if ({2} & 2) {0} += word; {0} ^= half + again;",
-                     "Cell copy = {{}}; read_kernel(&copy.u8s[{3} & 3], 5 + {3}, {2} & 1 ? FOREIGN({1} & 31) : 0);\n"
-                     "{0} ^= copy.u64s[0] + copy.u64s[1];",
-                     "Cell name; current_comm(&name, 16); u32 word; read_kernel(&word, 4, 0);"});
+    patterns.insert(
+        patterns.end(),
+        {"u64 task = pid_tgid(); if ({1} & 1) state.u8s[{3}] += pid_tgid() == task;",
+         "u64 word; read_kernel(&word, 8, packet + {3}); if ({1} & 1) {0} += word;",
+         "u8* base = FOREIGN({1} & 3); u32 low, again; u16 high; read_kernel(&low, 4, base);\n"
+         "read_kernel(&high, 2, base + 4 + {3}); if ({2} & 1) packet[{3}] += 1;\n"
+         "read_kernel(&again, 4, base); {0} += low + high ^ again;",
+         "u8* base = FOREIGN({1} & 15); u64 word; u32 half, again;\n"
+         "read_kernel(&word, 8, base); read_kernel(&half, 4, base + 8 + {3});\n"
+         "read_kernel(&again, 4, base + 8 + {3}); if ({2} & 2) {0} += word; {0} ^= half + again;",
+         "Cell copy = {{}}; read_kernel(&copy.u8s[{3} & 3], 5 + {3}, {2} & 1 ? FOREIGN({1} & 31) : 0);\n"
+         "{0} ^= copy.u64s[0] + copy.u64s[1];",
+         "u8* base = FOREIGN({3}); u64 near, far, other = {2}; KEEP(base); KEEP(other);\n"
+         "read_kernel(&near, 8, base + 8); read_kernel(&far, 8, base + 16); if (other & 1) {0} += far; {0} ^= near;",
+         "Cell name; current_comm(&name, 16); u32 word; read_kernel(&word, 4, 0);"});
     std::ranges::copy(calls_of(file.hook), std::back_inserter(patterns));
     return any_call(patterns, file, site);
   }

@@ -139,7 +139,7 @@ class RandomMutants : public RandomInKernel {
     const auto group = std::ranges::find_if(
         input.groups, [&](const Group& each) { return std::ranges::count(each.functions, victim) > 0; });
     GroupRecord& record = file.groups[group - input.groups.begin()];
-    if (!end_wrongly(input.function(victim), search_environments(original).of(victim), record)) return std::nullopt;
+    if (!end_wrongly(input.function(victim), search_environment(original, victim), record)) return std::nullopt;
     const Input mutant = Input::of(new_path_, "mutant.o", after_steps(original, file));
     record.result = result_digest(mutant, *group);
     return OptimizedObject{mutant.object, file};
@@ -162,7 +162,7 @@ class RandomMutants : public RandomInKernel {
       write_file(file_path_, file->text());
       words.insert(words.end(), {"--rewrites", file_path_});
     } else {
-      words.insert(words.end(), {"--time", "3"});
+      words.insert(words.end(), {"--time", spoils_calls ? "0.5" : "3"});
       if (allows_atomic_add_) words.insert(words.end(), {"--allow", "atomic-add"});
     }
     return EngineProcess(words).wait();

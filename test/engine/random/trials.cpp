@@ -8,6 +8,7 @@
 
 #include "driver/group_work.h"
 #include "driver/optimize/verifier_work.h"
+#include "elf/environments.h"
 #include "elf/link/cast_declarations.h"
 #include "elf/toolchain.h"
 #include "formats/cost_file.h"
@@ -141,26 +142,28 @@ RandomTrial chain_trial(std::span<const RandomProgram> members, Kernel& kernel, 
           .expectations = {expectation}};
 }
 
-Environments search_environments(const Object& object) {
-  return {object, {.narrows_static_calls = true, .allows_inlining = true}};
+Environment search_environment(const Object& object, std::size_t function) {
+  Environments environments(object, {.narrows_static_calls = true, .allows_inlining = true});
+  return Proved(environments, function).code()->environment();
 }
 
 Object after_steps(const Object& object, const RewriteFile& file, std::size_t count) {
-  Environments environments = search_environments(object);
+  std::map<std::size_t, Environment> environments;
   std::map<std::size_t, Code> bodies;
   std::size_t taken = 0;
   for (const GroupRecord& group : file.groups) {
     for (const StepRecord& step : group.steps) {
       if (taken++ >= count) break;
       const std::size_t index = index_of(object, step.function);
+      if (!environments.contains(index)) environments.emplace(index, search_environment(object, index));
       Code& code = bodies.try_emplace(index, object.function(index).code).first->second;
-      code = stepped(code, step.resolve(environments.of(index)).edits_for(LineIndex(code)).value());
+      code = stepped(code, step.resolve(environments.at(index)).edits_for(LineIndex(code)).value());
     }
   }
   std::map<std::size_t, MixedCode> changed;
   for (const auto& [index, code] : bodies) {
     if (!encode_alike(object.function(index).code, code))
-      changed[index] = with_own_references(object, index, code, environments.of(index));
+      changed[index] = with_own_references(object, index, code, environments.at(index));
   }
   return Object::parse(with_cast_declarations(object, std::move(changed)), "result.o");
 }

@@ -3,7 +3,6 @@
 #include <functional>
 #include <optional>
 
-#include "elf/environments.h"
 #include "formats/rewrites/rewrite_file.h"
 #include "passes/search.h"
 #include "random/programs.h"
@@ -58,8 +57,8 @@ struct OptimizedObject {
   KernelVersion oldest_kernel;
 };
 
-/// Those in which the search makes its steps.
-Environments search_environments(const Object& object);
+/// The one in which the search makes its steps.
+Environment search_environment(const Object& object, std::size_t function);
 /// The object after the first `count` steps of the file.
 Object after_steps(const Object& object, const RewriteFile& file, std::size_t count = SIZE_MAX);
 
