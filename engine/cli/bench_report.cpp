@@ -91,7 +91,7 @@ std::string session_table(const BenchReport& report, const BenchReport::Session&
                            session.kernel->release);
   }
   if (has_estimated) {
-    summary += fmt::format("Estimates leave out the work of helpers, and are by the cost profile of: {}.\n",
+    summary += fmt::format("Estimates know only the class of each call, and are by the cost profile of: {}.\n",
                            printable(report.cost_machine));
   }
   if (const std::string helpers = helpers_table(session); !helpers.empty())

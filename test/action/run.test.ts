@@ -68,9 +68,9 @@ test('passes the configuration and the budgets on', async () => {
 
 test('passes on the goal of latency with the opt-ins, the packets and the dumps that fit', async () => {
   for (const file of ['one.pcap', 'dump.json']) writeFile(file);
-  await runStep({ goal: 'latency', allow: 'direct-reads, perfmon', packets: 'one.pcap', maps: 'absent=dump.json' });
+  await runStep({ goal: 'latency', allow: 'direct-reads, inline', packets: 'one.pcap', maps: 'absent=dump.json' });
   expect(fakeEngineArguments('optimize').slice(-8).join(' ')).toBe(
-    '--goal latency --allow direct-reads --allow perfmon --packets one.pcap',
+    '--goal latency --allow direct-reads --allow inline --packets one.pcap',
   );
 });
 

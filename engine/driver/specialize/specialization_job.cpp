@@ -227,7 +227,7 @@ std::optional<std::string> SpecializationJob::compare(const Object& result, cons
   for (const ProgramPair& pair : pair_programs(input.object, armed(result), declared.program, setup).pairs) {
     BenchResult& gain = gains.emplace_back(bench(pair, workload, &kernel, default_cost_profile(), kGainLimit));
     if (gain.disagreement) return fmt::format("in the specialized {}, {}", pair.name, *gain.disagreement);
-    // An estimate leaves out the work of helpers, which is what specializing saves.
+    // An estimate does not know which way a guard goes, and so cannot show what specializing saves.
     if (!gain.difference) gain.before = gain.after = std::nullopt;
   }
   return std::nullopt;

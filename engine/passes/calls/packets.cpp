@@ -244,8 +244,8 @@ bool sum_words(CallSite& site) {
   const bool is_aligned = (low.unknown & 3) == 0 && (low.value + shift) % 4 == 0;
   if (((low.unknown | low.value) & 1) != 0) return false;
   Code lines{make_alu(Alu::Mov, 4, 0, reg_operand(5))};
-  for (std::int16_t index = 0; index < size; index += 4) {
-    lines.push_back(make_load(is_aligned ? 4 : 2, 1, 3, index));
+  for (int index = 0; index < size; index += 4) {
+    lines.push_back(make_load(is_aligned ? 4 : 2, 1, 3, static_cast<std::int16_t>(index)));
     if (!is_aligned) {
       lines.insert(lines.end(), {make_load(2, 2, 3, static_cast<std::int16_t>(index + 2)),
                                  operation(Alu::Lsh, 8, 2, 16), make_alu(Alu::Or, 8, 1, reg_operand(2))});

@@ -20,16 +20,16 @@ constexpr auto kUnreadableAddresses = std::to_array<std::uint64_t>(
     {0, 8, 0x400000, 0x00007ffffffff000, 0xdead000000000100, 0xffff800000000000, 0xffffffffff600000, ~0ULL - 1});
 
 TEST_P(EachKernel, ProtectedLoadsGiveWhatTheHelperReads) {
-  enum Origin : std::uint8_t { Zero, Task, Stack };
+  enum Origin : std::uint8_t { kFromZero, kFromTask, kFromStack };
   std::vector<TestInput> inputs;
-  for (const std::uint64_t address : kUnreadableAddresses) inputs.push_back(with_arguments(Zero, address));
+  for (const std::uint64_t address : kUnreadableAddresses) inputs.push_back(with_arguments(kFromZero, address));
   Random random(4);
   for (std::uint64_t i = 0; i < 100; ++i) {
-    inputs.push_back(with_arguments(Zero, random.word()));
-    inputs.push_back(with_arguments(Zero, random.word() | 0xffff800000000000));
-    inputs.push_back(with_arguments(Task, random.below(2048)));
+    inputs.push_back(with_arguments(kFromZero, random.word()));
+    inputs.push_back(with_arguments(kFromZero, random.word() | 0xffff800000000000));
+    inputs.push_back(with_arguments(kFromTask, random.below(2048)));
     // The page below a stack is not mapped, so some of these words are readable in part.
-    inputs.push_back(with_arguments(Stack, i % 20 - 10));
+    inputs.push_back(with_arguments(kFromStack, i % 20 - 10));
   }
   const Object object = fixture("../../calls/fixtures/kernel_words.bpf.c",
                                 fmt::format("-w -DCAST_STRUCT={} -DTEST_ENUM={} -DTEST_ENUMERATOR={}", kCastStruct,

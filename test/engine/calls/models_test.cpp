@@ -28,8 +28,8 @@ Object helper_caller(int fixed = BPF_FUNC_get_smp_processor_id) {
 
 /// Of the bytes that the answer does not show, it reads zeros and ignores what is stored.
 struct CallMachine : ConcreteDomain {
-  call_request request;
-  packet_view packet;
+  CallRequest request;
+  SeenPacket packet;
 
   [[nodiscard]] Word get(Reg reg) const {
     const bool is_sum = request.helper == BPF_FUNC_csum_diff;
@@ -39,10 +39,10 @@ struct CallMachine : ConcreteDomain {
   }
   [[nodiscard]] Word is_linear(Word end) const { return end <= packet.linear_length ? 1 : 0; }
   [[nodiscard]] Word load_packet(Word offset, int size) const {
-    return offset + size > SEEN_BYTES ? 0 : word_at(&packet.bytes[offset], size);
+    return offset + size > kSeenBytes ? 0 : word_at(&packet.bytes[offset], size);
   }
   void store_packet(Word offset, int size, Word value) {
-    if (offset + size <= SEEN_BYTES) std::memcpy(&packet.bytes[offset], &value, size);
+    if (offset + size <= kSeenBytes) std::memcpy(&packet.bytes[offset], &value, size);
   }
   [[nodiscard]] Word load_buffer(Reg /*reg*/, int index, int size) const {
     return word_at(&request.buffer[index], size);
@@ -68,16 +68,16 @@ void fill_with_summands(std::span<std::uint8_t> bytes, Random& random) {
 }
 
 /// `edge` is where the linear part of the packet may end.
-std::vector<call_request> any_requests(std::span<const int> helpers, std::uint64_t edge, Random& random) {
-  std::vector<call_request> requests(REQUESTS);
-  for (call_request& request : requests) {
+std::vector<CallRequest> any_requests(std::span<const int> helpers, std::uint64_t edge, Random& random) {
+  std::vector<CallRequest> requests(kRequests);
+  for (CallRequest& request : requests) {
     request = {.helper = static_cast<std::uint64_t>(helpers[random.below(helpers.size())]),
                .offset = random.one_in(4) ? edge - 24 + random.below(48) : random.below(64),
                .from = random.one_in(2) ? 0 : any_summand(random),
                .to = any_summand(random),
                .flags = random.one_in(2) ? 0 : random.below(5),
-               .size = 1 + random.below(BUFFER_BYTES)};
-    if (request.helper == BPF_FUNC_map_update_elem) request.offset = random.below(ARRAY_LENGTH + 2);
+               .size = 1 + random.below(kBufferBytes)};
+    if (request.helper == BPF_FUNC_map_update_elem) request.offset = random.below(kArrayLength + 2);
     if (request.helper == BPF_FUNC_csum_diff) request.size = (request.size + 3) / 4 * 4;
     if (random.one_in(10)) request.offset += random.one_in(2) ? random.word() << 32 : -random.below(80);
     fill_with_summands(request.buffer, random);
@@ -88,7 +88,7 @@ std::vector<call_request> any_requests(std::span<const int> helpers, std::uint64
 /// Holds each answer against the model, and counts the kinds of call.
 class ModelJudge {
  public:
-  void judge(const call_request& request, const call_answer& answer) {
+  void judge(const CallRequest& request, const CallAnswer& answer) {
     const Helper& helper = helper_of(make_helper_call(static_cast<std::int32_t>(request.helper)));
     SCOPED_TRACE(fmt::format("{} at {:#x} of {} linear bytes, size {}, from {:#x}, to {:#x}, flags {:#x}",
                              helper_name(helper.id), request.offset, answer.before.linear_length, request.size,
@@ -99,7 +99,7 @@ class ModelJudge {
       EXPECT_EQ(answer.result >> 32, 0);
       EXPECT_EQ(folded_sum(machine, answer.result), sum_of_words(machine, size));
     } else if (helper.model == Helper::Model::UpdatesMap) {
-      EXPECT_EQ(answer.has_value != 0, static_cast<std::uint32_t>(request.offset) < ARRAY_LENGTH);
+      EXPECT_EQ(answer.has_value != 0, static_cast<std::uint32_t>(request.offset) < kArrayLength);
       if (answer.has_value == 0 || (machine.get(5) != BPF_ANY && machine.get(5) != BPF_EXIST)) return;
       EXPECT_EQ(answer.result, 0);
       EXPECT_THAT(answer.value, testing::ElementsAreArray(request.buffer));
@@ -124,12 +124,12 @@ class ModelJudge {
   int failures = 0;
 
  private:
-  static void judge_covered(CallMachine& machine, const Helper& helper, int size, const call_answer& answer) {
+  static void judge_covered(CallMachine& machine, const Helper& helper, int size, const CallAnswer& answer) {
     run_packet_model(machine, helper, size);
     EXPECT_EQ(answer.result, 0);
     EXPECT_EQ(answer.after.linear_length, answer.before.linear_length);
     EXPECT_THAT(answer.after.bytes, testing::ElementsAreArray(machine.packet.bytes));
-    if (static_cast<std::uint32_t>(machine.request.offset) + size > SEEN_BYTES) return;
+    if (static_cast<std::uint32_t>(machine.request.offset) + size > kSeenBytes) return;
     EXPECT_THAT(answer.buffer, testing::ElementsAreArray(machine.request.buffer));
   }
 };
@@ -139,11 +139,11 @@ constexpr auto kSocketBufferHelpers = std::to_array<int>(
      BPF_FUNC_skb_pull_data, BPF_FUNC_csum_diff, BPF_FUNC_map_update_elem});
 
 /// A packet for each request, from `shortest` bytes on.
-ModelJudge judge_test_runs(Kernel& kernel, const char* program, const std::vector<call_request>& requests,
+ModelJudge judge_test_runs(Kernel& kernel, const char* program, const std::vector<CallRequest>& requests,
                            std::size_t shortest, Random& random) {
   std::vector<MapEntry> entries;
   std::vector<TestInput> packets;
-  for (const call_request& request : requests) {
+  for (const CallRequest& request : requests) {
     entries.push_back({"requests", bytes_of(static_cast<std::uint32_t>(entries.size())), bytes_of(request)});
     Bytes& packet = packets.emplace_back(Bytes(shortest + random.below(40))).packet;
     fill_with_summands(packet, random);
@@ -153,15 +153,15 @@ ModelJudge judge_test_runs(Kernel& kernel, const char* program, const std::vecto
   ModelJudge judge;
   for (const MapEntry& entry : kernel.test_run(object, index_of(object, program), entries, packets).maps) {
     if (entry.map == "answers")
-      judge.judge(requests.at(read_at<std::uint32_t>(entry.key, 0)), read_at<call_answer>(entry.value, 0));
+      judge.judge(requests.at(read_at<std::uint32_t>(entry.key, 0)), read_at<CallAnswer>(entry.value, 0));
   }
   return judge;
 }
 
 TEST_P(EachKernel, SocketBufferHelpersKeepToTheirModels) {
   Random random(1);
-  std::vector<call_request> requests = any_requests(kSocketBufferHelpers, 70, random);
-  for (call_request& request : requests) request.flags |= random.one_in(4) ? kCloneFirst : 0;
+  std::vector<CallRequest> requests = any_requests(kSocketBufferHelpers, 70, random);
+  for (CallRequest& request : requests) request.flags |= random.one_in(4) ? kCloneFirst : 0;
   judge_test_runs(kernel(), "socket_buffer", requests, 50, random).expect_each_covered(kSocketBufferHelpers);
 }
 
@@ -175,8 +175,8 @@ TEST_P(EachKernel, XdpHelpersKeepToTheirModels) {
   judge_test_runs(kernel(), "frame", any_requests(kHelpers, 70, random), 50, random).expect_each_covered(kHelpers);
 
   // A test run puts a page, less the room before and behind the packet, into the linear part.
-  std::vector<call_request> requests = any_requests(kHelpers, 3520, random);
-  requests.resize(REQUESTS / 4);
+  std::vector<CallRequest> requests = any_requests(kHelpers, 3520, random);
+  requests.resize(kRequests / 4);
   const ModelJudge fragmented = judge_test_runs(kernel(), "frame", requests, 5000, random);
   EXPECT_GT(fragmented.covered_in_fragmented, 20);
   EXPECT_GT(fragmented.served_by_fallback, 5);
@@ -203,8 +203,8 @@ void send_segments(const bpf_map* answers) {
   ASSERT_EQ(::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience), 0);
   ASSERT_EQ(::bind(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
   ASSERT_EQ(::connect(socket.get(), reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
-  const std::uint32_t last = REQUESTS - 1;
-  for (call_answer answer{}; answer.whole_length == 0;) {
+  const std::uint32_t last = kRequests - 1;
+  for (CallAnswer answer{}; answer.whole_length == 0;) {
     std::array<char, 300> payload{};
     ASSERT_EQ(::send(socket.get(), payload.data(), payload.size(), 0), std::ssize(payload));
     ASSERT_EQ(::recv(socket.get(), payload.data(), payload.size(), MSG_WAITALL), std::ssize(payload));
@@ -217,13 +217,13 @@ TEST(HelperModels, HoldOfClonedAndFragmentedSocketBuffers) {
   REQUIRE_TOOL(kClang);
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
   Random random(3);
-  const std::vector<call_request> requests = any_requests(kSocketBufferHelpers, 66, random);
+  const std::vector<CallRequest> requests = any_requests(kSocketBufferHelpers, 66, random);
   const Object caller = helper_caller();
   const std::unique_ptr<bpf_object, decltype(&bpf_object__close)> object(
       bpf_object__open_mem(caller.bytes().data(), caller.bytes().size(), nullptr), bpf_object__close);
   bpf_program__set_autoload(bpf_object__find_program_by_name(object.get(), "frame"), false);
   ASSERT_EQ(bpf_object__load(object.get()), 0);
-  for (std::uint32_t key = 0; key < REQUESTS; ++key)
+  for (std::uint32_t key = 0; key < kRequests; ++key)
     ASSERT_EQ(bpf_map_update_elem(bpf_object__find_map_fd_by_name(object.get(), "requests"), &key, &requests[key], 0),
               0);
   const bpf_map* answers = bpf_object__find_map_by_name(object.get(), "answers");
@@ -240,8 +240,8 @@ TEST(HelperModels, HoldOfClonedAndFragmentedSocketBuffers) {
   }).get();
 
   ModelJudge judge;
-  for (std::uint32_t key = 0; key < REQUESTS; ++key) {
-    call_answer answer{};
+  for (std::uint32_t key = 0; key < kRequests; ++key) {
+    CallAnswer answer{};
     ASSERT_EQ(bpf_map_lookup_elem(bpf_map__fd(answers), &key, &answer), 0);
     judge.judge(requests[key], answer);
   }
