@@ -184,7 +184,7 @@ class Kernel {
     throw CannotRun("kernel " + name() + " counts no runs");
   }
 
-  /// One sample of a program's speed, from a fresh load that is prepared as for `run_trial`. It takes about 30 ms, or
+  /// One sample of a program's speed, from a fresh load that is prepared as for `run_trial`. It takes about 10 ms, or
   /// 4 runs on each input if that is longer. Throws as `run_trial` does, if there are no inputs, and for a
   /// type whose runs the kernel does not time.
   ///
@@ -195,8 +195,8 @@ class Kernel {
   /// but for ring buffers.
   ///
   /// The processor overlaps the end of a program with the clock reading, so times come out lower than in a tight loop,
-  /// by a constant that drops out of differences. What was loaded before can shift a sample by several nanoseconds:
-  /// vary the order in which the programs of a comparison take their turns.
+  /// by a constant that drops out of differences. Where the code lies can shift a sample by several nanoseconds, so
+  /// each has a random address.
   Timing time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup = {}) {
     return do_time(object, program, trial, setup);
   }

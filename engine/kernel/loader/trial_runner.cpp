@@ -8,11 +8,12 @@
 #include <numeric>
 
 #include "support/error.h"
+#include "support/random.h"
 
 namespace bpftrim {
 namespace {
 
-constexpr auto kSampleTime = std::chrono::milliseconds(30);
+constexpr auto kSampleTime = std::chrono::milliseconds(10);
 constexpr int kFewestRounds = 3;
 /// An interrupt takes longer than this, and a cache miss less.
 constexpr std::uint64_t kInterruptNanoseconds = 1000;
@@ -59,9 +60,25 @@ LoadResult TrialRunner::load(Program& program, Submission submission, bool is_en
     submission = program.stand_in.emplace(submission, hook_->insertions(submission, is_entry)).submission();
   }
   if (job_.purpose == TrialPurpose::Count) submission = program.counters.emplace(submission).submission();
+  if (job_.purpose == TrialPurpose::Time && is_entry) add_spacers();
   Verified verified = verify(submission);
   program.loaded = std::move(verified.program);
   return std::move(verified.result);
+}
+
+// The address of a program's machine code is worth several nanoseconds. The kernel takes the first gap that fits, so
+// two versions that take turns would each keep an address of their own, and the luck that goes with it.
+void TrialRunner::add_spacers() {
+  constexpr int kSpacers = 4;
+  constexpr std::size_t kLongestSpacer = 512;
+  Random random(std::chrono::steady_clock::now().time_since_epoch().count());
+  for (int count = 0; count < kSpacers; ++count) {
+    RawCode code;
+    Emitter emitter(code);
+    for (std::size_t length = 1 + random.below(kLongestSpacer); length > 0; --length) emitter.set(0, 1);
+    emitter.exit();
+    spacers_.push_back(verify({.type = BPF_PROG_TYPE_SOCKET_FILTER, .license = "GPL", .insns = code}).program);
+  }
 }
 
 void TrialRunner::run(MapSet& maps, const Submission& empty, JobResult& result) {

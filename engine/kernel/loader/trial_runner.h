@@ -38,6 +38,7 @@ class TrialRunner {
   };
 
   LoadResult load(Program& program, Submission submission, bool is_entry);
+  void add_spacers();
   void run_here(MapSet& maps, const Program& empty, JobResult& result);
   /// Returns the nanoseconds.
   std::uint32_t run_once(const Program& program, const TestInput& input) const;  // NOLINT(modernize-use-nodiscard)
@@ -49,6 +50,7 @@ class TrialRunner {
   const Trial& trial_;
   std::optional<HookStandIn> hook_;
   std::optional<RingReader> rings_;
+  std::vector<Descriptor> spacers_;
   std::vector<Program> programs_;
 };
 
