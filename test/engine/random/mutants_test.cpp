@@ -37,7 +37,9 @@ class RandomMutants : public RandomInKernel {
     ++counts["true results"];
     ASSERT_EQ(verify(result.object, &result.rewrites).code, kProved);
     const Finished compared = verify(result.object, nullptr);
-    EXPECT_NE(compared.code, kDiffers) << compared.out;
+    // To the comparison, an update that the opt-in drops may fail.
+    const bool drops_repeats = result.rewrites.text().find("call-same-entry") != std::string::npos;
+    EXPECT_TRUE(compared.code != kDiffers || drops_repeats) << compared.out;
     counts["true results proved without a file"] += compared.code == kProved ? 1 : 0;
 
     const std::size_t last = std::min(wanted, counts["mutants"] + kMutantsOfAProgram);
