@@ -119,11 +119,7 @@ void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path&
 void add_run_conditions(CLI::App& parser, TrafficFiles& traffic) {
   const auto read_slot = [&](const std::string& text) { traffic.slots.push_back(parse_filled_slot(text)); };
   const auto read_argument = [&](const std::string& text) { traffic.arguments.push_back(parse_trace_argument(text)); };
-  const auto read_warm_up = [&](const std::string& text) {
-    const std::size_t equals = text.find('=');
-    if (equals + 1 == text.size() || text.empty()) throw InputError("expected PCAP or PROGRAM=PCAP");
-    traffic.warm_ups.push_back({equals == std::string::npos ? "" : text.substr(0, equals), text.substr(equals + 1)});
-  };
+  const auto read_warm_up = [&](const std::string& text) { traffic.warm_ups.push_back(parse_warm_up(text)); };
   add_value(parser, "--program", "PATTERN", traffic.program,
             "Run the programs whose name or section matches; default: those that no other tail-calls");
   add_each_parsed(parser, "--slot", "MAP:INDEX=PROGRAM", read_slot, "Programs run with this slot filled so");

@@ -95,7 +95,7 @@ FileUses Project::beside(FileUses others) const {
 
 FileUses TrafficFiles::beside(FileUses others) const {
   others.push_back({packets, "the capture"});
-  for (const WarmUp& warm_up : warm_ups) others.push_back({warm_up.packets, "the capture"});
+  for (const WarmUpFile& warm_up : warm_ups) others.push_back({warm_up.packets, "the capture"});
   for (const std::string& dump : maps) others.push_back({split_dump_argument(dump).file, "a map dump"});
   return others;
 }

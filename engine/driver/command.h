@@ -81,17 +81,11 @@ struct Project {
 
 /// What programs run on.
 struct TrafficFiles {
-  struct WarmUp {
-    /// Empty for the program that is measured.
-    std::string program;
-    std::filesystem::path packets;
-  };
-
   std::filesystem::path packets;
   /// Each is NAME=DUMP.json.
   std::vector<std::string> maps;
   std::vector<FilledSlot> slots;
-  std::vector<WarmUp> warm_ups;
+  std::vector<WarmUpFile> warm_ups;
   std::vector<TraceArgument> arguments;
   /// The name of a load configuration, or empty for the default, and values that go over it.
   std::string configuration;

@@ -62,10 +62,10 @@ TrafficFiles traffic_of(const DeclaredWorkload& declared, const TrafficFiles& fl
   TrafficFiles traffic{.packets = declared.packets,
                        .maps = declared.maps,
                        .slots = declared.slots,
+                       .warm_ups = declared.warm_ups,
                        .configuration = flags.configuration.empty() ? declared.configuration : flags.configuration,
                        .globals = flags.globals,
                        .program = flags.program};
-  for (const auto& [program, packets] : declared.warm_ups) traffic.warm_ups.push_back({program, packets});
   for (const Setting& setting : declared.arguments) {
     const TraceArgument argument = at_origin(setting.origin, [&] { return parse_trace_argument(setting.text); });
     if (std::ranges::count(flags.arguments, argument.position, &TraceArgument::position) == 0)

@@ -72,7 +72,7 @@ void check_traffic(const TrafficFiles& traffic, const std::vector<NamedObject>& 
     const auto problem = problem_in_all(objects, [&](const Object& object) { program_arrays(object, same_slot); });
     if (problem) throw InputError("--" + *problem);
   }
-  for (const TrafficFiles::WarmUp& warm_up : traffic.warm_ups) {
+  for (const WarmUpFile& warm_up : traffic.warm_ups) {
     if (const auto problem = program_problem(objects, warm_up.program)) throw InputError("--warm-up: " + *problem);
   }
   const auto has_match = [&](const NamedObject& each) {

@@ -25,10 +25,10 @@ PacketOffsets offsets_used_by(const Input& input) {
     const TypedCode code(function.code, std::make_shared<Environment>(function.environment));
     for (Position at = 0; at < code.code().size(); ++at) {
       const Insn& insn = code[at];
-      if (insn.src == kNoReg || !code.is_reachable(at) || (insn.op != Op::Branch && !insn.is(Alu::Add))) continue;
+      if (insn.op != Op::Branch || insn.src == kNoReg || !code.is_reachable(at)) continue;
       const TypeState types = code.types_at(at);
       const auto is_packet = [&](Reg reg) { return types.regs.at(reg).kinds == kind::kPacket; };
-      if (insn.op == Op::Branch && is_packet(insn.dst) && is_packet(insn.src)) used = PacketOffsets::Fixed;
+      if (is_packet(insn.dst) && is_packet(insn.src)) used = PacketOffsets::Fixed;
     }
   }
   return used;

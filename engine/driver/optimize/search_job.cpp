@@ -111,8 +111,7 @@ void SearchJob::read_earlier_rewrites() {
 /// Each input gets the dumps of the maps that it has. A dump that no input has a map for goes to all, to be refused.
 void SearchJob::read_workloads(const TrafficFiles& traffic, const std::vector<Input>& inputs) {
   if (options.settings.goal != Goal::Latency) {
-    if (!traffic.packets.empty() || !traffic.maps.empty())
-      throw InputError("--packets and --map are for timing, and need --goal latency");
+    if (traffic.names_files()) throw InputError("--packets and --map are for timing, and need --goal latency");
     if (!traffic.slots.empty() || !traffic.warm_ups.empty() || !traffic.arguments.empty() ||
         !traffic.configuration.empty() || !traffic.globals.empty() || !traffic.program.empty())
       throw InputError("--slot, --warm-up, --argument, --configuration, --set and --program need --goal latency");

@@ -59,6 +59,16 @@ struct DeclaredSpecialization {
   std::vector<std::string> unsampled;
 };
 
+/// A capture that runs once before a measurement.
+struct WarmUpFile {
+  /// Empty for the program that is measured.
+  std::string program;
+  std::filesystem::path packets;
+};
+
+/// Reads "PCAP" or "PROGRAM=PCAP". Throws InputError.
+WarmUpFile parse_warm_up(const std::string& text);
+
 /// An entry of "workloads": what some programs are run on. Its paths start from the file's folder.
 struct DeclaredWorkload {
   std::string name;
@@ -72,8 +82,7 @@ struct DeclaredWorkload {
   /// Each is NAME=DUMP.json.
   std::vector<std::string> maps;
   std::vector<FilledSlot> slots;
-  /// Each capture with the program that it is for, or no name for the one that is measured.
-  std::vector<std::pair<std::string, std::filesystem::path>> warm_ups;
+  std::vector<WarmUpFile> warm_ups;
   /// Each is N=VALUE.
   std::vector<Setting> arguments;
   /// One of `Config::setups`.

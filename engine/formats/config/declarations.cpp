@@ -222,11 +222,8 @@ DeclaredWorkload read_workload_entry(const ConfigNode& map, const fs::path& fold
   declared.slots = std::move(filled.slots);
   if (const ConfigNode* list = map.find("warm-up")) {
     for (const ConfigNode& item : list->items()) {
-      const std::string& text = item.text();
-      const std::size_t equals = text.find('=');
-      if (equals + 1 == text.size()) item.fail("expected PCAP or PROGRAM=PCAP");
-      declared.warm_ups.emplace_back(equals == std::string::npos ? "" : text.substr(0, equals),
-                                     folder / text.substr(equals + 1));
+      const auto [program, packets] = parsed(item, parse_warm_up);
+      declared.warm_ups.push_back({program, folder / packets});
     }
   }
   if (const ConfigNode* arguments = map.find("arguments")) {
@@ -237,6 +234,12 @@ DeclaredWorkload read_workload_entry(const ConfigNode& map, const fs::path& fold
 }
 
 }  // namespace
+
+WarmUpFile parse_warm_up(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  if (text.empty() || equals == text.size() - 1) throw InputError("expected PCAP or PROGRAM=PCAP");
+  return {equals == std::string::npos ? "" : text.substr(0, equals), text.substr(equals + 1)};
+}
 
 std::vector<DeclaredWorkload> read_declared_workloads(const ConfigNode& map, const fs::path& folder,
                                                       const std::vector<NamedSetup>& setups) {

@@ -198,8 +198,8 @@ configurations: {v6: {globals: {ipv6: true}}}
   EXPECT_EQ(web.packets, scratch_file("traffic/web.pcap"));
   EXPECT_THAT(web.maps, ElementsAre("routes=" + scratch_file("routes.json").string()));
   EXPECT_TRUE(web.slots == std::vector<FilledSlot>({{"jumps", 3, "ipv4"}}));
-  EXPECT_THAT(web.warm_ups, ElementsAre(testing::Pair("", scratch_file("syn.pcap")),
-                                        testing::Pair("egress", scratch_file("out.pcap"))));
+  EXPECT_THAT(web.warm_ups, ElementsAre(testing::FieldsAre("", scratch_file("syn.pcap")),
+                                        testing::FieldsAre("egress", scratch_file("out.pcap"))));
   EXPECT_EQ(web.arguments.at(0).text, "2=file");
   EXPECT_EQ(web.configuration, "v6");
   EXPECT_EQ(config.workloads.at(1).configuration, "default");

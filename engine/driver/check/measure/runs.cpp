@@ -121,7 +121,7 @@ Workload workload_of_base(const DeclaredRun& declared, const MeasuredObject& hea
     if (program != head.programs.end() && program->former) name = program->former->name;
   };
   for (FilledSlot& slot : traffic.slots) rename(slot.program);
-  for (TrafficFiles::WarmUp& warm_up : traffic.warm_ups) rename(warm_up.program);
+  for (WarmUpFile& warm_up : traffic.warm_ups) rename(warm_up.program);
   Workload workload = read_traffic(traffic, base.object);
   workload.entries = read_map_entries(traffic.maps, base.object);
   return workload;
