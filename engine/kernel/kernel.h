@@ -192,7 +192,7 @@ class Kernel {
   /// a system call of its own on a fresh copy, and the kernel's clock readings around the program are averaged, which
   /// resolves fractions of a nanosecond. The inputs take turns, as traffic does, and so does an empty program, whose
   /// time is subtracted. Runs that an interrupt has lengthened are left out. Maps keep what the runs put into them,
-  /// but for ring buffers.
+  /// but for the records that an application would read.
   ///
   /// The processor overlaps the end of a program with the clock reading, so times come out lower than in a tight loop,
   /// by a constant that drops out of differences. Where the code lies can shift a sample by several nanoseconds, so

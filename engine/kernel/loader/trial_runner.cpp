@@ -51,6 +51,9 @@ double undisturbed_mean(std::vector<std::vector<std::uint32_t>> readings) {
 TrialRunner::TrialRunner(const Job& job) : job_(job), trial_(job.trial.value()), programs_(job.programs.size()) {}
 
 LoadResult TrialRunner::load(std::size_t index, const Submission& program) {
+  takes_from_queues_ |= std::ranges::any_of(program.insns, [](const bpf_insn& insn) {
+    return is_helper_call(insn) && (insn.imm == BPF_FUNC_map_pop_elem || insn.imm == BPF_FUNC_map_peek_elem);
+  });
   return load(programs_.at(index), program, index == 0);
 }
 
@@ -104,7 +107,7 @@ void TrialRunner::run_here(MapSet& maps, const Program& empty, JobResult& result
   } catch (const Refusal& refusal) {
     throw InputError(refusal.what());
   }
-  if (job_.purpose != TrialPurpose::Results) rings_.emplace(maps);
+  if (job_.purpose != TrialPurpose::Results) reader_.emplace(maps, takes_from_queues_);
   for (const WarmUp& warm_up : trial_.warm_ups) {
     for (const TestInput& input : warm_up.inputs) run_once(programs_.at(warm_up.program), input);
   }
@@ -121,7 +124,7 @@ void TrialRunner::run_here(MapSet& maps, const Program& empty, JobResult& result
 
 std::uint32_t TrialRunner::run_once(const Program& program, const TestInput& input) const {
   const std::uint32_t nanoseconds = time_once(program.loaded, input);
-  if (rings_) rings_->catch_up();
+  if (reader_) reader_->catch_up();
   return hook_ && job_.purpose == TrialPurpose::Time ? hook_->nanoseconds() : nanoseconds;
 }
 

@@ -4,7 +4,7 @@
 
 #include "kernel/loader/map_set.h"
 #include "kernel/loader/path_counters.h"
-#include "kernel/loader/ring_reader.h"
+#include "kernel/loader/record_reader.h"
 #include "kernel/loader/stand_in.h"
 
 namespace bpftrim {
@@ -49,7 +49,8 @@ class TrialRunner {
   const Job& job_;
   const Trial& trial_;
   std::optional<HookStandIn> hook_;
-  std::optional<RingReader> rings_;
+  bool takes_from_queues_ = false;
+  std::optional<RecordReader> reader_;
   std::vector<Descriptor> spacers_;
   std::vector<Program> programs_;
 };

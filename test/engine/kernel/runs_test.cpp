@@ -111,6 +111,12 @@ TEST_P(EachKernel, ReadsRingBuffersSoThatTheyDoNotFill) {
               ElementsAre(Pair("bpf_ringbuf_reserve", 1), Pair("bpf_ringbuf_submit", 1)));
 }
 
+TEST_P(EachKernel, EmptiesAQueueThatProgramsOnlyFill) {
+  Contestant writer = tracer("enqueues");
+  EXPECT_THAT(count_runs(kernel(), writer, {}).profile.value().calls,
+              ElementsAre(Pair("bpf_get_prandom_u32", 1), Pair("bpf_map_push_elem", 1)));
+}
+
 TEST_P(EachKernel, RunsNoTargetOfAnotherType) {
   Contestant entry = in_chain("entry");
   EXPECT_THAT(count_runs(kernel(), entry, {.packets = {starting_with(0)}, .slots = {{"jumps", 2, "learns"}}}).obstacle,
