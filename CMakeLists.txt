@@ -11,6 +11,8 @@ set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile each target as one unit")
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(-Wall -Wextra $<$<CXX_COMPILER_ID:GNU>:-Wshadow=local> -Wno-missing-field-initializers)
+# A char has a sign on x86-64 and none on arm64, and results must not differ.
+add_compile_options($<$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},aarch64>:-fsigned-char>)
 # GCC spends a fifth of its time on a unit collecting garbage, unless it may use a gigabyte first.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
 

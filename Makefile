@@ -39,6 +39,7 @@ build-all: examples configure
 	$(CMAKE_BUILD)
 
 configure: packages-build
+	@scripts/cross-libraries.sh build/cross
 	@cmake --preset release --log-level=WARNING > /dev/null
 
 examples: $(EXAMPLES)

@@ -54,6 +54,13 @@ Json load_json(const Load& load, const MeasuredProgram* program) {
   return json;
 }
 
+Json hidden_json(const HiddenCode& hidden) {
+  Json json{{"kind", name_of(hidden.kind)}, {"slots", hidden.slots}};
+  set_unless_empty(json, "cause", hidden.cause);
+  if (hidden.source) json["source"] = source_json(*hidden.source);
+  return json;
+}
+
 Json figures_json(const Figures& figures, const MeasuredProgram* program = nullptr) {
   const auto convert = [&](const Load& load) { return load_json(load, program); };
   Json json{{"slots", figures.slots},
@@ -61,6 +68,11 @@ Json figures_json(const Figures& figures, const MeasuredProgram* program = nullp
             {"maps", figures.maps},
             {"kernels", array_of(figures.loads, convert)}};
   if (figures.rodata_loads) json["rodata_loads"] = array_of(*figures.rodata_loads, convert);
+  if (const auto& coverage = figures.coverage) {
+    json["coverage"] = {
+        {"walked_slots", coverage->walked}, {"slots", coverage->slots}, {"percent", coverage->percent()}};
+    if (program != nullptr) json["coverage"]["hidden"] = array_of(coverage->hidden, hidden_json);
+  }
   return json;
 }
 
@@ -121,6 +133,8 @@ Json measured_program_json(const MeasuredProgram& program) {
   json.update(figures_json(program.figures, &program));
   json["frames"] = array_of(program.frames, frame_json);
   if (!program.figures.runs.empty()) json["runs"] = array_of(program.figures.runs, workload_run_json);
+  if (const auto& [sharing_map, tail_called] = program.dependents; !sharing_map.empty() || !tail_called.empty())
+    json["holds_back"] = {{"struct_ops", sharing_map}, {"tail_calls", tail_called}};
   if (program.source) json["source"] = source_json(*program.source);
   if (program.change)
     json.update({{"change", name_of(*program.change)}, {"growth", array_of(program.growth, growth_json)}});
@@ -137,6 +151,7 @@ Json measured_program_json(const MeasuredProgram& program) {
 
 Json object_json(const MeasuredObject& object) {
   return {{"input", object.input},
+          {"machine", object.machine == nullptr ? "any" : object.machine->name},
           {"slots", object.slots},
           {"programs", array_of(object.programs, measured_program_json)},
           {"skipped_functions", array_of(object.skipped, skipped_json)}};
@@ -180,6 +195,8 @@ std::string to_json(const CheckReport& report) {
                {"configurations", measurement.configurations},
                {"configuration_digests", measurement.configuration_digests},
                {"totals", {{"slots", total(measurement.objects, &MeasuredObject::slots)}}}});
+  if (const CodeCoverage all = total_coverage(measurement); all.slots > 0)
+    json["totals"]["coverage_percent"] = all.percent();
   if (const auto& base = measurement.base) {
     json["base"] = {{"path", base->path},
                     {"kernels", array_of(base->kernels, kernel_json)},

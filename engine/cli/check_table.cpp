@@ -25,6 +25,13 @@ Row load_cells(const MeasuredProgram& program, const Load& load) {
           against(load.result.jit_bytes, base.jit_bytes)};
 }
 
+/// "93.5%", or "93.5% (-4.1)"
+std::string coverage_cell(const Figures& now, const Figures& base) {
+  if (!now.coverage) return "";
+  const double change = now.coverage->percent() - base.coverage.value_or(*now.coverage).percent();
+  return fmt::format("{}%{}", now.coverage->percent(), change == 0 ? "" : fmt::format(" ({:+.1f})", change));
+}
+
 /// A row for the default configuration, and one for each other that makes a difference to the object.
 void add_rows(Table& table, const Measurement& measurement, const std::string& object, const MeasuredProgram& program) {
   const Figures& now = program.figures;
@@ -41,12 +48,16 @@ void add_rows(Table& table, const Measurement& measurement, const std::string& o
     const bool is_first = &configuration == measurement.configurations.data();
     if (!is_first) row = {"", fmt::format("  with {}", configuration)};
     row.resize(shared_cells);
-    for (const Load& load : now.loads) {
-      if (load.configuration == configuration && !load.repeats_default)
-        std::ranges::copy(load_cells(program, load), std::back_inserter(row));
+    bool has_load = false;
+    for (const KernelName& kernel : measurement.kernels) {
+      const Load* load = now.counterpart({.kernel = kernel.name, .configuration = configuration});
+      const bool is_shown = load != nullptr && !load->repeats_default;
+      std::ranges::copy(is_shown ? load_cells(program, *load) : Row(2), std::back_inserter(row));
+      has_load |= is_shown;
     }
+    if (is_first && !measurement.kernels.empty()) row.push_back(coverage_cell(now, base));
     if (is_first && program.change) row.emplace_back(name_of(*program.change));
-    if (is_first || row.size() > shared_cells) table.add(row);
+    if (is_first || has_load) table.add(row);
   }
 }
 
@@ -55,6 +66,12 @@ std::string frames_note(const MeasuredObject& object, const MeasuredProgram& pro
   Row frames;
   for (const StackFrame& frame : program.frames) frames.push_back(fmt::format("{} {}", frame.function, frame.bytes));
   return note(object.input, program.name, fmt::format("stack: {}", fmt::join(frames, " + ")));
+}
+
+std::string coverage_note(const MeasuredObject& object, const MeasuredProgram& program) {
+  const std::optional<CodeCoverage>& coverage = program.figures.coverage;
+  if (!coverage || coverage->hidden.empty()) return "";
+  return note(object.input, program.name, fmt::format("{}% walked: {}", coverage->percent(), to_text(*coverage)));
 }
 
 std::string rename_note(const MeasuredObject& object, const MeasuredProgram& program) {
@@ -164,10 +181,13 @@ std::string size_sentence(const Measurement& measurement) {
   for (const MeasuredObject& object : measurement.objects) {
     for (const MeasuredProgram& program : object.programs) ++changes[program.change];
   }
-  if (!measurement.base) return fmt::format("{} slots.\n", slots);
-  return fmt::format("{} slots. Programs: {} changed, {} new, {} removed, {} unchanged.\n",
-                     against(slots, measurement.base->slots), changes[SinceBase::Changed], changes[SinceBase::New],
-                     measurement.base->removed.size(), changes[SinceBase::Unchanged]);
+  const CodeCoverage all = total_coverage(measurement);
+  const std::string walked =
+      all.slots == 0 ? "" : fmt::format(" Verifiers walked {}% of the programs' code.", all.percent());
+  if (!measurement.base) return fmt::format("{} slots.{}\n", slots, walked);
+  return fmt::format("{} slots.{} Programs: {} changed, {} new, {} removed, {} unchanged.\n",
+                     against(slots, measurement.base->slots), walked, changes[SinceBase::Changed],
+                     changes[SinceBase::New], measurement.base->removed.size(), changes[SinceBase::Unchanged]);
 }
 
 std::string gap_sentences(const Measurement& measurement) {
@@ -199,6 +219,7 @@ std::string to_table(const CheckReport& report) {
   Row headings{"object", "program", "section", ">slots", ">stack", ">maps", "isa"};
   for (const KernelName& kernel : measurement.kernels)
     headings.insert(headings.end(), {printable(fmt::format(">verified on {}", kernel.name)), ">JIT bytes"});
+  if (!measurement.kernels.empty()) headings.emplace_back(">walked");
   if (measurement.base) headings.emplace_back("change");
   Table table(headings);
   std::set<const Load*> explained;
@@ -209,8 +230,8 @@ std::string to_table(const CheckReport& report) {
     for (const MeasuredProgram& program : object.programs) {
       if (report.checks_budgets && program.change == SinceBase::Unchanged) continue;
       add_rows(table, measurement, std::exchange(label, ""), program);
-      notes += rename_note(object, program) + frames_note(object, program) + growth_note(object, program) +
-               work_note(object, program, explained);
+      notes += rename_note(object, program) + frames_note(object, program) + coverage_note(object, program) +
+               growth_note(object, program) + work_note(object, program, explained);
     }
     for (const SkippedFunction& function : object.skipped)
       notes += note(object.input, function.name, "only its slots are counted: " + function.reason);

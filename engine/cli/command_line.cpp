@@ -26,9 +26,11 @@ std::string version_line() {
 }
 
 void add_kernels(CLI::App& parser, Project& project) {
-  add_repeatable(parser, "--kernel", "NAME", project.kernels,
-                 "host, none, 5.10, 6.1, 6.12 or a kernel image; default: host where permitted, else 6.12. "
-                 "A result is also loaded on the oldest of those that --min-kernel covers, if QEMU is there");
+  add_repeatable(
+      parser, "--kernel", "NAME", project.kernels,
+      "host, none, latest, a version such as 6.12 or 6.12/arm64, an image, a package or oci://IMAGE; "
+      "default: host where permitted, else 6.12. A result is also loaded on the oldest of 5.10, 6.1 and 6.12 "
+      "that --min-kernel covers, if QEMU is there");
 }
 
 void add_times(CLI::App& parser, OptimizeOptions& options, int default_seconds) {

@@ -80,7 +80,7 @@ struct ExplainFlags {
 };
 
 ExitCode run_explain(const ExplainFlags& flags, const Console& console) {
-  if (std::ranges::count(flags.request.project.kernel_names(), "none") > 0)
+  if (std::ranges::count(flags.request.project.kernel_sources(), "none", &KernelSource::name) > 0)
     throw InputError("explain asks a kernel's verifier, so --kernel cannot be none");
   if (console.json && flags.html == kStandardOutput)
     throw InputError("only one of --json and --html - can have standard output");
@@ -151,10 +151,11 @@ void add_check_commands(CommandLine& line) {
   CLI::App& parser =
       add_measuring(line, "check", "Fail if a program no longer loads, or is over a budget",
                     "check build/*.bpf.o --base main-build --budget instructions=+5% --warn stack=80%", flags);
-  add_repeatable(parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
-                 "Fail above a limit on instructions, verified-instructions, stack, maps, jit-bytes, or a workload's "
-                 "calls or time: 400, growth "
-                 "such as +20 or +5%, or a share of the kernel's limit such as 80%");
+  add_repeatable(
+      parser, "--budget", "[PATTERN:]METRIC=LIMIT", flags->budgets,
+      "Fail above a limit on instructions, verified-instructions, stack, maps, jit-bytes, or a workload's "
+      "calls or time: 400, growth "
+      "such as +20, +5% or '+5% or +50', or a share of the kernel's limit such as 80%. For coverage, the least share");
   add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
   add_explain(line);
 }

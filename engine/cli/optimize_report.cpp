@@ -36,7 +36,7 @@ std::string setup_notes(const OptimizeReport::File& file, const std::vector<Kern
       Row refused;
       std::size_t loaded = 0;
       for (const OptimizeReport::Program& program : file.programs) {
-        if (program.setups.empty()) continue;
+        if (program.setups.empty() || program.setups[setup].before[kernel].is_unanswered) continue;
         if (program.setups[setup].after[kernel].loaded) {
           ++loaded;
         } else {
@@ -170,6 +170,7 @@ std::string work_sentences(const OptimizeReport& report) {
 Json verdicts_json(const Verdicts& before, const Verdicts& after, const std::vector<KernelName>& kernels) {
   Json json = Json::array();
   for (std::size_t i = 0; i < after.size(); ++i) {
+    if (before[i].is_unanswered) continue;
     json.push_back(
         {{"kernel", kernels[i].name}, {"before", verdict_json(before[i])}, {"after", verdict_json(after[i])}});
   }
@@ -260,7 +261,7 @@ std::string to_table(const OptimizeReport& report) {
               percent_change(program.slots_before, program.slots_after),
               to_string(program.steps)};
       for (std::size_t i = 0; i < report.kernels.size(); ++i) {
-        row.push_back(i < program.after.size()
+        row.push_back(i < program.after.size() && !program.before[i].is_unanswered
                           ? fmt::format("{} -> {}", verified(program.before[i]), verified(program.after[i]))
                           : "");
       }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "driver/declared_workloads.h"
+#include "driver/kernel_choice.h"
 #include "driver/traffic.h"
 #include "formats/cost_file.h"
 #include "include/bpftrim/manifest.h"
@@ -124,7 +125,7 @@ BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
                      .only_before = plans.front().pairing.only_before,
                      .only_after = plans.front().pairing.only_after,
                      .cost_machine = costs.machine};
-  const Kernels kernels = open_kernels(request.project, frontend);
+  const Kernels kernels = open_kernels(request.project, frontend, {compiled_for(before.btf())});
   for (const BenchPlan& plan : plans) {
     const Workload& workload = plan.workload;
     const auto run_on = [&](Kernel* kernel) {
@@ -132,7 +133,9 @@ BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
           report.workloads.size();
     };
     if (kernels.empty()) run_on(nullptr);
-    for (const auto& kernel : kernels) run_on(kernel.get());
+    for (const auto& kernel : kernels) {
+      if (kernel->takes(before)) run_on(kernel.get());
+    }
     report.workloads.push_back(
         {workload.name, plan.capture, workload.packets.size(), workload.entries.size(), workload.notes});
   }

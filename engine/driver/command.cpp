@@ -3,36 +3,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "driver/declared_workloads.h"
 #include "elf/file/foreign.h"
-#include "kernel/vm/stock.h"
 #include "workload/map_dump.h"
 
 namespace bpftrim {
-namespace {
 
 namespace fs = std::filesystem;
-
-void announce_boot(const std::string& name, const Frontend& frontend) {
-  std::error_code ignored;
-  if (std::ranges::count(kStockKernels, name, &StockKernel::name) > 0) {
-    frontend.warn(fmt::format("starting Linux {} in a VM, after fetching its image if need be", name));
-  } else if (name != "host" && fs::exists(name, ignored)) {
-    frontend.warn(fmt::format("starting {} in a VM", name));
-  }
-}
-
-std::string default_kernel(const Frontend& frontend) {
-  if (const char* chosen = std::getenv("BPFTRIM_DEFAULT_KERNEL"); chosen != nullptr && *chosen != '\0') return chosen;
-  const auto problem = host_kernel_problem();
-  if (problem)
-    frontend.warn(fmt::format("using Linux 6.12 in a VM, as this machine's kernel is out of reach: {}", *problem));
-  return problem ? "6.12" : "host";
-}
-
-}  // namespace
 
 bool is_among(const fs::path& path, const FilePaths& others) {
   std::error_code ignored;
@@ -87,8 +65,10 @@ FilePaths Frontend::bpf_objects(const FilePaths& paths) const {
 FileUses Project::beside(FileUses others) const {
   for (const DeclaredWorkload& declared : config.workloads) others = traffic_of(declared).beside(std::move(others));
   others.push_back({config.path, "the configuration"});
-  for (const std::string& name : kernel_names()) {
-    if (std::error_code ignored; fs::is_regular_file(name, ignored)) others.push_back({name, "a kernel image"});
+  for (const KernelSource& source : kernel_sources()) {
+    for (const std::string& part : source.has_siblings() ? std::vector<std::string>() : source.parts) {
+      if (!is_url(part)) others.push_back({part, "a kernel image"});
+    }
   }
   return others;
 }
@@ -100,24 +80,23 @@ FileUses TrafficFiles::beside(FileUses others) const {
   return others;
 }
 
-Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem,
-                     Deadline deadline) {
-  std::vector<std::string> names = project.kernel_names();
-  if (names.empty()) names.push_back(default_kernel(frontend));
-  if (const auto nones = std::ranges::count(names, "none"); nones > 0 && nones < std::ssize(names))
-    throw InputError("--kernel none cannot stand beside another kernel");
-  Kernels kernels;
-  for (auto name = names.begin(); name != names.end(); ++name) {
-    if (*name == "none" || std::find(names.begin(), name, *name) != name) continue;
-    announce_boot(*name, frontend);
-    try {
-      kernels.push_back(open_kernel(*name, deadline));
-    } catch (const EnvironmentError& error) {
-      if (!on_problem) throw;
-      on_problem(*name, error.what());
+std::vector<KernelSource> Project::kernel_sources() const {
+  if (kernels.empty()) return config.kernels;
+  std::vector<KernelSource> sources;
+  for (const std::string& text : kernels) {
+    const auto is_meant = [&](const KernelSource& each) { return each.name == text; };
+    std::vector<KernelSource> known = config.kernels;
+    for (const KernelSource& each : config.kernels) {
+      for (const Machine* machine : {&kAmd64, &kArm64}) {
+        if (each.has_siblings()) known.push_back(each.sibling_for(*machine));
+      }
     }
+    const auto configured = std::ranges::find_if(known, is_meant);
+    add_distinct(sources, configured == known.end() ? parse_kernel(text) : *configured);
   }
-  return kernels;
+  if (sources.size() > 1 && std::ranges::count(sources, KernelSource::Kind::None, &KernelSource::kind) > 0)
+    throw InputError("--kernel none cannot stand beside another kernel");
+  return sources;
 }
 
 }  // namespace bpftrim

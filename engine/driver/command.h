@@ -72,9 +72,8 @@ struct Project {
   bool config_is_waived = false;
   std::vector<std::string> kernels;
 
-  [[nodiscard]] const std::vector<std::string>& kernel_names() const {
-    return kernels.empty() ? config.kernels : kernels;
-  }
+  /// Those, where one may be a name that the configuration gives, or else the configuration's. Throws InputError.
+  [[nodiscard]] std::vector<KernelSource> kernel_sources() const;
   /// `others`, with the configuration, its workloads' files and the kernels that are files.
   [[nodiscard]] FileUses beside(FileUses others) const;
 };
@@ -98,13 +97,6 @@ struct TrafficFiles {
   /// `others`, and these files.
   [[nodiscard]] FileUses beside(FileUses others) const;
 };
-
-using KernelProblem = std::function<void(const std::string& name, const std::string& problem)>;
-
-/// The project's kernels. Without any, $BPFTRIM_DEFAULT_KERNEL, or the host where that is permitted, and else 6.12 in a
-/// VM. One that does not start throws EnvironmentError, or with `on_problem` is passed to that and left out.
-Kernels open_kernels(const Project& project, const Frontend& frontend, const KernelProblem& on_problem = {},
-                     Deadline deadline = {});
 
 /// Puts a flag or a place in the configuration, unless `origin` is empty, before what `work` has to say of bad input.
 template <class Work>

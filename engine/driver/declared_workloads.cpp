@@ -113,7 +113,7 @@ std::vector<DeclaredRun> read_declared_runs(const Config& config, const Input& i
                            setup_to_run_under({.configuration = traffic.configuration}, config, {})};
     });
     // A variable of `--set` need be in only one of the inputs.
-    for (const auto& [name, value] : flags.globals) run.configuration.setup.globals.insert_or_assign(name, value);
+    for (const auto& [name, value] : flags.globals) set_global(run.configuration.setup.globals, name, value);
     run.workload.name = declared.name;
     if (!run.workload.is_captured) run.workload.notes.erase(run.workload.notes.begin());  // It asks for `--packets`.
     runs.push_back(std::move(run));

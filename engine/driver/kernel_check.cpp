@@ -56,7 +56,7 @@ KernelCheck::KernelCheck(const Input& input, std::vector<GroupWork*> groups, con
       kernels_(kernels),
       is_late_(std::move(is_late)),
       setups_(plan_setups(input.object, named)),
-      targets_(load_targets(kernels, setups_)) {
+      targets_(load_targets(input.object, kernels, setups_)) {
   std::set<std::size_t> reached;
   for (const std::size_t index : input.programs()) {
     programs_[index] = {input.reach(index)};
@@ -343,8 +343,10 @@ void KernelCheck::survey() {
     }
     if (asked.empty()) continue;
     const LoadTarget& where = targets_[target];
-    if (!in_time([&] { list.tick_off(where.kernel->walked(result, indices_in(result, asked), where.named.setup)); }))
+    std::vector<LoadResult> walks;
+    if (!in_time([&] { walks = where.kernel->note_walks(result, indices_in(result, asked), where.named.setup); }))
       return;
+    for (const LoadResult& walk : walks) list.tick_off(walk.walked);
   }
   unwalked_ = list.rest();
 }

@@ -64,6 +64,7 @@ int KernelLimits::on(Metric metric) const {
     case Metric::Stack: return stack_bytes;
     case Metric::Maps: return maps;
     case Metric::JitBytes:
+    case Metric::Coverage:
     case Metric::Calls:
     case Metric::Time: break;
   }

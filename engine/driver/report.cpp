@@ -19,7 +19,7 @@ void judge(OptimizeReport::Program& program, const Function& function, bool was_
     program.status = Status::Unchecked;
     program.is_late = program.after.empty();
     program.reason = program.is_late ? "the deadline came before a kernel could load it"
-                                     : with_setup_hint(program.after.front().reason);
+                                     : with_setup_hint(first_answer(program.after).reason);
   }
 }
 

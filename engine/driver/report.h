@@ -12,10 +12,6 @@
 
 namespace bpftrim {
 
-struct KernelName {
-  std::string name;
-  std::string release;
-};
 std::vector<KernelName> names_of(const Kernels& kernels);
 
 struct SkippedFunction {

@@ -138,9 +138,10 @@ void validate(const OptimizeOptions& options, const std::vector<Input>& inputs) 
 }
 
 LoadSetup part_for(const Object& object, LoadSetup setup) {
-  if (setup.globals.empty() && setup.types.empty() && setup.stubs.empty()) return setup;
+  if (setup.globals.empty() && setup.types.empty() && setup.stubs.empty() && setup.targets.empty()) return setup;
   const SetupMatches matches = match_setup(object, setup);
-  std::erase_if(setup.globals, [&](const auto& global) { return !matches.globals.contains(global.first); });
+  setup.globals = whole_variables(object, setup.globals);
+  std::erase_if(setup.targets, [&](const ExtensionTarget& each) { return !matches.targets.contains(each.pattern); });
   std::erase_if(setup.types, [&](const TypeOverride& choice) { return !matches.patterns.contains(choice.pattern); });
   setup.stubs = matches.stubs;
   return setup;
@@ -149,21 +150,24 @@ LoadSetup part_for(const Object& object, LoadSetup setup) {
 std::vector<NamedSetup> plan_setups(const Object& object, const std::vector<NamedSetup>& named) {
   std::vector<NamedSetup> plan;
   const auto add = [&](NamedSetup next) {
-    if (std::ranges::count(plan, next.setup, &NamedSetup::setup) == 0) plan.push_back(std::move(next));
+    const auto covers_it = [&](const NamedSetup& other) {
+      return other.setup == next.setup && (other.kernels.empty() || other.kernels == next.kernels);
+    };
+    if (std::ranges::none_of(plan, covers_it)) plan.push_back(std::move(next));
   };
   if (named.empty() || named.front().name != kDefaultConfiguration) add({std::string(kDefaultConfiguration)});
-  for (const NamedSetup& each : named) add({each.name, part_for(object, each.setup)});
+  for (const NamedSetup& each : named) add({each.name, part_for(object, each.setup), each.kernels});
   if (!has_rodata(object)) return plan;
   // No value matters to the verifier then, so only other types or stubs make another setup.
   for (const NamedSetup& each : std::vector(plan)) {
-    add({each.name + ", .rodata unknown", each.setup.with_nothing_known()});
+    add({each.name + ", .rodata unknown", each.setup.with_nothing_known(), each.kernels});
   }
   return plan;
 }
 
 std::vector<LoadTarget> plan_targets(const Object& object, const Kernels& kernels,
                                      const std::vector<NamedSetup>& named) {
-  return kernels.empty() ? std::vector<LoadTarget>() : load_targets(kernels, plan_setups(object, named));
+  return kernels.empty() ? std::vector<LoadTarget>() : load_targets(object, kernels, plan_setups(object, named));
 }
 
 std::vector<Setting> unmatched_in_setups(const Config& config, const std::vector<Input>& inputs) {
@@ -177,6 +181,7 @@ std::vector<Setting> unmatched_in_setups(const Config& config, const std::vector
       all.globals.merge(matches.globals);
       all.patterns.merge(matches.patterns);
       all.stubs.merge(matches.stubs);
+      all.targets.merge(matches.targets);
     }
   }
   std::vector<Setting> problems;
@@ -186,6 +191,10 @@ std::vector<Setting> unmatched_in_setups(const Config& config, const std::vector
   for (const auto& [pattern, origin] : config.type_origins) {
     if (!all.patterns.contains(pattern))
       problems.push_back({fmt::format(R"(no program matches "{}")", pattern), origin});
+  }
+  for (const auto& [pattern, origin] : config.target_origins) {
+    if (!all.targets.contains(pattern))
+      problems.push_back({fmt::format(R"(no freplace program matches "{}")", pattern), origin});
   }
   for (const auto& [pattern, origin] : config.stub_origins) {
     if (!all.stubs.contains(pattern))

@@ -31,7 +31,7 @@ bool has_map(const Input& input, const std::string& name);
 /// and never above the highest that is safe.
 Settings settings_for(const Input& input, const Group& group, Settings settings);
 
-/// The parts of a setup that the object has a use for. Throws as `match_setup` does.
+/// The parts of a setup that the object has a use for, with values for whole variables. Throws as `match_setup` does.
 LoadSetup part_for(const Object& object, LoadSetup setup);
 
 /// The setups that `optimize` loads an object under: the default, which is the first of `named` if that is called

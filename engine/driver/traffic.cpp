@@ -110,7 +110,7 @@ LoadSetup setup_to_run_under(const TrafficFiles& traffic, const Config& config,
                                  traffic.configuration, fmt::join(names, ", ")));
   }
   LoadSetup setup = named->setup;
-  for (const auto& [name, value] : traffic.globals) setup.globals.insert_or_assign(name, value);
+  for (const auto& [name, value] : traffic.globals) set_global(setup.globals, name, value);
   std::set<std::string> found;
   for (const NamedObject& each : objects) found.merge(match_setup(each.object, setup).globals);
   for (const auto& [name, value] : traffic.globals) {

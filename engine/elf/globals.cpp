@@ -1,14 +1,16 @@
 #include "elf/globals.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 #include <limits>
 #include <utility>
 
 #include "elf/file/byte_access.h"
 #include "elf/file/section_names.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/text.h"
 
 namespace bpftrim {
@@ -48,12 +50,12 @@ Bytes encode_bytes(const Global& global, Bytes bytes) {
 }
 
 template <class Integer>
-Bytes encode_integer(const Global& global, Integer value) {
+Bytes encode_integer(const Global& global, Integer value, std::uint64_t bits) {
   if (global.size > sizeof value) {
     refuse(global, fmt::format("it has {} bytes, so it takes bytes and not a number", global.size));
   }
   const bool is_flag = global.type != nullptr && global.type->kind == BtfKind::Int && global.type->name == "_Bool";
-  const std::uint64_t highest = is_flag ? 1 : std::numeric_limits<std::uint64_t>::max() >> (64 - 8 * global.size);
+  const std::uint64_t highest = is_flag ? 1 : std::numeric_limits<std::uint64_t>::max() >> (64 - bits);
   const std::int64_t lowest = is_flag ? 0 : -static_cast<std::int64_t>(highest / 2) - 1;
   if (std::cmp_less(value, lowest) || std::cmp_greater(value, highest)) {
     refuse(global, fmt::format("{} does not fit; it takes {} to {}", value, lowest, highest));
@@ -61,6 +63,47 @@ Bytes encode_integer(const Global& global, Integer value) {
   Bytes bytes(global.size);
   for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = static_cast<std::uint8_t>(value >> (8 * i));
   return bytes;
+}
+
+Bytes encode_bits(const Global& global, const GlobalValue& value, std::uint64_t bits) {
+  if (const auto* number = std::get_if<std::int64_t>(&value)) return encode_integer(global, *number, bits);
+  if (const auto* number = std::get_if<std::uint64_t>(&value)) return encode_integer(global, *number, bits);
+  return encode_bytes(global, std::get<Bytes>(value));
+}
+
+/// `step` is ".name" or "[2]", and `whole` is what `named` stands for.
+GlobalField part_of(const Btf& btf, const GlobalField& whole, const Global& named, std::string_view step) {
+  if (whole.type == nullptr) refuse(named, "the object has no BTF for it, so give all its bytes");
+  if (step.starts_with('[')) {
+    if (whole.type->kind != BtfKind::Array) refuse(named, "it is no array");
+    std::uint32_t index = 0;
+    const auto parsed = std::from_chars(step.begin() + 1, step.end(), index);
+    if (parsed.ec != std::errc() || std::string_view(parsed.ptr, step.end()) != "]" || index >= whole.type->length)
+      refuse(named, fmt::format("it has {} elements, so none at {}", whole.type->length, printable(step)));
+    const std::uint64_t bits = 8 * btf.size_of(whole.type->target).value_or(0);
+    return {whole.first_bit + index * bits, bits, &btf.resolve(whole.type->target)};
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, member] : members_of(btf, whole)) {
+    if (name == step.substr(1)) return member;
+    names.push_back(name);
+  }
+  if (names.empty()) refuse(named, "it is no struct");
+  refuse(named, printable(fmt::format("it has no field {}, only {}", step.substr(1), fmt::join(names, ", "))));
+}
+
+void write_part(const Btf& btf, const Global& global, const std::string& name, const GlobalValue& value, Bytes& bytes) {
+  GlobalField field{0, 8 * global.size, global.type};
+  for (std::size_t at = global.name.size(), end = 0; at < name.size(); at = end) {
+    end = std::min(name.find_first_of(".[", at + 1), name.size());
+    field = part_of(btf, field, {name.substr(0, at)}, std::string_view(name).substr(at, end - at));
+  }
+  const Global part{.name = name, .size = (field.bits + 7) / 8, .type = field.type};
+  if (field.bits == 0 || !lies_within(field.first_bit, field.bits, 8 * global.size))
+    refuse(part, "it has no bytes in the variable");
+  const Bytes given = encode_bits(part, value, field.bits);
+  for (std::uint64_t bit = 0, at = field.first_bit; bit < field.bits; ++bit, ++at)
+    bytes[at / 8] ^= ((bytes[at / 8] >> at % 8 ^ given[bit / 8] >> bit % 8) & 1) << at % 8;
 }
 
 bool can_be_set(const Object& object, const Global& global) {
@@ -103,10 +146,64 @@ std::vector<Global> list_settings(const Object& object) {
   return globals;
 }
 
-Bytes encode(const Global& global, const GlobalValue& value) {
-  if (const auto* number = std::get_if<std::int64_t>(&value)) return encode_integer(global, *number);
-  if (const auto* number = std::get_if<std::uint64_t>(&value)) return encode_integer(global, *number);
-  return encode_bytes(global, std::get<Bytes>(value));
+Bytes encode(const Global& global, const GlobalValue& value) { return encode_bits(global, value, 8 * global.size); }
+
+std::vector<std::pair<std::string, GlobalField>> members_of(const Btf& btf, const GlobalField& whole) {
+  std::vector<std::pair<std::string, GlobalField>> members;
+  LimitedSum visited(input_limit::kBtfEntries);
+  for (std::vector unnamed{whole}; !unnamed.empty();) {
+    const GlobalField outer = unnamed.back();
+    unnamed.pop_back();
+    if (outer.type == nullptr || (outer.type->kind != BtfKind::Struct && outer.type->kind != BtfKind::Union)) continue;
+    visited.add(outer.type->members.size());
+    for (const BtfMember& member : outer.type->members) {
+      const std::uint64_t width = member.value >> 24;  // That of a bit field.
+      const GlobalField field{outer.first_bit + (member.value & 0xffffff),
+                              width != 0 ? width : 8 * btf.size_of(member.type).value_or(0), &btf.resolve(member.type)};
+      if (member.name.empty()) {
+        unnamed.push_back(field);
+      } else {
+        members.emplace_back(member.name, field);
+      }
+    }
+  }
+  return members;
+}
+
+bool names_part_of(const std::string& name, const std::string& variable) {
+  return name == variable || name.starts_with(variable + '.') || name.starts_with(variable + '[');
+}
+
+void set_global(GlobalValues& values, const std::string& name, GlobalValue value) {
+  std::erase_if(values, [&](const auto& other) { return names_part_of(other.first, name); });
+  values.emplace(name, std::move(value));
+}
+
+GlobalValues whole_variables(const Object& object, const GlobalValues& values) {
+  GlobalValues whole;
+  const std::vector<Global> globals = values.empty() ? std::vector<Global>() : list_globals(object);
+  // A whole sorts before its parts. The name of a static variable within a function has a dot too.
+  for (const auto& [name, value] : values) {
+    const bool is_variable = std::ranges::count(globals, name, &Global::name) > 0;
+    for (const Global& global : globals) {
+      if (global.name == name) {
+        encode(global, value);
+        whole[name] = value;
+      } else if (!is_variable && names_part_of(name, global.name)) {
+        Bytes bytes = whole.contains(global.name) ? encode(global, whole[global.name]) : compiled_bytes(object, global);
+        write_part(object.btf(), global, name, value, bytes);
+        whole[global.name] = std::move(bytes);
+      }
+    }
+  }
+  return whole;
+}
+
+Bytes compiled_bytes(const Object& object, const Global& global) {
+  const Bytes& data = object.image().sections[global.section].data;
+  if (!lies_within(global.offset, global.size, data.size())) return Bytes(global.size);
+  const ByteView bytes = ByteView(data).subspan(global.offset, global.size);
+  return {bytes.begin(), bytes.end()};
 }
 
 bool holds_settings(const ElfSection& section) {

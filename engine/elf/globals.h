@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,6 +14,12 @@ namespace bpftrim {
 /// An integer must fit a variable of at most 8 bytes, read as signed or as unsigned. Bytes must be as many as the
 /// variable has. An array also takes fewer, and is filled up with zeros.
 using GlobalValue = std::variant<std::int64_t, std::uint64_t, Bytes>;
+
+/// By the name of a variable, or of a part of one, as in "config.ports[2]".
+using GlobalValues = std::map<std::string, GlobalValue>;
+
+/// Sets a value, in place of those for its parts.
+void set_global(GlobalValues& values, const std::string& name, GlobalValue value);
 
 struct Global {
   std::string name;
@@ -34,8 +42,28 @@ inline bool lies_in(const Global& global, std::size_t section, std::uint64_t off
   return global.section == section && offset >= global.offset && offset - global.offset < global.size;
 }
 
+Bytes compiled_bytes(const Object& object, const Global& global);
+
 /// All bytes of the variable. Throws InputError if the value does not fit.
 Bytes encode(const Global& global, const GlobalValue& value);
+
+/// A variable, or a member or an element of one.
+struct GlobalField {
+  std::uint64_t first_bit = 0;
+  std::uint64_t bits = 0;
+  /// Null without BTF.
+  const BtfType* type = nullptr;
+};
+
+/// The members of a struct or a union by name, with those of its unnamed members.
+std::vector<std::pair<std::string, GlobalField>> members_of(const Btf& btf, const GlobalField& whole);
+
+/// Whether a name is that of the variable, or leads into it.
+bool names_part_of(const std::string& name, const std::string& variable);
+
+/// The values for this object alone, each for a whole variable. The parts of one that have no value stay as compiled.
+/// Throws InputError for a part that its variable lacks, and for a value that does not fit.
+GlobalValues whole_variables(const Object& object, const GlobalValues& values);
 
 /// Whether the section has constants that an application may set, as opposed to the compiler's literals.
 bool holds_settings(const ElfSection& section);

@@ -4,13 +4,13 @@
 
 #include "elf/program_types.h"
 
-#include <fmt/core.h>
 #include <linux/bpf.h>
 
 #include <algorithm>
 #include <array>
 #include <string>
 
+#include "elf/file/byte_access.h"
 #include "elf/file/libbpf.h"
 #include "elf/file/section_names.h"
 
@@ -156,15 +156,21 @@ std::optional<ProgramType> type_by_name(std::string_view section, bool whole_wor
   return ProgramType{best->type.type, best->type.attach_type, best->type.flags | flags};
 }
 
-/// The name of the struct that the first argument points to, if BTF tells.
-std::string context_of(const Object& object, std::size_t function) {
+/// For each argument that BTF tells of, the name of the struct that it points to, or nothing.
+std::vector<std::string> pointees_of(const Object& object, std::size_t function) {
   const std::vector<ExtRecord> records = object.ext_records(BtfExt::kFunctions, function);
-  if (records.empty()) return "";
+  if (records.empty()) return {};
   const Btf& btf = object.btf();
-  const BtfType& prototype = btf.type(btf.type(records.front().words[BtfExt::kFunctionType]).target);
-  if (prototype.members.empty()) return "";
-  const BtfType& argument = btf.resolve(prototype.members.front().type);
-  return argument.kind == BtfKind::Pointer ? btf.resolve(argument.target).name : "";
+  std::vector<std::string> names;
+  for (const BtfMember& parameter : btf.type(btf.type(records.front().words[BtfExt::kFunctionType]).target).members) {
+    const BtfType& argument = btf.resolve(parameter.type);
+    names.push_back(argument.kind == BtfKind::Pointer ? btf.resolve(argument.target).name : "");
+  }
+  return names;
+}
+
+bool is_context(const std::string& name) {
+  return !name.empty() && std::ranges::count(kConventions, name, &Convention::context) > 0;
 }
 
 std::vector<ProgramType> guess_types(const std::string& context) {
@@ -175,6 +181,30 @@ std::vector<ProgramType> guess_types(const std::string& context) {
   if (!types.empty()) return types;
   // Those whose context can be read at any offset go last, since they would take the others' simpler programs.
   return {kClassifier, kXdp, kSocket, kCgroupSkb, kSockOps, kKprobe, kTracepoint, kRawTracepoint};
+}
+
+/// A function that is replaced may take the context at any place.
+ProgramSpec as_extension(const Object& object, std::size_t function, ProgramSpec program) {
+  if (object.ext_records(BtfExt::kFunctions, function).empty())
+    return {.obstacle = "it replaces a function whose prototype only its application knows, since it has no BTF"};
+  const std::vector<std::string> pointees = pointees_of(object, function);
+  if (const auto context = std::ranges::find_if(pointees, is_context); context != pointees.end())
+    program.context = *context;
+  program.extended_types = guess_types(program.context);
+  return program;
+}
+
+/// A pointer to a program is zero until it is relocated.
+std::vector<std::string> members_with_data(const Btf& btf, const BtfType& operations, ByteView content) {
+  std::vector<std::string> names;
+  for (const BtfMember& member : operations.members) {
+    const std::uint64_t offset = member.value / 8;
+    const std::uint64_t size = btf.size_of(member.type).value_or(0);
+    if (btf.resolve(member.type).kind != BtfKind::Pointer && lies_within(offset, size, content.size()) &&
+        std::ranges::any_of(content.subspan(offset, size), [](std::uint8_t byte) { return byte != 0; }))
+      names.push_back(member.name);
+  }
+  return names;
 }
 
 /// Finds the variable, and its member, that is initialized with the program.
@@ -193,7 +223,11 @@ ProgramSpec with_struct_ops_member(const Object& object, std::size_t function, P
         for (const BtfMember& member : operations.members) {
           constexpr std::uint64_t kBitOffsetMask = 0xffffff;
           if ((member.value & kBitOffsetMask) != (relocation.offset - symbol.value) * 8) continue;
-          program.target = operations.name.substr(0, operations.name.find("___"));  // Less its CO-RE flavor.
+          program.target = without_flavor(operations.name);
+          program.variable = symbol.name;
+          if (lies_within(symbol.value, symbol.size, section.data.size()))
+            program.data_members =
+                members_with_data(object.btf(), operations, ByteView(section.data).subspan(symbol.value, symbol.size));
           program.member = member.name;
           return program;
         }
@@ -204,6 +238,23 @@ ProgramSpec with_struct_ops_member(const Object& object, std::size_t function, P
 }
 
 }  // namespace
+
+std::string section_for(const ProgramType& type) {
+  const auto* const found = std::ranges::find(kConventions, type, &Convention::type);
+  if (found == kConventions.end()) return "";
+  return std::string(found->prefix.substr(0, found->prefix.find_last_not_of('/') + 1));
+}
+
+bool is_known_section(std::string_view section) { return type_by_name(section).has_value(); }
+
+std::string without_flavor(const std::string& name) {
+  // As in libbpf, the last three underscores that stand between other characters start it.
+  for (std::size_t at = name.size(); at-- > 1;) {
+    if (name[at - 1] != '_' && at + 3 < name.size() && name.compare(at, 3, "___") == 0 && name[at + 3] != '_')
+      return name.substr(0, at);
+  }
+  return name;
+}
 
 std::vector<ProgramType> types_named(const std::string& name) {
   if (const auto type = type_by_name(name, true)) return {*type};
@@ -227,14 +278,17 @@ ProgramSpec describe_program(const Object& object, std::size_t function, const s
     program.types = types_named(choice->type);
     section = choice->type;
   }
-  if (program.types.empty()) return {.types = guess_types(context_of(object, function))};
+  if (program.types.empty()) {
+    const std::vector<std::string> pointees = pointees_of(object, function);
+    return {.types = guess_types(pointees.empty() ? "" : pointees.front())};
+  }
 
   const std::uint32_t type = program.types.front().type;
   const std::size_t slash = section.find('/');
   const std::string target = slash == std::string::npos ? "" : section.substr(slash + 1);
   if (type == BPF_PROG_TYPE_EXT) {
-    return {.obstacle = fmt::format("it replaces {} in another program, which only its application can supply",
-                                    target.empty() ? "a function" : target)};
+    program.target = target;
+    return as_extension(object, function, program);
   }
   if (type == BPF_PROG_TYPE_TRACING || type == BPF_PROG_TYPE_LSM) {
     if (target.empty())

@@ -15,12 +15,21 @@ struct ProgramType {
 struct ProgramSpec {
   /// To be tried in order. Empty only with an obstacle.
   std::vector<ProgramType> types;
-  /// The function, hook or struct of the kernel that the verifier needs to know of, as the section names it.
+  /// The function, hook or struct of the kernel that the verifier needs to know of, as the section names it. For an
+  /// extension, the function that it replaces.
   std::string target;
   /// For struct_ops, the member of `target`.
   std::string member;
   /// Why it is only ever loaded against something that its application picks, if it is.
   std::string obstacle;
+  /// For struct_ops, the variable that names it, and those of its members that hold data other than zero.
+  std::string variable;
+  std::vector<std::string> data_members;
+  /// For an extension, the types that the program which it extends may have, and the struct that it takes as context.
+  std::vector<ProgramType> extended_types;
+  std::string context;
+
+  [[nodiscard]] bool is_extension() const { return !extended_types.empty(); }
 };
 
 struct TypeOverride {
@@ -36,6 +45,15 @@ struct TypeOverride {
 /// candidates.
 ProgramSpec describe_program(const Object& object, std::size_t function,
                              const std::vector<TypeOverride>& overrides = {});
+
+/// A name for `TypeOverride::type` that stands for this type alone. Empty if there is none.
+std::string section_for(const ProgramType& type);
+
+/// Whether a loader can tell the type from the name of the section.
+bool is_known_section(std::string_view section);
+
+/// A type's or a kfunc's name without its CO-RE flavor, such as "___old".
+std::string without_flavor(const std::string& name);
 
 /// What `TypeOverride::type` can stand for: a type's name leaves the hook open. Empty for an unknown name.
 std::vector<ProgramType> types_named(const std::string& name);

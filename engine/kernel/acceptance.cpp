@@ -41,11 +41,16 @@ std::optional<std::string> objection_to(const LoadResult& result, const LoadResu
 
 bool exceeds_work_limit(const LoadResult& result) {
   const auto says = [&](std::string_view text) { return result.reason.find(text) != std::string::npos; };
-  return !result.loaded && (result.is_undecided || says("program is too large") || says("jumps is too complex"));
+  return !result.loaded && (result.ran_out_of_time() || says("program is too large") || says("jumps is too complex"));
 }
 
 bool loads_anywhere(const std::vector<LoadResult>& verdicts) {
   return std::ranges::any_of(verdicts, &LoadResult::loaded);
+}
+
+const LoadResult& first_answer(const std::vector<LoadResult>& verdicts) {
+  const auto found = std::ranges::find(verdicts, false, &LoadResult::is_unanswered);
+  return found == verdicts.end() ? verdicts.front() : *found;
 }
 
 std::string LoadTarget::refusal(const std::string& reason) const {
@@ -53,10 +58,12 @@ std::string LoadTarget::refusal(const std::string& reason) const {
                      named.setup == LoadSetup{} ? "" : " under " + named.name, reason);
 }
 
-std::vector<LoadTarget> load_targets(const Kernels& kernels, const std::vector<NamedSetup>& setups) {
+std::vector<LoadTarget> load_targets(const Object& object, const Kernels& kernels,
+                                     const std::vector<NamedSetup>& setups) {
   std::vector<LoadTarget> targets;
   for (const NamedSetup& named : setups) {
-    for (const std::unique_ptr<Kernel>& kernel : kernels) targets.push_back({kernel.get(), named});
+    for (const std::unique_ptr<Kernel>& kernel : kernels)
+      targets.push_back({kernel.get(), named, kernel->takes(object)});
   }
   return targets;
 }

@@ -35,19 +35,29 @@ bool exceeds_work_limit(const LoadResult& result);
 
 bool loads_anywhere(const std::vector<LoadResult>& verdicts);
 
+/// The first verdict that a kernel gave, or else the first. Requires that there is one.
+const LoadResult& first_answer(const std::vector<LoadResult>& verdicts);
+
 struct LoadTarget {
   Kernel* kernel = nullptr;
   NamedSetup named;
+  /// False where the object is for another machine.
+  bool takes_object = true;
 
+  /// One that does not apply gives no answer.
+  [[nodiscard]] bool applies() const {
+    return takes_object && selects_kernel(named.kernels, {kernel->name(), kernel->release()});
+  }
   [[nodiscard]] std::vector<LoadResult> load(const Object& object, const std::vector<std::size_t>& programs) const {
-    return kernel->load(object, programs, named.setup);
+    return applies() ? kernel->load(object, programs, named.setup) : no_answers(kernel->name(), programs.size());
   }
   /// "Linux 6.1.0 refuses it under debug: " and the reason.
   [[nodiscard]] std::string refusal(const std::string& reason) const;
 };
 
 /// Each setup on each kernel, with the kernels changing fastest. `kernels` must outlive the result.
-std::vector<LoadTarget> load_targets(const Kernels& kernels, const std::vector<NamedSetup>& setups);
+std::vector<LoadTarget> load_targets(const Object& object, const Kernels& kernels,
+                                     const std::vector<NamedSetup>& setups);
 
 /// The verdicts on some original programs, to hold code that may have grown to them.
 class LoadBaseline {

@@ -1,7 +1,6 @@
 #include "kernel/kernel.h"
 
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <mutex>
@@ -9,9 +8,10 @@
 #include "bpf/assembly.h"
 #include "elf/names.h"
 #include "kernel/adapt/adapter.h"
+#include "kernel/images/store.h"
+#include "kernel/lacks.h"
 #include "kernel/optional_kernel.h"
 #include "kernel/raw_program.h"
-#include "kernel/vm/stock.h"
 #include "kernel/vm/supervised_guest.h"
 #include "support/error.h"
 
@@ -34,31 +34,27 @@ std::optional<std::string> trial_problem(const Object& object, const std::vector
 }
 
 void require_fit(const Object& object, const LoadSetup& setup) {
-  if (!setup.globals.empty() || !setup.types.empty()) match_setup(object, setup);
+  if (!setup.globals.empty() || !setup.types.empty() || !setup.targets.empty()) match_setup(object, setup);
 }
 
 /// What the host and the guests share. They differ only in where a job is done.
 class JobKernel : public Kernel {
  public:
-  std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& programs,
-                                const LoadSetup& setup) final {
-    require_fit(object, setup);
-    Adapter adapter(object, setup);
-    std::vector<std::size_t> askable = programs;
-    std::erase_if(askable, [&](std::size_t program) { return adapter.obstacle(program).has_value(); });
-    std::vector<SlotRange> ranges;
-    if (!askable.empty()) add_walks(adapter, askable, 0, ranges);
-    return ranges;
+  std::vector<LoadResult> note_walks(const Object& object, const std::vector<std::size_t>& programs,
+                                     const LoadSetup& setup) final {
+    return load_with(Detail::Walks, object, programs, setup);
   }
 
   std::vector<LoadResult> count_work(const Object& object, const std::vector<std::size_t>& programs,
                                      const LoadSetup& setup) final {
-    return load_or_count(object, programs, setup, true);
+    return load_with(Detail::Work, object, programs, setup);
   }
 
   RunProfile count(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) final {
     return try_out(object, program, trial, TrialPurpose::Count, setup).profile;
   }
+
+  [[nodiscard]] std::string release() const final { return build().release; }
 
   void listen(const LoadListener& listener) final { listener_ = listener; }
 
@@ -69,47 +65,34 @@ class JobKernel : public Kernel {
     RunProfile profile;
   };
 
+  enum class Detail : std::uint8_t { None, Work, Walks };
+
+  [[nodiscard]] virtual const KernelBuild& build() const = 0;
   virtual JobResult run(Job job, const JobProgress& progress) = 0;
 
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
                                   const LoadSetup& setup) final {
-    return load_or_count(object, programs, setup, false);
+    return load_with(Detail::None, object, programs, setup);
   }
 
-  std::vector<LoadResult> load_or_count(const Object& object, const std::vector<std::size_t>& programs,
-                                        const LoadSetup& setup, bool counts_work) {
+  std::vector<LoadResult> load_with(Detail detail, const Object& object, const std::vector<std::size_t>& programs,
+                                    const LoadSetup& setup) {
     require_fit(object, setup);
     std::vector<LoadResult> verdicts;
     try {
       Adapter adapter(object, setup);
-      if (counts_work) adapter.count_work();
-      verdicts = load_adapted(adapter, programs);
+      verdicts = load_adapted(detail, adapter, programs);
       // Newer verifiers need no check for null after a lookup with a constant key, unless the cut has taken that key.
       for (std::size_t i = 0; i < programs.size(); ++i) {
         if (verdicts[i].reason.find("map_value_or_null") == std::string::npos || !adapter.lengthen_arrays()) continue;
-        if (LoadResult again = load_adapted(adapter, {programs[i]}).at(0); again.loaded) verdicts[i] = std::move(again);
+        if (LoadResult again = load_adapted(detail, adapter, {programs[i]}).at(0); again.loaded)
+          verdicts[i] = std::move(again);
       }
     } catch (const InputError& damage) {  // In a part of the object that matters only to a loader.
       verdicts.assign(programs.size(), {.reason = damage.what()});
     }
     for (LoadResult& verdict : verdicts) verdict.reason = in_ascii(verdict.reason);
     return verdicts;
-  }
-
-  void add_walks(Adapter& adapter, const std::vector<std::size_t>& programs, std::size_t guess,
-                 std::vector<SlotRange>& ranges) {
-    Job job = adapter.load_job(programs, guess);
-    job.notes_walks = true;
-    const JobResult result = run(std::move(job), {});
-    for (std::size_t i = 0; i < programs.size(); ++i) {
-      if (!result.link_problem.empty()) {
-        if (programs.size() > 1) add_walks(adapter, {programs[i]}, guess, ranges);
-      } else if (result.verdicts.at(i).loaded) {
-        adapter.add_ranges(programs[i], result.walks.at(i), ranges);
-      } else if (adapter.guesses(programs[i]).size() > guess + 1) {
-        add_walks(adapter, {programs[i]}, guess + 1, ranges);
-      }
-    }
   }
 
   TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) final {
@@ -142,7 +125,7 @@ class JobKernel : public Kernel {
     }
   }
 
-  std::vector<LoadResult> load_adapted(Adapter& adapter, const std::vector<std::size_t>& programs) {
+  std::vector<LoadResult> load_adapted(Detail detail, Adapter& adapter, const std::vector<std::size_t>& programs) {
     std::vector<LoadResult> verdicts(programs.size());
     std::vector<std::size_t> askable;
     std::vector<std::size_t> places;
@@ -154,37 +137,45 @@ class JobKernel : public Kernel {
         places.push_back(i);
       }
     }
-    std::vector<LoadResult> first = load_apart(adapter, askable, 0);
+    std::vector<LoadResult> first = load_apart(detail, adapter, askable, 0);
     for (std::size_t i = 0; i < askable.size(); ++i) {
-      verdicts[places[i]] = try_other_guesses(adapter, askable[i], std::move(first.at(i)));
+      verdicts[places[i]] = try_other_guesses(detail, adapter, askable[i], std::move(first.at(i)));
     }
     return verdicts;
   }
 
   /// All in one job if that links. One program's missing kfunc or bad CO-RE record must not count against the others.
-  std::vector<LoadResult> load_apart(Adapter& adapter, const std::vector<std::size_t>& programs, std::size_t guess) {
+  std::vector<LoadResult> load_apart(Detail detail, Adapter& adapter, const std::vector<std::size_t>& programs,
+                                     std::size_t guess) {
     if (programs.empty()) return {};
-    JobResult together = run(adapter.load_job(programs, guess), [&](std::uint32_t index) {
+    Job job = adapter.load_job(programs, guess);
+    job.counts_work = detail == Detail::Work;
+    job.notes_walks = detail == Detail::Walks;
+    JobResult together = run(std::move(job), [&](std::uint32_t index) {
       if (listener_) listener_(adapter.object().function(programs.at(index)));
     });
-    if (together.link_problem.empty()) {
-      for (std::size_t i = 0; i < programs.size(); ++i)
+    if (together.link_problem.empty() || programs.size() == 1) {
+      if (!together.link_problem.empty())
+        together = {
+            .verdicts = {{.reason = together.link_problem}}, .walks = {{}}, .module_problem = together.module_problem};
+      for (std::size_t i = 0; i < programs.size(); ++i) {
         adapter.place(programs[i], together.walks.at(i), together.verdicts.at(i));
+        blame_build(together.verdicts[i], build(), together.module_problem);
+      }
       return std::move(together.verdicts);
     }
-    if (programs.size() == 1) return {{.reason = together.link_problem}};
     std::vector<LoadResult> verdicts;
     verdicts.reserve(programs.size());
-    for (const std::size_t program : programs) verdicts.push_back(load_apart(adapter, {program}, guess).at(0));
+    for (const std::size_t program : programs) verdicts.push_back(load_apart(detail, adapter, {program}, guess).at(0));
     return verdicts;
   }
 
-  LoadResult try_other_guesses(Adapter& adapter, std::size_t program, LoadResult first) {
+  LoadResult try_other_guesses(Detail detail, Adapter& adapter, std::size_t program, LoadResult first) {
     const std::vector<std::string> guesses = adapter.guesses(program);
     LoadResult best = std::move(first);
     if (!guesses.empty()) best.inner_map = guesses.front();
     for (std::size_t guess = 1; guess < guesses.size() && !best.loaded && !best.is_undecided; ++guess) {
-      LoadResult verdict = load_apart(adapter, {program}, guess).at(0);
+      LoadResult verdict = load_apart(detail, adapter, {program}, guess).at(0);
       verdict.inner_map = guesses[guess];
       if (gets_further(verdict, best)) best = std::move(verdict);
     }
@@ -194,38 +185,39 @@ class JobKernel : public Kernel {
   LoadListener listener_;
 };
 
-utsname this_machine() {
-  utsname names{};
-  ::uname(&names);
-  return names;
-}
-
 class HostKernel : public JobKernel {
  public:
   explicit HostKernel(Deadline deadline) : deadline_(deadline) {}
 
   [[nodiscard]] std::string name() const override { return "host"; }
-  [[nodiscard]] std::string release() const override { return this_machine().release; }
 
  private:
+  [[nodiscard]] const KernelBuild& build() const override { return build_; }
+
   JobResult run(Job job, const JobProgress& progress) override {
     deadline_.check();
     return run_job(job, JobSite::Host, progress);
   }
 
+  KernelBuild build_ = host_build();
   Deadline deadline_;
 };
 
 class GuestKernel : public JobKernel {
  public:
   GuestKernel(std::string name, KernelImage image, Patience patience, Deadline deadline = {})
-      : name_(std::move(name)), guest_(name_, std::move(image), std::move(patience)), deadline_(deadline) {}
+      : name_(std::move(name)),
+        machine_(*image.machine),
+        guest_(name_, std::move(image), std::move(patience)),
+        deadline_(deadline) {}
 
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] std::string release() const override { return guest_.release(); }
+  [[nodiscard]] const Machine& machine() const override { return machine_; }
   [[nodiscard]] bool is_emulated() const override { return guest_.is_emulated(); }
 
  private:
+  [[nodiscard]] const KernelBuild& build() const override { return guest_.build(); }
+
   JobResult run(Job job, const JobProgress& progress) override {
     const std::scoped_lock lock(turn_);
     deadline_.check();
@@ -238,6 +230,7 @@ class GuestKernel : public JobKernel {
   }
 
   std::string name_;
+  const Machine& machine_;
   SupervisedGuest guest_;
   Deadline deadline_;
   std::mutex turn_;
@@ -246,40 +239,22 @@ class GuestKernel : public JobKernel {
 /// A guest that was not up by the deadline.
 class LateKernel : public JobKernel {
  public:
-  LateKernel(std::string name, std::string release) : name_(std::move(name)), release_(std::move(release)) {}
+  LateKernel(std::string name, std::string release) : name_(std::move(name)), build_{std::move(release)} {}
 
   [[nodiscard]] std::string name() const override { return name_; }
-  [[nodiscard]] std::string release() const override { return release_; }
 
  private:
+  [[nodiscard]] const KernelBuild& build() const override { return build_; }
   JobResult run(Job /*job*/, const JobProgress& /*progress*/) override { throw DeadlinePassed(); }
 
   std::string name_;
-  std::string release_;
+  KernelBuild build_;
 };
 
-std::unique_ptr<Kernel> open_guest(const std::string& name, Deadline deadline,
-                                   const std::function<KernelImage(const Patience&)>& image_within) {
-  Patience patience;
-  // A guest's limits are whole seconds, rounded down, and none may end before the deadline.
-  if (deadline.is_set()) patience = [deadline] { return deadline.when() + std::chrono::seconds(1); };
-  std::string release = name;
-  try {
-    const KernelImage image = image_within(patience);
-    release = in_ascii(release_of(image));
-    deadline.check();
-    return std::make_unique<GuestKernel>(name, image, patience, deadline);
-  } catch (const EnvironmentError&) {
-    if (!deadline.has_passed()) throw;
-    return std::make_unique<LateKernel>(name, release);
-  }
-}
-
-/// A guest runs a program that was built along with this one.
-void require_x86_64(const std::string& name) {
-  if (std::string_view(this_machine().machine) != "x86_64") {
-    throw EnvironmentError(fmt::format("kernel {}: virtual machines need an x86-64 host", name));
-  }
+/// Nothing is downloaded that could not be started.
+KernelImage bootable_image(const KernelSource& source, const Patience& patience) {
+  if (source.has_siblings()) require_guests_of(source.wanted_machine(), source.name);
+  return image_of(source, patience);
 }
 
 }  // namespace
@@ -299,38 +274,32 @@ std::optional<std::string> host_kernel_problem() {
   }
 }
 
-std::unique_ptr<Kernel> open_stock_guest(const std::string& name, const Patience& patience) {
-  const auto* const stock = std::ranges::find(kStockKernels, name, &StockKernel::name);
-  if (stock == kStockKernels.end()) throw std::invalid_argument(name + " is no stock kernel");
-  // Nothing is downloaded that could not be started.
-  require_x86_64(name);
-  require_qemu(name);
+std::unique_ptr<Kernel> open_optional_guest(const KernelSource& source, const Patience& patience) {
   // Nobody asked for this download, so a mirror that does not answer gets no more time than a boot.
   const auto limit = std::chrono::steady_clock::now() + guest_deadline();
   const Patience for_download = patience ? Patience([&] { return std::min(patience(), limit); }) : Patience();
-  return std::make_unique<GuestKernel>(name, stock_image(*stock, for_download), patience);
+  return std::make_unique<GuestKernel>(source.name, bootable_image(source, for_download), patience);
 }
 
-std::unique_ptr<Kernel> open_kernel(const std::string& name, Deadline deadline) {
-  if (name == "host") {
+std::unique_ptr<Kernel> open_kernel(const KernelSource& source, Deadline deadline) {
+  if (source.kind == KernelSource::Kind::None) throw std::invalid_argument("none is no kernel to open");
+  if (source.kind == KernelSource::Kind::Host) {
     if (const auto problem = host_kernel_problem()) throw EnvironmentError(*problem);
     return std::make_unique<HostKernel>(deadline);
   }
-  std::string known = "host";
-  for (const StockKernel& stock : kStockKernels) {
-    known += fmt::format(", {}", stock.name);
-    if (name != stock.name) continue;
-    require_x86_64(name);
-    require_qemu(name);
-    return open_guest(name, deadline, [&](const Patience& patience) { return stock_image(stock, patience); });
+  Patience patience;
+  // A guest's limits are whole seconds, rounded down, and none may end before the deadline.
+  if (deadline.is_set()) patience = [deadline] { return deadline.when() + std::chrono::seconds(1); };
+  std::string release = source.name;
+  try {
+    KernelImage image = bootable_image(source, patience);
+    release = in_ascii(image.release);
+    deadline.check();
+    return std::make_unique<GuestKernel>(source.name, std::move(image), patience, deadline);
+  } catch (const EnvironmentError&) {
+    if (!deadline.has_passed()) throw;
+    return std::make_unique<LateKernel>(source.name, release);
   }
-  std::error_code ignored;
-  if (name.find('/') == std::string::npos && !std::filesystem::exists(name, ignored)) {
-    throw InputError(fmt::format("{}: no such kernel; give {} or the path of an image", name, known));
-  }
-  KernelImage image = read_kernel_image(name);
-  require_x86_64(name);
-  return open_guest(name, deadline, [&](const Patience&) { return std::move(image); });
 }
 
 }  // namespace bpftrim

@@ -4,10 +4,12 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "elf/object.h"
+#include "kernel/images/source.h"
 #include "kernel/setup.h"
 #include "kernel/trial.h"
 #include "support/deadline.h"
@@ -56,6 +58,17 @@ inline std::uint64_t total_visits(const std::vector<InstructionWork>& work) {
   return total;
 }
 
+/// The slots from `begin` up to `end` of one of the object's functions.
+struct SlotRange {
+  std::size_t function = 0;
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  bool operator==(const SlotRange&) const = default;
+};
+
+/// How the reason starts where a kernel was built without something that the program needs.
+constexpr std::string_view kKernelLacks = "this kernel lacks ";
+
 struct LoadResult {
   bool loaded = false;
   /// Why not, in one line: the verifier's complaint, or the loader's.
@@ -69,9 +82,10 @@ struct LoadResult {
   std::string type;
   /// Where only the application knows the inner map of a map of maps, several are tried too. This names the one taken.
   std::string inner_map;
-  /// The kernel was absent, so this is neither an acceptance nor a refusal.
+  /// The kernel was absent, or is not for this object or this setup, so this is neither an acceptance nor a refusal.
   bool is_unanswered = false;
-  /// The verifier ran out of time on this program. So it is not loaded, and not refused either.
+  /// The verifier ran out of time on this program, or the kernel was built without something that it needs. So it is
+  /// not loaded, and not refused either.
   bool is_undecided = false;
   /// The end of the path on which the verifier refused, with the refused instruction last. It is empty for a refusal of
   /// the program as a whole, as for its stack or its count of verified instructions.
@@ -80,11 +94,19 @@ struct LoadResult {
   std::vector<PathStep> path_start;
   /// From `Kernel::count_work`: the instructions that were visited, in the order of their places.
   std::vector<InstructionWork> work;
+  /// From `Kernel::note_walks`, if it loaded: the code that the verifier walked, as opposed to what it found to be dead
+  /// and never checked.
+  std::vector<SlotRange> walked;
 
+  [[nodiscard]] bool ran_out_of_time() const { return is_undecided && !reason.starts_with(kKernelLacks); }
   [[nodiscard]] std::optional<CodePlace> refused_at() const {
     return path.empty() ? std::nullopt : std::optional(path.back().place);
   }
 };
+
+inline std::vector<LoadResult> no_answers(const std::string& kernel, std::size_t count) {
+  return {count, LoadResult{.reason = kernel + " gave no answer", .is_unanswered = true}};
+}
 
 /// Whether a changed program loads in the setting that its original did. Loading as another type proves nothing.
 inline bool loads_alike(const LoadResult& original, const LoadResult& changed) {
@@ -105,14 +127,6 @@ struct TestRun {
   /// The records of a queue, a stack or a ring buffer are in the order in which they come out.
   std::vector<MapEntry> maps;
   bool operator==(const TestRun&) const = default;
-};
-
-/// The slots from `begin` up to `end` of one of the object's functions.
-struct SlotRange {
-  std::size_t function = 0;
-  std::uint32_t begin = 0;
-  std::uint32_t end = 0;
-  bool operator==(const SlotRange&) const = default;
 };
 
 struct Timing {
@@ -136,10 +150,16 @@ class Kernel {
   [[nodiscard]] virtual std::string name() const = 0;
   /// As `uname -r` prints it.
   [[nodiscard]] virtual std::string release() const = 0;
+  [[nodiscard]] virtual const Machine& machine() const { return host_machine(); }
   /// Whether it runs on an emulated processor, where times mean nothing.
   [[nodiscard]] virtual bool is_emulated() const { return false; }
   /// Whether nothing may be claimed for it. Only an `OptionalKernel` can be absent.
   [[nodiscard]] virtual bool is_absent() const { return false; }
+
+  /// Whether the objects that were compiled for a machine, or with null for any, are sent to it. By default all are.
+  [[nodiscard]] bool takes(const Machine* machine) const { return !audience_ || audience_->contains(machine); }
+  [[nodiscard]] bool takes(const Object& object) const { return !audience_ || takes(compiled_for(object.btf())); }
+  void take_only(std::set<const Machine*> machines) { audience_ = std::move(machines); }
 
   /// Is told each program that the verifier starts on, from the thread that asked.
   using LoadListener = std::function<void(const Function&)>;
@@ -159,10 +179,11 @@ class Kernel {
     return do_load(object, programs, setup);
   }
 
-  /// The code that the verifier walks when it loads `programs`, as opposed to what it finds to be dead and never
-  /// checks. A program that does not load adds nothing. Ranges may overlap.
-  virtual std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& programs,
-                                        const LoadSetup& setup) = 0;
+  /// As `load`, with what was `walked` of each program.
+  virtual std::vector<LoadResult> note_walks(const Object& object, const std::vector<std::size_t>& programs,
+                                             const LoadSetup& setup) {
+    return do_load(object, programs, setup);
+  }
 
   /// Loads a program with fresh maps, prepares them as the trial says, and runs it once on each input in turn. Maps of
   /// maps hold what the object initializes them with. Throws CannotRun if the program or a target of its tail calls
@@ -207,17 +228,21 @@ class Kernel {
   virtual TestRun do_test_run(const Object& object, std::size_t program, const Trial& trial,
                               const LoadSetup& setup) = 0;
   virtual Timing do_time(const Object& object, std::size_t program, const Trial& trial, const LoadSetup& setup) = 0;
+
+  std::optional<std::set<const Machine*>> audience_;
 };
 
 /// Why this process cannot load programs into the running kernel, if it cannot.
 std::optional<std::string> host_kernel_problem();
 
-/// The kernel that `--kernel` names: "host", or "5.10", "6.1", "6.12" or the path of an image, which is booted in QEMU
-/// and runs until the result is destroyed. Throws InputError for an unknown name or a damaged image, and
-/// EnvironmentError if the kernel cannot be used, fetched or started.
+/// The host, or any other kernel booted in QEMU, where it runs until the result is destroyed. Throws InputError for an
+/// unknown version or a damaged image, and EnvironmentError if the kernel cannot be used, fetched or started.
 ///
 /// Every question after the deadline throws DeadlinePassed. A guest also gives up a download, a boot or an answer then,
 /// within a second. The host finishes the request that it has begun.
-std::unique_ptr<Kernel> open_kernel(const std::string& name, Deadline deadline = {});
+std::unique_ptr<Kernel> open_kernel(const KernelSource& source, Deadline deadline = {});
+inline std::unique_ptr<Kernel> open_kernel(const std::string& name, Deadline deadline = {}) {
+  return open_kernel(parse_kernel(name), deadline);
+}
 
 }  // namespace bpftrim

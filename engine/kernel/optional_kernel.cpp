@@ -51,16 +51,16 @@ void OptionalKernel::ask(const std::function<void(Kernel&)>& question) {
 
 std::vector<LoadResult> OptionalKernel::do_load(const Object& object, const std::vector<std::size_t>& programs,
                                                 const LoadSetup& setup) {
-  std::vector<LoadResult> verdicts(programs.size(), {.reason = name_ + " gave no answer", .is_unanswered = true});
+  std::vector<LoadResult> verdicts = no_answers(name_, programs.size());
   if (!programs.empty()) ask([&](Kernel& kernel) { verdicts = kernel.load(object, programs, setup); });
   return verdicts;
 }
 
-std::vector<SlotRange> OptionalKernel::walked(const Object& object, const std::vector<std::size_t>& programs,
-                                              const LoadSetup& setup) {
-  std::vector<SlotRange> ranges;
-  if (!programs.empty()) ask([&](Kernel& kernel) { ranges = kernel.walked(object, programs, setup); });
-  return ranges;
+std::vector<LoadResult> OptionalKernel::note_walks(const Object& object, const std::vector<std::size_t>& programs,
+                                                   const LoadSetup& setup) {
+  std::vector<LoadResult> verdicts = no_answers(name_, programs.size());
+  if (!programs.empty()) ask([&](Kernel& kernel) { verdicts = kernel.note_walks(object, programs, setup); });
+  return verdicts;
 }
 
 TestRun OptionalKernel::do_test_run(const Object& /*object*/, std::size_t /*program*/, const Trial& /*trial*/,

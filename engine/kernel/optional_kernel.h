@@ -4,7 +4,7 @@
 #include <mutex>
 
 #include "kernel/kernel.h"
-#include "kernel/vm/stock.h"
+#include "kernel/vm/process.h"
 
 namespace bpftrim {
 
@@ -29,8 +29,8 @@ class OptionalKernel : public Kernel {
   [[nodiscard]] bool is_emulated() const override { return true; }
   [[nodiscard]] bool is_absent() const override { return is_absent_; }
 
-  std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& programs,
-                                const LoadSetup& setup) override;
+  std::vector<LoadResult> note_walks(const Object& object, const std::vector<std::size_t>& programs,
+                                     const LoadSetup& setup) override;
 
  private:
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
@@ -56,7 +56,7 @@ class OptionalKernel : public Kernel {
   std::atomic<bool> is_absent_ = true;
 };
 
-/// As `open_kernel`, for a stock guest whose download, boot and answers take no longer than `patience` allows.
-std::unique_ptr<Kernel> open_stock_guest(const std::string& name, const Patience& patience);
+/// As `open_kernel`, for a guest whose download, boot and answers take no longer than `patience` allows.
+std::unique_ptr<Kernel> open_optional_guest(const KernelSource& source, const Patience& patience);
 
 }  // namespace bpftrim

@@ -8,6 +8,7 @@
 #include "elf/file/slot.h"
 #include "kernel/adapt/unit.h"
 #include "support/error.h"
+#include "support/input_limits.h"
 #include "support/text.h"
 
 namespace bpftrim {
@@ -21,6 +22,22 @@ bool fits_shell_pattern(const std::string& text, const std::string& pattern) {
 
 bool LoadSetup::has_stub_for(const std::string& function) const {
   return std::ranges::any_of(stubs, [&](const std::string& pattern) { return fits_shell_pattern(function, pattern); });
+}
+
+const ExtensionTarget* LoadSetup::target_for(const Function& extension) const {
+  const auto found = std::ranges::find_if(
+      targets, [&](const ExtensionTarget& each) { return matches_pattern(extension, each.pattern); });
+  return found == targets.end() ? nullptr : &*found;
+}
+
+std::pair<Object, std::size_t> read_extended(const ExtensionTarget& target) {
+  const Object object = Object::parse(read_file(target.object, input_limit::kObjectFile), target.object.string());
+  const auto found = std::ranges::find(object.functions(), target.program, &Function::name);
+  if (found == object.functions().end() || !found->is_program)
+    throw InputError(printable(fmt::format("{} has no program {}", target.object.string(), target.program)));
+  if (describe_program(object, found - object.functions().begin()).is_extension())
+    throw InputError(printable(fmt::format("{} is an extension itself, and so cannot be extended", target.program)));
+  return {object, found - object.functions().begin()};
 }
 
 SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
@@ -41,12 +58,19 @@ SetupMatches match_setup(const Object& object, const LoadSetup& setup) {
     std::ranges::copy_if(setup.stubs, std::inserter(matches.stubs, matches.stubs.end()),
                          [&](const std::string& pattern) { return fits_shell_pattern(function, pattern); });
   }
-  if (setup.globals.empty()) return matches;
-  for (const Global& global : list_globals(object)) {
-    const auto value = setup.globals.find(global.name);
-    if (value == setup.globals.end()) continue;
-    encode(global, value->second);
-    matches.globals.insert(global.name);
+  for (const ExtensionTarget& target : setup.targets) {
+    for (std::size_t index = 0; index < object.functions().size(); ++index) {
+      const Function& each = object.function(index);
+      if (each.is_program && matches_pattern(each, target.pattern) &&
+          describe_program(object, index, setup.types).is_extension())
+        matches.targets.insert(target.pattern);
+    }
+    if (matches.targets.contains(target.pattern) && !target.object.empty()) read_extended(target);
+  }
+  for (const auto& [variable, whole] : whole_variables(object, setup.globals)) {
+    for (const auto& [name, value] : setup.globals) {
+      if (names_part_of(name, variable)) matches.globals.insert(name);
+    }
   }
   return matches;
 }

@@ -7,7 +7,8 @@
 namespace bpftrim {
 
 std::string_view embedded_cost_profile();
-/// The static executable that is built from `kernel/guest/`.
-std::string_view embedded_guest();
+/// The static executables that are built from `kernel/guest/`. One is empty if the build had no compiler for it.
+std::string_view embedded_guest_amd64();
+std::string_view embedded_guest_arm64();
 
 }  // namespace bpftrim

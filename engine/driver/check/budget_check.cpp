@@ -11,6 +11,7 @@
 #include "driver/check/measure/outcome.h"
 #include "driver/check/measure/runs.h"
 #include "driver/explain/explain.h"
+#include "driver/kernel_choice.h"
 #include "driver/selection.h"
 #include "formats/config/config.h"
 #include "support/text.h"
@@ -132,6 +133,11 @@ Findings judge(Measurement& measurement, const Config& config, bool base_is_waiv
   if (std::ranges::all_of(measurement.objects, [](const MeasuredObject& object) { return object.programs.empty(); }))
     findings.push_back({.kind = Kind::Unmatched, .message = "the objects hold no program"});
   if (measurement.base) append(findings, gaps_in_base(measurement));
+  for (const NamedSetup& named : config.setups) {
+    if (!named.kernels.empty())
+      append(findings, unmatched_patterns({.kernels = named.kernels, .origin = config.range_origins.at(named.name)},
+                                          measurement, config));
+  }
   const Scope* last = nullptr;
   for (const Budget& budget : config.budgets) {
     // The limits of one entry share their patterns, which are reported once.
@@ -182,8 +188,8 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
                      .fusions = config.fusions,
                      .specializations = config.specializations};
 
-  const Kernels kernels =
-      open_kernels(request.project, frontend, [&](const std::string& name, const std::string& problem) {
+  const Kernels kernels = open_kernels(
+      request.project, frontend, machines_of(inputs), [&](const std::string& name, const std::string& problem) {
         report.findings.push_back({.level = Level::Undecided,
                                    .kind = Finding::Kind::NoKernel,
                                    .message = fmt::format("nothing was loaded on {}: {}", name, problem),

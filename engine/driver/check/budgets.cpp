@@ -83,8 +83,12 @@ class BudgetJudge {
     } else if (budget_.limit.needs_base() && !program.base) {
       add(Level::Warning, Kind::NoBase, fmt::format("is new, so {} is not judged", title()));
       program.unjudged.push_back({budget_});
+    } else if (budget_.metric == Metric::Coverage) {
+      judge_coverage(program);
     } else if (needs_workload(budget_.metric)) {
       judge_runs(program);
+    } else if (needs_kernel(budget_.metric) && program.figures.loads.empty()) {
+      program.unjudged.push_back({budget_});  // The kernel for its machine did not start.
     } else if (!depends_on_load() || program.figures.loads.empty()) {
       judge_figure(program, nullptr);
     } else {
@@ -155,6 +159,7 @@ class BudgetJudge {
       case Metric::Stack: return load == nullptr ? figures.stack_bytes : load->stack_bytes;
       case Metric::VerifiedInstructions: return load->result.verified_instructions;
       case Metric::JitBytes:
+      case Metric::Coverage:
       case Metric::Calls:
       case Metric::Time: break;
     }
@@ -174,7 +179,8 @@ class BudgetJudge {
     switch (budget_.limit.kind) {
       case Limit::Kind::Absolute: return static_cast<std::int64_t>(amount);
       case Limit::Kind::Growth: return base + static_cast<std::int64_t>(amount);
-      case Limit::Kind::GrowthPercent: return base + percent_of(amount, base);
+      case Limit::Kind::GrowthPercent:
+        return base + std::max(percent_of(amount, base), static_cast<std::int64_t>(budget_.limit.floor));
       case Limit::Kind::Share: break;
     }
     const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(kernel_of(*load).release);
@@ -210,6 +216,39 @@ class BudgetJudge {
     record(program, judgement, base, place, load);
   }
 
+  /// The loads of the budget's kernels and configurations count together.
+  void judge_coverage(MeasuredProgram& program) {
+    const auto counts = [&](const Load& load) {
+      return covers(budget_.scope, kernel_of(load)) && covers_configuration(budget_.scope, load.configuration);
+    };
+    std::set<LoadOutcome> outcomes;
+    for (const Load& load : program.figures.loads) {
+      if (counts(load)) outcomes.insert(load.result.is_undecided ? LoadOutcome::Refused : outcome_of(load.result));
+    }
+    const CodeCoverage coverage{slots_in(program.figures.walked(counts)), program.figures.slots};
+    if (coverage.walked == 0 && outcomes != std::set{LoadOutcome::Unverified}) {
+      // Why it did not load is a finding of its own.
+      if (outcomes.contains(LoadOutcome::Loaded))
+        add(at_most(Level::Undecided), Kind::Unmeasured,
+            title() + " cannot be judged, since no kernel tells what it walked");
+      program.unjudged.push_back({budget_});
+      return;
+    }
+    const Judgement& judgement =
+        program.judgements.emplace_back(Judgement{{budget_}, coverage.percent(), budget_.limit.amount});
+    if (judgement.holds()) return;
+    std::string message = fmt::format("coverage is {}%, under the {} of {}", judgement.value,
+                                      budget_.only_warns ? "warning level" : "budget", to_text(budget_.limit));
+    const bool is_whole = program.figures.coverage && program.figures.coverage->walked == coverage.walked;
+    if (is_whole && !program.figures.coverage->hidden.empty()) message += "; " + to_text(*program.figures.coverage);
+    const bool has_base = is_whole && program.base && program.base->coverage;
+    const double before = has_base ? program.base->coverage->percent() : 100;
+    if (has_base)
+      message +=
+          fmt::format("; the base {} {}%", before < judgement.allowed ? "was under it too, with" : "has", before);
+    add(at_most(Level::Failure), Kind::OverBudget, message).inherited = before < judgement.allowed;
+  }
+
   [[nodiscard]] bool has_workload(const MeasuredProgram& program) const {
     return std::ranges::any_of(program.workloads, [&](const auto& workload) {
       return covers_workload(budget_.scope, workload.first, workload.second);
@@ -232,6 +271,7 @@ class BudgetJudge {
       program.unjudged.push_back({budget_});
     }
     const std::vector<WorkloadRun>& runs = program.figures.runs;
+    if (has_workload(program) && runs.empty()) program.unjudged.push_back({budget_});
     const bool skips_emulated = budget_.metric == Metric::Time && budget_.scope.kernels.empty() &&
                                 !std::ranges::all_of(runs, &WorkloadRun::is_emulated);
     for (const WorkloadRun& run : runs) {
@@ -266,7 +306,7 @@ class BudgetJudge {
       return false;
     }
     const double base = limit.needs_base() ? *figure.base : 0;
-    const double allowed = base + (limit.kind == Limit::Kind::GrowthPercent ? base * limit.amount / 100 : limit.amount);
+    const double allowed = base + limit.growth_over(base);
     const double value = limit.needs_base() ? base + figure.growth : *figure.value;
     const double least = limit.needs_base() ? base + figure.least_growth : figure.interval.low;
     const Judgement judgement{use, value, allowed, least <= allowed + kRoundingError};

@@ -15,7 +15,6 @@ bool covers(const Scope& scope, const MeasuredObject& object, const MeasuredProg
 /// The same, where `programs` may also match what the program was called in the base.
 bool covers_through_rename(const Scope& scope, const MeasuredObject& object, const MeasuredProgram& program);
 
-/// A pattern matches a kernel's name, the file name of its image, its release, or the version that starts its release.
 bool covers(const Scope& scope, const KernelName& kernel);
 
 bool covers_configuration(const Scope& scope, const std::string& configuration);

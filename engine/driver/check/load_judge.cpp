@@ -82,7 +82,7 @@ bool base_had_refusal(const MeasuredProgram& program, const Load& load) {
 }
 
 Ruling rule_on_rodata_load(const MeasuredProgram& program, const Load& load) {
-  if (load.result.is_undecided) return {.level = Level::Undecided};
+  if (load.result.ran_out_of_time()) return {.level = Level::Undecided};
   if (load.result.loaded || is_inconclusive(load))
     return {.level = Level::Warning, .remark = ", so code behind its switches may be unverified"};
   if (!program.change) return {.level = Level::Warning, .remark = ", and no base tells whether that is new"};
@@ -197,6 +197,8 @@ class LoadJudge {
     }
     finding.message = fmt::format("{} on {}{}: {}", words, setting_text(load.kernel, load.configuration, load.rodata),
                                   ruling.remark, explained(load.result));
+    if (kind == Kind::Refused || kind == Kind::Unloadable)
+      finding.message += load.rodata.empty() ? program.dependents.remark() : "";
     if (finding.level == Level::Failure && load.rodata == kUnknownValues) {
       finding.message +=
           fmt::format(R"(; if no value that ships can cause this, give the values under "globals", or add an expected )"

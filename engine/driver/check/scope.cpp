@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "driver/check/judges.h"
-#include "kernel/vm/stock.h"
 
 namespace bpftrim {
 namespace {
@@ -43,11 +42,6 @@ std::string unmatched_message(const std::string& pattern, const Measurement& mea
   return message;
 }
 
-bool matches(const std::string& pattern, const KernelName& kernel) {
-  return matches(pattern, kernel.name) || matches(pattern, std::filesystem::path(kernel.name).filename().string()) ||
-         matches(pattern, kernel.release) || matches(pattern + "[-.+]*", kernel.release);
-}
-
 template <class... Subject>
 bool any_matches(const std::vector<std::string>& patterns, const Subject&... subject) {
   return std::ranges::any_of(patterns, [&](const std::string& pattern) { return matches(pattern, subject...); });
@@ -61,9 +55,14 @@ bool covers_any_program(const Scope& scope, const Measurement& measurement) {
 }
 
 bool is_known_kernel(const std::string& pattern, const Config& config) {
-  const auto is_meant = [&](std::string_view name) { return matches(pattern, KernelName{.name = std::string(name)}); };
-  return is_meant("host") || std::ranges::any_of(kStockKernels, is_meant, &StockKernel::name) ||
-         std::ranges::any_of(config.kernels, is_meant);
+  std::vector<KernelSource> known = config.kernels;
+  for (const std::string_view stock : kStockKernels) known.push_back(parse_kernel(stock));
+  const auto is_meant = [&](const KernelSource& source) {
+    const KernelName named{source.name, source.kind == KernelSource::Kind::Debian ? source.parts.front() : ""};
+    return matches_kernel(pattern, named) || (source.has_siblings() && (pattern == source.sibling_for(kAmd64).name ||
+                                                                        pattern == source.sibling_for(kArm64).name));
+  };
+  return is_kernel_range(pattern) || matches(pattern, std::string("host")) || std::ranges::any_of(known, is_meant);
 }
 
 }  // namespace
@@ -83,9 +82,7 @@ bool covers_through_rename(const Scope& scope, const MeasuredObject& object, con
          (std::ranges::any_of(scope.programs, has_matched) && !any_matches(scope.except, object, program));
 }
 
-bool covers(const Scope& scope, const KernelName& kernel) {
-  return scope.kernels.empty() || any_matches(scope.kernels, kernel);
-}
+bool covers(const Scope& scope, const KernelName& kernel) { return selects_kernel(scope.kernels, kernel); }
 
 bool covers_configuration(const Scope& scope, const std::string& configuration) {
   return scope.configurations.empty() || any_matches(scope.configurations, configuration);
@@ -110,7 +107,8 @@ Findings unmatched_patterns(const Scope& scope, const Measurement& measurement, 
   if (findings.empty() && !scope.except.empty() && !covers_any_program(scope, measurement))
     add(Level::Failure, Finding::Kind::Unmatched, R"("except" leaves no program)");
   for (const std::string& pattern : scope.kernels) {
-    if (std::ranges::any_of(measurement.kernels, [&](const KernelName& kernel) { return matches(pattern, kernel); }))
+    if (std::ranges::any_of(measurement.kernels,
+                            [&](const KernelName& kernel) { return matches_kernel(pattern, kernel); }))
       continue;
     if (is_known_kernel(pattern, config)) {
       add(Level::Warning, Finding::Kind::NoKernel, fmt::format("not judged on {}, which this run leaves out", pattern));

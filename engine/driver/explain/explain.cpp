@@ -110,7 +110,7 @@ void look_for_fault(const Subject& subject, const std::vector<NamedSetup>& setup
   diagnosis.cause += fmt::format(" The verifier is right: on some input, the program {}.", run->fault);
 }
 
-void explain(const Subject& subject, const std::vector<KernelName>& kernels, const std::vector<NamedSetup>& setups) {
+void explain(const Subject& subject, const Kernels& kernels, const std::vector<NamedSetup>& setups) {
   const auto& [input, function, load] = subject.now;
   Explanation explanation{
       .hot_spots = spots_of(subject.now), .is_complete = subject.wants_work, .lacks_source = !subject.program->source};
@@ -118,8 +118,10 @@ void explain(const Subject& subject, const std::vector<KernelName>& kernels, con
   if (const std::vector<HotSpot> base = spots_of(subject.before); !base.empty())
     compare_hot_spots(explanation.hot_spots, base);
   if (!load->result.loaded) {
-    const std::string& release = std::ranges::find(kernels, load->kernel, &KernelName::name)->release;
-    explanation.diagnosis = diagnose(RefusedLoad(*input, function, load->result, release, explanation.hot_spots));
+    const Kernel& kernel = **std::ranges::find(kernels, load->kernel, &Kernel::name);
+    const std::string release = kernel.release();
+    explanation.diagnosis =
+        diagnose(RefusedLoad(*input, function, load->result, release, kernel.machine(), explanation.hot_spots));
     if (explanation.diagnosis && explanation.diagnosis->kind.starts_with("missing-"))
       explanation.diagnosis->cause += where_it_loads(subject);
     if (explanation.diagnosis) look_for_fault(subject, setups, *explanation.diagnosis);
@@ -134,7 +136,7 @@ void explain_loads(Measurement& measurement, const ExplainedRun& run, const Work
   for_each_in_parallel(run.kernels.size(), run.kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
     count_missing_work(subjects, run, *run.kernels[kernel]);
   });
-  for (const Subject& subject : subjects) explain(subject, measurement.kernels, run.setups);
+  for (const Subject& subject : subjects) explain(subject, run.kernels, run.setups);
 }
 
 void keep_top_spots(Measurement& measurement) {

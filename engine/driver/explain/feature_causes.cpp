@@ -1,5 +1,4 @@
 #include <fmt/core.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <array>
@@ -17,52 +16,19 @@ namespace {
 constexpr std::string_view kExpectFailure =
     "If the application does not load this program on such a kernel, list it under `expected-failures`.";
 
-/// An architecture, and members that only its frame of registers has.
-struct RegisterFrame {
-  std::string_view name;
-  /// How `uname -m` starts.
-  std::string_view machine;
-  /// As libbpf's `__TARGET_ARCH_` macros have it.
-  std::string_view target;
-  std::string_view members;
-};
-
-constexpr auto kRegisterFrames = std::to_array<RegisterFrame>({
-    {"x86-64", "x86_64", "x86", "r15 r14 r13"},
-    {"arm64", "aarch64", "arm64", "regs sp pc pstate"},
-    {"32-bit Arm", "armv", "arm", "uregs"},
-    {"RISC-V", "riscv", "riscv", "ra sp gp tp"},
-    {"PowerPC", "ppc", "powerpc", "gpr nip"},
-    {"s390", "s390", "s390", "psw gprs"},
-    {"LoongArch", "loongarch", "loongarch", "regs csr_era"},
-});
-
-bool describes_frame(const Btf& btf, const RegisterFrame& frame) {
-  const std::vector<std::string_view> members = split(frame.members, ' ');
-  return std::ranges::any_of(btf.types(), [&](const BtfType& type) {
-    return type.kind == BtfKind::Struct && std::ranges::all_of(members, [&](std::string_view name) {
-             return std::ranges::count(type.members, name, &BtfMember::name) > 0;
-           });
-  });
-}
-
-/// Guests have the architecture of the host.
+/// It went there since the run has no kernel for its own.
 std::optional<Diagnosis> other_architecture(const RefusedLoad& load) {
-  utsname names{};
-  ::uname(&names);
-  const Btf& btf = load.input.object.btf();
-  const auto* own = std::ranges::find_if(kRegisterFrames, [&](const RegisterFrame& frame) {
-    return std::string_view(names.machine).starts_with(frame.machine);
-  });
-  const auto* found =
-      std::ranges::find_if(kRegisterFrames, [&](const RegisterFrame& frame) { return describes_frame(btf, frame); });
-  if (own == kRegisterFrames.end() || found == kRegisterFrames.end() || describes_frame(btf, *own)) return std::nullopt;
+  const Machine* found = compiled_for(load.input.object.btf());
+  if (found == nullptr || found == &load.machine) return std::nullopt;
+  const bool has_guests = found == &kAmd64 || found == &kArm64;
   return Diagnosis{.kind = "other-architecture",
                    .cause = fmt::format("This object is for {}, whose registers it reads, and the kernel is {}.",
-                                        found->name, own->name),
+                                        found->title, load.machine.title),
                    .advice = fmt::format("Check the build that was made with -D__TARGET_ARCH_{} and its vmlinux.h, or "
-                                         "check this one with `--kernel host` on {}.",
-                                         own->target, found->name)};
+                                         "check this one with {}.",
+                                         load.machine.target,
+                                         has_guests ? fmt::format("`--kernel {}/{}`", kStockKernels.back(), found->name)
+                                                    : fmt::format("`--kernel host` on {}", found->title))};
 }
 
 std::string version_name(KernelVersion version) { return fmt::format("Linux {}.{}", version.major, version.minor); }
@@ -112,9 +78,10 @@ Diagnosis missing_kfunc(const RefusedLoad& load, const std::string& name) {
   } else if (since) {
     found.cause += fmt::format(
         " It came with {}, so this kernel was built without it, has dropped it, or has it in a module that is not "
-        "loaded. Guests load no modules.",
+        "loaded. A guest has only the modules that came with its image.",
         version_name(*since));
-    found.advice = "Check it with `--kernel host` where the module is loaded, or with an image that has it built in.";
+    found.advice =
+        "Check it with `--kernel host` where the module is loaded, or name the package with the modules too.";
   }
   for (const std::size_t function : load.input.reach(load.program)) {
     for (const Insn& insn : load.input.function(function).code) {

@@ -9,11 +9,12 @@
 namespace bpftrim {
 
 RefusedLoad::RefusedLoad(const Input& input, std::size_t program, const LoadResult& verdict, std::string_view release,
-                         std::span<const HotSpot> hot_spots)
+                         const Machine& machine, std::span<const HotSpot> hot_spots)
     : input(input),
       program(program),
       verdict(verdict),
       release(release),
+      machine(machine),
       hot_spots(hot_spots),
       index(input.object),
       flow(index, verdict.path) {}
@@ -61,6 +62,7 @@ std::optional<SourcePlace> RefusedLoad::source_of(std::optional<StepId> step) co
 }
 
 std::optional<Diagnosis> diagnose(const RefusedLoad& load) {
+  if (load.verdict.is_undecided && !load.verdict.ran_out_of_time()) return std::nullopt;  // The reason says it all.
   std::optional<Diagnosis> found = diagnose_feature(load);
   if (!found) found = diagnose_limit(load);
   if (!found && !load.flow.steps().empty()) found = diagnose_pointer(load);

@@ -16,14 +16,15 @@ namespace bpftrim {
 /// A program that did not load, with all that is known of it.
 class RefusedLoad {
  public:
-  /// `release` is the kernel's. `hot_spots` may be empty. All must outlive it.
+  /// `release` and `machine` are the kernel's. `hot_spots` may be empty. All must outlive it.
   RefusedLoad(const Input& input, std::size_t program, const LoadResult& verdict, std::string_view release,
-              std::span<const HotSpot> hot_spots);
+              const Machine& machine, std::span<const HotSpot> hot_spots);
 
   const Input& input;
   std::size_t program;
   const LoadResult& verdict;
   std::string_view release;
+  const Machine& machine;
   std::span<const HotSpot> hot_spots;
   SourceIndex index;
   PathFlow flow;

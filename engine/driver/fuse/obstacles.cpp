@@ -44,6 +44,7 @@ void require_same_loads(const NamedObject& input, const NewNames& renamed, const
     own.push_back(program);
     twins.push_back(twin - linked.functions().begin());
   }
+  if (!target.applies()) return;
   std::vector<LoadResult> before = target.kernel->load(input.object, own, before_linking(target.named.setup, renamed));
   const std::vector<LoadResult> after = target.load(linked, twins);
   for (std::size_t i = 0; i < own.size(); ++i) {

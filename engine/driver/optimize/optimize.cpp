@@ -306,9 +306,9 @@ class Run {
   }
 
   /// The kernel that runs programs, while there is time to use it.
-  Kernel* timekeeper(const Workload& workload) {
+  Kernel* timekeeper(const Object& object, const Workload& workload) {
     const bool has_time = !observe("timing", {}) && options_.deadline - Clock::now() > kTimingAllowance;
-    return has_time ? kernel_to_run_on(kernels_, workload) : nullptr;
+    return has_time ? kernel_to_run_on(kernels_, object, workload) : nullptr;
   }
 
   void weigh_functions() {
@@ -325,13 +325,14 @@ class Run {
     for (std::size_t i = 0; i < units_.size(); ++i) {
       Unit& unit = units_[i];
       const std::vector<RunningInput> runnings = runnings_of(unit.input, unit.groups, options_, i);
-      const RaceRules rules{.kernel = [&] { return timekeeper(runnings.front().workload); },
-                            .is_open = [&](const GroupWork& work) { return agenda_->is_open(work); },
-                            .settle =
-                                [&] {
-                                  load_originals(unit);
-                                  unit.check->settle();
-                                }};
+      const RaceRules rules{
+          .kernel = [&] { return timekeeper(runnings.front().input.object, runnings.front().workload); },
+          .is_open = [&](const GroupWork& work) { return agenda_->is_open(work); },
+          .settle =
+              [&] {
+                load_originals(unit);
+                unit.check->settle();
+              }};
       unit.latency = race_against_compiled(runnings, rules, options_.costs);
     }
     effort_.kernel_seconds += Seconds(Clock::now() - start).count();

@@ -9,7 +9,6 @@
 #include "formats/cost_file.h"
 #include "formats/rewrites/updates.h"
 #include "kernel/optional_kernel.h"
-#include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "workload/map_dump.h"
 
@@ -47,7 +46,7 @@ RewriteFile SearchRequest::own_rewrites() const {
 }
 
 SearchJob::SearchJob(const SearchRequest& request, const Frontend& frontend, const std::vector<Input>& inputs)
-    : options(request.options), request_(request), frontend_(frontend) {
+    : options(request.options), request_(request), frontend_(frontend), machines_(machines_of(inputs)) {
   options.costs = request.costs.empty() ? default_cost_profile() : read_cost_profile(request.costs);
   apply_configuration(inputs);
   validate(options, inputs);
@@ -163,19 +162,24 @@ void SearchJob::read_own_or_declared_workloads(const TrafficFiles& traffic, cons
 }
 
 Kernels SearchJob::start_kernels() const {
-  Kernels kernels = open_kernels(request_.project, frontend_, {}, request_.deadline());
-  const auto* const oldest = std::ranges::find_if(kStockKernels, [&](const StockKernel& stock) {
-    return parse_kernel_version(stock.name) >= options.settings.oldest_kernel;
+  Kernels kernels = open_kernels(request_.project, frontend_, machines_, {}, request_.deadline());
+  const auto* const oldest = std::ranges::find_if(kStockKernels, [&](std::string_view stock) {
+    return parse_kernel_version(stock) >= options.settings.oldest_kernel;
   });
-  if (!request_.project.kernel_names().empty() || kernels.empty() || oldest == kStockKernels.end() ||
-      kernels.front()->name() == oldest->name)
-    return kernels;
-  const std::string name(oldest->name);
-  kernels.push_back(std::make_unique<OptionalKernel>(
-      name, [name](const Patience& patience) { return open_stock_guest(name, patience); }, options.deadline,
-      [name, warn = frontend_.warn](const std::string& cause) {
-        warn(fmt::format("the result is not checked on Linux {}: {}", name, cause));
-      }));
+  if (!request_.project.kernel_sources().empty() || kernels.empty() || oldest == kStockKernels.end()) return kernels;
+  for (const auto& [source, is_sibling] : plan_kernels({parse_kernel(*oldest)}, machines_)) {
+    if (std::ranges::count(kernels, source.name, &Kernel::name) > 0) continue;
+    Kernel& guest = *kernels.emplace_back(std::make_unique<OptionalKernel>(
+        source.name, [source = source](const Patience& patience) { return open_optional_guest(source, patience); },
+        options.deadline,
+        [name = source.name, warn = frontend_.warn](const std::string& cause) {
+          warn(fmt::format("the result is not checked on Linux {}: {}", name, cause));
+        }));
+    Machines audience = is_sibling ? Machines() : machines_;
+    std::erase_if(audience, [](const Machine* machine) { return machine == &kAmd64 || machine == &kArm64; });
+    audience.insert(&source.wanted_machine());
+    guest.take_only(std::move(audience));
+  }
   return kernels;
 }
 

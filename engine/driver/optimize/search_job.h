@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/kernel_choice.h"
 #include "driver/optimize/optimize.h"
 
 // `optimize`, and the search that `fuse` and `specialize` run on what they made.
@@ -57,6 +58,7 @@ class SearchJob {
 
   const SearchRequest& request_;
   const Frontend& frontend_;
+  Machines machines_;
   std::vector<RewriteFile> earlier_;
   /// One line for each file to reuse that could not be read.
   std::vector<std::string> unread_;

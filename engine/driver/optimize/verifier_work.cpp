@@ -6,7 +6,7 @@
 #include "driver/limits.h"
 #include "driver/optimize/loaded_programs.h"
 #include "driver/selection.h"
-#include "kernel/vm/stock.h"
+#include "kernel/images/source.h"
 #include "passes/verifier/work_gauge.h"
 #include "passes/verifier/work_search.h"
 #include "support/threads.h"
@@ -44,7 +44,7 @@ struct ProgramVersions {
 /// The oldest, and the stock kernels after it.
 std::set<KernelVersion> modelled_kernels(KernelVersion oldest) {
   std::set<KernelVersion> kernels{oldest};
-  for (const StockKernel& stock : kStockKernels) kernels.insert(std::max(oldest, parse_kernel_version(stock.name)));
+  for (const std::string_view stock : kStockKernels) kernels.insert(std::max(oldest, parse_kernel_version(stock)));
   return kernels;
 }
 
@@ -165,7 +165,7 @@ class GaugeMaker {
       std::size_t next = 0;
       for (const std::unique_ptr<Kernel>& kernel : kernels_) {
         if (kernel->is_absent() || next == before.size()) continue;
-        if (const auto version = version_of_release(kernel->release()))
+        if (const auto version = version_of_release(kernel->release()); version && !before[next].is_unanswered)
           loads.push_back({load_on(*version), setup.unknown_rodata, before[next], after.at(next)});
         ++next;
       }

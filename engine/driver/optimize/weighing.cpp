@@ -33,16 +33,20 @@ std::vector<RunningInput> runnings_of(const Input& input, const std::vector<Grou
   return {{input, groups, std::move(workload), options.setup_to_run_under, std::move(programs)}};
 }
 
-Kernel* kernel_to_run_on(const Kernels& kernels, const Workload& workload) {
-  const auto native = std::ranges::find(kernels, false, &Kernel::is_emulated);
-  if (native != kernels.end()) return native->get();
-  return kernels.empty() || (!workload.is_captured && workload.name.empty()) ? nullptr : kernels.front().get();
+Kernel* kernel_to_run_on(const Kernels& kernels, const Object& object, const Workload& workload) {
+  Kernel* emulated = nullptr;
+  for (const std::unique_ptr<Kernel>& kernel : kernels) {
+    if (!kernel->takes(object)) continue;
+    if (!kernel->is_emulated()) return kernel.get();
+    if (emulated == nullptr) emulated = kernel.get();
+  }
+  return workload.is_captured || !workload.name.empty() ? emulated : nullptr;
 }
 
 std::vector<std::string> weigh_by_capture(const std::vector<RunningInput>& runnings, const Kernels& kernels) try {
   const Input& input = runnings.front().input;
   if (std::ranges::none_of(runnings, [](const RunningInput& each) { return each.workload.is_captured; })) return {};
-  Kernel* kernel = kernel_to_run_on(kernels, runnings.front().workload);
+  Kernel* kernel = kernel_to_run_on(kernels, input.object, runnings.front().workload);
   if (kernel == nullptr) return {fmt::format("{}: without a kernel the packets give no weights", input.path.string())};
 
   std::vector<std::string> warnings;

@@ -25,7 +25,7 @@ std::vector<RunningInput> runnings_of(const Input& input, const std::vector<Grou
 
 /// The first kernel that runs at full speed. Without one, and only for a user's capture or workload, the first emulated
 /// one, which can count. Null if there is none.
-Kernel* kernel_to_run_on(const Kernels& kernels, const Workload& workload);
+Kernel* kernel_to_run_on(const Kernels& kernels, const Object& object, const Workload& workload);
 
 /// Runs the compiled entry programs on the user's captures, and weighs each function that they can reach by the sum of
 /// its counts. Does nothing without a capture. Returns a line for each entry that could not be counted.

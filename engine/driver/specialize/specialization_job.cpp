@@ -37,8 +37,9 @@ void leave_out_resizable_maps(SpecializationJob& job, const std::set<std::string
 void warn_of_other_values(SpecializationJob& job, const Config& config) {
   for (const auto& [variable, bytes] : job.record.specialization.constants) {
     for (const NamedSetup& named : config.setups) {
-      const auto value = named.setup.globals.find(variable);
-      if (value == named.setup.globals.end()) continue;
+      const GlobalValues values = whole_variables(job.input.object, named.setup.globals);
+      const auto value = values.find(variable);
+      if (value == values.end()) continue;
       if (read_specialization(*job.specializer, {.constants = {*value}}).constants.at(variable) == bytes) continue;
       job.warnings.push_back(fmt::format("the configuration {} gives {} another value, under which the result is wrong",
                                          named.name, variable));
@@ -200,7 +201,7 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
     read_traffic(*this, std::move(entries));
   });
   setup = search.project.config.setups.front().setup;
-  for (const auto& [variable, bytes] : record.specialization.constants) setup.globals.insert_or_assign(variable, bytes);
+  for (const auto& [variable, bytes] : record.specialization.constants) set_global(setup.globals, variable, bytes);
 }
 
 Input SpecializationJob::specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups) {

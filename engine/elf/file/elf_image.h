@@ -90,6 +90,9 @@ struct ElfImage {
 /// every symbol's section and every relocation's symbol exists.
 ElfImage read_elf(ByteView bytes);
 
+/// The content of a section in a 64-bit ELF file for any machine. Empty if there is none.
+Bytes native_section(Bytes file, std::string_view name);
+
 /// Numbers sections and symbols afresh, local symbols first. Sections that list such numbers (`.llvm_addrsig`, section
 /// groups) serve only a native linker, and are left out.
 Bytes write_elf(const ElfImage& image);

@@ -47,12 +47,16 @@ Elf64_Ehdr read_header(ByteView bytes) {
   return header;
 }
 
+Elf* open_elf(Bytes& file) {
+  static const bool ready = elf_version(EV_CURRENT) != EV_NONE;
+  if (!ready) throw EnvironmentError("libelf does not know this version of ELF");
+  return elf_memory(reinterpret_cast<char*>(file.data()), file.size());
+}
+
 class ElfReader {
  public:
   explicit ElfReader(ByteView bytes) : image_{.header = read_header(bytes)}, file_(bytes.begin(), bytes.end()) {
-    static const bool ready = elf_version(EV_CURRENT) != EV_NONE;
-    if (!ready) throw EnvironmentError("libelf does not know this version of ELF");
-    elf_.reset(elf_memory(reinterpret_cast<char*>(file_.data()), file_.size()));
+    elf_.reset(open_elf(file_));
     if (!elf_ || elf_kind(elf_.get()) != ELF_K_ELF) throw InputError("the ELF header is damaged");
   }
 
@@ -227,5 +231,19 @@ std::uint64_t ElfImage::pointee(const ElfSection& data, const ElfRelocation& rel
 }
 
 ElfImage read_elf(ByteView bytes) { return ElfReader(bytes).read(); }
+
+Bytes native_section(Bytes file, std::string_view name) {
+  const std::unique_ptr<Elf, decltype(&elf_end)> elf(open_elf(file), elf_end);
+  std::size_t names = 0;
+  if (elf_getshdrstrndx(elf.get(), &names) != 0) return {};
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    const Elf64_Shdr* header = elf64_getshdr(section);
+    const char* own = header == nullptr ? nullptr : elf_strptr(elf.get(), names, header->sh_name);
+    if (own == nullptr || own != name) continue;
+    const ByteView content = slice(file, header->sh_offset, header->sh_size, name);
+    return {content.begin(), content.end()};
+  }
+  return {};
+}
 
 }  // namespace bpftrim

@@ -51,14 +51,27 @@ double parse_amount(std::string_view text, std::string number, bool is_percent, 
 
 std::string to_text(const Limit& limit) {
   const bool is_percent = limit.kind == Limit::Kind::GrowthPercent || limit.kind == Limit::Kind::Share;
-  return fmt::format("{}{}{}", limit.needs_base() ? "+" : "", limit.amount, is_percent ? "%" : "");
+  return fmt::format("{}{}{}{}", limit.needs_base() ? "+" : "", limit.amount, is_percent ? "%" : "",
+                     limit.floor > 0 ? fmt::format(" or +{}", limit.floor) : "");
 }
 
 Limit parse_limit(Metric metric, std::string_view text) {
   const std::string plain = with_plain_spaces(text);
+  if (const std::size_t joint = plain.find(" or "); joint != std::string::npos) {
+    const std::array halves{trim(std::string_view(plain).substr(0, joint)),
+                            trim(std::string_view(plain).substr(joint + 4))};
+    if (!halves[0].starts_with('+') || !halves[1].starts_with('+') ||
+        halves[0].ends_with('%') == halves[1].ends_with('%') || halves[1].find(" or ") != std::string_view::npos)
+      refuse(text, "is no growth with a floor, which is written as in +5% or +50");
+    Limit limit = parse_limit(metric, halves[0].ends_with('%') ? halves[0] : halves[1]);
+    limit.floor = parse_limit(metric, halves[0].ends_with('%') ? halves[1] : halves[0]).amount;
+    return limit;
+  }
   std::string_view number = trim(plain);
   const bool is_growth = number.starts_with('+');
   const bool is_percent = number.ends_with('%');
+  if (metric == Metric::Coverage && (is_growth || !is_percent))
+    refuse(text, "is no share of a program, such as 90%, which is what coverage takes");
   if (is_growth) number.remove_prefix(1);
   if (is_percent) number.remove_suffix(1);
   if (metric == Metric::Time && !is_percent && number.ends_with("ns")) number.remove_suffix(2);
@@ -68,6 +81,7 @@ Limit parse_limit(Metric metric, std::string_view text) {
   if (metric == Metric::JitBytes || needs_workload(metric))
     refuse(text, fmt::format("is a share of the kernel's limit, and {} has none; growth is written with +, as in +5%",
                              name_of(metric)));
+  if (amount > 100 && metric == Metric::Coverage) refuse(text, "is more than all of a program");
   if (amount > 100) refuse(text, "is more than all of the kernel's limit; growth is written with +, as in +5%");
   return {Limit::Kind::Share, amount};
 }

@@ -7,10 +7,8 @@
 
 #include "formats/config/document.h"
 #include "formats/config/sections.h"
-#include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/input_limits.h"
-#include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
@@ -44,8 +42,8 @@ class ConfigReader {
 
   Config read(const ConfigNode& root) {
     require_version(root);
-    for (const ConfigNode& item : items_under(root, "kernels")) config_.kernels.push_back(kernel_of(item));
-    if (std::ranges::count(config_.kernels, "none") > 0 && config_.kernels.size() > 1)
+    for (const ConfigNode& item : items_under(root, "kernels")) add_kernel(item);
+    if (std::ranges::count(config_.kernels, "none", &KernelSource::name) > 0 && config_.kernels.size() > 1)
       root.find("kernels")->fail("none cannot stand beside another kernel");
     if (const ConfigNode* oldest = root.find("min-kernel")) config_.min_kernel = {kernel_text(*oldest), oldest->origin};
     if (const ConfigNode* goal = root.find("goal")) config_.goal = {goal->text(), goal->origin};
@@ -70,21 +68,24 @@ class ConfigReader {
     if (version != nullptr && version->text() != kFormatVersion && version->text() != "1.0")
       version->fail(fmt::format("has format version {}, and this bpftrim reads {}", version->text(), kFormatVersion));
     root.allow_keys(Keys{"version", "kernels", "min-kernel", "goal", "allow", "exclude", "resizable-maps", "budgets",
-                         "globals", "program-types", "stubs", "expected-failures", "configurations", "fuse",
+                         "globals", "program-types", "stubs", "targets", "expected-failures", "configurations", "fuse",
                          "specialize", "workloads"});
     if (version == nullptr) root.fail(fmt::format(R"(has no format version; add "version: {}")", kFormatVersion));
   }
 
-  [[nodiscard]] std::string kernel_of(const ConfigNode& node) const {
-    const std::string& name = kernel_text(node);
-    Keys known{"host", "none"};
-    for (const StockKernel& stock : kStockKernels) known.push_back(stock.name);
-    if (std::ranges::count(known, name) > 0) return name;
-    const fs::path image = config_.path.parent_path() / name;
-    std::error_code ignored;
-    if (name.find('/') != std::string::npos || fs::exists(image, ignored)) return image.string();
-    if (split(name, ',').size() > 1) node.fail(fmt::format("several kernels need brackets, as in [{}]", name));
-    node.fail(fmt::format(R"(no such kernel "{}"; give host, none, 5.10, 6.1, 6.12 or the path of an image)", name));
+  /// A map of one entry gives the kernel a name, and a list there has the packages that make it up.
+  void add_kernel(const ConfigNode& node) {
+    if (node.kind == ConfigNode::Kind::Map && node.children.size() != 1)
+      node.fail("a kernel with a name is one entry of a list, as in - ubuntu: [image.deb, modules.deb]");
+    std::string text = node.kind == ConfigNode::Kind::Map ? node.children.front().key + '=' : kernel_text(node);
+    for (const ConfigNode& entry : node.children) {
+      for (const ConfigNode& part : entry.items()) text += (text.ends_with('=') ? "" : " + ") + kernel_text(part);
+    }
+    try {
+      add_distinct(config_.kernels, parse_kernel(text, config_.path.parent_path()));
+    } catch (const InputError& error) {
+      node.fail(error.what());
+    }
   }
 
   static std::vector<Setting> settings_under(const ConfigNode& map, std::string_view key) {
@@ -100,7 +101,14 @@ class ConfigReader {
     if (list->items().empty() && key != "except")
       list->fail(fmt::format(R"("{}" has no value; leave it out to mean all)", key));
     std::vector<std::string> patterns;
-    for (const ConfigNode& item : list->items()) patterns.push_back(key == "kernels" ? kernel_text(item) : item.text());
+    for (const ConfigNode& item : list->items()) {
+      patterns.push_back(key == "kernels" ? kernel_text(item) : item.text());
+      try {
+        if (key == "kernels") is_kernel_range(patterns.back());
+      } catch (const InputError& error) {
+        item.fail(error.what());
+      }
+    }
     return patterns;
   }
 
@@ -133,8 +141,9 @@ class ConfigReader {
       if (entry.key == kDefaultConfiguration)
         entry.fail("the default configuration is the one at the top level of the file; give this one another name");
       if (entry.key.find_first_of("*?[\\") != std::string::npos) entry.fail("a configuration's name is no pattern");
-      entry.allow_keys(Keys{"globals", "program-types", "stubs", "expected-failures"});
-      config_.setups.push_back({.name = entry.key, .setup = extend_setup(common, entry, config_)});
+      entry.allow_keys(Keys{"kernels", "globals", "program-types", "stubs", "targets", "expected-failures"});
+      config_.setups.push_back({entry.key, extend_setup(common, entry, config_), patterns_under(entry, "kernels")});
+      if (const ConfigNode* range = entry.find("kernels")) config_.range_origins[entry.key] = range->origin;
       for (const ConfigNode& item : items_under(entry, "expected-failures")) {
         item.allow_keys(Keys{"programs", "except", "kernels", "reason"});
         read_expected_failure(item);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/config/budget.h"
+#include "kernel/images/source.h"
 #include "kernel/setup.h"
 #include "proof/splice/fusion.h"
 
@@ -93,8 +94,8 @@ struct DeclaredWorkload {
 struct Config {
   /// Empty if there is no file.
   std::filesystem::path path;
-  /// As `--kernel` takes them. The path of an image starts from the file's folder.
-  std::vector<std::string> kernels;
+  /// Their paths start from the file's folder.
+  std::vector<KernelSource> kernels;
   std::optional<Setting> min_kernel;
   std::optional<Setting> goal;
   std::vector<Setting> allow;
@@ -111,6 +112,9 @@ struct Config {
   std::map<std::string, std::string> global_origins;
   std::map<std::string, std::string> type_origins;
   std::map<std::string, std::string> stub_origins;
+  std::map<std::string, std::string> target_origins;
+  /// Where each load configuration names its kernels.
+  std::map<std::string, std::string> range_origins;
 };
 
 /// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".

@@ -10,8 +10,8 @@ namespace bpftrim {
 /// A whole number, true or false, {text: ...} or {hex: ...}.
 GlobalValue global_value(const ConfigNode& node);
 
-/// `setup` with the "globals", "program-types" and "stubs" of a map, which take precedence. Notes their places in
-/// `config`.
+/// `setup` with the "globals", "program-types", "stubs" and "targets" of a map, which take precedence. Notes their
+/// places in `config`.
 LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config);
 
 /// The entries of the list "fuse". Their paths start from `folder`.

@@ -48,6 +48,36 @@ Bytes hex_bytes_of(const ConfigNode& node) {
   return bytes;
 }
 
+bool is_bytes(const ConfigNode& node) {
+  return node.kind == ConfigNode::Kind::Map && node.children.size() == 1 &&
+         (node.children.front().key == "hex" || node.children.front().key == "text");
+}
+
+/// A map gives the fields of a struct, and a list the first elements of an array.
+void add_values(const std::string& name, ConfigNode node, LoadSetup& setup, Config& config) {
+  node.key = name;
+  if (node.children.empty() || is_bytes(node)) {
+    set_global(setup.globals, name, global_value(node));
+    config.global_origins.try_emplace(name, node.origin);
+    return;
+  }
+  for (std::size_t i = 0; i < node.children.size(); ++i) {
+    const ConfigNode& part = node.children[i];
+    add_values(node.kind == ConfigNode::Kind::Map ? name + '.' + part.key : fmt::format("{}[{}]", name, i), part, setup,
+               config);
+  }
+}
+
+/// "OBJECT:PROGRAM[:FUNCTION]", or a program type.
+ExtensionTarget target_in(const ConfigNode& entry, const std::filesystem::path& folder) {
+  const std::vector<std::string_view> parts = split(entry.text(), ':');
+  if (parts.size() == 1 && is_program_type(entry.text())) return {.pattern = entry.key, .program = entry.text()};
+  if (parts.size() != 2 && parts.size() != 3)
+    entry.fail(
+        fmt::format(R"(expected OBJECT:PROGRAM, OBJECT:PROGRAM:FUNCTION or a program type, not "{}")", entry.text()));
+  return {entry.key, folder / parts[0], std::string(parts[1]), std::string(parts.size() == 3 ? parts[2] : "")};
+}
+
 }  // namespace
 
 GlobalValue global_value(const ConfigNode& node) {
@@ -83,10 +113,10 @@ std::map<std::string, GlobalValue> parse_globals(const std::vector<std::string>&
 
 LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config) {
   if (const ConfigNode* globals = map.find("globals")) {
-    for (const ConfigNode& entry : globals->entries()) {
-      setup.globals.insert_or_assign(entry.key, global_value(entry));
-      config.global_origins.try_emplace(entry.key, entry.origin);
-    }
+    // A whole variable takes the place of earlier values for its parts, so those of this map come after it.
+    std::vector<ConfigNode> entries = globals->entries();
+    std::ranges::stable_sort(entries, {}, [](const ConfigNode& entry) { return entry.key.size(); });
+    for (const ConfigNode& entry : entries) add_values(entry.key, entry, setup, config);
   }
   if (const ConfigNode* types = map.find("program-types")) {
     std::vector<TypeOverride> overrides;
@@ -99,6 +129,13 @@ LoadSetup extend_setup(LoadSetup setup, const ConfigNode& map, Config& config) {
       config.type_origins.try_emplace(entry.key, entry.origin);
     }
     setup.types.insert(setup.types.begin(), overrides.begin(), overrides.end());
+  }
+  if (const ConfigNode* targets = map.find("targets")) {
+    auto place = setup.targets.begin();
+    for (const ConfigNode& entry : targets->entries()) {
+      place = setup.targets.insert(place, target_in(entry, config.path.parent_path())) + 1;
+      config.target_origins.try_emplace(entry.key, entry.origin);
+    }
   }
   if (const ConfigNode* stubs = map.find("stubs")) {
     for (const ConfigNode& item : stubs->items()) {

@@ -15,8 +15,9 @@ namespace bpftrim {
 
 Adapter::Adapter(const Object& object, const LoadSetup& setup)
     : object_(object), setup_(setup), maps_(map_specs(object)) {
-  if (!setup.globals.empty()) globals_ = list_globals(object_);
-  std::erase_if(globals_, [&](const Global& global) { return !setup.globals.contains(global.name); });
+  setup_.globals = whole_variables(object_, setup.globals);
+  if (!setup_.globals.empty()) globals_ = list_globals(object_);
+  std::erase_if(globals_, [&](const Global& global) { return !setup_.globals.contains(global.name); });
   for (MapSpec& map : maps_) set_globals(map, map.initial);
   if (setup.unknown_rodata) unfreeze_settings();
 }
@@ -109,20 +110,17 @@ std::map<std::uint32_t, std::size_t> Adapter::function_starts(std::size_t progra
   }
 }
 
-void Adapter::add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const {
-  for (const auto& [start, function] : function_starts(program, walk)) {
+void Adapter::place(std::size_t program, const Walk& walk, LoadResult& verdict) const {
+  if (verdict.path.empty() && verdict.work.empty() && walk.slots.empty()) return;
+  const std::map<std::uint32_t, std::size_t> starts = function_starts(program, walk);
+  for (const auto& [start, function] : starts) {
     const auto slots = static_cast<std::uint32_t>(object_.function(function).slots);
     for (std::uint32_t slot = 0; slot < slots && start + slot < walk.slots.size(); ++slot) {
       if (walk.slots[start + slot] == 0) continue;
-      if (slot == 0 || walk.slots[start + slot - 1] == 0) ranges.push_back({function, slot});
-      ranges.back().end = slot + 1;
+      if (slot == 0 || walk.slots[start + slot - 1] == 0) verdict.walked.push_back({function, slot});
+      verdict.walked.back().end = slot + 1;
     }
   }
-}
-
-void Adapter::place(std::size_t program, const Walk& walk, LoadResult& verdict) const {
-  if (verdict.path.empty() && verdict.work.empty()) return;
-  const std::map<std::uint32_t, std::size_t> starts = function_starts(program, walk);
   const auto move = [&](CodePlace& place) {
     const auto& [start, function] = *std::prev(starts.upper_bound(place.slot));
     place = {.function = function, .slot = place.slot - start};
@@ -162,18 +160,43 @@ void Adapter::extend(Reach& reach, std::size_t function) {
   }
 }
 
+void Adapter::add_extended(Job& job, std::size_t program) const {
+  const ExtensionTarget* chosen = setup_.target_for(object_.function(program));
+  if (chosen == nullptr) return;
+  ProgramSpec& spec = job.programs.back();
+  if (chosen->object.empty()) {
+    spec.extended_types = types_named(chosen->program);
+    return;
+  }
+  if (!chosen->function.empty() || spec.target.empty())
+    spec.target = chosen->function.empty() ? chosen->program : chosen->function;
+  const auto [object, index] = read_extended(*chosen);
+  Adapter adapter(object, {.globals = setup_.globals, .types = setup_.types, .stubs = setup_.stubs});
+  if (const auto reason = adapter.obstacle(index))
+    throw InputError(fmt::format("{}, which it extends, does not load: {}", chosen->program, *reason));
+  job.extended.resize(job.programs.size());
+  job.extended.back() = adapter.load_job({index}, 0);
+  std::ranges::copy(job.extended.back().needs, std::back_inserter(job.needs));
+}
+
 Job Adapter::make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial) {
   Job job{.license = license_of(object_.image()),
           .maps = std::move(maps),
           .trial = std::move(trial),
-          .counts_work = counts_work_,
           .without_perfmon = setup_.without_perfmon};
   Reach reach;
   for (const std::size_t program : programs) {
-    job.programs.push_back(describe_program(object_, program, setup_.types));
+    const ProgramSpec& spec = job.programs.emplace_back(describe_program(object_, program, setup_.types));
+    if (spec.is_extension()) {
+      add_extended(job, program);
+    } else if (const std::size_t colon = spec.target.find(':'); colon != std::string::npos) {
+      job.needs.push_back({KernelNeed::Kind::Module, spec.target.substr(0, colon)});
+    } else if (!spec.target.empty()) {
+      job.needs.push_back(target_of(spec, spec.types.front()));
+    }
     extend(reach, program);
   }
-  job.elf = make_job_elf(object_, units_, programs, reach.subprograms);
+  add_code(job, object_, units_, programs, reach.subprograms);
   fit_maps(job.maps, job.trial, has_long_arrays_);
   return job;
 }

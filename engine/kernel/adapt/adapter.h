@@ -32,8 +32,8 @@ bool is_cut_for_loading(const MapSpec& map);
 /// Turns programs of one object into jobs.
 ///
 /// Objects are written for many loaders, and libbpf refuses all but its own dialect. So it never sees the object. It
-/// gets a new file with just the wanted functions and what only it can resolve: calls, externs and CO-RE. Maps and
-/// variables, in any dialect, are created by the loader. Instructions are copied as they are, so the
+/// gets a new file with just the wanted functions and what only it can resolve: calls, extern variables and CO-RE.
+/// Maps and variables, in any dialect, are created by the loader. Instructions are copied as they are, so the
 /// verifier judges the very code that the object's own loader would give it.
 class Adapter {
  public:
@@ -52,9 +52,6 @@ class Adapter {
   /// Makes later jobs keep more of large arrays. Returns whether the object has any.
   bool lengthen_arrays();
 
-  /// Makes later jobs count the verifier's work.
-  void count_work() { counts_work_ = true; }
-
   /// Requires that none has an obstacle.
   Job load_job(const std::vector<std::size_t>& programs, std::size_t guess);
 
@@ -65,9 +62,7 @@ class Adapter {
   [[nodiscard]] RunProfile profile(const Job& job, const std::vector<std::size_t>& programs,
                                    const JobResult& result) const;
 
-  /// Finds the object's functions in a linked program, and adds what was walked of them.
-  void add_ranges(std::size_t program, const Walk& walk, std::vector<SlotRange>& ranges) const;
-  /// Turns the slots of a linked program in a verdict into places of the object.
+  /// Turns the slots of a linked program in a verdict into places of the object, and adds what was walked.
   void place(std::size_t program, const Walk& walk, LoadResult& verdict) const;
 
  private:
@@ -91,6 +86,8 @@ class Adapter {
   [[nodiscard]] std::vector<std::vector<MapSlot>> program_slots(const Trial& trial) const;
   /// The maps that a program of a trial uses. Throws as `trial_job` does.
   std::set<std::size_t> maps_to_run(std::size_t program, bool is_traced);
+  /// Gives an extension what the setup says of the program that it extends.
+  void add_extended(Job& job, std::size_t program) const;
   void extend(Reach& reach, std::size_t function);
   Job make_job(const std::vector<std::size_t>& programs, std::vector<MapSpec> maps, std::optional<Trial> trial);
 
@@ -103,7 +100,6 @@ class Adapter {
   /// For each section that holds one of those, the index of its frozen copy among the maps.
   std::map<std::size_t, std::size_t> frozen_copies_;
   bool has_long_arrays_ = false;
-  bool counts_work_ = false;
   /// By function, made when first reached.
   std::map<std::size_t, Unit> units_;
 };

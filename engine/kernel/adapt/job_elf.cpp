@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <linux/bpf.h>
 #include <linux/btf.h>
 
 #include <algorithm>
@@ -16,10 +17,13 @@ namespace {
 
 class JobElfBuilder {
  public:
-  JobElfBuilder(const Object& object, const std::map<std::size_t, Unit>& units)
-      : object_(object), units_(units), image_{.header = object.image().header, .sections = {{}}, .symbols = {{}}} {}
+  JobElfBuilder(Job& job, const Object& object, const std::map<std::size_t, Unit>& units)
+      : job_(job),
+        object_(object),
+        units_(units),
+        image_{.header = object.image().header, .sections = {{}}, .symbols = {{}}} {}
 
-  Bytes build(const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) && {
+  void build(const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) && {
     if (!subprograms.empty()) add_code_section(".text");
     for (const std::size_t function : subprograms)
       subprogram_symbols_[function] = place(function, subprogram_symbol(function));
@@ -29,7 +33,8 @@ class JobElfBuilder {
     }
     for (const Placement& placement : placements_) add_relocations(placement);
     if (object_.image().find_section(".BTF")) add_types();
-    return write_elf(image_);
+    job_.elf = write_elf(image_);
+    job_.needs.insert(job_.needs.end(), needs_.begin(), needs_.end());
   }
 
  private:
@@ -88,7 +93,32 @@ class JobElfBuilder {
           {placement.offset + link.offset, symbol, is_call ? relocation_type::kCall : relocation_type::kLoadImm});
     };
     for (const Unit::Link& link : unit.functions) add(link, subprogram_symbols_.at(link.target));
-    for (const Unit::Link& link : unit.externs) add(link, extern_symbol(link.target));
+    for (const Unit::Link& link : unit.externs) {
+      const ElfSymbol& symbol = object_.image().symbols[link.target];
+      const BtfType* declared = object_.btf().declared_in(".ksyms", symbol.name);
+      if (declared != nullptr) needs_.insert({KernelNeed::Kind::Symbol, without_flavor(symbol.name)});
+      if (declared == nullptr || declared->kind != BtfKind::Function) {
+        add(link, extern_symbol(link.target));
+      } else {
+        name_kfunc(image_.sections[placement.section].data, placement.offset + link.offset, symbol, *declared);
+      }
+    }
+    for (const ExtRecord& record : object_.ext_records(BtfExt::kCore, placement.function)) {
+      const bool is_local =
+          record.words.size() > BtfExt::kCoreKind && record.words[BtfExt::kCoreKind] == BPF_CORE_TYPE_ID_LOCAL;
+      const std::string& type = object_.btf().type(record.words[BtfExt::kCoreType]).name;
+      if (!is_local) needs_.insert({KernelNeed::Kind::Type, without_flavor(type)});
+    }
+  }
+
+  /// libbpf has learnt weak kfuncs, their addresses and their flavors one by one, so the loader resolves them itself.
+  void name_kfunc(Bytes& code, std::uint64_t at, const ElfSymbol& symbol, const BtfType& declared) {
+    const auto [known, is_new] = kfuncs_.try_emplace(symbol.name, job_.kfuncs.size());
+    if (is_new) job_.kfuncs.push_back({without_flavor(symbol.name), declared.target, symbol.binding == STB_WEAK});
+    RawSlot slot = slot_at(code, at);
+    slot.regs = (slot.regs & 0x0f) | kKfuncIndex << 4;
+    slot.imm = known->second;
+    write_at(code, at, slot);
   }
 
   static bool is_extern(const BtfType& type) {
@@ -178,19 +208,22 @@ class JobElfBuilder {
     }
   }
 
+  Job& job_;
   const Object& object_;
   const std::map<std::size_t, Unit>& units_;
   ElfImage image_;
   std::vector<Placement> placements_;
   std::map<std::size_t, std::uint32_t> subprogram_symbols_;
   std::map<std::string, std::uint32_t> extern_symbols_;
+  std::map<std::string, std::int32_t> kfuncs_;
+  std::set<KernelNeed> needs_;
 };
 
 }  // namespace
 
-Bytes make_job_elf(const Object& object, const std::map<std::size_t, Unit>& units,
-                   const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) {
-  return JobElfBuilder(object, units).build(programs, subprograms);
+void add_code(Job& job, const Object& object, const std::map<std::size_t, Unit>& units,
+              const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms) {
+  JobElfBuilder(job, object, units).build(programs, subprograms);
 }
 
 }  // namespace bpftrim

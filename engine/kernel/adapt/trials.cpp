@@ -76,6 +76,8 @@ std::vector<std::vector<MapSlot>> Adapter::program_slots(const Trial& trial) con
 std::set<std::size_t> Adapter::maps_to_run(std::size_t program, bool is_traced) {
   const std::string& name = object_.function(program).name;
   if (const auto reason = obstacle(program)) throw CannotRun(fmt::format("{} does not load: {}", name, *reason));
+  if (describe_program(object_, program, setup_.types).is_extension())
+    throw CannotRun(fmt::format("{} replaces a function of another program, and does not run by itself", name));
   Reach reach;
   extend(reach, program);
   if (reach.has_stub) throw CannotRun(fmt::format("{} calls a stub, which is only for loading", name));

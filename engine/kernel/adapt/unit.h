@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "elf/object.h"
+#include "kernel/loader/job.h"
 #include "kernel/setup.h"
 
 namespace bpftrim {
@@ -38,7 +39,8 @@ Unit with_stubs(Unit unit, const Object& object, std::size_t function, const Loa
 
 /// Builds `Job::elf`: each of `programs` as a global function in a section of its own, and `subprograms` in `.text`.
 /// That is the one arrangement that libbpf takes, whatever the object's was. Both list functions that are in `units`.
-Bytes make_job_elf(const Object& object, const std::map<std::size_t, Unit>& units,
-                   const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms);
+/// Also lists the job's kfuncs, and what its code needs of a kernel.
+void add_code(Job& job, const Object& object, const std::map<std::size_t, Unit>& units,
+              const std::vector<std::size_t>& programs, const std::set<std::size_t>& subprograms);
 
 }  // namespace bpftrim

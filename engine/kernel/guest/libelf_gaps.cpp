@@ -3,6 +3,6 @@
 // after libelf, so it counts only where they are missing.
 
 extern "C" {
-void eu_search_tree_init(void* /*tree*/) {}
-void eu_search_tree_fini(void* /*tree*/, void (* /*free_node*/)(void*)) {}
+[[gnu::weak]] void eu_search_tree_init(void* /*tree*/) {}
+[[gnu::weak]] void eu_search_tree_fini(void* /*tree*/, void (* /*free_node*/)(void*)) {}
 }

@@ -29,7 +29,8 @@ void check(bool succeeded, const std::string& action) {
 void prepare_system(const std::string& release) {
   check(::mount("proc", "/proc", "proc", 0, nullptr) == 0, "mount /proc");
   check(::mount("sysfs", "/sys", "sysfs", 0, nullptr) == 0, "mount /sys");
-  fs::rename("/boot/config", "/boot/config-" + release);  // Where libbpf looks for `__kconfig` values.
+  if (fs::exists("/boot/config"))
+    fs::rename("/boot/config", "/boot/config-" + release);  // Where libbpf looks for `__kconfig` values.
   std::ofstream("/proc/sys/net/core/bpf_jit_enable") << 1;
   const rlimit unlimited{RLIM_INFINITY, RLIM_INFINITY};
   check(::setrlimit(RLIMIT_MEMLOCK, &unlimited) == 0, "lift the limit on locked memory");
@@ -38,7 +39,7 @@ void prepare_system(const std::string& release) {
 }
 
 Descriptor open_port() {
-  Descriptor port(::open("/dev/ttyS1", O_RDWR | O_NOCTTY | O_NONBLOCK));
+  Descriptor port(::open("/dev/host", O_RDWR | O_NOCTTY | O_NONBLOCK));
   termios mode{};
   check(port && ::tcgetattr(port.get(), &mode) == 0, "open the second serial port");
   ::cfmakeraw(&mode);
@@ -59,7 +60,13 @@ Descriptor open_window() {
   std::error_code ignored;
   for (const fs::path& device : fs::directory_iterator("/sys/bus/pci/devices", ignored)) {
     if (first_word(device / "vendor") == "0x1af4" && first_word(device / "device") == "0x1110") {
+#if defined(__aarch64__)
+      // As a device's memory, it would take only aligned accesses. It is mapped only once it is enabled.
+      std::ofstream(device / "enable") << 1;
+      return Descriptor(::open((device / "resource2_wc").c_str(), O_RDWR));
+#else
       return Descriptor(::open((device / "resource2").c_str(), O_RDWR));
+#endif
     }
   }
   return Descriptor();
@@ -77,7 +84,10 @@ const Channel* channel_to_host = nullptr;
   Channel channel(open_port());
   channel_to_host = &channel;
   const Descriptor window = open_window();
-  channel.send(serialize(Greeting{.release = names.release, .has_window = static_cast<bool>(window)}), patient);
+  Greeting greeting{names.release, static_cast<bool>(window), fs::exists("/sys/kernel/btf/vmlinux")};
+  if (std::ifstream own("/proc/config.gz"); fs::is_empty("/boot"))
+    greeting.config.assign(std::istreambuf_iterator<char>(own), {});
+  channel.send(serialize(greeting), patient);
   if (window) channel.use_window(window);
   while (true) channel.send(answer(channel.receive(patient)), patient);
 }

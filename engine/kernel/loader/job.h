@@ -49,6 +49,31 @@ constexpr std::string_view kProgramSectionPrefix = "bpftrim/";
 /// Whether a trial is for `JobResult::run`, `timing` or `counts`.
 enum class TrialPurpose : std::uint8_t { Results, Time, Count };
 
+/// What a program takes from the kernel by name, and a module may have.
+struct KernelNeed {
+  enum class Kind : std::uint8_t { Symbol, Type, Module };
+  Kind kind = Kind::Symbol;
+  std::string name;
+  auto operator<=>(const KernelNeed&) const = default;
+};
+
+struct KernelModule {
+  std::string name;
+  Bytes file;
+};
+
+/// A function of the kernel, as an object declares it.
+struct Kfunc {
+  /// Without its flavor.
+  std::string name;
+  /// In the BTF of `Job::elf`.
+  std::uint32_t prototype = 0;
+  bool is_weak = false;
+};
+
+/// The source register of a call, or of the load of an address, whose immediate is an index of `Job::kfuncs`.
+constexpr std::uint8_t kKfuncIndex = 15;
+
 struct Job {
   /// Code, externs and BTF for libbpf to link. It defines no maps and no data: its instructions name those by their
   /// index in `maps`, with BPF_PSEUDO_MAP_IDX and BPF_PSEUDO_MAP_IDX_VALUE.
@@ -56,6 +81,12 @@ struct Job {
   std::string license;
   std::vector<MapSpec> maps;
   std::vector<ProgramSpec> programs;
+  std::vector<Kfunc> kfuncs;
+  /// For each program, a job with the one program that it extends. If that has none, one is made up.
+  std::vector<Job> extended;
+  std::vector<KernelNeed> needs;
+  /// A guest inserts these first.
+  std::vector<KernelModule> modules;
   /// If set, the first program is run. The others are then the targets of tail calls and the programs of the
   /// warm-ups, which name them by their index here. The trial's slots are in `maps`.
   std::optional<Trial> trial;
@@ -106,6 +137,8 @@ struct JobResult {
   std::vector<LinkedCounts> counts;
   /// One for each program. Its `slots` are empty unless the job asked for them and the program loaded.
   std::vector<Walk> walks;
+  /// The first module that could not be inserted, with the cause.
+  std::string module_problem;
 };
 
 /// Of two verdicts on one program, the one that the verifier got further with is likelier to be for the right setting.
@@ -113,6 +146,9 @@ inline bool gets_further(const LoadResult& a, const LoadResult& b) {
   return std::tie(a.loaded, a.is_undecided, a.verified_instructions) >
          std::tie(b.loaded, b.is_undecided, b.verified_instructions);
 }
+
+/// The kernel's function or type that a program with a target is loaded for.
+KernelNeed target_of(const ProgramSpec& program, const ProgramType& type);
 
 /// Called with the index of a program of the job, whenever the verifier starts on it anew.
 using JobProgress = std::function<void(std::uint32_t)>;

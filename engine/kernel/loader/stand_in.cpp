@@ -17,7 +17,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/loader/linker.h"
+#include "kernel/loader/kernel_types.h"
 
 namespace bpftrim {
 namespace {

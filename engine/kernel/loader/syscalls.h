@@ -19,18 +19,6 @@ namespace bpftrim {
 /// ENOTSUPP, which the kernel leaks although it is meant to be internal.
 constexpr int kNotSupported = 524;
 
-/// What the verifier checks a tracing, LSM or struct_ops program against.
-struct Target {
-  std::uint32_t btf_id = 0;
-  /// The BTF of the module that has it. None for the kernel proper.
-  Descriptor module;
-  /// For struct_ops this is the index of the member.
-  std::uint32_t attach_type = 0;
-};
-
-/// Looks the program's target up in the running kernel and its modules. Throws Refusal if it is not there.
-Target find_target(const ProgramSpec& program, const ProgramType& type);
-
 /// All that BPF_PROG_LOAD takes, but for the log.
 struct Submission {
   bpf_prog_type type = BPF_PROG_TYPE_UNSPEC;
@@ -88,9 +76,9 @@ std::vector<std::size_t> slots_after(const bpf_insn& insn, std::size_t at);
 /// The instructions that refer to a function.
 std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns);
 
-/// Verifies a program like `verify`, and if it loads, says in `walk` which of its instructions the verifier walked.
-/// Requires `walk.calls`.
-Verified verify_and_note_walk(Submission submission, Walk& walk);
+/// Verifies a program like `verify`, and if it loads, says in `walk` which of its instructions the verifier walked,
+/// unless the kernel takes no line records. Requires `walk.calls`.
+Verified verify_and_note_walk(const Submission& plain, Walk& walk);
 
 struct Execution {
   TestOutput output;

@@ -8,11 +8,9 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <memory>
 
 #include "kernel/loader/syscalls.h"
-#include "support/error.h"
 
 namespace bpftrim {
 namespace {
@@ -22,11 +20,11 @@ constexpr std::uint8_t kWideLoad = BPF_LD | BPF_IMM | BPF_DW;
 
 /// Line records need some BTF to refer to, though these name only its empty string.
 Descriptor load_least_btf() {
+  const LibbpfListener silence;
   const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);
   if (!types || btf__add_int(types.get(), "int", sizeof(int), BTF_INT_SIGNED) < 0 ||
-      btf__load_into_kernel(types.get()) != 0) {
-    throw EnvironmentError("the kernel takes no BTF: " + error_text(errno));
-  }
+      btf__load_into_kernel(types.get()) != 0)
+    return Descriptor();
   return Descriptor(::fcntl(btf__fd(types.get()), F_DUPFD_CLOEXEC, 1));
 }
 
@@ -90,7 +88,8 @@ std::vector<Walk::Call> calls_in(std::span<const bpf_insn> insns) {
   return calls;
 }
 
-Verified verify_and_note_walk(Submission submission, Walk& walk) {
+Verified verify_and_note_walk(const Submission& plain, Walk& walk) {
+  Submission submission = plain;
   const std::span<const bpf_insn> insns = submission.insns;
   std::vector<bpf_line_info> lines;
   for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
@@ -103,7 +102,9 @@ Verified verify_and_note_walk(Submission submission, Walk& walk) {
   submission.options.line_info_rec_size = sizeof(bpf_line_info);
 
   Verified verified = verify(submission);
-  if (!verified.result.loaded) return verified;
+  if (verified.result.is_undecided || verified.result.reason.starts_with("BPF program is too large")) return verified;
+  // The records must not be the cause of a refusal, nor take the place of the source in its log.
+  if (!verified.result.loaded) return verify(plain);
   walk.slots = kept_slots(verified.program, lines, insns.size());
   restore_jumps(insns, walk.calls, walk.slots);
   for (std::size_t at = 0; at + 1 < insns.size(); ++at) {

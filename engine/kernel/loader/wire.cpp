@@ -15,32 +15,36 @@ constexpr bool kIsOneOf = (std::is_same_v<std::remove_const_t<T>, Candidates> ||
 /// struct and not here fails to compile.
 template <class T, class Visit>
 void with_fields(T& value, Visit visit) {
-  if constexpr (kIsOneOf<T, MapSlot, CodePlace, Walk, Walk::Call, TestInput, TestRun, Greeting, WarmUp>) {
+  if constexpr (kIsOneOf<T, MapSlot, CodePlace, Walk, Walk::Call, TestInput, TestRun, WarmUp, KernelNeed,
+                         KernelModule>) {
     auto& [a, b] = value;
     visit(a, b);
   } else if constexpr (kIsOneOf<T, ProgramType, PathStep, MapEntry, TestOutput, ProgramSlot, TraceArgument, Timing,
-                                Reply, LinkedCounts>) {
+                                Reply, LinkedCounts, SlotRange, Kfunc>) {
     auto& [a, b, c] = value;
     visit(a, b, c);
-  } else if constexpr (kIsOneOf<T, ProgramSpec>) {
+  } else if constexpr (kIsOneOf<T, Greeting>) {
     auto& [a, b, c, d] = value;
     visit(a, b, c, d);
   } else if constexpr (kIsOneOf<T, Trial, InstructionWork>) {
     auto& [a, b, c, d, e] = value;
     visit(a, b, c, d, e);
   } else if constexpr (kIsOneOf<T, JobResult>) {
-    auto& [a, b, c, d, e, f] = value;
-    visit(a, b, c, d, e, f);
-  } else if constexpr (kIsOneOf<T, Job>) {
+    auto& [a, b, c, d, e, f, g] = value;
+    visit(a, b, c, d, e, f, g);
+  } else if constexpr (kIsOneOf<T, ProgramSpec>) {
+    auto& [a, b, c, d, e, f, g, h] = value;
+    visit(a, b, c, d, e, f, g, h);
+  } else if constexpr (kIsOneOf<T, LoadResult>) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = value;
     visit(a, b, c, d, e, f, g, h, i, j, k, l, m);
-  } else if constexpr (kIsOneOf<T, LoadResult>) {
-    auto& [a, b, c, d, e, f, g, h, i, j, k, l] = value;
-    visit(a, b, c, d, e, f, g, h, i, j, k, l);
-  } else {
-    static_assert(kIsOneOf<T, MapSpec>);
+  } else if constexpr (kIsOneOf<T, MapSpec>) {
     auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n] = value;
     visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n);
+  } else {
+    static_assert(kIsOneOf<T, Job>);
+    auto& [a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q] = value;
+    visit(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q);
   }
 }
 

@@ -14,6 +14,9 @@ struct Greeting {
   std::string release;
   /// Whether it has found the shared memory.
   bool has_window = false;
+  bool has_types = false;
+  /// The compressed configuration that the kernel holds, if the host gave it none.
+  Bytes config;
 };
 
 /// The answer to a Job.

@@ -15,7 +15,7 @@
 #include <cstring>
 #include <limits>
 
-#include "kernel/loader/linker.h"
+#include "kernel/loader/kernel_types.h"
 #include "kernel/loader/work_count.h"
 
 namespace bpftrim {
@@ -96,7 +96,9 @@ Descriptor attach_recorder(const std::string& function, std::span<const bpf_insn
   Submission submission{.type = BPF_PROG_TYPE_TRACING, .license = "GPL", .insns = code};
   submission.options.expected_attach_type = BPF_TRACE_FENTRY;
   submission.options.attach_btf_id =
-      find_target({.target = function}, {.type = BPF_PROG_TYPE_TRACING, .attach_type = BPF_TRACE_FENTRY}).btf_id;
+      KernelTypes()
+          .target({.target = function}, {.type = BPF_PROG_TYPE_TRACING, .attach_type = BPF_TRACE_FENTRY})
+          .btf_id;
   const Verified verified = verify(submission);
   if (!verified.result.loaded) throw Refusal(verified.result.reason);
   Descriptor link(bpf_raw_tracepoint_open(nullptr, verified.program.get()));

@@ -6,10 +6,11 @@
 #include <string>
 #include <string_view>
 
+#include "kernel/images/image.h"
+#include "kernel/lacks.h"
 #include "kernel/loader/channel.h"
 #include "kernel/loader/job.h"
 #include "kernel/vm/process.h"
-#include "kernel/vm/stock.h"
 
 namespace bpftrim {
 
@@ -24,8 +25,8 @@ struct Boot {
   std::string_view init;
 };
 
-/// Throws EnvironmentError, naming the kernel, if QEMU is not installed.
-void require_qemu(const std::string& name);
+/// Throws EnvironmentError, naming the kernel, if QEMU or the loader for that machine is missing.
+void require_guests_of(const Machine& machine, const std::string& name);
 
 /// One QEMU that runs a kernel with the loader as its only program. It has no network, no disk and no files.
 ///
@@ -36,7 +37,8 @@ class Guest {
   /// Returns once the loader answers. `name` is for messages.
   Guest(std::string name, const KernelImage& kernel, const Boot& boot);
 
-  [[nodiscard]] const std::string& release() const { return release_; }
+  [[nodiscard]] const std::string& release() const { return build_.release; }
+  [[nodiscard]] const KernelBuild& build() const { return build_; }
   [[nodiscard]] Accelerator accelerator() const { return accelerator_; }
 
   /// Takes what a `JobProgress` does, and returns how long the guest may be silent from then on.
@@ -52,7 +54,7 @@ class Guest {
   [[noreturn]] void give_up(std::string_view phase, std::string_view cause);
 
   std::string name_;
-  std::string release_;
+  KernelBuild build_;
   Accelerator accelerator_;
   std::unique_ptr<Channel> channel_;
   std::unique_ptr<Process> qemu_;
@@ -63,7 +65,8 @@ class Guest {
 /// How long a guest may take to boot, and to verify one program: $BPFTRIM_VM_TIMEOUT seconds, or 120.
 std::chrono::seconds guest_deadline();
 
-/// Boots with KVM where that works, and else emulated. $BPFTRIM_ACCEL, "kvm" or "tcg", makes the choice instead.
+/// Boots with KVM where that works, and else emulated, as another machine than the host's always is. $BPFTRIM_ACCEL,
+/// "kvm" or "tcg", makes the choice instead.
 ///
 /// /dev/kvm may open and still run no guest, as under some hypervisors, so the first boot is the probe. If it does not
 /// answer within seconds while an emulated one does, the cache notes that until the machine restarts.

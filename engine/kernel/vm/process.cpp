@@ -152,7 +152,8 @@ std::string run_command(const Command& command, std::chrono::seconds limit) {
   if (status == 0) return process.output();
   const std::string outcome =
       status ? fmt::format("failed with status {}", *status) : fmt::format("took over {} s", limit.count());
-  throw EnvironmentError(fmt::format("{} {}:\n{}", command.arguments[0], outcome, trim(log_tail(process.output(), 6))));
+  const std::string& name = command.arguments.at(command.arguments[0] == "env" ? 2 : 0);
+  throw EnvironmentError(fmt::format("{} {}:\n{}", name, outcome, trim(log_tail(process.output(), 6))));
 }
 
 }  // namespace bpftrim

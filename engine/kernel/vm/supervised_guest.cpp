@@ -11,7 +11,7 @@ SupervisedGuest::SupervisedGuest(std::string name, KernelImage image, Patience p
       image_(std::move(image)),
       patience_(std::move(patience)),
       guest_(boot_guest(name_, image_, {}, patience_)),
-      release_(guest_->release()),
+      build_(guest_->build()),
       is_emulated_(guest_->accelerator() == Accelerator::Emulation) {}
 
 JobResult SupervisedGuest::run(Job job, std::chrono::seconds limit, const JobProgress& progress) {
@@ -22,6 +22,7 @@ JobResult SupervisedGuest::run(Job job, std::chrono::seconds limit, const JobPro
   while (true) {
     std::optional<std::uint32_t> current;
     std::chrono::steady_clock::time_point began;
+    job.modules = modules_.take(job.needs);
     try {
       const auto for_linking =
           std::max(silence, guest_deadline() * static_cast<int>(1 + job.programs.size() / kLinkedPerLimit));
@@ -31,6 +32,7 @@ JobResult SupervisedGuest::run(Job job, std::chrono::seconds limit, const JobPro
         if (progress) progress(program);
         return shortened(silence, patience_);
       });
+      if (!result.module_problem.empty()) modules_.forget();  // So that later jobs meet the problem too.
       for (LoadResult& verdict : result.verdicts) {
         if (verdict.is_undecided)
           verdict.reason =
@@ -41,6 +43,7 @@ JobResult SupervisedGuest::run(Job job, std::chrono::seconds limit, const JobPro
       if (!current || job.trial || std::chrono::steady_clock::now() - began < silence) throw;
       job.given_up.push_back(*current);
       guest_ = boot_guest(name_, image_, {}, patience_);
+      modules_.forget();
     }
   }
 }

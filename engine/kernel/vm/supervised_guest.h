@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernel/images/modules.h"
 #include "kernel/vm/guest.h"
 
 namespace bpftrim {
@@ -13,19 +14,20 @@ class SupervisedGuest {
   /// Boots as `boot_guest` does.
   SupervisedGuest(std::string name, KernelImage image, Patience patience);
 
-  [[nodiscard]] const std::string& release() const { return release_; }
+  [[nodiscard]] const KernelBuild& build() const { return build_; }
   [[nodiscard]] bool is_emulated() const { return is_emulated_; }
 
-  /// A program that takes the verifier longer than `limit` is undecided. Throws as `Guest::run` does if the guest
-  /// crashes, hangs on anything else, or runs out of patience.
+  /// Adds the modules that the job needs. A program that takes the verifier longer than `limit` is undecided. Throws as
+  /// `Guest::run` does if the guest crashes, hangs on anything else, or runs out of patience.
   JobResult run(Job job, std::chrono::seconds limit, const JobProgress& progress);
 
  private:
   std::string name_;
   KernelImage image_;
+  ModuleFinder modules_{image_};
   Patience patience_;
   std::unique_ptr<Guest> guest_;
-  std::string release_;
+  KernelBuild build_;
   bool is_emulated_;
 };
 

@@ -236,6 +236,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
   };
   // Only the programs that are compared with a selected one are loaded.
   std::map<std::size_t, std::set<std::string>> needed;
+  std::map<std::size_t, const MeasuredObject*> twins;
   std::set<std::size_t> shared;
   std::set<ProgramAt> kept;
   for (const auto& [now, cause] : problems_) shared.insert(now);
@@ -244,6 +245,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
     const MeasuredObject& object = measurement.objects[now.object];
     const MeasuredProgram& program = object.programs[now.program];
     if (is_selected(object, program)) needed[was.object].insert(before[was.object].programs[was.program].name);
+    twins.emplace(was.object, &object);
     shared.insert(now.object);
     kept.insert(was);
   }
@@ -254,7 +256,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
     } else if (!is_saved_ && !kernels.empty()) {
       const auto is_needed = [&](const ProgramName& program) { return entry.second.contains(program.name); };
       before[index] = measure(objects_[index], kernels, fitting_setups(objects_[index].object, setups),
-                              {is_needed, plan.counts_work});
+                              {is_needed, plan.counts_work, twins.at(index)});
     }
   }
 

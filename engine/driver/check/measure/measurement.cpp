@@ -51,8 +51,12 @@ MeasuredProgram measure_code(const Input& input, std::size_t index, const CallSt
   return program;
 }
 
-std::string digest_of_setup(const LoadSetup& setup) {
+std::string digest_of_setup(const NamedSetup& named) {
+  const LoadSetup& setup = named.setup;
   std::string text;
+  for (const std::string& pattern : named.kernels) text += fmt::format("on {}\n", pattern);
+  for (const auto& [pattern, object, program, function] : setup.targets)
+    text += fmt::format("{}: {}:{}:{}\n", pattern, object.string(), program, function);
   for (const auto& [name, value] : setup.globals) {
     if (const auto* bytes = std::get_if<Bytes>(&value)) text += fmt::format("{}=[{}]\n", name, fmt::join(*bytes, " "));
     if (const auto* number = std::get_if<std::int64_t>(&value)) text += fmt::format("{}={}\n", name, *number);
@@ -75,7 +79,7 @@ LoadTable load_on(Kernel& kernel, const Input& input, const std::vector<std::siz
     std::vector<LoadResult> results;
     if (!repeats)
       results = counts_work ? kernel.count_work(input.object, programs, named.setup)
-                            : kernel.load(input.object, programs, named.setup);
+                            : kernel.note_walks(input.object, programs, named.setup);
     std::vector<Load>& row = table.emplace_back();
     for (std::size_t i = 0; i < programs.size(); ++i) {
       row.push_back({.kernel = kernel.name(),
@@ -106,6 +110,16 @@ std::span<const Load> Figures::switch_loads() const {
   return rodata_loads ? std::span<const Load>(*rodata_loads) : std::span<const Load>();
 }
 
+std::vector<SlotRange> Figures::walked(const std::function<bool(const Load&)>& counts) const {
+  std::vector<SlotRange> ranges;
+  for (const std::span<const Load> some : {std::span(loads), switch_loads()}) {
+    for (const Load& load : some) {
+      if (counts(load)) std::ranges::copy(load.result.walked, std::back_inserter(ranges));
+    }
+  }
+  return ranges;
+}
+
 const Load* Figures::counterpart(const Load& other) const {
   const auto found = std::ranges::find_if(loads, [&](const Load& load) {
     return load.kernel == other.kernel && load.configuration == other.configuration;
@@ -129,10 +143,25 @@ std::string_view name_of(SinceBase change) {
   return kNames.at(static_cast<std::size_t>(change));
 }
 
+CodeCoverage total_coverage(const Measurement& measurement) {
+  CodeCoverage all;
+  for (const MeasuredObject& object : measurement.objects) {
+    for (const MeasuredProgram& program : object.programs) {
+      const CodeCoverage own = program.figures.coverage.value_or(CodeCoverage());
+      all.walked += own.walked;
+      all.slots += own.slots;
+    }
+  }
+  return all;
+}
+
 MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups,
                        const LoadPlan& plan) {
-  MeasuredObject object{
-      .input = input.path.string(), .name = input.name, .slots = input.slots(), .skipped = skipped_functions(input)};
+  MeasuredObject object{.input = input.path.string(),
+                        .name = input.name,
+                        .slots = input.slots(),
+                        .machine = plan.twin == nullptr ? compiled_for(input.object.btf()) : plan.twin->machine,
+                        .skipped = skipped_functions(input)};
   const CallStacks stacks(input);
   // The selected programs, among the functions and in `object`.
   std::vector<std::size_t> programs;
@@ -150,9 +179,13 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
   std::vector<LoadTable> tables(kernels.size());
   std::vector<std::vector<std::vector<Load>>> behind_switches(kernels.size());
   for_each_in_parallel(kernels.size(), kernels.size(), [&](std::size_t kernel, std::size_t /*thread*/) {
-    tables[kernel] = load_on(*kernels[kernel], input, programs, own, stacks, plan.counts_work);
-    if (!plan.counts_work)
-      behind_switches[kernel] = load_behind_switches(*kernels[kernel], input, programs, own, tables[kernel]);
+    Kernel& asked = *kernels[kernel];
+    std::vector<NamedSetup> its;
+    std::ranges::copy_if(own, std::back_inserter(its), [&](const NamedSetup& named) {
+      return asked.takes(object.machine) && selects_kernel(named.kernels, {asked.name(), asked.release()});
+    });
+    tables[kernel] = load_on(asked, input, programs, its, stacks, plan.counts_work);
+    if (!plan.counts_work) behind_switches[kernel] = load_behind_switches(asked, input, programs, its, tables[kernel]);
   });
   for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
     for (std::size_t i = 0; i < programs.size(); ++i) {
@@ -160,6 +193,16 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
       for (std::vector<Load>& row : tables[kernel]) figures.loads.push_back(std::move(row[i]));
       if (!plan.counts_work) std::ranges::move(behind_switches[kernel][i], std::back_inserter(*figures.rodata_loads));
     }
+  }
+  ObjectGuards guards(input.object);
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    MeasuredProgram& program = object.programs[positions[i]];
+    const std::vector<Load>& loads = program.figures.loads;
+    const auto has_loaded = [](const Load& load) { return load.result.loaded; };
+    if (!std::ranges::all_of(loads, has_loaded)) program.dependents = dependents_of(input, programs[i]);
+    const std::vector<SlotRange> walked = program.figures.walked([](const Load& /*load*/) { return true; });
+    if (!plan.counts_work && !loads.empty() && (!walked.empty() || std::ranges::none_of(loads, has_loaded)))
+      program.figures.coverage = coverage_of(input, programs[i], walked, guards);
   }
   return object;
 }
@@ -169,7 +212,7 @@ Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, co
   Measurement measurement{.kernels = names_of(kernels)};
   for (const NamedSetup& named : setups) {
     measurement.configurations.push_back(named.name);
-    measurement.configuration_digests[named.name] = digest_of_setup(named.setup);
+    measurement.configuration_digests[named.name] = digest_of_setup(named);
   }
   for (const Input& input : inputs) measurement.objects.push_back(measure(input, kernels, setups, plan));
   return measurement;

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "driver/check/measure/coverage.h"
+#include "driver/check/measure/dependents.h"
 #include "driver/check/measure/explanation.h"
 #include "driver/check/measure/workload_run.h"
 #include "driver/limits.h"
@@ -53,7 +55,11 @@ struct Figures {
   /// The loads with other values in `.rodata`. A saved report may not tell whether there would have been any.
   std::optional<std::vector<Load>> rodata_loads;
   std::vector<WorkloadRun> runs;
+  /// Nothing if no kernel was asked, or none of those that load it tells what it walked.
+  std::optional<CodeCoverage> coverage;
 
+  /// What the loads that pass a test walked, also those with other values in `.rodata`.
+  [[nodiscard]] std::vector<SlotRange> walked(const std::function<bool(const Load&)>& counts) const;
   /// Whether the two differ at most in where their data lies. A verifier may still tell them apart.
   [[nodiscard]] bool has_code_of(const Figures& other) const;
   [[nodiscard]] std::span<const Load> switch_loads() const;
@@ -80,13 +86,15 @@ struct BudgetUse {
 /// How one budget fares on one program.
 struct Judgement {
   BudgetUse use;
-  /// Whole numbers, except for the means over a workload.
+  /// Whole numbers, except for the means over a workload and for coverage, which is in percent.
   double value = 0;
   double allowed = 0;
   /// The measurement does not show that the figure is more than allowed.
   bool is_within_noise = false;
 
-  [[nodiscard]] bool holds() const { return value <= allowed || is_within_noise; }
+  [[nodiscard]] bool holds() const {
+    return use.budget.metric == Metric::Coverage ? value >= allowed : value <= allowed || is_within_noise;
+  }
 };
 
 /// What patterns know a program by.
@@ -123,6 +131,9 @@ struct MeasuredProgram {
   /// The lines that take more slots than in the base, the greatest growth first.
   std::vector<LineGrowth> growth;
 
+  /// Only if some load of it fails.
+  Dependents dependents;
+
   /// These are set by the budget check.
   std::vector<Judgement> judgements;
   std::vector<BudgetUse> unjudged;
@@ -139,6 +150,8 @@ struct MeasuredObject {
   /// As in `Input::name`.
   std::string name;
   int slots = 0;
+  /// What it was compiled for. Null for any.
+  const Machine* machine = nullptr;
   std::vector<MeasuredProgram> programs;
   /// The programs that `--program` leaves out. Patterns may still match them.
   std::vector<MeasuredProgram> unselected;
@@ -177,6 +190,9 @@ struct Measurement {
 
 std::string_view name_of(SinceBase change);
 
+/// The sums over the programs that have a coverage.
+CodeCoverage total_coverage(const Measurement& measurement);
+
 /// The key of a line in `Figures::line_slots`.
 std::string line_key(const SourceLine& source);
 
@@ -186,9 +202,11 @@ struct LoadPlan {
   std::function<bool(const ProgramName&)> selects;
   /// The verifier's work is counted by instruction, and the code behind `.rodata` switches is left alone.
   bool counts_work = false;
+  /// The object whose kernels are asked, if that is not the one which is measured.
+  const MeasuredObject* twin = nullptr;
 };
 
-/// Loads the programs on every kernel under every setup, of which the first is the default.
+/// Loads the programs on every kernel that takes them, under every setup for it, of which the first is the default.
 MeasuredObject measure(const Input& input, const Kernels& kernels, const std::vector<NamedSetup>& setups,
                        const LoadPlan& plan = {});
 Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, const std::vector<NamedSetup>& setups,

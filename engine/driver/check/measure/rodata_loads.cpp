@@ -9,6 +9,7 @@
 // that load is repeated with as much known as can be enumerated.
 
 #include <algorithm>
+#include <utility>
 
 #include "driver/check/measure/measurement.h"
 #include "driver/check/measure/outcome.h"
@@ -66,7 +67,7 @@ class SwitchLoader {
     for (std::size_t at = 0; at < verdicts.size() && !settings_.empty(); ++at) {
       const LoadResult& verdict = verdicts[at].result;
       if (!verdict.loaded) continue;
-      const Switches& switches = switches_.try_emplace(at, input_.object, settings_, programs_[at]).first->second;
+      const Switches& switches = switches_.try_emplace(at, guards_, settings_, programs_[at]).first->second;
       if (!switches.empty() && !done_.contains({at, verdict.type, Values()}) &&
           !done_.contains({at, verdict.type, switches.numbers_of(setup).globals}))
         ready.push_back(at);
@@ -110,13 +111,16 @@ class SwitchLoader {
   void narrow(std::size_t at, const LoadSetup& setup, Load& unknown) {
     const bool gave_up = hits_limit(unknown.result);
     bool has_refusal = false;
+    std::vector<SlotRange> walked;
     for (const LoadSetup& narrower : switches_.at(at).narrower_unknowns(setup)) {
       LoadResult result = std::move(load({at}, narrower).at(at));
+      std::ranges::move(std::exchange(result.walked, {}), std::back_inserter(walked));
       if (result.loaded && has_refusal) continue;
       has_refusal = !result.loaded;
       unknown.result = std::move(result);
-      if (has_refusal && (gave_up || !is_inconclusive(unknown))) return;
+      if (has_refusal && (gave_up || !is_inconclusive(unknown))) break;
     }
+    unknown.result.walked = std::move(walked);
   }
 
   [[nodiscard]] Load record(const NamedSetup& named, std::string rodata, LoadResult result) const {
@@ -132,7 +136,7 @@ class SwitchLoader {
     std::vector<std::size_t> programs;
     programs.reserve(positions.size());
     for (const std::size_t at : positions) programs.push_back(programs_[at]);
-    std::vector<LoadResult> results = kernel_.load(input_.object, programs, setup);
+    std::vector<LoadResult> results = kernel_.note_walks(input_.object, programs, setup);
     for (std::size_t i = 0; i < positions.size(); ++i) verdicts.emplace(positions[i], std::move(results.at(i)));
     return verdicts;
   }
@@ -140,6 +144,7 @@ class SwitchLoader {
   Kernel& kernel_;
   const Input& input_;
   const std::vector<NamedSetup>& setups_;
+  ObjectGuards guards_{input_.object};
   std::vector<Global> settings_;
   std::vector<std::size_t> programs_;
   /// These go by the position in the list of programs.

@@ -225,9 +225,12 @@ void WorkloadRunner::run(Measurement& measurement, const Kernels& kernels, const
         MeasuredProgram& program = object.programs.at(std::ranges::find(indices, index) - indices.begin());
         program.workloads.emplace(declared.workload.name, configuration);
         if (program.figures.loads.empty()) continue;
-        for (const auto& kernel : kernels)
+        for (const auto& kernel : kernels) {
+          if (program.figures.counterpart({.kernel = kernel->name(), .configuration = configuration}) == nullptr)
+            continue;
           program.figures.runs.push_back(
               ProgramRun(object, program, declared, *kernel, contents).measure(inputs_[i], index, base));
+        }
         if (program.base && base->object(program.base_object) == nullptr) measurement.base->lacks_loads = true;
       }
     }

@@ -98,6 +98,8 @@ MeasuredProgram program_of(const Json& json) {
   }
   if (json.contains("runs"))
     std::ranges::transform(list_at(json, "runs"), std::back_inserter(program.figures.runs), run_of);
+  if (json.contains("coverage"))
+    program.figures.coverage = {count_at(json.at("coverage"), "walked_slots"), count_at(json.at("coverage"), "slots")};
   if (json.contains("source")) program.source = {.file = json.at("source").at("file").get<std::string>()};
   return program;
 }

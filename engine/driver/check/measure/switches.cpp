@@ -1,127 +1,28 @@
 #include "driver/check/measure/switches.h"
 
 #include <fmt/core.h>
-#include <linux/bpf.h>
 
 #include <algorithm>
-#include <array>
 
 #include "elf/file/byte_access.h"
-#include "elf/file/slot.h"
-#include "kernel/adapt/unit.h"
 
 namespace bpftrim {
 namespace {
 
-/// How a program and its subprograms use the data sections.
-struct DataReads {
-  /// A section and an offset in it.
-  using Place = std::pair<std::size_t, std::uint64_t>;
-
-  /// Every address that the code takes.
-  std::set<Place> addresses;
-  /// Places that it loads, each with values that take its branches the one way or the other. This is a guess from
-  /// reading the code top down, which may miss some and add others.
-  std::map<Place, std::set<std::int64_t>> compared;
-};
-
-/// It reads the instructions that the kernel gets, so a function that bpftrim cannot decode is no gap.
-class DataScanner {
- public:
-  DataScanner(const Object& object, DataReads& reads) : object_(object), reads_(reads) {}
-
-  void scan(const Bytes& code) {
-    for (std::uint64_t at = 0; at < code.size(); at += slot_at(code, at).size()) {
-      const RawSlot slot = slot_at(code, at);
-      Held& target = registers_.at(slot.regs & 0x0f);
-      const Held operand = BPF_SRC(slot.opcode) == BPF_X ? registers_.at(slot.source()) : constant(slot.imm);
-      if (slot.is_load_imm()) {
-        target = address(slot, slot_at(code, at + kSlotSize).imm);
-      } else if (slot.is_call()) {
-        std::fill_n(registers_.begin(), BPF_REG_6, Held{});
-      } else if (slot.jump_distance()) {
-        compare(BPF_OP(slot.opcode), target, operand);
-      } else if (BPF_CLASS(slot.opcode) == BPF_LDX) {
-        target = loaded(slot);
-      } else if (BPF_CLASS(slot.opcode) == BPF_ALU || BPF_CLASS(slot.opcode) == BPF_ALU64) {
-        target = computed(BPF_OP(slot.opcode), target, operand);
-      }
+/// The masks that a branch tests for, and a value on either side of its condition.
+void add_deciding_values(const BranchGuard& guard, std::set<std::int64_t>& values) {
+  for (const auto& [insn, operand] : guard.operations) {
+    const auto number = static_cast<std::int64_t>(operand);
+    if (insn.is(Alu::And) || insn.op == Op::Branch) {
+      values.insert(number);
+    } else if (insn.op != Op::Load && (insn.op != Op::Alu || !is_shift(insn.alu) || operand != 32)) {
+      return;
     }
-  }
-
- private:
-  /// What a register holds: a constant, the address of a place, or the value that was loaded from there.
-  struct Held {
-    enum class Kind : std::uint8_t { Other, Constant, Address, Value };
-    Kind kind{};
-    DataReads::Place place;
-    std::int64_t number{};
-  };
-  using Kind = Held::Kind;
-
-  static Held constant(std::int64_t number) { return {.kind = Kind::Constant, .number = number}; }
-
-  Held address(RawSlot slot, std::uint32_t offset) {
-    const std::size_t map = static_cast<std::size_t>(slot.imm) - object_.maps().size();
-    if (slot.source() != BPF_PSEUDO_MAP_IDX_VALUE || map >= object_.data_maps().size()) return {};
-    return {Kind::Address, *reads_.addresses.emplace(object_.data_maps()[map].section, offset).first};
-  }
-
-  Held loaded(RawSlot slot) {
-    const Held& base = registers_.at(slot.source());
-    if (base.kind != Kind::Address) return {};
-    const DataReads::Place place(base.place.first, base.place.second + slot.off);
-    reads_.compared.try_emplace(place);
-    return {Kind::Value, place};
-  }
-
-  Held computed(int operation, Held held, const Held& operand) {
-    if (operation == BPF_MOV) return operand;
-    if (operand.kind != Kind::Constant) return {};
-    if (held.kind == Kind::Address && operation == BPF_ADD) {
-      held.place.second += operand.number;
-      return held;
-    }
-    if (held.kind != Kind::Value) return {};
-    if (operation == BPF_AND) reads_.compared[held.place].insert(operand.number);
-    const bool shifts = operation == BPF_LSH || operation == BPF_RSH || operation == BPF_ARSH;
-    return operation == BPF_AND || (shifts && operand.number == 32) ? held : Held{};
-  }
-
-  /// Notes a value on either side of the condition.
-  void compare(int operation, const Held& left, const Held& right) {
-    const bool is_swapped = left.kind == Kind::Constant;
-    const Held& value = is_swapped ? right : left;
-    const Held& bound = is_swapped ? left : right;
-    if (operation == BPF_JA || value.kind != Kind::Value || bound.kind != Kind::Constant) return;
-    std::set<std::int64_t>& values = reads_.compared[value.place];
-    values.insert(bound.number);
-    if (operation == BPF_JEQ || operation == BPF_JNE || operation == BPF_JSET) return;
+    if (insn.op != Op::Branch || insn.cond == Cond::Eq || insn.cond == Cond::Ne || insn.cond == Cond::Set) continue;
     const bool parts_above =
-        operation == BPF_JGT || operation == BPF_JLE || operation == BPF_JSGT || operation == BPF_JSLE;
-    values.insert(bound.number + (parts_above != is_swapped ? 1 : -1));
+        insn.cond == Cond::Gt || insn.cond == Cond::Le || insn.cond == Cond::Sgt || insn.cond == Cond::Sle;
+    values.insert(static_cast<std::int64_t>(parts_above ? operand + 1 : operand - 1));
   }
-
-  const Object& object_;
-  DataReads& reads_;
-  /// As many as an instruction can name.
-  std::array<Held, 16> registers_{};
-};
-
-/// Requires a program that loads.
-DataReads data_reads_of(const Object& object, std::size_t program) {
-  DataReads reads;
-  std::set<std::size_t> seen;
-  for (std::vector pending{program}; !pending.empty();) {
-    const std::size_t function = pending.back();
-    pending.pop_back();
-    if (!seen.insert(function).second) continue;
-    const Unit unit = make_unit(object, function);
-    DataScanner(object, reads).scan(unit.code);
-    std::ranges::copy(object.function(function).callees, std::back_inserter(pending));
-    for (const Unit::Link& link : unit.functions) pending.push_back(link.target);
-  }
-  return reads;
 }
 
 /// Each trial costs a load. Up to this many `bool`s are tried in every combination.
@@ -142,20 +43,27 @@ std::uint64_t low_bits(std::int64_t value, std::uint64_t bits) {
 
 }  // namespace
 
-Switches::Switches(const Object& object, const std::vector<Global>& settings, std::size_t program) {
-  DataReads reads = data_reads_of(object, program);
-  compared_ = std::move(reads.compared);
+Switches::Switches(ObjectGuards& guards, const std::vector<Global>& settings, std::size_t program) {
+  const Object& object = guards.object();
+  std::set<DataPlace> addresses;
+  for (const std::size_t function : guards.reach(program)) {
+    const FunctionGuards& own = guards.of(function);
+    addresses.insert(own.addresses.begin(), own.addresses.end());
+    for (const DataPlace& place : own.loaded) compared_.try_emplace(place);
+    for (const auto& [slot, guard] : own.guards) {
+      if (guard.of_kernel.empty()) add_deciding_values(guard, compared_[guard.place]);
+    }
+  }
   for (const Global& global : settings) {
-    const auto is_inside = [&](const DataReads::Place& place) { return lies_in(global, place.first, place.second); };
-    if (std::ranges::none_of(reads.addresses, is_inside)) continue;
+    const auto is_inside = [&](const DataPlace& place) { return lies_in(global, place.first, place.second); };
+    if (std::ranges::none_of(addresses, is_inside)) continue;
     Variable& variable = variables_.emplace_back(Variable{.global = global});
     const Bytes& data = object.image().sections[global.section].data;
     // A setup names a variable, and so would set its namesakes too.
     if (!lies_within(global.offset, global.size, data.size()) ||
         std::ranges::count(settings, global.name, &Global::name) > 1)
       continue;
-    const ByteView compiled = ByteView(data).subspan(global.offset, global.size);
-    variable.compiled.assign(compiled.begin(), compiled.end());
+    variable.compiled = compiled_bytes(object, global);
     variable.is_all_bool =
         add_fields(object.btf(), global.type,
                    {.name = global.name, .variable = variables_.size() - 1, .bits = 8 * global.size}, 0);
@@ -172,29 +80,60 @@ bool Switches::add_fields(const Btf& btf, const BtfType* type, Field field, int 
       !lies_within(field.first_bit, field.bits, 8 * variables_[field.variable].global.size))
     return false;
   bool is_all_bool = true;
-  const auto add_part = [&](const std::string& suffix, BtfId id, std::uint64_t first_bit, std::uint64_t bits) {
-    const Field part{field.name + suffix, field.variable, field.first_bit + first_bit, bits};
-    is_all_bool = add_fields(btf, &btf.resolve(id), part, depth + 1) && is_all_bool;
+  const auto add_part = [&](const std::string& suffix, const GlobalField& part) {
+    const Field named{field.name + suffix, field.variable, part.first_bit, part.bits};
+    is_all_bool = add_fields(btf, part.type, named, depth + 1) && is_all_bool;
   };
   const BtfKind kind = type == nullptr ? BtfKind::Int : type->kind;
   if (kind == BtfKind::Union) return false;
   if (kind == BtfKind::Struct) {
-    for (const BtfMember& member : type->members) {
-      const std::uint64_t width = member.value >> 24;  // That of a bit field.
-      add_part(member.name.empty() ? "" : "." + member.name, member.type, member.value & 0xffffff,
-               width != 0 ? width : 8 * btf.size_of(member.type).value_or(0));
+    std::uint64_t end = 0;
+    for (const auto& [name, member] : members_of(btf, {field.first_bit, field.bits, type})) {
+      // Such as those of an unnamed union.
+      is_all_bool = is_all_bool && member.first_bit >= end;
+      end = member.first_bit + member.bits;
+      add_part("." + name, member);
     }
   } else if (kind == BtfKind::Array) {
     const std::uint64_t bits = 8 * btf.size_of(type->target).value_or(0);
     const bool is_text = bits == 8 && btf.resolve(type->target).name != "_Bool";
     if (is_text || type->length > kLongestArrayOfSwitches) return false;
-    for (std::uint32_t i = 0; i < type->length; ++i) add_part(fmt::format("[{}]", i), type->target, i * bits, bits);
+    for (std::uint32_t i = 0; i < type->length; ++i)
+      add_part(fmt::format("[{}]", i), {field.first_bit + i * bits, bits, &btf.resolve(type->target)});
   } else {
     if (field.bits > 64) return false;
     is_all_bool = field.is_bool = field.bits == 1 || (type != nullptr && type->name == "_Bool");
     fields_.push_back(std::move(field));
   }
   return is_all_bool;
+}
+
+std::vector<Switches::Lever> Switches::levers() const {
+  std::vector<Lever> levers;
+  levers.reserve(fields_.size());
+  for (const Field& field : fields_) {
+    const Global& global = variables_[field.variable].global;
+    levers.push_back({field.name, global.section, 8 * global.offset + field.first_bit, field.bits, field.is_bool,
+                      candidates(field, value_of(field, {}))});
+  }
+  return levers;
+}
+
+std::string Switches::setting_behind(const BranchGuard& guard) const {
+  const auto variable = std::ranges::find_if(
+      variables_, [&](const Variable& each) { return lies_in(each.global, guard.place.first, guard.place.second); });
+  if (variable == variables_.end()) return "";
+  // Several bit fields may share what is loaded. The one that counts changes what is tested.
+  const std::uint64_t first = 8 * (guard.place.second - variable->global.offset);
+  BranchGuard moved = guard;
+  moved.place.second = 0;
+  for (const Field& field : fields_) {
+    if (&variables_[field.variable] != &*variable || field.first_bit < first || field.first_bit >= first + 64) continue;
+    Bytes word;
+    append_value(word, low_bits(-1, field.bits) << (field.first_bit - first));
+    if (moved.tested_value(word) != moved.tested_value(Bytes(word.size()))) return field.name;
+  }
+  return variable->global.name;
 }
 
 Bytes Switches::bytes_of(std::size_t variable, const LoadSetup& setup) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "driver/check/measure/guards.h"
 #include "kernel/setup.h"
 
 namespace bpftrim {
@@ -15,10 +16,27 @@ struct SwitchValues {
 /// The settings in `.rodata` that one program reads, and the values that are worth a load.
 class Switches {
  public:
-  /// `settings` are those of the whole object, which must outlive this. Requires a program that loads.
-  Switches(const Object& object, const std::vector<Global>& settings, std::size_t program);
+  /// A number that is a variable, or a member or an element of one, with the other values that the code suggests.
+  struct Lever {
+    std::string name;
+    std::size_t section = 0;
+    /// From the start of the section.
+    std::uint64_t first_bit = 0;
+    std::uint64_t bits = 0;
+    bool is_bool = false;
+    std::set<std::int64_t> values;
+  };
+
+  /// `settings` are those of the whole object, which must outlive this.
+  Switches(ObjectGuards& guards, const std::vector<Global>& settings, std::size_t program);
 
   [[nodiscard]] bool empty() const { return variables_.empty(); }
+
+  /// For the values as compiled.
+  [[nodiscard]] std::vector<Lever> levers() const;
+
+  /// The name of the variable, or of the part of one, that a branch tests. Empty if that is no setting.
+  [[nodiscard]] std::string setting_behind(const BranchGuard& guard) const;
 
   /// The bytes of each variable under a setup.
   [[nodiscard]] std::vector<Bytes> values_under(const LoadSetup& setup) const;
@@ -68,7 +86,7 @@ class Switches {
   std::vector<Variable> variables_;
   std::vector<Field> fields_;
   /// By the section and the offset of what the code loads, the values that decide its branches.
-  std::map<std::pair<std::size_t, std::uint64_t>, std::set<std::int64_t>> compared_;
+  std::map<DataPlace, std::set<std::int64_t>> compared_;
 };
 
 }  // namespace bpftrim
