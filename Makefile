@@ -10,7 +10,7 @@ RACE_SECONDS ?= 60
 # And these two.
 RANDOM_PROGRAMS ?= 10080
 MUTANTS ?= 1000
-# docs/install.md describes this and the variables BASE and CONTAINER.
+# docs/install.md describes this and the variables BASE, CONTAINER and PLATFORM.
 IMAGE ?= localhost/bpftrim
 # To lint the units that hold a few files: make lint-tidy TIDY_FILES=engine/bpf/insn.cpp
 TIDY_FILES ?=

@@ -23,18 +23,24 @@ inputs:
       Each adds an assumption. They replace those of the configuration.
   kernels:
     description: >-
-      The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.12". With none,
-      nothing is loaded. Empty leaves the choice to the configuration and the engine.
+      The kernels that must load the programs, one a line or separated by spaces, such as "5.10 6.18 6.12/arm64".
+      A kernel may also be latest, an image, packages as in "a.deb + b.deb", URL#sha256=HEX or oci://REGISTRY/NAME:TAG,
+      each with NAME= before it if you like. With none, nothing is loaded. Empty leaves the choice to the configuration
+      and the engine.
   config:
     description: The configuration file, or none. Empty means bpftrim.yml, if there is one.
   max-instructions:
     description: >-
-      Budgets for each program's size in slots, separated by spaces: 4096, growth such as "+20" or +5%, or a limit for
-      some programs such as trace_*:400.
+      Budgets for each program's size in slots, separated by spaces: 4096, growth such as "+20" or +5%, growth with a
+      floor such as "+5% or +50", or a limit for some programs such as trace_*:400.
   max-verifier-work:
     description: >-
       Budgets for the instructions that each kernel's verifier walks in each program, separated by spaces: 500000, growth
       such as "+2000" or +10%, a share of the kernel's limit such as 80%, or a limit for some programs such as xdp_*:50%.
+  min-coverage:
+    description: >-
+      The least share of each program that some verifier must walk, such as 90%, or that of some programs such as
+      xdp_*:100%.
   gate:
     description: true fails the step on a broken budget or a new load failure. strict also needs a baseline, and a verifier for each budget on its figures. false only reports.
     default: 'true'

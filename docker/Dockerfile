@@ -1,39 +1,48 @@
 # The engine with QEMU, bpftool and three guest kernels. Build from the repository's root: see docs/install.md.
 ARG BASE=debian:13-slim
+# The base for the machine that builds, where BASE names an image for one machine only.
+ARG BUILD_BASE=${BASE}
 
-FROM ${BASE} AS build
+# The compiler never runs under emulation. For another machine it is a cross compiler.
+FROM --platform=${BUILDPLATFORM} ${BUILD_BASE} AS toolchain
 WORKDIR /src
 COPY scripts/install-packages.sh scripts/packages.txt scripts/
 RUN scripts/install-packages.sh build image-build
+ARG TARGETARCH
+COPY scripts/cross-libraries.sh scripts/
+COPY docker/libraries.sh docker/
+RUN docker/libraries.sh "$TARGETARCH"
+
+FROM toolchain AS build
+ARG TARGETARCH
 COPY CMakeLists.txt CMakePresets.json LICENSE packaging.cmake ./
+COPY docker/compile.sh docker/probe.s docker/
+COPY share share
 COPY engine engine
 RUN --mount=type=cache,id=bpftrim-ccache,target=/ccache \
-    export CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M \
- && cmake --preset release -DBPFTRIM_TESTS=OFF \
- && cmake --build build --target bpftrim --parallel "$(nproc)" -- -k 0 \
- && cmake --install build --strip --prefix /out/installed
-COPY docker/probe.s ./
-# dpkg-shlibdeps names the packages of the libraries that the engine links. It insists on a control file.
-RUN bpf-as probe.s -o /out/probe.o \
- && mkdir debian && touch debian/control \
- && dpkg-shlibdeps -O /out/installed/bin/bpftrim > substitutions \
- && sed -n 's/^shlibs:Depends=//p' substitutions > /out/depends
+    CCACHE_DIR=/ccache CCACHE_COMPILERCHECK=content CCACHE_MAXSIZE=500M docker/compile.sh "$TARGETARCH" /out
 
-FROM ${BASE} AS runtime
-ARG DEBIAN_FRONTEND=noninteractive
+FROM --platform=${TARGETPLATFORM} ${BASE} AS tools
 COPY docker/dpkg.cfg /etc/dpkg/dpkg.cfg.d/bpftrim
-COPY --from=build /out/depends /usr/share/bpftrim/depends
-RUN apt-get -qq update \
- && apt-get -qq satisfy --yes --no-install-recommends "$(cat /usr/share/bpftrim/depends)" bpftool qemu-system-x86 > /dev/null \
- && apt-get clean \
- && rm -rf /var/lib/apt/lists/* /var/cache/debconf/*-old /var/lib/dpkg/*-old /var/log/apt /var/log/dpkg.log
+COPY docker/satisfy.sh /usr/local/sbin/satisfy
+# The second line is what fetches kernels.
+RUN satisfy bpftool qemu-system-arm qemu-system-x86 \
+            ca-certificates curl debian-archive-keyring skopeo
 
-# The engine fetches the kernels itself, and boots each one with the QEMU that the image will have.
+FROM tools AS runtime
+COPY --from=build /out/depends /usr/share/bpftrim/depends
+RUN satisfy "$(cat /usr/share/bpftrim/depends)"
+
+# The engine fetches the kernels itself, and boots each one with the QEMU that the image will have, unless that QEMU
+# would itself be emulated.
 FROM runtime AS kernels
+ARG BUILDARCH
+ARG TARGETARCH
+ENV BPFTRIM_CACHE_DIR=/usr/share/bpftrim BPFTRIM_ACCEL=tcg
 COPY --from=build /out/installed/bin/bpftrim /out/probe.o /tmp/
-RUN apt-get -qq update \
- && BPFTRIM_CACHE_DIR=/usr/share/bpftrim BPFTRIM_ACCEL=tcg \
-    /tmp/bpftrim stats /tmp/probe.o --kernel 5.10 --kernel 6.1 --kernel 6.12 \
+RUN set -- --kernel 5.10 --kernel 6.1 --kernel 6.12 \
+ && /tmp/bpftrim kernels fetch "$@" \
+ && if [ "$BUILDARCH" = "$TARGETARCH" ]; then /tmp/bpftrim stats /tmp/probe.o "$@"; fi \
  && chmod -R a+rX /usr/share/bpftrim
 
 FROM runtime

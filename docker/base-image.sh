@@ -35,7 +35,13 @@ chmod 755 "$root"
 
 echo "Making $name with debootstrap" >&2
 # In a mount namespace of its own, so that an interrupted run leaves nothing mounted.
-if ! log=$(unshare --mount debootstrap --variant=minbase --force-check-gpg trixie "$root" "$mirror" 2>&1); then
+apart=(unshare --mount)
+if [[ -n ${EMULATING_NAMESPACE:-} ]]; then
+  # In a user namespace, debootstrap can make no devices. It knows that of LXC.
+  apart=(nsenter --user="$EMULATING_NAMESPACE" env container=lxc unshare --mount --pid --fork --mount-proc)
+fi
+options=(--arch="${PLATFORM#*/}" --variant=minbase --force-check-gpg)
+if ! log=$("${apart[@]}" debootstrap "${options[@]}" trixie "$root" "$mirror" 2>&1); then
   tail -n 20 <<< "$log" >&2
   exit 1
 fi
@@ -46,4 +52,6 @@ find "$root/usr/share/doc" -type f ! -name copyright -delete
 # They describe this machine.
 rm -f "$root"/etc/{hostname,resolv.conf}
 
-tar -C "$root" -c . | "${container[@]}" import - "$name" > /dev/null
+machine=(--platform "$PLATFORM")
+[[ $CONTAINER != podman ]] || machine=(--arch "${PLATFORM#*/}")
+tar -C "$root" -c . | "${container[@]}" import "${machine[@]}" - "$name" > /dev/null

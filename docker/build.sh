@@ -10,12 +10,29 @@ shift
 
 if [[ -n ${BASE:-} ]]; then
   base=$BASE
-elif has_image debian:13-slim; then
+elif [[ $PLATFORM == "$own_platform" ]] && has_image debian:13-slim; then
   base=debian:13-slim
 else
-  base=localhost/bpftrim-base:trixie
+  build_base=localhost/bpftrim-base:trixie
+  has_image "$build_base" || PLATFORM=$own_platform docker/base-image.sh "$build_base"
+  base=$build_base
+  [[ $PLATFORM == "$own_platform" ]] || base+=-${PLATFORM#*/}
   has_image "$base" || docker/base-image.sh "$base"
 fi
 
+options=(--build-arg "BASE=$base" --build-arg "BUILD_BASE=${build_base:-$base}")
+if [[ $CONTAINER == podman ]]; then
+  # With --platform, podman 4.3 would take the compiler's base for that machine too.
+  options+=(--build-arg "TARGETPLATFORM=$PLATFORM" --build-arg "TARGETARCH=${PLATFORM#*/}")
+  options+=(--build-arg "BUILDARCH=${own_platform#*/}")
+else
+  options+=(--platform "$PLATFORM")
+fi
+if [[ -n ${EMULATING_NAMESPACE:-} ]]; then
+  # The steps of a build cannot join a user namespace, so podman does. There it has no cgroups and no trusted attributes.
+  container=(nsenter --user="$EMULATING_NAMESPACE" unshare --mount "${container[@]}" --storage-opt overlay.mountopt=userxattr)
+  options+=(--isolation chroot)
+fi
+
 # With the machine's network, apt reaches the mirror inside just as it does outside.
-"${container[@]}" build --network=host "${limits[@]}" --build-arg "BASE=$base" --file docker/Dockerfile --tag "$name" "$@" .
+"${container[@]}" build --network=host "${limits[@]}" "${options[@]}" --file docker/Dockerfile --tag "$name" "$@" .

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034
-# Sourced by the scripts beside it. CONTAINER names the container engine: podman, or else docker.
+# Sourced by the scripts beside it. CONTAINER names the container engine: podman, or else docker. PLATFORM names the
+# image's machine, and emulated.sh sets EMULATING_NAMESPACE.
 
 scripts=$(dirname "${BASH_SOURCE[0]}")/../scripts
 
@@ -11,6 +12,12 @@ else
   container=("$CONTAINER")
 fi
 limits=(--ulimit nofile=1024:1024 --ulimit nproc=4096:4096)
+
+own_platform=linux/$([[ $(uname -m) == aarch64 ]] && echo arm64 || echo amd64)
+if [[ ! ${PLATFORM:=$own_platform} =~ ^linux/(amd64|arm64)$ ]]; then
+  echo "PLATFORM is $PLATFORM, and neither linux/amd64 nor linux/arm64" >&2
+  exit 2
+fi
 
 has_image() {
   "${container[@]}" image inspect "$1" &> /dev/null

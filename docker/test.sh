@@ -12,14 +12,18 @@ trap 'rm -rf "$work"' EXIT
 install -m 644 "$2" "$work/in.o"
 cd "$work"
 
-if ((EUID == 0)); then
+if [[ -n ${EMULATING_NAMESPACE:-} ]]; then
+  # In a namespace that it has not made, podman knows no other user.
+  owner=0:0
+elif ((EUID == 0)); then
   owner=54321:54322
   chown "$owner" .
 else
   owner=$(id -u):$(id -g)
 fi
-options=(--rm --network none --cap-drop all --security-opt no-new-privileges "${limits[@]}")
-options+=(--user "$owner" --volume "$work:/work")
+isolated=(--rm --network none --cap-drop all --platform "$PLATFORM" "${limits[@]}")
+isolated+=(${EMULATING_NAMESPACE:+--userns "ns:$EMULATING_NAMESPACE"})
+options=("${isolated[@]}" --security-opt no-new-privileges --user "$owner" --volume "$work:/work")
 if ((EUID != 0)) && [[ $CONTAINER == podman ]]; then options+=(--userns keep-id); fi
 
 bpftrim() { "${container[@]}" run "${options[@]}" "$image" "$@"; }
@@ -62,8 +66,8 @@ default_kernel_is_a_guest() {
 
 # These capabilities are all that loading into the host's kernel takes. Without root on the host they grant nothing.
 default_kernel_stays_a_guest_with_privilege() {
-  "${container[@]}" run --rm --network none --cap-drop all --cap-add bpf --cap-add perfmon --cap-add net_admin \
-    --cap-add dac_override "${limits[@]}" --volume "$work:/work:ro" "$image" stats out.o --json |
+  "${container[@]}" run "${isolated[@]}" --cap-add bpf --cap-add perfmon --cap-add net_admin \
+    --cap-add dac_override --volume "$work:/work:ro" "$image" stats out.o --json |
     jq --exit-status '[.kernels[].name] == ["6.12"]'
 }
 
@@ -80,6 +84,16 @@ bpftool_reads_result() {
   "${container[@]}" run "${options[@]}" --entrypoint bpftool "$image" btf dump file out.o | grep FUNC
 }
 
+holds_tools() {
+  # shellcheck disable=SC2016 # The container's shell expands it.
+  "${container[@]}" run "${options[@]}" --entrypoint sh "$image" -ec '
+    for tool in qemu-system-x86_64 qemu-system-aarch64 curl skopeo; do $tool --version; done
+    test -s /usr/share/keyrings/debian-archive-keyring.gpg
+    test -s /etc/ssl/certs/ca-certificates.crt'
+}
+
+kernels_are_for_its_machine() { report "all(.kernels[]; .release | endswith(\"-${PLATFORM#*/}\"))"; }
+
 holds_headers_and_licence() {
   "${container[@]}" run "${options[@]}" --entrypoint cat "$image" \
     /usr/local/include/bpftrim/manifest.h /usr/local/share/doc/bpftrim/copyright
@@ -91,6 +105,7 @@ check 'the result is smaller' report '.totals.slots_after < .totals.slots_before
 for kernel in 5.10 6.1 6.12; do
   check "Linux $kernel loaded it" loaded_on "$kernel"
 done
+check "these are kernels for $PLATFORM" kernels_are_for_its_machine
 check "only the files asked for are written, as $owner" files_belong_to_caller
 check 'verify proves it' bpftrim verify in.o out.o --rewrites steps
 check 'apply gives the same bytes' apply_repeats_result
@@ -99,6 +114,7 @@ check 'it is 6.12 with the right to load programs too' default_kernel_stays_a_gu
 check 'by default 5.10 checks a result too' oldest_guest_has_a_say
 check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result
+check 'the tools that fetch and boot kernels run' holds_tools
 check 'the headers and the licence are there' holds_headers_and_licence
 
 echo "image: $passed passed, $failed failed"

@@ -29,7 +29,7 @@ import { Checkout } from './support/git';
 import { printable } from './support/text';
 import { type Event, isBranchEvent, isPullRequest, readEvent } from './workflow/event';
 import { InputError } from './workflow/input-error';
-import { type Inputs, readInputs, text } from './workflow/inputs';
+import { type Inputs, kernelFiles, readInputs, text } from './workflow/inputs';
 import { describeJob, type Job } from './workflow/job';
 import { runUrl } from './workflow/urls';
 
@@ -73,16 +73,19 @@ async function prepare(inputs: Inputs, job: Job, scratch: string, reuse: string[
   await refuseTargetCheckout(job, objects);
   const checkout = await Checkout.find(['.', path.dirname(objects[0] ?? '.')]);
   const folder = await prepareOutputFolder(inputs.outputDir);
-  const engine = await findEngine(inputs, scratch, {
+  const kernels = path.join(scratch, 'cache/kernels');
+  fs.mkdirSync(kernels, { recursive: true });
+  const engine = await findEngine(inputs, objects, scratch, {
     readable: [
       ...objects,
       ...reuse,
-      ...inputs.kernels,
+      ...inputs.kernels.flatMap(kernelFiles),
       inputs.config,
       inputs.packets,
       ...inputs.maps.map(({ file }) => file),
     ],
     writable: [scratch, folder.path],
+    kernels,
     cover: fs.mkdtempSync(path.join(scratch, 'empty-')),
   });
   return { inputs, job, objects, folder, scratch, engine, checkout };

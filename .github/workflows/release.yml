@@ -1,4 +1,5 @@
-# On a version tag: builds the image, tests it, pushes that very image, and gives its digest in the release notes.
+# On a version tag: builds and tests the image of each machine, pushes those very images under one name, and gives its
+# digest in the release notes.
 # docs/install.md lists the repository settings that this needs.
 name: Release
 
@@ -11,25 +12,21 @@ permissions: {}
 concurrency: release-${{ github.ref }}
 
 jobs:
+  # Each on a runner of its own machine, since only there the tests can boot the guests at their usual speed.
   image:
-    runs-on: ubuntu-24.04
+    strategy:
+      matrix:
+        include:
+          - { machine: amd64, runner: ubuntu-24.04 }
+          - { machine: arm64, runner: ubuntu-24.04-arm }
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 60
     permissions:
       contents: read
-      packages: write
-    outputs:
-      pinned: ${{ steps.push.outputs.pinned }}
     env:
       CONTAINER: docker
-      REGISTRY: ${{ vars.IMAGE_REGISTRY }}
+      IMAGE: localhost/bpftrim:${{ matrix.machine }}
     steps:
-      - name: Name the image
-        run: |
-          if [[ -z $REGISTRY ]]; then
-            echo "::error::Set the repository variable IMAGE_REGISTRY to the host of a container registry"
-            exit 1
-          fi
-          echo "IMAGE=$REGISTRY/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}" >> "$GITHUB_ENV"
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
@@ -50,6 +47,35 @@ jobs:
           fi
           make examples
           docker/test.sh "$IMAGE" build/examples/firewall.bpf.o
+      - run: docker save --output "$RUNNER_TEMP/image.tar" "$IMAGE"
+      - uses: actions/upload-artifact@v4
+        with:
+          name: image-${{ matrix.machine }}
+          path: ${{ runner.temp }}/image.tar
+          retention-days: 1
+
+  # Nothing is published unless both have passed.
+  push:
+    needs: image
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      packages: write
+    outputs:
+      pinned: ${{ steps.push.outputs.pinned }}
+    env:
+      REGISTRY: ${{ vars.IMAGE_REGISTRY }}
+    steps:
+      - name: Name the image
+        run: |
+          if [[ -z $REGISTRY ]]; then
+            echo "::error::Set the repository variable IMAGE_REGISTRY to the host of a container registry"
+            exit 1
+          fi
+          echo "IMAGE=$REGISTRY/${GITHUB_REPOSITORY,,}:${GITHUB_REF_NAME#v}" >> "$GITHUB_ENV"
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: image-*
       - name: Push
         id: push
         env:
@@ -59,13 +85,18 @@ jobs:
         run: |
           docker login "$REGISTRY" --username "$REGISTRY_USER" --password-stdin <<< "$REGISTRY_PASSWORD"
           trap 'docker logout "$REGISTRY"' EXIT
-          docker push "$IMAGE"
-          reference=$(docker image inspect --format '{{index .RepoDigests 0}}' "$IMAGE")
-          echo "pinned=$IMAGE@${reference#*@}" >> "$GITHUB_OUTPUT"
+          for machine in amd64 arm64; do
+            docker load --input "image-$machine/image.tar"
+            docker tag "localhost/bpftrim:$machine" "$IMAGE-$machine"
+            docker push "$IMAGE-$machine"
+          done
+          docker buildx imagetools create --tag "$IMAGE" "$IMAGE-amd64" "$IMAGE-arm64"
+          digest=$(docker buildx imagetools inspect --format '{{json .Manifest}}' "$IMAGE" | jq --raw-output .digest)
+          echo "pinned=$IMAGE@$digest" >> "$GITHUB_OUTPUT"
 
   # A job of its own, so that the build runs without the right to write to the repository.
   notes:
-    needs: image
+    needs: push
     runs-on: ubuntu-24.04
     timeout-minutes: 5
     permissions:
@@ -73,7 +104,7 @@ jobs:
     env:
       GH_TOKEN: ${{ github.token }}
       GH_REPO: ${{ github.repository }}
-      PINNED: ${{ needs.image.outputs.pinned }}
+      PINNED: ${{ needs.push.outputs.pinned }}
     steps:
       - name: Give out the digest
         run: |

@@ -24,7 +24,7 @@ spec:
       description: The commands that make what bpftrim.yml declares, separated by spaces, of fuse and specialize.
       default: ''
     curl-image:
-      description: An image with curl and a shell, for the baseline. The bpftrim image has no HTTP client.
+      description: An image with curl and a shell, for the baseline. It is smaller than the bpftrim image, which would do too.
       default: buildpack-deps:trixie-curl
 ---
 .bpftrim:

@@ -1,5 +1,6 @@
 // The engine in a container: no network, no capabilities, none of the job's variables, and a workspace that it can
-// only read. Files have the same paths inside as outside, so arguments and reports need no translation.
+// only read. Files have the same paths inside as outside, so arguments and reports need no translation. Only
+// the container that fetches kernels has a network, and it boots none.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -12,12 +13,20 @@ import type { Inputs } from '../workflow/inputs';
 
 const KVM = '/dev/kvm';
 
+export const MIRROR_VARIABLES = ['BPFTRIM_DEBIAN_MIRROR', 'BPFTRIM_DEBIAN_ARCHIVE'];
+const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]);
+
 export type Runtime = 'docker' | 'podman';
+
+/** `unpack` may write the cache of kernels, and `fetch` has the runner's network as well. */
+type Role = 'measure' | 'unpack' | 'fetch';
 
 export interface Mounts {
   /** The files that the engine reads. The working directory is visible anyway. */
   readable: string[];
   writable: string[];
+  /** The folder "kernels" of the engine's cache. */
+  kernels: string;
   /** An empty folder to hide each .git with, since actions/checkout leaves the token there. */
   cover: string;
 }
@@ -31,19 +40,26 @@ export async function findRuntime(choice: Inputs['container']): Promise<Runtime>
 }
 
 /** The command to which the engine's arguments are added. */
-export function containerCommand(runtime: Runtime, image: string, mounts: Mounts): string[] {
+export function containerCommand(runtime: Runtime, image: string, mounts: Mounts, role: Role = 'measure'): string[] {
   const [uid, gid] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
   const isRootless = runtime === 'podman' && uid !== 0;
   return [
-    ...[runtime, 'run', '--rm', '--pull=never', '--network=none', '--cap-drop=all'],
+    ...[runtime, 'run', '--rm', '--pull=never', `--network=${role === 'fetch' ? 'host' : 'none'}`, '--cap-drop=all'],
     ...['--security-opt=no-new-privileges', '--security-opt=label=disable'],
     isRootless ? '--userns=keep-id' : `--user=${uid}:${gid}`,
-    ...kvmOptions(isRootless),
-    ...(process.env.BPFTRIM_ACCEL ? ['--env=BPFTRIM_ACCEL'] : []),
+    ...(role === 'measure' ? [...kvmOptions(isRootless), ...passedOn(['BPFTRIM_ACCEL'])] : []),
+    // Podman would make the workspace the home, where curl and skopeo look for their settings.
+    ...(role === 'fetch' ? ['--env=HOME=/tmp', ...passedOn([...MIRROR_VARIABLES, ...PROXY_VARIABLES])] : []),
     ...mountOptions(mounts),
+    bind(mounts.kernels, mounts.kernels, role === 'measure'),
+    `--env=BPFTRIM_CACHE_DIR=${path.dirname(mounts.kernels)}`,
     `--workdir=${process.cwd()}`,
     image,
   ];
+}
+
+function passedOn(variables: string[]): string[] {
+  return variables.filter((name) => process.env[name]).map((name) => `--env=${name}`);
 }
 
 /** On hosted runners only the device's group may open it. A runtime that is root can put the engine into that group. */

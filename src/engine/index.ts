@@ -7,6 +7,7 @@ import { InputError } from '../workflow/input-error';
 import type { Inputs } from '../workflow/inputs';
 import { containerCommand, findRuntime, type Mounts } from './container';
 import { provideImage } from './image';
+import { provideKernels } from './kernels';
 
 const EXIT_MEANINGS = new Map([
   [1, 'A check failed'],
@@ -18,8 +19,8 @@ const EXIT_MEANINGS = new Map([
 export type Engine = (args: string[], accepts?: (exitCode: number) => boolean) => Promise<void>;
 
 /** The binary that `engine` names, else the container of `image`, else bpftrim on PATH, else a container built here. */
-export async function findEngine(inputs: Inputs, scratch: string, mounts: Mounts): Promise<Engine> {
-  const [program = '', ...prefix] = await engineCommand(inputs, scratch, mounts);
+export async function findEngine(inputs: Inputs, objects: string[], scratch: string, mounts: Mounts): Promise<Engine> {
+  const [program = '', ...prefix] = await engineCommand(inputs, objects, scratch, mounts);
   return async (args, accepts) => {
     const exit = await runLogged('The engine', program, [...prefix, ...args]);
     if (exit.code !== 0 && !accepts?.(exit.code)) {
@@ -28,7 +29,7 @@ export async function findEngine(inputs: Inputs, scratch: string, mounts: Mounts
   };
 }
 
-async function engineCommand(inputs: Inputs, scratch: string, mounts: Mounts): Promise<string[]> {
+async function engineCommand(inputs: Inputs, objects: string[], scratch: string, mounts: Mounts): Promise<string[]> {
   if (inputs.engine) {
     const named = (await which(path.resolve(inputs.engine))) || (await which(inputs.engine));
     if (!named) throw new InputError('engine', `"${inputs.engine}" is not an executable file`);
@@ -41,5 +42,7 @@ async function engineCommand(inputs: Inputs, scratch: string, mounts: Mounts): P
   if (inputs.kernels.includes('host')) {
     throw new InputError('kernels', 'the container may not load programs into "host"; that takes "engine"', '6.12');
   }
-  return containerCommand(runtime, await provideImage(runtime, inputs, scratch), mounts);
+  const image = await provideImage(runtime, inputs, scratch);
+  await provideKernels(runtime, image, mounts, inputs, objects);
+  return containerCommand(runtime, image, mounts);
 }

@@ -24,7 +24,7 @@ const header = {
 const load = v.object({
   loaded: v.boolean(),
   outcome: v.optional(v.picklist(['loaded', 'refused', 'unloadable', 'unverified'])),
-  /** The kernel gave no verdict in time. The outcome is then `unverified`. */
+  /** The kernel gave no verdict in time, or lacks a feature. The outcome is then `unverified`. */
   undecided: v.optional(v.boolean()),
   verified_instructions: v.nullish(count),
   jit_bytes: v.nullish(count),
@@ -109,9 +109,14 @@ const fusion = v.variant('kind', [
 
 export const fuseReport = v.object({ ...optimizeReport.entries, command: v.literal('fuse'), fusions: v.array(fusion) });
 
+const percent = v.pipe(v.number(), v.minValue(0), v.maxValue(100));
+/** The share that some verifier walked, and what hides the rest, the most first. Dead code has no cause. */
+const coverage = v.object({ percent, hidden: v.array(v.object({ kind: v.string(), cause: reason })) });
+
 const measuredProgram = v.object({
   name: v.string(),
   slots: count,
+  coverage: v.optional(coverage),
   stack_bytes: v.nullish(count),
   maps: v.nullish(count),
   kernels: v.array(v.object({ kernel: v.string(), configuration: reason, ...load.entries })),
@@ -175,6 +180,9 @@ const checkedProgram = v.object({
   slots: count,
   kernels: configuredLoads,
   rodata_loads: v.optional(configuredLoads, []),
+  coverage: v.optional(coverage),
+  /** The programs that are of no use while this one does not load. */
+  holds_back: v.optional(v.object({ struct_ops: strings, tail_calls: strings })),
   runs: v.optional(v.array(workloadRun)),
   former: v.optional(v.object({ object: v.string(), name: v.string() })),
   unjudged_budgets: v.optional(v.array(v.object({ metric: v.string(), limit: v.string() })), []),
@@ -224,7 +232,7 @@ export const checkReport = v.object({
   }),
   declared_fusions: v.optional(v.array(v.object({ name: v.string(), kind: v.string() }))),
   declared_specializations: v.optional(v.array(v.object({ name: v.string() }))),
-  totals: v.object({ slots: count }),
+  totals: v.object({ slots: count, coverage_percent: v.optional(percent) }),
   base: v.optional(
     v.object({
       slots: count,
@@ -294,6 +302,7 @@ export type Report = OptimizeReport | StatsReport;
 export type CheckReport = v.InferOutput<typeof checkReport>;
 export type CheckedProgram = v.InferOutput<typeof checkedProgram>;
 export type CheckedLoad = v.InferOutput<typeof checkedLoad>;
+export type Coverage = v.InferOutput<typeof coverage>;
 export type Explanation = v.InferOutput<typeof explanation>;
 export type Place = v.InferOutput<typeof place>;
 export type HotSpot = v.InferOutput<typeof hotSpot>;
@@ -336,6 +345,16 @@ export function hasBudget({ budgets, unjudged_budgets }: CheckedProgram): boolea
   return budgets.length + unjudged_budgets.length > 0;
 }
 
+/** Whether its limit is the least that is allowed. Every other is the most. */
+export function isMinimum({ metric }: Budget): boolean {
+  return metric === 'coverage';
+}
+
+export function isBroken(budget: Budget): boolean {
+  const { holds, value, allowed } = budget;
+  return !holds && (isMinimum(budget) ? value < allowed : value > allowed);
+}
+
 export function isChanged({ status }: OptimizedProgram): boolean {
   return status === 'optimized' || status === 'rescued';
 }
@@ -349,7 +368,7 @@ export function isBlocking({ level }: Finding): boolean {
   return level === 'failure' || level === 'undecided';
 }
 
-/** Whether it is about a load on which the kernel gave no verdict in time. */
+/** Whether it is about a load on which the kernel gave no verdict, for want of time or of a feature. */
 export function isTimeout({ kind, level }: Finding): boolean {
   return kind === 'unverified' && level === 'undecided';
 }

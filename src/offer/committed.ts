@@ -48,7 +48,8 @@ export async function loadsSinceCommit(
   const file = path.join(scratch, 'committed.json');
   const args = [
     ...['stats', ...asked, '--report', file, ...option('--config', inputs.config)],
-    ...option('--kernel', ...report.kernels.map(({ name }) => name)),
+    // A name in the report leads back to a kernel of the configuration or a default one, but not to one of the workflow.
+    ...option('--kernel', ...(inputs.kernels.length > 0 ? inputs.kernels : report.kernels.map(({ name }) => name))),
   ];
   // A committed program that is too slow for a verdict is not known to load.
   await engine(args, (exitCode) => exitCode === 3 && fs.existsSync(file));

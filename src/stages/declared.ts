@@ -7,9 +7,8 @@ import { loadOptions, option } from '../engine/command-line';
 import { type CheckReport, type DeclaredReports, readReport } from '../model/report';
 import { readRecords, type RecordKind } from '../model/rewrite-file';
 import { Cancelled } from '../support/errors';
+import { DEFAULT_CONFIGURATIONS } from '../workflow/inputs';
 import type { Step } from './step';
-
-export const DEFAULT_CONFIGURATIONS = ['bpftrim.yml', 'bpftrim.yaml'];
 
 /** How one run divides its objects and its time between `optimize`, `fuse` and `specialize`. */
 interface Division {

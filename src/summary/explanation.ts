@@ -55,7 +55,11 @@ function heading({ program, load, kernels }: ExplainedLoad): string {
     load.configuration === 'default' ? '' : `under ${code(load.configuration)}`,
     load.rodata ? `with ${code(`.rodata ${load.rodata}`)}` : '',
   );
-  if (!load.loaded) return `${subject} ${load.undecided ? 'is undecided' : 'does not load'} ${setting}`;
+  if (load.undecided) return `${subject} is undecided ${setting}`;
+  if (!load.loaded) {
+    const heldBack = load.rodata ? [] : [...new Set(Object.values(program.holds_back ?? {}).flat())];
+    return `${subject} does not load ${setting}${heldBack.length > 0 ? `, and holds back ${names(heldBack)}` : ''}`;
+  }
   const change = workChange(program, load);
   if (!change || change.before === change.after)
     return `${subject} takes ${counted(load.verified_instructions ?? 0, UNIT)} ${setting}`;

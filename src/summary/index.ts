@@ -3,6 +3,7 @@
 import { hasBudget, hasFailed, programsOf, type Report } from '../model/report';
 import type { Review } from '../model/review';
 import { isUndecided } from '../model/verifier';
+import { coverageSection } from './coverage';
 import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
 import { alert, blocks, prose } from './markdown';
@@ -46,6 +47,7 @@ export function jobSummary(review: Review, report: Report, origin: ReviewOrigin)
       ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
       : '',
     reportSummary(report),
+    isGated || report.command === 'stats' ? '' : coverageSection(check, DECLARED_BYTES),
     isGated ? '' : runsTable(review, DECLARED_BYTES),
     isGated ? '' : explanationSection(check, GATE_BYTES),
     fusionSection(review.fusions, DECLARED_BYTES),

@@ -8,7 +8,9 @@ import {
   type Finding,
   hasBudget,
   isBlocking,
+  isBroken,
   isChanged,
+  isMinimum,
   isRejected,
   type OptimizedProgram,
   programsOf,
@@ -16,6 +18,7 @@ import {
 import type { Latency, Review } from '../model/review';
 import { isUndecided, workChange } from '../model/verifier';
 import { grouped, relativeChange, signed } from '../support/text';
+import { coverageColumn } from './coverage';
 import { code, type Column, prose, table } from './markdown';
 import { figure, timeChange, withChange } from './parts';
 
@@ -71,14 +74,18 @@ export function reviewTable(review: Review, rows: Row[], maxBytes: number): stri
   const { check, optimize } = review;
   const when = (isShown: unknown, title: string, cell: Column<Row>['cell']): Column<Row>[] =>
     isShown ? [{ title, cell, numeric: true }] : [];
+  // A kernel of another machine may have seen none of these programs.
+  const loads = rows.flatMap(({ head }) => head?.kernels ?? []);
+  const kernels = check.kernels.filter(({ name }) => loads.length === 0 || loads.some(({ kernel }) => kernel === name));
   const columns: Column<Row>[] = [
     { title: 'Program', cell: programCell(rows) },
     ...when(check.base, 'Base', ({ baseSlots }) => (baseSlots === undefined ? 'new' : grouped(baseSlots))),
     ...when(true, check.base ? 'Head' : 'Slots', headCell),
     ...when(optimize, 'Optimized', optimizedCell),
-    ...check.kernels
+    ...kernels
       .slice(0, MAX_KERNEL_COLUMNS)
       .flatMap(({ name }) => when(true, `Verifier ${prose(name)}`, (row) => verifierCell(row, name))),
+    ...coverageColumn(rows, ({ head }) => head?.coverage),
     ...when(review.latency.length > 0, 'Latency', latencyCell),
     ...(rows.some(({ head }) => head && hasBudget(head)) ? [{ title: 'Budget', cell: budgetCell }] : []),
   ];
@@ -156,34 +163,50 @@ function latencyCell({ latency }: Row): string {
   return [time, made, gained && `optimized&nbsp;${gained}`].filter(Boolean).join(', ');
 }
 
-/** A time that is over by no more than the noise has no room left, and is not over. */
-function withinNoise(budget: Budget): Budget {
-  return budget.holds ? { ...budget, value: Math.min(budget.value, budget.allowed) } : budget;
+/** The room that a budget leaves when none of it is used. For one on growth, that counts from the base. */
+function spanOf(budget: Budget): number {
+  const { limit, allowed } = budget;
+  if (isMinimum(budget)) return 100 - allowed;
+  if (!limit.startsWith('+')) return allowed;
+  const spans = limit.split(' or ').map((part) => {
+    const growth = Number(part.replace(/[^\d.]/g, ''));
+    return part.endsWith('%') ? (allowed * growth) / (100 + growth) : growth;
+  });
+  return Math.max(...spans);
 }
 
-/** How much of a budget is used. For one on growth, that counts from the base. */
-function usedShare({ limit, value, allowed }: Budget): number {
-  const growth = limit.startsWith('+') ? Number(limit.replace(/[^\d.]/g, '')) : undefined;
-  const span = growth !== undefined && limit.endsWith('%') ? (allowed * growth) / (100 + growth) : (growth ?? allowed);
-  if (value > allowed) return Infinity;
-  return span > 0 ? Math.max(0, 1 - (allowed - value) / span) : Number(value === allowed);
+/** A time that is over by no more than the noise has no room left, and is not over. */
+function roomIn(budget: Budget): number {
+  const room = isMinimum(budget) ? budget.value - budget.allowed : budget.allowed - budget.value;
+  return isBroken(budget) ? room : Math.max(0, room);
+}
+
+function usedShare(budget: Budget): number {
+  const [span, room] = [spanOf(budget), roomIn(budget)];
+  if (isBroken(budget)) return Infinity;
+  return span > 0 ? Math.max(0, 1 - room / span) : Number(room === 0);
+}
+
+function roomText(budget: Budget): string {
+  const { metric, allowed } = budget;
+  if (isMinimum(budget)) return `${isBroken(budget) ? '**under**' : 'meets'} the minimum of ${allowed}% walked`;
+  const distance = Math.abs(roomIn(budget));
+  const amount = metric === 'time' ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
+  const room = isBroken(budget) ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
+  return metric === 'instructions' ? room : `${room} of ${prose(metric)}`;
 }
 
 /** The budget with the least room. One that fails counts before one that only warns. No room is shown while another is not judged. */
 function budgetCell({ head }: Row): string {
-  const budgets = (head?.budgets ?? []).map(withinNoise);
+  const budgets = head?.budgets ?? [];
   const hard = budgets.filter(({ level }) => level === 'fail');
   const [tightest] = [...(hard.length > 0 ? hard : budgets)].sort((a, b) => usedShare(b) - usedShare(a) || 0);
-  if (head?.unjudged_budgets.length && !(tightest && tightest.value > tightest.allowed)) return 'not&nbsp;judged';
+  if (head?.unjudged_budgets.length && !(tightest && isBroken(tightest))) return 'not&nbsp;judged';
   if (!tightest) return '';
-  const { value, allowed, metric } = tightest;
   const share = usedShare(tightest);
   const filled = Math.max(1, Math.round(Math.min(share, 1) * BAR_CELLS));
-  const colour = value > allowed ? '🟥' : share >= NEARLY_SPENT ? '🟨' : '🟩';
-  const distance = Math.abs(value - allowed);
-  const amount = metric === 'time' ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
-  const room = value > allowed ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
+  const colour = isBroken(tightest) ? '🟥' : share >= NEARLY_SPENT ? '🟨' : '🟩';
   // A word joiner keeps the bar on one line.
   const bar = Array.from({ length: BAR_CELLS }, (_, cell) => (cell < filled ? colour : '⬜')).join('\u2060');
-  return `${bar}&nbsp;${room}${metric === 'instructions' ? '' : ` of ${prose(metric)}`}`;
+  return `${bar}&nbsp;${roomText(tightest)}`;
 }

@@ -3,12 +3,21 @@
 import path from 'node:path';
 
 import { goalTotals, goalUnit } from '../model/gains';
-import { type CheckReport, type Finding, isBlocking, isTimeout, programsOf } from '../model/report';
+import {
+  type CheckReport,
+  type Finding,
+  isBlocking,
+  isBroken,
+  isMinimum,
+  isTimeout,
+  programsOf,
+} from '../model/report';
 import type { Baseline, Review } from '../model/review';
 import { isForLatency } from '../model/speed';
 import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
 import { counted, fromTo, grouped, percentage, relativeChange, signed } from '../support/text';
 import { BUDGET_INPUTS } from '../workflow/inputs';
+import { coverageSentence } from './coverage';
 import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
 import { alert, code, type Column, fenced, folded, list, page, paragraph, prose, table } from './markdown';
@@ -45,7 +54,7 @@ export function reviewPage(review: Review, origin: ReviewOrigin, maxBytes: numbe
     [
       [() => `### ${reviewVerdict(review, growthClause(review.check))}`],
       [(room) => list(open.map(findingItem), room), 3],
-      [() => paragraph(totals(review), repairs(review), savings(review))],
+      [() => paragraph(totals(review), coverageSentence(review.check), repairs(review), savings(review))],
       [() => baselineNote(review.baseline)],
       [(room) => reviewTable(review, rows, room), 8],
       [(room) => runsTable(review, room), 3],
@@ -93,7 +102,13 @@ export function reviewVerdict({ check, isEnforced }: Review, growth = ''): strin
     new Set(failures.filter(isMeant).map(({ object, program }) => JSON.stringify([object, program]))).size;
   const unloaded = programsWith(({ kind, rodata }) => !rodata && ['refused', 'unloadable'].includes(kind));
   const switchedOff = programsWith((finding) => Boolean(finding.rodata) && !isTimeout(finding));
-  const overBudget = programsWith(({ kind }) => kind === 'over-budget');
+  const onlyLacksCoverage = ({ object, program }: Finding): boolean => {
+    const { budgets = [] } = programs.find((each) => each.object === object && each.name === program) ?? {};
+    const broken = budgets.filter((budget) => budget.level === 'fail' && isBroken(budget));
+    return broken.length > 0 && broken.every(isMinimum);
+  };
+  const overBudget = programsWith((finding) => finding.kind === 'over-budget' && !onlyLacksCoverage(finding));
+  const underMinimum = programsWith((finding) => finding.kind === 'over-budget' && onlyLacksCoverage(finding));
   const overLimit = programsWith(({ kind }) => kind === 'over-limit');
   if (failures.length > 0) {
     const faults = [
@@ -101,6 +116,7 @@ export function reviewVerdict({ check, isEnforced }: Review, growth = ''): strin
       saidOf(switchedOff, 'is refused behind a .rodata switch', 'are refused behind .rodata switches'),
       saidOf(overLimit, "is over the verifier's limit", "are over the verifier's limit"),
       saidOf(overBudget, 'is over budget', 'are over budget'),
+      saidOf(underMinimum, 'is under the minimum coverage', 'are under the minimum coverage'),
       undecided,
     ];
     const text = faults.filter(Boolean).join(', ') || 'the budgets cannot be judged';

@@ -1,5 +1,6 @@
 import { isRejected, type MeasuredProgram, programsOf, type StatsReport } from '../model/report';
 import { counted, grouped } from '../support/text';
+import { coverageColumn } from './coverage';
 import { alert, blocks, type Column, table } from './markdown';
 import {
   figure,
@@ -35,16 +36,16 @@ export function statsDetails(report: StatsReport): string {
   return blocks(
     kernelNote(report),
     refused > 0 ? alert('WARNING', `A kernel refuses ${counted(refused, 'program')}.`) : '',
-    slow > 0 ? alert('WARNING', `Undecided: a kernel gave no verdict in time on ${counted(slow, 'program')}.`) : '',
+    slow > 0 ? alert('WARNING', `Undecided: a kernel gave no verdict on ${counted(slow, 'program')}.`) : '',
     unverified > 0 ? alert('NOTE', `No verifier saw ${counted(unverified, 'program')}.`) : '',
-    table(columns(report), programs, MAIN_TABLE_BYTES),
+    table(columns(report, programs), programs, MAIN_TABLE_BYTES),
     refusalsSection(refusals),
     skippedFunctionsSection(report),
     footer(report, 'A `time-budget` above 0 also optimizes.'),
   );
 }
 
-function columns(report: StatsReport): Column<Row>[] {
+function columns(report: StatsReport, rows: Row[]): Column<Row>[] {
   return [
     OBJECT_COLUMN,
     PROGRAM_COLUMN,
@@ -52,5 +53,6 @@ function columns(report: StatsReport): Column<Row>[] {
     { title: 'Stack bytes', numeric: true, cell: (row) => figure(row.stack_bytes) },
     { title: 'Maps', numeric: true, cell: (row) => figure(row.maps) },
     ...kernelColumns<Row['kernels'][number]>(report, LOAD_FIGURES, loadFigure),
+    ...coverageColumn(rows, ({ coverage }) => coverage),
   ];
 }

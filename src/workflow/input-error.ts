@@ -7,6 +7,7 @@ const EXAMPLES = {
   specialize: 'false',
   'max-instructions': '4096',
   'max-verifier-work': '+10%',
+  'min-coverage': '90%',
   goal: 'verifier',
   allow: 'merge-shared direct-reads',
   gate: 'strict',

@@ -19,10 +19,21 @@ export const DEFAULTS = {
   container: 'auto',
 };
 
+export const DEFAULT_CONFIGURATIONS = ['bpftrim.yml', 'bpftrim.yaml'];
+
+const COUNT = String.raw`(?:0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[,_]\d{3}){1,2})`;
+const PERCENT = String.raw`\d{1,4}(?:\.\d{1,2})?%`;
+const MAXIMUM = {
+  syntax: String.raw`\+?${COUNT}|\+?${PERCENT}|\+${PERCENT} or \+${COUNT}|\+${COUNT} or \+${PERCENT}`,
+  examples: '400, +20, +5%, +5% or +50, or NAME:400',
+};
+const MINIMUM = { syntax: String.raw`100%|\d{1,2}(?:\.\d{1,2})?%`, examples: '90% or NAME:90%' };
+
 /** The engine's metric that each of these inputs limits. */
 export const BUDGET_INPUTS = [
-  { input: 'max-instructions', metric: 'instructions' },
-  { input: 'max-verifier-work', metric: 'verified-instructions' },
+  { input: 'max-instructions', metric: 'instructions', ...MAXIMUM },
+  { input: 'max-verifier-work', metric: 'verified-instructions', ...MAXIMUM },
+  { input: 'min-coverage', metric: 'coverage', ...MINIMUM },
 ] as const;
 
 const OPT_INS = ['atomic-add', 'merge-shared', 'direct-reads', 'perfmon', 'inline'];
@@ -76,7 +87,9 @@ export function readInputs(): Inputs {
     config: text('config') === 'none' ? 'none' : existingFile('config', text('config')),
     fuses: choice('fuse', ['true', 'false']) === 'true',
     specializes: choice('specialize', ['true', 'false']) === 'true',
-    budgets: BUDGET_INPUTS.flatMap((each) => list(each.input).map((word) => parseBudget(each, word))),
+    budgets: BUDGET_INPUTS.flatMap((each) =>
+      joinedAt('or', each.input, list(each.input)).map((word) => parseBudget(each, word)),
+    ),
     gate: choice('gate', ['true', 'false', 'strict']),
     basePatterns: list('base-objects'),
     baseCommand: text('base-command'),
@@ -137,9 +150,9 @@ function parsePatterns(value: string): string[] {
   return patterns;
 }
 
-function parseBudget({ input, metric }: (typeof BUDGET_INPUTS)[number], word: string): string {
-  const match = /^(.+:)?(\+?(?:0|[1-9]\d{0,8}|[1-9]\d{0,2}(?:[,_]\d{3}){1,2}|\d{1,4}(?:\.\d{1,2})?%))$/.exec(word);
-  if (!match) throw new InputError(input, `"${word}" is not a limit such as 400, +20, +5% or NAME:400`);
+function parseBudget({ input, metric, syntax, examples }: (typeof BUDGET_INPUTS)[number], word: string): string {
+  const match = new RegExp(`^(.+:)?(${syntax})$`).exec(word);
+  if (!match) throw new InputError(input, `"${word}" is not a limit such as ${examples}`);
   const [, pattern = '', limit = ''] = match;
   return `${pattern}${metric}=${limit}`;
 }
@@ -178,19 +191,36 @@ function parseTimeBudget(value: string): number {
 }
 
 function parseOptIns(value: string): string[] {
-  const rules = [...wordsOf('allow', value)];
+  const rules = [...new Set(wordsOf('allow', value))];
   const unknown = rules.find((rule) => !OPT_INS.includes(rule));
   if (unknown) throw new InputError('allow', `"${unknown}" is none of ${OPT_INS.join(', ')}`);
   return rules;
 }
 
-/** For names, which hold no comma. */
-function wordsOf(input: InputName, value: string): Set<string> {
-  return new Set(splitList(input, value).flatMap((word) => word.split(',').filter(Boolean)));
+/** For names, which hold no comma, except in a URL before its digest. */
+function wordsOf(input: InputName, value: string): string[] {
+  return splitList(input, value).flatMap((word) => word.match(/(?:https?:\/\/[^#]*|[^,])+/g) ?? []);
+}
+
+/** Makes one word of those that `joint` stands between. */
+function joinedAt(joint: string, input: InputName, words: string[]): string[] {
+  const joined: string[] = [];
+  for (const [at, word] of words.entries()) {
+    if (word === joint && (at === 0 || (words[at + 1] ?? joint) === joint))
+      throw new InputError(input, `"${joint}" must stand between two values`);
+    joined.push(word === joint || words[at - 1] === joint ? `${joined.pop() ?? ''} ${word}` : word);
+  }
+  return joined;
+}
+
+/** Whatever may be a path in a kernel's "[NAME=]SOURCE". */
+export function kernelFiles(kernel: string): string[] {
+  const source = kernel.slice(kernel.indexOf('=') + 1);
+  return [kernel, source].flatMap((text) => [text, ...text.split(' + ')]);
 }
 
 function parseKernels(value: string): string[] {
-  const kernels = wordsOf('kernels', value);
+  const kernels = new Set(joinedAt('+', 'kernels', wordsOf('kernels', value)));
   for (const kernel of kernels) {
     if (kernel.startsWith('-')) throw new InputError('kernels', `"${kernel}" is not the name of a kernel`);
   }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 
-import { type Inputs, readInputs } from '../../src/workflow/inputs';
+import { type Inputs, kernelFiles, readInputs } from '../../src/workflow/inputs';
 import { inputVariables, type StepInputs } from './support/runner';
 import { useWorkspace } from './support/workspace';
 
@@ -69,12 +69,48 @@ describe('kernels', () => {
     ]);
   });
 
-  test.each(['none host', '--json'])('refuses %j', (kernels) => {
+  const URL = `https://example.com/a,b.rpm?v=1#sha256=${'0'.repeat(64)}`;
+
+  test.each([
+    ['latest 6.12/arm64,oci://example.com/k:6.6', ['latest', '6.12/arm64', 'oci://example.com/k:6.6']],
+    ['6.1 a.deb + b.deb 6.12.9+bpo', ['6.1', 'a.deb + b.deb', '6.12.9+bpo']],
+    ['x=a.deb + c.deb, y=b.deb +\n  c.deb + d.deb', ['x=a.deb + c.deb', 'y=b.deb + c.deb + d.deb']],
+    ['"a.deb + b.deb" "my a.deb" + b.deb', ['a.deb + b.deb', 'my a.deb + b.deb']],
+    [`rhel=${URL} + ${URL},6.1 # pinned`, [`rhel=${URL} + ${URL}`, '6.1']],
+  ])('reads %j', (text, kernels) => {
+    expect(read({ kernels: text }).kernels).toEqual(kernels);
+  });
+
+  test('the files of a kernel are found behind its name, and one by one', () => {
+    expect(kernelFiles('x=/k/a.deb + /k/b.deb')).toEqual(expect.arrayContaining(['/k/a.deb', '/k/b.deb']));
+    expect(kernelFiles('/k/CONFIG=y/vmlinuz')).toContain('/k/CONFIG=y/vmlinuz');
+  });
+
+  test.each(['none host', '--json', 'a.deb +', '+ a.deb', 'a.deb + + b.deb'])('refuses %j', (kernels) => {
     expect(() => read({ kernels })).toThrow(/^Input "kernels": .* Example: kernels: host$/);
   });
 });
 
+test('a growth budget may have a floor, and coverage has a minimum', () => {
+  const inputs = {
+    'max-instructions': '4,096 +5% or +50 +20 "trace_*:+8 or +1%"',
+    'max-verifier-work': '80% xdp_*:+10% or +2,000',
+    'min-coverage': '90% xdp_*:100%',
+  };
+  expect(read(inputs).budgets).toEqual([
+    ...['instructions=4,096', 'instructions=+5% or +50', 'instructions=+20', 'trace_*:instructions=+8 or +1%'],
+    ...['verified-instructions=80%', 'xdp_*:verified-instructions=+10% or +2,000'],
+    ...['coverage=90%', 'xdp_*:coverage=100%'],
+  ]);
+});
+
 test.each([
+  ['max-instructions', '+5% or'],
+  ['max-instructions', '400 or +5%'],
+  ['max-instructions', '+5% or +6%'],
+  ['min-coverage', '90'],
+  ['min-coverage', '+5%'],
+  ['min-coverage', '101%'],
   ['max-verifier-work', '1e6'],
   ['goal', 'fame'],
   ['allow', 'everything'],

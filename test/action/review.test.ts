@@ -3,11 +3,12 @@
 import { expect, test } from '@jest/globals';
 
 import { COMMENT_BYTES } from '../../src/github/comment';
-import type { Budget, Finding } from '../../src/model/report';
+import type { Budget, Coverage, Finding } from '../../src/model/report';
 import type { Review } from '../../src/model/review';
+import { jobSummary } from '../../src/summary';
 import { elements, outsideCode, tables } from './support/rendering';
-import { checked, checkReport, loaded, REFUSED } from './support/reports';
-import { pageOf } from './support/reviews';
+import { checked, checkReport, loaded, optimizeReport, REFUSED } from './support/reports';
+import { pageOf, reviewOf } from './support/reviews';
 
 function lastCell(markdown: string): string | undefined {
   return tables(markdown)[0]?.[1]?.at(-1)?.replaceAll('\u2060', '').replaceAll('\u00a0', ' ');
@@ -23,6 +24,14 @@ test.each([
   [[budget('100', 100, 100)], '🟨🟨🟨🟨🟨 0 left'],
   [[budget('+10%', 1060, 1100)], '🟩🟩🟩⬜⬜ 40 left'],
   [[budget('+20', 900, 1020)], '🟩⬜⬜⬜⬜ 120 left'],
+  [[budget('+5% or +50', 120, 150)], '🟩🟩⬜⬜⬜ 30 left'],
+  [[budget('+10% or +50', 1060, 1100)], '🟩🟩🟩⬜⬜ 40 left'],
+  [[budget('90%', 96, 90, { metric: 'coverage' })], '🟩🟩⬜⬜⬜ meets the minimum of 90% walked'],
+  [[budget('90%', 100, 90, { metric: 'coverage' }), budget('250', 100, 250)], '🟩🟩⬜⬜⬜ 150 left'],
+  [
+    [budget('250', 100, 250), budget('90%', 62.5, 90, { metric: 'coverage' })],
+    '🟥🟥🟥🟥🟥 under the minimum of 90% walked',
+  ],
   [[budget('+0', 101, 100), budget('4096', 101, 4096)], '🟥🟥🟥🟥🟥 1 over'],
   [
     [budget('90', 100, 90, { level: 'warn' }), budget('80%', 320, 409, { metric: 'stack' })],
@@ -56,6 +65,58 @@ test('new and removed programs have rows, and the verifier column has the deares
   ]);
 });
 
+const behind = (cause: string): Coverage['hidden'][number] => ({ kind: 'setting', cause });
+
+test.each([
+  [100, [], '100%'],
+  [0, [], '0%'],
+  [62.5, [behind('debug')], '62.5%, the rest is behind debug'],
+  [99, [{ kind: 'other' }], '99%, the rest is dead'],
+  [70, [{ kind: 'other' }, { kind: 'kernel', cause: 'rq.cpu' }], "70%, the rest is dead or behind the kernel's rq.cpu"],
+  [5, ['a', 'b', 'c', 'd'].map(behind), '5%, the rest is behind a, b and 2 more'],
+])('%d percent walked, with %j hidden, shows as %s', (percent, hidden, cell) => {
+  expect(lastCell(pageOf([checked({ coverage: { percent, hidden } })]))).toBe(cell);
+});
+
+test('the summary of a push that optimizes lists the programs that were not walked whole', () => {
+  const programs = [
+    checked({ coverage: { percent: 50, hidden: [behind('debug')] } }),
+    checked({ name: 'whole', coverage: { percent: 100, hidden: [] } }),
+  ];
+  const check = checkReport(programs, { totals: { slots: 200, coverage_percent: 75 } });
+  const summary = jobSummary(reviewOf([], { check }), optimizeReport(), { runUrl: '' });
+  expect(summary).toContain('Verifiers walked 75% of all code.');
+  expect(tables(summary).at(-1)?.slice(1)).toEqual([['a.o', 'filter', '50%, the rest is behind debug']]);
+});
+
+test('a refused program names those that it holds back', () => {
+  const kernels = [{ kernel: 'host', configuration: 'default', ...REFUSED, explanation: { cause: 'It is wrong.' } }];
+  const page = pageOf([
+    checked({ kernels, holds_back: { struct_ops: ['init', 'exit'], tail_calls: ['exit', 'next'] } }),
+  ]);
+  expect(page).toContain('**`filter`** does not load on `host`, and holds back `init`, `exit`, `next`\n');
+});
+
+test("a program is not missed on another machine's kernel, which has a column only if it saw a row", () => {
+  const kernels = ['6.12', '6.12/arm64'].map((name) => ({ name, release: '6.12.0' }));
+  const pageWith = (change: 'new' | 'unchanged'): string => {
+    const objects = kernels.map(({ name: kernel }, at) => ({
+      input: at ? 'arm.o' : 'x86.o',
+      programs: [
+        checked({ change: at ? change : 'new', kernels: [{ kernel, configuration: 'default', ...loaded(7 + at, 1) }] }),
+      ],
+    }));
+    return pageOf([], { check: checkReport([], { kernels, objects }) });
+  };
+  expect(pageWith('new')).toMatch(/^### ✅ bpftrim: every program loads\n/);
+  expect(tables(pageWith('new'))[0]).toEqual([
+    ['Program', 'Slots', 'Verifier 6.12', 'Verifier 6.12/arm64'],
+    ['filter in x86.o', '100', '7', '–'],
+    ['filter in arm.o', '100', '–', '8'],
+  ]);
+  expect(tables(pageWith('unchanged'))[0]?.[0]).toEqual(['Program', 'Slots', 'Verifier 6.12']);
+});
+
 /** With `text` in every place that takes text, and `count` entries in every section. */
 function pageFullOf(text: string, count = 1): string {
   const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
@@ -68,8 +129,11 @@ function pageFullOf(text: string, count = 1): string {
     kernels: [
       { ...setting, kernel: text, ...REFUSED, log: text, rodata: text },
       { ...setting, ...loaded(2, 1) },
+      { ...setting, ...REFUSED, explanation: { cause: text } },
     ],
     growth: [{ file: text, line: 1, text, slots: 2, base_slots: 1 }],
+    coverage: { percent: 1, hidden: [{ kind: text, cause: text }] },
+    holds_back: { struct_ops: [text], tail_calls: [] },
     budgets: [budget(text, 2, 1, { metric: text })],
   });
   const finding = (level: Finding['level']): Finding => ({

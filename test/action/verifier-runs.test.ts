@@ -56,6 +56,20 @@ testOnHostKernel('a refusal is explained in the comment, and at its line', async
   );
 });
 
+testOnHostKernel('the comment says what was walked, and coverage and growth with a floor are gated', async () => {
+  await project.onPush();
+  // Loads with other values walk the code behind a switch, unless they are refused.
+  const hidden = program('filter', 2, `if (debug) { ${UNSAFE_READ} count(7); }`);
+  project.origin.commit('topic', { [FILTER]: source('const volatile int debug = 0;\n', hidden) });
+  const pull = project.github.addPull({ branch: 'topic' });
+  const result = await project.onPullRequest(pull, { 'min-coverage': '90%', 'max-instructions': '+5% or +50' });
+  expect(result).toMatchObject({ exitCode: 1, outputs: { verdict: 'fail' } });
+  expect(result.summary).toMatch(
+    /^### ❌ bpftrim: [^\n]*, 1 program is under the minimum coverage.*\(`min-coverage`\)/s,
+  );
+  expect(result.summary).toMatch(/\| [\d.]+%, the rest is behind `debug` \| .*\*\*under\*\* the minimum of 90% walked/);
+});
+
 testOnHostKernel('with the goal verifier, an offer is weighed in verified instructions', async () => {
   Object.assign(project.inputs, { goal: 'verifier', 'time-budget': '2' });
   expect((await project.onPush({ 'min-gain': '500' })).summary).toMatch(
