@@ -36,6 +36,9 @@ target_link_libraries(bpftrim_hook_rig PRIVATE ${LIBXDP_ARCHIVE} bpftrim_guest_b
 add_executable(bpftrim_watch_drill watch/rig/drill.cpp watch/rig/hook_probe.cpp watch/rig/ledger.cpp)
 target_link_libraries(bpftrim_watch_drill PRIVATE rig_watch)
 
+add_library(rig_own_mirror OBJECT support/own_mirror.cpp)
+target_link_libraries(rig_own_mirror PRIVATE test_settings)
+
 # One GoogleTest executable for each folder, named test_<folder>. RUNS lists the programs that it starts.
 function(bpftrim_test name)
   cmake_parse_arguments(TEST "" "" "USES;RUNS" ${ARGN})
@@ -46,7 +49,7 @@ function(bpftrim_test name)
     list(REMOVE_ITEM sources ${shared})
   endforeach()
   add_executable(test_${name} ${sources})
-  target_link_libraries(test_${name} PRIVATE test_settings GTest::gtest_main ${TEST_USES})
+  target_link_libraries(test_${name} PRIVATE test_settings rig_own_mirror GTest::gtest_main ${TEST_USES})
   if(TEST_RUNS)
     add_dependencies(test_${name} ${TEST_RUNS})
   endif()

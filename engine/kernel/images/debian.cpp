@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 
+#include "kernel/images/debian_servers.h"
 #include "kernel/images/source.h"
 #include "support/error.h"
 #include "support/hash.h"
@@ -20,6 +21,11 @@ using namespace std::chrono_literals;
 constexpr std::string_view kKeyring = "/usr/share/keyrings/debian-archive-keyring.gpg";
 /// They sign releases that are only in the archive.
 constexpr std::string_view kRetiredKeys = "/usr/share/keyrings/debian-archive-removed-keys.gpg";
+
+fs::path keyring() {
+  const std::string_view own = trim(environment_variable("BPFTRIM_DEBIAN_KEYRING"));
+  return fs::absolute(own.empty() ? kKeyring : own);
+}
 
 struct DebianRelease {
   std::string_view suite;
@@ -125,19 +131,27 @@ bool names_release(std::string_view version, std::string_view release) {
          (stem.starts_with(version) && std::string_view(".+-").find(stem[version.size()]) != std::string_view::npos);
 }
 
-DebianKernels::DebianKernels(const Machine& machine, fs::path scratch, Patience patience)
-    : machine_(machine),
-      scratch_(std::move(scratch)),
-      patience_(std::move(patience)),
-      mirror_(trim(environment_variable("BPFTRIM_DEBIAN_MIRROR"))),
-      archive_(trim(environment_variable("BPFTRIM_DEBIAN_ARCHIVE"))) {
-  if (!find_program("apt-get") || !fs::exists(kKeyring))
-    throw EnvironmentError("that takes apt and the debian-archive-keyring package; or give an image or a package");
-  // Whoever names a mirror may not want any other server to be asked.
-  if (mirror_.empty() && archive_.empty()) archive_ = BPFTRIM_DEFAULT_ARCHIVE;
-  if (mirror_.empty()) mirror_ = default_mirror();
-  if (mirror_.empty())
+DebianServers debian_servers() {
+  DebianServers servers{std::string(trim(environment_variable("BPFTRIM_DEBIAN_MIRROR"))),
+                        std::string(trim(environment_variable("BPFTRIM_DEBIAN_ARCHIVE")))};
+  if (servers.mirror.empty() && servers.archive.empty()) servers.archive = BPFTRIM_DEFAULT_ARCHIVE;
+  if (servers.mirror.empty()) servers.mirror = default_mirror();
+  if (servers.mirror.empty())
     throw EnvironmentError("apt knows no Debian mirror on this machine; set BPFTRIM_DEBIAN_MIRROR to the URL of one");
+  return servers;
+}
+
+DebianKernels::DebianKernels(const Machine& machine, fs::path scratch, Patience patience)
+    : machine_(machine), scratch_(std::move(scratch)), patience_(std::move(patience)) {
+  if (!find_program("apt-get") || !fs::exists(keyring())) {
+    throw EnvironmentError(
+        fmt::format("that takes apt, and in {} the keys of the debian-archive-keyring package; or give an image or a "
+                    "package",
+                    keyring().string()));
+  }
+  const DebianServers servers = debian_servers();
+  mirror_ = servers.mirror;
+  archive_ = servers.archive;
   for (const std::string_view stock : kStockKernels) seen_.insert(leading_numbers(stock));
 }
 
@@ -152,12 +166,12 @@ std::optional<std::vector<ServedKernel>> DebianKernels::served_at(const std::str
   const fs::path lists = scratch_ / digest(url + ' ' + suite);
   for (const char* folder : {"lists/partial", "cache/archives/partial", "none"}) fs::create_directories(lists / folder);
   write_file(lists / "apt.conf", apt_configuration(lists, machine_));
-  // What the archive holds is no longer signed anew.
-  const std::string age = url == mirror_ ? ""
-                                         : fmt::format("{} check-valid-until=no",
-                                                       fs::exists(kRetiredKeys) ? "," + std::string(kRetiredKeys) : "");
-  write_file(lists / "sources.list", fmt::format("deb [arch={} target=Packages signed-by={}{}] {} {} main\n",
-                                                 machine_.name, kKeyring, age, url, suite));
+  std::string options = fmt::format("arch={} target=Packages signed-by={}", machine_.name, keyring().string());
+  if (url != mirror_) {  // What the archive holds is no longer signed anew.
+    if (keyring() == kKeyring && fs::exists(kRetiredKeys)) options += fmt::format(",{}", kRetiredKeys);
+    options += " check-valid-until=no";
+  }
+  write_file(lists / "sources.list", fmt::format("deb [{}] {} {} main\n", options, url, suite));
   try {
     apt(lists, "apt-get", {"update"});
   } catch (const EnvironmentError& error) {
@@ -218,8 +232,9 @@ ServedKernel DebianKernels::find(const std::string& version) {
   std::ranges::sort(of_its_series, is_older_release);
   const std::string nearest = nearest_versions(version, seen_, of_its_series);
   if (!problems.empty()) throw EnvironmentError(fmt::format("{} on the mirror; {}", nearest, problems.front()));
-  throw InputError(fmt::format("{}: Debian serves no such kernel for {}; {}. `bpftrim kernels` lists all", version,
-                               machine_.name, nearest));
+  const char* elsewhere = archive_.empty() ? ", and BPFTRIM_DEBIAN_ARCHIVE names a place for older ones" : "";
+  throw InputError(fmt::format("{}: Debian serves no such kernel for {}; {}. `bpftrim kernels` lists all{}", version,
+                               machine_.name, nearest, elsewhere));
 }
 
 std::vector<ServedKernel> DebianKernels::all(std::vector<std::string>& problems) {

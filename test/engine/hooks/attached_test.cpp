@@ -118,7 +118,6 @@ class RealChain : public testing::TestWithParam<HookCase> {
   void SetUp() override {
     REQUIRE_TOOL(kClang);
     REQUIRE_TOOL("qemu-system-x86_64");
-    if (hook.hook() == "tc" && !guest().module_problem().empty()) GTEST_SKIP() << guest().module_problem();
   }
 
   static HookGuest& guest() {

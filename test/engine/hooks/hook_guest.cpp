@@ -1,45 +1,24 @@
 #include "hooks/hook_guest.h"
 
-#include <array>
-
-#include "elf/toolchain.h"
+#include "kernel/images/modules.h"
+#include "kernel/images/store.h"
 #include "kernel/vm/guest.h"
-#include "kernel/vm/stock.h"
 #include "support/error.h"
 
 namespace bpftrim {
-namespace {
 
 namespace fs = std::filesystem;
 
-constexpr StockKernel kKernel = kStockKernels[2];
-constexpr std::array kModules{"net/sched/sch_ingress.ko.xz", "net/sched/cls_bpf.ko.xz", "drivers/net/veth.ko.xz"};
-
-/// The image comes last, so that a folder which has it is whole.
-void fetch_with_modules(const fs::path& folder) {
-  const fs::path image = fetch_debian_kernel(kKernel.suite, scratch_file("kernel"));
-  const std::string release = image.filename().string().substr(std::string_view("vmlinuz-").size());
-  const fs::path modules = image.parent_path().parent_path() / "usr/lib/modules" / release / "kernel";
-  for (const char* module : kModules) write_file(folder / module, read_file(modules / module));
-  write_file(folder / "vmlinuz", read_file(image));
-}
-
-}  // namespace
-
 HookGuest::HookGuest() {
-  const fs::path folder = (cache_folder().empty() ? scratch_file("cache") : cache_folder()) / "kernels/6.12-net";
-  KernelImage kernel;
-  try {
-    if (!fs::exists(folder / "vmlinuz")) fetch_with_modules(folder);
-    kernel = read_kernel_image(folder / "vmlinuz");
-  } catch (const std::runtime_error& error) {
-    module_problem_ = std::string("cannot get the modules for tc and veth: ") + error.what();
-    kernel = stock_image(kKernel);
-  }
+  const KernelSource source = parse_kernel("6.12");
+  KernelImage kernel = image_of(source);
+  if (kernel.modules.empty()) kernel = image_of(source, {}, Freshness::Refetched);
   const Bytes rig = read_file(kHookRig);
-  guest_ = boot_guest(std::string(kKernel.name), kernel, std::string(rig.begin(), rig.end()));
-  if (!module_problem_.empty()) return;
-  for (const char* module : kModules) ask("insert", {folder / module});
+  guest_ = boot_guest(source.name, kernel, std::string(rig.begin(), rig.end()));
+  constexpr auto kModule = KernelNeed::Kind::Module;
+  for (const auto& [name, file] :
+       ModuleFinder(kernel).take({{kModule, "sch_ingress"}, {kModule, "cls_bpf"}, {kModule, "veth"}}))
+    exchange("insert " + name, file);
 }
 
 void HookGuest::copy_in(const fs::path& file) { exchange("write " + file.filename().string(), read_file(file)); }

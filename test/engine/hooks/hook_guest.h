@@ -12,15 +12,11 @@ namespace bpftrim {
 /// The static program of `rig/`.
 constexpr const char* kHookRig = BPFTRIM_BINARY_DIR "/bpftrim_hook_rig";
 
-/// Linux 6.12 with the rig as its only program.
+/// Linux 6.12 with the rig as its only program, and the modules for tc and veth.
 class HookGuest {
  public:
-  /// bpftrim keeps no modules of its kernels, and tc and veth need some. So this fetches Debian's package once more,
-  /// into the cache's `kernels/6.12-net`. If that fails, it boots the stock image.
   HookGuest();
 
-  /// Why it has no tc filters and no veth, if so.
-  [[nodiscard]] const std::string& module_problem() const { return module_problem_; }
   [[nodiscard]] bool is_emulated() const { return guest_->accelerator() == Accelerator::Emulation; }
 
   /// Into the root folder.
@@ -32,7 +28,6 @@ class HookGuest {
   std::string exchange(const std::string& request, ByteView body);
 
   std::unique_ptr<Guest> guest_;
-  std::string module_problem_;
 };
 
 }  // namespace bpftrim

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <memory>
 
+#include "kernel/vm/process.h"
+#include "support/scanner.h"
+
 namespace bpftrim {
 
 Object fixture(const std::string& name, const std::string& flags) {
@@ -12,7 +15,7 @@ Object fixture(const std::string& name, const std::string& flags) {
 void EachKernel::SetUp() {
   REQUIRE_TOOL(kClang);
   if (GetParam() != "host") {
-    REQUIRE_TOOL(kQemu);
+    REQUIRE_TOOL(GetParam().ends_with("arm64") ? kArm64Qemu : kQemu);
   } else if (const auto problem = host_kernel_problem()) {
     GTEST_SKIP() << *problem;
   }
@@ -24,21 +27,33 @@ Kernel& EachKernel::kernel() {
   return *running.at(GetParam());
 }
 
-std::map<std::string, LoadResult> EachKernel::load_all(const Object& object) {
+std::map<std::string, LoadResult> EachKernel::load_all(const Object& object, const LoadSetup& setup) {
   std::vector<std::size_t> programs;
   for (std::size_t i = 0; i < object.functions().size(); ++i) {
     if (object.functions()[i].is_program) programs.push_back(i);
   }
-  const std::vector<LoadResult> verdicts = kernel().load(object, programs);
+  const std::vector<LoadResult> verdicts = kernel().load(object, programs, setup);
   std::map<std::string, LoadResult> by_name;
   for (std::size_t i = 0; i < programs.size(); ++i) by_name[object.functions()[programs[i]].name] = verdicts.at(i);
   return by_name;
 }
 
-INSTANTIATE_TEST_SUITE_P(, EachKernel, testing::Values("host", "5.10", "6.1", "6.12"), [](const auto& instance) {
+namespace {
+
+std::vector<std::string> kernels_under_test() {
+  const std::vector<std::string_view> named = split(environment_variable("BPFTRIM_TEST_KERNELS"), ' ');
+  if (named.empty()) return {"host", "5.10", "6.1", "6.12"};
+  return {named.begin(), named.end()};
+}
+
+}  // namespace
+
+std::string kernel_label(const testing::TestParamInfo<std::string>& instance) {
   std::string name = instance.param;
-  std::ranges::replace(name, '.', '_');
+  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
   return name;
-});
+}
+
+INSTANTIATE_TEST_SUITE_P(, EachKernel, testing::ValuesIn(kernels_under_test()), kernel_label);
 
 }  // namespace bpftrim

@@ -11,8 +11,8 @@
 
 #include "kernel/adapt/adapter.h"
 #include "kernel/each_kernel.h"
+#include "kernel/images/store.h"
 #include "kernel/scoped_variable.h"
-#include "kernel/vm/stock.h"
 #include "kernel/vm/supervised_guest.h"
 #include "support/error.h"
 
@@ -43,7 +43,7 @@ class GuestTest : public testing::Test {
     REQUIRE_TOOL(kQemu);
     REQUIRE_TOOL(kClang);
     GTEST_FLAG_SET(death_test_style, "threadsafe");
-    image = stock_image(kStockKernels.front());
+    image = image_of(parse_kernel(kStockKernels.front()));
     job = Adapter(assembled(".section xdp,\"ax\"\nfunction f\nr0 = 2\nexit\nend f")).load_job({0}, 0);
     children_before = children();
   }
@@ -114,11 +114,11 @@ TEST_F(GuestTest, ASlowProgramIsUndecidedAndTheOthersKeepTheirVerdicts) {
 
 TEST_F(GuestTest, WithoutBtfTheLogGivesTheSameWorkAsTheProbe) {
   const Object object = fixture("work.c");
-  Adapter adapter(object);
-  adapter.count_work();
+  Job counted = Adapter(object).load_job({index_of(object, "forks")}, 0);
+  counted.counts_work = true;
   const auto count = [&](const std::string& arguments) {
     std::vector<std::array<std::uint32_t, 5>> figures;
-    const JobResult result = boot(arguments)->run(adapter.load_job({index_of(object, "forks")}, 0), 300s);
+    const JobResult result = boot(arguments)->run(counted, 300s);
     for (const InstructionWork& work : result.verdicts.at(0).work)
       figures.push_back({work.place.slot, work.visits, work.prunes, work.forks, work.fork_visits});
     return figures;

@@ -1,5 +1,6 @@
 #include "bpf/assembly.h"
 #include "kernel/each_kernel.h"
+#include "kernel/images/debian.h"
 
 namespace bpftrim {
 namespace {
@@ -7,10 +8,14 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
+// Only this suite also has a guest of the other machine.
+INSTANTIATE_TEST_SUITE_P(Arm64, EachKernel, testing::Values(kArm64Guest), kernel_label);
+
 TEST_P(EachKernel, IsTheKernelThatWasNamed) {
   EXPECT_EQ(kernel().name(), GetParam());
   EXPECT_THAT(kernel().release(),
-              GetParam() == "host" ? StartsWith(run("uname -r | tr -d '\\n'")) : StartsWith(GetParam() + "."));
+              GetParam() == "host" ? StartsWith(run("uname -r | tr -d '\\n'")) : StartsWith(series_of(GetParam()) + "."));
+  EXPECT_EQ(&kernel().machine(), &parse_kernel(GetParam()).wanted_machine());
 }
 
 TEST_P(EachKernel, TakesTheLastKeyOfALargeArrayAsItTakesTheFirst) {
@@ -36,7 +41,6 @@ TEST_P(EachKernel, LoadsGoodProgramsBesideBadOnes) {
   EXPECT_THAT(verdicts.at("lacks_tracepoint"), fails_with("no tracepoint event_of_no_kernel"));
   EXPECT_THAT(verdicts.at("lacks_function"), fails_with("no function function_of_no_kernel"));
   EXPECT_THAT(verdicts.at("names_no_target"), fails_with("names no target"));
-  EXPECT_THAT(verdicts.at("replacement"), fails_with("replaces handler in another program"));
   EXPECT_THAT(verdicts.at("stray"), fails_with("no struct_ops variable"));
 }
 

@@ -98,7 +98,8 @@ TEST_P(EachKernel, TellsWhichCodeTheVerifierWalked) {
     const Object object = fixture("settings.c", flags);
     const auto skipped = [&](const std::string& function, const LoadSetup& setup) {
       int slots = function_named(object, function).slots;
-      for (const SlotRange& range : kernel().walked(object, {index_of(object, "chooses")}, setup)) {
+      const LoadResult verdict = kernel().note_walks(object, {index_of(object, "chooses")}, setup).at(0);
+      for (const SlotRange& range : verdict.walked) {
         if (range.function == index_of(object, function)) slots -= static_cast<int>(range.end - range.begin);
       }
       return slots;

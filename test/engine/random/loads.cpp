@@ -5,7 +5,6 @@
 #include <sstream>
 
 #include "kernel/each_kernel.h"
-#include "kernel/vm/stock.h"
 #include "support/error.h"
 #include "support/threads.h"
 
@@ -15,7 +14,7 @@ namespace {
 std::vector<std::unique_ptr<TrialKernel>> open_trial_kernels() {
   std::vector<std::pair<std::string, bool>> wanted;
   if (is_installed(kQemu)) {
-    for (const StockKernel& stock : kStockKernels) wanted.emplace_back(stock.name, true);
+    for (const std::string_view stock : kStockKernels) wanted.emplace_back(stock, true);
   }
   wanted.insert(wanted.end(), {{"host", true}, {"host", false}});
   std::vector<std::unique_ptr<TrialKernel>> targets(wanted.size());

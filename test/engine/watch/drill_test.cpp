@@ -79,7 +79,6 @@ class WatchInGuest : public testing::Test {
     } catch (const EnvironmentError& error) {
       GTEST_SKIP() << error.what();
     }
-    if (!guest->module_problem().empty()) GTEST_SKIP() << guest->module_problem();
   }
 
   static DrillCounts drill(const std::string& place, const std::string& rest) {

@@ -2,7 +2,7 @@
 // then a body:
 //
 //   write FILE            stores the body
-//   insert FILE           inserts a compressed module
+//   insert NAME           inserts the body as a module
 //   run FILE WORD...      runs a program whose libraries have been written, and gives its output
 //   observe PLACE FILE... attaches the objects, and gives a line of what happens under each `Script` of the body
 //   time PLACE FILE...    attaches the objects, and gives the median nanoseconds of a trigger
@@ -12,7 +12,6 @@
 
 #include <bpf/libbpf.h>
 #include <fcntl.h>
-#include <linux/module.h>
 #include <net/if.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -132,8 +131,7 @@ std::string obey(const Files& words, std::string_view body) {
     std::ofstream(subject) << body;
     ::chmod(subject.c_str(), 0755);
   } else if (verb == "insert") {
-    const Descriptor module(::open(subject.c_str(), O_RDONLY));
-    checked(::syscall(SYS_finit_module, module.get(), "", MODULE_INIT_COMPRESSED_FILE), "insert a module");
+    checked(::syscall(SYS_init_module, body.data(), body.size(), ""), "insert a module");
   } else {
     throw EnvironmentError("unknown request");
   }
