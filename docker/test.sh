@@ -99,6 +99,17 @@ holds_headers_and_licence() {
     /usr/local/include/bpftrim/manifest.h /usr/local/share/doc/bpftrim/copyright
 }
 
+holds_schema() {
+  cmp <(bpftrim schema) <("${container[@]}" run "${options[@]}" --entrypoint cat "$image" \
+    /usr/local/share/bpftrim/bpftrim.schema.json) && bpftrim schema | jq --exit-status .properties.version
+}
+
+# The Action asks this first, and gives a container the network only if it fails.
+own_kernels_need_no_fetch() {
+  bpftrim kernels fetch in.o --kernel 5.10 --kernel 6.1 --kernel 6.12 --json |
+    jq --exit-status '[.kernels[].name] == ["5.10", "6.1", "6.12"]'
+}
+
 check 'optimize succeeds' bpftrim optimize in.o -o out.o --time 3 --rewrites steps --report report.json \
   --kernel 5.10 --kernel 6.1 --kernel 6.12
 check 'the result is smaller' report '.totals.slots_after < .totals.slots_before'
@@ -116,6 +127,8 @@ check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result
 check 'the tools that fetch and boot kernels run' holds_tools
 check 'the headers and the licence are there' holds_headers_and_licence
+check 'the schema is there, and is the one that it prints' holds_schema
+check 'its own kernels need no fetch' own_kernels_need_no_fetch
 
 echo "image: $passed passed, $failed failed"
 ((failed == 0))

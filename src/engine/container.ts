@@ -13,7 +13,7 @@ import type { Inputs } from '../workflow/inputs';
 
 const KVM = '/dev/kvm';
 
-export const MIRROR_VARIABLES = ['BPFTRIM_DEBIAN_MIRROR', 'BPFTRIM_DEBIAN_ARCHIVE'];
+export const MIRROR_VARIABLES = ['BPFTRIM_DEBIAN_MIRROR', 'BPFTRIM_DEBIAN_ARCHIVE', 'BPFTRIM_DEBIAN_KEYRING'];
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 
 export type Runtime = 'docker' | 'podman';

@@ -21,8 +21,9 @@ export async function provideKernels(
   objects: string[],
 ): Promise<void> {
   if (inputs.kernels.includes('none')) return;
+  const readable = [...mounts.readable, process.env.BPFTRIM_DEBIAN_KEYRING ?? ''];
   const request = (role: 'unpack' | 'fetch'): string[] => [
-    ...containerCommand(runtime, image, { ...mounts, writable: [] }, role).slice(1),
+    ...containerCommand(runtime, image, { ...mounts, readable, writable: [] }, role).slice(1),
     ...['kernels', 'fetch', ...objects.map(asOperand), ...loadOptions(inputs)],
   ];
   if (await succeeds(capture(runtime, request('unpack')))) return;

@@ -1,25 +1,15 @@
 // The committed bundle and its manifest, with a stand-in for the engine.
 
-import fs from 'node:fs';
-import path from 'node:path';
-
 import { beforeEach, expect, test } from '@jest/globals';
-import { parse } from 'yaml';
 
 import { DEFAULTS } from '../../src/workflow/inputs';
 import { FAKE_ENGINE, writeFakeEngine } from './support/fake-engine';
 import { optimizeReport } from './support/reports';
 import { runBundle } from './support/runner';
-import { REPOSITORY, writeFile } from './support/files';
+import { writeFile } from './support/files';
+import { manifest } from './support/manifest';
 import { useWorkspace } from './support/workspace';
 
-interface Manifest {
-  inputs: Record<string, { default?: string }>;
-  outputs: Record<string, unknown>;
-  runs: { main: string };
-}
-
-const manifest = parse(fs.readFileSync(path.join(REPOSITORY, 'action.yml'), 'utf8')) as Manifest;
 const INPUTS = { objects: 'a.o', engine: FAKE_ENGINE };
 
 useWorkspace();

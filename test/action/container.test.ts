@@ -178,13 +178,17 @@ esac`;
 
   test('any other is fetched once, by a container that gets the mirrors and alone may write the cache', async () => {
     project.origin.commit('main', { 'bpftrim.yml': 'version: 1' });
-    const env = { BPFTRIM_DEBIAN_MIRROR: 'file:/mirror', BPFTRIM_DEBIAN_ARCHIVE: 'file:/archive' };
+    const keyring = path.resolve('../mirror.gpg');
+    writeFile(keyring);
+    const servers = { BPFTRIM_DEBIAN_MIRROR: 'file:/mirror', BPFTRIM_DEBIAN_ARCHIVE: 'file:/archive' };
+    const env = { ...servers, BPFTRIM_DEBIAN_KEYRING: keyring };
     const { exitCode, calls, verbs } = await run(DEFAULT_KERNEL, env);
     expect(exitCode).toBe(0);
     expect(runsIn(calls)).toEqual(['none kernels', 'host kernels', 'none check']);
     expect(verbs).toContain('download');
     const [, fetching, measuring] = calls.filter((call) => call.startsWith('run '));
-    expect(fetching).toContain('--env=BPFTRIM_DEBIAN_MIRROR --env=BPFTRIM_DEBIAN_ARCHIVE');
+    expect(fetching).toContain('--env=BPFTRIM_DEBIAN_MIRROR --env=BPFTRIM_DEBIAN_ARCHIVE --env=BPFTRIM_DEBIAN_KEYRING');
+    expect(fetching).toContain(`target=${keyring},readonly`);
     expect(fetching).toMatch(/ kernels fetch build\/filter.bpf.o$/);
     expect(fetching?.match(/target=[^,]*?(?= --)/g)).toEqual([expect.stringMatching(/\/kernels$/)]);
     expect(measuring).toMatch(/\/kernels,readonly /);
