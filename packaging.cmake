@@ -3,6 +3,10 @@ include(GNUInstallDirs)
 
 install(TARGETS bpftrim)
 install(DIRECTORY engine/include/bpftrim TYPE INCLUDE)
+install(FILES share/bpftrim.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/bpftrim)
+install(FILES share/completions.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME bpftrim)
+install(FILES share/completions.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _bpftrim)
+install(FILES share/completions.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d RENAME bpftrim.fish)
 # Under the name that Debian looks for.
 install(FILES LICENSE TYPE DOC RENAME copyright)
 
@@ -15,6 +19,6 @@ into smaller and faster ones that load in their place. Includes the C headers
 for the control planes of specialized objects.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# To fetch and boot the stock kernels.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, debian-archive-keyring")
+# To fetch kernels, and to boot those of both machines.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, qemu-system-arm, debian-archive-keyring, ca-certificates, curl, skopeo")
 include(CPack)

@@ -66,12 +66,13 @@ bpftrim_layer(driver SUBFOLDERS fuse optimize repair replay specialize USES form
 bpftrim_layer(driver/check/measure USES driver LIBRARIES ${JSON})
 bpftrim_layer(driver/explain USES driver/check/measure)
 bpftrim_layer(driver/check USES driver/explain LIBRARIES pugixml::pugixml)
+bpftrim_layer(driver/init USES driver/check LIBRARIES PkgConfig::YAML)
 bpftrim_layer(driver/watch SUBFOLDERS live USES driver LIBRARIES PkgConfig::LIBBPF PkgConfig::LIBMNL)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_library(bpftrim_cli STATIC ${sources})
 target_compile_definitions(bpftrim_cli PRIVATE BPFTRIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(bpftrim_cli PRIVATE bpftrim_driver_check bpftrim_driver_watch CLI11::CLI11 ${JSON})
+target_link_libraries(bpftrim_cli PRIVATE bpftrim_driver_init bpftrim_driver_watch CLI11::CLI11 ${JSON})
 # This is mostly library templates that run once.
 target_compile_options(bpftrim_cli PRIVATE -O0)
 
@@ -84,5 +85,9 @@ include(kernel/guest/guest.cmake)
 include(kernel/images/debian.cmake)
 include(proof/seccomp/call_names.cmake)
 bpftrim_embed(formats cost_profile ${CMAKE_CURRENT_SOURCE_DIR}/formats/profiles/x86-64.json)
+bpftrim_embed(cli schema ${PROJECT_SOURCE_DIR}/share/bpftrim.schema.json)
+foreach(shell bash zsh fish)
+  bpftrim_embed(cli completions_${shell} ${PROJECT_SOURCE_DIR}/share/completions.${shell})
+endforeach()
 # libpcap and Linux each define a struct bpf_insn.
 set_source_files_properties(workload/capture.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

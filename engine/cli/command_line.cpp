@@ -13,6 +13,7 @@ namespace bpftrim {
 namespace {
 
 constexpr const char* kFooter = R"(Examples:
+  bpftrim init build/*.bpf.o
   bpftrim optimize build/*.bpf.o -o trimmed/ --time 10 --rewrites bpftrim.rewrites
   bpftrim apply build/*.bpf.o -o trimmed/ --rewrites bpftrim.rewrites
   bpftrim check trimmed/*.o --kernel 5.10 --kernel 6.12 --budget instructions=4096
@@ -169,9 +170,14 @@ CommandLine::CommandLine() : app_("Makes BPF objects smaller, and proves every c
   add_fuse_commands(*this);
   add_specialize_command(*this);
   add_watch_commands(*this);
+  add_setup_commands(*this);
 }
 
 ExitCode CommandLine::run(int count, char** words) {
+  if (count > 2 && words[1] == kCompletionRequest) {
+    console_.show(completions_of(app_, {words + 2, words + count}));
+    return kDone;
+  }
   try {
     app_.parse(count, words);
   } catch (const CLI::ParseError& error) {
@@ -198,7 +204,7 @@ void CommandLine::read_configuration(Project& project) const {
   if (const auto path = config_.empty() ? find_config({}) : config_) project.config = read_config(*path);
 }
 
-CLI::App& CommandLine::add(const std::string& name, const std::string& summary, const std::string& example,
+CLI::App& CommandLine::add_plain(const std::string& name, const std::string& summary, const std::string& example,
                            const Command& command, CLI::App* parent) {
   CLI::App& parser = *(parent == nullptr ? app_ : *parent).add_subcommand(name, summary);
   parser.footer("Example: bpftrim " + example);
@@ -207,6 +213,12 @@ CLI::App& CommandLine::add(const std::string& name, const std::string& summary, 
     command_ = command;
     parser_ = &parser;
   });
+  return parser;
+}
+
+CLI::App& CommandLine::add(const std::string& name, const std::string& summary, const std::string& example,
+                           const Command& command, CLI::App* parent) {
+  CLI::App& parser = add_plain(name, summary, example, command, parent);
   parser.add_flag("--json", console_.json, "Print JSON in place of the table");
   if (name != "profile") add_value(parser, "--report", "FILE", console_.report, "Also write that JSON to a file");
   return parser;

@@ -44,6 +44,10 @@ class CommandLine {
   CLI::App& add(const std::string& name, const std::string& summary, const std::string& example, const Command& command,
                 CLI::App* parent = nullptr);
 
+  /// One without them.
+  CLI::App& add_plain(const std::string& name, const std::string& summary, const std::string& example,
+                      const Command& command, CLI::App* parent = nullptr);
+
   /// --kernel and --config. The configuration is read before the command runs.
   void add_project(CLI::App& parser, Project& project);
   /// Those, and all that steers the optimizer.
@@ -105,5 +109,12 @@ void add_bench_commands(CommandLine& line);
 void add_fuse_commands(CommandLine& line);
 void add_specialize_command(CommandLine& line);
 void add_watch_commands(CommandLine& line);
+void add_setup_commands(CommandLine& line);
+
+/// The first word with which the scripts in `share/` ask for completions.
+constexpr std::string_view kCompletionRequest = "__complete";
+
+/// A line for each word that the last of `words` may become. Where there is none, a shell offers files.
+std::string completions_of(const CLI::App& app, const std::vector<std::string>& words);
 
 }  // namespace bpftrim

@@ -6,6 +6,8 @@
 #include "driver/replay/commands.h"
 #include "driver/specialize/specialization_job.h"
 #include "driver/watch/commands.h"
+#include "driver/init/init.h"
+#include "driver/kernel_listing.h"
 
 namespace bpftrim {
 
@@ -32,6 +34,10 @@ std::string to_json(const SpecializeResult& result);
 std::string to_table(const SiteListing& listing);
 std::string to_json(const SiteListing& listing);
 std::string to_table(const CostProfile& profile);
+std::string to_table(const InitReport& report);
+std::string to_json(const InitReport& report);
+std::string to_table(const KernelListing& listing);
+std::string to_json(const KernelListing& listing);
 
 // Of all declared fusions, and of the one that a command line names.
 std::string to_table(const FuseResult& result);

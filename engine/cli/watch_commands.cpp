@@ -92,7 +92,7 @@ void add_watch(CommandLine& line) {
   };
   add_text("--interface", options.target.interface, "NAME", "Where it is attached")->required();
   add_text("--program", options.target.program, "NAME", "Which program, if several are");
-  add_text("--hook", options.target.hook, "HOOK", "Which hook, if it is on several")
+  add_text("--hook", options.target.hook, "HOOK", "xdp, tc-ingress or tc-egress; needed if it is on several")
       ->check(CLI::IsMember({"xdp", "tc-ingress", "tc-egress"}));
   const auto add_seconds = [&](const std::string& flag, auto& value, const std::string& help) {
     add_value(parser, flag, "SECONDS", value, help)->check(seconds());

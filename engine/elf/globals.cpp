@@ -102,8 +102,8 @@ void write_part(const Btf& btf, const Global& global, const std::string& name, c
   if (field.bits == 0 || !lies_within(field.first_bit, field.bits, 8 * global.size))
     refuse(part, "it has no bytes in the variable");
   const Bytes given = encode_bits(part, value, field.bits);
-  for (std::uint64_t bit = 0, at = field.first_bit; bit < field.bits; ++bit, ++at)
-    bytes[at / 8] ^= ((bytes[at / 8] >> at % 8 ^ given[bit / 8] >> bit % 8) & 1) << at % 8;
+  for (std::uint64_t bit = 0; bit < field.bits; bit += 8)
+    set_bits(bytes, field.first_bit + bit, std::min<std::uint64_t>(8, field.bits - bit), given[bit / 8]);
 }
 
 bool can_be_set(const Object& object, const Global& global) {
@@ -116,6 +116,11 @@ bool can_be_set(const Object& object, const Global& global) {
 }
 
 }  // namespace
+
+void set_bits(Bytes& bytes, std::uint64_t first_bit, std::uint64_t bits, std::uint64_t value) {
+  for (std::uint64_t bit = 0, at = first_bit; bit < bits; ++bit, ++at)
+    bytes.at(at / 8) ^= ((bytes.at(at / 8) >> at % 8 ^ value >> bit) & 1) << at % 8;
+}
 
 std::vector<Global> list_globals(const Object& object) {
   const std::vector<ElfSection>& sections = object.image().sections;

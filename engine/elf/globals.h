@@ -55,6 +55,9 @@ struct GlobalField {
   const BtfType* type = nullptr;
 };
 
+/// Writes the low `bits` of a value, of which there are at most 64.
+void set_bits(Bytes& bytes, std::uint64_t first_bit, std::uint64_t bits, std::uint64_t value);
+
 /// The members of a struct or a union by name, with those of its unnamed members.
 std::vector<std::pair<std::string, GlobalField>> members_of(const Btf& btf, const GlobalField& whole);
 

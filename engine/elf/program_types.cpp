@@ -239,12 +239,6 @@ ProgramSpec with_struct_ops_member(const Object& object, std::size_t function, P
 
 }  // namespace
 
-std::string section_for(const ProgramType& type) {
-  const auto* const found = std::ranges::find(kConventions, type, &Convention::type);
-  if (found == kConventions.end()) return "";
-  return std::string(found->prefix.substr(0, found->prefix.find_last_not_of('/') + 1));
-}
-
 bool is_known_section(std::string_view section) { return type_by_name(section).has_value(); }
 
 std::string without_flavor(const std::string& name) {

@@ -46,9 +46,6 @@ struct TypeOverride {
 ProgramSpec describe_program(const Object& object, std::size_t function,
                              const std::vector<TypeOverride>& overrides = {});
 
-/// A name for `TypeOverride::type` that stands for this type alone. Empty if there is none.
-std::string section_for(const ProgramType& type);
-
 /// Whether a loader can tell the type from the name of the section.
 bool is_known_section(std::string_view section);
 

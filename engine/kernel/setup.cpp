@@ -96,13 +96,17 @@ std::set<std::string> undefined_functions(const Object& object) {
   return names;
 }
 
+bool lacks_target(const std::string& reason) {
+  // MODULE:FUNCTION is no placeholder, and neither is the struct of a struct_ops program.
+  return reason.starts_with("its section names no target") ||
+         (fits_shell_pattern(reason, "the kernel has no * to load it for") && !fits_shell_pattern(reason, "*:*") &&
+          !reason.starts_with("the kernel has no struct "));
+}
+
 std::string with_setup_hint(const std::string& reason) {
   if (fits_shell_pattern(reason, "* calls *, which the object does not define"))
     return reason + R"(; if the loader appends that function, name it under "stubs" in the configuration)";
-  // MODULE:FUNCTION is no placeholder, and neither is the struct of a struct_ops program.
-  const bool lacks_target = fits_shell_pattern(reason, "the kernel has no * to load it for") &&
-                            !fits_shell_pattern(reason, "*:*") && !reason.starts_with("the kernel has no struct ");
-  if (!lacks_target && !reason.starts_with("its section names no target")) return reason;
+  if (!lacks_target(reason)) return reason;
   return reason + R"(; if the loader sets the target, give its section under "program-types" in the configuration)";
 }
 

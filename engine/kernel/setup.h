@@ -79,6 +79,9 @@ std::set<std::string> global_names(const Object& object);
 /// The names that `LoadSetup::stubs` can match in this object.
 std::set<std::string> undefined_functions(const Object& object);
 
+/// Whether a verdict's reason is that the program's section names no function or hook that the kernel has.
+bool lacks_target(const std::string& reason);
+
 /// A verdict's reason, and after it the key of the configuration that can remove such a cause, if there is one.
 std::string with_setup_hint(const std::string& reason);
 

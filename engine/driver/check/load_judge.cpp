@@ -5,24 +5,11 @@
 #include "driver/check/judges.h"
 #include "driver/check/measure/measurement.h"
 #include "driver/check/measure/outcome.h"
-#include "driver/limits.h"
 
 namespace bpftrim {
 namespace {
 
 using Kind = Finding::Kind;
-
-bool is_sound(const LoadResult& verdict) { return verdict.loaded && !is_over_limit(verdict); }
-
-/// The verifier's words for its limit on work read as if they were about size.
-std::string explained(const LoadResult& verdict) {
-  if (is_over_limit(verdict)) {
-    return fmt::format("it takes {} verified instructions, and other kernels stop at {}", verdict.verified_instructions,
-                       KernelLimits().verified_instructions);
-  }
-  if (!verdict.reason.starts_with("BPF program is too large")) return with_setup_hint(verdict.reason);
-  return verdict.reason + " (this limits the verifier's work over all paths, not the size)";
-}
 
 /// The kind of finding that a fault gives, and the words that its message starts with.
 std::pair<Kind, std::string_view> fault_of(const LoadResult& verdict) {
@@ -196,7 +183,7 @@ class LoadJudge {
       ruling.remark = expected->reason.empty() ? ", as expected" : fmt::format(", as expected ({})", expected->reason);
     }
     finding.message = fmt::format("{} on {}{}: {}", words, setting_text(load.kernel, load.configuration, load.rodata),
-                                  ruling.remark, explained(load.result));
+                                  ruling.remark, why_unsound(load.result));
     if (kind == Kind::Refused || kind == Kind::Unloadable)
       finding.message += load.rodata.empty() ? program.dependents.remark() : "";
     if (finding.level == Level::Failure && load.rodata == kUnknownValues) {

@@ -226,8 +226,10 @@ class ConfigReader {
 
 }  // namespace
 
-Config read_config(const fs::path& path) {
-  return ConfigReader(path).read(parse_document(read_text_file(path, input_limit::kConfigFile), path.string()));
+Config read_config(const fs::path& path) { return parse_config(read_text_file(path, input_limit::kConfigFile), path); }
+
+Config parse_config(std::string_view text, const fs::path& path) {
+  return ConfigReader(path).read(parse_document(text, path.string()));
 }
 
 std::optional<fs::path> find_config(const fs::path& folder) {

@@ -120,6 +120,9 @@ struct Config {
 /// Reads YAML or JSON. Throws InputError, in one line that starts with "FILE:LINE".
 Config read_config(const std::filesystem::path& path);
 
+/// The same for the text that such a file would have.
+Config parse_config(std::string_view text, const std::filesystem::path& path);
+
 /// Reads settings such as "rate=100" and "mac={hex: 0a 00}", with values as the file spells them. Throws InputError,
 /// starting with `flag`.
 std::map<std::string, GlobalValue> parse_globals(const std::vector<std::string>& settings, const std::string& flag);

@@ -32,6 +32,10 @@ struct KernelSource {
   /// The machine that is asked for. A file says for itself.
   [[nodiscard]] const Machine& wanted_machine() const { return machine == nullptr ? host_machine() : *machine; }
   [[nodiscard]] KernelSource sibling_for(const Machine& other) const;
+  /// Whether a kernel is called as this is, or as one of its siblings.
+  [[nodiscard]] bool gives(const std::string& kernel) const {
+    return kernel == name || (has_siblings() && (kernel == sibling_for(kAmd64).name || kernel == sibling_for(kArm64).name));
+  }
   bool operator==(const KernelSource&) const = default;
 };
 

@@ -28,9 +28,6 @@ class FakeKernel : public Kernel {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
-  std::vector<SlotRange> walked(const Object&, const std::vector<std::size_t>&, const LoadSetup&) override {
-    throw std::logic_error("the budget check only loads");
-  }
 
  private:
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,

@@ -36,12 +36,14 @@ class FakeKernel : public Kernel {
   [[nodiscard]] std::string name() const override { return "fake"; }
   [[nodiscard]] std::string release() const override { return "0.1"; }
 
-  std::vector<SlotRange> walked(const Object& object, const std::vector<std::size_t>& /*programs*/,
-                                const LoadSetup& /*setup*/) override {
-    std::vector<SlotRange> ranges;
-    for (const Function& function : object.functions())
-      ranges.push_back({ranges.size(), 0, static_cast<std::uint32_t>(function.slots)});
-    return ranges;
+  std::vector<LoadResult> note_walks(const Object& object, const std::vector<std::size_t>& programs,
+                                     const LoadSetup& setup) override {
+    std::vector<LoadResult> verdicts(programs.size(), loaded());
+    for (LoadResult& verdict : verdicts) {
+      for (const Function& function : object.functions())
+        verdict.walked.push_back({verdict.walked.size(), 0, static_cast<std::uint32_t>(function.slots)});
+    }
+    return verdicts;
   }
 
  private:

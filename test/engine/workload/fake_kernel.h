@@ -18,9 +18,6 @@ class TimingKernel : public Kernel {
   [[nodiscard]] std::string name() const override { return "fake"; }
   [[nodiscard]] std::string release() const override { return "0"; }
   [[nodiscard]] bool is_emulated() const override { return emulated; }
-  std::vector<SlotRange> walked(const Object&, const std::vector<std::size_t>&, const LoadSetup&) override {
-    return {};
-  }
 
  private:
   std::vector<LoadResult> do_load(const Object&, const std::vector<std::size_t>& programs, const LoadSetup&) override {

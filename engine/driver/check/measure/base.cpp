@@ -256,7 +256,7 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
     } else if (!is_saved_ && !kernels.empty()) {
       const auto is_needed = [&](const ProgramName& program) { return entry.second.contains(program.name); };
       before[index] = measure(objects_[index], kernels, fitting_setups(objects_[index].object, setups),
-                              {is_needed, plan.counts_work, twins.at(index)});
+                              {.selects = is_needed, .counts_work = plan.counts_work, .twin = twins.at(index)});
     }
   }
 

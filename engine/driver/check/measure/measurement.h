@@ -196,12 +196,22 @@ CodeCoverage total_coverage(const Measurement& measurement);
 /// The key of a line in `Figures::line_slots`.
 std::string line_key(const SourceLine& source);
 
+/// How much of the code behind `.rodata` switches a kernel is shown, beyond the load configurations.
+enum class SwitchLoads : std::uint8_t {
+  None,
+  /// One load with the settings unknown, which is kept if it succeeds.
+  Unknown,
+  /// Where that is refused, also loads with other values.
+  All,
+};
+
 /// What is asked of the kernels. The default is a verdict on all that `check` judges.
 struct LoadPlan {
   /// The programs to load. The others get their static figures only. If it is empty, all are loaded.
   std::function<bool(const ProgramName&)> selects;
   /// The verifier's work is counted by instruction, and the code behind `.rodata` switches is left alone.
   bool counts_work = false;
+  SwitchLoads switch_loads = SwitchLoads::All;
   /// The object whose kernels are asked, if that is not the one which is measured.
   const MeasuredObject* twin = nullptr;
 };
@@ -217,7 +227,7 @@ Measurement measure(const std::vector<Input>& inputs, const Kernels& kernels, co
 std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
                                                     const std::vector<std::size_t>& programs,
                                                     const std::vector<NamedSetup>& setups,
-                                                    const std::vector<std::vector<Load>>& verdicts);
+                                                    const std::vector<std::vector<Load>>& verdicts, SwitchLoads extent);
 
 /// Whether such a load is refused for a reason that says nothing against the code behind the switches.
 bool is_inconclusive(const Load& load);

@@ -171,6 +171,16 @@ bool is_over_limit(const LoadResult& verdict) {
   return verdict.loaded && std::cmp_greater(verdict.verified_instructions, KernelLimits().verified_instructions);
 }
 
+std::string why_unsound(const LoadResult& verdict) {
+  if (is_over_limit(verdict)) {
+    return fmt::format("it takes {} verified instructions, and other kernels stop at {}", verdict.verified_instructions,
+                       KernelLimits().verified_instructions);
+  }
+  if (!verdict.reason.starts_with("BPF program is too large")) return with_setup_hint(verdict.reason);
+  // The verifier's words for its limit on work read as if they were about size.
+  return verdict.reason + " (this limits the verifier's work over all paths, not the size)";
+}
+
 bool needs_constant(const LoadResult& verdict) { return has_reason(verdict, kNeededConstants); }
 
 bool same_words(const LoadResult& a, const LoadResult& b) {

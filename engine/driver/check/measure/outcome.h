@@ -32,6 +32,11 @@ bool hits_limit(const LoadResult& verdict);
 /// Some kernels load a program that takes more work than all the others allow.
 bool is_over_limit(const LoadResult& verdict);
 
+inline bool is_sound(const LoadResult& verdict) { return verdict.loaded && !is_over_limit(verdict); }
+
+/// The cause, in words for the user.
+std::string why_unsound(const LoadResult& verdict);
+
 /// Whether the verifier stopped at a size, an offset, a string or a loop's bound that it must know.
 bool needs_constant(const LoadResult& verdict);
 

@@ -31,7 +31,7 @@ class SwitchLoader {
         loads_(programs_.size()) {}
 
   /// `verdicts` are those of the ordinary loads under that setup.
-  void load_under(const NamedSetup& named, const std::vector<Load>& verdicts) {
+  void load_under(const NamedSetup& named, const std::vector<Load>& verdicts, SwitchLoads extent) {
     const std::vector<std::size_t> ready = due(named.setup, verdicts);
     std::map<std::size_t, Load> refused;
     for (auto& [at, result] : load(ready, named.setup.with_nothing_known())) {
@@ -41,7 +41,7 @@ class SwitchLoader {
       done_.emplace(at, verdicts[at].result.type, numbers.globals);
       if (unknown.result.loaded) {
         loads_[at].push_back(std::move(unknown));
-      } else {
+      } else if (extent == SwitchLoads::All) {
         refused.emplace(at, std::move(unknown));
       }
     }
@@ -158,14 +158,14 @@ class SwitchLoader {
 std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
                                                     const std::vector<std::size_t>& programs,
                                                     const std::vector<NamedSetup>& setups,
-                                                    const std::vector<std::vector<Load>>& verdicts) {
+                                                    const std::vector<std::vector<Load>>& verdicts, SwitchLoads extent) {
   // An object that a loader cannot read has no program that loads.
   const auto has_load = [](const std::vector<Load>& row) {
     return std::ranges::any_of(row, [](const Load& load) { return load.result.loaded; });
   };
-  if (std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(programs.size());
+  if (extent == SwitchLoads::None || std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(programs.size());
   SwitchLoader loader(kernel, input, programs, setups);
-  for (std::size_t setup = 0; setup < setups.size(); ++setup) loader.load_under(setups[setup], verdicts[setup]);
+  for (std::size_t setup = 0; setup < setups.size(); ++setup) loader.load_under(setups[setup], verdicts[setup], extent);
   return loader.take_loads();
 }
 

@@ -155,9 +155,7 @@ SwitchValues Switches::applied(const Assignment& assignment, const LoadSetup& se
   for (const auto& [index, value] : assignment) {
     const Field& field = fields_[index];
     Bytes bytes = bytes_of(field.variable, values.setup);
-    const std::uint64_t changed = value_of(field, values.setup) ^ low_bits(value, field.bits);
-    for (std::uint64_t bit = 0, at = field.first_bit; bit < field.bits; ++bit, ++at)
-      bytes.at(at / 8) ^= (changed >> bit & 1) << at % 8;
+    set_bits(bytes, field.first_bit, field.bits, value);
     values.setup.globals[variables_[field.variable].global.name] = std::move(bytes);
     values.name += fmt::format("{}{}={}", values.name.empty() ? "" : ",", field.name, value);
   }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "driver/check/budget_check.h"
+#include "driver/init/draft.h"
+
+namespace bpftrim {
+
+struct InitRequest {
+  FilePaths objects;
+  /// Without any, the stock kernels that load something, and Debian's newest if a program loads only there.
+  std::vector<std::string> kernels;
+  /// Empty for the configuration of the current folder.
+  std::filesystem::path config;
+  /// Empty for the usual place in the repository, or "none".
+  std::filesystem::path workflow;
+  std::string action{kUnnamedAction};
+  std::string build_command = "make";
+  bool overwrites = false;
+};
+
+struct InitReport {
+  Draft draft;
+  /// Empty if none was written.
+  std::filesystem::path workflow;
+  /// What `check` finds with the new configuration, short of the values that it tries for refused switches.
+  CheckReport check;
+};
+
+/// Writes a configuration with which `check` passes, and a workflow. A kernel that the user named and that does not
+/// start is an EnvironmentError.
+InitReport init_project(const InitRequest& request, const Frontend& frontend);
+
+}  // namespace bpftrim
