@@ -137,7 +137,7 @@ double with_room(int figure) {
 
 }  // namespace
 
-void allow_todays_figures(const Measurement& measurement, Draft& draft) {
+void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
   FailureList failures(measurement);
   int most_slots = 0;
   for_each_program(measurement, [&](const MeasuredObject& /*object*/, const MeasuredProgram& program) {

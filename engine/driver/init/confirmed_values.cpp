@@ -22,7 +22,7 @@ ProgramPlaces lost_between(const PlacedVerdicts& before, const PlacedVerdicts& a
 
 /// Keeps as many of the values as a program loads with, by halving them.
 void keep_harmless(Survey& survey, ProgramPlace program, std::span<const SwitchSettings::value_type> values,
-                   SwitchSettings& kept, Draft& draft) {
+                   SwitchSettings& kept, ProjectDraft& draft) {
   SwitchSettings trial = kept;
   trial.insert(values.begin(), values.end());
   const LoadResult verdict = survey.best_verdicts({program}, draft.setup_with(trial)).at(program);
@@ -39,7 +39,7 @@ void keep_harmless(Survey& survey, ProgramPlace program, std::span<const SwitchS
 
 }  // namespace
 
-void confirm_values(Survey& survey, const SwitchSettings& values, Draft& draft) {
+void confirm_values(Survey& survey, const SwitchSettings& values, ProjectDraft& draft) {
   draft.most_code = values;
   draft.left_off.clear();
   const PlacedVerdicts compiled = survey.best_verdicts(survey.programs(), draft.setup_with({}));

@@ -61,7 +61,7 @@ std::string heading(const std::string& action) {
   return where + "# `bpftrim init` wrote this from what your objects do today. Read it through, and change it as you like.\nversion: 1\n";
 }
 
-std::string kernels_text(const Draft& draft) {
+std::string kernels_text(const ProjectDraft& draft) {
   std::string text =
       "\n# The kernels that must load the programs. `bpftrim kernels` lists Debian's. A version follows Debian's\n"
       "# updates, so to keep figures from drifting, pin its release: `- \"VERSION\": RELEASE`.\nkernels:\n";
@@ -69,7 +69,7 @@ std::string kernels_text(const Draft& draft) {
   return text;
 }
 
-std::string types_text(const Draft& draft) {
+std::string types_text(const ProjectDraft& draft) {
   if (draft.types.empty()) return "";
   std::string text =
       "\n# Only your loader knows these for certain. Each is the first choice with which the programs loaded.\n"
@@ -81,7 +81,7 @@ std::string types_text(const Draft& draft) {
   return text;
 }
 
-std::string values_text(const Draft& draft) {
+std::string values_text(const ProjectDraft& draft) {
   std::string text;
   if (draft.needs_values) {
     text = "\n# Some programs do not load as they were compiled. These values turn on the most code.\nglobals:\n";
@@ -128,19 +128,19 @@ std::vector<std::string> object_patterns(const fs::path& root, const std::vector
 
 }  // namespace
 
-LoadSetup Draft::setup_with(const SwitchSettings& values) const {
+LoadSetup ProjectDraft::setup_with(const SwitchSettings& values) const {
   LoadSetup setup{.globals = {values.begin(), values.end()}, .stubs = stubs};
   std::ranges::transform(types, std::back_inserter(setup.types), &GuessedType::choice);
   return setup;
 }
 
-std::vector<NamedSetup> Draft::setups() const {
+std::vector<NamedSetup> ProjectDraft::setups() const {
   std::vector<NamedSetup> all{{std::string(kDefaultConfiguration), setup_with(needs_values ? most_code : SwitchSettings())}};
   if (!needs_values && !most_code.empty()) all.push_back({std::string(kMostCode), setup_with(most_code)});
   return all;
 }
 
-std::string config_text(const Draft& draft, const std::string& action) {
+std::string config_text(const ProjectDraft& draft, const std::string& action) {
   std::string text = heading(action) + kernels_text(draft) + types_text(draft);
   if (!draft.stubs.empty()) {
     text += "\n# The objects call these functions and do not define them. If your loader appends them, this is right.\n"

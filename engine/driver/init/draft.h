@@ -22,7 +22,7 @@ struct GuessedType {
 };
 
 /// What `init` found out about a project.
-struct Draft {
+struct ProjectDraft {
   /// Each as the configuration spells it, with the release that it gave.
   std::vector<KernelName> kernels;
   std::set<std::string> stubs;
@@ -54,7 +54,7 @@ struct WorkflowParts {
 constexpr std::string_view kUnnamedAction = "OWNER/bpftrim@main";
 
 // The files, with comments.
-std::string config_text(const Draft& draft, const std::string& action);
+std::string config_text(const ProjectDraft& draft, const std::string& action);
 std::string workflow_text(const WorkflowParts& parts);
 
 }  // namespace bpftrim

@@ -110,7 +110,7 @@ std::vector<GuessedType> patterns_for(const Survey& survey, const std::map<Progr
 
 }  // namespace
 
-void guess_program_types(Survey& survey, Draft& draft) {
+void guess_program_types(Survey& survey, ProjectDraft& draft) {
   ProgramPlaces doubtful;
   for (const ProgramPlace& place : survey.programs()) {
     if (!is_known_section(survey.function(place).section) || !stand_ins_for(survey.function(place)).empty()) doubtful.insert(place);

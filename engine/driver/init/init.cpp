@@ -80,7 +80,7 @@ class Initializer {
     find_setups();
     const std::size_t loading = count_loading();
     if (loading < survey_.programs().size() && offer(newest_series)) {
-      const Draft with_stock = draft_;
+      const ProjectDraft with_stock = draft_;
       find_setups();
       if (count_loading() <= loading) {
         drop(sources_.back());
@@ -91,7 +91,7 @@ class Initializer {
   }
 
   /// `folder` is that of the configuration.
-  std::pair<Draft, Measurement> finish(const fs::path& folder) {
+  std::pair<ProjectDraft, Measurement> finish(const fs::path& folder) {
     Measurement measurement = measure_all(SwitchLoads::Unknown);
     for (const KernelSource& source : sources_) {
       std::vector<std::string> releases;
@@ -163,7 +163,7 @@ class Initializer {
   Survey survey_;
   const Frontend& frontend_;
   SwitchSettings values_;
-  Draft draft_;
+  ProjectDraft draft_;
   std::vector<KernelSource> sources_;
 };
 

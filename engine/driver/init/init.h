@@ -19,7 +19,7 @@ struct InitRequest {
 };
 
 struct InitReport {
-  Draft draft;
+  ProjectDraft draft;
   /// Empty if none was written.
   std::filesystem::path workflow;
   /// What `check` finds with the new configuration, short of the values that it tries for refused switches.

@@ -8,16 +8,16 @@
 namespace bpftrim {
 
 /// `types`: for the sections that no loader knows, and for those that name a target which no kernel has.
-void guess_program_types(Survey& survey, Draft& draft);
+void guess_program_types(Survey& survey, ProjectDraft& draft);
 
 /// The values of the settings in `.rodata` that leave the most code within reach, as far as the code alone tells.
 SwitchSettings most_code_values(const std::vector<Input>& inputs);
 
 /// `most_code`, `needs_values` and `left_off`: those of `values` with which no program is lost, if the verifiers walk
 /// more with them.
-void confirm_values(Survey& survey, const SwitchSettings& values, Draft& draft);
+void confirm_values(Survey& survey, const SwitchSettings& values, ProjectDraft& draft);
 
 /// `expected_failures` and `budgets`, so that the measurement passes.
-void allow_todays_figures(const Measurement& measurement, Draft& draft);
+void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft);
 
 }  // namespace bpftrim
