@@ -123,7 +123,7 @@ test.each([
   ['fuse hook', ['fuse', 'chain', 'a.o', '-o', 'b.o', '--hook']],
 ])('the choices of "%s" are those of its flag', (level, args) => {
   const { stderr } = spawnSync(ENGINE, [...args, 'qqqqqqqq'], { encoding: 'utf8' });
-  const choices = /[\w-]+(?:, [\w-]+)+(?: or [\w-]+)?(?=, )/.exec(stderr)?.[0].split(/, | or /);
+  const choices = /(?:[\w-]+(?:, ?| or )){2,}(?!not )[\w-]+/.exec(stderr)?.[0].split(/, ?| or /);
   expect(formsAt(level.split(' ')).flatMap((form) => form.enum ?? [])).toEqual(choices);
 });
 
