@@ -50,7 +50,9 @@ std::vector<std::string> suites_for(const std::string& version) {
   }
   if (version != kLatestKernel && wanted < leading_numbers(last->series)) return {};
   if (!last[1].series.empty()) return {backports_of(*last)};
-  return {backports_of(*last), std::string(last[1].suite), backports_of(last[1])};
+  std::vector suites{backports_of(*last), std::string(last[1].suite), backports_of(last[1])};
+  if (version == kLatestKernel) suites.emplace_back(last->suite);  // A mirror may have nothing else.
+  return suites;
 }
 
 bool is_debian_suite(std::string_view suite) {

@@ -34,7 +34,8 @@ struct KernelSource {
   [[nodiscard]] KernelSource sibling_for(const Machine& other) const;
   /// Whether a kernel is called as this is, or as one of its siblings.
   [[nodiscard]] bool gives(const std::string& kernel) const {
-    return kernel == name || (has_siblings() && (kernel == sibling_for(kAmd64).name || kernel == sibling_for(kArm64).name));
+    return kernel == name ||
+           (has_siblings() && (kernel == sibling_for(kAmd64).name || kernel == sibling_for(kArm64).name));
   }
   bool operator==(const KernelSource&) const = default;
 };

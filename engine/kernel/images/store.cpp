@@ -161,6 +161,9 @@ KernelImage image_of(const KernelSource& source, const Patience& patience, Fresh
   } catch (const fs::filesystem_error& error) {
     throw EnvironmentError(fmt::format("cannot keep kernel {} in {} ({}); set BPFTRIM_CACHE_DIR to another folder",
                                        source.name, cache_folder().string(), error.code().message()));
+  } catch (const InputError&) {
+    if (known) return *known;
+    throw;
   } catch (const EnvironmentError& error) {
     if (known) return *known;
     throw EnvironmentError(fmt::format("cannot fetch kernel {}: {}", source.name, error.what()));

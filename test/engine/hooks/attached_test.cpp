@@ -120,11 +120,6 @@ class RealChain : public testing::TestWithParam<HookCase> {
     REQUIRE_TOOL("qemu-system-x86_64");
   }
 
-  static HookGuest& guest() {
-    static HookGuest booted;
-    return booted;
-  }
-
   [[nodiscard]] std::filesystem::path member(int number) const {
     const std::filesystem::path file = scratch_file(fmt::format("member{}.o", number));
     write_file(file, compile("../../hooks/fixtures/member.c", kClang,
@@ -149,8 +144,9 @@ class RealChain : public testing::TestWithParam<HookCase> {
   [[nodiscard]] std::string observe(ObjectFiles files) const {
     // LSM runs the newest first. A device has one XDP program, so nothing can follow the fused one.
     if (hook.hook() != "xdp") files.insert(hook.hook() == "lsm" ? files.begin() : files.end(), member(4));
-    return guest().ask("observe " + hook.place, files,
-                       {reinterpret_cast<const std::uint8_t*>(scripts.data()), scripts.size() * sizeof(Script)});
+    return shared_hook_guest().ask(
+        "observe " + hook.place, files,
+        {reinterpret_cast<const std::uint8_t*>(scripts.data()), scripts.size() * sizeof(Script)});
   }
 
   [[nodiscard]] const std::string& real_chain() const {

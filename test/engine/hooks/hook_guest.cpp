@@ -42,4 +42,9 @@ std::string HookGuest::exchange(const std::string& request, ByteView body) {
   return text;
 }
 
+HookGuest& shared_hook_guest() {
+  static HookGuest booted;
+  return booted;
+}
+
 }  // namespace bpftrim

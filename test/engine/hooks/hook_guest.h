@@ -30,4 +30,7 @@ class HookGuest {
   std::unique_ptr<Guest> guest_;
 };
 
+/// It boots once for all tests.
+HookGuest& shared_hook_guest();
+
 }  // namespace bpftrim

@@ -18,7 +18,8 @@ class OwnDebian : public OwnStore {
   }
 
   static void TearDownTestSuite() {
-    if (exists(scratch_file("keys"))) run(fmt::format("gpgconf --homedir '{}' --kill all", scratch_file("keys").string()));
+    if (exists(scratch_file("keys")))
+      run(fmt::format("gpgconf --homedir '{}' --kill all", scratch_file("keys").string()));
   }
 
   void SetUp() override {
@@ -35,8 +36,8 @@ class OwnDebian : public OwnStore {
 
   /// From Linux 6.19 on, each part has a package of its own.
   [[nodiscard]] std::map<std::string, Files> packages_of(const std::string& release) const {
-    const Files image{
-        {"boot/vmlinuz-" + release, release.ends_with("arm64") ? made_arm64_image(release) : made_amd64_image(release)}};
+    const Files image{{"boot/vmlinuz-" + release,
+                       release.ends_with("arm64") ? made_arm64_image(release) : made_amd64_image(release)}};
     Files rest{{"boot/config-" + release, text("CONFIG_X=y\n")}};
     const Files modules{{"usr/lib/modules/" + release + "/kernel/one.ko.xz", text("module")}};
     if (leading_numbers(release) >= std::vector{6, 19})
@@ -56,9 +57,9 @@ class OwnDebian : public OwnStore {
       for (const auto& [part, files] : packages_of(release)) {
         const std::string file = deb("new", files);
         const std::string digest = sha256(file);
-        lists[machine] +=
-            fmt::format("Package: linux-{}-{}\nVersion: 1\nArchitecture: {}\nFilename: {}.deb\nSize: {}\nSHA256: {}\n\n",
-                        part, release, machine, digest, fs::file_size(file), digest);
+        lists[machine] += fmt::format(
+            "Package: linux-{}-{}\nVersion: 1\nArchitecture: {}\nFilename: {}.deb\nSize: {}\nSHA256: {}\n\n", part,
+            release, machine, digest, fs::file_size(file), digest);
         write_file(server.folder() / place / (digest + ".deb"), read_file(file));
       }
     }
@@ -79,8 +80,9 @@ class OwnDebian : public OwnStore {
 };
 
 TEST_F(OwnDebian, AVersionIsTheNewestCloudKernelOfItsSeries) {
-  publish("mirror", "trixie",
-          {"6.12.9+deb13-cloud-amd64", "6.12.10+deb13-cloud-amd64", "6.12.11+deb13-rt-amd64", "6.12.8+deb13-cloud-arm64"});
+  publish(
+      "mirror", "trixie",
+      {"6.12.9+deb13-cloud-amd64", "6.12.10+deb13-cloud-amd64", "6.12.11+deb13-rt-amd64", "6.12.8+deb13-cloud-arm64"});
   publish("mirror", "trixie-backports", {"6.18.2+deb13-cloud-amd64", "7.3.1+deb13-cloud-amd64"});
   EXPECT_EQ(get("6.12/amd64").release, "6.12.10+deb13-cloud-amd64");
   EXPECT_EQ(get("6.12/arm64").release, "6.12.8+deb13-cloud-arm64");
@@ -124,10 +126,10 @@ TEST_F(OwnDebian, LatestIsLookedUpAgainAfterADay) {
   const auto age = [&] {
     last_write_time(root / "cache/kernels/latest/source", fs::file_time_type::clock::now() - std::chrono::hours(25));
   };
-  publish("mirror", "trixie-backports", {"6.17.1-cloud-amd64"});
+  publish("mirror", "trixie", {"6.12.1-cloud-amd64"});
   get("latest/amd64");
   publish("mirror", "trixie-backports", {"6.18.1-cloud-amd64"});
-  EXPECT_EQ(get("latest/amd64").release, "6.17.1-cloud-amd64");
+  EXPECT_EQ(get("latest/amd64").release, "6.12.1-cloud-amd64");
   age();
   EXPECT_EQ(get("latest/amd64").release, "6.18.1-cloud-amd64");
   age();

@@ -6,15 +6,17 @@ namespace bpftrim {
 namespace {
 
 using testing::HasSubstr;
-using testing::StartsWith;
 
 // Only this suite also has a guest of the other machine.
 INSTANTIATE_TEST_SUITE_P(Arm64, EachKernel, testing::Values(kArm64Guest), kernel_label);
 
 TEST_P(EachKernel, IsTheKernelThatWasNamed) {
   EXPECT_EQ(kernel().name(), GetParam());
-  EXPECT_THAT(kernel().release(),
-              GetParam() == "host" ? StartsWith(run("uname -r | tr -d '\\n'")) : StartsWith(series_of(GetParam()) + "."));
+  if (GetParam() == "host") {
+    EXPECT_EQ(kernel().release() + '\n', run("uname -r"));
+  } else {
+    EXPECT_PRED2(names_release, parse_kernel(GetParam()).parts.front(), kernel().release());
+  }
   EXPECT_EQ(&kernel().machine(), &parse_kernel(GetParam()).wanted_machine());
 }
 

@@ -10,9 +10,13 @@
 namespace bpftrim {
 namespace {
 
-void put(Bytes& image, std::ptrdiff_t offset, std::string_view text) { std::ranges::copy(text, image.begin() + offset); }
+void put(Bytes& image, std::ptrdiff_t offset, std::string_view text) {
+  std::ranges::copy(text, image.begin() + offset);
+}
 
-void put(Bytes& image, std::size_t offset, std::uint32_t number) { std::memcpy(&image[offset], &number, sizeof number); }
+void put(Bytes& image, std::size_t offset, std::uint32_t number) {
+  std::memcpy(&image[offset], &number, sizeof number);
+}
 
 Bytes followed_by(Bytes start, ByteView rest) {
   start.insert(start.end(), rest.begin(), rest.end());

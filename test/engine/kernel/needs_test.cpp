@@ -22,8 +22,18 @@ std::uint32_t result_of(Kernel& kernel, const Object& object, const std::string&
   return kernel.test_run(object, index_of(object, program), {}, {{Bytes(64)}}).outputs.at(0).result;
 }
 
+/// A machine's policy may forbid extensions. No verifier has seen such a program, so it must not count as refused.
+bool forbids_extensions(Kernel& kernel) {
+  const Object object = fixture("extensions.c");
+  const LoadResult verdict = kernel.load(object, {index_of(object, "of_program")}).at(0);
+  if (verdict.loaded || kernel.name() != "host") return false;
+  EXPECT_EQ(verdict.reason, "no permission to load ext programs");
+  EXPECT_EQ(verdict.log, "");
+  return true;
+}
+
 TEST_P(EachKernel, AGuestLoadsTheModulesThatAProgramNeeds) {
-  if (GetParam() == "host") return;
+  if (GetParam() == "host") return;  // Nothing is loaded into it.
   const Object object = fixture("modules.c");
   const auto verdicts = load_all(object);
   if (!is_since(6, 1)) {  // Its modules have no BTF.
@@ -45,6 +55,7 @@ TEST_P(EachKernel, AKfuncIsThereOnlyWithItsPrototype) {
 }
 
 TEST_P(EachKernel, AnExtensionLoadsAgainstAProgramThatIsMadeUp) {
+  if (forbids_extensions(kernel())) return;
   const Object object = fixture("extensions.c");
   const auto verdicts = load_all(object);
   EXPECT_THAT(verdicts.at("of_number"), loads_as("ext of sched_cls"));
@@ -60,6 +71,7 @@ TEST_P(EachKernel, AnExtensionLoadsAgainstAProgramThatIsMadeUp) {
 }
 
 TEST_P(EachKernel, AnExtensionLoadsAgainstAProgramThatIsNamed) {
+  if (forbids_extensions(kernel())) return;
   const std::filesystem::path file = scratch_file("extended.o");
   write_file(file, fixture("verdicts.c").with_code({}));
   const Object object = fixture("extensions.c");

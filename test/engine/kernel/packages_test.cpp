@@ -61,7 +61,8 @@ TEST_F(KernelPackages, RhelKeepsTheImageAmongTheModules) {
              "Name: kernel-core\nVersion: 1\nRelease: 1\nSummary: a\nLicense: b\nBuildArch: noarch\nAutoReqProv: no\n"
              "%description\n%install\ncp -r " +
                  files + "/lib %{buildroot}\n%files\n/lib/modules\n");
-  run(fmt::format("cd '{}' && rpmbuild -bb -D \"_topdir $PWD\" -D \"_dbpath $PWD/db\" -D '__os_install_post %nil' "
+  run(
+      fmt::format("cd '{}' && rpmbuild -bb -D \"_topdir $PWD\" -D \"_dbpath $PWD/db\" -D '__os_install_post %nil' "
                   "-D '_binary_payload w3.zstdio' kernel.spec",
                   root.string()));
   const KernelImage kernel = get(root / "RPMS/noarch/kernel-core-1-1.noarch.rpm");
@@ -108,9 +109,10 @@ class KernelRegistry : public OwnStore {
   void SetUp() override {
     REQUIRE_TOOL("docker-registry");
     REQUIRE_TOOL("skopeo");
-    write_file(root / "registry.yml",
-               fmt::format("version: 0.1\nstorage: {{filesystem: {{rootdirectory: '{}'}}}}\nhttp: {{addr: '127.0.0.1:0'}}",
-                           (root / "registry").string()));
+    write_file(
+        root / "registry.yml",
+        fmt::format("version: 0.1\nstorage: {{filesystem: {{rootdirectory: '{}'}}}}\nhttp: {{addr: '127.0.0.1:0'}}",
+                    (root / "registry").string()));
     registry.emplace(Command{{"docker-registry", "serve", root / "registry.yml"}});
     std::string log;
     std::smatch found;
@@ -123,7 +125,8 @@ class KernelRegistry : public OwnStore {
     write_file(root / "blob", content);
     const std::string digest = sha256(root / "blob");
     write_file(root / "layout/blobs/sha256" / digest, content);
-    return {{"mediaType", "application/vnd.oci.image." + type}, {"digest", "sha256:" + digest}, {"size", content.size()}};
+    return {
+        {"mediaType", "application/vnd.oci.image." + type}, {"digest", "sha256:" + digest}, {"size", content.size()}};
   }
 
   [[nodiscard]] json image(const std::string& machine, const std::vector<Files>& layers) const {
@@ -138,7 +141,9 @@ class KernelRegistry : public OwnStore {
 
   /// Returns the digest.
   std::string push(const std::string& tag, const std::vector<json>& images) {
-    const auto index = [](const std::vector<json>& all) { return json{{"schemaVersion", 2}, {"manifests", all}}.dump(); };
+    const auto index = [](const std::vector<json>& all) {
+      return json{{"schemaVersion", 2}, {"manifests", all}}.dump();
+    };
     const json list = blob("index.v1+json", text(index(images)));
     write_file(root / "layout/index.json", index({list}));
     write_file(root / "layout/oci-layout", R"({"imageLayoutVersion": "1.0.0"})");

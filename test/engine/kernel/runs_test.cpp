@@ -29,12 +29,10 @@ Contestant in_chain(const std::string& program) {
   return {object, index_of(object, program)};
 }
 
-Contestant tracer(const std::string& program) {
-#ifdef __aarch64__
-  static const Object object = fixture("tracers.c", "-DARM64");
-#else
-  static const Object object = fixture("tracers.c");
-#endif
+Contestant tracer(const Kernel& kernel, const std::string& program) {
+  static const Object for_amd64 = fixture("tracers.c");
+  static const Object for_arm64 = fixture("tracers.c", "-DARM64");
+  const Object& object = &kernel.machine() == &kArm64 ? for_arm64 : for_amd64;
   return {object, index_of(object, program)};
 }
 
@@ -106,13 +104,13 @@ TEST_P(EachKernel, CountsTheSteadyState) {
 }
 
 TEST_P(EachKernel, ReadsRingBuffersSoThatTheyDoNotFill) {
-  Contestant writer = tracer("announces");
+  Contestant writer = tracer(kernel(), "announces");
   EXPECT_THAT(count_runs(kernel(), writer, {}).profile.value().calls,
               ElementsAre(Pair("bpf_ringbuf_reserve", 1), Pair("bpf_ringbuf_submit", 1)));
 }
 
 TEST_P(EachKernel, EmptiesAQueueThatProgramsOnlyFill) {
-  Contestant writer = tracer("enqueues");
+  Contestant writer = tracer(kernel(), "enqueues");
   EXPECT_THAT(count_runs(kernel(), writer, {}).profile.value().calls,
               ElementsAre(Pair("bpf_get_prandom_u32", 1), Pair("bpf_map_push_elem", 1)));
 }
@@ -147,7 +145,7 @@ TEST_P(EachKernel, CountsWithoutAFreeRegisterUnlessTheFrameIsFull) {
 TEST_P(EachKernel, RunsTracersOnRealObjects) {
   using Kind = TraceArgument::Kind;
   const auto result = [&](const std::string& program, const std::vector<TraceArgument>& arguments = {}) {
-    return results_of(kernel(), tracer(program), {.arguments = arguments}).at(0);
+    return results_of(kernel(), tracer(kernel(), program), {.arguments = arguments}).at(0);
   };
   EXPECT_EQ(result("file_kind"), kRegularFile);
   EXPECT_EQ(result("family"), AF_INET);
@@ -162,7 +160,7 @@ TEST_P(EachKernel, RunsTracersOnRealObjects) {
 
 TEST_P(EachKernel, GivesTypedPointersWhereTheKernelCanMakeThem) {
   const auto expect = [&](const std::string& program, std::uint32_t expected, bool is_too_old) {
-    const auto results = [&] { return results_of(kernel(), tracer(program), {}); };
+    const auto results = [&] { return results_of(kernel(), tracer(kernel(), program), {}); };
     if (is_too_old) {
       EXPECT_THAT(results, ThrowsMessage<CannotRun>(HasSubstr("does not load for a test run")));
     } else {
@@ -174,7 +172,7 @@ TEST_P(EachKernel, GivesTypedPointersWhereTheKernelCanMakeThem) {
 }
 
 TEST_P(EachKernel, CountsAndTimesATracer) {
-  Contestant reader = tracer("file_kind");
+  Contestant reader = tracer(kernel(), "file_kind");
   EXPECT_THAT(count_runs(kernel(), reader, {}).profile.value().calls,
               ElementsAre(Pair("bpf_perf_event_output", 1), Pair("bpf_probe_read_kernel", 2)));
   EXPECT_GE(kernel().time(reader.object, reader.program, trial_for(reader, {})).runs, 6U);

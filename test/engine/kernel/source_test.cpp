@@ -42,16 +42,16 @@ TEST(KernelSpelling, NamesFilesAddressesAndContainerImages) {
 }
 
 TEST(KernelSpelling, AMistakeIsAnsweredWithTheRightForm) {
-  for (const auto& [text, advice] : std::map<std::string, std::string>{
-           {"newest", "give host, none, latest, a version"},
-           {"6", "a version such as 6.12"},
-           {"6.12/riscv64", "guests are amd64 or arm64 machines"},
-           {"5.10,6.1", "a --kernel each"},
-           {"https://example.org/k.deb", "a URL needs the digest"},
-           {"https://example.org/k.deb#sha256=abc", "the 64 digits"},
-           {"example.org/kernels:6.6", "write oci://example.org/kernels:6.6"},
-           {"oci://example.org/kernels", "expected oci://REGISTRY/NAME:TAG"},
-           {"mine=host", "neither take another name"}}) {
+  for (const auto& [text, advice] :
+       std::map<std::string, std::string>{{"newest", "give host, none, latest, a version"},
+                                          {"6", "a version such as 6.12"},
+                                          {"6.12/riscv64", "guests are amd64 or arm64 machines"},
+                                          {"5.10,6.1", "a --kernel each"},
+                                          {"https://example.org/k.deb", "a URL needs the digest"},
+                                          {"https://example.org/k.deb#sha256=abc", "the 64 digits"},
+                                          {"example.org/kernels:6.6", "write oci://example.org/kernels:6.6"},
+                                          {"oci://example.org/kernels", "expected oci://REGISTRY/NAME:TAG"},
+                                          {"mine=host", "neither take another name"}}) {
     EXPECT_THAT([&] { return parse_kernel(text); }, ThrowsMessage<InputError>(HasSubstr(advice))) << text;
   }
 }

@@ -1,5 +1,5 @@
-// Gives random programs to each command, runs the results beside the originals in the host's kernel, and loads them on
-// the stock kernels. docs/testing.md has the method, and the variables for a long run.
+// Gives random programs to each command, runs the results beside the originals in the host's kernel and in an arm64
+// guest, and loads them on the stock kernels. docs/testing.md has the method, and the variables for a long run.
 
 #include <fmt/core.h>
 
@@ -72,8 +72,8 @@ std::string hyphenated(std::string text) {
 /// Takes one result through the kernels. A fault fails the test and leaves its files, and the run goes on.
 class ResultJudge {
  public:
-  ResultJudge(std::string name, const RandomTrial& trial, const OptimizedObject& result, Kernel& host)
-      : name_(std::move(name)), trial_(trial), result_(result), host_(host) {}
+  ResultJudge(std::string name, const RandomTrial& trial, const OptimizedObject& result, Kernel& runner)
+      : name_(std::move(name)), trial_(trial), result_(result), runner_(runner) {}
 
   void judge(TrialRecord& record, Random& choices) const {
     record.features = trial_.features;
@@ -81,11 +81,14 @@ class ResultJudge {
     for (const GroupRecord& group : result_.rewrites.groups) {
       for (const StepRecord& step : group.steps) record.changes.push_back(step.name);
     }
+    if (!trial_.expectations.empty()) compare(record, choices);
+  }
+
+  void judge_loads(TrialRecord& record) const {
     for (const auto& target : trial_kernels()) {
       record.loads.push_back(load_outcome(*target, trial_, result_));
       if (record.loads.back() == TrialLoad::Lost) report_lost_load(*target);
     }
-    if (!trial_.expectations.empty()) compare(record, choices);
   }
 
  private:
@@ -105,8 +108,9 @@ class ResultJudge {
   }
 
   void compare(TrialRecord& record, Random& choices) const {
-    if (const std::optional<RandomFault> fault = fault_of(trial_, host_, result_.object)) {
-      report("run.txt", fault->text, "", [&](const Object& each) { return fault_of(trial_, host_, each).has_value(); });
+    if (const std::optional<RandomFault> fault = fault_of(trial_, runner_, result_.object)) {
+      report("run.txt", fault->text, "",
+             [&](const Object& each) { return fault_of(trial_, runner_, each).has_value(); });
       if (!fault->loads) return;
       record.differs = true;
     }
@@ -117,14 +121,14 @@ class ResultJudge {
     if (places.empty()) return;
     record.is_changed = true;
     const Bytes trapped = result_.object.with_code({{entry, with_trap(code, choices.pick(places))}});
-    const std::optional<RandomFault> fault = fault_of(trial_, host_, Object::parse(trapped, "trapped.o"));
+    const std::optional<RandomFault> fault = fault_of(trial_, runner_, Object::parse(trapped, "trapped.o"));
     record.is_reached = fault && fault->loads;
   }
 
   std::string name_;
   const RandomTrial& trial_;
   const OptimizedObject& result_;
-  Kernel& host_;
+  Kernel& runner_;
 };
 
 class RandomCommands : public RandomInKernel {
@@ -141,7 +145,7 @@ class RandomCommands : public RandomInKernel {
     });
   }
 
-  /// A run in which little is compared, reached or loaded would pass whatever the commands did.
+  /// A run in which little is compared or reached would pass whatever the commands did.
   void expect_substance() const {
     for (const auto& [key, counts] : tally.by_source) {
       SCOPED_TRACE(key.first + " from " + key.second);
@@ -150,6 +154,9 @@ class RandomCommands : public RandomInKernel {
     }
     EXPECT_GE(5 * tally.all.compared, 4 * tally.all.trials);
     EXPECT_GE(2 * tally.all.reached, tally.all.changed);
+  }
+
+  void expect_loads() const {
     EXPECT_EQ(tally.by_feature.size(), kFeatureTraits.size());
     for (std::size_t index = 0; index < trial_kernels().size(); ++index) {
       const TrialKernel& target = *trial_kernels()[index];
@@ -162,6 +169,7 @@ class RandomCommands : public RandomInKernel {
     }
   }
 
+  std::size_t program_count = count_from("BPFTRIM_RANDOM_PROGRAMS", 270);
   TrialTally tally;
   /// If it is not empty, the run has only the batches whose names hold it, such as "optimize from C with bounds".
   std::string only = text_from("BPFTRIM_RANDOM_ONLY");
@@ -195,7 +203,9 @@ class RandomCommands : public RandomInKernel {
       const Depth depth = effort == 0 ? Depth::Pairs : Depth::Singles;
       const OptimizedObject result = effort > 2 ? OptimizedObject{trial->start}
                                                 : optimizer.optimize(trial->start, recipe, choices, depth, proposals_);
-      ResultJudge(name, *trial, result, *kernel).judge(record, choices);
+      const ResultJudge judge(name, *trial, result, *kernel);
+      if (kernel->name() == "host") judge.judge_loads(record);
+      judge.judge(record, choices);
     } catch (const std::exception& error) {
       if (!trial && dynamic_cast<const InputError*>(&error) != nullptr) {
         std::cout << fmt::format("{} is refused: {}\n", name, error.what());
@@ -210,7 +220,7 @@ class RandomCommands : public RandomInKernel {
 };
 
 TEST_F(RandomCommands, GiveResultsThatRunAndLoadAsTheOriginalsDo) {
-  const std::size_t sixth = count_from("BPFTRIM_RANDOM_PROGRAMS", 270) / 6;
+  const std::size_t sixth = program_count / 6;
   const bool has_guests = trial_kernels().front()->is_guest();
   for (const RandomCommand& command : all_commands()) {
     tally.changes.clear();
@@ -222,8 +232,22 @@ TEST_F(RandomCommands, GiveResultsThatRunAndLoadAsTheOriginalsDo) {
   }
   std::cout << '\n' << tally.tables() << '\n';
   EXPECT_GT(tally.all.compared, 0U);
-  if (only.empty()) expect_substance();
+  if (only.empty()) {
+    expect_substance();
+    expect_loads();
+  }
   if (!has_guests) GTEST_SKIP() << kQemu << " is not installed, so random results were loaded only on the host";
+}
+
+// Its JIT is another one, and the proofs know of neither.
+TEST_F(RandomCommands, GiveResultsThatRunAsTheOriginalsDoOnArm64) {
+  REQUIRE_TOOL(kArm64Qemu);
+  kernel = open_kernel(kArm64Guest);
+  const std::size_t sixth = program_count / 3 / 6;
+  for (const RandomCommand& command : all_commands()) run_command(command, command.share * sixth);
+  std::cout << '\n' << tally.table_of_runs() << '\n';
+  EXPECT_GT(tally.all.compared, 0U);
+  if (only.empty()) expect_substance();
 }
 
 }  // namespace

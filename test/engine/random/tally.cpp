@@ -25,17 +25,6 @@ class MarkdownTable {
   std::string text_;
 };
 
-std::string table_of_runs(const TrialTally& tally) {
-  MarkdownTable table({"Command", "Source", "Programs", "Trials", "Compared", "Changed", "Reached", "Differ"});
-  const auto add = [&](const std::string& label, const TrialCounts& counts) {
-    table.add_row(label,
-                  {counts.programs, counts.trials, counts.compared, counts.changed, counts.reached, counts.differing});
-  };
-  for (const auto& [key, counts] : tally.by_source) add(fmt::format("`{}` | {}", key.first, key.second), counts);
-  add("All |", tally.all);
-  return table.text();
-}
-
 std::string table_of_kernels(const TrialCounts& counts) {
   using enum TrialLoad;
   MarkdownTable table({"Kernel", "Not asked", "Originals refused", "Originals loaded", "Lost loads"});
@@ -92,8 +81,19 @@ void TrialTally::add(const TrialRecord& record) {
   for (const std::string& name : record.changes) ++changes[name];
 }
 
+std::string TrialTally::table_of_runs() const {
+  MarkdownTable table({"Command", "Source", "Programs", "Trials", "Compared", "Changed", "Reached", "Differ"});
+  const auto add = [&](const std::string& label, const TrialCounts& counts) {
+    table.add_row(label,
+                  {counts.programs, counts.trials, counts.compared, counts.changed, counts.reached, counts.differing});
+  };
+  for (const auto& [key, counts] : by_source) add(fmt::format("`{}` | {}", key.first, key.second), counts);
+  add("All |", all);
+  return table.text();
+}
+
 std::string TrialTally::tables() const {
-  return table_of_runs(*this) + '\n' + table_of_kernels(all) + '\n' + table_of_features(*this);
+  return table_of_runs() + '\n' + table_of_kernels(all) + '\n' + table_of_features(*this);
 }
 
 }  // namespace bpftrim

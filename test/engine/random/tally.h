@@ -20,7 +20,7 @@ struct TrialRecord {
   bool is_reached = false;
   /// The names of its steps and passes.
   std::vector<std::string> changes;
-  /// One for each of `trial_kernels`, or none if the command or the host refused the original.
+  /// One for each of `trial_kernels`, or none if the command or the host refused the original, or it ran in a guest.
   std::vector<TrialLoad> loads;
 };
 
@@ -45,7 +45,9 @@ struct TrialCounts {
 
 struct TrialTally {
   void add(const TrialRecord& record);
-  /// In Markdown: the runs by command and source, the loads by kernel, and the originals that loaded by feature.
+  /// In Markdown, by command and source.
+  [[nodiscard]] std::string table_of_runs() const;
+  /// That, the loads by kernel, and the originals that loaded by feature.
   [[nodiscard]] std::string tables() const;
 
   TrialCounts all;

@@ -16,13 +16,6 @@ namespace {
 constexpr int kTcxIngress = 46;
 constexpr int kTcxEgress = 47;
 
-bpf_program* loaded_program(bpf_object* object) {
-  checked(bpf_object__load(object), "load an object");
-  bpf_program* program = checked(bpf_object__next_program(object, nullptr), "find a program");
-  if (bpf_object__next_program(object, program) != nullptr) throw EnvironmentError("an object has several programs");
-  return program;
-}
-
 /// libbpf refuses options whose padding is not zero, which neither an initializer nor a copy ensures.
 template <class Options>
 void clear_options(Options& options) {
@@ -40,6 +33,13 @@ int with_hook(int directions, Use use) {
 }
 
 }  // namespace
+
+bpf_program* loaded_program(bpf_object* object) {
+  checked(bpf_object__load(object), "load an object");
+  bpf_program* program = checked(bpf_object__next_program(object, nullptr), "find a program");
+  if (bpf_object__next_program(object, program) != nullptr) throw EnvironmentError("an object has several programs");
+  return program;
+}
 
 AttachedChain::Undoing::~Undoing() {
   for (; !empty(); pop_back()) back()();

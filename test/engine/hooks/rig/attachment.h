@@ -7,6 +7,7 @@
 #include "support/descriptor.h"
 
 struct bpf_object;
+struct bpf_program;
 
 namespace bpftrim {
 
@@ -33,5 +34,8 @@ class AttachedChain {
 
   Undoing undo_;
 };
+
+/// Loads an object that has one program.
+bpf_program* loaded_program(bpf_object* object);
 
 }  // namespace bpftrim

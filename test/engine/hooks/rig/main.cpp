@@ -6,6 +6,8 @@
 //   run FILE WORD...      runs a program whose libraries have been written, and gives its output
 //   observe PLACE FILE... attaches the objects, and gives a line of what happens under each `Script` of the body
 //   time PLACE FILE...    attaches the objects, and gives the median nanoseconds of a trigger
+//   extend NAME FILE FILE attaches the second object's program in place of a function of the first's, runs that on a
+//                         packet for each two words of the body, and gives a line of its first three words
 //
 // An answer starts with "+", or with "-" for an error. Anywhere else it only times the objects on its command line,
 // attached to tcx in a network namespace of its own.
@@ -100,6 +102,29 @@ std::string time_trigger(std::string_view place, const Files& files) {
   return std::to_string(batches[batches.size() / 2]);
 }
 
+std::string run_extended(const std::string& function, const Files& files, std::string_view pairs) {
+  using OwnedObject = std::unique_ptr<bpf_object, decltype(&bpf_object__close)>;
+  const auto open = [](std::string_view file) {
+    return OwnedObject(checked(bpf_object__open(std::string(file).c_str()), "open an object"), bpf_object__close);
+  };
+  const OwnedObject first = open(files.at(0));
+  const OwnedObject second = open(files.at(1));
+  const Descriptor caller(::dup(bpf_program__fd(loaded_program(first.get()))));
+  checked(
+      bpf_program__set_attach_target(bpf_object__next_program(second.get(), nullptr), caller.get(), function.c_str()),
+      "find the function");
+  const Descriptor link(
+      checked(bpf_raw_tracepoint_open(nullptr, bpf_program__fd(loaded_program(second.get()))), "attach an extension"));
+  std::string lines;
+  for (std::array<std::uint64_t, 3> words{}; !pairs.empty(); pairs.remove_prefix(2 * sizeof words[0])) {
+    Bytes packet(64);
+    std::memcpy(packet.data(), pairs.data(), 2 * sizeof words[0]);
+    std::memcpy(words.data(), execute(caller, {packet}, 1).output.packet.data(), sizeof words);
+    lines += std::to_string(words[0]) + ' ' + std::to_string(words[1]) + ' ' + std::to_string(words[2]) + '\n';
+  }
+  return lines;
+}
+
 std::string run_program(std::vector<std::string> words) {
   const pid_t child = checked(::fork(), "fork");
   if (child == 0) {
@@ -126,6 +151,7 @@ std::string obey(const Files& words, std::string_view body) {
   const Files files(words.begin() + 2, words.end());
   if (verb == "observe") return observe(subject, files, body);
   if (verb == "time") return time_trigger(subject, files);
+  if (verb == "extend") return run_extended(subject, files, body);
   if (verb == "run") return run_program({words.begin() + 1, words.end()});
   if (verb == "write") {
     std::ofstream(subject) << body;
