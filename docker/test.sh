@@ -44,7 +44,11 @@ check() {
 }
 
 # report FILTER: whether a jq filter holds for the report. Shows the report if it does not.
-report() { jq --exit-status "$1" report.json > /dev/null || ! cat report.json; }
+report() {
+  jq --exit-status "$1" report.json > /dev/null && return
+  cat report.json
+  return 1
+}
 
 loaded_on() {
   report "any(.kernels[]; .name == \"$1\" and (.release | startswith(\"$1.\")))
