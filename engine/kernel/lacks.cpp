@@ -62,6 +62,7 @@ std::string lack_behind(const LoadResult& verdict, const KernelBuild& build, con
       return std::string(option);
   }
   if (!module_problem.empty() && shows_sign(verdict, kMayNeedModule)) return "a working module " + module_problem;
+  if (build.lacks_modules && shows_sign(verdict, kMayNeedModule)) return "its modules, which Debian did not serve";
   return "";
 }
 

@@ -16,6 +16,8 @@ struct KernelBuild {
   std::string config;
   /// Whether it has its own BTF.
   bool has_types = false;
+  /// As `KernelImage::lacks_modules`.
+  bool lacks_modules = false;
 };
 
 KernelBuild host_build();

@@ -127,7 +127,7 @@ std::string series_of(std::string_view release) {
 
 bool names_release(std::string_view version, std::string_view release) {
   const std::string_view stem = release.substr(0, release.rfind('-'));  // Less the machine.
-  if (stem == version) return true;
+  if (stem == version || fmt::format("{}{}", stem, kGenericFlavour) == version) return true;
   if (!stem.ends_with("-cloud")) return false;
   return version == kLatestKernel ||
          (stem.starts_with(version) && std::string_view(".+-").find(stem[version.size()]) != std::string_view::npos);
@@ -234,7 +234,9 @@ ServedKernel DebianKernels::find(const std::string& version) {
   std::ranges::sort(of_its_series, is_older_release);
   const std::string nearest = nearest_versions(version, seen_, of_its_series);
   if (!problems.empty()) throw EnvironmentError(fmt::format("{} on the mirror; {}", nearest, problems.front()));
-  const char* elsewhere = archive_.empty() ? ", and BPFTRIM_DEBIAN_ARCHIVE names a place for older ones" : "";
+  const bool may_have_left = seen_.lower_bound(leading_numbers(series_of(version))) != seen_.end();
+  const char* elsewhere =
+      archive_.empty() && may_have_left ? ", and BPFTRIM_DEBIAN_ARCHIVE names a place for older ones" : "";
   throw InputError(fmt::format("{}: Debian serves no such kernel for {}; {}. `bpftrim kernels` lists all{}", version,
                                machine_.name, nearest, elsewhere));
 }
@@ -250,6 +252,10 @@ std::vector<ServedKernel> DebianKernels::all(std::vector<std::string>& problems)
     }
   }
   std::ranges::sort(kernels, is_older_release);
+  std::ranges::stable_sort(kernels, {}, [](const ServedKernel& each) {
+    const std::vector<std::string> suites = suites_for(series_of(each.release));
+    return std::pair(leading_numbers(series_of(each.release)), suites.end() - std::ranges::find(suites, each.suite));
+  });
   return kernels;
 }
 

@@ -43,7 +43,8 @@ class DebianKernels {
   /// The newest that "latest", a version or a release stands for. Throws InputError, with the nearest versions, if
   /// there is none.
   ServedKernel find(const std::string& version);
-  /// The cloud kernels of all suites, oldest first. A place that does not answer adds a line to `problems`.
+  /// The cloud kernels of all suites, oldest series first. The last of a series is the one that `find` takes. A place
+  /// that does not answer adds a line to `problems`.
   std::vector<ServedKernel> all(std::vector<std::string>& problems);
   /// The files of its packages.
   std::vector<std::filesystem::path> download(const ServedKernel& kernel);

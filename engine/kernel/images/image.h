@@ -19,6 +19,8 @@ struct KernelImage {
   std::string config;
   /// The folder below which its modules lie. Empty if there is none.
   std::filesystem::path modules;
+  /// Whether it is known to have modules with BTF that are not at hand.
+  bool lacks_modules = false;
 };
 
 /// An x86-64 bzImage or an arm64 Image, which may be compressed or wrapped in an EFI program. Throws InputError,

@@ -14,6 +14,9 @@ namespace bpftrim {
 /// The file among a kernel's modules that spares reading them all.
 constexpr std::string_view kModuleIndex = "bpftrim.index";
 
+/// The option that gives modules BTF.
+constexpr std::string_view kModuleTypesOption = "CONFIG_DEBUG_INFO_BTF_MODULES";
+
 /// Such as "nf_conntrack" of "nf-conntrack.ko.xz". Empty for a file that is no module.
 std::string module_name(const std::filesystem::path& file);
 

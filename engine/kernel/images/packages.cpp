@@ -47,7 +47,7 @@ class KernelUnpacker {
     if (!releases_.empty())
       throw InputError(fmt::format("holds the image of {}, and modules of {}", kernel.release, *releases_.begin()));
     // No program can tell a module without BTF.
-    if (lacks_option(kernel.config, "CONFIG_DEBUG_INFO_BTF_MODULES")) {
+    if (lacks_option(kernel.config, kModuleTypesOption)) {
       fs::remove_all(folder_ / "modules");
     } else if (!kernel.modules.empty()) {
       write_file(kernel.modules / kModuleIndex, index_modules(kernel));

@@ -82,6 +82,12 @@ KernelSource registry_source(std::string_view text) {
           machine};
 }
 
+/// Without its machine, a release of the generic flavour would read as the start of the cloud flavour's.
+std::string with_flavour(std::string_view release) {
+  const bool is_generic = leading_numbers(release).size() > 2 && !fits_glob("*-[a-z]*", std::string(release));
+  return fmt::format("{}{}", release, is_generic ? kGenericFlavour : "");
+}
+
 KernelSource unnamed_source(std::string_view text, const std::filesystem::path& folder) {
   const std::string whole(text);
   if (text == "none" || text == "host") return {text == "host" ? SourceKind::Host : SourceKind::None, whole};
@@ -91,11 +97,11 @@ KernelSource unnamed_source(std::string_view text, const std::filesystem::path& 
   if (is_url(text) || is_package(text) || (!is_file && text.find(" + ") != std::string_view::npos))
     return packages_source(text, folder);
   std::string_view version = text;
-  const Machine* machine = take_machine(version, '/');
-  if (machine == nullptr) machine = take_machine(version, '-');
+  const Machine* const of_release = take_machine(version, '-');
+  const Machine* const machine = of_release != nullptr ? of_release : take_machine(version, '/');
   const bool is_version = has_only(version, kNameCharacters) && leading_numbers(version).size() >= 2;
   if (!is_file && (is_version || version == kLatestKernel))
-    return {SourceKind::Debian, whole, {std::string(version)}, machine};
+    return {SourceKind::Debian, whole, {of_release != nullptr ? with_flavour(version) : std::string(version)}, machine};
   if (!is_file && fits_glob("[0-9]*.[0-9]*/*", whole) && !exists((folder / text).parent_path(), ignored))
     throw InputError(fmt::format("{}: no such kernel; guests are amd64 or arm64 machines", text));
   if (!is_file && fits_glob("[!./]*.*/*:*", whole))

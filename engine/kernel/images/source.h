@@ -14,6 +14,8 @@ namespace bpftrim {
 /// The kernels of Debian's releases, which the container image holds.
 constexpr std::array<std::string_view, 3> kStockKernels{"5.10", "6.1", "6.12"};
 constexpr std::string_view kLatestKernel = "latest";
+/// Stands for the flavour whose releases name none.
+constexpr std::string_view kGenericFlavour = "-generic";
 
 /// What `--kernel` or the configuration names.
 struct KernelSource {

@@ -6,10 +6,13 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <optional>
 #include <thread>
 
+#include "kernel/images/modules.h"
 #include "kernel/images/packages.h"
+#include "kernel/lacks.h"
 #include "kernel/loader/syscalls.h"
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -111,7 +114,7 @@ KernelImage fetch(const KernelSource& source, const std::string& key, const Pati
   if (source.kind == KernelSource::Kind::Debian) {
     DebianKernels debian(source.wanted_machine(), bench.folder(), patience);
     const ServedKernel served = debian.find(source.parts.front());
-    if (known && known->release == served.release) return *known;
+    if (known && known->release == served.release && !known->modules.empty()) return *known;
     for (const fs::path& file : debian.download(served)) archives.push_back({file, file.filename(), true});
   } else if (source.kind == KernelSource::Kind::Registry) {
     archives = pull_layers(source.parts.front(), source.wanted_machine(), bench.folder(), patience);
@@ -130,29 +133,22 @@ KernelImage fetch(const KernelSource& source, const std::string& key, const Pati
   return read_kernel_image(place / "vmlinuz");
 }
 
-/// Whether it is "latest", and was last looked up over a day ago. This counts as looking.
+/// Whether it is "latest", and was last looked up over a day ago, or is from a bpftrim that kept no modules. This
+/// counts as looking.
 bool is_due(const KernelSource& source, const std::string& key) {
-  if (source.kind != KernelSource::Kind::Debian || source.parts.front() != kLatestKernel) return false;
+  if (source.kind != KernelSource::Kind::Debian) return false;
   const fs::path note = stores().front() / key / "source";
-  const auto now = fs::file_time_type::clock::now();
   std::error_code failure;
+  if (!fs::exists(note, failure)) return static_cast<bool>(std::ofstream(note) << spelling_of(source));
+  if (source.parts.front() != kLatestKernel) return false;
+  const auto now = fs::file_time_type::clock::now();
   const auto then = fs::last_write_time(note, failure);
   if (failure || now - then < std::chrono::hours(24)) return false;
   fs::last_write_time(note, now, failure);
   return !failure;
 }
 
-}  // namespace
-
-fs::path cache_folder() {
-  if (const fs::path own = environment_variable("BPFTRIM_CACHE_DIR"); !own.empty()) return fs::absolute(own);
-  if (const fs::path cache = environment_variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "bpftrim";
-  if (const fs::path home = environment_variable("HOME"); home.is_absolute()) return home / ".cache" / "bpftrim";
-  return {};
-}
-
-KernelImage image_of(const KernelSource& source, const Patience& patience, Freshness freshness) {
-  if (source.kind == KernelSource::Kind::Image) return read_kernel_image(source.parts.front());
+KernelImage stored_or_fetched(const KernelSource& source, const Patience& patience, Freshness freshness) {
   const std::string key = key_of(source);
   const std::optional<KernelImage> known = freshness == Freshness::Cached ? find_stored(source, key) : std::nullopt;
   if (known && !is_due(source, key)) return *known;
@@ -168,6 +164,24 @@ KernelImage image_of(const KernelSource& source, const Patience& patience, Fresh
     if (known) return *known;
     throw EnvironmentError(fmt::format("cannot fetch kernel {}: {}", source.name, error.what()));
   }
+}
+
+}  // namespace
+
+fs::path cache_folder() {
+  if (const fs::path own = environment_variable("BPFTRIM_CACHE_DIR"); !own.empty()) return fs::absolute(own);
+  if (const fs::path cache = environment_variable("XDG_CACHE_HOME"); cache.is_absolute()) return cache / "bpftrim";
+  if (const fs::path home = environment_variable("HOME"); home.is_absolute()) return home / ".cache" / "bpftrim";
+  return {};
+}
+
+KernelImage image_of(const KernelSource& source, const Patience& patience, Freshness freshness) {
+  if (source.kind == KernelSource::Kind::Image) return read_kernel_image(source.parts.front());
+  KernelImage kernel = stored_or_fetched(source, patience, freshness);
+  // Backports keep the image of a version for longer than its other packages.
+  kernel.lacks_modules = source.kind == KernelSource::Kind::Debian && kernel.modules.empty() &&
+                         !lacks_option(kernel.config, kModuleTypesOption);
+  return kernel;
 }
 
 std::vector<StoredKernel> stored_kernels() {

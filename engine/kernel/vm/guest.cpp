@@ -214,7 +214,8 @@ Guest::Guest(std::string name, const KernelImage& kernel, const Boot& boot)
   try {
     const auto greeting = deserialize<Greeting>(channel_->receive(watchdog(boot.deadline)));
     const Bytes own_config = decompressed(greeting.config);
-    build_ = {greeting.release, kernel.config + std::string(own_config.begin(), own_config.end()), greeting.has_types};
+    build_ = {greeting.release, kernel.config + std::string(own_config.begin(), own_config.end()), greeting.has_types,
+              kernel.lacks_modules};
     if (greeting.has_window) channel_->use_window(files.window);
   } catch (const std::runtime_error& error) {
     give_up("did not start", error.what());

@@ -34,13 +34,14 @@ class OwnDebian : public OwnStore {
     write_file(root / "apt/sources.list", fmt::format("deb {}/ubuntu noble main\n", server.url()));
   }
 
-  /// From Linux 6.19 on, each part has a package of its own.
+  /// From Linux 6.19 on, each part has a package of its own. Of 6.19 itself, only the image is left.
   [[nodiscard]] std::map<std::string, Files> packages_of(const std::string& release) const {
     const Files image{{"boot/vmlinuz-" + release,
                        release.ends_with("arm64") ? made_arm64_image(release) : made_amd64_image(release)}};
     Files rest{{"boot/config-" + release, text("CONFIG_X=y\n")}};
     const Files modules{{"usr/lib/modules/" + release + "/kernel/one.ko.xz", text("module")}};
-    if (leading_numbers(release) >= std::vector{6, 19})
+    if (series_of(release) == "6.19") return {{"image", {}}, {"binary", image}};
+    if (leading_numbers(release) > std::vector{6, 19})
       return {{"image", {}}, {"binary", image}, {"base", rest}, {"modules", modules}};
     rest.insert(image.begin(), image.end());
     rest.insert(modules.begin(), modules.end());
@@ -80,13 +81,14 @@ class OwnDebian : public OwnStore {
 };
 
 TEST_F(OwnDebian, AVersionIsTheNewestCloudKernelOfItsSeries) {
-  publish(
-      "mirror", "trixie",
-      {"6.12.9+deb13-cloud-amd64", "6.12.10+deb13-cloud-amd64", "6.12.11+deb13-rt-amd64", "6.12.8+deb13-cloud-arm64"});
+  publish("mirror", "trixie",
+          {"6.12.9+deb13-cloud-amd64", "6.12.10+deb13-cloud-amd64", "6.12.11+deb13-rt-amd64", "6.12.10+deb13-amd64",
+           "6.12.8+deb13-cloud-arm64"});
   publish("mirror", "trixie-backports", {"6.18.2+deb13-cloud-amd64", "7.3.1+deb13-cloud-amd64"});
   EXPECT_EQ(get("6.12/amd64").release, "6.12.10+deb13-cloud-amd64");
   EXPECT_EQ(get("6.12/arm64").release, "6.12.8+deb13-cloud-arm64");
   EXPECT_EQ(get("6.12.11+deb13-rt-amd64").release, "6.12.11+deb13-rt-amd64");
+  EXPECT_EQ(get("6.12.10+deb13-amd64").release, "6.12.10+deb13-amd64");
   EXPECT_EQ(get("6.18/amd64").release, "6.18.2+deb13-cloud-amd64");
   const KernelImage latest = get("latest/amd64");
   EXPECT_EQ(latest.release, "7.3.1+deb13-cloud-amd64");
@@ -120,6 +122,26 @@ TEST_F(OwnDebian, ANameKeepsItsReleaseUntilItIsRefreshedAndAPinForGood) {
 
   write_file(root / "cache/kernels/6.1/vmlinuz", "damaged");
   EXPECT_EQ(get("6.1/amd64").release, "6.1.0-10-cloud-amd64");
+}
+
+TEST_F(OwnDebian, TheListEndsEachSeriesWithTheReleaseThatItsNameGives) {
+  publish("mirror", "trixie-backports", {"7.2.1+deb13-cloud-amd64"});
+  publish("mirror", "forky", {"7.2.2+deb14-cloud-amd64"});
+  std::vector<std::string> problems;
+  EXPECT_THAT(served_kernels(kAmd64, problems), ElementsAre(Field(&ServedKernel::suite, "forky"),
+                                                            Field(&ServedKernel::release, get("7.2/amd64").release)));
+}
+
+TEST_F(OwnDebian, AKernelWhoseModulesAreGoneSaysSo) {
+  publish("mirror", "trixie-backports", {"6.19.1-cloud-amd64", "7.0.1-cloud-amd64"});
+  EXPECT_TRUE(get("6.19/amd64").lacks_modules);
+  EXPECT_FALSE(get("7.0/amd64").lacks_modules);
+}
+
+TEST_F(OwnDebian, AnImageThatWasCachedAloneGetsItsModules) {
+  write_file(root / "cache/kernels/6.1/vmlinuz", made_amd64_image("6.1.0-9-cloud-amd64"));
+  publish("mirror", "bookworm", {"6.1.0-9-cloud-amd64"});
+  EXPECT_TRUE(exists(get("6.1/amd64").modules / "one.ko.xz"));
 }
 
 TEST_F(OwnDebian, LatestIsLookedUpAgainAfterADay) {

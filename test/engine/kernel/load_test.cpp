@@ -110,9 +110,9 @@ TEST_P(EachKernel, GoesOnWithoutBtfThatTheKernelRejects) {
 
 TEST_P(EachKernel, NewerFeaturesLoadOnNewerKernels) {
   const LoadResult callback = load_all(fixture("callback.c")).at("sums");
-  EXPECT_EQ(callback.loaded, GetParam() != "5.10") << callback.reason;
+  EXPECT_EQ(callback.loaded, is_since(5, 13)) << callback.reason;
   const LoadResult global_lock = load_all(fixture("dialects.c")).at("takes_global_lock");
-  EXPECT_EQ(global_lock.loaded, GetParam() != "5.10" && GetParam() != "6.1") << global_lock.reason;
+  EXPECT_EQ(global_lock.loaded, is_since(6, 2)) << global_lock.reason;
 }
 
 TEST_P(EachKernel, BrokenProgramDoesNotPassForAnotherType) {

@@ -109,6 +109,16 @@ TEST(KernelLacks, AnOptionCountsOnlyWhereTheVersionHasIt) {
   EXPECT_FALSE(blamed("6.12.1", "").is_undecided);
 }
 
+TEST(KernelLacks, MissingModulesExcuseOnlyWhatAModuleCouldHave) {
+  const auto blamed = [](const std::string& reason) {
+    LoadResult verdict{.reason = reason};
+    blame_build(verdict, {.release = "6.19.1", .has_types = true, .lacks_modules = true}, "");
+    return verdict;
+  };
+  EXPECT_THAT(blamed("the kernel has no function nft_do_chain to load it for"), is_undecided_for("its modules"));
+  EXPECT_FALSE(blamed("invalid access to packet").is_undecided);
+}
+
 /// Debian's 6.12/arm64, whose image is not compressed, with something taken away.
 class AlteredKernel : public testing::Test {
  protected:

@@ -167,8 +167,8 @@ TEST_P(EachKernel, GivesTypedPointersWhereTheKernelCanMakeThem) {
       EXPECT_THAT(results(), testing::Each(expected));
     }
   };
-  expect("is_own_typed_task", 1, GetParam() == "5.10");
-  expect("typed_file_kind", kRegularFile, GetParam() == "5.10" || GetParam() == "6.1");
+  expect("is_own_typed_task", 1, !is_since(5, 11));
+  expect("typed_file_kind", kRegularFile, !is_since(6, 2));
 }
 
 TEST_P(EachKernel, CountsAndTimesATracer) {

@@ -22,6 +22,7 @@ TEST(KernelSpelling, NamesAVersionOrAReleaseOfEitherMachine) {
     EXPECT_THAT(parse_kernel(text), FieldsAre(Debian, text, ElementsAre("6.12"), &kArm64));
   for (const char* text : {"latest/amd64", "latest/x86_64", "latest/x86-64"})
     EXPECT_THAT(parse_kernel(text), FieldsAre(Debian, text, ElementsAre("latest"), &kAmd64));
+  EXPECT_THAT(parse_kernel("6.1.0-41-arm64").parts, ElementsAre("6.1.0-41-generic"));
   EXPECT_THAT(parse_kernel("lts = 6.1.0-41-cloud-amd64"),
               FieldsAre(Debian, "lts", ElementsAre("6.1.0-41-cloud"), &kAmd64));
 }
