@@ -205,7 +205,7 @@ void CommandLine::read_configuration(Project& project) const {
 }
 
 CLI::App& CommandLine::add_plain(const std::string& name, const std::string& summary, const std::string& example,
-                           const Command& command, CLI::App* parent) {
+                                 const Command& command, CLI::App* parent) {
   CLI::App& parser = *(parent == nullptr ? app_ : *parent).add_subcommand(name, summary);
   parser.footer("Example: bpftrim " + example);
   parser.callback([this, command, &parser] {

@@ -23,7 +23,8 @@ Words values_of(const CLI::Option& option) {
   if (option.check_lname("kernel")) return kernel_names();
   const std::string& help = option.get_description();
   Words values;
-  for (const std::string_view item : split(std::string_view(help).substr(0, help.find(';')), ',')) values.emplace_back(item);
+  for (const std::string_view item : split(std::string_view(help).substr(0, help.find(';')), ','))
+    values.emplace_back(item);
   const std::size_t last = values.empty() ? std::string::npos : values.back().find(" or ");
   if (last == std::string::npos) return {};
   values.push_back(values.back().substr(last + 4));

@@ -3,11 +3,11 @@
 #include "driver/bench.h"
 #include "driver/check/budget_check.h"
 #include "driver/fuse/fusion_job.h"
+#include "driver/init/init.h"
+#include "driver/kernel_listing.h"
 #include "driver/replay/commands.h"
 #include "driver/specialize/specialization_job.h"
 #include "driver/watch/commands.h"
-#include "driver/init/init.h"
-#include "driver/kernel_listing.h"
 
 namespace bpftrim {
 

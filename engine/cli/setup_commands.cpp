@@ -16,9 +16,11 @@ void add_init(CommandLine& line) {
                               "init build/*.bpf.o --build 'make bpf'", run);
   add_value(parser, "objects", "OBJ", request->objects, "BPF objects")->required();
   add_repeatable(parser, "--kernel", "NAME", request->kernels,
-                 "A kernel that you ship on; default: 5.10, 6.1 and 6.12, and the newest if a program needs it");
-  add_value(parser, "-o,--output", "FILE", request->config, "The configuration; default: bpftrim.yml")->check(not_empty());
-  add_value(parser, "--workflow", "FILE", request->workflow, "The workflow, or none; default: .github/workflows/bpftrim.yml")
+                 "A kernel that you ship on; default: 5.10, 6.1 and 6.12, and later ones if a program needs them");
+  add_value(parser, "-o,--output", "FILE", request->config, "The configuration; default: bpftrim.yml")
+      ->check(not_empty());
+  add_value(parser, "--workflow", "FILE", request->workflow,
+            "The workflow, or none; default: .github/workflows/bpftrim.yml")
       ->check(not_empty());
   add_value(parser, "--build", "COMMAND", request->build_command, "How the workflow builds the objects; default: make")
       ->check(not_empty());
@@ -39,7 +41,8 @@ void add_kernel_commands(CommandLine& line) {
     console.publish(listing);
     return listing.is_partial ? kUndecided : kDone;
   };
-  CLI::App& parser = line.add("kernels", "List the kernels that Debian serves and those in the cache", "kernels --cached", list);
+  CLI::App& parser =
+      line.add("kernels", "List the kernels that Debian serves and those in the cache", "kernels --cached", list);
   parser.add_flag("--cached", flags->only_cached, "Only the cache, without asking Debian");
   add_value(parser, "--machine", "MACHINE", flags->machine, "amd64 or arm64; default: this machine")
       ->check(CLI::IsMember({std::string(kAmd64.name), std::string(kArm64.name)}).description(""));
@@ -57,19 +60,23 @@ void add_kernel_commands(CommandLine& line) {
 }
 
 void add_printing_commands(CommandLine& line) {
-  line.add_plain("schema", "Print the JSON Schema of bpftrim.yml", "schema > bpftrim.schema.json", [](const Console& console) {
-    console.publish("", std::string(embedded_schema()));
-    return kDone;
-  });
-  const std::map<std::string, std::string_view> scripts{
-      {"bash", embedded_completions_bash()}, {"fish", embedded_completions_fish()}, {"zsh", embedded_completions_zsh()}};
+  line.add_plain("schema", "Print the JSON Schema of bpftrim.yml", "schema > bpftrim.schema.json",
+                 [](const Console& console) {
+                   console.publish("", std::string(embedded_schema()));
+                   return kDone;
+                 });
+  const std::map<std::string, std::string_view> scripts{{"bash", embedded_completions_bash()},
+                                                        {"fish", embedded_completions_fish()},
+                                                        {"zsh", embedded_completions_zsh()}};
   const auto shell = std::make_shared<std::string>();
   const auto run = [scripts, shell](const Console& console) {
     console.publish("", std::string(scripts.at(*shell)));
     return kDone;
   };
   CLI::App& parser = line.add_plain("completions", "Print the completions for a shell", "completions bash", run);
-  add_value(parser, "shell", "SHELL", *shell, "bash, fish or zsh")->required()->check(CLI::IsMember(scripts).description(""));
+  add_value(parser, "shell", "SHELL", *shell, "bash, fish or zsh")
+      ->required()
+      ->check(CLI::IsMember(scripts).description(""));
 }
 
 }  // namespace

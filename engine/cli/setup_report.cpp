@@ -25,7 +25,7 @@ std::vector<ProgramStanding> standings_in(const Measurement& measurement) {
         if (is_sound(load.result)) {
           standing.kernels.push_back(load.kernel);
         } else {
-          standing.cause = fmt::format("on {}: {}{}", load.kernel, why_unsound(load.result), program.dependents.remark());
+          standing.cause = cause_in_words(load) + program.dependents.remark();
         }
       }
       if (!standing.kernels.empty()) standing.cause.clear();
@@ -66,7 +66,8 @@ std::string to_table(const InitReport& report) {
   for (const Finding& finding : report.check.findings) {
     if (finding.level >= Level::Undecided) notes += fmt::format("check will not pass: {}\n", to_text(finding));
   }
-  std::string summary = fmt::format("{} of {} load on some kernel.", count_loading(standings), counted(standings.size(), "program"));
+  std::string summary =
+      fmt::format("{} of {} load on some kernel.", count_loading(standings), counted(standings.size(), "program"));
   if (const CodeCoverage all = coverage_of_loading(standings); all.slots > 0)
     summary += fmt::format(" Verifiers walked {}% of their code.", all.percent());
   summary += '\n' + printable(fmt::format("Wrote {}{}{}. Read {} before you commit.", report.check.config.string(),
@@ -99,7 +100,8 @@ std::string to_json(const InitReport& report) {
 std::string to_table(const KernelListing& listing) {
   Table table({"kernel", "release", "machine", "suite", "cached"});
   for (const auto& [name, release, machine, suite, folder] : listing.kernels)
-    table.add({printable(name), printable(release), std::string(machine->name), suite.empty() ? "-" : suite, folder.empty() ? "no" : "yes"});
+    table.add({printable(name), printable(release), std::string(machine->name), suite.empty() ? "-" : suite,
+               folder.empty() ? "no" : "yes"});
   return table.has_only_headings() ? "No kernels.\n" : table.text();
 }
 

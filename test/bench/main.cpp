@@ -9,6 +9,7 @@
 #include "fusion_figures.h"
 #include "hook_figures.h"
 #include "plot.h"
+#include "project_figures.h"
 #include "reliability.h"
 #include "repair_figures.h"
 #include "rewrite_figures.h"
@@ -30,10 +31,10 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",      "verified",   "second-run", "plot",  "scaling",
-                                 "long-block",  "rewrite-file",  "threads",    "latency",    "boot",  "timing",
-                                 "seccomp",     "fuse",          "hooks",      "specialize", "watch", "verifier-goal",
-                                 "explain",     "refused-cases", "refused-set"};
+constexpr std::array kOtherParts{"conformance", "balancer",      "verified",    "second-run", "plot",  "scaling",
+                                 "long-block",  "rewrite-file",  "threads",     "latency",    "boot",  "timing",
+                                 "seccomp",     "fuse",          "hooks",       "specialize", "watch", "verifier-goal",
+                                 "explain",     "refused-cases", "refused-set", "kernels",    "init"};
 /// `calls` stands for all of these.
 constexpr std::array kCallParts{"lxc-calls",    "lxc-capture",     "katran",    "tracers",
                                 "kernel-reads", "slower-examples", "slower-k2", "slower-debian"};
@@ -45,6 +46,7 @@ struct Sources {
   fs::path katran;
   fs::path profiler;
   fs::path refused;
+  fs::path projects;
   fs::path tables = BPFTRIM_SOURCE_DIR "/../shared/benchmarks";
   fs::path plot = BPFTRIM_BINARY_DIR "/size-against-time.svg";
   std::vector<std::string> only;
@@ -92,6 +94,11 @@ class Benchmarks {
     if (wants("refused-cases", fs::exists(cases), "cases/refused beside --tables")) report_refused_cases(cases, card_);
     if (wants("refused-set", fs::exists(sources_.refused), "a --refused folder"))
       report_refused_set(sources_.refused, card_);
+    if (const fs::path config = sources_.tables / "otel.yml";
+        wants("kernels", fs::exists(sources_.profiler) && fs::exists(config), "--profiler, and otel.yml in --tables"))
+      report_profiler_kernels(sources_.profiler, config, card_);
+    if (wants("init", fs::exists(sources_.projects), "a --projects folder"))
+      report_first_gates(sources_.projects, card_);
     card_.print();
   }
 
@@ -207,6 +214,7 @@ int run_benchmarks(int count, char** words) {
       ->check(CLI::ExistingFile);
   app.add_option("--profiler", sources.profiler, "The OpenTelemetry profiler's tracer.ebpf.amd64");
   app.add_option("--refused", sources.refused, "The folder with the objects of the refused set");
+  app.add_option("--projects", sources.projects, "The folder with a folder of objects for each project to init");
   app.add_option("--tables", sources.tables, "The folder with k2.tsv, otel.yml and conformance.jsonl");
   app.add_option("--plot", sources.plot, "Where the plot of size against time goes");
   app.add_option("--only", sources.only, "Parts to run")->check(CLI::IsMember(parts));

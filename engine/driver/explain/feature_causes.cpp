@@ -73,7 +73,10 @@ Diagnosis missing_kfunc(const RefusedLoad& load, const std::string& name) {
                   .cause = fmt::format("This kernel has no kfunc `{}`.", name),
                   .advice = fmt::format("Declare it `__weak`, and guard its calls with `bpf_ksym_exists({})`. {}", name,
                                         kExpectFailure)};
-  if (is_older(load, since)) {
+  if (load.says({"with another prototype"})) {
+    found.cause =
+        fmt::format("This kernel's BTF gives the kfunc `{}` other parameters than the object declares.", name);
+  } else if (is_older(load, since)) {
     found.cause += first_kernel(*since);
   } else if (since) {
     found.cause += fmt::format(

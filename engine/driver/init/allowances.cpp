@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "driver/check/measure/outcome.h"
+#include "driver/init/init.h"
 #include "driver/init/steps.h"
 #include "kernel/images/debian.h"
 
@@ -29,7 +30,8 @@ std::vector<std::string> patterns_of(const Measurement& measurement, const Membe
   for_each_program(measurement, [&](const MeasuredObject& object, const MeasuredProgram& program) {
     if (!members.contains(&program)) return;
     std::string pattern = literal_pattern(program.name);
-    const bool is_whole = std::ranges::all_of(object.programs, [&](const auto& each) { return members.contains(&each); });
+    const bool is_whole =
+        std::ranges::all_of(object.programs, [&](const auto& each) { return members.contains(&each); });
     if (is_whole && object.programs.size() > 2) {
       pattern = literal_pattern(object.name) + ":*";
     } else if (ambiguous.contains(program.name)) {
@@ -40,19 +42,23 @@ std::vector<std::string> patterns_of(const Measurement& measurement, const Membe
   return patterns;
 }
 
-/// Patterns for the kernels on which the loads of one program under one configuration fail. None stands for all.
-std::vector<std::string> failing_kernels(const std::vector<std::pair<KernelName, bool>>& fails_on) {
+/// Patterns for the kernels that are marked, of which there must be one. None stands for all.
+std::vector<std::string> kernel_patterns(const std::vector<std::pair<KernelName, bool>>& kernels) {
   const auto is_exact = [&](const std::string& pattern) {
-    return std::ranges::all_of(fails_on, [&](const auto& each) { return matches_kernel(pattern, each.first) == each.second; });
+    return std::ranges::all_of(kernels,
+                               [&](const auto& each) { return matches_kernel(pattern, each.first) == each.second; });
   };
-  const auto first_to_load = std::ranges::find(fails_on, false, &std::pair<KernelName, bool>::second);
-  if (first_to_load == fails_on.end()) return {};
-  if (const std::string older = "<" + series_of(first_to_load->first.release); is_exact(older)) return {older};
+  const auto change = std::ranges::find(kernels, !kernels.front().second, &std::pair<KernelName, bool>::second);
+  if (change == kernels.end()) return {};
+  if (const std::string range = (change->second ? ">=" : "<") + series_of(change->first.release); is_exact(range))
+    return {range};
   std::vector<std::string> patterns;
-  for (const auto& [kernel, fails] : fails_on) {
-    const std::string name = literal_pattern(std::filesystem::path(kernel.name).is_absolute() ? kernel.release : kernel.name);
+  for (const auto& [kernel, is_marked] : kernels) {
+    const std::string name =
+        literal_pattern(std::filesystem::path(kernel.name).is_absolute() ? kernel.release : kernel.name);
     const auto is_wronged = [&](const auto& other) { return !other.second && matches_kernel(name, other.first); };
-    if (fails) patterns.push_back(std::ranges::any_of(fails_on, is_wronged) ? literal_pattern(kernel.release) : name);
+    if (is_marked)
+      patterns.push_back(std::ranges::any_of(kernels, is_wronged) ? literal_pattern(kernel.release) : name);
   }
   return patterns;
 }
@@ -69,11 +75,12 @@ class FailureList {
       const Load* newest = nullptr;
       for (const Load& load : program.figures.loads) {
         if (load.configuration != configuration) continue;
-        fails_on.emplace_back(*std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name), !is_sound(load.result));
+        fails_on.emplace_back(*std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name),
+                              !is_sound(load.result));
         if (!is_sound(load.result) && excused.insert(load.kernel).second) newest = &load;
       }
       if (newest == nullptr) continue;
-      Scope scope{.kernels = failing_kernels(fails_on)};
+      Scope scope{.kernels = kernel_patterns(fails_on)};
       if (configuration != kDefaultConfiguration) scope.configurations = {configuration};
       join(scope, *newest).insert(&program);
     }
@@ -82,7 +89,7 @@ class FailureList {
   [[nodiscard]] std::vector<ExpectedFailure> entries() const {
     std::vector<ExpectedFailure> all;
     for (const auto& [scope, load, members] : groups_) {
-      all.push_back({scope, fmt::format("on {}: {}", load->kernel, why_unsound(load->result))});
+      all.push_back({scope, cause_in_words(*load)});
       all.back().scope.programs = patterns_of(measurement_, members);
     }
     return all;
@@ -98,7 +105,7 @@ class FailureList {
   Members& join(const Scope& scope, const Load& load) {
     for (Alike& group : groups_) {
       if (group.scope.kernels == scope.kernels && group.scope.configurations == scope.configurations &&
-          group.load->kernel == load.kernel && why_unsound(group.load->result) == why_unsound(load.result))
+          cause_in_words(*group.load) == cause_in_words(load))
         return group.members;
     }
     return groups_.emplace_back(Alike{scope, &load}).members;
@@ -108,22 +115,26 @@ class FailureList {
   std::vector<Alike> groups_;
 };
 
-/// One budget for the programs that `usual` suits, which new programs get too, and one for each other limit. A program
+/// A limit, and the kernels that it is for, if not for all.
+using Tier = std::pair<double, std::vector<std::string>>;
+
+/// One budget for the programs that `usual` suits, which new programs get too, and one for each other tier. A program
 /// with the limit zero gets none.
-template <class LimitOf>
-void add_tiers(const Measurement& measurement, Budget usual, const LimitOf& limit_of, std::vector<Budget>& budgets) {
-  std::map<double, Members> tiers;
+template <class TierOf>
+void add_tiers(const Measurement& measurement, Budget usual, const TierOf& tier_of, std::vector<Budget>& budgets) {
+  std::map<Tier, Members> tiers;
   Members others;
   bool has_usual = false;
   for_each_program(measurement, [&](const MeasuredObject& /*object*/, const MeasuredProgram& program) {
-    const double limit = limit_of(program);
-    has_usual = has_usual || limit == usual.limit.amount;
-    if (limit != usual.limit.amount) others.insert(&program);
-    if (limit != usual.limit.amount && limit > 0) tiers[limit].insert(&program);
+    const Tier tier = tier_of(program);
+    const bool is_usual = tier == Tier(usual.limit.amount, {});
+    has_usual = has_usual || is_usual;
+    if (!is_usual) others.insert(&program);
+    if (!is_usual && tier.first > 0) tiers[tier].insert(&program);
   });
   if (has_usual) budgets.emplace_back(usual).scope.except = patterns_of(measurement, others);
-  for (const auto& [limit, members] : tiers) {
-    usual.limit.amount = limit;
+  for (const auto& [tier, members] : tiers) {
+    std::tie(usual.limit.amount, usual.scope.kernels) = tier;
     budgets.emplace_back(usual).scope.programs = patterns_of(measurement, members);
   }
 }
@@ -136,6 +147,13 @@ double with_room(int figure) {
 }
 
 }  // namespace
+
+std::string cause_in_words(const Load& load) {
+  // The verifier knows a helper that it lacks only by number.
+  const bool has_better = lacks_feature(load.result) && load.explanation && load.explanation->diagnosis;
+  return fmt::format("on {}: {}", load.kernel,
+                     has_better ? load.explanation->diagnosis->cause : why_unsound(load.result));
+}
 
 void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
   FailureList failures(measurement);
@@ -150,23 +168,29 @@ void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
   constexpr double kUsualWork = 50;
   const auto work_limit = [&](const MeasuredProgram& program) {
     double share = 0;
+    std::vector<std::pair<KernelName, bool>> is_seen_on;
     for (const Load& load : program.figures.loads) {
       const KernelName& kernel = *std::ranges::find(measurement.kernels, load.kernel, &KernelName::name);
+      if (load.configuration == kDefaultConfiguration) is_seen_on.emplace_back(kernel, true);
       // No budget can be judged where no verifier saw the program.
-      if (outcome_of(load.result) == LoadOutcome::Unverified) return 0.0;
+      if (outcome_of(load.result) == LoadOutcome::Unverified) is_seen_on.back().second = false;
       if (load.result.loaded)
-        share = std::max(share, 100.0 * load.result.verified_instructions / limits_of(kernel.release).verified_instructions);
+        share = std::max(share,
+                         100.0 * load.result.verified_instructions / limits_of(kernel.release).verified_instructions);
     }
-    return share > 100 ? 0 : std::clamp(10 * std::ceil(share / 10 + 1), kUsualWork, 100.0);
+    if (share > 100 || std::ranges::none_of(is_seen_on, &std::pair<KernelName, bool>::second)) return Tier();
+    return Tier(std::clamp(10 * std::ceil(share / 10 + 1), kUsualWork, 100.0), kernel_patterns(is_seen_on));
   };
-  add_tiers(measurement, {.metric = Metric::VerifiedInstructions, .limit = {Limit::Kind::Share, kUsualWork}}, work_limit, draft.budgets);
+  add_tiers(measurement, {.metric = Metric::VerifiedInstructions, .limit = {Limit::Kind::Share, kUsualWork}},
+            work_limit, draft.budgets);
 
   constexpr double kUsualCoverage = 90;
   const auto least_coverage = [&](const MeasuredProgram& program) {
     const double percent = program.figures.coverage ? program.figures.coverage->percent() : 0;
-    return std::clamp(10 * std::floor((percent - 2) / 10), 0.0, kUsualCoverage);
+    return Tier(std::clamp(10 * std::floor((percent - 2) / 10), 0.0, kUsualCoverage), {});
   };
-  add_tiers(measurement, {.metric = Metric::Coverage, .limit = {Limit::Kind::Share, kUsualCoverage}}, least_coverage, draft.budgets);
+  add_tiers(measurement, {.metric = Metric::Coverage, .limit = {Limit::Kind::Share, kUsualCoverage}}, least_coverage,
+            draft.budgets);
 }
 
 }  // namespace bpftrim

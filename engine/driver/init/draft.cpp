@@ -55,17 +55,21 @@ std::string workflow_scalar(std::string text) {
 std::string heading(const std::string& action) {
   const std::string where = action == kUnnamedAction
                                 ? "# For your editor, `bpftrim schema` prints a JSON Schema of this file.\n"
-                                : fmt::format("# yaml-language-server: $schema=https://raw.githubusercontent.com/{}/{}/"
-                                              "share/bpftrim.schema.json\n",
-                                              action.substr(0, action.find('@')), action.substr(action.find('@') + 1));
-  return where + "# `bpftrim init` wrote this from what your objects do today. Read it through, and change it as you like.\nversion: 1\n";
+                                : fmt::format(
+                                      "# yaml-language-server: $schema=https://raw.githubusercontent.com/{}/{}/"
+                                      "share/bpftrim.schema.json\n",
+                                      action.substr(0, action.find('@')), action.substr(action.find('@') + 1));
+  return where +
+         "# `bpftrim init` wrote this from what your objects do today. Read it through, and change it as you "
+         "like.\nversion: 1\n";
 }
 
 std::string kernels_text(const ProjectDraft& draft) {
   std::string text =
       "\n# The kernels that must load the programs. `bpftrim kernels` lists Debian's. A version follows Debian's\n"
       "# updates, so to keep figures from drifting, pin its release: `- \"VERSION\": RELEASE`.\nkernels:\n";
-  for (const auto& [name, release] : draft.kernels) text += fmt::format("  - {} # {}\n", yaml_scalar(name), comment_text(release));
+  for (const auto& [name, release] : draft.kernels)
+    text += fmt::format("  - {} # {}\n", yaml_scalar(name), comment_text(release));
   return text;
 }
 
@@ -75,8 +79,9 @@ std::string types_text(const ProjectDraft& draft) {
       "\n# Only your loader knows these for certain. Each is the first choice with which the programs loaded.\n"
       "program-types:\n";
   for (const auto& [choice, is_for_placeholder] : draft.types) {
-    text += fmt::format("  {}: {} # {}\n", yaml_scalar(choice.pattern), choice.type,
-                        is_for_placeholder ? "No kernel has the target that its section names." : "No loader knows its section.");
+    text += fmt::format(
+        "  {}: {} # {}\n", yaml_scalar(choice.pattern), choice.type,
+        is_for_placeholder ? "No kernel has the target that its section names." : "No loader knows its section.");
   }
   return text;
 }
@@ -87,13 +92,15 @@ std::string values_text(const ProjectDraft& draft) {
     text = "\n# Some programs do not load as they were compiled. These values turn on the most code.\nglobals:\n";
   } else if (!draft.most_code.empty()) {
     text = fmt::format(
-        "\n# A verifier skips the code that `.rodata` switches off. These values turn on the most. Add a configuration\n"
+        "\n# A verifier skips the code that `.rodata` switches off. These values turn on the most. Add a "
+        "configuration\n"
         "# for each set of values that you ship.\nconfigurations:\n  {}:\n    globals:\n",
         kMostCode);
   }
   for (const auto& [name, value] : draft.most_code)
     text += fmt::format("{}{}: {}\n", draft.needs_values ? "  " : "      ", yaml_scalar(name), value);
-  if (!draft.left_off.empty()) text += "\n# These values would turn on more. If you ship one, look into it with `bpftrim explain`.\n";
+  if (!draft.left_off.empty())
+    text += "\n# These values would turn on more. If you ship one, look into it with `bpftrim explain`.\n";
   for (const std::string& note : draft.left_off) text += fmt::format("#   {}\n", comment_text(note));
   return text;
 }
@@ -116,7 +123,8 @@ std::vector<std::string> object_patterns(const fs::path& root, const std::vector
     if (files.size() > 1 && !extension.empty() && std::cmp_equal(present, files.size())) {
       patterns.push_back(escaped((folder / "").string()) + '*' + escaped(extension.string()));
     } else {
-      std::ranges::transform(files, std::back_inserter(patterns), [&](const fs::path& file) { return escaped(file.string()); });
+      std::ranges::transform(files, std::back_inserter(patterns),
+                             [&](const fs::path& file) { return escaped(file.string()); });
     }
   }
   for (std::string& pattern : patterns) {
@@ -135,7 +143,8 @@ LoadSetup ProjectDraft::setup_with(const SwitchSettings& values) const {
 }
 
 std::vector<NamedSetup> ProjectDraft::setups() const {
-  std::vector<NamedSetup> all{{std::string(kDefaultConfiguration), setup_with(needs_values ? most_code : SwitchSettings())}};
+  std::vector<NamedSetup> all{
+      {std::string(kDefaultConfiguration), setup_with(needs_values ? most_code : SwitchSettings())}};
   if (!needs_values && !most_code.empty()) all.push_back({std::string(kMostCode), setup_with(most_code)});
   return all;
 }
@@ -143,14 +152,16 @@ std::vector<NamedSetup> ProjectDraft::setups() const {
 std::string config_text(const ProjectDraft& draft, const std::string& action) {
   std::string text = heading(action) + kernels_text(draft) + types_text(draft);
   if (!draft.stubs.empty()) {
-    text += "\n# The objects call these functions and do not define them. If your loader appends them, this is right.\n"
-            "# If you link them in, check the linked object instead.\n" +
-            yaml_list("", "stubs", {draft.stubs.begin(), draft.stubs.end()});
+    text +=
+        "\n# The objects call these functions and do not define them. If your loader appends them, this is right.\n"
+        "# If you link them in, check the linked object instead.\n" +
+        yaml_list("", "stubs", {draft.stubs.begin(), draft.stubs.end()});
   }
   text += values_text(draft);
   if (!draft.expected_failures.empty())
     text += "\n# What does not load today, and why. Any other failure fails `check`.\nexpected-failures:\n";
-  for (const auto& [scope, reason] : draft.expected_failures) text += scoped_entry(scope, "reason: " + yaml_scalar(reason));
+  for (const auto& [scope, reason] : draft.expected_failures)
+    text += scoped_entry(scope, "reason: " + yaml_scalar(reason));
   text +=
       "\n# Today's figures, with room to grow. Coverage is the least share of a program that the verifiers must walk.\n"
       "# Budgets on growth need a base to compare with, so the workflow has those.\nbudgets:\n";
@@ -160,7 +171,8 @@ std::string config_text(const ProjectDraft& draft, const std::string& action) {
 }
 
 std::string workflow_text(const WorkflowParts& parts) {
-  constexpr std::string_view kWorkflow = R"(# `bpftrim init` wrote this. Make the steps before bpftrim build your BPF objects.
+  constexpr std::string_view kWorkflow =
+      R"(# `bpftrim init` wrote this. Make the steps before bpftrim build your BPF objects.
 name: bpftrim
 
 on:
@@ -199,7 +211,8 @@ jobs:
   return fmt::format(
       fmt::runtime(kWorkflow), fmt::arg("build", yaml_scalar(parts.build_command)), fmt::arg("action", parts.action),
       fmt::arg("remark", parts.action == kUnnamedAction ? " # Replace OWNER by where you get bpftrim from." : ""),
-      fmt::arg("objects", workflow_scalar(fmt::format("{}", fmt::join(object_patterns(parts.root, parts.objects), " ")))),
+      fmt::arg("objects",
+               workflow_scalar(fmt::format("{}", fmt::join(object_patterns(parts.root, parts.objects), " ")))),
       fmt::arg("config", workflow_scalar(parts.config.string())));
 }
 

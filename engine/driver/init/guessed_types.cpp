@@ -53,7 +53,9 @@ std::vector<std::string> stand_ins_for(const Function& program) {
   const std::string section = program.section.substr(program.section.starts_with('?') ? 1 : 0);
   const std::string family = section.substr(0, section.find('/'));
   const auto likelihood = [&](const StandInTarget& target) {
-    const auto reads_it = [&](const Reference& each) { return each.name.starts_with(fmt::format("core:{}.", target.argument)); };
+    const auto reads_it = [&](const Reference& each) {
+      return each.name.starts_with(fmt::format("core:{}.", target.argument));
+    };
     if (lists_word(target.hints, section.substr(section.find('/') + 1))) return 2;
     return std::ranges::any_of(program.environment.references, reads_it) ? 1 : 0;
   };
@@ -61,7 +63,8 @@ std::vector<std::string> stand_ins_for(const Function& program) {
   std::ranges::stable_sort(targets, std::greater(), likelihood);
   std::vector<std::string> sections;
   for (const StandInTarget& target : targets) {
-    if (lists_word(target.families, family.substr(0, family.find('.')))) sections.push_back(fmt::format("{}/{}", family, target.name));
+    if (lists_word(target.families, family.substr(0, family.find('.'))))
+      sections.push_back(fmt::format("{}/{}", family, target.name));
   }
   return sections;
 }
@@ -113,7 +116,8 @@ std::vector<GuessedType> patterns_for(const Survey& survey, const std::map<Progr
 void guess_program_types(Survey& survey, ProjectDraft& draft) {
   ProgramPlaces doubtful;
   for (const ProgramPlace& place : survey.programs()) {
-    if (!is_known_section(survey.function(place).section) || !stand_ins_for(survey.function(place)).empty()) doubtful.insert(place);
+    if (!is_known_section(survey.function(place).section) || !stand_ins_for(survey.function(place)).empty())
+      doubtful.insert(place);
   }
   draft.types.clear();
   const LoadSetup setup = draft.setup_with({});

@@ -4,10 +4,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "driver/check/load_progress.h"
 #include "driver/check/measure/outcome.h"
+#include "driver/explain/explain.h"
 #include "driver/init/steps.h"
 #include "driver/kernel_choice.h"
 #include "kernel/images/store.h"
@@ -18,7 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 void require_good_action(const std::string& action) {
-  const auto is_plain = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("._-/@").find(c) != std::string_view::npos; };
+  const auto is_plain = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("._-/@").find(c) != std::string_view::npos;
+  };
   if (::fnmatch("?*/?*@?*", action.c_str(), 0) != 0 || !std::ranges::all_of(action, is_plain))
     throw InputError(fmt::format(R"(--action: expected OWNER/REPOSITORY@REF, not "{}")", action));
 }
@@ -33,12 +36,22 @@ void require_room(const FilePaths& files, bool overwrites) {
   }
 }
 
-/// By its version, so that a new Linux changes no verdict.
-KernelSource newest_series() {
+/// The versions that Debian serves beyond the stock kernels, the oldest first.
+std::vector<std::string> later_versions(const Frontend& frontend) {
   std::vector<std::string> problems;
-  const std::vector<ServedKernel> served = served_kernels(host_machine(), problems);
-  if (served.empty()) throw EnvironmentError(fmt::format("cannot find Debian's newest: {}", fmt::join(problems, "; ")));
-  return parse_kernel(series_of(served.back().release));
+  std::vector<std::string> versions;
+  try {
+    for (const ServedKernel& kernel : served_kernels(host_machine(), problems)) {
+      const std::string version = series_of(kernel.release);
+      if (leading_numbers(version) > leading_numbers(kStockKernels.back()) &&
+          std::ranges::count(versions, version) == 0)
+        versions.push_back(version);
+    }
+  } catch (const EnvironmentError& error) {
+    problems.emplace_back(error.what());
+  }
+  if (versions.empty() && !problems.empty()) frontend.warn("going on without later kernels: " + problems.front());
+  return versions;
 }
 
 /// As a configuration in `folder` must name it.
@@ -50,8 +63,9 @@ std::string spelling_in(const fs::path& folder, const KernelSource& source) {
     if (part.find('/') == std::string::npos) part.insert(0, "./");
   }
   if (parts.empty()) return source.name;
-  const std::string text = fmt::format("{}{}{}{}", source.kind == KernelSource::Kind::Registry ? "oci://" : "", fmt::join(parts, " + "),
-                                       source.machine == nullptr ? "" : "/", source.machine == nullptr ? "" : source.machine->name);
+  const std::string text =
+      fmt::format("{}{}{}{}", source.kind == KernelSource::Kind::Registry ? "oci://" : "", fmt::join(parts, " + "),
+                  source.machine == nullptr ? "" : "/", source.machine == nullptr ? "" : source.machine->name);
   // An image is called by its path, which depends on the current folder.
   const bool has_own_name = source.name != parse_kernel(text).name && source.name != source.parts.front();
   return has_own_name ? fmt::format("{}={}", source.name, text) : text;
@@ -62,7 +76,8 @@ class Initializer {
   Initializer(std::vector<Input> inputs, const Frontend& frontend) : survey_(std::move(inputs)), frontend_(frontend) {
     if (survey_.programs().empty()) throw InputError("the objects hold no program");
     for (const Input& input : survey_.inputs()) {
-      for (const std::string& function : undefined_functions(input.object)) draft_.stubs.insert(literal_pattern(function));
+      for (const std::string& function : undefined_functions(input.object))
+        draft_.stubs.insert(literal_pattern(function));
     }
     values_ = most_code_values(survey_.inputs());
   }
@@ -75,24 +90,23 @@ class Initializer {
   }
 
   void try_default_kernels() {
-    for (const std::string_view name : kStockKernels) offer([&] { return parse_kernel(name); });
+    for (const std::string_view version : kStockKernels) offer(version);
     if (sources_.empty()) throw EnvironmentError("no kernel has started; name one with --kernel");
     find_setups();
-    const std::size_t loading = count_loading();
-    if (loading < survey_.programs().size() && offer(newest_series)) {
-      const ProjectDraft with_stock = draft_;
-      find_setups();
-      if (count_loading() <= loading) {
-        drop(sources_.back());
-        draft_ = with_stock;
-      }
-    }
+    if (const ProgramPlaces failing = failing_programs(survey_.programs()); !failing.empty())
+      try_later_kernels(failing);
     drop_idle_kernels();
   }
 
   /// `folder` is that of the configuration.
   std::pair<ProjectDraft, Measurement> finish(const fs::path& folder) {
     Measurement measurement = measure_all(SwitchLoads::Unknown);
+    explain_loads(measurement, {inputs(), nullptr, survey_.kernels(), draft_.setups()},
+                  [](const MeasuredProgram& /*program*/, const Load& /*load*/) { return false; });
+    std::ranges::stable_sort(sources_, {}, [&](const KernelSource& source) {
+      return std::ranges::find_if(measurement.kernels,
+                                  [&](const KernelName& kernel) { return source.gives(kernel.name); });
+    });
     for (const KernelSource& source : sources_) {
       std::vector<std::string> releases;
       for (const KernelName& kernel : measurement.kernels) {
@@ -111,15 +125,33 @@ class Initializer {
   }
 
   /// Starts a kernel that the user has not asked for, if it can.
-  bool offer(const std::function<KernelSource()>& find) {
+  bool offer(std::string_view version) {
     try {
-      const KernelSource source = find();
-      if (std::ranges::count(sources_, source.name, &KernelSource::name) > 0) return false;
-      start({source});
+      start({parse_kernel(version)});
       return true;
     } catch (const EnvironmentError& error) {
-      frontend_.warn(fmt::format("going on without a kernel: {}", error.what()));
+      frontend_.warn(fmt::format("going on without {}: {}", version, error.what()));
       return false;
+    }
+  }
+
+  /// If Debian's newest loads some of the programs, it stays, and so does the oldest that loads as many.
+  void try_later_kernels(ProgramPlaces failing) {
+    std::vector<std::string> versions = later_versions(frontend_);
+    if (versions.empty() || !offer(versions.back())) return;
+    const ProjectDraft with_stock = draft_;
+    find_setups();
+    for (const ProgramPlace& place : failing_programs(failing)) failing.erase(place);
+    if (failing.empty()) {
+      drop(sources_.back());
+      draft_ = with_stock;
+      return;
+    }
+    // Builds differ in their options, so a later one may load less.
+    versions.pop_back();
+    for (const std::string& version : versions) {
+      if (!offer(version) || survey_.all_load_on(sources_.back(), failing, draft_.setups().front().setup)) break;
+      drop(sources_.back());
     }
   }
 
@@ -150,9 +182,13 @@ class Initializer {
     confirm_values(survey_, values_, draft_);
   }
 
-  std::size_t count_loading() {
-    const auto verdicts = survey_.best_verdicts(survey_.programs(), draft_.setups().front().setup);
-    return std::ranges::count_if(verdicts | std::views::values, is_sound);
+  /// Those that no kernel loads.
+  ProgramPlaces failing_programs(const ProgramPlaces& programs) {
+    ProgramPlaces failing;
+    for (const auto& [place, verdict] : survey_.best_verdicts(programs, draft_.setups().front().setup)) {
+      if (!is_sound(verdict)) failing.insert(place);
+    }
+    return failing;
   }
 
   Measurement measure_all(SwitchLoads switch_loads) {
@@ -177,8 +213,11 @@ fs::path repository_root() {
 
 WorkflowParts workflow_parts(const InitRequest& request, const FilePaths& objects, const fs::path& config) {
   const fs::path root = repository_root();
-  const auto from_root = [&](const fs::path& path) { return fs::absolute(path).lexically_normal().lexically_relative(root); };
-  WorkflowParts parts{.action = request.action, .build_command = request.build_command, .root = root, .config = from_root(config)};
+  const auto from_root = [&](const fs::path& path) {
+    return fs::absolute(path).lexically_normal().lexically_relative(root);
+  };
+  WorkflowParts parts{
+      .action = request.action, .build_command = request.build_command, .root = root, .config = from_root(config)};
   std::ranges::transform(objects, std::back_inserter(parts.objects), from_root);
   return parts;
 }
@@ -208,7 +247,10 @@ InitReport init_project(const InitRequest& request, const Frontend& frontend) {
   auto [draft, measurement] = initializer.finish(config.parent_path());
   const std::string text = config_text(draft, request.action);
   const Config written = parse_config(text, config);
-  CheckReport check{.checks_budgets = true, .config = config, .measurement = std::move(measurement), .findings = check_setups(written, initializer.inputs())};
+  CheckReport check{.checks_budgets = true,
+                    .config = config,
+                    .measurement = std::move(measurement),
+                    .findings = check_setups(written, initializer.inputs())};
   std::ranges::move(judge(check.measurement, written, false), std::back_inserter(check.findings));
 
   // The kernels may have taken minutes.

@@ -7,7 +7,7 @@ namespace bpftrim {
 
 struct InitRequest {
   FilePaths objects;
-  /// Without any, the stock kernels that load something, and Debian's newest if a program loads only there.
+  /// Without any, the stock kernels that load something, and later ones if a program needs them.
   std::vector<std::string> kernels;
   /// Empty for the configuration of the current folder.
   std::filesystem::path config;
@@ -25,6 +25,9 @@ struct InitReport {
   /// What `check` finds with the new configuration, short of the values that it tries for refused switches.
   CheckReport check;
 };
+
+/// Why a load failed, with the kernel.
+std::string cause_in_words(const Load& load);
 
 /// Writes a configuration with which `check` passes, and a workflow. A kernel that the user named and that does not
 /// start is an EnvironmentError.

@@ -29,8 +29,10 @@ class CodeInReach {
   std::int64_t slots_under(const SwitchSettings& values) {
     std::map<std::size_t, Bytes> sections;
     for (const auto& [name, lever] : levers_) {
-      Bytes& bytes = sections.try_emplace(lever.section, input_.object.image().sections[lever.section].data).first->second;
-      if (const auto value = values.find(name); value != values.end()) set_bits(bytes, lever.first_bit, lever.bits, value->second);
+      Bytes& bytes =
+          sections.try_emplace(lever.section, input_.object.image().sections[lever.section].data).first->second;
+      if (const auto value = values.find(name); value != values.end())
+        set_bits(bytes, lever.first_bit, lever.bits, value->second);
     }
     std::int64_t slots = 0;
     for (const std::size_t program : input_.programs()) {
@@ -58,7 +60,8 @@ class CodeInReach {
   const Part& part_of(std::size_t function, const std::map<std::size_t, Bytes>& sections) {
     Decisions decisions;
     for (const auto& [slot, guard] : guards_.of(function).guards) {
-      if (guard.is_exact && sections.contains(guard.place.first)) decisions[slot] = guard.jumps(sections.at(guard.place.first));
+      if (guard.is_exact && sections.contains(guard.place.first))
+        decisions[slot] = guard.jumps(sections.at(guard.place.first));
     }
     const auto [entry, is_new] = parts_.try_emplace({function, decisions});
     if (is_new) entry->second = walk(function, decisions);
@@ -76,10 +79,12 @@ class CodeInReach {
         seen[at] = true;
         const Insn& insn = code[at];
         part.slots += insn.slots();
-        if (const auto callee = insn.ref == kNoRef ? std::nullopt : input_.object.callee_at(function, insn.origin)) part.callees.insert(*callee);
+        if (const auto callee = insn.ref == kNoRef ? std::nullopt : input_.object.callee_at(function, insn.origin))
+          part.callees.insert(*callee);
         const auto decision = insn.is_conditional() ? decisions.find(insn.origin) : decisions.end();
         const bool is_decided = decision != decisions.end();
-        if (insn.has_target() && (!is_decided || decision->second)) pending.push_back(labels.find(insn.label).value_or(code.size()));
+        if (insn.has_target() && (!is_decided || decision->second))
+          pending.push_back(labels.find(insn.label).value_or(code.size()));
         if (!insn.falls_through() || (is_decided && decision->second)) break;
       }
     }

@@ -27,7 +27,8 @@ class RememberingKernel final : public Kernel {
     std::vector<std::size_t> unasked;
     std::ranges::copy_if(programs, std::back_inserter(unasked),
                          [&](std::size_t program) { return recall(object.function(program), setup) == nullptr; });
-    std::vector<LoadResult> results = unasked.empty() ? std::vector<LoadResult>() : real_->note_walks(object, unasked, setup);
+    std::vector<LoadResult> results =
+        unasked.empty() ? std::vector<LoadResult>() : real_->note_walks(object, unasked, setup);
     for (std::size_t i = 0; i < unasked.size(); ++i) {
       const Function& program = object.function(unasked[i]);
       answers_[&program].emplace_back(share_of(program, setup), std::move(results.at(i)));
@@ -77,7 +78,8 @@ Survey::Survey(std::vector<Input> inputs) : inputs_(std::move(inputs)) {
 }
 
 void Survey::add_kernels(Kernels kernels) {
-  for (auto& kernel : kernels) kernels_.push_back(std::make_unique<RememberingKernel>(std::move(kernel), machines_of(inputs_)));
+  for (auto& kernel : kernels)
+    kernels_.push_back(std::make_unique<RememberingKernel>(std::move(kernel), machines_of(inputs_)));
   std::ranges::stable_sort(kernels_, {}, [](const auto& kernel) { return leading_numbers(kernel->release()); });
 }
 
@@ -112,6 +114,16 @@ std::map<ProgramPlace, LoadResult> Survey::verdicts(const ProgramPlaces& program
     }
   }
   return found;
+}
+
+bool Survey::all_load_on(const KernelSource& source, const ProgramPlaces& programs, const LoadSetup& setup) {
+  return std::ranges::all_of(programs, [&](ProgramPlace place) {
+    const Object& object = inputs_[place.first].object;
+    return std::ranges::any_of(kernels_, [&](const auto& kernel) {
+      return source.gives(kernel->name()) && kernel->takes(object) &&
+             is_sound(kernel->note_walks(object, {index_of(place)}, part_for(object, setup)).front());
+    });
+  });
 }
 
 std::string literal_pattern(std::string_view text) {

@@ -24,12 +24,16 @@ class Survey {
   [[nodiscard]] const ProgramPlaces& programs() const { return programs_; }
   /// Its index among the functions of its input.
   [[nodiscard]] std::size_t index_of(ProgramPlace place) const { return indexes_[place.first][place.second]; }
-  [[nodiscard]] const Function& function(ProgramPlace place) const { return inputs_[place.first].function(index_of(place)); }
+  [[nodiscard]] const Function& function(ProgramPlace place) const {
+    return inputs_[place.first].function(index_of(place));
+  }
 
   /// For each of some programs the verdict of the newest kernel that loads it, or else of the newest that takes it.
   std::map<ProgramPlace, LoadResult> best_verdicts(const ProgramPlaces& programs, const LoadSetup& setup);
   /// The same without a look at older kernels.
   std::map<ProgramPlace, LoadResult> newest_verdicts(const ProgramPlaces& programs, const LoadSetup& setup);
+  /// Whether the kernels of one source load all of them.
+  bool all_load_on(const KernelSource& source, const ProgramPlaces& programs, const LoadSetup& setup);
 
  private:
   std::map<ProgramPlace, LoadResult> verdicts(const ProgramPlaces& programs, const LoadSetup& setup, bool asks_older);

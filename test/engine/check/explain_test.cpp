@@ -104,8 +104,8 @@ TEST_F(ExplainOnGuests, NamesWhatAKernelLacksAndWhichLoopTakesItPastTheLimit) {
     SEC("tc") int kfunc(void* ctx) { bpf_rcu_read_lock(); return 0; }
     struct { __uint(type, BPF_MAP_TYPE_BLOOM_FILTER); __uint(max_entries, 8); __type(value, int); } seen SEC(".maps");
     SEC("tc") int map(void* ctx) { int value = 0; return bpf_map_peek_elem(&seen, &value); }
-    struct frame { __u64 regs[31], sp, pc, pstate; };
-    SEC("kprobe/f") int foreign(struct frame* frame) { return frame->pc; })");
+    struct pt_regs { __u64 epc, ra, sp, gp, tp, others[28], cause; };
+    SEC("kprobe/f") int foreign(struct pt_regs* frame) { return frame->cause; })");
   build_with_headers("spill.o", R"(
     char bytes[64];
     SEC("raw_tp") int spill(__u64* args) {
@@ -121,7 +121,7 @@ TEST_F(ExplainOnGuests, NamesWhatAKernelLacksAndWhichLoopTakesItPastTheLimit) {
                 "no callbacks, which came with Linux 5.13. It has no `bpf_loop` either, which came with Linux 5.17"),
             HasSubstr("no `bpf_ktime_get_tai_ns`. The first kernel that has it is Linux 6.1."),
             HasSubstr("no kfunc `bpf_rcu_read_lock`. The first kernel that has it is Linux 6.2."),
-            HasSubstr("no Bloom filters, which came with Linux 5.16"), HasSubstr("This object is for arm64"),
+            HasSubstr("no Bloom filters, which came with Linux 5.16"), HasSubstr("This object is for RISC-V"),
             ContainsRegex("Lost at: +spill.c:10: volatile __u64 saved = index;")));
   EXPECT_THAT(read_text_file(scratch_file("junit.xml")), HasSubstr("The loop at loops.c:9 takes"));
   out = read_text_file(scratch_file("report.json"));

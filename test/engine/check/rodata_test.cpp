@@ -2,8 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "check/command.h"
-#include "kernel/kernel.h"
+#include "check/on_host.h"
 
 namespace bpftrim {
 namespace {
@@ -20,13 +19,8 @@ std::string fault_if(const std::string& condition) {
   return fmt::format("\n  if ({}) sum += *(char*)(long)ctx[0];\n", condition);
 }
 
-class Switches : public CheckCommand {
+class Switches : public CheckOnHost {
  protected:
-  void SetUp() override {
-    CheckCommand::SetUp();
-    if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  }
-
   static void put(const std::string& folder, const std::string& statements, const std::string& name = "switched") {
     build(folder + "/s.o",
           fmt::format("const volatile unsigned first = 0, second = 0, rounds = 2;\n"

@@ -13,6 +13,12 @@ using testing::EndsWith;
 using testing::HasSubstr;
 using Kind = Limit::Kind;
 
+std::vector<std::string> kernel_names(const Config& config) {
+  std::vector<std::string> names;
+  for (const KernelSource& source : config.kernels) names.push_back(source.name);
+  return names;
+}
+
 Config parsed(std::string_view text) {
   write_file(scratch_file("bpftrim.yml"), text);
   return read_config(scratch_file("bpftrim.yml"));
@@ -50,7 +56,7 @@ configurations:
     expected-failures:
       - {programs: big, kernels: 5.10, reason: too long}
 )");
-  EXPECT_THAT(config.kernels, ElementsAre("5.10", "host", scratch_file("images/vmlinuz").string()));
+  EXPECT_THAT(kernel_names(config), ElementsAre("5.10", "host", scratch_file("images/vmlinuz").string()));
   EXPECT_EQ(config.min_kernel->text, "5.10");
   EXPECT_EQ(config.allow.at(0).text, "merge-shared");
   EXPECT_EQ(config.exclude.at(0).text, "debug_*");
@@ -86,7 +92,7 @@ TEST(Config, ReadsFilesAsPeopleSaveThem) {
            "{\n\t\"version\": 1,\n\t\"kernels\": [5.10],\n\t\"budgets\": [{\"instructions\":1000}]\n}",
        }) {
     const Config config = parsed(text);
-    EXPECT_THAT(config.kernels, ElementsAre("5.10")) << text;
+    EXPECT_THAT(kernel_names(config), ElementsAre("5.10")) << text;
     EXPECT_EQ(config.budgets.at(0).limit, (Limit{Kind::Absolute, 1000})) << text;
   }
 }
@@ -107,8 +113,16 @@ TEST(Config, NamesTheLineAndTheCauseOfAMistake) {
            {"budgets:\n- programs: *_in\n  stack: 1", ":3: a pattern that starts with * needs quotes"},
            {"budgets:\n\t- stack: 1", ":3: is indented with a tab"},
            {"kernels: [5.1]", ":2: the number 5.1 may once have been 5.10"},
-           {"kernels: 5.15", R"(:2: no such kernel "5.15")"},
-           {"kernels: 5.10, 6.1", "need brackets"},
+           {"kernels: newest", ":2: newest: no such kernel"},
+           {"kernels: [{a: 6.1, b: 6.12}]", "is one entry of a list"},
+           {"kernels: [a=6.1, a=6.12]", "two kernels are called a"},
+           {"budgets: {stack: 1, kernels: '>=six'}", R"(:2: ">=six" is no range of kernels)"},
+           {"budgets: {instructions: +5% or 50}", "is no growth with a floor"},
+           {"budgets: {instructions: +5% or +6%}", "is no growth with a floor"},
+           {"budgets: {coverage: 90}", "is no share of a program"},
+           {"budgets: {coverage: 101%}", "more than all of a program"},
+           {"targets: {ext: 'a:b:c:d'}", "expected OBJECT:PROGRAM"},
+           {"kernels: 5.10, 6.1", "in a file brackets"},
            {"kernels: [none, host]", "none cannot stand beside"},
            {"kernels: host\nkernels: 6.1", R"(:3: "kernels" is set twice)"},
            {"kernels: [host", "is not valid YAML or JSON"},
@@ -117,7 +131,7 @@ TEST(Config, NamesTheLineAndTheCauseOfAMistake) {
            {"globals: {a: 010}", "octal or decimal"},
            {"globals: {a: 1.5}", "expected a whole number"},
            {"globals: {a: 0x10000000000000000}", "does not fit 64 bits"},
-           {"globals: {a: [1, 2]}", "is given as its bytes"},
+           {"globals: {a: {b: [1, x]}}", "a.b[1]"},
            {"globals: {a: {hex: abc}}", "pairs of hexadecimal digits"},
            {"program-types: {a: xpd}", R"(:2: unknown program type "xpd")"},
            {"stubs: {user_filter: 1}", ":2: a stub is given by its function's name alone"},

@@ -50,9 +50,10 @@ TEST_P(EachKernel, AVerifierStillReachesTheGlobalFunctionsBehindAFrozenMap) {
       return insn.op == Op::Call && object.callee_at(program, insn.origin) == index_of(object, "hook");
     });
     ASSERT_NE(call, code.end());
-    EXPECT_TRUE(std::ranges::any_of(kernel().note_walks(object, {program}, {}).front().walked, [&](const SlotRange& range) {
-      return range.function == program && range.begin <= call->origin && call->origin < range.end;
-    }));
+    EXPECT_TRUE(
+        std::ranges::any_of(kernel().note_walks(object, {program}, {}).front().walked, [&](const SlotRange& range) {
+          return range.function == program && range.begin <= call->origin && call->origin < range.end;
+        }));
     EXPECT_EQ(result.report.maps.at(0).cover, Cover::Frozen);
     EXPECT_EQ(kernel().test_run(object, program, {}, {packet_with({})}).outputs.at(0).result, 2U);
   }

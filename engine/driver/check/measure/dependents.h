@@ -15,7 +15,7 @@ struct Dependents {
   /// Those that only it leads to, by the slots that the object fills.
   std::vector<std::string> tail_called;
 
-  /// Such as "; it holds back a and b, which only it tail-calls". Empty if there are none.
+  /// Such as "; it holds back a and b, which only it leads to". Empty if there are none.
   [[nodiscard]] std::string remark() const;
 };
 

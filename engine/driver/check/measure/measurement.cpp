@@ -185,7 +185,8 @@ MeasuredObject measure(const Input& input, const Kernels& kernels, const std::ve
       return asked.takes(object.machine) && selects_kernel(named.kernels, {asked.name(), asked.release()});
     });
     tables[kernel] = load_on(asked, input, programs, its, stacks, plan.counts_work);
-    if (!plan.counts_work) behind_switches[kernel] = load_behind_switches(asked, input, programs, its, tables[kernel], plan.switch_loads);
+    if (!plan.counts_work)
+      behind_switches[kernel] = load_behind_switches(asked, input, programs, its, tables[kernel], plan.switch_loads);
   });
   for (std::size_t kernel = 0; kernel < kernels.size(); ++kernel) {
     for (std::size_t i = 0; i < programs.size(); ++i) {

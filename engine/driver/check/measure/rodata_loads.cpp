@@ -158,12 +158,14 @@ class SwitchLoader {
 std::vector<std::vector<Load>> load_behind_switches(Kernel& kernel, const Input& input,
                                                     const std::vector<std::size_t>& programs,
                                                     const std::vector<NamedSetup>& setups,
-                                                    const std::vector<std::vector<Load>>& verdicts, SwitchLoads extent) {
+                                                    const std::vector<std::vector<Load>>& verdicts,
+                                                    SwitchLoads extent) {
   // An object that a loader cannot read has no program that loads.
   const auto has_load = [](const std::vector<Load>& row) {
     return std::ranges::any_of(row, [](const Load& load) { return load.result.loaded; });
   };
-  if (extent == SwitchLoads::None || std::ranges::none_of(verdicts, has_load)) return std::vector<std::vector<Load>>(programs.size());
+  if (extent == SwitchLoads::None || std::ranges::none_of(verdicts, has_load))
+    return std::vector<std::vector<Load>>(programs.size());
   SwitchLoader loader(kernel, input, programs, setups);
   for (std::size_t setup = 0; setup < setups.size(); ++setup) loader.load_under(setups[setup], verdicts[setup], extent);
   return loader.take_loads();
