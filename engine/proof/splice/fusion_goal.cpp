@@ -51,14 +51,19 @@ void require_same_wiring(const std::vector<NamedObject>& inputs, const LinkedObj
 
 /// Throws InputError if a run that begins in `entry` can tail-call a program of another type.
 void require_one_type(const TailGraph& graph, std::size_t entry) {
-  const std::vector<ProgramType> own = describe_program(graph.object(), entry).types;
+  // An extension has the type of the program that it extends, which only its application knows.
+  const auto types_of = [&](std::size_t index) {
+    const ProgramSpec program = describe_program(graph.object(), index);
+    return program.is_extension() ? std::vector<ProgramType>() : program.types;
+  };
+  const std::vector<ProgramType> own = types_of(entry);
   const auto is_alike = [](const ProgramType& a, const ProgramType& b) {
     return a.type == b.type && a.flags == b.flags;
   };
   for (const std::size_t index : graph.reach(entry, false)) {
     const Function& target = graph.function(index);
     if (!target.is_program) continue;
-    const std::vector<ProgramType> its = describe_program(graph.object(), index).types;
+    const std::vector<ProgramType> its = types_of(index);
     if (own.empty() || its.empty() || std::ranges::find_first_of(own, its, is_alike) != own.end()) continue;
     throw InputError(fmt::format("{} (section {}) can tail-call {} (section {}), a program of another type",
                                  graph.function(entry).name, graph.function(entry).section, target.name,
