@@ -11,8 +11,7 @@ namespace fs = std::filesystem;
 
 HookGuest::HookGuest() {
   const KernelSource source = parse_kernel("6.12");
-  KernelImage kernel = image_of(source);
-  if (kernel.modules.empty()) kernel = image_of(source, {}, Freshness::Refetched);
+  const KernelImage kernel = image_of(source);
   const Bytes rig = read_file(kHookRig);
   guest_ = boot_guest(source.name, kernel, std::string(rig.begin(), rig.end()));
   constexpr auto kModule = KernelNeed::Kind::Module;
