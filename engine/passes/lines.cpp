@@ -142,8 +142,8 @@ const Block& destination_of(const View& view, Edge edge) {
   return edge.is_taken ? view.target_of(edge.last) : view.block_at(edge.last + 1);
 }
 
-Evaluator state_on(const View& view, Edge edge) {
-  Evaluator evaluator = view.truth().at(edge.last);
+Evaluator state_on(const View& view, Edge edge, const ValueAnalysis* known) {
+  Evaluator evaluator = (known == nullptr ? view.truth() : *known).at(edge.last);
   evaluator.run(view[edge.last], view.typed().footprint(edge.last));
   evaluator.follow(view[edge.last], edge.is_taken);
   return evaluator;

@@ -56,8 +56,8 @@ struct Edge {
 
 std::vector<Edge> edges_into(const View& view, const Block& block);
 const Block& destination_of(const View& view, Edge edge);
-/// What is true on an edge.
-Evaluator state_on(const View& view, Edge edge);
+/// What is `known` on an edge, or else what is true there.
+Evaluator state_on(const View& view, Edge edge, const ValueAnalysis* known = nullptr);
 
 /// The concrete machine of the semantics, for code that only computes and jumps.
 struct RegisterMachine : ConcreteDomain {

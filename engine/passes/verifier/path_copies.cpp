@@ -47,6 +47,12 @@ std::optional<bool> repeats_test(const Insn& branch, const Evaluator& now, const
   return cond != Cond::Set && negated(cond) == earlier.cond ? std::optional(!jumped) : std::nullopt;
 }
 
+/// Whether a branch jumps, if it can go only one way.
+std::optional<bool> only_way(const Evaluator& known, const Insn& branch) {
+  const bool may_jump = Evaluator(known).follow(branch, true);
+  return may_jump == Evaluator(known).follow(branch, false) ? std::nullopt : std::optional(may_jump);
+}
+
 bool may_be_copied(const Insn& insn) {
   return only_computes(insn) || ((insn.op == Op::Load || insn.op == Op::Store) && !may_be_patched(insn));
 }
@@ -55,6 +61,7 @@ bool may_be_copied(const Insn& insn) {
 std::vector<DecidedPath> decided_paths(const View& view, Edge start) {
   const Evaluator on_edge = state_on(view, start);
   Evaluator walk = on_edge;
+  Evaluator verifier = state_on(view, start, &view.derived());
   std::vector<DecidedPath> paths;
   DecidedPath path;
   add_registers(path.read, reads(view[start.last]));
@@ -73,10 +80,14 @@ std::vector<DecidedPath> decided_paths(const View& view, Edge start) {
     if (view.typed().footprint(at).space == Space::Stack) path.read.insert(view.typed().footprint(at).place());
     if (insn.op == Op::Branch) {
       std::optional<bool> jumps = repeats_test(insn, walk, view[start.last], on_edge, start.is_taken);
-      if (const bool may_jump = Evaluator(walk).follow(insn, true); may_jump != Evaluator(walk).follow(insn, false))
-        jumps = may_jump;
+      // A test whose outcome a verifier does not know is its bound for what is checked later.
+      const bool teaches = !jumps && !only_way(verifier, insn);
+      if (const std::optional<bool> way = only_way(walk, insn)) jumps = way;
       if (!jumps) break;
+      const Live& live = view.liveness().before(destination_of(view, {at, *jumps}).begin);
+      if (teaches && (live.checked & reads(insn)) != 0) break;
       walk.follow(insn, *jumps);
+      verifier.follow(insn, *jumps);
       path.leaving = path.leaving.value_or(Edge{at, *jumps});
       cross({at, *jumps});
       paths.push_back(path);
@@ -85,6 +96,7 @@ std::vector<DecidedPath> decided_paths(const View& view, Edge start) {
       cross({at, true});
     } else if (may_be_copied(insn)) {
       walk.run(insn, view.typed().footprint(at));
+      verifier.run(insn, view.typed().footprint(at));
       path.written |= writes(insn);
       if (path.leaving) path.copied.push_back(insn);
       if (++path.landing == view.block_at(at).end) cross({at, false});
