@@ -20,5 +20,5 @@ for the control planes of specialized objects.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # To fetch kernels, and to boot those of both machines.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, qemu-system-arm, debian-archive-keyring, ca-certificates, curl, skopeo")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "qemu-system-x86, qemu-system-arm, debian-archive-keyring, ca-certificates, curl, skopeo, lzop")
 include(CPack)

@@ -12,7 +12,8 @@ namespace {
 void announce_boot(const KernelSource& source, const Frontend& frontend) {
   std::error_code ignored;
   if (source.kind == KernelSource::Kind::Debian) {
-    frontend.warn(fmt::format("starting Linux {} in a VM, after fetching its image if need be", source.name));
+    const std::string& version = source.name.starts_with(source.parts.front()) ? source.name : source.parts.front();
+    frontend.warn(fmt::format("starting Linux {} in a VM, after fetching its image if need be", version));
   } else if (source.kind == KernelSource::Kind::Image ? std::filesystem::exists(source.parts.front(), ignored)
                                                       : source.kind != KernelSource::Kind::Host) {
     frontend.warn(fmt::format("starting {} in a VM", source.name));

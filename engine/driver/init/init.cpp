@@ -140,13 +140,16 @@ class Initializer {
     std::vector<std::string> versions = later_versions(frontend_);
     if (versions.empty() || !offer(versions.back())) return;
     const ProjectDraft with_stock = draft_;
-    find_setups();
-    for (const ProgramPlace& place : failing_programs(failing)) failing.erase(place);
+    guess_program_types(survey_, draft_);
+    const ProgramPlaces hopeless = failing_programs(failing_programs(failing), values_);
+    for (const ProgramPlace& place : hopeless) failing.erase(place);
     if (failing.empty()) {
       drop(sources_.back());
       draft_ = with_stock;
       return;
     }
+    find_setups();
+    for (const ProgramPlace& place : failing_programs(failing)) failing.erase(place);
     // Builds differ in their options, so a later one may load less.
     versions.pop_back();
     for (const std::string& version : versions) {
@@ -182,10 +185,11 @@ class Initializer {
     confirm_values(survey_, values_, draft_);
   }
 
-  /// Those that no kernel loads.
-  ProgramPlaces failing_programs(const ProgramPlaces& programs) {
+  /// Those that no kernel loads under the default configuration, or with these values.
+  ProgramPlaces failing_programs(const ProgramPlaces& programs, const std::optional<SwitchSettings>& values = {}) {
     ProgramPlaces failing;
-    for (const auto& [place, verdict] : survey_.best_verdicts(programs, draft_.setups().front().setup)) {
+    const LoadSetup setup = values ? draft_.setup_with(*values) : draft_.setups().front().setup;
+    for (const auto& [place, verdict] : survey_.best_verdicts(programs, setup)) {
       if (!is_sound(verdict)) failing.insert(place);
     }
     return failing;

@@ -251,6 +251,8 @@ std::vector<ServedKernel> DebianKernels::all(std::vector<std::string>& problems)
                            [](const ServedKernel& each) { return names_release(kLatestKernel, each.release); });
     }
   }
+  if (kernels.empty() && problems.empty())
+    problems.emplace_back("the mirror has no suite with a kernel; check its URL");
   std::ranges::sort(kernels, is_older_release);
   std::ranges::stable_sort(kernels, {}, [](const ServedKernel& each) {
     const std::vector<std::string> suites = suites_for(series_of(each.release));

@@ -156,7 +156,7 @@ TEST_F(CheckCommand, AShareOfTheLimitOnSizeMayBeMeantAsGrowth) {
 
 TEST_F(CheckCommand, WhatNoVerifierSawIsNeitherRefusedNorWithinBudget) {
   if (const auto problem = host_kernel_problem()) GTEST_SKIP() << *problem;
-  build("unseen/a.o", R"(SEC("freplace/target") int extension(void* ctx) { return 1; }
+  build("unseen/a.o", R"(SEC("fentry/absent:function") int in_module(void* ctx) { return 0; }
                          SEC("fentry") int untargeted(void* ctx) { return 0; }
                          SEC(".jumptables") long cases[2] = {1, 2};
                          SEC("xdp") int jumping(void* ctx) { return *(volatile long*)cases; })");
@@ -167,7 +167,7 @@ TEST_F(CheckCommand, WhatNoVerifierSawIsNeitherRefusedNorWithinBudget) {
   const std::string junit = read_text_file(scratch_file("j"));
   const std::string report = read_text_file(scratch_file("r"));
   EXPECT_THAT(out + csv + junit + report, testing::Not(HasSubstr("refused")));
-  EXPECT_THAT(csv, HasSubstr("\na.o,extension,,,2,,,0\n"));
+  EXPECT_THAT(csv, HasSubstr("\na.o,in_module,,,2,,,0\n"));
   EXPECT_THAT(junit, HasSubstr(R"(tests="6" failures="0" errors="0" skipped="3")"));
   const json program = json::parse(report)["objects"][0]["programs"][0];
   EXPECT_EQ(program["kernels"][0]["outcome"], "unverified");

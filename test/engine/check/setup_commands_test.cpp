@@ -74,9 +74,9 @@ TEST_F(SetupCommands, KernelsListsWhatWasFetchedAndSaysWhenDebianDoesNotAnswer) 
   const std::string nowhere =
       "BPFTRIM_CACHE_DIR=empty BPFTRIM_DEBIAN_MIRROR=file:///nonexistent BPFTRIM_DEBIAN_ARCHIVE=";
   EXPECT_EQ(bpftrim("kernels", nowhere), 3) << out;
-  EXPECT_NE(err, "");
-  EXPECT_EQ(bpftrim("kernels fetch --kernel 6.18", nowhere), 3) << err;
-  EXPECT_THAT(err, HasSubstr("cannot fetch kernel 6.18"));
+  EXPECT_THAT(err, HasSubstr("the mirror has no suite with a kernel"));
+  EXPECT_EQ(bpftrim("kernels fetch --kernel 6.18", nowhere), 2) << err;
+  EXPECT_THAT(err, HasSubstr("Debian serves no such kernel"));
 }
 
 TEST_F(SetupCommands, PrintsThePublishedSchema) {

@@ -57,7 +57,7 @@ class Baselines : public testing::Test {
 
   LoadBaseline baseline(const LoadResult& first, const LoadResult& second) {
     answers = {first, second};
-    return {input->object, programs, load_targets(kernels, {{"debug", {.unknown_rodata = true}}})};
+    return {input->object, programs, load_targets(input->object, kernels, {{"debug", {.unknown_rodata = true}}})};
   }
 
   std::optional<std::string> objection_to_fused(const LoadBaseline& members, const LoadResult& fused) {
