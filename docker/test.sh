@@ -23,6 +23,14 @@ else
 fi
 isolated=(--rm --network none --cap-drop all --platform "$PLATFORM" "${limits[@]}")
 isolated+=(${EMULATING_NAMESPACE:+--userns "ns:$EMULATING_NAMESPACE"})
+kernels=(5.10 6.1 6.12)
+seconds=3
+if [[ $PLATFORM != "$own_platform" ]]; then
+  # A QEMU that is itself emulated takes minutes to boot a guest, so only one is booted.
+  kernels=(6.12)
+  seconds=30
+  isolated+=(--env BPFTRIM_VM_TIMEOUT=1200)
+fi
 options=("${isolated[@]}" --security-opt no-new-privileges --user "$owner" --volume "$work:/work")
 if ((EUID != 0)) && [[ $CONTAINER == podman ]]; then options+=(--userns keep-id); fi
 
@@ -111,22 +119,24 @@ holds_schema() {
 # The Action asks this first, and gives a container the network only if it fails.
 own_kernels_need_no_fetch() {
   bpftrim kernels fetch in.o --kernel 5.10 --kernel 6.1 --kernel 6.12 --json |
-    jq --exit-status '[.kernels[].name] == ["5.10", "6.1", "6.12"]'
+    jq --null-input --exit-status '[input.kernels[].name] == ["5.10", "6.1", "6.12"]'
 }
 
-check 'optimize succeeds' bpftrim optimize in.o -o out.o --time 3 --rewrites steps --report report.json \
-  --kernel 5.10 --kernel 6.1 --kernel 6.12
+check 'optimize succeeds' bpftrim optimize in.o -o out.o --time "$seconds" --rewrites steps --report report.json \
+  "${kernels[@]/#/--kernel=}"
 check 'the result is smaller' report '.totals.slots_after < .totals.slots_before'
-for kernel in 5.10 6.1 6.12; do
+for kernel in "${kernels[@]}"; do
   check "Linux $kernel loaded it" loaded_on "$kernel"
 done
 check "these are kernels for $PLATFORM" kernels_are_for_its_machine
 check "only the files asked for are written, as $owner" files_belong_to_caller
 check 'verify proves it' bpftrim verify in.o out.o --rewrites steps
 check 'apply gives the same bytes' apply_repeats_result
-check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
-check 'it is 6.12 with the right to load programs too' default_kernel_stays_a_guest_with_privilege
-check 'by default 5.10 checks a result too' oldest_guest_has_a_say
+if [[ $PLATFORM == "$own_platform" ]]; then
+  check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
+  check 'it is 6.12 with the right to load programs too' default_kernel_stays_a_guest_with_privilege
+  check 'by default 5.10 checks a result too' oldest_guest_has_a_say
+fi
 check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result
 check 'the tools that fetch and boot kernels run' holds_tools
