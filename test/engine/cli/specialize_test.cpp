@@ -174,7 +174,7 @@ TEST_F(SpecializeCommand, BadInputNamesItsCauseBeforeAKernelStartsAndWritesNothi
       {{}, "nothing to specialize to"},
   };
   for (const auto& [flags, cause] : cases) {
-    const Finished finished = specialize(flags, "no-such-kernel", 2);
+    const Finished finished = specialize(flags, "./no-such-kernel", 2);
     EXPECT_THAT(finished.err, ContainsRegex("^bpftrim: [^\n]*" + cause + "[^\n]*\n$"));
     EXPECT_EQ(finished.out, "");
     EXPECT_FALSE(fs::exists("out.o") || fs::exists("steps")) << cause;
