@@ -27,7 +27,7 @@ COPY docker/dpkg.cfg /etc/dpkg/dpkg.cfg.d/bpftrim
 COPY docker/satisfy.sh /usr/local/sbin/satisfy
 # The second line is what fetches kernels.
 RUN satisfy bpftool qemu-system-arm qemu-system-x86 \
-            ca-certificates curl debian-archive-keyring skopeo
+            ca-certificates curl debian-archive-keyring lzop skopeo
 
 FROM tools AS runtime
 COPY --from=build /out/depends /usr/share/bpftrim/depends

@@ -63,13 +63,21 @@ std::string to_table(const InitReport& report) {
                coverage && !kernels.empty() ? fmt::format("{}%", coverage->percent()) : "-"});
     if (!cause.empty()) notes += note(object, program->name, "loads nowhere; " + cause);
   }
+  for (const auto& [choice, is_for_placeholder] : report.draft.types) {
+    notes += printable(fmt::format("guessed: {} is loaded as {}, since {}", choice.pattern, choice.type,
+                                   is_for_placeholder ? "no kernel has its target; if that is misspelled, mend it"
+                                                      : "no loader knows its section")) +
+             '\n';
+  }
+  for (const std::string& stub : report.draft.stubs)
+    notes += printable(fmt::format("guessed: the loader appends {}", stub)) + '\n';
   for (const Finding& finding : report.check.findings) {
     if (finding.level >= Level::Undecided) notes += fmt::format("check will not pass: {}\n", to_text(finding));
   }
   std::string summary =
       fmt::format("{} of {} load on some kernel.", count_loading(standings), counted(standings.size(), "program"));
   if (const CodeCoverage all = coverage_of_loading(standings); all.slots > 0)
-    summary += fmt::format(" Verifiers walked {}% of their code.", all.percent());
+    summary += fmt::format(" Verifiers walked {}% of the code of those.", all.percent());
   summary += '\n' + printable(fmt::format("Wrote {}{}{}. Read {} before you commit.", report.check.config.string(),
                                           report.workflow.empty() ? "" : " and ", report.workflow.string(),
                                           report.workflow.empty() ? "it" : "them"));

@@ -79,7 +79,16 @@ Kernels open_kernels(const Project& project, const Frontend& frontend, const Mac
   Kernels kernels;
   std::vector<Kernel*> named;
   Machines unserved = machines;
-  for (const auto& [source, is_sibling] : plan_kernels(chosen_kernels(project, frontend, machines), machines)) {
+  const std::vector<KernelSource> chosen = chosen_kernels(project, frontend, machines);
+  const std::vector<PlannedKernel> plan = plan_kernels(chosen, machines);
+  const auto leave_out = [&](const std::string& name) {
+    frontend.warn(fmt::format("leaving out {}, since no object is for its machine", name));
+  };
+  for (const KernelSource& source : chosen) {
+    if (source.machine != nullptr && std::ranges::count(plan, source, &PlannedKernel::source) == 0)
+      leave_out(source.name);
+  }
+  for (const auto& [source, is_sibling] : plan) {
     if (source.kind == KernelSource::Kind::None) continue;
     if (source.has_siblings()) unserved.erase(&source.wanted_machine());
     announce_boot(source, frontend);
@@ -98,6 +107,17 @@ Kernels open_kernels(const Project& project, const Frontend& frontend, const Mac
     audience.insert({nullptr, &kernel->machine()});
     kernel->take_only(std::move(audience));
   }
+  for (const Machine* machine : unserved) {
+    if (has_guests(machine) && !named.empty())
+      frontend.warn(fmt::format("no kernel is for {0}, so its objects go to the others; name one such as {1}/{0}",
+                                machine->name, kStockKernels.back()));
+  }
+  std::erase_if(kernels, [&](const std::unique_ptr<Kernel>& kernel) {
+    const bool is_idle =
+        !machines.empty() && std::ranges::none_of(machines, [&](const Machine* each) { return kernel->takes(each); });
+    if (is_idle) leave_out(kernel->name());
+    return is_idle;
+  });
   return kernels;
 }
 

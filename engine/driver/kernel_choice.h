@@ -31,7 +31,8 @@ using KernelProblem = std::function<void(const std::string& name, const std::str
 std::vector<KernelSource> chosen_kernels(const Project& project, const Frontend& frontend, const Machines& machines);
 
 /// Starts those, as planned. One that does not start throws EnvironmentError, or with `on_problem` is passed to that
-/// and left out. Objects for a machine that none has go to all that were named.
+/// and left out. Objects for a machine that none has go to all that were named, and a kernel that would get no object
+/// is left out too.
 Kernels open_kernels(const Project& project, const Frontend& frontend, const Machines& machines,
                      const KernelProblem& on_problem = {}, Deadline deadline = {});
 

@@ -92,7 +92,8 @@ GlobalField part_of(const Btf& btf, const GlobalField& whole, const Global& name
   refuse(named, printable(fmt::format("it has no field {}, only {}", step.substr(1), fmt::join(names, ", "))));
 }
 
-void write_part(const Btf& btf, const Global& global, const std::string& name, const GlobalValue& value, Bytes& bytes) {
+GlobalField write_part(const Btf& btf, const Global& global, const std::string& name, const GlobalValue& value,
+                       Bytes& bytes) {
   GlobalField field{0, 8 * global.size, global.type};
   for (std::size_t at = global.name.size(), end = 0; at < name.size(); at = end) {
     end = std::min(name.find_first_of(".[", at + 1), name.size());
@@ -101,9 +102,12 @@ void write_part(const Btf& btf, const Global& global, const std::string& name, c
   const Global part{.name = name, .size = (field.bits + 7) / 8, .type = field.type};
   if (field.bits == 0 || !lies_within(field.first_bit, field.bits, 8 * global.size))
     refuse(part, "it has no bytes in the variable");
+  if (field.type != nullptr && field.type->kind == BtfKind::Float && !std::holds_alternative<Bytes>(value))
+    refuse(part, "it is a floating-point number, so it takes bytes");
   const Bytes given = encode_bits(part, value, field.bits);
   for (std::uint64_t bit = 0; bit < field.bits; bit += 8)
     set_bits(bytes, field.first_bit + bit, std::min<std::uint64_t>(8, field.bits - bit), given[bit / 8]);
+  return field;
 }
 
 bool can_be_set(const Object& object, const Global& global) {
@@ -187,6 +191,7 @@ void set_global(GlobalValues& values, const std::string& name, GlobalValue value
 GlobalValues whole_variables(const Object& object, const GlobalValues& values) {
   GlobalValues whole;
   const std::vector<Global> globals = values.empty() ? std::vector<Global>() : list_globals(object);
+  std::map<const Global*, std::map<std::string, GlobalField>> written;
   // A whole sorts before its parts. The name of a static variable within a function has a dot too.
   for (const auto& [name, value] : values) {
     const bool is_variable = std::ranges::count(globals, name, &Global::name) > 0;
@@ -196,7 +201,14 @@ GlobalValues whole_variables(const Object& object, const GlobalValues& values) {
         whole[name] = value;
       } else if (!is_variable && names_part_of(name, global.name)) {
         Bytes bytes = whole.contains(global.name) ? encode(global, whole[global.name]) : compiled_bytes(object, global);
-        write_part(object.btf(), global, name, value, bytes);
+        const GlobalField field = write_part(object.btf(), global, name, value, bytes);
+        for (const auto& [other, earlier] : written[&global]) {
+          if (field.first_bit < earlier.first_bit + earlier.bits && earlier.first_bit < field.first_bit + field.bits &&
+              !names_part_of(name, other))
+            refuse({name}, fmt::format("it shares bits with {}, which has a value too; give only one member of a union",
+                                       printable(other)));
+        }
+        written[&global].emplace(name, field);
         whole[global.name] = std::move(bytes);
       }
     }

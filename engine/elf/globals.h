@@ -65,7 +65,8 @@ std::vector<std::pair<std::string, GlobalField>> members_of(const Btf& btf, cons
 bool names_part_of(const std::string& name, const std::string& variable);
 
 /// The values for this object alone, each for a whole variable. The parts of one that have no value stay as compiled.
-/// Throws InputError for a part that its variable lacks, and for a value that does not fit.
+/// Throws InputError for a part that its variable lacks, for two members of a union, and for a value that does not
+/// fit.
 GlobalValues whole_variables(const Object& object, const GlobalValues& values);
 
 /// Whether the section has constants that an application may set, as opposed to the compiler's literals.

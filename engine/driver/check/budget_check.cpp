@@ -1,6 +1,6 @@
 #include "driver/check/budget_check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -40,6 +40,32 @@ Findings gaps_in_base(const Measurement& measurement) {
       warn(fmt::format("the base was not loaded on {}", kernel.name));
     } else if (before->release != kernel.release) {
       warn(fmt::format("{} is Linux {}, and was {} for the base", kernel.name, kernel.release, before->release));
+    }
+  }
+  return findings;
+}
+
+/// A range may match only the kernels of another machine than an object's.
+Findings gaps_in_ranges(const Scope& scope, const Measurement& measurement) {
+  const auto is_covered = [&](const KernelName& kernel) { return covers(scope, kernel); };
+  if (scope.kernels.empty() || !std::ranges::all_of(scope.kernels, is_kernel_range) ||
+      std::ranges::none_of(measurement.kernels, is_covered))
+    return {};
+  const auto is_in_range = [&](const Load& load) {
+    return is_covered(*std::ranges::find(measurement.kernels, load.kernel, &KernelName::name));
+  };
+  Findings findings;
+  for (const MeasuredObject& object : measurement.objects) {
+    const auto is_missed = [&](const MeasuredProgram& program) {
+      return covers(scope, object, program) && std::ranges::none_of(program.figures.loads, is_in_range);
+    };
+    if (std::ranges::any_of(object.programs, is_missed)) {
+      findings.push_back({.level = Level::Warning,
+                          .kind = Kind::NoKernel,
+                          .message = fmt::format("not judged on {}, since this run has no such kernel for its machine",
+                                                 fmt::join(scope.kernels, ", ")),
+                          .origin = scope.origin,
+                          .object = object.input});
     }
   }
   return findings;
@@ -134,17 +160,20 @@ Findings judge(Measurement& measurement, const Config& config, bool base_is_waiv
     findings.push_back({.kind = Kind::Unmatched, .message = "the objects hold no program"});
   if (measurement.base) append(findings, gaps_in_base(measurement));
   for (const NamedSetup& named : config.setups) {
-    if (!named.kernels.empty())
-      append(findings, unmatched_patterns({.kernels = named.kernels, .origin = config.range_origins.at(named.name)},
-                                          measurement, config));
+    if (named.kernels.empty()) continue;
+    const Scope scope{.kernels = named.kernels, .origin = config.range_origins.at(named.name)};
+    append(findings, unmatched_patterns(scope, measurement, config));
+    append(findings, gaps_in_ranges(scope, measurement));
   }
   const Scope* last = nullptr;
   for (const Budget& budget : config.budgets) {
     // The limits of one entry share their patterns, which are reported once.
     const Scope& scope = budget.scope;
-    if (last == nullptr ||
-        std::tie(last->programs, last->except, last->kernels) != std::tie(scope.programs, scope.except, scope.kernels))
+    if (last == nullptr || std::tie(last->programs, last->except, last->kernels) !=
+                               std::tie(scope.programs, scope.except, scope.kernels)) {
       append(findings, unmatched_patterns(scope, measurement, config));
+      append(findings, gaps_in_ranges(scope, measurement));
+    }
     last = &scope;
     append(findings, apply_budget(budget, measurement, base_is_waived));
   }

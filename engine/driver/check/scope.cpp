@@ -59,8 +59,11 @@ bool is_known_kernel(const std::string& pattern, const Config& config) {
   for (const std::string_view stock : kStockKernels) known.push_back(parse_kernel(stock));
   const auto is_meant = [&](const KernelSource& source) {
     const KernelName named{source.name, source.kind == KernelSource::Kind::Debian ? source.parts.front() : ""};
-    return matches_kernel(pattern, named) || (source.has_siblings() && (pattern == source.sibling_for(kAmd64).name ||
-                                                                        pattern == source.sibling_for(kArm64).name));
+    const auto is_sibling = [&](const Machine* machine) {
+      return pattern == source.sibling_for(*machine).name ||
+             pattern == fmt::format("{}/{}", source.name, machine->name);
+    };
+    return matches_kernel(pattern, named) || (source.has_siblings() && (is_sibling(&kAmd64) || is_sibling(&kArm64)));
   };
   return is_kernel_range(pattern) || matches(pattern, std::string("host")) || std::ranges::any_of(known, is_meant);
 }

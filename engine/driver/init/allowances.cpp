@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "driver/check/measure/outcome.h"
 #include "driver/init/init.h"
 #include "driver/init/steps.h"
-#include "kernel/images/debian.h"
 
 namespace bpftrim {
 namespace {
@@ -30,35 +30,32 @@ std::vector<std::string> patterns_of(const Measurement& measurement, const Membe
   for_each_program(measurement, [&](const MeasuredObject& object, const MeasuredProgram& program) {
     if (!members.contains(&program)) return;
     std::string pattern = literal_pattern(program.name);
-    const bool is_whole =
-        std::ranges::all_of(object.programs, [&](const auto& each) { return members.contains(&each); });
-    if (is_whole && object.programs.size() > 2) {
-      pattern = literal_pattern(object.name) + ":*";
-    } else if (ambiguous.contains(program.name)) {
-      pattern = fmt::format("{}:{}", literal_pattern(object.name), pattern);
-    }
+    if (ambiguous.contains(program.name)) pattern = fmt::format("{}:{}", literal_pattern(object.name), pattern);
     if (std::ranges::count(patterns, pattern) == 0) patterns.push_back(pattern);
   });
   return patterns;
 }
 
-/// Patterns for the kernels that are marked, of which there must be one. None stands for all.
-std::vector<std::string> kernel_patterns(const std::vector<std::pair<KernelName, bool>>& kernels) {
-  const auto is_exact = [&](const std::string& pattern) {
-    return std::ranges::all_of(kernels,
-                               [&](const auto& each) { return matches_kernel(pattern, each.first) == each.second; });
-  };
-  const auto change = std::ranges::find(kernels, !kernels.front().second, &std::pair<KernelName, bool>::second);
-  if (change == kernels.end()) return {};
-  if (const std::string range = (change->second ? ">=" : "<") + series_of(change->first.release); is_exact(range))
-    return {range};
+const KernelName& kernel_of(const Measurement& measurement, const Load& load) {
+  return *std::ranges::find(measurement.kernels, load.kernel, &KernelName::name);
+}
+
+/// Patterns for some of the kernels that took a program, which match none of the others. They outlive an update.
+std::vector<std::string> kernel_patterns(const Measurement& measurement, const MeasuredProgram& program,
+                                         const std::set<std::string>& chosen) {
   std::vector<std::string> patterns;
-  for (const auto& [kernel, is_marked] : kernels) {
+  for (const KernelName& kernel : measurement.kernels) {
+    if (!chosen.contains(kernel.name)) continue;
     const std::string name =
         literal_pattern(std::filesystem::path(kernel.name).is_absolute() ? kernel.release : kernel.name);
-    const auto is_wronged = [&](const auto& other) { return !other.second && matches_kernel(name, other.first); };
-    if (is_marked)
-      patterns.push_back(std::ranges::any_of(kernels, is_wronged) ? literal_pattern(kernel.release) : name);
+    const auto is_exact = [&](const std::string& pattern) {
+      return matches_kernel(pattern, kernel) && std::ranges::none_of(program.figures.loads, [&](const Load& load) {
+               return !chosen.contains(load.kernel) && matches_kernel(pattern, kernel_of(measurement, load));
+             });
+    };
+    const std::array offers{name, fmt::format("{}/{}", name, host_machine().name)};
+    const auto* const exact = std::ranges::find_if(offers, is_exact);
+    patterns.push_back(exact == offers.end() ? literal_pattern(kernel.release) : *exact);
   }
   return patterns;
 }
@@ -67,22 +64,22 @@ class FailureList {
  public:
   explicit FailureList(const Measurement& measurement) : measurement_(measurement) {}
 
-  /// An entry for the default configuration covers the others too.
   void add(const MeasuredProgram& program) {
-    std::set<std::string> excused;
-    for (const std::string& configuration : measurement_.configurations) {
-      std::vector<std::pair<KernelName, bool>> fails_on;
-      const Load* newest = nullptr;
-      for (const Load& load : program.figures.loads) {
-        if (load.configuration != configuration) continue;
-        fails_on.emplace_back(*std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name),
-                              !is_sound(load.result));
-        if (!is_sound(load.result) && excused.insert(load.kernel).second) newest = &load;
-      }
-      if (newest == nullptr) continue;
-      Scope scope{.kernels = kernel_patterns(fails_on)};
-      if (configuration != kDefaultConfiguration) scope.configurations = {configuration};
-      join(scope, *newest).insert(&program);
+    std::map<std::string, std::vector<std::string>> failing_under;
+    for (const Load& load : program.figures.loads) {
+      // Where bpftrim could not ask, `check` only warns, and a refusal on another machine would be news.
+      const bool only_warns = outcome_of(load.result) == LoadOutcome::Unverified && !load.result.is_undecided;
+      if (!is_sound(load.result) && !only_warns) failing_under[load.kernel].push_back(load.configuration);
+    }
+    std::map<std::vector<std::string>, std::set<std::string>> failing_on;
+    for (const auto& [kernel, configurations] : failing_under) failing_on[configurations].insert(kernel);
+    for (const auto& entry : failing_on) {
+      Scope scope{.kernels = kernel_patterns(measurement_, program, entry.second)};
+      if (entry.first.size() < measurement_.configurations.size()) scope.configurations = entry.first;
+      const auto is_meant = [&](const Load& load) {
+        return entry.second.contains(load.kernel) && load.configuration == entry.first.front();
+      };
+      join(scope, *std::ranges::find_if(std::views::reverse(program.figures.loads), is_meant)).insert(&program);
     }
   }
 
@@ -155,6 +152,11 @@ std::string cause_in_words(const Load& load) {
                      has_better ? load.explanation->diagnosis->cause : why_unsound(load.result));
 }
 
+double least_coverage(const MeasuredProgram& program) {
+  const double percent = program.figures.coverage ? program.figures.coverage->percent() : 0;
+  return std::clamp(10 * std::floor((percent - 2) / 10), 0.0, kUsualCoverage);
+}
+
 void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
   FailureList failures(measurement);
   int most_slots = 0;
@@ -168,28 +170,25 @@ void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
   constexpr double kUsualWork = 50;
   const auto work_limit = [&](const MeasuredProgram& program) {
     double share = 0;
-    std::vector<std::pair<KernelName, bool>> is_seen_on;
+    std::set<std::string> seen_on;
+    // No budget can be judged where no verifier saw the program.
+    std::set<std::string> unseen_on;
     for (const Load& load : program.figures.loads) {
-      const KernelName& kernel = *std::ranges::find(measurement.kernels, load.kernel, &KernelName::name);
-      if (load.configuration == kDefaultConfiguration) is_seen_on.emplace_back(kernel, true);
-      // No budget can be judged where no verifier saw the program.
-      if (outcome_of(load.result) == LoadOutcome::Unverified) is_seen_on.back().second = false;
+      (outcome_of(load.result) == LoadOutcome::Unverified ? unseen_on : seen_on).insert(load.kernel);
+      const KernelLimits limits = limits_of(kernel_of(measurement, load).release);
       if (load.result.loaded)
-        share = std::max(share,
-                         100.0 * load.result.verified_instructions / limits_of(kernel.release).verified_instructions);
+        share = std::max(share, 100.0 * load.result.verified_instructions / limits.verified_instructions);
     }
-    if (share > 100 || std::ranges::none_of(is_seen_on, &std::pair<KernelName, bool>::second)) return Tier();
-    return Tier(std::clamp(10 * std::ceil(share / 10 + 1), kUsualWork, 100.0), kernel_patterns(is_seen_on));
+    for (const std::string& kernel : unseen_on) seen_on.erase(kernel);
+    if (share > 100 || seen_on.empty()) return Tier();
+    return Tier(std::clamp(10 * std::ceil(share / 10 + 1), kUsualWork, 100.0),
+                unseen_on.empty() ? std::vector<std::string>() : kernel_patterns(measurement, program, seen_on));
   };
   add_tiers(measurement, {.metric = Metric::VerifiedInstructions, .limit = {Limit::Kind::Share, kUsualWork}},
             work_limit, draft.budgets);
 
-  constexpr double kUsualCoverage = 90;
-  const auto least_coverage = [&](const MeasuredProgram& program) {
-    const double percent = program.figures.coverage ? program.figures.coverage->percent() : 0;
-    return Tier(std::clamp(10 * std::floor((percent - 2) / 10), 0.0, kUsualCoverage), {});
-  };
-  add_tiers(measurement, {.metric = Metric::Coverage, .limit = {Limit::Kind::Share, kUsualCoverage}}, least_coverage,
+  const auto coverage_tier = [](const MeasuredProgram& program) { return Tier(least_coverage(program), {}); };
+  add_tiers(measurement, {.metric = Metric::Coverage, .limit = {Limit::Kind::Share, kUsualCoverage}}, coverage_tier,
             draft.budgets);
 }
 

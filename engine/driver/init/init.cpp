@@ -100,7 +100,8 @@ class Initializer {
 
   /// `folder` is that of the configuration.
   std::pair<ProjectDraft, Measurement> finish(const fs::path& folder) {
-    Measurement measurement = measure_all(SwitchLoads::Unknown);
+    Measurement measurement = measure_all();
+    look_behind_switches(measurement);
     explain_loads(measurement, {inputs(), nullptr, survey_.kernels(), draft_.setups()},
                   [](const MeasuredProgram& /*program*/, const Load& /*load*/) { return false; });
     std::ranges::stable_sort(sources_, {}, [&](const KernelSource& source) {
@@ -166,7 +167,7 @@ class Initializer {
   /// A kernel that loads nothing would gate nothing.
   void drop_idle_kernels() {
     std::set<std::string> useful;
-    for (const MeasuredObject& object : measure_all(SwitchLoads::None).objects) {
+    for (const MeasuredObject& object : measure_all().objects) {
       for (const MeasuredProgram& program : object.programs) {
         for (const Load& load : program.figures.loads) {
           if (load.result.loaded) useful.insert(load.kernel);
@@ -195,9 +196,28 @@ class Initializer {
     return failing;
   }
 
-  Measurement measure_all(SwitchLoads switch_loads) {
+  Measurement measure_all() {
     const LoadProgress progress(inputs(), survey_.kernels(), frontend_);
-    return measure(inputs(), survey_.kernels(), draft_.setups(), {.switch_loads = switch_loads});
+    return measure(inputs(), survey_.kernels(), draft_.setups(), {.switch_loads = SwitchLoads::None});
+  }
+
+  /// That takes another load on each kernel, so it is only done where it may raise a budget.
+  void look_behind_switches(Measurement& measurement) {
+    const LoadProgress progress(inputs(), survey_.kernels(), frontend_);
+    for (std::size_t index = 0; index < inputs().size(); ++index) {
+      std::vector<MeasuredProgram>& programs = measurement.objects[index].programs;
+      std::set<std::string> hiding;
+      for (const MeasuredProgram& program : programs) {
+        if (least_coverage(program) < kUsualCoverage) hiding.insert(program.name);
+      }
+      if (hiding.empty()) continue;
+      const auto selects = [&](const ProgramName& program) { return hiding.contains(program.name); };
+      MeasuredObject again = measure(inputs()[index], survey_.kernels(), draft_.setups(),
+                                     {.selects = selects, .switch_loads = SwitchLoads::Unknown});
+      for (std::size_t at = 0; at < programs.size(); ++at) {
+        if (hiding.contains(programs[at].name)) programs[at] = std::move(again.programs[at]);
+      }
+    }
   }
 
   Survey survey_;

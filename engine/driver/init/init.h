@@ -22,7 +22,7 @@ struct InitReport {
   ProjectDraft draft;
   /// Empty if none was written.
   std::filesystem::path workflow;
-  /// What `check` finds with the new configuration, short of the values that it tries for refused switches.
+  /// What `check` finds with the new configuration, short of most loads with other values in `.rodata`.
   CheckReport check;
 };
 

@@ -17,6 +17,11 @@ SwitchSettings most_code_values(const std::vector<Input>& inputs);
 /// more with them.
 void confirm_values(Survey& survey, const SwitchSettings& values, ProjectDraft& draft);
 
+constexpr double kUsualCoverage = 90;
+
+/// The budget on coverage that leaves a program some room, which is at most the usual one.
+double least_coverage(const MeasuredProgram& program);
+
 /// `expected_failures` and `budgets`, so that the measurement passes.
 void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft);
 

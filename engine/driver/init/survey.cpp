@@ -6,6 +6,7 @@
 #include "driver/check/measure/outcome.h"
 #include "driver/kernel_choice.h"
 #include "driver/selection.h"
+#include "support/text.h"
 
 namespace bpftrim {
 namespace {
@@ -128,10 +129,11 @@ bool Survey::all_load_on(const KernelSource& source, const ProgramPlaces& progra
 
 std::string literal_pattern(std::string_view text) {
   std::string pattern;
-  for (const char c : text) {
-    if (std::string_view("*?[\\").find(c) != std::string_view::npos) pattern += '\\';
-    const auto byte = static_cast<unsigned char>(c);
-    pattern += byte < ' ' || byte > '~' ? '?' : c;
+  while (!text.empty()) {
+    const Utf8Character character = first_character(text);
+    if (std::string_view("*?[\\").find(text.front()) != std::string_view::npos) pattern += '\\';
+    pattern += character.is_valid && character.code >= ' ' ? text.substr(0, character.bytes) : "?";
+    text.remove_prefix(character.bytes);
   }
   return pattern;
 }

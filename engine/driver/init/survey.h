@@ -44,7 +44,7 @@ class Survey {
   Kernels kernels_;
 };
 
-/// A shell pattern that matches this text. Whatever is not plain ASCII becomes a wildcard.
+/// A shell pattern that matches this text. Control characters and bytes that are no UTF-8 become wildcards.
 std::string literal_pattern(std::string_view text);
 
 }  // namespace bpftrim

@@ -56,6 +56,8 @@ bool is_bytes(const ConfigNode& node) {
 /// A map gives the fields of a struct, and a list the first elements of an array.
 void add_values(const std::string& name, ConfigNode node, LoadSetup& setup, Config& config) {
   node.key = name;
+  if (node.children.empty() && (node.kind == ConfigNode::Kind::List || node.kind == ConfigNode::Kind::Map))
+    node.fail(fmt::format("{}: these brackets give no value; leave it out to keep it as compiled", name));
   if (node.children.empty() || is_bytes(node)) {
     set_global(setup.globals, name, global_value(node));
     config.global_origins.try_emplace(name, node.origin);

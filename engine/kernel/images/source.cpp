@@ -144,6 +144,14 @@ std::vector<VersionBound> bounds_of(std::string_view pattern) {
       rest.remove_prefix(bound.size());
     }
   }
+  for (const VersionBound& lower : bounds) {
+    for (VersionBound upper : bounds) {
+      upper.version.resize(std::min(upper.version.size(), lower.version.size()));
+      const std::vector<int> least(lower.version.begin(), lower.version.begin() + std::ssize(upper.version));
+      if (lower.relation.starts_with('>') && upper.relation.starts_with('<') && upper.version < least)
+        throw InputError(fmt::format(R"(the range "{}" holds no kernel; its lower end comes first)", pattern));
+    }
+  }
   return bounds;
 }
 
@@ -205,6 +213,11 @@ bool matches_kernel(const std::string& pattern, const KernelName& kernel) {
     const std::vector<int> version = leading_numbers(kernel.release);
     return !version.empty() && std::ranges::all_of(bounds, [&](const auto& each) { return is_within(each, version); });
   }
+  std::string_view general = pattern;
+  if (const Machine* machine = take_machine(general, '/');
+      machine != nullptr && kernel.release.ends_with(fmt::format("-{}", machine->name)) &&
+      matches_kernel(std::string(general), kernel))
+    return true;
   const std::filesystem::path name = kernel.name;
   std::string_view stem = kernel.name;
   return fits_glob(pattern, name) || fits_glob(pattern, name.filename()) || fits_glob(pattern, kernel.release) ||

@@ -66,7 +66,8 @@ std::vector<int> leading_numbers(std::string_view release);
 bool is_kernel_range(const std::string& pattern);
 
 /// A range matches the version of a kernel's release. Any other pattern matches its name, the file name of its image,
-/// its release, or the version that starts its release.
+/// its release, or the version that starts its release. With "/amd64" or "/arm64", it matches only Debian's for that
+/// machine.
 bool matches_kernel(const std::string& pattern, const KernelName& kernel);
 
 /// Whether one of them does, or there is none.

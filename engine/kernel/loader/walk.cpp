@@ -2,13 +2,16 @@
 // witness is that the kernel deletes the instructions that it never walked, and their line records with them. So each
 // instruction gets a record with its own position as the line number, and the records that come back name the rest.
 //
-// The kernel also deletes a walked jump that has nothing left to jump over. Those are restored from their neighbours.
+// The kernel also deletes a walked jump that has nothing left to jump over. Those are restored where their
+// neighbours leave no doubt.
 
 #include <bpf/btf.h>
 #include <fcntl.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
+#include <set>
 
 #include "kernel/loader/syscalls.h"
 
@@ -40,30 +43,38 @@ Bytes kept_slots(const Descriptor& program, std::vector<bpf_line_info> lines, st
   return kept;
 }
 
-/// A jump is deleted only if it always goes one way. If one of its ways was kept, it is that one.
+/// Marks the deleted jumps that a verifier passed on every possible way from `start` to the next kept slot. A walked
+/// jump is deleted only if all that it jumps over is, so such a way leads forwards, through jumps alone.
+void restore_jumps_from(std::size_t start, std::span<const bpf_insn> insns, const Bytes& kept, Bytes& walked) {
+  if (start >= kept.size()) return;
+  const std::size_t end = std::find(kept.begin() + static_cast<std::ptrdiff_t>(start), kept.end(), 1) - kept.begin();
+  if (end == kept.size()) return;
+  // For each jump from which a way leads to `end`, its next steps.
+  std::map<std::size_t, std::vector<std::size_t>> ways{{end, {}}};
+  for (std::size_t at = end; at-- > start;) {
+    for (const std::size_t next : is_jump(insns[at]) ? slots_after(insns[at], at) : std::vector<std::size_t>()) {
+      if (next > at && ways.contains(next)) ways[at].push_back(next);
+    }
+  }
+  for (std::set front{start}; ways.contains(*front.begin()) && *front.begin() != end;) {
+    const std::size_t at = front.extract(front.begin()).value();
+    if (front.empty()) walked[at] = 1;
+    front.insert(ways[at].begin(), ways[at].end());
+  }
+}
+
 void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> calls, Bytes& walked) {
   const Bytes kept = walked;
-  std::vector<std::size_t> pending;
-  const auto reach = [&](std::size_t at) {
-    if (at >= insns.size() || walked[at] != 0 || !is_jump(insns[at])) return;
-    walked[at] = 1;
-    pending.push_back(at);
-  };
-  for (std::size_t at = 0; at < insns.size(); ++at) {
-    if (kept[at] != 0) pending.push_back(at);
-  }
-  reach(0);
+  std::set<std::size_t> starts{0};
   for (const Walk::Call& call : calls) {
-    if (kept[call.slot] != 0) reach(call.target);
+    if (kept[call.slot] != 0) starts.insert(call.target);
   }
-  while (!pending.empty()) {
-    const std::size_t at = pending.back();
-    pending.pop_back();
-    const std::vector<std::size_t> next = slots_after(insns[at], at);
-    const auto is_kept = [&](std::size_t each) { return each < kept.size() && kept[each] != 0; };
-    if (kept[at] == 0 && std::ranges::any_of(next, is_kept)) continue;
-    std::ranges::for_each(next, reach);
+  for (std::size_t at = 0; at < insns.size(); ++at) {
+    for (const std::size_t next : kept[at] != 0 ? slots_after(insns[at], at) : std::vector<std::size_t>()) {
+      if (next < insns.size() && kept[next] == 0) starts.insert(next);
+    }
   }
+  for (const std::size_t start : starts) restore_jumps_from(start, insns, kept, walked);
 }
 
 }  // namespace

@@ -37,6 +37,26 @@ TEST_F(WalkedCode, NamesTheSwitchThatHidesTheRest) {
   EXPECT_EQ(hidden.at("slots").get<int>() + coverage.at("walked_slots").get<int>(), coverage.at("slots"));
 }
 
+TEST_F(WalkedCode, DeadJumpsBetweenTwoDecidedOnesDoNotCount) {
+  build("a/j.o", R"c(SEC("xdp") __attribute__((naked)) int jumps(void* ctx) {
+    asm volatile("r2 = *(u32*)(r1 + 12); r3 = 5; if r3 > 4 goto +4;"
+                 "if r2 == 1 goto +3; if r2 == 2 goto +2; if r2 == 3 goto +1; r0 = 1;"
+                 "if r3 > 3 goto +1; r0 = 3; r0 = 2; exit");
+  })c");
+  ASSERT_EQ(bpftrim("stats a/j.o --kernel host --json"), 0) << err;
+  EXPECT_EQ(reported("jumps").at("coverage").at("walked_slots"), 6);
+}
+
+TEST_F(WalkedCode, TwoMembersOfAUnionCannotBothHaveAValue) {
+  build("a/u.o", R"(const volatile union { unsigned raw; struct { unsigned debug : 1, trace : 1; }; } cfg = {};
+                    SEC("xdp") int reads(void* ctx) { return cfg.debug; })");
+  configure("globals: {cfg: {debug: 1, trace: 1}}");
+  EXPECT_EQ(bpftrim("check a/u.o --kernel host"), 0) << err;
+  configure("globals: {cfg.raw: 0}\nconfigurations: {loud: {globals: {cfg.debug: 1}}}");
+  EXPECT_EQ(bpftrim("check a/u.o --kernel host"), 2);
+  EXPECT_THAT(err, HasSubstr("cfg.raw: it shares bits with cfg.debug"));
+}
+
 TEST_F(WalkedCode, FieldsAreSetByNameInEverySpelling) {
   put_switched("a");
   EXPECT_EQ(percent_under("globals: {'cfg.ports[1]': 81, cfg.mode: 3}"), 100);

@@ -89,6 +89,18 @@ TEST_F(Init, ExcusesOnlyWhatFailsTodayAndItsBudgetsBite) {
   EXPECT_THAT(out, HasSubstr("over the budget of 100"));
 }
 
+TEST_F(Init, ExcusesNoLaterProgramNoNamesakeAndNothingThatNoVerifierSaw) {
+  const auto faulty = [](const std::string& name) {
+    return fmt::format("SEC(\"xdp\") int {}(unsigned* ctx) {{ return *(char*)(long)ctx[0]; }}\n", name);
+  };
+  build("p/é.o", faulty("plain") + faulty("second") + faulty("third"));
+  build("p/ü.o", std::string(kPlainProgram) + "SEC(\"fentry/absent:function\") int unseen(void* ctx) { return 0; }");
+  const Config config = init();
+  ASSERT_EQ(config.expected_failures.size(), 1U);
+  EXPECT_THAT(config.expected_failures[0].scope.programs, ElementsAre("é.o:plain", "second", "third"));
+  EXPECT_THAT(config.expected_failures[0].scope.kernels, ElementsAre("host"));
+}
+
 TEST_F(Init, FindsTargetsAndTheKernelsThatEachProgramNeeds) {
   REQUIRE_TOOL("qemu-system-x86_64");
   build("p/a.o", R"(
@@ -96,10 +108,11 @@ TEST_F(Init, FindsTargetsAndTheKernelsThatEachProgramNeeds) {
     SEC("xdp") int coarse(void* ctx) { return ((long (*)(void))160)() & 1; })");
   const Config config = init("--kernel 6.12 --kernel 5.10");
   EXPECT_THAT(out, HasSubstr("2 of 2 programs load on some kernel."));
+  EXPECT_THAT(out, HasSubstr("guessed: fentry/placeholder is loaded as fentry/"));
   EXPECT_THAT(config.setups.at(0).setup.types.at(0).type, testing::StartsWith("fentry/"));
   ASSERT_EQ(config.expected_failures.size(), 1U);
   EXPECT_THAT(config.expected_failures[0].scope.programs, ElementsAre("coarse"));
-  EXPECT_THAT(config.expected_failures[0].scope.kernels, ElementsAre("<6.12"));
+  EXPECT_THAT(config.expected_failures[0].scope.kernels, ElementsAre("5.10"));
   EXPECT_THAT(config.expected_failures[0].reason, HasSubstr("bpf_ktime_get_coarse_ns"));
 }
 

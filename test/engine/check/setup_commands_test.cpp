@@ -50,14 +50,26 @@ TEST_F(SetupCommands, OneGlobMayHoldTheObjectsOfBothMachines) {
   build_for("m/amd.o",
             "pt_regs { unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di, orig_ax, ip; }");
   build_for("m/arm.o", "user_pt_regs { unsigned long regs[31], sp, pc, pstate; }");
-  ASSERT_EQ(bpftrim("stats m/*.o --kernel 6.12/amd64 --kernel 6.12/arm64 --json"), 0) << err;
+  configure("configurations: {old: {kernels: '<6.2'}}");
+  ASSERT_EQ(bpftrim("check m/*.o --kernel 6.1/amd64 --kernel 6.12/arm64 --json"), 0) << err;
   const nlohmann::json report = nlohmann::json::parse(out);
   for (const nlohmann::json& object : report.at("objects")) {
     const nlohmann::json& loads = object.at("programs").at(0).at("kernels");
-    ASSERT_EQ(loads.size(), 1U) << object;
-    EXPECT_EQ(loads[0].at("kernel"), "6.12/" + object.at("machine").get<std::string>());
-    EXPECT_EQ(loads[0].at("loaded"), true);
+    for (const nlohmann::json& load : loads) {
+      EXPECT_THAT(load.at("kernel").get<std::string>(), testing::EndsWith(object.at("machine").get<std::string>()));
+      EXPECT_EQ(load.at("loaded"), true);
+    }
+    EXPECT_EQ(loads.size(), object.at("machine") == "amd64" ? 2U : 1U);
   }
+  ASSERT_EQ(report.at("findings").size(), 1U);
+  EXPECT_EQ(report["findings"][0].at("object"), "m/arm.o");
+  EXPECT_THAT(report["findings"][0].at("message").get<std::string>(), HasSubstr("not judged on <6.2"));
+}
+
+TEST(KernelPlan, APatternCanNameTheMachine) {
+  EXPECT_TRUE(matches_kernel("6.12/amd64", {"6.12", "6.12.9+deb13-cloud-amd64"}));
+  EXPECT_FALSE(matches_kernel("6.12/amd64", {"6.12/arm64", "6.12.9+deb13-cloud-arm64"}));
+  EXPECT_FALSE(matches_kernel("6.1/amd64", {"6.12", "6.12.9+deb13-cloud-amd64"}));
 }
 
 TEST_F(SetupCommands, KernelsListsWhatWasFetchedAndSaysWhenDebianDoesNotAnswer) {

@@ -117,6 +117,8 @@ TEST(Config, NamesTheLineAndTheCauseOfAMistake) {
            {"kernels: [{a: 6.1, b: 6.12}]", "is one entry of a list"},
            {"kernels: [a=6.1, a=6.12]", "two kernels are called a"},
            {"budgets: {stack: 1, kernels: '>=six'}", R"(:2: ">=six" is no range of kernels)"},
+           {"budgets: {stack: 1, kernels: 7.3..6.1}", "holds no kernel"},
+           {"globals: {a: {}}", "these brackets give no value"},
            {"budgets: {instructions: +5% or 50}", "is no growth with a floor"},
            {"budgets: {instructions: +5% or +6%}", "is no growth with a floor"},
            {"budgets: {coverage: 90}", "is no share of a program"},
