@@ -45,7 +45,7 @@ test('its engine names its version, the solver and libbpf', async () => {
 
 test('the help of each command has an example', async () => {
   const help = await run(`${BPFTRIM} --help`);
-  expect(help).toMatch(/^Examples:\n +bpftrim optimize /m);
+  expect(help).toMatch(/^Examples:\n +bpftrim init /m);
   const commands = help.match(/(?<=^ {2})[a-z]+(?= {2})/gm) ?? [];
   expect(commands).toContain('optimize');
   for (const command of commands) expect(await run(`${BPFTRIM} ${command} --help`)).toMatch(/^Example: bpftrim /m);
