@@ -25,7 +25,7 @@ std::string yaml_list(std::string_view indent, std::string_view key, std::vector
   if (items.empty()) return "";
   std::ranges::transform(items, items.begin(), yaml_scalar);
   if (items.size() == 1) return fmt::format("{}{}: {}\n", indent, key, items.front());
-  const std::string line = fmt::format("{}{}: [{}]\n", indent, key, fmt::join(items, ", "));
+  std::string line = fmt::format("{}{}: [{}]\n", indent, key, fmt::join(items, ", "));
   if (line.size() <= kLongestLine) return line;
   return fmt::format("{0}{1}:\n{0}  - {2}\n", indent, key, fmt::join(items, fmt::format("\n{}  - ", indent)));
 }

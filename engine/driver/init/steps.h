@@ -25,4 +25,9 @@ double least_coverage(const MeasuredProgram& program);
 /// `expected_failures` and `budgets`, so that the measurement passes.
 void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft);
 
+/// Takes those steps on the kernels that are `named`, or else on those that it chooses. `folder` is that of the
+/// configuration.
+std::pair<ProjectDraft, Measurement> draft_project(Survey& survey, const std::vector<KernelSource>& named,
+                                                   const std::filesystem::path& folder, const Frontend& frontend);
+
 }  // namespace bpftrim

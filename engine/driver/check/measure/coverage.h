@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,7 +39,7 @@ struct CodeCoverage {
   std::vector<HiddenCode> hidden;
 
   /// Rounded down to a tenth, so that only the whole is 100.
-  [[nodiscard]] double percent() const { return slots == 0 ? 100 : static_cast<double>(1000LL * walked / slots) / 10; }
+  [[nodiscard]] double percent() const { return slots == 0 ? 100 : std::floor(1000.0 * walked / slots) / 10; }
 };
 
 /// What hides the most, as in "debug hides 120 slots (a.c:12)".
