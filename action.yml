@@ -44,6 +44,14 @@ inputs:
   gate:
     description: true fails the step on a broken budget or a new load failure. strict also needs a baseline, and a verifier for each budget on its figures. false only reports.
     default: 'true'
+  growth-label:
+    description: The label with which a pull request may exceed the budgets on growth, or none.
+    default: accept-growth
+  figures:
+    description: >-
+      Where a push keeps its figures and objects for later pull requests. repository keeps them under refs/bpftrim/, and
+      cache only in the Actions cache, which GitHub evicts.
+    default: repository
   base-objects:
     description: The base's objects, as a folder or as patterns, for when no run has saved the base commit's figures.
   base-command:

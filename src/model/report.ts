@@ -18,7 +18,7 @@ const header = {
   format: v.literal('bpftrim-report'),
   version: v.literal(FORMAT_VERSION),
   engine: v.string(),
-  kernels: v.array(v.object({ name: v.string(), release: v.string() })),
+  kernels: v.array(v.object({ name: v.string(), release: v.string(), emulated: v.optional(v.boolean()) })),
 };
 
 const load = v.object({
@@ -200,6 +200,8 @@ const checkedProgram = v.object({
         allowed: mean,
         /** A time that is over by no more than the noise holds too. */
         holds: v.optional(v.boolean()),
+        /** It is one on growth and does not hold, and the run was told to accept that. */
+        accepted: v.optional(v.boolean()),
         kernel: reason,
       }),
     ),

@@ -44,6 +44,10 @@ const review = v.object({
   isWorthPosting: v.boolean(),
   /** Absent where there is nothing to compare, as on a push. */
   baseline: v.optional(baseline),
+  /** The label that accepts growth, and whether the pull request has it. */
+  growthLabel: v.optional(v.object({ name: v.string(), isSet: v.boolean() })),
+  /** The gate has finished, and the search is still to come. */
+  isSearching: v.optional(v.boolean()),
   check: checkReport,
   optimize: v.optional(optimizeReport),
   fusions: v.optional(fuseReport),

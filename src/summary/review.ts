@@ -12,15 +12,16 @@ import {
   isTimeout,
   programsOf,
 } from '../model/report';
-import type { Baseline, Review } from '../model/review';
+import type { Review } from '../model/review';
 import { isForLatency } from '../model/speed';
 import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
 import { counted, fromTo, grouped, percentage, relativeChange, signed } from '../support/text';
 import { BUDGET_INPUTS } from '../workflow/inputs';
+import { abbreviated, baselineNote, baseName } from './baseline';
 import { coverageSentence } from './coverage';
 import { explanationSection } from './explanation';
 import { fusionSection } from './fusion';
-import { alert, code, type Column, fenced, folded, list, page, paragraph, prose, table } from './markdown';
+import { code, type Column, fenced, folded, list, page, paragraph, prose, table } from './markdown';
 import { rescuedText } from './optimize';
 import { assemblySection, footer, runLink } from './parts';
 import { reviewTable, type Row, rowsOf } from './review-table';
@@ -151,14 +152,6 @@ function saidOf(programs: number, singular: string, plural: string): string {
   return programs > 0 ? `${counted(programs, 'program')} ${programs === 1 ? singular : plural}` : '';
 }
 
-function abbreviated(commit: string): string {
-  return commit.slice(0, 7);
-}
-
-function baseName(baseline: Baseline | undefined): string {
-  return baseline?.commit ? abbreviated(baseline.commit) : 'the base';
-}
-
 function totals({ check, baseline }: Review): string {
   const programs = programsOf(check.objects);
   const { slots } = check.totals;
@@ -189,23 +182,6 @@ function savings({ optimize }: Review): string {
   if (after >= before) return '';
   const saved = counted(before - after, goalUnit(optimize));
   return `Optimizing would save **${saved} (${percentage(before - after, before)})** in all.`;
-}
-
-function baselineNote(baseline: Baseline | undefined): string {
-  if (baseline?.inPlaceOf && baseline.commit) {
-    const [base, used] = [abbreviated(baseline.inPlaceOf), abbreviated(baseline.commit)];
-    return alert(
-      'NOTE',
-      `No run has saved figures for the base, ${base}, so the baseline is its ancestor ${used}. ` +
-        'What changed between the two counts towards this entry. `base-command` avoids that.',
-    );
-  }
-  if (baseline?.source !== 'none') return '';
-  const cause = baseline.problem
-    ? `${prose(baseline.problem)}.`
-    : `No run has saved figures for ${baseName(baseline)}. ` +
-      'Run this job on pushes to the base branch too, or set `base-command`.';
-  return alert('NOTE', `**There is no baseline**, so growth is not judged. ${cause}`);
 }
 
 function findingItem({ program, message, origin }: Finding): string {

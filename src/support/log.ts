@@ -6,11 +6,15 @@ import { Cancelled, messageOf } from './errors';
 import { printable } from './text';
 
 /**
- * Hands `work` a function that logs a line as mere text. Names from objects appear in the engine's output, and the
+ * Hands `work` a function that logs a line as mere text, in a folded group. Names from objects appear in the engine's output, and the
  * runner would obey one that looks like a workflow command, so commands are off until `work` ends.
  */
-export async function withPlainLog<Result>(work: (log: (line: string) => void) => Promise<Result>): Promise<Result> {
+export async function withPlainLog<Result>(
+  title: string,
+  work: (log: (line: string) => void) => Promise<Result>,
+): Promise<Result> {
   const token = randomUUID();
+  core.startGroup(printable(title));
   core.info(`::stop-commands::${token}`);
   try {
     return await work((line) => {
@@ -18,6 +22,7 @@ export async function withPlainLog<Result>(work: (log: (line: string) => void) =
     });
   } finally {
     core.info(`::${token}::`);
+    core.endGroup();
   }
 }
 

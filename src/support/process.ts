@@ -28,9 +28,9 @@ function environment(options: Options): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), ...options.env };
 }
 
-/** Runs a program with its output in the job's log, and passes a cancellation on to it. `title` starts its errors. */
+/** Runs a program with its output in the job's log, and passes a cancellation on to it. `title` names its group in the log, and starts its errors. */
 export async function runLogged(title: string, program: string, args: string[], options: Options = {}): Promise<Exit> {
-  return withPlainLog(async (log) => {
+  return withPlainLog(title, async (log) => {
     const child = spawn(program, args, { ...options, env: environment(options), stdio: ['ignore', 'pipe', 'pipe'] });
     let lastError = '';
     readline.createInterface(child.stdout).on('line', log);

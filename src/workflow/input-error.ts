@@ -11,6 +11,8 @@ const EXAMPLES = {
   goal: 'verifier',
   allow: 'merge-shared direct-reads',
   gate: 'strict',
+  'growth-label': 'bpf-growth',
+  figures: 'cache',
   'base-objects': 'base/build/*.bpf.o',
   'base-command': 'make bpf',
   packets: 'test/traffic.pcap',

@@ -8,6 +8,8 @@ import { InputError, type InputName } from './input-error';
 export const DEFAULTS = {
   'time-budget': '60',
   gate: 'true',
+  'growth-label': 'accept-growth',
+  figures: 'repository',
   comment: 'true',
   fuse: 'true',
   specialize: 'true',
@@ -56,6 +58,9 @@ export interface Inputs {
   /** As the engine's `--budget` takes them. */
   budgets: string[];
   gate: 'true' | 'false' | 'strict';
+  growthLabel: string;
+  /** Where a push keeps its figures. */
+  figures: 'repository' | 'cache';
   basePatterns: string[];
   baseCommand: string;
   packets: string;
@@ -91,6 +96,8 @@ export function readInputs(): Inputs {
       joinedAt('or', each.input, list(each.input)).map((word) => parseBudget(each, word)),
     ),
     gate: choice('gate', ['true', 'false', 'strict']),
+    growthLabel: text('growth-label') === 'none' ? '' : matching('growth-label', /^.{1,50}$/u, 'the name of a label'),
+    figures: choice('figures', ['repository', 'cache']),
     basePatterns: list('base-objects'),
     baseCommand: text('base-command'),
     packets: existingFile('packets', text('packets')),

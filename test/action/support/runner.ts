@@ -12,7 +12,7 @@ export type StepInputs = Record<string, string>;
 export interface StepResult {
   exitCode: number | null;
   log: string;
-  /** The workflow commands in the log that a runner would obey, without debug messages and masks. */
+  /** The workflow commands in the log that a runner would obey, without debug messages, masks and groups. */
   commands: string[];
   outputs: Record<string, string>;
   summary: string;
@@ -60,7 +60,7 @@ function obeyedCommands(log: string): string[] {
       if (line === resume) resume = undefined;
     } else if (line.startsWith('::stop-commands::')) {
       resume = `::${line.slice('::stop-commands::'.length)}::`;
-    } else if (/^\s*::|##\[/.test(line) && !/^::(debug|add-mask)::/.test(line)) {
+    } else if (/^\s*::|##\[/.test(line) && !/^::(debug|add-mask|group|endgroup)::/.test(line)) {
       commands.push(line);
     }
   }

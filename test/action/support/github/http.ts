@@ -20,6 +20,8 @@ export function refusal(status: number, message: string, headers?: Record<string
   return { status, body: { message }, headers };
 }
 
+export const NOT_FOUND = refusal(404, 'Not Found');
+
 export function jsonOf({ body }: Request): unknown {
   return body.length > 0 ? JSON.parse(body.toString()) : undefined;
 }

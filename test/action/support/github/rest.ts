@@ -1,7 +1,8 @@
 // The REST operations that the Action may use, by their ids in GitHub's description.
 
+import { CONTENTS } from './contents';
 import type { Call } from './description';
-import { ok, refusal, type Reply } from './http';
+import { NOT_FOUND, ok, refusal, type Reply } from './http';
 import type { GitHub } from './index';
 import type { Identity } from './repository';
 
@@ -42,9 +43,8 @@ export interface Body extends Record<
 }
 
 /** An array is a list that comes in pages. */
-type Handler = (github: GitHub, parameters: Call['parameters'], body: Body) => Reply | unknown[];
+export type Handler = (github: GitHub, parameters: Call['parameters'], body: Body) => Reply | unknown[];
 
-const NOT_FOUND = refusal(404, 'Not Found');
 const TOO_LONG = refusal(422, 'Body is too long (maximum is 65536 characters)');
 
 function commentJson(github: GitHub, { id, issue, login, body }: Comment): object {
@@ -73,11 +73,6 @@ function withPull(handle: (github: GitHub, pull: PullRequest, body: Body) => Rep
     const pull = github.pulls.find(({ number }) => number === Number(pull_number));
     return pull ? handle(github, pull, body) : NOT_FOUND;
   };
-}
-
-function setRef({ repository }: GitHub, ref: string, sha: string, status: number): Reply {
-  repository.git('update-ref', ref, sha);
-  return ok({ ref, object: { sha } }, status);
 }
 
 const PULL_REQUESTS: Record<string, Handler> = {
@@ -115,55 +110,6 @@ const PULL_REQUESTS: Record<string, Handler> = {
   'pulls/update': withPull((github, pull, fields) =>
     fields.body.length > MAX_TEXT ? TOO_LONG : ok(pullJson(github, Object.assign(pull, fields))),
   ),
-};
-
-const CONTENTS: Record<string, Handler> = {
-  'git/get-ref': ({ repository }, { ref = '' }) => {
-    const sha = repository.find(`refs/${ref}`);
-    return sha ? ok({ object: { sha } }) : NOT_FOUND;
-  },
-  'git/create-ref': (github, _, { ref, sha }) =>
-    github.repository.find(ref) ? refusal(422, 'Reference already exists') : setRef(github, ref, sha, 201),
-  'git/update-ref': (github, { ref = '' }, { sha, force }) => {
-    const old = github.repository.find(`refs/${ref}`);
-    if (!old) return refusal(422, 'Reference does not exist');
-    const isForward = github.repository.git('merge-base', old, sha) === old;
-    return isForward || force ? setRef(github, `refs/${ref}`, sha, 200) : refusal(422, 'Update is not a fast forward');
-  },
-  'git/delete-ref': ({ repository }, { ref = '' }) => {
-    if (!repository.find(`refs/${ref}`)) return refusal(422, 'Reference does not exist');
-    repository.git('update-ref', '-d', `refs/${ref}`);
-    return { status: 204 };
-  },
-  'git/create-blob': ({ repository }, _, { content }) =>
-    ok({ sha: repository.writeBlob(Buffer.from(content, 'base64')) }, 201),
-  'git/create-tree': ({ repository }, _, { base_tree, tree }) =>
-    ok({ sha: repository.writeTree(base_tree, tree) }, 201),
-  'git/create-commit': (github, _, { tree, parents, message, author, committer }) => {
-    const bot = { name: github.login, email: `${github.login}@users.noreply.github.com` };
-    const signer = { name: 'GitHub', email: 'noreply@github.com' };
-    const sha = github.repository.writeCommit(tree, parents, message, author ?? bot, committer ?? author ?? signer);
-    if (!author && !committer) github.signed.add(sha);
-    return ok({ sha }, 201);
-  },
-  'git/get-commit': ({ repository }, { commit_sha = '' }) => {
-    if (!repository.find(commit_sha)) return NOT_FOUND;
-    const fields = repository.git('show', '-s', '--format=%T%x00%P%x00%ae%x00%ce%x00%B', commit_sha).split('\0');
-    const [tree, parents = '', author, committer, message] = fields;
-    const people = { author: { email: author }, committer: { email: committer } };
-    return ok({ tree: { sha: tree }, parents: parents.split(' ').map((sha) => ({ sha })), message, ...people });
-  },
-  'repos/list-commits': ({ repository }, { sha: start = 'main' }) =>
-    repository
-      .git('rev-list', '--parents', start)
-      .split('\n')
-      .map((line) => line.split(' '))
-      .map(([sha, ...parents]) => ({ sha, parents: parents.map((parent) => ({ sha: parent })) })),
-  'repos/compare-commits-with-basehead': ({ repository }, { basehead = '' }) => {
-    const [base = '', head = ''] = basehead.split('...');
-    const sha = repository.git('merge-base', base, head);
-    return ok({ status: { [base]: 'ahead', [head]: 'behind' }[sha] ?? 'diverged', merge_base_commit: { sha } });
-  },
 };
 
 const ACTIONS: Record<string, Handler> = {
