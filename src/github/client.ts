@@ -6,6 +6,8 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling } from '@octokit/plugin-throttling';
 import * as v from 'valibot';
 
+import { isEnterpriseServer } from '../workflow/server';
+
 export const BOT_LOGIN = 'github-actions[bot]';
 const RETRIES = 2;
 /** A spent hourly quota is not worth a runner's wait. */
@@ -33,7 +35,16 @@ export function connect(token: string): Api | undefined {
     retry: { retries: RETRIES },
     throttle: { onRateLimit: waits, onSecondaryRateLimit: waits },
   };
-  return Object.assign(getOctokit(token, options, retry, throttling), { repo: { owner, repo } });
+  const client = getOctokit(token, options, retry, throttling);
+  client.hook.before('request', ({ headers }) => {
+    headers['x-github-api-version'] = apiVersion();
+  });
+  return Object.assign(client, { repo: { owner, repo } });
+}
+
+/** GitHub retires a version two years after the next, and an Enterprise Server before 3.21 has only the first. */
+function apiVersion(): string {
+  return isEnterpriseServer() ? '2022-11-28' : '2026-03-10';
 }
 
 const requestError = v.object({ status: v.number(), message: v.string(), request: v.object({ method: v.string() }) });

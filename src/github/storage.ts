@@ -4,8 +4,10 @@ import path from 'node:path';
 
 import artifacts from '@actions/artifact';
 import * as cache from '@actions/cache';
+import * as core from '@actions/core';
 
 import { orWarn } from '../support/log';
+import { hasArtifacts, isEnterpriseServer } from '../workflow/server';
 
 export function hasCache(): boolean {
   return cache.isFeatureAvailable() && Boolean(process.env.ACTIONS_RUNTIME_TOKEN);
@@ -46,8 +48,19 @@ async function useCache<Result>(
   }
 }
 
+const WITHOUT_ARTIFACTS =
+  'bpftrim cannot upload artifacts on GitHub Enterprise Server. So the reports, the optimized objects and the assembly ' +
+  'page cannot be downloaded from the run, a pull request from a fork gets no comment, and a shard does not hand on its ' +
+  'rewrite file. To keep the results, upload the output "output-dir" with actions/upload-artifact@v3.';
+
+let hasNamedLoss = false;
+
 /** Uploads files under their paths below `root`. */
 export async function upload(name: string, root: string, files: string[]): Promise<void> {
-  if (!process.env.ACTIONS_RESULTS_URL || !process.env.ACTIONS_RUNTIME_TOKEN) return;
-  await orWarn(`The artifact ${name} was not uploaded`, () => artifacts.uploadArtifact(name, files, root));
+  if (hasArtifacts()) {
+    await orWarn(`The artifact ${name} was not uploaded`, () => artifacts.uploadArtifact(name, files, root));
+  } else if (isEnterpriseServer() && !hasNamedLoss) {
+    hasNamedLoss = true;
+    core.notice(WITHOUT_ARTIFACTS);
+  }
 }

@@ -2,6 +2,7 @@
 
 import { type Api, isForbidden, lookingFirst, ONCE } from '../github/client';
 import { COMMENT_BYTES } from '../github/comment';
+import { mergeCommitOf } from '../github/pull-events';
 import { loadPairs, rescues } from '../model/gains';
 import type { Offer } from '../model/offer';
 import type { Step } from '../stages/step';
@@ -60,8 +61,9 @@ export class Delivery {
   private async reasonFromMerge(merged: PullRequest | undefined): Promise<Outcome | undefined> {
     const { sha } = this.step.job;
     if (!merged) return undefined;
-    if (merged.merge_commit_sha === sha && this.event.name === 'push') return OUTCOMES.justMerged(merged);
-    const isOutdated = await comesAfter(this.api, merged.merge_commit_sha, sha);
+    const merge = await mergeCommitOf(this.api, merged.number);
+    if (merge === sha && this.event.name === 'push') return OUTCOMES.justMerged(merged);
+    const isOutdated = await comesAfter(this.api, merge, sha);
     return isOutdated ? OUTCOMES.mergedLater(merged) : undefined;
   }
 

@@ -37,12 +37,14 @@ function linksOn(file: string): string[] {
  */
 export async function refuseTargetCheckout({ event, sha }: Job, objects: string[]): Promise<void> {
   if (event.name !== 'pull_request_target') return;
-  const { head, base, merge_commit_sha: merge } = event.pull_request;
+  const { head, base, merged } = event.pull_request;
+  // Once it is merged there, the default branch has the change, though after a squash no parent shows that.
+  const withChange = merged && base.ref === event.repository.default_branch ? [head.sha, sha] : [head.sha];
   for (const folder of new Set(objects.map((file) => path.dirname(file)))) {
     // A link, such as bazel-bin, may lead out of the checkout that it was built from.
     const checkout = await Checkout.find(pathsUpFrom(folder));
     if (!checkout || ![sha, base.sha].includes(checkout.head)) continue;
-    if ([head.sha, merge].includes(checkout.head) || (await checkout.parents()).includes(head.sha)) continue;
+    if (withChange.includes(checkout.head) || (await checkout.parents()).includes(head.sha)) continue;
     throw new InputError(
       'objects',
       `they lie in a checkout of ${checkout.head}, which is the base and not the proposed change. Give ` +

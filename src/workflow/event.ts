@@ -13,7 +13,12 @@ const eventSchema = v.variant('name', [
   v.object({
     name: v.picklist(['pull_request', 'pull_request_target']),
     repository,
-    pull_request: v.object({ number: v.number(), head: commit, base: commit, merge_commit_sha: v.nullish(v.string()) }),
+    pull_request: v.object({
+      number: v.number(),
+      head: commit,
+      base: v.object({ sha: commitId, ref: v.optional(v.string()) }),
+      merged: v.nullish(v.boolean()),
+    }),
   }),
   v.object({ name: v.literal('merge_group'), repository, merge_group: v.object({ base_sha: commitId }) }),
   v.object({ name: v.picklist(['push', 'schedule', 'workflow_dispatch']), repository }),

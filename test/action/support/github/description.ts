@@ -9,7 +9,10 @@ import { REPOSITORY } from '../files';
 
 interface Schema {
   $ref?: string;
+  type?: string;
+  required?: string[];
   properties?: Record<string, unknown>;
+  oneOf?: Schema[];
 }
 interface Parameter {
   $ref?: string;
@@ -77,6 +80,8 @@ export function identify(method: string, url: URL, body: unknown): Call {
 }
 
 /** Stricter than GitHub, which ignores a field that it does not know. */
-function demand(validator: Ajv, schema: object, value: unknown): void {
-  if (!validator.validate({ ...schema, additionalProperties: false }, value)) throw new Error(validator.errorsText());
+function demand(validator: Ajv, schema: Schema, value: unknown): void {
+  const closed = (each: Schema): object =>
+    each.oneOf ? { ...each, oneOf: each.oneOf.map(closed) } : { ...each, additionalProperties: false };
+  if (!validator.validate(closed(schema), value)) throw new Error(validator.errorsText());
 }

@@ -1,5 +1,5 @@
 // A stand-in for GitHub on loopback. It holds each REST request against GitHub's OpenAPI description, and enforces
-// permissions, paging and the length of a comment.
+// the API's version, permissions, paging and the length of a comment.
 
 import { once } from 'node:events';
 import http from 'node:http';
@@ -11,12 +11,12 @@ import { serveGit } from './git-server';
 import { jsonOf, ok, refusal, type Reply, type Request } from './http';
 import type { Repository } from './repository';
 import { type Body, type Comment, HANDLERS, type Permission, type PullRequest } from './rest';
+import { GITHUB_COM, type ServerKind } from './server-kind';
 import { Storage } from './storage';
 
 export const FULL_NAME = 'owner/project';
 export const ACTIONS_BOT = 'github-actions[bot]';
-/** Only ever shown. The toolkit offers its cache and artifacts for no other kind of name. */
-export const SERVER_URL = 'http://github.localhost';
+export const SERVER_URL = GITHUB_COM.url;
 
 const LOST: Reply = { status: 0 };
 
@@ -28,6 +28,8 @@ export const FAULTS = {
   landedThenBadGateway: (perform) => (perform(), refusal(502, 'Bad Gateway')),
   landedThenHungUp: (perform) => (perform(), LOST),
   unprocessable: () => refusal(422, 'Validation Failed'),
+  /** All that GitHub says of a ref whose commit has other workflows than the token may bring. */
+  lacksWorkflows: () => refusal(403, 'Resource not accessible by integration'),
   secondaryLimit: () => refusal(403, 'You have exceeded a secondary rate limit', { 'retry-after': '1' }),
   quotaEndsSoon: () => spentQuota(0),
   quotaEndsInAnHour: () => spentQuota(3600),
@@ -40,7 +42,7 @@ function spentQuota(seconds: number): Reply {
 
 export class GitHub {
   readonly token = 'stand-in-token';
-  readonly page = `${SERVER_URL}/${FULL_NAME}`;
+  kind: ServerKind = GITHUB_COM;
   /** Whose token it is. */
   login = ACTIONS_BOT;
   permissions: Partial<Record<Permission, 'read' | 'write'>> = {
@@ -49,6 +51,9 @@ export class GitHub {
     actions: 'read',
   };
   allowsPullRequests = true;
+  allowsDrafts = true;
+  /** The logins and the slugs of teams that may be asked for a review. */
+  collaborators: string[] = [];
 
   readonly comments: Comment[] = [];
   readonly pulls: PullRequest[] = [];
@@ -80,6 +85,15 @@ export class GitHub {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
+  get page(): string {
+    return `${this.kind.url}/${FULL_NAME}`;
+  }
+
+  /** What tells a run which kind of server this is. */
+  get variables(): Record<string, string> {
+    return { GITHUB_SERVER_URL: this.kind.url, GITHUB_API_URL: this.url + this.kind.restPath };
+  }
+
   get cloneUrl(): string {
     return `${this.url}/${FULL_NAME}.git`;
   }
@@ -100,7 +114,8 @@ export class GitHub {
   }
 
   addPull(fields: Partial<PullRequest> & { branch: string }): PullRequest {
-    const pull = { number: this.pulls.length + 1, state: 'open', title: '', body: '', source: FULL_NAME, ...fields };
+    const blank = { state: 'open', title: '', body: '', draft: false, labels: [], reviewers: [], events: [] };
+    const pull = { number: this.pulls.length + 1, source: FULL_NAME, ...blank, ...fields };
     this.pulls.push(pull);
     return pull;
   }
@@ -124,24 +139,32 @@ export class GitHub {
 
   private route(request: Request): Reply {
     const { pathname } = request.url;
+    if (pathname.includes('.ArtifactService/') && !this.kind.hasArtifacts) throw new Error('there is no such service');
     if (pathname.startsWith('/twirp/')) return this.storage.call(request);
     if (pathname.startsWith('/blobs/')) return this.storage.blob(request);
     if (pathname.startsWith(`/${FULL_NAME}.git/`)) return serveGit(this, request);
     if (request.headers.authorization !== `token ${this.token}`) return refusal(401, 'Bad credentials');
-    if (pathname !== '/graphql') return this.rest(request);
+    if (pathname !== this.kind.graphqlPath) return this.rest(request);
     this.calls.push({ operation: 'graphql', isWrite: false });
     return ok({ data: { viewer: { login: this.login } } });
   }
 
   private rest(request: Request): Reply {
+    const { apiVersions, restPath } = this.kind;
+    const version = String(request.headers['x-github-api-version']);
+    // GitHub would take its oldest version for a request that names none.
+    if (!apiVersions.includes(version)) throw new Error(`its X-GitHub-Api-Version is ${version}`);
+    if (!request.url.pathname.startsWith(restPath)) throw new Error('it lies outside the API');
+    const url = new URL(request.url);
+    url.pathname = url.pathname.slice(restPath.length);
     const body = jsonOf(request);
-    const { operation, parameters } = identify(request.method, request.url, body);
+    const { operation, parameters } = identify(request.method, url, body);
     const isWrite = request.method !== 'GET';
     this.calls.push({ operation, isWrite });
     const [permission, handlers] = HANDLERS.find(([, each]) => operation in each) ?? [];
     const handle = handlers?.[operation];
     if (!permission || !handle) throw new Error(`the stand-in lacks ${operation}`);
-    if (!request.url.pathname.startsWith(`/repos/${FULL_NAME}/`)) throw new Error('it is for another repository');
+    if (!url.pathname.startsWith(`/repos/${FULL_NAME}/`)) throw new Error('it is for another repository');
 
     const granted = this.permissions[permission];
     if (!granted || (isWrite && granted !== 'write')) return refusal(403, 'Resource not accessible by integration');

@@ -7,6 +7,7 @@ import type { GitHub } from './index';
 import type { Identity } from './repository';
 
 const MAX_TEXT = 65_536;
+const MAX_TITLE = 256;
 
 export type Permission = 'contents' | 'pull-requests' | 'actions';
 
@@ -28,6 +29,12 @@ export interface PullRequest {
   /** Set once it no longer follows the branch. */
   headSha?: string;
   mergeCommit?: string;
+  draft: boolean;
+  labels: string[];
+  /** Logins and the slugs of teams. */
+  reviewers: string[];
+  /** All but the merge. */
+  events: object[];
 }
 
 /** The fields of all request bodies. The description has checked which of them an operation gets. */
@@ -38,6 +45,10 @@ export interface Body extends Record<
   tree: string & { path: string; mode: string; sha: string }[];
   parents: string[];
   force?: boolean;
+  draft?: boolean;
+  labels: string[];
+  reviewers?: string[];
+  team_reviewers?: string[];
   author?: Identity;
   committer?: Identity;
 }
@@ -51,13 +62,15 @@ function commentJson(github: GitHub, { id, issue, login, body }: Comment): objec
   return { id, body, user: { login }, html_url: `${github.page}/pull/${issue}#issuecomment-${id}` };
 }
 
+/** It lacks `merge_commit_sha`, which the API has dropped. */
 function pullJson(github: GitHub, pull: PullRequest): object {
+  const { number, state, title, body, draft } = pull;
   return {
-    ...pull,
+    ...{ number, state, title, body, draft },
+    labels: pull.labels.map((name) => ({ name })),
     html_url: `${github.page}/pull/${pull.number}`,
     head: { sha: pull.headSha ?? github.repository.find(pull.branch), repo: { full_name: pull.source } },
     merged_at: pull.mergeCommit ? '2026-01-01T00:00:00Z' : null,
-    merge_commit_sha: pull.mergeCommit ?? null,
   };
 }
 
@@ -68,8 +81,8 @@ function withComment(handle: (github: GitHub, comment: Comment, body: Body) => R
   };
 }
 
-function withPull(handle: (github: GitHub, pull: PullRequest, body: Body) => Reply): Handler {
-  return (github, { pull_number }, body) => {
+function withPull(handle: (github: GitHub, pull: PullRequest, body: Body) => ReturnType<Handler>): Handler {
+  return (github, { issue_number, pull_number = issue_number }, body) => {
     const pull = github.pulls.find(({ number }) => number === Number(pull_number));
     return pull ? handle(github, pull, body) : NOT_FOUND;
   };
@@ -97,19 +110,42 @@ const PULL_REQUESTS: Record<string, Handler> = {
       )
       .map((pull) => pullJson(github, pull))
       .reverse(),
-  'pulls/create': (github, _, { head, title, body }) => {
+  'pulls/create': (github, _, { head, title, body, draft = false }) => {
     if (!github.allowsPullRequests)
       return refusal(403, 'GitHub Actions is not permitted to create or approve pull requests.');
     if (body.length > MAX_TEXT) return TOO_LONG;
+    if (title.length > MAX_TITLE) return refusal(422, 'Validation Failed: title is too long');
+    if (draft && !github.allowsDrafts) return refusal(422, 'Draft pull requests are not supported in this repository.');
     if (!github.repository.find(head)) return refusal(422, 'Validation Failed: head is invalid');
     if (github.pulls.some(({ branch, state }) => branch === head && state === 'open')) {
       return refusal(422, `A pull request already exists for ${head}.`);
     }
-    return ok(pullJson(github, github.addPull({ branch: head, title, body })), 201);
+    return ok(pullJson(github, github.addPull({ branch: head, title, body, draft })), 201);
   },
   'pulls/update': withPull((github, pull, fields) =>
     fields.body.length > MAX_TEXT ? TOO_LONG : ok(pullJson(github, Object.assign(pull, fields))),
   ),
+  'issues/list-events': withPull((_, { events, mergeCommit }) =>
+    mergeCommit
+      ? [...events, { event: 'merged', commit_id: mergeCommit }, { event: 'closed', commit_id: null }]
+      : events,
+  ),
+  'issues/add-labels': withPull((_, pull, { labels }) => {
+    const added = labels.filter((name) => !pull.labels.includes(name));
+    pull.labels.push(...added);
+    pull.events.push(...added.map((name) => ({ event: 'labeled', label: { name } })));
+    return ok(pull.labels.map((name) => ({ name })));
+  }),
+  'pulls/request-reviewers': withPull((github, pull, { reviewers = [], team_reviewers: teams = [] }) => {
+    if (![...reviewers, ...teams].every((name) => github.collaborators.includes(name)))
+      return refusal(422, 'Reviews may only be requested from collaborators.');
+    pull.reviewers.push(...reviewers, ...teams);
+    pull.events.push(
+      ...reviewers.map((login) => ({ event: 'review_requested', requested_reviewer: { login } })),
+      ...teams.map((slug) => ({ event: 'review_requested', requested_team: { slug } })),
+    );
+    return ok(pullJson(github, pull), 201);
+  }),
 };
 
 const ACTIONS: Record<string, Handler> = {
