@@ -55,7 +55,7 @@ inputs:
   base-objects:
     description: The base's objects, as a folder or as patterns, for when no run has saved the base commit's figures.
   base-command:
-    description: A bash command that builds the objects. It runs in a checkout of the base if there is no other baseline.
+    description: A bash command that builds the objects. It runs in a checkout of the base if no run has stored its objects.
   packets:
     description: A pcap file on which changed programs are timed, in place of the configuration's workloads. With the goal latency it also guides the search.
   maps:

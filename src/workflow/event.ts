@@ -18,6 +18,7 @@ const eventSchema = v.variant('name', [
       head: commit,
       base: v.object({ sha: commitId, ref: v.optional(v.string()) }),
       merged: v.nullish(v.boolean()),
+      labels: v.optional(v.array(v.object({ name: v.string() })), []),
     }),
   }),
   v.object({ name: v.literal('merge_group'), repository, merge_group: v.object({ base_sha: commitId }) }),

@@ -9,6 +9,7 @@ import { buffer } from 'node:stream/consumers';
 import { identify } from './description';
 import { serveGit } from './git-server';
 import { jsonOf, ok, refusal, type Reply, type Request } from './http';
+import { serveDownload } from './releases';
 import type { Repository } from './repository';
 import { type Body, type Comment, HANDLERS, type Permission, type PullRequest } from './rest';
 import { GITHUB_COM, type ServerKind } from './server-kind';
@@ -143,6 +144,7 @@ export class GitHub {
     if (pathname.startsWith('/twirp/')) return this.storage.call(request);
     if (pathname.startsWith('/blobs/')) return this.storage.blob(request);
     if (pathname.startsWith(`/${FULL_NAME}.git/`)) return serveGit(this, request);
+    if (pathname.startsWith(`/${FULL_NAME}/releases/`)) return serveDownload(this, request);
     if (request.headers.authorization !== `token ${this.token}`) return refusal(401, 'Bad credentials');
     if (pathname !== this.kind.graphqlPath) return this.rest(request);
     this.calls.push({ operation: 'graphql', isWrite: false });

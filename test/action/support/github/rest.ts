@@ -4,6 +4,7 @@ import { CONTENTS } from './contents';
 import type { Call } from './description';
 import { NOT_FOUND, ok, refusal, type Reply } from './http';
 import type { GitHub } from './index';
+import { RELEASES } from './releases';
 import type { Identity } from './repository';
 
 const MAX_TEXT = 65_536;
@@ -165,5 +166,6 @@ const ACTIONS: Record<string, Handler> = {
 export const HANDLERS: [Permission, Record<string, Handler>][] = [
   ['pull-requests', PULL_REQUESTS],
   ['contents', CONTENTS],
+  ['contents', RELEASES],
   ['actions', ACTIONS],
 ];
