@@ -46,8 +46,8 @@ int create_operations_map(const KernelTypes::Found& value) {
   constexpr std::size_t kModuleField = 72;
   constexpr std::uint32_t kHasModule = 1U << 15;
   // The kernel demands types of the object's own, and reads none of them.
-  const BtfHandle own(btf__new_empty(), btf__free);
-  if (!own || btf__add_int(own.get(), "int", sizeof(int), 0) < 0 || btf__load_into_kernel(own.get()) != 0) return errno;
+  const Descriptor own = load_least_btf();
+  if (!own) return errno;
   bpf_attr request;
   std::memset(&request, 0, sizeof request);
   request.map_type = BPF_MAP_TYPE_STRUCT_OPS;
@@ -55,7 +55,7 @@ int create_operations_map(const KernelTypes::Found& value) {
   request.value_size = btf__type_by_id(value.types, value.id)->size;
   request.max_entries = 1;
   request.map_flags = value.module == 0 ? 0 : kHasModule;
-  request.btf_fd = btf__fd(own.get());
+  request.btf_fd = own.get();
   request.btf_vmlinux_value_type_id = value.id;
   std::memcpy(reinterpret_cast<char*>(&request) + kModuleField, &value.module, sizeof value.module);
   return Descriptor(static_cast<int>(::syscall(SYS_bpf, BPF_MAP_CREATE, &request, sizeof request))) ? 0 : errno;

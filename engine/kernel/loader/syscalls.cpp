@@ -1,6 +1,8 @@
 #include "kernel/loader/syscalls.h"
 
+#include <bpf/btf.h>
 #include <bpf/libbpf.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -72,6 +74,15 @@ void run_test(const Descriptor& program, const TestInput& input, bpf_test_run_op
 }
 
 }  // namespace
+
+Descriptor load_least_btf() {
+  const LibbpfListener silence;
+  const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);
+  if (!types || btf__add_int(types.get(), "int", sizeof(int), BTF_INT_SIGNED) < 0 ||
+      btf__load_into_kernel(types.get()) != 0)
+    return Descriptor();
+  return Descriptor(::fcntl(btf__fd(types.get()), F_DUPFD_CLOEXEC, 1));
+}
 
 bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request) {
   std::uint32_t size = sizeof request;

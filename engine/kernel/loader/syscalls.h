@@ -56,6 +56,9 @@ struct Verified {
 /// Asks the verifier for its verdict and its figures. The log of a refusal holds the complaint alone.
 Verified verify(const Submission& submission);
 
+/// BTF of one integer type, for a request that must name some. It is empty if the kernel refuses.
+Descriptor load_least_btf();
+
 /// What the kernel says of a loaded program. `request` may point to buffers for it to fill.
 bpf_prog_info program_info(const Descriptor& program, bpf_prog_info request = {});
 

@@ -5,12 +5,8 @@
 // The kernel also deletes a walked jump that has nothing left to jump over. Those are restored where their
 // neighbours leave no doubt.
 
-#include <bpf/btf.h>
-#include <fcntl.h>
-
 #include <algorithm>
 #include <map>
-#include <memory>
 #include <set>
 
 #include "kernel/loader/syscalls.h"
@@ -21,26 +17,28 @@ namespace {
 constexpr int kColumnBits = 10;
 constexpr std::uint8_t kWideLoad = BPF_LD | BPF_IMM | BPF_DW;
 
-/// Line records need some BTF to refer to, though these name only its empty string.
-Descriptor load_least_btf() {
-  const LibbpfListener silence;
-  const std::unique_ptr<btf, decltype(&btf__free)> types(btf__new_empty(), btf__free);
-  if (!types || btf__add_int(types.get(), "int", sizeof(int), BTF_INT_SIGNED) < 0 ||
-      btf__load_into_kernel(types.get()) != 0)
-    return Descriptor();
-  return Descriptor(::fcntl(btf__fd(types.get()), F_DUPFD_CLOEXEC, 1));
-}
+/// What became of a slot in the program that the kernel keeps.
+enum Fate : std::uint8_t { kDeleted, kKept, kKeptWithOneWay };
 
-/// `lines` has room for all records.
-Bytes kept_slots(const Descriptor& program, std::vector<bpf_line_info> lines, std::size_t slots) {
+/// `lines` has room for all records. A branch of which only the target was walked comes back as a plain jump. Where the
+/// kernel withholds its instructions, that may be so for any.
+std::vector<Fate> fates_of(const Descriptor& program, std::vector<bpf_line_info> lines, std::size_t slots) {
+  std::vector<bpf_insn> translated(program_info(program).xlated_prog_len / sizeof(bpf_insn));
   bpf_prog_info info{};
   info.line_info = reinterpret_cast<std::uintptr_t>(lines.data());
   info.nr_line_info = lines.size();
   info.line_info_rec_size = sizeof(bpf_line_info);
-  lines.resize(std::min<std::size_t>(lines.size(), program_info(program, info).nr_line_info));
-  Bytes kept(slots);
-  for (const bpf_line_info& line : lines) kept.at(line.line_col >> kColumnBits) = 1;
-  return kept;
+  info.xlated_prog_insns = reinterpret_cast<std::uintptr_t>(translated.data());
+  info.xlated_prog_len = translated.size() * sizeof(bpf_insn);
+  info = program_info(program, info);
+  if (info.xlated_prog_insns == 0) translated.clear();
+  lines.resize(std::min<std::size_t>(lines.size(), info.nr_line_info));
+  std::vector<Fate> fates(slots);
+  for (const bpf_line_info& line : lines) {
+    const bool has_one_way = line.insn_off >= translated.size() || translated[line.insn_off].code == (BPF_JMP | BPF_JA);
+    fates.at(line.line_col >> kColumnBits) = has_one_way ? kKeptWithOneWay : kKept;
+  }
+  return fates;
 }
 
 /// Marks the deleted jumps that a verifier passed on every possible way from `start` to the next kept slot. A walked
@@ -63,18 +61,23 @@ void restore_jumps_from(std::size_t start, std::span<const bpf_insn> insns, cons
   }
 }
 
-void restore_jumps(std::span<const bpf_insn> insns, std::span<const Walk::Call> calls, Bytes& walked) {
-  const Bytes kept = walked;
+Bytes walked_slots(std::span<const bpf_insn> insns, std::span<const Walk::Call> calls, const std::vector<Fate>& fates) {
+  Bytes kept(fates.size());
+  std::ranges::transform(fates, kept.begin(), [](Fate fate) { return fate != kDeleted; });
   std::set<std::size_t> starts{0};
   for (const Walk::Call& call : calls) {
     if (kept[call.slot] != 0) starts.insert(call.target);
   }
   for (std::size_t at = 0; at < insns.size(); ++at) {
-    for (const std::size_t next : kept[at] != 0 ? slots_after(insns[at], at) : std::vector<std::size_t>()) {
-      if (next < insns.size() && kept[next] == 0) starts.insert(next);
+    const std::vector<std::size_t> ways = kept[at] != 0 ? slots_after(insns[at], at) : std::vector<std::size_t>();
+    for (const std::size_t next : ways) {
+      const bool is_taken = fates[at] == kKept || next == ways.back();
+      if (is_taken && next < insns.size() && kept[next] == 0) starts.insert(next);
     }
   }
+  Bytes walked = kept;
   for (const std::size_t start : starts) restore_jumps_from(start, insns, kept, walked);
+  return walked;
 }
 
 }  // namespace
@@ -106,6 +109,7 @@ Verified verify_and_note_walk(const Submission& plain, Walk& walk) {
   for (std::uint32_t at = 0; at < insns.size(); at += insns[at].code == kWideLoad ? 2 : 1) {
     lines.push_back({.insn_off = at, .line_col = at << kColumnBits});
   }
+  // The records need some BTF to refer to, though they name only its empty string.
   const Descriptor types = submission.options.prog_btf_fd == 0 ? load_least_btf() : Descriptor();
   if (types) submission.options.prog_btf_fd = types.get();
   submission.options.line_info = lines.data();
@@ -116,8 +120,7 @@ Verified verify_and_note_walk(const Submission& plain, Walk& walk) {
   if (verified.result.is_undecided || verified.result.reason.starts_with("BPF program is too large")) return verified;
   // The records must not be the cause of a refusal, nor take the place of the source in its log.
   if (!verified.result.loaded) return verify(plain);
-  walk.slots = kept_slots(verified.program, lines, insns.size());
-  restore_jumps(insns, walk.calls, walk.slots);
+  walk.slots = walked_slots(insns, walk.calls, fates_of(verified.program, lines, insns.size()));
   for (std::size_t at = 0; at + 1 < insns.size(); ++at) {
     if (insns[at].code == kWideLoad) walk.slots[at + 1] = walk.slots[at];
   }
