@@ -412,7 +412,10 @@ class Run {
     result.report.goal = options_.settings.goal;
     result.report.shard = options_.shard;
     result.report.kernels = names_of(kernels_);
-    result.report.assumptions = assumptions_of({options_.settings});
+    std::vector<Premises> premises{{options_.settings}};
+    for (const RecordedInput& each : recorded)
+      std::ranges::transform(each.groups, std::back_inserter(premises), premises_of);
+    result.report.assumptions = assumptions_of(premises);
     result.report.interrupted = interrupted_;
     return result;
   }

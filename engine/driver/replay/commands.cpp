@@ -81,17 +81,17 @@ ReplayResults replay_all(const ReplayRequest& request, const ReplayPlan& plan, c
 
 ReplayReport report_on(std::string command, const ReplayPlan& plan, const ReplayResults& results) {
   ReplayReport report{std::move(command)};
-  std::vector<Settings> settings;
+  std::vector<Premises> premises;
   for (std::size_t i = 0; i < plan.objects.size(); ++i) {
     const Replayed& result = results.objects[i];
     report.objects.push_back({plan.objects[i].path.string(), plan.outputs[i].string(), plan.objects[i].slots(),
                               result.slots, result.steps, result.stale_groups, result.refused_groups});
-    settings.insert(settings.end(), result.settings.begin(), result.settings.end());
+    premises.insert(premises.end(), result.premises.begin(), result.premises.end());
   }
   for (const ReplayedDerivation& result : results.derivations)
-    settings.insert(settings.end(), result.settings.begin(), result.settings.end());
+    premises.insert(premises.end(), result.premises.begin(), result.premises.end());
   if (!plan.objects.empty() || !std::ranges::all_of(plan.derivations, &Derivation::is_of_filters))
-    report.assumptions = assumptions_of(settings);
+    report.assumptions = assumptions_of(premises);
   for (std::size_t i = 0; i < plan.derivations.size(); ++i) {
     const ReplayedDerivation& result = results.derivations[i];
     (plan.derivations[i].fusion != nullptr ? report.fusions : report.specializations).push_back(result.report);

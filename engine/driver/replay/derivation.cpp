@@ -179,7 +179,7 @@ std::string source_digest(const Filter& filter) {
 void ReplayedDerivation::add_result(const Input& derived, const RewriteFile& file, std::size_t threads) {
   Replayed steps = replay({derived}, file, threads).front();
   files.push_back(std::move(steps.bytes));
-  settings = std::move(steps.settings);
+  premises = std::move(steps.premises);
   report.outputs = {derived.path.string()};
   report.steps = steps.steps;
   report.stale_groups = std::move(steps.stale_groups);

@@ -31,7 +31,7 @@ struct ReplayedDerivation {
   std::vector<Bytes> files;
   ReplayReport::Derived report;
   std::vector<std::string> assumptions;
-  std::vector<Settings> settings;
+  std::vector<Premises> premises;
 
   /// Proves and takes the steps that `file` has for the fused or specialized object, and adds the result.
   void add_result(const Input& derived, const RewriteFile& file, std::size_t threads);

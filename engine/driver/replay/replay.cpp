@@ -137,7 +137,7 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
         results[i].refused_groups.push_back({work->group().name, *refusal});
       } else if (!record->steps.empty()) {
         results[i].steps += record->steps.size();
-        results[i].settings.push_back(record->settings);
+        results[i].premises.push_back(premises_of(*record));
       }
     }
     results[i].bytes = with_proved_code(inputs[i].object, bodies);
@@ -146,38 +146,6 @@ std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile
       results[i].slots -= inputs[i].function(index).slots - slot_count(body.code()->code());
   }
   return results;
-}
-
-std::vector<std::string> assumptions_of(const std::vector<Settings>& settings) {
-  std::vector<std::string> sentences{
-      "The original is memory-safe, as a verifier that accepts it or its repair has shown.",
-      "Each program runs as the type that its section names.",
-      "Helpers keep to their prototypes, and keys and values reach no further than the stores that adjoin them.",
-      "The loader freezes .rodata.", "Applications patch only placeholders and what has a relocation."};
-  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.merge_shared; })) {
-    sentences.emplace_back(
-        "merge-shared: nothing else reads or writes a map value or a global between two calls of the program.");
-  }
-  const auto merges_entries = [](const Settings& each) {
-    return each.rules.merge_shared && each.goal == Goal::Latency;
-  };
-  if (std::ranges::any_of(settings, merges_entries)) {
-    sentences.emplace_back(
-        "merge-shared, for latency: from a lookup to the next call for the same key, nothing else changes that entry. "
-        "An entry that is updated with its own value is held by no other program, and the update succeeds.");
-  }
-  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.inlining; }))
-    sentences.emplace_back("inline: no fentry or fexit program is attached to a static function.");
-  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.atomic_add; })) {
-    sentences.emplace_back(
-        "atomic-add: an atomic add may stand for a load, an add and a store, although it is slower.");
-  }
-  if (std::ranges::any_of(settings, [](const Settings& each) { return each.rules.direct_reads; })) {
-    sentences.emplace_back(
-        "direct-reads: kernel memory does not change between two reads in one run, and the bytes of one read are all "
-        "readable or all unreadable.");
-  }
-  return sentences;
 }
 
 }  // namespace bpftrim

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "driver/group_work.h"
+#include "driver/replay/assumptions.h"
 
 namespace bpftrim {
 
@@ -64,14 +65,11 @@ struct Replayed {
   std::vector<std::string> stale_groups;
   std::vector<RefusedGroup> refused_groups;
   /// Those of each group that changed.
-  std::vector<Settings> settings;
+  std::vector<Premises> premises;
 };
 
 /// Proves every step that fits the inputs. It uses no clock and no kernel, so its result is always the same. Throws as
 /// `replay_records` does.
 std::vector<Replayed> replay(const std::vector<Input>& inputs, const RewriteFile& file, std::size_t threads);
-
-/// What the proofs under these settings take for granted, a sentence each.
-std::vector<std::string> assumptions_of(const std::vector<Settings>& settings);
 
 }  // namespace bpftrim
