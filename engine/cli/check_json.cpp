@@ -48,6 +48,8 @@ Json load_json(const Load& load, const MeasuredProgram* program) {
   json.update(verdict_json(load.result));
   json["type"] = load.result.type;
   if (load.rodata.empty()) json["stack_bytes"] = load.stack_bytes;
+  if (spoils(load.mismatch, Metric::VerifiedInstructions)) json["verified_instructions"] = nullptr;
+  if (spoils(load.mismatch, Metric::JitBytes)) json["jit_bytes"] = nullptr;
   if (program == nullptr) return json;
   if (const auto before = program->base_work(load)) json["base_verified_instructions"] = *before;
   if (load.explanation) json["explanation"] = explanation_json(*load.explanation);
@@ -125,6 +127,7 @@ Json judgement_json(const Judgement& judgement) {
   json.update({{"value", number_json(judgement.value)},
                {"allowed", number_json(judgement.allowed)},
                {"holds", judgement.holds()}});
+  if (judgement.is_accepted) json["accepted"] = true;
   return json;
 }
 

@@ -20,9 +20,11 @@ std::string against(std::int64_t now, std::int64_t base) {
 Row load_cells(const MeasuredProgram& program, const Load& load) {
   if (!load.result.loaded) return {verified(load.result), ""};
   const Load* before = program.base ? program.base->counterpart(load) : nullptr;
-  const LoadResult& base = before != nullptr && before->result.loaded ? before->result : load.result;
-  return {against(load.result.verified_instructions, base.verified_instructions),
-          against(load.result.jit_bytes, base.jit_bytes)};
+  const auto base = [&](Metric metric) -> const LoadResult& {
+    return before != nullptr && before->gives(metric) ? before->result : load.result;
+  };
+  return {against(load.result.verified_instructions, base(Metric::VerifiedInstructions).verified_instructions),
+          against(load.result.jit_bytes, base(Metric::JitBytes).jit_bytes)};
 }
 
 /// "93.5%", or "93.5% (-4.1)"
@@ -206,6 +208,8 @@ std::string verdict_sentence(const CheckReport& report) {
   if (count(Level::Failure) > 0) parts.push_back(counted(count(Level::Failure), "failure"));
   if (count(Level::Undecided) > 0) parts.push_back(fmt::format("{} undecided", count(Level::Undecided)));
   if (count(Level::Warning) > 0) parts.push_back(counted(count(Level::Warning), "warning"));
+  if (const auto accepted = std::ranges::count(report.findings, Finding::Kind::AcceptedGrowth, &Finding::kind))
+    parts.push_back(fmt::format("growth accepted over {}", counted(accepted, "budget")));
   const Level level = gravest(report.findings);
   const char* verdict = level == Level::Undecided ? "Undecided" : "Passed";
   return fmt::format("{}{}{}.{}\n", level == Level::Failure ? "Failed" : verdict, parts.empty() ? "" : ": ",
@@ -239,6 +243,9 @@ std::string to_table(const CheckReport& report) {
   for (std::size_t i = 0; measurement.base && i < measurement.base->removed.size(); ++i) {
     const RemovedProgram& program = measurement.base->removed[i];
     notes += note(program.object, program.name, "removed, had " + counted(program.slots, "slot"));
+  }
+  for (const KernelName& kernel : measurement.kernels) {
+    if (kernel.processor == kEmulatedProcessor) notes += printable(kernel.name) + " ran in an emulated guest\n";
   }
   notes += findings;
   if (const std::string runs = runs_table(measurement); !runs.empty())

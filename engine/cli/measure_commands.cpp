@@ -56,6 +56,7 @@ ExitCode run_check(CheckFlags flags, const Console& console) {
 
 /// Adds what `stats`, `check` and `explain` share.
 void add_request(CommandLine& line, CLI::App& parser, CheckRequest& request) {
+  request.engine = BPFTRIM_VERSION;
   add_value(parser, "objects", "OBJ", request.objects, "BPF objects")->required();
   line.add_project(parser, request.project);
   add_value(parser, "--base", "DIR", request.base, "To compare with: a folder of objects, an object, a report, or none")
@@ -127,6 +128,7 @@ void add_bench(CommandLine& line) {
       ->expected(2);
   add_traffic(parser, request.traffic, request.costs);
   add_run_conditions(parser, request.traffic);
+  parser.add_flag("--newest", request.on_newest, "Of several kernels, use only the newest that is not emulated");
   line.add_project(parser, request.project);
 }
 
@@ -157,6 +159,8 @@ void add_check_commands(CommandLine& line) {
       "calls or time: 400, growth "
       "such as +20, +5% or '+5% or +50', or a share of the kernel's limit such as 80%. For coverage, the least share");
   add_repeatable(parser, "--warn", "[PATTERN:]METRIC=LIMIT", flags->warnings, "Only warn above a limit");
+  parser.add_flag("--accept-growth", flags->request.accepts_growth,
+                  "Let growth over the base exceed its budgets, and say so");
   add_explain(line);
 }
 

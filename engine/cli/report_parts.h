@@ -67,7 +67,12 @@ Json slot_totals(const std::vector<File>& files) {
   return {{"slots_before", total(files, &File::slots_before)}, {"slots_after", total(files, &File::slots_after)}};
 }
 
-inline Json kernel_json(const KernelName& kernel) { return {{"name", kernel.name}, {"release", kernel.release}}; }
+inline Json kernel_json(const KernelName& kernel) {
+  return {{"name", kernel.name},
+          {"release", kernel.release},
+          {"processor", kernel.processor},
+          {"emulated", kernel.processor == kEmulatedProcessor}};
+}
 
 inline Json skipped_json(const SkippedFunction& function) {
   return {{"name", function.name}, {"reason", function.reason}};

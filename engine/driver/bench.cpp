@@ -55,7 +55,7 @@ Object as_deployed(const Object& object, const std::filesystem::path& path, Work
 BenchReport::Session run_session(const Pairing& pairing, const Workload& workload, Kernel* kernel,
                                  const CostProfile& costs, const Frontend& frontend) {
   BenchReport::Session session;
-  if (kernel != nullptr) session.kernel = {kernel->name(), kernel->release()};
+  if (kernel != nullptr) session.kernel = name_of(*kernel);
   for (const ProgramPair& pair : pairing.pairs) {
     const BenchResult& result = session.results.emplace_back(bench(pair, workload, kernel, costs, kBenchLimit));
     if (result.disagreement)
@@ -134,7 +134,8 @@ BenchReport bench_files(const BenchRequest& request, const Frontend& frontend) {
     };
     if (kernels.empty()) run_on(nullptr);
     for (const auto& kernel : kernels) {
-      if (kernel->takes(before)) run_on(kernel.get());
+      if (request.on_newest ? kernel.get() == kernel_to_time_on(kernels, before) : kernel->takes(before))
+        run_on(kernel.get());
     }
     report.workloads.push_back(
         {workload.name, plan.capture, workload.packets.size(), workload.entries.size(), workload.notes});

@@ -13,6 +13,8 @@ struct BenchRequest {
   /// Empty for the built-in profile.
   std::filesystem::path costs;
   Project project;
+  /// Only on `kernel_to_time_on`, and not on each kernel.
+  bool on_newest = false;
 };
 
 struct BenchReport {

@@ -121,4 +121,16 @@ Kernels open_kernels(const Project& project, const Frontend& frontend, const Mac
   return kernels;
 }
 
+Kernel* kernel_to_time_on(const Kernels& kernels, const Object& object) {
+  const auto rank = [](const Kernel& kernel) {
+    return std::pair(!kernel.is_emulated(), leading_numbers(kernel.release()));
+  };
+  Kernel* best = nullptr;
+  for (const std::unique_ptr<Kernel>& kernel : kernels) {
+    if (!kernel->runs_programs() || !kernel->takes(object)) continue;
+    if (best == nullptr || rank(*kernel) > rank(*best)) best = kernel.get();
+  }
+  return best;
+}
+
 }  // namespace bpftrim

@@ -36,4 +36,8 @@ std::vector<KernelSource> chosen_kernels(const Project& project, const Frontend&
 Kernels open_kernels(const Project& project, const Frontend& frontend, const Machines& machines,
                      const KernelProblem& on_problem = {}, Deadline deadline = {});
 
+/// The newest of the kernels that take the object and run at full speed. Without one, the newest emulated one, which
+/// can still count. Null if there is none.
+Kernel* kernel_to_time_on(const Kernels& kernels, const Object& object);
+
 }  // namespace bpftrim

@@ -84,7 +84,7 @@ std::string_view name_of(Status status) {
 std::vector<KernelName> names_of(const Kernels& kernels) {
   std::vector<KernelName> names;
   for (const auto& kernel : kernels) {
-    if (!kernel->is_absent()) names.push_back({kernel->name(), kernel->release()});
+    if (!kernel->is_absent()) names.push_back(name_of(*kernel));
   }
   return names;
 }

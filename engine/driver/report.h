@@ -12,6 +12,7 @@
 
 namespace bpftrim {
 
+inline KernelName name_of(const Kernel& kernel) { return {kernel.name(), kernel.release(), kernel.processor()}; }
 std::vector<KernelName> names_of(const Kernels& kernels);
 
 struct SkippedFunction {

@@ -10,6 +10,7 @@
 
 #include "elf/object.h"
 #include "kernel/images/source.h"
+#include "kernel/processor.h"
 #include "kernel/setup.h"
 #include "kernel/trial.h"
 #include "support/deadline.h"
@@ -153,6 +154,12 @@ class Kernel {
   [[nodiscard]] virtual const Machine& machine() const { return host_machine(); }
   /// Whether it runs on an emulated processor, where times mean nothing.
   [[nodiscard]] virtual bool is_emulated() const { return false; }
+  /// What it runs on. The JIT's code differs with that.
+  [[nodiscard]] virtual std::string processor() const {
+    return is_emulated() ? std::string(kEmulatedProcessor) : host_processor();
+  }
+  /// Only an `OptionalKernel` does not, so that no figure depends on it.
+  [[nodiscard]] virtual bool runs_programs() const { return true; }
   /// Whether nothing may be claimed for it. Only an `OptionalKernel` can be absent.
   [[nodiscard]] virtual bool is_absent() const { return false; }
 

@@ -19,9 +19,15 @@ std::string OptionalKernel::release() const {
   return release_;
 }
 
+std::string OptionalKernel::processor() const {
+  const std::scoped_lock lock(turn_);
+  return processor_;
+}
+
 void OptionalKernel::start() try {
   kernel_ = open_([this] { return end_of_request_; });
   release_ = kernel_->release();
+  processor_ = kernel_->processor();
   is_absent_ = false;
 } catch (const InputError& error) {  // Such as a damaged image, which this run did not name.
   throw EnvironmentError(error.what());

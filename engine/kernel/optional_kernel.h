@@ -25,7 +25,9 @@ class OptionalKernel : public Kernel {
   [[nodiscard]] std::string name() const override { return name_; }
   /// Its name until it has started.
   [[nodiscard]] std::string release() const override;
-  /// Programs are timed and run on the other kernels, so that no figure depends on this one.
+  [[nodiscard]] std::string processor() const override;
+  [[nodiscard]] bool runs_programs() const override { return false; }
+  /// It may be, for all that is known before it starts.
   [[nodiscard]] bool is_emulated() const override { return true; }
   [[nodiscard]] bool is_absent() const override { return is_absent_; }
 
@@ -52,6 +54,7 @@ class OptionalKernel : public Kernel {
   Moment end_of_request_;
   std::unique_ptr<Kernel> kernel_;
   std::string release_;
+  std::string processor_;
   bool is_lost_ = false;
   std::atomic<bool> is_absent_ = true;
 };

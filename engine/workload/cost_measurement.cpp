@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 #include <limits>
 #include <string>
 #include <vector>
@@ -168,20 +167,10 @@ class Experiment {
 };
 
 std::string describe_machine() {
-  std::string processor;
-  std::ifstream cpuinfo("/proc/cpuinfo");
-  for (std::string line; std::getline(cpuinfo, line) && !line.empty();) {
-    const std::vector<std::string_view> field = split(line, ':');
-    if (field.size() != 2) continue;
-    if (field[0] == "model name") processor.insert(0, field[1]);
-    if (field[0] == "cpu family" || field[0] == "model" || field[0] == "CPU part") {
-      processor += fmt::format(", {} {}", field[0], field[1]);
-    }
-  }
   utsname names{};
   ::uname(&names);
   const std::string_view release = names.release;
-  return fmt::format("{}; {}; Linux {}", names.machine, processor, release.substr(0, release.find('-')));
+  return fmt::format("{}; {}; Linux {}", names.machine, host_processor(), release.substr(0, release.find('-')));
 }
 
 }  // namespace

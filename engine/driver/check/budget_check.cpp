@@ -30,6 +30,8 @@ Findings gaps_in_base(const Measurement& measurement) {
   };
   const BaseComparison& base = *measurement.base;
   if (base.shared_objects == 0) warn(fmt::format("the base {} has none of these objects", base.path));
+  if (base.engine != measurement.engine)
+    warn(fmt::format("bpftrim {} measured the base, so only sizes and verdicts are compared", base.engine));
   for (const MeasuredObject& object : measurement.objects) {
     if (!object.base_problem.empty())
       warn(fmt::format("{} is not compared with its base: {}", object.input, object.base_problem));
@@ -39,7 +41,8 @@ Findings gaps_in_base(const Measurement& measurement) {
     if (before == base.kernels.end()) {
       warn(fmt::format("the base was not loaded on {}", kernel.name));
     } else if (before->release != kernel.release) {
-      warn(fmt::format("{} is Linux {}, and was {} for the base", kernel.name, kernel.release, before->release));
+      warn(fmt::format("{} is Linux {}, and was {} for the base, so its figures are not compared", kernel.name,
+                       kernel.release, before->release));
     }
   }
   return findings;
@@ -51,9 +54,7 @@ Findings gaps_in_ranges(const Scope& scope, const Measurement& measurement) {
   if (scope.kernels.empty() || !std::ranges::all_of(scope.kernels, is_kernel_range) ||
       std::ranges::none_of(measurement.kernels, is_covered))
     return {};
-  const auto is_in_range = [&](const Load& load) {
-    return is_covered(*std::ranges::find(measurement.kernels, load.kernel, &KernelName::name));
-  };
+  const auto is_in_range = [&](const Load& load) { return is_covered(measurement.kernel_of(load)); };
   Findings findings;
   for (const MeasuredObject& object : measurement.objects) {
     const auto is_missed = [&](const MeasuredProgram& program) {
@@ -111,6 +112,19 @@ bool has_notable_work(const MeasuredProgram& program, const Load& load) {
          std::ranges::any_of(program.judgements, is_broken);
 }
 
+void accept_growth(CheckReport& report) {
+  for (Finding& finding : report.findings) {
+    if (!finding.is_about_growth) continue;
+    finding.level = Level::Note;
+    finding.kind = Kind::AcceptedGrowth;
+  }
+  for (MeasuredObject& object : report.measurement.objects) {
+    for (MeasuredProgram& program : object.programs) {
+      for (Judgement& each : program.judgements) each.is_accepted = !each.holds() && each.use.budget.limit.needs_base();
+    }
+  }
+}
+
 }  // namespace
 
 std::string_view name_of(Level level) {
@@ -119,9 +133,10 @@ std::string_view name_of(Level level) {
 }
 
 std::string_view name_of(Finding::Kind kind) {
-  constexpr std::array<std::string_view, 13> kNames{
-      "refused",   "unloadable", "unverified", "over-limit", "expected-failure", "unexpected-success", "over-budget",
-      "unmatched", "no-base",    "no-kernel",  "unmeasured", "unjudged",         "ambiguous"};
+  constexpr std::array<std::string_view, 14> kNames{
+      "refused",     "unloadable",     "unverified", "over-limit", "expected-failure", "unexpected-success",
+      "over-budget", "unmatched",      "no-base",    "no-kernel",  "unmeasured",       "unjudged",
+      "ambiguous",   "accepted-growth"};
   return kNames.at(static_cast<std::size_t>(kind));
 }
 
@@ -226,10 +241,12 @@ CheckReport check_objects(const CheckRequest& request, const Frontend& frontend)
       });
   const LoadProgress progress(inputs, kernels, frontend);
   report.measurement = measure(inputs, kernels, config.setups, plan);
+  report.measurement.engine = request.engine;
   if (base) base->compare(report.measurement, kernels, config.setups, plan);
   runner.run(report.measurement, kernels, base ? &*base : nullptr);
   set_aside_unselected(report.measurement, plan);
   std::ranges::move(judge(report.measurement, config, base_is_waived), std::back_inserter(report.findings));
+  if (request.accepts_growth) accept_growth(report);
   explain_loads(report.measurement, {inputs, base ? &*base : nullptr, kernels, config.setups},
                 [&](const MeasuredProgram& program, const Load& load) {
                   return request.explains_all || (request.checks_budgets && has_notable_work(program, load));

@@ -35,6 +35,8 @@ struct Finding {
     Unjudged,
     /// A limit probably does not say what was meant.
     Ambiguous,
+    /// A budget on growth is broken, and the user has accepted that.
+    AcceptedGrowth,
   };
 
   Level level = Level::Failure;
@@ -45,6 +47,8 @@ struct Finding {
   std::string origin;
   /// The base has the same fault.
   bool inherited = false;
+  /// It is a broken budget on growth.
+  bool is_about_growth = false;
 
   // Each is empty if the finding is about no single one.
   std::string object;
@@ -96,6 +100,10 @@ struct CheckRequest {
   /// `check` judges the configuration's budgets and those below. `stats` only measures.
   bool checks_budgets = false;
   std::vector<Budget> budgets;
+  /// Broken budgets on growth become notes.
+  bool accepts_growth = false;
+  /// This bpftrim's version.
+  std::string engine;
   /// Patterns for the programs to load. All are, if there is none.
   std::vector<std::string> programs;
   /// `explain` measures as `stats` does, and explains each load in full.

@@ -69,6 +69,31 @@ class BudgetJudge {
                      "without a base; give --base, or --base none to go without");
     if (measurement_.base->shared_objects == 0)
       return decline(at_most(Level::Undecided), Kind::NoBase, "against a base that has none of the objects");
+    if (has_other_engine()) return decline(Level::Warning, Kind::NoBase, against(Mismatch::Engine));
+    return true;
+  }
+
+  [[nodiscard]] bool has_other_engine() const {
+    return measurement_.base->engine != measurement_.engine && spoils(Mismatch::Engine, budget_.metric);
+  }
+
+  static std::string against(Mismatch mismatch) {
+    return fmt::format("against figures from another {}; give the base's objects", name_of(mismatch));
+  }
+
+  /// Returns whether the base's figure is of no use. That fails nothing, or the change that updates a kernel could
+  /// never be merged. It is said once for each kernel.
+  bool declines_mismatch(const MeasuredProgram& program, const Load* load) {
+    const Load* before = load != nullptr && budget_.limit.needs_base() ? program.base->counterpart(*load) : nullptr;
+    if (before == nullptr || !spoils(before->mismatch, budget_.metric)) return false;
+    if (mismatched_.insert(load->kernel).second) {
+      findings_.push_back(
+          {.level = Level::Warning,
+           .kind = Kind::NoBase,
+           .message = fmt::format("{} cannot be judged on {} {}", title(), load->kernel, against(before->mismatch)),
+           .origin = budget_.scope.origin,
+           .kernel = load->kernel});
+    }
     return true;
   }
 
@@ -140,12 +165,8 @@ class BudgetJudge {
     return load == nullptr ? BudgetUse{budget_} : BudgetUse{budget_, load->kernel, load->configuration};
   }
 
-  [[nodiscard]] const KernelName& kernel_of(const Load& load) const {
-    return *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
-  }
-
   [[nodiscard]] bool is_wanted(const Load& load) const {
-    if (!covers(budget_.scope, kernel_of(load))) return false;
+    if (!covers(budget_.scope, measurement_.kernel_of(load))) return false;
     if (!needs_kernel(budget_.metric)) return load.configuration == kDefaultConfiguration;
     const bool is_judged_already =
         load.repeats_default && covers_configuration(budget_.scope, std::string(kDefaultConfiguration));
@@ -168,9 +189,10 @@ class BudgetJudge {
 
   [[nodiscard]] std::optional<std::int64_t> base_figure(const MeasuredProgram& program, const Load* load) const {
     if (!program.base) return std::nullopt;
+    if (has_other_engine()) return std::nullopt;
     if (load == nullptr) return figure(*program.base, nullptr);
     const Load* before = program.base->counterpart(*load);
-    if (before == nullptr || (needs_kernel(budget_.metric) && !before->result.loaded)) return std::nullopt;
+    if (before == nullptr || (needs_kernel(budget_.metric) && !before->gives(budget_.metric))) return std::nullopt;
     return figure(*program.base, before);
   }
 
@@ -183,7 +205,7 @@ class BudgetJudge {
         return base + std::max(percent_of(amount, base), static_cast<std::int64_t>(budget_.limit.floor));
       case Limit::Kind::Share: break;
     }
-    const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(kernel_of(*load).release);
+    const KernelLimits limits = load == nullptr ? KernelLimits() : limits_of(measurement_.kernel_of(*load).release);
     return percent_of(amount, limits.on(budget_.metric));
   }
 
@@ -200,6 +222,10 @@ class BudgetJudge {
 
   void judge_figure(MeasuredProgram& program, const Load* load) {
     const std::string place = load == nullptr ? "" : " on " + setting_text(load->kernel, load->configuration);
+    if (declines_mismatch(program, load)) {
+      program.unjudged.push_back(use_on(load));
+      return;
+    }
     const std::optional<std::int64_t> base = base_figure(program, load);
     if (budget_.limit.needs_base() && !base) {
       const Load* before = program.base->counterpart(*load);
@@ -219,7 +245,8 @@ class BudgetJudge {
   /// The loads of the budget's kernels and configurations count together.
   void judge_coverage(MeasuredProgram& program) {
     const auto counts = [&](const Load& load) {
-      return covers(budget_.scope, kernel_of(load)) && covers_configuration(budget_.scope, load.configuration);
+      return covers(budget_.scope, measurement_.kernel_of(load)) &&
+             covers_configuration(budget_.scope, load.configuration);
     };
     std::set<LoadOutcome> outcomes;
     for (const Load& load : program.figures.loads) {
@@ -276,7 +303,8 @@ class BudgetJudge {
                                 !std::ranges::all_of(runs, &WorkloadRun::is_emulated);
     for (const WorkloadRun& run : runs) {
       const Load& load = *program.figures.counterpart({.kernel = run.kernel, .configuration = run.configuration});
-      if (!covers(budget_.scope, kernel_of(load)) || !covers_workload(budget_.scope, run.workload, run.configuration))
+      if (!covers(budget_.scope, measurement_.kernel_of(load)) ||
+          !covers_workload(budget_.scope, run.workload, run.configuration))
         continue;
       const BudgetUse use{budget_, run.kernel, run.configuration, run.workload};
       const std::size_t earlier = findings_.size();
@@ -287,7 +315,8 @@ class BudgetJudge {
         if (outcome_of(load.result) == LoadOutcome::Unverified && !load.result.is_undecided)
           report_unseen(program, load);
         program.unjudged.push_back(use);
-      } else if (!judge_run(program, budget_.metric == Metric::Time ? run.time : run.calls, use, load)) {
+      } else if (declines_mismatch(program, &load) ||
+                 !judge_run(program, budget_.metric == Metric::Time ? run.time : run.calls, use, load)) {
         program.unjudged.push_back(use);
       }
       if (findings_.size() > earlier) findings_.back().workload = run.workload;
@@ -338,7 +367,9 @@ class BudgetJudge {
     if (is_share()) message += fmt::format(" ({} of the kernel's limit)", to_text(budget_.limit));
     if (base)
       message += fmt::format("; the base {} {}", is_inherited ? "was over it too, with" : "has", text_of(*base));
-    add(at_most(Level::Failure), Kind::OverBudget, message, load).inherited = is_inherited;
+    Finding& finding = add(at_most(Level::Failure), Kind::OverBudget, message, load);
+    finding.inherited = is_inherited;
+    finding.is_about_growth = budget_.limit.needs_base();
   }
 
   Finding& add(Level level, Kind kind, std::string message, const Load* load = nullptr) {
@@ -359,6 +390,7 @@ class BudgetJudge {
   /// The program in hand. Findings that come before the first are about none.
   ProgramName about_;
   Findings findings_;
+  std::set<std::string> mismatched_;
 };
 
 }  // namespace

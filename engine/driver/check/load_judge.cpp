@@ -40,6 +40,8 @@ Ruling rule_on_load(const MeasuredProgram& program, const Load& load) {
   const Load* before = program.base->counterpart(load);
   if (before == nullptr || outcome_of(before->result) == LoadOutcome::Unverified)
     return {.remark = ", where the base was not loaded"};
+  if (is_sound(before->result) && spoils(before->mismatch, Metric::VerifiedInstructions))
+    return {.remark = fmt::format(", where the base passed with another {}", name_of(before->mismatch))};
   if (is_sound(before->result)) return {.remark = load.result.loaded ? ", unlike the base" : ", which loads the base"};
   // A base that is only over the limit still loads on this kernel.
   if (before->result.loaded && !load.result.loaded) return {.remark = ", which loads the base"};
@@ -127,7 +129,7 @@ class LoadJudge {
   }
 
   const ExpectedFailure* expectation(const MeasuredObject& object, const MeasuredProgram& program, const Load& load) {
-    const KernelName& kernel = *std::ranges::find(measurement_.kernels, load.kernel, &KernelName::name);
+    const KernelName& kernel = measurement_.kernel_of(load);
     const ExpectedFailure* first = nullptr;
     for (const ExpectedFailure& expected : config_.expected_failures) {
       const Scope& scope = expected.scope;

@@ -36,10 +36,6 @@ std::vector<std::string> patterns_of(const Measurement& measurement, const Membe
   return patterns;
 }
 
-const KernelName& kernel_of(const Measurement& measurement, const Load& load) {
-  return *std::ranges::find(measurement.kernels, load.kernel, &KernelName::name);
-}
-
 /// Patterns for some of the kernels that took a program, which match none of the others. They outlive an update.
 std::vector<std::string> kernel_patterns(const Measurement& measurement, const MeasuredProgram& program,
                                          const std::set<std::string>& chosen) {
@@ -50,7 +46,7 @@ std::vector<std::string> kernel_patterns(const Measurement& measurement, const M
         literal_pattern(std::filesystem::path(kernel.name).is_absolute() ? kernel.release : kernel.name);
     const auto is_exact = [&](const std::string& pattern) {
       return matches_kernel(pattern, kernel) && std::ranges::none_of(program.figures.loads, [&](const Load& load) {
-               return !chosen.contains(load.kernel) && matches_kernel(pattern, kernel_of(measurement, load));
+               return !chosen.contains(load.kernel) && matches_kernel(pattern, measurement.kernel_of(load));
              });
     };
     const std::array offers{name, fmt::format("{}/{}", name, host_machine().name)};
@@ -175,7 +171,7 @@ void allow_todays_figures(const Measurement& measurement, ProjectDraft& draft) {
     std::set<std::string> unseen_on;
     for (const Load& load : program.figures.loads) {
       (outcome_of(load.result) == LoadOutcome::Unverified ? unseen_on : seen_on).insert(load.kernel);
-      const KernelLimits limits = limits_of(kernel_of(measurement, load).release);
+      const KernelLimits limits = limits_of(measurement.kernel_of(load).release);
       if (load.result.loaded)
         share = std::max(share, 100.0 * load.result.verified_instructions / limits.verified_instructions);
     }

@@ -68,8 +68,8 @@ std::string kernels_text(const ProjectDraft& draft) {
   std::string text =
       "\n# The kernels that must load the programs. `bpftrim kernels` lists Debian's. A version follows Debian's\n"
       "# updates, so to keep figures from drifting, pin its release: `- \"VERSION\": RELEASE`.\nkernels:\n";
-  for (const auto& [name, release] : draft.kernels)
-    text += fmt::format("  - {} # {}\n", yaml_scalar(name), comment_text(release));
+  for (const KernelName& kernel : draft.kernels)
+    text += fmt::format("  - {} # {}\n", yaml_scalar(kernel.name), comment_text(kernel.release));
   return text;
 }
 
@@ -180,10 +180,12 @@ on:
   push:
     branches: [main, master]
   pull_request:
+    # The last two are for the label that accepts growth.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
 
 permissions:
-  contents: write # The bot's branch. With `read` there is a comment and a gate, but no pull request.
+  contents: write # The stored figures and the bot's branch. With `read` there is a comment and a gate.
   pull-requests: write
 
 concurrency:

@@ -51,7 +51,7 @@ struct WorkflowParts {
 };
 
 /// What stands for the Action's repository until the user names it.
-constexpr std::string_view kUnnamedAction = "OWNER/bpftrim@main";
+constexpr std::string_view kUnnamedAction = "OWNER/bpftrim@v0";
 
 // The files, with comments.
 std::string config_text(const ProjectDraft& draft, const std::string& action);

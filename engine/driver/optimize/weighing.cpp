@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "driver/kernel_choice.h"
+
 namespace bpftrim {
 namespace {
 
@@ -34,13 +36,9 @@ std::vector<RunningInput> runnings_of(const Input& input, const std::vector<Grou
 }
 
 Kernel* kernel_to_run_on(const Kernels& kernels, const Object& object, const Workload& workload) {
-  Kernel* emulated = nullptr;
-  for (const std::unique_ptr<Kernel>& kernel : kernels) {
-    if (!kernel->takes(object)) continue;
-    if (!kernel->is_emulated()) return kernel.get();
-    if (emulated == nullptr) emulated = kernel.get();
-  }
-  return workload.is_captured || !workload.name.empty() ? emulated : nullptr;
+  Kernel* kernel = kernel_to_time_on(kernels, object);
+  return workload.is_captured || !workload.name.empty() || (kernel != nullptr && !kernel->is_emulated()) ? kernel
+                                                                                                         : nullptr;
 }
 
 std::vector<std::string> weigh_by_capture(const std::vector<RunningInput>& runnings, const Kernels& kernels) try {

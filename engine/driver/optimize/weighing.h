@@ -23,8 +23,7 @@ struct RunningInput {
 std::vector<RunningInput> runnings_of(const Input& input, const std::vector<GroupWork*>& groups,
                                       const OptimizeOptions& options, std::size_t index);
 
-/// The first kernel that runs at full speed. Without one, and only for a user's capture or workload, the first emulated
-/// one, which can count. Null if there is none.
+/// As `kernel_to_time_on`, but an emulated kernel serves only a user's capture or workload.
 Kernel* kernel_to_run_on(const Kernels& kernels, const Object& object, const Workload& workload);
 
 /// Runs the compiled entry programs on the user's captures, and weighs each function that they can reach by the sum of

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "driver/declarations.h"
+#include "driver/kernel_choice.h"
 #include "driver/limits.h"
 #include "driver/replay/derivation.h"
 #include "driver/selection.h"
@@ -218,15 +219,14 @@ Input SpecializationJob::specialize(const Kernels& kernels, KernelVersion oldest
 std::optional<std::string> SpecializationJob::compare(const Object& result, const Kernels& kernels) {
   if (is_late || deadline.has_passed()) unmeasured = "the deadline came first";
   if (declared.packets.empty()) unmeasured = "no packets were given";
-  if (kernels.empty()) unmeasured = "no kernel was asked";
+  Kernel* kernel = kernel_to_time_on(kernels, input.object);
+  if (kernel == nullptr) unmeasured = "no kernel was asked";
   if (input.programs().empty()) unmeasured = "the object has no program";
   if (!unmeasured.empty()) return std::nullopt;
 
-  const auto native = std::ranges::find(kernels, false, &Kernel::is_emulated);
-  Kernel& kernel = native == kernels.end() ? *kernels.front() : **native;
-  ran_on = {kernel.name(), kernel.release()};
+  ran_on = name_of(*kernel);
   for (const ProgramPair& pair : pair_programs(input.object, armed(result), declared.program, setup).pairs) {
-    BenchResult& gain = gains.emplace_back(bench(pair, workload, &kernel, default_cost_profile(), kGainLimit));
+    BenchResult& gain = gains.emplace_back(bench(pair, workload, kernel, default_cost_profile(), kGainLimit));
     if (gain.disagreement) return fmt::format("in the specialized {}, {}", pair.name, *gain.disagreement);
     // An estimate does not know which way a guard goes, and so cannot show what specializing saves.
     if (!gain.difference) gain.before = gain.after = std::nullopt;

@@ -57,6 +57,8 @@ constexpr std::string_view kDigestMark = "#sha256=";
 struct KernelName {
   std::string name;
   std::string release;
+  /// As in `Kernel::processor`. Older saved reports lack it.
+  std::string processor;
 };
 
 /// The numbers that a version or a release starts with.

@@ -72,16 +72,21 @@ std::vector<LineGrowth> growth_of(const MeasuredProgram& program, const Measured
   return growth;
 }
 
+bool fares_otherwise(const Load& now, const Load& before) {
+  return before.result.loaded != now.result.loaded ||
+         (!spoils(before.mismatch, Metric::VerifiedInstructions) &&
+          before.result.verified_instructions != now.result.verified_instructions);
+}
+
 /// A move can put an access out of bounds or out of alignment, perhaps only behind a switch.
 bool fares_otherwise_when_moved(const Figures& now, const Figures& base) {
-  const auto figures_of = [](const Load& load) {
-    return std::tuple(load.result.loaded, load.result.verified_instructions, load.result.jit_bytes);
-  };
   const auto departs_from = [&](std::span<const Load> earlier) {
     return [&, earlier](const Load& load) {
       return std::ranges::any_of(earlier, [&](const Load& before) {
         return before.kernel == load.kernel && before.configuration == load.configuration &&
-               before.rodata == load.rodata && figures_of(before) != figures_of(load);
+               before.rodata == load.rodata &&
+               (fares_otherwise(load, before) ||
+                (before.gives(Metric::JitBytes) && before.result.jit_bytes != load.result.jit_bytes));
       });
     };
   };
@@ -96,8 +101,7 @@ bool differs(const Figures& now, const Figures& base) {
     return true;
   return std::ranges::any_of(now.loads, [&](const Load& load) {
     const Load* before = base.counterpart(load);
-    return before != nullptr && (before->result.loaded != load.result.loaded ||
-                                 before->result.verified_instructions != load.result.verified_instructions);
+    return before != nullptr && fares_otherwise(load, *before);
   });
 }
 
@@ -109,6 +113,28 @@ void compare_programs(MeasuredProgram& program, const MeasuredObject& home, cons
   program.change =
       program.former || differs(program.figures, before.figures) ? SinceBase::Changed : SinceBase::Unchanged;
   if (program.change == SinceBase::Changed) program.growth = growth_of(program, before);
+}
+
+Mismatch mismatch_on(const std::string& kernel, const Measurement& now, const Measurement& saved) {
+  if (saved.engine != now.engine) return Mismatch::Engine;
+  const auto ours = std::ranges::find(now.kernels, kernel, &KernelName::name);
+  const auto theirs = std::ranges::find(saved.kernels, kernel, &KernelName::name);
+  if (ours == now.kernels.end() || theirs == saved.kernels.end()) return Mismatch::None;
+  if (ours->release != theirs->release) return Mismatch::Release;
+  return ours->processor == theirs->processor ? Mismatch::None : Mismatch::Processor;
+}
+
+/// The verdicts of a report that was measured otherwise still count, and the figures that this may have moved do not.
+void mark_mismatches(Figures& figures, const Measurement& now, const Measurement& saved) {
+  const auto mark = [&](Load& load) {
+    load.mismatch = mismatch_on(load.kernel, now, saved);
+    if (spoils(load.mismatch, Metric::VerifiedInstructions)) load.explanation.reset();
+    if (spoils(load.mismatch, Metric::Coverage)) figures.coverage.reset();
+  };
+  std::ranges::for_each(figures.loads, mark);
+  if (figures.rodata_loads) std::ranges::for_each(*figures.rodata_loads, mark);
+  std::erase_if(figures.runs,
+                [&](const WorkloadRun& run) { return spoils(mismatch_on(run.kernel, now, saved), Metric::Calls); });
 }
 
 /// A value may fit today's variable and not the base's. The budget check reports the loads that the base then lacks.
@@ -212,7 +238,7 @@ bool Base::lacks_loads(const Measurement& measurement) const {
   if (!is_saved_ || measurement.kernels.empty()) return false;
   const auto was_asked = [&](const KernelName& kernel) {
     const auto before = std::ranges::find(earlier_.kernels, kernel.name, &KernelName::name);
-    return before != earlier_.kernels.end() && before->release == kernel.release;
+    return before != earlier_.kernels.end() && mismatch_on(kernel.name, measurement, earlier_) == Mismatch::None;
   };
   const auto lacks_rodata_loads = [](const MeasuredObject& object) {
     return std::ranges::any_of(object.programs, [](const MeasuredProgram& each) { return !each.figures.rodata_loads; });
@@ -226,9 +252,13 @@ void Base::compare(Measurement& measurement, const Kernels& kernels, const std::
                    const LoadPlan& plan) const {
   BaseComparison comparison{.path = path_.string(),
                             .kernels = is_saved_ ? earlier_.kernels : measurement.kernels,
-                            .lacks_loads = lacks_loads(measurement)};
+                            .lacks_loads = lacks_loads(measurement),
+                            .engine = is_saved_ ? earlier_.engine : measurement.engine};
   for (const auto& [now, cause] : problems_) measurement.objects[now].base_problem = cause;
   std::vector<MeasuredObject> before = earlier_.objects;
+  for (MeasuredObject& object : is_saved_ ? std::span(before) : std::span<MeasuredObject>()) {
+    for (MeasuredProgram& program : object.programs) mark_mismatches(program.figures, measurement, earlier_);
+  }
   const BasePairing pairing = pair_programs(measurement.objects, before, namesakes_);
 
   const auto is_selected = [&](const MeasuredObject& object, const MeasuredProgram& program) {

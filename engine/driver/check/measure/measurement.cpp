@@ -129,13 +129,32 @@ const Load* Figures::counterpart(const Load& other) const {
 
 std::optional<std::int64_t> MeasuredProgram::base_work(const Load& load) const {
   const Load* before = base && load.rodata.empty() ? base->counterpart(load) : nullptr;
-  if (before == nullptr || !before->result.loaded) return std::nullopt;
+  if (before == nullptr || !before->gives(Metric::VerifiedInstructions)) return std::nullopt;
   return before->result.verified_instructions;
 }
 
 std::int64_t MeasuredProgram::work_growth(const Load& load) const {
   const std::optional<std::int64_t> before = base_work(load);
   return before && load.result.loaded ? load.result.verified_instructions - *before : 0;
+}
+
+const KernelName& Measurement::kernel_of(const Load& load) const {
+  return *std::ranges::find(kernels, load.kernel, &KernelName::name);
+}
+
+std::string_view name_of(Mismatch mismatch) {
+  constexpr std::array<std::string_view, 4> kNames{"", "processor", "kernel release", "version of bpftrim"};
+  return kNames.at(static_cast<std::size_t>(mismatch));
+}
+
+bool spoils(Mismatch mismatch, Metric metric) {
+  switch (mismatch) {
+    case Mismatch::None: return false;
+    case Mismatch::Processor: return metric == Metric::JitBytes;
+    case Mismatch::Release: return needs_kernel(metric);
+    case Mismatch::Engine: break;
+  }
+  return metric != Metric::Instructions;
 }
 
 std::string_view name_of(SinceBase change) {

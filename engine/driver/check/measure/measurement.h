@@ -23,6 +23,15 @@ constexpr std::string_view kUnknownValues = "unknown";
 /// What messages and expected failures call a load with other values, such as ".rodata unknown".
 inline std::string rodata_name(const std::string& values) { return ".rodata " + values; }
 
+/// In what a saved report was measured otherwise than this run. Each makes more of its figures useless.
+enum class Mismatch : std::uint8_t { None, Processor, Release, Engine };
+
+/// "processor", "kernel release" or "version of bpftrim".
+std::string_view name_of(Mismatch mismatch);
+
+/// Whether a figure may differ for that reason alone.
+bool spoils(Mismatch mismatch, Metric metric);
+
 /// One kernel's verdict on one program under one load configuration.
 struct Load {
   std::string kernel;
@@ -37,6 +46,11 @@ struct Load {
   /// The values in `rodata` are those of another configuration, whose own load answers for this one.
   bool is_configured = false;
   std::optional<Explanation> explanation;
+  /// Only for a load of the base.
+  Mismatch mismatch = Mismatch::None;
+
+  /// Whether the program loads, and the figure can be compared with one of this run.
+  [[nodiscard]] bool gives(Metric metric) const { return result.loaded && !spoils(mismatch, metric); }
 };
 
 /// What is kept of a program in order to compare another build with it. All figures include its subprograms.
@@ -91,6 +105,8 @@ struct Judgement {
   double allowed = 0;
   /// The measurement does not show that the figure is more than allowed.
   bool is_within_noise = false;
+  /// It does not hold, and the user has accepted that growth.
+  bool is_accepted = false;
 
   [[nodiscard]] bool holds() const {
     return use.budget.metric == Metric::Coverage ? value >= allowed : value <= allowed || is_within_noise;
@@ -177,6 +193,8 @@ struct BaseComparison {
   std::vector<RemovedProgram> removed;
   /// The base is a saved report, and its objects would have been loaded or run in a way that it does not record.
   bool lacks_loads = false;
+  /// As in `Measurement::engine`.
+  std::string engine;
 };
 
 struct Measurement {
@@ -186,6 +204,10 @@ struct Measurement {
   /// By the name of each configuration, a digest of what it sets.
   std::map<std::string, std::string> configuration_digests;
   std::optional<BaseComparison> base;
+  /// The version of bpftrim that measured.
+  std::string engine;
+
+  [[nodiscard]] const KernelName& kernel_of(const Load& load) const;
 };
 
 std::string_view name_of(SinceBase change);

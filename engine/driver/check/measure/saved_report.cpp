@@ -113,7 +113,9 @@ Measurement measurement_of(const Json& json) {
     throw InputError(fmt::format("it is a report of {}, not of stats or check", command));
   Measurement measurement;
   for (const Json& kernel : list_at(json, "kernels"))
-    measurement.kernels.push_back({kernel.at("name").get<std::string>(), kernel.at("release").get<std::string>()});
+    measurement.kernels.push_back(
+        {kernel.at("name").get<std::string>(), kernel.at("release").get<std::string>(), kernel.value("processor", "")});
+  measurement.engine = json.value("engine", "");
   measurement.configuration_digests = json.value("configuration_digests", measurement.configuration_digests);
   for (const Json& file : list_at(json, "objects")) {
     MeasuredObject object{.input = file.at("input").get<std::string>(), .slots = count_at(file, "slots")};
