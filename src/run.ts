@@ -8,21 +8,24 @@ import { findEngine } from './engine';
 import { type Api, connect } from './github/client';
 import { upload } from './github/storage';
 import { hasFailed } from './model/report';
-import { hasTroublingGrowth } from './model/verifier';
 import { offerResult } from './offer';
 import { annotate } from './stages/annotations';
-import { findBaseline, saveBaseline } from './stages/baseline';
-import { postFailure, postReview } from './stages/comment';
-import { check, checkFile, writeStatsReport } from './stages/gate';
+import { findBaseline } from './stages/baseline';
+import { postEarly, postFailure, postReview } from './stages/comment';
+import { Figures } from './stages/figures';
+import { check, writeStatsReport } from './stages/gate';
+import { readGrowthLabel } from './stages/growth-label';
 import { findObjects, findRewriteFiles, usableObjects } from './stages/objects';
+import { excuseOldRefusals } from './stages/old-refusals';
 import { prepareOutputFolder } from './stages/output-folder';
 import { setOutputs, uploadResults, writeSummary } from './stages/publish';
 import { relayComments } from './stages/relay';
-import { composeReview } from './stages/review';
+import { completeReview, reviewOfGate } from './stages/review';
 import { search } from './stages/search';
 import { refuseBaseAsHead, refuseTargetCheckout } from './stages/self-comparison';
 import type { Step } from './stages/step';
 import { failureSummary, jobSummary, reportSummary, verdict } from './summary';
+import { historySection } from './summary/history';
 import { reviewVerdict } from './summary/review';
 import { Cancelled, messageOf, succeeds } from './support/errors';
 import { Checkout } from './support/git';
@@ -104,23 +107,28 @@ async function searchShard(step: Step, reuse: string[]): Promise<void> {
 async function judgeAndOptimize(step: Step, reuse: string[]): Promise<void> {
   const { inputs, job } = step;
   const { event } = job;
-  const baseline = await findBaseline(step);
-  let checked = await check(step, baseline?.path);
-  // Saved figures do not tell which lines the verifier's work went to.
-  if (baseline?.objects && (checked.base?.lacks_loads || (baseline.source === 'saved' && hasTroublingGrowth(checked))))
-    checked = await check(step, baseline.objects);
-  await refuseBaseAsHead(step, baseline, checked);
-  if (isBranchEvent(event)) await saveBaseline(step, checkFile(step));
+  const figures = new Figures(step);
+  const baseline = await findBaseline(step, figures);
+  const growthLabel = await readGrowthLabel(step);
+  const measured = await check(step, baseline?.kept?.path, growthLabel?.isSet ?? false);
+  await refuseBaseAsHead(step, baseline, measured);
+  const history = isBranchEvent(event) ? await figures.keep(event, measured) : [];
+  const checked = await excuseOldRefusals(step, figures, measured);
   await annotate(step, checked);
 
-  const result = inputs.timeBudget > 0 || reuse.length > 0 ? await search(step, reuse, checked) : undefined;
+  const gated = reviewOfGate(step, baseline, growthLabel, checked);
+  const searches = inputs.timeBudget > 0 || reuse.length > 0;
+  const hasComment = isPullRequest(event) && inputs.comment !== 'false';
+  if (hasComment && (searches || inputs.packets)) await postEarly(step, event, { ...gated, isSearching: searches });
+  const result = searches ? await search(step, reuse, checked) : undefined;
   const report = result?.report ?? (await writeStatsReport(step));
-  const review = await composeReview(step, baseline, checked, result);
+  const review = await completeReview(step, gated, baseline, result);
 
   setOutputs(step, report, review);
   await writeSummary(jobSummary(review, report, { runUrl: runUrl() }));
+  if (history.length > 0) await writeSummary(`\n${historySection(history)}`);
   await uploadResults(step, report, review);
-  const mayComment = isPullRequest(event) && inputs.comment !== 'false' && !result?.report.interrupted;
+  const mayComment = hasComment && !result?.report.interrupted;
   core.setOutput('comment-url', mayComment ? await postReview(step, event, review) : '');
   const offered = result && isBranchEvent(event) ? await offerResult(step, event, result) : undefined;
   core.setOutput('pull-request-url', offered?.url ?? '');

@@ -16,4 +16,4 @@ jobs:
     if: github.event.workflow_run.event == 'pull_request'
     runs-on: ubuntu-24.04
     steps:
-      - uses: OWNER/bpftrim@main
+      - uses: OWNER/bpftrim@v0

@@ -7,10 +7,12 @@ on:
   push:
     branches: [main]
   pull_request:
+    # The last two are for the label that accepts growth.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
   merge_group:
 
 permissions:
-  contents: write # The bot's branch. With `read` there is a comment and a gate, but no pull request.
+  contents: write # The stored figures and the bot's branch. With `read` there is a comment and a gate.
   pull-requests: write
 
 concurrency:
@@ -26,7 +28,7 @@ jobs:
           persist-credentials: false
       - run: sudo apt-get update && sudo apt-get install --yes clang libbpf-dev
       - run: make
-      - uses: OWNER/bpftrim@main
+      - uses: OWNER/bpftrim@v0
         with:
           objects: build/*.bpf.o
           kernels: 5.10 6.12

@@ -26,7 +26,7 @@ jobs:
           persist-credentials: false
       - run: sudo apt-get update && sudo apt-get install --yes clang libbpf-dev
       - run: make
-      - uses: OWNER/bpftrim@main
+      - uses: OWNER/bpftrim@v0
         with:
           objects: build/*.bpf.o
           time-budget: 900
@@ -50,7 +50,7 @@ jobs:
         with:
           pattern: bpftrim-shard-*
           path: shards
-      - uses: OWNER/bpftrim@main
+      - uses: OWNER/bpftrim@v0
         with:
           objects: build/*.bpf.o
           time-budget: 60

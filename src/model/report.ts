@@ -213,6 +213,8 @@ const finding = v.object({
   level: v.picklist(['note', 'warning', 'undecided', 'failure']),
   kind: v.string(),
   message: v.string(),
+  /** The base has the same fault. */
+  inherited: v.optional(v.boolean()),
   object: reason,
   program: reason,
   origin: reason,

@@ -74,7 +74,7 @@ export async function timingsSinceCommit(
     const committed = results.get(input);
     if (!committed) timings.push(...latency);
     else if (!fs.readFileSync(committed).equals(fs.readFileSync(output)))
-      timings.push(...(await bench(step, report.kernels, committed, output)));
+      timings.push(...(await bench(step, committed, output)));
   }
   return timings;
 }

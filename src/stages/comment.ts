@@ -47,6 +47,12 @@ export async function postReview(step: Step, event: PullRequestEvent, review: Re
   }
 }
 
+/** The gate's verdict, while the search runs. `postReview` follows, and says what went wrong if anything does. */
+export async function postEarly({ api }: Step, event: PullRequestEvent, review: Review): Promise<void> {
+  const comment = reviewComment(review, { commit: event.pull_request.head.sha, runUrl: runUrl() });
+  if (api) await succeeds(commentOnHead(api, event, comment));
+}
+
 /** The comment of an earlier run must not go on saying that all is well. */
 export async function postFailure(
   { api, job: { key }, scratch }: Pick<Step, 'api' | 'job' | 'scratch'>,

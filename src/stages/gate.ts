@@ -14,16 +14,21 @@ export function checkFile({ scratch }: Step): string {
   return path.join(scratch, 'bpftrim-check.json');
 }
 
-export async function check(step: Step, base: string | undefined): Promise<CheckReport> {
+/** Leaves the report in `file`, whatever the verdict. */
+export async function runCheck({ objects, inputs, engine }: Step, file: string, options: string[]): Promise<void> {
+  const args = ['check', ...objects.map(asOperand), '--report', file, ...loadOptions(inputs), ...options];
+  await engine(args, (exitCode) => (exitCode === 1 || exitCode === 3) && fs.existsSync(file));
+}
+
+export async function check(step: Step, base: string | undefined, acceptsGrowth: boolean): Promise<CheckReport> {
   const { inputs } = step;
   const file = checkFile(step);
   const needsBase = inputs.gate === 'strict' && isProposal(step.job.event);
-  const args = [
-    ...['check', ...step.objects.map(asOperand), '--report', file, ...loadOptions(inputs)],
+  await runCheck(step, file, [
     ...inputs.budgets.map((budget) => `--budget=${budget}`),
     ...option('--base', base ?? (needsBase ? '' : 'none')),
-  ];
-  await step.engine(args, (exitCode) => (exitCode === 1 || exitCode === 3) && fs.existsSync(file));
+    ...(acceptsGrowth ? ['--accept-growth'] : []),
+  ]);
 
   const report = await readReport('check', file);
   // With an origin, this kind is about a rule of the configuration that needs a kernel which the run leaves out.

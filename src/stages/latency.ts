@@ -2,7 +2,7 @@
 
 import path from 'node:path';
 
-import { option, trafficOptions } from '../engine/command-line';
+import { loadOptions, trafficOptions } from '../engine/command-line';
 import { type CheckReport, isChanged, readReport, type Timing } from '../model/report';
 import type { Latency } from '../model/review';
 import { asOperand, filesBelow } from '../support/files';
@@ -24,7 +24,7 @@ export async function measureLatency(
     const index = search?.report.objects.findIndex(({ input }) => input === object) ?? -1;
     const head = search?.compiled[index] ?? object;
     const compare = async (cause: Latency['cause'], before: string, after: string): Promise<void> => {
-      const timings = await orWarn(`${object} was not timed`, () => bench(step, check.kernels, before, after));
+      const timings = await orWarn(`${object} was not timed`, () => bench(step, before, after));
       results.push(...(timings ?? []).map((each) => ({ ...each, object, cause })));
     };
     const base = counterpart(object, candidates);
@@ -37,19 +37,12 @@ export async function measureLatency(
   return results;
 }
 
-/** On the workflow's packets, or else on the workloads that the configuration declares. */
-export async function bench(
-  { inputs, engine, scratch }: Step,
-  kernels: { name: string }[],
-  before: string,
-  after: string,
-): Promise<Timing[]> {
+/** On the newest kernel, and on the workflow's packets or else on the workloads that the configuration declares. */
+export async function bench({ inputs, engine, scratch }: Step, before: string, after: string): Promise<Timing[]> {
   const report = path.join(scratch, 'bench.json');
-  const kernel = kernels.find(({ name }) => name === 'host')?.name ?? inputs.kernels[0];
   await engine([
     ...['bench', asOperand(before), asOperand(after), '--report', report, ...trafficOptions(inputs, [after])],
-    ...option('--kernel', kernel),
-    ...option('--config', inputs.config),
+    ...['--newest', ...loadOptions(inputs)],
   ]);
   return (await readReport('bench', report)).programs;
 }

@@ -11,15 +11,14 @@ import { measureLatency } from './latency';
 import type { Search } from './search';
 import type { Step } from './step';
 
-export async function composeReview(
+export function reviewOfGate(
   step: Step,
   baseline: FoundBaseline | undefined,
+  growthLabel: Review['growthLabel'],
   check: CheckReport,
-  search: Search | undefined,
-): Promise<Review> {
-  const { inputs, job, folder } = step;
-  const isCancelled = search?.report.interrupted;
-  const review: Review = {
+): Review {
+  const { inputs, job } = step;
+  return weighed(step, {
     ...REVIEW_HEADER,
     key: job.key,
     label: job.label,
@@ -31,14 +30,36 @@ export async function composeReview(
       inPlaceOf: baseline.inPlaceOf,
       problem: baseline.problem,
     },
+    growthLabel,
     check,
+    diffs: [],
+    latency: [],
+  });
+}
+
+/** Adds what the search has found, and the times. */
+export async function completeReview(
+  step: Step,
+  gated: Review,
+  baseline: FoundBaseline | undefined,
+  search: Search | undefined,
+): Promise<Review> {
+  const baseObjects = baseline?.kept?.hasObjects ? baseline.kept.path : undefined;
+  const isTimed = baseline && !search?.report.interrupted;
+  return weighed(step, {
+    ...gated,
     optimize: search?.report,
     fusions: search?.fusions,
     specializations: search?.specializations,
-    diffs: search ? readAssemblyDiffs(folder.rewriteFile, search.report) : [],
-    latency: baseline && !isCancelled ? await measureLatency(step, check, search, baseline.objects) : [],
+    diffs: search ? readAssemblyDiffs(step.folder.rewriteFile, search.report) : [],
+    latency: isTimed ? await measureLatency(step, gated.check, search, baseObjects) : [],
+  });
+}
+
+function weighed({ inputs }: Step, review: Review): Review {
+  if (inputs.comment !== 'changes') return review;
+  return {
+    ...review,
+    isWorthPosting: hasFailed(review.check) || rowsOf(review).length > 0 || runsOf(review).some(hasChanged),
   };
-  if (inputs.comment === 'changes')
-    review.isWorthPosting = hasFailed(check) || rowsOf(review).length > 0 || runsOf(review).some(hasChanged);
-  return review;
 }

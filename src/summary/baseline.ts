@@ -17,7 +17,8 @@ export function baselineNote(baseline: Baseline | undefined): string {
     return alert(
       'NOTE',
       `No run has saved figures for the base, ${base}, so the baseline is its ancestor ${used}. ` +
-        'What changed between the two counts towards this entry. `base-command` avoids that.',
+        'What changed between the two counts towards this change. ' +
+        (baseline.problem ? `${prose(baseline.problem)}.` : '`base-command` avoids that.'),
     );
   }
   if (baseline?.source !== 'none') return '';
@@ -25,5 +26,8 @@ export function baselineNote(baseline: Baseline | undefined): string {
     ? `${prose(baseline.problem)}.`
     : `No run has saved figures for ${baseName(baseline)}. ` +
       'Run this job on pushes to the base branch too, or set `base-command`.';
-  return alert('NOTE', `**There is no baseline**, so growth is not judged. ${cause}`);
+  return alert(
+    'NOTE',
+    `**There is no baseline**, so growth is not judged, and no refusal is known to be old. ${cause}`,
+  );
 }

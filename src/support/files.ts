@@ -24,10 +24,15 @@ export function filesBelow(entry: string): string[] {
     .flatMap((name) => filesBelow(path.join(entry, name)));
 }
 
-/** Copies a file to where its absolute path leads below `folder`, so that the path ends as it did. */
+/** Where a file's absolute path leads below `folder`, so that the path ends as it did. The folders on the way are made. */
+export function placeBelow(folder: string, file: string): string {
+  const place = path.join(folder, path.resolve(file));
+  fs.mkdirSync(path.dirname(place), { recursive: true });
+  return place;
+}
+
 export function copyBelow(folder: string, file: string): string {
-  const copy = path.join(folder, path.resolve(file));
-  fs.mkdirSync(path.dirname(copy), { recursive: true });
+  const copy = placeBelow(folder, file);
   fs.writeFileSync(copy, fs.readFileSync(file));
   return copy;
 }

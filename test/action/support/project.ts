@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 
 import { ENGINE, writeFile } from './files';
-import { FULL_NAME, GitHub, SERVER_URL } from './github';
+import { FULL_NAME, GitHub } from './github';
 import { Repository } from './github/repository';
 import type { PullRequest } from './github/rest';
 import { BUILD_COMMAND, program, source } from './programs';
@@ -22,6 +22,8 @@ interface RunOptions {
   env?: Record<string, string>;
   /** Replaces the commit that the event gives as the pull request's base. */
   staleBase?: string;
+  /** Replaces the labels that the event gives. */
+  staleLabels?: string[];
   /** Runs a pull request's workflow on `pull_request_target`. */
   isTarget?: boolean;
 }
@@ -61,6 +63,8 @@ export class Project {
       objects: 'build/*.bpf.o',
       'time-budget': '0',
       kernels: 'none',
+      // A push that stores its figures takes seconds more, since writes are spaced.
+      figures: 'cache',
       engine: ENGINE,
       'github-token': github.token,
     };
@@ -108,10 +112,11 @@ export class Project {
 
   onPullRequest(pull: PullRequest, inputs: StepInputs = {}, options: RunOptions = {}): Promise<StepResult> {
     const { number, branch, source } = pull;
+    const labels = (options.staleLabels ?? pull.labels).map((name) => ({ name }));
     const head = { sha: this.origin.git('rev-parse', branch), ref: branch, repo: { full_name: source } };
     const fields = {
       number,
-      pull_request: { number, head, base: { sha: options.staleBase ?? this.main, ref: 'main' } },
+      pull_request: { number, head, labels, base: { sha: options.staleBase ?? this.main, ref: 'main' } },
     };
     if (options.isTarget)
       return this.run('pull_request_target', fields, { sha: this.main, ref: 'refs/heads/main' }, inputs, options);
@@ -122,7 +127,7 @@ export class Project {
   onMergeGroup(pull: PullRequest, inputs: StepInputs = {}): Promise<StepResult> {
     const commit = {
       sha: this.origin.merge(this.main, pull.branch),
-      ref: `refs/heads/gh-readonly-queue/main/pr-${pull.number}`,
+      ref: `refs/heads/gh-readonly-queue/main/pr-${pull.number}-${this.main}`,
     };
     const group = { base_sha: this.main, head_sha: commit.sha, head_ref: commit.ref };
     return this.run('merge_group', { merge_group: group }, commit, inputs, {});
@@ -154,8 +159,7 @@ export class Project {
     github.calls = [];
     github.storage.run = { id: String(++this.runs), ref };
     const env = {
-      GITHUB_API_URL: github.url,
-      GITHUB_SERVER_URL: SERVER_URL,
+      ...github.variables,
       GITHUB_REPOSITORY: FULL_NAME,
       GITHUB_EVENT_NAME: event,
       GITHUB_EVENT_PATH: path.resolve('../event.json'),

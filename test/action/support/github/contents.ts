@@ -9,10 +9,32 @@ function setRef({ repository }: GitHub, ref: string, sha: string, status: number
   return ok({ ref, object: { sha } }, status);
 }
 
+function commitJson({ repository }: GitHub, commit: string): object {
+  const format = ['%H', '%T', '%P', '%an', '%ae', '%cn', '%ce', '%B'].join('%x00');
+  const [sha, tree, parents = '', ...rest] = repository.git('show', '-s', `--format=${format}`, commit).split('\0');
+  return {
+    sha,
+    tree: { sha: tree },
+    parents: (parents.match(/\w+/g) ?? []).map((parent) => ({ sha: parent })),
+    author: { name: rest[0], email: rest[1] },
+    committer: { name: rest[2], email: rest[3] },
+    message: rest[4],
+  };
+}
+
 export const CONTENTS: Record<string, Handler> = {
   'git/get-ref': ({ repository }, { ref = '' }) => {
     const sha = repository.find(`refs/${ref}`);
     return sha ? ok({ object: { sha } }) : NOT_FOUND;
+  },
+  'git/list-matching-refs': ({ repository }, { ref: prefix = '' }) => {
+    const lines = repository.git('for-each-ref', '--format=%(refname) %(objectname)').split('\n');
+    const matches = lines.map((line) => line.split(' ')).filter(([ref]) => ref?.startsWith(`refs/${prefix}`));
+    return ok(matches.map(([ref, sha]) => ({ ref, object: { sha } })));
+  },
+  'git/get-blob': ({ repository }, { file_sha = '' }) => {
+    const isBlob = repository.bytes(['cat-file', '--batch-check'], file_sha).includes(' blob ');
+    return isBlob ? ok({ content: repository.bytes(['cat-file', 'blob', file_sha]).toString('base64') }) : NOT_FOUND;
   },
   'git/create-ref': (github, _, { ref, sha }) =>
     github.repository.find(ref) ? refusal(422, 'Reference already exists') : setRef(github, ref, sha, 201),
@@ -32,19 +54,20 @@ export const CONTENTS: Record<string, Handler> = {
   'git/create-tree': ({ repository }, _, { base_tree, tree }) =>
     ok({ sha: repository.writeTree(base_tree, tree) }, 201),
   'git/create-commit': (github, _, { tree, parents, message, author, committer }) => {
-    const bot = { name: github.login, email: `${github.login}@users.noreply.github.com` };
-    const signer = { name: 'GitHub', email: 'noreply@github.com' };
-    const sha = github.repository.writeCommit(tree, parents, message, author ?? bot, committer ?? author ?? signer);
-    if (!author && !committer) github.signed.add(sha);
-    return ok({ sha }, 201);
+    const { kind, repository, login } = github;
+    const bot = kind.author(login);
+    const sha = repository.writeCommit(
+      tree,
+      parents,
+      message,
+      author ?? bot,
+      committer ?? author ?? kind.committer ?? bot,
+    );
+    if (!author && !committer && kind.signsCommits) github.signed.add(sha);
+    return ok(commitJson(github, sha), 201);
   },
-  'git/get-commit': ({ repository }, { commit_sha = '' }) => {
-    if (!repository.find(commit_sha)) return NOT_FOUND;
-    const fields = repository.git('show', '-s', '--format=%T%x00%P%x00%ae%x00%ce%x00%B', commit_sha).split('\0');
-    const [tree, parents = '', author, committer, message] = fields;
-    const people = { author: { email: author }, committer: { email: committer } };
-    return ok({ tree: { sha: tree }, parents: parents.split(' ').map((sha) => ({ sha })), message, ...people });
-  },
+  'git/get-commit': (github, { commit_sha = '' }) =>
+    github.repository.find(commit_sha) ? ok(commitJson(github, commit_sha)) : NOT_FOUND,
   'repos/list-commits': ({ repository }, { sha: start = 'main' }) =>
     repository
       .git('rev-list', '--parents', start)

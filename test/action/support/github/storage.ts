@@ -22,6 +22,11 @@ export class Storage {
 
   constructor(private readonly origin: () => string) {}
 
+  /** As GitHub does after a week without use, or when the repository's entries take too much room. */
+  evict(): void {
+    this.caches.length = 0;
+  }
+
   blobUrl(name: string): string {
     return `${this.origin()}/blobs/store/${name}`;
   }

@@ -1,0 +1,28 @@
+// The label with which a maintainer accepts the growth of a pull request.
+
+import { isForbidden } from '../github/client';
+import type { Review } from '../model/review';
+import { orWarn } from '../support/log';
+import { isProposal, isPullRequest } from '../workflow/event';
+import type { Step } from './step';
+
+/** GitHub is asked, since a job that is run again gets its first event, with the labels of that time. */
+export async function readGrowthLabel({ inputs, job: { event }, api }: Step): Promise<Review['growthLabel']> {
+  const name = inputs.growthLabel;
+  if (!name || !isProposal(event)) return undefined;
+  // A queue's branch is gh-readonly-queue/BASE/pr-NUMBER-COMMIT.
+  const number = isPullRequest(event)
+    ? event.pull_request.number
+    : Number(/\/pr-(\d+)-\w+$/.exec(process.env.GITHUB_REF ?? '')?.[1]);
+  const current = await orWarn(`Whether the label "${name}" is set now cannot be asked`, async () => {
+    if (!api || !number) return undefined;
+    try {
+      return (await api.rest.pulls.get({ ...api.repo, pull_number: number })).data.labels;
+    } catch (error) {
+      if (isForbidden(error) && isPullRequest(event)) return undefined;
+      throw error;
+    }
+  });
+  const labels = current ?? (isPullRequest(event) ? event.pull_request.labels : []);
+  return { name, isSet: labels.some((label) => label.name.toLowerCase() === name.toLowerCase()) };
+}
