@@ -32,7 +32,7 @@ jobs:
         with:
           objects: build/*.bpf.o
           kernels: 5.10 6.12
-          max-instructions: 4096 +10%
+          max-instructions: +5%
           max-verifier-work: 80% +10%
           # Only where no run has saved the base commit's figures.
           base-command: make

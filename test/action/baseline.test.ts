@@ -5,7 +5,7 @@ import { expect, test } from '@jest/globals';
 
 import { writeFile } from './support/files';
 import { BUILD_COMMAND, program, source, UNSAFE_READ } from './support/programs';
-import type { Project } from './support/project';
+import { FILTER, type Project } from './support/project';
 import { tables } from './support/rendering';
 import type { StepResult } from './support/runner';
 import { testOnHostKernel, useProject } from './support/workspace';
@@ -163,6 +163,18 @@ test('is built from the fetched base, outside the checkout and without a token',
   expect(execFileSync('git', ['status', '--porcelain']).toString()).toBe('?? bpftrim-out/\n?? build/\n');
   expect(execFileSync('git', ['rev-list', '--all', '--count', 'HEAD']).toString()).toBe('1\n');
   expect(fs.readdirSync('../temp').filter((name) => name.startsWith('bpftrim'))).toEqual([]);
+});
+
+test('needs no command if the objects are committed', async () => {
+  const commitObject = (branch: string): void => {
+    writeFile(`../build/${FILTER}`, project.origin.read(branch, FILTER));
+    execFileSync('bash', ['-ec', BUILD_COMMAND], { cwd: '../build' });
+    project.origin.commit(branch, { 'build/filter.bpf.o': fs.readFileSync('../build/build/filter.bpf.o') });
+  };
+  commitObject('main');
+  const pull = project.propose();
+  commitObject('topic');
+  expectGrowth(await project.onPullRequest(pull, {}, { build: () => undefined }), project.main.slice(0, 7));
 });
 
 test('a base that does not build is said plainly, and fails nothing', async () => {

@@ -31,11 +31,11 @@ test('a budget that holds passes without an annotation', async () => {
   expect(result.summary).toMatch(/^### ✅ bpftrim: within budget\n/);
 });
 
-test('holds in a merge queue, without a call to the API', async () => {
+test('holds in a merge queue, without a write', async () => {
   expect(await project.onPush({ 'max-instructions': '+1' })).toMatchObject({ exitCode: 0, commands: [] });
   const result = await project.onMergeGroup(project.propose(), { 'max-instructions': '+1' });
   expect(result).toMatchObject({ exitCode: 1, outputs: { verdict: 'fail' } });
-  expect(project.github.calls).toEqual([]);
+  expect(project.github.writes).toEqual([]);
 });
 
 test.each([
