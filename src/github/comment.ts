@@ -1,5 +1,6 @@
 // One comment for each key, updated in place.
 
+import { commentMarker } from '../summary/comment';
 import { type Api, BOT_LOGIN, lookingFirst, ONCE, tokenOwner } from './client';
 
 /** GitHub takes 65,536 characters. The rest is for the marker. */
@@ -21,7 +22,7 @@ interface Posted {
 
 /** Returns the comment's address, or nothing if there is no comment. */
 export async function putComment(api: Api, comment: Comment): Promise<string> {
-  const marker = `<!-- bpftrim-comment 1 ${comment.key} -->`;
+  const marker = commentMarker(comment.key);
   const body = `${marker}\n${comment.markdown}`;
   const thread = { ...api.repo, issue_number: comment.pullRequest };
 

@@ -33,12 +33,16 @@ const load = v.object({
 
 const loadPairs = v.array(v.object({ kernel: v.string(), before: load, after: load }));
 
+/** The slots that one kind of step saved on one source line. All but `slots` is null for code without a line. */
+const gain = v.object({ file: reason, line: v.nullish(count), text: reason, cause: reason, slots: v.number() });
+
 const optimizedProgram = v.object({
   name: v.string(),
   ...sizes,
   status: v.picklist(['optimized', 'unchanged', 'rescued', 'unchecked', 'excluded']),
   reason,
   kernels: loadPairs,
+  gains: v.optional(v.array(gain)),
   configurations: v.optional(v.array(v.object({ name: v.string(), unknown_rodata: v.boolean(), kernels: loadPairs }))),
   /** What it does wrong on some input, so that no repair may make it load. */
   unsafe: v.optional(v.object({ fault: v.string() })),
@@ -175,10 +179,17 @@ const runFigure = v.object({
 });
 const workloadRun = v.object({ workload: v.string(), kernel: v.string(), calls: runFigure, time: runFigure });
 
+/** What a program and its base both have. */
+const figures = {
+  slots: count,
+  stack_bytes: v.nullish(count),
+  maps: v.nullish(count),
+  kernels: configuredLoads,
+};
+
 const checkedProgram = v.object({
   name: v.string(),
-  slots: count,
-  kernels: configuredLoads,
+  ...figures,
   rodata_loads: v.optional(configuredLoads, []),
   coverage: v.optional(coverage),
   /** The programs that are of no use while this one does not load. */
@@ -188,7 +199,7 @@ const checkedProgram = v.object({
   unjudged_budgets: v.optional(v.array(v.object({ metric: v.string(), limit: v.string() })), []),
   source: v.optional(v.object(sourceLine)),
   change: v.optional(v.picklist(['unchanged', 'changed', 'new'])),
-  base: v.optional(v.object({ slots: count, kernels: configuredLoads })),
+  base: v.optional(v.object({ ...figures, coverage: v.optional(v.object({ percent })) })),
   growth: v.optional(v.array(v.object({ ...sourceLine, slots: count, base_slots: count })), []),
   budgets: v.optional(
     v.array(
@@ -359,6 +370,15 @@ export function isBroken(budget: Budget): boolean {
   return !holds && (isMinimum(budget) ? value < allowed : value > allowed);
 }
 
+export function isOnGrowth({ limit }: Budget): boolean {
+  return limit.startsWith('+');
+}
+
+/** Whether it fails the gate. */
+export function isFailing(budget: Budget): boolean {
+  return budget.level === 'fail' && isBroken(budget) && !budget.accepted;
+}
+
 export function isChanged({ status }: OptimizedProgram): boolean {
   return status === 'optimized' || status === 'rescued';
 }
@@ -370,6 +390,16 @@ export function isRejected({ loaded, outcome, undecided }: Load): boolean {
 
 export function isBlocking({ level }: Finding): boolean {
   return level === 'failure' || level === 'undecided';
+}
+
+/** Whether it passes the gate and is no news: the base has it too, or the configuration expects it. */
+export function isKnown(finding: Finding): boolean {
+  return !isBlocking(finding) && (finding.inherited === true || finding.kind === 'expected-failure');
+}
+
+/** Whether it is about a load that failed or went over the verifier's limit. */
+export function isRefusal({ kind }: Finding): boolean {
+  return ['refused', 'unloadable', 'over-limit', 'expected-failure'].includes(kind);
 }
 
 /** Whether it is about a load on which the kernel gave no verdict, for want of time or of a feature. */

@@ -58,7 +58,7 @@ function parseGroup(text: string): GroupRecord {
     if (keyword === 'function') current = name;
     // Steps from before version 5 name their function themselves.
     if (keyword === 'step' || keyword === 'then') return [`@@ ${name} in ${line.split(' in ')[1] ?? current} @@`];
-    return /^(?:[-+#]|rename) /.test(line) ? [line] : [];
+    return /^(?:[-+#]|rename|move) /.test(line) ? [line] : [];
   });
   return { object: valueOf('object') ?? '', group, lines, place: valueOf('path'), isSpare: rest.includes('spare') };
 }

@@ -28,9 +28,14 @@ export function isUndecided({ kernels, rodata_loads }: CheckedProgram): boolean 
   return [...kernels, ...rodata_loads].some(({ undecided }) => undecided);
 }
 
+/** The base's load on the same kernel and under the same configuration. */
+export function baseLoad({ base }: CheckedProgram, load: CheckedLoad): CheckedLoad | undefined {
+  return base?.kernels.find((each) => each.kernel === load.kernel && each.configuration === load.configuration);
+}
+
 /** Nothing unless both the base and the head load there, since the figure of a refusal is that of half a run. */
-export function workChange({ base }: CheckedProgram, load: CheckedLoad): WorkChange | undefined {
-  const twin = base?.kernels.find((each) => each.kernel === load.kernel && each.configuration === load.configuration);
+export function workChange(program: CheckedProgram, load: CheckedLoad): WorkChange | undefined {
+  const twin = baseLoad(program, load);
   const [before, after] = [twin?.verified_instructions, load.verified_instructions];
   return twin?.loaded && load.loaded && !load.rodata && before && after ? { before, after } : undefined;
 }
@@ -71,6 +76,11 @@ export function hasTroublingGrowth(check: CheckReport): boolean {
   return notableGrowth(check).length > 0 || programsOf(check.objects).filter(isOverBudget).some(hasGrown);
 }
 
+/** Where the base has no figure, all the work counts as added. */
+export function addedWork({ program, load }: ProgramLoad): number {
+  return (load.verified_instructions ?? 0) - (workChange(program, load)?.before ?? 0);
+}
+
 export interface ExplainedLoad extends ProgramLoad {
   explanation: Explanation;
   /** Those on which it fails in the same way, or else just that of the load. */
@@ -80,8 +90,7 @@ export interface ExplainedLoad extends ProgramLoad {
 /** For each program, each distinct failure, and the one load that most deserves a look among those that pass. */
 export function explainedLoads({ objects }: CheckReport): ExplainedLoad[] {
   return programsOf(objects).flatMap((program) => {
-    const added = (load: CheckedLoad): number =>
-      (load.verified_instructions ?? 0) - (workChange(program, load)?.before ?? 0);
+    const added = (load: CheckedLoad): number => addedWork({ program, load });
     const loads = [...program.kernels, ...program.rodata_loads];
     // Of two refusals alike, the one with concrete values tells more.
     const isVague = ({ rodata }: CheckedLoad): number => Number(rodata === 'unknown');

@@ -6,15 +6,9 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { upload } from '../github/storage';
-import {
-  type CheckReport,
-  type DeclaredReports,
-  hasFailed,
-  programsOf,
-  type Report,
-  totalSlots,
-} from '../model/report';
+import { type CheckReport, hasFailed, programsOf, type Report, totalSlots } from '../model/report';
 import type { Review } from '../model/review';
+import { ASSEMBLY_FILE, assemblyPage } from '../summary/assembly';
 import { orWarn } from '../support/log';
 import { checkFile } from './gate';
 import type { Step } from './step';
@@ -46,11 +40,8 @@ export async function writeSummary(markdown: string): Promise<void> {
 }
 
 /** Uploads what this run wrote, and not whatever else lies in the output folder. */
-export async function uploadResults(
-  step: Step,
-  report: Report,
-  { fusions, specializations }: DeclaredReports,
-): Promise<void> {
+export async function uploadResults(step: Step, report: Report, review: Review): Promise<void> {
+  const { fusions, specializations } = review;
   const { folder, scratch, job } = step;
   const results =
     report.command === 'optimize' ? [folder.rewriteFile, ...report.objects.map(({ output }) => output)] : [];
@@ -68,5 +59,10 @@ export async function uploadResults(
     ...[folder.reportFile, ...results].map((file) => stage(file, folder.path)),
     stage(checkFile(step), scratch),
   ];
+  const assembly = assemblyPage(review);
+  if (assembly) {
+    files.push(path.join(root, ASSEMBLY_FILE));
+    fs.writeFileSync(path.join(root, ASSEMBLY_FILE), assembly);
+  }
   await upload(`bpftrim-results-${job.key}`, root, files);
 }

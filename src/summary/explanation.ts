@@ -1,55 +1,97 @@
 // The top of the engine's explanations: why a kernel refuses a program, and where the verifier's work goes.
 
-import path from 'node:path';
-
-import { type CheckReport, type HotSpot, isBlocking, type Place } from '../model/report';
-import { type ExplainedLoad, explainedLoads, notableGrowth, originOf, workChange } from '../model/verifier';
+import {
+  type CheckReport,
+  type Finding,
+  type HotSpot,
+  isBlocking,
+  isKnown,
+  isRefusal,
+  type Place,
+} from '../model/report';
+import { addedWork, type ExplainedLoad, explainedLoads, notableGrowth, originOf, workChange } from '../model/verifier';
 import { counted, fromTo, grouped, relativeChange, signed } from '../support/text';
 import { blocks, code, folded, list, paragraph, prose, proseWithCode } from './markdown';
-import { names } from './parts';
+import { lineLabel, names, programLabel } from './parts';
 
 /** More than these would push the rest of the page off the screen. */
-const OPEN_EXPLANATIONS = 3;
+export const OPEN_EXPLANATIONS = 3;
 const UNIT = 'verified instruction';
+const SHOWN_HOT_SPOTS = 3;
 
-/** What fails the gate comes first, then what the headline warns of. The others are folded. */
-export function explanationSection(check: CheckReport, maxBytes: number): string {
-  const keyOf = (object?: string | null, name?: string | null): string => JSON.stringify([object, name]);
+const keyOf = (object?: string | null, name?: string | null): string => JSON.stringify([object, name]);
+
+/** What fails the gate comes first, then what the headline warns of, then by the work that was added. */
+function ranked(check: CheckReport): (ExplainedLoad & { urgency: number })[] {
   const failing = new Set(check.findings.filter(isBlocking).map(({ object, program }) => keyOf(object, program)));
   const grown = new Set(notableGrowth(check).map(({ program }) => keyOf(program.object, program.name)));
-  const urgency = ({ program: { object, name, change }, load }: ExplainedLoad): number => {
-    if (failing.has(keyOf(object, name))) return 2;
+  const urgencyOf = ({ program: { object, name, change }, load }: ExplainedLoad): number => {
+    if (failing.has(keyOf(object, name))) return load.loaded ? 2 : 3;
     return Number(
       grown.has(keyOf(object, name)) || load.undecided === true || (!load.loaded && change !== 'unchanged'),
     );
   };
-  const all = explainedLoads(check).sort((a, b) => urgency(b) - urgency(a));
-  const open = all.filter(urgency).slice(0, OPEN_EXPLANATIONS);
-  const rest = all.slice(open.length);
-  const shown = list(open.map(explanationItem), rest.length > 0 ? (maxBytes * 2) / 3 : maxBytes);
-  const title = counted(rest.length, open.length > 0 ? 'more explanation' : 'explanation');
-  return blocks(shown, folded(title, list(rest.map(explanationItem), maxBytes - Buffer.byteLength(shown))));
+  const added = (each: ExplainedLoad): number => (each.load.loaded ? addedWork(each) : Number.MAX_SAFE_INTEGER);
+  return explainedLoads(check)
+    .map((each) => ({ ...each, urgency: urgencyOf(each) }))
+    .sort((a, b) => b.urgency - a.urgency || added(b) - added(a));
 }
 
-function explanationItem(explained: ExplainedLoad): string {
-  const { cause, refused_at, advice, lacks_source, hot_spots = [] } = explained.explanation;
+/** All explanations. Those that are not urgent are folded. */
+export function explanationSection(check: CheckReport, maxBytes: number): string {
+  const all = ranked(check);
+  const items = all.map((each) => explanationItem(check, each));
+  const open = items.splice(0, Math.min(all.filter(({ urgency }) => urgency > 0).length, OPEN_EXPLANATIONS));
+  const shown = list(open, items.length > 0 ? (maxBytes * 2) / 3 : maxBytes);
+  const title = counted(items.length, open.length > 0 ? 'more explanation' : 'explanation');
+  return blocks(shown, folded(title, list(items, maxBytes - Buffer.byteLength(shown))));
+}
+
+/** The explanations of these programs, the most urgent first, without those of refusals that are no news. */
+export function newExplanations(
+  check: CheckReport,
+  programs: { object: string; name: string; findings: Finding[] }[],
+): ExplainedLoad[] {
+  const findings = new Map(programs.map((each) => [keyOf(each.object, each.name), each.findings]));
+  return ranked(check).filter(({ program, load }) => {
+    const refusals = findings.get(keyOf(program.object, program.name))?.filter(isRefusal);
+    if (!refusals) return false;
+    return load.loaded || load.undecided === true || refusals.length === 0 || !refusals.every(isKnown);
+  });
+}
+
+export function explanationItem(check: CheckReport, explained: ExplainedLoad): string {
+  const { cause, refused_at, advice, lacks_source } = explained.explanation;
   const origin = originOf(explained.explanation);
-  const topOfEachKind = hot_spots
-    .filter((spot) => spot.kind !== 'function' || spot.function !== explained.program.name)
-    .filter((spot, at, spots) => spots.findIndex(({ kind }) => kind === spot.kind) === at);
   const details = [
     cause && `**Cause:** ${proseWithCode(cause)}`,
     refused_at && `**Refused at** ${placeText(refused_at)}`,
     origin && `**Goes back to** ${placeText(origin)}`,
     advice && `**Change:** ${proseWithCode(advice)}`,
-    ...topOfEachKind.map(hotSpotText),
+    ...topHotSpots(explained).map(hotSpotText),
     lacks_source && 'Compile with `-g` to get source lines.',
   ];
-  return [heading(explained), ...details.filter(Boolean)].join('\n  - ');
+  return [heading(check, explained), ...details.filter(Boolean)].join('\n  - ');
 }
 
-function heading({ program, load, kernels }: ExplainedLoad): string {
-  const subject = `**${code(program.name)}**`;
+/** The places that add the most work, each once. Where none adds any, or no base tells, the costliest of each kind. */
+function topHotSpots({ program, explanation: { hot_spots = [] } }: ExplainedLoad): HotSpot[] {
+  const firstBy = (key: (spot: HotSpot) => string, spots: HotSpot[]): HotSpot[] =>
+    spots.filter((spot, at) => spots.findIndex((other) => key(other) === key(spot)) === at);
+  const added = (spot: HotSpot): number => spot.instructions - (spot.base_instructions ?? spot.instructions);
+  const spots = hot_spots
+    .map((spot) => (spot.function === program.name ? { ...spot, function: undefined } : spot))
+    .filter((spot) => spot.kind !== 'function' || spot.function);
+  const grown = spots.filter((spot) => added(spot) > 0).sort((a, b) => added(b) - added(a));
+  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
+  return firstBy((spot) => (spot.kind === 'function' ? hotSpotText(spot) : placeText(spot)), grown).slice(
+    0,
+    SHOWN_HOT_SPOTS,
+  );
+}
+
+function heading(check: CheckReport, { program, load, kernels }: ExplainedLoad): string {
+  const subject = `**${programLabel(check, program)}**`;
   const setting = paragraph(
     `on ${names(kernels)}`,
     load.configuration === 'default' ? '' : `under ${code(load.configuration)}`,
@@ -69,13 +111,13 @@ function heading({ program, load, kernels }: ExplainedLoad): string {
 
 /** An object without source lines gives the instruction. */
 function placeText({ file, line, function: within, slot, text }: Place): string {
-  const place = file && line ? code(`${path.posix.basename(file)}:${line}`) : `instruction ${slot ?? '?'}`;
+  const place = file && line ? lineLabel({ file, line }) : `instruction ${slot ?? '?'}`;
   return `${place}${within ? ` in ${code(within)}` : ''}${text ? `: ${code(text)}` : ''}`;
 }
 
 function hotSpotText(spot: HotSpot): string {
   const { kind, instructions, base_instructions: before } = spot;
-  const change = typeof before === 'number' ? ` (${signed(instructions - before)})` : '';
+  const added = instructions - (before ?? instructions);
   const subject = kind === 'function' && spot.function ? code(spot.function) : `at ${placeText(spot)}`;
-  return `${grouped(instructions)}${change} for the ${prose(kind)} ${subject}`;
+  return `${added > 0 ? `**${signed(added)}**` : grouped(instructions)} for the ${prose(kind)} ${subject}`;
 }

@@ -4,6 +4,7 @@
 // addresses in the rendered text, and leaves only code alone.
 
 import { grouped, printable, shortened } from '../support/text';
+import { hasArtifacts } from '../workflow/server';
 
 const MAX_NAME_LENGTH = 120;
 const MAX_PROSE_LENGTH = 500;
@@ -116,7 +117,8 @@ function tableLine(cells: string[]): string {
 }
 
 function fitted(head: string[], body: string[], maxBytes: number, foot: string[] = []): string {
-  const rest = (count: number): string => `…and ${grouped(count)} more in the run's artifact.`;
+  const rest = (count: number): string =>
+    `…and ${grouped(count)} more${hasArtifacts() ? " in the run's artifact" : ''}.`;
   let room = maxBytes - Buffer.byteLength(blocks([...head, ...foot].join('\n'), rest(body.length)));
   const shown: string[] = [];
   for (const line of body) {

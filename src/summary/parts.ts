@@ -1,9 +1,12 @@
 // What the summaries, the comment and the pull request have in common.
 
-import { isRejected, type Load, type Report, type Timing } from '../model/report';
+import path from 'node:path';
+
+import { type CheckReport, isRejected, type Load, type Report, type Timing } from '../model/report';
 import type { AssemblyDiff } from '../model/rewrite-file';
 import { isMeasurable } from '../model/speed';
 import { counted, grouped, relativeChange } from '../support/text';
+import { hasArtifacts } from '../workflow/server';
 import { manualUrl } from '../workflow/urls';
 import { alert, code, type Column, fenced, folded, prose, table } from './markdown';
 
@@ -36,6 +39,25 @@ export type LoadFigure = (typeof LOAD_FIGURES)[number];
 export function names(all: string[]): string {
   const rest = all.length > SHOWN_NAMES ? ` and ${grouped(all.length - SHOWN_NAMES)} more` : '';
   return all.slice(0, SHOWN_NAMES).map(code).join(', ') + rest;
+}
+
+/** Its file name, unless another object has that too. */
+export function objectLabel({ objects }: CheckReport, object: string): string {
+  const name = path.basename(object);
+  const hasNamesake = objects.some(({ input }) => input !== object && path.basename(input) === name);
+  return code(hasNamesake ? path.normalize(object) : name);
+}
+
+/** Its name, with its object if another object has a program of that name. */
+export function programLabel(check: CheckReport, { object, name }: Named): string {
+  const hasNamesake = check.objects.some(
+    ({ input, programs }) => input !== object && programs.some((each) => each.name === name),
+  );
+  return code(name) + (hasNamesake ? ` in ${objectLabel(check, object)}` : '');
+}
+
+export function lineLabel({ file, line }: { file: string; line: number }): string {
+  return code(`${path.posix.basename(file)}:${line}`);
 }
 
 /** The sentences about each fusion or specialization, each after its name. */
@@ -95,7 +117,10 @@ const UNCHECKED = {
 /** The kernels that were asked, or a warning if none was. */
 export function kernelNote(report: Report): string {
   if (report.kernels.length === 0) return alert('WARNING', UNCHECKED[report.command]);
-  return `Checked on ${report.kernels.map(({ name, release }) => `${code(name)} (Linux ${code(release)})`).join(', ')}.`;
+  const kernels = report.kernels.map(
+    ({ name, release, emulated }) => `${code(name)} (Linux ${code(release)}${emulated ? ', emulated' : ''})`,
+  );
+  return `Checked on ${kernels.join(', ')}.`;
 }
 
 type Refusal = Named & Load & { kernel: string };
@@ -121,8 +146,9 @@ export function assemblySection(title: string, diffs: AssemblyDiff[], maxBytes: 
   return folded(title, fenced('diff', lines, maxBytes));
 }
 
-export function runLink(url: string): string {
-  return url && `[The run](${url}) has the reports and the objects.`;
+/** `contents` says what the run's artifact holds, if it has one by now. */
+export function runLink(url: string, contents = 'the reports and the objects'): string {
+  return url && (contents && hasArtifacts() ? `[The run](${url}) has ${contents}.` : `See [the run](${url}).`);
 }
 
 /** It can open a sentence. */

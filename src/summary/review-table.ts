@@ -3,27 +3,29 @@
 import path from 'node:path';
 
 import {
-  type Budget,
+  type CheckReport,
+  type CheckedLoad,
   type CheckedProgram,
   type Finding,
   hasBudget,
   isBlocking,
-  isBroken,
   isChanged,
-  isMinimum,
+  isKnown,
+  isRefusal,
   isRejected,
   type OptimizedProgram,
   programsOf,
 } from '../model/report';
 import type { Latency, Review } from '../model/review';
-import { isUndecided, workChange } from '../model/verifier';
+import { isMeasurable } from '../model/speed';
+import { addedWork, baseLoad, isUndecided, workChange } from '../model/verifier';
 import { grouped, relativeChange, signed } from '../support/text';
+import { budgetBar } from './budget-bar';
 import { coverageColumn } from './coverage';
+import { isAcceptedGrowth } from './findings';
 import { code, type Column, prose, table } from './markdown';
-import { figure, timeChange, withChange } from './parts';
+import { figure, objectLabel, timeChange, withChange } from './parts';
 
-const BAR_CELLS = 5;
-const NEARLY_SPENT = 0.9;
 const MAX_KERNEL_COLUMNS = 8;
 
 export interface Row {
@@ -37,8 +39,43 @@ export interface Row {
   latency: Latency[];
 }
 
-/** Those at fault first, then by how much they changed. Without a baseline, every program is a row. */
-export function rowsOf({ check, optimize, latency }: Review): Row[] {
+/** The rows of the comment: of `allRowsOf`, those with a figure that changed or a finding that the base lacks. */
+export function rowsOf(review: Review): Row[] {
+  const isNews = (finding: Finding): boolean => finding.level !== 'note' && !isKnown(finding);
+  return allRowsOf(review).filter((row) => isAtFault(row) || row.findings.some(isNews) || hasOtherFigures(row));
+}
+
+function isAtFault({ findings, head }: Row): boolean {
+  return findings.some(isBlocking) || (head !== undefined && isUndecided(head));
+}
+
+/** A figure that the base lacks may have changed, so it counts. */
+function hasOtherFigures({ head, latency, findings }: Row): boolean {
+  if (!head?.base) return true;
+  const { base } = head;
+  const loadDiffers = (load: CheckedLoad): boolean => {
+    const twin = baseLoad(head, load);
+    return twin?.loaded !== load.loaded || (load.loaded && twin.verified_instructions !== load.verified_instructions);
+  };
+  return (
+    (['slots', 'stack_bytes', 'maps'] as const).some((key) => head[key] !== base[key]) ||
+    head.kernels.some(loadDiffers) ||
+    isWalkedLess(head) ||
+    findings.some(isAcceptedGrowth) ||
+    latency.some((timing) => timing.cause === 'change' && isMeasurable(timing))
+  );
+}
+
+/** By a whole percent, since the share of dead code moves a little with every edit. */
+function isWalkedLess({ coverage, base }: CheckedProgram): boolean {
+  return coverage !== undefined && coverage.percent <= (base?.coverage?.percent ?? 100) - 1;
+}
+
+/**
+ * Each program whose code differs or that is at fault: those at fault first, then by how much their size and the
+ * verifier's work changed. Without a baseline, every program is a row.
+ */
+export function allRowsOf({ check, optimize, latency }: Review): Row[] {
   const results = byProgram(programsOf(optimize?.objects ?? []));
   const findings = byProgram(check.findings.map((each) => ({ ...each, name: each.program })));
   const timings = byProgram(latency);
@@ -62,13 +99,20 @@ export function rowsOf({ check, optimize, latency }: Review): Row[] {
     findings: [],
     latency: [],
   }));
-  const isAtFault = (row: Row): number =>
-    Number(row.findings.some(isBlocking) || (row.head !== undefined && isUndecided(row.head)));
-  const movement = (row: Row): number => Math.abs((row.head?.slots ?? 0) - (row.baseSlots ?? 0));
+  const urgency = (row: Row): number => {
+    if (!isAtFault(row)) return Number(row.findings.some(isAcceptedGrowth));
+    return row.findings.filter(isBlocking).some(isRefusal) ? 3 : 2;
+  };
+  const movement = ({ object, head, baseSlots = 0 }: Row): number => {
+    const work = head?.kernels.map((load) => (load.loaded ? addedWork({ program: { ...head, object }, load }) : 0));
+    return Math.max(Math.abs((head?.slots ?? 0) - baseSlots), ...(work ?? []).map(Math.abs));
+  };
   return [...present.filter((row) => row.head?.change !== 'unchanged' || isAtFault(row)), ...gone].sort(
-    (a, b) => isAtFault(b) - isAtFault(a) || movement(b) - movement(a),
+    (a, b) => urgency(b) - urgency(a) || movement(b) - movement(a),
   );
 }
+
+const BUDGET_COLUMN: Column<Row> = { title: 'Budget', cell: ({ head }) => (head ? budgetBar(head) : '') };
 
 export function reviewTable(review: Review, rows: Row[], maxBytes: number): string {
   const { check, optimize } = review;
@@ -78,16 +122,16 @@ export function reviewTable(review: Review, rows: Row[], maxBytes: number): stri
   const loads = rows.flatMap(({ head }) => head?.kernels ?? []);
   const kernels = check.kernels.filter(({ name }) => loads.length === 0 || loads.some(({ kernel }) => kernel === name));
   const columns: Column<Row>[] = [
-    { title: 'Program', cell: programCell(rows) },
+    { title: 'Program', cell: (row) => programCell(check, row) },
     ...when(check.base, 'Base', ({ baseSlots }) => (baseSlots === undefined ? 'new' : grouped(baseSlots))),
     ...when(true, check.base ? 'Head' : 'Slots', headCell),
     ...when(optimize, 'Optimized', optimizedCell),
     ...kernels
       .slice(0, MAX_KERNEL_COLUMNS)
       .flatMap(({ name }) => when(true, `Verifier ${prose(name)}`, (row) => verifierCell(row, name))),
-    ...coverageColumn(rows, ({ head }) => head?.coverage),
+    ...(rows.some(({ head }) => head && isWalkedLess(head)) ? coverageColumn(rows, ({ head }) => head?.coverage) : []),
     ...when(review.latency.length > 0, 'Latency', latencyCell),
-    ...(rows.some(({ head }) => head && hasBudget(head)) ? [{ title: 'Budget', cell: budgetCell }] : []),
+    ...(rows.some(({ head }) => head && hasBudget(head)) ? [BUDGET_COLUMN] : []),
   ];
   return table(columns, rows, maxBytes);
 }
@@ -105,16 +149,10 @@ function byProgram<Item extends { object?: string | null; name?: string | null }
   return (program) => groups.get(keyOf(program)) ?? [];
 }
 
-/** The object is named only where the program's name does not tell. */
-function programCell(rows: Row[]): Column<Row>['cell'] {
-  const uses = new Map<string, number>();
-  for (const { name } of rows) uses.set(name, (uses.get(name) ?? 0) + 1);
-  return ({ object, name, findings, head }) => {
-    const isWarned = findings.some(({ level }) => level === 'warning') || (head && isUndecided(head));
-    const sign = findings.some(isBlocking) ? '❌&nbsp;' : isWarned ? '⚠️&nbsp;' : '';
-    const place = uses.get(name) === 1 ? '' : ` in ${code(path.normalize(object))}`;
-    return `${sign}${code(name)}${place}${formerly(object, head)}`;
-  };
+function programCell(check: CheckReport, { object, name, findings, head }: Row): string {
+  const isWarned = findings.some(({ level }) => level === 'warning') || (head && isUndecided(head));
+  const sign = findings.some(isBlocking) ? '❌&nbsp;' : isWarned ? '⚠️&nbsp;' : '';
+  return `${sign}${code(name)} in&nbsp;${objectLabel(check, object)}${formerly(object, head)}`;
 }
 
 function formerly(object: string, head: CheckedProgram | undefined): string {
@@ -128,24 +166,42 @@ function formerly(object: string, head: CheckedProgram | undefined): string {
 function headCell({ head, baseSlots }: Row): string {
   if (!head) return 'removed';
   const change = head.slots - (baseSlots ?? head.slots);
-  return withChange(grouped(head.slots), change === 0 ? '' : `**${signed(change)}**`);
+  const moved = (title: string, key: 'stack_bytes' | 'maps'): string => {
+    const [before, after] = [head.base?.[key], head[key]];
+    const isMoved = typeof before === 'number' && typeof after === 'number' && before !== after;
+    return isMoved ? `, ${title}&nbsp;${signed(after - before)}` : '';
+  };
+  const size = wrapping(grouped(head.slots), change === 0 ? '' : `**${signed(change)}**`);
+  return size + moved('stack', 'stack_bytes') + moved('maps', 'maps');
+}
+
+/** A figure whose change may go below it, so that the table stays within a comment's width. */
+function wrapping(value: string, change: string): string {
+  return change ? `${value} (${change})` : value;
 }
 
 function optimizedCell({ optimized }: Row): string {
   if (!optimized || !isChanged(optimized)) return '–';
-  return withChange(grouped(optimized.slots_after), signed(optimized.slots_after - optimized.slots_before));
+  return wrapping(grouped(optimized.slots_after), signed(optimized.slots_after - optimized.slots_before));
 }
 
 /** The dearest of the kernel's load configurations. */
 function verifierCell({ head }: Row, kernel: string): string {
   const loads = head?.kernels.filter((load) => load.kernel === kernel) ?? [];
-  const rejected = loads.find(isRejected);
-  if (rejected) return `**${rejected.outcome ?? 'refused'}**`;
+  const rejected = loads.filter(isRejected);
+  const isOld = (load: CheckedLoad): boolean => {
+    const twin = head && baseLoad(head, load);
+    return twin !== undefined && isRejected(twin);
+  };
+  const lost = rejected.find((load) => !isOld(load));
+  if (lost) return `**${lost.outcome ?? 'refused'}**`;
+  if (rejected[0]) return `still ${rejected[0].outcome ?? 'refused'}`;
   if (loads.some(({ undecided }) => undecided)) return '**undecided**';
   if (loads.some(({ loaded }) => !loaded)) return 'unverified';
   const [load] = loads.sort((a, b) => (b.verified_instructions ?? 0) - (a.verified_instructions ?? 0));
   const { before = 0, after = 0 } = (head && load && workChange(head, load)) ?? {};
-  return withChange(figure(load?.verified_instructions), before === after ? '' : relativeChange(before, after));
+  const change = before === after ? '' : relativeChange(before, after);
+  return wrapping(figure(load?.verified_instructions), loads.some(isOld) ? '**now loads**' : change);
 }
 
 /** The head's time and calls, their change against the base, and the optimized time. Only a change beyond the noise is shown. */
@@ -161,52 +217,4 @@ function latencyCell({ latency }: Row): string {
   const more = typeof calls === 'number' ? calls - (baseCalls ?? calls) : 0;
   const made = typeof calls === 'number' ? withChange(`${grouped(calls)}&nbsp;calls`, more ? signed(more) : '') : '';
   return [time, made, gained && `optimized&nbsp;${gained}`].filter(Boolean).join(', ');
-}
-
-/** The room that a budget leaves when none of it is used. For one on growth, that counts from the base. */
-function spanOf(budget: Budget): number {
-  const { limit, allowed } = budget;
-  if (isMinimum(budget)) return 100 - allowed;
-  if (!limit.startsWith('+')) return allowed;
-  const spans = limit.split(' or ').map((part) => {
-    const growth = Number(part.replace(/[^\d.]/g, ''));
-    return part.endsWith('%') ? (allowed * growth) / (100 + growth) : growth;
-  });
-  return Math.max(...spans);
-}
-
-/** A time that is over by no more than the noise has no room left, and is not over. */
-function roomIn(budget: Budget): number {
-  const room = isMinimum(budget) ? budget.value - budget.allowed : budget.allowed - budget.value;
-  return isBroken(budget) ? room : Math.max(0, room);
-}
-
-function usedShare(budget: Budget): number {
-  const [span, room] = [spanOf(budget), roomIn(budget)];
-  if (isBroken(budget)) return Infinity;
-  return span > 0 ? Math.max(0, 1 - room / span) : Number(room === 0);
-}
-
-function roomText(budget: Budget): string {
-  const { metric, allowed } = budget;
-  if (isMinimum(budget)) return `${isBroken(budget) ? '**under**' : 'meets'} the minimum of ${allowed}% walked`;
-  const distance = Math.abs(roomIn(budget));
-  const amount = metric === 'time' ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
-  const room = isBroken(budget) ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
-  return metric === 'instructions' ? room : `${room} of ${prose(metric)}`;
-}
-
-/** The budget with the least room. One that fails counts before one that only warns. No room is shown while another is not judged. */
-function budgetCell({ head }: Row): string {
-  const budgets = head?.budgets ?? [];
-  const hard = budgets.filter(({ level }) => level === 'fail');
-  const [tightest] = [...(hard.length > 0 ? hard : budgets)].sort((a, b) => usedShare(b) - usedShare(a) || 0);
-  if (head?.unjudged_budgets.length && !(tightest && isBroken(tightest))) return 'not&nbsp;judged';
-  if (!tightest) return '';
-  const share = usedShare(tightest);
-  const filled = Math.max(1, Math.round(Math.min(share, 1) * BAR_CELLS));
-  const colour = isBroken(tightest) ? '🟥' : share >= NEARLY_SPENT ? '🟨' : '🟩';
-  // A word joiner keeps the bar on one line.
-  const bar = Array.from({ length: BAR_CELLS }, (_, cell) => (cell < filled ? colour : '⬜')).join('\u2060');
-  return `${bar}&nbsp;${roomText(tightest)}`;
 }

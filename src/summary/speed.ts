@@ -49,7 +49,7 @@ export function speedTable(report: OptimizeReport, maxBytes: number): string {
   return table(columns, rows, maxBytes);
 }
 
-type RunRow = WorkloadRun & { object: string; name: string };
+export type RunRow = WorkloadRun & { object: string; name: string };
 
 export function runsOf({ check }: Review): RunRow[] {
   return programsOf(check.objects).flatMap(({ object, name, runs = [] }) =>
@@ -71,8 +71,8 @@ function runTime({ time: { value, base = 0, growth = 0, changed } }: RunRow): st
 }
 
 /** A row for each workload, program and kernel. Those that changed come first. */
-export function runsTable(review: Review, maxBytes: number): string {
-  const rows = runsOf(review).sort((a, b) => Number(hasChanged(b)) - Number(hasChanged(a)));
+export function runsTable(review: Review, maxBytes: number, runs = runsOf(review)): string {
+  const rows = [...runs].sort((a, b) => Number(hasChanged(b)) - Number(hasChanged(a)));
   const keyOf = ({ object, name, workload }: Pick<RunRow, 'object' | 'name'> & Pick<Timing, 'workload'>): string =>
     JSON.stringify([object, name, workload]);
   const gains = new Map((review.optimize ? timingsOf(review.optimize) : []).map((timing) => [keyOf(timing), timing]));

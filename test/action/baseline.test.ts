@@ -29,7 +29,7 @@ test("is what the run of the merge's first parent saved, though the clone is sha
   const result = await project.onPullRequest(pull, { 'base-command': 'false' }, { staleBase });
   expect(result.outputs['slots-base']).toBe(pushed.outputs['slots-before']);
   expect(result.summary).toContain(`against ${project.main.slice(0, 7)}, in 1 of 3 programs.`);
-  expect(tables(result.summary)[0]?.map(([name]) => name)).toEqual(['Program', 'filter']);
+  expect(tables(result.summary)[0]?.map(([name]) => name)).toEqual(['Program', 'filter in\u00a0filter.bpf.o']);
 });
 
 test('is where the branches parted if the head is checked out without a merge', async () => {

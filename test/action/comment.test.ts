@@ -38,14 +38,17 @@ test('is written once, left alone while it is right, and updated in place', asyn
   expect(tables(body)[0]).toEqual([
     ['Program', 'Base', 'Head', 'Optimized'],
     [
-      'filter',
+      'filter in\u00a0filter.bpf.o',
       expect.stringMatching(/^\d+$/),
-      expect.stringMatching(/^\d+\s\(\+\d+\)$/),
+      expect.stringMatching(/^\d+\s\(\+\d+\), stack\s\+4$/),
       expect.stringMatching(/\(−\d+\)$/),
     ],
   ]);
   expect(tables(first.summary)).toEqual(tables(body));
-  expect(body).toMatch(/What the optimizer would change.*```diff\n.*# filter\.bpf\.c:\d+\n- .*\n\+ /s);
+  expect(body).toContain('the assembly in `bpftrim-steps.html`');
+  expect(github.storage.artifact(/^bpftrim-results-/)['bpftrim-steps.html']?.toString()).toMatch(
+    /this change touches.*<code>filter<\/code>.*<i>filter\.bpf\.c:\d+: .*<del>- .*Other programs.*<code>other</s,
+  );
 
   await project.onPullRequest(pull, { 'time-budget': '1' }, { env: { GITHUB_RUN_ID: '2' } });
   expect(github.writes).toEqual([]);
@@ -153,7 +156,7 @@ test('fits 1,000 programs, those at fault first, and points to the rest', async 
   const result = await project.onPullRequest(pull, { 'max-instructions': '15' });
   const [body = ''] = bodies();
   expect(tables(body)[0]?.[1]?.[0]).toContain('netdev_700');
-  expect(body).toMatch(/…and \d+ more in the run's artifact.*\[The run\]\(.*\/actions\/runs\/1\)/s);
+  expect(body).toMatch(/…and \d+ more .*\[The run\]\(.*\/actions\/runs\/1\)/s);
   expect(tables(result.summary)[0]).toHaveLength(1001);
 });
 
@@ -169,7 +172,10 @@ test('keeps names and source lines as text, as do the annotations', async () => 
   };
   await project.onPush();
   project.origin.commit('topic', {
-    [FILTER]: source(program('filter', 2, 'count(9); // ``` </details> @everyone #1'), program('other', 1)),
+    [FILTER]: source(
+      program('filter', 2, 'count(9); // ``` </details> @everyone #1 ' + placeholder),
+      program('other', 1),
+    ),
     'bpf/@everyone,line=1::x.bpf.c': source(program(placeholder, 5)).replace('+= 1;', `+= 1; // ${placeholder}`),
   });
   const result = await project.onPullRequest(pull, { 'max-instructions': '15', 'time-budget': '1' }, { build });

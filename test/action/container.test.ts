@@ -52,7 +52,7 @@ if (!isImageAtHand)
 
     expect(result).toMatchObject({ exitCode: 1, outputs: { verdict: 'fail' } });
     const [titles, row] = tables(project.github.comments[0]?.body ?? '')[0] ?? [];
-    expect(titles).toEqual(['Program', 'Base', 'Head', 'Optimized', 'Verifier 6.12', 'Walked', 'Budget']);
+    expect(titles).toEqual(['Program', 'Base', 'Head', 'Optimized', 'Verifier 6.12', 'Budget']);
     expect(row?.[4]).toMatch(/^\d+\s\(\+[\d.]+%\)$/);
     expect(Number(result.outputs['slots-after'])).toBeLessThan(Number(result.outputs['slots-before']));
     expect(fs.statSync('bpftrim-out/filter.bpf.o').uid).toBe(process.getuid?.());

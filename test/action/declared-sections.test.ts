@@ -85,7 +85,7 @@ test.each(Object.entries(SECTIONS))("users' text stays text among %s", (_, secti
 test.each(Object.entries(SECTIONS))('%s keep to their room', (_, section) => {
   const markdown = section('x', 5000, 6000);
   expect(Buffer.byteLength(markdown)).toBeLessThanOrEqual(6000);
-  expect(markdown).toContain("more in the run's artifact");
+  expect(markdown).toMatch(/…and [\d,]+ more/);
 });
 
 test.each([

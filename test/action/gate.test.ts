@@ -96,7 +96,7 @@ test('a renamed program is held to its budget, under both names', async () => {
   expect(result.exitCode).toBe(1);
   expect(tables(result.summary)[0]?.map(([name]) => name)).toEqual([
     'Program',
-    expect.stringMatching(/guard, was filter$/),
+    expect.stringMatching(/guard in\sfilter\.bpf\.o, was filter$/),
   ]);
 });
 

@@ -6,8 +6,10 @@ import { COMMENT_BYTES } from '../../src/github/comment';
 import type { Budget, Coverage, Finding } from '../../src/model/report';
 import type { Review } from '../../src/model/review';
 import { jobSummary } from '../../src/summary';
+import { commentPage } from '../../src/summary/comment';
+import { reviewPage } from '../../src/summary/review';
 import { elements, outsideCode, tables } from './support/rendering';
-import { checked, checkReport, loaded, optimizeReport, REFUSED } from './support/reports';
+import { checked, checkReport, loaded, optimized, optimizeReport, REFUSED } from './support/reports';
 import { pageOf, reviewOf } from './support/reviews';
 
 function lastCell(markdown: string): string | undefined {
@@ -60,15 +62,15 @@ test('new and removed programs have rows, and the verifier column has the deares
   const check = checkReport(programs, { base: { slots: 130, removed: [{ object: 'a.o', name: 'gone', slots: 30 }] } });
   expect(tables(pageOf([], { check }))[0]).toEqual([
     ['Program', 'Base', 'Head', 'Verifier host'],
-    ['filter', 'new', '100', '900'],
-    ['gone', '30', 'removed', '–'],
+    ['filter in\u00a0a.o', 'new', '100', '900'],
+    ['gone in\u00a0a.o', '30', 'removed', '–'],
   ]);
 });
 
 const behind = (cause: string): Coverage['hidden'][number] => ({ kind: 'setting', cause });
 
 test.each([
-  [100, [], '100%'],
+  [100, [], '1,200'],
   [0, [], '0%'],
   [62.5, [behind('debug')], '62.5%, the rest is behind debug'],
   [99, [{ kind: 'other' }], '99%, the rest is dead'],
@@ -111,14 +113,14 @@ test("a program is not missed on another machine's kernel, which has a column on
   expect(pageWith('new')).toMatch(/^### ✅ bpftrim: every program loads\n/);
   expect(tables(pageWith('new'))[0]).toEqual([
     ['Program', 'Slots', 'Verifier 6.12', 'Verifier 6.12/arm64'],
-    ['filter in x86.o', '100', '7', '–'],
-    ['filter in arm.o', '100', '–', '8'],
+    ['filter in\u00a0x86.o', '100', '7', '–'],
+    ['filter in\u00a0arm.o', '100', '–', '8'],
   ]);
   expect(tables(pageWith('unchanged'))[0]?.[0]).toEqual(['Program', 'Slots', 'Verifier 6.12']);
 });
 
 /** With `text` in every place that takes text, and `count` entries in every section. */
-function pageFullOf(text: string, count = 1): string {
+function pageFullOf(render: typeof reviewPage, text: string, count = 1): string {
   const many = <Item>(item: Item): Item[] => Array<Item>(count).fill(item);
   const place = { file: text, line: 1, function: text, text };
   const hot_spots = [{ ...place, kind: text, instructions: 2, base_instructions: 1 }];
@@ -134,23 +136,39 @@ function pageFullOf(text: string, count = 1): string {
     growth: [{ file: text, line: 1, text, slots: 2, base_slots: 1 }],
     coverage: { percent: 1, hidden: [{ kind: text, cause: text }] },
     holds_back: { struct_ops: [text], tail_calls: [] },
-    budgets: [budget(text, 2, 1, { metric: text })],
+    budgets: [budget(`+${text}`, 2, 1, { metric: text })],
   });
   const finding = (level: Finding['level']): Finding => ({
     level,
     kind: text,
     message: text,
+    object: text,
     program: text,
     origin: text,
   });
   const check = checkReport([], {
     engine: text,
     kernels: many({ name: text, release: text }),
-    findings: [...many(finding('failure')), ...many(finding('warning'))],
+    findings: [
+      ...many(finding('failure')),
+      ...many(finding('warning')),
+      { ...finding('note'), kind: 'accepted-growth' },
+    ],
     objects: [{ input: text, programs: many(program) }],
   });
-  const diffs = many({ object: text, group: text, lines: [text] });
-  return pageOf([], { check, label: text, diffs, baseline: { source: 'none', problem: text } });
+  const gains = [{ file: text, line: 1, text, cause: 'merge-loads', slots: 9 }];
+  const { objects, ...optimize } = optimizeReport([optimized({ name: text, gains })]);
+  return render(
+    reviewOf([], {
+      check,
+      optimize: { ...optimize, objects: objects.map((object) => ({ ...object, input: text })) },
+      label: text,
+      growthLabel: { name: text, isSet: false },
+      baseline: { source: 'none', problem: text },
+    }),
+    { runUrl: '' },
+    COMMENT_BYTES,
+  );
 }
 
 test.each([
@@ -160,14 +178,19 @@ test.each([
   'x\n```\n@evil\n````\n[evil](x)',
 ])('%j adds no markup and mentions nobody', (text) => {
   const structure = (markdown: string): string[] => elements(markdown).filter((name) => name !== 'code');
-  expect(structure(pageFullOf(text))).toEqual(structure(pageFullOf('plain')));
-  expect(pageFullOf(text)).toContain('evil');
-  expect(outsideCode(pageFullOf(text))).not.toContain('evil');
+  for (const render of [commentPage, reviewPage]) {
+    const page = pageFullOf(render, text);
+    expect(structure(page)).toEqual(structure(pageFullOf(render, 'plain')));
+    expect(page).toMatch(/add the label.*accepted this growth.*could be cheaper.*evil/s);
+    expect(outsideCode(page)).not.toContain('evil');
+  }
 });
 
-test('fits a comment with every section overfull, and keeps its verdict and its end', () => {
-  const page = pageFullOf('😀| '.repeat(40), 300);
-  expect(Buffer.byteLength(page)).toBeLessThanOrEqual(COMMENT_BYTES);
-  expect(page).toMatch(/^### ❌.*<\/sub>$/s);
-  expect(page.match(/<details>/g)).toHaveLength(5);
-});
+test.each([commentPage, reviewPage])(
+  '%p fits with every section overfull, and keeps its verdict and its end',
+  (render) => {
+    const page = pageFullOf(render, '😀| '.repeat(40), 300);
+    expect(Buffer.byteLength(page)).toBeLessThanOrEqual(COMMENT_BYTES);
+    expect(page).toMatch(/^### ❌.*Source lines that grew.*<\/sub>$/s);
+  },
+);

@@ -179,7 +179,7 @@ describe('size', () => {
     const [optimize = '', stats = ''] = summariesFullOf('😀| '.repeat(200), 2000);
     for (const summary of [optimize, stats]) {
       expect(Buffer.byteLength(summary)).toBeLessThan(1024 * 1024);
-      expect(summary).toMatch(/…and 1,\d+ more in the run's artifact/);
+      expect(summary).toMatch(/…and 1,\d+ more/);
       expect(summary).toMatch(/<\/sub>$/);
     }
   });

@@ -28,7 +28,7 @@ testOnHostKernel(
     expect(comment?.body).toMatch(
       /### ⚠️ bpftrim: verifier work grew by [\d.]+% for `filter` on `host`; every program/,
     );
-    expect(comment?.body).toMatch(/\(\+[\d,]+\) for the loop at `filter\.bpf\.c:\d+` in `filter`/);
+    expect(comment?.body).toMatch(/\*\*\+[\d,]+\*\* for the loop at `filter\.bpf\.c:\d+`: `/);
     expect(result.commands[0]).toMatch(
       /^::notice .*file=bpf\/filter\.bpf\.c,line=\d+::This loop adds [\d,]+ verified instructions/,
     );
@@ -36,7 +36,7 @@ testOnHostKernel(
     const gated = await project.onPullRequest(pull, { 'max-verifier-work': '80% +10%' });
     expect(gated).toMatchObject({ exitCode: 1, outputs: { verdict: 'fail' } });
     expect(gated.summary).toMatch(
-      /^### ❌ bpftrim: 1 program is over budget\n.*`max-verifier-work`.*\(\+[\d,]+\) for the loop/s,
+      /^### ❌ bpftrim: 1 program is over budget\n.*`max-verifier-work`.*\*\*\+[\d,]+\*\* for the loop/s,
     );
   },
 );

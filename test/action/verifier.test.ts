@@ -104,25 +104,33 @@ describe('an explanation', () => {
     expect(parseReview(JSON.stringify(review))).toEqual(review);
   });
 
-  test('of growth has the first hot spot of each kind, and is folded where the growth is slight', () => {
-    const place = { file: 'filter.c', line: 7, function: 'scan' };
+  const place = { file: 'filter.c', line: 7, function: 'filter' };
+
+  test('of growth has the three places that add most, each once', () => {
     const hot_spots = [
-      { ...place, kind: 'loop', instructions: 1500, base_instructions: 800 },
-      { ...place, kind: 'function', instructions: 1400 },
-      { ...place, kind: 'branch', instructions: 90, base_instructions: 90 },
-      { ...place, kind: 'branch', instructions: 3 },
+      { ...place, kind: 'loop', instructions: 1500, base_instructions: 800, text: 'for (;;) {' },
+      { ...place, kind: 'branch', line: 2, instructions: 900, base_instructions: 900 },
+      { ...place, kind: 'line', instructions: 600, base_instructions: 0, text: 'for (;;) {' },
+      { ...place, kind: 'line', line: 8, instructions: 5, base_instructions: 0 },
+      { ...place, kind: 'line', line: 9, function: 'scan', instructions: 90, base_instructions: 10 },
+      { ...place, kind: 'function', instructions: 1400, base_instructions: 800 },
+      { ...place, kind: 'function', function: 'scan', instructions: 300, base_instructions: 200 },
     ];
-    const page = pageOf([grown(1000, 1700, {}, { hot_spots })]);
-    expect(page).toContain(
+    expect(pageOf([grown(1000, 1700, {}, { hot_spots })])).toContain(
       [
         '- **`filter`** takes 1,000 → 1,700 verified instructions (+70.0%) on `5.10`',
-        '  - 1,500 (+700) for the loop at `filter.c:7` in `scan`',
-        '  - 1,400 for the function `scan`',
-        '  - 90 (±0) for the branch at `filter.c:7` in `scan`\n\n',
+        '  - **+700** for the loop at `filter.c:7`: `for (;;) {`',
+        '  - **+100** for the function `scan`',
+        '  - **+80** for the line at `filter.c:9` in `scan`\n\n',
       ].join('\n'),
     );
-    expect(page).not.toContain('<details>');
-    expect(pageOf([grown(1000, 1010, {}, { hot_spots })])).toContain('<summary>1 explanation</summary>');
+  });
+
+  test('has the costliest place of each kind where the base has none, and the summary folds slight growth', () => {
+    const hot_spots = [90, 3].map((instructions) => ({ ...place, kind: 'branch', instructions }));
+    const review = reviewOf([grown(1000, 1010, {}, { hot_spots })]);
+    expect(pageOf([], review)).toContain('on `5.10`\n  - 90 for the branch at `filter.c:7`\n\n');
+    expect(jobSummary(review, statsReport(), { runUrl: '' })).toContain('<summary>1 explanation</summary>');
   });
 });
 

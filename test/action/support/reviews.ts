@@ -1,7 +1,7 @@
 import { COMMENT_BYTES } from '../../../src/github/comment';
 import type { CheckedProgram } from '../../../src/model/report';
 import { type Review, REVIEW_HEADER } from '../../../src/model/review';
-import { reviewPage } from '../../../src/summary/review';
+import { commentPage } from '../../../src/summary/comment';
 import { checkReport } from './reports';
 
 export function reviewOf(programs: CheckedProgram[], fields: Partial<Review> = {}): Review {
@@ -10,5 +10,5 @@ export function reviewOf(programs: CheckedProgram[], fields: Partial<Review> = {
 }
 
 export function pageOf(programs: CheckedProgram[], fields: Partial<Review> = {}): string {
-  return reviewPage(reviewOf(programs, fields), { runUrl: '' }, COMMENT_BYTES);
+  return commentPage(reviewOf(programs, fields), { runUrl: '' }, COMMENT_BYTES);
 }
