@@ -251,8 +251,6 @@ export const checkReport = v.object({
   base: v.optional(
     v.object({
       slots: count,
-      /** It is a saved report, and its objects would have been loaded in a way that it does not record. */
-      lacks_loads: v.optional(v.boolean()),
       removed: v.array(v.object({ object: v.string(), name: v.string(), slots: count })),
     }),
   ),

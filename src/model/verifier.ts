@@ -67,15 +67,6 @@ function hasRuleOnGrowth({ budgets }: CheckedProgram, load: CheckedLoad): boolea
   );
 }
 
-/** Whether some program's work has grown so much that the review should say where. */
-export function hasTroublingGrowth(check: CheckReport): boolean {
-  const isOverBudget = ({ budgets }: CheckedProgram): boolean =>
-    budgets.some(({ metric, value, allowed }) => metric === VERIFIER_METRIC && value > allowed);
-  const hasGrown = (program: CheckedProgram): boolean =>
-    program.kernels.map((load) => workChange(program, load)).some((change) => change && change.after > change.before);
-  return notableGrowth(check).length > 0 || programsOf(check.objects).filter(isOverBudget).some(hasGrown);
-}
-
 /** Where the base has no figure, all the work counts as added. */
 export function addedWork({ program, load }: ProgramLoad): number {
   return (load.verified_instructions ?? 0) - (workChange(program, load)?.before ?? 0);
