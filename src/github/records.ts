@@ -122,7 +122,7 @@ export class Records {
     });
   }
 
-  /** One that cannot be read stays, since it may be worth something to a later release. */
+  /** One whose index cannot be read stays, since it may be worth something to a later release. */
   async remove(record: StoredRecord): Promise<boolean> {
     if (!(await this.index(record))) return false;
     const ref = record.ref.slice('refs/'.length);
@@ -147,5 +147,5 @@ export class Records {
 }
 
 export function warnOfDamage({ ref }: StoredRecord, cause: string): void {
-  warn(`The stored figures ${ref} count as missing, and are left as they are: ${cause}`);
+  warn(`The stored figures ${ref} count as missing: ${cause}`);
 }

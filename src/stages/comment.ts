@@ -10,7 +10,8 @@ import { type Comment, COMMENT_BYTES, putComment } from '../github/comment';
 import { upload } from '../github/storage';
 import { type Failure, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE, REVIEW_HEADER } from '../model/review';
 import { failureSummary } from '../summary';
-import { type ReviewOrigin, reviewPage } from '../summary/review';
+import { commentPage } from '../summary/comment';
+import type { ReviewOrigin } from '../summary/review';
 import { messageOf, succeeds } from '../support/errors';
 import { warn } from '../support/log';
 import type { PullRequestEvent } from '../workflow/event';
@@ -20,7 +21,7 @@ import type { Step } from './step';
 type Draft = Omit<Comment, 'pullRequest'>;
 
 export function reviewComment(review: Review, origin: ReviewOrigin): Draft {
-  return { key: review.key, markdown: reviewPage(review, origin, COMMENT_BYTES), mayCreate: review.isWorthPosting };
+  return { key: review.key, markdown: commentPage(review, origin, COMMENT_BYTES), mayCreate: review.isWorthPosting };
 }
 
 export function failureComment({ key, error }: Failure): Draft {

@@ -43,9 +43,7 @@ export function jobSummary(review: Review, report: Report, origin: ReviewOrigin)
     check.gaps.rodata > 0 ||
     programsOf(check.objects).some((each) => hasBudget(each) || isUndecided(each));
   return blocks(
-    isGated
-      ? reviewPage({ ...review, fusions: undefined, specializations: undefined, diffs: [] }, origin, GATE_BYTES)
-      : '',
+    isGated ? reviewPage({ ...review, fusions: undefined, specializations: undefined }, origin, GATE_BYTES) : '',
     reportSummary(report),
     isGated || report.command === 'stats' ? '' : coverageSection(check, DECLARED_BYTES),
     isGated ? '' : runsTable(review, DECLARED_BYTES),

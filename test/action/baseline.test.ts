@@ -180,7 +180,7 @@ test('needs no command if the objects are committed', async () => {
 test('a base that does not build is said plainly, and fails nothing', async () => {
   const result = await project.onPullRequest(project.propose(), { 'base-command': 'echo no rule >&2; exit 2' });
   expect(result.exitCode).toBe(0);
-  expect(result.summary).toContain('**There is no baseline**, so growth is not judged. base-command failed');
+  expect(result.summary).toMatch(/\*\*There is no baseline\*\*, so growth is not judged.* base-command failed/);
 });
 
 test('having none is said plainly, and fails only a strict gate', async () => {

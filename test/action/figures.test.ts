@@ -77,10 +77,10 @@ test("without the base's, the nearest ancestor's serve, also where the base does
 });
 
 test.each([
-  ['damaged', (message: string) => message.slice(0, -20)],
-  ['of a later format', (message: string) => message.replace('"version":1', '"version":2')],
-  ['not as their checksum says', (message: string) => message.replaceAll('"sha256":"', '"sha256":"0')],
-])('those that are %s count as missing, and stay as they are', async (_, edit) => {
+  ['damaged', (message: string) => message.slice(0, -20), true],
+  ['of a later format', (message: string) => message.replace('"version":1', '"version":2'), true],
+  ['not as their checksum says', (message: string) => message.replaceAll('"sha256":"', '"sha256":"0'), false],
+])('those that are %s count as missing, until a new run adds its own', async (_, edit, stays) => {
   await project.onPush();
   const [ref = ''] = records();
   const forged = forge(ref, ref, edit);
@@ -90,7 +90,7 @@ test.each([
   expect(result.commands).toContainEqual(expect.stringMatching(/^::warning::The stored figures .* count as missing/));
 
   await project.onPush();
-  expect(project.origin.find(ref)).toBe(forged);
+  expect(project.origin.find(ref)).toBe(stays ? forged : undefined);
   expect((await project.onPullRequest(pull, BUDGET)).exitCode).toBe(1);
 });
 

@@ -52,7 +52,7 @@ TEST_F(WalkedCode, AJumpBehindABranchCountsOnlyIfTheBranchCanFallThrough) {
     build("a/j.o", std::string(R"c(SEC("xdp") __attribute__((naked)) int jumps(void* ctx) {
       asm volatile("r2 = *(u32*)(r1 + 12); r3 = 5; r0 = 2; if r2 == 1 goto +3; if )c") +
                        test + R"c( goto +4;"
-                   "goto +1; r0 = 3; r0 = 1; exit; r0 = 0; exit");
+                   "if r3 > 3 goto +1; r0 = 3; r0 = 1; exit; r0 = 0; exit");
     })c");
     ASSERT_EQ(bpftrim("stats a/j.o --kernel host --json"), 0) << err;
     EXPECT_EQ(reported("jumps").at("coverage").at("walked_slots"), walked) << test;
