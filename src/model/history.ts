@@ -17,11 +17,11 @@ export const historyPoint = v.object({
     v.object({
       name: v.string(),
       release: v.string(),
-      /** Verified instructions, summed over the programs that load. Each counts under its dearest configuration. */
+      /** Verified instructions, summed over the programs that load. Each counts under its costliest configuration. */
       work: count,
-      /** Those of the dearest program, also if it is refused for them. */
+      /** Those of the costliest program, also if it is refused for them. */
       peak: count,
-      dearest: v.string(),
+      costliest: v.string(),
       refused: count,
     }),
   ),
@@ -31,13 +31,13 @@ export type HistoryPoint = v.InferOutput<typeof historyPoint>;
 
 export function pointOf(commit: string, check: CheckReport): HistoryPoint {
   const kernels = check.kernels.map(({ name, release }) => {
-    const totals = { name, release, work: 0, peak: 0, dearest: '', refused: 0 };
+    const totals = { name, release, work: 0, peak: 0, costliest: '', refused: 0 };
     for (const program of programsOf(check.objects)) {
       const loads = program.kernels.filter(({ kernel }) => kernel === name);
       const most = (of: typeof loads): number => Math.max(0, ...of.map((load) => load.verified_instructions ?? 0));
       totals.work += most(loads.filter(({ loaded }) => loaded));
       if (loads.some(isRejected)) totals.refused++;
-      if (most(loads) > totals.peak) Object.assign(totals, { peak: most(loads), dearest: program.name });
+      if (most(loads) > totals.peak) Object.assign(totals, { peak: most(loads), costliest: program.name });
     }
     return totals;
   });

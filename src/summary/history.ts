@@ -10,6 +10,13 @@ import { withChange } from './parts';
 const VERIFIER_LIMIT = 1_000_000;
 const TABLE_BYTES = 20 * 1024;
 
+/** The margin keeps the ticks of a count whole. */
+const AXES = {
+  slots: { leastMargin: 5, ceiling: Infinity },
+  instructions: { leastMargin: 5, ceiling: Infinity },
+  percent: { leastMargin: 1, ceiling: 100 },
+};
+
 type KernelTotals = HistoryPoint['kernels'][number];
 
 interface Entry {
@@ -42,6 +49,7 @@ export function historySection(points: HistoryPoint[]): string {
     `### The last ${points.length} commits`,
     '**Size** of all objects, in slots',
     chart(
+      'slots',
       entries.map((entry) => ({ ...entry, isBreak: false })),
       ({ point }) => point.slots,
     ),
@@ -51,9 +59,9 @@ export function historySection(points: HistoryPoint[]): string {
             `**Verifier work** on ${code(tightest.name)}, in verified instructions of all programs that load`,
             refused > 0 ? `(at ${refused} of these commits, some do not)` : '',
           ),
-          chart(loaded, ({ kernel }) => kernel?.work ?? 0),
-          `**Headroom** on ${code(tightest.name)}: the percentage of the verifier's limit that the dearest program leaves`,
-          chart(loaded, ({ kernel }) => headroom(kernel?.peak ?? 0), 100),
+          chart('instructions', loaded, ({ kernel }) => kernel?.work ?? 0),
+          `**Headroom** on ${code(tightest.name)}: the percentage of the verifier's limit that the costliest program leaves`,
+          chart('percent', loaded, ({ kernel }) => headroom(kernel?.peak ?? 0)),
         ]
       : []),
     entries.some(({ isBreak }) => isBreak)
@@ -68,10 +76,11 @@ function headroom(peak: number): number {
   return Math.max(0, Math.floor(((VERIFIER_LIMIT - peak) * 10_000) / VERIFIER_LIMIT) / 100);
 }
 
-function chart(entries: Entry[], valueOf: (entry: Entry) => number, ceiling = Infinity): string {
+function chart(unit: keyof typeof AXES, entries: Entry[], valueOf: (entry: Entry) => number): string {
+  const { leastMargin, ceiling } = AXES[unit];
   const values = entries.map(valueOf);
   const [least, most] = [Math.min(...values), Math.max(...values)];
-  const margin = Math.max(1, (most - least) / 10);
+  const margin = Math.max(leastMargin, (most - least) / 10);
   const labels = entries.map(({ point, isBreak }) => `"${abbreviated(point.commit)}${isBreak ? '*' : ''}"`);
   const settings = {
     xyChart: { width: 1200, height: 240, xAxis: { labelFontSize: 12 } },
@@ -82,7 +91,7 @@ function chart(entries: Entry[], valueOf: (entry: Entry) => number, ceiling = In
     `%%{init: ${JSON.stringify(settings)}}%%`,
     'xychart-beta',
     `  x-axis [${labels.join(', ')}]`,
-    `  y-axis ${Math.max(0, Math.floor(least - margin))} --> ${Math.min(ceiling, Math.ceil(most + margin))}`,
+    `  y-axis "${unit}" ${Math.max(0, Math.floor(least - margin))} --> ${Math.min(ceiling, Math.ceil(most + margin))}`,
     `  line [${values.join(', ')}]`,
     '```',
   ].join('\n');
@@ -108,7 +117,7 @@ const KERNEL_COLUMNS: Column<Entry>[] = [
     cell: ({ kernel, comparable }) => (kernel ? changed(kernel.work, comparable?.work) : '–'),
   },
   { title: 'Headroom', numeric: true, cell: ({ kernel }) => (kernel ? `${headroom(kernel.peak)}%` : '–') },
-  { title: 'Dearest program', cell: ({ kernel }) => (kernel?.dearest ? code(kernel.dearest) : '–') },
+  { title: 'Costliest program', cell: ({ kernel }) => (kernel?.costliest ? code(kernel.costliest) : '–') },
   { title: 'Refused', numeric: true, cell: ({ kernel }) => (kernel ? grouped(kernel.refused) : '–') },
   { title: 'Linux', cell: ({ kernel }) => (kernel ? code(kernel.release) : '–') },
 ];

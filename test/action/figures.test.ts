@@ -1,5 +1,7 @@
 // The figures that a branch's runs keep in the repository.
 
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 
 import { expect, test } from '@jest/globals';
@@ -74,6 +76,16 @@ test("without the base's, the nearest ancestor's serve, also where the base does
   const result = await project.onPullRequest(project.propose(), { ...BUDGET, 'base-command': 'false' });
   expect(result.exitCode).toBe(1);
   expect(result.summary).toMatch(new RegExp(`so the baseline is its ancestor ${nearest}\\..*base-command failed`));
+});
+
+test('of objects that are too large, the report alone is kept and serves', async () => {
+  fs.writeFileSync('../noise', randomBytes(30 * 1024 * 1024));
+  const build = (): void => {
+    execFileSync('bash', ['-ec', `${BUILD_COMMAND}; llvm-objcopy-19 --add-section .noise=../noise build/filter.bpf.o`]);
+  };
+  expect((await project.onPush({}, { build })).log).toContain('only their figures are kept');
+  expect(project.origin.git('ls-tree', '--name-only', ...records())).toBe('check.json.br');
+  expect((await project.onPullRequest(project.propose(), BUDGET)).exitCode).toBe(1);
 });
 
 test.each([

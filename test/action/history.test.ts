@@ -6,8 +6,8 @@ import { tables } from './support/rendering';
 
 function point(digit: string, slots: number, peak: number, release = '5.10.1', name = '5.10'): HistoryPoint {
   const kernels = [
-    { name: '6.12', release: '6.12.1', work: 9, peak: 9, dearest: 'other', refused: 0 },
-    { name, release, work: 2 * peak, peak, dearest: 'filter', refused: 0 },
+    { name: '6.12', release: '6.12.1', work: 9, peak: 9, costliest: 'other', refused: 0 },
+    { name, release, work: 2 * peak, peak, costliest: 'filter', refused: 0 },
   ];
   return { commit: digit.repeat(40), engine: '1.0.0', slots, kernels };
 }

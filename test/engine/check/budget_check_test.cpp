@@ -5,6 +5,7 @@
 #include "check/builds.h"
 #include "driver/check/measure/base.h"
 #include "driver/check/measure/measurement.h"
+#include "driver/kernel_choice.h"
 #include "driver/limits.h"
 #include "support/error.h"
 
@@ -28,6 +29,7 @@ class FakeKernel : public Kernel {
 
   [[nodiscard]] std::string name() const override { return name_; }
   [[nodiscard]] std::string release() const override { return name_ + ".0-1-amd64"; }
+  [[nodiscard]] bool is_emulated() const override { return name_.ends_with("/arm64"); }
 
  private:
   std::vector<LoadResult> do_load(const Object& object, const std::vector<std::size_t>& programs,
@@ -330,6 +332,17 @@ TEST_F(BudgetCheck, JunitCountsCasesAndKeepsNamesAsText) {
   EXPECT_THAT(xml, HasSubstr(R"(gated.o" tests="10" failures="1" errors="0" skipped="4")"));
   EXPECT_THAT(xml, HasSubstr("0: &lt;r1&gt;\n</failure>"));
   EXPECT_THAT(xml, HasSubstr("name=\"&lt;a b=&quot;&amp;\ufffd\ufffd\ufffd\ufffd\ufffd\u00e9\""));
+}
+
+TEST(KernelChoice, ProgramsAreTimedOnTheNewestKernelThatIsNotEmulated) {
+  const Object object = Object::parse(read_file(gated_object("new")), "new");
+  Kernels kernels;
+  EXPECT_EQ(kernel_to_time_on(kernels, object), nullptr);
+  for (const auto& [added, chosen] : {std::pair("6.18/arm64", "6.18/arm64"), std::pair("6.9", "6.9"),
+                                      std::pair("6.12", "6.12"), std::pair("5.10", "6.12")}) {
+    kernels.push_back(std::make_unique<FakeKernel>(added, nullptr));
+    EXPECT_EQ(kernel_to_time_on(kernels, object)->name(), chosen);
+  }
 }
 
 }  // namespace
