@@ -15,10 +15,8 @@ import type { Step } from './step';
 export async function canBuildBase({ inputs, checkout, objects }: Step): Promise<boolean> {
   if (inputs.baseCommand) return true;
   const tracked = await checkout?.files();
-  return objects.every((file) => {
-    const committed = tracked?.get(checkout?.pathOf(file) ?? '');
-    return committed !== undefined && committed.blob === blobId(fs.readFileSync(file));
-  });
+  const committedBlob = (file: string): string | undefined => tracked?.get(checkout?.pathOf(file) ?? '')?.blob;
+  return objects.every((file) => committedBlob(file) && committedBlob(file) === blobId(fs.readFileSync(file)));
 }
 
 export async function buildBase(
