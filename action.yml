@@ -80,6 +80,19 @@ inputs:
       counts verified instructions. With latency it is nanoseconds, or a percentage of the time or of the calls. Making a
       refused program load is always worth one.
     default: 1%
+  title:
+    description: >-
+      The title of the pull request and of its commit. {gains} stands for what the result gains, as in "bpf: {gains}".
+      Empty means the gains alone.
+  labels:
+    description: Labels for the pull request, one a line or separated by commas. One that a person removes stays removed.
+  reviewers:
+    description: >-
+      Who is asked once to review the pull request, as logins and ORGANIZATION/TEAM, separated by spaces or commas. A team
+      needs a github-token that may read the organization's members.
+  draft:
+    description: Whether the pull request is opened as a draft. true or false.
+    default: 'false'
   sign-off:
     description: Adds Signed-off-by to the pull request's commit. true names the Actions bot, or give NAME <ADDRESS>.
     default: 'false'

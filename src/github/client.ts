@@ -59,6 +59,11 @@ export function isForbidden(error: unknown): boolean {
   return v.is(requestError, error) && error.status === 403 && !/rate limit/i.test(error.message);
 }
 
+/** Whether GitHub has understood the request and will not do it, for a reason that matches. */
+export function isRefused(error: unknown, reason = /^/): boolean {
+  return v.is(requestError, error) && (error.status === 422 || isForbidden(error)) && reason.test(error.message);
+}
+
 /** The reply, or nothing for a 404. */
 export async function ifFound<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {
   try {

@@ -1,7 +1,9 @@
 // All that the bot's pull request holds and says, as data.
 
-import type { DeclaredReports, OptimizeReport } from './report';
-import type { AssemblyDiff, RecordKind } from './rewrite-file';
+import type { LoadPair } from './gains';
+import type { DeclaredReports, OptimizeReport, Timing } from './report';
+import type { RecordKind } from './rewrite-file';
+import type { Change } from './speed';
 
 export interface OfferedFile {
   /** In the repository, as all paths here. */
@@ -29,6 +31,16 @@ export interface DeclaredResult {
   files: { path: string; content: Buffer }[];
 }
 
+/** From what the commit has to the result, which is what a maintainer gains by merging. */
+export interface Comparison {
+  loads: LoadPair[];
+  timings: Timing[];
+  /** Of all objects. */
+  slots: Change;
+  /** Whether the commit's rewrite file changes the objects already. */
+  isAddition: boolean;
+}
+
 /** What an offer is worth. */
 export interface Weight {
   /** Of `gain` and `minGain`, such as "slot". */
@@ -36,8 +48,6 @@ export interface Weight {
   /** Beyond what the commit already has. */
   gain: number;
   minGain: number;
-  /** Whether the commit has a part of the whole gain already. */
-  isAddition: boolean;
   /** A whole number that is the same whenever the result is. A later result beats this one if its cost is lower by `minCut`. */
   cost: number;
   minCut: number;
@@ -58,7 +68,6 @@ export interface Offer extends Weight {
   reports: DeclaredReports;
   /** Those whose records or results are other than the commit's. That is worth a pull request, whatever the gain. */
   changedKinds: RecordKind[];
-  diffs: AssemblyDiff[];
   /** Whether a program loads where it does not with what the commit has. That too is worth a pull request. */
   hasNewRescue: boolean;
   /** A digest of all that the result was made from. The search itself never gives quite the same twice. */

@@ -27,7 +27,7 @@ export function isMeasurable({ verdict }: Timing): boolean {
   return verdict === 'faster' || verdict === 'slower';
 }
 
-function isMeasured(timing: Timing): boolean {
+export function isMeasured(timing: Timing): boolean {
   return isMeasurable(timing) || timing.verdict === 'no measurable change';
 }
 

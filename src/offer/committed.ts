@@ -4,9 +4,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 import { option } from '../engine/command-line';
-import { isForVerifier, type LoadPair, loadPairs, rescues } from '../model/gains';
+import { type LoadPair, loadPairs } from '../model/gains';
 import { readReport, type Timing } from '../model/report';
-import { isForLatency } from '../model/speed';
+import { isForLatency, isMeasured } from '../model/speed';
+import { checkFile } from '../stages/gate';
 import { bench } from '../stages/latency';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
@@ -33,7 +34,7 @@ export async function applyCommitted({ engine, scratch }: Step, search: Search):
 
 /**
  * The search's loads, with the verdict on what the commit has as their `before`. `results` has the applied file of each
- * object that the commit changes. Kernels are asked only if their answer can decide about the pull request.
+ * object that the commit changes.
  */
 export async function loadsSinceCommit(
   { engine, scratch, inputs }: Step,
@@ -41,13 +42,10 @@ export async function loadsSinceCommit(
   results: Map<string, string>,
 ): Promise<LoadPair[]> {
   const pairs = loadPairs(report);
-  const asked = new Set(
-    (isForVerifier(report) ? pairs : rescues(pairs)).flatMap((pair) => results.get(pair.object) ?? []),
-  );
-  if (asked.size === 0) return pairs;
+  if (results.size === 0 || pairs.length === 0) return pairs;
   const file = path.join(scratch, 'committed.json');
   const args = [
-    ...['stats', ...asked, '--report', file, ...option('--config', inputs.config)],
+    ...['stats', ...results.values(), '--report', file, ...option('--config', inputs.config)],
     // A name in the report leads back to a kernel of the configuration or a default one, but not to one of the workflow.
     ...option('--kernel', ...(inputs.kernels.length > 0 ? inputs.kernels : report.kernels.map(({ name }) => name))),
   ];
@@ -77,4 +75,23 @@ export async function timingsSinceCommit(
       timings.push(...(await bench(step, committed, output)));
   }
   return timings;
+}
+
+/** Under another goal the search times nothing. This does, where the project has packets or workloads that tell. */
+export async function timeOnWorkloads(
+  step: Step,
+  { report, compiled }: Search,
+  results: Map<string, string>,
+): Promise<Timing[]> {
+  if (report.kernels.every(({ emulated }) => emulated)) return [];
+  const checked = await readReport('check', checkFile(step));
+  const timings: Timing[] = [];
+  for (const [index, { input, output }] of report.objects.entries()) {
+    const before = results.get(input) ?? compiled[index] ?? input;
+    const programs = checked.objects.find((each) => each.input === input)?.programs ?? [];
+    const hasWorkload = step.inputs.packets !== '' || programs.some(({ runs }) => runs?.length);
+    if (!hasWorkload || fs.readFileSync(before).equals(fs.readFileSync(output))) continue;
+    timings.push(...((await orWarn(`${input} was not timed`, () => bench(step, before, output))) ?? []));
+  }
+  return timings.filter((timing) => isMeasured(timing) && (timing.workload ?? timing.captured));
 }

@@ -3,8 +3,7 @@
 import fs from 'node:fs';
 
 import { isForVerifier, rescues } from '../model/gains';
-import type { Offer } from '../model/offer';
-import { readAssemblyDiffs } from '../model/rewrite-file';
+import type { Comparison, Offer } from '../model/offer';
 import { isForLatency } from '../model/speed';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
@@ -16,8 +15,13 @@ import { optimizedPart } from './optimized';
 import { isNew, offeredFile } from './target';
 import { weigh } from './weight';
 
+export interface PreparedOffer extends Offer {
+  /** It may load and time programs, so it is called only for a pull request that is to be written. */
+  compare: () => Promise<Comparison>;
+}
+
 /** Throws if the output folder is not in the repository. */
-export async function prepareOffer(step: Step, checkout: Checkout, search: Search): Promise<Offer> {
+export async function prepareOffer(step: Step, checkout: Checkout, search: Search): Promise<PreparedOffer> {
   const { inputs, folder } = step;
   const { report } = search;
   const rewritePath = checkout.pathOf(folder.rewriteFile);
@@ -41,8 +45,8 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
     removed: holdsObjects ? outdatedParts(fusions, (file) => tracked.has(file)) : [],
     ...{ objects, holdsObjects, rewritePath, report, fusions, specializations, changedKinds },
     reports: search,
-    diffs: readAssemblyDiffs(folder.rewriteFile, report),
     ...weigh(report, optimized, inputs.minGain),
+    compare: optimized.compare,
     hasNewRescue: rescues(loads).length > 0,
     fingerprint: digestOf(
       [hashes, replaced, rewritePath, configuration && fs.readFileSync(configuration, 'utf8')],
@@ -50,6 +54,7 @@ export async function prepareOffer(step: Step, checkout: Checkout, search: Searc
       ...declarations,
       ...(isForVerifier(report) || isForLatency(report) ? [report.goal] : []),
       ...inputs.allow,
+      ...(inputs.title ? [inputs.title] : []),
     ),
   };
 }

@@ -1,29 +1,27 @@
 // The bot's pull request: opens it, updates it, leaves it alone or closes it.
 
-import { type Api, isForbidden, lookingFirst, ONCE } from '../github/client';
+import { type Api, isForbidden } from '../github/client';
 import { COMMENT_BYTES } from '../github/comment';
 import { mergeCommitOf } from '../github/pull-events';
 import { loadPairs, rescues } from '../model/gains';
-import type { Offer } from '../model/offer';
 import type { Step } from '../stages/step';
-import { offerMessage, offerPage, offerTitle } from '../summary/offer';
+import { offerMessage, offerPage } from '../summary/offer';
+import { offerTitle } from '../summary/offer-reason';
 import { obsoletePage, type Outcome, OUTCOMES } from '../summary/outcome';
 import { digestOf } from '../support/digest';
 import { blobId } from '../support/git';
 import type { BranchEvent } from '../workflow/event';
 import { repositoryUrl, runUrl } from '../workflow/urls';
-import { Branch, comesAfter, type Tip } from './branch';
+import { Branch, comesAfter, type Tip, WorkflowsRefusal } from './branch';
+import type { PreparedOffer } from './contents';
 import { uploadToLfs } from './lfs';
-
-/** The offer's fingerprint, its cost, and how many loads it rescues, if any. */
-const MARKER = /^<!-- bpftrim-offer 1 (\w+) (\d+)(?: (\d+))? -->/;
+import { findPullRequests, type PullRequest, putPullRequest, standingOf } from './pull-request';
+import { triage } from './triage';
 
 export interface Delivered extends Outcome {
   /** Of the pull request, if one is open. */
   url?: string;
 }
-
-type PullRequest = Awaited<ReturnType<Api['rest']['pulls']['list']>>['data'][number];
 
 export class Delivery {
   private readonly branch: Branch;
@@ -32,23 +30,24 @@ export class Delivery {
     private readonly step: Step,
     private readonly api: Api,
     private readonly event: BranchEvent,
-    private readonly offer: Offer,
+    private readonly offer: PreparedOffer,
   ) {
     this.branch = new Branch(api, `bpftrim/${step.job.key}`);
   }
 
   async run(): Promise<Delivered> {
     const { files, gain, minGain, hasNewRescue, changedKinds } = this.offer;
-    const { latest, lastMerged } = await this.pullRequests();
+    const { latest, lastMerged } = await findPullRequests(this.api, this.branch.name);
     const open = latest?.state === 'open' ? latest : undefined;
     const tip = await this.branch.tip();
     const reason = (await this.reasonFromMerge(lastMerged)) ?? (await this.reasonToWait(latest, tip));
-    if (reason) return { ...reason, url: open?.html_url };
-
-    if ((gain >= minGain || hasNewRescue || changedKinds.length > 0) && files.length > 0) {
-      await this.push(tip);
-      return this.propose();
+    if (reason) {
+      if (open && tip?.offered) await triage(this.api, open.number, this.step.inputs);
+      return { ...reason, url: open?.html_url };
     }
+
+    if ((gain >= minGain || hasNewRescue || changedKinds.length > 0) && files.length > 0)
+      return this.propose(tip, open);
     if (open) {
       const body = obsoletePage(this.offer, this.step.job.sha);
       await this.api.rest.pulls.update({ ...this.api.repo, pull_number: open.number, state: 'closed', body });
@@ -79,28 +78,19 @@ export class Delivery {
   }
 
   /** Whether it was made from the same input, and this result beats it neither in loads nor by the minimum gain. */
-  private isNoBetterThan({ body }: PullRequest): boolean {
+  private isNoBetterThan(pullRequest: PullRequest): boolean {
     const { fingerprint, cost, minCut } = this.offer;
-    const [, madeFrom, itsCost, itsRescues = 0] = MARKER.exec(body ?? '') ?? [];
-    const moreLoads = this.rescuedLoads() - Number(itsRescues);
-    return madeFrom === fingerprint && (moreLoads === 0 ? Number(itsCost) - cost < minCut : moreLoads < 0);
+    const its = standingOf(pullRequest);
+    if (its?.fingerprint !== fingerprint) return false;
+    const moreLoads = this.rescuedLoads() - its.rescuedLoads;
+    return moreLoads === 0 ? its.cost - cost < minCut : moreLoads < 0;
   }
 
   private rescuedLoads(): number {
     return rescues(loadPairs(this.offer.report)).length;
   }
 
-  /** Of the branch. `latest` is the open one, else the newest. */
-  private async pullRequests(): Promise<{ latest?: PullRequest; lastMerged?: PullRequest }> {
-    const head = `${this.api.repo.owner}:${this.branch.name}`;
-    const { data } = await this.api.rest.pulls.list({ ...this.api.repo, head, state: 'all', per_page: 100 });
-    return {
-      latest: data.find(({ state }) => state === 'open') ?? data[0],
-      lastMerged: data.find(({ merged_at }) => merged_at),
-    };
-  }
-
-  private async push(tip: Tip | undefined): Promise<void> {
+  private async push(tip: Tip | undefined, title: string): Promise<void> {
     const { files, removed, fingerprint } = this.offer;
     const { inputs, job } = this.step;
     const digest = digestOf(
@@ -113,31 +103,30 @@ export class Delivery {
       parent: job.sha,
       files,
       removed,
-      message: offerMessage(this.offer),
+      message: offerMessage(this.offer, title),
       digest,
       signOff: inputs.signOff,
     };
     await this.branch.move(tip?.sha, await this.branch.commit(commit));
   }
 
-  private async propose(): Promise<Delivered> {
-    const { fingerprint, cost } = this.offer;
-    const rescued = this.rescuedLoads();
-    const { repo, rest } = this.api;
+  private async propose(tip: Tip | undefined, open: PullRequest | undefined): Promise<Delivered> {
+    const { offer, api } = this;
+    const { inputs, job } = this.step;
     const [head, base] = [this.branch.name, this.event.repository.default_branch];
-    const text = offerPage(this.offer, { branch: head, commit: this.step.job.sha, runUrl: runUrl() }, COMMENT_BYTES);
-    const content = {
-      title: offerTitle(this.offer),
-      body: `<!-- bpftrim-offer 1 ${fingerprint} ${cost}${rescued > 0 ? ` ${rescued}` : ''} -->\n${text}`,
-    };
+    const comparison = await offer.compare();
+    const title = offerTitle(offer, comparison, inputs.title);
+    const text = offerPage(offer, comparison, { branch: head, commit: job.sha, runUrl: runUrl() }, COMMENT_BYTES);
     try {
-      const pullRequest = await lookingFirst(async () => {
-        const { latest } = await this.pullRequests();
-        if (latest?.state !== 'open')
-          return (await rest.pulls.create({ ...repo, head, base, ...content, ...ONCE })).data;
-        if (latest.body !== content.body) await rest.pulls.update({ ...repo, pull_number: latest.number, ...content });
-        return latest;
-      });
+      await this.push(tip, title);
+    } catch (error) {
+      if (error instanceof WorkflowsRefusal) return { ...OUTCOMES.lacksWorkflows(head), url: open?.html_url };
+      throw error;
+    }
+    try {
+      const standing = { fingerprint: offer.fingerprint, cost: offer.cost, rescuedLoads: this.rescuedLoads() };
+      const pullRequest = await putPullRequest(api, { head, base, title, text, isDraft: inputs.isDraft, ...standing });
+      await triage(api, pullRequest.number, inputs);
       return { ...OUTCOMES.proposed(pullRequest), url: pullRequest.html_url };
     } catch (error) {
       if (!isForbidden(error)) throw error;

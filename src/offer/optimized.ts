@@ -3,13 +3,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import type { LoadPair } from '../model/gains';
-import type { OfferedFile, OfferedObject } from '../model/offer';
+import { isForVerifier, type LoadPair, loadPairs, rescues } from '../model/gains';
+import type { Comparison, OfferedFile, OfferedObject } from '../model/offer';
 import { isChanged, type Timing } from '../model/report';
+import { isForLatency } from '../model/speed';
 import type { Search } from '../stages/search';
 import type { Step } from '../stages/step';
 import { sha256 } from '../support/digest';
-import { type Applied, applyCommitted, loadsSinceCommit, timingsSinceCommit } from './committed';
+import { type Applied, applyCommitted, loadsSinceCommit, timingsSinceCommit, timeOnWorkloads } from './committed';
 import { isNew, offeredFile, type Target } from './target';
 
 export interface OptimizedPart {
@@ -19,18 +20,19 @@ export interface OptimizedPart {
   hashes: string[];
   /** The size of all objects with what the commit already has. */
   committedSlots: number;
-  /** From what the commit already has to the result. */
+  /** From what the commit already has to the result, as far as they can decide about the pull request. */
   loads: LoadPair[];
   /** The same, under the goal of latency. */
   timings: Timing[];
-  hasCommittedSteps: boolean;
+  /** Measures the rest. */
+  compare: () => Promise<Comparison>;
 }
 
 export async function optimizedPart(step: Step, target: Target, search: Search): Promise<OptimizedPart> {
   const { checkout, tracked, rewritePath, holdsObjects } = target;
   const applied = tracked.has(rewritePath) ? await applyCommitted(step, search) : new Map<string, Applied>();
   const committedResults = new Map<string, string>();
-  const part: Omit<OptimizedPart, 'loads' | 'timings' | 'hasCommittedSteps'> = {
+  const part: Omit<OptimizedPart, 'loads' | 'timings' | 'compare'> = {
     files: [],
     objects: [],
     hashes: [],
@@ -55,10 +57,16 @@ export async function optimizedPart(step: Step, target: Target, search: Search):
     part.committedSlots += committed?.slots_after ?? object.slots_before;
     if (committed?.steps) committedResults.set(object.input, committed.output);
   }
-  return {
-    ...part,
-    loads: await loadsSinceCommit(step, search, committedResults),
-    timings: await timingsSinceCommit(step, search, committedResults),
-    hasCommittedSteps: committedResults.size > 0,
-  };
+  const { report } = search;
+  const rescued = new Set(rescues(loadPairs(report)).map(({ object }) => object));
+  const decisive = new Map([...committedResults].filter(([object]) => isForVerifier(report) || rescued.has(object)));
+  const loads = await loadsSinceCommit(step, search, decisive);
+  const timings = await timingsSinceCommit(step, search, committedResults);
+  const compare = async (): Promise<Comparison> => ({
+    loads: decisive.size === committedResults.size ? loads : await loadsSinceCommit(step, search, committedResults),
+    timings: isForLatency(report) ? timings : await timeOnWorkloads(step, search, committedResults),
+    slots: { before: part.committedSlots, after: report.totals.slots_after },
+    isAddition: committedResults.size > 0,
+  });
+  return { ...part, loads, timings, compare };
 }

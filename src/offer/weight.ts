@@ -1,6 +1,6 @@
 // What a result gains over the commit, in the terms of the search's goal.
 
-import { goalTotals, goalUnit, isForVerifier, totalWork } from '../model/gains';
+import { goalUnit, isForVerifier, totalWork } from '../model/gains';
 import type { Weight } from '../model/offer';
 import type { OptimizeReport } from '../model/report';
 import { type Change, isForLatency, speedOf, timingsOf } from '../model/speed';
@@ -16,9 +16,7 @@ export function weigh(report: OptimizeReport, part: OptimizedPart, least: Inputs
     ? totalWork(part.loads)
     : { before: part.committedSlots, after: report.totals.slots_after };
   const minGain = Math.max(1, Math.ceil(least.isPercent ? (before * least.amount) / 100 : least.amount));
-  const [gain, whole] = [before - after, goalTotals(report)];
-  const isAddition = gain < whole.before - whole.after;
-  return { unit: goalUnit(report), gain, minGain, isAddition, cost: after, minCut: minGain };
+  return { unit: goalUnit(report), gain: before - after, minGain, cost: after, minCut: minGain };
 }
 
 /** Time counts, or calls where they show more and the time is not measurably worse. Size never does. */
@@ -35,5 +33,5 @@ function weighSpeed(report: OptimizeReport, part: OptimizedPart, { amount, isPer
   // Times vary from run to run, and would update the pull request, or open a declined one again, for nothing.
   const cost = Math.round(1000 * speedOf(timingsOf(report)).calls.after);
   const minCut = Math.max(1, (cost * (isPercent ? amount : 1)) / 100);
-  return { ...(countsCalls ? byCalls : byTime), isAddition: part.hasCommittedSteps, cost, minCut };
+  return { ...(countsCalls ? byCalls : byTime), cost, minCut };
 }

@@ -1,4 +1,4 @@
-import { goalTotals, isForVerifier, loadPairs, rescues } from '../model/gains';
+import { goalTotals, isForVerifier, type LoadPair, loadPairs, rescues } from '../model/gains';
 import { isChanged, type OptimizedProgram, type OptimizeReport, programsOf, totalSlots } from '../model/report';
 import { isForLatency } from '../model/speed';
 import { counted, fromTo, grouped, percentage } from '../support/text';
@@ -33,9 +33,13 @@ export function rescuedCount({ objects }: OptimizeReport): number {
 
 /** Those programs, each with the kernels that it gains. Empty if there are none. */
 export function rescuedText(report: OptimizeReport): string {
+  return loadsText(rescues(loadPairs(report)));
+}
+
+/** The programs of these loads, each with its kernels. */
+export function loadsText(loads: LoadPair[]): string {
   const kernels = new Map<string, Set<string>>();
-  for (const { name, kernel } of rescues(loadPairs(report)))
-    kernels.set(name, (kernels.get(name) ?? new Set<string>()).add(kernel));
+  for (const { name, kernel } of loads) kernels.set(name, (kernels.get(name) ?? new Set<string>()).add(kernel));
   const shown = [...kernels].slice(0, SHOWN_NAMES).map(([name, gained]) => `${code(name)} on ${names([...gained])}`);
   return shown.join('; ') + (kernels.size > SHOWN_NAMES ? `; and ${grouped(kernels.size - SHOWN_NAMES)} more` : '');
 }
@@ -61,7 +65,7 @@ export function optimizeVerdict(report: OptimizeReport): string {
   return `nothing changed, ${counted(before, 'slot')}`;
 }
 
-export function rescueNote(report: OptimizeReport): string {
+function rescueNote(report: OptimizeReport): string {
   const rescued = rescuedCount(report);
   const text = `Rescued: ${counted(rescued, 'program')} that a kernel refuses as compiled. What loads now: ${rescuedText(report)}.`;
   return rescued > 0 ? alert('NOTE', text) : '';
@@ -81,7 +85,7 @@ export function optimizeDetails(report: OptimizeReport): string {
     kernelNote(report),
     ...notices(report, programs),
     speedTable(report, SECTION_BYTES),
-    gainsTable(report, LOAD_FIGURES, MAIN_TABLE_BYTES - (isForLatency(report) ? SECTION_BYTES : 0)),
+    gainsTable(report, MAIN_TABLE_BYTES - (isForLatency(report) ? SECTION_BYTES : 0)),
     unchangedSection(programs.filter((row) => !isChanged(row))),
     refusalsSection(refusals),
     skippedFunctionsSection(report),
@@ -91,10 +95,10 @@ export function optimizeDetails(report: OptimizeReport): string {
 }
 
 /** The changed programs: the rescued ones first, and then by their saving. */
-export function gainsTable(report: OptimizeReport, figures: readonly LoadFigure[], maxBytes: number): string {
+function gainsTable(report: OptimizeReport, maxBytes: number): string {
   const changed = programsOf(report.objects).filter(isChanged);
   return table(
-    changeColumns(report, figures),
+    changeColumns(report),
     changed.sort((a, b) => Number(b.status === 'rescued') - Number(a.status === 'rescued') || saving(b) - saving(a)),
     maxBytes,
   );
@@ -115,7 +119,7 @@ const SAVED_COLUMN: Column<Row> = {
   cell: (row) => (saving(row) < 0 ? '–' : `**${percentage(saving(row), row.slots_before)}**`),
 };
 
-function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): Column<Row>[] {
+function changeColumns(report: OptimizeReport): Column<Row>[] {
   const change = ({ before, after }: Row['kernels'][number], key: LoadFigure['key']): string =>
     `${loadFigure(before, key)} → ${loadFigure(after, key)}`;
   return [
@@ -123,7 +127,7 @@ function changeColumns(report: OptimizeReport, figures: readonly LoadFigure[]): 
     PROGRAM_COLUMN,
     { title: 'Slots', numeric: true, cell: (row) => `${grouped(row.slots_before)} → ${grouped(row.slots_after)}` },
     ...(isForLatency(report) ? [] : [SAVED_COLUMN]),
-    ...kernelColumns(report, figures, change),
+    ...kernelColumns(report, LOAD_FIGURES, change),
   ];
 }
 

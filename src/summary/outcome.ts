@@ -1,5 +1,6 @@
 // What became of the bot's pull request, in words.
 
+import { isForVerifier } from '../model/gains';
 import type { Offer } from '../model/offer';
 import { counted, grouped } from '../support/text';
 import { blocks, code, folded } from './markdown';
@@ -48,6 +49,17 @@ export const OUTCOMES = {
     return { markdown, notice: `${markdown} GitHub says: ${reply}` };
   },
 
+  lacksWorkflows(branch: string): Outcome {
+    const text =
+      'takes "workflows: write", which the job\'s own token cannot have. GitHub asks for it when the workflow files have ' +
+      'changed since this commit, or since the branch was made. Delete the branch if it is there, and run the workflow on ' +
+      'the newest commit. Or give "github-token" the token of an app that has this permission.';
+    return {
+      markdown: `The result was not offered: writing ${code(branch)} ${text}`,
+      notice: `The result was not offered: writing ${branch} ${text}`,
+    };
+  },
+
   /** `text` is what the pull request would have said. */
   branchOnly(branch: string, compareUrl: string, text: string): Outcome {
     const cause =
@@ -69,8 +81,10 @@ function none(reason: string): Outcome {
   return { markdown: `No pull request: ${reason}.` };
 }
 
-function shortfall({ gain, minGain, unit }: Offer): string {
-  return `a gain of ${counted(Math.max(gain, 0), unit)} is below the ${grouped(minGain)} of \`min-gain\``;
+function shortfall({ gain, minGain, unit, report }: Offer): string {
+  const isUnmeasured = report.goal === 'verifier' && !isForVerifier(report);
+  const cause = isUnmeasured ? "no kernel has measured the verifier's work, and " : '';
+  return `${cause}a gain of ${counted(Math.max(gain, 0), unit)} is below the ${grouped(minGain)} of \`min-gain\``;
 }
 
 function link({ number, html_url }: PullRequest): string {

@@ -15,6 +15,7 @@ export const DEFAULTS = {
   specialize: 'true',
   deliver: 'pull-request',
   'min-gain': '1%',
+  draft: 'false',
   'sign-off': 'false',
   'output-dir': 'bpftrim-out',
   'image-from': 'debian:13-slim',
@@ -40,7 +41,13 @@ export const BUDGET_INPUTS = [
 
 const OPT_INS = ['atomic-add', 'merge-shared', 'direct-reads', 'perfmon', 'inline'];
 
-const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
+export const BOT_SIGN_OFF = 'github-actions[bot] <41898282+github-actions[bot]@users.noreply.github.com>';
+
+export interface Reviewer {
+  /** A login, or a team's slug. */
+  name: string;
+  isTeam: boolean;
+}
 
 /** The inputs of action.yml. A string or a list is empty where the workflow gave none. */
 export interface Inputs {
@@ -68,6 +75,11 @@ export interface Inputs {
   comment: 'true' | 'false' | 'changes';
   deliver: 'pull-request' | 'rewrite-file' | 'artifact';
   minGain: { amount: number; isPercent: boolean };
+  /** Of the bot's pull request, with `{gains}` where the Action's own goes. */
+  title: string;
+  labels: string[];
+  reviewers: Reviewer[];
+  isDraft: boolean;
   /** `Name <address>`. */
   signOff: string;
   outputDir: string;
@@ -105,6 +117,10 @@ export function readInputs(): Inputs {
     comment: choice('comment', ['true', 'false', 'changes']),
     deliver: choice('deliver', ['pull-request', 'rewrite-file', 'artifact']),
     minGain: parseMinGain(text('min-gain')),
+    title: parseTitle(text('title')),
+    labels: parseLabels(text('labels')),
+    reviewers: [...new Set(wordsOf('reviewers', text('reviewers')))].map(parseReviewer),
+    isDraft: choice('draft', ['true', 'false']) === 'true',
     signOff: parseSignOff(text('sign-off')),
     outputDir: text('output-dir'),
     key: matching('key', /^[\w][\w .,+=/-]{0,99}$/, 'a name of at most 100 letters, digits and plain signs'),
@@ -171,10 +187,38 @@ function parseMap(word: string): Inputs['maps'][number] {
 }
 
 function parseMinGain(value: string): Inputs['minGain'] {
-  if (!/^(\d{1,9}|\d{1,2}(\.\d{1,3})? ?%)$/.test(value)) {
-    throw new InputError('min-gain', `"${value}" is neither a number of slots nor a percentage below 100`);
+  if (!new RegExp(String.raw`^(\d{1,9}|${COUNT}|\d{1,2}(\.\d{1,3})? ?%)$`).test(value)) {
+    throw new InputError(
+      'min-gain',
+      `"${value}" is neither a whole number in the goal's measure nor a percentage below 100`,
+    );
   }
-  return { amount: parseFloat(value), isPercent: value.endsWith('%') };
+  return { amount: parseFloat(value.replace(/[,_]/g, '')), isPercent: value.endsWith('%') };
+}
+
+function parseTitle(value: string): string {
+  if (!/^\P{Cc}{0,200}$/u.test(value)) throw new InputError('title', 'it is not one line of at most 200 characters');
+  const unknown = /\{(?!gains\})\w+\}/.exec(value);
+  if (unknown) throw new InputError('title', `"${unknown[0]}" is not {gains}, which is the only placeholder`);
+  return value;
+}
+
+/** A label may hold blanks. */
+function parseLabels(value: string): string[] {
+  const labels = value.split(/[,\n]/).map((label) => label.trim());
+  const long = labels.find((label) => Array.from(label).length > 50);
+  if (long) throw new InputError('labels', `"${long}" has more than the 50 characters of a label`);
+  return [...new Set(labels.filter(Boolean))];
+}
+
+function parseReviewer(word: string): Reviewer {
+  const [, owner, team] = /^@?(\w[\w-]*(?:\[bot\])?)(?:\/([\w.-]+))?$/.exec(word) ?? [];
+  if (!owner) throw new InputError('reviewers', `"${word}" is neither a login nor ORGANIZATION/TEAM`);
+  const [own = owner] = process.env.GITHUB_REPOSITORY?.split('/') ?? [];
+  // GitHub takes a team by its slug alone, and would ask this organization's team of that name.
+  if (team && owner.toLowerCase() !== own.toLowerCase())
+    throw new InputError('reviewers', `"${word}" is not a team of ${own}, which owns this repository`);
+  return { name: team ?? owner, isTeam: team !== undefined };
 }
 
 function parseSignOff(value: string): string {

@@ -104,6 +104,21 @@ test('a growth budget may have a floor, and coverage has a minimum', () => {
   ]);
 });
 
+test("labels keep their blanks, and a team must be of the repository's owner", () => {
+  process.env.GITHUB_REPOSITORY = 'Owner/project';
+  expect(
+    read({ labels: 'area/bpf, needs review\narea/bpf\n', reviewers: '@one, owner/data-plane', 'min-gain': '10,000' }),
+  ).toMatchObject({
+    labels: ['area/bpf', 'needs review'],
+    reviewers: [
+      { name: 'one', isTeam: false },
+      { name: 'data-plane', isTeam: true },
+    ],
+    minGain: { amount: 10_000, isPercent: false },
+  });
+  expect(() => read({ reviewers: 'other/data-plane' })).toThrow('is not a team of Owner');
+});
+
 test.each([
   ['max-instructions', '+5% or'],
   ['max-instructions', '400 or +5%'],
@@ -125,6 +140,12 @@ test.each([
   ['deliver', 'mail'],
   ['min-gain', '100%'],
   ['min-gain', '0.5'],
+  ['title', 'two\nlines'],
+  ['title', 'bpf: {gain}'],
+  ['labels', 'x'.repeat(51)],
+  ['reviewers', 'a@example.com'],
+  ['reviewers', 'a/b/c'],
+  ['draft', 'yes'],
   ['sign-off', 'A <a@example.com>\nFixes: 1'],
   ['key', '--> x'],
   ['shard', '0/4'],

@@ -6,7 +6,7 @@ import { expect, test } from '@jest/globals';
 
 import { sha256 } from '../../src/support/digest';
 import { FAULTS, type GitHub } from './support/github';
-import { botBranches, botPull, followInstructions, offeredFiles } from './support/offers';
+import { assumptionsIn, botBranches, botPull, followInstructions, offeredFiles } from './support/offers';
 import type { Project } from './support/project';
 import { useProject } from './support/workspace';
 
@@ -35,7 +35,7 @@ test('one signed commit with the object and the rewrite file, and a text whose c
     'github-actions[bot] <',
   );
 
-  expect(title).toMatch(/^Make the BPF objects [\d.]+% smaller$/);
+  expect(title).toMatch(/^Make the BPF programs [\d.]+% smaller$/);
   const offered = project.origin.read(branch, RESULT);
   for (const part of [sha256(fs.readFileSync(COMPILED)), sha256(offered), 'memory-safe', 'No kernel checked']) {
     expect(body).toContain(part);
@@ -124,6 +124,29 @@ test('one that another run has just opened is taken over', async () => {
   github.fail('pulls/create', (perform) => (github.addPull({ branch: botBranches(project).join() }), perform()));
   expect((await project.onPush({ deliver: 'rewrite-file' })).commands).toEqual([]);
   expect(github.pulls).toMatchObject([{ body: expect.stringContaining('proved equivalent') }]);
+});
+
+test('a branch that GitHub refuses after it took the commit is put down to "workflows: write"', async () => {
+  github.fail('git/create-ref', FAULTS.lacksWorkflows);
+  const result = await project.onPush({ deliver: 'rewrite-file' });
+  expect(result).toMatchObject({ exitCode: 0, commands: [expect.stringMatching(/^::notice::.*"workflows: write"/)] });
+  expect(result.summary).not.toContain('contents: write');
+});
+
+test('its assumptions are those that `verify` prints, also for steps that another run made with an opt-in', async () => {
+  const expectAssumptions = (): string => {
+    const [, printed = ''] = followInstructions(project).split('Assumed:\n');
+    const sentences = printed.match(/(?<=^ {2}).+/gm) ?? [];
+    expect(sentences.length).toBeGreaterThan(4);
+    expect(assumptionsIn(botPull(project).body).sort()).toEqual(sentences.sort());
+    return printed;
+  };
+  await project.onPush({ allow: 'atomic-add merge-shared' });
+  expect(expectAssumptions()).toContain('atomic-add: ');
+  fs.copyFileSync(REWRITES, '../shard.rewrites');
+  fs.rmSync('../bpftrim-offer', { recursive: true });
+  await project.onPush({ reuse: '../shard.rewrites' });
+  expect(expectAssumptions()).not.toContain('atomic-add: ');
 });
 
 test('a cell of a matrix offers only with a folder or a key of its own', async () => {

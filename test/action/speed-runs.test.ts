@@ -48,7 +48,8 @@ testOnHostKernel(
     const { outputs } = await project.onPush();
     expect(Number(outputs['slots-after'])).toBeGreaterThan(Number(outputs['slots-before']));
     const pull = botPull(project);
-    expect(pull.title).toMatch(/^Make the BPF programs .*with 100\.0% fewer calls$/);
+    expect(pull.title).toMatch(/^Make the BPF programs .*(faster|fewer helper calls).* \(but .*larger\)$/);
+    expect(pull.body).toMatch(/\*\*Run time:\*\* .* Helper calls per run: 2 → 0 /);
     expect(pull.body).toMatch(/\| `filter` \| `udp` \| .* \| 2 → \*\*0\*\* \|/);
 
     project.merge(pull);
@@ -57,3 +58,11 @@ testOnHostKernel(
     expect(project.github.pulls).toHaveLength(1);
   },
 );
+
+testOnHostKernel('under another goal, the pull request gives the time on a declared workload too', async () => {
+  project.origin.commit('main', { 'bpftrim.yml': WORKLOAD });
+  expect((await project.onPush({ 'time-budget': '1' })).commands).toEqual([]);
+  expect(botPull(project).body).toMatch(
+    /\*\*Run time:\*\* (no change beyond the noise|[\d.]+ → [\d.]+&nbsp;ns per run)/,
+  );
+});

@@ -76,7 +76,7 @@ testOnHostKernel('with the goal verifier, an offer is weighed in verified instru
     /a gain of \d+ verified instructions? is below/,
   );
   await project.onPush();
-  expect(botPull(project).title).toMatch(/^Make the BPF objects [\d.]+% cheaper to verify$/);
+  expect(botPull(project).title).toMatch(/^Make the BPF programs [\d.]+% cheaper to verify and [\d.]+% smaller$/);
 
   project.merge(botPull(project));
   project.origin.commit('main', { README: 'words' });
@@ -100,8 +100,8 @@ testOnHostKernel('a repair is offered whatever it saves, and only until it is me
   project.origin.commit('main', { [FILTER]: source(CHECKSUM) });
   expect((await project.onPush()).summary).toMatch(/^## bpftrim: 1 refused program now loads/);
   const pull = botPull(project);
-  expect(pull.title).toMatch(/^Make 1 refused BPF program load/);
-  expect(pull.body).toContain('What loads now: `filter` on `host`.');
+  expect(pull.title).toMatch(/^Make filter load/);
+  expect(pull.body).toContain('-->\n- **Now loads:** `filter` on `host`.\n- **Verifier headroom:**');
 
   project.origin.commit('main', { README: 'words' });
   expect((await project.onPush()).summary).toContain('Up to date');

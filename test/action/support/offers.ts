@@ -6,6 +6,7 @@ import path from 'node:path';
 import { ENGINE } from './files';
 import type { PullRequest } from './github/rest';
 import type { Project } from './project';
+import { html } from './rendering';
 
 export function botPull({ github }: Project): PullRequest {
   const pull = github.pulls.filter(({ branch }) => branch.startsWith('bpftrim/')).pop();
@@ -27,4 +28,10 @@ export function followInstructions(project: Project): string {
   const env = { PATH: `${path.dirname(ENGINE)}:${process.env.PATH ?? ''}` };
   execFileSync('git', ['remote', 'add', 'origin', project.origin.folder]);
   return execFileSync('bash', ['-ec', commands.join('')], { env, stdio: 'pipe' }).toString();
+}
+
+/** The assumptions in a pull request's text, as a reader gets them. */
+export function assumptionsIn(body: string): string[] {
+  const [, section = ''] = /What the proofs assume<\/h3>(.*?)<\/ul>/s.exec(html(body)) ?? [];
+  return [...section.matchAll(/<li>(.*?)<\/li>/g)].map(([, item = '']) => item.replace(/<.*?>/g, ''));
 }
