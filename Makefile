@@ -22,6 +22,7 @@ BPF_CFLAGS := -target bpf -O2 -g -mcpu=v3 -Wall -Werror -fdebug-compilation-dir=
 NODE_MODULES := node_modules/.package-lock.json
 RECIPE_MODULES := test/recipes/$(NODE_MODULES)
 CMAKE_BUILD := cmake --build build --parallel $(JOBS)
+BUNDLE := npx esbuild --bundle --platform=node --format=esm --packages=external --log-level=warning
 
 # With paths relative to this, a clone in another folder finds the same objects in the compiler cache.
 export CCACHE_BASEDIR := $(CURDIR)
@@ -55,7 +56,11 @@ deb: packages-deb build
 	cpack --config build/CPackConfig.cmake -B build
 
 image:
+	docker/build.sh $(IMAGE)-slim --target slim
 	docker/build.sh $(IMAGE)
+
+build/release.mjs: scripts/release.ts $(wildcard src/*/*.ts) | $(NODE_MODULES)
+	@$(BUNDLE) $< --outfile=$@
 
 demo: packages-node examples build
 	@node scripts/demo.js $(DEMO_SECONDS)
@@ -66,9 +71,8 @@ bench: packages-bench examples configure
 	$(if $(BENCH_ARGS),,@$(MAKE) --no-print-directory bench-action)
 
 # FIRST_RUN=1 adds the run in which the Action builds its image.
-bench-action: packages-recipes $(NODE_MODULES) examples build
-	@npx esbuild test/action/bench.ts --bundle --platform=node --format=esm --packages=external --log-level=warning \
-	  --outfile=build/action/bench/index.mjs
+bench-action: packages-recipes packages-bench $(NODE_MODULES) examples build
+	@$(BUNDLE) test/action/bench.ts --outfile=build/action/bench/index.mjs
 	@node build/action/bench/index.mjs $(if $(FIRST_RUN),--first-run)
 
 test: test-engine test-action

@@ -23,8 +23,10 @@ fi
 options=(--build-arg "BASE=$base" --build-arg "BUILD_BASE=${build_base:-$base}")
 if [[ $CONTAINER == podman ]]; then
   # With --platform, podman 4.3 would take the compiler's base for that machine too.
-  options+=(--build-arg "TARGETPLATFORM=$PLATFORM" --build-arg "TARGETARCH=${PLATFORM#*/}")
-  options+=(--build-arg "BUILDARCH=${own_platform#*/}")
+  options+=(--build-arg "TARGETARCH=${PLATFORM#*/}")
+  ccache=${XDG_CACHE_HOME:-$HOME/.cache}/bpftrim-image-ccache
+  mkdir -p "$ccache"
+  options+=(--volume "$ccache:/ccache:z")
 else
   options+=(--platform "$PLATFORM")
 fi
@@ -34,5 +36,14 @@ if [[ -n ${EMULATING_NAMESPACE:-} ]]; then
   options+=(--isolation chroot)
 fi
 
+dockerfile=docker/Dockerfile
+if [[ $PLATFORM != "$own_platform" ]]; then
+  # The compiler must not run under emulation. The file cannot say so itself in a way that every builder takes.
+  dockerfile=$(mktemp)
+  trap 'rm "$dockerfile"' EXIT
+  sed -e "/ AS build$/s|^FROM|& --platform=$own_platform|" -e "/ AS slim$/s|^FROM|& --platform=$PLATFORM|" \
+    docker/Dockerfile > "$dockerfile"
+fi
+
 # With the machine's network, apt reaches the mirror inside just as it does outside.
-"${container[@]}" build --network=host "${limits[@]}" "${options[@]}" --file docker/Dockerfile --tag "$name" "$@" .
+"${container[@]}" build --network=host "${limits[@]}" "${options[@]}" --file "$dockerfile" --tag "$name" "$@" .

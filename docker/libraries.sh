@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Adds to the build stage the libraries of another machine that an engine for ARCHITECTURE links.
+# Adds to the build stage the libraries of another machine that an engine for ARCHITECTURE links. An empty one is
+# this machine's.
 # Usage: libraries.sh ARCHITECTURE
 set -euo pipefail
 
-target=$1
 own=$(dpkg --print-architecture)
+target=${1:-$own}
 
 if [[ $target == "$own" ]]; then
   scripts/cross-libraries.sh build/cross

@@ -6,6 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/container.sh"
 "$scripts/install-packages.sh" image-test
 
+docker=$(realpath "$(dirname "$0")")
 image=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -23,7 +24,10 @@ else
 fi
 isolated=(--rm --network none --cap-drop all --platform "$PLATFORM" "${limits[@]}")
 isolated+=(${EMULATING_NAMESPACE:+--userns "ns:$EMULATING_NAMESPACE"})
-kernels=(5.10 6.1 6.12)
+# An older one may have left Debian's mirror, but the default kernel must be there.
+mapfile -t stock < <("${container[@]}" run "${isolated[@]}" "$image" kernels --cached --json |
+  jq --raw-output '[.kernels[].name] - ["6.12"] + ["6.12"] | .[]')
+kernels=("${stock[@]}")
 seconds=3
 if [[ $PLATFORM != "$own_platform" ]]; then
   # A QEMU that is itself emulated takes minutes to boot a guest, so only one is booted.
@@ -116,10 +120,17 @@ holds_schema() {
     /usr/local/share/bpftrim/bpftrim.schema.json) && bpftrim schema | jq --exit-status .properties.version
 }
 
-# The Action asks this first, and gives a container the network only if it fails.
+# The Action asks this first of an image that the workflow names, and gives a container the network only if it fails.
 own_kernels_need_no_fetch() {
-  bpftrim kernels fetch in.o --kernel 5.10 --kernel 6.1 --kernel 6.12 --json |
-    jq --null-input --exit-status '[input.kernels[].name] == ["5.10", "6.1", "6.12"]'
+  diff <(printf '%s\n' "${stock[@]}") \
+    <(bpftrim kernels fetch in.o "${stock[@]/#/--kernel=}" --json | jq --raw-output '.kernels[].name')
+}
+
+# On this machine's own distribution, through a link, from a folder with a blank in its name.
+portable_binary_repeats_result() {
+  mkdir 'a b' && "$docker/portable.sh" "$image" | tar -xz -C 'a b' && ln -s "$PWD/a b"/*/bin/bpftrim link &&
+    ./link apply in.o --rewrites steps -o portable.o && cmp out.o portable.o &&
+    cmp <(./link --version) <(bpftrim --version)
 }
 
 check 'optimize succeeds' bpftrim optimize in.o -o out.o --time "$seconds" --rewrites steps --report report.json \
@@ -135,7 +146,8 @@ check 'apply gives the same bytes' apply_repeats_result
 if [[ $PLATFORM == "$own_platform" ]]; then
   check 'the default kernel is 6.12 in a guest' default_kernel_is_a_guest
   check 'it is 6.12 with the right to load programs too' default_kernel_stays_a_guest_with_privilege
-  check 'by default 5.10 checks a result too' oldest_guest_has_a_say
+  if [[ ${stock[0]} == 5.10 ]]; then check 'by default 5.10 checks a result too' oldest_guest_has_a_say; fi
+  check 'its engine, packed with its libraries, gives the same bytes outside' portable_binary_repeats_result
 fi
 check 'bad input exits with 2' exit_code_gets_out
 check 'bpftool reads the result' bpftool_reads_result

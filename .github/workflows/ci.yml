@@ -56,4 +56,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      # With the classic builder. The workflow Examples builds with BuildKit.
       - run: make test-image CONTAINER=docker BASE=debian:13-slim
+        env:
+          DOCKER_BUILDKIT: '0'

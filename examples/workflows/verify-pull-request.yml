@@ -47,7 +47,7 @@ jobs:
             docker pull --quiet "$IMAGE"
             docker tag "$IMAGE" bpftrim
           else
-            docker build --tag bpftrim --file docker/Dockerfile "$SOURCE"
+            docker build --target slim --tag bpftrim --file docker/Dockerfile "$SOURCE"
           fi
 
       - name: Install the compiler

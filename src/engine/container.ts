@@ -5,21 +5,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { succeeds } from '../support/errors';
 import { isFolder, isWithin } from '../support/files';
-import { capture } from '../support/process';
-import { InputError } from '../workflow/input-error';
-import type { Inputs } from '../workflow/inputs';
+import type { Runtime } from './runtime';
 
 const KVM = '/dev/kvm';
 
 export const MIRROR_VARIABLES = ['BPFTRIM_DEBIAN_MIRROR', 'BPFTRIM_DEBIAN_ARCHIVE', 'BPFTRIM_DEBIAN_KEYRING'];
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'no_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 
-export type Runtime = 'docker' | 'podman';
-
 /** `unpack` may write the cache of kernels, and `fetch` has the runner's network as well. */
-type Role = 'measure' | 'unpack' | 'fetch';
+export type Role = 'measure' | 'unpack' | 'fetch';
 
 export interface Mounts {
   /** The files that the engine reads. The working directory is visible anyway. */
@@ -31,28 +26,24 @@ export interface Mounts {
   cover: string;
 }
 
-export async function findRuntime(choice: Inputs['container']): Promise<Runtime> {
-  for (const runtime of choice === 'auto' ? (['docker', 'podman'] as const) : [choice]) {
-    if (await succeeds(capture(runtime, ['version']))) return runtime;
-  }
-  if (choice !== 'auto') throw new InputError('container', `${choice} does not work on this runner`);
-  throw new InputError('engine', 'it is empty and bpftrim is not on PATH, and neither docker nor podman works here');
-}
-
-/** The command to which the engine's arguments are added. */
-export function containerCommand(runtime: Runtime, image: string, mounts: Mounts, role: Role = 'measure'): string[] {
-  const [uid, gid] = [process.getuid?.() ?? 0, process.getgid?.() ?? 0];
-  const isRootless = runtime === 'podman' && uid !== 0;
+/** The arguments of the runtime, to which the engine's are added. */
+export function containerArguments(
+  runtime: Runtime,
+  image: string,
+  mounts: Mounts,
+  role: Role,
+  variables: Record<string, string>,
+): string[] {
   return [
-    ...[runtime, 'run', '--rm', '--pull=never', `--network=${role === 'fetch' ? 'host' : 'none'}`, '--cap-drop=all'],
+    ...['run', '--rm', '--pull=never', `--network=${role === 'fetch' ? 'host' : 'none'}`, '--cap-drop=all'],
     ...['--security-opt=no-new-privileges', '--security-opt=label=disable'],
-    isRootless ? '--userns=keep-id' : `--user=${uid}:${gid}`,
-    ...(role === 'measure' ? [...kvmOptions(isRootless), ...passedOn(['BPFTRIM_ACCEL'])] : []),
+    ...userOptions(runtime),
+    ...(role === 'measure' ? [...kvmOptions(runtime), ...passedOn(['BPFTRIM_ACCEL', 'BPFTRIM_VM_TIMEOUT'])] : []),
     // Podman would make the workspace the home, where curl and skopeo look for their settings.
     ...(role === 'fetch' ? ['--env=HOME=/tmp', ...passedOn([...MIRROR_VARIABLES, ...PROXY_VARIABLES])] : []),
     ...mountOptions(mounts),
     bind(mounts.kernels, mounts.kernels, role === 'measure'),
-    `--env=BPFTRIM_CACHE_DIR=${path.dirname(mounts.kernels)}`,
+    ...Object.entries(variables).map(([name, value]) => `--env=${name}=${value}`),
     `--workdir=${process.cwd()}`,
     image,
   ];
@@ -62,11 +53,24 @@ function passedOn(variables: string[]): string[] {
   return variables.filter((name) => process.env[name]).map((name) => `--env=${name}`);
 }
 
+/** The engine must be the job's user on the runner, to read its files and write results that are its own. */
+function userOptions({ users }: Runtime): string[] {
+  const user = `--user=${process.getuid?.() ?? 0}:${process.getgid?.() ?? 0}`;
+  return {
+    host: [user],
+    remapped: ['--userns=host', user],
+    // It maps the container's root to the user who runs it, and every other to one who owns nothing.
+    'rootless-docker': ['--user=0:0'],
+    'rootless-podman': ['--userns=keep-id'],
+  }[users];
+}
+
 /** On hosted runners only the device's group may open it. A runtime that is root can put the engine into that group. */
-function kvmOptions(isRootless: boolean): string[] {
+function kvmOptions({ users }: Runtime): string[] {
   try {
-    if (isRootless) fs.accessSync(KVM, fs.constants.R_OK | fs.constants.W_OK);
-    return [`--device=${KVM}`, `--group-add=${isRootless ? 'keep-groups' : fs.statSync(KVM).gid}`];
+    if (!users.startsWith('rootless')) return [`--device=${KVM}`, `--group-add=${fs.statSync(KVM).gid}`];
+    fs.accessSync(KVM, fs.constants.R_OK | fs.constants.W_OK);
+    return [`--device=${KVM}`, ...(users === 'rootless-podman' ? ['--group-add=keep-groups'] : [])];
   } catch {
     return [];
   }

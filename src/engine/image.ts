@@ -1,4 +1,4 @@
-// Gets the image: from this runner, a registry or the cache, and as the last resort by building docker/.
+// Gets an image onto the runner: from a registry, or from the cache and as the last resort by building docker/.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -6,43 +6,42 @@ import path from 'node:path';
 import * as core from '@actions/core';
 
 import { hasCache, restore, save } from '../github/storage';
-import { digestOf, sha256 } from '../support/digest';
+import { digestOf } from '../support/digest';
 import { succeeds } from '../support/errors';
-import { filesBelow } from '../support/files';
-import { orWarn, warn } from '../support/log';
-import { capture, exitError, runLogged } from '../support/process';
-import type { Inputs } from '../workflow/inputs';
-import type { Runtime } from './container';
+import { orWarn } from '../support/log';
+import { capture, type Exit, exitError, runLogged } from '../support/process';
+import { DOCKERFILE, type Sources } from './release';
+import type { Runtime } from './runtime';
 
-const DOCKERFILE = 'docker/Dockerfile';
+function has({ program }: Runtime, image: string): Promise<boolean> {
+  return succeeds(capture(program, ['image', 'inspect', image]));
+}
 
-/** The name of an image that this runner now has. */
-export async function provideImage(runtime: Runtime, inputs: Inputs, scratch: string): Promise<string> {
-  const has = (image: string): Promise<boolean> => succeeds(capture(runtime, ['image', 'inspect', image]));
-  if (inputs.image) {
-    if (await has(inputs.image)) return inputs.image;
-    const pull = await runLogged('The pull', runtime, ['pull', inputs.image]);
-    if (pull.code === 0) return inputs.image;
-    warn(`${inputs.image} cannot be pulled, so the Action's own image stands in: ${pull.lastError}`);
-  }
+/** Throws unless the runner then has the image. */
+export async function pullImage(runtime: Runtime, image: string): Promise<void> {
+  if (await has(runtime, image)) return;
+  const exit = await runLogged(`${runtime.program} pull`, runtime.program, ['pull', image]);
+  if (exit.code !== 0) throw exitError(`${image} cannot be pulled`, exit);
+}
 
-  // The runner starts dist/index.cjs in its copy of the whole repository.
-  const sources = path.resolve(process.argv[1] ?? '', '../..');
-  const version = digestOf(sourceDigests(sources), inputs.imageFrom, process.arch);
+/** The name of an image of these sources, on the base `from`, that the runner now has. */
+export async function ownImage(runtime: Runtime, sources: Sources, from: string, scratch: string): Promise<string> {
+  const { program } = runtime;
+  const version = digestOf(sources.digest, from, process.arch);
   const [image, key] = [`localhost/bpftrim:${version}`, `bpftrim-image-${version}`];
-  if (await has(image)) return image;
+  if (await has(runtime, image)) return image;
 
   const archive = path.join(scratch, 'image.tar');
   try {
     if (await restore(archive, key)) {
-      await orWarn('The cached image cannot be loaded', () => capture(runtime, ['load', '--input', archive]));
-      if (await has(image)) return image;
+      await orWarn('The cached image cannot be loaded', () => capture(program, ['load', '--input', archive]));
+      if (await has(runtime, image)) return image;
     }
-    await build(runtime, sources, image, inputs.imageFrom);
+    await build(runtime, sources, image, from);
     fs.rmSync(archive, { force: true });
     if (hasCache()) {
       await orWarn('The image cannot be kept', async () => {
-        await capture(runtime, ['save', '--output', archive, image]);
+        await capture(program, ['save', '--output', archive, image]);
         await save(archive, key);
       });
     }
@@ -52,22 +51,28 @@ export async function provideImage(runtime: Runtime, inputs: Inputs, scratch: st
   }
 }
 
-async function build(runtime: Runtime, sources: string, image: string, from: string): Promise<void> {
+async function build(runtime: Runtime, { folder, problem }: Sources, image: string, from: string): Promise<void> {
   core.notice(
     'This run is slow because it builds the bpftrim image, which compiles the engine and takes some minutes. ' +
-      'Later runs take it from the Actions cache: all of them, once the default branch has had a run. ' +
-      'The input "image" names a ready one.',
+      'Later runs take it from the Actions cache: all of them, once the default branch has had a run.' +
+      (problem ? ` A release comes with its engine, but ${problem}.` : ''),
   );
-  // With the runner's network, apt reaches its mirror inside just as it does outside.
-  const options = ['--network=host', `--build-arg=BASE=${from}`, `--file=${DOCKERFILE}`, `--tag=${image}`];
-  const exit = await runLogged('The build', runtime, ['build', ...options, '.'], { cwd: sources });
-  if (exit.code !== 0) throw exitError('The image cannot be built', exit);
+  const options = [
+    ...[`--build-arg=BASE=${from}`, `--file=${DOCKERFILE}`, '--target=slim', `--tag=${image}`],
+    // With the runner's network, apt reaches its mirror inside just as it does outside. Remapped users cannot have it.
+    ...(runtime.users === 'remapped' ? [] : ['--network=host']),
+    // Podman would copy the compiler into a layer, which no later build uses.
+    ...(runtime.isPodman ? ['--layers=false', '--jobs=2'] : []),
+  ];
+  // Set to 1, it makes buildx a requirement. Empty, it lets Docker take the builder that it has.
+  const settings = { cwd: folder, env: { DOCKER_BUILDKIT: '' } };
+  const exit = await runLogged(`${runtime.program} build`, runtime.program, ['build', ...options, '.'], settings);
+  if (exit.code !== 0) throw exitError('The image cannot be built', { ...exit, lastError: causeOfBuildFailure(exit) });
 }
 
-/** Of the files that go into the image, which .dockerignore lists. */
-function sourceDigests(sources: string): string[] {
-  const listed = fs.readFileSync(path.join(sources, '.dockerignore'), 'utf8').match(/(?<=^!).+/gm) ?? [];
-  return [DOCKERFILE, ...listed]
-    .flatMap((entry) => filesBelow(path.join(sources, entry)))
-    .map((file) => `${path.relative(sources, file)} ${sha256(fs.readFileSync(file))}`);
+/** A builder's last line only names the step. The cause is among the errors before it, which BuildKit prints twice. */
+function causeOfBuildFailure({ tail, lastError }: Exit): string {
+  const lines = tail.map((line) => line.replace(/^(#\d+ )?(\d+\.\d+ )?/, '').trim());
+  const errors = lines.filter((line) => /^E: |\berror\b.*:|\bERROR:|No space left/i.test(line));
+  return [...new Set([...errors.slice(0, 2), lastError])].join(' … ');
 }

@@ -5,22 +5,27 @@ import { once } from 'node:events';
 import readline from 'node:readline';
 import { promisify } from 'node:util';
 
-import { Cancelled } from './errors';
+import { Cancelled, messageOf } from './errors';
 import { withPlainLog } from './log';
 
 /** The runner cancels a job with these, and sends them to the Action's process alone. */
 const CANCEL_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const SECRET_VARIABLE = /^(INPUT_|ACTIONS_.*TOKEN|GITHUB_TOKEN$|GH_TOKEN$)/;
+const TAIL_LINES = 200;
+/** Docker and podman print this after the cause. */
+const HELP_HINT = /^(See|Run) '.* --help'/;
 
 export interface Options {
   cwd?: string;
   env?: Record<string, string>;
 }
 
-interface Exit {
+export interface Exit {
   code: number;
   /** The last line on standard error. */
   lastError: string;
+  /** The last lines of both streams. */
+  tail: string[];
 }
 
 function environment(options: Options): NodeJS.ProcessEnv {
@@ -28,15 +33,23 @@ function environment(options: Options): NodeJS.ProcessEnv {
   return { ...Object.fromEntries(inherited), ...options.env };
 }
 
-/** Runs a program with its output in the job's log, and passes a cancellation on to it. `title` names its group in the log, and starts its errors. */
+/**
+ * Runs a program with its output in the job's log, and passes a cancellation on to it. `title` names its group in the
+ * log, and starts its errors.
+ */
 export async function runLogged(title: string, program: string, args: string[], options: Options = {}): Promise<Exit> {
   return withPlainLog(title, async (log) => {
     const child = spawn(program, args, { ...options, env: environment(options), stdio: ['ignore', 'pipe', 'pipe'] });
     let lastError = '';
-    readline.createInterface(child.stdout).on('line', log);
-    readline.createInterface(child.stderr).on('line', (line) => {
+    const tail: string[] = [];
+    const record = (line: string): void => {
       log(line);
-      lastError = line.trim() || lastError;
+      if (tail.push(line) > TAIL_LINES) tail.shift();
+    };
+    readline.createInterface(child.stdout).on('line', record);
+    readline.createInterface(child.stderr).on('line', (line) => {
+      record(line);
+      if (line.trim() && !HELP_HINT.test(line)) lastError = line.trim();
     });
 
     const forward = (signal: NodeJS.Signals): boolean => child.kill(signal);
@@ -49,7 +62,7 @@ export async function runLogged(title: string, program: string, args: string[], 
 
     if (child.killed && child.exitCode !== 0) throw new Cancelled(`${title} was cancelled`);
     if (child.exitCode === null) throw new Error(`${title} was ended by ${String(child.signalCode)}`);
-    return { code: child.exitCode, lastError };
+    return { code: child.exitCode, lastError, tail };
   });
 }
 
@@ -61,4 +74,11 @@ export function exitError(meaning: string, { code, lastError }: Exit): Error {
 export async function capture(program: string, args: string[], options: Options = {}): Promise<string> {
   const settings = { ...options, env: environment(options), maxBuffer: Infinity };
   return (await promisify(execFile)(program, args, settings)).stdout;
+}
+
+/** Why `capture` failed, on one line: what the program wrote to standard error, if anything. */
+export function complaintOf(error: unknown): string {
+  const stderr = error instanceof Error && 'stderr' in error ? String(error.stderr) : '';
+  const lines = (stderr.trim() || messageOf(error)).split('\n').filter((line) => !HELP_HINT.test(line));
+  return lines.join(' ').replace(/\s+/g, ' ').trim();
 }

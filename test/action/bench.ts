@@ -1,22 +1,37 @@
 // The Action's figures, against the stand-in GitHub: `make bench-action`. With --first-run it also has the Action build
 // its image from nothing, on the base that `make image` made, which takes minutes.
 
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
+import { succeeds } from '../../src/support/errors';
 import { ENGINE, enterWorkspace, REPOSITORY, writeFile } from './support/files';
 import fetchDescription from './support/github/fetch-description.js';
+import type { PullRequest } from './support/github/rest';
 import { hasImage, IMAGE, podmanEnvironment } from './support/podman';
+import { BUILD_COMMAND } from './support/programs';
 import { Project } from './support/project';
-import type { StepResult } from './support/runner';
+import { release } from './support/released';
+import type { StepInputs, StepResult } from './support/runner';
 
 const RUNS = 5;
 const TIME_BUDGET = 10;
+const SLIM = `${IMAGE}-slim`;
+const IN_CONTAINER = { engine: '', container: 'podman', kernels: '6.12' };
 const BASES = ['localhost/bpftrim-base:trixie', 'debian:13-slim'];
 
 function build(): void {
   fs.cpSync(path.join(REPOSITORY, 'build/examples'), 'build', { recursive: true });
+}
+
+/** Adds the program that the pull request changes. */
+function buildWithFilter(): void {
+  execFileSync('bash', ['-ec', BUILD_COMMAND]);
+  build();
 }
 
 function print(title: string, figure: string): void {
@@ -57,56 +72,119 @@ async function measureWrapper(project: Project): Promise<void> {
   print('API calls for that comment', String(project.github.calls.length));
 }
 
-/** A push with empty caches, so it includes the search, the kernel's boots and the bot's pull request. */
-async function measureImage(project: Project, inputs: Record<string, string>, env = {}): Promise<string> {
-  const all = { engine: '', container: 'podman', kernels: '6.12', 'time-budget': String(TIME_BUDGET), ...inputs };
-  const options = { build, env: { ...podmanEnvironment(), BPFTRIM_ACCEL: 'tcg', ...env } };
-  return `${(passed(await project.onPush(all, options)).seconds - TIME_BUDGET).toFixed(0)} s`;
+/** A store of podman's that starts empty, as a fresh runner's does. */
+function emptyStore(): { env: Record<string, string>; reset: (...archives: string[]) => void } {
+  const store = path.resolve('../store');
+  writeFile(`${store}.conf`, `[storage]\ndriver = "overlay"\ngraphroot = "${store}/graph"\nrunroot = "${store}/run"\n`);
+  const env = { ...podmanEnvironment(), CONTAINERS_STORAGE_CONF: `${store}.conf`, TMPDIR: path.resolve('..') };
+  const podman = (...args: string[]): unknown =>
+    execFileSync('podman', args, { env: { ...process.env, ...env }, stdio: 'pipe' });
+  const reset = (...archives: string[]): void => {
+    podman('rmi', '--all', '--force');
+    for (const archive of archives) podman('load', '--input', archive);
+  };
+  return { env: { ...env, BPFTRIM_ACCEL: 'tcg' }, reset };
 }
 
-async function measureWithImage(project: Project): Promise<void> {
-  const figure = hasImage(IMAGE) ? await measureImage(project, { image: IMAGE }) : 'skipped: run "make image"';
-  print(`examples/ with the image and an emulated 6.12, beyond a budget of ${TIME_BUDGET} s`, figure);
+/** Pushes the slim image to a registry on loopback. */
+async function startRegistry(): Promise<{ image: string; env: Record<string, string>; stop: () => void }> {
+  const probe = net.createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const host = `127.0.0.1:${(probe.address() as net.AddressInfo).port}`;
+  await once(probe.close(), 'close');
+  const storage = { filesystem: { rootdirectory: path.resolve('../registry') } };
+  writeFile('../registry.yml', JSON.stringify({ version: '0.1', storage, http: { addr: host } }));
+  writeFile('../registries.conf', `[[registry]]\nlocation = "${host}"\ninsecure = true\n`);
+  const server = spawn('docker-registry', ['serve', '../registry.yml'], { stdio: 'ignore' });
+  process.on('exit', () => server.kill());
+  while (server.exitCode === null && !(await succeeds(fetch(`http://${host}/v2/`)))) await sleep(100);
+  execFileSync('podman', ['push', '--quiet', '--tls-verify=false', '--digestfile=../digest', SLIM, `${host}/bpftrim`]);
+  const image = `${host}/bpftrim@${fs.readFileSync('../digest', 'utf8')}`;
+  return { image, env: { CONTAINERS_REGISTRIES_CONF: path.resolve('../registries.conf') }, stop: () => server.kill() };
 }
 
-/** Podman gets an empty store and an empty compiler cache. */
+/** From the start of the Action until the stand-in receives a comment, for a pull request that changes one program. */
+async function measureComment(
+  project: Project,
+  pull: PullRequest,
+  inputs: StepInputs,
+  env: Record<string, string>,
+): Promise<string> {
+  const { github } = project;
+  let received = NaN;
+  github.comments.length = 0;
+  github.fail('issues/create-comment', (perform) => ((received = performance.now()), perform()));
+  const { seconds } = passed(await project.onPullRequest(pull, inputs, { build: buildWithFilter, env }));
+  return `${(seconds - (performance.now() - received) / 1000).toFixed(0)} s`;
+}
+
+/** Each run has to get the engine, and the default branch has stored its figures. */
+async function measureReleased(project: Project): Promise<void> {
+  console.log("From the start to the gate's comment on examples/, with a released engine and an emulated 6.12:");
+  if (!hasImage(SLIM)) {
+    console.log('  skipped: run "make image"');
+    return;
+  }
+  const { github } = project;
+  const registry = await startRegistry();
+  const store = emptyStore();
+  const archive = execFileSync(path.join(REPOSITORY, 'docker/portable.sh'), [SLIM], { maxBuffer: Infinity });
+  // Neither works, as in a job without a container engine.
+  for (const runtime of ['docker', 'podman']) writeFile(`../broken/${runtime}`, '#!/bin/sh\nexit 1', 0o755);
+  const sources = {
+    'the image is pulled': registry.env,
+    'the binary is downloaded': { PATH: `${path.resolve('../broken')}:${process.env.PATH ?? ''}` },
+  };
+  const inputs = { ...IN_CONTAINER, 'time-budget': String(TIME_BUDGET), deliver: 'artifact' };
+  const pull = project.propose();
+  try {
+    for (const [source, variables] of Object.entries(sources)) {
+      const env = { ...store.env, ...release(github, registry.image, archive), ...variables };
+      const chosen = 'PATH' in variables ? { ...inputs, container: 'auto' } : inputs;
+      passed(await project.onPush({ ...chosen, 'time-budget': '0' }, { build: buildWithFilter, env }));
+      for (const kernel of ['in the Actions cache', 'fetched from the mirror']) {
+        store.reset();
+        print(`  ${source}, and the kernel is ${kernel}`, await measureComment(project, pull, chosen, env));
+        github.storage.caches.length = 0;
+      }
+    }
+  } finally {
+    store.reset();
+    registry.stop();
+  }
+}
+
+/** A push with empty caches, so it includes the kernel's fetch and its boots. Podman has only the base image. */
 async function measureFirstRun(project: Project): Promise<void> {
   const base = BASES.find(hasImage);
   if (!base) throw new Error('There is no base image: run "make image"');
-  const store = path.resolve('../store');
-  writeFile(`${store}.conf`, `[storage]\ndriver = "overlay"\ngraphroot = "${store}/graph"\nrunroot = "${store}/run"\n`);
-  const env = { CONTAINERS_STORAGE_CONF: `${store}.conf`, TMPDIR: path.resolve('..') };
-  const inStore = (...args: string[]): unknown =>
-    execFileSync('podman', args, { env: { ...process.env, ...env }, stdio: 'pipe' });
-  const refill = (): void => {
-    inStore('rmi', '--all', '--force');
-    inStore('load', '--input', '../base.tar');
-  };
+  const { env, reset } = emptyStore();
   execFileSync('podman', ['save', '--quiet', '--output', '../base.tar', base]);
-  const inputs = { 'image-from': base, deliver: 'artifact' };
+  const inputs = { ...IN_CONTAINER, 'time-budget': String(TIME_BUDGET), 'image-from': base, deliver: 'artifact' };
+  const measure = async (title: string, objects: string): Promise<void> => {
+    reset('../base.tar');
+    const { seconds } = passed(await project.onPush({ ...inputs, objects }, { build, env }));
+    print(`${title}, beyond a budget of ${TIME_BUDGET} s`, `${(seconds - TIME_BUDGET).toFixed(0)} s`);
+  };
   try {
-    refill();
-    print(
-      'The first run, which builds and caches the image, beyond that budget',
-      await measureImage(project, inputs, env),
-    );
-    refill();
+    await measure('The first run, which builds and caches the image', 'build/*.bpf.o');
     // With the search's result in the cache, the budget would not be used.
-    const longer = { ...inputs, objects: 'build/*.o' };
-    print('A run that takes the image from the cache, beyond that budget', await measureImage(project, longer, env));
+    await measure('A run that takes the image from the cache', 'build/*.o');
   } finally {
-    inStore('rmi', '--all', '--force');
+    reset();
   }
 }
 
 fetchDescription();
 for (const measure of [
   measureWrapper,
-  measureWithImage,
+  measureReleased,
   ...(process.argv.includes('--first-run') ? [measureFirstRun] : []),
 ]) {
   const leave = enterWorkspace();
   const project = await Project.create();
+  // The Action's own default.
+  project.inputs.figures = '';
   try {
     await measure(project);
   } finally {

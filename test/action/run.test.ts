@@ -152,7 +152,7 @@ describe('the engine', () => {
   test('must be on PATH if it is not named and no container can run', async () => {
     expectFailure(
       await runStep({ engine: '' }, { PATH: '' }),
-      'Input "engine": it is empty and bpftrim is not on PATH',
+      'No container can be started: docker is not installed; podman',
     );
   });
 
@@ -169,7 +169,7 @@ describe('the engine', () => {
     ['echo searching >&2; echo "a.o: not ELF" >&2; echo >&2; exit 2', 'refused its input (exit code 2): a.o: not ELF'],
     ['report; echo "disk full" >&2; exit 3', 'could not finish on this machine (exit code 3): disk full'],
     ['exit 127', 'The engine failed (exit code 127)'],
-    ['kill -KILL $$', 'The engine was ended by SIGKILL'],
+    ['kill -KILL $$', 'bpftrim optimize was ended by SIGKILL'],
   ])('fails the step after: %s', async (script, message) => {
     writeFakeEngine(optimizeReport(), script);
     expectFailure(await runStep(), message);

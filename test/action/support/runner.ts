@@ -67,7 +67,7 @@ function obeyedCommands(log: string): string[] {
   return commands;
 }
 
-/** Runs the committed bundle. `onLog` sees the log whenever it grows. */
+/** Runs the committed bundle, in the copy of the Action that `env` may name. `onLog` sees the log whenever it grows. */
 export async function runBundle(
   inputs: StepInputs,
   env: Record<string, string> = {},
@@ -75,7 +75,7 @@ export async function runBundle(
 ): Promise<StepResult> {
   const inherited = Object.entries(process.env).filter(([name]) => !RUNNER_VARIABLE.test(name));
   const start = performance.now();
-  const action = spawn(process.execPath, [path.join(REPOSITORY, 'dist/index.cjs')], {
+  const action = spawn(process.execPath, [path.join(env.GITHUB_ACTION_PATH ?? REPOSITORY, 'dist/index.cjs')], {
     env: { ...Object.fromEntries(inherited), no_proxy: '127.0.0.1', ...beginStep(inputs), ...env },
   });
   let log = '';
