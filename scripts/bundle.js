@@ -17,23 +17,33 @@ function licences(sources) {
   return notices.join('\n');
 }
 
-const { outputFiles, metafile } = await build({
+const COMMON = { bundle: true, platform: 'node', target: 'node18', format: 'cjs', metafile: true, write: false };
+
+const action = await build({
+  ...COMMON,
   entryPoints: ['src/index.ts'],
-  bundle: true,
-  platform: 'node',
-  target: 'node18',
   // Some dependencies call require(), which an ES module lacks. Others read import.meta.url, which only that has.
-  format: 'cjs',
   define: { 'import.meta.url': 'BUNDLE_URL' },
   banner: { js: "'use strict';\nconst BUNDLE_URL = require('node:url').pathToFileURL(__filename).href;" },
   // Only the toolkit's download of artifacts needs this. The Action has no use for it, and one of its parts no licence.
   alias: { 'unzip-stream': 'node:stream' },
-  metafile: true,
-  write: false,
 });
+
+// It shares files with the Action, but none of the parts that use the Actions toolkit, so those imports can go.
+const withoutToolkit = {
+  name: 'without-toolkit',
+  setup: (bundler) => bundler.onResolve({ filter: /^@actions\// }, () => ({ external: true, sideEffects: false })),
+};
+const note = await build({ ...COMMON, entryPoints: ['src/gitlab/index.ts'], plugins: [withoutToolkit] });
+const [{ imports, inputs }] = Object.values(note.metafile.outputs);
+const lacking = imports.find((each) => !each.path.startsWith('node:'));
+if (lacking) throw new Error(`src/gitlab uses code that needs ${lacking.path}`);
+
 const files = new Map([
-  ['dist/index.cjs', outputFiles[0].text],
-  ['dist/licenses.txt', licences(Object.keys(metafile.inputs))],
+  ['dist/index.cjs', action.outputFiles[0].text],
+  ['dist/licenses.txt', licences(Object.keys(action.metafile.inputs))],
+  // This one travels alone, so it carries its licences.
+  ['dist/gitlab-note.cjs', `${note.outputFiles[0].text}\n/*\n${licences(Object.keys(inputs))}*/\n`],
 ]);
 
 for (const [file, content] of files) {

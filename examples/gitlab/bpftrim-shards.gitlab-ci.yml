@@ -1,5 +1,5 @@
 # Spreads the search over parallel jobs, and has bpftrim-optimize merge their steps. Include it after
-# bpftrim.gitlab-ci.yml, whose time-budget then holds for each shard. See docs/builds.md.
+# bpftrim.gitlab-ci.yml, whose time-budget then holds for each shard. See docs/gitlab.md.
 spec:
   inputs:
     shards:

@@ -1,4 +1,5 @@
-# Gates merge requests on budgets, and offers smaller objects. See docs/builds.md, and .gitlab-ci.yml beside this file.
+# Gates merge requests, writes a note on them, and offers smaller objects. See docs/gitlab.md,
+# and .gitlab-ci.yml beside this file.
 spec:
   inputs:
     image:
@@ -23,6 +24,20 @@ spec:
     declared:
       description: The commands that make what bpftrim.yml declares, separated by spaces, of fuse and specialize.
       default: ''
+    growth-label:
+      description: The label of a merge request that accepts its growth, or none.
+      default: accept-growth
+    note:
+      description: Whether to write a note on merge requests. That takes the variable BPFTRIM_NOTE_TOKEN.
+      type: boolean
+      default: true
+    note-key:
+      description: Names the note. Pipelines with the same key update the same one.
+      default: bpftrim
+      regex: ^[a-z0-9][a-z0-9-]{0,79}$
+    node-image:
+      description: An image with Node.js 18 or later and a shell, for the note.
+      default: node:24-slim
     curl-image:
       description: An image with curl and a shell, for the baseline. It is smaller than the bpftrim image, which would do too.
       default: buildpack-deps:trixie-curl
@@ -42,6 +57,7 @@ spec:
     BPFTRIM_CHECK_OPTIONS: '$[[ inputs.check-options ]]'
     BPFTRIM_OPTIMIZE_OPTIONS: '$[[ inputs.optimize-options ]]'
     BPFTRIM_DECLARED: '$[[ inputs.declared ]]'
+    BPFTRIM_GROWTH_LABEL: '$[[ inputs.growth-label ]]'
   rules:
     - if: $CI_PIPELINE_SOURCE == "merge_request_event"
     - if: $CI_COMMIT_BRANCH
@@ -115,13 +131,22 @@ bpftrim-check:
         base=none
         echo "There is no baseline, so budgets on growth only warn. All other budgets hold."
       fi
+    - |
+      accept=
+      case ",${CI_MERGE_REQUEST_LABELS:-}," in
+        *",$BPFTRIM_GROWTH_LABEL,"*) [ "${BPFTRIM_GROWTH_LABEL:-none}" = none ] || accept=--accept-growth ;;
+      esac
     - mkdir -p bpftrim-out
+    - |
+      # The image has no Node.js, so it hands the note's script on.
+      note=/usr/local/share/bpftrim/gitlab-note.cjs
+      if [ -f "$note" ]; then cp "$note" bpftrim-out/; fi
     - >-
       bpftrim check $BPFTRIM_OBJECTS --base "$base" --report bpftrim-out/check.json --junit bpftrim-out/check.xml
-      $BPFTRIM_CHECK_OPTIONS
+      $accept $BPFTRIM_CHECK_OPTIONS
   artifacts:
     when: always
-    paths: [bpftrim-out/check.json, bpftrim-out/check.xml]
+    paths: [bpftrim-out/check.json, bpftrim-out/check.xml, bpftrim-out/gitlab-note.cjs]
     reports:
       junit: bpftrim-out/check.xml
 
@@ -155,3 +180,48 @@ bpftrim-optimize:
       --report bpftrim-out/optimize.json $BPFTRIM_OPTIMIZE_OPTIONS
   artifacts:
     paths: [bpftrim-out/objects/, bpftrim-out/bpftrim.rewrites, bpftrim-out/*.json]
+
+# These jobs keep the checkout, which cleans an earlier pipeline's reports from the runner's folder.
+.bpftrim-note:
+  extends: .bpftrim
+  image:
+    name: $[[ inputs.node-image ]]
+  variables:
+    BPFTRIM_NOTE_KEY: '$[[ inputs.note-key ]]'
+    NODE_USE_ENV_PROXY: '1'
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event" && "$[[ inputs.note ]]" == "true"
+      when: always
+  # The gate decides, and a note that is lost only shows as a warning.
+  allow_failure: true
+  script:
+    - |
+      # The runner names this file where the server's certificate is its own.
+      if [ -n "${CI_SERVER_TLS_CA_FILE:-}" ]; then export NODE_EXTRA_CA_CERTS="$CI_SERVER_TLS_CA_FILE"; fi
+      if [ -f bpftrim-out/gitlab-note.cjs ]; then
+        node bpftrim-out/gitlab-note.cjs ${BPFTRIM_NOTE_OPTIONS:-}
+      else
+        echo "No note is written. Either bpftrim-check did not run, or its image is from before bpftrim wrote notes."
+      fi
+  artifacts:
+    when: always
+    paths: [bpftrim-out/summary.md, bpftrim-out/bpftrim-steps.html]
+
+bpftrim-gate-note:
+  extends: .bpftrim-note
+  variables:
+    BPFTRIM_NOTE_OPTIONS: --searching
+  needs:
+    - job: bpftrim-check
+      optional: true
+
+bpftrim-note:
+  extends: .bpftrim-note
+  needs:
+    - job: bpftrim-check
+      optional: true
+    - job: bpftrim-optimize
+      optional: true
+    - job: bpftrim-gate-note
+      optional: true
+      artifacts: false

@@ -35,7 +35,7 @@ export function commentMarker(key: string): string {
 
 export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: number): string {
   const { check } = review;
-  const elsewhere = origin.isGitLab ? "the run's `summary.md`" : 'the job summary';
+  const elsewhere = origin.isGitLab ? '`summary.md`' : 'the job summary';
   /** Renders the first few, and counts the rest. */
   const few = <Item>(items: Item[], most: number, noun: string, render: (shown: Item[]) => string): string =>
     blocks(

@@ -86,14 +86,19 @@ export function reviewFooter({ check, label, isSearching, diffs }: Review, origi
   const releases = check.kernels
     .slice(0, SHOWN_KERNELS)
     .map(({ release, emulated }) => code(release) + (emulated ? ' (emulated)' : ''));
-  const steps = diffs.length > 0 ? `, the optimized objects, and the assembly in ${code(ASSEMBLY_FILE)}` : '';
+  const assembly = diffs.length > 0 ? `the assembly in ${code(ASSEMBLY_FILE)}` : '';
   const details = paragraph(
     releases.length > 0
       ? `Verifier cost is in verified instructions, on Linux ${releases.join(', ')}.`
       : 'No kernel loaded these programs.',
     `Job ${code(label)}${origin.commit ? ` at ${abbreviated(origin.commit)}` : ''}.`,
     origin.isRelayed ? "The figures are as the pull request's own run reported them." : '',
-    runLink(origin.runUrl, isSearching ? '' : `the reports${steps}`),
+    origin.isGitLab
+      ? origin.runUrl && `[The job](${origin.runUrl}) has \`summary.md\`${assembly && ` and ${assembly}`}.`
+      : runLink(
+          origin.runUrl,
+          isSearching ? '' : `the reports${assembly && `, the optimized objects and ${assembly}`}`,
+        ),
   );
   return footer(check, details);
 }

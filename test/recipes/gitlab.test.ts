@@ -6,7 +6,8 @@ import { afterEach, beforeEach, expect } from '@jest/globals';
 
 import { REPOSITORY } from '../action/support/files';
 import { portsDump, PORTS_SOURCE } from '../action/support/specializations';
-import { artifact, ArtifactServer, clearCache, createProject, pipeline } from './support/gitlab';
+import { artifact, clearCache, createProject, GitLab, pipeline } from './support/gitlab';
+import { NOTE_TOKEN } from './support/merge-request';
 import { type Outcome, run, succeeds, testWith } from './support/tools';
 
 interface OptimizeReport {
@@ -18,14 +19,14 @@ const test = testWith({ rsync: succeeds('rsync --version'), curl: succeeds('curl
 const GATE = '--needs bpftrim-check';
 
 let root: string;
-let gitlab: ArtifactServer;
+let gitlab: GitLab;
 
 // Not useWorkspace: gitlab-ci-local does not quote its paths.
 beforeEach(async () => {
   root = fs.mkdtempSync(path.join(os.tmpdir(), 'bpftrim-gitlab-'));
   fs.mkdirSync(path.join(root, 'project/source'), { recursive: true });
   process.chdir(path.join(root, 'project'));
-  gitlab = new ArtifactServer();
+  gitlab = new GitLab();
   await gitlab.start();
 });
 afterEach(() => {
@@ -75,6 +76,8 @@ test('a push leaves proved objects, and later pipelines start from its steps', a
   clearCache();
   const log = passed(await pipeline({ ...gitlab.mergeRequest(), BPFTRIM_TIME: '0' }));
   expect(log).toContain('The baseline is the report of the last successful pipeline on main.');
+  expect(log).toMatch(/Set the variable BPFTRIM_NOTE_TOKEN.*PASS +bpftrim-note/s);
+  expect(fs.readFileSync(artifact('bpftrim-note', 'bpftrim-out/summary.md'), 'utf8')).toContain('No program changed');
   expect(optimizeReport().totals).toEqual(first.totals);
 });
 
@@ -91,7 +94,7 @@ test('declared specializations lie among the objects, with their record', async 
   await run(`bpftrim verify source/ports.bpf.o ${out}/objects/fast.bpf.o --rewrites ${out}/bpftrim.rewrites`);
 });
 
-test("growth over the target branch's report fails the gate, with JUnit", async () => {
+test("growth over the target branch's report fails the gate, with JUnit and a note, until it is accepted", async () => {
   const target = 'release/1.0+#2';
   await compile('count');
   await createProject();
@@ -100,10 +103,20 @@ test("growth over the target branch's report fails the gate, with JUnit", async 
   gitlab.accessToken = 'read-api';
 
   await compile('count', 10);
-  const { status, log } = await pipeline({ ...gitlab.mergeRequest(target), BPFTRIM_API_TOKEN: 'read-api' }, GATE);
+  const { request } = gitlab;
+  const variables = { ...gitlab.mergeRequest(target), BPFTRIM_API_TOKEN: 'read-api', BPFTRIM_NOTE_TOKEN: NOTE_TOKEN };
+  const { status, log } = await pipeline({ ...variables, CI_MERGE_REQUEST_LABELS: 'do-not-accept-growth' });
   expect(log).toMatch(/FAIL +bpftrim-check/);
   expect(status).toBe(1);
   expect(junit()).toMatch(/<failure[^>]*instructions/);
+  expect(request.writes).toEqual([
+    expect.stringMatching(/^POST .*❌.*`--budget instructions=\+5%`.*add the label `accept-growth`.*still searching/s),
+    expect.stringMatching(/^PUT .*❌.*Optimizing would save/s),
+  ]);
+  expect(fs.readFileSync(artifact('bpftrim-note', 'bpftrim-out/bpftrim-steps.html'), 'utf8')).toContain('<del>');
+
+  passed(await pipeline({ ...variables, CI_MERGE_REQUEST_LABELS: 'bug,accept-growth' }, '--needs bpftrim-gate-note'));
+  expect(request.notes).toMatchObject([{ body: expect.stringContaining('`accept-growth` accepted this growth') }]);
 });
 
 test('having no baseline is said, and only budgets on growth give way', async () => {
@@ -125,6 +138,13 @@ test('an outage does not open the gate', async () => {
   expect(log).toContain('GitLab did not deliver the baseline (HTTP 502)');
   // The exit code of gitlab-ci-local does not heed `exit_codes`, but its verdict on the job does.
   expect(log).toMatch(/FAIL +bpftrim-baseline/);
+});
+
+test('the note can be turned off', async () => {
+  await createProject({ inputs: { note: false } });
+  const jobs = passed(await pipeline(gitlab.mergeRequest(), '--list'));
+  expect(jobs).toContain('bpftrim-check');
+  expect(jobs).not.toMatch(/^bpftrim-(gate-)?note/m);
 });
 
 test("the pipeline is held to GitLab's schema", async () => {

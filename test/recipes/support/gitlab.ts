@@ -1,5 +1,5 @@
-// Whole pipelines through gitlab-ci-local, which checks them against GitLab's schema, and a stand-in for the one
-// endpoint that they call.
+// Whole pipelines through gitlab-ci-local, which checks them against GitLab's schema, and a stand-in for the
+// endpoints that they call.
 
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -10,17 +10,19 @@ import path from 'node:path';
 import YAML from 'yaml';
 
 import { ENGINE, REPOSITORY, writeFile } from '../../action/support/files';
+import { MergeRequest } from './merge-request';
 import { attempt, type Environment, KERNEL, type Outcome, run } from './tools';
 
 const TEMPLATES = path.join(REPOSITORY, 'examples/gitlab');
 const RUNNER = path.join(REPOSITORY, 'test/recipes/node_modules/gitlab-ci-local/src/index.js');
+export const NOTE_SCRIPT = path.join(REPOSITORY, 'dist/gitlab-note.cjs');
 const STATE = '.gitlab-ci-local';
 const PROJECT_ID = '7';
 const JOB_TOKEN = 'job-token';
 
 export interface Project {
   /** For the main template, beyond those of the example. */
-  inputs?: Record<string, string | number>;
+  inputs?: Record<string, string | number | boolean>;
   /** For the sharded template, which is included only with these. */
   shardInputs?: Record<string, number>;
   /** Merged into .gitlab-ci.yml. */
@@ -50,9 +52,9 @@ export async function createProject({ inputs, shardInputs, more }: Project = {})
   const tools = path.resolve('../image-tools');
   fs.mkdirSync(tools);
   fs.symlinkSync(ENGINE, path.join(tools, 'bpftrim'));
-  fs.symlinkSync('/bin/mkdir', path.join(tools, 'mkdir'));
+  for (const tool of ['cp', 'mkdir']) fs.symlinkSync(`/bin/${tool}`, path.join(tools, tool));
   for (const template of ['ci/bpftrim.gitlab-ci.yml', 'ci/bpftrim-shards.gitlab-ci.yml']) {
-    const text = fs.readFileSync(template, 'utf8');
+    const text = fs.readFileSync(template, 'utf8').replace('/usr/local/share/bpftrim/gitlab-note.cjs', NOTE_SCRIPT);
     writeFile(
       template,
       text.replace(/^(?:bpftrim-(?:check|optimize|shard)):\n[^]*? {2}script:\n/gm, `$&    - PATH=${tools}\n`),
@@ -93,15 +95,21 @@ export function clearCache(): void {
   fs.rmSync(path.join(STATE, 'cache'), { recursive: true });
 }
 
-/** Serves single files from the artifacts of a branch's last successful pipeline. */
-export class ArtifactServer {
+/** Serves single files from the artifacts of a branch's last successful pipeline, and one merge request. */
+export class GitLab {
   /** Answers every request with this status. */
   failure?: number;
   /** Set where job tokens are refused, and this access token is wanted. */
   accessToken?: string;
 
+  readonly request = new MergeRequest(PROJECT_ID);
+
   private readonly files = new Map<string, Buffer>();
   private readonly server = http.createServer((request, response) => {
+    if (!request.url?.includes('/jobs/artifacts/')) {
+      void this.request.serve(request, response);
+      return;
+    }
     const body = this.isAuthorized(request) ? this.find(request) : undefined;
     response.statusCode = this.failure ?? (body ? 200 : 404);
     response.end(response.statusCode === 200 ? body : '{"message":"Not available"}');
@@ -143,7 +151,7 @@ export class ArtifactServer {
       CI_PIPELINE_SOURCE: 'merge_request_event',
       CI_COMMIT_BRANCH: '',
       CI_COMMIT_REF_SLUG: 'feature',
-      CI_MERGE_REQUEST_PROJECT_ID: PROJECT_ID,
+      ...this.request.variables(),
       CI_MERGE_REQUEST_TARGET_BRANCH_NAME: target,
     };
   }
