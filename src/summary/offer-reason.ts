@@ -4,6 +4,7 @@
 import { isForVerifier, type LoadPair, rescues, totalWork } from '../model/gains';
 import { headroom, tightest, VERIFIER_LIMIT } from '../model/headroom';
 import type { Comparison, Offer } from '../model/offer';
+import { isRejected } from '../model/report';
 import { type Change, speedOf } from '../model/speed';
 import { counted, fromTo, grouped, percentage, relativeChange, shortened } from '../support/text';
 import { code, paragraph } from './markdown';
@@ -34,13 +35,14 @@ function gainsInWords({ report, changedKinds }: Offer, { loads, timings, slots }
       : '',
   ].filter(Boolean);
   const estimated = isEstimate ? 'an estimated ' : '';
+  const faster = fall(time, 'faster');
   const qualities = [
     isForVerifier(report) && points < NOTABLE_POINTS ? fall(totalWork(loads), 'cheaper to verify') : '',
-    time.after < time.before ? estimated + fall(time, 'faster') : '',
+    faster && estimated + faster,
     fall(slots, 'smaller'),
   ].filter(Boolean);
   const subject = foremost.length > 0 || changedKinds.length > 0 ? 'the code' : 'the BPF programs';
-  const fewerCalls = time.after < time.before ? '' : fall(calls, 'fewer helper calls');
+  const fewerCalls = faster ? '' : fall(calls, 'fewer helper calls');
   const gains = [
     ...foremost,
     changedKinds.length > 0 ? `update the BPF ${changedKinds.map((kind) => `${kind}s`).join(' and ')}` : '',
@@ -70,16 +72,18 @@ function rescueClause(rescued: LoadPair[]): string {
 /** The items of a list. */
 export function reasonLines(offer: Offer, comparison: Comparison): string[] {
   const { loads, slots } = comparison;
-  const rescued = rescues(loads);
-  const missing = loads.filter(({ after }) => !after.loaded);
+  const listed = (some: LoadPair[]): string => (some.length > 0 ? `${loadsText(some)}.` : '');
+  const refused = loads.filter(({ after }) => isRejected(after));
+  const unseen = loads.filter(({ after }) => !after.loaded && !isRejected(after));
   const size = slots.before === slots.after ? `still ${counted(slots.after, 'slot')}` : changeOf(slots, 'slot');
   const lines: [label: string, text: string][] = [
-    ['Now loads', rescued.length > 0 ? `${loadsText(rescued)}.` : ''],
+    ['Now loads', listed(rescues(loads))],
     ['Verifier headroom', headroomText(loads)],
     ['Run time', timeText(offer, comparison)],
     ['Size', `${size}.`],
     ['Worse', losses(comparison)],
-    ['Does not load', missing.length > 0 ? `${loadsText(missing)}.` : ''],
+    ['Does not load', listed(refused)],
+    ['No verdict', listed(unseen)],
   ];
   return lines.filter(([, text]) => text).map(([label, text]) => `**${label}:** ${text}`);
 }
@@ -171,8 +175,9 @@ function changeOf({ before, after }: Change, unit?: string): string {
   return `${unit ? fromTo(before, after, unit) : `${grouped(before)} → ${grouped(after)}`}${share && ` (${share})`}`;
 }
 
+/** Nothing for a gain that only rounding would make 0.1%. */
 function fall({ before, after }: Change, word: string): string {
-  return after < before ? `${percentage(before - after, before)} ${word}` : '';
+  return after < before * 0.999 ? `${percentage(before - after, before)} ${word}` : '';
 }
 
 function rise({ before, after }: Change, word: string): string {

@@ -4,19 +4,20 @@ import { loadPairs } from '../model/gains';
 import { tightest } from '../model/headroom';
 import type { Comparison, Offer } from '../model/offer';
 import { isChanged, type OptimizeReport, programsOf, type SpecializeReport, totalSlots } from '../model/report';
+import { timingsOf } from '../model/speed';
 import { counted, grouped, relativeChange } from '../support/text';
-import { hasArtifacts } from '../workflow/server';
+import { ASSEMBLY_FILE } from './assembly';
 import { fusionSection } from './fusion';
-import { code, type Column, folded, list, page, paragraph, table } from './markdown';
+import { blocks, code, type Column, folded, list, page, paragraph, table } from './markdown';
 import { assumptionsSection } from './offer-assumptions';
 import { type OfferOrigin, usage, verification } from './offer-commands';
 import { reasonLines } from './offer-reason';
-import { footer, kernelNote, loadFigure, OBJECT_COLUMN, PROGRAM_COLUMN, withChange } from './parts';
+import { footer, kernelNote, loadFigure, OBJECT_COLUMN, PROGRAM_COLUMN, runLink, withChange } from './parts';
 import { specializationSection } from './specialization';
 import { speedTable } from './speed';
 
-/** A longer table is folded. */
-const SHOWN_ROWS = 8;
+/** Further rows are folded. */
+const SHOWN_ROWS = 6;
 /** The assumptions take what they need of all the rest. */
 const OTHER_BYTES = 12_000;
 
@@ -29,23 +30,27 @@ export function offerMessage({ report }: Offer, title: string): string {
 
 export function offerPage(offer: Offer, comparison: Comparison, origin: OfferOrigin, maxBytes: number): string {
   const { report, reports } = offer;
-  const timings = report.objects.flatMap(({ latency = [] }) => latency).length;
-  const foldedIfLong = (count: number, noun: string, markdown: string): string =>
-    count > SHOWN_ROWS ? folded(counted(count, noun), markdown) : markdown;
   const rows = changedPrograms(report);
+  const steps = rows.length > 0 ? `, the objects, and their assembly in ${code(ASSEMBLY_FILE)}` : '';
   return page(
     [
       [() => list(reasonLines(offer, comparison), OTHER_BYTES)],
       [() => scope(offer, comparison, rows.length)],
       [() => kernelNote(report)],
-      [(room) => foldedIfLong(timings, 'timing', speedTable(report, room)), 2],
-      [(room) => foldedIfLong(rows.length, 'changed program', table(programColumns(report), rows, room)), 3],
+      [(room) => timingsTable(report, room), 2],
+      [(room) => programsTable(report, rows, room), 3],
       [(room) => fusionSection(reports.fusions, room), 3],
       [(room) => specializationSection(withoutAssumptions(reports.specializations), room), 3],
       [(room) => assumptionsSection(offer, room - OTHER_BYTES)],
       [(room) => usage(offer, room), 2],
       [(room) => verification(offer, origin, room), 4],
-      [() => footer(report, paragraph(`Made from ${origin.commit}.`, runNote(origin), ROLLING))],
+      [
+        () =>
+          footer(
+            report,
+            paragraph(`Made from ${origin.commit}.`, runLink(origin.runUrl, `the reports${steps}`), ROLLING),
+          ),
+      ],
     ],
     maxBytes,
   );
@@ -60,11 +65,6 @@ function scope({ report, rewritePath }: Offer, { isAddition }: Comparison, chang
     `bpftrim changed ${grouped(changed)} of ${all}, and every change is proved equivalent.`,
     `${code(rewritePath)} shows each step with its source line.`,
   );
-}
-
-function runNote({ runUrl }: OfferOrigin): string {
-  if (!runUrl) return '';
-  return `[The run](${runUrl}) has ${hasArtifacts() ? 'the reports, the objects and their assembly' : 'more figures'}.`;
 }
 
 /** They have their own section. */
@@ -88,6 +88,18 @@ function changedPrograms(report: OptimizeReport) {
       (b.load?.verified ?? 0) - (a.load?.verified ?? 0) ||
       b.slots_before - a.slots_before,
   );
+}
+
+function timingsTable(report: OptimizeReport, maxBytes: number): string {
+  const [count, all] = [timingsOf(report).length, speedTable(report, maxBytes)];
+  return count > SHOWN_ROWS ? folded(counted(count, 'timing'), all) : all;
+}
+
+function programsTable(report: OptimizeReport, rows: Row[], maxBytes: number): string {
+  const [columns, rest] = [programColumns(report), rows.slice(SHOWN_ROWS)];
+  const first = table(columns, rows.slice(0, SHOWN_ROWS), maxBytes);
+  const more = table(columns, rest, maxBytes - Buffer.byteLength(first));
+  return blocks(first, folded(counted(rest.length, 'more changed program'), more));
 }
 
 function programColumns({ objects, kernels }: OptimizeReport): Column<Row>[] {

@@ -82,9 +82,10 @@ function none(reason: string): Outcome {
 }
 
 function shortfall({ gain, minGain, unit, report }: Offer): string {
-  const isUnmeasured = report.goal === 'verifier' && !isForVerifier(report);
-  const cause = isUnmeasured ? "no kernel has measured the verifier's work, and " : '';
-  return `${cause}a gain of ${counted(Math.max(gain, 0), unit)} is below the ${grouped(minGain)} of \`min-gain\``;
+  const text = `a gain of ${counted(Math.max(gain, 0), unit)} is below the ${grouped(minGain)} of \`min-gain\``;
+  if (report.goal === 'verifier' && !isForVerifier(report))
+    return `no kernel has measured the verifier's work, and ${text}`;
+  return unit.startsWith('estimated') ? `${text}. To time real traffic, declare a workload or give \`packets\`` : text;
 }
 
 function link({ number, html_url }: PullRequest): string {

@@ -3,12 +3,11 @@
 import path from 'node:path';
 
 import { type CheckReport, isRejected, type Load, type Report, type Timing } from '../model/report';
-import type { AssemblyDiff } from '../model/rewrite-file';
 import { isMeasurable } from '../model/speed';
 import { counted, grouped, relativeChange } from '../support/text';
 import { hasArtifacts } from '../workflow/server';
 import { manualUrl } from '../workflow/urls';
-import { alert, code, type Column, fenced, folded, prose, table } from './markdown';
+import { alert, code, type Column, folded, prose, table } from './markdown';
 
 /** A step's summary may have 1 MiB. One main table and up to four folded sections leave 144 KiB for the rest. */
 export const MAIN_TABLE_BYTES = 560 * 1024;
@@ -139,11 +138,6 @@ export function skippedFunctionsSection(report: Report): string {
   );
   const columns = [OBJECT_COLUMN, { ...PROGRAM_COLUMN, title: 'Function' }, REASON_COLUMN];
   return folded(counted(skipped.length, 'skipped function'), table(columns, skipped, SECTION_BYTES));
-}
-
-export function assemblySection(title: string, diffs: AssemblyDiff[], maxBytes: number): string {
-  const lines = diffs.flatMap(({ object, group, lines }) => [`=== ${object}: ${group}`, ...lines]);
-  return folded(title, fenced('diff', lines, maxBytes));
 }
 
 /** `contents` says what the run's artifact holds, if it has one by now. */

@@ -5,7 +5,7 @@ import fs from 'node:fs';
 import { expect, test } from '@jest/globals';
 
 import { refusingFilter } from './support/fusions';
-import { botPull, followInstructions, offeredFiles } from './support/offers';
+import { botPull, followInstructions, offeredFiles, unlistedAssumptions } from './support/offers';
 import type { Project } from './support/project';
 import { tables } from './support/rendering';
 import { useProject } from './support/workspace';
@@ -55,7 +55,9 @@ test('new fusions are offered whatever the gain, and once, with commands that wo
   expect(offeredFiles(project)).toEqual(expect.arrayContaining([REWRITES, CHAIN, POLICY]));
   expect(project.origin.git('ls-tree', '-r', '--name-only', pull.branch)).not.toContain('policy.1.bpf');
   for (const file of [CHAIN, POLICY]) fs.rmSync(file);
-  expect(followInstructions(project)).toContain('fused holds filter, other');
+  const printed = followInstructions(project);
+  expect(printed).toContain('fused holds filter, other');
+  expect(unlistedAssumptions(project, printed)).toEqual([]);
   for (const file of [CHAIN, POLICY]) expect(fs.readFileSync(file)).toEqual(project.origin.read(pull.branch, file));
 
   project.merge(pull);

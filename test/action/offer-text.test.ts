@@ -98,6 +98,13 @@ test('only what was measured is claimed', () => {
   expect(noise.lines).toContain('- **Run time:** no change beyond the noise.');
   const guess = { ...timed('filter', 'estimate', 80, 60), estimate_before: 80, estimate_after: 60 };
   expect(written([optimized()], {}, { timings: [guess] }).title()).toContain('an estimated 25.0% faster');
+  expect(written([optimized()], {}, { timings: [{ ...guess, estimate_after: 79.99 }] }).title()).not.toContain(
+    'faster',
+  );
+  const unseen = { loaded: false, outcome: 'unverified' } as const;
+  expect(written([optimized({ kernels: [on('5.10', unseen, unseen)] })]).lines.pop()).toBe(
+    '- **No verdict:** `filter` on `5.10`.',
+  );
 });
 
 test('a name stays text', () => {

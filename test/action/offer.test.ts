@@ -6,7 +6,14 @@ import { expect, test } from '@jest/globals';
 
 import { sha256 } from '../../src/support/digest';
 import { FAULTS, type GitHub } from './support/github';
-import { assumptionsIn, botBranches, botPull, followInstructions, offeredFiles } from './support/offers';
+import {
+  assumptionsIn,
+  botBranches,
+  botPull,
+  followInstructions,
+  offeredFiles,
+  printedAssumptions,
+} from './support/offers';
 import type { Project } from './support/project';
 import { useProject } from './support/workspace';
 
@@ -135,8 +142,8 @@ test('a branch that GitHub refuses after it took the commit is put down to "work
 
 test('its assumptions are those that `verify` prints, also for steps that another run made with an opt-in', async () => {
   const expectAssumptions = (): string => {
-    const [, printed = ''] = followInstructions(project).split('Assumed:\n');
-    const sentences = printed.match(/(?<=^ {2}).+/gm) ?? [];
+    const printed = followInstructions(project);
+    const sentences = printedAssumptions(printed);
     expect(sentences.length).toBeGreaterThan(4);
     expect(assumptionsIn(botPull(project).body).sort()).toEqual(sentences.sort());
     return printed;

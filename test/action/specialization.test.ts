@@ -4,7 +4,7 @@ import fs from 'node:fs';
 
 import { expect, test } from '@jest/globals';
 
-import { botPull, followInstructions, offeredFiles } from './support/offers';
+import { botPull, followInstructions, offeredFiles, unlistedAssumptions } from './support/offers';
 import type { Project } from './support/project';
 import { tables } from './support/rendering';
 import { ONE_PACKET, portsDump, PORTS_SOURCE } from './support/specializations';
@@ -60,7 +60,9 @@ test('it is offered whatever the gain, with commands that work, and again only f
   expect(pull.title).toMatch(/^Update the BPF specializations/);
   expect(offeredFiles(project)).toEqual(expect.arrayContaining([REWRITES, FAST]));
   fs.rmSync(FAST);
-  expect(followInstructions(project)).toContain('ports holds 1 entry');
+  const printed = followInstructions(project);
+  expect(printed).toContain('ports holds 1 entry');
+  expect(unlistedAssumptions(project, printed)).toEqual([]);
   expect(fs.readFileSync(FAST)).toEqual(project.origin.read(pull.branch, FAST));
 
   project.merge(pull);

@@ -2,7 +2,7 @@
 
 import { expect } from '@jest/globals';
 
-import { botPull } from './support/offers';
+import { assumptionsIn, botPull } from './support/offers';
 import { program, source, UNSAFE_READ } from './support/programs';
 import { FILTER, type Project } from './support/project';
 import { testOnHostKernel, useProject } from './support/workspace';
@@ -101,6 +101,7 @@ testOnHostKernel('a repair is offered whatever it saves, and only until it is me
   expect((await project.onPush()).summary).toMatch(/^## bpftrim: 1 refused program now loads/);
   const pull = botPull(project);
   expect(pull.title).toMatch(/^Make filter load/);
+  expect(assumptionsIn(pull.body)[0]).toMatch(/^repairs: /);
   expect(pull.body).toContain('-->\n- **Now loads:** `filter` on `host`.\n- **Verifier headroom:**');
 
   project.origin.commit('main', { README: 'words' });

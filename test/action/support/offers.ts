@@ -30,6 +30,19 @@ export function followInstructions(project: Project): string {
   return execFileSync('bash', ['-ec', commands.join('')], { env, stdio: 'pipe' }).toString();
 }
 
+/** The assumptions in what `verify` and `apply` print. */
+export function printedAssumptions(output: string): string[] {
+  const lists = output.match(/(?<=^Assumed:\n)(?: {2}.+\n)+/gm) ?? [];
+  return [...new Set(lists.flatMap((list) => list.match(/(?<=^ {2}).+/gm) ?? []))];
+}
+
+/** Those of them that the pull request lacks. Throws if nothing was printed. */
+export function unlistedAssumptions(project: Project, output: string): string[] {
+  const [printed, listed] = [printedAssumptions(output), assumptionsIn(botPull(project).body)];
+  if (printed.length === 0) throw new Error('the engine has printed no assumptions');
+  return printed.filter((sentence) => !listed.some((item) => item.endsWith(sentence)));
+}
+
 /** The assumptions in a pull request's text, as a reader gets them. */
 export function assumptionsIn(body: string): string[] {
   const [, section = ''] = /What the proofs assume<\/h3>(.*?)<\/ul>/s.exec(html(body)) ?? [];
