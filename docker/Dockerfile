@@ -32,6 +32,9 @@ RUN satisfy bpftool qemu-system-arm qemu-system-x86 \
 COPY --from=build /out/depends /usr/share/bpftrim/depends
 RUN satisfy "$(cat /usr/share/bpftrim/depends)"
 COPY --from=build /out/installed /usr/local
+# The GitLab templates hand it to a job that has Node.js.
+COPY dist/gitlab-note.cjs /usr/local/share/bpftrim/
+RUN chmod a+r /usr/local/share/bpftrim/gitlab-note.cjs
 LABEL org.opencontainers.image.title="bpftrim" \
       org.opencontainers.image.licenses="Apache-2.0" \
       org.opencontainers.image.description="Makes BPF objects smaller, and proves every change"

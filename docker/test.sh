@@ -120,6 +120,11 @@ holds_schema() {
     /usr/local/share/bpftrim/bpftrim.schema.json) && bpftrim schema | jq --exit-status .properties.version
 }
 
+holds_gitlab_note() {
+  "${container[@]}" run "${options[@]}" --entrypoint cat "$image" /usr/local/share/bpftrim/gitlab-note.cjs |
+    cmp - "$docker/../dist/gitlab-note.cjs"
+}
+
 # The Action asks this first of an image that the workflow names, and gives a container the network only if it fails.
 own_kernels_need_no_fetch() {
   diff <(printf '%s\n' "${stock[@]}") \
@@ -154,6 +159,7 @@ check 'bpftool reads the result' bpftool_reads_result
 check 'the tools that fetch and boot kernels run' holds_tools
 check 'the headers and the licence are there' holds_headers_and_licence
 check 'the schema is there, and is the one that it prints' holds_schema
+check 'the script for notes on GitLab is there' holds_gitlab_note
 check 'its own kernels need no fetch' own_kernels_need_no_fetch
 
 echo "image: $passed passed, $failed failed"
