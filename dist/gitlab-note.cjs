@@ -1549,9 +1549,11 @@ function runsTable(review2, maxBytes, runs = runsOf(review2)) {
 
 // src/summary/optimize.ts
 function rescuedText(report) {
+  return loadsText(rescues(loadPairs2(report)));
+}
+function loadsText(loads) {
   const kernels = /* @__PURE__ */ new Map();
-  for (const { name, kernel } of rescues(loadPairs2(report)))
-    kernels.set(name, (kernels.get(name) ?? /* @__PURE__ */ new Set()).add(kernel));
+  for (const { name, kernel } of loads) kernels.set(name, (kernels.get(name) ?? /* @__PURE__ */ new Set()).add(kernel));
   const shown = [...kernels].slice(0, SHOWN_NAMES).map(([name, gained]) => `${code(name)} on ${names([...gained])}`);
   return shown.join("; ") + (kernels.size > SHOWN_NAMES ? `; and ${grouped(kernels.size - SHOWN_NAMES)} more` : "");
 }

@@ -173,7 +173,7 @@ test('keeps names and source lines as text, as do the annotations', async () => 
   await project.onPush();
   project.origin.commit('topic', {
     [FILTER]: source(
-      program('filter', 2, 'count(9); // ``` </details> @everyone #1 ' + placeholder),
+      program('filter', 2, 'asm volatile("r0 = 0" ::: "r0"); // ``` </details> @everyone #1 ' + placeholder),
       program('other', 1),
     ),
     'bpf/@everyone,line=1::x.bpf.c': source(program(placeholder, 5)).replace('+= 1;', `+= 1; // ${placeholder}`),
