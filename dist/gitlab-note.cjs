@@ -1311,11 +1311,21 @@ function explanationSection(check, maxBytes) {
 }
 function newExplanations(check, programs) {
   const findings = new Map(programs.map((each) => [keyOf(each.object, each.name), each.findings]));
-  return ranked(check).filter(({ program, load: load2 }) => {
+  const news = ranked(check).filter(({ program, load: load2 }) => {
     const refusals = findings.get(keyOf(program.object, program.name))?.filter(isRefusal);
     if (!refusals) return false;
     return load2.loaded || load2.undecided === true || refusals.length === 0 || !refusals.every(isKnown);
   });
+  const distinct = /* @__PURE__ */ new Map();
+  for (const each of news) {
+    const { cause, refused_at: at } = each.explanation;
+    const { configuration, rodata } = each.load;
+    const key = at?.line ? JSON.stringify([cause, at.file, at.line, each.kernels, configuration, rodata]) : each;
+    const first = distinct.get(key);
+    if (!first) distinct.set(key, each);
+    else if (first.program !== each.program) first.others = (first.others ?? 0) + 1;
+  }
+  return [...distinct.values()];
 }
 function explanationItem(check, explained) {
   const { cause, refused_at, advice, lacks_source } = explained.explanation;
@@ -1326,6 +1336,7 @@ function explanationItem(check, explained) {
     origin && `**Goes back to** ${placeText(origin)}`,
     advice && `**Change:** ${proseWithCode(advice)}`,
     ...topHotSpots(explained).map(hotSpotText),
+    explained.others && `The same goes for ${counted(explained.others, "other program")}.`,
     lacks_source && "Compile with `-g` to get source lines."
   ];
   return [heading(check, explained), ...details.filter(Boolean)].join("\n  - ");
@@ -1334,12 +1345,14 @@ function topHotSpots({ program, explanation: { hot_spots = [] } }) {
   const firstBy = (key, spots2) => spots2.filter((spot, at) => spots2.findIndex((other) => key(other) === key(spot)) === at);
   const added = (spot) => spot.instructions - (spot.base_instructions ?? spot.instructions);
   const spots = hot_spots.map((spot) => spot.function === program.name ? { ...spot, function: void 0 } : spot).filter((spot) => spot.kind !== "function" || spot.function);
-  const grown = spots.filter((spot) => added(spot) > 0).sort((a, b) => added(b) - added(a));
-  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
-  return firstBy((spot) => spot.kind === "function" ? hotSpotText(spot) : placeText(spot), grown).slice(
-    0,
-    SHOWN_HOT_SPOTS
+  const byAdded = (a, b) => added(b) - added(a);
+  const grown = firstBy(
+    (spot) => spot.kind === "function" ? hotSpotText(spot) : placeText(spot),
+    spots.filter((spot) => added(spot) > 0).sort(byAdded)
   );
+  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
+  const newLine = grown.filter(({ kind }) => kind === "line").slice(0, 1);
+  return [.../* @__PURE__ */ new Set([...newLine, ...grown])].slice(0, SHOWN_HOT_SPOTS).sort(byAdded);
 }
 function heading(check, { program, load: load2, kernels }) {
   const subject = `**${programLabel(check, program)}**`;
@@ -1597,7 +1610,9 @@ var BUDGET_INPUTS = [
 
 // src/summary/findings.ts
 var OPEN_FINDINGS = 5;
-var programKey = ({ object: object2, program }) => JSON.stringify([object2, program]);
+function programKey({ object: object2, program }) {
+  return JSON.stringify([object2, program]);
+}
 function programCount(findings) {
   return new Set(findings.map(programKey)).size;
 }
@@ -1824,7 +1839,7 @@ function roomText(budget) {
   const distance = Math.abs(roomIn(budget));
   const amount = metric === "time" ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
   const room = isBroken(budget) ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
-  return (metric === "instructions" ? room : `${room} of ${prose(metric)}`) + (budget.accepted ? ", accepted" : "");
+  return (metric === "instructions" ? room : `${room} (${prose(metric)})`) + (budget.accepted ? ", accepted" : "");
 }
 function budgetBar({ budgets, unjudged_budgets }) {
   const hard = budgets.filter(({ level }) => level === "fail");
@@ -1986,27 +2001,27 @@ function latencyCell({ latency: latency2 }) {
 
 // src/summary/source-lines.ts
 var import_node_path5 = __toESM(require("node:path"), 1);
-var LEAST_SLOTS = 2;
+var LEAST_SLOTS = { grown: 2, old: 5 };
 var ADVICE = [
   {
     causes: ["merge-loads", "merge-stores", "merge-zeroing"],
-    text: "It accesses memory in small pieces. Use wider types where the alignment allows."
+    text: "Memory is accessed in small pieces. Use wider types where the alignment allows."
   },
   {
     causes: ["merge-tails", "share-code", "merge-guards"],
-    text: "Several paths have a copy of this code. Let them share one."
+    text: "Several paths have a copy of the same code. Let them share one."
   },
   {
     causes: ["reuse", "reuse-address", "reuse-setting", "repeated-load", "call-reuse"],
-    text: "It reads or computes a value that is at hand already. Keep that in a variable."
+    text: "A value is read or computed again. Keep it in a variable."
   },
-  { causes: ["fold-branch"], text: "The outcome of this test is known here. Leave it out." },
+  { causes: ["fold-branch"], text: "The outcome of a test is known already. Leave it out." },
   {
     causes: ["spill", "coalesce-spill", "remake-pointer"],
     text: "Values go to the stack and back. Compute them nearer to their use."
   },
-  { causes: ["zero-extend"], text: "It takes several instructions to widen a 32-bit value. Try a 64-bit variable." },
-  { causes: ["swap-bytes"], text: "It swaps bytes one by one. Use `bpf_ntohl` and its kin." }
+  { causes: ["zero-extend"], text: "Widening a 32-bit value takes several instructions. Try a 64-bit variable." },
+  { causes: ["swap-bytes"], text: "Bytes are swapped one by one. Use `bpf_ntohl` and its kin." }
 ];
 function grownLines(rows) {
   return rows.flatMap((row) => {
@@ -2028,7 +2043,7 @@ function lineKey({ file, line, text: text2 }) {
   return JSON.stringify([import_node_path5.default.posix.basename(file), line, text2.trim()]);
 }
 function cheaperLines(rows) {
-  const all = rows.filter(({ head }) => head?.change === "changed" || head?.change === "new").flatMap((row) => ADVICE.flatMap((advice) => linesWith(advice, row))).filter(({ slots }) => slots >= LEAST_SLOTS).sort((a, b) => Number(b.hasGrown) - Number(a.hasGrown) || b.slots - a.slots);
+  const all = rows.filter(({ head }) => head?.change === "changed" || head?.change === "new").flatMap((row) => ADVICE.flatMap((advice) => linesWith(advice, row))).filter(({ slots, hasGrown }) => slots >= LEAST_SLOTS[hasGrown ? "grown" : "old"]).sort((a, b) => Number(b.hasGrown) - Number(a.hasGrown) || b.slots - a.slots);
   const best = /* @__PURE__ */ new Map();
   for (const line of all) if (!best.has(lineKey(line))) best.set(lineKey(line), line);
   return [...best.values()];
@@ -2045,11 +2060,15 @@ function linesWith({ causes, text: advice }, row) {
   return [...lines.values()];
 }
 function adviceSection(check, lines, maxBytes) {
-  const items = lines.map((each) => {
+  const lineText = (each) => {
     const source = lineLabel(each) + (each.text ? `: ${code(each.text)}` : "");
-    return `${source}<br>**${counted(each.slots, "slot")}** in ${programLabel(check, each.row)}. ${each.advice}`;
-  });
-  return lines.length > 0 ? blocks("**Lines that could be cheaper**, by what the optimizer saves there:", list(items, maxBytes)) : "";
+    return `**${counted(each.slots, "slot")}** of ${programLabel(check, each.row)} at ${source}`;
+  };
+  const items = [...new Set(lines.map(({ advice }) => advice))].map(
+    (advice) => [advice, ...lines.filter((each) => each.advice === advice).map(lineText)].join("\n  - ")
+  );
+  const title = "**Lines that could be cheaper**, with what the optimizer saves on each:";
+  return items.length > 0 ? blocks(title, list(items, maxBytes)) : "";
 }
 
 // src/summary/specialization.ts
@@ -2229,7 +2248,7 @@ function failureSummary(message) {
 }
 
 // src/summary/comment.ts
-var MOST = { rows: 8, runs: 5, accepted: 3, warnings: 5, grownLines: 5, cheaperLines: 3, logs: 1 };
+var MOST = { rows: 6, runs: 5, accepted: 3, warnings: 5, grownLines: 5, cheaperLines: 3, logs: 1 };
 function commentMarker(key) {
   return `<!-- bpftrim-comment 1 ${key} -->`;
 }
@@ -2240,15 +2259,18 @@ function commentPage(review2, origin, maxBytes) {
     render(items.slice(0, most)),
     items.length > most ? `\u2026and ${counted(items.length - most, `more ${noun}`)} in ${elsewhere}.` : ""
   );
-  const findingList = (findings, most, noun, room) => few(findings, most, noun, (shown) => list(findingItems(review2, origin, shown), room));
+  const findingList = (findings2, most, noun, room) => few(findings2, most, noun, (shown) => list(findingItems(review2, origin, shown), room));
   const rows = rowsOf(review2);
-  const failures = mostTelling(check.findings.filter(isBlocking));
-  const accepted = mostTelling(check.findings.filter(isAcceptedGrowth));
+  const rank = new Map(rows.map(({ object: object2, name }, at) => [programKey({ object: object2, program: name }), at]));
+  const rankOf = (finding2) => rank.get(programKey(finding2)) ?? -1;
+  const findings = [...check.findings].sort((a, b) => rankOf(a) - rankOf(b));
+  const failures = mostTelling(findings.filter(isBlocking));
+  const accepted = mostTelling(findings.filter(isAcceptedGrowth));
   const warnings = mostTelling(newWarnings(review2, rows));
   const caveats = warnings.filter(qualifiesVerdict).slice(0, Math.max(0, OPEN_FINDINGS - failures.length));
   const later = warnings.filter((warning) => !caveats.includes(warning));
   const explanations = newExplanations(check, rows);
-  const refused = rows.filter(({ findings }) => findings.some((each) => isRefusal(each) && !isKnown(each)));
+  const refused = rows.filter(({ findings: findings2 }) => findings2.some((each) => isRefusal(each) && !isKnown(each)));
   const explanationList = (room) => few(
     explanations,
     OPEN_EXPLANATIONS,

@@ -37,7 +37,7 @@ function roomText(budget: Budget): string {
   const distance = Math.abs(roomIn(budget));
   const amount = metric === 'time' ? `${distance.toFixed(1)}&nbsp;ns` : grouped(distance);
   const room = isBroken(budget) ? `**${amount}&nbsp;over**` : `${amount}&nbsp;left`;
-  return (metric === 'instructions' ? room : `${room} of ${prose(metric)}`) + (budget.accepted ? ', accepted' : '');
+  return (metric === 'instructions' ? room : `${room} (${prose(metric)})`) + (budget.accepted ? ', accepted' : '');
 }
 
 /** The budget with the least room. One that fails counts before one that only warns. No room is shown while another is not judged. */

@@ -14,6 +14,7 @@ import {
   mostTelling,
   OPEN_FINDINGS,
   programCount,
+  programKey,
   qualifiesVerdict,
 } from './findings';
 import { fusionSection } from './fusion';
@@ -26,7 +27,7 @@ import { hasChanged, type RunRow, runsOf, runsTable } from './speed';
 import { headline } from './verdict';
 
 /** The most entries of each list. */
-const MOST = { rows: 8, runs: 5, accepted: 3, warnings: 5, grownLines: 5, cheaperLines: 3, logs: 1 };
+const MOST = { rows: 6, runs: 5, accepted: 3, warnings: 5, grownLines: 5, cheaperLines: 3, logs: 1 };
 
 /** A comment starts with this, so that a later run finds it. */
 export function commentMarker(key: string): string {
@@ -46,8 +47,11 @@ export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: numb
     few(findings, most, noun, (shown) => list(findingItems(review, origin, shown), room));
 
   const rows = rowsOf(review);
-  const failures = mostTelling(check.findings.filter(isBlocking));
-  const accepted = mostTelling(check.findings.filter(isAcceptedGrowth));
+  const rank = new Map(rows.map(({ object, name }, at) => [programKey({ object, program: name }), at]));
+  const rankOf = (finding: Finding): number => rank.get(programKey(finding)) ?? -1;
+  const findings = [...check.findings].sort((a, b) => rankOf(a) - rankOf(b));
+  const failures = mostTelling(findings.filter(isBlocking));
+  const accepted = mostTelling(findings.filter(isAcceptedGrowth));
   const warnings = mostTelling(newWarnings(review, rows));
   const caveats = warnings.filter(qualifiesVerdict).slice(0, Math.max(0, OPEN_FINDINGS - failures.length));
   const later = warnings.filter((warning) => !caveats.includes(warning));

@@ -47,20 +47,33 @@ export function explanationSection(check: CheckReport, maxBytes: number): string
   return blocks(shown, folded(title, list(items, maxBytes - Buffer.byteLength(shown))));
 }
 
+/** With how many other programs fail for the same cause on the same line, as through a shared header. */
+type SharedExplanation = ExplainedLoad & { others?: number };
+
 /** The explanations of these programs, the most urgent first, without those of refusals that are no news. */
 export function newExplanations(
   check: CheckReport,
   programs: { object: string; name: string; findings: Finding[] }[],
-): ExplainedLoad[] {
+): SharedExplanation[] {
   const findings = new Map(programs.map((each) => [keyOf(each.object, each.name), each.findings]));
-  return ranked(check).filter(({ program, load }) => {
+  const news = ranked(check).filter(({ program, load }) => {
     const refusals = findings.get(keyOf(program.object, program.name))?.filter(isRefusal);
     if (!refusals) return false;
     return load.loaded || load.undecided === true || refusals.length === 0 || !refusals.every(isKnown);
   });
+  const distinct = new Map<unknown, SharedExplanation>();
+  for (const each of news) {
+    const { cause, refused_at: at } = each.explanation;
+    const { configuration, rodata } = each.load;
+    const key = at?.line ? JSON.stringify([cause, at.file, at.line, each.kernels, configuration, rodata]) : each;
+    const first = distinct.get(key);
+    if (!first) distinct.set(key, each);
+    else if (first.program !== each.program) first.others = (first.others ?? 0) + 1;
+  }
+  return [...distinct.values()];
 }
 
-export function explanationItem(check: CheckReport, explained: ExplainedLoad): string {
+export function explanationItem(check: CheckReport, explained: SharedExplanation): string {
   const { cause, refused_at, advice, lacks_source } = explained.explanation;
   const origin = originOf(explained.explanation);
   const details = [
@@ -69,6 +82,7 @@ export function explanationItem(check: CheckReport, explained: ExplainedLoad): s
     origin && `**Goes back to** ${placeText(origin)}`,
     advice && `**Change:** ${proseWithCode(advice)}`,
     ...topHotSpots(explained).map(hotSpotText),
+    explained.others && `The same goes for ${counted(explained.others, 'other program')}.`,
     lacks_source && 'Compile with `-g` to get source lines.',
   ];
   return [heading(check, explained), ...details.filter(Boolean)].join('\n  - ');
@@ -82,12 +96,15 @@ function topHotSpots({ program, explanation: { hot_spots = [] } }: ExplainedLoad
   const spots = hot_spots
     .map((spot) => (spot.function === program.name ? { ...spot, function: undefined } : spot))
     .filter((spot) => spot.kind !== 'function' || spot.function);
-  const grown = spots.filter((spot) => added(spot) > 0).sort((a, b) => added(b) - added(a));
-  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
-  return firstBy((spot) => (spot.kind === 'function' ? hotSpotText(spot) : placeText(spot)), grown).slice(
-    0,
-    SHOWN_HOT_SPOTS,
+  const byAdded = (a: HotSpot, b: HotSpot): number => added(b) - added(a);
+  const grown = firstBy(
+    (spot) => (spot.kind === 'function' ? hotSpotText(spot) : placeText(spot)),
+    spots.filter((spot) => added(spot) > 0).sort(byAdded),
   );
+  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
+  // Every branch before new code multiplies it, so by their figures alone those would hide the new lines.
+  const newLine = grown.filter(({ kind }) => kind === 'line').slice(0, 1);
+  return [...new Set([...newLine, ...grown])].slice(0, SHOWN_HOT_SPOTS).sort(byAdded);
 }
 
 function heading(check: CheckReport, { program, load, kernels }: ExplainedLoad): string {

@@ -10,7 +10,9 @@ import type { ReviewOrigin } from './review-parts';
 /** More than these would push the table off the screen, so the rest is folded. */
 export const OPEN_FINDINGS = 5;
 
-const programKey = ({ object, program }: Finding): string => JSON.stringify([object, program]);
+export function programKey({ object, program }: Pick<Finding, 'object' | 'program'>): string {
+  return JSON.stringify([object, program]);
+}
 
 export function programCount(findings: Finding[]): number {
   return new Set(findings.map(programKey)).size;

@@ -8,30 +8,30 @@ import { blocks, code, type Column, list, table } from './markdown';
 import { lineLabel, programLabel } from './parts';
 import type { Row } from './review-table';
 
-/** A line that could save less is not worth an edit. */
-const LEAST_SLOTS = 2;
+/** Less is not worth an edit. On an old line it is often a neighbour's, whose instructions the compiler has moved. */
+const LEAST_SLOTS = { grown: 2, old: 5 };
 
 /** The kinds of step whose gain an author can have in the source. The others mend choices of the compiler. */
 const ADVICE = [
   {
     causes: ['merge-loads', 'merge-stores', 'merge-zeroing'],
-    text: 'It accesses memory in small pieces. Use wider types where the alignment allows.',
+    text: 'Memory is accessed in small pieces. Use wider types where the alignment allows.',
   },
   {
     causes: ['merge-tails', 'share-code', 'merge-guards'],
-    text: 'Several paths have a copy of this code. Let them share one.',
+    text: 'Several paths have a copy of the same code. Let them share one.',
   },
   {
     causes: ['reuse', 'reuse-address', 'reuse-setting', 'repeated-load', 'call-reuse'],
-    text: 'It reads or computes a value that is at hand already. Keep that in a variable.',
+    text: 'A value is read or computed again. Keep it in a variable.',
   },
-  { causes: ['fold-branch'], text: 'The outcome of this test is known here. Leave it out.' },
+  { causes: ['fold-branch'], text: 'The outcome of a test is known already. Leave it out.' },
   {
     causes: ['spill', 'coalesce-spill', 'remake-pointer'],
     text: 'Values go to the stack and back. Compute them nearer to their use.',
   },
-  { causes: ['zero-extend'], text: 'It takes several instructions to widen a 32-bit value. Try a 64-bit variable.' },
-  { causes: ['swap-bytes'], text: 'It swaps bytes one by one. Use `bpf_ntohl` and its kin.' },
+  { causes: ['zero-extend'], text: 'Widening a 32-bit value takes several instructions. Try a 64-bit variable.' },
+  { causes: ['swap-bytes'], text: 'Bytes are swapped one by one. Use `bpf_ntohl` and its kin.' },
 ];
 
 interface SourceLine {
@@ -78,7 +78,7 @@ export function cheaperLines(rows: Row[]): CheaperLine[] {
   const all = rows
     .filter(({ head }) => head?.change === 'changed' || head?.change === 'new')
     .flatMap((row) => ADVICE.flatMap((advice) => linesWith(advice, row)))
-    .filter(({ slots }) => slots >= LEAST_SLOTS)
+    .filter(({ slots, hasGrown }) => slots >= LEAST_SLOTS[hasGrown ? 'grown' : 'old'])
     .sort((a, b) => Number(b.hasGrown) - Number(a.hasGrown) || b.slots - a.slots);
   const best = new Map<string, CheaperLine>();
   for (const line of all) if (!best.has(lineKey(line))) best.set(lineKey(line), line);
@@ -97,12 +97,15 @@ function linesWith({ causes, text: advice }: (typeof ADVICE)[number], row: Row):
   return [...lines.values()];
 }
 
+/** Each piece of advice once, with its lines below it. */
 export function adviceSection(check: CheckReport, lines: CheaperLine[], maxBytes: number): string {
-  const items = lines.map((each) => {
+  const lineText = (each: CheaperLine): string => {
     const source = lineLabel(each) + (each.text ? `: ${code(each.text)}` : '');
-    return `${source}<br>**${counted(each.slots, 'slot')}** in ${programLabel(check, each.row)}. ${each.advice}`;
-  });
-  return lines.length > 0
-    ? blocks('**Lines that could be cheaper**, by what the optimizer saves there:', list(items, maxBytes))
-    : '';
+    return `**${counted(each.slots, 'slot')}** of ${programLabel(check, each.row)} at ${source}`;
+  };
+  const items = [...new Set(lines.map(({ advice }) => advice))].map((advice) =>
+    [advice, ...lines.filter((each) => each.advice === advice).map(lineText)].join('\n  - '),
+  );
+  const title = '**Lines that could be cheaper**, with what the optimizer saves on each:';
+  return items.length > 0 ? blocks(title, list(items, maxBytes)) : '';
 }

@@ -80,6 +80,19 @@ test('old refusals and the warnings of untouched programs are only counted, and 
   expect(summaryOf(review)).toMatch(/`unseen`: it is unverified.*It is wrong.*`untouched`: it is refused.*the log/s);
 });
 
+test('a refusal on one line of a shared header is explained once', () => {
+  const refusedAt = (name: string, line: number): CheckedProgram => {
+    const explanation = { cause: 'It is wrong.', refused_at: { file: 'lib.h', line, function: name } };
+    return changed(name, { kernels: on({ ...REFUSED, explanation }) });
+  };
+  const comment = commentOf(compared([refusedAt('a', 1), refusedAt('b', 1), refusedAt('c', 1), refusedAt('d', 2)]));
+  expect(comment.match(/lib\.h:\d|The same goes.*/g)).toEqual([
+    'lib.h:1',
+    'The same goes for 2 other programs.',
+    'lib.h:2',
+  ]);
+});
+
 test('an old fault of an untouched program is shown if it fails the gate', () => {
   const failure = finding('old', 'failure', 'over-budget', { inherited: true });
   const comment = commentOf(compared([changed('old', { change: 'unchanged' })], [failure]));
@@ -109,7 +122,7 @@ describe('with 100 programs', () => {
     expect(Buffer.byteLength(comment)).toBeLessThan(5000);
     expect(comment).toMatch(/^### ❌ bpftrim: 1 program does not load, 100 programs are over budget/);
     expect(comment).toMatch(/- `z`: it is refused.*…and 96 more failures in the job summary\./s);
-    expect(comment).toMatch(/…and 93 more programs.*\*\*`z`\*\* does not load.*It is wrong.*the log/s);
+    expect(comment).toMatch(/…and 95 more programs.*\*\*`z`\*\* does not load.*It is wrong.*the log/s);
     expect(rowNames(comment)[0]).toBe('z');
     expect(rowNames(summaryOf(review))).toHaveLength(101);
   });
@@ -174,7 +187,7 @@ test('advice is for the lines of changed programs, those that grew first, and on
   });
   const gains = [gain(1, 'rename', 50), gain(2, 'merge-loads', 6), gain(2, 'merge-stores', 4), gain(3, 'reuse', 2)];
   const optimize = optimizeReport([
-    optimized({ name: 'f', gains: [...gains, gain(4, 'reuse', 1), { slots: 30 }] }),
+    optimized({ name: 'f', gains: [...gains, gain(4, 'reuse', 4), { slots: 30 }] }),
     optimized({ name: 'g', gains: [gain(2, 'merge-loads', 8)] }),
     optimized({ name: 'untouched', gains: [gain(5, 'merge-loads', 99)] }),
   ]);
@@ -184,9 +197,11 @@ test('advice is for the lines of changed programs, those that grew first, and on
     changed('g', { slots: 99 }),
     changed('untouched', { change: 'unchanged' }),
   ];
-  expect(commentOf(compared(programs, [], { optimize })).match(/^- `f\.c.*?\. It \w+/gm)).toEqual([
-    '- `f.c:3`: `line3`<br>**2 slots** in `f`. It reads',
-    '- `f.c:2`: `line2`<br>**10 slots** in `f`. It accesses',
+  expect(commentOf(compared(programs, [], { optimize })).match(/^(- [A-Z]\w* \w+| {2}- .*)/gm)).toEqual([
+    '- A value',
+    '  - **2 slots** of `f` at `f.c:3`: `line3`',
+    '- Memory is',
+    '  - **10 slots** of `f` at `f.c:2`: `line2`',
   ]);
 });
 

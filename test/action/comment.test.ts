@@ -156,7 +156,7 @@ test('fits 1,000 programs, those at fault first, and points to the rest', async 
   const result = await project.onPullRequest(pull, { 'max-instructions': '15' });
   const [body = ''] = bodies();
   expect(tables(body)[0]?.[1]?.[0]).toContain('netdev_700');
-  expect(body).toMatch(/…and 992 more programs in the job summary.*\[The run\]\(.*\/actions\/runs\/1\)/s);
+  expect(body).toMatch(/…and 994 more programs in the job summary.*\[The run\]\(.*\/actions\/runs\/1\)/s);
   expect(tables(result.summary)[0]).toHaveLength(1001);
 });
 

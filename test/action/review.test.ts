@@ -37,7 +37,7 @@ test.each([
   [[budget('+0', 101, 100), budget('4096', 101, 4096)], '🟥🟥🟥🟥🟥 1 over'],
   [
     [budget('90', 100, 90, { level: 'warn' }), budget('80%', 320, 409, { metric: 'stack' })],
-    '🟩🟩🟩🟩⬜ 89 left of stack',
+    '🟩🟩🟩🟩⬜ 89 left (stack)',
   ],
 ])('the budgets %j show as %s', (budgets, cell) => {
   expect(lastCell(pageOf([checked({ budgets })]))).toBe(cell);

@@ -76,8 +76,8 @@ test('the comment shows calls and time, also where only a tail-called program ch
 
 test('a time is over its budget only if the engine says so', () => {
   const budget = { metric: 'time', limit: '+0%', level: 'fail', value: 200.75, allowed: 200.25 };
-  expect(pageOf([checked({ budgets: [{ ...budget, holds: true }] })])).toContain('0.0&nbsp;ns&nbsp;left of time');
-  expect(pageOf([checked({ budgets: [{ ...budget, holds: false }] })])).toContain('**0.5&nbsp;ns&nbsp;over** of time');
+  expect(pageOf([checked({ budgets: [{ ...budget, holds: true }] })])).toContain('0.0&nbsp;ns&nbsp;left (time)');
+  expect(pageOf([checked({ budgets: [{ ...budget, holds: false }] })])).toContain('**0.5&nbsp;ns&nbsp;over** (time)');
 });
 
 test("a fork's data carries the runs and the timings", () => {

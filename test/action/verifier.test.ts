@@ -106,10 +106,11 @@ describe('an explanation', () => {
 
   const place = { file: 'filter.c', line: 7, function: 'filter' };
 
-  test('of growth has the three places that add most, each once', () => {
+  test('of growth has the places that add most, each once, and among them a line', () => {
     const hot_spots = [
       { ...place, kind: 'loop', instructions: 1500, base_instructions: 800, text: 'for (;;) {' },
       { ...place, kind: 'branch', line: 2, instructions: 900, base_instructions: 900 },
+      { ...place, kind: 'branch', line: 3, instructions: 990, base_instructions: 900 },
       { ...place, kind: 'line', instructions: 600, base_instructions: 0, text: 'for (;;) {' },
       { ...place, kind: 'line', line: 8, instructions: 5, base_instructions: 0 },
       { ...place, kind: 'line', line: 9, function: 'scan', instructions: 90, base_instructions: 10 },
