@@ -25,7 +25,9 @@ export function offerTitle(offer: Offer, comparison: Comparison, template = ''):
 }
 
 function gainsInWords({ report, changedKinds }: Offer, { loads, timings, slots }: Comparison): string {
-  const { time, isEstimate, calls } = speedOf(timings);
+  const { calls, ...speed } = speedOf(timings);
+  // A title has no room to qualify an estimate.
+  const time = speed.isEstimate ? { before: 0, after: 0 } : speed.time;
   const room = headroomChange(loads);
   const points = room ? room.after - room.before : 0;
   const foremost = [
@@ -34,11 +36,10 @@ function gainsInWords({ report, changedKinds }: Offer, { loads, timings, slots }
       ? `raise the verifier headroom from ${percent(room.before)} to ${percent(room.after)}`
       : '',
   ].filter(Boolean);
-  const estimated = isEstimate ? 'an estimated ' : '';
   const faster = fall(time, 'faster');
   const qualities = [
     isForVerifier(report) && points < NOTABLE_POINTS ? fall(totalWork(loads), 'cheaper to verify') : '',
-    faster && estimated + faster,
+    faster,
     fall(slots, 'smaller'),
   ].filter(Boolean);
   const subject = foremost.length > 0 || changedKinds.length > 0 ? 'the code' : 'the BPF programs';
@@ -53,7 +54,7 @@ function gainsInWords({ report, changedKinds }: Offer, { loads, timings, slots }
   ].filter(Boolean);
   const losses = [
     points <= -NOTABLE_POINTS ? 'less verifier headroom' : '',
-    time.after > time.before ? estimated + rise(time, 'slower') : '',
+    rise(time, 'slower'),
     rise(slots, 'larger'),
   ].filter(Boolean);
   const text = gains.join(', and ') || 'update the optimized BPF objects';
@@ -121,7 +122,11 @@ function timeText({ specializations }: Offer, { timings }: Comparison): string {
   const figures = `${time.before.toFixed(1)} → ${time.after.toFixed(1)}&nbsp;ns per run (${relativeChange(time.before, time.after)})${summed}.`;
   const helpers = calls.before === calls.after ? '' : `Helper calls per run: ${changeOf(calls)}.`;
   if (!isEstimate) return paragraph(time.before === time.after ? 'no change beyond the noise.' : figures, helpers);
-  if (time.before !== time.after) return paragraph(`an estimate, which no timing confirms, gives ${figures}`, helpers);
+  if (time.before !== time.after)
+    return paragraph(
+      `no gain was measured. The cost profile estimates ${relativeChange(time.before, time.after)}.`,
+      helpers,
+    );
   // Specializations are timed in their own table.
   return paragraph(specializations.length > 0 && !helpers ? '' : 'not measured.', helpers);
 }

@@ -97,10 +97,9 @@ test('only what was measured is claimed', () => {
   expect(noise.title()).toBe('Make the BPF programs 10.0% smaller');
   expect(noise.lines).toContain('- **Run time:** no change beyond the noise.');
   const guess = { ...timed('filter', 'estimate', 80, 60), estimate_before: 80, estimate_after: 60 };
-  expect(written([optimized()], {}, { timings: [guess] }).title()).toContain('an estimated 25.0% faster');
-  expect(written([optimized()], {}, { timings: [{ ...guess, estimate_after: 79.99 }] }).title()).not.toContain(
-    'faster',
-  );
+  const guessed = written([optimized()], {}, { timings: [guess] });
+  expect(guessed.title()).not.toContain('faster');
+  expect(guessed.lines).toContain('- **Run time:** no gain was measured. The cost profile estimates −25.0%.');
   const unseen = { loaded: false, outcome: 'unverified' } as const;
   expect(written([optimized({ kernels: [on('5.10', unseen, unseen)] })]).lines.pop()).toBe(
     '- **No verdict:** `filter` on `5.10`.',

@@ -112,3 +112,19 @@ testOnHostKernel('a repair is offered whatever it saves, and only until it is me
   expect((await project.onPush()).summary).toContain('is below the 500 of `min-gain`');
   expect(project.github.pulls).toHaveLength(1);
 });
+
+testOnHostKernel('a second pull request claims only what it adds to the first', async () => {
+  project.inputs['time-budget'] = '1';
+  const figures = (): (string | undefined)[][] =>
+    [/with (\d+) → (\d+) verified/, /Size:\*\* (\d+) → (\d+)/].map(
+      (each) => each.exec(botPull(project).body)?.slice(1) ?? [],
+    );
+  await project.onPush();
+  const reached = figures().map(([, after]) => after);
+  expect(reached).not.toContain(undefined);
+  project.merge(botPull(project));
+  project.origin.commit('main', { README: 'words' });
+  await project.onPush({ allow: 'atomic-add' });
+  expect(botPull(project).body).toContain('beyond what the committed rewrite file gains');
+  expect(figures().map(([before]) => before)).toEqual(reached);
+});
