@@ -19,6 +19,10 @@ if [[ ! ${PLATFORM:=$own_platform} =~ ^linux/(amd64|arm64)$ ]]; then
   exit 2
 fi
 
+# The options of `run` for a container without a network or a capability.
+isolated=(--rm --network none --cap-drop all --platform "$PLATFORM" "${limits[@]}")
+isolated+=(${EMULATING_NAMESPACE:+--userns "ns:$EMULATING_NAMESPACE"})
+
 has_image() {
   "${container[@]}" image inspect "$1" &> /dev/null
 }

@@ -6,7 +6,7 @@ set -euo pipefail
 # shellcheck source=docker/container.sh
 source "$(dirname "$0")/container.sh"
 
-"${container[@]}" run --rm --interactive --network none --platform "$PLATFORM" "${limits[@]}" --entrypoint bash "$1" << 'END'
+"${container[@]}" run "${isolated[@]}" --interactive --entrypoint bash "$1" << 'END'
 set -euo pipefail
 mkdir -p /tmp/pack/bpftrim/{bin,lib,libexec}
 cd /tmp/pack/bpftrim

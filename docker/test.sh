@@ -22,8 +22,6 @@ elif ((EUID == 0)); then
 else
   owner=$(id -u):$(id -g)
 fi
-isolated=(--rm --network none --cap-drop all --platform "$PLATFORM" "${limits[@]}")
-isolated+=(${EMULATING_NAMESPACE:+--userns "ns:$EMULATING_NAMESPACE"})
 # An older one may have left Debian's mirror, but the default kernel must be there.
 mapfile -t stock < <("${container[@]}" run "${isolated[@]}" "$image" kernels --cached --json |
   jq --raw-output '[.kernels[].name] - ["6.12"] + ["6.12"] | .[]')

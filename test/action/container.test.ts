@@ -84,7 +84,9 @@ SEC("kprobe/f") int probe(struct user_pt_regs *context) { return context->pc > 0
       .finally(() => server.close());
 
     expect(result).toMatchObject({ exitCode: 0, commands: [], outputs: { verdict: 'pass', unverified: '0' } });
-    expect(result.summary).toMatch(/Checked on `5.10` .*, `5.10\/arm64` \(Linux `5.10.*-arm64`\), `own` \(Linux `6.1/);
+    expect(result.summary).toMatch(
+      /Checked on `5.10` .*, `5.10\/arm64` \(Linux `5.10.*-arm64`, emulated\), `own` \(Linux `6.1/,
+    );
   },
   300_000,
 );
