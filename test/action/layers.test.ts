@@ -7,7 +7,19 @@ import { filesBelow } from '../../src/support/files';
 import { REPOSITORY } from './support/files';
 
 /** The entries of src/. Each may import only from those before it. */
-const LAYERS = ['support', 'workflow', 'model', 'summary', 'gitlab', 'github', 'engine', 'stages', 'offer', 'run', 'index'];
+const LAYERS = [
+  'support',
+  'workflow',
+  'model',
+  'summary',
+  'gitlab',
+  'github',
+  'engine',
+  'stages',
+  'offer',
+  'run',
+  'index',
+];
 const SOURCES = path.join(REPOSITORY, 'src');
 
 function rankOf(file: string): number {
