@@ -15,6 +15,7 @@ import type { ReviewOrigin } from '../summary/review';
 import { messageOf, succeeds } from '../support/errors';
 import { warn } from '../support/log';
 import type { PullRequestEvent } from '../workflow/event';
+import { isEnterpriseServer } from '../workflow/server';
 import { runUrl } from '../workflow/urls';
 import type { Step } from './step';
 
@@ -37,8 +38,8 @@ export async function postReview(step: Step, event: PullRequestEvent, review: Re
   } catch (error) {
     if (isForbidden(error)) {
       core.notice(
-        'The token may not comment, so the result is in the job summary. A comment takes "pull-requests: write", ' +
-          'and for a fork a second workflow on workflow_run.',
+        'The token may not comment, so the result is in the job summary. A comment takes "pull-requests: write"' +
+          (isEnterpriseServer() ? '.' : ', and for a fork a second workflow on workflow_run.'),
       );
     } else {
       warn(`The comment was not written: ${messageOf(error)}`);

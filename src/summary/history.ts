@@ -1,5 +1,6 @@
 // A branch's recent commits as charts, which GitHub draws from Mermaid's text. That text holds only numbers and commits.
 
+import { headroom } from '../model/headroom';
 import type { HistoryPoint } from '../model/history';
 import { grouped, signed } from '../support/text';
 import { repositoryUrl } from '../workflow/urls';
@@ -7,7 +8,6 @@ import { abbreviated } from './baseline';
 import { blocks, code, type Column, folded, paragraph, table } from './markdown';
 import { withChange } from './parts';
 
-const VERIFIER_LIMIT = 1_000_000;
 const TABLE_BYTES = 20 * 1024;
 
 /** The margin keeps the ticks of a count whole. */
@@ -69,11 +69,6 @@ export function historySection(points: HistoryPoint[]): string {
       : '',
     folded('The figures', table(tightest ? [...COLUMNS, ...KERNEL_COLUMNS] : COLUMNS, entries.reverse(), TABLE_BYTES)),
   );
-}
-
-/** Rounded down. */
-function headroom(peak: number): number {
-  return Math.max(0, Math.floor(((VERIFIER_LIMIT - peak) * 10_000) / VERIFIER_LIMIT) / 100);
 }
 
 function chart(unit: keyof typeof AXES, entries: Entry[], valueOf: (entry: Entry) => number): string {

@@ -18,7 +18,7 @@ function lines(markdown: string): string[] {
 
 test('charts size, work and headroom on the tightest kernel', () => {
   const section = historySection([point('a', 10, 100_000), point('b', 12, 250_001), point('c', 11, 1_000_001)]);
-  expect(lines(section)).toEqual(['[10, 12, 11]', '[200000, 500002, 2000002]', '[90, 74.99, 0]']);
+  expect(lines(section)).toEqual(['[10, 12, 11]', '[200000, 500002, 2000002]', '[90, 74.9, 0]']);
   expect(section).toContain('**Headroom** on `5.10`');
 });
 

@@ -75,6 +75,9 @@ std::vector<std::string> assumptions_of(const SpecializationGoal& goal, const st
   add(guarded,
       "The guard is armed only while these maps hold their dumps, and is cleared before any other program or process "
       "writes them");
+  std::vector<std::string> all = frozen;
+  all.insert(all.end(), guarded.begin(), guarded.end());
+  add(all, "These maps keep their declared sizes");
   add(vouched, "The user vouches that nothing writes these maps unannounced");
   add(constants, "The application leaves these constants as given");
   return sentences;
