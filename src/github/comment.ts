@@ -3,7 +3,7 @@
 import { commentMarker } from '../summary/comment';
 import { type Api, BOT_LOGIN, lookingFirst, ONCE, tokenOwner } from './client';
 
-/** GitHub takes 65,536 characters. The rest is for the marker. */
+/** GitHub takes 65,536 characters. The rest is for the markers. */
 export const COMMENT_BYTES = 65_000;
 
 export interface Comment {
@@ -12,6 +12,10 @@ export interface Comment {
   markdown: string;
   /** If false, only an earlier comment is updated. */
   mayCreate: boolean;
+  /** A digest of what the gate found. */
+  gate?: string;
+  /** More is to come, so a comment with the same `gate` says as much already, and stays. */
+  isEarly?: boolean;
 }
 
 interface Posted {
@@ -23,7 +27,8 @@ interface Posted {
 /** Returns the comment's address, or nothing if there is no comment. */
 export async function putComment(api: Api, comment: Comment): Promise<string> {
   const marker = commentMarker(comment.key);
-  const body = `${marker}\n${comment.markdown}`;
+  const stamp = comment.gate ? `\n\n<!-- bpftrim-gate ${comment.gate} -->` : '';
+  const body = `${marker}\n${comment.markdown}${stamp}`;
   const thread = { ...api.repo, issue_number: comment.pullRequest };
 
   /** The oldest one. Others come from runs that raced, or from a write that landed late, and go. */
@@ -38,7 +43,7 @@ export async function putComment(api: Api, comment: Comment): Promise<string> {
       posted = (await api.rest.issues.createComment({ ...thread, body, ...ONCE })).data;
       if (isRepeat) posted = (await findOne()) ?? posted;
     }
-    if (posted && posted.body !== body)
+    if (posted && posted.body !== body && !(comment.isEarly && posted.body?.endsWith(stamp)))
       await api.rest.issues.updateComment({ ...api.repo, comment_id: posted.id, body });
     return posted?.html_url ?? '';
   });

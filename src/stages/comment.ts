@@ -12,6 +12,7 @@ import { type Failure, type Review, REVIEW_ARTIFACT_PREFIX, REVIEW_FILE, REVIEW_
 import { failureSummary } from '../summary';
 import { commentPage } from '../summary/comment';
 import type { ReviewOrigin } from '../summary/review';
+import { digestOf } from '../support/digest';
 import { messageOf, succeeds } from '../support/errors';
 import { warn } from '../support/log';
 import type { PullRequestEvent } from '../workflow/event';
@@ -22,7 +23,19 @@ import type { Step } from './step';
 type Draft = Omit<Comment, 'pullRequest'>;
 
 export function reviewComment(review: Review, origin: ReviewOrigin): Draft {
-  return { key: review.key, markdown: commentPage(review, origin, COMMENT_BYTES), mayCreate: review.isWorthPosting };
+  const { check, baseline, growthLabel, isEnforced } = review;
+  const gated = { ...REVIEW_HEADER, key: '', label: '', isWorthPosting: true, diffs: [], latency: [] };
+  const gate = commentPage(
+    { ...gated, check, baseline, growthLabel, isEnforced },
+    { ...origin, runUrl: '' },
+    COMMENT_BYTES,
+  );
+  return {
+    key: review.key,
+    markdown: commentPage(review, origin, COMMENT_BYTES),
+    mayCreate: review.isWorthPosting,
+    gate: digestOf(gate),
+  };
 }
 
 export function failureComment({ key, error }: Failure): Draft {
@@ -52,7 +65,7 @@ export async function postReview(step: Step, event: PullRequestEvent, review: Re
 /** The gate's verdict, while the search runs. `postReview` follows, and says what went wrong if anything does. */
 export async function postEarly({ api }: Step, event: PullRequestEvent, review: Review): Promise<void> {
   const comment = reviewComment(review, { commit: event.pull_request.head.sha, runUrl: runUrl() });
-  if (api) await succeeds(commentOnHead(api, event, comment));
+  if (api) await succeeds(commentOnHead(api, event, { ...comment, isEarly: true }));
 }
 
 /** The comment of an earlier run must not go on saying that all is well. */

@@ -2,7 +2,7 @@
 
 import { isForbidden } from '../github/client';
 import type { Review } from '../model/review';
-import { orWarn } from '../support/log';
+import { note, orWarn } from '../support/log';
 import { isProposal, isPullRequest } from '../workflow/event';
 import type { Step } from './step';
 
@@ -19,8 +19,9 @@ export async function readGrowthLabel({ inputs, job: { event }, api }: Step): Pr
     try {
       return (await api.rest.pulls.get({ ...api.repo, pull_number: number })).data.labels;
     } catch (error) {
-      if (isForbidden(error) && isPullRequest(event)) return undefined;
-      throw error;
+      if (!isForbidden(error)) throw error;
+      note(`To ask for the label "${name}", the job needs "pull-requests: read".`);
+      return undefined;
     }
   });
   const labels = current ?? (isPullRequest(event) ? event.pull_request.labels : []);

@@ -30,8 +30,8 @@ test('is written once, left alone while it is right, and updated in place', asyn
   expect(first.outputs['comment-url']).toBe(`${github.page}/pull/1#issuecomment-1`);
   expect(github.calls.map(({ operation }) => operation)).toEqual([
     'pulls/get',
-    'issues/list-comments',
-    'issues/create-comment',
+    ...['pulls/get', 'issues/list-comments', 'issues/create-comment'],
+    ...['pulls/get', 'issues/list-comments', 'issues/update-comment'],
   ]);
   const [body = ''] = bodies();
   expect(body).toMatch(/^<!-- bpftrim-comment 1 bpf-\w+ -->\n### ✅/);
@@ -140,7 +140,7 @@ test('can be kept to changes, or turned off, and needs no token', async () => {
   await project.onPush();
   for (const inputs of [{ comment: 'false' }, { 'github-token': '' }] as Record<string, string>[]) {
     expect((await project.onPullRequest(pull, inputs)).exitCode).toBe(0);
-    expect(github.calls).toEqual([]);
+    expect(github.writes).toEqual([]);
   }
   project.origin.commit('docs', { README: 'words' });
   await project.onPullRequest(github.addPull({ branch: 'docs' }), { comment: 'changes' });

@@ -16,7 +16,7 @@ test('each object gets its own time, though the search leaves out a declared res
     writeFile('bench.json', JSON.stringify({ programs: [timing] }));
     return Promise.resolve();
   };
-  const step = { inputs: { packets: 'one.pcap', maps: [] }, scratch: '.', engine } as unknown as Step;
+  const step = { inputs: { kernels: [], packets: 'one.pcap', maps: [] }, scratch: '.', engine } as unknown as Step;
   const objects = ['0-fused.o', 'a.o'].map((input) => ({ input, programs: [checked({ change: 'changed' })] }));
   for (const file of ['0-fused.o', 'a.o', 'base/0-fused.o', 'base/a.o', 'compiled/a.o']) writeFile(file);
 
