@@ -108,15 +108,15 @@ inputs:
   reuse:
     description: Further rewrite files to draw on, such as those of shards, as glob patterns.
   image:
-    description: The engine's container image. If it is empty or cannot be pulled, the Action builds and caches its own.
+    description: A container image of the engine, in place of the release's. If it cannot be pulled, the Action's own stands in.
   image-from:
-    description: The Debian 13 image on which the Action builds its own.
+    description: The Debian 13 image on which the Action builds its own, if it has no released engine.
     default: debian:13-slim
   container:
-    description: docker, podman, or auto for the first of them that works.
+    description: docker, podman, or auto for the first that works. With auto and neither, the release's binary runs.
     default: auto
   engine:
-    description: The path of a bpftrim binary, in place of the container. Without this and image, one on PATH is used.
+    description: The path of a bpftrim binary to run. Without this and image, one on PATH is used, and else the release's engine.
   github-token:
     description: For the comment and the pull request. The engine never sees it.
     default: ${{ github.token }}
