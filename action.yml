@@ -53,7 +53,7 @@ inputs:
       cache only in the Actions cache, which GitHub evicts.
     default: repository
   base-objects:
-    description: The base's objects, as a folder or as patterns, for when no run has saved the base commit's figures.
+    description: The base's objects, as a folder or as patterns, for when the repository holds none for the base commit.
   base-command:
     description: A bash command that builds the objects. It runs in a checkout of the base if no run has stored its objects.
   packets:

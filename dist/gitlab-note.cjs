@@ -1587,7 +1587,7 @@ function baselineNote(baseline2) {
     );
   }
   if (baseline2?.source !== "none") return "";
-  const cause = baseline2.problem ? `${prose(baseline2.problem)}.` : `No run has saved figures for ${baseName(baseline2)}. Run this job on pushes to the base branch too, or set \`base-command\`.`;
+  const cause = baseline2.problem ? `${prose(baseline2.problem)}.` : `No run has saved figures for ${baseName(baseline2)}. That takes a run on a push with the same \`objects\`, \`kernels\` and \`config\`. \`base-command\` does without.`;
   return alert(
     "NOTE",
     `**There is no baseline**, so growth is not judged, and no refusal is known to be old. ${cause}`
@@ -2433,7 +2433,12 @@ var eventSchema = variant("name", [
     })
   }),
   object({ name: literal("merge_group"), repository, merge_group: object({ base_sha: commitId }) }),
-  object({ name: picklist(["push", "schedule", "workflow_dispatch"]), repository }),
+  object({
+    name: picklist(["push", "schedule", "workflow_dispatch"]),
+    repository,
+    /** Where the branch was before a push. Zeros if it is new. */
+    before: optional(commitId)
+  }),
   object({
     name: literal("workflow_run"),
     workflow_run: object({

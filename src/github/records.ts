@@ -46,7 +46,7 @@ export interface StoredRecord extends RecordName {
   sha: string;
 }
 
-export function newestFirst(a: RecordName, b: RecordName): number {
+function newestFirst(a: RecordName, b: RecordName): number {
   return b.run - a.run || b.attempt - a.attempt;
 }
 
@@ -93,13 +93,13 @@ export class Records {
     return undefined;
   }
 
-  /** A file that `earlier` has too is not sent again. */
+  /** A file that `earlier` has too is not sent again. Returns false if another record has that name. */
   async add(
     name: RecordName,
     files: Map<string, Buffer>,
     history: RecordIndex['history'],
     earlier: RecordIndex | undefined,
-  ): Promise<void> {
+  ): Promise<boolean> {
     const { repo, rest } = this.api;
     const index: RecordIndex = { ...HEADER, commit: name.commit, files: {}, history };
     for (const [file, content] of files) {
@@ -116,9 +116,10 @@ export class Records {
     const message = `Keep bpftrim's figures\n\n${JSON.stringify(index)}\n`;
     const { sha } = (await rest.git.createCommit({ ...repo, message, tree, parents: [] })).data;
     const ref = `${NAMESPACE}/${this.setup}/${name.job}/${name.branch}/${name.run}.${name.attempt}-${name.commit}`;
-    await lookingFirst(async (isRepeat) => {
-      if (isRepeat && (await this.matching(ref)).length > 0) return;
-      await rest.git.createRef({ ...repo, ref: `refs/${ref}`, sha, ...ONCE });
+    return lookingFirst(async (isRepeat) => {
+      const [there] = isRepeat ? await this.matching(ref) : [];
+      if (!there) await rest.git.createRef({ ...repo, ref: `refs/${ref}`, sha, ...ONCE });
+      return !there || there.sha === sha;
     });
   }
 

@@ -7,28 +7,28 @@ import * as core from '@actions/core';
 
 import { blobId } from '../support/git';
 import { exitError, runLogged } from '../support/process';
-import type { Proposal } from '../workflow/event';
 import { findObjects } from './objects';
 import type { Step } from './step';
 
-/** Objects that are committed, as those of bpf2go often are, need no command. */
+/** Objects that are committed, as those of bpf2go often are, need no command. Beside a rewrite file, they may be optimized. */
 export async function canBuildBase({ inputs, checkout, objects }: Step): Promise<boolean> {
   if (inputs.baseCommand) return true;
   const tracked = await checkout?.files();
+  if ([...(tracked?.keys() ?? [])].some((file) => file.endsWith('.rewrites'))) return false;
   const committedBlob = (file: string): string | undefined => tracked?.get(checkout?.pathOf(file) ?? '')?.blob;
   return objects.every((file) => committedBlob(file) && committedBlob(file) === blobId(fs.readFileSync(file)));
 }
 
 export async function buildBase(
   { inputs, checkout, scratch }: Step,
-  event: Proposal,
+  cloneUrl: string,
   commit: string,
 ): Promise<string[]> {
   if (!checkout) throw new Error('base-command needs git and a checkout of the repository');
   // The repository may lie in a folder of the workspace, and the patterns start at the workspace.
   const workspace = path.join(scratch, 'base-build');
   const root = path.join(workspace, checkout.pathOf('.') === undefined ? path.relative('.', checkout.root) : '');
-  await checkout.export(commit, root, event.repository.clone_url, inputs.token);
+  await checkout.export(commit, root, cloneUrl, inputs.token);
 
   if (inputs.baseCommand) {
     core.info(`Building the base, ${commit}`);

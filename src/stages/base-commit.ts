@@ -1,8 +1,8 @@
 // Which commits a run is compared with.
 
-import { ifFound, isForbidden } from '../github/client';
+import { type Api, ifFound, isForbidden } from '../github/client';
 import { orWarn } from '../support/log';
-import type { Proposal } from '../workflow/event';
+import type { BranchEvent, Proposal } from '../workflow/event';
 import type { Step } from './step';
 
 const MAX_PAGES = 10;
@@ -18,14 +18,25 @@ export async function baseCommit({ checkout, api, job }: Step, event: Proposal):
     if (!api) return undefined;
     if (checkout?.head === head.sha) {
       // The branch is checked out without a merge, so it holds nothing of the base beyond where the two parted.
-      const range = { ...api.repo, basehead: `${base.sha}...${head.sha}`, per_page: 1 };
-      return (await api.rest.repos.compareCommitsWithBasehead(range)).data.merge_base_commit.sha;
+      return mergeBase(api, base.sha, head.sha);
     }
     // The commit of this event is the tip of the default branch, and no merge.
     if (event.name === 'pull_request_target') return undefined;
     return (await api.rest.git.getCommit({ ...api.repo, commit_sha: job.sha })).data.parents[0]?.sha;
   });
   return asked ?? base.sha;
+}
+
+/** Where a pushed branch left the default one. Nothing if GitHub does not tell. */
+export function forkPoint({ api, job }: Step, { repository }: BranchEvent): Promise<string | undefined> {
+  return orWarn('Where this branch left the default one is not known', async () => {
+    return api && mergeBase(api, repository.default_branch, job.sha);
+  });
+}
+
+async function mergeBase(api: Api, base: string, head: string): Promise<string> {
+  const range = { ...api.repo, basehead: `${base}...${head}`, per_page: 1 };
+  return (await api.rest.repos.compareCommitsWithBasehead(range)).data.merge_base_commit.sha;
 }
 
 /** A commit's first parent, then that one's, and so on, among the last thousand commits. Throws if GitHub fails. */

@@ -1,5 +1,6 @@
 // What a run is compared with. Wherever they can be had, that is the base's objects, which the engine loads on this
-// run's kernels. So it makes no difference to the verdict where they came from, or what measured them before.
+// run's kernels, so it makes no difference what measured them before. The cache comes after every source that cannot be
+// evicted.
 
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,7 +10,7 @@ import type { Baseline } from '../model/review';
 import { Cancelled, messageOf } from '../support/errors';
 import { copyBelow } from '../support/files';
 import { orWarn, warn } from '../support/log';
-import { isBranchEvent, isProposal, type Proposal } from '../workflow/event';
+import { isBranchEvent, isProposal } from '../workflow/event';
 import { buildBase, canBuildBase } from './base-build';
 import { ancestorsOf, baseCommit } from './base-commit';
 import type { Figures, Kept } from './figures';
@@ -35,18 +36,41 @@ export async function findBaseline(step: Step, figures: Figures): Promise<FoundB
     return files && gathered(step, 'objects', files);
   }
 
-  const commit = await baseCommit(step, job.event);
+  return baselineAt(step, figures, await baseCommit(step, job.event), job.event.repository.clone_url);
+}
+
+/** Throws if the gate is on and GitHub fails to give what would have been the baseline. */
+export async function baselineAt(
+  step: Step,
+  figures: Figures,
+  commit: string,
+  cloneUrl: string,
+): Promise<FoundBaseline> {
+  const { inputs, job } = step;
   let outage: unknown;
-  const unlessOut = (work: Promise<FoundBaseline | undefined>): Promise<FoundBaseline | undefined> =>
+  const unlessOut = <Found>(work: Promise<Found>): Promise<Found | undefined> =>
     work.catch((error: unknown) => void (outage = error));
-  const stored = await unlessOut(figures.fromRepository(commit).then((kept) => kept && saved(commit, kept)));
-  if (stored?.kept?.hasObjects) return stored;
-  const cached = stored ? undefined : await figures.fromCache(commit);
-  if (cached) return saved(commit, cached);
-  if (inputs.basePatterns.length > 0) return { ...gathered(step, 'objects', await given(step)), commit };
-  const built = (await canBuildBase(step)) ? await build(step, job.event, commit) : undefined;
+  const own = await unlessOut(figures.fromRepository(commit, 'own'));
+  if (own?.hasObjects) return saved(commit, own);
+  const elsewhere = async (): Promise<Kept | undefined> =>
+    own ?? (await unlessOut(figures.fromRepository(commit, 'others'))) ?? (await figures.fromCache(commit));
+
+  if (inputs.basePatterns.length > 0 && isProposal(job.event)) {
+    let files: string[];
+    try {
+      files = await given(step);
+    } catch (error) {
+      // A workflow may get them by a step that is allowed to fail.
+      const kept = await elsewhere();
+      if (kept) return saved(commit, kept);
+      throw error;
+    }
+    return { ...gathered(step, 'objects', files), commit };
+  }
+  const built = (await canBuildBase(step)) ? await build(step, cloneUrl, commit) : undefined;
   if (built?.kept) return built;
-  if (stored) return stored;
+  const kept = await elsewhere();
+  if (kept) return saved(commit, kept);
 
   const earlier = outage ? undefined : await unlessOut(nearestAncestor(step, figures, commit));
   if (earlier) return { ...earlier, inPlaceOf: commit, problem: built?.problem };
@@ -58,13 +82,15 @@ export async function findBaseline(step: Step, figures: Figures): Promise<FoundB
 }
 
 /** What was kept of the nearest commit before this one. Throws if GitHub fails. */
-export async function nearestAncestor(step: Step, figures: Figures, start: string): Promise<FoundBaseline | undefined> {
-  const hasRecords = (await figures.stored()).length > 0;
+async function nearestAncestor(step: Step, figures: Figures, start: string): Promise<FoundBaseline | undefined> {
+  const hasRecords = [...(await figures.stored('own')), ...(await figures.stored('others'))].length > 0;
   let lookups = hasCache() ? CACHED_ANCESTORS : 0;
   if (!hasRecords && lookups === 0) return undefined;
   for await (const commit of ancestorsOf(step, start)) {
     const kept =
-      (await figures.fromRepository(commit)) ?? (lookups-- > 0 ? await figures.fromCache(commit) : undefined);
+      (await figures.fromRepository(commit, 'own')) ??
+      (await figures.fromRepository(commit, 'others')) ??
+      (lookups-- > 0 ? await figures.fromCache(commit) : undefined);
     if (kept) return saved(commit, kept);
     if (!hasRecords && lookups <= 0) break;
   }
@@ -80,10 +106,10 @@ function given({ inputs, objects }: Step): Promise<string[]> {
   return findBaseObjects(inputs.basePatterns, names);
 }
 
-async function build(step: Step, event: Proposal, commit: string): Promise<FoundBaseline> {
+async function build(step: Step, cloneUrl: string, commit: string): Promise<FoundBaseline> {
   let files: string[];
   try {
-    files = await buildBase(step, event, commit);
+    files = await buildBase(step, cloneUrl, commit);
   } catch (error) {
     // A base that does not build must not hold up the change that repairs it.
     if (error instanceof Cancelled) throw error;

@@ -37,6 +37,14 @@ export interface Kept {
   hasObjects: boolean;
 }
 
+type Owner = 'own' | 'others';
+
+/** Whether the run is on a branch that changes are made for: the default one, or a protected one. */
+export function isOnLastingBranch({ repository }: BranchEvent): boolean {
+  const { GITHUB_REF: ref = '', GITHUB_REF_PROTECTED: isProtected } = process.env;
+  return ref === `refs/heads/${repository.default_branch}` || (isProtected === 'true' && ref.startsWith('refs/heads/'));
+}
+
 export class Figures {
   private readonly setup: string;
   private readonly records?: Records;
@@ -47,21 +55,20 @@ export class Figures {
     if (api && inputs.figures === 'repository') this.records = new Records(api, this.setup);
   }
 
-  /**
-   * Another job that measures in the same way may build otherwise, so its records serve only a job that has none.
-   * Throws if GitHub fails.
-   */
-  async stored(): Promise<StoredRecord[]> {
-    const all = await this.records?.list().catch((error: unknown) => {
-      if (!isForbidden(error)) throw error;
-    });
-    const own = all?.filter(({ job }) => job === this.step.job.key) ?? [];
-    return own.length > 0 ? own : (all ?? []);
+  /** Those of this job or of others. A job of this job's own runs builds its own objects, so its never serve. Throws if GitHub fails. */
+  async stored(whose: Owner): Promise<StoredRecord[]> {
+    const all =
+      (await this.records?.list().catch((error: unknown) => {
+        if (!isForbidden(error)) throw error;
+      })) ?? [];
+    const own = all.filter(({ job }) => job === this.step.job.key);
+    const siblings = new Set(all.filter(({ run }) => own.some((each) => each.run === run)).map(({ job }) => job));
+    return whose === 'own' ? own : all.filter(({ job }) => !siblings.has(job));
   }
 
   /** Throws if GitHub fails. */
-  async fromRepository(commit: string): Promise<Kept | undefined> {
-    for (const record of (await this.stored()).filter((each) => each.commit === commit)) {
+  async fromRepository(commit: string, whose: Owner): Promise<Kept | undefined> {
+    for (const record of (await this.stored(whose)).filter((each) => each.commit === commit)) {
       const kept = await this.unpack(record);
       if (kept) return kept;
     }
@@ -79,14 +86,10 @@ export class Figures {
   async keep(event: BranchEvent, check: CheckReport): Promise<HistoryPoint[]> {
     const { checkout, job, objects } = this.step;
     const commit = checkout?.head ?? job.sha;
-    const { GITHUB_REF: ref = '', GITHUB_REF_PROTECTED: isProtected } = process.env;
-    const isLasting =
-      ref === `refs/heads/${event.repository.default_branch}` ||
-      (isProtected === 'true' && ref.startsWith('refs/heads/'));
     // A workflow that checks out something else may well have checked out a fork's code.
-    if (this.records && isLasting && commit === job.sha) {
+    if (this.records && isOnLastingBranch(event) && commit === job.sha) {
       try {
-        return await this.store(this.records, digestOf(ref).slice(0, 8), check);
+        return await this.store(this.records, digestOf(process.env.GITHUB_REF).slice(0, 8), check);
       } catch (error) {
         const loss = 'The figures are kept only in the cache, which GitHub evicts';
         if (isForbidden(error))
@@ -120,7 +123,10 @@ export class Figures {
       newest?.commit === name.commit &&
       [...files].every(([file, content]) => newest.files[file]?.sha256 === sha256(content));
     if (isStored) return history;
-    await records.add(name, files, history, newest);
+    if (!(await records.add(name, files, history, newest))) {
+      warn('Another step of this run has stored its figures in the place of these. Give each step its own "key".');
+      return [];
+    }
     const bytes = [...files.values()].reduce((sum, content) => sum + content.length, 0);
     await orWarn('Old figures were not removed', () => prune(records, name, earlier, bytes));
     return history;

@@ -3,14 +3,15 @@
 
 import path from 'node:path';
 
-import { type CheckReport, type Finding, isBlocking, readReport } from '../model/report';
-import { nearestAncestor } from './baseline';
-import type { Figures } from './figures';
+import { type CheckReport, type Finding, isBlocking, isRefusal, readReport } from '../model/report';
+import { forkPoint } from './base-commit';
+import { baselineAt } from './baseline';
+import { type Figures, isOnLastingBranch } from './figures';
 import { runCheck } from './gate';
 import type { Step } from './step';
 
-function isRefusal(finding: Finding): boolean {
-  return isBlocking(finding) && ['refused', 'unloadable', 'over-limit'].includes(finding.kind);
+function failsForRefusal(finding: Finding): boolean {
+  return isBlocking(finding) && isRefusal(finding);
 }
 
 function loadOf({ object, program, kernel, configuration, rodata }: Finding): string {
@@ -18,10 +19,15 @@ function loadOf({ object, program, kernel, configuration, rodata }: Finding): st
 }
 
 export async function excuseOldRefusals(step: Step, figures: Figures, check: CheckReport): Promise<CheckReport> {
-  const refusals = check.findings.filter(isRefusal);
-  if (step.job.event.name !== 'push' || check.base || refusals.length === 0) return check;
-  const earlier = await nearestAncestor(step, figures, step.job.sha);
-  if (!earlier?.kept && step.inputs.gate === 'strict') return check;
+  const refusals = check.findings.filter(failsForRefusal);
+  const { event } = step.job;
+  if (event.name !== 'push' || check.base || refusals.length === 0) return check;
+  // A branch that is yet to be merged answers for all of its commits, as its pull request would.
+  const isLasting = isOnLastingBranch(event);
+  const commit = isLasting ? event.before : await forkPoint(step, event);
+  const earlier =
+    commit && !/^0+$/.test(commit) ? await baselineAt(step, figures, commit, event.repository.clone_url) : undefined;
+  if (!earlier?.kept && (!isLasting || step.inputs.gate === 'strict')) return check;
 
   let old = new Set(refusals.map(loadOf));
   if (earlier?.kept) {
@@ -30,19 +36,20 @@ export async function excuseOldRefusals(step: Step, figures: Figures, check: Che
     await runCheck(step, file, [...programs, '--base', earlier.kept.path]);
     old = new Set(
       (await readReport('check', file)).findings
-        .filter(({ inherited, kind }) => inherited && kind !== 'over-budget')
+        .filter((finding) => finding.inherited && isRefusal(finding))
         .map(loadOf),
     );
   }
-  const remark = earlier?.commit
-    ? `as at ${earlier.commit.slice(0, 7)}`
-    : 'and no earlier run tells whether that is new';
+  const remark =
+    earlier?.kept && earlier.commit
+      ? `as at ${earlier.commit.slice(0, 7)}`
+      : 'and no earlier run tells whether that is new';
   const excused = (finding: Finding): Finding =>
-    isRefusal(finding) && old.has(loadOf(finding))
+    failsForRefusal(finding) && old.has(loadOf(finding))
       ? {
           ...finding,
           level: 'warning',
-          inherited: earlier !== undefined,
+          inherited: earlier?.kept !== undefined,
           message: finding.message.replace(': ', `, ${remark}: `),
         }
       : finding;

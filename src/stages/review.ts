@@ -1,6 +1,6 @@
 // Gathers what the other stages have found into a review.
 
-import { type CheckReport, hasFailed } from '../model/report';
+import { type CheckReport, type Finding, hasFailed, isRefusal } from '../model/report';
 import { type Review, REVIEW_HEADER } from '../model/review';
 import { readAssemblyDiffs } from '../model/rewrite-file';
 import { rowsOf } from '../summary/review-table';
@@ -31,10 +31,16 @@ export function reviewOfGate(
       problem: baseline.problem,
     },
     growthLabel,
-    check,
+    check: baseline?.inPlaceOf ? { ...check, findings: check.findings.map(ofAncestor) } : check,
     diffs: [],
     latency: [],
   });
+}
+
+/** The base itself may well load what its ancestor refuses, so such a refusal is not set aside as known. */
+function ofAncestor(finding: Finding): Finding {
+  if (!finding.inherited || !isRefusal(finding)) return finding;
+  return { ...finding, inherited: false, message: finding.message.replace(/\bthe base\b/, "the base's ancestor") };
 }
 
 /** Adds what the search has found, and the times. */

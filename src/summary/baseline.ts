@@ -25,7 +25,7 @@ export function baselineNote(baseline: Baseline | undefined): string {
   const cause = baseline.problem
     ? `${prose(baseline.problem)}.`
     : `No run has saved figures for ${baseName(baseline)}. ` +
-      'Run this job on pushes to the base branch too, or set `base-command`.';
+      'That takes a run on a push with the same `objects`, `kernels` and `config`. `base-command` does without.';
   return alert(
     'NOTE',
     `**There is no baseline**, so growth is not judged, and no refusal is known to be old. ${cause}`,

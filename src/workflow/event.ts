@@ -22,7 +22,12 @@ const eventSchema = v.variant('name', [
     }),
   }),
   v.object({ name: v.literal('merge_group'), repository, merge_group: v.object({ base_sha: commitId }) }),
-  v.object({ name: v.picklist(['push', 'schedule', 'workflow_dispatch']), repository }),
+  v.object({
+    name: v.picklist(['push', 'schedule', 'workflow_dispatch']),
+    repository,
+    /** Where the branch was before a push. Zeros if it is new. */
+    before: v.optional(commitId),
+  }),
   v.object({
     name: v.literal('workflow_run'),
     workflow_run: v.object({

@@ -175,6 +175,8 @@ test('needs no command if the objects are committed', async () => {
   const pull = project.propose();
   commitObject('topic');
   expectGrowth(await project.onPullRequest(pull, {}, { build: () => undefined }), project.main.slice(0, 7));
+  project.origin.commit('main', { 'bpftrim.rewrites': '' });
+  expect((await project.onPullRequest(pull, {}, { build: () => undefined })).summary).toContain('There is no baseline');
 });
 
 test('a base that does not build is said plainly, and fails nothing', async () => {

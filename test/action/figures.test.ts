@@ -8,7 +8,7 @@ import { expect, test } from '@jest/globals';
 
 import { ENGINE, writeFile } from './support/files';
 import { FAULTS } from './support/github';
-import { BUILD_COMMAND, UNSAFE_READ } from './support/programs';
+import { BUILD_COMMAND } from './support/programs';
 import type { Project } from './support/project';
 import { tables } from './support/rendering';
 import { testOnHostKernel, useProject } from './support/workspace';
@@ -23,6 +23,10 @@ useProject((created) => {
 
 function records(): string[] {
   return project.origin.git('for-each-ref', '--format=%(refname)', 'refs/bpftrim').split('\n').filter(Boolean);
+}
+
+function buildOtherwise(): void {
+  execFileSync('bash', ['-ec', BUILD_COMMAND.replace('-mcpu=v3', '-mcpu=v1 -fno-inline')]);
 }
 
 /** Puts a record with another message under a ref. */
@@ -123,6 +127,33 @@ test('two runs that store at once lose nothing, and the history has both', async
   expect(summary).toContain(`x-axis [${commits.map((commit) => `"${commit.slice(0, 7)}"`).join(', ')}]`);
 });
 
+test('a second step with the same key leaves the record of the first, and says so', async () => {
+  const env = { GITHUB_RUN_ID: '50' };
+  await project.onPush({}, { env });
+  const stored = records();
+  const second = await project.onPush({}, { env, build: buildOtherwise });
+  expect(second.commands).toContainEqual(expect.stringContaining('its own "key"'));
+  expect(records()).toEqual(stored);
+});
+
+test("neither the cache nor another job's record comes before a build of the base", async () => {
+  await project.onPush({ figures: 'cache' }, { build: buildOtherwise });
+  await project.onPush({ key: 'other' }, { build: buildOtherwise });
+  project.origin.commit('topic', { README: 'unrelated' });
+  const result = await project.onPullRequest(project.github.addPull({ branch: 'topic' }), {
+    'base-command': BUILD_COMMAND,
+  });
+  expect(result.summary).toContain('No program changed');
+});
+
+test("another workflow's record of the base comes before an older one of this job", async () => {
+  await project.onPush();
+  project.changeFilter('main', 5);
+  await project.onPush({}, { env: { GITHUB_WORKFLOW: 'On pushes' } });
+  project.origin.commit('topic', { README: 'unrelated' });
+  expect((await project.onPullRequest(project.github.addPull({ branch: 'topic' }), BUDGET)).exitCode).toBe(0);
+});
+
 test('only the last fifty commits are kept, and nothing that cannot be read is removed', async () => {
   await project.onPush({}, { env: { GITHUB_RUN_ID: '100' } });
   const [own = ''] = records();
@@ -158,28 +189,4 @@ test('if GitHub fails to give them, the gate does not pass by chance', async () 
   project.github.fail('git/get-blob', FAULTS.unprocessable);
   const result = await project.onPullRequest(project.propose(), BUDGET);
   expect(result).toMatchObject({ exitCode: 1, commands: [expect.stringContaining('run the job again')] });
-});
-
-testOnHostKernel('a refusal fails the push that brings it, and neither the next nor another pull request', async () => {
-  project.inputs = { ...project.inputs, kernels: 'host', 'max-instructions': '400' };
-  await project.onPush();
-  const broken = project.changeFilter('main', 2, UNSAFE_READ);
-  expect((await project.onPush()).exitCode).toBe(1);
-  expect((await project.onPush()).exitCode).toBe(1);
-  project.github.storage.evict();
-  project.origin.commit('main', { README: 'later' });
-  expect(await project.onPush()).toMatchObject({
-    exitCode: 0,
-    commands: [expect.stringMatching(new RegExp(`^::warning .*refused on host, as at ${broken.slice(0, 7)}`))],
-    outputs: { verdict: 'pass' },
-  });
-  project.origin.commit('topic', { README: 'unrelated' });
-  expect((await project.onPullRequest(project.github.addPull({ branch: 'topic' }))).exitCode).toBe(0);
-});
-
-testOnHostKernel('a refusal at the first push fails only a strict gate', async () => {
-  project.inputs = { ...project.inputs, kernels: 'host', 'max-instructions': '400', figures: 'cache' };
-  project.changeFilter('main', 2, UNSAFE_READ);
-  expect((await project.onPush()).exitCode).toBe(0);
-  expect((await project.onPush({ gate: 'strict' })).exitCode).toBe(1);
 });

@@ -31,7 +31,7 @@ struct Finding {
     NoKernel,
     /// A figure cannot be had from the code.
     Unmeasured,
-    /// A budget that can fail needs a verifier's figure, and no verifier saw the program.
+    /// A budget needs a verifier's figure, and no verifier saw the program, or the base's was measured otherwise.
     Unjudged,
     /// A limit probably does not say what was meant.
     Ambiguous,

@@ -69,7 +69,7 @@ class BudgetJudge {
                      "without a base; give --base, or --base none to go without");
     if (measurement_.base->shared_objects == 0)
       return decline(at_most(Level::Undecided), Kind::NoBase, "against a base that has none of the objects");
-    if (has_other_engine()) return decline(Level::Warning, Kind::NoBase, against(Mismatch::Engine));
+    if (has_other_engine()) return decline(Level::Warning, Kind::Unjudged, against(Mismatch::Engine));
     return true;
   }
 
@@ -89,7 +89,7 @@ class BudgetJudge {
     if (mismatched_.insert(load->kernel).second) {
       findings_.push_back(
           {.level = Level::Warning,
-           .kind = Kind::NoBase,
+           .kind = Kind::Unjudged,
            .message = fmt::format("{} cannot be judged on {} {}", title(), load->kernel, against(before->mismatch)),
            .origin = budget_.scope.origin,
            .kernel = load->kernel});

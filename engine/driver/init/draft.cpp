@@ -189,11 +189,12 @@ permissions:
   pull-requests: write
 
 concurrency:
-  group: bpftrim-${{{{ github.ref }}}}
+  group: bpftrim-${{{{ github.event.pull_request.number || github.ref }}}}
   cancel-in-progress: ${{{{ github.event_name == 'pull_request' }}}}
 
 jobs:
   bpftrim:
+    if: github.event.pull_request.state != 'closed'
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5

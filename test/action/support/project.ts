@@ -104,10 +104,14 @@ export class Project {
     Object.assign(pull, { state: 'closed', headSha, mergeCommit });
   }
 
-  onPush(inputs: StepInputs = {}, options: RunOptions & { branch?: string; sha?: string } = {}): Promise<StepResult> {
+  onPush(
+    inputs: StepInputs = {},
+    options: RunOptions & { branch?: string; sha?: string; before?: string } = {},
+  ): Promise<StepResult> {
     const { branch = 'main', sha = this.origin.git('rev-parse', branch) } = options;
     const ref = `refs/heads/${branch}`;
-    return this.run('push', { ref, after: sha }, { sha, ref }, inputs, options);
+    const before = options.before ?? this.origin.find(`${sha}^`) ?? '0'.repeat(40);
+    return this.run('push', { ref, before, after: sha }, { sha, ref }, inputs, options);
   }
 
   onPullRequest(pull: PullRequest, inputs: StepInputs = {}, options: RunOptions = {}): Promise<StepResult> {

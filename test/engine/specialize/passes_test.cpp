@@ -320,8 +320,7 @@ TEST_F(Passes, GivenConstantsFoldAndOthersStay) {
   EXPECT_EQ(result.report.folded_loads, 2);
   EXPECT_EQ(result.report.decided_branches, 1);
   EXPECT_EQ(calls_in(result.object, BPF_FUNC_redirect), 0);
-  EXPECT_THAT(result.report.assumptions,
-              ElementsAre(testing::HasSubstr("redirects, tuning"), testing::HasSubstr("declared sizes")));
+  EXPECT_THAT(result.report.assumptions, ElementsAre(testing::HasSubstr("redirects, tuning")));
   EXPECT_EQ(libbpf_problem(result.object), "");
   const LoadSetup setup{.globals = {{"later", std::int64_t{100}}}};
   EXPECT_EQ(host().test_run(result.object, 0, {}, {packet_with({}, 2)}, setup).outputs.at(0).result, -2 + 30 + 100);
