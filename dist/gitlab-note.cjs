@@ -2311,8 +2311,9 @@ function commentPage(review2, origin, maxBytes) {
     maxBytes
   );
 }
-function newWarnings({ check }, rows) {
-  return [...check.findings.filter(({ program }) => !program), ...rows.flatMap(({ findings }) => findings)].filter(
+function newWarnings({ check, baseline: baseline2 }, rows) {
+  const general = check.findings.filter((finding2) => !finding2.program || baseline2?.inPlaceOf && isRefusal(finding2));
+  return [.../* @__PURE__ */ new Set([...general, ...rows.flatMap(({ findings }) => findings)])].filter(
     (finding2) => finding2.level === "warning" && !isKnown(finding2)
   );
 }

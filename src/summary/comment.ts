@@ -98,9 +98,10 @@ export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: numb
   );
 }
 
-/** Those that the base lacks, about a program of the table or about the run as a whole. */
-function newWarnings({ check }: Review, rows: Row[]): Finding[] {
-  return [...check.findings.filter(({ program }) => !program), ...rows.flatMap(({ findings }) => findings)].filter(
+/** Those that the base lacks, about a program of the table or about the run as a whole. An ancestor vouches for no refusal. */
+function newWarnings({ check, baseline }: Review, rows: Row[]): Finding[] {
+  const general = check.findings.filter((finding) => !finding.program || (baseline?.inPlaceOf && isRefusal(finding)));
+  return [...new Set([...general, ...rows.flatMap(({ findings }) => findings)])].filter(
     (finding) => finding.level === 'warning' && !isKnown(finding),
   );
 }

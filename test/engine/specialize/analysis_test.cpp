@@ -162,6 +162,7 @@ TEST_F(MapAnalysis, AMapThatCanBeWrittenUnseenNeedsAWord) {
     const SpecializationReport vouched = specializer.specialize({{{.map = map, .is_vouched = true}}}).report;
     EXPECT_EQ(vouched.maps.at(0).cover, Cover::Guard);
     EXPECT_THAT(vouched.assumptions, testing::Contains(AllOf(HasSubstr("vouches"), HasSubstr(map))));
+    EXPECT_THAT(vouched.assumptions, testing::Contains(AllOf(HasSubstr("declared sizes"), HasSubstr(map))));
     EXPECT_EQ(specializer.specialize({{{.map = map, .is_frozen = true}}}).report.maps.at(0).cover, Cover::Frozen);
   }
   EXPECT_TRUE(specializer.obstacle({.map = "outer", .is_frozen = true}));
