@@ -2312,8 +2312,10 @@ function commentPage(review2, origin, maxBytes) {
   );
 }
 function newWarnings({ check, baseline: baseline2 }, rows) {
-  const general = check.findings.filter((finding2) => !finding2.program || baseline2?.inPlaceOf && isRefusal(finding2));
-  return [.../* @__PURE__ */ new Set([...general, ...rows.flatMap(({ findings }) => findings)])].filter(
+  const listed = new Set(rows.map(({ object: object2, name }) => programKey({ object: object2, program: name })));
+  const isOpen = (finding2) => baseline2?.inPlaceOf !== void 0 && isRefusal(finding2) && !listed.has(programKey(finding2));
+  const general = check.findings.filter((finding2) => !finding2.program || isOpen(finding2));
+  return [...general, ...rows.flatMap(({ findings }) => findings)].filter(
     (finding2) => finding2.level === "warning" && !isKnown(finding2)
   );
 }

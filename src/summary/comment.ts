@@ -100,8 +100,11 @@ export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: numb
 
 /** Those that the base lacks, about a program of the table or about the run as a whole. An ancestor vouches for no refusal. */
 function newWarnings({ check, baseline }: Review, rows: Row[]): Finding[] {
-  const general = check.findings.filter((finding) => !finding.program || (baseline?.inPlaceOf && isRefusal(finding)));
-  return [...new Set([...general, ...rows.flatMap(({ findings }) => findings)])].filter(
+  const listed = new Set(rows.map(({ object, name }) => programKey({ object, program: name })));
+  const isOpen = (finding: Finding): boolean =>
+    baseline?.inPlaceOf !== undefined && isRefusal(finding) && !listed.has(programKey(finding));
+  const general = check.findings.filter((finding) => !finding.program || isOpen(finding));
+  return [...general, ...rows.flatMap(({ findings }) => findings)].filter(
     (finding) => finding.level === 'warning' && !isKnown(finding),
   );
 }
