@@ -22,7 +22,7 @@ std::vector<std::string> assumptions_of(const std::vector<Premises>& premises) {
       "A context field does not change between stores and calls.",
       "A narrow access to the context or to a kernel object uses only its own bytes.",
       "No static function is replaced.",
-      "The loader freezes .rodata.",
+      "The loader freezes each .rodata section.",
       "Applications patch only placeholders and what has a relocation."};
   const auto add_if = [&](const auto& applies, std::string_view sentence) {
     if (std::ranges::any_of(premises, applies)) sentences.emplace_back(sentence);
