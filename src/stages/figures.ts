@@ -55,7 +55,10 @@ export class Figures {
     if (api && inputs.figures === 'repository') this.records = new Records(api, this.setup);
   }
 
-  /** Those of this job or of others. A job of this job's own runs builds its own objects, so its never serve. Throws if GitHub fails. */
+  /**
+   * The records of this job, or of other workflows. Jobs that have stored in one run with this one build objects of their
+   * own, so they are left out. Throws if GitHub fails.
+   */
   async stored(whose: Owner): Promise<StoredRecord[]> {
     const all =
       (await this.records?.list().catch((error: unknown) => {
@@ -93,7 +96,9 @@ export class Figures {
       } catch (error) {
         const loss = 'The figures are kept only in the cache, which GitHub evicts';
         if (isForbidden(error))
-          core.notice(`${loss}. The repository takes "contents: write". "figures: cache" asks for no more.`);
+          core.notice(
+            `${loss}. To keep them in the repository, give the job "contents: write". Or set "figures: cache".`,
+          );
         else warn(`${loss}: ${messageOf(error)}`);
       }
     }
