@@ -1284,18 +1284,32 @@ function coverageSection(check, maxBytes) {
   return folded(coverageSentence(check) || "Code that no verifier walked", table(columns, rows, maxBytes));
 }
 
+// src/model/program-key.ts
+function programKey({ object: object2, name, program }) {
+  return JSON.stringify([object2, name ?? program]);
+}
+function programCount(entries) {
+  return new Set(entries.map(programKey)).size;
+}
+
+// src/support/lists.ts
+function firstOfEach(items, keyOf) {
+  const firsts = /* @__PURE__ */ new Map();
+  for (const item of items) if (!firsts.has(keyOf(item))) firsts.set(keyOf(item), item);
+  return [...firsts.values()];
+}
+
 // src/summary/explanation.ts
 var OPEN_EXPLANATIONS = 3;
 var UNIT = "verified instruction";
 var SHOWN_HOT_SPOTS = 3;
-var keyOf = (object2, name) => JSON.stringify([object2, name]);
 function ranked(check) {
-  const failing = new Set(check.findings.filter(isBlocking).map(({ object: object2, program }) => keyOf(object2, program)));
-  const grown = new Set(notableGrowth(check).map(({ program }) => keyOf(program.object, program.name)));
-  const urgencyOf = ({ program: { object: object2, name, change: change2 }, load: load2 }) => {
-    if (failing.has(keyOf(object2, name))) return load2.loaded ? 2 : 3;
+  const failing = new Set(check.findings.filter(isBlocking).map(programKey));
+  const grown = new Set(notableGrowth(check).map(({ program }) => programKey(program)));
+  const urgencyOf = ({ program, load: load2 }) => {
+    if (failing.has(programKey(program))) return load2.loaded ? 2 : 3;
     return Number(
-      grown.has(keyOf(object2, name)) || load2.undecided === true || !load2.loaded && change2 !== "unchanged"
+      grown.has(programKey(program)) || load2.undecided === true || !load2.loaded && program.change !== "unchanged"
     );
   };
   const added = (each) => each.load.loaded ? addedWork(each) : Number.MAX_SAFE_INTEGER;
@@ -1310,9 +1324,9 @@ function explanationSection(check, maxBytes) {
   return blocks(shown, folded(title, list(items, maxBytes - Buffer.byteLength(shown))));
 }
 function newExplanations(check, programs) {
-  const findings = new Map(programs.map((each) => [keyOf(each.object, each.name), each.findings]));
+  const findings = new Map(programs.map((each) => [programKey(each), each.findings]));
   const news = ranked(check).filter(({ program, load: load2 }) => {
-    const refusals = findings.get(keyOf(program.object, program.name))?.filter(isRefusal);
+    const refusals = findings.get(programKey(program))?.filter(isRefusal);
     if (!refusals) return false;
     return load2.loaded || load2.undecided === true || refusals.length === 0 || !refusals.every(isKnown);
   });
@@ -1342,15 +1356,14 @@ function explanationItem(check, explained) {
   return [heading(check, explained), ...details.filter(Boolean)].join("\n  - ");
 }
 function topHotSpots({ program, explanation: { hot_spots = [] } }) {
-  const firstBy = (key, spots2) => spots2.filter((spot, at) => spots2.findIndex((other) => key(other) === key(spot)) === at);
   const added = (spot) => spot.instructions - (spot.base_instructions ?? spot.instructions);
   const spots = hot_spots.map((spot) => spot.function === program.name ? { ...spot, function: void 0 } : spot).filter((spot) => spot.kind !== "function" || spot.function);
   const byAdded = (a, b) => added(b) - added(a);
-  const grown = firstBy(
-    (spot) => spot.kind === "function" ? hotSpotText(spot) : placeText(spot),
-    spots.filter((spot) => added(spot) > 0).sort(byAdded)
+  const grown = firstOfEach(
+    spots.filter((spot) => added(spot) > 0).sort(byAdded),
+    (spot) => spot.kind === "function" ? hotSpotText(spot) : placeText(spot)
   );
-  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
+  if (grown.length === 0) return firstOfEach(spots, ({ kind }) => kind);
   const newLine = grown.filter(({ kind }) => kind === "line").slice(0, 1);
   return [.../* @__PURE__ */ new Set([...newLine, ...grown])].slice(0, SHOWN_HOT_SPOTS).sort(byAdded);
 }
@@ -1540,10 +1553,10 @@ function runTime({ time: { value, base = 0, growth = 0, changed } }) {
 }
 function runsTable(review2, maxBytes, runs = runsOf(review2)) {
   const rows = [...runs].sort((a, b) => Number(hasChanged(b)) - Number(hasChanged(a)));
-  const keyOf2 = ({ object: object2, name, workload }) => JSON.stringify([object2, name, workload]);
-  const gains = new Map((review2.optimize ? timingsOf(review2.optimize) : []).map((timing2) => [keyOf2(timing2), timing2]));
+  const keyOf = ({ object: object2, name, workload }) => JSON.stringify([object2, name, workload]);
+  const gains = new Map((review2.optimize ? timingsOf(review2.optimize) : []).map((timing2) => [keyOf(timing2), timing2]));
   const optimized = (row) => {
-    const timing2 = gains.get(keyOf2(row));
+    const timing2 = gains.get(keyOf(row));
     const calls = timing2?.calls_after ? `${grouped(timing2.calls_after.total)}&nbsp;calls` : "";
     const time2 = timing2 && timeChange(timing2);
     return [time2 && `${time2}&nbsp;time`, calls].filter(Boolean).join(", ") || "\u2013";
@@ -1610,12 +1623,6 @@ var BUDGET_INPUTS = [
 
 // src/summary/findings.ts
 var OPEN_FINDINGS = 5;
-function programKey({ object: object2, program }) {
-  return JSON.stringify([object2, program]);
-}
-function programCount(findings) {
-  return new Set(findings.map(programKey)).size;
-}
 function isAcceptedGrowth({ kind }) {
   return kind === "accepted-growth";
 }
@@ -1623,15 +1630,9 @@ function qualifiesVerdict({ kind, rodata }) {
   return Boolean(rodata) || kind === "unverified" || kind === "ambiguous" || kind === "unmeasured";
 }
 function mostTelling(findings) {
-  const firstOfEach = (key) => {
-    const firsts = /* @__PURE__ */ new Map();
-    for (const finding2 of findings) if (!firsts.has(key(finding2))) firsts.set(key(finding2), finding2);
-    return [...firsts.values()];
-  };
   const kindKey = ({ kind, origin, rodata }) => JSON.stringify([kind, origin, Boolean(rodata)]);
-  return [
-    .../* @__PURE__ */ new Set([...firstOfEach(({ kind }) => kind), ...firstOfEach(kindKey), ...firstOfEach(programKey), ...findings])
-  ];
+  const keys = [({ kind }) => kind, kindKey, programKey];
+  return [.../* @__PURE__ */ new Set([...keys.flatMap((key) => firstOfEach(findings, key)), ...findings])];
 }
 function findingItems({ check }, { isGitLab }, findings) {
   return findings.map(({ object: object2, program, message, origin }) => {
@@ -1930,13 +1931,12 @@ function reviewTable(review2, rows, maxBytes) {
 }
 function byProgram(items) {
   const groups = /* @__PURE__ */ new Map();
-  const keyOf2 = ({ object: object2, name }) => JSON.stringify([object2, name]);
   for (const item of items) {
-    const group = groups.get(keyOf2(item)) ?? [];
+    const group = groups.get(programKey(item)) ?? [];
     group.push(item);
-    groups.set(keyOf2(item), group);
+    groups.set(programKey(item), group);
   }
-  return (program) => groups.get(keyOf2(program)) ?? [];
+  return (program) => groups.get(programKey(program)) ?? [];
 }
 function programCell(check, { object: object2, name, findings, head }) {
   const isWarned = findings.some(({ level }) => level === "warning") || head && isUndecided(head);
@@ -2044,9 +2044,7 @@ function lineKey({ file, line, text: text2 }) {
 }
 function cheaperLines(rows) {
   const all = rows.filter(({ head }) => head?.change === "changed" || head?.change === "new").flatMap((row) => ADVICE.flatMap((advice) => linesWith(advice, row))).filter(({ slots, hasGrown }) => slots >= LEAST_SLOTS[hasGrown ? "grown" : "old"]).sort((a, b) => Number(b.hasGrown) - Number(a.hasGrown) || b.slots - a.slots);
-  const best = /* @__PURE__ */ new Map();
-  for (const line of all) if (!best.has(lineKey(line))) best.set(lineKey(line), line);
-  return [...best.values()];
+  return firstOfEach(all, lineKey);
 }
 function linesWith({ causes, text: advice }, row) {
   const grown = new Set(row.head?.growth.map(lineKey));
@@ -2261,7 +2259,7 @@ function commentPage(review2, origin, maxBytes) {
   );
   const findingList = (findings2, most, noun, room) => few(findings2, most, noun, (shown) => list(findingItems(review2, origin, shown), room));
   const rows = rowsOf(review2);
-  const rank = new Map(rows.map(({ object: object2, name }, at) => [programKey({ object: object2, program: name }), at]));
+  const rank = new Map(rows.map((row, at) => [programKey(row), at]));
   const rankOf = (finding2) => rank.get(programKey(finding2)) ?? -1;
   const findings = [...check.findings].sort((a, b) => rankOf(a) - rankOf(b));
   const failures = mostTelling(findings.filter(isBlocking));
@@ -2312,7 +2310,7 @@ function commentPage(review2, origin, maxBytes) {
   );
 }
 function newWarnings({ check, baseline: baseline2 }, rows) {
-  const listed = new Set(rows.map(({ object: object2, name }) => programKey({ object: object2, program: name })));
+  const listed = new Set(rows.map(programKey));
   const isOpen = (finding2) => baseline2?.inPlaceOf !== void 0 && isRefusal(finding2) && !listed.has(programKey(finding2));
   const general = check.findings.filter((finding2) => !finding2.program || isOpen(finding2));
   return [...general, ...rows.flatMap(({ findings }) => findings)].filter(

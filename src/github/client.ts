@@ -74,6 +74,16 @@ export async function ifFound<Reply>(request: Promise<Reply>): Promise<Reply | u
   }
 }
 
+/** The reply, or nothing if the token lacks the permission. */
+export async function ifAllowed<Reply>(request: Promise<Reply>): Promise<Reply | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (isForbidden(error)) return undefined;
+    throw error;
+  }
+}
+
 /**
  * A write whose reply is lost may have landed, so it cannot simply be sent again. This repeats all of `attempt`, which
  * must look at what is there before it writes. It also does so where another writer came between the two.

@@ -3,11 +3,9 @@
 import * as v from 'valibot';
 
 import { commitId } from '../workflow/event';
-import { type CheckReport, isRejected, programsOf } from './report';
+import { type CheckReport, count, isRejected, programsOf } from './report';
 
 export const HISTORY_LENGTH = 20;
-
-const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 
 export const historyPoint = v.object({
   commit: commitId,

@@ -9,7 +9,7 @@ import { parseDocument } from './document';
 
 const FORMAT_VERSION = 1;
 
-const count = v.pipe(v.number(), v.integer(), v.minValue(0));
+export const count = v.pipe(v.number(), v.integer(), v.minValue(0));
 const reason = v.nullish(v.string());
 const sizes = { slots_before: count, slots_after: count };
 const skippedFunctions = v.optional(v.array(v.object({ name: v.string(), reason })), []);

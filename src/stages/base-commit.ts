@@ -1,6 +1,6 @@
 // Which commits a run is compared with.
 
-import { type Api, ifFound, isForbidden } from '../github/client';
+import { type Api, ifAllowed, ifFound } from '../github/client';
 import { orWarn } from '../support/log';
 import type { BranchEvent, Proposal } from '../workflow/event';
 import type { Step } from './step';
@@ -45,9 +45,7 @@ export async function* ancestorsOf({ api }: Step, start: string): AsyncGenerator
   let commit = start;
   for (let page = 1; api && page <= MAX_PAGES; page++) {
     const request = api.rest.repos.listCommits({ ...api.repo, sha: start, per_page: 100, page });
-    const reply = await ifFound(request).catch((error: unknown) => {
-      if (!isForbidden(error)) throw error;
-    });
+    const reply = await ifAllowed(ifFound(request));
     if (!reply?.data.length) return;
     for (const { sha, parents } of reply.data) firstParents.set(sha, parents[0]?.sha);
     while (firstParents.has(commit)) {

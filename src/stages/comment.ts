@@ -23,18 +23,11 @@ import type { Step } from './step';
 type Draft = Omit<Comment, 'pullRequest'>;
 
 export function reviewComment(review: Review, origin: ReviewOrigin): Draft {
-  const { check, baseline, growthLabel, isEnforced } = review;
-  const gated = { ...REVIEW_HEADER, key: '', label: '', isWorthPosting: true, diffs: [], latency: [] };
-  const gate = commentPage(
-    { ...gated, check, baseline, growthLabel, isEnforced },
-    { ...origin, runUrl: '' },
-    COMMENT_BYTES,
-  );
   return {
     key: review.key,
     markdown: commentPage(review, origin, COMMENT_BYTES),
     mayCreate: review.isWorthPosting,
-    gate: digestOf(gate),
+    gate: digestOf(review.check, review.baseline, review.growthLabel, review.isEnforced, origin.commit),
   };
 }
 

@@ -8,7 +8,7 @@ import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 import * as core from '@actions/core';
 import { unzipSync, zipSync } from 'fflate';
 
-import { isForbidden } from '../github/client';
+import { ifAllowed, isForbidden } from '../github/client';
 import { type RecordName, Records, type StoredRecord, warnOfDamage } from '../github/records';
 import { restore, save } from '../github/storage';
 import { HISTORY_LENGTH, type HistoryPoint, pointOf } from '../model/history';
@@ -60,10 +60,7 @@ export class Figures {
    * own, so they are left out. Throws if GitHub fails.
    */
   async stored(whose: Owner): Promise<StoredRecord[]> {
-    const all =
-      (await this.records?.list().catch((error: unknown) => {
-        if (!isForbidden(error)) throw error;
-      })) ?? [];
+    const all = (this.records && (await ifAllowed(this.records.list()))) ?? [];
     const own = all.filter(({ job }) => job === this.step.job.key);
     const siblings = new Set(all.filter(({ run }) => own.some((each) => each.run === run)).map(({ job }) => job));
     return whose === 'own' ? own : all.filter(({ job }) => !siblings.has(job));

@@ -1,6 +1,6 @@
 // The label with which a maintainer accepts the growth of a pull request.
 
-import { isForbidden } from '../github/client';
+import { ifAllowed } from '../github/client';
 import type { Review } from '../model/review';
 import { note, orWarn } from '../support/log';
 import { isProposal, isPullRequest } from '../workflow/event';
@@ -16,13 +16,9 @@ export async function readGrowthLabel({ inputs, job: { event }, api }: Step): Pr
     : Number(/\/pr-(\d+)-\w+$/.exec(process.env.GITHUB_REF ?? '')?.[1]);
   const current = await orWarn(`Whether the label "${name}" is set now cannot be asked`, async () => {
     if (!api || !number) return undefined;
-    try {
-      return (await api.rest.pulls.get({ ...api.repo, pull_number: number })).data.labels;
-    } catch (error) {
-      if (!isForbidden(error)) throw error;
-      note(`To ask for the label "${name}", the job needs "pull-requests: read".`);
-      return undefined;
-    }
+    const reply = await ifAllowed(api.rest.pulls.get({ ...api.repo, pull_number: number }));
+    if (!reply) note(`To ask for the label "${name}", the job needs "pull-requests: read".`);
+    return reply?.data.labels;
   });
   const labels = current ?? (isPullRequest(event) ? event.pull_request.labels : []);
   return { name, isSet: labels.some((label) => label.name.toLowerCase() === name.toLowerCase()) };

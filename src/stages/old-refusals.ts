@@ -4,6 +4,7 @@
 import path from 'node:path';
 
 import { type CheckReport, type Finding, isBlocking, isRefusal, readReport } from '../model/report';
+import { abbreviated } from '../summary/baseline';
 import { forkPoint } from './base-commit';
 import { baselineAt } from './baseline';
 import { type Figures, isOnLastingBranch } from './figures';
@@ -42,7 +43,7 @@ export async function excuseOldRefusals(step: Step, figures: Figures, check: Che
   }
   const remark =
     earlier?.kept && earlier.commit
-      ? `as at ${earlier.commit.slice(0, 7)}`
+      ? `as at ${abbreviated(earlier.commit)}`
       : 'and no earlier run tells whether that is new';
   const excused = (finding: Finding): Finding =>
     failsForRefusal(finding) && old.has(loadOf(finding))

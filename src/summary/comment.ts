@@ -1,6 +1,7 @@
 // The comment on a proposed change: what that change did, in a screen or two. Each list is cut to a few entries, and
 // what is left out is counted and stands in the job summary. The headline counts every failure.
 
+import { programCount, programKey } from '../model/program-key';
 import { type Finding, isBlocking, isKnown, isRefusal } from '../model/report';
 import type { Review } from '../model/review';
 import { counted } from '../support/text';
@@ -13,8 +14,6 @@ import {
   labelHint,
   mostTelling,
   OPEN_FINDINGS,
-  programCount,
-  programKey,
   qualifiesVerdict,
 } from './findings';
 import { fusionSection } from './fusion';
@@ -47,7 +46,7 @@ export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: numb
     few(findings, most, noun, (shown) => list(findingItems(review, origin, shown), room));
 
   const rows = rowsOf(review);
-  const rank = new Map(rows.map(({ object, name }, at) => [programKey({ object, program: name }), at]));
+  const rank = new Map(rows.map((row, at) => [programKey(row), at]));
   const rankOf = (finding: Finding): number => rank.get(programKey(finding)) ?? -1;
   const findings = [...check.findings].sort((a, b) => rankOf(a) - rankOf(b));
   const failures = mostTelling(findings.filter(isBlocking));
@@ -100,7 +99,7 @@ export function commentPage(review: Review, origin: ReviewOrigin, maxBytes: numb
 
 /** Those that the base lacks, about a program of the table or about the run as a whole. An ancestor vouches for no refusal. */
 function newWarnings({ check, baseline }: Review, rows: Row[]): Finding[] {
-  const listed = new Set(rows.map(({ object, name }) => programKey({ object, program: name })));
+  const listed = new Set(rows.map(programKey));
   const isOpen = (finding: Finding): boolean =>
     baseline?.inPlaceOf !== undefined && isRefusal(finding) && !listed.has(programKey(finding));
   const general = check.findings.filter((finding) => !finding.program || isOpen(finding));

@@ -1,5 +1,6 @@
 // The top of the engine's explanations: why a kernel refuses a program, and where the verifier's work goes.
 
+import { programKey } from '../model/program-key';
 import {
   type CheckReport,
   type Finding,
@@ -10,6 +11,7 @@ import {
   type Place,
 } from '../model/report';
 import { addedWork, type ExplainedLoad, explainedLoads, notableGrowth, originOf, workChange } from '../model/verifier';
+import { firstOfEach } from '../support/lists';
 import { counted, fromTo, grouped, relativeChange, signed } from '../support/text';
 import { blocks, code, folded, list, paragraph, prose, proseWithCode } from './markdown';
 import { lineLabel, names, programLabel } from './parts';
@@ -19,16 +21,14 @@ export const OPEN_EXPLANATIONS = 3;
 const UNIT = 'verified instruction';
 const SHOWN_HOT_SPOTS = 3;
 
-const keyOf = (object?: string | null, name?: string | null): string => JSON.stringify([object, name]);
-
 /** What fails the gate comes first, then what the headline warns of, then by the work that was added. */
 function ranked(check: CheckReport): (ExplainedLoad & { urgency: number })[] {
-  const failing = new Set(check.findings.filter(isBlocking).map(({ object, program }) => keyOf(object, program)));
-  const grown = new Set(notableGrowth(check).map(({ program }) => keyOf(program.object, program.name)));
-  const urgencyOf = ({ program: { object, name, change }, load }: ExplainedLoad): number => {
-    if (failing.has(keyOf(object, name))) return load.loaded ? 2 : 3;
+  const failing = new Set(check.findings.filter(isBlocking).map(programKey));
+  const grown = new Set(notableGrowth(check).map(({ program }) => programKey(program)));
+  const urgencyOf = ({ program, load }: ExplainedLoad): number => {
+    if (failing.has(programKey(program))) return load.loaded ? 2 : 3;
     return Number(
-      grown.has(keyOf(object, name)) || load.undecided === true || (!load.loaded && change !== 'unchanged'),
+      grown.has(programKey(program)) || load.undecided === true || (!load.loaded && program.change !== 'unchanged'),
     );
   };
   const added = (each: ExplainedLoad): number => (each.load.loaded ? addedWork(each) : Number.MAX_SAFE_INTEGER);
@@ -55,9 +55,9 @@ export function newExplanations(
   check: CheckReport,
   programs: { object: string; name: string; findings: Finding[] }[],
 ): SharedExplanation[] {
-  const findings = new Map(programs.map((each) => [keyOf(each.object, each.name), each.findings]));
+  const findings = new Map(programs.map((each) => [programKey(each), each.findings]));
   const news = ranked(check).filter(({ program, load }) => {
-    const refusals = findings.get(keyOf(program.object, program.name))?.filter(isRefusal);
+    const refusals = findings.get(programKey(program))?.filter(isRefusal);
     if (!refusals) return false;
     return load.loaded || load.undecided === true || refusals.length === 0 || !refusals.every(isKnown);
   });
@@ -90,18 +90,15 @@ export function explanationItem(check: CheckReport, explained: SharedExplanation
 
 /** The places that add the most work, each once. Where none adds any, or no base tells, the costliest of each kind. */
 function topHotSpots({ program, explanation: { hot_spots = [] } }: ExplainedLoad): HotSpot[] {
-  const firstBy = (key: (spot: HotSpot) => string, spots: HotSpot[]): HotSpot[] =>
-    spots.filter((spot, at) => spots.findIndex((other) => key(other) === key(spot)) === at);
   const added = (spot: HotSpot): number => spot.instructions - (spot.base_instructions ?? spot.instructions);
   const spots = hot_spots
     .map((spot) => (spot.function === program.name ? { ...spot, function: undefined } : spot))
     .filter((spot) => spot.kind !== 'function' || spot.function);
   const byAdded = (a: HotSpot, b: HotSpot): number => added(b) - added(a);
-  const grown = firstBy(
-    (spot) => (spot.kind === 'function' ? hotSpotText(spot) : placeText(spot)),
-    spots.filter((spot) => added(spot) > 0).sort(byAdded),
+  const grown = firstOfEach(spots.filter((spot) => added(spot) > 0).sort(byAdded), (spot) =>
+    spot.kind === 'function' ? hotSpotText(spot) : placeText(spot),
   );
-  if (grown.length === 0) return firstBy(({ kind }) => kind, spots);
+  if (grown.length === 0) return firstOfEach(spots, ({ kind }) => kind);
   // Every branch before new code multiplies it, so by their figures alone those would hide the new lines.
   const newLine = grown.filter(({ kind }) => kind === 'line').slice(0, 1);
   return [...new Set([...newLine, ...grown])].slice(0, SHOWN_HOT_SPOTS).sort(byAdded);

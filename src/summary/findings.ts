@@ -1,7 +1,9 @@
 // The gate's findings as the items of a list, and the label that accepts growth.
 
+import { programKey } from '../model/program-key';
 import { type Finding, isFailing, isOnGrowth, programsOf } from '../model/report';
 import type { Review } from '../model/review';
+import { firstOfEach } from '../support/lists';
 import { BUDGET_INPUTS } from '../workflow/inputs';
 import { code, prose } from './markdown';
 import { programLabel } from './parts';
@@ -9,14 +11,6 @@ import type { ReviewOrigin } from './review-parts';
 
 /** More than these would push the table off the screen, so the rest is folded. */
 export const OPEN_FINDINGS = 5;
-
-export function programKey({ object, program }: Pick<Finding, 'object' | 'program'>): string {
-  return JSON.stringify([object, program]);
-}
-
-export function programCount(findings: Finding[]): number {
-  return new Set(findings.map(programKey)).size;
-}
 
 export function isAcceptedGrowth({ kind }: Finding): boolean {
   return kind === 'accepted-growth';
@@ -29,15 +23,9 @@ export function qualifiesVerdict({ kind, rodata }: Finding): boolean {
 
 /** One of each kind and rule comes first, and then one for each program, so that many alike hide no other. */
 export function mostTelling(findings: Finding[]): Finding[] {
-  const firstOfEach = (key: (finding: Finding) => string): Finding[] => {
-    const firsts = new Map<string, Finding>();
-    for (const finding of findings) if (!firsts.has(key(finding))) firsts.set(key(finding), finding);
-    return [...firsts.values()];
-  };
   const kindKey = ({ kind, origin, rodata }: Finding): string => JSON.stringify([kind, origin, Boolean(rodata)]);
-  return [
-    ...new Set([...firstOfEach(({ kind }) => kind), ...firstOfEach(kindKey), ...firstOfEach(programKey), ...findings]),
-  ];
+  const keys = [({ kind }: Finding) => kind, kindKey, programKey];
+  return [...new Set([...keys.flatMap((key) => firstOfEach(findings, key)), ...findings])];
 }
 
 export function findingItems({ check }: Review, { isGitLab }: ReviewOrigin, findings: Finding[]): string[] {

@@ -4,6 +4,7 @@
 import { isForVerifier, type LoadPair, rescues, totalWork } from '../model/gains';
 import { headroom, tightest, VERIFIER_LIMIT } from '../model/headroom';
 import type { Comparison, Offer } from '../model/offer';
+import { programCount } from '../model/program-key';
 import { isRejected } from '../model/report';
 import { type Change, speedOf } from '../model/speed';
 import { counted, fromTo, grouped, percentage, relativeChange, shortened } from '../support/text';
@@ -164,10 +165,6 @@ function worstLoss(changes: Loss[], unit: string): string {
   if (!worst) return '';
   const programs = programCount(grown);
   return `${worst.place} takes ${changeOf(worst, unit)}${programs > 1 ? `, the most of ${grouped(programs)} programs that take more` : ''}.`;
-}
-
-function programCount(entries: { object?: string; name: string }[]): number {
-  return new Set(entries.map(({ object, name }) => JSON.stringify([object, name]))).size;
 }
 
 function placeOf({ name, kernel, configuration }: LoadPair): string {

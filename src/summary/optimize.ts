@@ -27,7 +27,7 @@ type Row = OptimizedProgram & { object: string };
 const saving = (row: Row): number => row.slots_before - row.slots_after;
 
 /** How many programs load where a kernel refuses them as compiled. */
-export function rescuedCount({ objects }: OptimizeReport): number {
+function rescuedCount({ objects }: OptimizeReport): number {
   return programsOf(objects).filter(({ status }) => status === 'rescued').length;
 }
 
@@ -45,7 +45,7 @@ export function loadsText(loads: LoadPair[]): string {
 }
 
 /** The gain in what the search was to lower: "12.5% smaller". Empty if there is none. */
-export function gainText(report: OptimizeReport): string {
+function gainText(report: OptimizeReport): string {
   if (isForLatency(report)) return speedText(report);
   const { before, after } = goalTotals(report);
   return after < before

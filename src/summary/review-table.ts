@@ -2,6 +2,7 @@
 
 import path from 'node:path';
 
+import { programKey } from '../model/program-key';
 import {
   type CheckReport,
   type CheckedLoad,
@@ -140,13 +141,12 @@ function byProgram<Item extends { object?: string | null; name?: string | null }
   items: Item[],
 ): (program: { object: string; name: string }) => Item[] {
   const groups = new Map<string, Item[]>();
-  const keyOf = ({ object, name }: Pick<Item, 'object' | 'name'>): string => JSON.stringify([object, name]);
   for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? [];
+    const group = groups.get(programKey(item)) ?? [];
     group.push(item);
-    groups.set(keyOf(item), group);
+    groups.set(programKey(item), group);
   }
-  return (program) => groups.get(keyOf(program)) ?? [];
+  return (program) => groups.get(programKey(program)) ?? [];
 }
 
 function programCell(check: CheckReport, { object, name, findings, head }: Row): string {

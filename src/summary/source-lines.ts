@@ -3,6 +3,7 @@
 import path from 'node:path';
 
 import type { CheckReport } from '../model/report';
+import { firstOfEach } from '../support/lists';
 import { counted, signed } from '../support/text';
 import { blocks, code, type Column, list, table } from './markdown';
 import { lineLabel, programLabel } from './parts';
@@ -80,9 +81,7 @@ export function cheaperLines(rows: Row[]): CheaperLine[] {
     .flatMap((row) => ADVICE.flatMap((advice) => linesWith(advice, row)))
     .filter(({ slots, hasGrown }) => slots >= LEAST_SLOTS[hasGrown ? 'grown' : 'old'])
     .sort((a, b) => Number(b.hasGrown) - Number(a.hasGrown) || b.slots - a.slots);
-  const best = new Map<string, CheaperLine>();
-  for (const line of all) if (!best.has(lineKey(line))) best.set(lineKey(line), line);
-  return [...best.values()];
+  return firstOfEach(all, lineKey);
 }
 
 function linesWith({ causes, text: advice }: (typeof ADVICE)[number], row: Row): CheaperLine[] {

@@ -1,5 +1,6 @@
 // The first line of a review.
 
+import { programCount } from '../model/program-key';
 import {
   type CheckReport,
   type Finding,
@@ -12,7 +13,7 @@ import {
 import type { Review } from '../model/review';
 import { isUndecided, NOTABLE_PERCENT, notableGrowth } from '../model/verifier';
 import { counted, percentage } from '../support/text';
-import { isAcceptedGrowth, programCount } from './findings';
+import { isAcceptedGrowth } from './findings';
 import { code } from './markdown';
 import { programLabel } from './parts';
 

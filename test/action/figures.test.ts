@@ -29,6 +29,11 @@ function buildOtherwise(): void {
   execFileSync('bash', ['-ec', BUILD_COMMAND.replace('-mcpu=v3', '-mcpu=v1 -fno-inline')]);
 }
 
+function buildTooLarge(): void {
+  fs.writeFileSync('../noise', randomBytes(30 * 1024 * 1024));
+  execFileSync('bash', ['-ec', `${BUILD_COMMAND}; llvm-objcopy-19 --add-section .noise=../noise build/filter.bpf.o`]);
+}
+
 /** Puts a record with another message under a ref. */
 function forge(ref: string, from: string, edit: (message: string) => string): string {
   const { origin } = project;
@@ -83,13 +88,18 @@ test("without the base's, the nearest ancestor's serve, also where the base does
 });
 
 test('of objects that are too large, the report alone is kept and serves', async () => {
-  fs.writeFileSync('../noise', randomBytes(30 * 1024 * 1024));
-  const build = (): void => {
-    execFileSync('bash', ['-ec', `${BUILD_COMMAND}; llvm-objcopy-19 --add-section .noise=../noise build/filter.bpf.o`]);
-  };
-  expect((await project.onPush({}, { build })).log).toContain('only their figures are kept');
+  expect((await project.onPush({}, { build: buildTooLarge })).log).toContain('only their figures are kept');
   expect(project.origin.git('ls-tree', '--name-only', ...records())).toBe('check.json.br');
   expect((await project.onPullRequest(project.propose(), BUDGET)).exitCode).toBe(1);
+});
+
+testOnHostKernel('against a report from another bpftrim, growth is not judged, which fails a strict gate', async () => {
+  project.inputs = { ...project.inputs, kernels: 'host', 'max-verifier-work': '+10%' };
+  writeFile('../other-engine', `#!/bin/sh\n"${ENGINE}" "$@"\nsed -i 's/"engine": "/&9/' "$4"\n`, 0o755);
+  await project.onPush({ engine: '../other-engine' }, { build: buildTooLarge });
+  const pull = project.propose(9);
+  expect(await project.onPullRequest(pull)).toMatchObject({ exitCode: 0, outputs: { unjudged: '2' } });
+  expect((await project.onPullRequest(pull, { gate: 'strict' })).exitCode).toBe(1);
 });
 
 test.each([
