@@ -98,6 +98,8 @@ struct Environment {
   /// For a subprogram that updates a map: all of its callers are known, up to the programs, and none of them keeps a
   /// pointer to a map's value across the call.
   bool has_forgetful_callers = false;
+  /// The largest key and value of the maps that reach a call where types cannot tell which map it is. Zero if unknown.
+  MapShape largest_untold_map;
 
   [[nodiscard]] const Reference& reference(RefId id) const { return references.at(id - 1); }
 };

@@ -106,6 +106,16 @@ std::optional<StackSpan> describe_buffer(Footprint& footprint, Use use, Type poi
   return std::nullopt;
 }
 
+/// Returns whether the key or the value for an unknown map is known to end somewhere in the frame.
+bool describe_untold_buffer(Footprint& footprint, Argument argument, Reg reg, const TypeState& types,
+                            const MapShape& largest) {
+  const std::int64_t size = argument == Argument::Key ? largest.key_size : largest.value_size;
+  const auto begin = frame_index(types.regs[reg], 0, 0);
+  if (types.regs[1].is_exact(kind::kMap) || size == 0 || !begin) return false;
+  add_span(footprint, Use::Read, true, *begin, std::min(size, kStackSize - *begin));
+  return true;
+}
+
 /// An application may make a map's keys or values larger before it loads the object, and the helper then reads on.
 /// What it can find there is whatever was stored behind the declared bytes, up to a gap too wide to be padding.
 void keep_adjoining_stores(Footprint& footprint, const StackSpan& declared, const TypeState& types) {
@@ -130,6 +140,7 @@ void describe_helper(Footprint& footprint, const Insn& call, const Prototype& pr
     switch (argument) {
       case Argument::Key:
       case Argument::Value:
+        if (describe_untold_buffer(footprint, argument, reg, types, environment.largest_untold_map)) break;
         if (const auto declared = buffer(Use::Read)) {
           const std::uint32_t map_type = environment.reference(types.regs[1].value).map.type;
           if (argument == Argument::Value || !has_fixed_key_size(map_type))

@@ -25,13 +25,16 @@ const std::string& one_word(const std::string& name) {
   return name;
 }
 
-std::string site_text(const SiteId& site) { return fmt::format("{} {}", one_word(site.function), site.slot); }
+std::string site_text(const SiteId& site) {
+  return fmt::format("{} {}{}", one_word(site.function), site.slot, site.map.empty() ? "" : ' ' + one_word(site.map));
+}
 
 std::string snapshot_text(const Snapshot& snapshot) {
   std::string text = fmt::format("  map {}\n", one_word(snapshot.map));
   for (const auto& [keyword, field] : kSnapshotSwitches) {
     if (snapshot.*field) text += fmt::format("    {}\n", keyword);
   }
+  if (snapshot.slack != 0) text += fmt::format("    slack {}\n", snapshot.slack);
   for (const auto& [key, value] : snapshot.entries)
     text += fmt::format("    entry {} = {}\n", hex_words(key), hex_words(value));
   return text;
@@ -54,7 +57,8 @@ Bytes parse_hex_words(Scanner& in) {
 
 SiteId parse_site(Scanner& in) {
   std::string function(in.word());
-  return {std::move(function), static_cast<std::uint32_t>(in.number_between(0, kMaxWord))};
+  const auto slot = static_cast<std::uint32_t>(in.number_between(0, kMaxWord));
+  return {std::move(function), slot, std::string(in.done() ? "" : in.word())};
 }
 
 /// Returns whether the line is one of those that follow "map".
@@ -62,6 +66,10 @@ bool read_snapshot_line(Snapshot& snapshot, std::string_view keyword, Scanner& i
   for (const auto& [name, field] : kSnapshotSwitches) {
     if (name != keyword) continue;
     snapshot.*field = true;
+    return true;
+  }
+  if (keyword == "slack") {
+    snapshot.slack = in.number_between(0, kMaxWord);
     return true;
   }
   if (keyword != "entry") return false;
@@ -83,8 +91,8 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
     specialization.excluded.emplace(in.word());
   } else if (keyword == "resizable-map") {
     specialization.resizable_maps.emplace(in.word());
-  } else if (keyword == "isa-of-group") {
-    specialization.uses_isa_of_object = false;
+  } else if (keyword == "edition") {
+    specialization.is_first_edition = in.number_between(1, 2) == 1;
   } else if (keyword == "plain") {
     specialization.plain_sites.insert(parse_site(in));
   } else if (keyword == "map") {
@@ -101,7 +109,7 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
       in.fail("each key once");
   } else if (snapshots.empty() || !read_snapshot_line(snapshots.back(), keyword, in)) {
     in.fail(
-        "declared, from, result, isa-of-group, set, exclude, resizable-map, plain, map, traffic, or a line that "
+        "declared, from, result, edition, set, exclude, resizable-map, plain, map, traffic, or a line that "
         "belongs after map or traffic");
   }
 }
@@ -118,7 +126,7 @@ std::string hex_words(ByteView bytes) {
 std::string SpecializationRecord::text() const {
   std::string text = fmt::format("\nspecialization {}\n{}{}  result {}\n", exact(name),
                                  is_declared ? "  declared\n" : "", source.text(), result);
-  if (!specialization.uses_isa_of_object) text += "  isa-of-group\n";
+  if (!specialization.is_first_edition) text += "  edition 2\n";
   for (const auto& [variable, value] : specialization.constants)
     text += fmt::format("  set {} = {}\n", one_word(variable), hex_words(value));
   for (const std::string& function : specialization.excluded) text += fmt::format("  exclude {}\n", one_word(function));
@@ -136,8 +144,8 @@ std::string SpecializationRecord::text() const {
 void SpecializationRecord::read_line(std::string_view keyword, Scanner& in) {
   if (keyword == "specialization") {
     name = parse_result_name(in);
-    // This is what a record means that has no line "isa-of-group".
-    specialization.uses_isa_of_object = true;
+    // This is what a record means that has no line "edition".
+    specialization.is_first_edition = true;
   } else if (keyword == "declared") {
     is_declared = true;
   } else if (keyword == "from") {

@@ -14,7 +14,7 @@ ProbeSite probe_site(const SpecializationGoal& goal, const AccessSite& site, con
   const auto traffic = goal.specialization.traffic.find(site.id);
   return {model, key_shape(*survey.typed[site.function], site.at, arguments, model.is_lpm()),
           traffic == goal.specialization.traffic.end() ? no_traffic : traffic->second,
-          goal.specialization.uses_isa_of_object ? std::ranges::max(survey.isa) : survey.isa[site.function]};
+          goal.specialization.is_first_edition ? std::ranges::max(survey.isa) : survey.isa[site.function]};
 }
 
 }  // namespace

@@ -91,7 +91,7 @@ std::string_view to_text(SitePass pass) {
 }
 
 std::string_view to_text(SpecializationReport::Cover cover) {
-  constexpr std::array kNames{"unused", "frozen", "guard", "site-guard"};
+  constexpr std::array kNames{"unused", "frozen", "guard", "site-guard", "entry-guards"};
   return kNames.at(static_cast<std::size_t>(cover));
 }
 

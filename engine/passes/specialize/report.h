@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -36,13 +37,18 @@ struct SpecializationReport {
     double answered = 0;
     double nanoseconds_before = 0;
     double nanoseconds_after = 0;
+    /// If a capture was counted: how often a packet comes here, and the estimated share of the compiled program's time
+    /// that these lookups take.
+    std::optional<double> runs;
+    std::optional<double> time_share;
   };
 
   enum class Cover : std::uint8_t {
-    Unused,     ///< The result does not depend on its snapshot.
-    Frozen,     ///< No guard.
-    Guard,      ///< The guard that the control plane clears.
-    SiteGuard,  ///< That one, and one that the programs clear.
+    Unused,       ///< The result does not depend on its snapshot.
+    Frozen,       ///< No guard.
+    Guard,        ///< The guard that the control plane clears.
+    SiteGuard,    ///< That one, and one that the programs clear.
+    EntryGuards,  ///< Those two, and one for each copied entry, which is all that most writes clear.
   };
 
   struct Map {
@@ -63,7 +69,7 @@ struct SpecializationReport {
   std::vector<std::string> assumptions;
 };
 
-/// "unused", "frozen", "guard" or "site-guard".
+/// "unused", "frozen", "guard", "site-guard" or "entry-guards".
 std::string_view to_text(SpecializationReport::Cover cover);
 
 }  // namespace bpftrim

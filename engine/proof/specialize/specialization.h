@@ -15,13 +15,16 @@ namespace bpftrim {
 struct SiteId {
   std::string function;
   std::uint32_t slot = 0;
+  /// Only for a call that several maps may reach: which of them is meant.
+  std::string map;
   auto operator<=>(const SiteId&) const = default;
 };
 
 /// What a map holds, and what the user says of it.
 struct Snapshot {
   std::string map;
-  /// Values by key. The zero elements of an array may be left out.
+  /// Values by key. The zero elements of an array may be left out. The inner maps of a map of maps have one snapshot,
+  /// as elf/inner_maps.h says.
   std::map<Bytes, Bytes> entries;
   /// Some entry of a per-CPU map does not have one value on all CPUs, so only the keys say anything.
   bool differs_by_cpu = false;
@@ -29,6 +32,8 @@ struct Snapshot {
   bool is_frozen = false;
   /// No other program writes it, and a write through a memory mapping is announced like any other update.
   bool is_vouched = false;
+  /// For an LRU map that programs update: an entry that a lookup has found outlasts this many insertions.
+  std::uint32_t slack = 0;
   bool operator==(const Snapshot&) const = default;
 };
 
@@ -47,8 +52,9 @@ struct Specialization {
   std::set<std::string> excluded;
   /// The maps whose key or value size the application changes. They are those that the `Specializer` was made with.
   std::set<std::string> resizable_maps;
-  /// Whether new code may have the ISA level of any function of the object, and not only that of its own group.
-  bool uses_isa_of_object = false;
+  /// Whether it is planned as release 0.1 did, whose rewrite files must give the same bytes: only lookups that are
+  /// surely in one map, a site guard for each written map, and the ISA level of any function of the object.
+  bool is_first_edition = false;
   /// Lookups that sample their keys, and how many samples each keeps on each CPU: a power of two.
   std::set<SiteId> sampled;
   std::uint32_t ring_size = 1024;

@@ -104,7 +104,7 @@ TEST(SpecializationRecord, EveryFieldComesBack) {
                                 .traffic = {{{"router", 9}, {}}, {{"router", 12}, {{{32, 0, 0, 0, 10}, 700}}}},
                                 .plain_sites = {{"router", 40}},
                                 .excluded = {"patched"},
-                                .uses_isa_of_object = true};
+                                .is_first_edition = true};
   EXPECT_THAT(file.specializations,
               testing::ElementsAre(SpecializationRecord{
                   "fast router.o", true, {"build/router.o", kSourceDigest}, std::string(32, 'b'), expected}));

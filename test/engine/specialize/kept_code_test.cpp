@@ -99,9 +99,9 @@ TEST_F(KeptCode, NewCodeHasTheIsaLevelOfItsOwnGroup) {
           .declarations = R"(__attribute__((naked)) XDP(newer) { asm volatile("r0 = 1; if w0 == 1 goto +0; exit"); })",
           .flags = "-mcpu=v2"}
           .compiled();
-  const auto level = [&](bool uses_isa_of_object) {
+  const auto level = [&](bool is_first_edition) {
     const Specialization specialization{.snapshots = {table_of(random_keys(3, 4))},
-                                        .uses_isa_of_object = uses_isa_of_object};
+                                        .is_first_edition = is_first_edition};
     const Object result = Specializer(object).specialize(specialization).object;
     return isa_level(function_named(result, "p").code);
   };
