@@ -11,6 +11,7 @@
 #include "include/bpftrim/manifest.h"
 #include "passes/specialize/manifest.h"
 #include "proof/specialize/constants.h"
+#include "proof/splice/program_arrays.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "workload/comparison.h"
@@ -207,7 +208,8 @@ Specialization read_specialization(const Specializer& specializer, const Declare
 
 std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
                                             const std::vector<std::size_t>& programs, const Workload& workload,
-                                            Kernel& kernel, const std::set<std::string>& unsampled, Deadline deadline) {
+                                            Kernel& kernel, const std::set<std::string>& unsampled, Deadline deadline,
+                                            const LoadSetup& setup) {
   const SpecializedObject sampling =
       specializer.specialize(only_sampling(specializer, specialization, unsampled), deadline);
   std::map<SiteId, KeyCounts> traffic;
@@ -216,13 +218,11 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
   for (const Sampler& sampler : sampling.samplers) sample_rates[sampler.rate_offset] = kSampleAll;
   const Object object = armed(sampling.object, sample_rates);
   for (const std::size_t compiled : programs) {
-    const std::vector<Function>& functions = object.functions();
-    const std::size_t program =
-        std::ranges::find(functions, specializer.object().functions()[compiled].name, &Function::name) -
-        functions.begin();
-    const LoadResult verdict = kernel.load(object, {program}).front();
-    if (verdict.loaded && runs_on_packets(verdict.type))
-      count_samples(kernel.test_run(object, program, workload.entries, workload.packets), sampling.samplers, traffic);
+    const Contestant entry{object, program_named(object, specializer.object().function(compiled).name), setup};
+    const LoadResult verdict = kernel.load(object, {entry.program}, setup).front();
+    if (!verdict.loaded || !runs_on_packets(verdict.type)) continue;
+    count_samples(kernel.run_trial(object, entry.program, trial_for(entry, workload), setup), sampling.samplers,
+                  traffic);
   }
   return traffic;
 }

@@ -22,12 +22,13 @@ Specialization read_specialization(const Specializer& specializer, const Declare
 /// The most packets of a capture that `profile_traffic` has room for.
 constexpr std::size_t kMostProfiledPackets = 8192;
 
-/// Runs `programs`, with samplers, on the workload, and returns what is to be `Specialization::traffic`. Maps named in
-/// `unsampled` get no sampler. Programs that do not load or do not run on packets are passed over.
+/// Runs `programs` and all that they tail-call, with samplers, on the workload, and returns what is to be
+/// `Specialization::traffic`. Maps named in `unsampled` get no sampler. Programs that do not load or do not run on
+/// packets are passed over. Throws CannotRun if the target of a tail call does not load.
 std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
                                             const std::vector<std::size_t>& programs, const Workload& workload,
                                             Kernel& kernel, const std::set<std::string>& unsampled = {},
-                                            Deadline deadline = {});
+                                            Deadline deadline = {}, const LoadSetup& setup = {});
 
 /// Why a result will not do, if it will not: a kernel refuses a program that it takes as compiled.
 using ResultObstacle = std::function<std::optional<std::string>(const Object& specialized)>;

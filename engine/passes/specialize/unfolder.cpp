@@ -2,6 +2,7 @@
 
 #include "analysis/values/liveness.h"
 #include "passes/specialize/object_plan.h"
+#include "proof/specialize/control_block.h"
 
 // Polyvariant partial evaluation: constant propagation that copies a block for each abstract state worth keeping apart.
 // Of an abstract state, a part is its identity: paths that differ there get copies of their own, and the rest is what
@@ -28,6 +29,24 @@ std::vector<bool> leads_to(const TypedCode& code, const std::set<Position>& look
     return is_needed != was_needed;
   });
   return leads;
+}
+
+/// Whether a load may still see what these bytes of `cb` hold, for each position.
+std::vector<bool> control_block_liveness(const TypedCode& code, Place place) {
+  const FlowGraph& graph = code.graph();
+  std::vector<bool> live(code.code().size());
+  graph.flow_backward(graph.order(), [&](BlockId id) {
+    bool is_live = false;
+    for (const BlockId successor : graph[id].successors()) is_live |= live[graph[successor].begin];
+    const bool was_live = live[graph[id].begin];
+    for (Position at = graph[id].end; at-- > graph[id].begin;) {
+      const std::optional<Place> access = code[at].op == Op::Load ? control_block_access(code, at) : std::nullopt;
+      is_live = (access && overlap(*access, place)) || (is_live && !may_change_control_block(code, at, place));
+      live[at] = is_live;
+    }
+    return is_live != was_live;
+  });
+  return live;
 }
 
 class Unfolder {
@@ -69,13 +88,19 @@ class Unfolder {
     return splitting_ == Splitting::ByEntries && (known.kind != Known::Kind::Folded || known.value == 0);
   }
 
-  void forget_what_is_dead(ProgramPoint& point) const {
+  bool is_live_in_control_block(Place place, Position at) {
+    if (!passed_on_.contains(place)) passed_on_[place] = control_block_liveness(*plan_.code, place);
+    return passed_on_[place][at];
+  }
+
+  void forget_what_is_dead(ProgramPoint& point) {
     const Block& block = graph_[graph_.block_at(point.at)];
     point.state.is_guarded &= needs_guard_[point.at];
     // A block may be only a label.
     if (block.body == block.end) return;
     const Live& live = liveness_.before(std::max(point.at, block.body));
     std::erase_if(point.state.known, [&](const auto& entry) {
+      if (is_in_control_block(entry.first)) return !is_live_in_control_block(entry.first, point.at);
       return entry.first.is_register() ? !live.has(entry.first.reg) : (live.stack & entry.first.bytes()).none();
     });
   }
@@ -142,6 +167,7 @@ class Unfolder {
   Splitting splitting_;
   Liveness liveness_;
   std::vector<bool> needs_guard_;
+  std::map<Place, std::vector<bool>> passed_on_;
 
   std::vector<Unfolding::Node> nodes_;
   std::vector<std::uint8_t> is_counted_;

@@ -3,6 +3,7 @@
 #include "bpf/loader_shapes.h"
 #include "bpf/semantics.h"
 #include "elf/file/byte_access.h"
+#include "proof/specialize/control_block.h"
 
 namespace bpftrim {
 
@@ -87,6 +88,8 @@ std::optional<Known> ConstantFolder::loaded(Position at) {
   std::optional<Known> known;
   if (footprint.space == Space::Stack) {
     known = on_stack(footprint.place());
+  } else if (const std::optional<Place> word = control_block_access(*plan_.code, at)) {
+    known = on_stack(*word);
   } else if (const std::optional<Known> pointer = in(load.src)) {
     if (const auto value = read_through(*pointer, load)) known = Known{Kind::Folded, *value};
     if (known) reliance_.folded_loads.insert(at);
@@ -106,10 +109,13 @@ Insn ConstantFolder::step(Position at) {
   if (insn.op == Op::Load && insn.ref == kNoRef) result = loaded(at);
   if ((insn.op == Op::Alu || insn.op == Op::Swap) && insn.ref == kNoRef && !footprint.is_wide) result = computed(insn);
   std::optional<Known> stored = insn.op == Op::Store && footprint.space == Space::Stack ? operand(insn) : std::nullopt;
+  const std::optional<Place> word = insn.op == Op::Store ? control_block_access(*plan_.code, at) : std::nullopt;
+  const std::optional<Known> passed = word ? operand(insn) : std::nullopt;
 
   std::erase_if(state_.known, [&](const auto& entry) {
     const Place place = entry.first;
     if (place.is_register()) return (writes(insn) & reg_bit(place.reg)) != 0;
+    if (is_in_control_block(place)) return may_change_control_block(*plan_.code, at, place);
     for (const StackSpan& span : footprint.spans()) {
       if (span.use != StackSpan::Use::Read && (span.bytes() & place.bytes()).any()) return true;
     }
@@ -118,6 +124,7 @@ Insn ConstantFolder::step(Position at) {
   state_.is_guarded &= insn.op != Op::Call;
   if (stored && stored->is_number()) stored->value &= size_mask(insn.size);
   if (stored && (stored->is_number() || insn.size == 8)) state_.known[footprint.place()] = *stored;
+  if (word && passed && passed->is_number()) state_.known[*word] = {passed->kind, passed->value & size_mask(insn.size)};
   if (result) state_.known[{insn.dst}] = *result;
 
   if (!result || result->kind != Kind::Folded) return insn;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "bpf/helpers.h"
+#include "bpf/loader_shapes.h"
+#include "proof/specialize/frame_offsets.h"
 #include "proof/specialize/survey.h"
 
 // Specialized code hands the program a pointer to a copy of a value. That is sound if the program can tell it from
@@ -15,8 +17,8 @@
 namespace bpftrim {
 namespace {
 
-/// The registers, and then the slots of the stack.
-using MarkedPlaces = std::bitset<kRegisterCount + kStackSlots>;
+/// The registers, and then the bytes of the stack. Compilers keep narrow numbers in slots that have held a pointer.
+using MarkedPlaces = std::bitset<kRegisterCount + kStackSize>;
 
 struct Marks {
   MarkedPlaces map;
@@ -35,12 +37,17 @@ struct Marks {
     value[to] = value[from];
     stale[to] = stale[from];
   }
+  void add(std::size_t to, std::size_t from) {
+    map[to] = map[to] || map[from];
+    value[to] = value[to] || value[from];
+    stale[to] = stale[to] || stale[from];
+  }
   [[nodiscard]] bool any() const { return map.any() || value.any(); }
   void clear(std::size_t place) { map[place] = value[place] = stale[place] = false; }
   [[nodiscard]] Marks among(const MarkedPlaces& places) const { return {map & places, value & places, stale & places}; }
 };
 
-std::size_t slot_of(int byte) { return kRegisterCount + byte / 8; }
+std::size_t place_of_byte(int byte) { return kRegisterCount + byte; }
 
 class MapTracker {
  public:
@@ -70,11 +77,23 @@ class MapTracker {
       marks_ = *heads[id];
       for (at_ = graph[id].body; at_ < graph[id].end; ++at_) step(code);
       for (const BlockId successor : graph[id].successors()) {
+        const Marks passed = marks_on_edge(code, graph[id], successor);
         const bool is_new = !heads[successor];
-        if (is_new) heads[successor] = marks_;
-        if (is_new || heads[successor]->join(marks_)) again(successor);
+        if (is_new) heads[successor] = passed;
+        if (is_new || heads[successor]->join(passed)) again(successor);
       }
     });
+  }
+
+  /// A register that was found to be null is the number zero, and compilers go on to use it as that.
+  [[nodiscard]] Marks marks_on_edge(const TypedCode& code, const Block& block, BlockId successor) const {
+    Marks passed = marks_;
+    const Insn& last = code[block.end - 1];
+    if (last.op != Op::Branch || last.size != 8 || last.src != kNoReg || last.imm != 0 || may_be_patched(last) ||
+        block.taken == block.next)
+      return passed;
+    if (last.cond == (successor == block.taken ? Cond::Eq : Cond::Ne)) passed.clear(last.dst);
+    return passed;
   }
 
   void note(MapAccess access) { found_.emplace(function_, at_, access); }
@@ -110,9 +129,9 @@ class MapTracker {
     const Insn& insn = code[at_];
     const Footprint& footprint = code.footprint(at_);
     if (footprint.space == Space::Stack) return step_on_stack(insn, footprint.place());
-    for (const StackSpan& span : footprint.spans()) {
-      if (span.use == StackSpan::Use::Overwrite || span.is_precaution || span.size == 0) continue;
-      for (std::size_t slot = slot_of(span.begin); slot <= slot_of(span.begin + span.size - 1); ++slot) escape(slot);
+    for (const StackSpan& span : narrowest(footprint, code).spans()) {
+      if (span.use == StackSpan::Use::Overwrite || span.is_precaution || !marks_.any()) continue;
+      for (int byte = span.begin; byte < span.begin + span.size; ++byte) escape(place_of_byte(byte));
     }
     if (insn.op == Op::Call) return step_call(insn, code);
     if (insn.accesses_memory()) return step_access(insn);
@@ -126,6 +145,13 @@ class MapTracker {
       marks_.map[insn.dst] = survey_.linkage.functions[function_].targets[insn.ref - 1].name == map_;
   }
 
+  const Footprint& narrowest(const Footprint& footprint, const TypedCode& code) {
+    if (!marks_.any() || std::ranges::none_of(footprint.spans(), &StackSpan::vague)) return footprint;
+    if (!narrowed_.contains(function_)) narrowed_[function_] = footprints_at_known_offsets(code);
+    const auto known = narrowed_[function_].find(at_);
+    return known == narrowed_[function_].end() ? footprint : known->second;
+  }
+
   [[nodiscard]] bool tests_for_null(const Insn& branch, const TypedCode& code) const {
     if (branch.size != 8 || (branch.cond != Cond::Eq && branch.cond != Cond::Ne)) return false;
     if (branch.src == kNoReg) return branch.imm == 0;
@@ -135,15 +161,21 @@ class MapTracker {
   }
 
   void step_on_stack(const Insn& insn, Place place) {
-    const std::size_t slot = slot_of(place.begin);
-    if (insn.op == Op::Load) {
-      if (insn.size == 8) return marks_.copy(insn.dst, slot);
-      escape(slot);
-      return marks_.clear(insn.dst);
+    const bool moves_register = insn.size == 8 && insn.src != kNoReg;
+    if (insn.op == Op::Load) marks_.clear(insn.dst);
+    if (insn.op != Op::Load && !moves_register) escape_registers(reg_bit(insn.src));
+    for (int index = 0; index < insn.size; ++index) {
+      const std::size_t byte = place_of_byte(place.begin + index);
+      if (insn.op == Op::Load && moves_register) {
+        marks_.add(insn.dst, byte);
+      } else if (insn.op != Op::Store) {
+        escape(byte);
+      } else if (moves_register) {
+        marks_.copy(byte, insn.src);
+      } else {
+        marks_.clear(byte);
+      }
     }
-    if (insn.size == 8 && insn.src != kNoReg) return marks_.copy(slot, insn.src);
-    escape_registers(reg_bit(insn.src));
-    if (insn.size == 8) marks_.clear(slot);
   }
 
   void step_access(const Insn& insn) {
@@ -231,6 +263,8 @@ class MapTracker {
   std::vector<Marks> exits_;
   /// The functions during which the map may be updated.
   std::set<std::size_t> updaters_;
+  /// By function, where it was needed.
+  std::map<std::size_t, std::map<Position, Footprint>> narrowed_;
   bool has_changed_ = true;
   std::set<std::tuple<std::size_t, Position, MapAccess>> found_;
 

@@ -35,7 +35,7 @@ constexpr const char* kHelpers = R"(
 
 /// In `code`, M is a map of the case's own, and `v` points to one of its values.
 struct UseCase {
-  const char* code;
+  std::string code;
   /// What shows that it is written. Nothing if any sign will do.
   std::optional<MapAccess> access;
 };
@@ -74,6 +74,25 @@ TEST_F(MapAnalysis, ReadsLeaveAMapReadOnly) {
                  EXPECT_NE(use.find(Lookup), nullptr);
                  EXPECT_TRUE(use.is_read_only());
                });
+}
+
+/// Assembly that starts with `v` in the slot at -64 and in r2, and may use r1 and r3.
+std::string with_spill(const std::string& lines) {
+  return R"(asm volatile("r2 = %0; *(u64 *)(r10 - 64) = r2; )" + lines + R"(" :: "r"(v) : "r1", "r2", "r3"))";
+}
+
+TEST_F(MapAnalysis, WhatIsLeftOfAPointerEscapesOnlyWhereItIsRead) {
+  const std::string either = "r1 = r10; r1 += -72; r3 = *(u8 *)(r2 + 0); if r3 == 0 goto +1; r1 = r2; ";
+  const std::string half = "r1 = 0; *(u32 *)(r10 - 64) = r1; ";
+  for_each_use({{with_spill(half + "r1 = *(u32 *)(r10 - 64)")},
+                {with_spill("if r2 != 0 goto +1; r2 *= 3")},
+                {with_spill(either + "r1 = *(u32 *)(r1 + 4)")}},
+               [](const UseCase&, const MapUse& use) { EXPECT_TRUE(use.is_read_only()); });
+  for_each_use({{with_spill(half + "r1 = *(u32 *)(r10 - 60)")},
+                {with_spill("if r2 == 0 goto +1; r2 *= 3")},
+                {with_spill(either + "r1 = *(u32 *)(r1 + 8)")},
+                {with_spill(either + "if r3 == 1 goto +1; r1 += 8; r1 = *(u32 *)(r1 + 0)")}},
+               [](const UseCase&, const MapUse& use) { EXPECT_NE(use.find(ValueEscape), nullptr); });
 }
 
 TEST_F(MapAnalysis, FindsEveryWayToWrite) {

@@ -189,6 +189,29 @@ TEST_F(Passes, AKeyFromAnEntryFoldsTheNextLookup) {
   EXPECT_THAT(expect_pass(program, snapshot, Compares, keys, keys).report.sites.at(1).passes, Contains(KnownKey));
 }
 
+TEST_F(Passes, AKeyThatPassesThroughTheControlBlockIsKnownUntilThatMayChange) {
+  const Keys keys{bytes_of(5), bytes_of(6), bytes_of(0x105)};
+  const auto is_known = [&](const std::string& between) {
+    const Object object = from_tables_c(R"(
+      TABLE(table, HASH, 8);
+      STATIC void change(volatile struct __sk_buff* skb) { skb->cb[1] = 6; }
+      SEC("tc") int p(struct __sk_buff* ctx) {
+        volatile struct __sk_buff* skb = ctx;
+        skb->cb[1] = 5;)" + between + R"(;
+        __u32 key = skb->cb[1];
+        struct value* v = bpf_map_lookup_elem(&table, &key);
+        return v ? v->number : 0;
+      })");
+    const SpecializedObject result = specialized(object, frozen(table_of(keys)));
+    expect_same(object, result.object, table_of(keys), packets_with(keys));
+    return std::ranges::count(result.report.sites.at(0).passes, KnownKey) > 0;
+  };
+  EXPECT_TRUE(is_known("skb->cb[0] = skb->len; skb->cb[2] = bpf_get_prandom_u32(); skb->cb[2] = 0"));
+  EXPECT_FALSE(is_known("if (skb->len > 20) skb->cb[1] = 6"));
+  EXPECT_FALSE(is_known("((volatile __u8*)skb->cb)[5] = 1"));
+  EXPECT_FALSE(is_known("change(skb)"));
+}
+
 TEST_F(Passes, ArraysHaveTheirZeroElementsAndTheirEnd) {
   const Keys keys{bytes_of(0), bytes_of(1), bytes_of(2), bytes_of(3)};
   expect_pass({.type = "ARRAY", .capacity = 3}, table_of({keys[0], keys[2]}), Compares, keys, keys);
