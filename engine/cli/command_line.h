@@ -93,6 +93,8 @@ void add_each_parsed(CLI::App& parser, const std::string& flag, const std::strin
 void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path& costs);
 /// What else `bench` and `optimize` can say of how programs are run.
 void add_run_conditions(CLI::App& parser, TrafficFiles& traffic);
+/// What seccomp profiles are compiled for.
+void add_profile_target(CLI::App& parser, std::string& arch, ProfileTarget& target);
 void add_jobs(CLI::App& parser, std::size_t& threads);
 void add_record(CLI::App& parser, std::filesystem::path& rewrites);
 void add_objects_and_output(CLI::App& parser, FilePaths& objects, std::filesystem::path& output);

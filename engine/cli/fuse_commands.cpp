@@ -30,8 +30,8 @@ void add_fuse_seccomp(CommandLine& line, CLI::App& fuse, const std::shared_ptr<F
   const auto run = [flags](const Console& console) { return run_fusion(*flags, std::nullopt, console); };
   CLI::App& parser = line.add("seccomp", "Make one decision tree of stacked seccomp filters, and prove it",
                               "fuse seccomp runtime.bpf service.bpf -o fused.bpf", run, &fuse);
-  add_value(parser, "filters", "FILTER.bpf", flags->declared.inputs,
-            "Raw sock_filter arrays, in the order of their installation")
+  add_value(parser, "filters", "POLICY", flags->declared.inputs,
+            "Raw sock_filter arrays or JSON profiles, in the order of their installation")
       ->required();
   add_value(parser, "-o,--output", "OUT.bpf", flags->request.output,
             "The result; OUT.1.bpf and so on if it takes several filters")
@@ -39,9 +39,7 @@ void add_fuse_seccomp(CommandLine& line, CLI::App& fuse, const std::shared_ptr<F
   add_value(parser, "--frequencies", "FILE", flags->declared.frequencies,
             "Puts hot calls first: `strace -c`, or names and counts")
       ->check(not_empty());
-  add_value(parser, "--arch", "NAME", flags->declared.arch,
-            "Whose calls are counted; default: the most usual in the filters")
-      ->check(not_empty());
+  add_profile_target(parser, flags->declared.arch, flags->declared.target);
   add_record(parser, flags->request.search.rewrites);
 }
 
@@ -94,6 +92,19 @@ void add_fuse_chain(CommandLine& line, CLI::App& fuse, const std::shared_ptr<Fus
 }
 
 }  // namespace
+
+void add_profile_target(CLI::App& parser, std::string& arch, ProfileTarget& target) {
+  const auto reader = [&](const char* key) {
+    return [&target, key](const std::string& text) { target.set(key, text); };
+  };
+  add_value(parser, "--arch", "NAME", arch,
+            "The machine that seccomp policies are for; default: the most usual in them")
+      ->check(not_empty());
+  add_parsed(parser, "--runtime", "NAME", reader("runtime"), "runc or crun: which one compiles the profiles");
+  add_each_parsed(parser, "--caps", "LIST", reader("caps"),
+                  "The container's capabilities for a profile, such as docker,SYS_PTRACE; default: none");
+  add_parsed(parser, "--linux", "VERSION", reader("linux"), "The kernel's version for a profile's minKernel");
+}
 
 void add_fuse_commands(CommandLine& line) {
   const auto flags = std::make_shared<FuseFlags>();

@@ -65,6 +65,7 @@ void add_verify(CommandLine& line) {
   add_value(parser, "--time", "SECONDS", request->seconds, "For the proofs without --rewrites; default: 60")
       ->check(seconds());
   add_repeatable(parser, "--allow", "RULE", request->allow, "Without --rewrites: atomic-add or merge-shared");
+  add_profile_target(parser, request->arch, request->target);
   add_replay(parser, request->files);
 }
 

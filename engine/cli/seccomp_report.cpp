@@ -49,7 +49,7 @@ Json seccomp_fields(const FusionJob& job) {
     if (!output.cut.empty()) outputs.back()["cut"] = output.cut;
   }
   return {{"verdict", name_of(Outcome::Proved)},
-          {"assumptions", seccomp_assumptions()},
+          {"assumptions", job.filter_assumptions},
           {"arch", fusion.arch},
           {"before", filter_figures_json(fusion.before)},
           {"after", filter_figures_json(fusion.after)},
@@ -81,12 +81,12 @@ std::string seccomp_table(const FusionJob& job) {
   }
   return paragraphs(table, notes,
                     "Proved: the same result for every architecture, call and argument, and no cached call is lost.\n" +
-                        assumed(seccomp_assumptions()));
+                        assumed(job.filter_assumptions));
 }
 
 std::string to_json(const SeccompVerifyReport& report) {
   Json json{{"verdict", name_of(report.verdict)},
-            {"assumptions", seccomp_assumptions()},
+            {"assumptions", report.assumptions},
             {"filters", {{"inputs", report.inputs}, {"outputs", report.outputs}}}};
   if (report.verdict != Outcome::Proved) json["reason"] = report.verification.reason;
   if (report.verdict == Outcome::Differs) json["call"] = counterexample_json(report.verification);
@@ -97,7 +97,7 @@ std::string to_table(const SeccompVerifyReport& report) {
   if (report.verdict != Outcome::Proved)
     return fmt::format("{}: {}\n", name_of(report.verdict), report.verification.reason);
   return printable(fmt::format("proved: {} -> {}", span_of(report.inputs), span_of(report.outputs))) + '\n' +
-         assumed(seccomp_assumptions());
+         assumed(report.assumptions);
 }
 
 }  // namespace bpftrim

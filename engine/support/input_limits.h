@@ -34,6 +34,7 @@ constexpr InputLimit kRewriteFile{256 * kMiB, "bytes in a rewrite file"};
 constexpr InputLimit kDumpFile{256 * kMiB, "bytes in a dump"};
 constexpr InputLimit kReportFile{128 * kMiB, "bytes in a report"};
 constexpr InputLimit kFrequencyFile{16 * kMiB, "bytes in a table of frequencies"};
+constexpr InputLimit kSeccompProfile{kMiB, "bytes in a seccomp profile"};
 constexpr InputLimit kConfigFile{256 * kKiB, "bytes in a configuration"};
 constexpr InputLimit kCostFile{64 * kKiB, "bytes in a cost profile"};
 

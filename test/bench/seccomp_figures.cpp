@@ -43,7 +43,7 @@ TimedFusion fuse_files(const Chain& chain) {
   const Finished finished = EngineProcess(words).wait();
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
   if (finished.code != 0) throw std::runtime_error(finished.err);
-  const Chain result = code_of(read_filters({output}));
+  const Chain result{parse_filter(read_file(output), output.string())};
   fmt::print("  {} instructions become {} in {:.2f} s, proof included\n", instructions, result[0].size(), time.count());
   return {result, time.count()};
 }

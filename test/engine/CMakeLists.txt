@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(nlohmann_json REQUIRED)
-pkg_check_modules(LIBSECCOMP REQUIRED IMPORTED_TARGET libseccomp)
 find_library(LIBXDP_ARCHIVE libxdp.a REQUIRED)
 
 # Tests spend their time in the engine, so they are compiled for a quick build.
@@ -64,7 +63,7 @@ bpftrim_test(analysis USES bpftrim_analysis)
 bpftrim_test(passes USES bpftrim_formats)
 bpftrim_test(fuse USES rig_kernel rig_sources bpftrim_workload RUNS bpftrim)
 bpftrim_test(specialize USES rig_kernel rig_sources rig_workload bpftrim_driver)
-bpftrim_test(seccomp USES rig_seccomp RUNS bpftrim)
+bpftrim_test(seccomp USES rig_seccomp bpftrim_formats_seccomp RUNS bpftrim)
 bpftrim_test(kernel USES rig_kernel bpftrim_formats bpftrim_workload)
 bpftrim_test(workload USES rig_workload)
 bpftrim_test(formats USES rig_toolchain bpftrim_formats)

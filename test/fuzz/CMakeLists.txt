@@ -13,7 +13,7 @@ endif()
 
 # Only the layers that read files are instrumented. The rest just has to link, and builds three times as fast without.
 set(checks -O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
-foreach(layer support bpf elf smt proof_step proof_seccomp passes_seccomp passes_specialize kernel workload formats driver driver_check)
+foreach(layer support bpf elf smt proof_step proof_seccomp passes_seccomp passes_specialize kernel workload formats formats_seccomp driver driver_check)
   target_compile_options(bpftrim_${layer} PRIVATE ${checks})
 endforeach()
 target_compile_options(bpftrim_fuzz PRIVATE ${checks})

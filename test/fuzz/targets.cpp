@@ -14,6 +14,7 @@
 #include "driver/replay/replay.h"
 #include "formats/config/config.h"
 #include "formats/cost_file.h"
+#include "formats/seccomp/policies.h"
 #include "kernel/adapt/adapter.h"
 #include "passes/seccomp/path_cost.h"
 #include "passes/specialize/manifest.h"
@@ -156,6 +157,7 @@ const std::map<std::string, void (*)(ByteView)> kTargets{
     {"config", [](ByteView input) { read_config(as_file(input)); }},
     {"dump", fuzz_dump},
     {"filter", fuzz_filter},
+    {"profile", [](ByteView input) { compile_policies(read_policies({as_file(input)}), "", {}); }},
     {"frequencies", fuzz_frequencies},
     {"costs", fuzz_costs},
     {"report", [](ByteView input) { read_saved_report(as_file(input)); }},

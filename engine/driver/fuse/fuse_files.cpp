@@ -112,9 +112,9 @@ class FuseRun {
     refuse_names_of_inputs(jobs_);
   }
 
-  /// A fused object may replace its first input. Only a filter that is optimized alone may be replaced by its result.
+  /// A fused object may replace its first input. Of policies, only a raw filter that is optimized alone may go.
   void check_files(const FusionJob& job, const FilePaths& outputs) const {
-    const bool may_replace = job.record.programs || job.inputs.size() == 1;
+    const bool may_replace = job.record.programs || (job.inputs.size() == 1 && !job.policies.front().profile);
     std::vector<ResultPath> results;
     for (const fs::path& output : outputs) {
       if (!may_replace && is_among(output, job.inputs))
@@ -130,7 +130,11 @@ class FuseRun {
 
   void fuse_filters(FusionJob& job) const {
     check_files(job, {job.output});
-    job.seccomp = fuse_seccomp(job.filters, {job.declared.frequencies, job.declared.arch, search_.deadline()});
+    const CompiledPolicies compiled = compile_policies(job.policies, job.declared.arch, job.declared.target);
+    job.seccomp = fuse_seccomp(compiled.filters, {job.declared.frequencies, compiled.arch, search_.deadline()});
+    std::ranges::copy(compiled.warnings, std::back_inserter(job.seccomp.warnings));
+    job.filter_assumptions = compiled.assumptions;
+    job.record.build = compiled.build;
     job.record.arch = job.seccomp.arch;
     const std::vector<SeccompFusion::Output>& parts = job.seccomp.outputs;
     for (std::size_t i = 0; i < parts.size(); ++i) {

@@ -75,7 +75,7 @@ FusionRecord as_asked_for(FusionRecord record) {
     fusion->resizable_maps.clear();
     fusion->keeps_empty_calls = fusion->keeps_checks = fusion->clears_spills = fusion->assumes_empty_slots = false;
   }
-  return {.name = record.name, .sources = record.sources, .programs = record.programs};
+  return {.name = record.name, .sources = record.sources, .programs = record.programs, .target = record.target};
 }
 
 /// Whether the recorded fusion takes more for granted than the declared one, and its result depends on that.
@@ -103,9 +103,11 @@ FusionJob::FusionJob(DeclaredFusion what, fs::path result, const SearchRequest& 
   at_origin(declared.origin, [&] {
     if (!output.has_filename()) throw InputError(fmt::format("the output \"{}\" must name a file", output.string()));
     if (!record.programs) {
-      filters = read_filters(inputs);
-      for (const NamedFilter& filter : filters)
-        record.sources.push_back({recorded_path(filter.name), source_digest(filter.code)});
+      policies = read_policies(inputs);
+      for (const SeccompPolicy& policy : policies)
+        record.sources.push_back({recorded_path(policy.name), policy.digest});
+      record.arch = profile_machine(policies, declared.arch);
+      record.target = declared.target;
       return;
     }
     Fusion& fusion = *record.programs;
@@ -128,7 +130,8 @@ std::optional<std::string> undeclared_fusion(const Config& config, const Rewrite
     if (declared == config.fusions.end())
       return fmt::format("{}: the fusion {} is not declared", file.name, record.name);
     const FusionJob job(*declared, declared->output, {.project = {config}});
-    if (as_asked_for(record) != as_asked_for(job.record) || relies_on_more(record, job)) {
+    const bool is_for_other_machine = !job.record.arch.empty() && job.record.arch != record.arch;
+    if (as_asked_for(record) != as_asked_for(job.record) || is_for_other_machine || relies_on_more(record, job)) {
       return fmt::format("{}: the fusion {} has other inputs or options than {} declares", file.name, record.name,
                          declared->origin);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "driver/optimize/search_job.h"
+#include "formats/seccomp/policies.h"
 #include "kernel/acceptance.h"
 #include "passes/fuse/fuse.h"
 #include "passes/seccomp/fusion.h"
@@ -17,7 +18,7 @@ struct FusionJob {
   FusionRecord record;
   // One of these is empty.
   std::vector<NamedObject> objects;
-  std::vector<NamedFilter> filters;
+  std::vector<SeccompPolicy> policies;
   /// The dumps that are of no program array.
   std::vector<std::string> timing_dumps;
 
@@ -25,6 +26,7 @@ struct FusionJob {
   std::optional<FusedObject> fused;
   SeccompFusion seccomp;
   FilePaths filter_paths;
+  std::vector<std::string> filter_assumptions;
 
   /// Reads the inputs. Throws InputError.
   FusionJob(DeclaredFusion what, std::filesystem::path result, const SearchRequest& search);

@@ -261,13 +261,21 @@ std::vector<fs::path> result_files(const fs::path& whole, const FilePaths& input
   return parts.empty() ? std::vector{whole} : parts;
 }
 
-SeccompVerifyReport verify_filters(const ReplayRequest& request, const Frontend& frontend) {
-  const FilePaths outputs = result_files(request.output, request.inputs);
-  check_files(request, frontend, outputs);
-  const std::vector<NamedFilter> filters = read_filters(request.inputs);
-  SeccompVerifyReport report{.verification = verify_seccomp(filters, code_of(read_filters(outputs))),
-                             .inputs = {request.inputs.begin(), request.inputs.end()},
-                             .outputs = {outputs.begin(), outputs.end()}};
+SeccompVerifyReport verify_filters(const VerifyRequest& request, const Frontend& frontend) {
+  const FilePaths& inputs = request.files.inputs;
+  const FilePaths outputs = result_files(request.files.output, inputs);
+  check_files(request.files, frontend, outputs);
+  // The result may be a profile too, and is then compiled for the same container.
+  FilePaths all = inputs;
+  all.insert(all.end(), outputs.begin(), outputs.end());
+  const CompiledPolicies compiled = compile_policies(read_policies(all), request.arch, request.target);
+  std::ranges::for_each(compiled.warnings, frontend.warn);
+  const auto middle = compiled.filters.begin() + std::ssize(inputs);
+  const std::vector<NamedFilter> results(middle, compiled.filters.end());
+  SeccompVerifyReport report{.verification = verify_seccomp({compiled.filters.begin(), middle}, code_of(results)),
+                             .inputs = {inputs.begin(), inputs.end()},
+                             .outputs = {outputs.begin(), outputs.end()},
+                             .assumptions = compiled.assumptions};
   const FilterVerdict::Kind kind = report.verification.verdict.kind;
   if (kind != FilterVerdict::Kind::Undecided)
     report.verdict = kind == FilterVerdict::Kind::Proved ? Outcome::Proved : Outcome::Differs;
@@ -311,10 +319,12 @@ VerifyResult verify_files(const VerifyRequest& request, const Frontend& frontend
   if (!has_steps && !files.declared_in.empty())
     throw InputError("--declared-in is for the fusions and specializations of --rewrites");
   const RewriteFile file = has_steps ? RewriteFile::read(files.rewrites) : RewriteFile{};
-  if (is_filter_file(files.inputs.front()) && !file.has_filters() && files.declared_in.empty()) {
-    const SeccompVerifyReport report = verify_filters(files, frontend);
+  if (is_policy_file(files.inputs.front()) && !file.has_filters() && files.declared_in.empty()) {
+    const SeccompVerifyReport report = verify_filters(request, frontend);
     return {report.verdict, report};
   }
+  if (!request.arch.empty() || request.target != ProfileTarget())
+    throw InputError("--arch, --runtime, --caps and --linux are for seccomp profiles without --rewrites");
 
   const ReplayPlan plan = plan_replay(files.inputs, files.output, file);
   check_files(files, frontend, plan.outputs);

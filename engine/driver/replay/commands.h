@@ -4,6 +4,7 @@
 
 #include "driver/command.h"
 #include "driver/report.h"
+#include "formats/seccomp/target.h"
 #include "passes/seccomp/fusion.h"
 #include "proof/whole/equivalence.h"
 
@@ -12,7 +13,7 @@
 namespace bpftrim {
 
 struct ReplayRequest {
-  /// Objects or seccomp filters.
+  /// Objects, or seccomp filters and profiles.
   FilePaths inputs;
   /// The result, or the folder of results.
   std::filesystem::path output;
@@ -32,6 +33,9 @@ struct VerifyRequest {
   double seconds = 60;
   /// Names of rules.
   std::vector<std::string> allow;
+  /// For seccomp profiles.
+  std::string arch;
+  ProfileTarget target;
 };
 
 /// What comparing whole objects found.
@@ -47,6 +51,7 @@ struct SeccompVerifyReport {
   SeccompVerification verification;
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
+  std::vector<std::string> assumptions;
 };
 
 struct VerifyResult {

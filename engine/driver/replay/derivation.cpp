@@ -5,6 +5,7 @@
 #include "driver/command.h"
 #include "driver/replay/replay.h"
 #include "elf/file/elf_image.h"
+#include "formats/seccomp/policies.h"
 #include "include/bpftrim/manifest.h"
 #include "passes/fuse/fuse.h"
 #include "passes/seccomp/fusion.h"
@@ -56,17 +57,25 @@ class FusionReplay {
   }
 
   ReplayedDerivation of_filters() && {
-    const std::vector<NamedFilter> filters = read_filters(task_.inputs);
-    for (std::size_t i = 0; i < filters.size(); ++i) compare(i, source_digest(filters[i].code));
+    const std::vector<SeccompPolicy> policies = read_policies(task_.inputs);
+    for (std::size_t i = 0; i < policies.size(); ++i) {
+      compare(i, policies[i].digest);
+      if (policies[i].profile && is_among(task_.output, {task_.inputs[i]}))
+        throw InputError(fmt::format("{}: cannot be both an input and the result", task_.output.string()));
+    }
+    const bool is_as_recorded = result_.report.changed_inputs.empty();
     const std::vector<ProvedFilter> parts = naming_the_record([&] {
-      return result_.report.changed_inputs.empty() ? proved_filters(filters)
-                                                   : code_of_outputs(fuse_seccomp(filters, {.arch = record_.arch}));
+      const CompiledPolicies compiled =
+          compile_policies(policies, record_.arch, record_.target,
+                           is_as_recorded ? record_.build.unknown_calls : std::set<std::string>());
+      result_.assumptions = compiled.assumptions;
+      return is_as_recorded ? proved_filters(compiled)
+                            : code_of_outputs(fuse_seccomp(compiled.filters, {.arch = record_.arch}));
     });
     for (std::size_t i = 0; i < parts.size(); ++i) {
       result_.files.push_back(parts[i].bytes());
       result_.report.outputs.push_back((parts.size() == 1 ? task_.output : part_path(task_.output, i)).string());
     }
-    result_.assumptions = seccomp_assumptions();
     return std::move(result_);
   }
 
@@ -107,15 +116,20 @@ class FusionReplay {
     return parts;
   }
 
-  [[nodiscard]] std::vector<ProvedFilter> proved_filters(const std::vector<NamedFilter>& filters) const {
+  [[nodiscard]] std::vector<ProvedFilter> proved_filters(const CompiledPolicies& compiled) const {
     std::vector<Filter> parts;
     parts.reserve(record_.filters.size());
     for (const Bytes& bytes : record_.filters) parts.push_back(parse_filter(bytes, "its filter"));
-    const SeccompVerification proof = verify_seccomp(filters, parts);
+    const SeccompVerification proof = verify_seccomp(compiled.filters, parts);
     if (proof.verdict.kind == FilterVerdict::Kind::Proved) return proof.proved;
     const std::string message =
         fmt::format("{}: the fusion {} is not proved: {}", file_.name, record_.name, proof.reason);
     if (proof.verdict.kind == FilterVerdict::Kind::Undecided) throw EnvironmentError(message);
+    if (!record_.build.libseccomp.empty() && compiled.build != record_.build) {
+      throw EnvironmentError(
+          fmt::format("{}; it was made with libseccomp {}, and this one, {}, may know other calls; run fuse again",
+                      message, record_.build.libseccomp, compiled.build.libseccomp));
+    }
     throw UnprovedStep(message);
   }
 
@@ -169,11 +183,6 @@ std::string source_digest(const Input& object) {
   std::string fingerprints;
   for (const Group& group : object.groups) fingerprints += group.fingerprint;
   return digest(fingerprints);
-}
-
-std::string source_digest(const Filter& filter) {
-  const Bytes bytes = filter_bytes(filter);
-  return digest(std::string(bytes.begin(), bytes.end()));
 }
 
 void ReplayedDerivation::add_result(const Input& derived, const RewriteFile& file, std::size_t threads) {

@@ -2,13 +2,11 @@
 
 #include "driver/input.h"
 #include "driver/report.h"
-#include "proof/seccomp/filter.h"
 
 namespace bpftrim {
 
-// Digests of an input's code. Source lines do not count.
+/// A digest of an input's code. Source lines do not count.
 std::string source_digest(const Input& object);
-std::string source_digest(const Filter& filter);
 
 /// A recorded fusion or specialization, the files that stand for its inputs, and where its result goes.
 struct Derivation {

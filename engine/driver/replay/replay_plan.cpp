@@ -4,6 +4,7 @@
 
 #include "driver/replay/derivation.h"
 #include "elf/file/foreign.h"
+#include "formats/seccomp/policies.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -20,11 +21,10 @@ class ReplayPlanner {
     for (const SpecializationRecord& record : file.specializations) records_.push_back({.specialization = &record});
     std::vector<fs::path> objects;
     for (const fs::path& path : without_foreign(paths, plan_.warnings))
-      (file.has_filters() && is_filter_file(path) ? filters_ : objects).push_back(path);
+      (file.has_filters() && is_policy_file(path) ? filters_ : objects).push_back(path);
     plan_.objects = read_inputs(objects);
     for (const Input& object : plan_.objects) given_.push_back({object.path.string(), source_digest(object)});
-    for (const NamedFilter& filter : read_filters(filters_))
-      given_.push_back({filter.name, source_digest(filter.code)});
+    for (const SeccompPolicy& policy : read_policies(filters_)) given_.push_back({policy.name, policy.digest});
     drop_unmeant_namesakes();
   }
 

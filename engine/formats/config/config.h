@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "formats/config/budget.h"
+#include "formats/seccomp/target.h"
 #include "kernel/images/source.h"
 #include "kernel/setup.h"
 #include "proof/splice/fusion.h"
@@ -40,6 +41,7 @@ struct DeclaredFusion {
   std::filesystem::path programs;
   std::filesystem::path frequencies;
   std::string arch;
+  ProfileTarget target;
 };
 
 /// An entry of "specialize", or what the flags of that command say. Its paths start from the file's folder.

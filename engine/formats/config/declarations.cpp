@@ -38,7 +38,7 @@ const std::vector<Keys>& keys_by_kind() {
        "entries", "assume-depth"},
       {"chain", "output", "slots", "replaceable", "maps", "programs", "assume-empty-slots", "count-empty-slots", "hook",
        "as-attached", "same", "apart", "name", "license"},
-      {"seccomp", "output", "frequencies", "arch"}};
+      {"seccomp", "output", "frequencies", "arch", "runtime", "caps", "linux"}};
   return keys;
 }
 
@@ -102,6 +102,13 @@ void read_option(Fusion& fusion, const ConfigNode& entry) {
   }
 }
 
+void read_target(ProfileTarget& target, const ConfigNode& entry) {
+  const auto set = [&](const std::string& text) { target.set(entry.key, text); };
+  if (entry.key != "caps") return parsed(entry, set);
+  set("none");
+  for (const ConfigNode& item : entry.items()) parsed(item, set);
+}
+
 DeclaredFusion read_fusion(const ConfigNode& map, const fs::path& folder) {
   const ConfigNode& inputs = inputs_of(map);
   DeclaredFusion declared{.origin = map.origin, .fusion = parse_fusion_kind(inputs.key)};
@@ -114,6 +121,7 @@ DeclaredFusion read_fusion(const ConfigNode& map, const fs::path& folder) {
     if (entry.key == "programs") declared.programs = folder / entry.text();
     if (entry.key == "frequencies") declared.frequencies = folder / entry.text();
     if (entry.key == "arch") declared.arch = entry.text();
+    if (ProfileTarget::has_key(entry.key)) read_target(declared.target, entry);
     if (declared.fusion) read_option(*declared.fusion, entry);
   }
   return declared;

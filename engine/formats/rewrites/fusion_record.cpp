@@ -71,6 +71,16 @@ std::string filter_text(const Bytes& filter) {
   return text;
 }
 
+std::string profiles_text(const ProfileTarget& target, const ProfileBuild& build) {
+  std::string text;
+  if (target.runtime) text += fmt::format("  runtime {}\n", *target.runtime);
+  if (target.caps) text += fmt::format("  caps {}\n", target.caps_text());
+  if (target.release) text += fmt::format("  linux {}\n", target.release_text());
+  if (!build.libseccomp.empty()) text += fmt::format("  libseccomp {}\n", exact(build.libseccomp));
+  for (const std::string& call : build.unknown_calls) text += fmt::format("  unknown-call {}\n", exact(call));
+  return text;
+}
+
 void read_classic_insn(Bytes& filter, Scanner& in) {
   for (const std::size_t size : kClassicFields) {
     const std::int64_t value = in.number_between(0, (std::int64_t{1} << (8 * size)) - 1);
@@ -145,7 +155,7 @@ std::string FusionRecord::text() const {
   if (is_declared) text += "  declared\n";
   for (const RecordedSource& source : sources) text += source.text();
   if (programs) return text + programs_text(*programs);
-  text += fmt::format("  arch {}\n", arch);
+  text += fmt::format("  arch {}\n", arch) + profiles_text(target, build);
   for (const Bytes& filter : filters) text += filter_text(filter);
   return text;
 }
@@ -164,12 +174,18 @@ void FusionRecord::read_line(std::string_view keyword, Scanner& in) {
     read_programs_line(*programs, keyword, in);
   } else if (keyword == "arch") {
     arch = in.word();
+  } else if (ProfileTarget::has_key(keyword)) {
+    target.set(keyword, in.rest());
+  } else if (keyword == "libseccomp") {
+    build.libseccomp = in.word();
+  } else if (keyword == "unknown-call") {
+    build.unknown_calls.emplace(in.word());
   } else if (keyword == "filter") {
     filters.emplace_back();
   } else if (keyword == "insn" && !filters.empty()) {
     read_classic_insn(filters.back(), in);
   } else {
-    in.fail("declared, from, arch, filter, or insn after a filter");
+    in.fail("declared, from, arch, an option for profiles, filter, or insn after a filter");
   }
 }
 

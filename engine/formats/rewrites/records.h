@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/seccomp/target.h"
 #include "proof/specialize/specialization.h"
 #include "proof/splice/fusion.h"
 #include "support/files.h"
@@ -46,6 +47,9 @@ struct FusionRecord {
   /// Only for seccomp filters: the architecture that they are fastest on, and the filters that stand for them.
   std::string arch;
   std::vector<Bytes> filters;
+  /// Only if some input is a JSON profile. `arch` is then the machine that it is compiled for.
+  ProfileTarget target;
+  ProfileBuild build;
   /// Where the result was written, as in `GroupRecord::path`. The rewrite file reads and writes this line.
   std::string path;
 

@@ -133,14 +133,6 @@ Filter parse_filter(ByteView bytes, const std::string& name) {
   return filter;
 }
 
-std::vector<NamedFilter> read_filters(const std::vector<std::filesystem::path>& paths) {
-  std::vector<NamedFilter> filters;
-  filters.reserve(paths.size());
-  for (const auto& path : paths)
-    filters.push_back({path.string(), parse_filter(read_file(path, input_limit::kObjectFile), path.string())});
-  return filters;
-}
-
 Bytes filter_bytes(const Filter& filter) {
   const auto* const first = reinterpret_cast<const std::uint8_t*>(filter.data());
   return {first, first + filter.size() * sizeof(ClassicInsn)};

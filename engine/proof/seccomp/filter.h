@@ -49,7 +49,6 @@ bool fits_one_process(FilterChain chain);
 
 /// Reads a little-endian `sock_filter` array. Throws InputError, with `name`, for what the kernel would refuse.
 Filter parse_filter(ByteView bytes, const std::string& name);
-std::vector<NamedFilter> read_filters(const std::vector<std::filesystem::path>& paths);
 Bytes filter_bytes(const Filter& filter);
 
 /// Whether a file is meant as a filter and not as an object: it is no ELF file, and ends in .bpf or is a valid filter.

@@ -87,6 +87,66 @@ TEST_F(SeccompCommand, WritesPartsAndNoStaleWhole) {
   run({"verify", "a.bpf", "b.bpf", "out.bpf"}, 1);
 }
 
+const std::string kCommandProfile = R"({"defaultAction": "SCMP_ACT_ERRNO", "syscalls": [
+  {"names": ["getpid", "getppid", "sync", "seccomp", "prctl"], "action": "SCMP_ACT_ALLOW"},
+  {"names": ["chroot"], "action": "SCMP_ACT_ALLOW", "includes": {"caps": ["CAP_SYS_CHROOT"]}}]})";
+
+TEST_F(SeccompCommand, TakesProfilesBesideFilters) {
+  write_file("p.json", kCommandProfile);
+  const Finished fused = fuse({"p.json", "a.bpf", "-o", "out.bpf", "--caps", "docker"});
+  EXPECT_THAT(fused.out, HasSubstr("p.json stands for the filter that runc makes of it with libseccomp 2."));
+  EXPECT_EQ(fused.err, "");
+  run({"verify", "p.json", "a.bpf", "out.bpf", "--caps", "SYS_CHROOT"});
+  EXPECT_THAT(run({"verify", "p.json", "a.bpf", "out.bpf"}, 1).out, HasSubstr("differs: chroot"));
+  write_file("config.json", R"({"linux": {"seccomp": {"defaultAction": "SCMP_ACT_ERRNO", "syscalls": [
+    {"names": ["prctl", "sync", "getppid", "seccomp", "getpid"], "action": "SCMP_ACT_ALLOW"}]}}})");
+  run({"verify", "p.json", "config.json"});
+  run({"verify", "p.json", "config.json", "--caps", "all"}, 1);
+  EXPECT_THAT(fuse({"p.json", "-o", "p.json"}, 2).err, HasSubstr("both an input and the result"));
+  EXPECT_THAT(fuse({"a.bpf", "-o", "out.bpf", "--linux", "6.1"}, 2).err, HasSubstr("for JSON profiles"));
+}
+
+TEST_F(SeccompCommand, DeclaredProfilesAreAppliedAsDeclared) {
+  const auto declare = [](const std::string& options) {
+    write_file("bpftrim.yml", "version: 1\nfuse:\n  - {output: out.bpf, seccomp: [p.json, a.bpf], " + options + "}\n");
+  };
+  const Words verify{"verify", "p.json", "a.bpf", "made/", "--rewrites", "r", "--declared-in", "bpftrim.yml"};
+  write_file("p.json", kCommandProfile);
+  declare("caps: [SYS_CHROOT], runtime: crun, linux: 5.10");
+  run({"fuse", "-o", "made", "--rewrites", "r"});
+  EXPECT_THAT(read_text_file("r"), HasSubstr("  runtime crun\n  caps CAP_SYS_CHROOT\n  linux 5.10\n"));
+  write_file("p.json", "\xef\xbb\xbf" + kCommandProfile + "\r\n");
+  EXPECT_EQ(run({"apply", "p.json", "a.bpf", "--rewrites", "r", "-o", "again/"}).err, "");
+  EXPECT_EQ(read_file("again/out.bpf"), read_file("made/out.bpf"));
+  EXPECT_THAT(run(verify).out, HasSubstr("capabilities are CAP_SYS_CHROOT"));
+  for (const char* options :
+       {"caps: [], runtime: crun, linux: 5.10", "caps: SYS_CHROOT, runtime: crun, linux: 5.10, arch: aarch64"}) {
+    declare(options);
+    EXPECT_THAT(run(verify, 1).out, HasSubstr("other inputs or options"));
+  }
+}
+
+TEST_F(SeccompCommand, ApplyLeavesOutTheCallsThatTheRecordingLibseccompLacked) {
+  const auto replaced = [](std::string text, const std::string& from, const std::string& to) {
+    return text.replace(text.find(from), from.size(), to);
+  };
+  const auto source_line = [](const std::string& text) { return text.substr(text.find("  from "), 40); };
+  write_file("p.json", kCommandProfile);
+  fuse({"p.json", "-o", "out.bpf", "--rewrites", "new"});
+  write_file("p.json", replaced(kCommandProfile, "sync", "unheard_of"));
+  fuse({"p.json", "-o", "out.bpf", "--rewrites", "old"});
+  // This is what a libseccomp would have recorded that does not know sync.
+  write_file("p.json", kCommandProfile);
+  const std::string old = read_text_file("old");
+  const std::string record = replaced(old, source_line(old), source_line(read_text_file("new")));
+  write_file("old", replaced(record, "unheard_of", "sync"));
+  EXPECT_EQ(run({"apply", "p.json", "--rewrites", "old", "-o", "again.bpf"}).err, "");
+  EXPECT_EQ(read_file("again.bpf"), read_file("out.bpf"));
+  EXPECT_THAT(run({"verify", "p.json", "out.bpf", "--rewrites", "old"}).out, HasSubstr("are left out: sync"));
+  write_file("old", record);
+  EXPECT_THAT(run({"apply", "p.json", "--rewrites", "old", "-o", "x.bpf"}, 3).err, HasSubstr("with libseccomp"));
+}
+
 TEST_F(SeccompCommand, BadInputGetsItsReasonAndNoOutput) {
   save("loose.bpf", {load_word(0)});
   save("notify.bpf", on_call(41, SECCOMP_RET_USER_NOTIF));
