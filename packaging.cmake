@@ -7,6 +7,8 @@ install(FILES share/bpftrim.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/bpf
 install(FILES share/completions.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME bpftrim)
 install(FILES share/completions.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions RENAME _bpftrim)
 install(FILES share/completions.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d RENAME bpftrim.fish)
+# systemd looks in lib/ on every machine.
+install(FILES share/bpftrim-watch@.service DESTINATION lib/systemd/system)
 # Under the name that Debian looks for.
 install(FILES LICENSE TYPE DOC RENAME copyright)
 

@@ -3,13 +3,13 @@
 #include "cli/command_line.h"
 #include "cli/report_parts.h"
 #include "cli/reports.h"
+#include "driver/watch/service.h"
 
 namespace bpftrim {
 namespace {
 
 std::string_view to_text(CycleReport::Action action) {
-  constexpr std::array kNames{"kept", "rearmed", "swapped", "restored"};
-  return kNames.at(static_cast<std::size_t>(action));
+  return CycleReport::kActionNames.at(static_cast<std::size_t>(action));
 }
 
 std::vector<std::string> passes_of(const SpecializationReport::Site& site) {
@@ -55,7 +55,10 @@ std::pair<std::string_view, std::string> describe(const ArmingResult& result) {
 }
 
 ExitCode run_watch(const WatchRequest& request, const Console& console) {
+  if (request.detach) WatchService::remove_file(request.metrics);
+  WatchService service(request.detach ? "" : request.metrics, console.frontend().warn);
   const bool was_left = watch_program(request, [&](const CycleReport& report) {
+    service.observe(report);
     console.show(console.json ? cycle_json(report) : cycle_text(report));
     std::fflush(stdout);
   });
@@ -105,6 +108,7 @@ void add_watch(CommandLine& line) {
   add_repeatable(parser, "--no-sampling", "MAP", options.claims.unsampled, "Do not sample the keys of this map");
   add_text("--guard", options.guard, "PIN", "The control plane clears the guard that is pinned here; attach no hook");
   add_text("--pins", options.target.pins, "DIR", "Where to pin the original program (default /sys/fs/bpf/bpftrim)");
+  add_text("--metrics", request->metrics, "FILE", "Keep the figures in this file, in Prometheus's text format");
   parser.add_flag("--stats", request->stats, "Have the kernel time all BPF programs, which slows each run");
   add_value(parser, "--cycles", "N", request->cycles, "End after this many cycles")->check(CLI::Range(1, 1 << 30));
   add_seconds("--duration", request->duration, "End after this time");

@@ -10,6 +10,10 @@ import { REPOSITORY } from '../action/support/files';
 import { KERNEL, run, slotsOf, succeeds, testWith } from './support/tools';
 
 const test = testWith({ 'dpkg-shlibdeps': succeeds('dpkg-shlibdeps --version') });
+const testWithSystemd = testWith({
+  'dpkg-shlibdeps': succeeds('dpkg-shlibdeps --version'),
+  'systemd-analyze': succeeds('systemd-analyze --version'),
+});
 const BPFTRIM = 'root/usr/bin/bpftrim';
 
 // Not the usual workspace: CPack takes the brackets in its name for a pattern, and packs nothing.
@@ -27,7 +31,7 @@ afterAll(() => {
 test('the package depends on the libraries that the engine links', async () => {
   await run(`cpack --config '${REPOSITORY}/build/CPackConfig.cmake' && dpkg-deb --extract bpftrim_*.deb root`);
   const depends = await run('dpkg-deb --field bpftrim_*.deb Depends');
-  for (const library of ['libbpf', 'libelf', 'libz3']) expect(depends).toContain(library);
+  for (const library of ['libbpf', 'libelf', 'libseccomp', 'libz3']) expect(depends).toContain(library);
 });
 
 test('its engine optimizes', async () => {
@@ -61,6 +65,14 @@ test('each of its headers compiles on its own, as C and as C++', async () => {
       );
     }
   }
+});
+
+testWithSystemd('systemd finds nothing wrong with its unit', async () => {
+  // The unit's default dependencies are not in the package. A setting that systemd ignores only gets a message.
+  await run(`cp -r root system && printf '[Unit]\\n' > system/usr/lib/systemd/system/sysinit.target`);
+  const verify = 'systemd-analyze verify --root="$PWD/system" bpftrim-watch@edge.service 2>&1';
+  expect(await run(verify)).toBe('');
+  expect(await run(`rm system/usr/bin/bpftrim && ! ${verify}`)).toContain('bpftrim is not executable');
 });
 
 test('it holds the licence', async () => {

@@ -13,6 +13,8 @@ struct WatchRequest {
   std::optional<unsigned> cycles;
   /// Has the kernel time all programs.
   bool stats = false;
+  /// For `WatchService`, or empty.
+  std::filesystem::path metrics;
   /// Only puts back the original that a killed watch has left pinned, and runs no cycle.
   bool detach = false;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <chrono>
 
 #include "driver/watch/arming.h"
@@ -27,6 +28,7 @@ struct CycleReport {
     Swapped,
     Restored,  ///< Nothing pays, so the original runs again.
   };
+  static constexpr std::array kActionNames{"kept", "rearmed", "swapped", "restored"};
 
   int number = 0;
   Action action = Action::Kept;
