@@ -65,9 +65,8 @@ class FusionReplay {
     }
     const bool is_as_recorded = result_.report.changed_inputs.empty();
     const std::vector<ProvedFilter> parts = naming_the_record([&] {
-      const CompiledPolicies compiled =
-          compile_policies(policies, record_.arch, record_.target,
-                           is_as_recorded ? record_.build.unknown_calls : std::set<std::string>());
+      const CompiledPolicies compiled = compile_policies(policies, record_.arch, record_.target,
+                                                         is_as_recorded ? record_.build.unknown_calls : CallsByArch());
       result_.assumptions = compiled.assumptions;
       return is_as_recorded ? proved_filters(compiled)
                             : code_of_outputs(fuse_seccomp(compiled.filters, {.arch = record_.arch}));

@@ -77,7 +77,8 @@ std::string profiles_text(const ProfileTarget& target, const ProfileBuild& build
   if (target.caps) text += fmt::format("  caps {}\n", target.caps_text());
   if (target.release) text += fmt::format("  linux {}\n", target.release_text());
   if (!build.libseccomp.empty()) text += fmt::format("  libseccomp {}\n", exact(build.libseccomp));
-  for (const std::string& call : build.unknown_calls) text += fmt::format("  unknown-call {}\n", exact(call));
+  for (const auto& [arch, calls] : build.unknown_calls)
+    text += fmt::format("  unknown-calls {} {}\n", arch, fmt::join(calls, " "));
   return text;
 }
 
@@ -178,8 +179,9 @@ void FusionRecord::read_line(std::string_view keyword, Scanner& in) {
     target.set(keyword, in.rest());
   } else if (keyword == "libseccomp") {
     build.libseccomp = in.word();
-  } else if (keyword == "unknown-call") {
-    build.unknown_calls.emplace(in.word());
+  } else if (keyword == "unknown-calls") {
+    std::set<std::string>& calls = build.unknown_calls[std::string(in.word())];
+    while (!in.done()) calls.emplace(in.word());
   } else if (keyword == "filter") {
     filters.emplace_back();
   } else if (keyword == "insn" && !filters.empty()) {

@@ -102,14 +102,12 @@ class PolicyCompiler {
   PolicyCompiler(const ProfileMachine& machine, const ProfileTarget& target, CompiledPolicies& result)
       : machine_(machine), target_(target), result_(result) {}
 
-  Filter compile(const std::string& name, const SeccompProfile& profile, std::set<std::string> unknown) {
+  Filter compile(const std::string& name, const SeccompProfile& profile, const CallsByArch& unknown_before) {
     const std::string runtime = target_.runtime ? *target_.runtime : default_runtime(profile);
     const ProfileRules rules = select_rules(profile, machine_, target_);
-    Filter code = compile_rules(profile, rules, machine_, runtime, unknown);
-    std::erase_if(unknown, [&](const std::string& call) {
-      return std::ranges::none_of(rules, [&](const auto* rule) { return std::ranges::count(rule->calls, call) > 0; });
-    });
-    result_.build.unknown_calls.insert(unknown.begin(), unknown.end());
+    const auto [code, unknown_calls, unknown] = compile_rules(profile, rules, machine_, runtime, unknown_before);
+    for (const auto& [arch, calls] : unknown_calls)
+      result_.build.unknown_calls[arch].insert(calls.begin(), calls.end());
 
     const std::string file = fs::path(name).filename().string();
     assume(
@@ -206,7 +204,7 @@ std::string profile_machine(const std::vector<SeccompPolicy>& policies, const st
 }
 
 CompiledPolicies compile_policies(const std::vector<SeccompPolicy>& policies, const std::string& arch,
-                                  const ProfileTarget& target, const std::set<std::string>& unknown_calls) {
+                                  const ProfileTarget& target, const CallsByArch& unknown_calls) {
   CompiledPolicies result{.arch = arch, .assumptions = seccomp_assumptions()};
   for (const SeccompPolicy& policy : policies) result.filters.push_back({policy.name, policy.code});
   const std::string name = profile_machine(policies, arch);

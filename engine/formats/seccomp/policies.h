@@ -43,6 +43,6 @@ struct CompiledPolicies {
 /// those of an earlier build that is to be repeated. Throws InputError, also where a default could allow more than the
 /// user's runtime does.
 CompiledPolicies compile_policies(const std::vector<SeccompPolicy>& policies, const std::string& arch,
-                                  const ProfileTarget& target, const std::set<std::string>& unknown_calls = {});
+                                  const ProfileTarget& target, const CallsByArch& unknown_calls = {});
 
 }  // namespace bpftrim

@@ -65,9 +65,17 @@ SeccompProfile parse_profile(std::string_view text);
 /// kernel below every "minKernel". It throws if those may let a call run that other capabilities or kernels would not.
 ProfileRules select_rules(const SeccompProfile& profile, const ProfileMachine& machine, const ProfileTarget& target);
 
-/// The filter that `runtime` installs for these rules. It leaves out the calls in `unknown_calls`, and adds to those
-/// the ones that libseccomp does not know. It throws if the policy is more permissive without one of them.
-Filter compile_rules(const SeccompProfile& profile, const ProfileRules& rules, const ProfileMachine& machine,
-                     std::string_view runtime, std::set<std::string>& unknown_calls);
+struct CompiledRules {
+  Filter code;
+  /// Most of these do not exist on that architecture.
+  CallsByArch unknown_calls;
+  /// The calls that libseccomp has never heard of, and those that only the earlier build had no number for.
+  std::set<std::string> left_out;
+};
+
+/// The filter that `runtime` installs for these rules, if its libseccomp also lacks the calls in `unknown_before`.
+/// It throws if the policy is more permissive for a call that is left out.
+CompiledRules compile_rules(const SeccompProfile& profile, const ProfileRules& rules, const ProfileMachine& machine,
+                            std::string_view runtime, const CallsByArch& unknown_before);
 
 }  // namespace bpftrim

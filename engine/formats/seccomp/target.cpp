@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <memory>
 
 #include "support/error.h"
 #include "support/scanner.h"
@@ -61,8 +62,8 @@ std::string ProfileTarget::release_text() const {
 
 LinuxRelease parse_linux_release(std::string_view text) {
   LinuxRelease release;
-  const char* const end = text.data() + text.size();
-  const auto [dot, error] = std::from_chars(text.data(), end, release.first);
+  const char* const end = std::to_address(text.end());
+  const auto [dot, error] = std::from_chars(std::to_address(text.begin()), end, release.first);
   if (error != std::errc() || dot == end || *dot != '.' ||
       std::from_chars(dot + 1, end, release.second).ec != std::errc()) {
     throw InputError(fmt::format(R"(expected a version of Linux such as 6.1, not "{}")", text));

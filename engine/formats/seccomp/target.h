@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,12 +31,15 @@ struct ProfileTarget {
   [[nodiscard]] std::string release_text() const;
 };
 
+/// By the names that libseccomp has for architectures, such as "x32".
+using CallsByArch = std::map<std::string, std::set<std::string>>;
+
 /// How the profiles of a fusion were compiled, so that they give the same filters again.
 struct ProfileBuild {
   /// Its version. Empty if no input was a profile.
   std::string libseccomp;
-  /// The calls that it had no number for. A later version may know them.
-  std::set<std::string> unknown_calls;
+  /// The calls of the profiles that it had no number for. A later version may have one.
+  CallsByArch unknown_calls;
 
   bool operator==(const ProfileBuild&) const = default;
 };

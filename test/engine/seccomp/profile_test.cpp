@@ -164,11 +164,18 @@ TEST(SeccompProfile, NoDefaultAllowsMoreThanTheRuntimeMight) {
 TEST(SeccompProfile, AnUnknownCallIsLeftOutOnlyIfThatAllowsNoMore) {
   const CompiledPolicies policies = compiled(profile("ERRNO", rule("newer", "ALLOW") + "," + rule("dup", "ALLOW")));
   EXPECT_EQ(result_under(policies, call_of("dup")), kAllow);
-  EXPECT_THAT(policies.build.unknown_calls, testing::ElementsAre("newer"));
+  EXPECT_THAT(policies.build.unknown_calls.at("x86_64"), testing::ElementsAre("newer"));
   EXPECT_THAT(policies.warnings, testing::ElementsAre(testing::EndsWith("left out: newer")));
   expect_refusal([] { compiled(profile("ALLOW", rule("newer", "ERRNO"))); }, "does not know the call newer");
-  expect_refusal([] { compile_policies({policy_of(profile("ALLOW", rule("dup", "ERRNO")))}, "", {}, {"dup"}); },
-                 "does not know the call dup");
+  EXPECT_THAT(compiled(profile("ALLOW", rule("chown32", "ERRNO"))).warnings, testing::IsEmpty());
+
+  const auto as_earlier = [](const std::string& text) {
+    return compile_policies({policy_of(text)}, "", {}, {{"x86", {"dup"}}});
+  };
+  const CompiledPolicies earlier = as_earlier(profile("ERRNO", rule("dup", "ALLOW"), kArchMap));
+  EXPECT_EQ(result_under(earlier, call_of("dup")), kAllow);
+  EXPECT_EQ(result_under(earlier, call_of("dup", 0, 0, AUDIT_ARCH_I386)), kErrno | EPERM);
+  expect_refusal([&] { as_earlier(profile("ALLOW", rule("dup", "ERRNO"), kArchMap)); }, "was unknown on x86");
 }
 
 TEST(SeccompProfile, ALongListGivesTheSameAsATree) {
