@@ -29,7 +29,7 @@ var import_node_path8 = __toESM(require("node:path"), 1);
 // src/model/report.ts
 var import_promises = __toESM(require("node:fs/promises"), 1);
 
-// node_modules/valibot/dist/index.mjs
+// ../../../work/main/node_modules/valibot/dist/index.mjs
 var store$4;
 var DEFAULT_CONFIG = {
   lang: void 0,
@@ -745,16 +745,19 @@ var optimizeReport = object({
 });
 var strings = array(string());
 var fusionFields = { name: string(), inputs: strings, files: strings, assumptions: strings };
+var fusedPrograms = object({
+  runs: array(object({ name: string(), members: strings, ...sizes })),
+  fixed_slots: array(object({ map: string(), first: count, last: count, program: nullable(string()) })),
+  kept_calls: array(object({ caller: string(), slot: string(), reason: string() })),
+  cuts: array(object({ run: string(), before: string(), reason: string() })),
+  notes: strings
+});
 var fusion = variant("kind", [
   object({
     ...fusionFields,
     kind: picklist(["tail-calls", "chain"]),
     hook: nullable(string()),
-    runs: array(object({ name: string(), members: strings, ...sizes })),
-    fixed_slots: array(object({ map: string(), first: count, last: count, program: nullable(string()) })),
-    kept_calls: array(object({ caller: string(), slot: string(), reason: string() })),
-    cuts: array(object({ run: string(), before: string(), reason: string() })),
-    notes: strings
+    ...fusedPrograms.entries
   }),
   object({
     ...fusionFields,
@@ -904,6 +907,7 @@ var specialization = object({
   output: string(),
   slots_compiled: count,
   slots_optimized: count,
+  fusion: nullish(fusedPrograms),
   maps: array(object({ name: string(), cover: nullable(string()), reason })),
   lookups: array(
     object({
@@ -1405,7 +1409,6 @@ function fusionSection(report, maxBytes) {
     object: report.objects.find(({ output }) => fusion2.files.includes(output))
   }));
   const programs = report.fusions.filter((fusion2) => fusion2.kind !== "seccomp");
-  const slots = programs.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
   const warnings = [...about(report.fusions, warningsOf), ...refusalsOf(report)];
   const notes = [...about(report.fusions, assumptionsOf), ...about(report.fusions, notesOf)];
   return page(
@@ -1413,14 +1416,20 @@ function fusionSection(report, maxBytes) {
       [() => `**${counted(rows.length, "fusion")}**, proved.`],
       [(room) => table(COLUMNS, rows, room), 3],
       [(room) => list(warnings, room), 2],
-      [(room) => folded("Slots that are now fixed", table(SLOT_COLUMNS, slots, room)), 2],
+      [(room) => fixedSlots(programs, room), 2],
       [(room) => folded("What the fusions assume, and leave", list(notes, room)), 2]
     ],
     maxBytes
   );
 }
+function fixedSlots(results, room) {
+  const slots = results.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
+  return folded("Slots that are now fixed", table(SLOT_COLUMNS, slots, room));
+}
 function contents(fusion2) {
-  if (fusion2.kind === "seccomp") return names(fusion2.inputs.map((file) => import_node_path2.default.posix.basename(file)));
+  return fusion2.kind === "seccomp" ? names(fusion2.inputs.map((file) => import_node_path2.default.posix.basename(file))) : runsOf(fusion2);
+}
+function runsOf(fusion2) {
   const runs = fusion2.runs.slice(0, SHOWN_NAMES).map(({ name, members }) => `${code(name)} holds ${names(members)}`);
   const rest = fusion2.runs.length - runs.length;
   return [...runs, ...rest > 0 ? [counted(rest, "more program")] : []].join("; ") || "nothing";
@@ -1536,7 +1545,7 @@ function speedTable(report, maxBytes) {
   ];
   return table(columns, rows, maxBytes);
 }
-function runsOf({ check }) {
+function runsOf2({ check }) {
   return programsOf(check.objects).flatMap(
     ({ object: object2, name, runs = [] }) => runs.map((run) => ({ ...run, object: object2, name }))
   );
@@ -1551,7 +1560,7 @@ function runTime({ time: { value, base = 0, growth = 0, changed } }) {
   if (value === void 0) return "not timed";
   return withChange(nanoseconds(value), changed ? `**${relativeChange(base, base + growth)}**` : "");
 }
-function runsTable(review2, maxBytes, runs = runsOf(review2)) {
+function runsTable(review2, maxBytes, runs = runsOf2(review2)) {
   const rows = [...runs].sort((a, b) => Number(hasChanged(b)) - Number(hasChanged(a)));
   const keyOf = ({ object: object2, name, workload }) => JSON.stringify([object2, name, workload]);
   const gains = new Map((review2.optimize ? timingsOf(review2.optimize) : []).map((timing2) => [keyOf(timing2), timing2]));
@@ -2075,11 +2084,13 @@ function specializationSection(report, maxBytes) {
   const all = report.specializations;
   const caveats = [...about(all, dutiesOf), ...about(all, assumptionsOf), ...about(all, notesOf2)];
   const lookups = all.flatMap(({ name, lookups: lookups2 }) => lookups2.map((lookup) => ({ ...lookup, name })));
+  const fusions = all.flatMap(({ name, fusion: fusion2 }) => fusion2 ? [{ ...fusion2, name }] : []);
   return page(
     [
       [() => `**${counted(all.length, "specialization")}**, proved under the assumptions below.`],
       [(room) => table(COLUMNS2, all, room), 2],
       [(room) => list(caveats, room), 4],
+      [(room) => fixedSlots(fusions, room), 2],
       [(room) => folded("What became of each lookup", table(LOOKUP_COLUMNS, lookups, room)), 2]
     ],
     maxBytes
@@ -2121,10 +2132,11 @@ function dutiesOf({ guarded_maps }) {
     `**The control plane must arm it**, and disarm it before each write to ${names(guarded_maps)}. Until it is armed, it gains nothing on those maps. ${manualLink("specialize.md#arm-the-guard")} has the calls.`
   ];
 }
-function notesOf2({ gain: gain2, maps, warnings }) {
+function notesOf2({ fusion: fusion2, gain: gain2, maps, warnings }) {
   const unmeasured = gain2.programs.filter(({ measured }) => !measured);
   const isTimed = unmeasured.length < gain2.programs.length;
   return [
+    ...fusion2?.runs.length ? [`Its tail calls are fused: ${runsOf(fusion2)}.`] : [],
     ...gain2.kernel && isTimed ? [
       `Timed armed, on the ${counted(gain2.packets, "packet")} it was made for, on Linux ${code(gain2.kernel.release)}.`
     ] : [],
@@ -2211,7 +2223,7 @@ function reviewPage(review2, origin, maxBytes) {
   const later = [...failures, ...warnings].filter((finding2) => !open.includes(finding2));
   const laterTitle = failures.length > OPEN_FINDINGS ? counted(later.length, "more finding") : `\u26A0\uFE0F ${counted(later.length, "warning")}`;
   const accepted = findingItems(review2, origin, check.findings.filter(isAcceptedGrowth));
-  const isUntimed = optimize && runsOf(review2).length === 0;
+  const isUntimed = optimize && runsOf2(review2).length === 0;
   return page(
     [
       [() => headline(review2)],
@@ -2318,7 +2330,7 @@ function newWarnings({ check, baseline: baseline2 }, rows) {
   );
 }
 function newRuns(review2, rows) {
-  const runs = runsOf(review2);
+  const runs = runsOf2(review2);
   const isOfRow = (run) => rows.some(({ object: object2, name }) => object2 === run.object && name === run.name);
   return [...runs.filter(hasChanged), ...runs.filter((run) => !hasChanged(run) && isOfRow(run))];
 }

@@ -119,15 +119,19 @@ void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path&
   add_value(parser, "--costs", "COSTS.json", costs, "A cost profile from `bpftrim profile`");
 }
 
+void add_warm_ups(CLI::App& parser, std::vector<WarmUpFile>& warm_ups) {
+  const auto read = [&](const std::string& text) { warm_ups.push_back(parse_warm_up(text)); };
+  add_each_parsed(parser, "--warm-up", "[PROGRAM=]PCAP", read,
+                  "Packets to run once beforehand, such as those that open connections");
+}
+
 void add_run_conditions(CLI::App& parser, TrafficFiles& traffic) {
   const auto read_slot = [&](const std::string& text) { traffic.slots.push_back(parse_filled_slot(text)); };
   const auto read_argument = [&](const std::string& text) { traffic.arguments.push_back(parse_trace_argument(text)); };
-  const auto read_warm_up = [&](const std::string& text) { traffic.warm_ups.push_back(parse_warm_up(text)); };
   add_value(parser, "--program", "PATTERN", traffic.program,
             "Run the programs whose name or section matches; default: those that no other tail-calls");
   add_each_parsed(parser, "--slot", "MAP:INDEX=PROGRAM", read_slot, "Programs run with this slot filled so");
-  add_each_parsed(parser, "--warm-up", "[PROGRAM=]PCAP", read_warm_up,
-                  "Packets to run once beforehand, such as those that open connections");
+  add_warm_ups(parser, traffic.warm_ups);
   add_each_parsed(parser, "--argument", "N=VALUE", read_argument,
                   "What tracing programs get as argument N, or as return: task, file, socket or a number");
   add_value(parser, "--configuration", "NAME", traffic.configuration, "The load configuration that programs run under")

@@ -93,6 +93,10 @@ void add_each_parsed(CLI::App& parser, const std::string& flag, const std::strin
 void add_traffic(CLI::App& parser, TrafficFiles& traffic, std::filesystem::path& costs);
 /// What else `bench` and `optimize` can say of how programs are run.
 void add_run_conditions(CLI::App& parser, TrafficFiles& traffic);
+void add_warm_ups(CLI::App& parser, std::vector<WarmUpFile>& warm_ups);
+/// What program arrays hold, and where runs of tail calls begin.
+void add_slots(CLI::App& parser, Fusion& fusion, std::filesystem::path& programs);
+void add_entries(CLI::App& parser, Fusion& fusion);
 /// What seccomp profiles are compiled for.
 void add_profile_target(CLI::App& parser, std::string& arch, ProfileTarget& target);
 void add_jobs(CLI::App& parser, std::size_t& threads);

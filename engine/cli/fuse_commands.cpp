@@ -45,19 +45,8 @@ void add_fuse_seccomp(CommandLine& line, CLI::App& fuse, const std::shared_ptr<F
 
 /// What `fuse tail-calls` and `fuse chain` share.
 void add_fusing(CommandLine& line, CLI::App& parser, FuseFlags& flags) {
-  Fusion& fusion = flags.fusion;
-  const auto read_slot = [&](const std::string& text) { fusion.slots.push_back(parse_filled_slot(text)); };
-  const auto read_range = [&](const std::string& text) { fusion.replaceable.push_back(parse_replaceable_slots(text)); };
   add_value(parser, "-o,--output", "OUT.o", flags.request.output, "The fused object")->required();
-  add_each_parsed(parser, "--slot", "MAP:INDEX=PROGRAM", read_slot, "The application fills this slot so");
-  add_each_parsed(parser, "--replaceable", "MAP[:INDEX[-LAST]]", read_range,
-                  "These slots may change at run time, so calls of them stay tail calls");
-  add_value(parser, "--programs", "FILE", flags.declared.programs,
-            "`bpftool prog show -j`, for a --map of a program array");
-  parser.add_flag("--assume-empty-slots", fusion.assumes_empty_slots,
-                  "The slots that neither the object nor --slot or --map fills stay empty");
-  parser.add_flag("--count-empty-slots", fusion.counts_empty_slots,
-                  "They stay empty, and calls of them count towards the limit of 33, as before Linux 6.12");
+  add_slots(parser, flags.fusion, flags.declared.programs);
   line.add_search(parser, flags.request.search, flags.request.traffic, kBriefSearchSeconds);
 }
 
@@ -66,10 +55,7 @@ void add_fuse_tail_calls(CommandLine& line, CLI::App& fuse, const std::shared_pt
   CLI::App& parser = line.add("tail-calls", "Turn the tail calls of an object into jumps, and optimize the result",
                               "fuse tail-calls stages.bpf.o -o fused.bpf.o --slot jumps:3=handle_ipv4", run, &fuse);
   add_value(parser, "object", "IN.o", flags->declared.inputs, "A BPF object")->required()->expected(1);
-  add_repeatable(parser, "--entry", "PROGRAM", flags->fusion.entries,
-                 "A program that is attached; default: those that no other leads to");
-  parser.add_flag("--assume-depth", flags->fusion.assumes_depth,
-                  "Accept that no run which still makes a real tail call attempts more than 33");
+  add_entries(parser, flags->fusion);
   add_fusing(line, parser, *flags);
 }
 
@@ -104,6 +90,26 @@ void add_profile_target(CLI::App& parser, std::string& arch, ProfileTarget& targ
   add_each_parsed(parser, "--caps", "LIST", reader("caps"),
                   "The container's capabilities for a profile, such as docker,SYS_PTRACE; default: none");
   add_parsed(parser, "--linux", "VERSION", reader("linux"), "The kernel's version for a profile's minKernel");
+}
+
+void add_slots(CLI::App& parser, Fusion& fusion, std::filesystem::path& programs) {
+  const auto read_slot = [&](const std::string& text) { fusion.slots.push_back(parse_filled_slot(text)); };
+  const auto read_range = [&](const std::string& text) { fusion.replaceable.push_back(parse_replaceable_slots(text)); };
+  add_each_parsed(parser, "--slot", "MAP:INDEX=PROGRAM", read_slot, "The application fills this slot so");
+  add_each_parsed(parser, "--replaceable", "MAP[:INDEX[-LAST]]", read_range,
+                  "These slots may change at run time, so calls of them stay tail calls");
+  add_value(parser, "--programs", "FILE", programs, "`bpftool prog show -j`, for a --map of a program array");
+  parser.add_flag("--assume-empty-slots", fusion.assumes_empty_slots,
+                  "The slots that neither the object nor --slot or --map fills stay empty");
+  parser.add_flag("--count-empty-slots", fusion.counts_empty_slots,
+                  "They stay empty, and calls of them count towards the limit of 33, as before Linux 6.12");
+}
+
+void add_entries(CLI::App& parser, Fusion& fusion) {
+  add_repeatable(parser, "--entry", "PROGRAM", fusion.entries,
+                 "A program that is attached; default: those that no other leads to");
+  parser.add_flag("--assume-depth", fusion.assumes_depth,
+                  "Accept that no run which still makes a real tail call attempts more than 33");
 }
 
 void add_fuse_commands(CommandLine& line) {

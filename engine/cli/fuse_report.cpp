@@ -36,35 +36,6 @@ std::string fixed_table(const FusionReport& report) {
   return table.text() + '\n';
 }
 
-std::string fusion_table(const FusionReport& fused) {
-  std::string text;
-  for (const FusionReport::Run& run : fused.runs) {
-    text += line(fmt::format("{} now holds {}: {} -> {} slots, proved.{}", run.name, fmt::join(run.members, ", "),
-                             run.slots_before, run.slots_after,
-                             run.counts_calls ? " It counts its tail calls, and stops at 33." : ""));
-    if (run.checks_removed > 0)
-      text += line(fmt::format("{} of its checks repeated earlier ones, and are gone.", run.checks_removed));
-  }
-  text += (fused.runs.empty() ? "Nothing is fused.\n\n" : "\n") + fixed_table(fused);
-  std::string notes;
-  for (const FusionReport::CutMade& cut : fused.cuts)
-    notes += line(fmt::format("{} is cut before {}. With that, {}", cut.run, cut.before, cut.reason));
-  for (const FusionReport::KeptCall& call : fused.kept)
-    notes += line(fmt::format("{} still tail-calls {}: {}", call.caller, call.slot, call.reason));
-  for (const std::string& each : fused.notes) notes += line(each);
-  for (const std::string& each : fused.assumptions) notes += line("Assumed: " + each);
-  return text + notes + (notes.empty() ? "" : "\n");
-}
-
-Json fusion_json(const Fusion& fusion, const FusionReport& fused) {
-  return {{"hook", fusion.kind == FusionKind::Chain ? Json(name_of(fusion.hook)) : Json()},
-          {"runs", array_of(fused.runs, run_json)},
-          {"fixed_slots", array_of(fused.fixed, fixed_json)},
-          {"kept_calls", array_of(fused.kept, kept_json)},
-          {"cuts", array_of(fused.cuts, cut_json)},
-          {"notes", fused.notes}};
-}
-
 /// It has the fields that the fusion's own command would report.
 Json declared_json(const FusionJob& job) {
   const std::optional<Fusion>& programs = job.record.programs;
@@ -83,6 +54,35 @@ Json declared_json(const FusionJob& job) {
 
 }  // namespace
 
+std::string fusion_table(const FusionReport& fused, const Row& assumptions) {
+  std::string text;
+  for (const FusionReport::Run& run : fused.runs) {
+    text += line(fmt::format("{} now holds {}: {} -> {} slots, proved.{}", run.name, fmt::join(run.members, ", "),
+                             run.slots_before, run.slots_after,
+                             run.counts_calls ? " It counts its tail calls, and stops at 33." : ""));
+    if (run.checks_removed > 0)
+      text += line(fmt::format("{} of its checks repeated earlier ones, and are gone.", run.checks_removed));
+  }
+  text += (fused.runs.empty() ? "Nothing is fused.\n\n" : "\n") + fixed_table(fused);
+  std::string notes;
+  for (const FusionReport::CutMade& cut : fused.cuts)
+    notes += line(fmt::format("{} is cut before {}. With that, {}", cut.run, cut.before, cut.reason));
+  for (const FusionReport::KeptCall& call : fused.kept)
+    notes += line(fmt::format("{} still tail-calls {}: {}", call.caller, call.slot, call.reason));
+  for (const std::string& each : fused.notes) notes += line(each);
+  for (const std::string& each : assumptions) notes += line("Assumed: " + each);
+  return text + notes + (notes.empty() ? "" : "\n");
+}
+
+Json fusion_json(const Fusion& fusion, const FusionReport& fused) {
+  return {{"hook", fusion.kind == FusionKind::Chain ? Json(name_of(fusion.hook)) : Json()},
+          {"runs", array_of(fused.runs, run_json)},
+          {"fixed_slots", array_of(fused.fixed, fixed_json)},
+          {"kept_calls", array_of(fused.kept, kept_json)},
+          {"cuts", array_of(fused.cuts, cut_json)},
+          {"notes", fused.notes}};
+}
+
 std::string to_json(const FusionJob& job, const OptimizeReport& optimized) {
   const std::optional<Fusion>& fusion = job.record.programs;
   if (!fusion || !job.fused) return document("fuse seccomp", seccomp_fields(job));
@@ -93,7 +93,8 @@ std::string to_json(const FusionJob& job, const OptimizeReport& optimized) {
 }
 
 std::string to_table(const FusionJob& job, const OptimizeReport& optimized) {
-  return job.fused ? fusion_table(job.fused->report) + to_table(optimized) : seccomp_table(job);
+  return job.fused ? fusion_table(job.fused->report, job.fused->report.assumptions) + to_table(optimized)
+                   : seccomp_table(job);
 }
 
 std::string to_json(const FuseResult& result) {
@@ -105,8 +106,9 @@ std::string to_json(const FuseResult& result) {
 std::string to_table(const FuseResult& result) {
   std::string text;
   for (const FusionJob& job : result.jobs) {
-    text += fmt::format("== {} ({})\n{}", printable(job.output.string()), kind_of(job.record.programs),
-                        job.fused ? fusion_table(job.fused->report) : seccomp_table(job) + '\n');
+    text += fmt::format(
+        "== {} ({})\n{}", printable(job.output.string()), kind_of(job.record.programs),
+        job.fused ? fusion_table(job.fused->report, job.fused->report.assumptions) : seccomp_table(job) + '\n');
   }
   return result.optimized.objects.empty() ? text : text + to_table(result.optimized);
 }

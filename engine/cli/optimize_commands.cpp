@@ -79,7 +79,8 @@ struct SpecializeFlags {
 
   [[nodiscard]] bool describes_an_entry() const {
     return !(traffic.maps.empty() && traffic.packets.empty() && entry.frozen.empty() && entry.vouched.empty() &&
-             entry.constants.empty() && entry.program.empty() && entry.unsampled.empty());
+             entry.constants.empty() && entry.program.empty() && entry.unsampled.empty() && entry.warm_ups.empty() &&
+             entry.fusion == Fusion{} && entry.programs.empty());
   }
 };
 
@@ -135,14 +136,18 @@ void add_specialize_command(CommandLine& line) {
   add_value(parser, "-o,--output", "OUT", flags->request.output,
             "The specialized object, or the folder for the declared ones");
   parser.add_flag("--sites", flags->lists_sites, "Only list what the programs do with each map");
-  add_repeatable(parser, "--frozen", "NAME", entry.frozen, "This map always holds its dump, and needs no guard");
+  add_repeatable(parser, "--frozen", "NAME", entry.frozen,
+                 "This map always holds its dump, and needs no guard; tail calls through a program array are fused");
   add_repeatable(parser, "--vouch", "NAME", entry.vouched,
                  "Nothing writes this pinned, mapped or inner map without disarming first");
   add_constants(parser, entry.constants,
                 "The value of a variable in .rodata: a number, true, false, {text: ...} or {hex: ...}");
   add_value(parser, "--program", "PATTERN", entry.program,
-            "Run only the programs whose name or section matches on --packets");
+            "Run the programs whose name or section matches on --packets; default: the entries");
+  add_warm_ups(parser, entry.warm_ups);
   add_repeatable(parser, "--no-sampling", "MAP", entry.unsampled, "Look for no hot keys of this map");
+  add_slots(parser, entry.fusion, entry.programs);
+  add_entries(parser, entry.fusion);
   line.add_search(parser, flags->request.search, flags->traffic, kBriefSearchSeconds);
 }
 

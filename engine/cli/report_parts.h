@@ -42,6 +42,8 @@ Json timing_json(const BenchResult& result);
 Json optimize_fields(const OptimizeReport& report);
 /// The same for `fuse seccomp`.
 Json seccomp_fields(const FusionJob& job);
+/// Without its assumptions.
+Json fusion_json(const Fusion& fusion, const FusionReport& fused);
 
 inline Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -126,6 +128,7 @@ std::string unsafe_in_words(const UnsafeNote& unsafe);
 std::string_view verdict_of(const BenchResult& result);
 /// Such as "42 -> 27.5". Empty unless both versions were counted.
 std::string change_in_calls(const BenchResult& result);
+std::string fusion_table(const FusionReport& fused, const Row& assumptions);
 std::string seccomp_table(const FusionJob& job);
 
 }  // namespace bpftrim

@@ -54,7 +54,7 @@ Row map_row(const Object& object, const MapUse& use) {
 std::string maps_table(const SpecializationJob& job) {
   Table table({"map", "access sites", "the programs", ">entries", "cover"});
   for (const MapUse& use : job.specializer->uses()) {
-    Row row = map_row(job.input.object, use);
+    Row row = map_row(job.specializer->object(), use);
     const SpecializationReport::Map* map = outcome_of(job, use);
     row.push_back(map == nullptr ? "" : std::to_string(map->entries));
     row.emplace_back(map == nullptr ? "no dump" : to_text(map->cover));
@@ -118,6 +118,7 @@ std::string job_table(const SpecializationJob& job, const OptimizeReport::File& 
   for (const std::string& sentence : job.report.assumptions) lines.push_back("Assumed: " + sentence);
   lines.push_back(control_plane_line(job.report));
   std::string text = job.record.is_declared ? fmt::format("== {}\n", printable(job.output.string())) : "";
+  if (const FusionReport* fused = job.fusion_report()) text += fusion_table(*fused, {});
   text += maps_table(job) + lookups_table(job.report);
   for (const std::string& line : lines) text += printable(line) + '\n';
   return text + '\n';
@@ -138,7 +139,7 @@ Json use_json(const Object& object, const MapUse& use) {
 }
 
 Json map_json(const SpecializationJob& job, const MapUse& use) {
-  Json json = use_json(job.input.object, use);
+  Json json = use_json(job.specializer->object(), use);
   const SpecializationReport::Map* map = outcome_of(job, use);
   json.update({{"entries", map == nullptr ? Json() : Json(map->entries)},
                {"cover", map == nullptr ? Json() : Json(to_text(map->cover))},
@@ -164,6 +165,7 @@ Json gain_json(const SpecializationJob& job) {
 }
 
 Json job_json(const SpecializationJob& job, const OptimizeReport::File& optimized) {
+  const FusionReport* fused = job.fusion_report();
   return {{"name", job.record.name},
           {"input", job.input.path.string()},
           {"output", job.output.string()},
@@ -172,6 +174,7 @@ Json job_json(const SpecializationJob& job, const OptimizeReport::File& optimize
           {"slots_optimized", optimized.slots_after},
           {"table_bytes", job.table_bytes},
           {"left_as_compiled", job.is_late ? Json("the deadline came first") : Json()},
+          {"fusion", fused == nullptr ? Json() : fusion_json(job.declared.fusion, *fused)},
           {"maps", array_of(job.specializer->uses(), [&](const MapUse& use) { return map_json(job, use); })},
           {"lookups", array_of(job.report.sites, lookup_json)},
           {"folded_loads", job.report.folded_loads},

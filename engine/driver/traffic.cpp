@@ -84,8 +84,8 @@ void check_traffic(const TrafficFiles& traffic, const std::vector<NamedObject>& 
     throw InputError(fmt::format("--program {}: no program or section matches", traffic.program));
 }
 
-Workload read_traffic(const TrafficFiles& traffic, const Object& object) {
-  Workload workload = read_workload(traffic.packets, {}, object);
+Workload read_traffic(const TrafficFiles& traffic, const Object& object, std::size_t most_packets) {
+  Workload workload = read_workload(traffic.packets, {}, object, most_packets);
   workload.slots = traffic.slots;
   workload.arguments = traffic.arguments;
   for (const auto& [program, path] : traffic.warm_ups) {

@@ -14,7 +14,7 @@ TraceArgument parse_trace_argument(const std::string& text);
 void check_traffic(const TrafficFiles& traffic, const std::vector<NamedObject>& objects);
 
 /// The workload without its map entries, and without the warm-ups of programs that the object lacks. Throws InputError.
-Workload read_traffic(const TrafficFiles& traffic, const Object& object);
+Workload read_traffic(const TrafficFiles& traffic, const Object& object, std::size_t most_packets = kMostTimedPackets);
 
 /// The configuration that `traffic` names, or the default, with the values of `--set` over it. Throws InputError for an
 /// unknown name, and for a variable that none of the objects has.

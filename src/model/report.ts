@@ -90,16 +90,20 @@ export const optimizeReport = v.object({
 const strings = v.array(v.string());
 const fusionFields = { name: v.string(), inputs: strings, files: strings, assumptions: strings };
 
+const fusedPrograms = v.object({
+  runs: v.array(v.object({ name: v.string(), members: strings, ...sizes })),
+  fixed_slots: v.array(v.object({ map: v.string(), first: count, last: count, program: v.nullable(v.string()) })),
+  kept_calls: v.array(v.object({ caller: v.string(), slot: v.string(), reason: v.string() })),
+  cuts: v.array(v.object({ run: v.string(), before: v.string(), reason: v.string() })),
+  notes: strings,
+});
+
 const fusion = v.variant('kind', [
   v.object({
     ...fusionFields,
     kind: v.picklist(['tail-calls', 'chain']),
     hook: v.nullable(v.string()),
-    runs: v.array(v.object({ name: v.string(), members: strings, ...sizes })),
-    fixed_slots: v.array(v.object({ map: v.string(), first: count, last: count, program: v.nullable(v.string()) })),
-    kept_calls: v.array(v.object({ caller: v.string(), slot: v.string(), reason: v.string() })),
-    cuts: v.array(v.object({ run: v.string(), before: v.string(), reason: v.string() })),
-    notes: strings,
+    ...fusedPrograms.entries,
   }),
   v.object({
     ...fusionFields,
@@ -263,6 +267,7 @@ const specialization = v.object({
   output: v.string(),
   slots_compiled: count,
   slots_optimized: count,
+  fusion: v.nullish(fusedPrograms),
   maps: v.array(v.object({ name: v.string(), cover: v.nullable(v.string()), reason })),
   lookups: v.array(
     v.object({
@@ -306,6 +311,7 @@ export type Load = v.InferOutput<typeof load>;
 export type OptimizedProgram = v.InferOutput<typeof optimizedProgram>;
 export type OptimizeReport = v.InferOutput<typeof optimizeReport>;
 export type Fusion = v.InferOutput<typeof fusion>;
+export type FusedPrograms = v.InferOutput<typeof fusedPrograms>;
 export type FuseReport = v.InferOutput<typeof fuseReport>;
 export type Specialization = v.InferOutput<typeof specialization>;
 export type SpecializeReport = v.InferOutput<typeof specializeReport>;

@@ -2,12 +2,11 @@
 
 import path from 'node:path';
 
-import type { FuseReport, Fusion } from '../model/report';
+import type { FusedPrograms, FuseReport, Fusion } from '../model/report';
 import { counted, fromTo } from '../support/text';
 import { code, type Column, folded, list, page, prose, table } from './markdown';
 import { about, assumptionsOf, names, SHOWN_NAMES } from './parts';
 
-type ProgramFusion = Exclude<Fusion, { kind: 'seccomp' }>;
 type Row = Fusion & { object?: FuseReport['objects'][number] };
 
 /** What was fused and where it was cut. What it rests on is folded. */
@@ -18,7 +17,6 @@ export function fusionSection(report: FuseReport | undefined, maxBytes: number):
     object: report.objects.find(({ output }) => fusion.files.includes(output)),
   }));
   const programs = report.fusions.filter((fusion) => fusion.kind !== 'seccomp');
-  const slots = programs.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
   const warnings = [...about(report.fusions, warningsOf), ...refusalsOf(report)];
   const notes = [...about(report.fusions, assumptionsOf), ...about(report.fusions, notesOf)];
   return page(
@@ -26,15 +24,23 @@ export function fusionSection(report: FuseReport | undefined, maxBytes: number):
       [() => `**${counted(rows.length, 'fusion')}**, proved.`],
       [(room) => table(COLUMNS, rows, room), 3],
       [(room) => list(warnings, room), 2],
-      [(room) => folded('Slots that are now fixed', table(SLOT_COLUMNS, slots, room)), 2],
+      [(room) => fixedSlots(programs, room), 2],
       [(room) => folded('What the fusions assume, and leave', list(notes, room)), 2],
     ],
     maxBytes,
   );
 }
 
+export function fixedSlots(results: (FusedPrograms & { name: string })[], room: number): string {
+  const slots = results.flatMap(({ name, fixed_slots }) => fixed_slots.map((each) => ({ ...each, name })));
+  return folded('Slots that are now fixed', table(SLOT_COLUMNS, slots, room));
+}
+
 function contents(fusion: Fusion): string {
-  if (fusion.kind === 'seccomp') return names(fusion.inputs.map((file) => path.posix.basename(file)));
+  return fusion.kind === 'seccomp' ? names(fusion.inputs.map((file) => path.posix.basename(file))) : runsOf(fusion);
+}
+
+export function runsOf(fusion: FusedPrograms): string {
   const runs = fusion.runs.slice(0, SHOWN_NAMES).map(({ name, members }) => `${code(name)} holds ${names(members)}`);
   const rest = fusion.runs.length - runs.length;
   return [...runs, ...(rest > 0 ? [counted(rest, 'more program')] : [])].join('; ') || 'nothing';
@@ -43,7 +49,7 @@ function contents(fusion: Fusion): string {
 /** From the members as compiled to the fused programs as optimized. */
 function size(row: Row): string {
   if (row.kind === 'seccomp') return fromTo(row.before.instructions, row.after.instructions, 'instruction');
-  const sum = (figure: (run: ProgramFusion['runs'][number]) => number): number =>
+  const sum = (figure: (run: FusedPrograms['runs'][number]) => number): number =>
     row.runs.reduce((total, run) => total + figure(run), 0);
   const after = sum(({ name, slots_after }) => {
     const program = row.object?.programs.find((each) => each.name === name);
@@ -66,7 +72,7 @@ const COLUMNS: Column<Row>[] = [
   { title: 'Size', numeric: true, cell: size },
 ];
 
-const SLOT_COLUMNS: Column<ProgramFusion['fixed_slots'][number] & { name: string }>[] = [
+const SLOT_COLUMNS: Column<FusedPrograms['fixed_slots'][number] & { name: string }>[] = [
   { title: 'Fusion', cell: ({ name }) => code(name) },
   { title: 'Slot', cell: ({ map, first, last }) => code(`${map}:${first}${last > first ? `-${last}` : ''}`) },
   { title: 'Fixed as', cell: ({ program }) => (program ? code(program) : 'empty') },

@@ -2,6 +2,7 @@
 
 import type { Specialization, SpecializeReport, Timing } from '../model/report';
 import { counted, fromTo, percentage } from '../support/text';
+import { fixedSlots, runsOf } from './fusion';
 import { code, type Column, folded, list, page, prose, table } from './markdown';
 import { about, assumptionsOf, manualLink, names, timeChange } from './parts';
 
@@ -13,11 +14,13 @@ export function specializationSection(report: SpecializeReport | undefined, maxB
   const all = report.specializations;
   const caveats = [...about(all, dutiesOf), ...about(all, assumptionsOf), ...about(all, notesOf)];
   const lookups = all.flatMap(({ name, lookups }) => lookups.map((lookup) => ({ ...lookup, name })));
+  const fusions = all.flatMap(({ name, fusion }) => (fusion ? [{ ...fusion, name }] : []));
   return page(
     [
       [() => `**${counted(all.length, 'specialization')}**, proved under the assumptions below.`],
       [(room) => table(COLUMNS, all, room), 2],
       [(room) => list(caveats, room), 4],
+      [(room) => fixedSlots(fusions, room), 2],
       [(room) => folded('What became of each lookup', table(LOOKUP_COLUMNS, lookups, room)), 2],
     ],
     maxBytes,
@@ -67,10 +70,11 @@ function dutiesOf({ guarded_maps }: Specialization): string[] {
   ];
 }
 
-function notesOf({ gain, maps, warnings }: Specialization): string[] {
+function notesOf({ fusion, gain, maps, warnings }: Specialization): string[] {
   const unmeasured = gain.programs.filter(({ measured }) => !measured);
   const isTimed = unmeasured.length < gain.programs.length;
   return [
+    ...(fusion?.runs.length ? [`Its tail calls are fused: ${runsOf(fusion)}.`] : []),
     ...(gain.kernel && isTimed
       ? [
           `Timed armed, on the ${counted(gain.packets, 'packet')} it was made for, on Linux ${code(gain.kernel.release)}.`,

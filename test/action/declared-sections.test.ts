@@ -70,6 +70,16 @@ test('the gain of a specialization and its assumptions stand in the open', () =>
   expect(open).toMatch(/must arm it.*\n- `x`: x\n.*The gain of `x` is not measured/s);
 });
 
+test('a specialization that is fused names its members and its fixed slots', () => {
+  const report = specializeReport('x');
+  expect(specializationSection(report, 10_000)).not.toMatch(/fused|now fixed/);
+  const [fusion] = fuseReport('y').fusions.filter((each) => each.kind !== 'seccomp');
+  const specializations = report.specializations.map((each) => ({ ...each, fusion }));
+  const markdown = specializationSection({ ...report, specializations }, 10_000);
+  expect(markdown.split('<details>')[0]).toContain('Its tail calls are fused: `y` holds `y`');
+  expect(tables(markdown)[1]?.[1]).toEqual(['x', 'y:2-3', 'y']);
+});
+
 test('cuts stand in the open, and fixed slots are listed', () => {
   const markdown = fusionSection(fuseReport('x'), 10_000);
   expect(markdown.split('<details>')[0]).toMatch(/is cut before `x`.*\n.*cut after `x`/);

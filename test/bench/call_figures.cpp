@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <set>
 
-#include "data_planes.h"
 #include "formats/config/config.h"
 #include "workload/runs.h"
 #include "workload/sample_files.h"
@@ -29,20 +28,6 @@ std::string saved_capture(const std::string& name, const std::vector<TestInput>&
   packets.reserve(inputs.size());
   for (const TestInput& input : inputs) packets.push_back(input.packet);
   return saved(name + ".pcap", pcap_of(packets));
-}
-
-/// The flags that give the engine a workload. The names of its files start with `stem`.
-std::vector<std::string> flags_for(const Workload& workload, const std::string& stem) {
-  std::vector<std::string> flags{"--packets", saved_capture(stem, workload.packets)};
-  std::set<std::string> maps;
-  for (const MapEntry& entry : workload.entries) maps.insert(entry.map);
-  for (const std::string& dump : saved_dumps(stem, {maps.begin(), maps.end()}, workload.entries))
-    flags.insert(flags.end(), {"--map", dump});
-  for (const auto& [map, index, program] : workload.slots)
-    flags.insert(flags.end(), {"--slot", fmt::format("{}:{}={}", map, index, program)});
-  for (const auto& [program, packets] : workload.warm_ups)
-    flags.insert(flags.end(), {"--warm-up", program + '=' + saved_capture(stem + '-' + program, packets)});
-  return flags;
 }
 
 TimeFigures time_of_program(const Delivery& delivery, const std::string& program, std::vector<std::string> flags = {}) {
@@ -129,6 +114,26 @@ int kernel_reads_in(const std::filesystem::path& path) {
 
 }  // namespace
 
+std::vector<std::string> flags_for(const Workload& workload, const std::string& stem) {
+  std::vector<std::string> flags{"--packets", saved_capture(stem, workload.packets)};
+  std::set<std::string> maps;
+  for (const MapEntry& entry : workload.entries) maps.insert(entry.map);
+  for (const std::string& dump : saved_dumps(stem, {maps.begin(), maps.end()}, workload.entries))
+    flags.insert(flags.end(), {"--map", dump});
+  for (const auto& [map, index, program] : workload.slots)
+    flags.insert(flags.end(), {"--slot", fmt::format("{}:{}={}", map, index, program)});
+  for (const auto& [program, packets] : workload.warm_ups)
+    flags.insert(flags.end(), {"--warm-up", program + '=' + saved_capture(stem + '-' + program, packets)});
+  return flags;
+}
+
+void report_flows(const std::string& title, const Delivery& delivery, const DataPlane& plane, int target,
+                  Scorecard& card) {
+  TimesTable table;
+  for (const Flow& flow : plane.flows) table.add(flow.name, time_of_flow(delivery, plane.workload, flow));
+  table.report_time(title, target, card);
+}
+
 void report_cilium_flows(const std::filesystem::path& object, bool has_capture, Trials& trials, Scorecard& card) {
   const std::string title = fmt::format("bpf_lxc.o {} a capture", has_capture ? "with" : "without");
   fmt::print("\n{}, --goal latency --time {}\n", title, kDataPlaneSeconds);
@@ -153,9 +158,7 @@ void report_katran_flow(const std::filesystem::path& object, Trials& trials, Sco
   const DataPlane plane = katran_data_plane(object_at(object));
   const Delivery& delivery = trials.of(for_latency({object, kDataPlaneSeconds}));
   print_growth(delivery);
-  TimesTable table;
-  for (const Flow& flow : plane.flows) table.add(flow.name, time_of_flow(delivery, plane.workload, flow));
-  table.report_time(title, 15, card);
+  report_flows(title, delivery, plane, 15, card);
 }
 
 ObjectSet with_tracing_opt_ins(ObjectSet debian) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "data_planes.h"
 #include "scorecard.h"
 #include "sets.h"
 
@@ -7,6 +8,14 @@
 // own, and each of these throws unless it gives the results of its original.
 
 namespace bpftrim {
+
+/// The flags that give the engine a workload. The names of its files start with `stem`.
+std::vector<std::string> flags_for(const Workload& workload, const std::string& stem);
+
+/// Times each flow through a result and its original, and scores the mean cut against `target` percent. Throws unless
+/// each comes out of both as it should.
+void report_flows(const std::string& title, const Delivery& delivery, const DataPlane& plane, int target,
+                  Scorecard& card);
 
 /// The three flows through Cilium's bpf_lxc.o, after a search that was given their capture, or nothing.
 void report_cilium_flows(const std::filesystem::path& object, bool has_capture, Trials& trials, Scorecard& card);

@@ -21,6 +21,7 @@
 #include "speed.h"
 #include "support/conformance.h"
 #include "support/files.h"
+#include "tail_call_figures.h"
 #include "verified.h"
 #include "watch_figures.h"
 
@@ -31,10 +32,11 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",      "verified",    "second-run", "plot",  "scaling",
-                                 "long-block",  "rewrite-file",  "threads",     "latency",    "boot",  "timing",
-                                 "seccomp",     "fuse",          "hooks",       "specialize", "watch", "verifier-goal",
-                                 "explain",     "refused-cases", "refused-set", "kernels",    "init"};
+constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run",    "plot",
+                                 "scaling",     "long-block", "rewrite-file",  "threads",       "latency",
+                                 "boot",        "timing",     "seccomp",       "fuse",          "hooks",
+                                 "specialize",  "watch",      "verifier-goal", "explain",       "refused-cases",
+                                 "refused-set", "kernels",    "init",          "lxc-specialize"};
 /// `calls` stands for all of these.
 constexpr std::array kCallParts{"lxc-calls",    "lxc-capture",     "katran",    "tracers",
                                 "kernel-reads", "slower-examples", "slower-k2", "slower-debian"};
@@ -88,6 +90,8 @@ class Benchmarks {
     if (wants("fuse")) report_fusion(card_);
     if (wants("hooks")) report_hooks(card_);
     if (wants("specialize")) report_specialization(card_);
+    if (wants("lxc-specialize", fs::exists(sources_.cilium), "a --cilium folder"))
+      report_specialized_cilium(sources_.cilium / "bpf_lxc.o", card_);
     if (wants("watch")) report_watch(card_);
     if (wants("explain")) report_explain();
     const fs::path cases = sources_.tables / "../cases/refused";

@@ -4,7 +4,6 @@
 
 #include "driver/declarations.h"
 #include "driver/fuse/fusion_job.h"
-#include "driver/selection.h"
 #include "formats/rewrites/updates.h"
 
 namespace bpftrim {
@@ -13,34 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr DeclarationKind kFusions{"fusion", "fuse", "tail-calls, chain or seccomp"};
-
-/// An exclusion protects code that the application patches, and must not lapse when that code moves to another program.
-void refuse_excluded_members(const std::vector<std::string>& patterns, const FusedObject& fused) {
-  const auto excluded_in = [&](const Object& object) {
-    std::set<std::string> names;
-    for (const std::size_t index : excluded_functions(Input::of({}, "", object), patterns))
-      names.insert(object.functions()[index].name);
-    return names;
-  };
-  const std::set<std::string> before = excluded_in(fused.unfused);
-  const std::set<std::string> after = excluded_in(fused.object);
-  for (const FusionReport::Run& run : fused.report.runs) {
-    const auto member = std::ranges::find_first_of(run.members, before);
-    if (member == run.members.end() || after.contains(run.name)) continue;
-    throw InputError(
-        fmt::format("{} is excluded, but its code would be optimized in {}; exclude that too", *member, run.name));
-  }
-}
-
-/// Whether the application may patch a member's code, or load it as a program with another context.
-bool has_opaque_member(const SearchRequest& search, const FusedObject& fused) {
-  const Input input = Input::of({}, "", fused.unfused);
-  return std::ranges::any_of(search.opaque_functions(input), [&](std::size_t index) {
-    return std::ranges::any_of(fused.report.runs, [&](const FusionReport::Run& run) {
-      return std::ranges::count(run.members, input.function(index).name) > 0;
-    });
-  });
-}
 
 /// Results lie in one folder with those of `optimize` and `apply`, which keep the names of their inputs.
 void refuse_names_of_inputs(const std::vector<FusionJob>& jobs) {
@@ -77,9 +48,9 @@ class FuseRun {
     });
     require_distinct_outputs(jobs_);
     // This needs no kernel, and finds whatever is wrong with the inputs before one is started.
-    for_each_fusion([&](FusionJob& job, Fusion& fusion) {
+    for_each_fusion([&](FusionJob& job) {
       check_files(job, {job.output});
-      fit(job, fusion, [](const FusedObject&, const FusionReport::Run&) { return std::optional<std::string>(); });
+      job.fit(search_);
     });
     OptimizeResult result = split_and_optimize();
     write(result);
@@ -92,9 +63,9 @@ class FuseRun {
   }
 
   /// For the jobs that are of programs.
-  void for_each_fusion(const std::function<void(FusionJob&, Fusion&)>& work) {
+  void for_each_fusion(const std::function<void(FusionJob&)>& work) {
     for_each_job([&](FusionJob& job) {
-      if (job.record.programs) work(job, *job.record.programs);
+      if (job.record.programs) work(job);
     });
   }
 
@@ -144,22 +115,6 @@ class FuseRun {
     check_files(job, job.filter_paths);
   }
 
-  void fit(FusionJob& job, Fusion& fusion, const RunObstacle& obstacle) {
-    FittedFusion fitted = fit_fusion(job.objects, fusion, obstacle, search_.deadline());
-    refuse_excluded_members(search_.exclusions(), fitted.fused);
-    fusion = fused_as_[&job] = std::move(fitted.fusion);
-    // The first fusion, before any split, has every member, so the one that is kept knows of them all.
-    fusion.keeps_checks |= has_opaque_member(search_, fitted.fused);
-    job.fused = std::move(fitted.fused);
-  }
-
-  /// Whether fitting again would only give the object that the job has.
-  [[nodiscard]] bool is_final(const FusionJob& job, const Fusion& fusion, const RunObstacle& obstacle) const {
-    if (!job.fused || fusion != fused_as_.at(&job) || !fusion.cuts.empty() || !fusion.plain_runs.empty()) return false;
-    const FusedObject& fused = *job.fused;
-    return std::ranges::none_of(fused.report.runs, [&](const auto& run) { return obstacle(fused, run).has_value(); });
-  }
-
   [[nodiscard]] std::vector<Input> fused_objects() const {
     std::vector<Input> inputs;
     for (const FusionJob& job : jobs_) {
@@ -174,16 +129,8 @@ class FuseRun {
     SearchJob search(search_, frontend_, whole);
     search.read_workloads(traffic_, whole);
     const Kernels kernels = search.start_kernels();
-    const KernelVersion oldest = search.options.settings.oldest_kernel;
-    for_each_fusion([&](const FusionJob& job, Fusion& fusion) {
-      if (fusion.assumes_empty_slots)
-        fusion.keeps_empty_calls = !fusion.counts_empty_slots && disagree_on_empty_calls(oldest, kernels);
-      if (job.fused && fusion.kind == FusionKind::Chain)
-        require_loads_after_linking(job.objects, *job.fused, kernels, search.options.setups);
-    });
-    const RunObstacle obstacle = load_obstacles(oldest, kernels, search.options.setups);
-    for_each_fusion([&](FusionJob& job, Fusion& fusion) {
-      if (!is_final(job, fusion, obstacle)) fit(job, fusion, obstacle);
+    for_each_fusion([&](FusionJob& job) {
+      job.fit_to_kernels(search_, search.options.settings.oldest_kernel, kernels, search.options.setups);
     });
     return search.run(fused_objects(), kernels);
   }
@@ -212,8 +159,6 @@ class FuseRun {
   const Frontend& frontend_;
   TrafficFiles traffic_;
   std::vector<FusionJob> jobs_;
-  /// The arguments that gave each job's fused object.
-  std::map<const FusionJob*, Fusion> fused_as_;
   /// The recorded fusions that are no longer declared.
   std::vector<std::string> dropped_;
 };

@@ -124,14 +124,18 @@ FusionJob::FusionJob(DeclaredFusion what, fs::path result, const SearchRequest& 
   });
 }
 
+bool FusionJob::allows(const FusionRecord& made) const {
+  const bool is_for_other_machine = !record.arch.empty() && record.arch != made.arch;
+  return as_asked_for(made) == as_asked_for(record) && !is_for_other_machine && !relies_on_more(made, *this);
+}
+
 std::optional<std::string> undeclared_fusion(const Config& config, const RewriteFile& file) {
   for (const FusionRecord& record : file.fusions) {
     const auto declared = std::ranges::find(config.fusions, record.name, &DeclaredFusion::output);
     if (declared == config.fusions.end())
       return fmt::format("{}: the fusion {} is not declared", file.name, record.name);
     const FusionJob job(*declared, declared->output, {.project = {config}});
-    const bool is_for_other_machine = !job.record.arch.empty() && job.record.arch != record.arch;
-    if (as_asked_for(record) != as_asked_for(job.record) || is_for_other_machine || relies_on_more(record, job)) {
+    if (!job.allows(record)) {
       return fmt::format("{}: the fusion {} has other inputs or options than {} declares", file.name, record.name,
                          declared->origin);
     }

@@ -24,12 +24,25 @@ struct FusionJob {
 
   // What `fuse_files` made of programs, or else of filters, with a path for each of the resulting filters.
   std::optional<FusedObject> fused;
+  /// The arguments that gave `fused`.
+  Fusion fused_as;
   SeccompFusion seccomp;
   FilePaths filter_paths;
   std::vector<std::string> filter_assumptions;
 
   /// Reads the inputs. Throws InputError.
   FusionJob(DeclaredFusion what, std::filesystem::path result, const SearchRequest& search);
+
+  // For programs. These set `fused`, with runs that are split until there is no obstacle, and throw as `fit_fusion`
+  // does.
+  /// Needs no kernel, and so finds what is wrong with the inputs before one is started.
+  void fit(const SearchRequest& search, const RunObstacle& obstacle = {});
+  /// After `fit`. The `load_obstacles` count too.
+  void fit_to_kernels(const SearchRequest& search, KernelVersion oldest, const Kernels& kernels,
+                      const std::vector<NamedSetup>& setups, const RunObstacle& obstacle = {});
+
+  /// Before `fit`: whether a record has these inputs and options, and takes no more for granted.
+  [[nodiscard]] bool allows(const FusionRecord& made) const;
 };
 
 /// Why a fusion of `file` is not as `config` declares it, if there is such a fusion.

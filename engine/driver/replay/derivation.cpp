@@ -210,10 +210,21 @@ ReplayedDerivation replay_specialization(const Derivation& task, const RewriteFi
     return result;
   }
 
-  const SpecializedObject specialized =
-      at_origin(fmt::format("{}: the specialization {}", file.name, record.name), [&] {
-        return Specializer(input.object, record.specialization.resizable_maps).specialize(record.specialization);
-      });
+  const std::string subject = fmt::format("{}: the specialization {}", file.name, record.name);
+  std::optional<FusedObject> fused;
+  std::string refusal;
+  at_origin(subject, [&] {
+    try {
+      if (record.fusion) fused = fuse({{path, input.object}}, *record.fusion);
+    } catch (const NothingToFuse& nothing) {
+      refusal = nothing.what();
+    }
+  });
+  if (!refusal.empty()) return as_compiled(task, input, refusal);
+  const SpecializedObject specialized = at_origin(subject, [&] {
+    return Specializer(fused ? fused->object : input.object, record.specialization.resizable_maps)
+        .specialize(record.specialization);
+  });
   const Input derived = Input::of(task.output, record.object_name(), specialized.object);
   if (specialized_digest(derived) != record.result) {
     return as_compiled(task, input,
@@ -224,6 +235,10 @@ ReplayedDerivation replay_specialization(const Derivation& task, const RewriteFi
   ReplayedDerivation result{
       .report = {.name = record.name, .inputs = {path}, .facts = facts_of(record.specialization, specialized.report)},
       .assumptions = specialized.report.assumptions};
+  if (fused && record.fusion) {
+    std::ranges::copy(facts_of(*record.fusion, fused->report), std::back_inserter(result.report.facts));
+    std::ranges::copy(fused->report.assumptions, std::back_inserter(result.assumptions));
+  }
   result.add_result(derived, file, threads);
   return result;
 }

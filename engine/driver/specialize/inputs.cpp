@@ -101,12 +101,20 @@ Specialization only_sampling(const Specializer& specializer, Specialization spec
   return specialization;
 }
 
-void count_samples(const TestRun& run, const std::vector<Sampler>& samplers, std::map<SiteId, KeyCounts>& traffic) {
+/// `warmed` is a run of the warm-ups alone. Their samples are not those of the traffic.
+void count_samples(const TestRun& run, const TestRun& warmed, const std::vector<Sampler>& samplers,
+                   std::map<SiteId, KeyCounts>& traffic) {
+  std::map<std::uint32_t, std::uint32_t> taken;
+  for (const MapEntry& entry : warmed.maps) {
+    if (entry.map == BPFTRIM_SAMPLES)
+      taken[read_at<std::uint32_t>(entry.key, 0)] = read_at<SampleHeader>(entry.value, 0).taken;
+  }
   for (const MapEntry& entry : run.maps) {
     if (entry.map != BPFTRIM_SAMPLES) continue;
     const auto index = read_at<std::uint32_t>(entry.key, 0);
     const Sampler& sampler = samplers.at(index / (samplers.front().ring_size + 1));
-    if (const auto key = sampler.key_in(entry.value); key && index != sampler.header) ++traffic[sampler.site][*key];
+    if (const auto key = sampler.key_in(entry.value, taken[sampler.header]); key && index != sampler.header)
+      ++traffic[sampler.site][*key];
   }
 }
 
@@ -221,8 +229,11 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
     const Contestant entry{object, program_named(object, specializer.object().function(compiled).name), setup};
     const LoadResult verdict = kernel.load(object, {entry.program}, setup).front();
     if (!verdict.loaded || !runs_on_packets(verdict.type)) continue;
-    count_samples(kernel.run_trial(object, entry.program, trial_for(entry, workload), setup), sampling.samplers,
-                  traffic);
+    Trial trial = trial_for(entry, workload);
+    const TestRun run = kernel.run_trial(object, entry.program, trial, setup);
+    trial.inputs.clear();
+    const TestRun warmed = trial.warm_ups.empty() ? TestRun{} : kernel.run_trial(object, entry.program, trial, setup);
+    count_samples(run, warmed, sampling.samplers, traffic);
   }
   return traffic;
 }

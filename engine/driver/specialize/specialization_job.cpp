@@ -11,8 +11,11 @@
 #include "driver/replay/derivation.h"
 #include "driver/selection.h"
 #include "driver/specialize/inputs.h"
+#include "driver/specialize/tail_calls.h"
+#include "driver/traffic.h"
 #include "formats/cost_file.h"
 #include "passes/specialize/manifest.h"
+#include "proof/splice/program_arrays.h"
 #include "workload/map_dump.h"
 
 namespace bpftrim {
@@ -76,27 +79,57 @@ std::vector<MapEntry> entries_to_run_on(const std::vector<MapDump>& dumps) {
   return entries;
 }
 
-void read_traffic(SpecializationJob& job, std::vector<MapEntry> entries) {
+void read_traffic(SpecializationJob& job, std::vector<MapEntry> entries, const std::vector<FilledSlot>& slots) {
   const DeclaredSpecialization& declared = job.declared;
+  const Object& object = job.input.object;
   for (const std::string& name : declared.unsampled) {
     if (!has_map(job.input, name)) throw InputError(fmt::format("--no-sampling {}: the object has no such map", name));
   }
-  if (!declared.program.empty()) {
-    if (declared.packets.empty()) throw InputError("--program chooses what runs on --packets, and there are none");
-    pair_programs(job.input.object, job.input.object, declared.program);
-  }
-  job.workload = read_workload(declared.packets, {}, job.input.object, kMostProfiledPackets);
+  if (declared.packets.empty() && !declared.program.empty())
+    throw InputError("--program chooses what runs on --packets, and there are none");
+  if (declared.packets.empty() && !declared.warm_ups.empty())
+    throw InputError("--warm-up prepares for --packets, and there are none");
+  const TrafficFiles traffic{.packets = declared.packets, .slots = slots, .warm_ups = declared.warm_ups};
+  check_traffic(traffic, {{job.input.path.string(), object}});
+  job.workload = read_traffic(traffic, object, kMostProfiledPackets);
   job.workload.entries = std::move(entries);
+  job.entries = programs_to_run(declared, object, job.workload);
   if (!declared.packets.empty()) std::ranges::copy(job.workload.notes, std::back_inserter(job.warnings));
 }
 
+/// From here on, the job specializes the fused object.
+void fuse_tail_calls(SpecializationJob& job, FusionJob& fusion, const SearchRequest& search, const Kernels& kernels,
+                     KernelVersion oldest, const std::vector<NamedSetup>& setups) {
+  fusion.fit_to_kernels(search, oldest, kernels, setups, lack_of_room);
+  const FusedObject& fused = fusion.fused.value();
+  Specialization& specialization = job.record.specialization;
+  for (const FusionReport::Run& run : fused.report.runs) {
+    const auto is_excluded = [&](const std::string& member) { return specialization.excluded.contains(member); };
+    if (std::ranges::any_of(run.members, is_excluded)) specialization.excluded.insert(run.name);
+  }
+  job.record.fusion = fusion.fused_as;
+  job.specializer = std::make_unique<Specializer>(fused.object, specialization.resizable_maps);
+}
+
+/// Runs a step of fusing, and gives fusing up if that finds no call to fuse.
+template <class Work>
+void while_fusing(SpecializationJob& job, Work work) {
+  try {
+    if (job.fusion) work(*job.fusion);
+  } catch (const NothingToFuse& refusal) {
+    const std::string_view cause = refusal.what();
+    job.warnings.emplace_back(cause.substr(std::min(cause.size(), job.input.path.string().size() + 2)));
+    job.fusion.reset();
+  }
+}
+
 /// No kernel could check what became of them.
-void exclude_unloadable(SpecializationJob& job, const LoadBaseline& loads) {
+void exclude_unloadable(SpecializationJob& job, const Input& input, const LoadBaseline& loads) {
   for (const std::size_t program : loads.unloadable()) {
-    for (const std::size_t index : job.input.reach(program))
-      job.record.specialization.excluded.insert(job.input.function(index).name);
+    for (const std::size_t index : input.reach(program))
+      job.record.specialization.excluded.insert(input.function(index).name);
     job.warnings.push_back(
-        fmt::format("{} is not specialized, since no kernel loads it", job.input.function(program).name));
+        fmt::format("{} is not specialized, since no kernel loads it", input.function(program).name));
   }
 }
 
@@ -107,12 +140,14 @@ void find_hot_keys(SpecializationJob& job, const Kernels& kernels) {
     job.warnings.emplace_back("without a kernel the packets are not run, so there is no fast path for hot keys");
     return;
   }
-  std::vector<std::size_t> programs;
-  for (const ProgramPair& pair : pair_programs(job.input.object, job.input.object, declared.program).pairs)
-    programs.push_back(pair.before.program);
   Specialization& specialization = job.record.specialization;
-  specialization.traffic = profile_traffic(*job.specializer, specialization, programs, job.workload, *kernels.front(),
-                                           {declared.unsampled.begin(), declared.unsampled.end()}, job.deadline);
+  try {
+    specialization.traffic = profile_traffic(
+        *job.specializer, specialization, job.entries_in(job.specializer->object()), job.workload, *kernels.front(),
+        {declared.unsampled.begin(), declared.unsampled.end()}, job.deadline, job.setup);
+  } catch (const CannotRun& obstacle) {
+    job.warnings.push_back(fmt::format("there is no fast path for hot keys, since {}", obstacle.what()));
+  }
 }
 
 /// A limit that a program passes only in `changed`, or a kernel's objection to it.
@@ -131,11 +166,11 @@ std::optional<std::string> obstacle_in(const Object& changed, const Input& input
 
 FittedSpecialization fit_to_kernels(SpecializationJob& job, const Kernels& kernels, KernelVersion oldest,
                                     const std::vector<NamedSetup>& setups) {
-  const Input& input = job.input;
+  const Input input = Input::of({}, {}, job.specializer->object());
   job.deadline.check();
   const LoadBaseline loads(input.object, input.programs(), plan_targets(input.object, kernels, setups));
   const KernelLimits limits = limits_of(to_text(oldest));
-  exclude_unloadable(job, loads);
+  exclude_unloadable(job, input, loads);
   find_hot_keys(job, kernels);
   const auto obstacle = [&](const Object& changed) { return obstacle_in(changed, input, limits, loads); };
   return fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline);
@@ -146,6 +181,9 @@ FittedSpecialization with_compiled_code(SpecializationJob& job) {
   Specialization plain = std::move(job.record.specialization);
   const std::vector<Snapshot> snapshots = std::exchange(plain.snapshots, {});
   plain.traffic.clear();
+  job.fusion.reset();
+  job.record.fusion.reset();
+  job.specializer = std::make_unique<Specializer>(job.input.object, plain.resizable_maps);
   for (const Function& function : job.input.object.functions()) plain.excluded.insert(function.name);
   SpecializedObject result = job.specializer->specialize(plain);
   constexpr auto kUnused = SpecializationReport::Cover::Unused;
@@ -156,24 +194,16 @@ FittedSpecialization with_compiled_code(SpecializationJob& job) {
   return {std::move(plain), std::move(result)};
 }
 
-FittedSpecialization fit_in_time(SpecializationJob& job, const Kernels& kernels, KernelVersion oldest,
-                                 const std::vector<NamedSetup>& setups) {
+FittedSpecialization fit_in_time(SpecializationJob& job, const SearchRequest& search, const Kernels& kernels,
+                                 KernelVersion oldest, const std::vector<NamedSetup>& setups) {
   try {
+    while_fusing(job, [&](FusionJob& fusion) { fuse_tail_calls(job, fusion, search, kernels, oldest, setups); });
     return fit_to_kernels(job, kernels, oldest, setups);
   } catch (const DeadlinePassed&) {
     job.is_late = true;
     job.warnings.emplace_back("the deadline came before it was specialized, so the result has the compiled code");
     return with_compiled_code(job);
   }
-}
-
-/// A record lacks the dumps that are of no use, and excludes what no kernel loaded as well.
-bool keeps_to(const SpecializationRecord& record, const SpecializationRecord& asked) {
-  const Specialization& made = record.specialization;
-  const Specialization& allowed = asked.specialization;
-  const auto is_allowed = [&](const Snapshot& snapshot) { return std::ranges::count(allowed.snapshots, snapshot) > 0; };
-  return record.source.path == asked.source.path && made.constants == allowed.constants &&
-         std::ranges::all_of(made.snapshots, is_allowed) && std::ranges::includes(made.excluded, allowed.excluded);
 }
 
 }  // namespace
@@ -188,9 +218,11 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
     std::set<std::string> resizable = search.resizable_maps();
     std::erase_if(resizable, [&](const std::string& name) { return !has_map(input, name); });
     specializer = std::make_unique<Specializer>(input.object, resizable);
+    DeclaredTailCalls calls = take_tail_calls(declared, input, output, search);
+    fusion = std::move(calls.fusion);
     leave_out_resizable_maps(*this, resizable);
     std::vector<MapDump> dumps = read_dumps_in_time(*this);
-    std::vector<MapEntry> entries = entries_to_run_on(dumps);
+    std::vector<MapEntry> contents = entries_to_run_on(dumps);
     record = {.name = output.filename().string(),
               .is_declared = !declared.origin.empty(),
               .source = {recorded_path(input.path), source_digest(input)},
@@ -199,19 +231,34 @@ SpecializationJob::SpecializationJob(DeclaredSpecialization what, std::filesyste
     for (const std::size_t index : search.opaque_functions(input))
       record.specialization.excluded.insert(input.function(index).name);
     warn_of_other_values(*this, search.project.config);
-    read_traffic(*this, std::move(entries));
+    read_traffic(*this, std::move(contents), calls.slots);
   });
   setup = search.project.config.setups.front().setup;
   for (const auto& [variable, bytes] : record.specialization.constants) set_global(setup.globals, variable, bytes);
 }
 
-Input SpecializationJob::specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups) {
+void SpecializationJob::try_fusing(const SearchRequest& search) try {
+  while_fusing(*this, [&](FusionJob& job) { job.fit(search); });
+} catch (const DeadlinePassed&) {  // NOLINT(bugprone-empty-catch): `specialize` comes to the same deadline.
+}
+
+std::vector<std::size_t> SpecializationJob::entries_in(const Object& object) const {
+  std::vector<std::size_t> programs;
+  programs.reserve(entries.size());
+  for (const std::string& name : entries) programs.push_back(program_named(object, name));
+  return programs;
+}
+
+Input SpecializationJob::specialize(const SearchRequest& search, const Kernels& kernels, KernelVersion oldest,
+                                    std::vector<NamedSetup> setups) {
   setups.push_back({"the given constants", setup});
-  FittedSpecialization fitted = fit_in_time(*this, kernels, oldest, setups);
+  FittedSpecialization fitted = fit_in_time(*this, search, kernels, oldest, setups);
   Input specialized = Input::of(output, record.object_name(), std::move(fitted.result.object));
   record.specialization = std::move(fitted.specialization);
   record.result = specialized_digest(specialized);
   report = std::move(fitted.result.report);
+  if (const FusionReport* fused = fusion_report())
+    std::ranges::copy(fused->assumptions, std::back_inserter(report.assumptions));
   table_bytes = tables_of(specialized.object).size();
   return specialized;
 }
@@ -225,28 +272,12 @@ std::optional<std::string> SpecializationJob::compare(const Object& result, cons
   if (!unmeasured.empty()) return std::nullopt;
 
   ran_on = name_of(*kernel);
-  for (const ProgramPair& pair : pair_programs(input.object, armed(result), declared.program, setup).pairs) {
+  for (const ProgramPair& pair : pair_programs(input.object, armed(result), "", setup).pairs) {
+    if (std::ranges::count(entries, pair.name) == 0) continue;
     BenchResult& gain = gains.emplace_back(bench(pair, workload, kernel, default_cost_profile(), kGainLimit));
     if (gain.disagreement) return fmt::format("in the specialized {}, {}", pair.name, *gain.disagreement);
     // An estimate does not know which way a guard goes, and so cannot show what specializing saves.
     if (!gain.difference) gain.before = gain.after = std::nullopt;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> undeclared_specialization(const Config& config, const RewriteFile& file) {
-  for (const SpecializationRecord& record : file.specializations) {
-    const auto declared = std::ranges::find(config.specializations, record.name, &DeclaredSpecialization::output);
-    if (declared == config.specializations.end())
-      return fmt::format("{}: the specialization {} is not declared", file.name, record.name);
-    // The capture decides only which keys are fast, and need not be at hand.
-    DeclaredSpecialization asked = *declared;
-    asked.packets.clear();
-    asked.program.clear();
-    if (!keeps_to(record, SpecializationJob(asked, record.name, {.project = {config}}).record)) {
-      return fmt::format("{}: the specialization {} has another input, other dumps or other options than {} declares",
-                         file.name, record.name, declared->origin);
-    }
   }
   return std::nullopt;
 }

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "driver/optimize/search_job.h"
+#include "driver/fuse/fusion_job.h"
 #include "passes/specialize/specializer.h"
 
 namespace bpftrim {
@@ -12,11 +12,16 @@ struct SpecializationJob {
   DeclaredSpecialization declared;
   std::filesystem::path output;
   Input input;
+  /// Set while tail calls are to be fused, or are.
+  std::optional<FusionJob> fusion;
+  /// Of the input, and after `specialize` of the fused object if there is one.
   std::unique_ptr<Specializer> specializer;
   /// As it was asked for, and after `specialize` as it is.
   SpecializationRecord record;
-  /// The capture, or else one plain packet, and the dumps.
+  /// The capture, or else one plain packet, with the dumps, the slots and the warm-ups.
   Workload workload;
+  /// The names of the programs that run on it.
+  std::vector<std::string> entries;
   /// What both versions run under: the default configuration, with the constants.
   LoadSetup setup;
   std::vector<std::string> warnings;
@@ -38,8 +43,19 @@ struct SpecializationJob {
   /// Reads the object, the dumps and the capture. Throws InputError.
   SpecializationJob(DeclaredSpecialization what, std::filesystem::path result, const SearchRequest& search);
 
-  /// Finds the hot keys, and returns the specialized object, which every kernel accepts. See also `is_late`.
-  Input specialize(const Kernels& kernels, KernelVersion oldest, std::vector<NamedSetup> setups);
+  /// Finds what is wrong with fusing, before a kernel is started. Where every call must stay, that is only a warning.
+  void try_fusing(const SearchRequest& search);
+
+  /// Fuses, finds the hot keys, and returns the specialized object, which every kernel accepts. See also `is_late`.
+  Input specialize(const SearchRequest& search, const Kernels& kernels, KernelVersion oldest,
+                   std::vector<NamedSetup> setups);
+
+  /// The indices of `entries` in a version of the object.
+  [[nodiscard]] std::vector<std::size_t> entries_in(const Object& object) const;
+  /// Null if nothing is fused.
+  [[nodiscard]] const FusionReport* fusion_report() const {
+    return fusion && fusion->fused ? &fusion->fused->report : nullptr;
+  }
 
   /// Runs the final object, armed, beside the compiled one on the capture, and times both where a kernel can. Returns
   /// what they disagree on, if anything.

@@ -44,6 +44,7 @@ class SpecializeRun {
     OptimizeResult result;
     if (!jobs_.empty()) {
       SearchJob search = plan_search();
+      for (SpecializationJob& job : jobs_) at_origin(job.declared.origin, [&] { job.try_fusing(search_); });
       const Kernels kernels = search.start_kernels();
       const std::vector<Input> specialized = specialize(search.options, kernels);
       result = search.run(specialized, kernels);
@@ -58,8 +59,10 @@ class SpecializeRun {
   void add_job(const DeclaredSpecialization& declared, const std::filesystem::path& output) {
     jobs_.emplace_back(declared, output, search_);
     at_origin(declared.origin, [&] {
-      frontend_.check_files({declared.object}, {{output, declared.object}},
-                            TrafficFiles{declared.packets, declared.maps}.beside(search_.files()));
+      const TrafficFiles traffic{.packets = declared.packets, .maps = declared.maps, .warm_ups = declared.warm_ups};
+      FileUses others = traffic.beside(search_.files());
+      others.push_back({declared.programs, "the list of programs"});
+      frontend_.check_files({declared.object}, {{output, declared.object}}, others);
     });
   }
 
@@ -89,9 +92,11 @@ class SpecializeRun {
     std::vector<Input> specialized;
     for (SpecializationJob& job : jobs_) {
       at_origin(job.declared.origin, [&] {
-        specialized.push_back(job.specialize(kernels, options.settings.oldest_kernel, options.setups));
+        specialized.push_back(job.specialize(search_, kernels, options.settings.oldest_kernel, options.setups));
       });
-      options.workloads.push_back(armed_workload(job.workload, specialized.back().object));
+      const Object& object = specialized.back().object;
+      options.declared_runs[specialized.size() - 1] = {
+          {armed_workload(job.workload, object), {.setup = job.setup}, job.entries_in(object)}};
       for (const std::string& line : job.warnings) frontend_.warn(fmt::format("{}: {}", job.input.path.string(), line));
     }
     return specialized;

@@ -44,6 +44,16 @@ struct DeclaredFusion {
   ProfileTarget target;
 };
 
+/// A capture that runs once before a measurement.
+struct WarmUpFile {
+  /// Empty for the program that is measured.
+  std::string program;
+  std::filesystem::path packets;
+};
+
+/// Reads "PCAP" or "PROGRAM=PCAP". Throws InputError.
+WarmUpFile parse_warm_up(const std::string& text);
+
 /// An entry of "specialize", or what the flags of that command say. Its paths start from the file's folder.
 struct DeclaredSpecialization {
   /// Empty for a command line.
@@ -57,20 +67,15 @@ struct DeclaredSpecialization {
   std::vector<std::string> vouched;
   std::map<std::string, GlobalValue> constants;
   std::filesystem::path packets;
-  /// A pattern for the programs that run on the packets. Empty for all.
+  /// A pattern for the programs that run on the packets. Empty for the entries.
   std::string program;
   std::vector<std::string> unsampled;
+  std::vector<WarmUpFile> warm_ups;
+  /// What is said of tail calls. Only those through a program array that is `frozen` are fused.
+  Fusion fusion;
+  /// As in `DeclaredFusion`.
+  std::filesystem::path programs;
 };
-
-/// A capture that runs once before a measurement.
-struct WarmUpFile {
-  /// Empty for the program that is measured.
-  std::string program;
-  std::filesystem::path packets;
-};
-
-/// Reads "PCAP" or "PROGRAM=PCAP". Throws InputError.
-WarmUpFile parse_warm_up(const std::string& text);
 
 /// An entry of "workloads": what some programs are run on. Its paths start from the file's folder.
 struct DeclaredWorkload {

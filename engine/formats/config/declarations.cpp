@@ -128,7 +128,8 @@ DeclaredFusion read_fusion(const ConfigNode& map, const fs::path& folder) {
 }
 
 constexpr auto kKeys = std::to_array<std::string_view>(
-    {"output", "object", "maps", "frozen", "vouch", "set", "packets", "program", "no-sampling"});
+    {"output", "object", "maps", "frozen", "vouch", "set", "packets", "program", "no-sampling", "warm-up", "slots",
+     "replaceable", "programs", "assume-empty-slots", "count-empty-slots", "entries", "assume-depth"});
 
 std::vector<std::string> names_in(const ConfigNode& list) {
   std::vector<std::string> names;
@@ -140,6 +141,17 @@ std::vector<std::string> names_in(const ConfigNode& list) {
   return names;
 }
 
+std::vector<WarmUpFile> warm_ups_of(const ConfigNode& map, const fs::path& folder) {
+  std::vector<WarmUpFile> warm_ups;
+  if (const ConfigNode* list = map.find("warm-up")) {
+    for (const ConfigNode& item : list->items()) {
+      const auto [program, packets] = parsed(item, parse_warm_up);
+      warm_ups.push_back({program, folder / packets});
+    }
+  }
+  return warm_ups;
+}
+
 DeclaredSpecialization read_specialization_entry(const ConfigNode& map, const fs::path& folder) {
   map.allow_keys(kKeys);
   const ConfigNode* object = map.find("object");
@@ -147,13 +159,16 @@ DeclaredSpecialization read_specialization_entry(const ConfigNode& map, const fs
   DeclaredSpecialization declared{.origin = map.origin,
                                   .output = output_of(map, "a specialization", "specialized.bpf.o"),
                                   .object = folder / object->text(),
-                                  .maps = dumps_of(map, folder)};
+                                  .maps = dumps_of(map, folder),
+                                  .warm_ups = warm_ups_of(map, folder)};
   for (const ConfigNode& entry : map.entries()) {
     if (entry.key == "frozen") declared.frozen = names_in(entry);
     if (entry.key == "vouch") declared.vouched = names_in(entry);
     if (entry.key == "no-sampling") declared.unsampled = names_in(entry);
     if (entry.key == "packets") declared.packets = folder / entry.text();
     if (entry.key == "program") declared.program = entry.text();
+    if (entry.key == "programs") declared.programs = folder / entry.text();
+    read_option(declared.fusion, entry);
   }
   if (const ConfigNode* constants = map.find("set")) {
     for (const ConfigNode& entry : constants->entries()) declared.constants.emplace(entry.key, global_value(entry));
@@ -228,12 +243,7 @@ DeclaredWorkload read_workload_entry(const ConfigNode& map, const fs::path& fold
     if (entry.key == "configuration") declared.configuration = known_setup(entry, setups);
   }
   declared.slots = std::move(filled.slots);
-  if (const ConfigNode* list = map.find("warm-up")) {
-    for (const ConfigNode& item : list->items()) {
-      const auto [program, packets] = parsed(item, parse_warm_up);
-      declared.warm_ups.push_back({program, folder / packets});
-    }
-  }
+  declared.warm_ups = warm_ups_of(map, folder);
   if (const ConfigNode* arguments = map.find("arguments")) {
     for (const ConfigNode& entry : arguments->entries())
       declared.arguments.push_back({fmt::format("{}={}", entry.key, entry.text()), entry.origin});

@@ -31,32 +31,6 @@ constexpr auto kLists = std::to_array<std::pair<std::string_view, std::vector<st
     {"plain", &Fusion::plain_runs},
 });
 
-std::string programs_text(const Fusion& fusion) {
-  std::string text;
-  const auto add = [&](std::string_view keyword, const std::string& value) {
-    text += fmt::format("  {}{}{}\n", keyword, value.empty() ? "" : " ", exact(value));
-  };
-  if (fusion.kind == FusionKind::Chain) {
-    add("hook", std::string(name_of(fusion.hook)));
-    add("name", fusion.name);
-  }
-  for (const ChainMember& member : fusion.members) add(fmt::format("member {}", member.input + 1), member.program);
-  if (!fusion.license.empty()) add("license", fusion.license);
-  for (const FilledSlot& slot : fusion.slots) add("slot", fmt::format("{}:{}={}", slot.map, slot.index, slot.program));
-  for (const ReplaceableSlots& slots : fusion.replaceable) add("replaceable", spelled(slots));
-  if (!fusion.is_from_older_checker()) add("unfilled-slots", fusion.assumes_empty_slots ? "empty" : "open");
-  for (const std::string& map : fusion.resizable_maps) add("resizable-map", map);
-  for (const auto& [keyword, field] : kSwitches) {
-    if (fusion.*field) add(keyword, "");
-  }
-  for (const auto& [keyword, field] : kLists) {
-    for (const std::string& value : fusion.*field) add(keyword, value);
-  }
-  for (const FusionCut& cut : fusion.cuts)
-    add(fmt::format("cut {} after {}", cut.run, cut.length), std::string(trim(printable(cut.reason))));
-  return text;
-}
-
 std::string filter_text(const Bytes& filter) {
   std::string text = "  filter\n";
   for (std::size_t at = 0; at < filter.size();) {
@@ -89,7 +63,35 @@ void read_classic_insn(Bytes& filter, Scanner& in) {
   }
 }
 
-void read_programs_line(Fusion& fusion, std::string_view keyword, Scanner& in) {
+}  // namespace
+
+std::string fusion_options_text(const Fusion& fusion, std::string_view prefix) {
+  std::string text;
+  const auto add = [&](std::string_view keyword, const std::string& value) {
+    text += fmt::format("{}{}{}{}\n", prefix, keyword, value.empty() ? "" : " ", exact(value));
+  };
+  if (fusion.kind == FusionKind::Chain) {
+    add("hook", std::string(name_of(fusion.hook)));
+    add("name", fusion.name);
+  }
+  for (const ChainMember& member : fusion.members) add(fmt::format("member {}", member.input + 1), member.program);
+  if (!fusion.license.empty()) add("license", fusion.license);
+  for (const FilledSlot& slot : fusion.slots) add("slot", fmt::format("{}:{}={}", slot.map, slot.index, slot.program));
+  for (const ReplaceableSlots& slots : fusion.replaceable) add("replaceable", spelled(slots));
+  if (!fusion.is_from_older_checker()) add("unfilled-slots", fusion.assumes_empty_slots ? "empty" : "open");
+  for (const std::string& map : fusion.resizable_maps) add("resizable-map", map);
+  for (const auto& [keyword, field] : kSwitches) {
+    if (fusion.*field) add(keyword, "");
+  }
+  for (const auto& [keyword, field] : kLists) {
+    for (const std::string& value : fusion.*field) add(keyword, value);
+  }
+  for (const FusionCut& cut : fusion.cuts)
+    add(fmt::format("cut {} after {}", cut.run, cut.length), std::string(trim(printable(cut.reason))));
+  return text;
+}
+
+void read_fusion_option(Fusion& fusion, std::string_view keyword, Scanner& in) {
   const auto is_it = [&](const auto& entry) { return entry.first == keyword; };
   const bool is_chain = fusion.kind == FusionKind::Chain;
   if (const auto* flag = std::ranges::find_if(kSwitches, is_it); flag != kSwitches.end()) {
@@ -122,8 +124,6 @@ void read_programs_line(Fusion& fusion, std::string_view keyword, Scanner& in) {
   }
 }
 
-}  // namespace
-
 RecordedSource RecordedSource::parse(Scanner& in) {
   std::string digest = parse_digest(in);
   if (in.done()) in.fail("a path");
@@ -155,7 +155,7 @@ std::string FusionRecord::text() const {
   std::string text = fmt::format("\nfusion {} {}\n", kind_of(programs), exact(name));
   if (is_declared) text += "  declared\n";
   for (const RecordedSource& source : sources) text += source.text();
-  if (programs) return text + programs_text(*programs);
+  if (programs) return text + fusion_options_text(*programs, "  ");
   text += fmt::format("  arch {}\n", arch) + profiles_text(target, build);
   for (const Bytes& filter : filters) text += filter_text(filter);
   return text;
@@ -172,7 +172,7 @@ void FusionRecord::read_line(std::string_view keyword, Scanner& in) {
   } else if (keyword == "from") {
     sources.push_back(RecordedSource::parse(in));
   } else if (programs) {
-    read_programs_line(*programs, keyword, in);
+    read_fusion_option(*programs, keyword, in);
   } else if (keyword == "arch") {
     arch = in.word();
   } else if (ProfileTarget::has_key(keyword)) {

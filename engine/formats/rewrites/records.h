@@ -35,6 +35,11 @@ std::string parse_digest(Scanner& in);
 /// The rest of the line, which must be a file name.
 std::string parse_result_name(Scanner& in);
 
+/// The lines that give the options of a fusion of programs, each after `prefix`.
+std::string fusion_options_text(const Fusion& fusion, std::string_view prefix);
+/// Reads what follows the prefix of one of those.
+void read_fusion_option(Fusion& fusion, std::string_view keyword, Scanner& in);
+
 /// How one result is fused from its inputs. The optimizer's steps on it are groups like any others.
 struct FusionRecord {
   /// The file name of the result.
@@ -75,6 +80,8 @@ struct SpecializationRecord {
   std::string result;
   /// It has no samplers, and derives its version from the snapshots.
   Specialization specialization;
+  /// If it is set, the input's tail calls are fused first, and the specialization is of that object.
+  std::optional<Fusion> fusion;
   /// Where the result was written, as in `GroupRecord::path`. The rewrite file reads and writes this line.
   std::string path;
 

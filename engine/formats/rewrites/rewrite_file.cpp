@@ -61,7 +61,8 @@ std::string group_text(const GroupRecord& group) {
 
 int lowest_version_for(const RewriteFile& file) {
   const auto has_path = [](const auto& record) { return !record.path.empty(); };
-  if (!file.groups.empty()) return RewriteFile::kVersion;
+  const auto is_fused = [](const SpecializationRecord& record) { return record.fusion.has_value(); };
+  if (!file.groups.empty() || std::ranges::any_of(file.specializations, is_fused)) return RewriteFile::kVersion;
   if (std::ranges::any_of(file.fusions, has_path) || std::ranges::any_of(file.specializations, has_path)) return 4;
   return file.specializations.empty() ? 2 : 3;
 }

@@ -109,7 +109,7 @@ void read_content_line(Specialization& specialization, std::string_view keyword,
       in.fail("each key once");
   } else if (snapshots.empty() || !read_snapshot_line(snapshots.back(), keyword, in)) {
     in.fail(
-        "declared, from, result, edition, set, exclude, resizable-map, plain, map, traffic, or a line that "
+        "declared, from, result, fuse, edition, set, exclude, resizable-map, plain, map, traffic, or a line that "
         "belongs after map or traffic");
   }
 }
@@ -127,6 +127,7 @@ std::string SpecializationRecord::text() const {
   std::string text = fmt::format("\nspecialization {}\n{}{}  result {}\n", exact(name),
                                  is_declared ? "  declared\n" : "", source.text(), result);
   if (!specialization.is_first_edition) text += "  edition 2\n";
+  if (fusion) text += fusion_options_text(*fusion, "  fuse ");
   for (const auto& [variable, value] : specialization.constants)
     text += fmt::format("  set {} = {}\n", one_word(variable), hex_words(value));
   for (const std::string& function : specialization.excluded) text += fmt::format("  exclude {}\n", one_word(function));
@@ -153,6 +154,9 @@ void SpecializationRecord::read_line(std::string_view keyword, Scanner& in) {
     source = RecordedSource::parse(in);
   } else if (keyword == "result") {
     result = parse_digest(in);
+  } else if (keyword == "fuse") {
+    if (!fusion) fusion = {.clears_spills = false};
+    read_fusion_option(*fusion, in.word(), in);
   } else {
     read_content_line(specialization, keyword, in);
   }

@@ -7,6 +7,7 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <utility>
 
 #include "bpf/loader_shapes.h"
 #include "bpf/semantics.h"
@@ -85,7 +86,8 @@ class ForeseenState {
 /// To give up is safe, so the search has limits.
 class StoreSearch {
  public:
-  explicit StoreSearch(const TypedCode& code) : code_(code), tries_left_(code.graph().blocks().size()) {
+  StoreSearch(const TypedCode& code, bool is_reversed)
+      : code_(code), is_reversed_(is_reversed), tries_left_(code.graph().blocks().size()) {
     for (Position at = 0; at < code.code().size(); ++at) {
       if (code[at].op == Op::Store && code.footprint(at).space == Space::Packet)
         writers_.push_back(code.graph().block_at(at));
@@ -107,9 +109,12 @@ class StoreSearch {
     using enum KnownFrom;
     ForeseenState::Word jumps = last.op == Op::Branch ? is_taken(*tail, last) : ForeseenState::Word{};
     if (is_placeholder(last)) jumps.source = Setting;
+    std::vector<BlockId> ways;
+    std::ranges::copy(block.successors(), std::back_inserter(ways));
+    if (is_reversed_) std::ranges::reverse(ways);
     answer->second = jumps.source == Constants ? leads((jumps.value != 0 ? block.taken : block.next).value())
-                     : jumps.source == Run     ? std::ranges::any_of(block.successors(), leads)
-                                               : std::ranges::all_of(block.successors(), leads);
+                     : jumps.source == Run     ? std::ranges::any_of(ways, leads)
+                                               : std::ranges::all_of(ways, leads);
     if (!answer->second) --tries_left_[id];
     return answer->second;
   }
@@ -119,6 +124,8 @@ class StoreSearch {
   static constexpr std::size_t kMostStates = 20'000;
 
   const TypedCode& code_;
+  /// Whether the two ways of a branch are tried in the other order.
+  bool is_reversed_;
   std::vector<BlockId> writers_;
   /// None for a block from which no edges lead to a store.
   std::vector<int> tries_left_;
@@ -127,6 +134,9 @@ class StoreSearch {
 
 }  // namespace
 
-bool writes_packet_directly(const TypedCode& code) { return StoreSearch(code).finds_store(0, {}); }
+// Ways that an early check has doomed, as in an entry with all that it tail-calls fused in, can use up a block's tries.
+bool writes_packet_directly(const TypedCode& code) {
+  return StoreSearch(code, false).finds_store(0, {}) || StoreSearch(code, true).finds_store(0, {});
+}
 
 }  // namespace bpftrim

@@ -17,7 +17,7 @@ TEST(SpecializeDeadline, CodeThatNoKernelHasSeenIsDropped) {
       if (!has_time && asked.object.bytes() != job.input.object.bytes()) throw DeadlinePassed();
       return loaded();
     }});
-    const bool has_changed = job.specialize(kernels, {5, 10}, {}).object.bytes() != job.input.object.bytes();
+    const bool has_changed = job.specialize({}, kernels, {5, 10}, {}).object.bytes() != job.input.object.bytes();
     EXPECT_EQ(job.is_late, !has_time);
     EXPECT_EQ(job.record.specialization.snapshots.empty(), !has_time);
     return has_changed;

@@ -117,6 +117,16 @@ TEST(SpecializationRecord, KeepsResizableMapsAndTheIsaLevelOfGroups) {
   EXPECT_EQ(RewriteFile::parse(file.text(), "f").specializations, file.specializations);
 }
 
+TEST(SpecializationRecord, KeepsTheFusionThatComesFirst) {
+  RewriteFile file = RewriteFile::parse(kVersion3, "f");
+  file.specializations.at(0).fusion = {.slots = {{"jumps", 1, "track"}},
+                                       .replaceable = {{"plugins"}},
+                                       .assumes_depth = true,
+                                       .cuts = {{"admit", 2, "it is too large"}}};
+  EXPECT_THAT(file.text(), testing::StartsWith("bpftrim-rewrites " + std::to_string(RewriteFile::kVersion)));
+  EXPECT_EQ(RewriteFile::parse(file.text(), "f").specializations, file.specializations);
+}
+
 TEST(SpecializationRecord, TakesItsStepsAndVersion3WithIt) {
   RewriteFile file = RewriteFile::parse(kVersion3, "f");
   file.groups.push_back({.object = "fast router.o (specialized)"});
@@ -136,6 +146,7 @@ TEST(SpecializationRecord, DamageNamesItsLine) {
       {start + start, "f:5: expected each result once"},
       {start + "fusion chain x.o\n", "f:5: expected each fusion once"},
       {start + "entry 00 = 00\n", "f:5: expected declared, from"},
+      {start + "fuse hook xdp\n", "f:5: expected an option of this kind of fusion"},
       {start + "seen 00 = 1\n", "f:5: expected declared, from"},
       {start + "map m\nentry 000 = 00\n", "f:6: expected pairs of hex digits"},
       {start + "map m\nentry -1 = 00\n", "f:6: expected pairs of hex digits"},
