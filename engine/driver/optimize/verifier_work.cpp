@@ -28,6 +28,8 @@ struct AskedLoad {
   bool has_unknown_rodata = false;
   LoadResult before;
   LoadResult after;
+  /// The model's walks of the compiled and of the present code, if the verdicts come from those.
+  std::optional<std::pair<WalkResult, WalkResult>> walks;
 
   [[nodiscard]] bool was_over_limit() const { return !has_unknown_rodata && exceeds_work_limit(before); }
   [[nodiscard]] bool is_over_limit() const { return was_over_limit() && !after.loaded; }
@@ -49,17 +51,33 @@ std::set<KernelVersion> modelled_kernels(KernelVersion oldest) {
 }
 
 /// It stands in for a kernel's.
-LoadResult verdict_of_model(const LoadedProgram& program, const ProgramCode& code) {
-  const std::uint32_t count = walk_program(program, code).instructions;
-  return {.loaded = count <= kVerifierWorkLimit,
-          .verified_instructions = count,
-          .is_undecided = count > kVerifierWorkLimit};
+LoadResult verdict_of_model(const WalkResult& walk) {
+  return {.loaded = walk.instructions <= kVerifierWorkLimit,
+          .verified_instructions = walk.instructions,
+          .is_undecided = walk.instructions > kVerifierWorkLimit};
+}
+
+/// A walk of a fused program can take most of a second, so none is made twice.
+AskedLoad modelled_load(const std::shared_ptr<const LoadedProgram>& program, bool has_unknown_rodata,
+                        const ProgramVersions& code) {
+  const WalkResult base = walk_program(*program, code.compiled);
+  const WalkResult now =
+      std::ranges::equal(code.compiled, code.present, std::ranges::equal) ? base : walk_program(*program, code.now());
+  return {program, has_unknown_rodata, verdict_of_model(base), verdict_of_model(now), std::pair(base, now)};
+}
+
+/// Such a group keeps all calls that do something, and so gains no ways for a verifier to walk.
+bool never_runs(const GroupWork& work) {
+  return std::ranges::all_of(work.functions, [](const auto& function) {
+    return function.second.weights && function.second.weights->entries() == 0;
+  });
 }
 
 /// Nothing if the model's count is not near the kernel's.
 std::optional<GaugedLoad> gauged_load(const AskedLoad& asked, const ProgramVersions& code, Goal goal) {
-  const WalkResult now = walk_program(*asked.program, code.now());
-  const WalkResult base = asked.before.loaded ? walk_program(*asked.program, code.compiled) : now;
+  const WalkResult now = asked.walks ? asked.walks->second : walk_program(*asked.program, code.now());
+  WalkResult base = now;
+  if (asked.before.loaded) base = asked.walks ? asked.walks->first : walk_program(*asked.program, code.compiled);
   // The steps so far may have dropped a check that only the model needs.
   GaugedLoad load{asked.program, code.present, 0, 1, {base.instructions, std::max(base.doubts, now.doubts)}};
   if (asked.is_over_limit()) {
@@ -88,9 +106,9 @@ class GaugeMaker {
 
   void attach(GroupWork& work) {
     by_function_.clear();
+    const bool removes_calls = use_ == GaugeUse::Calls && !never_runs(work);
     for (const std::size_t program : work.group().programs) {
-      if (work.settings().goal == Goal::Verifier || use_ == GaugeUse::Calls || was_over_limit(program))
-        gauge(work, program);
+      if (work.settings().goal == Goal::Verifier || removes_calls || was_over_limit(program)) gauge(work, program);
     }
     for (auto& [index, history] : work.functions) {
       std::vector<GaugedLoad>& loads = by_function_[index];
@@ -153,11 +171,8 @@ class GaugeMaker {
         return std::make_shared<LoadedProgram>(programs_->load(program, kernel, setup, work.functions));
       };
       if (check_ == nullptr || use_ == GaugeUse::Calls) {
-        for (const KernelVersion kernel : modelled_kernels(work.settings().oldest_kernel)) {
-          const auto loaded = load_on(kernel);
-          loads.push_back({loaded, setup.unknown_rodata, verdict_of_model(*loaded, code.compiled),
-                           verdict_of_model(*loaded, code.now())});
-        }
+        for (const KernelVersion kernel : modelled_kernels(work.settings().oldest_kernel))
+          loads.push_back(modelled_load(load_on(kernel), setup.unknown_rodata, code));
         continue;
       }
       const Verdicts before = check_->before(program, index);
