@@ -30,6 +30,22 @@ struct CycleReport {
   };
   static constexpr std::array kActionNames{"kept", "rearmed", "swapped", "restored"};
 
+  /// A slot of a program array whose program the running generation holds.
+  struct FusedSlot {
+    std::string map;
+    std::uint32_t index = 0;
+    std::string program;
+  };
+
+  /// An attached program, or the target of a tail call, that none of the objects holds.
+  struct ForeignProgram {
+    std::uint32_t id = 0;
+    std::string name;
+    /// A hook such as "tc-ingress", or a slot such as "jumps:3".
+    std::string place;
+    bool operator==(const ForeignProgram&) const = default;
+  };
+
   int number = 0;
   Action action = Action::Kept;
   /// The maps that the control plane has written since the last cycle.
@@ -42,6 +58,10 @@ struct CycleReport {
   double seconds = 0;
   /// The sites that have new code, with the specializer's estimates.
   std::vector<SpecializationReport::Site> sites;
+  std::vector<FusedSlot> fused;
+  /// The attached programs whose work the generation does, in their order. Empty unless it stands in front of them.
+  std::vector<std::string> merged;
+  std::vector<ForeignProgram> foreign;
   /// The mean time of a run before this cycle, and that of the original, if the kernel keeps statistics.
   std::optional<double> measured_nanoseconds;
   std::optional<double> original_nanoseconds;

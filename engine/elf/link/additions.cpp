@@ -99,7 +99,11 @@ void extend_data_section(ElfImage& image, const Btf& btf, BtfEditor& editor, con
 Bytes with_additions(const Object& object, std::map<std::size_t, Code> bodies, const Additions& additions) {
   std::vector<AddedUse> uses;
   for (auto& [function, code] : bodies) take_added_uses(function, code, uses);
-  const Object changed = Object::parse(object.with_code(bodies), "the result");
+  return with_added_uses(object, Object::parse(object.with_code(bodies), "the result"), uses, additions);
+}
+
+Bytes with_added_uses(const Object& object, const Object& changed, const std::vector<AddedUse>& uses,
+                      const Additions& additions) {
   ElfImage image = changed.image();
   BtfEditor editor(changed.btf());
   std::map<RefId, std::uint32_t> symbols;

@@ -38,6 +38,9 @@ struct AddedUse {
 
 /// Moves those of a body to `uses`, and leaves instructions without a reference in their places.
 void take_added_uses(std::size_t function, Code& code, std::vector<AddedUse>& uses);
+/// Makes the additions to `changed`, which is `object` with the bodies that `uses` were taken from.
+Bytes with_added_uses(const Object& object, const Object& changed, const std::vector<AddedUse>& uses,
+                      const Additions& additions);
 /// Where a function went. Dropping the last call to a function can change how an object without symbols is divided.
 const Function& successor_of(const Function& function, const Object& changed);
 /// Lists one more variable or function in a data section of `btf`.

@@ -46,6 +46,7 @@ class Linker {
     list_names();
     settle_names();
     std::vector<std::string> notes;
+    if (options_.parts_data) part_data_sections(images_, renamed_);
     if (options_.mends_sections) notes = part_managed_sections(images_, objects_, options_.same);
     list_kfuncs_once(images_);
     std::vector<std::pair<std::string, Bytes>> files;

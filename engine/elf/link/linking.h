@@ -22,6 +22,9 @@ struct LinkOptions {
   /// Whether sections of one name are kept from spoiling each other. Results that were recorded without that keep their
   /// bytes.
   bool mends_sections = true;
+  /// Whether each data section stays a map of its own, so that it can be one that exists already. The new names of
+  /// sections are then among the `renamed`.
+  bool parts_data = false;
 };
 
 struct LinkedObject {
@@ -47,6 +50,9 @@ Bytes run_static_linker(const std::vector<std::pair<std::string, Bytes>>& files)
 /// variables that are one. Returns a sentence for each new name.
 std::vector<std::string> part_managed_sections(std::vector<ElfImage>& images, const std::vector<NamedObject>& objects,
                                                const std::vector<std::string>& same);
+
+/// Gives each data section whose name an earlier input has too a name of its own, which it adds to `renamed`.
+void part_data_sections(std::vector<ElfImage>& images, std::vector<std::map<std::string, std::string>>& renamed);
 
 /// Leaves each kfunc in the BTF section of only the first input that declares it. The linker of libbpf 1.1 asks for the
 /// size of whatever a section lists twice, and a function has none.

@@ -57,9 +57,11 @@ void add_shares(const ElfImage& image, std::size_t input, const std::vector<std:
 
 void rename_section(ElfImage& image, std::size_t index, const std::string& name) {
   const Btf btf = types_in(image);
-  BtfEditor editor(btf);
-  editor.rename(btf.id_of(*btf.find(BtfKind::DataSection, image.sections[index].name)), name);
-  store_types(image, editor);
+  if (const BtfType* listing = btf.find(BtfKind::DataSection, image.sections[index].name)) {
+    BtfEditor editor(btf);
+    editor.rename(btf.id_of(*listing), name);
+    store_types(image, editor);
+  }
   image.sections[index].name = name;
 }
 
@@ -187,6 +189,24 @@ std::vector<std::string> part_managed_sections(std::vector<ElfImage>& images, co
     require_no_foreign_variables(name, staying, objects);
   }
   return notes;
+}
+
+void part_data_sections(std::vector<ElfImage>& images, std::vector<std::map<std::string, std::string>>& renamed) {
+  std::set<std::string> taken;
+  for (std::size_t input = 0; input < images.size(); ++input) {
+    for (std::size_t index = 0; index < images[input].sections.size(); ++index) {
+      ElfSection& section = images[input].sections[index];
+      if (!is_data_section(section.name) || taken.insert(section.name).second) continue;
+      // libbpf 1.1 knows only one section of zeros.
+      std::string name = fmt::format("{}{}.{}", section.type == SHT_NOBITS ? ".data" : "", section.name, input + 1);
+      while (images[input].find_section(name) || !taken.insert(name).second) name += '_';
+      section.data.resize(size_of(section));
+      section.zero_fill = 0;
+      section.type = SHT_PROGBITS;
+      renamed[input][section.name] = name;
+      rename_section(images[input], index, name);
+    }
+  }
 }
 
 void list_kfuncs_once(std::vector<ElfImage>& images) {

@@ -67,7 +67,8 @@ class TailPlanner {
       for (const TailSite& site : graph_.sites(function)) {
         const SitePlan plan = plan_site(graph_, stage, function, site);
         for (const auto& [slot, target] : site.initial_targets()) {
-          if (!plan.jumps.contains(slot)) add(target);
+          // A program that is running stays as it is.
+          if (!plan.jumps.contains(slot) && !fusion_.live) add(target);
         }
       }
     }
@@ -119,7 +120,7 @@ std::vector<Stage> plan_members(const FusionGoal& goal, FusionReport& report) {
   const ChainPrograms& chain = goal.chain();
   // If the last member's result is the chain's, a program that it calls can give it.
   const bool passes_last_result_on =
-      !chain.rule.merges() && (chain.members.back().chain_actions & ~(1U << XDP_PASS)) == 0;
+      !goal.fusion().live && !chain.rule.merges() && (chain.members.back().chain_actions & ~(1U << XDP_PASS)) == 0;
   std::vector<Stage> stages;
   int real_callers = 0;
   int their_depth = 0;

@@ -25,6 +25,8 @@ struct Stage {
   bool counts = false;
   /// Whether calls that can name an empty slot stay, since kernels disagree on whether they count.
   bool keeps_empty_calls = false;
+  /// Whether the slots are known only while the guard is on.
+  bool guards_slots = false;
   /// If the run is split, the first program that it leaves out.
   std::optional<std::size_t> cut_before;
 };
@@ -37,6 +39,8 @@ struct SitePlan {
   std::map<std::uint32_t, std::size_t> jumps;
   /// Whether the other indices go to the kernel. If not, they fall through.
   bool stays_real = false;
+  /// Whether all indices go to the kernel while the guard is off.
+  bool tests_guard = false;
 
   [[nodiscard]] bool is_untouched() const { return stays_real && jumps.empty(); }
 };

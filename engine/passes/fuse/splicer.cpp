@@ -13,6 +13,7 @@
 
 #include <fmt/core.h>
 #include <linux/bpf.h>
+#include <linux/pkt_cls.h>
 
 #include <algorithm>
 #include <bit>
@@ -22,6 +23,7 @@
 #include "bpf/helpers.h"
 #include "passes/fuse/plan.h"
 #include "proof/splice/traits.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {
@@ -55,6 +57,7 @@ class Splicer {
   std::variant<Splice, std::string> splice(bool has_spare) && {
     place_state(has_spare);
     if (auto problem = frame_problem()) return *problem;
+    if (goal_.rule && goal_.rule->is_in_front) add_way_to_members();
     if (splice_.context) add(make_save(*splice_.context, 1));
     if (splice_.verdict) update(*splice_.verdict, Alu::Mov, imm_operand(goal_.rule->has_flag ? 3 : 1));
     std::size_t piece = 0;
@@ -90,6 +93,21 @@ class Splicer {
     if (alu != Alu::Mov) add(make_restore(scratch, place));
     add(make_alu(alu, 8, scratch, operand));
     add(make_save(place, scratch));
+  }
+
+  /// `cond` compares the guard with the tag.
+  void branch_on_guard(Cond cond, Label label) {
+    add(make_guard_address(0));
+    add(make_guard_load(0));
+    add(make_branch(cond, 8, 0, imm_operand(goal_.guard_tag), label));
+  }
+
+  void add_way_to_members() {
+    const Label is_on = new_labels();
+    branch_on_guard(Cond::Eq, is_on);
+    add(make_alu(Alu::Mov, 8, 0, imm_operand(-1)));
+    add(make_exit());
+    add(make_label(is_on));
   }
 
   /// Makes `branch_on_low_half` right for the register, which keeps those bits.
@@ -150,7 +168,7 @@ class Splicer {
     };
     if (std::ranges::any_of(stages_, &Stage::counts)) splice_.counter = next_place();
     if (goal_.rule && goal_.rule->merges()) splice_.verdict = next_place();
-    if (stages_.size() > 1) splice_.context = next_place();
+    if (stages_.size() > 1 || (goal_.rule && goal_.rule->saves_tc_index())) splice_.context = next_place();
     if (has_spare) splice_.spare = next_place();
   }
 
@@ -210,9 +228,11 @@ class Splicer {
       if (!counter.is_register()) add(make_restore(0, counter));
       add(make_branch(Cond::Ge, 8, counter.is_register() ? counter.reg : 0, imm_operand(kTailCallLimit), next));
     }
+    if (plan.tests_guard) branch_on_guard(Cond::Ne, miss);
     std::vector<std::pair<std::uint32_t, Label>> choices;
     for (const auto& [slot, target] : plan.jumps) choices.emplace_back(slot, entry_of({target, member}));
-    const bool can_miss = plan.stays_real || site.may_miss();
+    const bool has_all = !site.may_miss() && choices.size() == site.fixed_targets().size();
+    const bool can_miss = plan.tests_guard ? !has_all : plan.stays_real || site.may_miss();
     const bool counts_miss = counts && goal_.empty_calls == EmptyCalls::Counted && can_miss && !plan.stays_real;
     if (counts_miss || choices.size() > (can_miss ? 0 : 1)) prepare_low_half(kIndex);
     add_choice(choices, can_miss ? std::optional(miss) : std::nullopt);
@@ -282,6 +302,14 @@ class Splicer {
     } else if (rule.hook == ChainHook::Xdp) {
       add_stop(member);
       add(make_alu(Alu::Mov, 8, 0, imm_operand(XDP_PASS)));
+    } else if (rule.is_in_front) {
+      add_stop(member);
+      if (rule.saves_tc_index()) {
+        add(make_restore(1, *splice_.context));
+        add(make_load(4, 0, 1, kTcIndexOffset));
+        add(make_store(4, 1, kClassIdOffset, reg_operand(0)));
+      }
+      add(make_alu(Alu::Mov, 8, 0, imm_operand(rule.hook == ChainHook::Tc ? TC_ACT_OK : kUnknownTcxCode)));
     } else if (rule.merges()) {
       add(make_restore(0, *splice_.verdict));
       if (rule.has_flag) add(invert_flag);

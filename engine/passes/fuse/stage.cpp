@@ -5,6 +5,7 @@
 
 #include "passes/fuse/plan.h"
 #include "proof/splice/traits.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {
@@ -92,11 +93,10 @@ void report_kept(const TailGraph& graph, const Stage& stage, const Fusion& fusio
   const bool is_constant = site.indices && site.indices->size() == 1;
   const std::string named = is_constant ? fmt::format("{}:{}", map, *site.indices->begin()) : map;
   if (must_stay(stage, function, site)) return keep(named, "an extension of a global function may depend on the call");
-  if (site.is_open()) keep(named, why_open(site));
+  if (site.is_open()) keep(named, fusion.live ? "it can name a slot that is not followed" : why_open(site));
   if (is_disputed(stage, site)) {
-    keep(named,
-         "kernels disagree on whether a call of an empty slot counts towards the limit of 33; see --min-kernel and "
-         "--count-empty-slots");
+    keep(named, fmt::format("kernels disagree on whether a call of an empty slot counts towards the limit of 33{}",
+                            fusion.live ? "" : "; see --min-kernel and --count-empty-slots"));
   }
   const SitePlan plan = plan_site(graph, stage, function, site);
   for (const auto& [slot, target] : site.fixed_targets()) {
@@ -106,7 +106,7 @@ void report_kept(const TailGraph& graph, const Stage& stage, const Fusion& fusio
     std::string reason = "the run is cut";
     if (is_unbounded) {
       reason = kMayReachLimit;
-      if (fusion.kind == FusionKind::TailCalls && !fusion.assumes_depth) reason += "; see --assume-depth";
+      if (fusion.kind == FusionKind::TailCalls && !fusion.assumes_depth && !fusion.live) reason += "; see --assume-depth";
     }
     if (const auto own = reason_to_stay_apart(graph, function)) reason = "it " + *own;
     if (const auto its = reason_not_to_jump(graph, stage, target, fusion))
@@ -127,6 +127,10 @@ SitePlan plan_site(const TailGraph& graph, const Stage& stage, std::size_t funct
   });
   // On some kernels even a miss is counted.
   plan.stays_real = left_out > 0 || site.is_open() || is_disputed(stage, site) || (guarded && site.may_miss());
+  if (stage.guards_slots) {
+    plan.tests_guard = !shares_guard_test(graph, stage.functions.front(), function, site);
+    plan.stays_real |= plan.tests_guard || site.may_miss();
+  }
   return plan;
 }
 
@@ -148,11 +152,13 @@ Stage plan_stage(const TailGraph& graph, std::size_t head, std::size_t length, c
   if (reason_to_stay_apart(graph, head)) return {.functions = {head}, .scope = Stage::Scope::NoCalls};
   Stage whole{.functions = {head}, .counts = graph.known_depth(head) > kTailCallLimit};
   whole.keeps_empty_calls = whole.counts && fusion.empty_calls() == EmptyCalls::Disputed;
+  whole.guards_slots = fusion.live && fusion.live->guards_slots;
   collect(graph, fusion, length, whole);
   if (fusion.assumes_depth || graph.depth(head) <= kTailCallLimit || !makes_real_calls(graph, whole)) return whole;
   Stage part{.functions = {head},
              .scope = Stage::Scope::BoundedCalls,
              .keeps_empty_calls = whole.keeps_empty_calls,
+             .guards_slots = whole.guards_slots,
              .cut_before = whole.cut_before};
   collect(graph, fusion, length, part);
   return part;

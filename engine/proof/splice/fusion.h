@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -53,6 +55,18 @@ struct FusionCut {
   bool operator==(const FusionCut&) const = default;
 };
 
+/// A fusion of programs that are running, which stay loaded and take over while the guard is off: see guard.h.
+struct LiveFusion {
+  /// The guard is on while its upper half is this number, which is from 1 to 0x7fff.
+  std::uint16_t tag = 1;
+  /// Whether the slots are known only while the guard is on. Otherwise they never change.
+  bool guards_slots = true;
+  /// The sizes of the program arrays that were read. What the object declares of any array does not count, and those
+  /// of their slots that are neither filled nor replaceable are empty.
+  std::map<std::string, std::uint32_t> sizes;
+  bool operator==(const LiveFusion&) const = default;
+};
+
 struct Fusion {
   FusionKind kind = FusionKind::TailCalls;
 
@@ -99,6 +113,9 @@ struct Fusion {
   std::vector<FusionCut> cuts;
   /// Runs that keep what their members repeat, since a kernel refused them without.
   std::vector<std::string> plain_runs;
+
+  /// Only for `watch`, and never recorded. A chain is then to be attached in front of its members.
+  std::optional<LiveFusion> live;
 
   /// Only the records of rewrite files before version 4 are like this.
   [[nodiscard]] bool is_from_older_checker() const { return assumes_empty_slots && !clears_spills; }

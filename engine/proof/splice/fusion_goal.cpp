@@ -153,7 +153,9 @@ SpliceGoal FusionGoal::for_function(std::size_t head) const {
   return {.name = graph().function(head).name,
           .members = {head},
           .empty_calls = fusion_.empty_calls(),
-          .assumes_depth = fusion_.assumes_depth};
+          .assumes_depth = fusion_.assumes_depth,
+          .guard_tag = fusion_.live ? fusion_.live->tag : std::uint16_t{0},
+          .guards_slots = fusion_.live && fusion_.live->guards_slots};
 }
 
 std::set<std::size_t> FusionGoal::reached_by_long_runs(const std::set<std::size_t>& self_contained) const {
@@ -212,6 +214,14 @@ std::size_t FusionGoal::add_chain_run(std::size_t first) {
   SpliceGoal run{.name = next_name(), .rule = chain_.rule, .empty_calls = fusion_.empty_calls()};
   const FusionCut* cut = fusion_.cut_of(run.name);
   const bool is_split = cut != nullptr && cut->length < entries_.size() - first;
+  if (fusion_.live) {
+    if (is_split) throw InputError("the merged program is too large: " + cut->reason);
+    if (fusion_.hook != ChainHook::Tc && fusion_.hook != ChainHook::Tcx)
+      throw InputError("only in tc and tcx can a program stand in front of its members");
+    run.rule->is_in_front = true;
+    run.guard_tag = fusion_.live->tag;
+    run.guards_slots = fusion_.live->guards_slots;
+  }
   for (std::size_t member = first; member < (is_split ? first + cut->length : entries_.size()); ++member) {
     const std::uint32_t actions = chain_.members[member].chain_actions;
     // The next run follows exactly when this one returns XDP_PASS.

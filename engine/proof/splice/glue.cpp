@@ -1,8 +1,15 @@
 #include "proof/checking.h"
 #include "proof/splice/seams.h"
 #include "proof/splice/traits.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
+namespace {
+
+/// The variables below these are the registers and the glue's slots.
+enum GlueInput : std::uint16_t { kGuardAddress = 2 * kStackSize, kGuardHalf, kTcIndexField };
+
+}  // namespace
 
 GlueMachine::GlueMachine(Terms& terms, const Splice& splice) : terms_(&terms), frame_shift_(splice.frame_shift) {
   for (Reg reg = 0; reg < kRegisterCount; ++reg) regs_[reg] = terms.variable(reg);
@@ -21,12 +28,26 @@ Term& GlueMachine::slot(const Insn& access) {
   return found->second;
 }
 
+Term GlueMachine::load(const Insn& insn) {
+  if (insn == make_guard_load(insn.dst) && get(insn.dst) == terms_->variable(kGuardAddress)) {
+    require(!guard, "glue reads the guard twice, and it may change in between");
+    return guard.emplace(zero_extend(*terms_, terms_->variable(kGuardHalf), 2));
+  }
+  if (insn == make_load(4, insn.dst, insn.src, kTcIndexOffset) && !tc_index_load && !class_id_store)
+    return tc_index_load.emplace(get(insn.src), terms_->variable(kTcIndexField)).second;
+  return slot(insn);
+}
+
 void GlueMachine::run(const Insn& insn) {
+  if (insn == make_guard_address(insn.dst)) {
+    regs_.at(insn.dst) = terms_->variable(kGuardAddress);
+    return;
+  }
   require(insn.ref == kNoRef, "glue has an instruction that a loader patches");
   if (insn.op == Op::Alu) {
     regs_.at(insn.dst) = compute(*this, insn, get(insn.dst), operand_of(*this, insn));
   } else if (insn.op == Op::Load) {
-    regs_.at(insn.dst) = slot(insn);
+    regs_.at(insn.dst) = load(insn);
   } else if (insn.op == Op::Store && insn.off == kClassIdOffset && insn.size == 4 && !class_id_store) {
     class_id_store = {get(insn.dst), operand_of(*this, insn)};
   } else if (insn == make_store(8, kFramePointer, insn.off, imm_operand(0)) && insn.off >= -kStackSize &&

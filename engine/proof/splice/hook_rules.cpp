@@ -1,6 +1,7 @@
 #include "proof/splice/hook_rules.h"
 
 #include <linux/bpf.h>
+#include <linux/pkt_cls.h>
 
 namespace bpftrim {
 namespace {
@@ -39,8 +40,8 @@ Term HookRule::merged(Terms& terms, Term verdict, Term result) const {
 Term HookRule::result_at_end(Terms& terms, Term verdict) const {
   switch (hook) {
     case ChainHook::Xdp: return terms.constant(XDP_PASS);
-    case ChainHook::Tc:
-    case ChainHook::Tcx: return terms.constant(kNextFilter);
+    case ChainHook::Tc: return terms.constant(is_in_front ? TC_ACT_OK : kNextFilter);
+    case ChainHook::Tcx: return terms.constant(is_in_front ? static_cast<std::uint32_t>(kUnknownTcxCode) : kNextFilter);
     case ChainHook::Cgroup:
     case ChainHook::Tracepoint: return verdict;
     default: return terms.constant(0);

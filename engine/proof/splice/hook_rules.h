@@ -19,16 +19,24 @@ constexpr int kXdpDispatchedBits = 63;
 /// With these, a tc filter in direct-action mode ends the chain.
 constexpr std::uint32_t kFinalTcActions = 1U << 0 | 1U << 2 | 1U << 4 | 1U << 7 | 1U << 8;
 
+/// tcx stops at a code that it does not know, such as this one, and then treats it as TCX_NEXT.
+constexpr std::int32_t kUnknownTcxCode = -2;
+
 struct HookRule {
   ChainHook hook = ChainHook::Xdp;
   /// For XDP, one for each member: bit n is set if the chain goes on after it returns n.
   std::vector<std::uint32_t> chain_actions;
   /// For cgroups: whether bit 1 of a result is a flag, as it is on egress and for bind.
   bool has_flag = false;
+  /// For tc and tcx: the members are still attached, right behind the fused program and last on their hook. Past its
+  /// last member it must keep them from running, and leave the packet as the end of the hook's list does. In tc, that
+  /// is TC_ACT_OK with `tc_classid` set to `tc_index`, since TC_ACT_OK copies the former to the latter.
+  bool is_in_front = false;
   bool operator==(const HookRule&) const = default;
 
   /// Whether every member runs, and their results are merged into the verdict.
   [[nodiscard]] bool merges() const { return hook == ChainHook::Cgroup || hook == ChainHook::Tracepoint; }
+  [[nodiscard]] bool saves_tc_index() const { return is_in_front && hook == ChainHook::Tc; }
   /// The bits that a verdict can have. It starts as 1.
   [[nodiscard]] std::uint64_t verdict_bits() const { return has_flag ? 3 : 1; }
 

@@ -150,7 +150,7 @@ void sort_members(ChainPrograms& chain, const Fusion& fusion) {
 }  // namespace
 
 ChainPrograms chain_programs(const std::vector<NamedObject>& inputs, const Fusion& fusion) {
-  if (fusion.members.size() < 2) throw InputError("a chain needs at least two programs");
+  if (fusion.members.size() < (fusion.live ? 1 : 2)) throw InputError("a chain needs at least two programs");
   ChainPrograms chain{.rule = {.hook = fusion.hook}};
   CommonPlace place;
   bool is_type_named = false;

@@ -45,6 +45,18 @@ void add_tagged_programs(const Object& object, std::vector<ProgramArray>& arrays
   }
 }
 
+/// Without their programs. One that was not read may hold anything.
+std::vector<ProgramArray> live_arrays(const Object& object, const LiveFusion& live) {
+  std::vector<ProgramArray> arrays;
+  for (const MapDefinition& map : object.maps()) {
+    if (map.shape.type != BPF_MAP_TYPE_PROG_ARRAY) continue;
+    ProgramArray& array = arrays.emplace_back(ProgramArray{.name = map.name, .size = kLargestArray});
+    array.has_empty_slots = live.sizes.contains(map.name);
+    if (array.has_empty_slots) array.size = std::min(live.sizes.at(map.name), kLargestArray);
+  }
+  return arrays;
+}
+
 }  // namespace
 
 bool ProgramArray::is_replaceable(std::uint32_t index) const {
@@ -95,7 +107,7 @@ std::vector<ProgramArray> declared_arrays(const Object& object) {
 }
 
 std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fusion) {
-  std::vector<ProgramArray> arrays = declared_arrays(object);
+  std::vector<ProgramArray> arrays = fusion.live ? live_arrays(object, *fusion.live) : declared_arrays(object);
   std::map<std::pair<std::string, std::uint32_t>, std::size_t> given;
   for (const FilledSlot& slot : fusion.slots) {
     with_subject(fmt::format("slot {}:{}", slot.map, slot.index), [&] {
@@ -111,6 +123,7 @@ std::vector<ProgramArray> program_arrays(const Object& object, const Fusion& fus
     with_subject("replaceable " + spelled(slots),
                  [&] { array_for(arrays, slots.map, slots.first).replaceable.push_back(slots); });
   }
+  if (fusion.live) return arrays;
   for (ProgramArray& array : arrays) {
     if (array.programs.empty()) array.replaceable = {{array.name}};
     array.has_empty_slots = fusion.assumes_empty_slots || fusion.counts_empty_slots;

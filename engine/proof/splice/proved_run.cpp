@@ -11,12 +11,13 @@
 #include "bpf/loader_shapes.h"
 #include "proof/checking.h"
 #include "proof/splice/checker.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {
 
 /// A chain's runs become new programs, after the last function in the section of its model. Its members go, except
-/// those that a program array holds.
+/// those that a program array holds, and those that it is to stand in front of.
 Bytes write_chain(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {
   const std::vector<SpliceGoal>& wanted = goal.chain_runs();
   Object object = goal.graph().object();
@@ -33,6 +34,7 @@ Bytes write_chain(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {
     MixedCode& body = bodies[first_new + (found - wanted.begin())] = run.body();
     std::ranges::transform(body.sources, body.sources.begin(), moved);
   }
+  if (goal.fusion().live) return with_guarded_code(object, bodies);
   std::set<std::size_t> dropped;
   for (const std::size_t member : goal.entries()) {
     if (!goal.graph().is_in_a_slot(member)) dropped.insert(moved(member));
@@ -54,10 +56,14 @@ TypedCode typed_splice(const TailGraph& graph, const Splice& splice) {
     references.insert(references.end(), own.references.begin(), own.references.end());
     may_hold_arena_pointer |= has_arena_mark(own);
   }
-  if (may_hold_arena_pointer) mark_arena(*environment);
   Code code = splice.code;
+  if (std::ranges::count(code, kSpliceGuardRef, &Insn::ref) > 0)
+    references.push_back({.kind = RefKind::Global, .name = kSpliceGuardSection});
+  const auto guard = static_cast<RefId>(references.size());
+  if (may_hold_arena_pointer) mark_arena(*environment);
   for (std::size_t line = 0; line < code.size(); ++line) {
-    if (code[line].ref != kNoRef) code[line].ref += shifts[splice.points[line].value().piece];
+    RefId& ref = code[line].ref;
+    if (ref != kNoRef) ref = ref == kSpliceGuardRef ? guard : ref + shifts[splice.points[line].value().piece];
   }
   return {std::move(code), std::move(environment)};
 }
@@ -102,7 +108,7 @@ Bytes with_runs_on_trial(const FusionGoal& goal, const std::vector<ProvedRun>& r
     require(run.goal() == goal.for_function(head), "a proof is of another fusion");
     require(bodies.emplace(head, run.body()).second, "a function has two proofs");
   }
-  return goal.graph().object().with_mixed_code(bodies);
+  return with_guarded_code(goal.graph().object(), bodies);
 }
 
 Bytes with_proved_runs(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {

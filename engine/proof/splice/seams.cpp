@@ -6,6 +6,7 @@
 
 #include "proof/checking.h"
 #include "proof/splice/traits.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {
@@ -58,7 +59,10 @@ void SeamChecker::prove_paths(std::size_t line, const GlueMachine& start, Term g
                               std::string_view otherwise) {
   Term wrong = Terms::kFalse;
   for (const GluePath& path : walker_.paths(line, start)) {
-    const Term holds = path.machine.changes_frame && !entered(path) ? Terms::kFalse : claim(path);
+    const GlueMachine& machine = path.machine;
+    const bool has_stray_access = (machine.changes_frame && !entered(path)) || (machine.guard && goal_.guard_tag == 0) ||
+                                  (machine.tc_index_load && (!machine.class_id_store || splice_.points[path.end]));
+    const Term holds = has_stray_access ? Terms::kFalse : claim(path);
     wrong = terms_.either(wrong, terms_.both(path.machine.condition, terms_.negate(holds)));
   }
   prove_never(solver_, terms_, terms_.both(given, wrong), otherwise);
@@ -74,6 +78,25 @@ std::optional<Piece> SeamChecker::entered(const GluePath& path) const {
   const std::optional<PiecePoint>& point = splice_.points[path.end];
   if (!point || point->piece >= splice_.pieces.size() || !is_at(point, point->piece, 0)) return std::nullopt;
   return splice_.pieces[point->piece];
+}
+
+Term SeamChecker::found_guard_on(const GlueMachine& machine) {
+  return machine.guard ? terms_.equal(*machine.guard, terms_.constant(goal_.guard_tag)) : Terms::kFalse;
+}
+
+Term SeamChecker::passes_packet_on(const GluePath& path) {
+  return splice_.code[path.end].op == Op::Exit ? goal_.rule->goes_on(terms_, 0, path.machine.get(0)) : Terms::kFalse;
+}
+
+Term SeamChecker::keeps_tc_index(const GlueMachine& machine, std::size_t member, const GlueMachine& start) {
+  const bool is_asked_for = goal_.rule && goal_.rule->saves_tc_index();
+  const Term is_needed = is_asked_for ? goal_.rule->goes_on(terms_, member, start.get(0)) : Terms::kFalse;
+  if (!machine.class_id_store) return terms_.negate(is_needed);
+  if (!machine.tc_index_load || !splice_.context) return Terms::kFalse;
+  const Term context = start.read(*splice_.context);
+  return terms_.all_of(std::array{is_needed, terms_.equal(machine.tc_index_load->first, context),
+                                  terms_.equal(machine.class_id_store->first, context),
+                                  terms_.equal(machine.class_id_store->second, machine.tc_index_load->second)});
 }
 
 Term SeamChecker::verdict_of(const GlueMachine& machine) {
@@ -110,9 +133,12 @@ void SeamChecker::check_entry() {
   const GlueMachine start = unknown_machine();
   const auto claim = [&](const GluePath& path) {
     if (path.machine.class_id_store) return Terms::kFalse;
+    const bool is_in_front = goal_.rule && goal_.rule->is_in_front;
+    if (is_in_front && !splice_.points[path.end]) return passes_packet_on(path);
     // A subprogram has more arguments than the first.
-    return terms_.both(starts_member(path, 0, start.get(1), terms_.constant(1)),
-                       keeps_registers(start, path.machine, 2, 5));
+    return terms_.all_of(std::array{starts_member(path, 0, start.get(1), terms_.constant(1)),
+                                    keeps_registers(start, path.machine, 2, 5),
+                                    is_in_front ? found_guard_on(path.machine) : Terms::kTrue});
   };
   prove_paths(0, start, Terms::kTrue, claim, "the entry does not start the first member");
 }
@@ -129,10 +155,11 @@ Term SeamChecker::follows_exit(const GluePath& path, std::size_t member, const G
   const GlueMachine& machine = path.machine;
   const Term result = start.get(0);
   if (!splice_.points[path.end]) {
-    if (splice_.code[path.end].op != Op::Exit || machine.class_id_store) return Terms::kFalse;
+    if (splice_.code[path.end].op != Op::Exit) return Terms::kFalse;
     // A subprogram may return r2 as well.
-    return goal_.rule ? ends_chain(member, verdict_of(start), result, machine.get(0))
-                      : keeps_registers(start, machine, 0, 2);
+    return terms_.both(keeps_tc_index(machine, member, start),
+                       goal_.rule ? ends_chain(member, verdict_of(start), result, machine.get(0))
+                                  : keeps_registers(start, machine, 0, 2));
   }
   if (!goal_.rule || !splice_.context) return Terms::kFalse;
   const HookRule& rule = *goal_.rule;
@@ -177,7 +204,11 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
                                     ReplacedCall& call) {
   const GlueMachine& machine = path.machine;
   const Piece& piece = splice_.pieces[point.piece];
-  SlotLookup slot(terms_, graph_.site_at(piece.function, point.at), start.get(3));
+  const TailSite& site = graph_.site_at(piece.function, point.at);
+  SlotLookup slot(terms_, site, start.get(3));
+  const bool needs_test =
+      goal_.guards_slots && !shares_guard_test(graph_, goal_.members[piece.member], piece.function, site);
+  const Term knows_slots = needs_test ? found_guard_on(machine) : Terms::kTrue;
   // Without a count, the limit is shown elsewhere to be out of reach.
   const bool counts = splice_.counts[piece.member];
   const Term count = counts ? start.read(*splice_.counter) : terms_.constant(0);
@@ -191,7 +222,7 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
 
   if (const auto next = entered(path); next && next->member == piece.member) {
     call.targets.insert(next->function);
-    return terms_.all_of(std::array{slot.holds(next->function), has_room, adds(terms_.constant(1)), keeps_state,
+    return terms_.all_of(std::array{knows_slots, slot.holds(next->function), has_room, adds(terms_.constant(1)), keeps_state,
                                     keeps_registers(start, machine, 1, 1)});
   }
   if (is_at(splice_.points[path.end], point.piece, point.at + 1)) {
@@ -201,7 +232,7 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
     // Where kernels disagree on whether the call is spent, no count of the glue's is right for all.
     const bool is_disputed = counts && goal_.empty_calls == EmptyCalls::Disputed;
     return terms_.all_of(std::array{
-        terms_.either(is_empty, terms_.negate(has_room)), is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
+        knows_slots, terms_.either(is_empty, terms_.negate(has_room)), is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
         adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse), can_go_on});
   }
   if (splice_.points[path.end] || !is_tail_call(splice_.code[path.end]) ||

@@ -29,6 +29,10 @@ class GlueMachine {
   Term condition = Terms::kTrue;
   /// Where and what it has stored, if it has stored to a context's `tc_classid`.
   std::optional<std::pair<Term, Term>> class_id_store;
+  /// From where it has loaded a context's `tc_index`, and what that gave.
+  std::optional<std::pair<Term, Term>> tc_index_load;
+  /// The guard's upper half, if it has read that.
+  std::optional<Term> guard;
   /// Whether it has stored to the frame of the pieces, which only a piece that starts afterwards cannot tell.
   bool changes_frame = false;
 
@@ -40,6 +44,7 @@ class GlueMachine {
 
  private:
   Term& slot(const Insn& access);
+  Term load(const Insn& insn);
 
   Terms* terms_;
   int frame_shift_;
@@ -100,6 +105,11 @@ class SeamChecker {
   [[nodiscard]] GlueMachine unknown_machine() { return {terms_, splice_}; }
   /// The piece that the path enters at its first instruction.
   [[nodiscard]] std::optional<Piece> entered(const GluePath& path) const;
+  /// Whether the path has read the guard, and found it on.
+  Term found_guard_on(const GlueMachine& machine);
+  Term passes_packet_on(const GluePath& path);
+  /// Whether the path stores to `tc_classid` just where the end of the chain calls for it.
+  Term keeps_tc_index(const GlueMachine& machine, std::size_t member, const GlueMachine& start);
   Term verdict_of(const GlueMachine& machine);
   Term is_valid_verdict(Term verdict);
   Term keeps(const GlueMachine& before, const GlueMachine& after, const std::optional<Place>& place);

@@ -13,6 +13,7 @@
 #include "proof/checking.h"
 #include "proof/splice/checker.h"
 #include "proof/splice/input_model.h"
+#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {
@@ -165,7 +166,8 @@ CallAnchors anchors_in(const TailGraph& graph, const MixedCode& mixed) {
   CallAnchors anchors;
   const FlowGraph flow(mixed.code);
   for (Position at = 0; at < mixed.code.size(); ++at) {
-    if (flow[flow.block_at(at)].rank) anchors.add(graph.calls().of(mixed.sources[at], mixed.code[at]));
+    if (flow[flow.block_at(at)].rank && mixed.code[at].ref != kSpliceGuardRef)
+      anchors.add(graph.calls().of(mixed.sources[at], mixed.code[at]));
   }
   return anchors;
 }

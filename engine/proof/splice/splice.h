@@ -17,6 +17,9 @@ struct SpliceGoal {
   std::optional<HookRule> rule;
   EmptyCalls empty_calls = EmptyCalls::Free;
   bool assumes_depth = false;
+  /// As in `LiveFusion`. The tag is zero if there is no guard.
+  std::uint16_t guard_tag = 0;
+  bool guards_slots = false;
   bool operator==(const SpliceGoal&) const = default;
 };
 

@@ -13,7 +13,7 @@
 namespace bpftrim {
 namespace {
 
-static_assert(kClassIdOffset == offsetof(__sk_buff, tc_classid));
+static_assert(kClassIdOffset == offsetof(__sk_buff, tc_classid) && kTcIndexOffset == offsetof(__sk_buff, tc_index));
 
 /// Whether `test(code, at)` holds anywhere in the function or in a subprogram that can be read.
 template <class Test>

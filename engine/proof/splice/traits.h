@@ -26,6 +26,7 @@ bool run_may_access(const TailGraph& graph, std::size_t function, ContextField f
 
 /// tc resets this field of the context before each filter.
 constexpr std::int16_t kClassIdOffset = 72;
+constexpr std::int16_t kTcIndexOffset = 44;
 bool may_set_class_id(const TailGraph& graph, std::size_t function);
 
 }  // namespace bpftrim
