@@ -33,6 +33,12 @@ std::string estimate_text(const CycleReport& report) {
   return fmt::format("; estimated ns a lookup: {}", fmt::join(sites, ", "));
 }
 
+std::string fusion_text(const CycleReport& report) {
+  std::string text = report.merged.empty() ? "" : fmt::format("; merged {}", fmt::join(report.merged, ", "));
+  if (report.fused.empty()) return text;
+  return text + fmt::format("; fused the calls of {} slot{}", report.fused.size(), report.fused.size() == 1 ? "" : "s");
+}
+
 std::string line_of(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace) + '\n'; }
 
 std::pair<std::string_view, std::string> describe(const ArmingResult& result) {
@@ -77,26 +83,28 @@ ExitCode run_arm(const ArmRequest& request, const Console& console) {
   return result.state == Differs || result.state == FrozenDiffers ? kDiffers : kDone;
 }
 
-void add_object(CLI::App& parser, FilePaths& objects, const std::string& help) {
-  parser.add_option("object", objects, help)->required()->expected(1)->type_name("OBJ.o");
-}
-
 void add_watch(CommandLine& line) {
   const auto request = std::make_shared<WatchRequest>();
   WatchOptions& options = request->options;
-  CLI::App& parser = line.add("watch", "Keep an attached XDP or tc program specialized to its maps and its traffic",
-                              "watch router.bpf.o --interface eth0",
-                              [request](const Console& console) { return run_watch(*request, console); });
+  CLI::App& parser =
+      line.add("watch", "Keep attached XDP or tc programs fused, and specialized to their maps and traffic",
+               "watch router.bpf.o --interface eth0",
+               [request](const Console& console) { return run_watch(*request, console); });
   parser.remove_option(parser.get_option("--report"));
   parser.get_option("--json")->description("Print a line of JSON for each cycle");
-  add_object(parser, request->objects, "The compiled object whose program is attached");
+  parser.add_option("object", request->objects, "The compiled objects of the attached programs and their tail calls")
+      ->required()
+      ->type_name("OBJ.o");
   const auto add_text = [&](const std::string& flag, auto& value, const std::string& type, const std::string& help) {
     return add_value(parser, flag, type, value, help)->check(not_empty());
   };
-  add_text("--interface", options.target.interface, "NAME", "Where it is attached")->required();
-  add_text("--program", options.target.program, "NAME", "Which program, if several are");
+  add_text("--interface", options.target.interface, "NAME", "Where they are attached; required");
+  add_text("--program", options.target.program, "NAME",
+           "Only this program and its tail calls, if several are attached");
   add_text("--hook", options.target.hook, "HOOK", "xdp, tc-ingress or tc-egress; needed if it is on several")
-      ->check(CLI::IsMember({"xdp", "tc-ingress", "tc-egress"}));
+      ->check(CLI::IsMember({"xdp", "tc-ingress", "tc-egress", "cgroup"}));
+  parser.add_flag("--merge", options.target.merges, "Merge the programs of a tc hook, however few are attached so far")
+      ->excludes("--program");
   const auto add_seconds = [&](const std::string& flag, auto& value, const std::string& help) {
     add_value(parser, flag, "SECONDS", value, help)->check(seconds());
   };
@@ -121,7 +129,10 @@ void add_arm(CommandLine& line) {
       line.add("arm", "Turn a loaded object's specialized code on, if its maps hold what it was made for",
                "arm router.fast.o --pins /sys/fs/bpf/router_maps",
                [request](const Console& console) { return run_arm(*request, console); });
-  add_object(parser, request->objects, "The object that is loaded");
+  parser.add_option("object", request->objects, "The object that is loaded")
+      ->required()
+      ->expected(1)
+      ->type_name("OBJ.o");
   add_value(parser, "--pins", "DIR", request->pins, "Where its maps are pinned, each under its name")
       ->required()
       ->check(not_empty());
@@ -135,6 +146,7 @@ std::string cycle_text(const CycleReport& report) {
   for (const std::string& note : report.notes) text += printable(note) + '\n';
   std::string line = fmt::format("cycle {}: {} in {:.0f} ms", report.number, action_text(report), report.seconds * 1e3);
   if (!report.updated.empty()) line += fmt::format(", after updates of {}", fmt::join(report.updated, ", "));
+  if (report.action == CycleReport::Action::Swapped) line += fusion_text(report);
   if (report.open_samplers > 0) line += fmt::format("; sampling at {}", report.open_samplers);
   if (report.action == CycleReport::Action::Swapped && !report.sites.empty()) line += estimate_text(report);
   if (report.measured_nanoseconds) line += fmt::format("; measured {:.0f} ns a run", *report.measured_nanoseconds);
@@ -154,6 +166,12 @@ std::string cycle_json(const CycleReport& report) {
                      {"estimated_ns_before", site.nanoseconds_before},
                      {"estimated_ns_after", site.nanoseconds_after}});
   }
+  Json fused = Json::array();
+  for (const FusedSlot& slot : report.fused)
+    fused.push_back({{"map", slot.map}, {"index", slot.index}, {"program", slot.program}});
+  Json foreign = Json::array();
+  for (const ForeignProgram& program : report.foreign)
+    foreign.push_back({{"id", program.id}, {"name", program.name}, {"place", program.place}});
   return line_of({{"version", 1},
                   {"cycle", report.number},
                   {"action", to_text(report.action)},
@@ -163,6 +181,9 @@ std::string cycle_json(const CycleReport& report) {
                   {"updated", report.updated},
                   {"open_samplers", report.open_samplers},
                   {"sites", sites},
+                  {"fused", fused},
+                  {"merged", report.merged},
+                  {"foreign", foreign},
                   {"measured_ns", or_null(report.measured_nanoseconds)},
                   {"original_ns", or_null(report.original_nanoseconds)},
                   {"notes", report.notes}});

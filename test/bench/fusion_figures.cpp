@@ -40,24 +40,15 @@ TimedFusing run_fuse(std::vector<std::string> arguments) {
   return {Object::parse(read_file(output), output), time.count(), report["fusion"]["runs"][0]["checks_removed"]};
 }
 
-/// The kernel's mean time for a run of p0, its own loop included.
 double nanoseconds(const Object& object) {
   const LoadedObject loaded = load_with_libbpf(object);
-  const Bytes packet = plain_udp_packet();
-  bpf_test_run_opts options{.sz = sizeof(bpf_test_run_opts),
-                            .data_in = packet.data(),
-                            .data_size_in = static_cast<std::uint32_t>(packet.size()),
-                            .repeat = kRepetitions};
-  if (!loaded ||
-      bpf_prog_test_run_opts(bpf_program__fd(bpf_object__find_program_by_name(loaded.get(), "p0")), &options) != 0)
-    throw std::runtime_error("libbpf cannot run the stages");
-  return options.duration;
+  return test_run_nanoseconds(loaded ? bpf_program__fd(bpf_object__find_program_by_name(loaded.get(), "p0")) : -1);
 }
 
 /// Returns how many times faster they are fused.
-double report_stages(const std::string& title, const std::string& work) {
-  const NamedObject stages = from_c("#undef STEP\n#define STEP(number)\n" + stages_source(17, work));
-  const Object fused = run_fuse({"tail-calls", stages.name}).object;
+double report_stages(const std::string& title, bool do_work) {
+  const NamedObject stages = sixteen_tail_calls(do_work);
+  const Object fused = fused_by_command(stages);
   std::vector<double> before;
   std::vector<double> after;
   std::vector<double> factors;
@@ -85,12 +76,28 @@ void report_effort(const std::string& title, const std::vector<std::string>& arg
 
 }  // namespace
 
+NamedObject sixteen_tail_calls(bool do_work) {
+  return from_c("#undef STEP\n#define STEP(number)\n" + stages_source(17, do_work ? kParse : ""));
+}
+
+Object fused_by_command(const NamedObject& stages) { return run_fuse({"tail-calls", stages.name}).object; }
+
+double test_run_nanoseconds(int program) {
+  const Bytes packet = plain_udp_packet();
+  bpf_test_run_opts options{.sz = sizeof(bpf_test_run_opts),
+                            .data_in = packet.data(),
+                            .data_size_in = static_cast<std::uint32_t>(packet.size()),
+                            .repeat = kRepetitions};
+  if (bpf_prog_test_run_opts(program, &options) != 0) throw std::runtime_error("libbpf cannot run the stages");
+  return options.duration;
+}
+
 void report_fusion(Scorecard& card) {
   if (const auto problem = host_kernel_problem()) return fmt::print("\nSkipping fuse: {}\n", *problem);
   fmt::print("\nFusing: medians of {} rounds of {} runs, with 99% intervals\n", kRounds, kRepetitions);
-  const double factor = report_stages("16 tail calls between empty stages", "");
+  const double factor = report_stages("16 tail calls between empty stages", false);
   card.add("16 tail calls: a whole test run", fmt::format("{:.1f} times faster", factor), "5 times", factor >= 5);
-  report_stages("16 tail calls between stages that parse and count", kParse);
+  report_stages("16 tail calls between stages that parse and count", true);
 
   report_effort("32 programs joined by tail calls", {"tail-calls", from_c(stages_source(kPrograms, kParse)).name},
                 card);

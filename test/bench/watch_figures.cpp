@@ -5,9 +5,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "driver/watch/live/calls.h"
 #include "driver/watch/watcher.h"
+#include "fuse/sources.h"
+#include "fusion_figures.h"
 #include "watch/rig/stage.h"
 #include "workload/comparison.h"
 #include "workload/deployments.h"
@@ -17,6 +20,7 @@ namespace bpftrim {
 namespace {
 
 constexpr int kTimedCycles = 15;
+constexpr int kTimedRounds = 15, kRunsInARound = 20;
 constexpr int kMostLearningCycles = 100;
 
 void store(const StagedObject& object, const MapEntry& entry) {
@@ -49,7 +53,7 @@ std::vector<double> time_cycles(double optimizer_seconds) {
                        .period = 0.1,
                        .optimizer_seconds = optimizer_seconds};
   for (const MapDefinition& map : object.maps()) options.claims.vouched.insert(map.name);
-  Watcher watcher(Input::of("router.bpf.o", "router.bpf.o", object), options);
+  Watcher watcher({Input::of("router.bpf.o", "router.bpf.o", object)}, options);
   learn_traffic(watcher, skewed_trace(router, 20'000, 1));
 
   const SharedGuard guard = SharedGuard::open(kGuardPin);
@@ -68,10 +72,68 @@ std::vector<double> time_cycles(double optimizer_seconds) {
   return times;
 }
 
+/// The kernel cuts its mean off to whole nanoseconds, so this is the mean of the middle half of several.
+std::vector<double> interleaved_times(const std::vector<int>& programs) {
+  std::vector<std::vector<double>> runs(programs.size());
+  for (int run = 0; run < kRunsInARound; ++run) {
+    for (std::size_t i = 0; i < programs.size(); ++i) runs[i].push_back(test_run_nanoseconds(programs[i]));
+  }
+  std::vector<double> means;
+  for (std::vector<double>& times : runs) {
+    std::ranges::sort(times);
+    const std::span middle = std::span(times).subspan(kRunsInARound / 4, kRunsInARound / 2);
+    means.push_back(std::accumulate(middle.begin(), middle.end(), 0.0) / static_cast<double>(middle.size()));
+  }
+  return means;
+}
+
+/// The stages are loaded and attached as they are compiled, and the time is that of what is attached after one cycle.
+void compare_fusions(const std::string& title, bool do_work, Scorecard& card) {
+  const NamedObject stages = sixteen_tail_calls(do_work);
+  const StagedObject offline(fused_by_command(stages).bytes());
+  const StagedObject empty(from_c("XDP(p0) { return 0; }").object.bytes());
+  StagedObject loaded(stages.object.bytes());
+  Watcher watcher(
+      {Input::of(stages.name, stages.name, stages.object)},
+      {.target = {loaded.attach("p0", "xdp-generic")}, .claims = {.vouched = {"jumps"}}, .guard = kGuardPin});
+  const CycleReport report = watcher.cycle();
+  if (report.fused.size() != 16 || !report.is_armed) throw std::runtime_error("watch has not fused the 16 calls");
+  const LiveProgram generation = LiveProgram::with_id(attached_program()).value();
+
+  const CpuPin pin;
+  std::vector<double> nothing;
+  std::vector<double> compiled;
+  std::vector<double> by_fuse;
+  std::vector<double> by_watch;
+  std::vector<double> excess;
+  for (int round = 0; round < kTimedRounds; ++round) {
+    const std::vector<double> times =
+        interleaved_times({empty.program("p0"), loaded.program("p0"), offline.program("p0"), generation.fd.get()});
+    nothing.push_back(times[0]);
+    compiled.push_back(times[1] - times[0]);
+    by_fuse.push_back(times[2] - times[0]);
+    by_watch.push_back(times[3] - times[0]);
+    excess.push_back(by_watch.back() - by_fuse.back());
+  }
+  const Interval interval = median_interval(excess);
+  fmt::print(
+      "{}: {:.1f} ns as compiled, {:.1f} by fuse tail-calls, {:.1f} by watch, which is {:.1f} more ({:.1f} to {:.1f}). "
+      "An empty program takes {:.1f} ns, and the cycle {:.0f} ms\n",
+      title, median(compiled), median(by_fuse), median(by_watch), median(excess), interval.low, interval.high,
+      median(nothing), report.seconds * 1e3);
+  card.add(title + ", fused by watch", fmt::format("{:.1f} ns against {:.1f}", median(by_watch), median(by_fuse)),
+           "within 15% of fuse tail-calls", median(excess) <= 0.15 * std::max(median(by_fuse), 0.0));
+}
+
 }  // namespace
 
 void report_watch(Scorecard& card) {
   if (const auto problem = stage_problem()) return fmt::print("\nSkipping watch: {}\n", *problem);
+  fmt::print("\nTail calls under watch, less an empty program: medians of {} rounds, with 99% intervals\n",
+             kTimedRounds);
+  on_stage([&] { compare_fusions("16 tail calls between empty stages", false, card); });
+  on_stage([&] { compare_fusions("16 tail calls between stages that parse and count", true, card); });
+
   fmt::print("\nCycles of watch on the router with 1,000 prefixes, each after an update: {} of each kind\n",
              kTimedCycles);
   const auto measure = [](std::string_view title, double optimizer_seconds) {

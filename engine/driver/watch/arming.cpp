@@ -73,6 +73,10 @@ std::uint32_t SharedGuard::begin_arming() const {
   return bpftrim_begin_arming(&guard);
 }
 
+bool SharedGuard::finish_arming(std::uint32_t token, std::uint32_t version) const {
+  return std::atomic_ref(*word()).compare_exchange_strong(token, version);
+}
+
 ArmingResult arm(const LiveMaps& maps, std::uint32_t token) {
   const bpftrim_maps source{find_map, &maps};
   bpftrim_outcome outcome{};

@@ -29,6 +29,8 @@ class SharedGuard {
   void clear() const;
   /// Turns it off, and returns the token for `arm`.
   [[nodiscard]] std::uint32_t begin_arming() const;
+  /// For code that has no maps for `arm` to compare. False if the token has been taken away.
+  [[nodiscard]] bool finish_arming(std::uint32_t token, std::uint32_t version) const;
 
  private:
   [[nodiscard]] std::uint32_t* word() const { return reinterpret_cast<std::uint32_t*>(memory_.get()); }

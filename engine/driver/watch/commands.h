@@ -6,7 +6,6 @@
 namespace bpftrim {
 
 struct WatchRequest {
-  /// Exactly one.
   FilePaths objects;
   WatchOptions options;
   std::optional<double> duration;

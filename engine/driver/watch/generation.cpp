@@ -119,9 +119,15 @@ Object Generator::optimized(const Object& object, const std::set<std::string>& e
   return Object::parse(std::move(result.objects.front()), program);
 }
 
+std::optional<Generation> Generator::unspecialized() const {
+  LoadedBeside loaded = is_fused ? load(specializer.object()) : LoadedBeside{};
+  if (!loaded.program) return std::nullopt;
+  return Generation({specializer.object()}, std::move(loaded));
+}
+
 std::optional<Generation> Generator::make(const Specialization& specialization, SpecializedObject result,
                                           WatchPolicy& policy) const {
-  if (!is_of_use(result)) return std::nullopt;
+  if (!is_fused && !is_of_use(result)) return std::nullopt;
   LoadedBeside loaded = load(optimized(result.object, specialization.excluded));
   const std::optional<std::string> objection = objection_to_load(loaded);
   if (!objection) return Generation(std::move(result), std::move(loaded));
@@ -132,7 +138,7 @@ std::optional<Generation> Generator::make(const Specialization& specialization, 
   for (const SiteId& site : fitted.specialization.plain_sites) {
     if (!specialization.plain_sites.contains(site)) policy.back_off_site(site, refusal);
   }
-  if (!is_of_use(fitted.result)) return std::nullopt;
+  if (!is_fused && !is_of_use(fitted.result)) return std::nullopt;
   loaded = load(fitted.result.object);
   if (objection_to_load(loaded)) return std::nullopt;
   return Generation(std::move(fitted.result), std::move(loaded));

@@ -47,16 +47,20 @@ class Generation {
 struct Generator {
   Specializer& specializer;
   std::string program;
-  std::uint32_t type = 0;
+  LoadType type;
   /// The live ones, and the guard.
   LiveMaps maps;
   std::set<std::string> resized_maps;
   double optimizer_seconds = 0;
+  /// Whether the program is worth having even if nothing is specialized.
+  bool is_fused = false;
 
   /// `result` is that of `specialization`. The kernel has the last word: the optimizer's steps go first, and then the
   /// sites that it refuses, which the policy learns. Nothing if what is left does not pay and samples nothing.
   [[nodiscard]] std::optional<Generation> make(const Specialization& specialization, SpecializedObject result,
                                                WatchPolicy& policy) const;
+  /// The fused program as it is. Nothing if there is none.
+  [[nodiscard]] std::optional<Generation> unspecialized() const;
 
  private:
   [[nodiscard]] Object optimized(const Object& object, const std::set<std::string>& excluded) const;

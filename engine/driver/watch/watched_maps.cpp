@@ -8,7 +8,6 @@
 #include "elf/file/byte_access.h"
 #include "elf/file/section_names.h"
 #include "support/error.h"
-#include "support/text.h"
 
 namespace bpftrim {
 namespace {
@@ -51,6 +50,15 @@ bool has_indirect_writer(const Object& object) {
          std::ranges::any_of(object.functions(), is_iterator);
 }
 
+/// Objects that share a map have a name each for it once they are linked.
+bool has_writing_alias(const Specializer& specializer, const LiveMaps& maps, const std::string& name) {
+  return std::ranges::any_of(specializer.uses(), [&](const MapUse& use) {
+    const auto other = maps.find(use.definition.name);
+    return other != maps.end() && other->first != name && other->second.info().id == maps.at(name).info().id &&
+           !use.is_read_only();
+  });
+}
+
 /// Leaves out what the programs may have changed.
 bool was_updated(const MapUse& use, const Snapshot& before, const Snapshot& now) {
   if (use.is_read_only()) return before != now;
@@ -61,20 +69,14 @@ bool was_updated(const MapUse& use, const Snapshot& before, const Snapshot& now)
 }  // namespace
 
 void validate(const MapClaims& claims, const Specializer& specializer) {
-  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
-    for (const std::string& name : *names) {
-      if (std::ranges::count(specializer.object().maps(), name, &MapDefinition::name) == 0)
-        throw InputError(fmt::format("the object has no map {}", printable(name)));
-    }
-  }
   Specialization frozen;
   for (const std::string& name : claims.frozen) frozen.snapshots.push_back({.map = name, .is_frozen = true});
   specializer.validate(frozen);
 }
 
 WatchedMaps::WatchedMaps(const Input& input, std::size_t program, const Specializer& specializer, const LiveMaps& maps,
-                         const MapClaims& claims)
-    : foreign_programs_(input, maps) {
+                         const MapClaims& claims, const std::vector<ObjectInstance>& instances)
+    : foreign_programs_(instances, maps) {
   for (const MapUse& use : specializer.uses()) {
     const std::string& name = use.definition.name;
     if (!maps.contains(name)) continue;
@@ -85,7 +87,8 @@ WatchedMaps::WatchedMaps(const Input& input, std::size_t program, const Speciali
     Snapshot snapshot{
         .map = name, .is_frozen = claims.frozen.contains(name), .is_vouched = claims.vouched.contains(name)};
     const bool needs_look = !snapshot.is_frozen && !snapshot.is_vouched && (live.map_flags & BPF_F_RDONLY_PROG) == 0;
-    const std::optional<std::string> live_reason = live_obstacle(input, program, use, live, snapshot);
+    std::optional<std::string> live_reason = live_obstacle(input, program, use, live, snapshot);
+    if (has_writing_alias(specializer, maps, name)) live_reason = "another of the objects shares it, and may write it";
     // A pin is no obstacle here, since `look_around` finds the programs of other objects.
     snapshot.is_vouched |= !has_indirect_writer(input.object);
     const std::optional<std::string> reason = specializer.obstacle(snapshot);

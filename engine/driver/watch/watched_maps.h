@@ -12,14 +12,14 @@ struct MapClaims {
   std::set<std::string> unsampled;
 };
 
-/// Throws InputError for a map that the object lacks, and for a frozen one that a program writes.
+/// Throws InputError for a frozen map that a program writes.
 void validate(const MapClaims& claims, const Specializer& specializer);
 
 /// Those of a live program's maps that can be specialized for, and their last snapshots.
 class WatchedMaps {
  public:
   WatchedMaps(const Input& input, std::size_t program, const Specializer& specializer, const LiveMaps& maps,
-              const MapClaims& claims);
+              const MapClaims& claims, const std::vector<ObjectInstance>& instances);
 
   /// Those that are not frozen, and so need the guard.
   [[nodiscard]] LiveMaps guarded() const;

@@ -3,66 +3,43 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <random>
 #include <ranges>
 
-#include "driver/watch/commands.h"
-#include "driver/watch/live/calls.h"
-#include "include/bpftrim/manifest.h"
+#include "include/bpftrim/guard.h"
 #include "support/error.h"
+#include "support/text.h"
 
-// A cycle reads and specializes while the guard is as it was. What makes that sound is the arming after the swap, which
-// compares the maps with the snapshots once more, under its token.
+// A cycle reads, fuses and specializes while the guard is as it was. What makes that sound is the arming after the
+// swap, which compares the wiring and the maps with what was read once more, under its token.
 
 namespace bpftrim {
 namespace {
 
-constexpr double kShortestPeriod = 0.01;
+constexpr std::size_t kLingeringGenerations = 16;
 
-/// From now on, the signals that ask to end wait for `pause`, so that none ends a cycle halfway.
-class StopSignals {
- public:
-  StopSignals() {
-    sigemptyset(&signals_);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-      struct sigaction action{};
-      sigaction(signal, nullptr, &action);
-      if (action.sa_handler != SIG_IGN) sigaddset(&signals_, signal);  // As under nohup.
+std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& claims) {
+  std::set<std::string> maps;
+  for (const Input& input : inputs) {
+    if (read_manifest(input.object))
+      throw InputError(input.path.string() + " is specialized; give the compiled object");
+    for (const MapDefinition& map : input.object.maps()) maps.insert(map.name);
+  }
+  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
+    for (const std::string& name : *names) {
+      if (maps.contains(name)) continue;
+      throw InputError(
+          fmt::format("{} map {}", inputs.size() == 1 ? "the object has no" : "no object has a", printable(name)));
     }
-    pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
   }
-
-  /// Waits 10 ms, and returns false if one has come.
-  [[nodiscard]] bool pause() const {
-    constexpr timespec kPause{.tv_nsec = 10'000'000};
-    return sigtimedwait(&signals_, nullptr, &kPause) < 0;
-  }
-
- private:
-  sigset_t signals_{};
-};
-
-double seconds_from(std::chrono::steady_clock::time_point start) {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return inputs;
 }
 
-Object validated_object(const Input& input) {
-  if (read_manifest(input.object)) throw InputError(input.path.string() + " is specialized; give the compiled object");
-  return input.object;
+// A version is never zero, and is below 2^31.
+std::uint32_t next_composition(std::uint32_t version) {
+  return ((version >> 16) % 0x7fff + 1) << 16 | (version & 0xffff);
 }
-
-const WatchTarget& validated_target(const WatchOptions& options, const Specializer& specializer) {
-  validate(options.claims, specializer);
-  return options.target;
-}
-
-LiveMaps maps_of(const Input& input, const AttachPoint& attach_point) {
-  ProgramIdentity identity = identify(input, attach_point.program(), attach_point.original());
-  if (identity.difference.empty()) return std::move(identity.maps);
-  throw InputError(fmt::format("the attached program {} is not that of {}: {}",
-                               input.function(attach_point.program()).name, input.path.string(), identity.difference));
-}
+std::uint32_t next_generation(std::uint32_t version) { return (version & 0xffff0000) | ((version + 1) & 0xffff); }
 
 std::set<std::string> unreached_functions(const Input& input, std::size_t program) {
   std::set<std::string> names;
@@ -83,50 +60,84 @@ std::optional<double> mean_time(const RunCounters& now, const RunCounters& befor
 
 }  // namespace
 
-Watcher::Watcher(Input input, WatchOptions options)
-    : input_(std::move(input)),
-      options_(std::move(options)),
-      specializer_(validated_object(input_)),
-      attach_point_(input_, validated_target(options_, specializer_)),
-      live_maps_(maps_of(input_, attach_point_)),
-      maps_(input_, attach_point_.program(), specializer_, live_maps_, options_.claims),
-      guard_(SharedGuard::open(options_.guard)),
-      generator_{specializer_,
-                 input_.function(attach_point_.program()).name,
-                 attach_point_.original().type,
-                 live_maps_,
-                 maps_.resized(),
-                 options_.optimizer_seconds},
-      policy_(options_.period),
-      base_{.constants = live_constants(input_.object, live_maps_),
-            .excluded = unreached_functions(input_, attach_point_.program()),
-            // No two watches count alike, should they be given one guard.
-            .version = std::random_device()() >> 2},
-      counted_(read_counters(attach_point_.original().fd)) {
-  generator_.maps.emplace(BPFTRIM_GUARD, guard_.map());
-  maps_.ignore_program(attach_point_.original().id);
-  maps_.ignore_program(attach_point_.orphan_id());
-  start_hook();
+Watcher::WatchedCode::WatchedCode(Composition composed, const WatchOptions& options, const LiveMap& guard)
+    : composition(std::move(composed)),
+      specializer(composition.input.object),
+      maps(composition.input, composition.program, specializer, composition.maps, composition.claims,
+           composition.instances),
+      generator{specializer,           composition.input.function(composition.program).name,
+                composition.type,      composition.maps,
+                maps.resized(),        options.optimizer_seconds,
+                composition.is_fused()},
+      policy(options.period),
+      base{.constants = live_constants(composition.input.object, composition.maps),
+           .excluded = unreached_functions(composition.input, composition.program)} {
+  validate(composition.claims, specializer);
+  generator.maps.emplace(BPFTRIM_GUARD, guard);
+  for (const std::uint32_t id : composition.program_ids) maps.ignore_program(id);
 }
 
-void Watcher::start_hook() {
-  const LiveMaps guarded = maps_.guarded();
-  if (!options_.guard.empty() || guarded.empty()) return;
+Watcher::Watcher(std::vector<Input> inputs, WatchOptions options)
+    : inputs_(validated_inputs(std::move(inputs), options.claims)),
+      options_(std::move(options)),
+      placement_(choose_placement(inputs_, options_.target, options_.guard.empty())),
+      guard_(SharedGuard::open(options_.guard)),
+      wiring_(inputs_, *placement_, options_.claims, options_.period, std::bind_front(&Watcher::unseen_writes, this)),
+      generation_ids_{placement_->orphan_id()},
+      // No two watches count alike, should they be given one guard.
+      version_(next_composition(std::random_device()())) {
+  if (const auto problem = merges() && options_.guard.empty() ? start_hook() : std::nullopt) {
+    throw EnvironmentError(
+        fmt::format("attachments would go unseen, since this kernel offers no hook for them ({}); choose one program "
+                    "with --program",
+                    *problem));
+  }
+  recompose();
+  update_hook();
+  if (occupant() != nullptr) counted_ = read_counters(occupant()->fd);
+}
+
+std::optional<std::string> Watcher::start_hook() {
+  if (hook_ || hook_problem_) return hook_problem_;
   try {
-    hook_.emplace(guard_.map(), guarded);
+    hook_.emplace(guard_.map(), LiveMaps{});
+    if (merges()) hook_->watch_tc();
   } catch (const EnvironmentError& error) {
+    hook_.reset();
+    hook_problem_ = error.what();
+  }
+  return hook_problem_;
+}
+
+std::optional<std::string> Watcher::unseen_writes(const std::string& array) {
+  if (!options_.guard.empty()) {
+    if (options_.claims.vouched.contains(array)) return std::nullopt;
+    return "its writes may be unannounced; vouch for it if the control plane clears the guard for them too";
+  }
+  const std::optional<std::string> problem = start_hook();
+  return problem ? std::optional(fmt::format("this kernel offers no hook for its writes ({})", *problem))
+                 : std::nullopt;
+}
+
+void Watcher::update_hook() {
+  LiveMaps watched = code_ ? code_->maps.guarded() : LiveMaps{};
+  if (const auto problem = options_.guard.empty() && !watched.empty() ? start_hook() : std::nullopt) {
     throw EnvironmentError(fmt::format(
         "updates of {} would go unseen, since this kernel offers no hook for them ({}); give --guard if the control "
         "plane clears a pinned guard, or --frozen for maps that never change",
-        fmt::join(guarded | std::views::keys, ", "), error.what()));
+        fmt::join(watched | std::views::keys, ", "), *problem));
   }
+  watched.merge(wiring_.watched_arrays());
+  if (hook_) hook_->watch(watched);
 }
 
 double Watcher::now() const { return seconds_from(start_); }
 
-bool Watcher::is_guard_on() const {
-  return !generation_ || generation_->manifest().version == 0 || guard_.value() == generation_->manifest().version;
+bool Watcher::needs_guard() const {
+  return generation_ && (generation_->manifest().version != 0 || code_->composition.reads_guard);
 }
+
+bool Watcher::is_guard_on() const { return !needs_guard() || guard_.value() == version_; }
 
 bool Watcher::is_due() {
   if (hook_) hook_->make_up_for_skipped_runs();
@@ -139,76 +150,107 @@ bool Watcher::is_due() {
 CycleReport Watcher::cycle() {
   last_start_ = now();
   CycleReport report{.number = ++cycles_};
-  attach_point_.require_unchanged();
   measure(report);
-  policy_.begin_cycle(last_start_, last_start_ - last_end_, generation_seconds_);
-  is_outdated_ |= observe_generation();
-  is_outdated_ |= observe_maps(report);
-
-  if (Specialization wanted = desired_specialization(); is_outdated_ || without_entries(wanted) != planned_) {
-    respecialize(std::move(wanted), report);
-    generation_seconds_ = now() - last_start_;
-  } else if (!is_guard_on()) {
-    report.action = CycleReport::Action::Rearmed;
-    arm_generation();
+  const double idle = last_start_ - last_end_;
+  wiring_.policy().begin_cycle(last_start_, idle, generation_seconds_);
+  if (wiring_.update(hook_ ? &*hook_ : nullptr, report.updated)) recompose();
+  update_hook();
+  if (code_) {
+    code_->policy.begin_cycle(last_start_, idle, generation_seconds_);
+    specialize(report);
+  } else {
+    swap_in(std::nullopt, report);
   }
-  if (generation_) report.open_samplers = generation_->set_sample_rates(policy_, now());
   describe(report);
   last_end_ = now();
   report.seconds = last_end_ - last_start_;
   return report;
 }
 
+void Watcher::recompose() {
+  const std::uint32_t version = next_composition(version_);
+  unfused_.clear();
+  std::optional<Composition> next = compose(
+      {wiring_.survey(), options_.claims, merges(), guard_.map(), static_cast<std::uint16_t>(version >> 16)}, unfused_);
+  // The one program, with nothing fused into it, is the same whatever its slots hold.
+  if (!merges() && code_ && !code_->composition.is_fused() && !next.value().is_fused()) return;
+  if (generation_) guard_.clear();
+  version_ = version;
+  code_ = next ? std::make_unique<WatchedCode>(std::move(*next), options_, guard_.map()) : nullptr;
+  if (!code_) return;
+  for (const std::uint32_t id : generation_ids_) code_->maps.ignore_program(id);
+}
+
+void Watcher::specialize(CycleReport& report) {
+  if (code_->planned) is_outdated_ |= observe_generation();
+  is_outdated_ |= observe_maps(report);
+  if (Specialization wanted = desired_specialization(); is_outdated_ || without_entries(wanted) != code_->planned) {
+    respecialize(std::move(wanted), report);
+    generation_seconds_ = now() - last_start_;
+  } else if (const ListEnd members = code_->composition.members; generation_ && !placement_->is_placed_for(members)) {
+    report.action = CycleReport::Action::Rearmed;
+    guard_.clear();
+    placement_->put(generation_->program(), members);
+    arm_generation();
+  } else if (!is_guard_on()) {
+    report.action = CycleReport::Action::Rearmed;
+    arm_generation();
+  }
+  if (generation_) report.open_samplers = generation_->set_sample_rates(code_->policy, now());
+}
+
 bool Watcher::observe_generation() {
   if (!generation_) return false;
   for (auto& [site, window] : generation_->collect(now())) {
-    window.keys = maps_.coarsened(window.map, std::move(window.keys));
-    policy_.note_samples(site, window);
+    window.keys = code_->maps.coarsened(window.map, std::move(window.keys));
+    code_->policy.note_samples(site, window);
   }
   if (!was_armed_) return false;
   bool is_any_off = false;
   for (const auto& [map, holds] : generation_->site_guards()) {
-    policy_.note_site_guard(map, holds);
+    code_->policy.note_site_guard(map, holds);
     is_any_off |= !holds;
   }
   return is_any_off;
 }
 
 bool Watcher::observe_maps(CycleReport& report) {
-  maps_.look_around();
-  const std::set<std::string> changed = maps_.read([&](const std::string& map) { return policy_.admits(map); });
-  for (const auto& [name, map] : maps_.guarded()) {
+  code_->maps.look_around();
+  const std::set<std::string> changed =
+      code_->maps.read([&](const std::string& map) { return code_->policy.admits(map); });
+  for (const auto& [name, map] : code_->maps.guarded()) {
     const std::uint64_t updates = std::max<std::uint64_t>(hook_ ? hook_->take_updates(name) : 0, changed.count(name));
-    policy_.note_updates(name, updates);
+    code_->policy.note_updates(name, updates);
     if (updates > 0) report.updated.insert(name);
   }
   return !changed.empty();
 }
 
 Specialization Watcher::desired_specialization() const {
-  Specialization wanted = base_;
-  wanted.snapshots = maps_.snapshots();
-  std::erase_if(wanted.snapshots, [&](const Snapshot& snapshot) { return !policy_.admits(snapshot.map); });
-  std::set<SiteId> candidates = specializer_.sites_to_sample(wanted);
-  for (const MapUse& use : specializer_.uses()) {
+  Specialization wanted = code_->base;
+  wanted.snapshots = code_->maps.snapshots();
+  std::erase_if(wanted.snapshots, [&](const Snapshot& snapshot) { return !code_->policy.admits(snapshot.map); });
+  std::set<SiteId> candidates = code_->specializer.sites_to_sample(wanted);
+  for (const MapUse& use : code_->specializer.uses()) {
     for (const AccessSite& site : use.sites) {
-      if (options_.claims.unsampled.contains(use.definition.name) || base_.excluded.contains(site.id.function))
+      if (code_->composition.claims.unsampled.contains(use.definition.name) ||
+          code_->base.excluded.contains(site.id.function))
         candidates.erase(site.id);
     }
   }
-  policy_.choose(wanted, candidates);
+  code_->policy.choose(wanted, candidates);
   return wanted;
 }
 
 std::optional<Generation> Watcher::generate(Specialization wanted) {
   while (true) {
     const Specialization asked = without_entries(wanted);
-    wanted.version += generations_ + 1;
-    SpecializedObject result = specializer_.specialize(wanted);
-    policy_.adopt(wanted, result.report);
+    wanted.version = next_generation(version_);
+    SpecializedObject result = code_->specializer.specialize(wanted);
+    code_->policy.adopt(wanted, result.report);
     // The policy can only want less, so this ends.
     Specialization still_wanted = desired_specialization();
-    if (without_entries(still_wanted) == asked) return generator_.make(wanted, std::move(result), policy_);
+    if (without_entries(still_wanted) == asked) return code_->generator.make(wanted, std::move(result), code_->policy);
     wanted = std::move(still_wanted);
   }
 }
@@ -219,42 +261,56 @@ void Watcher::respecialize(Specialization wanted, CycleReport& report) {
     next = generate(std::move(wanted));
   } catch (const std::runtime_error& error) {
     for (const Snapshot& snapshot : desired_specialization().snapshots)
-      policy_.back_off_map(snapshot.map, error.what());
+      code_->policy.back_off_map(snapshot.map, error.what());
+    next = code_->generator.unspecialized();
   }
-  planned_ = without_entries(desired_specialization());
+  code_->planned = without_entries(desired_specialization());
   is_outdated_ = false;
-  if (!next && !generation_) return;
+  swap_in(std::move(next), report);
+}
 
+void Watcher::swap_in(std::optional<Generation> next, CycleReport& report) {
+  if (!next && !generation_) return;
   // The next program's writes do not clear this one's site guards.
-  if (generation_ && !generation_->site_guards().empty()) guard_.clear();
+  if (generation_ && (merges() || !generation_->site_guards().empty())) guard_.clear();
   if (next) {
-    maps_.ignore_program(next->program().id);
-    attach_point_.put(next->program());
+    code_->maps.ignore_program(generation_ids_.emplace_back(next->program().id));
+    if (generation_ids_.size() > kLingeringGenerations) generation_ids_.pop_front();
+    placement_->put(next->program(), code_->composition.members);
     ++generations_;
+    version_ = next_generation(version_);
   } else {
-    attach_point_.restore();
+    placement_->restore();
   }
   report.action = next ? CycleReport::Action::Swapped : CycleReport::Action::Restored;
   generation_ = std::move(next);
-  counted_ = read_counters(attach_point_.occupant().fd);
+  if (occupant() != nullptr) counted_ = read_counters(occupant()->fd);
   arm_generation();
 }
 
 void Watcher::arm_generation() {
   was_armed_ = false;
-  if (!generation_ || generation_->manifest().version == 0) {
+  if (!needs_guard()) {
     guard_.clear();
     if (hook_) hook_->cover({});
     return;
   }
+  const Composition& composition = code_->composition;
   const std::uint32_t token = guard_.begin_arming();
-  const std::set<std::string> covered = generation_->covered_maps();
+  std::set<std::string> covered = generation_->covered_maps();
+  if (composition.reads_guard) covered.merge(wiring_.covered_arrays());
   if (hook_) hook_->cover(covered);
-  // From here on, the hook takes the token away if a program is loaded.
-  maps_.look_around();
-  if (std::ranges::any_of(maps_.left_alone(), [&](const auto& each) { return covered.contains(each.first); })) return;
+  // From here on, the hook takes the token away if a program is loaded, attached or detached, or a slot is written.
+  if (composition.reads_guard && !(wiring_.is_current() && placement_->is_placed_for(composition.members))) return;
+  if (generation_->manifest().version == 0) {
+    was_armed_ = guard_.finish_arming(token, version_);
+    return;
+  }
+  code_->maps.look_around();
+  if (std::ranges::any_of(code_->maps.left_alone(), [&](const auto& each) { return covered.contains(each.first); }))
+    return;
 
-  LiveMaps all = generator_.maps;
+  LiveMaps all = code_->generator.maps;
   all.insert(generation_->own_maps().begin(), generation_->own_maps().end());
   const ArmingResult result = arm(all, token);
   if (result.state == ArmingResult::State::FrozenDiffers)
@@ -264,50 +320,37 @@ void Watcher::arm_generation() {
 }
 
 void Watcher::measure(CycleReport& report) {
-  const RunCounters counters = read_counters(attach_point_.occupant().fd);
-  report.measured_nanoseconds = mean_time(counters, std::exchange(counted_, counters));
-  report.original_nanoseconds = mean_time(read_counters(attach_point_.original().fd));
+  if (occupant() != nullptr) {
+    const RunCounters counters = read_counters(occupant()->fd);
+    report.measured_nanoseconds = mean_time(counters, std::exchange(counted_, counters));
+  }
+  if (!merges()) report.original_nanoseconds = mean_time(read_counters(placement_->original()->fd));
 }
 
 void Watcher::describe(CycleReport& report) {
-  const std::map<std::string, std::string> before = std::exchange(told_, maps_.left_alone());
-  for (const auto& [map, reason] : told_) {
-    if (!before.contains(map)) report.notes.push_back(fmt::format("{} is left alone: {}", map, reason));
+  std::map<std::string, std::string> reasons = wiring_.survey().left_alone;
+  reasons.insert(unfused_.begin(), unfused_.end());
+  if (code_) reasons.merge(code_->maps.left_alone());
+  const std::map<std::string, std::string> before = std::exchange(told_, std::move(reasons));
+  for (const auto& [subject, reason] : told_) {
+    if (!before.contains(subject)) report.notes.push_back(fmt::format("{} is left alone: {}", subject, reason));
   }
-  std::ranges::move(policy_.take_notes(), std::back_inserter(report.notes));
+  std::ranges::move(wiring_.policy().take_notes(), std::back_inserter(report.notes));
+  if (code_) std::ranges::move(code_->policy.take_notes(), std::back_inserter(report.notes));
+  report.foreign = wiring_.survey().foreign;
   if (!generation_) return;
   report.generation = generations_;
   report.is_armed = is_guard_on();
+  report.fused = code_->composition.fused;
+  report.merged = code_->composition.merged;
   std::ranges::copy_if(generation_->report().sites, std::back_inserter(report.sites),
                        [](const auto& site) { return !site.passes.empty(); });
 }
 
 void Watcher::finish() {
   guard_.clear();
-  attach_point_.restore();
+  placement_->restore();
   generation_.reset();
-}
-
-bool watch_program(const WatchRequest& request, const std::function<void(const CycleReport&)>& on_cycle) {
-  const WatchOptions& options = request.options;
-  if (options.period < kShortestPeriod) throw InputError(fmt::format("--period: the shortest is {}", kShortestPeriod));
-  Input input = std::move(read_inputs(request.objects).front());
-  if (request.detach) return AttachPoint(input, options.target).orphan_id() != 0;
-
-  const StopSignals signals;
-  Watcher watcher(std::move(input), options);
-  const Descriptor statistics(request.stats ? succeeded(bpf_enable_stats(BPF_STATS_RUN_TIME), "turn statistics on")
-                                            : -1);
-  const auto start = std::chrono::steady_clock::now();
-  for (unsigned cycles = 0;
-       cycles != request.cycles && seconds_from(start) < request.duration.value_or(HUGE_VAL) && signals.pause();) {
-    // The original is timed for a period first.
-    if ((request.stats && seconds_from(start) < options.period) || !watcher.is_due()) continue;
-    on_cycle(watcher.cycle());
-    ++cycles;
-  }
-  watcher.finish();
-  return false;
 }
 
 }  // namespace bpftrim

@@ -2,14 +2,18 @@
 
 #include <array>
 #include <chrono>
+#include <deque>
 
 #include "driver/watch/arming.h"
-#include "driver/watch/attach_point.h"
+#include "driver/watch/composition.h"
 #include "driver/watch/generation.h"
-#include "driver/watch/live/update_hook.h"
-#include "driver/watch/watched_maps.h"
+#include "driver/watch/wiring_follower.h"
 
 namespace bpftrim {
+
+inline double seconds_from(std::chrono::steady_clock::time_point start) {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 struct WatchOptions {
   WatchTarget target;
@@ -29,22 +33,6 @@ struct CycleReport {
     Restored,  ///< Nothing pays, so the original runs again.
   };
   static constexpr std::array kActionNames{"kept", "rearmed", "swapped", "restored"};
-
-  /// A slot of a program array whose program the running generation holds.
-  struct FusedSlot {
-    std::string map;
-    std::uint32_t index = 0;
-    std::string program;
-  };
-
-  /// An attached program, or the target of a tail call, that none of the objects holds.
-  struct ForeignProgram {
-    std::uint32_t id = 0;
-    std::string name;
-    /// A hook such as "tc-ingress", or a slot such as "jumps:3".
-    std::string place;
-    bool operator==(const ForeignProgram&) const = default;
-  };
 
   int number = 0;
   Action action = Action::Kept;
@@ -69,11 +57,12 @@ struct CycleReport {
   std::vector<std::string> notes;
 };
 
-/// Keeps one attached program specialized. One thread makes it and calls it. It puts the original back when it ends.
+/// Keeps one attached program, or those of one tc hook, fused and specialized. One thread makes it and calls it. It
+/// leaves the originals in charge when it ends.
 class Watcher {
  public:
   /// Throws InputError if the program is not attached there, and EnvironmentError if updates would go unseen.
-  Watcher(Input input, WatchOptions options);
+  Watcher(std::vector<Input> inputs, WatchOptions options);
 
   /// Whether it is time for a cycle: the period is over, or the guard is off. It is cheap.
   [[nodiscard]] bool is_due();
@@ -82,36 +71,62 @@ class Watcher {
   void finish();
 
  private:
+  /// All that lasts as long as one composition. Its parts refer to each other.
+  struct WatchedCode {
+    WatchedCode(Composition composed, const WatchOptions& options, const LiveMap& guard);
+
+    const Composition composition;
+    Specializer specializer;
+    WatchedMaps maps;
+    Generator generator;
+    WatchPolicy policy;
+    /// What every specialization has.
+    Specialization base;
+    /// What the running program was made for, without the entries. Unset until there was a first attempt.
+    std::optional<Specialization> planned;
+  };
+
   [[nodiscard]] double now() const;
+  [[nodiscard]] bool merges() const { return placement_->original() == nullptr; }
+  [[nodiscard]] bool needs_guard() const;
   [[nodiscard]] bool is_guard_on() const;
-  void start_hook();
+  /// Starts the hook unless it runs. Returns why it does not.
+  std::optional<std::string> start_hook();
+  std::optional<std::string> unseen_writes(const std::string& array);
+  void update_hook();
+  void recompose();
+  void specialize(CycleReport& report);
   /// These return whether the snapshots of the running generation are out of date.
   bool observe_generation();
   bool observe_maps(CycleReport& report);
   [[nodiscard]] Specialization desired_specialization() const;
   void respecialize(Specialization wanted, CycleReport& report);
   std::optional<Generation> generate(Specialization wanted);
+  void swap_in(std::optional<Generation> next, CycleReport& report);
   void arm_generation();
+  [[nodiscard]] const LiveProgram* occupant() const {
+    return generation_ ? &generation_->program() : placement_->original();
+  }
   void measure(CycleReport& report);
   void describe(CycleReport& report);
 
   const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  const Input input_;
+  const std::vector<Input> inputs_;
   const WatchOptions options_;
-  Specializer specializer_;
-  AttachPoint attach_point_;
-  const LiveMaps live_maps_;
-  WatchedMaps maps_;
+  const std::unique_ptr<Placement> placement_;
   const SharedGuard guard_;
   std::optional<UpdateHook> hook_;
-  Generator generator_;
-  WatchPolicy policy_;
-  /// What every specialization has.
-  Specialization base_;
+  std::optional<std::string> hook_problem_;
+  WiringFollower wiring_;
+  /// Null while no program of the hook can be merged.
+  std::unique_ptr<WatchedCode> code_;
+  std::map<std::string, std::string> unfused_;
 
   std::optional<Generation> generation_;
-  /// What the running program was made for, without the entries.
-  Specialization planned_;
+  /// The last few, which the kernel may still have.
+  std::deque<std::uint32_t> generation_ids_;
+  /// The guard's value while it is on. The upper half counts compositions, and the lower half generations.
+  std::uint32_t version_;
   bool is_outdated_ = false;
   bool was_armed_ = false;
   int cycles_ = 0;

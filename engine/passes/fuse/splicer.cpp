@@ -17,13 +17,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <ranges>
 #include <utility>
 
 #include "bpf/encoding.h"
 #include "bpf/helpers.h"
 #include "passes/fuse/plan.h"
-#include "proof/splice/traits.h"
 #include "proof/splice/guard.h"
+#include "proof/splice/traits.h"
 
 namespace bpftrim {
 namespace {
@@ -70,6 +71,7 @@ class Splicer {
     }
     add(make_label(exit_));
     add(make_exit());
+    move_fallbacks_last();
     // Old verifiers refuse a loop that is closed by falling through.
     tidy(!splice_.counter);
     if (encoding_problem(splice_.code)) return "its jumps would be too long";
@@ -127,6 +129,14 @@ class Splicer {
     const auto points = std::exchange(splice_.points, {});
     for (Position at = 0; at < code.size(); ++at) {
       if (kept[at]) add(code[at], points[at]);
+    }
+  }
+
+  /// While the guard is on, a piece then runs straight on into the next.
+  void move_fallbacks_last() {
+    for (const auto& [begin, end] : std::views::reverse(fallbacks_)) {
+      std::rotate(splice_.code.begin() + begin, splice_.code.begin() + end, splice_.code.end());
+      std::rotate(splice_.points.begin() + begin, splice_.points.begin() + end, splice_.points.end());
     }
   }
 
@@ -191,6 +201,7 @@ class Splicer {
     const Stage& stage = stages_[piece.member];
     const Code& code = code_of(piece);
     const Label labels = new_labels(graph_.function(piece.function).slots);
+    const std::size_t first = splice_.code.size();
     add(make_label(entries_ + index));
     if (stage.counts) update(*splice_.counter, Alu::Add, imm_operand(1));
     if (const auto slots = cleared_.find(index); slots != cleared_.end()) {
@@ -217,6 +228,11 @@ class Splicer {
         if (copy.size() > 1) add(copy.back());
       }
     }
+    if (!stage.guards_slots) return;
+    const auto lines = std::views::reverse(std::span(splice_.code).subspan(first));
+    const auto jump = std::ranges::find(lines, make_jump(entries_ + index + 1));
+    if (index + 1 < splice_.pieces.size() && jump != lines.end())
+      fallbacks_.emplace_back(std::ssize(splice_.code) - (jump - lines.begin()), std::ssize(splice_.code));
   }
 
   void add_tail_call(std::size_t member, const TailSite& site, const SitePlan& plan) {
@@ -321,6 +337,8 @@ class Splicer {
   const std::vector<Stage>& stages_;
   const ClearedSlots& cleared_;
   Splice splice_;
+  /// For each piece under the guard, the lines after its last jump to the next piece.
+  std::vector<std::pair<std::ptrdiff_t, std::ptrdiff_t>> fallbacks_;
   /// Glue compares 32 bits at once only where the members do.
   bool has_short_branches_;
   Label next_label_ = 0;

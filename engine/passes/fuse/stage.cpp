@@ -4,8 +4,8 @@
 #include <ranges>
 
 #include "passes/fuse/plan.h"
-#include "proof/splice/traits.h"
 #include "proof/splice/guard.h"
+#include "proof/splice/traits.h"
 
 namespace bpftrim {
 namespace {
@@ -106,7 +106,8 @@ void report_kept(const TailGraph& graph, const Stage& stage, const Fusion& fusio
     std::string reason = "the run is cut";
     if (is_unbounded) {
       reason = kMayReachLimit;
-      if (fusion.kind == FusionKind::TailCalls && !fusion.assumes_depth && !fusion.live) reason += "; see --assume-depth";
+      if (fusion.kind == FusionKind::TailCalls && !fusion.assumes_depth && !fusion.live)
+        reason += "; see --assume-depth";
     }
     if (const auto own = reason_to_stay_apart(graph, function)) reason = "it " + *own;
     if (const auto its = reason_not_to_jump(graph, stage, target, fusion))

@@ -1,7 +1,7 @@
 #include "proof/checking.h"
+#include "proof/splice/guard.h"
 #include "proof/splice/seams.h"
 #include "proof/splice/traits.h"
-#include "proof/splice/guard.h"
 
 namespace bpftrim {
 namespace {

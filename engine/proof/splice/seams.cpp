@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "proof/checking.h"
-#include "proof/splice/traits.h"
 #include "proof/splice/guard.h"
+#include "proof/splice/traits.h"
 
 namespace bpftrim {
 namespace {
@@ -60,7 +60,8 @@ void SeamChecker::prove_paths(std::size_t line, const GlueMachine& start, Term g
   Term wrong = Terms::kFalse;
   for (const GluePath& path : walker_.paths(line, start)) {
     const GlueMachine& machine = path.machine;
-    const bool has_stray_access = (machine.changes_frame && !entered(path)) || (machine.guard && goal_.guard_tag == 0) ||
+    const bool has_stray_access = (machine.changes_frame && !entered(path)) ||
+                                  (machine.guard && goal_.guard_tag == 0) ||
                                   (machine.tc_index_load && (!machine.class_id_store || splice_.points[path.end]));
     const Term holds = has_stray_access ? Terms::kFalse : claim(path);
     wrong = terms_.either(wrong, terms_.both(path.machine.condition, terms_.negate(holds)));
@@ -222,8 +223,8 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
 
   if (const auto next = entered(path); next && next->member == piece.member) {
     call.targets.insert(next->function);
-    return terms_.all_of(std::array{knows_slots, slot.holds(next->function), has_room, adds(terms_.constant(1)), keeps_state,
-                                    keeps_registers(start, machine, 1, 1)});
+    return terms_.all_of(std::array{knows_slots, slot.holds(next->function), has_room, adds(terms_.constant(1)),
+                                    keeps_state, keeps_registers(start, machine, 1, 1)});
   }
   if (is_at(splice_.points[path.end], point.piece, point.at + 1)) {
     call.may_fall_through = true;
@@ -231,9 +232,10 @@ Term SeamChecker::follows_tail_call(const GluePath& path, PiecePoint point, cons
     const Term may_be_spent = terms_.both(slot.is_in_range(), has_room);
     // Where kernels disagree on whether the call is spent, no count of the glue's is right for all.
     const bool is_disputed = counts && goal_.empty_calls == EmptyCalls::Disputed;
-    return terms_.all_of(std::array{
-        knows_slots, terms_.either(is_empty, terms_.negate(has_room)), is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
-        adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse), can_go_on});
+    return terms_.all_of(std::array{knows_slots, terms_.either(is_empty, terms_.negate(has_room)),
+                                    is_disputed ? terms_.negate(may_be_spent) : Terms::kTrue,
+                                    adds(goal_.empty_calls == EmptyCalls::Counted ? may_be_spent : Terms::kFalse),
+                                    can_go_on});
   }
   if (splice_.points[path.end] || !is_tail_call(splice_.code[path.end]) ||
       !is_at(walker_.arrival(path.end + 1), point.piece, point.at + 1))

@@ -12,8 +12,8 @@
 #include "bpf/encoding.h"
 #include "proof/checking.h"
 #include "proof/splice/checker.h"
-#include "proof/splice/input_model.h"
 #include "proof/splice/guard.h"
+#include "proof/splice/input_model.h"
 
 namespace bpftrim {
 namespace {

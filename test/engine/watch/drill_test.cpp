@@ -20,7 +20,8 @@ constexpr const char* kDrill = BPFTRIM_BINARY_DIR "/bpftrim_watch_drill";
 
 struct DrillCounts {
   explicit DrillCounts(std::string text) : output(std::move(text)) {
-    std::istringstream(std::string(split(output, '\n').back())) >> packets >> lost >> stale >> updates >> swaps;
+    std::istringstream(std::string(split(output, '\n').back())) >> packets >> lost >> stale >> updates >> swaps >>
+        armed_changes;
   }
 
   void expect_flawless(int least_swaps) const {
@@ -31,7 +32,7 @@ struct DrillCounts {
   }
 
   std::string output;
-  long packets = 0, lost = 0, stale = 0, updates = 0, swaps = 0;
+  long packets = 0, lost = 0, stale = 0, updates = 0, swaps = 0, armed_changes = 0;
 };
 
 fs::path oracle_for(std::string_view place) {
@@ -66,6 +67,27 @@ TEST(WatchDrill, FindsStaleAnswersWhenNobodyClearsTheGuard) {
   EXPECT_EQ(counts.lost, 0);
 }
 
+fs::path relay_for(std::string_view place, const std::string& flags = "") {
+  return watch_fixture("relay", (place.starts_with("tc") ? "-DFOR_TC " : "") + flags);
+}
+
+DrillCounts chain_drill_here(const std::string& what, const std::string& place, const std::string& rest) {
+  return DrillCounts(run(fmt::format("'{}' {} '{}' '{}' '{}' {} {} --period 0.02 --time 0", kDrill, what, kEngine,
+                                     relay_for(place).string(), relay_for(place, "-DSTRANGER").string(), place, rest)));
+}
+
+TEST(WatchDrill, FollowsChangingSlots) {
+  REQUIRE_STAGE();
+  chain_drill_here("slots", "xdp", "guard 12 1").expect_flawless(12);
+}
+
+TEST(WatchDrill, FindsStaleChainsWhenNobodyClearsTheGuard) {
+  REQUIRE_STAGE();
+  const DrillCounts counts = chain_drill_here("slots", "xdp", "nobody 4 1");
+  EXPECT_GT(counts.stale, 0) << counts.output;
+  EXPECT_EQ(counts.lost, 0);
+}
+
 class WatchInGuest : public testing::Test {
  protected:
   static void TearDownTestSuite() { guest.reset(); }
@@ -89,6 +111,20 @@ class WatchInGuest : public testing::Test {
     guest->copy_in(object);
     return DrillCounts(
         ask(fmt::format("run bpftrim_watch_drill bpftrim {} {} {}", object.filename().string(), place, rest)));
+  }
+
+  static DrillCounts chain_drill(const std::string& what, const std::string& place, const std::string& rest) {
+    std::string files;
+    for (const fs::path& object : {relay_for(place), relay_for(place, "-DSTRANGER")}) {
+      guest->copy_in(object);
+      files += ' ' + object.filename().string();
+    }
+    return DrillCounts(
+        ask(fmt::format("run bpftrim_watch_drill {} bpftrim{} {} {} --period 0.1 --time 0", what, files, place, rest)));
+  }
+
+  static void copy_in_as(const fs::path& file, const std::string& name) {
+    guest->ask("write " + name, {}, read_file(file));
   }
 
   static std::string ask(const std::string& request) { return guest->ask(request, {}); }
@@ -133,6 +169,21 @@ TEST_F(WatchInGuest, GivesWayToAnExtension) {
   counts.expect_flawless(1);
 }
 
+TEST_F(WatchInGuest, SharesTheDispatcherWithLibxdp) {
+  copy_in_as(relay_for("xdp"), "neighbour.o");
+  drill(oracle_file(), "libxdp", "hook d 1 1 --period 0.1 --time 0").expect_flawless(3);
+}
+
+TEST_F(WatchInGuest, FusesUnderTheDispatcher) { chain_drill("slots", "libxdp", "hook 2 1").expect_flawless(3); }
+
+TEST_F(WatchInGuest, MergesTcxProgramsAsTheyComeAndGo) {
+  chain_drill("attachments", "tcx", "hook 6 1").expect_flawless(6);
+}
+
+TEST_F(WatchInGuest, MergesTcFiltersAsTheyComeAndGo) {
+  chain_drill("attachments", "tc-ingress", "hook 4 1").expect_flawless(4);
+}
+
 TEST_F(WatchInGuest, RefusesToStartWithoutAHook) {
   try {
     drill("xdp", "hook b 1 1");
@@ -150,6 +201,20 @@ TEST_F(WatchInGuest, DISABLED_RunsAsAsked) {
   const DrillCounts counts = drill(words.substr(0, words.find(' ')), words.substr(words.find(' ') + 1));
   fmt::print("{} updates, {} swaps, {} packets, {} lost, {} stale\n", counts.updates, counts.swaps, counts.packets,
              counts.lost, counts.stale);
+  counts.expect_flawless(1);
+}
+
+/// BPFTRIM_DRILL holds "slots" or "attachments", and then the drill's arguments from the place on.
+TEST_F(WatchInGuest, DISABLED_ChangesChainsAsAsked) {
+  const char* asked = std::getenv("BPFTRIM_DRILL");
+  std::istringstream words(asked != nullptr ? asked : "slots xdp hook 250 4");
+  std::string what;
+  std::string place;
+  std::string rest;
+  std::getline(words >> what >> place >> std::ws, rest);
+  const DrillCounts counts = chain_drill(what, place, rest);
+  fmt::print("{} changes, {} of them after waiting for an armed guard, {} swaps, {} packets, {} lost, {} stale\n",
+             counts.updates, counts.armed_changes, counts.swaps, counts.packets, counts.lost, counts.stale);
   counts.expect_flawless(1);
 }
 

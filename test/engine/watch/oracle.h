@@ -16,15 +16,17 @@
 
 namespace bpftrim {
 
-/// `fixtures/oracle.c`, compiled.
-inline std::filesystem::path oracle_file(const std::string& flags = "") {
-  std::filesystem::path file = scratch_file(fmt::format("oracle{}.o", std::hash<std::string>()(flags)));
+/// A file of `fixtures`, compiled.
+inline std::filesystem::path watch_fixture(const std::string& name, const std::string& flags) {
+  std::filesystem::path file = scratch_file(fmt::format("{}{}.o", name, std::hash<std::string>()(flags)));
   if (!std::filesystem::exists(file)) {
-    write_file(file, compile("../../watch/fixtures/oracle.c", kClang,
+    write_file(file, compile(fmt::format("../../watch/fixtures/{}.c", name), kClang,
                              "-mcpu=v3 -idirafter /usr/include/" BPFTRIM_MULTIARCH " " + flags));
   }
   return file;
 }
+
+inline std::filesystem::path oracle_file(const std::string& flags = "") { return watch_fixture("oracle", flags); }
 
 /// By a test run.
 inline Question ask_oracle(int program, std::uint32_t key, std::uint32_t lesson = 0) {

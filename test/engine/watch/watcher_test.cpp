@@ -32,11 +32,11 @@ class WatchedOracle {
   }
 
   void watch(MapClaims claims) {
-    watcher_.emplace(read_inputs({file_}).front(), WatchOptions{.target = {kFarEnd},
-                                                                .claims = std::move(claims),
-                                                                .guard = kGuardPin,
-                                                                .period = kPeriod,
-                                                                .optimizer_seconds = 0});
+    watcher_.emplace(read_inputs({file_}), WatchOptions{.target = {kFarEnd},
+                                                        .claims = std::move(claims),
+                                                        .guard = kGuardPin,
+                                                        .period = kPeriod,
+                                                        .optimizer_seconds = 0});
   }
 
   /// Traffic and cycles in turn, until a cycle is as wanted. Returns the notes up to there.
@@ -173,7 +173,7 @@ TEST(Generator, KeepsTheSitesThatTheKernelTakes) {
   const Bytes file = read_file(oracle_file());
   const StagedObject loaded(file);
   Specializer specializer(Object::parse(file, "oracle.o"));
-  Generator generator{specializer, "oracle", BPF_PROG_TYPE_XDP};
+  Generator generator{specializer, "oracle", {BPF_PROG_TYPE_XDP}};
   for (const char* map : {"small", "routes", "slots", ".rodata", ".bss"})
     generator.maps.emplace(map, Descriptor(::dup(loaded.map(map))));
   bpf_map_create_opts options;

@@ -84,6 +84,16 @@ void settle_names(LiveMaps& named, const LiveProgram& copy, const std::vector<Li
   }
 }
 
+/// Recent kernels let only programs of one attach type use a program array. Loaders differ in the one that they give,
+/// and the kernel does not tell it.
+std::vector<bpf_attach_type> other_attach_types(const LiveProgram& live, const std::vector<LiveMap>& maps) {
+  if (std::ranges::none_of(maps, [](const LiveMap& map) { return map.info().type == BPF_MAP_TYPE_PROG_ARRAY; }))
+    return {};
+  if (live.type.number == BPF_PROG_TYPE_XDP) return {bpf_attach_type{}, BPF_XDP};
+  if (live.type.number == BPF_PROG_TYPE_SCHED_CLS) return {bpf_attach_type{}, kTcxIngress, kTcxEgress};
+  return {};
+}
+
 }  // namespace
 
 ProgramIdentity identify(const Input& input, std::size_t program, const LiveProgram& live) {
@@ -92,8 +102,16 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
     maps.emplace_back(Descriptor(succeeded(bpf_map_get_fd_by_id(id), "open a map of " + printable(live.name))));
     if (has_name(maps.back().info(), {BPFTRIM_TABLES})) return {.difference = "it is specialized already"};
   }
-  ProgramIdentity identity{.maps = guess_names(maps, expected_maps(input, program))};
-  const LoadedBeside copy = load_beside(input.object, input.function(program).name, live.type, identity.maps);
+  ProgramIdentity identity{.maps = guess_names(maps, expected_maps(input, program)), .type = live.type};
+  const auto load = [&] {
+    return load_beside(input.object, input.function(program).name, identity.type, identity.maps);
+  };
+  LoadedBeside copy = load();
+  for (const bpf_attach_type other : other_attach_types(live, maps)) {
+    if (copy.program) break;
+    identity.type.attach_type = other;
+    if (LoadedBeside second = load(); second.program) copy = std::move(second);
+  }
   if (!copy.program) return {.difference = "the object's does not load on its maps: " + copy.refusal};
   identity.copy_id = copy.program->id;
   if (copy.program->tag == live.tag) {
@@ -123,10 +141,7 @@ std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps
 
 void ForeignPrograms::refresh() {
   std::map<std::uint32_t, MapUser> loaded;
-  std::set<std::uint32_t> ids;
-  int status = 0;
-  for (std::uint32_t id = 0; (status = bpf_prog_get_next_id(id, &id)) == 0;) ids.insert(id);
-  if (status != -ENOENT) succeeded(status, "list the loaded programs");
+  const std::set<std::uint32_t> ids = loaded_program_ids();
   std::erase_if(own_, [&](std::uint32_t id) { return !ids.contains(id); });
   for (const std::uint32_t id : ids) {
     if (own_.contains(id)) continue;
@@ -144,14 +159,18 @@ ForeignPrograms::MapUser ForeignPrograms::examine(const LiveProgram& program) {
   for (const auto& [name, map] : maps_) {
     if (std::ranges::count(program.map_ids, map.info().id) > 0) user.foreign_to.insert(name);
   }
-  for (const std::size_t candidate : input_.programs()) {
-    if (user.foreign_to.empty() || !program.may_be_named(input_.function(candidate).name)) continue;
-    const ProgramIdentity identity = identify(input_, candidate, program);
-    ignore(identity.copy_id);
-    if (!identity.difference.empty()) continue;
-    std::erase_if(user.foreign_to, [&](const std::string& name) {
-      return identity.maps.contains(name) && identity.maps.at(name).info().id == maps_.at(name).info().id;
-    });
+  for (const auto& [input, its_maps] : instances_) {
+    for (const std::size_t candidate : input->programs()) {
+      if (user.foreign_to.empty() || !program.may_be_named(input->function(candidate).name)) continue;
+      const ProgramIdentity identity = identify(*input, candidate, program);
+      ignore(identity.copy_id);
+      if (!identity.difference.empty()) continue;
+      for (const auto& [name, map] : identity.maps) {
+        const std::uint32_t id = map.info().id;
+        if (!its_maps.contains(name) || its_maps.at(name).info().id != id) continue;
+        std::erase_if(user.foreign_to, [&](const std::string& watched) { return maps_.at(watched).info().id == id; });
+      }
+    }
   }
   return user;
 }

@@ -11,6 +11,8 @@ struct ProgramIdentity {
   std::string difference;
   /// The maps that it runs on.
   LiveMaps maps;
+  /// How the copy was loaded.
+  LoadType type;
   /// The copy that was loaded to compare, whose id may outlive it for a moment.
   std::uint32_t copy_id = 0;
 };
@@ -21,11 +23,20 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
 /// The variables of those `.rodata` maps that nothing can write any more.
 std::map<std::string, Bytes> live_constants(const Object& object, const LiveMaps& maps);
 
-/// The loaded programs that use the watched program's maps and are none of the object's, so that the analysis does not
-/// know what they write.
+/// An object as an application has loaded it once.
+struct ObjectInstance {
+  const Input* input = nullptr;
+  /// Those that are known, by the object's names.
+  LiveMaps maps;
+};
+
+/// The loaded programs that use the watched program's maps and are of none of the instances, so that the analysis does
+/// not know what they write.
 class ForeignPrograms {
  public:
-  ForeignPrograms(const Input& input, const LiveMaps& maps) : input_(input), maps_(maps) {}
+  /// Both must outlive it.
+  ForeignPrograms(const std::vector<ObjectInstance>& instances, const LiveMaps& maps)
+      : instances_(instances), maps_(maps) {}
 
   /// This one is the watched program, in some form.
   void ignore(std::uint32_t program_id) { own_.insert(program_id); }
@@ -42,7 +53,7 @@ class ForeignPrograms {
 
   MapUser examine(const LiveProgram& program);
 
-  const Input& input_;
+  const std::vector<ObjectInstance>& instances_;
   const LiveMaps& maps_;
   std::set<std::uint32_t> own_;
   std::map<std::uint32_t, MapUser> known_;

@@ -62,6 +62,16 @@ bpf_program* choose_program(bpf_object* object, const std::string& name) {
   return bpf_object__find_program_by_name(object, name.c_str());
 }
 
+int set_type(bpf_program* program, const LoadType& type) {
+  if (bpf_program__type(program) != type.number)
+    bpf_program__set_type(program, static_cast<bpf_prog_type>(type.number));
+  if (type.attach_type) bpf_program__set_expected_attach_type(program, *type.attach_type);
+  if (!type.target) return 0;
+  bpf_program__set_expected_attach_type(program, {});
+  bpf_program__set_flags(program, bpf_program__flags(program) & ~BPF_F_XDP_HAS_FRAGS);
+  return bpf_program__set_attach_target(program, type.target->get(), type.function.c_str());
+}
+
 }  // namespace
 
 RunCounters read_counters(const Descriptor& program) {
@@ -73,10 +83,11 @@ LiveProgram::LiveProgram(Descriptor program) : fd(std::move(program)), map_ids(p
   const bpf_prog_info info = program_info(fd, {.nr_map_ids = static_cast<std::uint32_t>(map_ids.size()),
                                                .map_ids = reinterpret_cast<std::uintptr_t>(map_ids.data())});
   id = info.id;
-  type = info.type;
+  type.number = info.type;
   name = info.name;
   std::ranges::copy(info.tag, tag.begin());
   is_bound_to_device = info.ifindex != 0;
+  is_gpl_compatible = info.gpl_compatible != 0;
 }
 
 std::optional<LiveProgram> LiveProgram::with_id(std::uint32_t id) {
@@ -89,19 +100,33 @@ bool LiveProgram::may_be_named(const std::string& function) const {
   return name.empty() || name == function.substr(0, BPF_OBJ_NAME_LEN - 1);
 }
 
-std::optional<std::string> LiveProgram::extension() const {
-  // An extension finds its function by the program's BTF.
-  if (program_info(fd).nr_func_info == 0) return std::nullopt;
-  std::optional<std::string> found;
+std::set<std::uint32_t> loaded_program_ids() {
+  std::set<std::uint32_t> ids;
+  int status = 0;
+  for (std::uint32_t id = 0; (status = bpf_prog_get_next_id(id, &id)) == 0;) ids.insert(id);
+  if (status != -ENOENT) succeeded(status, "list the loaded programs");
+  return ids;
+}
+
+LiveExtensions::LiveExtensions() {
+  std::map<std::uint32_t, std::string> loaded;
+  for (const std::uint32_t id : loaded_program_ids()) {
+    const std::optional<LiveProgram> program = LiveProgram::with_id(id);
+    if (program && program->type.number == BPF_PROG_TYPE_EXT) loaded.emplace(id, program->name);
+  }
+  // To look at a link is to hold it, and one that its owner closes meanwhile stays attached for that moment.
+  if (loaded.empty()) return;
   for_each_link([&](const Descriptor& /*link*/, const bpf_link_info& info) {
-    // Before Linux 5.13, a link does not tell its target.
-    if (found || info.type != BPF_LINK_TYPE_TRACING ||
-        (info.tracing.target_obj_id != id && info.tracing.target_obj_id != 0))
-      return;
-    if (const auto program = with_id(info.prog_id); program && program->type == BPF_PROG_TYPE_EXT)
-      found = program->name;
+    if (info.type == BPF_LINK_TYPE_TRACING && loaded.contains(info.prog_id))
+      names_.emplace(info.tracing.target_obj_id, loaded.at(info.prog_id));
   });
-  return found;
+}
+
+std::optional<std::string> LiveExtensions::of(const LiveProgram& program) const {
+  const auto found = names_.find(names_.contains(program.id) ? program.id : 0);
+  // An extension finds its function by the program's BTF.
+  if (found == names_.end() || program_info(program.fd).nr_func_info == 0) return std::nullopt;
+  return found->second;
 }
 
 void for_each_link(const std::function<void(Descriptor, const bpf_link_info&)>& visit) {
@@ -119,7 +144,8 @@ void for_each_link(const std::function<void(Descriptor, const bpf_link_info&)>& 
   if (status != -ENOENT) succeeded(status, "list the links");
 }
 
-LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared) {
+LoadedBeside load_beside(const Object& object, const std::string& program, const LoadType& type,
+                         const LiveMaps& shared) {
   const LibbpfListener silence;
   const Bytes file = without_initializers(object);
   const std::unique_ptr<bpf_object, void (*)(bpf_object*)> opened(
@@ -127,7 +153,8 @@ LoadedBeside load_beside(const Object& object, const std::string& program, std::
   if (!opened) return {.refusal = "libbpf cannot open the object: " + error_text(errno)};
   bpf_program* chosen = choose_program(opened.get(), program);
   if (chosen == nullptr) return {.refusal = "libbpf finds no such program"};
-  if (bpf_program__type(chosen) != type) bpf_program__set_type(chosen, static_cast<bpf_prog_type>(type));
+  if (const int status = set_type(chosen, type); status != 0)
+    return {.refusal = "cannot extend " + type.function + ": " + error_text(-status)};
   const std::map<std::string, bpf_map*> own = choose_maps(opened.get(), shared);
 
   // Not a vector: the buffer is touched only after a refusal.

@@ -19,6 +19,20 @@ struct RunCounters {
 
 RunCounters read_counters(const Descriptor& program);
 
+// Debian 12's headers lack these.
+constexpr auto kTcxIngress = static_cast<bpf_attach_type>(46);
+constexpr auto kTcxEgress = static_cast<bpf_attach_type>(47);
+
+/// How a program is loaded.
+struct LoadType {
+  std::uint32_t number = 0;
+  /// For an extension: a program that it could extend, and the function that it replaces there.
+  std::shared_ptr<const Descriptor> target;
+  std::string function;
+  /// Unset for the one that libbpf takes from the section's name.
+  std::optional<bpf_attach_type> attach_type;
+};
+
 /// A program in the running kernel. Failures throw EnvironmentError.
 struct LiveProgram {
   explicit LiveProgram(Descriptor program);
@@ -27,18 +41,34 @@ struct LiveProgram {
 
   /// The kernel keeps 15 characters of a name, and some loaders give none.
   [[nodiscard]] bool may_be_named(const std::string& function) const;
-  /// The name of an `freplace` program that may be attached to it.
-  [[nodiscard]] std::optional<std::string> extension() const;
 
   Descriptor fd;
   std::uint32_t id = 0;
-  std::uint32_t type = 0;
+  /// The kernel does not tell what an extension extends, so whoever finds it there adds that.
+  LoadType type;
   std::string name;
   /// A digest of its instructions as they were loaded, without their maps.
   std::array<std::uint8_t, BPF_TAG_SIZE> tag{};
   /// In the order in which the instructions first name them.
   std::vector<std::uint32_t> map_ids;
   bool is_bound_to_device = false;
+  bool is_gpl_compatible = false;
+};
+
+/// Of all loaded programs. Throws EnvironmentError.
+std::set<std::uint32_t> loaded_program_ids();
+
+/// The `freplace` programs that are attached at the time of its making. Throws EnvironmentError.
+class LiveExtensions {
+ public:
+  LiveExtensions();
+
+  /// The name of one that may be attached to the program.
+  [[nodiscard]] std::optional<std::string> of(const LiveProgram& program) const;
+
+ private:
+  /// By the id of the program that each extends. Before Linux 5.13 a link does not tell that, and it is zero.
+  std::map<std::uint32_t, std::string> names_;
 };
 
 /// All links of the running kernel. Throws EnvironmentError.
@@ -55,18 +85,7 @@ struct LoadedBeside {
 
 /// Loads `program` on the maps in `shared`. It writes to none of them, pins nothing, and makes no other map of the
 /// compiled object.
-LoadedBeside load_beside(const Object& object, const std::string& program, std::uint32_t type, const LiveMaps& shared);
-
-constexpr std::array<std::string_view, 3> kWatchedHooks{"xdp", "tc-ingress", "tc-egress"};
-
-/// A program on an interface: by netlink, by a link, as a tc filter or in tcx.
-struct Attachment {
-  std::uint32_t program_id = 0;
-  /// Puts `next` in the place of `old`, so that each packet meets one of them. Throws EnvironmentError.
-  std::function<void(const LiveProgram& old, const LiveProgram& next)> replace;
-};
-
-/// What is attached now. `hook` is one of `kWatchedHooks`.
-std::vector<Attachment> list_attachments(int interface, std::string_view hook);
+LoadedBeside load_beside(const Object& object, const std::string& program, const LoadType& type,
+                         const LiveMaps& shared);
 
 }  // namespace bpftrim

@@ -17,6 +17,13 @@ namespace {
 
 /// All commands pass through it, from any ABI, while the functions of single commands are often inlined.
 constexpr const char* kHookedFunction = "__sys_bpf";
+/// The kernel calls these through pointers, so no compiler can inline them. Each has a struct that tells whether the
+/// kernel has that part at all.
+constexpr std::array<std::pair<const char*, const char*>, 4> kTcFunctions{{{"tcx_link_release", "tcx_link"},
+                                                                           {"tc_new_tfilter", "tcf_net"},
+                                                                           {"tc_del_tfilter", "tcf_net"},
+                                                                           {"tc_ctl_chain", "tcf_net"}}};
+constexpr std::size_t kHookSlots = 256;
 
 class KernelTypes {
  public:
@@ -31,6 +38,11 @@ class KernelTypes {
       throw EnvironmentError(fmt::format("its {} has other arguments", kHookedFunction));
     return id;
   }
+
+  [[nodiscard]] bool has(const char* name, std::uint32_t kind) const {
+    return btf__find_by_name_kind(types_.get(), name, kind) > 0;
+  }
+  [[nodiscard]] std::uint32_t function(const char* name) const { return find(name, BTF_KIND_FUNC); }
 
   [[nodiscard]] std::int32_t offset(const char* structure, std::string_view member) const {
     const std::optional<std::int32_t> found = offset_in(type(find(structure, BTF_KIND_STRUCT)), member);
@@ -66,7 +78,6 @@ struct HookPlan {
   const KernelTypes& types;
   int guard_fd = -1;
   int slots_fd = -1;
-  std::vector<std::uint32_t> map_ids;
   /// The thread that arms, as the first PID namespace numbers it.
   std::int32_t owner = 0;
 };
@@ -87,7 +98,7 @@ std::string clear_and_leave(const HookPlan& plan) {
 }
 
 /// Goes on only for a command that writes a map, with the offset of its descriptor in r7. A program that someone else
-/// has loaded may write any map, and has not run yet.
+/// has loaded may write any map, and has not run yet. One that is attached may join a hook, or extend a fused one.
 std::string sort_commands(const HookPlan& plan, bool is_exit) {
   const auto accept = [](std::size_t offset, const std::vector<int>& commands) {
     std::string text = fmt::format("r7 = {}\n", offset);
@@ -99,8 +110,11 @@ std::string sort_commands(const HookPlan& plan, bool is_exit) {
       accept(offsetof(bpf_attr, map_fd), {BPF_MAP_UPDATE_ELEM, BPF_MAP_DELETE_ELEM, BPF_MAP_LOOKUP_AND_DELETE_ELEM});
   text += accept(offsetof(bpf_attr, batch.map_fd),
                  {BPF_MAP_UPDATE_BATCH, BPF_MAP_DELETE_BATCH, BPF_MAP_LOOKUP_AND_DELETE_BATCH});
-  if (is_exit) text += fmt::format("if w1 != {} goto L2\n", int{BPF_PROG_LOAD}) + unless_owner(plan, "L1");
-  return text + "goto L2; L3:\n";
+  for (const int command :
+       {BPF_PROG_ATTACH, BPF_PROG_DETACH, BPF_LINK_CREATE, BPF_LINK_UPDATE, BPF_LINK_DETACH, BPF_RAW_TRACEPOINT_OPEN})
+    text += fmt::format("if w1 == {} goto L7\n", command);
+  if (is_exit) text += fmt::format("if w1 == {} goto L7\n", int{BPF_PROG_LOAD});
+  return text + "goto L2; L7:\n" + unless_owner(plan, "L1") + "goto L2; L3:\n";
 }
 
 /// Into r7. The second argument of `__sys_bpf(cmd, uattr, size)` is a pointer, and a bit that tells whose it is. A
@@ -138,15 +152,15 @@ std::string read_map_id(const KernelTypes& types) {
 /// Goes on only for a covered map. The fetching addition is a full barrier: either this sees a map as covered, or the
 /// arming that has covered it sees the write.
 std::string count_update(const HookPlan& plan, bool is_exit) {
-  std::string text;
-  for (std::size_t i = 0; i < plan.map_ids.size(); ++i) {
-    text += map_address(plan.slots_fd, i * sizeof(HookSlot));
-    text += fmt::format("if w3 == {} goto L6\n", static_cast<std::int32_t>(plan.map_ids[i]));
-  }
-  return text + fmt::format(R"(goto L2
-                               L6:; r2 = {}; lock fetch_add *(u64 *)(r1 + {}), r2
-                               r2 = *(u64 *)(r1 + {}); if w2 == 0 goto L2;)",
-                            is_exit ? 1 : 0, offsetof(HookSlot, updates), offsetof(HookSlot, is_covered));
+  return map_address(plan.slots_fd, 0) + fmt::format(R"(r4 = {}
+                        L8:; r2 = *(u64 *)(r1 + {}); if w2 == 0 goto L2; if w2 == w3 goto L6
+                        r1 += {}; r4 += -1; if r4 != 0 goto L8
+                        goto L2
+                        L6:; r2 = {}; lock fetch_add *(u64 *)(r1 + {}), r2
+                        r2 = *(u64 *)(r1 + {}); if w2 == 0 goto L2;)",
+                                                     kHookSlots, offsetof(HookSlot, map_id), sizeof(HookSlot),
+                                                     is_exit ? 1 : 0, offsetof(HookSlot, updates),
+                                                     offsetof(HookSlot, is_covered));
 }
 
 /// For the entry or the exit of `__sys_bpf`.
@@ -187,34 +201,24 @@ std::int32_t own_thread_number() {
   return static_cast<std::int32_t>(run.retval);
 }
 
-LiveMap make_slots(std::size_t count) {
+LiveMap make_slots() {
   bpf_map_create_opts options;
   reset_options(options);
   options.map_flags = BPF_F_MMAPABLE;
-  const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "bpftrim_hook", 4, count * sizeof(HookSlot), 1, &options);
+  const int fd = bpf_map_create(BPF_MAP_TYPE_ARRAY, "bpftrim_hook", 4, kHookSlots * sizeof(HookSlot), 1, &options);
   return LiveMap(Descriptor(succeeded(fd, "make a map")));
 }
 
 }  // namespace
 
-UpdateHook::UpdateHook(const LiveMap& guard, const LiveMaps& watched) : guard_(guard.share()) {
+UpdateHook::UpdateHook(const LiveMap& guard, const LiveMaps& watched) : guard_map_(guard), guard_(guard.share()) {
   const KernelTypes types;
   const std::uint32_t function = types.hooked_function();
-  LiveMaps counted = watched;
-  counted.emplace(BPFTRIM_GUARD, guard);
-  const LiveMap slots = make_slots(counted.size());
+  const LiveMap slots = make_slots();
   slots_ = slots.share();
-  HookPlan plan{.types = types, .guard_fd = guard.fd(), .slots_fd = slots.fd(), .owner = own_thread_number()};
-  for (const auto& [name, map] : counted) {
-    names_.push_back(name);
-    plan.map_ids.push_back(map.info().id);
-  }
-  for (const bpf_attach_type where : {BPF_TRACE_FEXIT, BPF_TRACE_FENTRY}) {
-    programs_.push_back(
-        load_code(BPF_PROG_TYPE_TRACING, system_call_code(plan, where == BPF_TRACE_FEXIT), where, function));
-    links_.emplace_back(succeeded(bpf_raw_tracepoint_open(nullptr, programs_.back().get()),
-                                  fmt::format("attach to {}", kHookedFunction)));
-  }
+  const HookPlan plan{.types = types, .guard_fd = guard.fd(), .slots_fd = slots.fd(), .owner = own_thread_number()};
+  watch({{BPFTRIM_GUARD, guard}});
+  surround(kHookedFunction, function, [&](bool is_exit) { return system_call_code(plan, is_exit); });
   programs_.push_back(load_code(BPF_PROG_TYPE_RAW_TRACEPOINT, unless_owner(plan, "L2") + clear_and_leave(plan)));
   links_.emplace_back(
       succeeded(bpf_raw_tracepoint_open("sched_process_exit", programs_.back().get()), "attach to a tracepoint"));
@@ -224,20 +228,56 @@ UpdateHook::UpdateHook(const LiveMap& guard, const LiveMaps& watched) : guard_(g
   succeeded(bpf_map_update_elem(guard.fd(), &zero, &zero, BPF_ANY), "write the guard");
   if (take_updates(BPFTRIM_GUARD) == 0)
     throw EnvironmentError(fmt::format("its updates do not pass through {}", kHookedFunction));
+  watch(watched);
 }
 
 UpdateHook::~UpdateHook() { clear_guard(); }
 
-HookSlot& UpdateHook::slot(const std::string& map) const {
-  return reinterpret_cast<HookSlot*>(slots_.get())[std::ranges::find(names_, map) - names_.begin()];
+void UpdateHook::surround(const char* function, std::uint32_t type_id,
+                          const std::function<std::string(bool is_exit)>& code) {
+  for (const bpf_attach_type where : {BPF_TRACE_FEXIT, BPF_TRACE_FENTRY}) {
+    programs_.push_back(load_code(BPF_PROG_TYPE_TRACING, code(where == BPF_TRACE_FEXIT), where, type_id));
+    links_.emplace_back(
+        succeeded(bpf_raw_tracepoint_open(nullptr, programs_.back().get()), fmt::format("attach to {}", function)));
+  }
+}
+
+void UpdateHook::watch_tc() {
+  const KernelTypes types;
+  const HookPlan plan{.types = types, .guard_fd = guard_map_.fd()};
+  for (const auto& [function, sign] : kTcFunctions) {
+    if (types.has(sign, BTF_KIND_STRUCT))
+      surround(function, types.function(function), [&](bool /*is_exit*/) { return clear_and_leave(plan); });
+  }
+}
+
+HookSlot& UpdateHook::slot(std::size_t index) const { return reinterpret_cast<HookSlot*>(slots_.get())[index]; }
+
+void UpdateHook::watch(const LiveMaps& watched) {
+  std::vector<std::uint64_t> ids;
+  places_.clear();
+  for (const auto& [name, map] : watched) {
+    places_[name] = std::ranges::find(ids, map.info().id) - ids.begin();
+    if (places_[name] == ids.size()) ids.push_back(map.info().id);
+  }
+  if (ids.size() > kHookSlots) throw EnvironmentError(fmt::format("cannot watch more than {} maps", kHookSlots));
+  ids.resize(kHookSlots);
+  for (std::size_t index = 0; index < kHookSlots; ++index) {
+    if (slot(index).map_id == ids[index]) continue;
+    clear_guard();
+    std::atomic_ref(slot(index).map_id).store(ids[index]);
+    std::atomic_ref(slot(index).updates).store(0);
+  }
 }
 
 void UpdateHook::cover(const std::set<std::string>& maps) {
-  for (const std::string& name : names_) std::atomic_ref(slot(name).is_covered).store(maps.count(name));
+  std::set<std::size_t> covered;
+  for (const std::string& name : maps) covered.insert(places_.at(name));
+  for (const auto& [name, index] : places_) std::atomic_ref(slot(index).is_covered).store(covered.count(index));
 }
 
 std::uint64_t UpdateHook::take_updates(const std::string& map) {
-  return std::atomic_ref(slot(map).updates).exchange(0);
+  return places_.contains(map) ? std::atomic_ref(slot(places_.at(map)).updates).exchange(0) : 0;
 }
 
 void UpdateHook::make_up_for_skipped_runs() {

@@ -1,10 +1,9 @@
 #include "watch/rig/ledger.h"
 
 #include <arpa/inet.h>
-#include <linux/if_packet.h>
-#include <net/if.h>
 
 #include "driver/watch/live/calls.h"
+#include "watch/rig/watch_process.h"
 
 namespace bpftrim {
 namespace {
@@ -14,15 +13,6 @@ constexpr std::uint32_t kRouteCount = 100;
 
 /// Every other version of the keys 0 and 1 is no entry.
 std::uint32_t value_of(std::uint32_t key, std::uint32_t version) { return key < 2 && version % 2 == 0 ? 0 : version; }
-
-Descriptor packet_socket(const char* interface, std::uint16_t protocol) {
-  Descriptor socket(succeeded(or_errno(::socket(AF_PACKET, SOCK_RAW, 0)), "make a packet socket"));
-  const sockaddr_ll place{AF_PACKET, htons(protocol), static_cast<int>(::if_nametoindex(interface))};
-  succeeded(or_errno(::bind(socket.get(), reinterpret_cast<const sockaddr*>(&place), sizeof place)), "bind a socket");
-  const timeval patience{.tv_sec = 10};
-  ::setsockopt(socket.get(), SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
-  return socket;
-}
 
 bool is_current(std::uint32_t answer, std::uint32_t key, std::uint32_t oldest, std::uint32_t newest) {
   for (std::uint32_t version = oldest; version <= newest; ++version) {

@@ -6,15 +6,13 @@
 #include <sys/ioctl.h>
 #include <sys/mount.h>
 
+#include <fstream>
 #include <future>
 
 #include "driver/watch/live/calls.h"
-#include "driver/watch/live/live_program.h"
 
 namespace bpftrim {
 namespace {
-
-constexpr auto kTcxIngress = static_cast<bpf_attach_type>(46);
 
 /// The kernel numbers the ends itself.
 void make_veth_pair() {
@@ -35,18 +33,20 @@ void make_veth_pair() {
   }
 }
 
-int add_filter(int interface, bpf_tc_attach_point point, int program) {
+bpf_tc_hook tc_hook_of(const char* end) {
   bpf_tc_hook hook;
   reset_options(hook);
-  hook.ifindex = interface;
-  hook.attach_point = point;
-  succeeded(bpf_tc_hook_create(&hook), "add the clsact qdisc");
+  hook.ifindex = static_cast<int>(::if_nametoindex(end));
+  hook.attach_point = end == std::string_view(kNearEnd) ? BPF_TC_EGRESS : BPF_TC_INGRESS;
+  return hook;
+}
+
+bpf_tc_opts filter_at(std::uint32_t priority) {
   bpf_tc_opts filter;
   reset_options(filter);
-  filter.prog_fd = program;
-  filter.priority = 7;
+  filter.priority = priority;
   filter.handle = 3;
-  return bpf_tc_attach(&hook, &filter);
+  return filter;
 }
 
 }  // namespace
@@ -55,6 +55,7 @@ void enter_stage() {
   succeeded(or_errno(::unshare(CLONE_NEWNET | CLONE_NEWNS)), "make namespaces");
   succeeded(or_errno(::mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr)), "keep mounts private");
   succeeded(or_errno(::mount("bpf", "/sys/fs/bpf", "bpf", 0, nullptr)), "mount a BPF file system");
+  std::ofstream("/proc/sys/net/ipv6/conf/default/disable_ipv6") << 1;  // Or the pair would send packets of its own.
   make_veth_pair();
 }
 
@@ -74,11 +75,16 @@ std::optional<std::string> stage_problem() {
   return host_kernel_problem();
 }
 
-StagedObject::StagedObject(ByteView file, const std::function<void(bpf_object*)>& prepare)
+StagedObject::StagedObject(ByteView file, const std::function<void(bpf_object*)>& prepare,
+                           const std::function<void(bpf_object*)>& load)
     : object_(bpf_object__open_mem(file.data(), file.size(), nullptr), bpf_object__close) {
   if (!object_) throw EnvironmentError("cannot open an object");
   if (prepare) prepare(get());
-  succeeded(bpf_object__load(get()), "load an object");
+  if (load) {
+    load(get());
+  } else {
+    succeeded(bpf_object__load(get()), "load an object");
+  }
 }
 
 int StagedObject::map(const std::string& name) const {
@@ -102,21 +108,40 @@ const char* StagedObject::attach(const std::string& name, std::string_view place
   } else if (place == "tcx") {
     succeeded(bpf_prog_attach(fd, interface, kTcxIngress, 0), action);
   } else {
-    succeeded(add_filter(interface, place == "tc-egress" ? BPF_TC_EGRESS : BPF_TC_INGRESS, fd), action);
+    add_filter(end, 7, fd);
   }
   return end;
 }
 
-std::uint32_t attached_program() {
-  std::vector<std::uint32_t> ids;
+void add_filter(const char* end, std::uint32_t priority, int program) {
+  const LibbpfListener silence;
+  bpf_tc_hook hook = tc_hook_of(end);
+  if (const int status = bpf_tc_hook_create(&hook); status != -EEXIST) succeeded(status, "add the clsact qdisc");
+  bpf_tc_opts filter = filter_at(priority);
+  filter.prog_fd = program;
+  filter.flags = BPF_TC_F_REPLACE;
+  succeeded(bpf_tc_attach(&hook, &filter), "add a tc filter");
+}
+
+void remove_filter(const char* end, std::uint32_t priority) {
+  const bpf_tc_hook hook = tc_hook_of(end);
+  const bpf_tc_opts filter = filter_at(priority);
+  succeeded(bpf_tc_detach(&hook, &filter), "remove a tc filter");
+}
+
+std::vector<Attachment> staged_attachments() {
+  std::vector<Attachment> all;
   for (const char* end : {kNearEnd, kFarEnd}) {
-    for (const std::string_view hook : kWatchedHooks) {
-      for (const Attachment& each : list_attachments(static_cast<int>(::if_nametoindex(end)), hook))
-        ids.push_back(each.program_id);
-    }
+    for (const std::string_view hook : kWatchedHooks)
+      std::ranges::move(list_attachments(static_cast<int>(::if_nametoindex(end)), hook), std::back_inserter(all));
   }
-  if (ids.size() != 1) throw EnvironmentError(std::to_string(ids.size()) + " programs are attached");
-  return ids.front();
+  return all;
+}
+
+std::uint32_t attached_program() {
+  const std::vector<Attachment> all = staged_attachments();
+  if (all.size() != 1) throw EnvironmentError(std::to_string(all.size()) + " programs are attached");
+  return all.front().program_id;
 }
 
 Descriptor write_by_foreign_program(int map, std::uint32_t key, std::uint32_t value) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 
+#include "driver/watch/live/attachment.h"
 #include "support/descriptor.h"
 #include "support/files.h"
 
@@ -27,8 +28,9 @@ std::optional<std::string> stage_problem();
 
 class StagedObject {
  public:
-  /// `prepare` runs between opening and loading.
-  explicit StagedObject(ByteView file, const std::function<void(bpf_object*)>& prepare = {});
+  /// `prepare` runs between opening and loading, and `load` in the place of plain loading.
+  explicit StagedObject(ByteView file, const std::function<void(bpf_object*)>& prepare = {},
+                        const std::function<void(bpf_object*)>& load = {});
 
   [[nodiscard]] bpf_object* get() const { return object_.get(); }
   [[nodiscard]] int map(const std::string& name) const;
@@ -42,6 +44,12 @@ class StagedObject {
   Descriptor link_;
 };
 
+/// On the near end's egress, or on the far end's ingress. It replaces the filter of that priority, if there is one.
+void add_filter(const char* end, std::uint32_t priority, int program);
+void remove_filter(const char* end, std::uint32_t priority);
+
+/// Of both ends.
+std::vector<Attachment> staged_attachments();
 /// The id of the one program that is attached to either end.
 std::uint32_t attached_program();
 

@@ -1,0 +1,192 @@
+// Programs that share a tc hook, cycle by cycle, with real packets.
+
+#include <linux/if_packet.h>
+#include <linux/pkt_cls.h>
+#include <net/if.h>
+
+#include <csignal>
+
+#include "support/command.h"
+#include "watch/watched_sources.h"
+
+namespace bpftrim {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+constexpr std::uint16_t kProbeProtocol = 0x88b6;
+
+/// The member with the number N returns what byte 20 + N of a probe says, and counts its runs in byte 30 + N.
+NamedObject scripted_member(int number, const std::string& extra = "") {
+  return from_c(fmt::format(R"({1} SKB("tc", m{0}) {{
+    PACKET(-1);
+    if (packet[13] != 0xb6) return -1;
+    packet[30 + {0}] += 1;
+    packet[40] = ctx->tc_index;
+    ctx->tc_index = 70 + {0};
+    ctx->tc_classid = 90 + {0};
+    int result = (signed char)packet[20 + {0}];
+    EXTRA;
+    return result; }})",
+                            number, extra.empty() ? "#define EXTRA\n" : extra));
+}
+
+/// What arrives at the far end, from byte 30 on.
+std::string probe(const std::vector<int>& results) {
+  // Each stage has a thread of its own, and closing a packet socket is slow.
+  static thread_local const Descriptor socket(::socket(AF_PACKET, SOCK_RAW, 0));
+  sockaddr_ll place{AF_PACKET, htons(kProbeProtocol), static_cast<int>(::if_nametoindex(kFarEnd))};
+  succeeded(or_errno(::bind(socket.get(), reinterpret_cast<sockaddr*>(&place), sizeof place)), "bind a socket");
+  Bytes packet(64);
+  write_at(packet, 12, place.sll_protocol);
+  std::ranges::copy(results, packet.begin() + 20);
+  place.sll_ifindex = static_cast<int>(::if_nametoindex(kNearEnd));
+  // A veth pair has delivered a packet when this returns.
+  ::sendto(socket.get(), packet.data(), packet.size(), 0, reinterpret_cast<sockaddr*>(&place), sizeof place);
+  if (::recv(socket.get(), packet.data(), packet.size(), MSG_DONTWAIT) < 0) return "dropped";
+  return fmt::format("{}", fmt::join(std::span(packet).subspan(30, 11), " "));
+}
+
+/// Members 0, 1 and so on, at the near end's egress. Member 9 runs after them at the far end, and shows `tc_index`.
+class SharedHook {
+ public:
+  SharedHook(bool is_tcx, std::vector<NamedObject> files) : is_tcx_(is_tcx), files_(std::move(files)) {
+    add_filter(kFarEnd, 1, witness_.program("m9"));
+    for (const NamedObject& file : files_) attach(file);
+  }
+
+  void attach(const NamedObject& file) {
+    const int program = loaded_.emplace_back(file.object.bytes()).program(fmt::format("m{}", count_++));
+    if (!is_tcx_) return add_filter(kNearEnd, count_, program);
+    succeeded(bpf_prog_attach(program, static_cast<int>(::if_nametoindex(kNearEnd)), kTcxEgress, 0), "attach to tcx");
+  }
+
+  [[nodiscard]] Watcher watch(MapClaims claims = {}) const {
+    return watch_sources(files_, {.interface = kNearEnd, .merges = true}, std::move(claims));
+  }
+
+ private:
+  bool is_tcx_;
+  std::vector<NamedObject> files_;
+  StagedObject witness_{scripted_member(9).object.bytes()};
+  std::deque<StagedObject> loaded_;
+  int count_ = 0;
+};
+
+class MergedHook : public testing::TestWithParam<bool> {
+ protected:
+  void SetUp() override {
+    REQUIRE_STAGE();
+    try {
+      on_stage([] { SharedHook(GetParam(), {scripted_member(0)}); });
+    } catch (const EnvironmentError& error) {
+      GTEST_SKIP() << error.what();
+    }
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Watch, MergedHook, testing::Bool(),
+                         [](const auto& each) { return each.param ? "Tcx" : "Filters"; });
+
+TEST_P(MergedHook, TreatsEveryPacketAsTheOriginalsDo) {
+  on_stage([] {
+    const SharedHook hook(GetParam(), {scripted_member(0), scripted_member(1)});
+    const auto outcomes = [] {
+      std::vector<std::string> all;
+      constexpr std::array kResults{-2,          TC_ACT_UNSPEC, TC_ACT_OK,     TC_ACT_RECLASSIFY,
+                                    TC_ACT_SHOT, TC_ACT_PIPE,   TC_ACT_STOLEN, 99};
+      for (const int first : kResults) {
+        for (const int second : kResults) all.push_back(probe({first, second}));
+      }
+      return all;
+    };
+    const std::vector<std::string> expected = outcomes();
+    ASSERT_EQ(probe({-1, -1}), "1 1 0 0 0 0 0 0 0 1 71");
+    Watcher watcher = hook.watch();
+    const CycleReport report = watcher.cycle();
+    EXPECT_THAT(report.merged, ElementsAre("m0", "m1"));
+    EXPECT_TRUE(report.is_armed);
+    EXPECT_EQ(outcomes(), expected);
+    SharedGuard::open(kGuardPin).clear();
+    EXPECT_EQ(outcomes(), expected);
+  });
+}
+
+TEST_P(MergedHook, LeavesAForeignProgramWithThoseBeforeIt) {
+  on_stage([] {
+    SharedHook hook(GetParam(), {scripted_member(0), scripted_member(1)});
+    Watcher watcher = watch_sources({scripted_member(0), scripted_member(1), scripted_member(3), scripted_member(4)},
+                                    {.interface = kNearEnd, .merges = true}, {});
+    watcher.cycle();
+    hook.attach(scripted_member(2));
+    EXPECT_EQ(probe({-1, -1, -1}), "1 1 0 0 0 0 0 0 0 1 71") << "unannounced, so the merged program ends the chain";
+    CycleReport report = watcher.cycle();
+    EXPECT_EQ(report.action, CycleReport::Action::Restored);
+    EXPECT_THAT(report.notes, has_note("program m2 .* at tc-egress is left alone: none of the objects holds it"));
+    EXPECT_THAT(report.notes, has_note("program m0 .* is left alone: it runs before m2"));
+
+    hook.attach(scripted_member(3));
+    hook.attach(scripted_member(4));
+    ::usleep(500'000);  // Or it would back off.
+    report = watcher.cycle();
+    EXPECT_THAT(report.merged, ElementsAre("m3", "m4"));
+    EXPECT_EQ(probe({-1, -1, -1, -1, -1}), "1 1 1 1 1 0 0 0 0 1 74");
+  });
+}
+
+TEST_P(MergedHook, TakesTailCallsOnlyThroughFrozenArrays) {
+  on_stage([] {
+    const NamedObject caller =
+        scripted_member(0, "SKB(\"tc\", target) { return -1; } JUMPS(1, target);\n#define EXTRA CALL(0)\n");
+    const SharedHook hook(GetParam(), {caller, scripted_member(1), scripted_member(2)});
+    const std::string expected = probe({TC_ACT_SHOT, -1, -1});
+    for (const bool is_frozen : {false, true}) {
+      Watcher watcher = hook.watch(is_frozen ? MapClaims{.frozen = {"jumps"}} : MapClaims{.vouched = {"jumps"}});
+      const CycleReport report = watcher.cycle();
+      EXPECT_EQ(report.merged.size(), is_frozen ? 3 : 2) << testing::PrintToString(report.notes);
+      if (!is_frozen) EXPECT_THAT(report.notes, has_note("program m0 .* is left alone: m0 makes a tail call"));
+      EXPECT_EQ(probe({TC_ACT_SHOT, -1, -1}), expected);
+    }
+  });
+}
+
+TEST_P(MergedHook, IsAsBeforeAfterAKill) {
+  on_stage([] {
+    const SharedHook hook(GetParam(), {scripted_member(0), scripted_member(1)});
+    const std::size_t before = staged_attachments().size();
+    std::vector<std::string> command{
+        "watch",  scripted_member(0).name, scripted_member(1).name, "--interface", kNearEnd, "--merge", "--guard",
+        kGuardPin};
+    const EngineProcess watch(command);
+    for (int i = 0; i < 6000 && staged_attachments().size() == before; ++i) ::usleep(10'000);
+    EXPECT_THAT(EngineProcess(command).wait().err, HasSubstr("another watch runs on this hook"));
+    ::kill(watch.pid(), SIGKILL);
+    EXPECT_EQ(watch.wait().code, 128 + SIGKILL);
+    EXPECT_EQ(probe({-1, -1}), "1 1 0 0 0 0 0 0 0 1 71");
+    EXPECT_EQ(staged_attachments().size(), before + (GetParam() ? 0 : 1)) << "only a filter outlasts its process";
+    command.emplace_back("--detach");
+    EXPECT_EQ(EngineProcess(command).wait().code, 0);
+    EXPECT_EQ(staged_attachments().size(), before);
+    EXPECT_TRUE(std::filesystem::is_empty("/sys/fs/bpf/bpftrim"));
+  });
+}
+
+TEST(WatchCommand, NamesWhatCannotBeMerged) {
+  REQUIRE_STAGE();
+  on_stage([] {
+    const auto complaint = [](std::vector<std::string> flags) {
+      flags.insert(flags.begin(), {"watch", scripted_member(0).name, "--guard", kGuardPin});
+      const Finished finished = EngineProcess(flags).wait();
+      return fmt::format("{} {}", finished.code, finished.err);
+    };
+    EXPECT_THAT(complaint({"--hook", "cgroup"}), HasSubstr("2 bpftrim: the programs of a cgroup cannot be merged"));
+    EXPECT_THAT(complaint({}), HasSubstr("2 bpftrim: --interface is required"));
+    EXPECT_THAT(complaint({"--interface", kFarEnd, "--merge"}), HasSubstr("2 bpftrim: --merge: choose tc-ingress"));
+    EXPECT_THAT(complaint({"--interface", kFarEnd, "--merge", "--hook", "xdp"}),
+                HasSubstr("2 bpftrim: --merge is for"));
+  });
+}
+
+}  // namespace
+}  // namespace bpftrim
