@@ -82,6 +82,8 @@ std::string WatchFigures::text() const {
     estimates[map + R"(,code="original")"] += site.nanoseconds_before / kNanoseconds;
     estimates[map + R"(,code="running")"] += site.nanoseconds_after / kNanoseconds;
   }
+  MetricSeries slots;
+  for (const FusedSlot& slot : last_.fused) ++slots[metric_label("map", slot.map)];
   MetricSeries runs;
   if (last_.original_nanoseconds) runs[R"(code="original")"] = *last_.original_nanoseconds / kNanoseconds;
   if (last_.measured_nanoseconds) runs[R"(code="running")"] = *last_.measured_nanoseconds / kNanoseconds;
@@ -102,6 +104,9 @@ std::string WatchFigures::text() const {
   add("specialized_sites", "Lookup sites of the map that have new code.", sites);
   add("estimated_lookup_seconds", "The cost model's time for one lookup at each specialized site of the map.",
       estimates);
+  add("fused_slots", "Slots of the program array whose programs the running generation holds.", slots);
+  add("merged_programs", "Attached programs whose work the running generation does.", only(last_.merged.size()));
+  add("foreign_programs", "Programs on the hook or in slots that no given object holds.", only(last_.foreign.size()));
   add("measured_run_seconds", "The kernel's mean time of a run, while its statistics are on.", runs);
   return text;
 }

@@ -9,7 +9,7 @@
 
 namespace bpftrim {
 
-/// The figures of all cycles so far. They name maps, functions and programs, and never a key or a value.
+/// The figures of all cycles so far. They name maps, and never a key or a value.
 class WatchFigures {
  public:
   /// `name` becomes the label that tells several watches apart.

@@ -28,6 +28,9 @@ TEST(WatchService, PrometheusReadsTheFiguresAsTheyWereMeant) {
   WatchFigures figures("edge");
   figures.add({.action = CycleReport::Action::Swapped, .updated = {odd}, .seconds = 0.5}, {});
   CycleReport last{.updated = {odd}, .generation = 3, .is_armed = true, .seconds = 0.25, .measured_nanoseconds = 40};
+  last.fused = {{"jumps", 0, "parse"}, {"jumps", 3, "route"}};
+  last.merged = {"filter", "meter", "router"};
+  last.foreign.resize(1);
   last.sites.resize(2);
   for (SpecializationReport::Site& site : last.sites)
     std::tie(site.map, site.nanoseconds_before, site.nanoseconds_after) = std::tuple("routes", 30, 2);
@@ -53,6 +56,9 @@ print(json.dumps([[" ".join([f.type, s.name, *s.labels.values()]), s.value] for 
                                      {"gauge bpftrim_watch_last_cycle_timestamp_seconds", 1'800'000'001},
                                      {"gauge bpftrim_watch_generation", 3},
                                      {"gauge bpftrim_watch_armed", 1},
+                                     {"gauge bpftrim_watch_fused_slots jumps", 2},
+                                     {"gauge bpftrim_watch_merged_programs", 3},
+                                     {"gauge bpftrim_watch_foreign_programs", 1},
                                      {"gauge bpftrim_watch_specialized_sites routes", 2},
                                      {"gauge bpftrim_watch_estimated_lookup_seconds routes original", 60e-9},
                                      {"gauge bpftrim_watch_estimated_lookup_seconds routes running", 4e-9},
