@@ -139,7 +139,7 @@ class Composer {
     for (const MapDefinition& map : linked_->object.maps()) {
       if (!result_.maps.contains(map.name)) continue;
       const bpf_map_info& live = result_.maps.at(map.name).info();
-      if (live.key_size != map.shape.key_size || live.value_size != map.shape.value_size)
+      if (live.type != map.shape.type || live.key_size != map.shape.key_size || live.value_size != map.shape.value_size)
         fusion.resizable_maps.insert(map.name);
       if (!wiring_.arrays.contains(live.id)) continue;
       fusion.live->sizes[map.name] = live.max_entries;

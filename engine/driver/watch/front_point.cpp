@@ -1,5 +1,7 @@
 #include "driver/watch/front_point.h"
 
+#include <net/if.h>
+
 #include <algorithm>
 
 #include "driver/watch/live/calls.h"
@@ -35,6 +37,8 @@ std::vector<std::uint32_t> FrontPoint::program_ids(Attachment::List list) const 
 }
 
 std::vector<Attachment> FrontPoint::attached() const {
+  std::array<char, IF_NAMESIZE> name{};
+  if (::if_indextoname(interface_, name.data()) == nullptr) throw EnvironmentError("the interface is gone");
   std::vector<Attachment> all = list_attachments(interface_, hook_);
   std::erase_if(
       all, [&](const Attachment& each) { return each.remove || (front_id_ != 0 && each.program_id == front_id_); });

@@ -26,7 +26,7 @@ std::optional<std::string> WiringFollower::obstacle_to(const std::string& array)
   if (claims_.frozen.contains(array)) return std::nullopt;
   // The result of a real call would go to the hook, and on to the members if it says so.
   if (placement_.original() == nullptr)
-    return "a merged program cannot fall back to a tail call; it takes only frozen arrays";
+    return "a merged program takes only frozen arrays; to fuse its calls, watch their program alone with --program";
   if (auto reason = unseen_writes_(array)) return reason;
   return policy_.admits(array) ? std::nullopt : std::optional(std::string());
 }

@@ -1,21 +1,59 @@
 #include "proof/splice/guard.h"
 
-#include <algorithm>
+#include <linux/bpf.h>
+
+#include <tuple>
+
+#include "bpf/helpers.h"
 
 namespace bpftrim {
 namespace {
 
-bool concerns_only_the_run(const TypedCode& code, Position at) {
+/// Whether what the line loads is only added to, and stored back where it came from.
+bool only_counts(const TypedCode& code, Position at) {
+  const Insn& load = code[at];
+  const FlowGraph& flow = code.graph();
+  // A line, the registers that depend on the load there, and whether its base still has the address.
+  using State = std::tuple<Position, RegSet, bool>;
+  std::set<State> seen;
+  for (std::vector<State> pending{{at + 1, reg_bit(load.dst), load.dst != load.src}}; !pending.empty();) {
+    auto [line, loaded, has_base] = pending.back();
+    pending.pop_back();
+    if (loaded == 0 || !seen.emplace(line, loaded, has_base).second) continue;
+    const Insn& insn = code[line];
+    const bool is_used = ((code.footprint(line).registers | reads(insn)) & loaded) != 0;
+    const bool stores_back = has_base && insn == make_store(load.size, load.src, load.off, reg_operand(insn.src));
+    if (is_used && !stores_back && !insn.is(Alu::Add)) return false;
+    loaded = is_used ? loaded | writes(insn) : loaded & ~writes(insn);
+    has_base &= (writes(insn) & reg_bit(load.src)) == 0;
+    if (insn.falls_through()) pending.emplace_back(line + 1, loaded, has_base);
+    if (insn.has_target()) pending.emplace_back(flow[flow.block_named(insn.label)].begin, loaded, has_base);
+  }
+  return true;
+}
+
+/// The address of an element depends on nothing but the key.
+bool is_array_lookup(const TypedCode& code, Position at) {
+  if (code[at] != make_helper_call(kLookupHelper)) return false;
+  const TypeState types = code.types_at(at);
+  if (!types.regs[1].is_exact(kind::kMap) || !types.regs[2].is_exact(kind::kStack)) return false;
+  const std::uint32_t type = code.environment().reference(types.regs[1].value).map.type;
+  return type == BPF_MAP_TYPE_ARRAY || type == BPF_MAP_TYPE_PERCPU_ARRAY;
+}
+
+bool learns_nothing_shared(const TypedCode& code, Position at) {
   const Space space = code.footprint(at).space;
+  const bool is_own = space == Space::Stack || space == Space::Packet || space == Space::Context;
   switch (code[at].op) {
     case Op::Label:
     case Op::Alu:
     case Op::Swap:
     case Op::LoadImm:
     case Op::Jump:
-    case Op::Branch: return true;
-    case Op::Load:
-    case Op::Store: return space == Space::Stack || space == Space::Packet || space == Space::Context;
+    case Op::Branch:
+    case Op::Store: return true;
+    case Op::Load: return is_own || (space == Space::Shared && only_counts(code, at));
+    case Op::Call: return is_array_lookup(code, at);
     default: return false;
   }
 }
@@ -32,7 +70,7 @@ bool shares_guard_test(const TailGraph& graph, std::size_t head, std::size_t fun
     const auto [id, end] = pending.back();
     pending.pop_back();
     for (Position at = flow[id].begin; at < end; ++at) {
-      if (!concerns_only_the_run(code, at)) return false;
+      if (!learns_nothing_shared(code, at)) return false;
     }
     for (const BlockId before : flow[id].predecessors) {
       if (flow[before].rank && seen.insert(before).second) pending.emplace_back(before, flow[before].end);

@@ -9,8 +9,9 @@
 // says, and the glue may jump. If not, the glue makes the real call. So a run that has seen anything that was written
 // after a slot changed, or has found a new slot empty, finds the guard off at its next call.
 //
-// A call needs no test of its own if the run has touched nothing but its frame, its context and its packet since the
-// last test. Nobody can tell whether that stretch took any time, so both slots count as read at the moment of the test.
+// A call needs no test of its own if the run has learnt nothing of shared memory since the last test. It may have used
+// its frame, its context and its packet, stored to maps, and added to counters whose values go nowhere else. What it
+// does next cannot depend on when that stretch ran, so both slots count as read at the moment of the test.
 //
 // Since the guard may go off between any two tests, a guarded splice still makes real calls, and the rule for the limit
 // of 33 is the one for those: with these slots, every run that passes a jump must provably stay within it.

@@ -56,6 +56,21 @@ TEST_F(WrongGuardedSplices, ShareATestOnlyAcrossCodeThatSeesNothingShared) {
   EXPECT_THAT(problem_without_last_test(), kUnlikeTheCall);
 }
 
+TEST_F(WrongGuardedSplices, ShareATestAcrossCountersThatDecideNothing) {
+  const auto tests_with = [&](const std::string& work) {
+    propose_guarded(
+        "ARRAY(counts, __u64); volatile __u64 other; XDP(c) { return 3; }"
+        "XDP(b) { __u32 key = 0; __u64* count = bpf_map_lookup_elem(&counts, &key); if (!count) return 0;" +
+        work + "; CALL(2); return 2; }");
+    return guard_tests();
+  };
+  EXPECT_EQ(tests_with("*count += ctx->rx_queue_index; ++trace; other = 1"), 1);
+  EXPECT_EQ(tests_with("if (++*count == 9) return 9"), 2);
+  EXPECT_EQ(tests_with("other = *count + 1"), 2);
+  EXPECT_EQ(tests_with("count[0] = __sync_fetch_and_add(&trace, 1)"), 2);
+  EXPECT_EQ(tests_with("bpf_ktime_get_ns()"), 2);
+}
+
 /// Half of a cycle would be counted by the glue, and half by the kernel.
 TEST_F(WrongGuardedSplices, CannotKeepTheirOwnCount) {
   propose_guarded("XDP(b) { STEP(1); CALL(2); return 2; } XDP(c) { STEP(2); CALL(1); return 3; }", false);

@@ -81,6 +81,12 @@ TEST(WatchDrill, FollowsChangingSlots) {
   chain_drill_here("slots", "xdp", "guard 12 1").expect_flawless(12);
 }
 
+TEST(WatchDrill, FindsWrongChainsWhenAttachmentsGoUnannounced) {
+  REQUIRE_STAGE();
+  const DrillCounts counts = chain_drill_here("attachments", "tc-ingress", "nobody 4 1");
+  EXPECT_GT(counts.stale, 0) << counts.output;
+}
+
 TEST(WatchDrill, FindsStaleChainsWhenNobodyClearsTheGuard) {
   REQUIRE_STAGE();
   const DrillCounts counts = chain_drill_here("slots", "xdp", "nobody 4 1");
@@ -194,27 +200,22 @@ TEST_F(WatchInGuest, RefusesToStartWithoutAHook) {
   }
 }
 
-/// BPFTRIM_DRILL holds the drill's arguments from the place on.
+/// BPFTRIM_DRILL holds the drill's arguments from the place on, after "slots" or "attachments" if it is to change
+/// those.
 TEST_F(WatchInGuest, DISABLED_RunsAsAsked) {
   const char* asked = std::getenv("BPFTRIM_DRILL");
-  const std::string words = asked != nullptr ? asked : "xdp hook ks 100 100 --period 0.1 --time 0";
-  const DrillCounts counts = drill(words.substr(0, words.find(' ')), words.substr(words.find(' ') + 1));
+  std::istringstream words(asked != nullptr ? asked : "xdp hook ks 100 100 --period 0.1 --time 0");
+  std::string first;
+  words >> first;
+  const bool changes_chain = first == "slots" || first == "attachments";
+  std::string place = first;
+  if (changes_chain) words >> place;
+  std::string rest;
+  std::getline(words >> std::ws, rest);
+  const DrillCounts counts = changes_chain ? chain_drill(first, place, rest) : drill(place, rest);
   fmt::print("{} updates, {} swaps, {} packets, {} lost, {} stale\n", counts.updates, counts.swaps, counts.packets,
              counts.lost, counts.stale);
-  counts.expect_flawless(1);
-}
-
-/// BPFTRIM_DRILL holds "slots" or "attachments", and then the drill's arguments from the place on.
-TEST_F(WatchInGuest, DISABLED_ChangesChainsAsAsked) {
-  const char* asked = std::getenv("BPFTRIM_DRILL");
-  std::istringstream words(asked != nullptr ? asked : "slots xdp hook 250 4");
-  std::string what;
-  std::string place;
-  std::string rest;
-  std::getline(words >> what >> place >> std::ws, rest);
-  const DrillCounts counts = chain_drill(what, place, rest);
-  fmt::print("{} changes, {} of them after waiting for an armed guard, {} swaps, {} packets, {} lost, {} stale\n",
-             counts.updates, counts.armed_changes, counts.swaps, counts.packets, counts.lost, counts.stale);
+  if (changes_chain) fmt::print("{} of the updates waited for a fused and armed generation\n", counts.armed_changes);
   counts.expect_flawless(1);
 }
 

@@ -73,7 +73,13 @@ TEST_F(WatchedCalls, BecomeRealWhenTheGuardGoesOffDuringARun) {
   const NamedObject file = from_c(R"(
     XDP(b); XDP(c); JUMPS(4, [1] = b, [2] = c); ARRAY(guard, __u32);
     XDP(a) { CALL(1); return 10; }
-    XDP(b) { __u32 key = 0; __u32* on = bpf_map_lookup_elem(&guard, &key); if (on) *on = 0; CALL(2); return 11; }
+    XDP(b) {
+      __u32 key = 0;
+      volatile __u32* on = bpf_map_lookup_elem(&guard, &key);
+      if (on) *on = 0;
+      if (on && !*on) CALL(2);
+      return 11;
+    }
     XDP(c) { return 12; }
     XDP(d) { return 13; })");
   on_stage([&] {
