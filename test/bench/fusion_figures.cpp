@@ -46,8 +46,8 @@ double nanoseconds(const Object& object) {
 }
 
 /// Returns how many times faster they are fused.
-double report_stages(const std::string& title, bool do_work) {
-  const NamedObject stages = sixteen_tail_calls(do_work);
+double report_stages(const std::string& title, StageWork work) {
+  const NamedObject stages = sixteen_tail_calls(work);
   const Object fused = fused_by_command(stages);
   std::vector<double> before;
   std::vector<double> after;
@@ -76,8 +76,10 @@ void report_effort(const std::string& title, const std::vector<std::string>& arg
 
 }  // namespace
 
-NamedObject sixteen_tail_calls(bool do_work) {
-  return from_c("#undef STEP\n#define STEP(number)\n" + stages_source(17, do_work ? kParse : ""));
+NamedObject sixteen_tail_calls(StageWork work) {
+  const std::string decision = work == StageWork::Decide ? "if (is_closed) return 1;" : "";
+  return from_c("#undef STEP\n#define STEP(number)\nvolatile int is_closed;\n" +
+                stages_source(17, work == StageWork::None ? "" : decision + kParse));
 }
 
 Object fused_by_command(const NamedObject& stages) { return run_fuse({"tail-calls", stages.name}).object; }
@@ -95,9 +97,9 @@ double test_run_nanoseconds(int program) {
 void report_fusion(Scorecard& card) {
   if (const auto problem = host_kernel_problem()) return fmt::print("\nSkipping fuse: {}\n", *problem);
   fmt::print("\nFusing: medians of {} rounds of {} runs, with 99% intervals\n", kRounds, kRepetitions);
-  const double factor = report_stages("16 tail calls between empty stages", false);
+  const double factor = report_stages("16 tail calls between empty stages", StageWork::None);
   card.add("16 tail calls: a whole test run", fmt::format("{:.1f} times faster", factor), "5 times", factor >= 5);
-  report_stages("16 tail calls between stages that parse and count", true);
+  report_stages("16 tail calls between stages that parse and count", StageWork::Count);
 
   report_effort("32 programs joined by tail calls", {"tail-calls", from_c(stages_source(kPrograms, kParse)).name},
                 card);

@@ -88,8 +88,8 @@ std::vector<double> interleaved_times(const std::vector<int>& programs) {
 }
 
 /// The stages are loaded and attached as they are compiled, and the time is that of what is attached after one cycle.
-void compare_fusions(const std::string& title, bool do_work, Scorecard& card) {
-  const NamedObject stages = sixteen_tail_calls(do_work);
+void compare_fusions(const std::string& title, StageWork work, Scorecard& card) {
+  const NamedObject stages = sixteen_tail_calls(work);
   const StagedObject offline(fused_by_command(stages).bytes());
   const StagedObject empty(from_c("XDP(p0) { return 0; }").object.bytes());
   StagedObject loaded(stages.object.bytes());
@@ -121,6 +121,8 @@ void compare_fusions(const std::string& title, bool do_work, Scorecard& card) {
       "An empty program takes {:.1f} ns, and the cycle {:.0f} ms\n",
       title, median(compiled), median(by_fuse), median(by_watch), median(excess), interval.low, interval.high,
       median(nothing), report.seconds * 1e3);
+  fmt::print("A whole test run takes {:.1f}% longer than by fuse tail-calls\n",
+             100 * median(excess) / (median(nothing) + median(by_fuse)));
   card.add(title + ", fused by watch", fmt::format("{:.1f} ns against {:.1f}", median(by_watch), median(by_fuse)),
            "within 15% of fuse tail-calls", median(excess) <= 0.15 * std::max(median(by_fuse), 0.0));
 }
@@ -131,8 +133,9 @@ void report_watch(Scorecard& card) {
   if (const auto problem = stage_problem()) return fmt::print("\nSkipping watch: {}\n", *problem);
   fmt::print("\nTail calls under watch, less an empty program: medians of {} rounds, with 99% intervals\n",
              kTimedRounds);
-  on_stage([&] { compare_fusions("16 tail calls between empty stages", false, card); });
-  on_stage([&] { compare_fusions("16 tail calls between stages that parse and count", true, card); });
+  on_stage([&] { compare_fusions("16 tail calls between empty stages", StageWork::None, card); });
+  on_stage([&] { compare_fusions("16 tail calls between stages that parse and count", StageWork::Count, card); });
+  on_stage([&] { compare_fusions("16 tail calls between stages that also read a setting", StageWork::Decide, card); });
 
   fmt::print("\nCycles of watch on the router with 1,000 prefixes, each after an update: {} of each kind\n",
              kTimedCycles);

@@ -10,7 +10,9 @@
 #include <ranges>
 
 #include "passes/fuse/fuse.h"
+#include "passes/specialize/manifest.h"
 #include "proof/splice/guard.h"
+#include "support/text.h"
 
 namespace bpftrim {
 namespace {
@@ -223,6 +225,23 @@ std::optional<Composition> merge_members(const CompositionRequest& request,
 }
 
 }  // namespace
+
+std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& claims) {
+  std::set<std::string> maps;
+  for (const Input& input : inputs) {
+    if (read_manifest(input.object))
+      throw InputError(input.path.string() + " is specialized; give the compiled object");
+    for (const MapDefinition& map : input.object.maps()) maps.insert(map.name);
+  }
+  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
+    for (const std::string& name : *names) {
+      if (maps.contains(name)) continue;
+      throw InputError(
+          fmt::format("{} map {}", inputs.size() == 1 ? "the object has no" : "no object has a", printable(name)));
+    }
+  }
+  return inputs;
+}
 
 std::optional<Composition> compose(const CompositionRequest& request, std::map<std::string, std::string>& left_alone) {
   if (request.merges) return merge_members(request, left_alone);

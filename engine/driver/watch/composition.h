@@ -37,6 +37,9 @@ struct Composition {
   [[nodiscard]] bool is_fused() const { return merged.size() > 1 || !fused.empty(); }
 };
 
+/// Throws InputError for an object that is specialized already, and for a claim about a map that none of them has.
+std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& claims);
+
 struct CompositionRequest {
   const WiringSurvey& survey;
   const MapClaims& claims;

@@ -74,7 +74,7 @@ class InterfaceContents {
   /// The tc hook whose programs are to be merged, if the target is one.
   [[nodiscard]] std::optional<std::string> hook_to_merge(std::size_t objects, bool may_merge) const {
     if (target_.merges && target_.hook == "xdp") throw InputError("--merge is for tc-ingress and tc-egress");
-    const std::string hook = fitting_.empty() ? target_.hook : fitting_.front().hook;
+    std::string hook = fitting_.empty() ? target_.hook : fitting_.front().hook;
     const bool is_one_tc_hook =
         hook.starts_with("tc") && std::ranges::count(fitting_, hook, &NamedAttachment::hook) == std::ssize(fitting_);
     if (target_.merges && !is_one_tc_hook) throw InputError("--merge: choose tc-ingress or tc-egress with --hook");

@@ -8,7 +8,6 @@
 
 #include "include/bpftrim/guard.h"
 #include "support/error.h"
-#include "support/text.h"
 
 // A cycle reads, fuses and specializes while the guard is as it was. What makes that sound is the arming after the
 // swap, which compares the wiring and the maps with what was read once more, under its token.
@@ -17,23 +16,6 @@ namespace bpftrim {
 namespace {
 
 constexpr std::size_t kLingeringGenerations = 16;
-
-std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& claims) {
-  std::set<std::string> maps;
-  for (const Input& input : inputs) {
-    if (read_manifest(input.object))
-      throw InputError(input.path.string() + " is specialized; give the compiled object");
-    for (const MapDefinition& map : input.object.maps()) maps.insert(map.name);
-  }
-  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
-    for (const std::string& name : *names) {
-      if (maps.contains(name)) continue;
-      throw InputError(
-          fmt::format("{} map {}", inputs.size() == 1 ? "the object has no" : "no object has a", printable(name)));
-    }
-  }
-  return inputs;
-}
 
 // A version is never zero, and is below 2^31.
 std::uint32_t next_composition(std::uint32_t version) {
@@ -82,54 +64,17 @@ Watcher::Watcher(std::vector<Input> inputs, WatchOptions options)
       options_(std::move(options)),
       placement_(choose_placement(inputs_, options_.target, options_.guard.empty())),
       guard_(SharedGuard::open(options_.guard)),
-      wiring_(inputs_, *placement_, options_.claims, options_.period, std::bind_front(&Watcher::unseen_writes, this)),
+      notice_(guard_.map(), !options_.guard.empty(), merges()),
+      wiring_(inputs_, *placement_, options_.claims, options_.period, notice_),
       generation_ids_{placement_->orphan_id()},
       // No two watches count alike, should they be given one guard.
       version_(next_composition(std::random_device()())) {
-  if (const auto problem = merges() && options_.guard.empty() ? start_hook() : std::nullopt) {
-    throw EnvironmentError(
-        fmt::format("attachments would go unseen, since this kernel offers no hook for them ({}); choose one program "
-                    "with --program",
-                    *problem));
-  }
   recompose();
   update_hook();
   if (occupant() != nullptr) counted_ = read_counters(occupant()->fd);
 }
 
-std::optional<std::string> Watcher::start_hook() {
-  if (hook_ || hook_problem_) return hook_problem_;
-  try {
-    hook_.emplace(guard_.map(), LiveMaps{});
-    if (merges()) hook_->watch_tc();
-  } catch (const EnvironmentError& error) {
-    hook_.reset();
-    hook_problem_ = error.what();
-  }
-  return hook_problem_;
-}
-
-std::optional<std::string> Watcher::unseen_writes(const std::string& array) {
-  if (!options_.guard.empty()) {
-    if (options_.claims.vouched.contains(array)) return std::nullopt;
-    return "its writes may be unannounced; vouch for it if the control plane clears the guard for them too";
-  }
-  const std::optional<std::string> problem = start_hook();
-  return problem ? std::optional(fmt::format("this kernel offers no hook for its writes ({})", *problem))
-                 : std::nullopt;
-}
-
-void Watcher::update_hook() {
-  LiveMaps watched = code_ ? code_->maps.guarded() : LiveMaps{};
-  if (const auto problem = options_.guard.empty() && !watched.empty() ? start_hook() : std::nullopt) {
-    throw EnvironmentError(fmt::format(
-        "updates of {} would go unseen, since this kernel offers no hook for them ({}); give --guard if the control "
-        "plane clears a pinned guard, or --frozen for maps that never change",
-        fmt::join(watched | std::views::keys, ", "), *problem));
-  }
-  watched.merge(wiring_.watched_arrays());
-  if (hook_) hook_->watch(watched);
-}
+void Watcher::update_hook() { notice_.watch(code_ ? code_->maps.guarded() : LiveMaps{}, wiring_.watched_arrays()); }
 
 double Watcher::now() const { return seconds_from(start_); }
 
@@ -140,7 +85,7 @@ bool Watcher::needs_guard() const {
 bool Watcher::is_guard_on() const { return !needs_guard() || guard_.value() == version_; }
 
 bool Watcher::is_due() {
-  if (hook_) hook_->make_up_for_skipped_runs();
+  notice_.make_up_for_skipped_runs();
   const double idle = now() - last_end_;
   // Cycles that only arm must not take a whole processor, however often the guard is cleared.
   const double pause = std::min(last_end_ - last_start_, 0.05);
@@ -153,7 +98,7 @@ CycleReport Watcher::cycle() {
   measure(report);
   const double idle = last_start_ - last_end_;
   wiring_.policy().begin_cycle(last_start_, idle, generation_seconds_);
-  if (wiring_.update(hook_ ? &*hook_ : nullptr, report.updated)) recompose();
+  if (wiring_.update(report.updated)) recompose();
   update_hook();
   if (code_) {
     code_->policy.begin_cycle(last_start_, idle, generation_seconds_);
@@ -219,7 +164,7 @@ bool Watcher::observe_maps(CycleReport& report) {
   const std::set<std::string> changed =
       code_->maps.read([&](const std::string& map) { return code_->policy.admits(map); });
   for (const auto& [name, map] : code_->maps.guarded()) {
-    const std::uint64_t updates = std::max<std::uint64_t>(hook_ ? hook_->take_updates(name) : 0, changed.count(name));
+    const std::uint64_t updates = std::max<std::uint64_t>(notice_.take_updates(name), changed.count(name));
     code_->policy.note_updates(name, updates);
     if (updates > 0) report.updated.insert(name);
   }
@@ -292,14 +237,14 @@ void Watcher::arm_generation() {
   was_armed_ = false;
   if (!needs_guard()) {
     guard_.clear();
-    if (hook_) hook_->cover({});
+    notice_.cover({});
     return;
   }
   const Composition& composition = code_->composition;
   const std::uint32_t token = guard_.begin_arming();
   std::set<std::string> covered = generation_->covered_maps();
   if (composition.reads_guard) covered.merge(wiring_.covered_arrays());
-  if (hook_) hook_->cover(covered);
+  notice_.cover(covered);
   // From here on, the hook takes the token away if a program is loaded, attached or detached, or a slot is written.
   if (composition.reads_guard && !(wiring_.is_current() && placement_->is_placed_for(composition.members))) return;
   if (generation_->manifest().version == 0) {

@@ -90,9 +90,6 @@ class Watcher {
   [[nodiscard]] bool merges() const { return placement_->original() == nullptr; }
   [[nodiscard]] bool needs_guard() const;
   [[nodiscard]] bool is_guard_on() const;
-  /// Starts the hook unless it runs. Returns why it does not.
-  std::optional<std::string> start_hook();
-  std::optional<std::string> unseen_writes(const std::string& array);
   void update_hook();
   void recompose();
   void specialize(CycleReport& report);
@@ -115,8 +112,7 @@ class Watcher {
   const WatchOptions options_;
   const std::unique_ptr<Placement> placement_;
   const SharedGuard guard_;
-  std::optional<UpdateHook> hook_;
-  std::optional<std::string> hook_problem_;
+  ChangeNotice notice_;
   WiringFollower wiring_;
   /// Null while no program of the hook can be merged.
   std::unique_ptr<WatchedCode> code_;

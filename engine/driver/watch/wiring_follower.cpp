@@ -14,20 +14,15 @@ std::string array_key(std::uint32_t id) { return fmt::format("array {}", id); }
 }  // namespace
 
 WiringFollower::WiringFollower(const std::vector<Input>& inputs, const Placement& placement, const MapClaims& claims,
-                               double period, UnseenWrites unseen_writes)
-    : placement_(placement),
-      claims_(claims),
-      unseen_writes_(std::move(unseen_writes)),
-      reader_(inputs),
-      policy_(period),
-      survey_(read()) {}
+                               double period, ChangeNotice& notice)
+    : placement_(placement), claims_(claims), notice_(notice), reader_(inputs), policy_(period), survey_(read()) {}
 
 std::optional<std::string> WiringFollower::obstacle_to(const std::string& array) const {
   if (claims_.frozen.contains(array)) return std::nullopt;
   // The result of a real call would go to the hook, and on to the members if it says so.
   if (placement_.original() == nullptr)
     return "a merged program takes only frozen arrays; to fuse its calls, watch their program alone with --program";
-  if (auto reason = unseen_writes_(array)) return reason;
+  if (auto reason = notice_.unseen_slot_writes(claims_.vouched.contains(array))) return reason;
   return policy_.admits(array) ? std::nullopt : std::optional(std::string());
 }
 
@@ -61,7 +56,7 @@ bool WiringFollower::has_changed(std::uint32_t array, const Wiring& now) const {
   return lacks_slot_of(before, now.arrays.at(array)) || lacks_slot_of(now.arrays.at(array), before);
 }
 
-bool WiringFollower::update(UpdateHook* hook, std::set<std::string>& updated) {
+bool WiringFollower::update(std::set<std::string>& updated) {
   WiringSurvey now = read();
   bool has_backed_off = false;
   const auto note = [&](const std::string& name, std::uint64_t updates) {
@@ -74,8 +69,7 @@ bool WiringFollower::update(UpdateHook* hook, std::set<std::string>& updated) {
     const bool is_changed = has_changed(id, now.wiring);
     if (is_changed && claims_.frozen.contains(array.name))
       throw InputError(fmt::format("--frozen {}: the map has changed", array.name));
-    writes[array.name] +=
-        std::max<std::uint64_t>(hook != nullptr ? hook->take_updates(array_key(id)) : 0, is_changed ? 1 : 0);
+    writes[array.name] += std::max<std::uint64_t>(notice_.take_updates(array_key(id)), is_changed ? 1 : 0);
   }
   for (const auto& [name, count] : writes) {
     if (count > 0) updated.insert(name);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "driver/watch/live/update_hook.h"
+#include "driver/watch/change_notice.h"
 #include "driver/watch/policy.h"
 #include "driver/watch/watched_maps.h"
 #include "driver/watch/wiring.h"
@@ -10,12 +10,9 @@ namespace bpftrim {
 /// Keeps track of the wiring from cycle to cycle, and backs off from an array or a hook that changes all the time.
 class WiringFollower {
  public:
-  /// Why a write to the array of this name might not turn the guard off, if it might not.
-  using UnseenWrites = WiringReader::ArrayObstacle;
-
-  /// The inputs, the placement and the claims must outlive it. It takes the first survey.
+  /// Its arguments must outlive it. It takes the first survey.
   WiringFollower(const std::vector<Input>& inputs, const Placement& placement, const MapClaims& claims, double period,
-                 UnseenWrites unseen_writes);
+                 ChangeNotice& notice);
 
   [[nodiscard]] const WiringSurvey& survey() const { return survey_; }
   [[nodiscard]] WatchPolicy& policy() { return policy_; }
@@ -26,7 +23,7 @@ class WiringFollower {
 
   /// Takes a new survey, and returns whether the wiring is another. Adds the arrays that were written to `updated`.
   /// Throws InputError if a frozen one has changed.
-  bool update(UpdateHook* hook, std::set<std::string>& updated);
+  bool update(std::set<std::string>& updated);
   /// Whether the wiring is still that of the survey.
   [[nodiscard]] bool is_current() { return read().wiring == survey_.wiring; }
 
@@ -37,7 +34,7 @@ class WiringFollower {
 
   const Placement& placement_;
   const MapClaims& claims_;
-  UnseenWrites unseen_writes_;
+  ChangeNotice& notice_;
   WiringReader reader_;
   /// It knows the arrays by their names, and the hook's list by the hook's.
   WatchPolicy policy_;

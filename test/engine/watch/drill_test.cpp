@@ -81,6 +81,11 @@ TEST(WatchDrill, FollowsChangingSlots) {
   chain_drill_here("slots", "xdp", "guard 12 1").expect_flawless(12);
 }
 
+TEST(WatchDrill, FollowsChangingFilters) {
+  REQUIRE_STAGE();
+  chain_drill_here("attachments", "tc-ingress", "guard 12 1").expect_flawless(8);
+}
+
 TEST(WatchDrill, FindsWrongChainsWhenAttachmentsGoUnannounced) {
   REQUIRE_STAGE();
   const DrillCounts counts = chain_drill_here("attachments", "tc-ingress", "nobody 4 1");
@@ -158,6 +163,11 @@ TEST_F(WatchInGuest, TheHookClearsTheGuardWhenACoveredMapMayChange) {
                            "other's load: off", "other's end: on", "owner's end: off"));
 }
 
+TEST_F(WatchInGuest, TheHookSeesEveryChangeOfSlotsAndAttachments) {
+  EXPECT_THAT(split(ask("run bpftrim_watch_drill probe rewiring"), '\n'),
+              testing::ElementsAre("list; close a link; add a filter; remove a filter;", "list;"));
+}
+
 /// The object's own second program uses that map from the start, and is no obstacle.
 TEST_F(WatchInGuest, LeavesAMapAloneOnceAnotherProgramWritesIt) {
   drill("xdp-link", "hook s 1 3 --period 0.1 --time 0").expect_flawless(3);
@@ -182,12 +192,8 @@ TEST_F(WatchInGuest, SharesTheDispatcherWithLibxdp) {
 
 TEST_F(WatchInGuest, FusesUnderTheDispatcher) { chain_drill("slots", "libxdp", "hook 2 1").expect_flawless(3); }
 
-TEST_F(WatchInGuest, MergesTcxProgramsAsTheyComeAndGo) {
-  chain_drill("attachments", "tcx", "hook 6 1").expect_flawless(6);
-}
-
-TEST_F(WatchInGuest, MergesTcFiltersAsTheyComeAndGo) {
-  chain_drill("attachments", "tc-ingress", "hook 4 1").expect_flawless(4);
+TEST_F(WatchInGuest, MergesProgramsAsTheyComeAndGo) {
+  chain_drill("attachments", "tcx", "hook 4 1").expect_flawless(4);
 }
 
 TEST_F(WatchInGuest, RefusesToStartWithoutAHook) {

@@ -6,8 +6,9 @@
 // waits until all tables are specialized and armed, and then makes UPDATES updates. ACTS has a letter for each act that
 // follows the rounds: "k" kills watch and lets another take over, "s" loads a program that writes a table, "x" attaches
 // an extension, "d" has libxdp add and remove another program, and "b" first hides the kernel's BTF. The last line of
-// the output has the counts. With the one word "probe", it tries the hook alone. With "slots" or "attachments" first,
-// it is the drill of chain_drill.h.
+// the output has the counts.
+//
+// With "probe" or "probe rewiring", it tries the hook alone. With "slots" or "attachments", see chain_drill.h.
 
 #include <fmt/format.h>
 #include <sys/mount.h>
@@ -143,7 +144,7 @@ int main(int count, char** words) {
     const std::vector<std::string> arguments(words + 1, words + count);
     if (arguments.at(0) == "probe") {
       bpftrim::require_guest();
-      bpftrim::probe_hook();
+      (arguments.size() == 1 ? bpftrim::probe_hook : bpftrim::probe_rewiring)();
       return 0;
     }
     bpftrim::enter_stage();

@@ -1,6 +1,7 @@
 #include "watch/rig/hook_probe.h"
 
 #include <fmt/core.h>
+#include <net/if.h>
 
 #include <thread>
 
@@ -17,6 +18,44 @@ LiveMap make_hash() {
 }
 
 }  // namespace
+
+void probe_rewiring() {
+  enter_stage();
+  const SharedGuard guard = SharedGuard::open({});
+  const LiveMap jumps(
+      Descriptor(succeeded(bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "", 4, 4, 1, nullptr), "make a map")));
+  const Descriptor owned(succeeded(
+      bpf_prog_load(BPF_PROG_TYPE_SCHED_CLS, "", "GPL", kReturnZero.data(), kReturnZero.size(), nullptr), "load"));
+  const int program = owned.get();
+  const int interface = static_cast<int>(::if_nametoindex(kFarEnd));
+  const std::uint32_t slot = 0;
+  UpdateHook hook(guard.map(), {{"jumps", jumps}});
+  hook.cover({"jumps"});
+  std::string unseen;
+  const auto probe = [&](const std::string& name, const std::function<void()>& deed) {
+    const std::uint32_t token = guard.begin_arming();
+    std::jthread(deed).join();
+    if (guard.value() == token) unseen += name + "; ";
+  };
+  for (const bool watches_tc : {false, true}) {
+    if (watches_tc) hook.watch_tc();
+    Descriptor link;
+    const auto make_link = [&] { link = Descriptor(bpf_link_create(program, interface, kTcxIngress, nullptr)); };
+    probe("fill a slot", [&] { bpf_map_update_elem(jumps.fd(), &slot, &program, BPF_ANY); });
+    probe("empty a slot", [&] { bpf_map_delete_elem(jumps.fd(), &slot); });
+    probe("attach", [&] { bpf_prog_attach(program, interface, kTcxIngress, 0); });
+    probe("list", [&] { list_attachments(interface, "tc-ingress"); });
+    probe("detach", [&] { bpf_prog_detach2(program, interface, kTcxIngress); });
+    probe("link", make_link);
+    probe("update a link", [&] { bpf_link_update(link.get(), program, nullptr); });
+    probe("detach a link", [&] { bpf_link_detach(link.get()); });
+    make_link();
+    probe("close a link", [&] { link = Descriptor(); });
+    probe("add a filter", [&] { add_filter(kFarEnd, 1, program); });
+    probe("remove a filter", [&] { remove_filter(kFarEnd, 1); });
+    fmt::print("{}\n", std::exchange(unseen, ""));
+  }
+}
 
 void probe_hook() {
   const SharedGuard guard = SharedGuard::open({});
