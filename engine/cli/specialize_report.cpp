@@ -18,7 +18,7 @@ const SpecializationReport::Map* outcome_of(const SpecializationJob& job, const 
 std::vector<std::string> guarded_maps(const SpecializationReport& report) {
   Row names;
   for (const SpecializationReport::Map& map : report.maps) {
-    if (map.cover == Cover::Guard || map.cover == Cover::SiteGuard) names.push_back(map.name);
+    if (map.cover >= Cover::Guard) names.push_back(map.name);
   }
   return names;
 }

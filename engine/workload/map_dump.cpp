@@ -122,9 +122,9 @@ bool is_array(std::uint32_t type) { return type == BPF_MAP_TYPE_ARRAY || type ==
 
 /// Their values name things in the kernel that the dump came from.
 bool holds_handles(std::uint32_t type) {
-  constexpr std::array kTypes{BPF_MAP_TYPE_PROG_ARRAY,    BPF_MAP_TYPE_PERF_EVENT_ARRAY,    BPF_MAP_TYPE_CGROUP_ARRAY,
-                              BPF_MAP_TYPE_ARRAY_OF_MAPS, BPF_MAP_TYPE_HASH_OF_MAPS,        BPF_MAP_TYPE_SOCKMAP,
-                              BPF_MAP_TYPE_SOCKHASH,      BPF_MAP_TYPE_REUSEPORT_SOCKARRAY, BPF_MAP_TYPE_XSKMAP};
+  constexpr std::array kTypes{BPF_MAP_TYPE_PROG_ARRAY, BPF_MAP_TYPE_PERF_EVENT_ARRAY, BPF_MAP_TYPE_CGROUP_ARRAY,
+                              BPF_MAP_TYPE_SOCKMAP,    BPF_MAP_TYPE_SOCKHASH,         BPF_MAP_TYPE_REUSEPORT_SOCKARRAY,
+                              BPF_MAP_TYPE_XSKMAP};
   return std::ranges::count(kTypes, static_cast<bpf_map_type>(type)) > 0;
 }
 
@@ -143,8 +143,7 @@ class DumpReader {
 
   [[nodiscard]] std::vector<MapEntry> entries_in(const Json& dump) {
     if (holds_handles(map_.shape.type))
-      throw InputError(
-          fmt::format("map {} holds programs, maps, sockets or files, which a dump cannot restore", name()));
+      throw InputError(fmt::format("map {} holds programs, sockets or files, which a dump cannot restore", name()));
     if (dump.contains("error")) throw InputError("holds bpftool's error in place of a dump: " + dump["error"].dump());
     if (!dump.is_array()) throw InputError("is not a list of entries, as `bpftool map dump -j` prints");
     if (!dump.empty() && dump.front().contains("elements")) {
@@ -172,8 +171,10 @@ class DumpReader {
     if (!json.contains("value") && !json.contains("values") && json.contains("formatted"))
       return entry_in(json["formatted"]);
     if (is_gap(json)) return std::nullopt;
-    MapEntry entry{name(), key_in(json), value_in(json)};
     ++dump_.listed;
+    // The id of an inner map means nothing in another kernel.
+    if (map_.holds_maps()) return MapEntry{name(), key_in(json), Bytes(sizeof(std::uint32_t))};
+    MapEntry entry{name(), key_in(json), value_in(json)};
     if (json.contains("formatted")) compare_forms(json, json["formatted"]);
     if (!dump_.is_array) return entry;
     if (!map_.is_section && is_zero(entry.value)) return std::nullopt;
@@ -255,20 +256,7 @@ class DumpReader {
   MapDump dump_;
 };
 
-const MapDefinition& map_for_flag(const Object& object, const std::string& name) try {
-  return object.map_named(name);
-} catch (const InputError& error) {
-  throw InputError(fmt::format("--map: {}", error.what()));
-}
-
 }  // namespace
-
-DumpArgument split_dump_argument(const std::string& argument) {
-  const std::size_t equals = argument.find('=');
-  if (equals == std::string::npos || equals == 0 || equals + 1 == argument.size())
-    throw InputError(fmt::format("--map {}: expected NAME=DUMP.json", argument));
-  return {argument.substr(0, equals), argument.substr(equals + 1)};
-}
 
 MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object,
                       Deadline deadline) {
@@ -278,17 +266,6 @@ MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& ma
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", path.string(), error.what()));
   }
-}
-
-std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object, Deadline deadline) {
-  std::set<std::string> names;
-  std::vector<MapDump> dumps;
-  for (const std::string& argument : maps) {
-    const auto [name, file] = split_dump_argument(argument);
-    if (!names.insert(name).second) throw InputError(fmt::format("--map {}: is given twice", name));
-    dumps.push_back(read_map_dump(file, map_for_flag(object, name), object, deadline));
-  }
-  return dumps;
 }
 
 }  // namespace bpftrim

@@ -11,10 +11,11 @@
 
 namespace bpftrim {
 
-/// The parts of NAME=DUMP.json.
+/// The parts of NAME=DUMP.json, or of NAME[KEY]=DUMP.json for an inner map of a map of maps.
 struct DumpArgument {
   std::string map;
   std::string file;
+  std::optional<std::string> outer_key;
 };
 /// Throws InputError unless both are there.
 DumpArgument split_dump_argument(const std::string& argument);
@@ -23,6 +24,7 @@ struct MapDump {
   std::string map;
   bool is_section = false;
   bool is_array = false;
+  /// Inner maps have one dump, as elf/inner_maps.h says. For test runs it also has their entries in the outer map.
   std::vector<MapEntry> entries;
   /// With the zero elements of an array.
   std::size_t listed = 0;
@@ -38,7 +40,7 @@ struct MapDump {
 MapDump read_map_dump(const std::filesystem::path& path, const MapDefinition& map, const Object& object,
                       Deadline deadline = {});
 
-/// The dumps that `maps` name, each as NAME=DUMP.json. NAME is a map of `object`, or a section of its globals such as
+/// The dumps that `maps` name, each as a `DumpArgument`. NAME is a map of `object`, or a section of its globals such as
 /// ".bss". Throws InputError and DeadlinePassed.
 std::vector<MapDump> read_map_dumps(const std::vector<std::string>& maps, const Object& object, Deadline deadline = {});
 

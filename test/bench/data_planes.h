@@ -1,6 +1,7 @@
 #pragma once
 
 #include "elf/toolchain.h"
+#include "workload/deployments.h"
 #include "workload/workload.h"
 
 namespace bpftrim {
@@ -30,5 +31,13 @@ struct DataPlane {
 DataPlane cilium_data_plane(const Object& lxc);
 /// For the balancer of the K2 set, and for later ones.
 DataPlane katran_data_plane(const Object& balancer);
+
+/// 10 services of 100 back ends with their whole rings, and every flow in the connection table of every CPU. The
+/// balancer must declare those tables.
+Deployment deployed_katran(const Object& balancer);
+/// Flows that its tables lack, of a SYN and an ACK each.
+std::vector<Bytes> katran_new_flows(const Deployment& katran, std::size_t packets, std::uint32_t seed);
+/// A skewed trace in which such flows take the place of the cold ones.
+std::vector<Bytes> katran_churn(const Deployment& katran, std::size_t packets, std::uint32_t seed);
 
 }  // namespace bpftrim

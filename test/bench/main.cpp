@@ -36,7 +36,7 @@ constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "
                                  "scaling",     "long-block", "rewrite-file",  "threads",       "latency",
                                  "boot",        "timing",     "seccomp",       "fuse",          "hooks",
                                  "specialize",  "watch",      "verifier-goal", "explain",       "refused-cases",
-                                 "refused-set", "kernels",    "init",          "lxc-specialize"};
+                                 "refused-set", "kernels",    "init",          "lxc-specialize", "katran-specialize"};
 /// `calls` stands for all of these.
 constexpr std::array kCallParts{"lxc-calls",    "lxc-capture",     "katran",    "tracers",
                                 "kernel-reads", "slower-examples", "slower-k2", "slower-debian"};
@@ -92,6 +92,8 @@ class Benchmarks {
     if (wants("specialize")) report_specialization(card_);
     if (wants("lxc-specialize", fs::exists(sources_.cilium), "a --cilium folder"))
       report_specialized_cilium(sources_.cilium / "bpf_lxc.o", card_);
+    if (wants("katran-specialize", !sources_.katran.empty(), "a --katran object"))
+      report_specialized_katran(sources_.katran, card_);
     if (wants("watch")) report_watch(card_);
     if (wants("explain")) report_explain();
     const fs::path cases = sources_.tables / "../cases/refused";

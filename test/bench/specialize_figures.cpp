@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include "../../examples/specialize/nat.h"
+#include "data_planes.h"
 #include "driver/specialize/inputs.h"
 #include "elf/toolchain.h"
 #include "engine.h"
 #include "passes/specialize/manifest.h"
+#include "proof/specialize/snapshot_model.h"
 #include "workload/comparison.h"
 #include "workload/deployments.h"
 #include "workload/examples.h"
@@ -21,6 +23,8 @@ constexpr std::size_t kTimedPackets = 4096;
 constexpr TimeLimit kTrafficRounds{.time = std::chrono::seconds(0), .fewest_rounds = 40};
 /// `watch` takes one sample in so many lookups at 130,000 packets a second, and at two million.
 constexpr std::array<std::uint32_t, 2> kOneSampleIn{64, 1024};
+/// A thirtieth of a table of 2,000 connections.
+constexpr std::uint32_t kKatranSlack = 64;
 constexpr double kMostLossPercent = 3;
 constexpr double kMostSamplingPercent = 5;
 
@@ -30,9 +34,13 @@ Workload workload_of(const Deployment& deployment, const std::vector<Bytes>& tra
   return workload;
 }
 
-Object optimized(const Object& object) {
+std::size_t program_of(const Object& object) {
+  return std::ranges::find_if(object.functions(), &Function::is_program) - object.functions().begin();
+}
+
+Object optimized(const Object& object, const std::string& flags) {
   const std::string output = scratch_file("optimized.o");
-  run_engine("optimize", {saved("unoptimized.o", object.bytes())}, "--time 5 --kernel host --config none",
+  run_engine("optimize", {saved("unoptimized.o", object.bytes())}, "--time 5 --kernel host --config none" + flags,
              {"-o", output});
   return Object::parse(read_file(output), output);
 }
@@ -44,7 +52,7 @@ class PairedTimes {
   PairedTimes(Kernel& kernel, const std::vector<Object>& versions, const Workload& workload) {
     std::vector<Contestant> contestants;
     for (const Object& version : versions) {
-      contestants.push_back({version, 0});
+      contestants.push_back({version, program_of(version)});
       if (const auto map = mismatched_map(version, workload.entries))
         throw std::runtime_error("a version is specialized for other contents of " + *map);
       if (const auto how = compare_results(kernel, contestants.front(), contestants.back(), workload))
@@ -79,15 +87,32 @@ class SpecializedExample {
  public:
   SpecializedExample(std::string title, const Deployment& deployment, const std::vector<Bytes>& profiled,
                      const std::vector<Bytes>& timed)
+      : SpecializedExample(std::move(title), compiled_example(deployment.example), deployment, profiled, timed, {}) {}
+
+  /// `flags` are for the optimizer. Every map is vouched for, and has this slack.
+  SpecializedExample(std::string title, const Object& object, const Deployment& deployment,
+                     const std::vector<Bytes>& profiled, const std::vector<Bytes>& timed, std::string flags,
+                     std::uint32_t slack = 0)
       : title_(std::move(title)),
-        specializer_(compiled_example(deployment.example)),
-        given_(
-            read_specialization(specializer_, {.maps = saved_dumps("bench", deployment.tables, deployment.entries)})),
+        flags_(std::move(flags)),
+        specializer_(object),
         workload_(workload_of(deployment, timed)) {
-    given_.traffic = profile_traffic(specializer_, given_, {0}, workload_of(deployment, profiled), *kernel_);
-    const SpecializedObject result = specializer_.specialize(given_);
+    for (const std::string& map : deployment.tables) {
+      Snapshot& snapshot = given_.snapshots.emplace_back(Snapshot{.map = map, .is_vouched = true, .slack = slack});
+      for (const MapEntry& entry : deployment.entries) {
+        if (entry.map == map) snapshot.entries.emplace(entry.key, entry.value);
+      }
+    }
+    given_.traffic =
+        profile_traffic(specializer_, given_, {program_of(object)}, workload_of(deployment, profiled), *kernel_);
+    drop_unread_elements();
+    const auto obstacle = [&](const Object& result) {
+      const LoadResult verdict = kernel_->load(result, {program_of(result)}).front();
+      return verdict.loaded ? std::nullopt : std::optional(verdict.reason);
+    };
+    const SpecializedObject result = fit_specialization(specializer_, given_, obstacle).result;
     print_sites(result.report);
-    specialized_ = optimized(result.object);
+    specialized_ = optimized(result.object, flags_);
   }
 
   void report_gain(double target, Scorecard& card) {
@@ -107,7 +132,7 @@ class SpecializedExample {
     sampling.sampled = specializer_.sites_to_sample(given_);
     const SpecializedObject result = specializer_.specialize(sampling);
     if (result.samplers.empty()) return fmt::print("No site needs a sampler\n");
-    const Object sampled = optimized(result.object);
+    const Object sampled = optimized(result.object, flags_);
     std::vector<Object> versions{armed(*specialized_), armed(sampled)};
     std::vector<std::string> states{"none", "closed"};
     for (const std::uint32_t one_in : kOneSampleIn) {
@@ -127,9 +152,27 @@ class SpecializedExample {
  private:
   static constexpr std::size_t kOptimized = 1, kArmed = 2, kGuardOff = 3;
 
+  /// To fill Katran's rings for each sample would take minutes, and elements that no packet reads take no time.
+  void drop_unread_elements() {
+    const std::size_t program = program_of(specializer_.object());
+    for (const MapUse& use : specializer_.uses()) {
+      if (!is_large_array(use.definition) ||
+          std::ranges::count(given_.snapshots, use.definition.name, &Snapshot::map) == 0)
+        continue;
+      KeyCounts read;
+      for (auto traffic : {given_.traffic, profile_traffic(specializer_, given_, {program}, workload_, *kernel_)}) {
+        for (const AccessSite& site : use.sites) read.merge(traffic[site.id]);
+      }
+      std::erase_if(workload_.entries, [&](const MapEntry& entry) {
+        return entry.map == use.definition.name && !read.contains(entry.key);
+      });
+    }
+  }
+
   void print_sites(const SpecializationReport& report) const {
     Table rows({"map", "source", "passes", ">keys", ">answered"});
     for (const SpecializationReport::Site& site : report.sites) {
+      if (site.passes.empty() && !given_.traffic.contains(site.id)) continue;
       std::vector<std::string_view> passes;
       for (const SitePass pass : site.passes) passes.push_back(to_text(pass));
       rows.add({site.map, site.source, passes.empty() ? site.reason : fmt::to_string(fmt::join(passes, ", ")),
@@ -140,7 +183,8 @@ class SpecializedExample {
 
   PairedTimes time_versions() {
     const Object& compiled = specializer_.object();
-    PairedTimes times(*kernel_, {compiled, optimized(compiled), armed(*specialized_), *specialized_}, workload_);
+    PairedTimes times(*kernel_, {compiled, optimized(compiled, flags_), armed(*specialized_), *specialized_},
+                      workload_);
     fmt::print("{:.1f} ns as compiled, {:.1f} optimized, {:.1f} specialized: {:.2f} times as fast as optimized\n",
                times.of(0), times.of(kOptimized), times.of(kArmed), times.of(kOptimized) / times.of(kArmed));
     fmt::print("With the guard off: {:.1f} ns, {}\n", times.of(kGuardOff), times.change_text(kGuardOff));
@@ -148,6 +192,7 @@ class SpecializedExample {
   }
 
   std::string title_;
+  std::string flags_;
   std::unique_ptr<Kernel> kernel_ = open_kernel("host");
   Specializer specializer_;
   Specialization given_;
@@ -177,6 +222,22 @@ void report_specialization(Scorecard& card) {
   SpecializedExample("nat, new flows", deployed_nat(), trace_of_new_flows(kMostProfiledPackets, kProfileSeed),
                      trace_of_new_flows(std::size_t{4} * NAT_MAX_FLOWS, kTimingSeed))
       .report_loss(card);
+}
+
+void report_specialized_katran(const std::filesystem::path& path, Scorecard& card) {
+  if (const auto problem = host_kernel_problem()) return fmt::print("\nSkipping Katran: {}\n", *problem);
+  const Object object = Object::parse(read_file(path), path);
+  const Deployment katran = deployed_katran(object);
+  const auto under = [&](const std::string& traffic, auto trace, std::uint32_t slack = 0) {
+    return SpecializedExample(fmt::format("Katran's {}, {}", path.filename().string(), traffic), object, katran,
+                              trace(katran, kMostProfiledPackets, kProfileSeed),
+                              trace(katran, kTimedPackets, kTimingSeed), " --goal latency", slack);
+  };
+  under("skewed traffic", skewed_trace).report_gain(2, card);
+  under("uniform traffic", uniform_trace).report_loss(card);
+  under("new flows", katran_new_flows).report_loss(card);
+  under("skewed among new flows", katran_churn).report_loss(card);
+  under("skewed among new flows, with slack", katran_churn, kKatranSlack).report_loss(card);
 }
 
 }  // namespace bpftrim

@@ -7,11 +7,13 @@
 #include <span>
 
 #include "elf/file/byte_access.h"
+#include "elf/inner_maps.h"
 #include "elf/linkage.h"
 #include "include/bpftrim/manifest.h"
 #include "passes/specialize/manifest.h"
 #include "proof/specialize/constants.h"
 #include "proof/splice/program_arrays.h"
+#include "proof/specialize/snapshot_model.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "workload/comparison.h"
@@ -42,9 +44,10 @@ void require_faithful(const MapDump& dump, const Object& object, bool is_frozen)
   const auto refuse = [&](const std::string& cause) {
     throw InputError(printable(fmt::format("the dump of map {} {}", dump.map, cause)));
   };
-  const std::uint32_t stated = object.map_named(dump.map).max_entries;
+  const MapDefinition map = outer_name(dump.map) ? MapDefinition() : object.map_named(dump.map);
+  const std::uint32_t stated = map.max_entries;
   const std::size_t declared = dump.is_section || stated == 0 ? dump.listed : stated;
-  if (dump.listed > declared || (is_frozen && dump.is_array && dump.listed < declared))
+  if (dump.listed > declared || (is_frozen && dump.is_array && dump.listed < declared && !is_large_array(map)))
     refuse(fmt::format("has {} elements, and the object declares {}", dump.listed, declared));
   if (is_frozen && !dump.cut_field.empty())
     refuse(fmt::format("has {} only up to its first zero; dump with -j", dump.cut_field));
@@ -53,6 +56,7 @@ void require_faithful(const MapDump& dump, const Object& object, bool is_frozen)
 Snapshot snapshot_of(MapDump& dump) {
   Snapshot snapshot{.map = dump.map, .differs_by_cpu = dump.differs_by_cpu};
   for (MapEntry& entry : dump.entries) {
+    if (entry.map != dump.map) continue;
     const auto [known, is_new] = snapshot.entries.try_emplace(std::move(entry.key), entry.value);
     // A dump of a hash table that changes meanwhile can list a key again.
     if (!is_new && known->second != entry.value)
@@ -62,7 +66,7 @@ Snapshot snapshot_of(MapDump& dump) {
   return snapshot;
 }
 
-/// Sets a flag of each named map's snapshot.
+/// Sets a flag of each named map's snapshot, and of that of its inner maps.
 void mark(const Specializer& specializer, Specialization& specialization, std::string_view flag,
           const std::vector<std::string>& names, bool Snapshot::* field) {
   for (const std::string& name : names) {
@@ -74,9 +78,14 @@ void mark(const Specializer& specializer, Specialization& specialization, std::s
       Snapshot alone{.map = name};
       alone.*field = true;
       specializer.validate({.snapshots = {alone}});
-      const auto snapshot = std::ranges::find(specialization.snapshots, name, &Snapshot::map);
-      if (snapshot == specialization.snapshots.end()) throw InputError(fmt::format("there is no dump of map {}", name));
-      (*snapshot).*field = true;
+      const auto own = std::ranges::find(specialization.snapshots, name, &Snapshot::map);
+      const auto inner = std::ranges::find(specialization.snapshots, inner_name(name), &Snapshot::map);
+      const auto none = specialization.snapshots.end();
+      // Only the outer map's dump shows that no inner map is missing, and nothing checks a frozen one later.
+      if (own == none && (inner == none || alone.is_frozen))
+        throw InputError(fmt::format("there is no dump of map {}", name));
+      if (own != none) (*own).*field = true;
+      if (inner != none) (*inner).*field = true;
     } catch (const InputError& error) {
       throw InputError(fmt::format("{} {}: {}", flag, name, error.what()));
     }
@@ -93,7 +102,8 @@ Specialization only_sampling(const Specializer& specializer, Specialization spec
   for (const MapUse& use : specializer.uses()) {
     for (const AccessSite& site : use.sites) {
       specialization.plain_sites.insert(site.id);
-      if (unsampled.contains(use.definition.name)) specialization.sampled.erase(site.id);
+      if (unsampled.contains(outer_name(use.definition.name).value_or(use.definition.name)))
+        specialization.sampled.erase(site.id);
     }
   }
   const std::size_t share = kMostSamples / std::max<std::size_t>(specialization.sampled.size(), 1);
@@ -115,6 +125,20 @@ void count_samples(const TestRun& run, const TestRun& warmed, const std::vector<
     const Sampler& sampler = samplers.at(index / (samplers.front().ring_size + 1));
     if (const auto key = sampler.key_in(entry.value, taken[sampler.header]); key && index != sampler.header)
       ++traffic[sampler.site][*key];
+  }
+}
+
+/// Of a large array, only sampled elements can be copied.
+void drop_unsampled_elements(const Specializer& specializer, Specialization& specialization) {
+  for (const MapUse& use : specializer.uses()) {
+    const auto snapshot = std::ranges::find(specialization.snapshots, use.definition.name, &Snapshot::map);
+    if (snapshot == specialization.snapshots.end() || !is_large_array(use.definition)) continue;
+    std::erase_if(snapshot->entries, [&](const auto& entry) {
+      return std::ranges::none_of(use.sites, [&](const AccessSite& site) {
+        const auto traffic = specialization.traffic.find(site.id);
+        return traffic != specialization.traffic.end() && traffic->second.contains(entry.first);
+      });
+    });
   }
 }
 
@@ -205,7 +229,8 @@ Specialization read_specialization(const Specializer& specializer, const Declare
   std::ranges::sort(specialization.snapshots, {}, &Snapshot::map);
   mark(specializer, specialization, "--frozen", declared.frozen, &Snapshot::is_frozen);
   for (const MapDump& dump : dumps) {
-    if (std::ranges::count(declared.frozen, dump.map) > 0) require_faithful(dump, object, true);
+    if (std::ranges::count(declared.frozen, outer_name(dump.map).value_or(dump.map)) > 0)
+      require_faithful(dump, object, true);
   }
   mark(specializer, specialization, "--vouch", declared.vouched, &Snapshot::is_vouched);
   for (const auto& [name, value] : declared.constants)
@@ -240,6 +265,7 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
 
 FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
                                         const ResultObstacle& obstacle, Deadline deadline) {
+  drop_unsampled_elements(specializer, specialization);
   SpecializedObject result = specializer.specialize(specialization, deadline);
   SpecializationReport first = result.report;
   if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization, deadline);

@@ -89,6 +89,8 @@ struct bpftrim_outcome {
   char map[128];
   // Programs had changed the copied entries of this many maps. The rest of the specialized code is on.
   __u32 site_guards_off;
+  // So many copied entries that have guards of their own had changed. The others are on.
+  __u32 entry_guards_off;
 };
 
 // The state of one arming.
@@ -126,7 +128,22 @@ static inline int bpftrim_read_manifest(struct bpftrim_arming* arming, int fd) {
   arming->manifest = (const struct bpftrim_manifest*)(const void*)arming->tables;
   arming->list = (const struct bpftrim_map*)(const void*)(arming->manifest + 1);
   const size_t room = (info.value_size - sizeof(struct bpftrim_manifest)) / sizeof(struct bpftrim_map);
-  return arming->manifest->format == BPFTRIM_MANIFEST_FORMAT && arming->manifest->map_count <= room ? 0 : -EPROTO;
+  const __u32 format = arming->manifest->format;
+  return format != 0 && format <= BPFTRIM_MANIFEST_FORMAT && arming->manifest->map_count <= room ? 0 : -EPROTO;
+}
+
+static inline int bpftrim_has_site_guard(const struct bpftrim_map* map) {
+  return (map->flags & (BPFTRIM_LISTED_ONLY | BPFTRIM_UNWRITTEN)) == BPFTRIM_LISTED_ONLY;
+}
+
+// Entry guards must lie among the marks. `after_keys` is an offset in the tables.
+static inline int bpftrim_has_room_for_guards(const struct bpftrim_arming* arming, __u32 count, __u64 after_keys) {
+  const struct bpftrim_manifest* manifest = arming->manifest;
+  __u32 offset = 0;
+  if (after_keys + sizeof(offset) + count * sizeof(__u64) > arming->tables_size) return 0;
+  memcpy(&offset, arming->tables + after_keys, sizeof(offset));
+  return offset >= manifest->marks_offset &&
+         offset - manifest->marks_offset + count * sizeof(struct bpftrim_entry_guard) <= manifest->marks_size;
 }
 
 // Finds the guard and the state where the manifest needs them, and checks its offsets.
@@ -136,7 +153,11 @@ static inline int bpftrim_prepare(struct bpftrim_arming* arming) {
   for (const struct bpftrim_map* map = arming->list; map < arming->list + manifest->map_count; map++) {
     if (map->name_offset >= arming->tables_size) return -EPROTO;
     if (!(map->flags & BPFTRIM_LISTED_ONLY)) continue;
-    if (map->keys_offset + (__u64)map->count * map->key_size > arming->tables_size) return -EPROTO;
+    const __u64 after_keys = map->keys_offset + (__u64)map->count * map->key_size;
+    if (after_keys > arming->tables_size) return -EPROTO;
+    if ((map->flags & BPFTRIM_ENTRY_GUARDS) && !bpftrim_has_room_for_guards(arming, map->count, after_keys))
+      return -EPROTO;
+    if (!bpftrim_has_site_guard(map)) continue;
     const __u64 end = (__u64)map->site_guard + sizeof(struct bpftrim_site_guard);
     if (end > needed) needed = end;
   }
@@ -158,21 +179,20 @@ static inline struct bpftrim_site_guard* bpftrim_site_guard_of(struct bpftrim_ar
   return (struct bpftrim_site_guard*)(arming->state + map->site_guard);
 }
 
-// The first wait ends the runs that found the guard on. The second ends those that cleared `clean` before it was set
+// The first wait ends the runs that found the guard on. The second ends those that cleared a guard before it was reset
 // here, and have yet to write. Any later write clears it again.
 static inline int bpftrim_reset_site_guards(struct bpftrim_arming* arming) {
   if (!arming->state) return 0;
   int status = bpftrim_wait_for_programs();
   if (status != 0) return status;
   for (const struct bpftrim_map* map = arming->list; map < arming->list + arming->manifest->map_count; map++) {
-    if (!(map->flags & BPFTRIM_LISTED_ONLY)) continue;
+    if (!bpftrim_has_site_guard(map)) continue;
     __atomic_store_n(&bpftrim_site_guard_of(arming, map)->armed, 0, __ATOMIC_SEQ_CST);
     __atomic_store_n(&bpftrim_site_guard_of(arming, map)->clean, 1, __ATOMIC_SEQ_CST);
   }
-  status = bpftrim_wait_for_programs();
   if (arming->manifest->marks_size)
     memset(arming->state + arming->manifest->marks_offset, 0, arming->manifest->marks_size);
-  return status;
+  return bpftrim_wait_for_programs();
 }
 
 // Of the frozen maps, or of the others.
@@ -182,9 +202,10 @@ static inline int bpftrim_compare_maps(struct bpftrim_arming* arming, __u32 froz
     if ((map->flags & BPFTRIM_FROZEN) != frozen) continue;
     const char* name = (const char*)arming->tables + map->name_offset;
     const int fd = bpftrim_find_map(arming, name);
-    const int status = fd < 0 ? fd : bpftrim_compare(fd, map, arming->tables);
+    const int status =
+        fd < 0 ? fd : bpftrim_compare(fd, map, arming->tables, arming->state, &arming->outcome->entry_guards_off);
     if (status < 0) return status;
-    if (!(map->flags & BPFTRIM_LISTED_ONLY)) {
+    if (!bpftrim_has_site_guard(map)) {
       if (status != 0) return frozen ? BPFTRIM_FROZEN_DIFFERS : BPFTRIM_DIFFERS;
     } else if (status == 0) {
       __atomic_store_n(&bpftrim_site_guard_of(arming, map)->armed, 1, __ATOMIC_SEQ_CST);

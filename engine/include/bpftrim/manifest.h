@@ -8,25 +8,35 @@
 #define BPFTRIM_TABLES ".rodata.bpftrim"
 // The guard, a __u32. The specialized code runs only while it equals `version`. It starts as zero.
 #define BPFTRIM_GUARD ".data.bpftrim"
-// The site guards, the marks and the gates of the samplers. It starts as zeros.
+// The guards of maps that programs write, the marks and the gates of the samplers. It starts as zeros.
 #define BPFTRIM_STATE ".data.bpfsites"
 // A per-CPU array, in an object that samples its keys.
 #define BPFTRIM_SAMPLES "bpftrim_samples"
 
-#define BPFTRIM_MANIFEST_FORMAT 1
+// Format 1 has only the first three flags, and is written wherever those suffice.
+#define BPFTRIM_MANIFEST_FORMAT 2
 // Only the keys count. The values are read from the map.
 #define BPFTRIM_KEYS_ONLY 1
 // Only the listed keys count. Programs write this map, and it has a site guard.
 #define BPFTRIM_LISTED_ONLY 2
 // The user said that it never changes, and no guard covers it.
 #define BPFTRIM_FROZEN 4
+// With BPFTRIM_LISTED_ONLY: no program writes the map, and it has no site guard.
+#define BPFTRIM_UNWRITTEN 8
+// With BPFTRIM_LISTED_ONLY: each listed key has a guard of its own. The keys are followed by a __u32, the offset in
+// BPFTRIM_STATE of `count` times `struct bpftrim_entry_guard`, and by a __u64 for each key, its entry's `bpftrim_hash`.
+#define BPFTRIM_ENTRY_GUARDS 16
+// It stands for the inner maps of the named map. Each key is one of that map, followed by one of the inner map.
+#define BPFTRIM_INNER 32
+// It is a map of maps, whose values do not count.
+#define BPFTRIM_OUTER 64
 
 // Followed by `map_count` times `struct bpftrim_map`.
 struct bpftrim_manifest {
   __u32 format;
   __u32 version;  // Below 2^31. Zero if nothing needs the guard.
   __u32 map_count;
-  __u32 marks_offset;  // In BPFTRIM_STATE, a byte for each copied entry of an LRU map. Arming sets them to zero.
+  __u32 marks_offset;  // In BPFTRIM_STATE, bytes that belong to single entries. Arming sets them to zero.
   __u32 marks_size;
   __u32 reserved;
 };
@@ -48,6 +58,22 @@ struct bpftrim_map {
 struct bpftrim_site_guard {
   __u8 clean;
   __u8 armed;
+};
+
+// Holds while `cleared` is 0 and `armed` is 1. A program sets `cleared` before it writes the entry. In an LRU map it
+// also holds only until `expiry` insertions have begun.
+struct bpftrim_entry_guard {
+  __u8 cleared;
+  __u8 armed;
+  __u8 padding[6];
+  __u64 expiry;
+};
+
+// Of an LRU map with entry guards. Only programs read and write it.
+struct bpftrim_insertions {
+  __u64 begun;
+  __u64 ended;
+  __u64 rest_of_cache_line[6];
 };
 
 static inline __u64 bpftrim_stir(__u64 hash, const __u8* bytes, __u32 size) {

@@ -9,6 +9,7 @@
 #include <memory>
 #include <tuple>
 
+#include "elf/inner_maps.h"
 #include "kernel/loader/map_set.h"
 #include "kernel/loader/syscalls.h"
 #include "support/error.h"
@@ -59,17 +60,26 @@ struct ValueLayout {
 };
 
 std::size_t index_of(const std::vector<MapSpec>& maps, const MapEntry& entry) {
-  const auto map = std::ranges::find(maps, entry.map, &MapSpec::name);
+  const auto map = std::ranges::find(maps, outer_name(entry.map).value_or(entry.map), &MapSpec::name);
   if (map == maps.end()) throw InputError("there is no map " + entry.map);
   return map - maps.begin();
 }
 
-void check_entry(const MapSpec& map, const MapEntry& entry) {
-  if (storage_of(map) == Storage::Opaque || storage_of(map) == Storage::Ring) {
-    throw InputError("map " + map.name + " is of a kind that takes no entries from outside");
+/// How the key of an entry of `map`, or of its inner maps, starts if `map` is a map of maps.
+Bytes outer_key_of(const MapSpec& map, const MapEntry& entry) {
+  return {entry.key.begin(), entry.key.begin() + map.key_size};
+}
+
+void check_entry(const MapSpec& outer, const MapEntry& entry) {
+  const bool is_inner = entry.map != outer.name;
+  if (is_inner && outer.inner.empty()) throw InputError("map " + outer.name + " holds no maps");
+  const MapSpec& map = is_inner ? outer.inner.front() : outer;
+  if ((storage_of(map) == Storage::Opaque && map.inner.empty()) || storage_of(map) == Storage::Ring) {
+    throw InputError("map " + entry.map + " is of a kind that takes no entries from outside");
   }
-  if (entry.key.size() != map.key_size || entry.value.size() != map.value_size) {
-    throw InputError("map " + map.name + " has keys of " + std::to_string(map.key_size) + " bytes and values of " +
+  const std::size_t key_size = map.key_size + (is_inner ? outer.key_size : 0);
+  if (entry.key.size() != key_size || entry.value.size() != map.value_size) {
+    throw InputError("map " + entry.map + " has keys of " + std::to_string(key_size) + " bytes and values of " +
                      std::to_string(map.value_size) + ", not " + std::to_string(entry.key.size()) + " and " +
                      std::to_string(entry.value.size()));
   }
@@ -81,6 +91,36 @@ void store(int fd, const MapSpec& map, const void* key, const void* value) {
     throw_if_exhausted(-status);
     throw InputError("map " + map.name + " does not take an entry: " +
                      (status == -E2BIG || status == -ENOSPC ? "it is beyond max_entries" : error_text(-status)));
+  }
+}
+
+void store_on_every_cpu(int fd, const MapSpec& map, ByteView key, const Bytes& value) {
+  const ValueLayout layout(map);
+  Bytes values(layout.total());
+  for (std::size_t copy = 0; copy < layout.copies; ++copy) std::ranges::copy(value, &values[copy * layout.stride]);
+  store(fd, map, key.empty() ? nullptr : key.data(), values.data());
+}
+
+/// An update of a map of maps takes a grace period, and a batch takes only one.
+void add_inner_maps(MapSet& maps, const std::vector<MapEntry>& entries) {
+  std::map<std::size_t, std::map<Bytes, std::size_t>> sizes;
+  for (const MapEntry& entry : entries) {
+    const std::size_t index = index_of(maps.specs(), entry);
+    if (!maps.specs()[index].inner.empty()) ++sizes[index][outer_key_of(maps.specs()[index], entry)];
+  }
+  for (const auto& [index, inner_maps] : sizes) {
+    Bytes keys;
+    std::vector<int> descriptors;
+    for (const auto& [key, size] : inner_maps) {
+      keys.insert(keys.end(), key.begin(), key.end());
+      descriptors.push_back(maps.add_inner(index, key, size).map.get());
+    }
+    std::uint32_t count = descriptors.size();
+    if (bpf_map_update_batch(maps.fd(index), keys.data(), descriptors.data(), &count, nullptr) == 0) continue;
+    // Older kernels have no such batches.
+    const MapSpec& outer = maps.specs()[index];
+    for (std::size_t i = 0; i < descriptors.size(); ++i)
+      store(maps.fd(index), outer, &keys[i * outer.key_size], &descriptors[i]);
   }
 }
 
@@ -168,6 +208,17 @@ void dump_ring(int fd, const MapSpec& map, std::vector<MapEntry>& dump) {
   for (Bytes& record : records) dump.push_back({map.name, {}, std::move(record)});
 }
 
+void dump_map(int fd, const MapSpec& map, int cpu, std::vector<MapEntry>& dump) {
+  switch (storage_of(map)) {
+    case Storage::Array: dump_array(fd, map, cpu, dump); break;
+    case Storage::Table: dump_table(fd, map, cpu, dump); break;
+    case Storage::Sequence: dump_sequence(fd, map, dump); break;
+    case Storage::Ring: dump_ring(fd, map, dump); break;
+    case Storage::Bloom:
+    case Storage::Opaque: break;
+  }
+}
+
 }  // namespace
 
 std::vector<MapSpec> with_globals(std::vector<MapSpec> maps, const std::vector<MapEntry>& entries) {
@@ -189,15 +240,16 @@ void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<con
       store(maps.fd(i), map, &slot.key, &target);
     }
   }
+  add_inner_maps(maps, entries);
   for (const MapEntry& entry : entries) {
     const std::size_t index = index_of(maps.specs(), entry);
     const MapSpec& map = maps.specs()[index];
-    if (map.is_section) continue;
-    const ValueLayout layout(map);
-    Bytes values(layout.total());
-    for (std::size_t copy = 0; copy < layout.copies; ++copy)
-      std::ranges::copy(entry.value, &values[copy * layout.stride]);
-    store(maps.fd(index), map, entry.key.empty() ? nullptr : entry.key.data(), values.data());
+    if (entry.map != map.name) {
+      const MapSet::InnerMap& inner = maps.inner_maps().at({index, outer_key_of(map, entry)});
+      store_on_every_cpu(inner.map.get(), inner.spec, ByteView(entry.key).subspan(map.key_size), entry.value);
+    } else if (!map.is_section && map.inner.empty()) {
+      store_on_every_cpu(maps.fd(index), map, entry.key, entry.value);
+    }
   }
 }
 
@@ -206,14 +258,13 @@ std::vector<MapEntry> dump_maps(MapSet& maps, int cpu) {
   for (std::size_t i = 0; i < maps.specs().size(); ++i) {
     const MapSpec& map = maps.specs()[i];
     if (!maps.exists(i) || (map.is_section && (map.flags & BPF_F_RDONLY_PROG) != 0)) continue;
-    switch (storage_of(map)) {
-      case Storage::Array: dump_array(maps.fd(i), map, cpu, dump); break;
-      case Storage::Table: dump_table(maps.fd(i), map, cpu, dump); break;
-      case Storage::Sequence: dump_sequence(maps.fd(i), map, dump); break;
-      case Storage::Ring: dump_ring(maps.fd(i), map, dump); break;
-      case Storage::Bloom:
-      case Storage::Opaque: break;
-    }
+    dump_map(maps.fd(i), map, cpu, dump);
+  }
+  for (const auto& [place, inner] : maps.inner_maps()) {
+    const std::size_t first = dump.size();
+    dump_map(inner.map.get(), inner.spec, cpu, dump);
+    for (MapEntry& entry : std::span(dump).subspan(first))
+      entry.key.insert(entry.key.begin(), place.second.begin(), place.second.end());
   }
   std::ranges::stable_sort(dump, {}, [](const MapEntry& entry) { return std::tie(entry.map, entry.key); });
   return dump;

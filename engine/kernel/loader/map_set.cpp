@@ -4,10 +4,12 @@
 #include <bpf/libbpf.h>
 #include <fcntl.h>
 
+#include <algorithm>
 #include <cctype>
 #include <cerrno>
 #include <string>
 
+#include "elf/inner_maps.h"
 #include "kernel/loader/syscalls.h"
 
 namespace bpftrim {
@@ -38,6 +40,16 @@ int MapSet::fd(std::size_t index) {
   if (index >= maps_.size()) throw Refusal("an instruction names a map by an index that only its application knows");
   if (!maps_[index]) maps_[index] = create(specs_[index]);
   return maps_[index].get();
+}
+
+const MapSet::InnerMap& MapSet::add_inner(std::size_t outer, const Bytes& key, std::size_t entries) {
+  MapSpec spec = specs_.at(outer).inner.at(0);
+  spec.name = inner_name(specs_[outer].name);
+  // The application gives each table a size of its own. An LRU map evicts before it is full.
+  if (spec.type != BPF_MAP_TYPE_ARRAY && spec.type != BPF_MAP_TYPE_PERCPU_ARRAY)
+    spec.max_entries = std::max<std::size_t>(spec.max_entries, 2 * entries);
+  Descriptor map = create(spec);
+  return inner_maps_[{outer, key}] = {std::move(spec), std::move(map)};
 }
 
 std::vector<bpf_insn> MapSet::bind(std::span<const bpf_insn> insns) {

@@ -3,6 +3,7 @@
 #include <linux/bpf.h>
 
 #include <cstddef>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,14 @@ class MapSet {
   /// The descriptor of a map. Throws Refusal if the kernel does not create it.
   int fd(std::size_t index);
 
+  struct InnerMap {
+    MapSpec spec;
+    Descriptor map;
+  };
+  /// Creates an inner map with room for so many entries. It goes by the index of its map of maps, and its key there.
+  const InnerMap& add_inner(std::size_t outer, const Bytes& key, std::size_t entries);
+  [[nodiscard]] const std::map<std::pair<std::size_t, Bytes>, InnerMap>& inner_maps() const { return inner_maps_; }
+
   /// The instructions with descriptors in place of map indices.
   std::vector<bpf_insn> bind(std::span<const bpf_insn> insns);
 
@@ -36,6 +45,7 @@ class MapSet {
 
   std::vector<MapSpec> specs_;
   std::vector<Descriptor> maps_;
+  std::map<std::pair<std::size_t, Bytes>, InnerMap> inner_maps_;
   Descriptor btf_;
 };
 
@@ -43,7 +53,8 @@ class MapSet {
 /// Throws InputError for an entry that names no map, has the wrong size, or stands for a descriptor.
 std::vector<MapSpec> with_globals(std::vector<MapSpec> maps, const std::vector<MapEntry>& entries);
 
-/// Applies the initializers, and stores the other entries. A per-CPU value goes to every CPU.
+/// Applies the initializers, and stores the other entries. A per-CPU value goes to every CPU. An entry of a map
+/// of maps stands for a new inner map, whatever its value, and those of elf/inner_maps.h go into such maps.
 void fill_maps(MapSet& maps, const std::vector<MapEntry>& entries, std::span<const int> programs);
 
 /// As `TestRun::maps`. Empties queues, stacks and ring buffers.

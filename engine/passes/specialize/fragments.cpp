@@ -99,6 +99,8 @@ Code sampler_code(const Sampler& sampler, const LookupArguments& arguments, cons
   Code code = load_rate;
   code.push_back(make_branch(Cond::Eq, 8, 4, imm_operand(0), leave::kNext));
   if (!arguments.key_in_frame) code.push_back(make_store(8, kFramePointer, *arguments.spare_slot, reg_operand(2)));
+  if (arguments.map == kNoRef)
+    code.push_back(make_store(8, kFramePointer, second_slot(arguments.spare_slot.value()), reg_operand(1)));
   add(code, {make_address(1, kSamplesRef), make_address(2, kTablesRef),
              make_alu(Alu::Add, 8, 2, imm_operand(data.intern(header_key))), make_helper_call(BPF_FUNC_map_lookup_elem),
              make_branch(Cond::Eq, 8, 0, imm_operand(0), kDone)});
@@ -113,13 +115,14 @@ Code sampler_code(const Sampler& sampler, const LookupArguments& arguments, cons
              make_store(4, 0, offsetof(SampleHeader, scratch), reg_operand(3))});
   add(code, find_key);
   for (const KeyWord word : shape.words) {
-    add(code, {make_load(word.size, 3, 2, static_cast<std::int16_t>(word.offset)),
+    add(code, {shape.load(word),
                make_store(word.size, 0, static_cast<std::int16_t>(kSampledKeyOffset + word.offset), reg_operand(3))});
   }
   add(code, {make_address(1, kSamplesRef), make_copy(2, 0),
              make_alu(Alu::Add, 8, 2, imm_operand(offsetof(SampleHeader, scratch))), make_copy(3, 0),
              make_constant(4, BPF_ANY), make_helper_call(BPF_FUNC_map_update_elem), make_label(kDone),
-             make_address(1, arguments.map)});
+             arguments.map == kNoRef ? make_load(8, 1, kFramePointer, second_slot(arguments.spare_slot.value()))
+                                     : make_address(1, arguments.map)});
   add(code, find_key);
   code.push_back(make_jump(leave::kNext));
   return code;
@@ -132,11 +135,12 @@ std::optional<Bytes> Sampler::key_in(ByteView element, std::uint32_t after) cons
   return Bytes(key.begin(), key.end());
 }
 
-/// The key, a byte that is 1 if it has a value, and the value.
+/// The key, a byte that is 1 if it has a value, the offset of its guard, and the value.
 struct StageWriter::RowLayout {
-  RowLayout(const SnapshotModel& model, bool needs_flag)
+  RowLayout(const SnapshotModel& model, bool needs_flag, const PrivateData& data)
       : flag(needs_flag ? std::optional(model.shape().key_size) : std::nullopt),
-        value((model.shape().key_size + (needs_flag ? 1 : 0) + 7) / 8 * 8),
+        has_guard(data.guards_of(model) != nullptr),
+        value((model.shape().key_size + (needs_flag ? 1 : 0) + (has_guard ? kGuardOffsetSize : 0) + 7) / 8 * 8),
         value_size(model.has_values ? model.shape().value_size : 0),
         stride(std::bit_ceil(value + value_size)) {}
 
@@ -150,6 +154,9 @@ struct StageWriter::RowLayout {
       std::ranges::copy(slots[slot]->key, row);
       if (slots[slot]->value == nullptr) continue;
       if (flag) row[*flag] = 1;
+      if (has_guard)
+        write_at<std::uint32_t>(bytes, slot * stride + value - kGuardOffsetSize,
+                                slots[slot]->guard * sizeof(bpftrim_entry_guard));
       std::copy_n(slots[slot]->value->begin(), value_size, row + value);
     }
     return bytes;
@@ -161,6 +168,7 @@ struct StageWriter::RowLayout {
   }
 
   std::optional<std::uint32_t> flag;
+  bool has_guard;
   std::uint32_t value;
   std::uint32_t value_size;
   std::uint64_t stride;
@@ -173,12 +181,12 @@ std::vector<KeyWord> StageWriter::words_in(const Bytes& mask) const {
 }
 
 bool StageWriter::has_room_for(std::size_t row_count) const {
-  const std::uint64_t size = RowLayout(model_, false).stride << slot_bits_for(row_count);
+  const std::uint64_t size = RowLayout(model_, false, data_).stride << slot_bits_for(row_count);
   return row_count <= kMostHashedKeys && size <= kMostStageBytes && data_.tables().size() + size <= kMostTableBytes;
 }
 
 void StageWriter::load_word(Code& code, KeyWord word, const Bytes& mask) const {
-  code.push_back(make_load(word.size, 3, 2, static_cast<std::int16_t>(word.offset)));
+  code.push_back(shape_.load(word));
   const std::uint64_t bits = number_at(mask, word.offset, word.size);
   const int size = std::max<int>(word.size, 4);
   if (bits != size_mask(word.size)) code.push_back(make_alu(Alu::And, size, 3, operand_for(code, bits, size)));
@@ -233,7 +241,7 @@ std::optional<ProbeStage> StageWriter::hashed(const Bytes& mask, const std::vect
   if (!hash) return std::nullopt;
 
   const auto absent = static_cast<std::size_t>(std::ranges::count(rows, nullptr, &StageRow::value));
-  const RowLayout layout(model_, absent > 0 && absent < rows.size());
+  const RowLayout layout(model_, absent > 0 && absent < rows.size(), data_);
   const int stride_bits = std::countr_zero(layout.stride);
   const ProbeRows table{data_.intern(layout.table(rows, *hash), kCacheLine), static_cast<std::uint32_t>(layout.stride),
                         1U << hash->slot_bits, fixed};
@@ -258,7 +266,7 @@ std::optional<ProbeStage> StageWriter::hashed(const Bytes& mask, const std::vect
     code.insert(code.end(), {layout.load(1, *layout.flag), make_branch(Cond::Eq, 8, 4, imm_operand(0), leave::kNull)});
   if (absent == rows.size() || !model_.has_values) {
     code.push_back(make_jump(absent == rows.size() ? leave::kNull : leave::kReal));
-  } else if (model_.needs_marks) {
+  } else if (model_.needs_marks && !layout.has_guard) {
     write_mark_test(code, data_.add_marks(table.count), stride_bits);
   } else {
     code.push_back(make_jump(leave::kFound));

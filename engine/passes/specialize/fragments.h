@@ -21,6 +21,15 @@ struct KeyShape {
   std::vector<KeyWord> words;
   /// The words that are always the same.
   KeyClass constant;
+  /// For an inner map: its first word is in the selector.
+  std::uint32_t outer_key_size = 0;
+  std::int16_t selector = 0;
+
+  /// A load of a word into r3, with the program's own key at r2.
+  [[nodiscard]] Insn load(KeyWord word) const {
+    if (word.offset < outer_key_size) return make_load(word.size, 3, kFramePointer, selector);
+    return make_load(word.size, 3, 2, static_cast<std::int16_t>(word.offset - outer_key_size));
+  }
 };
 
 /// With `has_prefix`, the first four bytes are a word of their own.
@@ -31,7 +40,7 @@ Code site_guard_test(std::uint32_t offset);
 /// It tests the site guard of a frozen map, which nothing ever sets.
 Code fallback_test(std::uint32_t offset);
 Code site_guard_clearing(std::uint32_t offset);
-/// The key must lie in the frame, or there must be a spare slot.
+/// There must be spare slots, unless the key lies in the frame and the map is known.
 Code sampler_code(const Sampler& sampler, const LookupArguments& arguments, const KeyShape& shape, PrivateData& data);
 
 /// What a stage is to do with one key.
@@ -40,6 +49,8 @@ struct StageRow {
   Bytes key;
   /// Null where the map has no entry for it.
   const Bytes* value = nullptr;
+  /// The number of its entry's guard, if the map has such guards.
+  std::uint32_t guard = 0;
 };
 
 /// Writes the stages of one lookup.

@@ -81,14 +81,12 @@ std::vector<KeyWord> cut_into_words(int size, int start, int widest, std::set<in
   return words;
 }
 
-}  // namespace
-
-KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix) {
+KeyShape own_key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix) {
   const auto size = static_cast<int>(arguments.key_size);
   KeyShape shape{.constant = KeyClass::any(size)};
   std::set<int> borders{has_prefix ? 4 : size};
   if (!arguments.key_in_frame) {
-    // It may lie on a caller's stack, where loads must be aligned, and its size is all that tells how it is.
+    // It may lie on a stack, where loads must be aligned, and its size is all that tells how it is.
     shape.words = cut_into_words(size, 0, std::min(size & -size, 4), borders);
     return shape;
   }
@@ -103,6 +101,20 @@ KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments
     std::fill_n(&shape.constant.mask[word.offset], word.size, 0xff);
     std::ranges::copy(bytes, &shape.constant.value[word.offset]);
   }
+  return shape;
+}
+
+}  // namespace
+
+KeyShape key_shape(const TypedCode& code, Position lookup, const LookupArguments& arguments, bool has_prefix) {
+  KeyShape shape = own_key_shape(code, lookup, arguments, has_prefix);
+  const std::uint32_t outer = arguments.outer_key_size;
+  if (outer == 0) return shape;
+  for (KeyWord& word : shape.words) word.offset += outer;
+  shape.words.insert(shape.words.begin(), {0, static_cast<std::uint8_t>(outer)});
+  for (Bytes* bytes : {&shape.constant.mask, &shape.constant.value}) bytes->insert(bytes->begin(), outer, 0);
+  shape.outer_key_size = outer;
+  shape.selector = selector_slot(arguments.spare_slot.value());
   return shape;
 }
 

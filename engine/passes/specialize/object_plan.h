@@ -26,8 +26,29 @@ struct ObjectPlan {
  private:
   /// Returns whether the site gets a probe.
   bool plan_site(const SpecializationGoal& goal, Site& site);
+  void plan_model(const SpecializationGoal& goal, const SnapshotModel& model, Deadline deadline);
   void plan_sampler(const SpecializationGoal& goal, const Site& site, const KeyShape& shape, LookupPlan& lookup);
 };
+
+/// Whether a written map is to have a guard for each copied entry, and not only its site guard.
+bool takes_entry_guards(const SpecializationGoal& goal, const SnapshotModel& model);
+
+/// As many keys as one of `samples` shows to be only read through at this lookup. Nothing if none does.
+std::optional<KeyClass> find_read_only_keys(const SpecializationGoal& goal, const SnapshotModel& model,
+                                            const AccessSite& lookup, const LookupArguments& arguments,
+                                            const KeyCounts& samples);
+
+/// Samples of inner maps, for each of them that has the sampled entry.
+KeyCounts spread_over_inner_maps(const SnapshotModel& model, const KeyCounts& samples);
+
+/// Places the entry guards of a written map whose lookups have their probes, and plans what its writes clear.
+void plan_writes(const SpecializationGoal& goal, const SnapshotModel& model, SpecializationProposal& proposal);
+
+/// Lets the selector reach the planned calls that several maps reach, as far as it can.
+void plan_selectors(const SpecializationGoal& goal, SpecializationProposal& proposal);
+
+/// The ISA level that new code may have in a function.
+int isa_for(const SpecializationGoal& goal, std::size_t function);
 
 /// See `Specializer::sites_to_sample`.
 std::set<SiteId> sites_that_depend_on_traffic(const SpecializationGoal& goal);

@@ -1,8 +1,11 @@
 #include "passes/specialize/planner.h"
 
+#include <linux/bpf.h>
+
 #include <algorithm>
 #include <bit>
 
+#include "bpf/helpers.h"
 #include "elf/file/byte_access.h"
 #include "passes/specialize/perfect_hash.h"
 
@@ -29,13 +32,6 @@ constexpr std::size_t kMostHotKeys = 1024;
 constexpr std::size_t kMostHashes = 6;
 constexpr std::size_t kMostExpansion = 4;
 
-Cost lookup_cost(const SnapshotModel& model) {
-  if (model.is_array()) return 1'500;
-  const Cost key_size = model.shape().key_size;
-  if (!model.is_lpm()) return 10'000 + 500 * key_size;
-  return 8'000 + (6'000 + 100 * key_size) * static_cast<Cost>(std::bit_width(model.entries.size()));
-}
-
 Cost hash_cost(std::size_t words, std::size_t rows) {
   return (rows == 1 ? 0 : 2'000) + (rows > kMostDirectKeys ? 2'000 : 0) + kWordCost * static_cast<Cost>(words);
 }
@@ -50,12 +46,13 @@ bool pays(Cost cost, Cost instead) { return cost * 10 <= instead * 9; }
 /// The length that the site's keys have, or most often have.
 std::uint32_t usual_prefix_length(const ProbeSite& site) {
   if (!site.model.is_lpm()) return 0;
+  const std::uint32_t at = site.shape.outer_key_size;
   std::map<std::uint32_t, std::uint64_t> counts{{site.model.longest_prefix(), 0}};
-  for (const auto& [key, count] : site.traffic) counts[read_at<std::uint32_t>(key, 0)] += count;
+  for (const auto& [key, count] : site.traffic) counts[read_at<std::uint32_t>(key, at)] += count;
   const KeyClass& constant = site.shape.constant;
   const std::uint32_t length =
-      number_at(constant.mask, 0, 4) == size_mask(4)
-          ? read_at<std::uint32_t>(constant.value, 0)
+      number_at(constant.mask, at, 4) == size_mask(4)
+          ? read_at<std::uint32_t>(constant.value, at)
           : std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
   return std::min(length, site.model.longest_prefix());
 }
@@ -64,22 +61,26 @@ class ProbePlanner {
  public:
   ProbePlanner(const ProbeSite& site, PrivateData& data)
       : model_(site.model),
+        data_(data),
+        is_inlined_((model_.is_array() && !(site.caches_arrays && model_.is_partial)) ||
+                    model_.shape().type == BPF_MAP_TYPE_ARRAY_OF_MAPS),
         writer_(site.shape, site.model, site.isa, data),
         probe_{.prefix_length = usual_prefix_length(site)},
         table_(model_.lookups(probe_.prefix_length)),
         pinned_(table_.domain.within(site.shape.constant).value_or(table_.domain)),
-        real_(lookup_cost(model_)),
+        real_(lookup_cost(*model_.use, model_.entries.size())),
         cost_(real_) {
     table_.narrow(pinned_);
     for (const auto& [key, count] : site.traffic) {
       samples_ += count;
       if (masked(key, pinned_.mask) == pinned_.value) cold_[key] = count;
+      if (model_.is_written && !model_.entries.contains(key)) ++strangers_;
     }
   }
 
   [[nodiscard]] bool depends_on_traffic() const {
-    if (model_.is_array() || writer_.words_in(free_bits(Bytes(pinned_.mask.size(), 0xff))).empty()) return false;
-    if (model_.is_written) return true;
+    if (is_inlined_ || writer_.words_in(free_bits(Bytes(pinned_.mask.size(), 0xff))).empty()) return false;
+    if (model_.is_partial) return true;
     if (table_.size() <= kMostCompares) return false;
     const std::optional<WholeTable> whole = whole_table();
     return !model_.has_values || !whole || whole->table.groups.size() > 1;
@@ -88,7 +89,7 @@ class ProbePlanner {
   std::optional<Probe> plan(SpecializationReport::Site& report) && {
     if (!model_.entries.empty() && !writer_.words_in(pinned_.mask).empty())
       probe_.stages.push_back(writer_.filter(pinned_, leave::kReal));
-    if (!plan_small() && !model_.is_array()) plan_large();
+    if (!plan_small() && !is_inlined_) plan_large();
     report.nanoseconds_before = report.nanoseconds_after = static_cast<double>(real_) / 1000;
     if (passes_.empty()) {
       report.reason = reason();
@@ -103,7 +104,7 @@ class ProbePlanner {
 
  private:
   [[nodiscard]] std::string reason() const {
-    if (model_.is_array()) return "the kernel inlines a lookup in an array";
+    if (is_inlined_) return "the kernel inlines a lookup in an array";
     if (samples_ == 0) return "a fast path needs samples of its keys";
     return model_.has_values ? "no keys are hot enough to pay"
                              : "too few lookups miss, and its values are read from the map";
@@ -140,7 +141,8 @@ class ProbePlanner {
 
   bool plan_small() {
     const std::size_t size = table_.size();
-    if (model_.is_written || size > kMostCompares || (size > 0 && model_.needs_marks && model_.has_values))
+    if (model_.is_partial || size > (is_inlined_ && !model_.has_values ? 0 : kMostCompares) ||
+        (size > 0 && model_.needs_marks && model_.has_values))
       return false;
     answered_ = whole_share();
     if (answered_ < kAll / 10) return false;
@@ -160,7 +162,7 @@ class ProbePlanner {
 
   /// Nothing unless the whole table can be hashed, and that pays.
   [[nodiscard]] std::optional<WholeTable> whole_table() const {
-    if (model_.is_written || !writer_.has_room_for(table_.size())) return std::nullopt;
+    if (model_.is_partial || !writer_.has_room_for(table_.size())) return std::nullopt;
     auto groups =
         expand_prefixes(table_.groups, kMostHashes, std::min(kMostExpansion * table_.size() + 256, kMostHashedKeys));
     if (!groups) return std::nullopt;
@@ -205,7 +207,7 @@ class ProbePlanner {
     std::map<Bytes, std::pair<std::int64_t, const Bytes*>> classes;
     for (const auto& [key, count] : cold_) {
       const Bytes* value = table_.find(key);
-      if (value != nullptr ? !model_.has_values : model_.is_written) continue;
+      if (value != nullptr ? !model_.has_values : model_.is_partial) continue;
       classes.try_emplace(masked(key, mask), -1, value).first->second.first += count;
     }
     std::vector<std::pair<std::int64_t, StageRow>> found;
@@ -214,6 +216,22 @@ class ProbePlanner {
     }
     std::ranges::stable_sort(found, std::greater{}, [](const auto& each) { return each.first; });
     return found;
+  }
+
+  /// An insertion into an LRU map sends the next lookup of each entry to the map.
+  [[nodiscard]] std::int64_t hits_among(std::int64_t lookups) const {
+    if (!model_.needs_marks || data_.guards_of(model_) == nullptr) return lookups;
+    return lookups * lookups / (lookups + strangers_ / (1 + model_.slack));
+  }
+
+  void number_guards(std::vector<StageRow>& rows) {
+    const auto guards = data_.entry_guards.find(&model_);
+    if (guards == data_.entry_guards.end()) return;
+    std::map<Bytes, std::uint32_t>& numbers = guards->second.numbers;
+    for (StageRow& row : rows) {
+      const Bytes key = pinned_.within({free_bits(Bytes(row.key.size(), 0xff)), row.key}).value().value;
+      row.guard = numbers.try_emplace(key, numbers.size()).first->second;
+    }
   }
 
   /// Returns the cost of the fast path, and the share that it answers.
@@ -235,12 +253,13 @@ class ProbePlanner {
     std::int64_t hits = 0;
     for (const auto& [count, row] : candidates(mask)) {
       rows.push_back(row);
-      hits += count;
+      hits += hits_among(count);
       if (rows.size() > kMostHotKeys || !writer_.has_room_for(rows.size())) break;
       const Cost cost = cost_before(guards + hash_cost(words, rows.size()), hits * kAll / samples_, rest);
       if (cost < best) std::tie(best, chosen, share) = std::tuple(cost, rows.size(), hits * kAll / samples_);
     }
     rows.resize(chosen);
+    number_guards(rows);
     std::optional<ProbeStage> stage = chosen == 0 ? std::nullopt : writer_.hashed(mask, rows);
     if (!stage) return {};
     probe_.stages.push_back(std::move(*stage));
@@ -254,7 +273,7 @@ class ProbePlanner {
 
   /// Tests the word whose bits, common to all entries, turn the most keys away.
   void plan_branch() {
-    if (model_.is_written || table_.groups.empty()) return;
+    if (model_.is_partial || table_.groups.empty()) return;
     const Bytes& first = table_.groups.front().entries.begin()->first;
     Bytes common = free_bits(table_.groups.back().mask);
     for (const Lookups::Group& group : table_.groups) {
@@ -281,6 +300,9 @@ class ProbePlanner {
   }
 
   const SnapshotModel& model_;
+  PrivateData& data_;
+  /// The real lookup takes less than any hash.
+  bool is_inlined_;
   StageWriter writer_;
   Probe probe_;
   Lookups table_;
@@ -289,6 +311,8 @@ class ProbePlanner {
   /// The samples that no stage has answered yet, and the number of all.
   KeyCounts cold_;
   std::int64_t samples_ = 0;
+  /// The sampled keys that a written map lacked. Each is taken to be inserted.
+  std::int64_t strangers_ = 0;
 
   Cost real_;
   Cost cost_;
@@ -298,6 +322,17 @@ class ProbePlanner {
 };
 
 }  // namespace
+
+// The kernel inlines a lookup in an array. What is left is the time to reach the element: in an array that is larger
+// than the address cache covers, each hot element needs a page of its own there.
+std::int64_t lookup_cost(const MapUse& use, std::size_t entries) {
+  const MapDefinition& map = use.definition;
+  if (is_plain_array(map.shape.type) || map.shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS)
+    return is_large_array(map) ? 7'000 : 1'500;
+  const Cost key_size = map.shape.key_size - use.outer_key_size;
+  if (map.shape.type != BPF_MAP_TYPE_LPM_TRIE) return 10'000 + 500 * key_size;
+  return 8'000 + (6'000 + 100 * key_size) * static_cast<Cost>(std::bit_width(entries));
+}
 
 std::optional<Probe> plan_probe(const ProbeSite& site, PrivateData& data, SpecializationReport::Site& report) {
   return ProbePlanner(site, data).plan(report);

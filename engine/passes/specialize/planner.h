@@ -13,7 +13,12 @@ struct ProbeSite {
   /// May be empty.
   const KeyCounts& traffic;
   int isa = 1;
+  /// Whether hot elements of an array may get a fast path.
+  bool caches_arrays = true;
 };
+
+/// The time of a lookup in a map with so many entries, in picoseconds.
+std::int64_t lookup_cost(const MapUse& use, std::size_t entries);
 
 /// Chooses the cheapest structure, and fills in the report's passes, reason and estimates. Nothing if none pays.
 std::optional<Probe> plan_probe(const ProbeSite& site, PrivateData& data, SpecializationReport::Site& report);

@@ -18,9 +18,13 @@ SpecializationReport::Site describe(const ObjectPlan::Site& site, const ProvedSp
   const auto function = functions.find(site.access->function);
   const Reliance none;
   const Reliance& reliance = function == functions.end() ? none : function->second.reliance;
-  const Position at = site.access->at;
+  const Reliance::Lookup at{site.access->at, site.model};
   if (!reliance.probed.contains(at) && !report.passes.empty()) {
-    report = {.id = report.id, .map = report.map, .source = report.source, .reason = "it is dead code"};
+    const bool is_untold = !report.id.map.empty() && !reliance.selected.contains(at.first);
+    report = {.id = report.id,
+              .map = report.map,
+              .source = report.source,
+              .reason = is_untold ? "it may be in another map as well, and nothing can tell which" : "it is dead code"};
     report.nanoseconds_before = report.nanoseconds_after = site.report.nanoseconds_before;
   }
   if (reliance.known_keys.contains(at)) {
@@ -34,20 +38,21 @@ SpecializationReport::Site describe(const ObjectPlan::Site& site, const ProvedSp
   return report;
 }
 
-Cover cover_of(const SnapshotModel& model) {
+Cover cover_of(const SnapshotModel& model, const PrivateData& data) {
   if (model.is_frozen) return Cover::Frozen;
+  if (data.guards_of(model) != nullptr) return Cover::EntryGuards;
   return model.is_written ? Cover::SiteGuard : Cover::Guard;
 }
 
-void describe_map(const SpecializationGoal& goal, const Snapshot& snapshot, const std::set<const SnapshotModel*>& used,
-                  SpecializationReport& report) {
+void describe_map(const ProvedSpecialization& proved, const Snapshot& snapshot, SpecializationReport& report) {
+  const SpecializationGoal& goal = proved.goal();
   SpecializationReport::Map& map =
       report.maps.emplace_back(SpecializationReport::Map{snapshot.map, snapshot.entries.size()});
   const MapUse& use = *goal.survey.use_of(snapshot.map);
   const auto obstacle = snapshot_obstacle(goal.survey, use, snapshot, goal.specialization.excluded);
   if (!obstacle) {
     const SnapshotModel& model = *std::ranges::find(goal.models, snapshot.map, &SnapshotModel::name);
-    if (used.contains(&model)) map.cover = cover_of(model);
+    if (proved.relied_on().contains(&model)) map.cover = cover_of(model, proved.data());
     if (map.cover == Cover::Unused) map.reason = "none of its lookups gains";
     return;
   }
@@ -59,11 +64,13 @@ void describe_map(const SpecializationGoal& goal, const Snapshot& snapshot, cons
 }
 
 std::vector<std::string> assumptions_of(const SpecializationGoal& goal, const std::set<const SnapshotModel*>& used) {
-  std::vector<std::string> frozen, guarded, vouched, constants;
+  std::vector<std::string> frozen, guarded, vouched, slack, constants;
   for (const SnapshotModel& model : goal.models) {
     if (!used.contains(&model)) continue;
     (model.is_frozen ? frozen : guarded).push_back(model.name());
     if (!model.is_frozen && model.use->unseen_writer) vouched.push_back(model.name());
+    if (model.is_written && model.needs_marks && model.slack != 0)
+      slack.push_back(fmt::format("{} ({})", model.name(), model.slack));
   }
   for (const auto& [name, value] : goal.specialization.constants) constants.push_back(name);
 
@@ -79,6 +86,7 @@ std::vector<std::string> assumptions_of(const SpecializationGoal& goal, const st
   all.insert(all.end(), guarded.begin(), guarded.end());
   add(all, "These maps keep their declared sizes");
   add(vouched, "The user vouches that nothing writes these maps unannounced");
+  add(slack, "In these LRU maps, an entry that a lookup has found outlasts so many insertions");
   add(constants, "The application leaves these constants as given");
   return sentences;
 }
@@ -100,7 +108,7 @@ SpecializationReport result_report(const ObjectPlan& plan, const ProvedSpecializ
   SpecializationReport report;
   for (const ObjectPlan::Site& site : plan.sites) report.sites.push_back(describe(site, proved));
   const std::set<const SnapshotModel*>& used = proved.relied_on();
-  for (const Snapshot& snapshot : goal.specialization.snapshots) describe_map(goal, snapshot, used, report);
+  for (const Snapshot& snapshot : goal.specialization.snapshots) describe_map(proved, snapshot, report);
   std::ranges::stable_sort(report.sites, {}, &SpecializationReport::Site::id);
   for (const auto& [index, function] : proved.functions()) {
     report.folded_loads += static_cast<int>(function.reliance.folded_loads.size());

@@ -95,14 +95,14 @@ struct FunctionDraft : ResidualFunction {
 /// The finest unfolding that is not too large. Nothing if even the plainest has jumps that are too far.
 std::optional<FunctionDraft> unfold_to_fit(const FunctionPlan& plan, PrivateData& data,
                                            const std::set<Position>& guarded) {
-  const int most_slots = 2 * slot_count(plan.code->code()) + kMostAddedSlots;
+  const int most_slots = 2 * slot_count(plan.code().code()) + kMostAddedSlots;
   for (const Splitting splitting : {Splitting::ByValues, Splitting::ByEntries, Splitting::ByGuard, Splitting::Never}) {
     const bool is_last = splitting == Splitting::Never;
     auto unfolding = unfold(plan, data, splitting, guarded, is_last ? std::numeric_limits<int>::max() : most_slots);
     if (!unfolding) continue;
     UnfoldedFunction residual = check_unfolding(*unfolding, plan, data);
-    Code code = laid_out(std::move(residual.code), *plan.code);
-    if ((is_last || !repeats_placeholder(plan.code->code(), code)) && !encoding_problem(code))
+    Code code = laid_out(std::move(residual.code), plan.code());
+    if ((is_last || !repeats_placeholder(plan.code().code(), code)) && !encoding_problem(code))
       return FunctionDraft{{std::move(*unfolding), std::move(code)}, std::move(residual.reliance)};
   }
   return std::nullopt;
@@ -115,16 +115,21 @@ std::optional<FunctionDraft> specialize_function(FunctionPlan& plan, PrivateData
   std::set<Position> guarded;
   for (auto& [at, lookup] : plan.lookups) {
     lookup.assumes_uniform &= trial->reliance.uniform.contains(lookup.model);
-    if (trial->reliance.answers(at)) guarded.insert(at);
+    if (trial->reliance.answers({at, lookup.model})) guarded.insert(at);
   }
   return unfold_to_fit(plan, data, guarded);
 }
 
+/// Other functions rely on these parts of a plan.
+bool has_duties(const FunctionPlan& plan) {
+  return !plan.clearings.empty() || !plan.writes.empty() || !plan.selector.passed.empty();
+}
+
 bool is_changed(const FunctionPlan& plan, const Reliance& reliance) {
   const auto changes = [&](const auto& lookup) {
-    return !lookup.second.sampler.empty() || reliance.answers(lookup.first);
+    return !lookup.second.sampler.empty() || reliance.answers({lookup.first, lookup.second.model});
   };
-  return !plan.clearings.empty() || std::ranges::any_of(plan.lookups, changes) || !reliance.folded_loads.empty();
+  return has_duties(plan) || std::ranges::any_of(plan.lookups, changes) || !reliance.folded_loads.empty();
 }
 
 }  // namespace
@@ -133,11 +138,11 @@ std::optional<std::size_t> add_residual_functions(const SpecializationGoal& goal
   static const GivenBytes no_constants;
   const ReplaceableCalls& calls = goal.survey.calls;
   for (auto& [index, plan] : proposal.plans) {
-    if (plan.lookups.empty() && plan.clearings.empty() && goal.constants.empty()) continue;
+    if (plan.lookups.empty() && !has_duties(plan) && goal.constants.empty()) continue;
     std::optional<FunctionDraft> draft = specialize_function(plan, proposal.data);
     // No given constant is folded in a function that would lose a call which an extension depends on. The verifier
     // knows those constants anyway. A lookup cannot cost such a call, since its real lookup stays within reach.
-    if (draft && !calls.from(index, draft->code).includes(calls.from(index, plan.code->code()))) {
+    if (draft && !calls.from(index, draft->code).includes(calls.from(index, plan.code().code()))) {
       plan.given = &no_constants;
       draft = specialize_function(plan, proposal.data);
     }

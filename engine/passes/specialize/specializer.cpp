@@ -12,7 +12,9 @@ void validate_traffic(const ObjectSurvey& survey, const Specialization& speciali
   for (const MapUse& use : survey.uses) {
     for (const AccessSite& site : use.sites) {
       const auto traffic = specialization.traffic.find(site.id);
-      if (traffic == specialization.traffic.end() || !survey.is_plain_lookup(site, use)) continue;
+      if (traffic == specialization.traffic.end() || site.access != MapAccess::Lookup ||
+          (site.id.map.empty() && !survey.is_plain(site, use)))
+        continue;
       for (const auto& [key, count] : traffic->second) {
         if (key.size() != use.definition.shape.key_size)
           throw InputError(
@@ -41,8 +43,10 @@ std::set<SiteId> Specializer::sites_to_sample(const Specialization& specializati
 
 SpecializedObject Specializer::specialize(const Specialization& specialization, Deadline deadline) {
   deadline.check();
-  const SpecializationGoal goal(survey_, specialization);
-  validate_traffic(survey_, specialization);
+  std::optional<ObjectSurvey> first_survey;
+  if (specialization.is_first_edition) first_survey.emplace(object(), specialization.resizable_maps, true);
+  const SpecializationGoal goal(first_survey ? *first_survey : survey_, specialization);
+  validate_traffic(goal.survey, specialization);
   ObjectPlan plan(goal, deadline);
   deadline.check();
   if (const auto too_large = add_residual_functions(goal, plan.proposal)) {

@@ -27,7 +27,7 @@ class Specializer {
   Specializer& operator=(const Specializer&) = delete;
 
   [[nodiscard]] const Object& object() const { return survey_.object; }
-  /// One for each of the object's maps.
+  /// One for each of the object's maps, and one for the inner maps of each map of maps.
   [[nodiscard]] const std::vector<MapUse>& uses() const { return survey_.uses; }
 
   /// Why no snapshot of this map is of any use, if none is. Of `snapshot`, the entries do not matter.

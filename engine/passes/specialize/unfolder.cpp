@@ -53,14 +53,14 @@ class Unfolder {
  public:
   Unfolder(const FunctionPlan& plan, PrivateData& data, Splitting splitting, const std::set<Position>& guarded)
       : plan_(plan),
-        graph_(plan.code->graph()),
+        graph_(plan.code().graph()),
         data_(data),
         splitting_(splitting),
-        liveness_(*plan.code),
-        needs_guard_(leads_to(*plan.code, guarded, plan)) {}
+        liveness_(plan.code()),
+        needs_guard_(leads_to(plan.code(), guarded, plan)) {}
 
   std::optional<Unfolding> run(int most_slots) && {
-    node_for({});
+    node_for({0, plan_.state_at_entry()});
     for (int slots = 0; !pending_.empty();) {
       const std::size_t index = std::get<2>(pending_.extract(pending_.begin()).value());
       const ResidualBlock residual = residual_block_from(nodes_[index].point, plan_, data_);
@@ -83,13 +83,14 @@ class Unfolder {
   }
 
   [[nodiscard]] bool sets_apart(const Known& known) const {
-    if (known.kind == Known::Kind::Number || known.kind == Known::Kind::Constant) return false;
+    if (known.kind == Known::Kind::Number || known.kind == Known::Kind::Constant || known.kind == Known::Kind::Selected)
+      return false;
     if (splitting_ == Splitting::ByValues) return true;
     return splitting_ == Splitting::ByEntries && (known.kind != Known::Kind::Folded || known.value == 0);
   }
 
   bool is_live_in_control_block(Place place, Position at) {
-    if (!passed_on_.contains(place)) passed_on_[place] = control_block_liveness(*plan_.code, place);
+    if (!passed_on_.contains(place)) passed_on_[place] = control_block_liveness(plan_.code(), place);
     return passed_on_[place][at];
   }
 

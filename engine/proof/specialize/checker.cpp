@@ -1,9 +1,8 @@
 #include "proof/specialize/checker.h"
 
 #include <algorithm>
+#include <ranges>
 
-#include "bpf/encoding.h"
-#include "bpf/loader_shapes.h"
 #include "proof/checking.h"
 #include "proof/specialize/fragment_checker.h"
 
@@ -11,74 +10,14 @@
 // needs a proof:
 //
 // 1. Each planned lookup is a lookup in a map whose snapshot has no obstacle, and has the guards that its map needs.
-//    All of its fragments are proved (fragment_checker.cpp).
-// 2. If a probe copies entries of a map that programs write, each update of that map clears the site guard.
-// 3. The rules turn a function's plan and its unfolding into residual code (rules.cpp).
-// 4. The final code is bisimilar to that: from the entries on, the two come to the same instructions in the same order,
-//    once jumps are followed.
+//    All of its fragments are proved (fragment_checker.cpp, probe_checker.cpp).
+// 2. If a probe copies entries of a map that programs write, each call that may write one of those entries clears its
+//    guard, or the site guard.
+// 3. A function that receives a selector gets one from every caller.
+// 4. The rules turn a function's plan and its unfolding into residual code (rules.cpp).
+// 5. The final code is that code in another layout (layout_checker.cpp).
 
 namespace bpftrim {
-namespace {
-
-/// Code as the graph of its instructions, without jumps and labels.
-class JumplessGraph {
- public:
-  explicit JumplessGraph(CodeView code) : code_(code), graph_(code) {}
-
-  /// The first instruction that runs from a position on. Nothing in a loop of jumps alone.
-  [[nodiscard]] std::optional<Position> from(Position at) const {
-    for (std::size_t steps = 0; steps < code_.size(); ++steps) {
-      if (code_[at].op != Op::Jump && code_[at].op != Op::Label) return at;
-      at = code_[at].op == Op::Jump ? target_of(at) : at + 1;
-    }
-    return std::nullopt;
-  }
-  [[nodiscard]] Position target_of(Position at) const { return graph_[graph_.block_named(code_[at].label)].begin; }
-
- private:
-  CodeView code_;
-  FlowGraph graph_;
-};
-
-}  // namespace
-
-void check_layout(CodeView residual, CodeView laid_out, const TypedCode& compiled) {
-  require(!encoding_problem(laid_out), "the final code cannot be encoded");
-  require(isa_level(laid_out) <= std::max(isa_level(residual), isa_level(compiled.code())),
-          "the final code has a higher ISA level");
-  const JumplessGraph before(residual);
-  const JumplessGraph after(laid_out);
-  // For each instruction of the residual code that a run can come to, its place in the final code.
-  std::map<Position, Position> places;
-  std::set<Position> placed;
-  for (std::vector<std::pair<Position, Position>> pending{{0, 0}}; !pending.empty();) {
-    const std::optional<Position> old_at = before.from(pending.back().first);
-    const std::optional<Position> new_at = after.from(pending.back().second);
-    pending.pop_back();
-    require(old_at.has_value() == new_at.has_value(), "only one version loops for ever");
-    if (!old_at || !new_at) continue;
-    const auto [place, is_new] = places.try_emplace(*old_at, *new_at);
-    require(is_new ? placed.insert(*new_at).second : place->second == *new_at, "the final code takes another path");
-    if (!is_new) continue;
-
-    Insn expected = residual[*old_at];
-    const Insn& actual = laid_out[*new_at];
-    const bool is_inverted =
-        expected.op == Op::Branch && expected.cond != Cond::Set && actual.cond == negated(expected.cond);
-    if (is_inverted) expected.cond = actual.cond;
-    if (expected.has_target()) expected.label = actual.label;
-    require(actual == expected && actual.origin == expected.origin, "the final code has another instruction");
-    if (actual.falls_through()) pending.emplace_back(*old_at + 1, is_inverted ? after.target_of(*new_at) : *new_at + 1);
-    if (actual.has_target())
-      pending.emplace_back(before.target_of(*old_at), is_inverted ? *new_at + 1 : after.target_of(*new_at));
-  }
-  for (Position at = 0; at < laid_out.size(); ++at) {
-    require(placed.contains(at) || laid_out[at].op == Op::Jump || laid_out[at].op == Op::Label,
-            "the final code has an instruction that nothing leads to");
-    // Folding may have removed what kept a kernel from deleting the spills.
-    require(!fast_call_at(laid_out, at, compiled.environment()), "a kernel may delete the spills around a fast call");
-  }
-}
 
 class SpecializationChecker {
  public:
@@ -87,36 +26,84 @@ class SpecializationChecker {
 
   ProvedSpecialization check() && {
     require(proposal_.data.has_layout_of(goal_.empty_data()), "the private data has another layout");
+    for (const auto& [model, guards] : proposal_.data.entry_guards) check_guards(model, guards);
     for (const auto& [index, plan] : proposal_.plans) check_plan(index, plan);
-    check_clearings();
+    check_writes();
     for (const auto& [index, function] : proposal_.functions) check_function(index, function);
     return std::move(proved_);
   }
 
  private:
-  void check_plan(std::size_t index, const FunctionPlan& plan) {
-    require(goal_.may_change(index), "a function must not change");
-    require(plan.code == &*goal_.survey.typed[index] && plan.links == &goal_.survey.linkage.functions[index],
-            "a plan is for other code");
-    require(plan.given == &goal_.constants || plan.given->empty(), "a plan has constants that were not given");
-    if (!plan.lookups.empty()) fragments_.check_guard(plan.guard, goal_.version);
-    for (const auto& [at, lookup] : plan.lookups) check_lookup(site_of(index, at, lookup), lookup);
+  void require_model(const SnapshotModel* model) const {
+    require(std::ranges::any_of(goal_.models, [&](const SnapshotModel& each) { return &each == model; }),
+            "a snapshot may not be used");
   }
 
-  [[nodiscard]] const AccessSite& site_of(std::size_t function, Position at, const LookupPlan& lookup) const {
-    require(std::ranges::any_of(goal_.models, [&](const SnapshotModel& model) { return &model == lookup.model; }),
-            "a snapshot may not be used");
+  void check_guards(const SnapshotModel* model, const EntryGuards& guards) {
+    require_model(model);
+    require(model->is_written && !model->use->is_held && !goal_.survey.is_first_edition &&
+                guards.counters == goal_.counters_of(*model),
+            "a map cannot have such entry guards");
+    fragments_.check_entry_guards(guards, *model);
+  }
+
+  void check_plan(std::size_t index, const FunctionPlan& plan) {
+    require(goal_.may_change(index), "a function must not change");
+    require(plan.survey == &goal_.survey && plan.function == index, "a plan is for other code");
+    require(plan.given == &goal_.constants || plan.given->empty(), "a plan has constants that were not given");
+    if (!plan.lookups.empty()) fragments_.check_guard(plan.guard, goal_.version);
+    std::set<Reliance::Lookup> planned;
+    for (const auto& [at, lookup] : plan.lookups) {
+      require(planned.emplace(at, lookup.model).second, "a lookup has two plans");
+      check_lookup(site_of({index, at}, lookup), lookup);
+    }
+    if (proposal_.functions.contains(index)) check_selector(plan);
+  }
+
+  void check_selector(const FunctionPlan& plan) const {
+    const SelectorPlan& selector = plan.selector;
+    require(plan.spare_slot() || (selector.choices.empty() && !selector.received), "a selector has no slot");
+    for (const auto& [at, argument] : selector.passed) {
+      const auto callee = goal_.survey.object.callee_at(plan.function, plan.code().code().at(at).origin);
+      const auto calls = callee ? goal_.selector_calls(*callee) : std::nullopt;
+      require(calls && std::ranges::count(*calls, CodePoint{plan.function, at}) > 0 && argument < kLastArgument,
+              "a selector is passed in a register that is in use");
+    }
+    if (!selector.received) return;
+    const auto passes_it = [&](const CodePoint& call) {
+      if (!proposal_.functions.contains(call.first) || !proposal_.plans.contains(call.first)) return false;
+      const std::map<Position, Reg>& passed = proposal_.plans.at(call.first).selector.passed;
+      return passed.contains(call.second) && passed.at(call.second) == selector.received;
+    };
+    const auto calls = goal_.selector_calls(plan.function);
+    require(calls && std::ranges::all_of(*calls, passes_it), "a caller passes no selector");
+  }
+
+  [[nodiscard]] const AccessSite& site_of(CodePoint point, const LookupPlan& lookup) const {
+    require_model(lookup.model);
     for (const AccessSite& site : lookup.model->use->sites) {
-      if (site.function == function && site.at == at && site.access == MapAccess::Lookup) return site;
+      if (CodePoint{site.function, site.at} == point && site.access == MapAccess::Lookup) return site;
     }
     throw Refused("an instruction is no lookup in that map");
   }
 
-  void check_lookup(const AccessSite& site, const LookupPlan& lookup) {
-    const SnapshotModel& model = *lookup.model;
+  void require_arguments(const AccessSite& site, const SnapshotModel& model, const LookupArguments& claimed) const {
     const auto found = goal_.arguments_at(site, *model.use);
     const auto* arguments = std::get_if<LookupArguments>(&found);
-    require(arguments != nullptr && *arguments == lookup.arguments, "a lookup has other arguments");
+    require(arguments != nullptr && *arguments == claimed, "a lookup has other arguments");
+  }
+
+  [[nodiscard]] std::set<MapAccess> accesses_for(const AccessSite& site, const SnapshotModel& model,
+                                                 const LookupArguments& arguments, const KeyClass& keys) const {
+    const std::size_t size = model.shape().key_size;
+    require(site.access == MapAccess::Lookup && keys.mask.size() == size && keys.value.size() == size,
+            "a claim on keys does not fit");
+    return accesses_for_keys(goal_.survey, *model.use, site, arguments, keys);
+  }
+
+  void check_lookup(const AccessSite& site, const LookupPlan& lookup) {
+    const SnapshotModel& model = *lookup.model;
+    require_arguments(site, model, lookup.arguments);
     if (!lookup.sampler.empty()) fragments_.check_sampler(lookup.sampler, lookup.arguments);
     if (!lookup.fallback_test.empty()) fragments_.check_fallback_test(lookup.fallback_test);
     if (goal_.needs_fallback_test(site, model)) {
@@ -124,46 +111,81 @@ class SpecializationChecker {
       require(!lookup.assumes_uniform && !(may_answer && lookup.fallback_test.empty()),
               "a verifier may lose sight of a global function");
     }
-    require(!model.is_written || !lookup.assumes_uniform, "the values of a written map are taken to be alike");
+    require(model.has_values || !lookup.assumes_uniform, "a lookup gives no value of the snapshot");
+    require(!model.is_partial || !lookup.assumes_uniform, "the values of a written map are taken to be alike");
     require(lookup.site_guard.empty() != (model.is_written && lookup.probe), "a site guard is missing or misplaced");
     if (!lookup.probe) return;
     require(!index_may_change(model, lookup.arguments), "an index may change while it is compared");
-    std::set<Bytes> keys = fragments_.check_probe(*lookup.probe, model);
-    if (!model.is_written) return;
-    fragments_.check_site_guard(lookup.site_guard, goal_.site_guard_of(model));
-    proved_.copied_keys_[&model].merge(keys);
+    std::set<Bytes> keys = fragments_.check_probe(*lookup.probe, model, lookup.arguments.spare_slot);
+    require(lookup.read_only_keys.has_value() == model.is_written_in_place, "a copy may be written");
+    if (const auto& read_only = lookup.read_only_keys) {
+      require(accesses_for(site, model, lookup.arguments, *read_only).empty() &&
+                  std::ranges::all_of(keys, [&](const Bytes& key) { return read_only->has(key); }),
+              "a copy may be written");
+    }
+    if (model.is_written) fragments_.check_site_guard(lookup.site_guard, goal_.site_guard_of(model));
+    require(proved_.data_.guards_of(model) == nullptr || can_use_entry_guards(model, site, lookup.arguments),
+            "a lookup cannot test the guard of its entry");
+    if (model.is_partial) proved_.copied_keys_[&model].merge(keys);
   }
 
-  /// A clearing changes registers that are free only before an update, so it may stand nowhere else.
-  void check_clearings() {
-    std::map<std::pair<std::size_t, Position>, std::vector<std::uint32_t>> needed;
-    for (const auto& [model, keys] : proved_.copied_keys_) {
+  void check_write(const AccessSite& site, const WritePlan& write) {
+    const SnapshotModel& model = *write.model;
+    const EntryGuards* guards = proved_.data_.guards_of(model);
+    require_arguments(site, model, write.arguments);
+    require(guards != nullptr && can_use_entry_guards(model, site, write.arguments),
+            "a write cannot clear the guard of its entry");
+    std::set<Bytes> keys;
+    for (const Bytes& key : guards->numbers | std::views::keys) {
+      if (!write.read_only_keys || !write.read_only_keys->has(key)) keys.insert(key);
+    }
+    require(!write.read_only_keys || !may_write(accesses_for(site, model, write.arguments, *write.read_only_keys)),
+            "an entry is written under its guard");
+    if (!keys.empty() || !write.finder.empty())
+      fragments_.check_guard_finder(write.finder, model, write.arguments.spare_slot, keys);
+    if (!keys.empty() || !write.clearing.empty() || site.access == MapAccess::Update)
+      fragments_.check_clearing(write.clearing, goal_.site_guard_of(model));
+  }
+
+  /// A clearing changes registers that are free only before a call for a map, so it may stand nowhere else.
+  void check_writes() {
+    std::map<CodePoint, std::map<const SnapshotModel*, const AccessSite*>> needed;
+    for (const SnapshotModel* model : proved_.copied_keys_ | std::views::keys) {
       for (const AccessSite& site : model->use->sites) {
-        if (site.access == MapAccess::Update) needed[{site.function, site.at}].push_back(goal_.site_guard_of(*model));
+        if (site.access == MapAccess::Update || site.may_write) needed[{site.function, site.at}][model] = &site;
       }
     }
     for (const auto& [index, plan] : proposal_.plans) {
       if (!proposal_.functions.contains(index)) continue;
+      for (const auto& [at, write] : plan.writes) {
+        const auto site = needed[{index, at}].extract(write.model);
+        require(!site.empty(), "an instruction clears guards of a map that it does not write");
+        check_write(*site.mapped(), write);
+      }
       for (const auto& [at, clearings] : plan.clearings) {
-        const auto guards = needed.extract({index, at});
-        require(guards && guards.mapped().size() == clearings.size(),
+        const auto models = std::exchange(needed[{index, at}], {});
+        require(!models.empty() && models.size() == clearings.size(),
                 "an instruction has other clearings than it needs");
-        for (std::size_t i = 0; i < clearings.size(); ++i) fragments_.check_clearing(clearings[i], guards.mapped()[i]);
+        auto clearing = clearings.begin();
+        for (const SnapshotModel* model : models | std::views::keys)
+          fragments_.check_clearing(*clearing++, goal_.site_guard_of(*model));
       }
     }
-    require(needed.empty(), "an update does not clear its site guard");
+    require(std::ranges::all_of(needed, [](const auto& each) { return each.second.empty(); }),
+            "an update does not clear its site guard");
   }
 
   void check_function(std::size_t index, const ResidualFunction& function) {
     require(proposal_.plans.contains(index), "a function changes without a plan");
     const FunctionPlan& plan = proposal_.plans.at(index);
     const auto [residual, reliance] = check_unfolding(function.unfolding, plan, proved_.data_);
-    check_layout(residual, function.code, *plan.code);
+    check_layout(residual, function.code, plan.code());
     const ReplaceableCalls& calls = goal_.survey.calls;
-    require(calls.from(index, function.code).includes(calls.from(index, plan.code->code())),
+    require(calls.from(index, function.code).includes(calls.from(index, plan.code().code())),
             "a call is gone that an extension depends on");
     for (const auto& [at, lookup] : plan.lookups) {
-      if (reliance.answers(at) || reliance.assumed_uniform.contains(at)) proved_.relied_on_.insert(lookup.model);
+      if (reliance.answers({at, lookup.model}) || reliance.assumed_uniform.contains({at, lookup.model}))
+        proved_.relied_on_.insert(lookup.model);
     }
     proved_.functions_[index] = {function.code, reliance};
   }

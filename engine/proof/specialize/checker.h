@@ -37,7 +37,7 @@ class ProvedSpecialization {
   [[nodiscard]] const std::map<std::size_t, UnfoldedFunction>& functions() const { return functions_; }
   /// The snapshots that the code depends on, in the order of the goal.
   [[nodiscard]] const std::set<const SnapshotModel*>& relied_on() const { return relied_on_; }
-  /// The keys of each written map that some probe has a copy for.
+  /// The keys of each partial model that some probe has a copy for.
   [[nodiscard]] const std::map<const SnapshotModel*, std::set<Bytes>>& copied_keys() const { return copied_keys_; }
 
  private:

@@ -34,10 +34,10 @@ std::optional<Known> ConstantFolder::computed(const Insn& insn) const {
 std::optional<Known> ConstantFolder::address(const Insn& insn) const {
   const auto addend = static_cast<std::uint64_t>(insn.imm);
   if (insn.ref == kNoRef) return Known{.value = addend};
-  if (plan_.code->environment().reference(insn.ref).kind != RefKind::Global) return std::nullopt;
-  const LinkTarget& target = plan_.links->targets[insn.ref - 1];
+  if (plan_.code().environment().reference(insn.ref).kind != RefKind::Global) return std::nullopt;
+  const LinkTarget& target = plan_.survey->linkage.functions[plan_.function].targets[insn.ref - 1];
   // Loaders disagree on an addend to a variable's own symbol.
-  if (addend != 0 && !plan_.code->environment().reference(insn.ref).name.starts_with('.')) return std::nullopt;
+  if (addend != 0 && !plan_.code().environment().reference(insn.ref).name.starts_with('.')) return std::nullopt;
   const auto next = plan_.given->lower_bound({target.index, 0});
   if (next == plan_.given->end() || next->first.first != target.index) return std::nullopt;
   return Known{Kind::Constant, target.offset + addend, static_cast<std::uint32_t>(target.index)};
@@ -74,7 +74,8 @@ std::optional<std::uint64_t> ConstantFolder::read_through(const Known& pointer, 
     }
     return number_at(bytes, 0, load.size);
   }
-  if (pointer.is_number() || !lies_within(offset, load.size, pointer.model->shape().value_size)) return std::nullopt;
+  if (pointer.model == nullptr || !lies_within(offset, load.size, pointer.model->shape().value_size))
+    return std::nullopt;
   if (pointer.kind == Kind::Copy) return number_at(tables_, pointer.base + offset, load.size);
   const KeyClass& uniform = pointer.model->uniform;
   if (number_at(uniform.mask, offset, load.size) != size_mask(load.size)) return std::nullopt;
@@ -83,12 +84,12 @@ std::optional<std::uint64_t> ConstantFolder::read_through(const Known& pointer, 
 }
 
 std::optional<Known> ConstantFolder::loaded(Position at) {
-  const Insn& load = (*plan_.code)[at];
-  const Footprint& footprint = plan_.code->footprint(at);
+  const Insn& load = plan_.code()[at];
+  const Footprint& footprint = plan_.code().footprint(at);
   std::optional<Known> known;
   if (footprint.space == Space::Stack) {
     known = on_stack(footprint.place());
-  } else if (const std::optional<Place> word = control_block_access(*plan_.code, at)) {
+  } else if (const std::optional<Place> word = control_block_access(plan_.code(), at)) {
     known = on_stack(*word);
   } else if (const std::optional<Known> pointer = in(load.src)) {
     if (const auto value = read_through(*pointer, load)) known = Known{Kind::Folded, *value};
@@ -100,8 +101,8 @@ std::optional<Known> ConstantFolder::loaded(Position at) {
 }
 
 Insn ConstantFolder::step(Position at) {
-  const Insn& insn = (*plan_.code)[at];
-  const Footprint& footprint = plan_.code->footprint(at);
+  const Insn& insn = plan_.code()[at];
+  const Footprint& footprint = plan_.code().footprint(at);
   // A loader changes an instruction that has a CO-RE record, an application one that is a placeholder, and the kernel
   // one that may compute on an arena pointer.
   std::optional<Known> result;
@@ -109,13 +110,13 @@ Insn ConstantFolder::step(Position at) {
   if (insn.op == Op::Load && insn.ref == kNoRef) result = loaded(at);
   if ((insn.op == Op::Alu || insn.op == Op::Swap) && insn.ref == kNoRef && !footprint.is_wide) result = computed(insn);
   std::optional<Known> stored = insn.op == Op::Store && footprint.space == Space::Stack ? operand(insn) : std::nullopt;
-  const std::optional<Place> word = insn.op == Op::Store ? control_block_access(*plan_.code, at) : std::nullopt;
-  const std::optional<Known> passed = word ? operand(insn) : std::nullopt;
+  const std::optional<Place> word = insn.op == Op::Store ? control_block_access(plan_.code(), at) : std::nullopt;
+  const std::optional<Known> passed = word && !plan_.survey->is_first_edition ? operand(insn) : std::nullopt;
 
   std::erase_if(state_.known, [&](const auto& entry) {
     const Place place = entry.first;
     if (place.is_register()) return (writes(insn) & reg_bit(place.reg)) != 0;
-    if (is_in_control_block(place)) return may_change_control_block(*plan_.code, at, place);
+    if (is_in_control_block(place)) return may_change_control_block(plan_.code(), at, place);
     for (const StackSpan& span : footprint.spans()) {
       if (span.use != StackSpan::Use::Read && (span.bytes() & place.bytes()).any()) return true;
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <map>
 #include <optional>
 #include <utility>
@@ -7,6 +8,7 @@
 
 #include "elf/file/byte_access.h"
 #include "elf/link/additions.h"
+#include "include/bpftrim/manifest.h"
 #include "proof/specialize/snapshot_model.h"
 
 // A fragment is new code that stands before a call of a map helper. It jumps only forwards, and ends by jumping to
@@ -35,6 +37,24 @@ inline std::uint64_t number_at(ByteView bytes, std::size_t offset, std::size_t s
   for (std::size_t i = offset + size; i-- > offset;) number = number << 8 | (i < bytes.size() ? bytes[i] : 0);
   return number;
 }
+
+/// The guards of the copied entries of a map that programs write. entry_guards.cpp explains them.
+struct EntryGuards {
+  /// Offsets in the state: of the first guard, and of the counts of insertions.
+  std::uint32_t offset = 0;
+  std::uint32_t counters = 0;
+  /// The number of each entry's guard, by its key.
+  std::map<Bytes, std::uint32_t> numbers;
+
+  /// The bytes that they take, a power of two.
+  [[nodiscard]] std::uint32_t size() const { return std::bit_ceil(numbers.size()) * sizeof(bpftrim_entry_guard); }
+};
+
+/// The inner LRU maps of one map have so many counts of insertions, by the low bits of their keys.
+constexpr std::uint32_t kCountedInnerMaps = 256;
+
+/// So many bytes before each copy of such an entry is its guard's offset from the first.
+constexpr std::int16_t kGuardOffsetSize = sizeof(std::uint32_t);
 
 /// The private sections as they grow. Nothing in them moves or changes.
 class PrivateData {
@@ -67,6 +87,15 @@ class PrivateData {
   [[nodiscard]] const Bytes& tables() const { return tables_; }
   [[nodiscard]] std::uint32_t marks_offset() const { return marks_offset_; }
   [[nodiscard]] std::uint32_t marks_size() const { return marks_size_; }
+
+  /// Null for a map that has only a site guard, or none.
+  [[nodiscard]] const EntryGuards* guards_of(const SnapshotModel& model) const {
+    const auto found = entry_guards.find(&model);
+    return found == entry_guards.end() ? nullptr : &found->second;
+  }
+
+  /// They lie among the marks.
+  std::map<const SnapshotModel*, EntryGuards> entry_guards;
 
  private:
   Bytes tables_;
@@ -120,13 +149,25 @@ struct Probe {
   std::vector<std::uint32_t> entries;
 };
 
-/// Where the arguments of a lookup are, so that a fragment can read the key and set them up again.
+/// A function has three spare slots or none. They lie below all that it stores to, and go by the first one's offset.
+constexpr int kSpareSlots = 3;
+constexpr std::int16_t second_slot(std::int16_t spare) { return static_cast<std::int16_t>(spare - 8); }
+/// The third says which map a pointer is. See selector.cpp.
+constexpr std::int16_t selector_slot(std::int16_t spare) { return static_cast<std::int16_t>(spare - 16); }
+
+/// Where the arguments of a call for a map are, so that a fragment can read the key and set them up again.
 struct LookupArguments {
+  /// `kNoRef` if several maps may reach the call.
   RefId map = kNoRef;
+  /// Of what r2 points to.
   std::uint32_t key_size = 0;
-  /// From r10: where the key lies, and 8 bytes that the function does not use.
+  /// From r10.
   std::optional<std::int16_t> key_in_frame;
   std::optional<std::int16_t> spare_slot;
+  /// For an inner map: so many bytes of the selector come before that key.
+  std::uint32_t outer_key_size = 0;
+  /// The key lies where no other thread can change it between two reads.
+  bool is_key_private = false;
   bool operator==(const LookupArguments&) const = default;
 };
 

@@ -20,7 +20,7 @@ struct FragmentRights {
   LookupArguments arguments;
   /// The bits of the key that its choices may depend on. Empty for all.
   Bytes mask;
-  /// It may use the map of samples and the spare slot.
+  /// It may use the map of samples and the first two spare slots.
   bool samples = false;
 };
 
@@ -69,8 +69,16 @@ struct StageOutcome {
 };
 
 /// For code that a `FragmentRun` has accepted. Every byte of the state reads as `mark`.
-StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark);
+StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark,
+                       const LookupArguments& arguments = {});
 
+/// A stage reads the key through r2, wherever that points.
+inline LookupArguments stage_arguments(const SnapshotModel& model, std::optional<std::int16_t> spare_slot) {
+  return {.key_size = model.own_key_size(), .spare_slot = spare_slot, .outer_key_size = model.use->outer_key_size};
+}
+
+/// The registers that are free before a lookup.
+constexpr RegSet kProbeScratch = reg_bit(0) | reg_bit(3) | reg_bit(4) | reg_bit(5);
 /// Guards may change this register, which is free both before a lookup and after it.
 constexpr Reg kGuardScratch = 3;
 /// A site guard, as the 16 bits that a program reads, while it holds.
@@ -93,16 +101,23 @@ class FragmentChecker {
   void check_sampler(CodeView code, const LookupArguments& arguments);
   /// Each of its answers is what the lookup gives under the snapshot model, and else it keeps the lookup's arguments.
   /// Returns the keys for which it gives a value.
-  std::set<Bytes> check_probe(const Probe& probe, const SnapshotModel& model);
+  std::set<Bytes> check_probe(const Probe& probe, const SnapshotModel& model,
+                              std::optional<std::int16_t> spare_slot = {});
+  /// They are guards of entries of the snapshot, and each has its own bytes. This comes before any probe.
+  void check_entry_guards(const EntryGuards& guards, const SnapshotModel& model);
+  /// It keeps r1 and r2, and for each of `keys` gives a copy that names that key's guard.
+  void check_guard_finder(CodeView code, const SnapshotModel& model, std::optional<std::int16_t> spare_slot,
+                          const std::set<Bytes>& keys);
 
  private:
   class ProbeWalk;
 
   void check_test(FragmentRun& run, Term holds);
+  void require_own_guard(const EntryGuards& guards, const Bytes& key, const StageOutcome& outcome) const;
 
   Solver& solver_;
   const PrivateData& data_;
-  /// The entry that each mark stands for.
+  /// The entry that each mark stands for, or null for the bytes of entry guards.
   std::map<std::uint32_t, const Bytes*> marks_;
 };
 

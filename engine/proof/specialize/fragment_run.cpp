@@ -22,8 +22,10 @@ Area area_of(RefId ref) {
 /// A pointer is its area in the upper half, and its offset in the lower.
 class StageInterpreter : public ConcreteDomain {
  public:
-  StageInterpreter(ByteView key, const PrivateData& data, std::uint8_t mark) : key_(key), data_(data), mark_(mark) {
-    regs_[2] = start_of(Area::Key);
+  StageInterpreter(ByteView key, const PrivateData& data, std::uint8_t mark, const LookupArguments& arguments)
+      : key_(key), data_(data), mark_(mark) {
+    regs_[2] = start_of(Area::Key) + arguments.outer_key_size;
+    if (arguments.spare_slot) regs_[kFramePointer] = start_of(Area::Key) - selector_slot(*arguments.spare_slot);
   }
 
   StageOutcome run(CodeView code) && {
@@ -139,8 +141,8 @@ class FragmentMachine {
 
   Word load(Word address, int size) {
     require(address.stray == 0, "an address depends on bits outside the mask");
-    if (is_spare(address, size)) return now_->regs[kSpare];
-    if (address.area == start_.regs[2].area) return load_key(address, size);
+    if (const auto spare = spare_at(address, size)) return now_->regs[*spare];
+    if (const auto offset = offset_in_key(address, size)) return load_key(*offset, size);
     if (address.area == Area::Sample) return {Area::Number, fresh()};
     require(address.area >= Area::Tables && address.area <= Area::State, "a fragment reads what is not its own");
     const auto fixed = terms_.constant_value(address.term);
@@ -151,8 +153,8 @@ class FragmentMachine {
   }
 
   void store(Word address, int size, Word value) {
-    if (is_spare(address, size)) {
-      now_->regs[kSpare] = value;
+    if (const auto spare = spare_at(address, size)) {
+      now_->regs[*spare] = value;
       return;
     }
     require(value.area == Area::Number, "a fragment stores a pointer");
@@ -166,21 +168,35 @@ class FragmentMachine {
 
   struct Path {
     Term reached = Terms::kTrue;
-    std::array<Word, kRegisterCount + 1> regs;
+    std::array<Word, kRegisterCount + 2> regs;
   };
 
   Term fresh() { return run_.unknown(kResult, Terms::kFalse, fresh_count_++); }
 
-  [[nodiscard]] bool is_spare(Word address, int size) const {
+  /// An index into the registers of a path.
+  [[nodiscard]] std::optional<std::size_t> spare_at(Word address, int size) const {
     const auto slot = rights_.arguments.spare_slot;
-    return rights_.samples && slot && address.area == Area::Frame && size == 8 &&
-           terms_.constant_value(address.term) == static_cast<std::uint64_t>(*slot);
+    if (!rights_.samples || !slot || address.area != Area::Frame || size != 8) return std::nullopt;
+    const auto place = terms_.constant_value(address.term);
+    if (place == static_cast<std::uint64_t>(*slot)) return kSpare;
+    return place == static_cast<std::uint64_t>(second_slot(*slot)) ? std::optional(kSpare + 1) : std::nullopt;
   }
 
-  Word load_key(Word address, int size) {
+  /// Nothing for an address in another area than the key's.
+  [[nodiscard]] std::optional<std::uint64_t> offset_in_key(Word address, int size) const {
+    const LookupArguments& arguments = rights_.arguments;
     const auto place = terms_.constant_value(address.term);
-    const std::uint64_t offset = place.value_or(0) - rights_.arguments.key_in_frame.value_or(0);
-    require(place && lies_within(offset, size, rights_.arguments.key_size), "a fragment reads outside the key");
+    if (address.area == Area::Frame && place && arguments.spare_slot) {
+      const std::uint64_t offset = *place - selector_slot(*arguments.spare_slot);
+      if (lies_within(offset, size, arguments.outer_key_size)) return offset;
+    }
+    if (address.area != start_.regs[2].area) return std::nullopt;
+    const std::uint64_t offset = place.value_or(0) - arguments.key_in_frame.value_or(0);
+    require(place && lies_within(offset, size, arguments.key_size), "a fragment reads outside the key");
+    return arguments.outer_key_size + offset;
+  }
+
+  Word load_key(std::uint64_t offset, int size) {
     const std::uint64_t stray = rights_.mask.empty() ? 0 : ~number_at(rights_.mask, offset, size) & size_mask(size);
     return {Area::Number, run_.read(Area::Key, Terms::kFalse, offset, size), stray};
   }
@@ -270,8 +286,9 @@ Term FragmentRun::avoids(Label exit) {
   return any;
 }
 
-StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark) {
-  return StageInterpreter(key, data, mark).run(code);
+StageOutcome run_stage(CodeView code, ByteView key, const PrivateData& data, std::uint8_t mark,
+                       const LookupArguments& arguments) {
+  return StageInterpreter(key, data, mark, arguments).run(code);
 }
 
 }  // namespace bpftrim

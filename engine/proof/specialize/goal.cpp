@@ -1,12 +1,16 @@
 #include "proof/specialize/goal.h"
 
 #include <fmt/core.h>
+#include <linux/bpf.h>
 
 #include <algorithm>
 #include <bit>
 
 #include "bpf/context_fields.h"
+#include "bpf/helpers.h"
+#include "elf/environments.h"
 #include "include/bpftrim/manifest.h"
+#include "proof/specialize/block_writer.h"
 #include "proof/specialize/manifest.h"
 #include "support/hash.h"
 #include "support/text.h"
@@ -16,11 +20,14 @@ namespace {
 
 /// A load reaches no further from its base.
 constexpr std::uint32_t kLastOffset = 0x7ff8;
+constexpr std::uint32_t kMostSlack = 1 << 24;
 
 void validate_snapshot(const ObjectSurvey& survey, const Snapshot& snapshot) {
   const MapUse* use = survey.use_of(snapshot.map);
   if (use == nullptr) throw InputError(fmt::format("the object has no map {}", printable(snapshot.map)));
-  validate_entries(use->definition, snapshot);
+  validate_entries(*use, snapshot);
+  if (snapshot.slack > kMostSlack)
+    throw InputError(fmt::format("map {} can have a slack of at most {}", snapshot.map, kMostSlack));
   if (!snapshot.is_frozen) return;
   for (const MapAccess write : {MapAccess::Update, MapAccess::ValueWrite}) {
     if (const AccessSite* site = use->find(write)) {
@@ -60,34 +67,6 @@ std::uint32_t version_of(const std::vector<SnapshotModel>& models) {
     hash = mix(hash, sum.checksum);
   }
   return hash >> 33 | 1;
-}
-
-/// Below all that the function is seen to use, unless something may reach there unseen.
-std::optional<std::int16_t> spare_slot(const TypedCode& code) {
-  const int depth = (code.stack_depth() + 7) / 8 * 8 + 8;
-  if (depth > kStackSize) return std::nullopt;
-  for (Position at = 0; at < code.code().size(); ++at) {
-    for (const StackSpan& span : code.footprint(at).spans()) {
-      if (span.begin < kStackSize - depth + 8) return std::nullopt;
-    }
-  }
-  return static_cast<std::int16_t>(-depth);
-}
-
-/// Nothing for a key at an unknown place in the frame.
-std::optional<LookupArguments> lookup_arguments(const TypedCode& code, Position lookup) {
-  const TypeState types = code.types_at(lookup);
-  const auto map = static_cast<RefId>(types.regs[1].value);
-  LookupArguments arguments{.map = map, .key_size = code.environment().reference(map).map.key_size};
-  const Type key = types.regs[2];
-  if (!key.may_be(kind::kStack)) {
-    arguments.spare_slot = spare_slot(code);
-    return arguments;
-  }
-  if (!key.is_exact(kind::kStack) || key.value < -kStackSize || key.value + std::int64_t{arguments.key_size} > 0)
-    return std::nullopt;
-  arguments.key_in_frame = static_cast<std::int16_t>(key.value);
-  return arguments;
 }
 
 /// A helper may read a spilled pointer as a key, but no verifier lets a program hash one.
@@ -130,14 +109,52 @@ bool SpecializationGoal::may_change(std::size_t function) const {
          !specialization.excluded.contains(survey.object.function(function).name);
 }
 
+std::optional<std::vector<CodePoint>> SpecializationGoal::selector_calls(std::size_t callee) const {
+  const Object& object = survey.object;
+  if (object.function(callee).is_program || survey.linkage.functions[callee].is_global) return std::nullopt;
+  Environments narrow(object, {.narrows_static_calls = true, .narrows_global_calls = true});
+  std::vector<CodePoint> calls;
+  for (std::size_t caller = 0; caller < object.functions().size(); ++caller) {
+    if (std::ranges::count(object.function(caller).callees, callee) == 0) continue;
+    if (!may_change(caller)) return std::nullopt;
+    const TypedCode& code = survey.typed[caller].value();
+    const Environment environment = narrow.of(caller);
+    for (Position at = 0; at < code.code().size(); ++at) {
+      const Insn& insn = code[at];
+      if ((insn.op != Op::Call && insn.op != Op::LoadImm) || object.callee_at(caller, insn.origin) != callee) continue;
+      if (insn.op != Op::Call || (arguments_of(insn, environment) & reg_bit(kSelectorArgument)) != 0)
+        return std::nullopt;
+      calls.emplace_back(caller, at);
+    }
+  }
+  return calls;
+}
+
 std::variant<LookupArguments, std::string> SpecializationGoal::arguments_at(const AccessSite& site,
                                                                             const MapUse& use) const {
   if (!may_change(site.function)) return "its function is excluded";
-  if (!survey.is_plain_lookup(site, use)) return "it may be in another map as well";
-  const auto arguments = lookup_arguments(*survey.typed[site.function], site.at);
-  if (!arguments) return "its key lies at no fixed place on the stack";
-  if (may_hold_pointer(*survey.typed[site.function], site.at, *arguments)) return "its key may hold a pointer";
-  return *arguments;
+  const TypedCode& code = survey.typed[site.function].value();
+  const std::int64_t helper = code[site.at].imm;
+  if (site.access > MapAccess::Update || helper > BPF_FUNC_map_delete_elem) return "its helper is not specialized";
+  const TypeState types = code.types_at(site.at);
+  const Type key = types.regs[2];
+  LookupArguments arguments{.key_size = use.definition.shape.key_size - use.outer_key_size,
+                            .spare_slot = survey.spare_slots[site.function],
+                            .outer_key_size = use.outer_key_size};
+  if (key.is_exact(kind::kStack) && key.value >= -kStackSize && key.value + std::int64_t{arguments.key_size} <= 0)
+    arguments.key_in_frame = static_cast<std::int16_t>(key.value);
+  const Kinds places = key.kinds & kind::kPointers;
+  arguments.is_key_private =
+      arguments.key_in_frame || (!survey.is_first_edition && (places == kind::kStack || places == kind::kPacket));
+  if (survey.is_plain(site, use)) {
+    arguments.map = static_cast<RefId>(types.regs[1].value);
+  } else if (survey.is_first_edition || use.is_held || !arguments.spare_slot) {
+    return "it may be in another map as well, and nothing can tell which";
+  }
+  if (survey.is_first_edition && key.may_be(kind::kStack) && !arguments.key_in_frame)
+    return "its key lies at no fixed place on the stack";
+  if (may_hold_pointer(code, site.at, arguments)) return "its key may hold a pointer";
+  return arguments;
 }
 
 bool SpecializationGoal::needs_fallback_test(const AccessSite& site, const SnapshotModel& model) const {
@@ -152,10 +169,25 @@ std::uint32_t SpecializationGoal::sample_rate_of(std::size_t sampler) const {
   return (models.size() * sizeof(bpftrim_site_guard) + 7) / 8 * 8 + sampler * sizeof(std::uint32_t);
 }
 
+std::uint32_t SpecializationGoal::end_of_counters(std::size_t model_count) const {
+  constexpr std::uint32_t kLine = sizeof(bpftrim_insertions);
+  std::uint32_t end = sample_rate_of(specialization.sampled.size());
+  for (const SnapshotModel& model : std::span(models).first(model_count)) {
+    if (survey.is_first_edition || !model.is_written || !model.needs_marks) continue;
+    end = (end + kLine - 1) / kLine * kLine + kLine * (model.use->outer_key_size == 0 ? 1 : kCountedInnerMaps);
+  }
+  return end;
+}
+
+std::uint32_t SpecializationGoal::counters_of(const SnapshotModel& model) const {
+  constexpr std::uint32_t kLine = sizeof(bpftrim_insertions);
+  return (end_of_counters(&model - models.data()) + kLine - 1) / kLine * kLine;
+}
+
 PrivateData SpecializationGoal::empty_data() const {
-  const std::uint32_t marks_offset = sample_rate_of(specialization.sampled.size());
-  if (marks_offset > kLastOffset) throw InputError("there are too many maps and samplers for one object");
-  return {manifest_size(models.size()), marks_offset};
+  if (sample_rate_of(specialization.sampled.size()) > kLastOffset)
+    throw InputError("there are too many maps and samplers for one object");
+  return {manifest_size(models.size()), end_of_counters(models.size())};
 }
 
 }  // namespace bpftrim

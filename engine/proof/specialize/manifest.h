@@ -1,6 +1,7 @@
 #pragma once
 
 #include "elf/object.h"
+#include "include/bpftrim/manifest.h"
 
 namespace bpftrim {
 
@@ -14,6 +15,13 @@ struct Manifest {
     std::uint64_t checksum = 0;
     std::vector<Bytes> listed_keys;
     std::uint32_t site_guard = 0;
+    /// With BPFTRIM_ENTRY_GUARDS: where they are in the state, and the hash of each listed entry.
+    std::uint32_t entry_guards = 0;
+    std::vector<std::uint64_t> hashes;
+
+    [[nodiscard]] bool has_site_guard() const {
+      return (flags & (BPFTRIM_LISTED_ONLY | BPFTRIM_UNWRITTEN)) == BPFTRIM_LISTED_ONLY;
+    }
   };
 
   std::uint32_t version = 0;
@@ -24,7 +32,7 @@ struct Manifest {
 
 /// The bytes at the start of the tables that a manifest of so many maps takes.
 std::uint32_t manifest_size(std::size_t map_count);
-/// Sets the count and the checksum from the entries that count.
+/// Sets the count, the checksum and the hashes from the entries that count.
 void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries);
 
 }  // namespace bpftrim

@@ -51,13 +51,27 @@ std::size_t place_of_byte(int byte) { return kRegisterCount + byte; }
 
 class MapTracker {
  public:
-  MapTracker(const ObjectSurvey& survey, const std::string& map, const std::set<std::string>& holders)
-      : survey_(survey), map_(map), holders_(holders), entries_(survey.typed.size()), exits_(survey.typed.size()) {}
+  MapTracker(const ObjectSurvey& survey, const std::string& map, const MapSources& sources)
+      : survey_(survey), map_(map), sources_(sources), entries_(survey.typed.size()), exits_(survey.typed.size()) {}
+
+  /// See `accesses_through_result`.
+  std::set<MapAccess> accesses_from(const MapUse& use, const AccessSite& lookup, const FlowEdges* edges) && {
+    function_ = lookup.function;
+    followed_ = lookup.at;
+    for (const AccessSite& site : use.sites) {
+      if (site.function == function_ && site.access <= MapAccess::Update) rival_calls_.insert(site.at);
+    }
+    const TypedCode& code = survey_.typed[function_].value();
+    walk(code, code.graph().block_at(lookup.at), edges);
+    std::set<MapAccess> accesses;
+    for (const auto& [function, at, access] : found_) accesses.insert(access);
+    return accesses;
+  }
 
   std::vector<AccessSite> sites() && {
     while (std::exchange(has_changed_, false)) {
       for (function_ = 0; function_ < survey_.typed.size(); ++function_) {
-        if (survey_.typed[function_]) walk(*survey_.typed[function_]);
+        if (survey_.typed[function_]) walk(*survey_.typed[function_], 0, nullptr);
       }
     }
     std::vector<AccessSite> sites;
@@ -69,15 +83,16 @@ class MapTracker {
   }
 
  private:
-  void walk(const TypedCode& code) {
+  void walk(const TypedCode& code, BlockId first, const FlowEdges* edges) {
     const FlowGraph& graph = code.graph();
     std::vector<std::optional<Marks>> heads(graph.blocks().size());
-    heads[0] = entries_[function_];
-    graph.flow_forward(0, [&](BlockId id, auto again) {
+    heads[first] = entries_[function_];
+    graph.flow_forward(first, [&](BlockId id, auto again) {
       marks_ = *heads[id];
       for (at_ = graph[id].body; at_ < graph[id].end; ++at_) step(code);
       for (const BlockId successor : graph[id].successors()) {
         const Marks passed = marks_on_edge(code, graph[id], successor);
+        if (edges != nullptr && !edges->contains({graph[id].begin, graph[successor].begin})) continue;
         const bool is_new = !heads[successor];
         if (is_new) heads[successor] = passed;
         if (is_new || heads[successor]->join(passed)) again(successor);
@@ -90,7 +105,7 @@ class MapTracker {
     Marks passed = marks_;
     const Insn& last = code[block.end - 1];
     if (last.op != Op::Branch || last.size != 8 || last.src != kNoReg || last.imm != 0 || may_be_patched(last) ||
-        block.taken == block.next)
+        block.taken == block.next || survey_.is_first_edition)
       return passed;
     if (last.cond == (successor == block.taken ? Cond::Eq : Cond::Ne)) passed.clear(last.dst);
     return passed;
@@ -141,12 +156,14 @@ class MapTracker {
     if (insn.op == Op::Branch && marks_.among(reads(insn)).any() && tests_for_null(insn, code)) return;
     escape_registers(reads(insn));
     clear_written(insn);
+    if (followed_) return;
     if (insn.op == Op::LoadImm && insn.ref != kNoRef && code.environment().reference(insn.ref).kind == RefKind::Map)
       marks_.map[insn.dst] = survey_.linkage.functions[function_].targets[insn.ref - 1].name == map_;
   }
 
   const Footprint& narrowest(const Footprint& footprint, const TypedCode& code) {
-    if (!marks_.any() || std::ranges::none_of(footprint.spans(), &StackSpan::vague)) return footprint;
+    if (survey_.is_first_edition || !marks_.any() || std::ranges::none_of(footprint.spans(), &StackSpan::vague))
+      return footprint;
     if (!narrowed_.contains(function_)) narrowed_[function_] = footprints_at_known_offsets(code);
     const auto known = narrowed_[function_].find(at_);
     return known == narrowed_[function_].end() ? footprint : known->second;
@@ -172,7 +189,7 @@ class MapTracker {
         escape(byte);
       } else if (moves_register) {
         marks_.copy(byte, insn.src);
-      } else {
+      } else if (insn.size == 8 || !survey_.is_first_edition) {
         marks_.clear(byte);
       }
     }
@@ -206,26 +223,40 @@ class MapTracker {
   }
 
   void step_exit(RegSet results) {
-    if (marks_.among(results).any() && returns_unseen()) escape_registers(results);
+    if (marks_.among(results).any() && (followed_ || returns_unseen())) escape_registers(results);
     has_changed_ |= exits_[function_].join(marks_.among(results));
   }
 
   [[nodiscard]] bool may_look_in_holder(const TypedCode& code) const {
-    if (holders_.empty()) return false;
+    if (sources_.holders.empty()) return sources_.lookups.contains({function_, at_});
     const Type map = code.types_at(at_).regs[1];
     if (!map.is_exact(kind::kMap)) return map.may_be(kind::kMap | kind::kContext);
-    return holders_.contains(survey_.linkage.functions[function_].targets[map.value - 1].name);
+    return sources_.holders.contains(survey_.linkage.functions[function_].targets[map.value - 1].name);
+  }
+
+  /// Returns the arguments that a call may lend addresses in.
+  RegSet lend(const Insn& call, const TypedCode& code) {
+    const auto lent = survey_.lent[function_].find(call.ref);
+    if (lent == survey_.lent[function_].end()) return 0;
+    const TypeState types = code.types_at(at_);
+    for (Reg reg = 1; reg <= kLastArgument; ++reg) {
+      const Type address = types.regs[reg];
+      if ((lent->second & reg_bit(reg)) == 0 || !address.may_be(kind::kStack)) continue;
+      for (int byte = address.exact ? std::max(kStackSize + address.value, 0) : 0; byte < kStackSize; ++byte)
+        escape(place_of_byte(byte));
+    }
+    return lent->second;
   }
 
   void step_call(const Insn& insn, const TypedCode& code) {
     const Environment& environment = code.environment();
-    const RegSet arguments = arguments_of(insn, environment);
+    const RegSet arguments = arguments_of(insn, environment) | lend(insn, code);
     Marks result;
     if (const Prototype* prototype = prototype_of(insn)) {
       for (Reg reg = 1; reg <= prototype->last_register(); ++reg) pass(reg, helper_of(insn));
-      result.value[0] = prototype->returns == Returns::MapValue && marks_.map[1];
+      result.value[0] = prototype->returns == Returns::MapValue && (marks_.map[1] || followed_ == at_);
       result.map[0] = prototype->returns == Returns::MapValue && may_look_in_holder(code);
-    } else if (insn.ref != kNoRef && environment.reference(insn.ref).static_function) {
+    } else if (!followed_ && insn.ref != kNoRef && environment.reference(insn.ref).static_function) {
       const std::size_t callee = environment.reference(insn.ref).static_function.value();
       if (!survey_.typed[callee]) escape_registers(arguments);
       has_changed_ |= entries_[callee].join(marks_.among(arguments));
@@ -237,6 +268,9 @@ class MapTracker {
       has_changed_ |= updaters_.insert(function_).second;
       marks_.stale = marks_.value;
     }
+    if (followed_ &&
+        (rival_calls_.contains(at_) || prototype_of(insn) == nullptr || insn == make_helper_call(kTailCallHelper)))
+      marks_.stale = marks_.value;
     clear_written(insn);
     marks_.join(result);
   }
@@ -257,7 +291,10 @@ class MapTracker {
 
   const ObjectSurvey& survey_;
   const std::string& map_;
-  const std::set<std::string>& holders_;
+  const MapSources& sources_;
+  /// The one lookup whose result is followed, if it is not the map that is, and its function's calls for that map.
+  std::optional<Position> followed_;
+  std::set<Position> rival_calls_;
   /// For each function, what its callers pass and what it returns.
   std::vector<Marks> entries_;
   std::vector<Marks> exits_;
@@ -291,8 +328,13 @@ bool MapUse::is_read_only() const {
 }
 
 std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map,
-                                          const std::set<std::string>& holders) {
-  return MapTracker(survey, map, holders).sites();
+                                          const MapSources& sources) {
+  return MapTracker(survey, map, sources).sites();
+}
+
+std::set<MapAccess> accesses_through_result(const ObjectSurvey& survey, const MapUse& use, const AccessSite& lookup,
+                                            const FlowEdges* edges) {
+  return MapTracker(survey, use.definition.name, {}).accesses_from(use, lookup, edges);
 }
 
 }  // namespace bpftrim

@@ -14,25 +14,21 @@ namespace bpftrim {
 namespace {
 
 constexpr std::uint32_t kPrefixOffset = sizeof(std::uint32_t);
-/// The kernel inlines a lookup in an array, so a large one has little to gain.
 constexpr std::uint64_t kLargestArrayBytes = 4 << 20;
 constexpr std::uint32_t kLongestArray = 1 << 16;
 
-bool is_large_array(const MapDefinition& map) {
-  return map.max_entries > kLongestArray || std::uint64_t{map.max_entries} * map.shape.value_size > kLargestArrayBytes;
-}
-
-/// The length of a key, and that many bits after it.
-Bytes prefix_mask(std::uint32_t key_size, std::uint32_t length) {
-  Bytes mask(key_size);
-  std::fill_n(mask.begin(), kPrefixOffset + length / 8, 0xff);
-  if (length % 8 != 0) mask[kPrefixOffset + length / 8] = static_cast<std::uint8_t>(0xff00 >> length % 8);
+/// The key of the outer map, the length of a key, and that many bits after it.
+Bytes prefix_mask(const MapUse& use, std::uint32_t length) {
+  const std::uint32_t start = use.outer_key_size + kPrefixOffset;
+  Bytes mask(use.definition.shape.key_size);
+  std::fill_n(mask.begin(), start + length / 8, 0xff);
+  if (length % 8 != 0) mask[start + length / 8] = static_cast<std::uint8_t>(0xff00 >> length % 8);
   return mask;
 }
 
 bool may_copy_values(const MapUse& use) {
-  return !use.definition.has_managed_fields && use.find(MapAccess::ValueWrite) == nullptr &&
-         use.find(MapAccess::ValueEscape) == nullptr;
+  return !use.definition.has_managed_fields && !use.definition.holds_maps() &&
+         use.find(MapAccess::ValueWrite) == nullptr && use.find(MapAccess::ValueEscape) == nullptr;
 }
 
 KeyClass common_bits(const std::map<Bytes, Bytes>& entries) {
@@ -45,13 +41,17 @@ KeyClass common_bits(const std::map<Bytes, Bytes>& entries) {
 }
 
 /// Only a whole new element of a hash table can be announced by the program that stores it.
-std::optional<std::string> writer_obstacle(const Object& object, const MapUse& use) {
+std::optional<std::string> writer_obstacle(const ObjectSurvey& survey, const MapUse& use) {
+  const Object& object = survey.object;
   const std::uint32_t type = use.definition.shape.type;
   if (const AccessSite* site = use.find(MapAccess::MapEscape))
     return "it goes to code that may write it, " + place_of(object, *site);
   const AccessSite* update = use.find(MapAccess::Update);
   if (update != nullptr && type != BPF_MAP_TYPE_HASH && type != BPF_MAP_TYPE_LRU_HASH)
-    return "it is updated " + place_of(object, *update) + ", and a site guard covers only hash and LRU hash maps";
+    return "it is updated " + place_of(object, *update) + ", and guards cover that only for hash and LRU hash maps";
+  // Each of its lookups is then judged by what becomes of its own result.
+  if (update != nullptr && !survey.is_first_edition && !use.is_held && !use.definition.has_managed_fields)
+    return std::nullopt;
   if (const AccessSite* site = use.find(MapAccess::StaleRead))
     return "a value is read after an update that may have freed it, " + place_of(object, *site);
   if (may_copy_values(use) || (update == nullptr && !is_plain_array(type))) return std::nullopt;
@@ -63,6 +63,11 @@ std::optional<std::string> writer_obstacle(const Object& object, const MapUse& u
 }
 
 }  // namespace
+
+bool is_large_array(const MapDefinition& map) {
+  return is_plain_array(map.shape.type) && (map.max_entries > kLongestArray ||
+                                            std::uint64_t{map.max_entries} * map.shape.value_size > kLargestArrayBytes);
+}
 
 Bytes masked(ByteView key, ByteView mask) {
   Bytes result(mask.size());
@@ -85,6 +90,8 @@ int count_bits(ByteView mask) {
 bool has_bits(ByteView mask, ByteView part) {
   return std::ranges::equal(mask, part, [](std::uint8_t all, std::uint8_t some) { return (some & ~all) == 0; });
 }
+
+bool KeyClass::has(ByteView key) const { return masked(key, mask) == value; }
 
 std::optional<KeyClass> KeyClass::within(const KeyClass& other) const {
   KeyClass both = *this;
@@ -123,12 +130,15 @@ SnapshotModel::SnapshotModel(const MapUse& map_use, const Snapshot& snapshot)
     : use(&map_use),
       entries(snapshot.entries),
       is_frozen(snapshot.is_frozen),
-      has_values(may_copy_values(map_use) && !snapshot.differs_by_cpu),
       is_written(map_use.find(MapAccess::Update) != nullptr),
+      is_written_in_place(is_written && (!may_copy_values(map_use) || map_use.find(MapAccess::StaleRead) != nullptr)),
+      is_partial(is_written || is_large_array(map_use.definition)),
+      slack(snapshot.slack),
       needs_marks(!is_frozen && evicts_entries(shape().type)),
       uniform(KeyClass::any(shape().value_size)) {
+  has_values = (is_written || may_copy_values(map_use)) && !snapshot.differs_by_cpu;
   add_zero_elements(use->definition, entries);
-  if (has_values && !is_written && !entries.empty()) uniform = common_bits(entries);
+  if (has_values && !is_partial && !entries.empty()) uniform = common_bits(entries);
 }
 
 bool SnapshotModel::is_array() const { return is_plain_array(shape().type); }
@@ -144,16 +154,17 @@ Lookups SnapshotModel::lookups(std::uint32_t prefix_length) const {
       result.groups[0].entries.emplace_hint(result.groups[0].entries.end(), key, &value);
     return result;
   }
-  result.domain.mask = prefix_mask(size, 0);
-  write_at(result.domain.value, 0, prefix_length);
+  const std::uint32_t length_at = use->outer_key_size;
+  write_at(result.domain.mask, length_at, ~std::uint32_t{0});
+  write_at(result.domain.value, length_at, prefix_length);
   std::map<std::uint32_t, Lookups::Group, std::greater<>> by_length;
   for (const auto& [key, value] : entries) {
-    const auto length = read_at<std::uint32_t>(key, 0);
+    const auto length = read_at<std::uint32_t>(key, length_at);
     if (length > prefix_length) continue;
     Lookups::Group& group = by_length[length];
-    if (group.mask.empty()) group.mask = prefix_mask(size, length);
+    if (group.mask.empty()) group.mask = prefix_mask(*use, length);
     Bytes prefix = masked(key, group.mask);
-    write_at(prefix, 0, prefix_length);
+    write_at(prefix, length_at, prefix_length);
     group.entries.emplace(std::move(prefix), &value);
   }
   for (auto& [length, group] : by_length) result.groups.push_back(std::move(group));
@@ -164,21 +175,25 @@ std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const M
                                              const std::set<std::string>& excluded) {
   const MapDefinition& map = use.definition;
   const bool is_array = is_plain_array(map.shape.type);
-  const std::uint32_t shortest_key = map.shape.type == BPF_MAP_TYPE_LPM_TRIE ? kPrefixOffset + 1 : 1;
+  const std::uint32_t shortest_key =
+      use.outer_key_size + 1 + (map.shape.type == BPF_MAP_TYPE_LPM_TRIE ? kPrefixOffset : 0);
+  if (use.outer_key_size != 0 && is_array) return "the kernel inlines a lookup in an inner array";
   if (map.shape.type == 0 || map.shape.key_size < shortest_key || map.shape.key_size > kStackSize ||
       map.shape.value_size == 0 || (is_array && (map.max_entries == 0 || map.shape.key_size != sizeof(std::uint32_t))))
     return "the object does not declare its type and sizes";
-  if (!has_plain_values(map.shape.type)) return "only hash, array, LPM, per-CPU and LRU maps are specialized";
+  if (!has_plain_values(map.shape.type) && (!map.holds_maps() || survey.is_first_edition))
+    return "only hash, array, LPM, per-CPU and LRU maps, and maps of maps, are specialized";
+  if (use.outer_key_size == 3 || use.outer_key_size > 4) return "the keys of its outer map do not have 1, 2 or 4 bytes";
   if (use.find(MapAccess::Lookup) == nullptr) return "no program looks anything up in it";
-  if (auto obstacle = writer_obstacle(survey.object, use)) return obstacle;
-  if (is_array && is_large_array(map)) return "the array is too large to gain";
+  if (auto obstacle = writer_obstacle(survey, use)) return obstacle;
+  if (survey.is_first_edition && is_large_array(map)) return "the array is too large to gain";
   if (is_array && snapshot.differs_by_cpu) return "its values differ from CPU to CPU";
   if (snapshot.is_frozen) return std::nullopt;
   if (survey.may_sleep) return "it is not frozen, and the guards cannot wait for a program that may sleep";
   if (use.unseen_writer && !snapshot.is_vouched)
     return *use.unseen_writer + "; vouch for it if all writes are announced";
   for (const AccessSite& site : use.sites) {
-    if (site.access == MapAccess::Update && excluded.contains(site.id.function))
+    if ((site.access == MapAccess::Update || site.may_write) && excluded.contains(site.id.function))
       return "it is updated " + place_of(survey.object, site) + ", which must not change";
   }
   return std::nullopt;
@@ -193,7 +208,8 @@ void add_zero_elements(const MapDefinition& map, std::map<Bytes, Bytes>& entries
   }
 }
 
-void validate_entries(const MapDefinition& map, const Snapshot& snapshot) {
+void validate_entries(const MapUse& use, const Snapshot& snapshot) {
+  const MapDefinition& map = use.definition;
   std::set<Bytes> prefixes;
   for (const auto& [key, value] : snapshot.entries) {
     const auto refuse = [&, &key = key](std::string_view cause) {
@@ -204,13 +220,14 @@ void validate_entries(const MapDefinition& map, const Snapshot& snapshot) {
       throw refuse(fmt::format("has {} and {} bytes, and the map's keys and values have {} and {}", key.size(),
                                value.size(), map.shape.key_size, map.shape.value_size));
     }
-    if (key.size() < sizeof(std::uint32_t)) continue;
-    const auto number = read_at<std::uint32_t>(key, 0);
+    if (key.size() < use.outer_key_size + sizeof(std::uint32_t)) continue;
+    const auto number = read_at<std::uint32_t>(key, use.outer_key_size);
     if (is_plain_array(map.shape.type) && map.max_entries != 0 && number >= map.max_entries)
       throw refuse(fmt::format("lies beyond the {} elements of the array", map.max_entries));
     if (map.shape.type != BPF_MAP_TYPE_LPM_TRIE) continue;
-    if (number > (key.size() - kPrefixOffset) * 8) throw refuse(fmt::format("has no {} bits for its prefix", number));
-    if (!prefixes.insert(masked(key, prefix_mask(key.size(), number))).second) throw refuse("repeats a prefix");
+    if (number > (key.size() - use.outer_key_size - kPrefixOffset) * 8)
+      throw refuse(fmt::format("has no {} bits for its prefix", number));
+    if (!prefixes.insert(masked(key, prefix_mask(use, number))).second) throw refuse("repeats a prefix");
   }
 }
 

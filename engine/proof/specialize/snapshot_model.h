@@ -15,6 +15,7 @@ struct KeyClass {
   Bytes value;
 
   static KeyClass any(std::size_t key_size) { return {Bytes(key_size), Bytes(key_size)}; }
+  [[nodiscard]] bool has(ByteView key) const;
   /// The keys that are in both, if there are any.
   [[nodiscard]] std::optional<KeyClass> within(const KeyClass& other) const;
 };
@@ -50,13 +51,19 @@ struct SnapshotModel {
   SnapshotModel(const MapUse& map_use, const Snapshot& snapshot);
 
   const MapUse* use = nullptr;
-  /// An array has all of its elements.
+  /// An array has all of its elements, unless it is partial.
   std::map<Bytes, Bytes> entries;
   bool is_frozen = false;
   /// A copy may stand in for a value. Otherwise only the absence of a key is known.
   bool has_values = false;
-  /// Programs update the map. Only entries that a probe copies are known, and only under the site guard.
+  /// Programs update the map. Only entries that a probe copies are known, and only under guards of their own.
   bool is_written = false;
+  /// They also write its values in place, or may. A copy will then do only where the result is known to be only read.
+  bool is_written_in_place = false;
+  /// Only entries that a probe copies are known: the map is written, or is too large an array to compare whole.
+  bool is_partial = false;
+  /// See `Snapshot::slack`.
+  std::uint32_t slack = 0;
   /// A lookup protects its entry from eviction, until the next update. So the first hit of each entry must be real.
   bool needs_marks = false;
   /// The bits that are the same in all values.
@@ -66,7 +73,9 @@ struct SnapshotModel {
   [[nodiscard]] const std::string& name() const { return use->definition.name; }
   [[nodiscard]] bool is_array() const;
   [[nodiscard]] bool is_lpm() const;
-  [[nodiscard]] std::uint32_t longest_prefix() const { return (shape().key_size - sizeof(std::uint32_t)) * 8; }
+  /// The part of a key that the program passes, which follows that of the outer map if there is one.
+  [[nodiscard]] std::uint32_t own_key_size() const { return shape().key_size - use->outer_key_size; }
+  [[nodiscard]] std::uint32_t longest_prefix() const { return (own_key_size() - sizeof(std::uint32_t)) * 8; }
   /// The domain of an LPM table is the keys of one `prefix_length`, which is at most `longest_prefix`.
   [[nodiscard]] Lookups lookups(std::uint32_t prefix_length) const;
 };
@@ -75,11 +84,14 @@ struct SnapshotModel {
 std::optional<std::string> snapshot_obstacle(const ObjectSurvey& survey, const MapUse& use, const Snapshot& snapshot,
                                              const std::set<std::string>& excluded = {});
 
-/// Completes the entries of an array, unless it is too large to be specialized.
+/// Whether it is an array of which only some elements are taken.
+bool is_large_array(const MapDefinition& map);
+
+/// Completes the entries of an array, unless it is large.
 void add_zero_elements(const MapDefinition& map, std::map<Bytes, Bytes>& entries);
 
 /// Throws InputError for entries that such a map cannot hold.
-void validate_entries(const MapDefinition& map, const Snapshot& snapshot);
+void validate_entries(const MapUse& use, const Snapshot& snapshot);
 
 /// "router.bpf.c:77", or empty.
 std::string source_of(const Object& object, const AccessSite& site);

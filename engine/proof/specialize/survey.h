@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -32,6 +33,9 @@ struct AccessSite {
   std::size_t function = 0;
   Position at = 0;
   MapAccess access = MapAccess::Lookup;
+  /// Whether it is an update, a deletion, or a lookup whose result may be written through. This is told only for a
+  /// hash table that programs update.
+  bool may_write = false;
 };
 
 /// What the programs of an object do with one of its maps.
@@ -40,6 +44,10 @@ struct MapUse {
   std::vector<AccessSite> sites;
   /// Why it may be written where no analysis of this object sees it, such as "it can be mapped into memory".
   std::optional<std::string> unseen_writer;
+  /// For the inner maps of a map of maps: how many bytes of a key choose among them. See elf/inner_maps.h.
+  std::uint32_t outer_key_size = 0;
+  /// Whether an initializer puts it into a map of maps, so that code may reach it under two names.
+  bool is_held = false;
 
   /// The first site of this kind, or null.
   [[nodiscard]] const AccessSite* find(MapAccess access) const;
@@ -49,14 +57,20 @@ struct MapUse {
 
 /// What is known of an object before any snapshot is.
 struct ObjectSurvey {
-  explicit ObjectSurvey(Object surveyed, const std::set<std::string>& resizable_maps = {});
+  /// See `Specialization::is_first_edition`.
+  explicit ObjectSurvey(Object surveyed, const std::set<std::string>& resizable_maps = {}, bool first_edition = false);
 
+  bool is_first_edition;
   Object object;
   Linkage linkage;
   ReplaceableCalls calls;
   /// For each function that is understood.
   std::vector<std::optional<TypedCode>> typed;
-  /// For each map.
+  /// See `find_lent_arguments`. The environments of `typed` leave them out of the arguments, so that no frame escapes.
+  std::vector<std::map<RefId, RegSet>> lent;
+  /// See `kSpareSlots`. Nothing for a function whose frame is full, or that may store below it unseen.
+  std::vector<std::optional<std::int16_t>> spare_slots;
+  /// For each map, and then for the inner maps of each map of maps.
   std::vector<MapUse> uses;
   /// A program that may sleep is not waited for by a grace period.
   bool may_sleep = false;
@@ -64,13 +78,49 @@ struct ObjectSurvey {
   std::vector<int> isa;
 
   [[nodiscard]] const MapUse* use_of(const std::string& map) const;
-  /// Whether the site is a lookup that is surely in this map, and in no other.
-  [[nodiscard]] bool is_plain_lookup(const AccessSite& site, const MapUse& use) const;
+  /// The map that a register surely holds before an instruction, or null.
+  [[nodiscard]] const MapUse* map_in(std::size_t function, Position at, Reg reg) const;
+  /// The map whose address an instruction of a function loads, or null.
+  [[nodiscard]] const MapUse* map_loaded_by(std::size_t function, const Insn& insn) const;
+  /// Whether the site is a call that is surely for this map, and for no other.
+  [[nodiscard]] bool is_plain(const AccessSite& site, const MapUse& use) const {
+    return map_in(site.function, site.at, 1) == &use;
+  }
+
+ private:
+  void find_uses(const std::vector<Environment>& environments, const std::set<std::string>& resizable_maps);
+  void add_inner_uses();
+  void mark_writers();
+  [[nodiscard]] MapShape largest_untold_map() const;
 };
 
-/// Follows a map, and the pointers to its values, through all functions. A lookup in one of `holders` may give the map.
-/// The sites are in the order of the file.
+/// The arguments in which a function only lends addresses in its frame to static functions, by their references.
+std::map<RefId, RegSet> find_lent_arguments(const ObjectSurvey& survey, const TypedCode& caller);
+
+/// An instruction, by its function's index.
+using CodePoint = std::pair<std::size_t, Position>;
+
+/// Where a pointer to a map comes from, besides the instructions that name the map.
+struct MapSources {
+  /// Maps of maps. Any lookup that may be in one of them may give the map.
+  std::set<std::string> holders;
+  std::set<CodePoint> lookups;
+};
+
+/// Follows a map, and the pointers to its values, through all functions. The sites are in the order of the file.
 std::vector<AccessSite> find_access_sites(const ObjectSurvey& survey, const std::string& map,
-                                          const std::set<std::string>& holders);
+                                          const MapSources& sources);
+
+/// The ways from one block to another, by their first positions.
+using FlowEdges = std::set<std::pair<Position, Position>>;
+
+/// Follows the result of one lookup alone, within its function, and along `edges` if they are given. It escapes where
+/// it leaves the function, and is stale after any call that may be for the same map.
+std::set<MapAccess> accesses_through_result(const ObjectSurvey& survey, const MapUse& use, const AccessSite& lookup,
+                                            const FlowEdges* edges = nullptr);
+
+inline bool may_write(const std::set<MapAccess>& accesses) {
+  return accesses.contains(MapAccess::ValueWrite) || accesses.contains(MapAccess::ValueEscape);
+}
 
 }  // namespace bpftrim

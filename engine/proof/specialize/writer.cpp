@@ -1,5 +1,8 @@
 #include <linux/bpf.h>
 
+#include <algorithm>
+
+#include "elf/inner_maps.h"
 #include "include/bpftrim/manifest.h"
 #include "proof/specialize/checker.h"
 #include "proof/specialize/manifest.h"
@@ -8,14 +11,22 @@ namespace bpftrim {
 namespace {
 
 Manifest::Map manifest_entry(const ProvedSpecialization& proved, const SnapshotModel& model) {
-  Manifest::Map map{.name = model.name(), .shape = model.shape()};
+  Manifest::Map map{.name = outer_name(model.name()).value_or(model.name()), .shape = model.shape()};
   if (!model.has_values) map.flags |= BPFTRIM_KEYS_ONLY;
   if (model.is_frozen) map.flags |= BPFTRIM_FROZEN;
-  if (model.is_written) {
+  if (model.use->outer_key_size != 0) map.flags |= BPFTRIM_INNER;
+  if (model.use->definition.holds_maps()) map.flags |= BPFTRIM_OUTER;
+  if (model.is_partial) {
     const std::set<Bytes>& keys = proved.copied_keys().at(&model);
-    map.flags |= BPFTRIM_LISTED_ONLY;
+    map.flags |= BPFTRIM_LISTED_ONLY | (model.is_written ? 0 : BPFTRIM_UNWRITTEN);
     map.listed_keys.assign(keys.begin(), keys.end());
-    map.site_guard = proved.goal().site_guard_of(model);
+  }
+  if (model.is_written) map.site_guard = proved.goal().site_guard_of(model);
+  if (const EntryGuards* guards = proved.data().guards_of(model)) {
+    map.flags |= BPFTRIM_ENTRY_GUARDS;
+    map.entry_guards = guards->offset;
+    map.listed_keys.resize(guards->numbers.size());
+    for (const auto& [key, number] : guards->numbers) map.listed_keys[number] = key;
   }
   add_up(map, model.entries);
   return map;
@@ -24,15 +35,20 @@ Manifest::Map manifest_entry(const ProvedSpecialization& proved, const SnapshotM
 /// Writes it at the start of the tables, and appends its names and keys.
 void write_manifest(const Manifest& manifest, Bytes& tables) {
   const auto count = static_cast<std::uint32_t>(manifest.maps.size());
+  // A control plane that was built with the first headers can arm what needs no more.
+  const bool is_first_format =
+      std::ranges::all_of(manifest.maps, [](const auto& map) { return map.flags < BPFTRIM_UNWRITTEN; });
   write_at(tables, 0,
-           bpftrim_manifest{BPFTRIM_MANIFEST_FORMAT, manifest.version, count, manifest.marks_offset,
-                            manifest.marks_size, 0});
+           bpftrim_manifest{is_first_format ? 1U : BPFTRIM_MANIFEST_FORMAT, manifest.version, count,
+                            manifest.marks_offset, manifest.marks_size, 0});
   for (std::size_t index = 0; index < count; ++index) {
     const Manifest::Map& map = manifest.maps[index];
     const auto name_offset = static_cast<std::uint32_t>(tables.size());
     tables.insert(tables.end(), map.name.c_str(), map.name.c_str() + map.name.size() + 1);
     const auto keys_offset = static_cast<std::uint32_t>(tables.size());
     for (const Bytes& key : map.listed_keys) tables.insert(tables.end(), key.begin(), key.end());
+    if ((map.flags & BPFTRIM_ENTRY_GUARDS) != 0) append_value(tables, map.entry_guards);
+    for (const std::uint64_t hash : map.hashes) append_value(tables, hash);
     write_at(tables, manifest_size(index),
              bpftrim_map{map.checksum, map.count, map.flags, name_offset, keys_offset, map.site_guard, map.shape.type,
                          map.shape.key_size, map.shape.value_size});
@@ -80,10 +96,13 @@ std::uint32_t manifest_size(std::size_t map_count) {
 
 void add_up(Manifest::Map& map, const std::map<Bytes, Bytes>& entries) {
   map.count = map.checksum = 0;
+  map.hashes.clear();
   const auto add = [&](const Bytes& key, const Bytes& value) {
-    ++map.count;
-    map.checksum +=
+    const std::uint64_t hash =
         bpftrim_hash(key.data(), key.size(), value.data(), (map.flags & BPFTRIM_KEYS_ONLY) != 0 ? 0 : value.size());
+    ++map.count;
+    map.checksum += hash;
+    if ((map.flags & BPFTRIM_ENTRY_GUARDS) != 0) map.hashes.push_back(hash);
   };
   if ((map.flags & BPFTRIM_LISTED_ONLY) == 0) {
     for (const auto& [key, value] : entries) add(key, value);

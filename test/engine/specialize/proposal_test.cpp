@@ -72,7 +72,7 @@ TEST_F(ProposalChecker, TakesNoFactFromThePlan) {
   ProposedProgram p({}, table_of(random_keys(3, 4)));
   p.lookup().arguments.key_in_frame.value() -= 8;
   EXPECT_THAT(p.refusal(), HasSubstr("other arguments"));
-  p.plan().lookups[0] = p.lookup();
+  p.plan().lookups.emplace(0, p.lookup());
   EXPECT_THAT(p.refusal(), HasSubstr("no lookup"));
   const GivenBytes invented{{{3, 0}, 1}};
   p.plan().given = &invented;
@@ -93,7 +93,7 @@ TEST_F(ProposalChecker, UsesNoSnapshotAgainstItsObstacle) {
   ProposedProgram p({.declarations = R"(SEC("uprobe.s") int sleeper(void* ctx) { return 0; })"}, snapshot);
   ASSERT_TRUE(p.goal.models.empty());
   const SnapshotModel model(*p.survey.use_of("table"), snapshot);
-  p.plan().lookups[model.use->sites.at(0).at] = {.model = &model, .answers_known_keys = true};
+  p.plan().lookups.emplace(model.use->sites.at(0).at, LookupPlan{.model = &model, .answers_known_keys = true});
   EXPECT_THAT(p.refusal(), HasSubstr("may not be used"));
 }
 

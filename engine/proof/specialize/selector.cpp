@@ -1,0 +1,77 @@
+#include <linux/bpf.h>
+
+#include <bit>
+
+#include "elf/inner_maps.h"
+#include "proof/checking.h"
+#include "proof/specialize/block_writer.h"
+
+// Several maps may reach one call: the program chooses among them, passes one to a function, or has it from a map of
+// maps. Only a privileged program may compare pointers, and to copy the code from the choice to the call would cost
+// hundreds of instructions. So the choice leaves a number in a spare slot, the selector, and the call tests that.
+//
+//   upper half   one more than the map's index among the survey's uses, or zero for any map
+//   lower half   for an inner map, its key in the outer one
+//
+// `Known::Kind::Selected` says of a place that the selector describes the map in it. A choice establishes that for its
+// result, and ends it for all others. A call of a function passes the selector in a register that the callee does not
+// read, and every call of that function must.
+//
+// An inner map stays the one under its key for as long as a run holds it: the kernel lets an update of the outer map
+// return only when all runs that began before it have ended, and the guard is off until then.
+
+namespace bpftrim {
+
+AbstractState FunctionPlan::state_at_entry() const {
+  AbstractState state;
+  if (selector.received) state.known[{*selector.received}] = {Known::Kind::Selected};
+  return state;
+}
+
+Code selector_prologue(const FunctionPlan& plan) {
+  if (!plan.selector.received) return {};
+  return {make_store(8, kFramePointer, selector_slot(plan.spare_slot().value()), reg_operand(kSelectorArgument))};
+}
+
+bool ResidualBlockWriter::is_selected(Reg reg) const {
+  const Known* known = state_.find({reg});
+  return known != nullptr && *known == Known{Known::Kind::Selected};
+}
+
+std::uint32_t ResidualBlockWriter::number_of(const MapUse& use) const { return &use - plan_.survey->uses.data() + 1; }
+
+void ResidualBlockWriter::load_map_number() {
+  add({make_load(8, 0, kFramePointer, selector_slot(plan_.spare_slot().value())),
+       make_alu(Alu::Rsh, 8, 0, imm_operand(32))});
+}
+
+void ResidualBlockWriter::write_choice(const Insn& insn) {
+  const ObjectSurvey& survey = *plan_.survey;
+  const bool is_lookup = insn == make_helper_call(BPF_FUNC_map_lookup_elem);
+  const MapUse* map = nullptr;
+  if (is_lookup) {
+    const MapUse* outer = survey.map_in(plan_.function, at_, 1);
+    map = outer == nullptr ? nullptr : survey.use_of(inner_name(outer->definition.name));
+  } else {
+    map = survey.map_loaded_by(plan_.function, insn);
+  }
+  require(map != nullptr, "a choice gives no known map");
+  const Reg word = is_lookup ? 3 : insn.dst;
+  add(make_constant(word, std::uint64_t{number_of(*map)} << 32));
+  // The inner maps of any other outer map have no snapshot.
+  if (const std::uint32_t size = map->outer_key_size; size <= 4 && std::has_single_bit(size)) {
+    require(plan_.code().types_at(at_).regs[2].is_exact(kind::kStack), "the key of an inner map may change");
+    add({make_load(size, 4, 2, 0), make_alu(Alu::Or, 8, word, reg_operand(4))});
+  }
+  add(make_store(8, kFramePointer, selector_slot(plan_.spare_slot().value()), reg_operand(word)));
+  std::erase_if(state_.known, [](const auto& each) { return each.second.kind == Known::Kind::Selected; });
+}
+
+void ResidualBlockWriter::pass_selector(Reg argument) {
+  if (is_selected(argument))
+    return add(make_load(8, kSelectorArgument, kFramePointer, selector_slot(plan_.spare_slot().value())));
+  const MapUse* map = plan_.survey->map_in(plan_.function, at_, argument);
+  add(make_constant(kSelectorArgument, map == nullptr ? 0 : std::uint64_t{number_of(*map)} << 32));
+}
+
+}  // namespace bpftrim
