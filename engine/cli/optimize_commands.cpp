@@ -79,8 +79,8 @@ struct SpecializeFlags {
 
   [[nodiscard]] bool describes_an_entry() const {
     return !(traffic.maps.empty() && traffic.packets.empty() && entry.frozen.empty() && entry.vouched.empty() &&
-             entry.constants.empty() && entry.program.empty() && entry.unsampled.empty() && entry.warm_ups.empty() &&
-             entry.fusion == Fusion{} && entry.programs.empty());
+             entry.slack.empty() && entry.constants.empty() && entry.program.empty() && entry.unsampled.empty() &&
+             entry.warm_ups.empty() && entry.fusion == Fusion{} && entry.programs.empty());
   }
 };
 
@@ -140,6 +140,8 @@ void add_specialize_command(CommandLine& line) {
                  "This map always holds its dump, and needs no guard; tail calls through a program array are fused");
   add_repeatable(parser, "--vouch", "NAME", entry.vouched,
                  "Nothing writes this pinned, mapped or inner map without disarming first");
+  add_repeatable(parser, "--lru-slack", "NAME=N", entry.slack,
+                 "An entry of this LRU map that a lookup has found outlasts N insertions");
   add_constants(parser, entry.constants,
                 "The value of a variable in .rodata: a number, true, false, {text: ...} or {hex: ...}");
   add_value(parser, "--program", "PATTERN", entry.program,

@@ -64,20 +64,41 @@ std::string maps_table(const SpecializationJob& job) {
   return job.specializer->uses().empty() ? "" : table.text() + '\n';
 }
 
-std::string lookups_table(const SpecializationReport& report) {
-  Table table({"lookup", "map", ">keys", ">answered", "passes"});
-  for (const SpecializationReport::Site& site : report.sites) {
-    Row row{place_of(site.source, site.id), printable(site.map), "", "", "none: " + printable(site.reason)};
-    if (!site.passes.empty()) {
-      Row passes;
-      for (const SitePass pass : site.passes) passes.emplace_back(to_text(pass));
-      row[2] = std::to_string(site.keys);
-      row[3] = fmt::format("{:.0f}%", 100 * site.answered);
-      row[4] = fmt::format("{}", fmt::join(passes, ", "));
-    }
-    table.add(row);
+Row lookup_row(const SpecializationReport::Site& site) {
+  Row row{place_of(site.source, site.id), printable(site.map)};
+  if (site.time_share) row.push_back(fmt::format("{:.1f}%", 100 * *site.time_share));
+  if (site.passes.empty()) {
+    row.insert(row.end(), {"", "", "none: " + printable(site.reason)});
+    return row;
   }
-  return report.sites.empty() ? "" : table.text() + '\n';
+  Row passes;
+  for (const SitePass pass : site.passes) passes.emplace_back(to_text(pass));
+  row.insert(row.end(), {std::to_string(site.keys), fmt::format("{:.0f}%", 100 * site.answered),
+                         fmt::format("{}", fmt::join(passes, ", "))});
+  return row;
+}
+
+/// With a capture, the costliest first. A real object has hundreds that no packet comes to.
+std::string lookups_table(const SpecializationReport& report) {
+  std::vector<SpecializationReport::Site> sites = report.sites;
+  const bool is_counted = !sites.empty() && sites.front().time_share;
+  const std::size_t left_out = std::erase_if(sites, [&](const SpecializationReport::Site& site) {
+    return site.passes.empty() &&
+           (is_counted ? site.runs == 0
+                       : std::ranges::count(report.maps, site.map, &SpecializationReport::Map::name) == 0);
+  });
+  std::ranges::stable_sort(sites, std::greater(), &SpecializationReport::Site::time_share);
+  Row heads{"lookup", "map", ">keys", ">answered", "passes"};
+  if (is_counted) heads.insert(heads.begin() + 2, ">of the time");
+  Table table(heads);
+  for (const SpecializationReport::Site& site : sites) table.add(lookup_row(site));
+  std::string text = sites.empty() ? "" : table.text();
+  if (left_out > 0) {
+    text +=
+        fmt::format("Not listed: {} that {} as compiled, {}. --json has the reasons.\n", left_out,
+                    left_out == 1 ? "stays" : "stay", is_counted ? "where no packet came" : "in maps without a dump");
+  }
+  return text.empty() ? "" : text + '\n';
 }
 
 std::string size_line(const SpecializationJob& job, const OptimizeReport::File& optimized) {
@@ -153,7 +174,9 @@ Json lookup_json(const SpecializationReport::Site& site) {
                {"passes", array_of(site.passes, [](SitePass pass) { return Json(to_text(pass)); })},
                {"reason", text_or_null(site.reason)},
                {"keys", site.keys},
-               {"answered", site.answered}});
+               {"answered", site.answered},
+               {"runs", site.runs ? Json(*site.runs) : Json()},
+               {"time_share", site.time_share ? Json(*site.time_share) : Json()}});
   return json;
 }
 

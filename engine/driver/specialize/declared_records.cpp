@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "driver/specialize/specialization_job.h"
+#include "elf/inner_maps.h"
+#include "proof/specialize/snapshot_model.h"
 
 namespace bpftrim {
 namespace {
@@ -14,7 +16,15 @@ bool keeps_to(const SpecializationRecord& record, const SpecializationJob& job) 
     return false;
   const Specialization& made = record.specialization;
   const Specialization& allowed = job.record.specialization;
-  const auto is_allowed = [&](const Snapshot& snapshot) { return std::ranges::count(allowed.snapshots, snapshot) > 0; };
+  const auto is_allowed = [&](const Snapshot& snapshot) {
+    const auto declared = std::ranges::find(allowed.snapshots, snapshot.map, &Snapshot::map);
+    if (declared == allowed.snapshots.end()) return false;
+    Snapshot kept = *declared;
+    // Of a large array it has only the sampled elements.
+    if (!outer_name(kept.map) && is_large_array(job.input.object.map_named(kept.map)))
+      std::erase_if(kept.entries, [&](const auto& entry) { return !snapshot.entries.contains(entry.first); });
+    return kept == snapshot;
+  };
   return record.source.path == job.record.source.path && made.constants == allowed.constants &&
          std::ranges::all_of(made.snapshots, is_allowed) && std::ranges::includes(made.excluded, allowed.excluded);
 }

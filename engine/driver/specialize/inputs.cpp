@@ -4,16 +4,17 @@
 
 #include <algorithm>
 #include <bit>
-#include <span>
+#include <charconv>
 
+#include "bpf/helpers.h"
 #include "elf/file/byte_access.h"
 #include "elf/inner_maps.h"
 #include "elf/linkage.h"
 #include "include/bpftrim/manifest.h"
 #include "passes/specialize/manifest.h"
 #include "proof/specialize/constants.h"
-#include "proof/splice/program_arrays.h"
 #include "proof/specialize/snapshot_model.h"
+#include "proof/splice/program_arrays.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "workload/comparison.h"
@@ -128,85 +129,6 @@ void count_samples(const TestRun& run, const TestRun& warmed, const std::vector<
   }
 }
 
-/// Of a large array, only sampled elements can be copied.
-void drop_unsampled_elements(const Specializer& specializer, Specialization& specialization) {
-  for (const MapUse& use : specializer.uses()) {
-    const auto snapshot = std::ranges::find(specialization.snapshots, use.definition.name, &Snapshot::map);
-    if (snapshot == specialization.snapshots.end() || !is_large_array(use.definition)) continue;
-    std::erase_if(snapshot->entries, [&](const auto& entry) {
-      return std::ranges::none_of(use.sites, [&](const AccessSite& site) {
-        const auto traffic = specialization.traffic.find(site.id);
-        return traffic != specialization.traffic.end() && traffic->second.contains(entry.first);
-      });
-    });
-  }
-}
-
-/// A rewrite file need not hold what made no difference. Returns whether there was any such thing.
-bool drop_what_is_unused(Specialization& specialization, const SpecializationReport& report) {
-  bool has_dropped = 0 != std::erase_if(specialization.snapshots, [&](const Snapshot& snapshot) {
-                       return std::ranges::find(report.maps, snapshot.map, &SpecializationReport::Map::name)->cover ==
-                              SpecializationReport::Cover::Unused;
-                     });
-  for (const SpecializationReport::Site& site : report.sites) {
-    if (!site.passes.empty() || specialization.traffic.erase(site.id) == 0) continue;
-    has_dropped = true;
-    // Without its samples it might get a guess.
-    if (std::ranges::count(specialization.snapshots, site.map, &Snapshot::map) > 0)
-      specialization.plain_sites.insert(site.id);
-  }
-  return has_dropped;
-}
-
-/// Specializes as many of `sites` as the obstacle allows, by bisection. Returns why each of the others had to stay.
-std::map<SiteId, std::string> admit_sites(Specializer& specializer, Specialization& specialization,
-                                          std::span<const SiteId> sites, const ResultObstacle& obstacle,
-                                          Deadline deadline) {
-  if (sites.empty()) return {};
-  Specialization tried = specialization;
-  for (const SiteId& site : sites) tried.plain_sites.erase(site);
-  const auto problem = obstacle(specializer.specialize(tried, deadline).object);
-  if (!problem) {
-    specialization = std::move(tried);
-    return {};
-  }
-  if (sites.size() == 1) return {{sites.front(), *problem}};
-  auto refusals = admit_sites(specializer, specialization, sites.first(sites.size() / 2), obstacle, deadline);
-  refusals.merge(admit_sites(specializer, specialization, sites.subspan(sites.size() / 2), obstacle, deadline));
-  return refusals;
-}
-
-/// Returns why each site had to stay as it is.
-std::map<SiteId, std::string> leave_refused_sites(Specializer& specializer, Specialization& specialization,
-                                                  const SpecializationReport& report, const ResultObstacle& obstacle,
-                                                  Deadline deadline) {
-  std::vector<SiteId> changed;
-  for (const SpecializationReport::Site& site : report.sites) {
-    specialization.plain_sites.insert(site.id);
-    if (!site.passes.empty()) changed.push_back(site.id);
-  }
-  if (const auto problem = obstacle(specializer.specialize(specialization, deadline).object))
-    throw InputError("with the given constants, " + *problem);
-  return admit_sites(specializer, specialization, changed, obstacle, deadline);
-}
-
-/// The first report knows the snapshots that were dropped, and why the sites without passes have none.
-void complete(SpecializationReport& report, SpecializationReport first, const std::map<SiteId, std::string>& refusals) {
-  for (SpecializationReport::Site& site : first.sites) {
-    const auto now = std::ranges::find_if(report.sites,
-                                          [&](const auto& each) { return each.id == site.id && each.map == site.map; });
-    if (now != report.sites.end() && !(now->passes.empty() && site.passes.empty())) site = *now;
-    if (const auto refusal = refusals.find(site.id); refusal != refusals.end()) site.reason = refusal->second;
-  }
-  for (SpecializationReport::Map& map : first.maps) {
-    if (const auto now = std::ranges::find(report.maps, map.name, &SpecializationReport::Map::name);
-        now != report.maps.end())
-      map = *now;
-  }
-  report.sites = std::move(first.sites);
-  report.maps = std::move(first.maps);
-}
-
 }  // namespace
 
 Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared) {
@@ -233,10 +155,37 @@ Specialization read_specialization(const Specializer& specializer, const Declare
       require_faithful(dump, object, true);
   }
   mark(specializer, specialization, "--vouch", declared.vouched, &Snapshot::is_vouched);
+  for (const auto& [name, slack] : read_slack(specializer, declared.slack)) {
+    const auto snapshot = std::ranges::find(specialization.snapshots, name, &Snapshot::map);
+    if (snapshot == specialization.snapshots.end())
+      throw InputError(fmt::format("--lru-slack: there is no dump of map {}", name));
+    snapshot->slack = slack;
+  }
   for (const auto& [name, value] : declared.constants)
     specialization.constants[name] = encode(constant_named(object, name), value);
   specializer.validate(specialization);
   return specialization;
+}
+
+std::map<std::string, std::uint32_t> read_slack(const Specializer& specializer, const std::vector<std::string>& texts) {
+  std::map<std::string, std::uint32_t> slack;
+  for (const std::string& text : texts) {
+    try {
+      const std::size_t equals = std::min(text.find('='), text.size());
+      const std::string_view digits = std::string_view(text).substr(std::min(equals + 1, text.size()));
+      std::uint32_t insertions = 0;
+      const auto [end, error] = std::from_chars(digits.begin(), digits.end(), insertions);
+      if (error != std::errc() || end != digits.end()) throw InputError("expected NAME=INSERTIONS");
+      MapDefinition map = specializer.object().map_named(text.substr(0, equals));
+      if (map.holds_maps()) map = inner_maps_of(map);
+      if (!evicts_entries(map.shape.type)) throw InputError("that is no LRU map");
+      specializer.validate({.snapshots = {{.map = map.name, .slack = insertions}}});
+      if (!slack.emplace(map.name, insertions).second) throw InputError("that map is given twice");
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("--lru-slack {}: {}", text, error.what()));
+    }
+  }
+  return slack;
 }
 
 std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Specialization& specialization,
@@ -261,21 +210,6 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
     count_samples(run, warmed, sampling.samplers, traffic);
   }
   return traffic;
-}
-
-FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
-                                        const ResultObstacle& obstacle, Deadline deadline) {
-  drop_unsampled_elements(specializer, specialization);
-  SpecializedObject result = specializer.specialize(specialization, deadline);
-  SpecializationReport first = result.report;
-  if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization, deadline);
-  std::map<SiteId, std::string> refusals;
-  if (obstacle(result.object)) {
-    refusals = leave_refused_sites(specializer, specialization, result.report, obstacle, deadline);
-    result = specializer.specialize(specialization, deadline);
-  }
-  complete(result.report, std::move(first), refusals);
-  return {std::move(specialization), std::move(result)};
 }
 
 }  // namespace bpftrim

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <functional>
-
+#include "driver/specialize/fitting.h"
 #include "formats/config/config.h"
 #include "kernel/kernel.h"
 #include "passes/specialize/specializer.h"
@@ -19,6 +18,10 @@ Specialization read_specialization(const Specializer& specializer, const Declare
 Specialization read_specialization(const Specializer& specializer, const DeclaredSpecialization& declared,
                                    std::vector<MapDump> dumps);
 
+/// From NAME=INSERTIONS: the slack of each LRU map, or of the inner maps of a map of maps, by the name of its snapshot.
+/// Throws InputError.
+std::map<std::string, std::uint32_t> read_slack(const Specializer& specializer, const std::vector<std::string>& texts);
+
 /// The most packets of a capture that `profile_traffic` has room for.
 constexpr std::size_t kMostProfiledPackets = 8192;
 
@@ -29,20 +32,5 @@ std::map<SiteId, KeyCounts> profile_traffic(Specializer& specializer, const Spec
                                             const std::vector<std::size_t>& programs, const Workload& workload,
                                             Kernel& kernel, const std::set<std::string>& unsampled = {},
                                             Deadline deadline = {}, const LoadSetup& setup = {});
-
-/// Why a result will not do, if it will not: a kernel refuses a program that it takes as compiled.
-using ResultObstacle = std::function<std::optional<std::string>(const Object& specialized)>;
-
-struct FittedSpecialization {
-  /// Without the snapshots and the traffic that the result does not depend on.
-  Specialization specialization;
-  /// With the reports on all that was asked for.
-  SpecializedObject result;
-};
-
-/// Specializes, and leaves sites as they are until there is no obstacle. Throws InputError if there is one even then,
-/// as with constants under which a program does not load, and DeadlinePassed.
-FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
-                                        const ResultObstacle& obstacle, Deadline deadline = {});
 
 }  // namespace bpftrim

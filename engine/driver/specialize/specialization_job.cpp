@@ -11,6 +11,7 @@
 #include "driver/replay/derivation.h"
 #include "driver/selection.h"
 #include "driver/specialize/inputs.h"
+#include "driver/specialize/lookup_shares.h"
 #include "driver/specialize/tail_calls.h"
 #include "driver/traffic.h"
 #include "formats/cost_file.h"
@@ -24,6 +25,12 @@ namespace {
 /// With fewer rounds, one outlier would widen the interval.
 constexpr TimeLimit kGainLimit{.time = std::chrono::seconds(2), .fewest_rounds = 12};
 
+void drop_claims(DeclaredSpecialization& declared, const std::string& map) {
+  std::erase(declared.frozen, map);
+  std::erase(declared.vouched, map);
+  std::erase_if(declared.slack, [&](const std::string& text) { return text.starts_with(map + '='); });
+}
+
 /// The object does not say what sizes the keys and values of such a map have.
 void leave_out_resizable_maps(SpecializationJob& job, const std::set<std::string>& names) {
   DeclaredSpecialization& declared = job.declared;
@@ -31,8 +38,7 @@ void leave_out_resizable_maps(SpecializationJob& job, const std::set<std::string
     if (std::erase_if(declared.maps, [&](const std::string& dump) { return split_dump_argument(dump).map == name; }) ==
         0)
       continue;
-    std::erase(declared.frozen, name);
-    std::erase(declared.vouched, name);
+    drop_claims(declared, name);
     job.warnings.push_back(fmt::format("the dump of {} is left out, since that map is resizable", name));
   }
 }
@@ -62,10 +68,7 @@ std::vector<MapDump> read_dumps_in_time(SpecializationJob& job) {
       if (!map.is_section) job.unread_maps.push_back(map.name);
       return !map.is_section;
     });
-    for (const std::string& name : job.unread_maps) {
-      std::erase(declared.frozen, name);
-      std::erase(declared.vouched, name);
-    }
+    for (const std::string& name : job.unread_maps) drop_claims(declared, name);
     return read_map_dumps(declared.maps, job.input.object);
   }
 }
@@ -173,7 +176,15 @@ FittedSpecialization fit_to_kernels(SpecializationJob& job, const Kernels& kerne
   exclude_unloadable(job, input, loads);
   find_hot_keys(job, kernels);
   const auto obstacle = [&](const Object& changed) { return obstacle_in(changed, input, limits, loads); };
-  return fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline);
+  FittedSpecialization fitted = fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline);
+  add_other_lookups(*job.specializer, fitted.result.report);
+  if (!job.declared.packets.empty() && !kernels.empty()) {
+    std::vector<Contestant> entries;
+    for (const std::size_t program : job.entries_in(input.object))
+      entries.push_back({input.object, program, job.setup});
+    add_time_shares(*job.specializer, entries, job.workload, *kernels.front(), fitted.result.report);
+  }
+  return fitted;
 }
 
 /// What needs no kernel's word: every function as compiled. The application relies on the constants, so they are set.

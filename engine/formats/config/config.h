@@ -65,6 +65,8 @@ struct DeclaredSpecialization {
   std::vector<std::string> maps;
   std::vector<std::string> frozen;
   std::vector<std::string> vouched;
+  /// Each is NAME=INSERTIONS.
+  std::vector<std::string> slack;
   std::map<std::string, GlobalValue> constants;
   std::filesystem::path packets;
   /// A pattern for the programs that run on the packets. Empty for the entries.

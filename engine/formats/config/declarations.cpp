@@ -128,8 +128,8 @@ DeclaredFusion read_fusion(const ConfigNode& map, const fs::path& folder) {
 }
 
 constexpr auto kKeys = std::to_array<std::string_view>(
-    {"output", "object", "maps", "frozen", "vouch", "set", "packets", "program", "no-sampling", "warm-up", "slots",
-     "replaceable", "programs", "assume-empty-slots", "count-empty-slots", "entries", "assume-depth"});
+    {"output", "object", "maps", "frozen", "vouch", "lru-slack", "set", "packets", "program", "no-sampling", "warm-up",
+     "slots", "replaceable", "programs", "assume-empty-slots", "count-empty-slots", "entries", "assume-depth"});
 
 std::vector<std::string> names_in(const ConfigNode& list) {
   std::vector<std::string> names;
@@ -164,6 +164,7 @@ DeclaredSpecialization read_specialization_entry(const ConfigNode& map, const fs
   for (const ConfigNode& entry : map.entries()) {
     if (entry.key == "frozen") declared.frozen = names_in(entry);
     if (entry.key == "vouch") declared.vouched = names_in(entry);
+    if (entry.key == "lru-slack") declared.slack = names_in(entry);
     if (entry.key == "no-sampling") declared.unsampled = names_in(entry);
     if (entry.key == "packets") declared.packets = folder / entry.text();
     if (entry.key == "program") declared.program = entry.text();

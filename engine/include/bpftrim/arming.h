@@ -85,11 +85,12 @@ struct bpftrim_maps {
 };
 
 struct bpftrim_outcome {
-  // The map that differs or that an error is about. With success, the last one whose site guard stays off, or empty.
+  // The map that differs or that an error is about. With success, the last one of which copied entries had changed, or
+  // empty.
   char map[128];
   // Programs had changed the copied entries of this many maps. The rest of the specialized code is on.
   __u32 site_guards_off;
-  // So many copied entries that have guards of their own had changed. The others are on.
+  // Where each entry has a guard of its own, only so many changed entries are off, and not their whole maps.
   __u32 entry_guards_off;
 };
 
@@ -202,17 +203,18 @@ static inline int bpftrim_compare_maps(struct bpftrim_arming* arming, __u32 froz
     if ((map->flags & BPFTRIM_FROZEN) != frozen) continue;
     const char* name = (const char*)arming->tables + map->name_offset;
     const int fd = bpftrim_find_map(arming, name);
-    const int status =
-        fd < 0 ? fd : bpftrim_compare(fd, map, arming->tables, arming->state, &arming->outcome->entry_guards_off);
+    __u32 changed = 0;
+    const int status = fd < 0 ? fd : bpftrim_compare(fd, map, arming->tables, arming->state, &changed);
     if (status < 0) return status;
     if (!bpftrim_has_site_guard(map)) {
       if (status != 0) return frozen ? BPFTRIM_FROZEN_DIFFERS : BPFTRIM_DIFFERS;
-    } else if (status == 0) {
-      __atomic_store_n(&bpftrim_site_guard_of(arming, map)->armed, 1, __ATOMIC_SEQ_CST);
-    } else {
-      unarmed = name;
-      arming->outcome->site_guards_off++;
+      continue;
     }
+    if (status == 0) __atomic_store_n(&bpftrim_site_guard_of(arming, map)->armed, 1, __ATOMIC_SEQ_CST);
+    if (status == 0 && changed == 0) continue;
+    unarmed = name;
+    arming->outcome->site_guards_off++;
+    arming->outcome->entry_guards_off += changed;
   }
   bpftrim_name_map(arming, unarmed);
   return 0;

@@ -59,7 +59,7 @@ void describe_map(const ProvedSpecialization& proved, const Snapshot& snapshot, 
   map.reason = *obstacle;
   for (const AccessSite& site : use.sites) {
     if (site.access == MapAccess::Lookup)
-      report.sites.push_back({site.id, snapshot.map, source_of(goal.survey.object, site), {}, "its map is left alone"});
+      report.sites.push_back({site.id, snapshot.map, source_of(goal.survey.object, site), {}, *obstacle});
   }
 }
 

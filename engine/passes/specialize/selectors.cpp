@@ -13,8 +13,13 @@ namespace {
 /// Follows a register back through copies and spills.
 class MapOrigins {
  public:
-  MapOrigins(const SpecializationGoal& goal, std::size_t function)
-      : survey_(goal.survey), function_(function), code_(survey_.typed[function].value()) {}
+  /// With `stops_at_copies`, a copy of one certain map counts as its choice. That is as late as a choice can be, and so
+  /// the least likely to be undone by another.
+  MapOrigins(const ObjectSurvey& survey, std::size_t function, bool stops_at_copies)
+      : survey_(survey),
+        function_(function),
+        code_(survey_.typed[function].value()),
+        stops_at_copies_(stops_at_copies) {}
 
   void trace(Position before, Reg reg) {
     const FlowGraph& graph = code_.graph();
@@ -37,6 +42,7 @@ class MapOrigins {
   }
 
   std::set<Position> choices;
+  std::set<Position> reserved;
   std::set<Reg> arguments;
 
  private:
@@ -51,10 +57,24 @@ class MapOrigins {
       return is_whole_slot && insn.src != kNoReg ? std::optional(Place{insn.src}) : std::nullopt;
     }
     if ((writes(insn) & reg_bit(place.reg)) == 0) return place;
-    if (insn.is_copy()) return Place{insn.src};
+    if (insn.is_copy()) return stops_at_copies_ && chooses_by_copy(at) ? std::nullopt : std::optional(Place{insn.src});
     if (insn.op == Op::Load && is_whole_slot) return footprint.place();
     if (is_choice(at, place.reg)) choices.insert(at);
     return std::nullopt;
+  }
+
+  bool chooses_by_copy(Position at) {
+    const Insn& copy = code_[at];
+    if (copy.dst == copy.src) return false;
+    if (survey_.map_in(function_, at, copy.src) == nullptr) {
+      MapOrigins source(survey_, function_, false);
+      source.trace(at, copy.src);
+      if (source.choices.size() != 1 || !source.arguments.empty() || code_[*source.choices.begin()].op != Op::Call)
+        return false;
+      reserved.merge(source.choices);
+    }
+    choices.insert(at);
+    return true;
   }
 
   [[nodiscard]] bool is_choice(Position at, Reg reg) const {
@@ -67,6 +87,7 @@ class MapOrigins {
   const ObjectSurvey& survey_;
   std::size_t function_;
   const TypedCode& code_;
+  bool stops_at_copies_;
   std::set<std::pair<Position, Place>> seen_;
 };
 
@@ -75,9 +96,10 @@ void select_for(const SpecializationGoal& goal, SpecializationProposal& proposal
   if (!plan.spare_slot() || !plan.code().is_reachable(call.second) ||
       goal.survey.map_in(call.first, call.second, reg) != nullptr)
     return;
-  MapOrigins origins(goal, call.first);
+  MapOrigins origins(goal.survey, call.first, true);
   origins.trace(call.second, reg);
   plan.selector.choices.merge(origins.choices);
+  plan.selector.reserved.merge(origins.reserved);
   if (origins.arguments.size() != 1 || plan.selector.received) return;
   const Reg argument = *origins.arguments.begin();
   const auto calls = goal.selector_calls(call.first);

@@ -83,7 +83,7 @@ class Unfolder {
   }
 
   [[nodiscard]] bool sets_apart(const Known& known) const {
-    if (known.kind == Known::Kind::Number || known.kind == Known::Kind::Constant || known.kind == Known::Kind::Selected)
+    if (known.kind == Known::Kind::Number || known.kind == Known::Kind::Constant || known.kind >= Known::Kind::Selected)
       return false;
     if (splitting_ == Splitting::ByValues) return true;
     return splitting_ == Splitting::ByEntries && (known.kind != Known::Kind::Folded || known.value == 0);

@@ -73,11 +73,17 @@ std::optional<KeyClass> find_read_only_keys(const SpecializationGoal& goal, cons
   for (const auto& [key, count] : hottest) {
     KeyClass keys{Bytes(size, 0xff), key};
     if (!is_only_read(keys)) continue;
-    for (const KeyWord word : shape.words) {
+    const auto forget = [&](std::size_t offset, std::size_t count) {
       KeyClass more = keys;
-      std::fill_n(&more.mask[word.offset], word.size, 0);
-      std::fill_n(&more.value[word.offset], word.size, 0);
-      if (is_only_read(more)) keys = std::move(more);
+      std::fill_n(&more.mask[offset], count, 0);
+      std::fill_n(&more.value[offset], count, 0);
+      const bool is_enough = is_only_read(more);
+      if (is_enough) keys = std::move(more);
+      return is_enough;
+    };
+    for (const KeyWord word : shape.words) {
+      if (forget(word.offset, word.size) || word.size == 1) continue;
+      for (int byte = 0; byte < word.size; ++byte) forget(word.offset + byte, 1);
     }
     return keys;
   }

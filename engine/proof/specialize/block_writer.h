@@ -55,7 +55,9 @@ class ResidualBlockWriter {
   /// Leaves the number of the selector's map in r0.
   void load_map_number();
   [[nodiscard]] std::uint32_t number_of(const MapUse& use) const;
+  /// Sets `chosen_`.
   void write_choice(const Insn& insn);
+  void store_selector(Reg word, Known::Kind kind);
   void pass_selector(Reg argument);
 
   // entry_guards.cpp
@@ -72,6 +74,8 @@ class ResidualBlockWriter {
   ConstantFolder constant_folder_;
   Position at_;
   Label next_label_ = 0;
+  /// What the instruction at `at_` establishes of its result.
+  std::optional<Known> chosen_;
 };
 
 /// A caller passes a selector in this register.

@@ -62,7 +62,8 @@ class SpecializationChecker {
 
   void check_selector(const FunctionPlan& plan) const {
     const SelectorPlan& selector = plan.selector;
-    require(plan.spare_slot() || (selector.choices.empty() && !selector.received), "a selector has no slot");
+    require(plan.spare_slot() || (selector.choices.empty() && selector.reserved.empty() && !selector.received),
+            "a selector has no slot");
     for (const auto& [at, argument] : selector.passed) {
       const auto callee = goal_.survey.object.callee_at(plan.function, plan.code().code().at(at).origin);
       const auto calls = callee ? goal_.selector_calls(*callee) : std::nullopt;

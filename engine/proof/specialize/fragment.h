@@ -149,11 +149,12 @@ struct Probe {
   std::vector<std::uint32_t> entries;
 };
 
-/// A function has three spare slots or none. They lie below all that it stores to, and go by the first one's offset.
-constexpr int kSpareSlots = 3;
+/// A function has four spare slots or none. They lie below all that it stores to, and go by the first one's offset.
+constexpr int kSpareSlots = 4;
 constexpr std::int16_t second_slot(std::int16_t spare) { return static_cast<std::int16_t>(spare - 8); }
-/// The third says which map a pointer is. See selector.cpp.
+/// The last two say which map a pointer is. See selector.cpp.
 constexpr std::int16_t selector_slot(std::int16_t spare) { return static_cast<std::int16_t>(spare - 16); }
+constexpr std::int16_t inner_slot(std::int16_t spare) { return static_cast<std::int16_t>(spare - 24); }
 
 /// Where the arguments of a call for a map are, so that a fragment can read the key and set them up again.
 struct LookupArguments {

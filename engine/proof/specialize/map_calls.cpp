@@ -22,7 +22,7 @@ namespace bpftrim {
 
 Label ResidualBlockWriter::exit_after_call() {
   AbstractState after = state_;
-  if (plan_.selector.choices.contains(at_)) after.known[{0}] = {Known::Kind::Selected};
+  if (chosen_) after.known[{0}] = *chosen_;
   return exit_to(at_ + 1, std::move(after));
 }
 

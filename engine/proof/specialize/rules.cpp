@@ -65,13 +65,14 @@ bool ResidualBlockWriter::write_step(const Insn& insn) {
   }
   const SelectorPlan& selector = plan_.selector;
   if (const auto call = selector.passed.find(at_); call != selector.passed.end()) pass_selector(call->second);
-  if (selector.choices.contains(at_)) write_choice(insn);
+  chosen_.reset();
+  if (selector.choices.contains(at_) || selector.reserved.contains(at_)) write_choice(insn);
   if (plan_.lookups.contains(at_) || plan_.writes.contains(at_)) {
     write_map_call();
     return false;
   }
   add(constant_folder_.step(at_));
-  if (selector.choices.contains(at_)) state_.known[{insn.op == Op::Call ? Reg{0} : insn.dst}] = {Known::Kind::Selected};
+  if (chosen_) state_.known[{insn.op == Op::Call ? Reg{0} : insn.dst}] = *chosen_;
   return insn.op != Op::Exit;
 }
 

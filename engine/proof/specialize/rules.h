@@ -19,6 +19,7 @@ struct Known {
     Entry,       ///< `value` bytes into some value of the snapshot, or into a copy of one.
     MaybeEntry,  ///< That, or null.
     Selected,    ///< Null, or the map that the selector names if it names one.
+    Inner,       ///< The same by the slot that holds a selector in reserve.
   };
 
   Kind kind = Kind::Number;
@@ -83,8 +84,10 @@ struct WritePlan {
 
 /// How the selector learns which map a pointer is.
 struct SelectorPlan {
-  /// The instructions that give a map and set the selector: loads of its address, and lookups in a map of maps.
+  /// The instructions that give a map and set the selector: loads of its address, lookups in a map of maps, and copies.
   std::set<Position> choices;
+  /// The lookups in a map of maps whose selector is held in reserve, for a copy that may choose their result later.
+  std::set<Position> reserved;
   /// The calls of functions that pass the selector of an argument on, and the argument of this function that has one.
   std::map<Position, Reg> passed;
   std::optional<Reg> received;

@@ -17,6 +17,9 @@
 // result, and ends it for all others. A call of a function passes the selector in a register that the callee does not
 // read, and every call of that function must.
 //
+// Compilers write "the inner map, or else this one" as a load of the second, and a conditional copy of the first. So
+// the selector of an inner map can wait in another slot, until a copy chooses it. That is `Known::Kind::Inner`.
+//
 // An inner map stays the one under its key for as long as a run holds it: the kernel lets an update of the outer map
 // return only when all runs that began before it have ended, and the guard is off until then.
 
@@ -45,26 +48,39 @@ void ResidualBlockWriter::load_map_number() {
        make_alu(Alu::Rsh, 8, 0, imm_operand(32))});
 }
 
+void ResidualBlockWriter::store_selector(Reg word, Known::Kind kind) {
+  const std::int16_t spare = plan_.spare_slot().value();
+  add(make_store(8, kFramePointer, kind == Known::Kind::Inner ? inner_slot(spare) : selector_slot(spare),
+                 reg_operand(word)));
+  std::erase_if(state_.known, [&](const auto& each) { return each.second.kind == kind; });
+  chosen_ = {kind};
+}
+
 void ResidualBlockWriter::write_choice(const Insn& insn) {
   const ObjectSurvey& survey = *plan_.survey;
-  const bool is_lookup = insn == make_helper_call(BPF_FUNC_map_lookup_elem);
-  const MapUse* map = nullptr;
-  if (is_lookup) {
+  const Known::Kind kind = plan_.selector.choices.contains(at_) ? Known::Kind::Selected : Known::Kind::Inner;
+  if (insn == make_helper_call(BPF_FUNC_map_lookup_elem)) {
     const MapUse* outer = survey.map_in(plan_.function, at_, 1);
-    map = outer == nullptr ? nullptr : survey.use_of(inner_name(outer->definition.name));
-  } else {
-    map = survey.map_loaded_by(plan_.function, insn);
+    const MapUse* inner = outer == nullptr ? nullptr : survey.use_of(inner_name(outer->definition.name));
+    require(inner != nullptr && plan_.code().types_at(at_).regs[2].is_exact(kind::kStack),
+            "a choice gives no known map");
+    add(make_constant(3, std::uint64_t{number_of(*inner)} << 32));
+    // The inner maps of any other outer map have no snapshot.
+    if (const std::uint32_t size = inner->outer_key_size; size <= 4 && std::has_single_bit(size))
+      add({make_load(size, 4, 2, 0), make_alu(Alu::Or, 8, 3, reg_operand(4))});
+    return store_selector(3, kind);
   }
-  require(map != nullptr, "a choice gives no known map");
-  const Reg word = is_lookup ? 3 : insn.dst;
-  add(make_constant(word, std::uint64_t{number_of(*map)} << 32));
-  // The inner maps of any other outer map have no snapshot.
-  if (const std::uint32_t size = map->outer_key_size; size <= 4 && std::has_single_bit(size)) {
-    require(plan_.code().types_at(at_).regs[2].is_exact(kind::kStack), "the key of an inner map may change");
-    add({make_load(size, 4, 2, 0), make_alu(Alu::Or, 8, word, reg_operand(4))});
+  const bool is_copy = insn.is_copy() && insn.dst != insn.src;
+  if (const MapUse* map =
+          is_copy ? survey.map_in(plan_.function, at_, insn.src) : survey.map_loaded_by(plan_.function, insn)) {
+    add(make_constant(insn.dst, std::uint64_t{number_of(*map)} << 32));
+    return store_selector(insn.dst, kind);
   }
-  add(make_store(8, kFramePointer, selector_slot(plan_.spare_slot().value()), reg_operand(word)));
-  std::erase_if(state_.known, [](const auto& each) { return each.second.kind == Known::Kind::Selected; });
+  require(is_copy, "a choice gives no known map");
+  if (const Known* source = state_.find({insn.src}); source != nullptr && *source == Known{Known::Kind::Inner}) {
+    add(make_load(8, insn.dst, kFramePointer, inner_slot(plan_.spare_slot().value())));
+    store_selector(insn.dst, kind);
+  }
 }
 
 void ResidualBlockWriter::pass_selector(Reg argument) {

@@ -184,7 +184,7 @@ TEST_F(MapAnalysis, AMapThatCanBeWrittenUnseenNeedsAWord) {
     EXPECT_THAT(vouched.assumptions, testing::Contains(AllOf(HasSubstr("declared sizes"), HasSubstr(map))));
     EXPECT_EQ(specializer.specialize({{{.map = map, .is_frozen = true}}}).report.maps.at(0).cover, Cover::Frozen);
   }
-  EXPECT_TRUE(specializer.obstacle({.map = "outer", .is_frozen = true}));
+  EXPECT_FALSE(specializer.obstacle({.map = "outer"}));
 
   const TableProgram beside_iterator{.declarations = R"(SEC("iter") int any(void* ctx) { return 0; })"};
   EXPECT_THAT(Specializer(beside_iterator.compiled()).obstacle({"table"}), Optional(HasSubstr("iterator any")));

@@ -270,21 +270,21 @@ TEST_F(GuardChecker, ASamplerLeavesNoTrace) {
 }
 
 TEST(UnfoldingChecker, RefusesAbstractStatesThatAreNotEstablished) {
-  auto environment = std::make_shared<Environment>(Environment{.references = {{RefKind::Global, "limit"}}});
-  const TypedCode code(
-      parse_code("r0 = 1; if r1 == 0 goto L1; r2 = 0 ll @limit; r0 = *(u8 *)(r2 + 0); L1:; r0 += 1; exit",
-                 *environment),
-      environment);
-  const FunctionLinks links{.targets = {{.index = 3}}};
-  const GivenBytes given{{{3, 0}, 40}};
-  const FunctionPlan plan{&code, &links, &given};
+  REQUIRE_TOOL(kClang);
+  const ObjectSurvey survey(from_tables_c(R"(
+    const volatile __u8 limit;
+    __attribute__((naked)) XDP(p) {
+      asm volatile("r0 = 1; if r1 == 0 goto +3; r2 = %[limit] ll; r0 = *(u8 *)(r2 + 0); r0 += 1; exit" :: [limit] "i"(&limit));
+    })"));
+  const GivenBytes given = given_bytes(survey.object, {{"limit", {40}}});
+  const FunctionPlan plan{&survey, index_of(survey.object, "p"), &given};
   PrivateData data(0, 0);
   const auto verdict = [&](const Unfolding& unfolding) {
     return verdict_of([&] { check_unfolding(unfolding, plan, data); });
   };
 
   const Unfolding apart = unfold(plan, data, Splitting::ByValues, {}, 100).value();
-  EXPECT_THAT(to_text(check_unfolding(apart, plan, data).code, *environment), HasSubstr("r0 = 41"));
+  EXPECT_THAT(to_text(check_unfolding(apart, plan, data).code, plan.code().environment()), HasSubstr("r0 = 41"));
   const Unfolding joined = unfold(plan, data, Splitting::Never, {}, 100).value();
   ASSERT_EQ(joined.nodes.size(), 3);
   EXPECT_EQ(verdict(joined), "proved");

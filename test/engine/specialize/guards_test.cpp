@@ -98,7 +98,7 @@ TEST_F(Guards, AProgramsOwnUpdateIsSeenAtOnce) {
         TableProgram{.body = "KEY(); if (bpf_map_lookup_elem(&table, &key)) trace++; OBEY(); LOOK_UP();"}}) {
     SCOPED_TRACE(program.type + ' ' + program.body);
     const SpecializedObject result = specialized(program.compiled(), snapshot, hot);
-    EXPECT_EQ(result.report.maps.at(0).cover, Cover::SiteGuard);
+    EXPECT_EQ(result.report.maps.at(0).cover, Cover::EntryGuards);
     const Object object = armed(result.object);
     EXPECT_THAT(answers(object, {ask, ask, packet_with(keys[0], kStore, stored), ask}),
                 ElementsAre(testing::_, copied, stored, stored));

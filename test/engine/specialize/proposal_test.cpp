@@ -2,9 +2,7 @@
 
 #include "bpf/assembly.h"
 #include "passes/specialize/fragments.h"
-#include "passes/specialize/object_plan.h"
-#include "proof/checking.h"
-#include "specialize/tables.h"
+#include "specialize/proposed.h"
 
 namespace bpftrim {
 namespace {
@@ -12,38 +10,6 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 using ProposalChecker = NeedsClang;
-
-/// What the pass proposes for the program `p`, which a test then spoils.
-struct ProposedProgram {
-  ProposedProgram(const TableProgram& program, const Snapshot& snapshot)
-      : survey(program.compiled()), given{{snapshot}}, goal(survey, given), honest(ObjectPlan(goal).proposal) {
-    EXPECT_EQ(add_residual_functions(goal, honest), std::nullopt);
-    EXPECT_EQ(check_specialization(goal, honest, solver).relied_on().size(), goal.models.size());
-    proposal = honest;
-  }
-
-  FunctionPlan& plan() { return proposal.plans.at(index); }
-  LookupPlan& lookup() { return plan().lookups.begin()->second; }
-
-  /// Also puts the honest proposal back.
-  std::string refusal() {
-    try {
-      check_specialization(goal, std::exchange(proposal, honest), solver);
-    } catch (const Refused& refused) {
-      return refused.what();
-    }
-    return "proved";
-  }
-
-  ObjectSurvey survey;
-  std::size_t index = index_of(survey.object, "p");
-  Specialization given;
-  SpecializationGoal goal;
-  SpecializationProposal honest;
-  SpecializationProposal proposal = honest;
-  VerdictCache cache;
-  Solver solver{cache, kReplayEffort};
-};
 
 TEST_F(ProposalChecker, ProvesEveryFragmentAndTheFinalCode) {
   ProposedProgram p({}, table_of(random_keys(3, 4)));
@@ -77,8 +43,8 @@ TEST_F(ProposalChecker, TakesNoFactFromThePlan) {
   const GivenBytes invented{{{3, 0}, 1}};
   p.plan().given = &invented;
   EXPECT_THAT(p.refusal(), HasSubstr("not given"));
-  const TypedCode other(parse_code("r0 = 0; exit"), p.plan().code->shared_environment());
-  p.plan().code = &other;
+  const ObjectSurvey other(p.survey.object);
+  p.plan().survey = &other;
   EXPECT_THAT(p.refusal(), HasSubstr("other code"));
   p.proposal.data = PrivateData(0, 0);
   EXPECT_THAT(p.refusal(), HasSubstr("another layout"));
@@ -98,7 +64,7 @@ TEST_F(ProposalChecker, UsesNoSnapshotAgainstItsObstacle) {
 }
 
 TEST_F(ProposalChecker, WantsTheSiteGuardAndEveryClearing) {
-  ProposedProgram p({.body = "KEY(); OBEY(); LOOK_UP();"}, table_of(random_keys(3, 4)));
+  ProposedProgram p({.body = "KEY(); OBEY(); LOOK_UP();"}, table_of(random_keys(3, 4)), true);
   p.lookup().site_guard.clear();
   EXPECT_THAT(p.refusal(), HasSubstr("site guard is missing"));
   p.lookup().site_guard = site_guard_test(2);
@@ -118,7 +84,8 @@ TEST_F(ProposalChecker, WantsTheSiteGuardAndEveryClearing) {
 TEST_F(ProposalChecker, ComparesNoIndexThatMayChange) {
   ProposedProgram p(
       {.type = "ARRAY",
-       .body = "PACKET(0); struct value* v = bpf_map_lookup_elem(&table, packet); return v ? v->kind : 7;",
+       .body = "PACKET(0); struct value* v = bpf_map_lookup_elem(&table, &shared); return v ? v->kind : 7;",
+       .declarations = "__u32 shared;",
        .capacity = 2},
       {"table"});
   p.lookup().probe = Probe{};

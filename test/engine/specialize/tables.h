@@ -113,9 +113,10 @@ inline const MapUse& use_of(const Specializer& specializer, const std::string& m
 }
 
 /// As if each lookup in `table` had seen each of these keys 100 times.
-inline std::map<SiteId, KeyCounts> traffic_of(const Specializer& specializer, const Keys& hot) {
+inline std::map<SiteId, KeyCounts> traffic_of(const Specializer& specializer, const Keys& hot,
+                                              const std::string& map = "table") {
   std::map<SiteId, KeyCounts> traffic;
-  for (const AccessSite& site : use_of(specializer, "table").sites) {
+  for (const AccessSite& site : use_of(specializer, map).sites) {
     if (site.access != MapAccess::Lookup) continue;
     for (const Bytes& key : hot) traffic[site.id][key] += 100;
   }
@@ -124,7 +125,7 @@ inline std::map<SiteId, KeyCounts> traffic_of(const Specializer& specializer, co
 
 inline SpecializedObject specialized(const Object& object, const Snapshot& snapshot, const Keys& hot = {}) {
   Specializer specializer(object);
-  return specializer.specialize({.snapshots = {snapshot}, .traffic = traffic_of(specializer, hot)});
+  return specializer.specialize({.snapshots = {snapshot}, .traffic = traffic_of(specializer, hot, snapshot.map)});
 }
 
 inline std::ptrdiff_t calls_in(const Object& object, std::int64_t helper) {

@@ -1,0 +1,129 @@
+// Arming for maps of maps, for guards of single entries and for large arrays. A write that tells no guard shows which
+// code answers.
+
+#include "elf/inner_maps.h"
+#include "include/bpftrim/guard.h"
+#include "specialize/tables.h"
+#include "watch/rig/stage.h"
+
+namespace bpftrim {
+namespace {
+
+constexpr const char* kInnerLookup =
+    "KEY(); void* map = INNER_OF(tables); if (!map) return 0; if (WRITES) { OBEY_IN(map); }"
+    "return answer(packet, bpf_map_lookup_elem(map, &key));";
+
+class Arming : public RunsTables {
+ protected:
+  void load_inner_lookup(const std::string& outer_kind, bool writes, const std::vector<Snapshot>& snapshots) {
+    Specializer specializer(TableProgram{.body = kInnerLookup,
+                                         .declarations = fmt::format("TABLES(tables, {}, HASH);", outer_kind),
+                                         .flags = writes ? "-DWRITES=1" : "-DWRITES=0"}
+                                .compiled());
+    loaded.emplace(specializer.specialize({snapshots}).object.bytes());
+  }
+
+  static Descriptor table_with(const Snapshot& snapshot) {
+    Descriptor map(bpf_map_create(BPF_MAP_TYPE_HASH, nullptr, 4, 16, 1024, nullptr));
+    for (const auto& [key, value] : snapshot.entries) store(map.get(), key, value);
+    return map;
+  }
+
+  static void store(int map, const Bytes& key, const Bytes& value) {
+    ASSERT_EQ(bpf_map_update_elem(map, key.data(), value.data(), BPF_ANY), 0);
+  }
+
+  void put(std::uint32_t slot, const Descriptor& inner) {
+    store(loaded->map("tables"), bytes_of(slot), bytes_of(inner.get()));
+  }
+
+  /// `own` as the inner map 1.
+  [[nodiscard]] Snapshot inner_snapshot() const {
+    Snapshot snapshot{.map = inner_name("tables"), .is_vouched = true};
+    for (const auto& [key, value] : own.entries) snapshot.entries[{1, 0, 0, 0, key[0], key[1], key[2], key[3]}] = value;
+    return snapshot;
+  }
+
+  int arm_loaded() { return bpftrim_arm(loaded->get(), &outcome); }
+
+  Bytes answer_to(const Bytes& key) {
+    Bytes packet = packet_with(key).packet;
+    packet[1] = 1;
+    bpf_test_run_opts run{
+        .sz = sizeof run, .data_in = packet.data(), .data_out = packet.data(), .data_size_in = 64, .data_size_out = 64};
+    EXPECT_EQ(bpf_prog_test_run_opts(loaded->program("p"), &run), 0);
+    return {packet.begin() + kAnswerAt, packet.end()};
+  }
+
+  const Keys keys = random_keys(6, 4);
+  const Snapshot own = table_of(keys);
+  const Bytes other = table_value(7, 7);
+  std::optional<StagedObject> loaded;
+  bpftrim_outcome outcome{};
+};
+
+TEST_F(Arming, ComparesEveryInnerMap) {
+  for (const char* kind : {"ARRAY_OF_MAPS", "HASH_OF_MAPS"}) {
+    load_inner_lookup(kind, false, {inner_snapshot()});
+    EXPECT_EQ(arm_loaded(), BPFTRIM_DIFFERS) << "there is none";
+    const Descriptor inner = table_with(own);
+    put(1, inner);
+    put(3, table_with({}));
+    ASSERT_EQ(arm_loaded(), 0);
+    store(inner.get(), keys[0], other);
+    EXPECT_EQ(answer_to(keys[0]), own.entries.at(keys[0]));
+    EXPECT_EQ(arm_loaded(), BPFTRIM_DIFFERS);
+    EXPECT_STREQ(outcome.map, "tables");
+    EXPECT_EQ(answer_to(keys[0]), other);
+    put(1, table_with(own));
+    put(3, table_with(table_of(first_of(keys, 1))));
+    EXPECT_EQ(arm_loaded(), BPFTRIM_DIFFERS) << "another one has an entry";
+  }
+}
+
+TEST_F(Arming, ComparesTheKeysOfAMapOfMaps) {
+  for (const char* kind : {"ARRAY_OF_MAPS", "HASH_OF_MAPS"}) {
+    load_inner_lookup(kind, false, {{"tables"}});
+    EXPECT_EQ(arm_loaded(), 0);
+    put(5, table_with({}));
+    EXPECT_EQ(arm_loaded(), BPFTRIM_DIFFERS);
+  }
+}
+
+TEST_F(Arming, LeavesOnlyChangedEntriesOff) {
+  load_inner_lookup("ARRAY_OF_MAPS", true, {inner_snapshot()});
+  const Descriptor inner = table_with(own);
+  put(1, inner);
+  store(inner.get(), keys[0], other);
+  ASSERT_EQ(bpf_map_delete_elem(inner.get(), keys[1].data()), 0);
+  ASSERT_EQ(arm_loaded(), 0);
+  EXPECT_EQ(outcome.entry_guards_off, 2);
+  store(inner.get(), keys[2], other);
+  EXPECT_EQ(answer_to(keys[0]), other);
+  EXPECT_EQ(answer_to(keys[1]), Bytes(16));
+  EXPECT_EQ(answer_to(keys[2]), own.entries.at(keys[2]));
+
+  put(2, inner);
+  store(inner.get(), keys[2], own.entries.at(keys[2]));
+  ASSERT_EQ(arm_loaded(), 0);
+  EXPECT_EQ(outcome.site_guards_off, 1) << "a program could write it under its other key";
+  store(inner.get(), keys[2], other);
+  EXPECT_EQ(answer_to(keys[2]), other);
+}
+
+TEST_F(Arming, ComparesOnlyTheCopiedElementsOfALargeArray) {
+  const Keys indices{bytes_of(5), bytes_of(70'000)};
+  const Snapshot snapshot = table_of(indices);
+  loaded.emplace(
+      specialized(TableProgram{.type = "ARRAY", .capacity = 1 << 17}.compiled(), snapshot, indices).object.bytes());
+  EXPECT_EQ(arm_loaded(), BPFTRIM_DIFFERS);
+  for (const auto& [key, value] : snapshot.entries) store(loaded->map("table"), key, value);
+  store(loaded->map("table"), bytes_of(6), other);
+  ASSERT_EQ(arm_loaded(), 0);
+  store(loaded->map("table"), indices[1], other);
+  EXPECT_EQ(answer_to(indices[1]), snapshot.entries.at(indices[1]));
+  EXPECT_EQ(answer_to(bytes_of(6)), other);
+}
+
+}  // namespace
+}  // namespace bpftrim
