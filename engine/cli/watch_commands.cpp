@@ -113,6 +113,8 @@ void add_watch(CommandLine& line) {
   add_repeatable(parser, "--frozen", "MAP", options.claims.frozen, "This map never changes, and needs no guard");
   add_repeatable(parser, "--vouch", "MAP", options.claims.vouched,
                  "No other program or attachment writes this map, and nothing stores into its memory unannounced");
+  add_repeatable(parser, "--lru-slack", "MAP=N", options.claims.slack,
+                 "An entry of this LRU map that a lookup has found outlasts N insertions");
   add_repeatable(parser, "--no-sampling", "MAP", options.claims.unsampled, "Do not sample the keys of this map");
   add_text("--guard", options.guard, "PIN", "The control plane clears the guard that is pinned here; attach no hook");
   add_text("--pins", options.target.pins, "DIR", "Where to pin the original program (default /sys/fs/bpf/bpftrim)");

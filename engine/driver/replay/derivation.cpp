@@ -170,7 +170,8 @@ std::string specialized_digest(const Input& specialized) {
 }
 
 std::vector<MapEntry> arming_entries(const Object& object) {
-  const ElfImage& image = armed(object).image();
+  const Object on = armed(object);
+  const ElfImage& image = on.image();
   std::vector<MapEntry> entries;
   for (const char* name : {BPFTRIM_GUARD, BPFTRIM_STATE}) {
     if (Bytes value = section_of(image, name); !value.empty()) entries.push_back({name, Bytes(4), std::move(value)});

@@ -123,6 +123,10 @@ class Composer {
         for (const auto names : {&MapClaims::frozen, &MapClaims::vouched, &MapClaims::unsampled}) {
           if ((request_.claims.*names).contains(map.name)) (result_.claims.*names).insert(new_name(index, map.name));
         }
+        for (const std::string& text : request_.claims.slack) {
+          if (text.substr(0, text.find('=')) == map.name)
+            result_.claims.slack.push_back(new_name(index, map.name) + text.substr(map.name.size()));
+        }
       }
     }
   }
@@ -233,7 +237,9 @@ std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& 
       throw InputError(input.path.string() + " is specialized; give the compiled object");
     for (const MapDefinition& map : input.object.maps()) maps.insert(map.name);
   }
-  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled}) {
+  std::set<std::string> with_slack;
+  for (const std::string& text : claims.slack) with_slack.insert(text.substr(0, text.find('=')));
+  for (const auto* names : {&claims.frozen, &claims.vouched, &claims.unsampled, &std::as_const(with_slack)}) {
     for (const std::string& name : *names) {
       if (maps.contains(name)) continue;
       throw InputError(

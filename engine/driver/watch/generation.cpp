@@ -6,6 +6,7 @@
 #include "driver/optimize/optimize.h"
 #include "driver/specialize/inputs.h"
 #include "elf/file/byte_access.h"
+#include "elf/inner_maps.h"
 #include "formats/cost_file.h"
 #include "include/bpftrim/manifest.h"
 #include "kernel/acceptance.h"
@@ -52,9 +53,14 @@ std::set<std::string> Generation::covered_maps() const {
 std::map<std::string, bool> Generation::site_guards() const {
   std::map<std::string, bool> guards;
   for (const Manifest::Map& map : manifest_.maps) {
-    if ((map.flags & BPFTRIM_LISTED_ONLY) == 0) continue;
+    if (!map.has_site_guard()) continue;
     auto& guard = *reinterpret_cast<bpftrim_site_guard*>(state_.get() + map.site_guard);
-    guards.emplace(map.name, std::atomic_ref(guard.clean).load() == 1 && guard.armed == 1);
+    const std::span entries(reinterpret_cast<bpftrim_entry_guard*>(state_.get() + map.entry_guards), map.hashes.size());
+    const std::size_t off = std::ranges::count_if(entries, [](bpftrim_entry_guard& entry) {
+      return std::atomic_ref(entry.cleared).load() != 0 || entry.armed == 0;
+    });
+    guards.emplace((map.flags & BPFTRIM_INNER) != 0 ? inner_name(map.name) : map.name,
+                   std::atomic_ref(guard.clean).load() == 1 && guard.armed == 1 && 2 * off <= entries.size());
   }
   return guards;
 }

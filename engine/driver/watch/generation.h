@@ -19,7 +19,7 @@ class Generation {
   [[nodiscard]] const Manifest& manifest() const { return manifest_; }
   /// Those that the guard stands for.
   [[nodiscard]] std::set<std::string> covered_maps() const;
-  /// Whether each holds, by map.
+  /// Whether each holds, and at least half of the guards of its entries do, by the name of its snapshot.
   [[nodiscard]] std::map<std::string, bool> site_guards() const;
 
   /// Returns how many samplers are open, which is to have a rate above zero.

@@ -126,7 +126,7 @@ void WatchPolicy::note_samples(const SiteId& site, const SampleWindow& window) {
 void WatchPolicy::note_site_guard(const std::string& map, bool has_held) {
   MapState& state = maps_[map];
   if (!has_held && !std::exchange(state.has_site_guard_held, false)) {
-    back_off_map(map, "the program clears its site guard at once");
+    back_off_map(map, "the program writes its hot entries at once");
   } else if (has_held && idle_ >= period_ / 2) {
     state.has_site_guard_held = true;
     state.backoff.succeed();

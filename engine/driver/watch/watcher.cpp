@@ -6,6 +6,7 @@
 #include <random>
 #include <ranges>
 
+#include "elf/inner_maps.h"
 #include "include/bpftrim/guard.h"
 #include "support/error.h"
 
@@ -148,6 +149,7 @@ bool Watcher::observe_generation() {
   if (!generation_) return false;
   for (auto& [site, window] : generation_->collect(now())) {
     window.keys = code_->maps.coarsened(window.map, std::move(window.keys));
+    code_->maps.note_samples(window.map, window.keys);
     code_->policy.note_samples(site, window);
   }
   if (!was_armed_) return false;
@@ -163,8 +165,13 @@ bool Watcher::observe_maps(CycleReport& report) {
   code_->maps.look_around();
   const std::set<std::string> changed =
       code_->maps.read([&](const std::string& map) { return code_->policy.admits(map); });
-  for (const auto& [name, map] : code_->maps.guarded()) {
-    const std::uint64_t updates = std::max<std::uint64_t>(notice_.take_updates(name), changed.count(name));
+  std::map<std::string, std::uint64_t> counts;
+  for (const auto& [name, map] : code_->maps.guarded())
+    counts[WatchedMaps::snapshot_of(name)] += notice_.take_updates(name);
+  // A map of maps may hold other maps by now.
+  update_hook();
+  for (const auto& [name, count] : counts) {
+    const std::uint64_t updates = std::max<std::uint64_t>(count, changed.count(name));
     code_->policy.note_updates(name, updates);
     if (updates > 0) report.updated.insert(name);
   }
@@ -178,7 +185,7 @@ Specialization Watcher::desired_specialization() const {
   std::set<SiteId> candidates = code_->specializer.sites_to_sample(wanted);
   for (const MapUse& use : code_->specializer.uses()) {
     for (const AccessSite& site : use.sites) {
-      if (code_->composition.claims.unsampled.contains(use.definition.name) ||
+      if (code_->composition.claims.unsampled.contains(outer_name(use.definition.name).value_or(use.definition.name)) ||
           code_->base.excluded.contains(site.id.function))
         candidates.erase(site.id);
     }
@@ -244,6 +251,9 @@ void Watcher::arm_generation() {
   const std::uint32_t token = guard_.begin_arming();
   std::set<std::string> covered = generation_->covered_maps();
   if (composition.reads_guard) covered.merge(wiring_.covered_arrays());
+  notice_.cover(covered);
+  // The hook now sees each change of an outer map, and so its inner maps are known.
+  if (!code_->maps.add_inner_maps(covered)) return;
   notice_.cover(covered);
   // From here on, the hook takes the token away if a program is loaded, attached or detached, or a slot is written.
   if (composition.reads_guard && !(wiring_.is_current() && placement_->is_placed_for(composition.members))) return;

@@ -109,7 +109,8 @@ TEST_F(Reach, TheCheckerWantsASelectorFromEveryCaller) {
   EXPECT_THAT(p.refusal(), HasSubstr("is in use"));
   p.plan().selector.choices.insert(0);
   EXPECT_THAT(p.refusal(), HasSubstr("has no slot"));
-  p.proposal.plans.at(index_of(p.survey.object, "find")).selector.choices.insert(0);
+  FunctionPlan& callee = p.proposal.plans.at(index_of(p.survey.object, "find"));
+  callee.selector.choices.insert(callee.code().code().size() - 1);
   EXPECT_THAT(p.refusal(), HasSubstr("no known map"));
 }
 

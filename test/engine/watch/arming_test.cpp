@@ -1,10 +1,12 @@
 // Arming for maps of maps, for guards of single entries and for large arrays. A write that tells no guard shows which
 // code answers.
 
+#include "driver/watch/watcher.h"
 #include "elf/inner_maps.h"
 #include "include/bpftrim/guard.h"
 #include "specialize/tables.h"
-#include "watch/rig/stage.h"
+#include "support/command.h"
+#include "watch/oracle.h"
 
 namespace bpftrim {
 namespace {
@@ -46,13 +48,38 @@ class Arming : public RunsTables {
 
   int arm_loaded() { return bpftrim_arm(loaded->get(), &outcome); }
 
-  Bytes answer_to(const Bytes& key) {
+  Bytes answer_to(const Bytes& key) { return answer_of(loaded->program("p"), key); }
+
+  static Bytes answer_of(int program, const Bytes& key) {
     Bytes packet = packet_with(key).packet;
     packet[1] = 1;
     bpf_test_run_opts run{
         .sz = sizeof run, .data_in = packet.data(), .data_out = packet.data(), .data_size_in = 64, .data_size_out = 64};
-    EXPECT_EQ(bpf_prog_test_run_opts(loaded->program("p"), &run), 0);
+    EXPECT_EQ(bpf_prog_test_run_opts(program, &run), 0);
     return {packet.begin() + kAnswerAt, packet.end()};
+  }
+
+  /// Attaches `loaded`, and watches it under traffic for the key until a cycle has armed a fast path in that map.
+  void watch_until_fast(std::optional<Watcher>& watcher, const Object& object, const std::string& map,
+                        const Bytes& key) {
+    write_file(scratch_file("watched.o"), object.bytes());
+    loaded->attach("p", "xdp");
+    watcher.emplace(read_inputs({scratch_file("watched.o")}), WatchOptions{.target = {kFarEnd},
+                                                                           .claims = {.vouched = {"table", "tables"}},
+                                                                           .guard = kGuardPin,
+                                                                           .period = 0.1,
+                                                                           .optimizer_seconds = 0});
+    for (int cycles = 0; cycles < 100; ++cycles) {
+      const CycleReport report = watcher->cycle();
+      if (report.is_armed && std::ranges::count(report.sites, map, &SpecializationReport::Site::map) > 0) return;
+      const LiveProgram program = LiveProgram::with_id(attached_program()).value();
+      for (int i = 0; i < 5000; ++i) answer_of(program.fd.get(), key);
+    }
+    ADD_FAILURE() << "no cycle has a fast path in " << map;
+  }
+
+  static Bytes attached_answer_to(const Bytes& key) {
+    return answer_of(LiveProgram::with_id(attached_program()).value().fd.get(), key);
   }
 
   const Keys keys = random_keys(6, 4);
@@ -123,6 +150,43 @@ TEST_F(Arming, ComparesOnlyTheCopiedElementsOfALargeArray) {
   store(loaded->map("table"), indices[1], other);
   EXPECT_EQ(answer_to(indices[1]), snapshot.entries.at(indices[1]));
   EXPECT_EQ(answer_to(bytes_of(6)), other);
+}
+
+TEST_F(Arming, WatchFollowsInnerMaps) {
+  REQUIRE_STAGE();
+  on_stage([&] {
+    const Object object =
+        TableProgram{
+            .body = kInnerLookup, .declarations = "TABLES(tables, ARRAY_OF_MAPS, HASH);", .flags = "-DWRITES=1"}
+            .compiled();
+    loaded.emplace(object.bytes());
+    const Descriptor inner = table_with(own);
+    put(1, inner);
+    std::optional<Watcher> watcher;
+    watch_until_fast(watcher, object, "tables[]", keys[0]);
+    store(inner.get(), keys[0], other);
+    EXPECT_EQ(attached_answer_to(keys[0]), own.entries.at(keys[0]));
+    put(1, table_with(table_of(keys, 1)));
+    watcher->cycle();
+    EXPECT_EQ(attached_answer_to(keys[0]), table_of(keys, 1).entries.at(keys[0]));
+  });
+}
+
+TEST_F(Arming, WatchReadsTheSampledElementsOfALargeArray) {
+  REQUIRE_STAGE();
+  on_stage([&] {
+    const Object object =
+        TableProgram{.type = "ARRAY", .declarations = "TABLE(tables, HASH, 1);", .capacity = 1 << 20}.compiled();
+    loaded.emplace(object.bytes());
+    const Bytes index = bytes_of(700'000);
+    store(loaded->map("table"), index, other);
+    std::optional<Watcher> watcher;
+    watch_until_fast(watcher, object, "table", index);
+    store(loaded->map("table"), index, table_value(8, 8));
+    EXPECT_EQ(attached_answer_to(index), other);
+    EXPECT_TRUE(watcher->cycle().updated.contains("table"));
+    EXPECT_EQ(attached_answer_to(index), table_value(8, 8));
+  });
 }
 
 }  // namespace

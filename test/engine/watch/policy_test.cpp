@@ -151,7 +151,7 @@ TEST_F(PolicyTest, BacksOffFromASiteGuardThatDoesNotLast) {
   EXPECT_TRUE(cycle(true));
   EXPECT_TRUE(cycle(false));
   EXPECT_FALSE(cycle(false));
-  EXPECT_THAT(policy.take_notes(), ElementsAre("flows rests for 2 s: the program clears its site guard at once"));
+  EXPECT_THAT(policy.take_notes(), ElementsAre("flows rests for 2 s: the program writes its hot entries at once"));
 }
 
 }  // namespace

@@ -104,18 +104,35 @@ TEST(Watcher, LearnsHotKeysAndThenStopsSampling) {
   });
 }
 
-TEST(Watcher, BacksOffFromAMapThatTheProgramKeepsWriting) {
+TEST(Watcher, KeepsHotKeysWhileOtherFlowsCome) {
   REQUIRE_STAGE();
   on_stage([] {
     WatchedOracle oracle;
     oracle.watch(kTrustAll);
     const auto packet = [](int program, std::uint32_t number) {
       const std::uint32_t lesson = number % 100 == 0 ? number : 0;
-      ask_oracle(program, lesson != 0 ? kFlowCount + number / 100 % 1000 : number % 20, lesson);
+      ask_oracle(program, lesson != 0 ? kFlowCount + number / 100 % 1000 : 1 + number % 20, lesson);
+    };
+    oracle.run_until(packet, has_hot_keys);
+    EXPECT_THAT(oracle.run_until(packet, [](const CycleReport& cycle) { return cycle.open_samplers == 0; }),
+                testing::IsEmpty());
+    EXPECT_EQ(+oracle.ask(3).answers[3], 4);
+    store_unseen(oracle.map("flows"), 3, 99);
+    EXPECT_EQ(+oracle.ask(3).answers[3], 4) << "the copy answers";
+  });
+}
+
+TEST(Watcher, BacksOffFromAMapWhoseHotEntriesTheProgramKeepsWriting) {
+  REQUIRE_STAGE();
+  on_stage([] {
+    WatchedOracle oracle;
+    oracle.watch(kTrustAll);
+    const auto packet = [](int program, std::uint32_t number) {
+      ask_oracle(program, number % 20, number % 101 == 0 ? number : 0);
     };
     oracle.run_until(packet, has_hot_keys);
     EXPECT_THAT(oracle.run_until(packet, [](const CycleReport& cycle) { return !cycle.notes.empty(); }),
-                Contains("flows rests for 0.2 s: the program clears its site guard at once"));
+                Contains("flows rests for 0.2 s: the program writes its hot entries at once"));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "driver/watch/live/calls.h"
+#include "elf/file/byte_access.h"
 #include "include/bpftrim/guard.h"
 
 namespace bpftrim {
@@ -86,14 +87,41 @@ std::map<Bytes, Bytes> LiveMap::read() const {
   return entries;
 }
 
-void LiveMap::read_into(Snapshot& snapshot) const {
-  snapshot.entries = read();
-  snapshot.differs_by_cpu = false;
-  for (auto& [key, value] : snapshot.entries) {
+void LiveMap::read_into(Snapshot& snapshot, const std::set<Bytes>* keys, const Bytes& outer_key) const {
+  const auto add = [&](Bytes key, Bytes value) {
     for (std::size_t at = stride(); at < value.size(); at += stride())
       snapshot.differs_by_cpu |= std::memcmp(value.data(), &value[at], info_.value_size) != 0;
     value.resize(info_.value_size);
+    snapshot.entries.emplace_hint(snapshot.entries.end(), std::move(key), std::move(value));
+  };
+  if (keys == nullptr) {
+    for (auto& [own_key, value] : read()) {
+      Bytes key = outer_key;
+      key.insert(key.end(), own_key.begin(), own_key.end());
+      add(std::move(key), std::move(value));
+    }
+    return;
   }
+  for (auto key = keys->lower_bound(outer_key); key != keys->end(); ++key) {
+    if (key->size() != outer_key.size() + info_.key_size ||
+        !std::equal(outer_key.begin(), outer_key.end(), key->begin()))
+      break;
+    Bytes value(value_bytes());
+    const int status = bpf_map_lookup_elem(fd(), key->data() + outer_key.size(), value.data());
+    if (status == -ENOENT) continue;
+    succeeded(status, std::string("read the map ") + info_.name);
+    add(*key, std::move(value));
+  }
+}
+
+std::map<Bytes, LiveMap> LiveMap::inner_maps() const {
+  std::map<Bytes, LiveMap> maps;
+  for (const auto& [key, id] : read()) {
+    const int inner = bpf_map_get_fd_by_id(read_at<std::uint32_t>(id, 0));
+    if (inner != -ENOENT)
+      maps.emplace(key, Descriptor(succeeded(inner, std::string("open an inner map of ") + info_.name)));
+  }
+  return maps;
 }
 
 std::shared_ptr<std::uint8_t> LiveMap::share() const {

@@ -23,8 +23,10 @@ class LiveMap {
   /// `stride` bytes for each. This refreshes no LRU entry.
   [[nodiscard]] std::map<Bytes, Bytes> read() const;
   [[nodiscard]] std::size_t stride() const;
-  /// Sets `entries` and `differs_by_cpu`.
-  void read_into(Snapshot& snapshot) const;
+  /// Adds its entries to a snapshot, or only those of `keys`. There each key starts with `outer_key`.
+  void read_into(Snapshot& snapshot, const std::set<Bytes>* keys = nullptr, const Bytes& outer_key = {}) const;
+  /// Of a map of maps, by their keys.
+  [[nodiscard]] std::map<Bytes, LiveMap> inner_maps() const;
 
   /// The one element of an array, mapped into memory for as long as the result lives.
   [[nodiscard]] std::shared_ptr<std::uint8_t> share() const;
