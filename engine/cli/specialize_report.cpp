@@ -1,3 +1,5 @@
+#include <linux/bpf.h>
+
 #include <algorithm>
 
 #include "cli/report_parts.h"
@@ -58,6 +60,9 @@ std::string maps_table(const SpecializationJob& job) {
     const SpecializationReport::Map* map = outcome_of(job, use);
     row.push_back(map == nullptr ? "" : std::to_string(map->entries));
     row.emplace_back(map == nullptr ? "no dump" : to_text(map->cover));
+    const FusionReport* fused = job.fusion_report();
+    if (fused != nullptr && std::ranges::count(fused->fixed, use.definition.name, &FusionReport::FixedSlots::map) > 0)
+      row.back() = "fixed slots";
     if (map != nullptr && map->cover == Cover::Unused) row.back() += ": " + printable(map->reason);
     table.add(row);
   }
@@ -236,6 +241,7 @@ std::string to_table(const SiteListing& listing) {
     Row row = map_row(object, use);
     const std::optional<std::string> obstacle = specializer.obstacle({.map = use.definition.name});
     row.push_back(obstacle ? "is of no use: " + printable(*obstacle) : "can be used");
+    if (use.definition.shape.type == BPF_MAP_TYPE_PROG_ARRAY) row.back() = "gives slots, which --frozen fuses";
     maps.add(row);
     for (const AccessSite& site : use.sites) {
       sites.add({row.front(), std::string(to_text(site.access)), printable(site.id.function),

@@ -39,36 +39,52 @@ bool drop_what_is_unused(Specialization& specialization, const SpecializationRep
   return has_dropped;
 }
 
+/// Specializes all of `sites`, or else none and says why.
+std::optional<std::string> admit_together(Specializer& specializer, Specialization& specialization,
+                                          std::span<const SiteId> sites, const ResultObstacle& obstacle,
+                                          Deadline deadline) {
+  if (sites.empty()) return std::nullopt;
+  Specialization tried = specialization;
+  for (const SiteId& site : sites) tried.plain_sites.erase(site);
+  std::optional<std::string> problem = obstacle(specializer.specialize(tried, deadline).object);
+  if (!problem) specialization = std::move(tried);
+  return problem;
+}
+
 /// Specializes as many of `sites` as the obstacle allows, by bisection. Returns why each of the others had to stay.
 std::map<SiteId, std::string> admit_sites(Specializer& specializer, Specialization& specialization,
                                           std::span<const SiteId> sites, const ResultObstacle& obstacle,
                                           Deadline deadline) {
-  if (sites.empty()) return {};
-  Specialization tried = specialization;
-  for (const SiteId& site : sites) tried.plain_sites.erase(site);
-  const auto problem = obstacle(specializer.specialize(tried, deadline).object);
-  if (!problem) {
-    specialization = std::move(tried);
-    return {};
-  }
+  const auto problem = admit_together(specializer, specialization, sites, obstacle, deadline);
+  if (!problem) return {};
   if (sites.size() == 1) return {{sites.front(), *problem}};
   auto refusals = admit_sites(specializer, specialization, sites.first(sites.size() / 2), obstacle, deadline);
   refusals.merge(admit_sites(specializer, specialization, sites.subspan(sites.size() / 2), obstacle, deadline));
   return refusals;
 }
 
-/// Returns why each site had to stay as it is.
+/// Returns why each site had to stay as it is. The sites that packets reach come first, since all sites of a fused
+/// program share one verifier's budget. Near that limit a load is slow, so the function's other sites get one try.
 std::map<SiteId, std::string> leave_refused_sites(Specializer& specializer, Specialization& specialization,
-                                                  const SpecializationReport& report, const ResultObstacle& obstacle,
-                                                  Deadline deadline) {
-  std::vector<SiteId> changed;
-  for (const SpecializationReport::Site& site : report.sites) {
+                                                  std::vector<SpecializationReport::Site> sites,
+                                                  const ResultObstacle& obstacle, Deadline deadline) {
+  std::ranges::stable_sort(sites, std::greater(), &SpecializationReport::Site::time_share);
+  std::vector<SiteId> hot, beside_hot, others;
+  for (const SpecializationReport::Site& site : sites) {
     specialization.plain_sites.insert(site.id);
-    if (!site.passes.empty()) changed.push_back(site.id);
+    if (site.passes.empty()) continue;
+    const bool is_beside_hot = std::ranges::count(hot, site.id.function, &SiteId::function) > 0;
+    (site.time_share > 0 ? hot : is_beside_hot ? beside_hot : others).push_back(site.id);
   }
   if (const auto problem = obstacle(specializer.specialize(specialization, deadline).object))
     throw InputError("with the given constants, " + *problem);
-  return admit_sites(specializer, specialization, changed, obstacle, deadline);
+  std::map<SiteId, std::string> refusals = admit_sites(specializer, specialization, hot, obstacle, deadline);
+  refusals.merge(admit_sites(specializer, specialization, others, obstacle, deadline));
+  if (const auto problem = admit_together(specializer, specialization, beside_hot, obstacle, deadline)) {
+    for (const SiteId& site : beside_hot)
+      refusals[site] = "no packet came to it, and with all such lookups, " + *problem;
+  }
+  return refusals;
 }
 
 /// The first report knows the snapshots that were dropped, and why the sites without passes have none.
@@ -91,7 +107,7 @@ void complete(SpecializationReport& report, SpecializationReport first, const st
 }  // namespace
 
 FittedSpecialization fit_specialization(Specializer& specializer, Specialization specialization,
-                                        const ResultObstacle& obstacle, Deadline deadline) {
+                                        const ResultObstacle& obstacle, Deadline deadline, const SiteTimer& timer) {
   std::map<std::string, std::size_t> sizes;
   for (const Snapshot& snapshot : specialization.snapshots) sizes[snapshot.map] = snapshot.entries.size();
   drop_unsampled_elements(specializer, specialization);
@@ -100,7 +116,8 @@ FittedSpecialization fit_specialization(Specializer& specializer, Specialization
   if (drop_what_is_unused(specialization, first)) result = specializer.specialize(specialization, deadline);
   std::map<SiteId, std::string> refusals;
   if (obstacle(result.object)) {
-    refusals = leave_refused_sites(specializer, specialization, result.report, obstacle, deadline);
+    if (timer) timer(result.report);
+    refusals = leave_refused_sites(specializer, specialization, result.report.sites, obstacle, deadline);
     result = specializer.specialize(specialization, deadline);
   }
   complete(result.report, std::move(first), refusals);

@@ -176,14 +176,17 @@ FittedSpecialization fit_to_kernels(SpecializationJob& job, const Kernels& kerne
   exclude_unloadable(job, input, loads);
   find_hot_keys(job, kernels);
   const auto obstacle = [&](const Object& changed) { return obstacle_in(changed, input, limits, loads); };
-  FittedSpecialization fitted = fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline);
-  add_other_lookups(*job.specializer, fitted.result.report);
-  if (!job.declared.packets.empty() && !kernels.empty()) {
+  const SiteTimer timer = [&](SpecializationReport& report) {
+    if (job.declared.packets.empty() || kernels.empty()) return;
     std::vector<Contestant> entries;
     for (const std::size_t program : job.entries_in(input.object))
       entries.push_back({input.object, program, job.setup});
-    add_time_shares(*job.specializer, entries, job.workload, *kernels.front(), fitted.result.report);
-  }
+    add_time_shares(*job.specializer, entries, job.workload, *kernels.front(), report);
+  };
+  FittedSpecialization fitted =
+      fit_specialization(*job.specializer, job.record.specialization, obstacle, job.deadline, timer);
+  add_other_lookups(*job.specializer, fitted.result.report);
+  timer(fitted.result.report);
   return fitted;
 }
 

@@ -104,7 +104,8 @@ TEST_F(SpecializeStages, OnlyAFrozenArrayIsFusedAndThenTheEntrysConstantIsTheKey
   EXPECT_THAT(fused["assumptions"].dump(), AllOf(HasSubstr("never change: rules"), HasSubstr("The fixed slots hold")));
   EXPECT_THAT(passes_in(fused, "admit", "rules"), HasSubstr("known-key"));
   EXPECT_THAT(specialize("--slot jumps:1=track --frozen jumps").out,
-              AllOf(HasSubstr("admit now holds admit, police, track"), HasSubstr("jumps:1  track")));
+              AllOf(HasSubstr("admit now holds admit, police, track"), HasSubstr("jumps:1  track"),
+                    testing::ContainsRegex("jumps +[0-9] read +only read it +fixed slots")));
 }
 
 TEST_F(SpecializeStages, AnArrayThatIsNotFrozenStaysReplaceable) {

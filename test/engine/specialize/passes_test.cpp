@@ -212,6 +212,26 @@ TEST_F(Passes, AKeyThatPassesThroughTheControlBlockIsKnownUntilThatMayChange) {
   EXPECT_FALSE(is_known("change(skb)"));
 }
 
+TEST_F(Passes, WhereOnlyOneFastPathFitsTheCostliestLookupGetsIt) {
+  const TableProgram program{
+      .body =
+          "KEY(); _Pragma(\"unroll\") for (int i = 0; i < 3; i++) STEP(!bpf_map_lookup_elem(&table, &key)); return 0;"};
+  Specializer specializer(program.compiled());
+  const ResultObstacle obstacle = [](const Object& result) {
+    return calls_in(result, BPF_FUNC_map_lookup_elem) < 2 ? std::optional<std::string>("too much") : std::nullopt;
+  };
+  const SiteTimer timer = [](SpecializationReport& report) {
+    ASSERT_EQ(report.sites.size(), 3);
+    report.sites[1].time_share = 0.1;
+    report.sites[2].time_share = 0.2;
+  };
+  const std::vector<SpecializationReport::Site> sites =
+      fit_specialization(specializer, {.snapshots = {frozen(table_of({}))}}, obstacle, {}, timer).result.report.sites;
+  EXPECT_THAT(sites.at(0).reason, testing::StartsWith("no packet came to it"));
+  EXPECT_EQ(sites.at(1).reason, "too much");
+  EXPECT_THAT(sites.at(2).passes, Contains(Empty));
+}
+
 TEST_F(Passes, ArraysHaveTheirZeroElementsAndTheirEnd) {
   const Keys keys{bytes_of(0), bytes_of(1), bytes_of(2), bytes_of(3)};
   expect_pass({.type = "ARRAY", .capacity = 3}, table_of({keys[0], keys[2]}), Compares, keys, keys);
