@@ -11,6 +11,7 @@
 
 #include "passes/fuse/fuse.h"
 #include "passes/specialize/manifest.h"
+#include "proof/splice/callers.h"
 #include "proof/splice/guard.h"
 #include "support/text.h"
 
@@ -20,6 +21,13 @@ namespace {
 /// Each is linked whole, and analysed for each generation.
 constexpr std::size_t kMostInstances = 32;
 constexpr const char* kLinkedTitle = "the linked objects";
+constexpr const char* kChainTitle = "the chain of tail calls";
+
+bool has_known_target(const Wiring& wiring) {
+  return std::ranges::any_of(wiring.arrays | std::views::values, [&](const Wiring::Array& array) {
+    return std::ranges::any_of(array.programs, [&](const auto& slot) { return wiring.known.contains(slot.second); });
+  });
+}
 
 bool fits_instance(const ObjectInstance& instance, const ObjectInstance& program) {
   return instance.input == program.input && std::ranges::all_of(program.maps, [&](const auto& map) {
@@ -68,23 +76,32 @@ class Composer {
 
   /// Throws InputError if nothing can be fused.
   Composition fused() && {
+    const std::string entry = linked_name(members_.front());
+    const Object object = fuse_calls({entry});
+    result_.reads_guard = object.image().find_section(kSpliceGuardSection).has_value();
+    return std::move(*this).with(object, entry);
+  }
+
+  /// Throws InputError if the members cannot be merged.
+  Composition merged() && {
     Fusion fusion = fusion_of_slots();
-    const std::string entry = request_.merges ? kMergedName : linked_name(members_.front());
-    if (request_.merges) {
-      add_chain(fusion);
-    } else {
-      fusion.entries = {entry};
+    fusion.kind = FusionKind::Chain;
+    fusion.hook = wiring_.list == Attachment::List::Tcx ? ChainHook::Tcx : ChainHook::Tc;
+    fusion.name = kMergedName;
+    Object object = with_members_fused();
+    for (const std::uint32_t id : members_) {
+      std::string name = linked_name(id);
+      const std::size_t program = program_named(object, name);
+      if (std::ranges::any_of(object.function(program).code, is_tail_call)) {
+        ProgramCaller caller = with_caller_of(TailGraph(object, {}), program);
+        object = std::move(caller.object);
+        name = std::move(caller.name);
+      }
+      fusion.members.push_back({0, name});
+      result_.merged.push_back(request_.survey.programs.at(id)->name);
     }
-    result_.maps.emplace(kSpliceGuardSection, request_.guard);
-    const auto obstacle = [&](const FusedObject& trial,
-                              const FusionReport::Run& /*run*/) -> std::optional<std::string> {
-      const LoadedBeside loaded = load_beside(trial.object, entry, result_.type, result_.maps);
-      return loaded.program ? std::nullopt : std::optional("the kernel refuses it: " + loaded.refusal);
-    };
-    const FusedObject fused = fit_fusion({{kLinkedTitle, linked_->object}}, fusion, obstacle).fused;
-    take_report(fused.report);
-    result_.reads_guard = fused.object.image().find_section(kSpliceGuardSection).has_value();
-    return std::move(*this).with(fused.object, entry);
+    result_.reads_guard = true;
+    return std::move(*this).with(fit(object, fusion, {kMergedName}).object, kMergedName);
   }
 
  private:
@@ -141,7 +158,7 @@ class Composer {
   }
 
   [[nodiscard]] Fusion fusion_of_slots() const {
-    Fusion fusion{.keeps_empty_calls = true, .live = LiveFusion{.tag = request_.tag, .guards_slots = false}};
+    Fusion fusion{.keeps_empty_calls = true, .live = LiveFusion{.tag = request_.tag, .guards_slots = request_.merges}};
     for (const MapDefinition& map : linked_->object.maps()) {
       if (!result_.maps.contains(map.name)) continue;
       const bpf_map_info& live = result_.maps.at(map.name).info();
@@ -174,14 +191,44 @@ class Composer {
     if (next < size) fusion.replaceable.push_back({name, next, size - 1});
   }
 
-  void add_chain(Fusion& fusion) {
-    fusion.kind = FusionKind::Chain;
-    fusion.hook = wiring_.list == Attachment::List::Tcx ? ChainHook::Tcx : ChainHook::Tc;
-    fusion.name = kMergedName;
+  /// It is split until the kernel loads the `programs`.
+  FusedObject fit(const Object& object, const Fusion& fusion, const std::vector<std::string>& programs) {
+    for (const char* section : {kSpliceGuardSection, kChainGuardSection}) result_.maps.emplace(section, request_.guard);
+    const auto obstacle = [&](const FusedObject& trial,
+                              const FusionReport::Run& /*run*/) -> std::optional<std::string> {
+      for (const std::string& program : programs) {
+        const LoadedBeside loaded = load_beside(trial.object, program, result_.type, result_.maps);
+        if (!loaded.program) return "the kernel refuses it: " + loaded.refusal;
+      }
+      return std::nullopt;
+    };
+    return fit_fusion({{kLinkedTitle, object}}, fusion, obstacle).fused;
+  }
+
+  Object fuse_calls(const std::vector<std::string>& entries) {
+    Fusion fusion = fusion_of_slots();
+    fusion.entries = entries;
+    const FusedObject fused = fit(linked_->object, fusion, entries);
+    take_report(fused.report);
+    return fused.object;
+  }
+
+  /// A member whose calls stay can still be merged.
+  Object with_members_fused() {
+    std::vector<std::string> callers;
     for (const std::uint32_t id : members_) {
-      fusion.members.push_back({0, linked_name(id)});
-      result_.merged.push_back(request_.survey.programs.at(id)->name);
+      const KnownProgram& member = *request_.survey.programs.at(id);
+      if (member.calls.empty()) continue;
+      callers.push_back(linked_name(id));
+      // It must suit their arrays.
+      result_.type = member.type;
     }
+    try {
+      if (!callers.empty() && has_known_target(wiring_)) return fuse_calls(callers);
+    } catch (const std::runtime_error& error) {
+      left_alone_.emplace(kChainTitle, without_title(error.what()));
+    }
+    return linked_->object;
   }
 
   void take_report(const FusionReport& report) {
@@ -218,7 +265,7 @@ std::optional<Composition> merge_members(const CompositionRequest& request,
   for (std::size_t first = 0; first < members.size(); ++first) {
     std::string reason = "it shares its priority with an earlier filter, so nothing can be put right before it";
     try {
-      if (members[first].may_lead) return Composer(request, members.size() - first, true, left_alone).fused();
+      if (members[first].may_lead) return Composer(request, members.size() - first, true, left_alone).merged();
     } catch (const std::runtime_error& error) {
       reason = without_title(error.what());
     }
@@ -251,16 +298,12 @@ std::vector<Input> validated_inputs(std::vector<Input> inputs, const MapClaims& 
 
 std::optional<Composition> compose(const CompositionRequest& request, std::map<std::string, std::string>& left_alone) {
   if (request.merges) return merge_members(request, left_alone);
-  const Wiring& wiring = request.survey.wiring;
-  const auto has_known_target = [&](const Wiring::Array& array) {
-    return std::ranges::any_of(array.programs, [&](const auto& slot) { return wiring.known.contains(slot.second); });
-  };
-  if (std::ranges::any_of(wiring.arrays | std::views::values, has_known_target)) {
+  if (has_known_target(request.survey.wiring)) {
     try {
       Composition fused = Composer(request, 1, true, left_alone).fused();
       if (fused.is_fused()) return fused;
     } catch (const std::runtime_error& error) {
-      left_alone.emplace("the chain of tail calls", without_title(error.what()));
+      left_alone.emplace(kChainTitle, without_title(error.what()));
     }
   }
   return Composer(request, 1, false, left_alone).plain();

@@ -19,9 +19,6 @@ WiringFollower::WiringFollower(const std::vector<Input>& inputs, const Placement
 
 std::optional<std::string> WiringFollower::obstacle_to(const std::string& array) const {
   if (claims_.frozen.contains(array)) return std::nullopt;
-  // The result of a real call would go to the hook, and on to the members if it says so.
-  if (placement_.original() == nullptr)
-    return "a merged program takes only frozen arrays; to fuse its calls, watch their program alone with --program";
   if (auto reason = notice_.unseen_slot_writes(claims_.vouched.contains(array))) return reason;
   return policy_.admits(array) ? std::nullopt : std::optional(std::string());
 }

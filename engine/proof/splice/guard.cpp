@@ -1,5 +1,6 @@
 #include "proof/splice/guard.h"
 
+#include <fmt/core.h>
 #include <linux/bpf.h>
 
 #include <tuple>
@@ -79,12 +80,13 @@ bool shares_guard_test(const TailGraph& graph, std::size_t head, std::size_t fun
   return true;
 }
 
-Bytes with_guarded_code(const Object& object, std::map<std::size_t, MixedCode> bodies) {
+Bytes with_guarded_code(const Object& object, std::map<std::size_t, MixedCode> bodies, std::string_view section) {
   std::vector<AddedUse> uses;
   for (auto& [function, body] : bodies) take_added_uses(function, body.code, uses);
   Bytes changed = object.with_mixed_code(bodies);
   if (uses.empty()) return changed;
-  const Additions guard{.sections = {{kSpliceGuardRef, {kSpliceGuardSection, "bpftrim_fused_guard", Bytes(4)}}}};
+  const std::string variable = fmt::format("{}_guard", section.substr(section.rfind('.') + 1));
+  const Additions guard{.sections = {{kSpliceGuardRef, {std::string(section), variable, Bytes(4)}}}};
   return with_added_uses(object, Object::parse(std::move(changed), "the fused object"), uses, guard);
 }
 

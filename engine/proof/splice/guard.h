@@ -22,8 +22,10 @@
 
 namespace bpftrim {
 
-/// A fused object has the guard in a section of its own, so that it can still be specialized.
+/// Fused calls and a merged chain have the guard in a section each, so that one object can get both, and can still be
+/// specialized. Its loader makes one map of them.
 constexpr const char* kSpliceGuardSection = ".data.bpffused";
+constexpr const char* kChainGuardSection = ".data.bpfmerged";
 constexpr RefId kSpliceGuardRef = kFirstAddedRef;
 
 /// `reg` = the guard's address, and then `reg` = the guard's upper half.
@@ -35,6 +37,6 @@ constexpr Insn make_guard_load(Reg reg) { return make_load(2, reg, reg, 2); }
 bool shares_guard_test(const TailGraph& graph, std::size_t head, std::size_t function, const TailSite& site);
 
 /// As `Object::with_mixed_code`, for bodies that may read the guard.
-Bytes with_guarded_code(const Object& object, std::map<std::size_t, MixedCode> bodies);
+Bytes with_guarded_code(const Object& object, std::map<std::size_t, MixedCode> bodies, std::string_view section);
 
 }  // namespace bpftrim

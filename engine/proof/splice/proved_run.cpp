@@ -34,7 +34,7 @@ Bytes write_chain(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {
     MixedCode& body = bodies[first_new + (found - wanted.begin())] = run.body();
     std::ranges::transform(body.sources, body.sources.begin(), moved);
   }
-  if (goal.fusion().live) return with_guarded_code(object, bodies);
+  if (goal.fusion().live) return with_guarded_code(object, bodies, kChainGuardSection);
   std::set<std::size_t> dropped;
   for (const std::size_t member : goal.entries()) {
     if (!goal.graph().is_in_a_slot(member)) dropped.insert(moved(member));
@@ -108,7 +108,7 @@ Bytes with_runs_on_trial(const FusionGoal& goal, const std::vector<ProvedRun>& r
     require(run.goal() == goal.for_function(head), "a proof is of another fusion");
     require(bodies.emplace(head, run.body()).second, "a function has two proofs");
   }
-  return with_guarded_code(goal.graph().object(), bodies);
+  return with_guarded_code(goal.graph().object(), bodies, kSpliceGuardSection);
 }
 
 Bytes with_proved_runs(const FusionGoal& goal, const std::vector<ProvedRun>& runs) {

@@ -79,6 +79,7 @@ DrillCounts chain_drill_here(const std::string& what, const std::string& place, 
 TEST(WatchDrill, FollowsChangingSlots) {
   REQUIRE_STAGE();
   chain_drill_here("slots", "xdp", "guard 12 1").expect_flawless(12);
+  chain_drill_here("slots", "tcx-merged", "guard 6 1").expect_flawless(6);
 }
 
 TEST(WatchDrill, FollowsChangingFilters) {

@@ -48,6 +48,17 @@ std::string probe(const std::vector<int>& results) {
   return fmt::format("{}", fmt::join(std::span(packet).subspan(30, 11), " "));
 }
 
+/// For each pair of results of the first two members.
+std::vector<std::string> all_outcomes() {
+  constexpr std::array kResults{-2,          TC_ACT_UNSPEC, TC_ACT_OK,     TC_ACT_RECLASSIFY,
+                                TC_ACT_SHOT, TC_ACT_PIPE,   TC_ACT_STOLEN, 99};
+  std::vector<std::string> all;
+  for (const int first : kResults) {
+    for (const int second : kResults) all.push_back(probe({first, second, -1}));
+  }
+  return all;
+}
+
 /// Members 0, 1 and so on, at the near end's egress. Member 9 runs after them at the far end, and shows `tc_index`.
 class SharedHook {
  public:
@@ -92,24 +103,15 @@ INSTANTIATE_TEST_SUITE_P(Watch, MergedHook, testing::Bool(),
 TEST_P(MergedHook, TreatsEveryPacketAsTheOriginalsDo) {
   on_stage([] {
     const SharedHook hook(GetParam(), {scripted_member(0), scripted_member(1)});
-    const auto outcomes = [] {
-      std::vector<std::string> all;
-      constexpr std::array kResults{-2,          TC_ACT_UNSPEC, TC_ACT_OK,     TC_ACT_RECLASSIFY,
-                                    TC_ACT_SHOT, TC_ACT_PIPE,   TC_ACT_STOLEN, 99};
-      for (const int first : kResults) {
-        for (const int second : kResults) all.push_back(probe({first, second}));
-      }
-      return all;
-    };
-    const std::vector<std::string> expected = outcomes();
+    const std::vector<std::string> expected = all_outcomes();
     ASSERT_EQ(probe({-1, -1}), "1 1 0 0 0 0 0 0 0 1 71");
     Watcher watcher = hook.watch();
     const CycleReport report = watcher.cycle();
     EXPECT_THAT(report.merged, ElementsAre("m0", "m1"));
     EXPECT_TRUE(report.is_armed);
-    EXPECT_EQ(outcomes(), expected);
+    EXPECT_EQ(all_outcomes(), expected);
     SharedGuard::open(kGuardPin).clear();
-    EXPECT_EQ(outcomes(), expected);
+    EXPECT_EQ(all_outcomes(), expected);
   });
 }
 
@@ -135,19 +137,46 @@ TEST_P(MergedHook, LeavesAForeignProgramWithThoseBeforeIt) {
   });
 }
 
-TEST_P(MergedHook, TakesTailCallsOnlyThroughFrozenArrays) {
+/// Each member's result comes from the target of its call, unless its byte is 0.
+TEST_P(MergedHook, GoesOnAfterAMembersTailCallWhetherThatIsFusedOrNot) {
   on_stage([] {
-    const NamedObject caller =
-        scripted_member(0, "SKB(\"tc\", target) { return -1; } JUMPS(1, target);\n#define EXTRA CALL(0)\n");
-    const SharedHook hook(GetParam(), {caller, scripted_member(1), scripted_member(2)});
-    const std::string expected = probe({TC_ACT_SHOT, -1, -1});
-    for (const bool is_frozen : {false, true}) {
-      Watcher watcher = hook.watch(is_frozen ? MapClaims{.frozen = {"jumps"}} : MapClaims{.vouched = {"jumps"}});
-      const CycleReport report = watcher.cycle();
-      EXPECT_EQ(report.merged.size(), is_frozen ? 3 : 2) << testing::PrintToString(report.notes);
-      if (!is_frozen) EXPECT_THAT(report.notes, has_note("program m0 .* is left alone: m0 makes a tail call"));
-      EXPECT_EQ(probe({TC_ACT_SHOT, -1, -1}), expected);
-    }
+    const auto caller = [](int number) {
+      return scripted_member(number, fmt::format(R"(
+        SKB("tc", target) {{ PACKET(-1); ++packet[35]; return (signed char)packet[20 + {}]; }}
+        JUMPS(1, target);
+        #define EXTRA if (result) CALL(0); result = 0
+        )",
+                                                 number));
+    };
+    const SharedHook hook(GetParam(), {caller(0), caller(1), scripted_member(2)});
+    const std::vector<std::string> expected = all_outcomes();
+    ASSERT_EQ(probe({-1, -1, -1}), "1 1 1 0 0 2 0 0 0 1 72");
+    Watcher watcher = hook.watch({.vouched = {"jumps"}});
+    const CycleReport report = watcher.cycle();
+    EXPECT_THAT(report.merged, ElementsAre("m0", "m1", "m2")) << testing::PrintToString(report.notes);
+    EXPECT_EQ(report.fused.size(), 2);
+    EXPECT_EQ(all_outcomes(), expected);
+  });
+}
+
+/// Their calls would count towards one limit.
+TEST_P(MergedHook, TakesOnlyOneMemberWhoseCallsMayReachTheLimit) {
+  on_stage([] {
+    const auto cycle = [](int number) {
+      return scripted_member(number, R"(
+        SKB("tc", again); JUMPS(1, again);
+        SKB("tc", again) { PACKET(-1); ++packet[35]; CALL(0); return -1; }
+        #define EXTRA CALL(0)
+        )");
+    };
+    const SharedHook hook(GetParam(), {cycle(0), cycle(1), scripted_member(2)});
+    const std::string expected = probe({-1, -1, -1});
+    Watcher watcher = hook.watch({.vouched = {"jumps"}});
+    const CycleReport report = watcher.cycle();
+    EXPECT_THAT(report.merged, ElementsAre("m1", "m2"));
+    EXPECT_THAT(report.notes, has_note("program m0 .* is left alone: .*would share the limit of 33"));
+    EXPECT_TRUE(report.is_armed);
+    EXPECT_EQ(probe({-1, -1, -1}), expected);
   });
 }
 

@@ -69,7 +69,8 @@ class ChainDrill {
         command_{words[1], "watch", words[2], "--json", "--interface", words[4] == "tc-egress" ? kNearEnd : kFarEnd},
         burst_(std::stoi(words.at(7))) {
     command_.insert(command_.end(), words.begin() + 8, words.end());
-    if (words[0] == "attachments") command_.insert(command_.end(), {"--merge", "--hook", "tc-ingress"});
+    if (words[0] == "attachments" || words[4] == "tcx-merged")
+      command_.insert(command_.end(), {"--merge", "--hook", "tc-ingress"});
     if (words[5] == "hook") {
       require_guest();
     } else {

@@ -22,13 +22,15 @@ std::size_t occurrences(const std::string& line, const std::string& text) {
 class ChangingSlots : public Rewiring {
  public:
   ChangingSlots(const Bytes& object, const Bytes& stranger, const std::string& place)
-      : Rewiring(object, stranger, place == "libxdp" ? load_in_place_of(object, "entry") : nullptr) {
-    if (place != "libxdp") load_with(1).attach("entry", place);
+      : Rewiring(object, stranger, place == "libxdp" ? load_in_place_of(object, "entry") : nullptr),
+        is_merged_(place == "tcx-merged") {
+    if (place != "libxdp") load_with(1).attach("entry", is_merged_ ? "tcx" : place);
+    if (is_merged_) load_with(1).attach("stage3", "tcx");
     for (std::uint32_t slot = 1; slot <= TRAIL_STAGES; ++slot) write(slot, slots_[slot] = 1 + slot);
   }
 
   Change choose() override {
-    const std::size_t reached = marks().size() - 1;
+    const std::size_t reached = chain().size() - 1;
     const auto odd = static_cast<std::size_t>(std::ranges::find_if(slots_, is_odd) - slots_.begin());
     // A gap or a stranger is mostly mended at once, so that most changes meet a fused chain.
     const std::uint32_t slot = odd <= TRAIL_STAGES && (odd == 1 || below(3) != 0) ? odd : 1 + below(reached);
@@ -38,20 +40,26 @@ class ChangingSlots : public Rewiring {
     return [=, this] { write(slot, mark); };
   }
 
-  [[nodiscard]] TrailMarks marks() const override { return {slots_.begin(), std::ranges::find(slots_, 0)}; }
+  [[nodiscard]] TrailMarks marks() const override {
+    TrailMarks all = chain();
+    if (is_merged_) all.push_back(1);
+    return all;
+  }
 
   [[nodiscard]] bool is_caught_up(const std::string& line) const override {
     return occurrences(line, R"("program":"stage)") == fused_slots() &&
+           has_text(line, R"("merged":["entry","stage3"])") == is_merged_ &&
            occurrences(line, R"("place":"jumps:)") == (meets_stranger() ? 1 : 0);
   }
 
   [[nodiscard]] bool can_be_fused() const override { return fused_slots() > 0; }
 
  private:
+  [[nodiscard]] TrailMarks chain() const { return {slots_.begin(), std::ranges::find(slots_, 0)}; }
   static bool is_odd(std::uint16_t mark) { return mark == 0 || mark == kStranger; }
   [[nodiscard]] bool meets_stranger() const { return std::ranges::count(marks(), kStranger) > 0; }
   /// Nothing is fused on the way to a stranger, since its calls count towards the same limit.
-  [[nodiscard]] std::size_t fused_slots() const { return meets_stranger() ? 0 : marks().size() - 1; }
+  [[nodiscard]] std::size_t fused_slots() const { return meets_stranger() ? 0 : chain().size() - 1; }
 
   void write(std::uint32_t slot, std::uint16_t mark) {
     const int jumps = load_with(1).map("jumps");
@@ -60,6 +68,7 @@ class ChangingSlots : public Rewiring {
               "write a slot");
   }
 
+  const bool is_merged_;
   /// The mark in each, or zero. The first stands for the entry.
   std::array<std::uint16_t, TRAIL_STAGES + 1> slots_{1};
 };

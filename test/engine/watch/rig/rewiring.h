@@ -41,7 +41,8 @@ class Rewiring {
   std::mt19937 random_{1};
 };
 
-/// The entry is attached at `place`, and the slots of its stages are replaced, emptied and filled.
+/// The entry is attached at `place`, and the slots of its stages are replaced, emptied and filled. At
+/// "tcx-merged", another program follows it.
 std::unique_ptr<Rewiring> changing_slots(const Bytes& object, const Bytes& stranger, const std::string& place);
 /// Programs come, go and are replaced on the far end, in every way that `place` has.
 std::unique_ptr<Rewiring> changing_attachments(const Bytes& object, const Bytes& stranger, const std::string& place);
