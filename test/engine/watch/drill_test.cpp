@@ -178,6 +178,13 @@ TEST_F(WatchInGuest, StaysRightAcrossAKill) {
   drill("tc-ingress", "hook k 1 12 --period 0.1 --time 0").expect_flawless(3);
 }
 
+TEST_F(WatchInGuest, SeesTheUpdatesOfAnInnerMap) {
+  const DrillCounts counts =
+      drill(oracle_file("-DWITH_HOLDER"), "xdp", "hook - 2 3 --period 0.1 --time 0 --vouch small_holder");
+  EXPECT_THAT(counts.output, testing::HasSubstr(R"("map":"small_holder[]")"));
+  counts.expect_flawless(2);
+}
+
 TEST_F(WatchInGuest, SwapsInATcxLink) { drill("tcx-link", "guard - 1 1 --period 0.1 --time 0").expect_flawless(1); }
 
 TEST_F(WatchInGuest, GivesWayToAnExtension) {
