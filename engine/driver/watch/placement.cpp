@@ -93,7 +93,8 @@ class InterfaceContents {
     std::vector<std::string> places;
     for (const NamedAttachment& each : fitting_) places.push_back(fmt::format("{} at {}", each.name, each.hook));
     throw InputError(
-        fmt::format("{} has {}; choose one with --program and --hook", target_.interface, fmt::join(places, ", ")));
+        fmt::format("{} has {}; choose one with --program and --hook{}", target_.interface, fmt::join(places, ", "),
+                    std::ranges::count(fitting_, "xdp", &NamedAttachment::hook) == 0 ? ", or give --merge" : ""));
   }
 
  private:

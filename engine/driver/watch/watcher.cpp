@@ -288,7 +288,8 @@ void Watcher::describe(CycleReport& report) {
   if (code_) reasons.merge(code_->maps.left_alone());
   const std::map<std::string, std::string> before = std::exchange(told_, std::move(reasons));
   for (const auto& [subject, reason] : told_) {
-    if (!before.contains(subject)) report.notes.push_back(fmt::format("{} is left alone: {}", subject, reason));
+    if (!before.contains(subject) || before.at(subject) != reason)
+      report.notes.push_back(fmt::format("{} is left alone: {}", subject, reason));
   }
   std::ranges::move(wiring_.policy().take_notes(), std::back_inserter(report.notes));
   if (code_) std::ranges::move(code_->policy.take_notes(), std::back_inserter(report.notes));

@@ -124,6 +124,8 @@ std::string obstacle_to_merging(const TcFilter& filter) {
   if ((number_in(options, TCA_BPF_FLAGS) & TCA_BPF_FLAG_ACT_DIRECT) == 0) return "it is not in direct-action mode";
   if (options.contains(TCA_BPF_ACT) || options.contains(TCA_BPF_POLICE)) return "its filter has actions";
   if (options.contains(TCA_BPF_CLASSID)) return "its filter has a classid";
+  if (static_cast<std::uint32_t>(filter.place.tcm_ifindex) == TCM_IFINDEX_MAGIC_BLOCK)
+    return "its filter is in a shared block";
   if (TC_H_MIN(filter.place.tcm_info) != htons(ETH_P_ALL)) return "its filter is not for all protocols";
   if ((number_in(options, TCA_BPF_FLAGS_GEN) & (TCA_CLS_FLAGS_SKIP_SW | TCA_CLS_FLAGS_IN_HW)) != 0)
     return "its filter runs in hardware";

@@ -144,8 +144,7 @@ class ChangingAttachments : public Rewiring {
   }
 
   Change replace(Member& member, std::uint16_t mark) {
-    const Member old = member;
-    member.mark = mark;
+    const Member old = std::exchange(member, {mark, member.priority, member.link});
     return [=, this] {
       if (!is_tcx_) return add_filter(kFarEnd, old.priority, program(mark));
       struct bpf_prog_attach_opts options;
@@ -159,7 +158,7 @@ class ChangingAttachments : public Rewiring {
   }
 
   Change detach(std::vector<Member>::iterator member) {
-    const Member old = *member;
+    const Member old = std::move(*member);
     members_.erase(member);
     return [old, only_closes = below(3) != 0, this] {
       if (!is_tcx_) return remove_filter(kFarEnd, old.priority);
