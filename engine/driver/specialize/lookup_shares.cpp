@@ -43,7 +43,7 @@ void add_other_lookups(const Specializer& specializer, SpecializationReport& rep
 
 void add_time_shares(const Specializer& specializer, const std::vector<Contestant>& entries, const Workload& workload,
                      Kernel& kernel, SpecializationReport& report) {
-  const CostProfile costs = default_cost_profile();
+  const CostProfile& costs = default_cost_profile();
   const std::map<SlotOfFunction, std::int64_t> lookups = lookup_costs(specializer, workload, costs);
   std::map<SlotOfFunction, double> runs;
   double total = 0;
