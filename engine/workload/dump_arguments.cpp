@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <linux/bpf.h>
 
 #include <algorithm>
 #include <charconv>
@@ -59,6 +60,9 @@ void add_inner_dump(const DumpArgument& argument, const Object& object, Deadline
     if (!outer.holds_maps()) throw InputError(outer.name + " is no map of maps");
     if (inner_maps_of(outer).shape.key_size == 0) throw InputError("the object does not declare its inner maps");
     outer_key = parse_outer_key(argument.outer_key.value(), outer.shape.key_size);
+    if (outer.shape.type == BPF_MAP_TYPE_ARRAY_OF_MAPS && outer.max_entries != 0 &&
+        read_at<std::uint32_t>(outer_key, 0) >= outer.max_entries)
+      throw InputError(fmt::format("lies beyond the {} elements of the array", outer.max_entries));
     if (keys_of(all, outer.name).contains(outer_key)) throw InputError("is given twice");
   } catch (const InputError& error) {
     throw InputError(fmt::format("--map {}: {}", name, error.what()));

@@ -266,7 +266,7 @@ TEST_F(SpecializeOnHost, TrafficIsSampledAndRunThroughBothVersions) {
   const json report = report_of(specialize(flags, "host"));
   EXPECT_THAT(read_text_file("steps"), HasSubstr("seen 01000000 = 63\n"));
   EXPECT_THAT(named(report["lookups"], "map", "flows")["passes"].dump(), HasSubstr("hot-keys"));
-  EXPECT_EQ(named(report["maps"], "name", "flows")["cover"], "site-guard");
+  EXPECT_EQ(named(report["maps"], "name", "flows")["cover"], "entry-guards");
   EXPECT_EQ(report["gain"]["packets"], 200);
   EXPECT_EQ(report["gain"]["programs"][0]["same_results"], true);
   EXPECT_EQ(report["gain"]["programs"][0]["measured"], true);
