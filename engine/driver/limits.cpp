@@ -4,11 +4,14 @@
 
 #include <algorithm>
 
+#include "bpf/helpers.h"
 #include "bpf/typed_code.h"
 #include "support/scanner.h"
 
 namespace bpftrim {
 namespace {
+
+constexpr int kStackAboveTailCall = 256;
 
 class ChainSearch {
  public:
@@ -24,16 +27,32 @@ class ChainSearch {
       const std::vector<StackFrame>& below = deepest_from(callee);
       if (total_bytes(below) > total_bytes(chain)) chain = below;
     }
-    const int units = (frame_bytes_[index] + rounding_.unit - 1) / rounding_.unit;
-    chain.insert(chain.begin(), {input_.function(index).name, std::max(units * rounding_.unit, rounding_.least)});
+    chain.insert(chain.begin(), {input_.function(index).name, rounded_frame(index)});
     return entry->second = std::move(chain);
   }
 
+  std::optional<int> bytes_above_tail_call(std::size_t index) {
+    const auto [entry, is_new] = above_tail_calls_.try_emplace(index);
+    if (!is_new) return entry->second;
+    std::optional<int> most;
+    for (const std::size_t callee : input_.function(index).callees) {
+      most = std::max(most, bytes_above_tail_call(callee));
+      if (std::ranges::count(input_.function(callee).code, make_helper_call(kTailCallHelper)) > 0)
+        most = most.value_or(0);
+    }
+    return entry->second = most ? std::optional(*most + rounded_frame(index)) : std::nullopt;
+  }
+
  private:
+  [[nodiscard]] int rounded_frame(std::size_t index) const {
+    return std::max((frame_bytes_[index] + rounding_.unit - 1) / rounding_.unit * rounding_.unit, rounding_.least);
+  }
+
   const Input& input_;
   const std::vector<int>& frame_bytes_;
   FrameRounding rounding_;
   std::map<std::size_t, std::vector<StackFrame>> chains_;
+  std::map<std::size_t, std::optional<int>> above_tail_calls_;
 };
 
 int frame_of(const Function& function) {
@@ -55,6 +74,10 @@ CallStacks::CallStacks(const Input& input) : input_(input) {
 
 std::vector<StackFrame> CallStacks::deepest_chain(std::size_t program, FrameRounding rounding) const {
   return ChainSearch(input_, frame_bytes_, rounding).deepest_from(program);
+}
+
+int CallStacks::bytes_above_tail_call(std::size_t program, FrameRounding rounding) const {
+  return ChainSearch(input_, frame_bytes_, rounding).bytes_above_tail_call(program).value_or(0);
 }
 
 int KernelLimits::on(Metric metric) const {
@@ -97,6 +120,10 @@ std::optional<std::string> excess_of(const Input& input, const std::vector<std::
     const int bytes = total_bytes(stacks.deepest_chain(program, limits.frames));
     if (bytes > limits.stack_bytes)
       return fmt::format("it would take {} of the {} bytes of stack", bytes, limits.stack_bytes);
+    if (const int above = stacks.bytes_above_tail_call(program, limits.frames); above >= kStackAboveTailCall)
+      return fmt::format(
+          "the callers of a function that makes a tail call would take {} bytes of stack, and must stay below {}",
+          above, kStackAboveTailCall);
     const int maps = input.maps_of(program);
     if (maps > limits.maps) return fmt::format("it would use {} maps, and a program may use {}", maps, limits.maps);
   }

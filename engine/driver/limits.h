@@ -33,6 +33,8 @@ class CallStacks {
 
   /// The chain of calls from a program that takes the most stack. Rounding can make another chain the deepest.
   [[nodiscard]] std::vector<StackFrame> deepest_chain(std::size_t program, FrameRounding rounding) const;
+  /// The most stack that the callers of a subprogram with a tail call take together. Zero if there is no such call.
+  [[nodiscard]] int bytes_above_tail_call(std::size_t program, FrameRounding rounding) const;
 
  private:
   const Input& input_;

@@ -99,6 +99,9 @@ void complete(SpecializationReport& report, SpecializationReport first, const st
     if (const auto now = std::ranges::find(report.maps, map.name, &SpecializationReport::Map::name);
         now != report.maps.end())
       map = *now;
+    const auto is_refused = [&](const auto& site) { return site.map == map.name && refusals.contains(site.id); };
+    if (map.cover == SpecializationReport::Cover::Unused && std::ranges::any_of(first.sites, is_refused))
+      map.reason = "the new code of its lookups would not load";
   }
   report.sites = std::move(first.sites);
   report.maps = std::move(first.maps);

@@ -65,6 +65,8 @@ void require_safe_default(const std::string& call, const ProfileRules& rules, st
     }
   }
   const ProfileRules ours = least.select(rules);
+  // On i386 the rules for `socket` and the like are also rules for these two, so no rule of theirs means no refusal.
+  const bool is_multiplexer = call == "socketcall" || call == "ipc";
   // Real profiles have at most three of them for one call.
   bool is_safe = caps.size() + releases.size() <= 8;
   for (unsigned subset = 0; is_safe && subset < 1U << caps.size(); ++subset) {
@@ -74,7 +76,9 @@ void require_safe_default(const std::string& call, const ProfileRules& rules, st
     }
     for (const LinuxRelease& release : releases) {
       other.release = release;
-      is_safe = is_safe && allows_no_more(ours, other.select(rules), fallback);
+      const ProfileRules theirs = other.select(rules);
+      is_safe = is_safe && allows_no_more(ours, theirs, fallback) &&
+                (!is_multiplexer || ours == theirs || std::ranges::all_of(theirs, is_allowing, &ProfileRule::result));
     }
   }
   if (is_safe) return;

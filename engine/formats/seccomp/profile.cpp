@@ -226,12 +226,26 @@ nlohmann::json json_without_repeats(std::string_view text) try {
   throw InputError(fmt::format("is no JSON: {}", message.substr(message.find("] ") + 2, 200)));
 }
 
+/// The other keys of a container's configuration are none of ours.
+void require_exact_case(const ProfileNode& object, const std::string& key) {
+  for (const auto& [other, value] : object.value.items()) {
+    if (other != key && ::strcasecmp(other.c_str(), key.c_str()) == 0)
+      object[other].fail(fmt::format("is read as \"{}\" by some runtimes, and ignored by others", key));
+  }
+}
+
 }  // namespace
 
 SeccompProfile parse_profile(std::string_view text) {
   const nlohmann::json json = json_without_repeats(text);
   const ProfileNode root{json};
   if (!json.contains("linux") && !json.contains("ociVersion")) return ProfileReader(false).read(root);
+  if (json.contains("defaultAction") || json.contains("syscalls"))
+    root.fail("is both a profile and a container's configuration, and runtimes differ in which they read");
+  require_exact_case(root, "linux");
+  require_exact_case(root["linux"], "seccomp");
+  if (const ProfileNode raw = root["annotations"]["run.oci.seccomp_bpf_data"]; !raw.value.is_null())
+    raw.fail("makes crun install another filter than the profile; give the object under linux.seccomp alone");
   const ProfileNode node = root["linux"]["seccomp"];
   if (node.value.empty()) root.fail("has nothing under linux.seccomp, so its container runs without a filter");
   return ProfileReader(true).read(node);

@@ -63,6 +63,21 @@ void describe_map(const ProvedSpecialization& proved, const Snapshot& snapshot, 
   }
 }
 
+/// The maps that the object writes, and that the application could make one with this one by way of a map of maps.
+std::vector<std::string> possible_aliases(const ObjectSurvey& survey, const MapUse& use) {
+  const auto sizes = [](const MapUse& map) {
+    const MapShape& shape = map.definition.shape;
+    return std::tuple(shape.type, shape.key_size - map.outer_key_size, shape.value_size);
+  };
+  std::vector<std::string> names;
+  for (const MapUse& other : survey.uses) {
+    if (&other != &use && use.outer_key_size + other.outer_key_size != 0 && !other.is_read_only() &&
+        sizes(other) == sizes(use))
+      names.push_back(other.definition.name);
+  }
+  return names;
+}
+
 std::vector<std::string> assumptions_of(const SpecializationGoal& goal, const std::set<const SnapshotModel*>& used) {
   std::vector<std::string> frozen, guarded, vouched, slack, constants;
   for (const SnapshotModel& model : goal.models) {
@@ -86,6 +101,11 @@ std::vector<std::string> assumptions_of(const SpecializationGoal& goal, const st
   all.insert(all.end(), guarded.begin(), guarded.end());
   add(all, "These maps keep their declared sizes");
   add(vouched, "The user vouches that nothing writes these maps unannounced");
+  for (const SnapshotModel& model : goal.models) {
+    if (used.contains(&model))
+      add(possible_aliases(goal.survey, *model.use),
+          fmt::format("No map is both {} and one of these, which the programs write", model.name()));
+  }
   add(slack, "In these LRU maps, an entry that a lookup has found outlasts so many insertions");
   add(constants, "The application leaves these constants as given");
   return sentences;

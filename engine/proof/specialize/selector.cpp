@@ -66,8 +66,15 @@ void ResidualBlockWriter::write_choice(const Insn& insn) {
             "a choice gives no known map");
     add(make_constant(3, std::uint64_t{number_of(*inner)} << 32));
     // The inner maps of any other outer map have no snapshot.
-    if (const std::uint32_t size = inner->outer_key_size; size <= 4 && std::has_single_bit(size))
-      add({make_load(size, 4, 2, 0), make_alu(Alu::Or, 8, 3, reg_operand(4))});
+    if (const std::uint32_t size = inner->outer_key_size; size <= 4 && std::has_single_bit(size)) {
+      // Loads from the stack must be aligned, and a key need not be.
+      const std::uint8_t piece = plan_.code().types_at(at_).regs[2].value % static_cast<int>(size) == 0 ? size : 1;
+      for (std::uint32_t offset = 0; offset < size; offset += piece) {
+        add(make_load(piece, 4, 2, static_cast<std::int16_t>(offset)));
+        if (offset != 0) add(make_alu(Alu::Lsh, 8, 4, imm_operand(std::int64_t{8} * offset)));
+        add(make_alu(Alu::Or, 8, 3, reg_operand(4)));
+      }
+    }
     return store_selector(3, kind);
   }
   const bool is_copy = insn.is_copy() && insn.dst != insn.src;

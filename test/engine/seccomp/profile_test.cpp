@@ -151,6 +151,8 @@ TEST(SeccompProfile, NoDefaultAllowsMoreThanTheRuntimeMight) {
   EXPECT_NE(result_under(compiled(profile("ERRNO", rule("mount", "ALLOW", seven)), {{"runtime", "crun"}}),
                          call_of("mount", 7)),
             kAllow);
+  const std::string multiplexed = rule("socket", "ALLOW") + "," + rule("socketcall", "KILL", with_cap);
+  expect_refusal([&] { compiled(profile("ERRNO", multiplexed)); }, "--caps");
   // As Docker has it for clone.
   const std::string narrower = rule("clone", "ALLOW", with_cap) + "," + rule("clone", "ALLOW", without_cap + if_one);
   EXPECT_EQ(result_under(compiled(profile("ERRNO", narrower)), call_of("clone", 2)), kErrno | EPERM);
@@ -215,6 +217,9 @@ TEST(SeccompProfile, BadOnesGetTheirPlaceAndReason) {
   for (const auto& [text, reason] : std::vector<std::pair<std::string, std::string>>{
            {"{}", R"(has no "defaultAction")"},
            {"{\n\"syscalls\": [],}", "is no JSON: parse error at line 2"},
+           {R"({"defaultAction": "SCMP_ACT_ERRNO", "linux": {}})", "is both a profile and"},
+           {R"({"linux": {"seccomp": {}, "Seccomp": {}}})", "linux.Seccomp: is read as"},
+           {R"({"linux": {}, "annotations": {"run.oci.seccomp_bpf_data": "AA=="}})", "makes crun install another"},
            {R"({"ociVersion": "1.0.2"})", "runs without a filter"},
            {R"({"linux": {"seccomp": )" + with(R"("includes": {"caps": ["CAP_BPF"]},)") + "}}",
             "linux.seccomp.syscalls[0].includes: belongs in a profile for Docker"},

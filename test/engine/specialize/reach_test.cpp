@@ -1,5 +1,6 @@
 // Lookups whose map or key the code does not name on the spot, and arrays that are too large to copy.
 
+#include "driver/limits.h"
 #include "elf/inner_maps.h"
 #include "specialize/proposed.h"
 
@@ -160,6 +161,39 @@ TEST_F(Reach, InnerMapsAreAnsweredByBothKeys) {
   }
 }
 
+TEST_F(Reach, AnOuterKeyNeedNotBeAligned) {
+  const Object original = TableProgram{.body = R"(
+    KEY();
+    __u8 bytes[8] __attribute__((aligned(8))) = {0, packet[1], packet[2], 0, 0};
+    void* map = bpf_map_lookup_elem(&tables, &bytes[1]);
+    return map ? answer(packet, bpf_map_lookup_elem(map, &key)) : 0;)",
+                                       .declarations = "TABLES(tables, HASH_OF_MAPS, HASH);"}
+                              .compiled();
+  const Snapshot snapshot = inner_tables(keys, 0);
+  EXPECT_THAT(answers(specialized(original, snapshot).object, {inner_tables(keys, 1)}, {asking(5, keys[0])}),
+              ElementsAre(snapshot.entries.at(inner_key(5, keys[0]))));
+}
+
+TEST_F(Reach, SpareSlotsCountTowardsTheStackAboveATailCall) {
+  const Object original = TableProgram{.body = R"(
+    KEY();
+    volatile __u64 large[26];
+    asm volatile("" :: "r"(large));
+    large[0] = large[25] = packet[2];
+    answer(packet, bpf_map_lookup_elem(packet[1] ? (void*)&second : &table, &key));
+    return leave(ctx) & 3;)",
+                                       .declarations = R"(
+    TABLE(second, HASH, 64);
+    JUMPS(1);
+    STATIC int leave(struct xdp_md* ctx) { CALL(0); return trace; })"}
+                              .compiled();
+  const auto excess = [](const Object& object) {
+    return excess_of(Input::of({}, {}, object), {index_of(object, "p")}, limits_of("6.1"));
+  };
+  EXPECT_EQ(excess(original), std::nullopt);
+  EXPECT_THAT(excess(specialized(original, table_of(keys)).object), testing::Optional(HasSubstr("below 256")));
+}
+
 TEST_F(Reach, AMissInAMapOfMapsIsAnswered) {
   const Object original = TableProgram{.body =
                                            "KEY(); void* map = INNER_OF(tables); if (!map) return 0;"
@@ -182,7 +216,10 @@ TEST_F(Reach, ATableForEachCpuKeepsItsEntriesAndItsInsertionsApart) {
                               .compiled();
   const Snapshot snapshot = inner_tables(keys, 0);
   const Snapshot live = inner_tables(keys, 1);
-  const Object result = specialized(original, snapshot, {inner_key(1, keys[0]), inner_key(1, keys[1])}).object;
+  const auto [result, report, samplers] =
+      specialized(original, snapshot, {inner_key(1, keys[0]), inner_key(1, keys[1])});
+  EXPECT_THAT(report.assumptions,
+              testing::Contains("No map is both tables[] and one of these, which the programs write: table"));
   const TestInput ask = asking(5, keys[0]);
   const Bytes copied = snapshot.entries.at(inner_key(5, keys[0]));
   const Bytes real = live.entries.at(inner_key(5, keys[0]));
