@@ -32,10 +32,10 @@ namespace fs = std::filesystem;
 
 constexpr int kLongRun = 120;
 constexpr std::array kSetParts{"examples", "k2", "k2-default", "debian", "lxc-short", "lxc", "host", "profiler"};
-constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run",    "plot",
-                                 "scaling",     "long-block", "rewrite-file",  "threads",       "latency",
-                                 "boot",        "timing",     "seccomp",       "fuse",          "hooks",
-                                 "specialize",  "watch",      "verifier-goal", "explain",       "refused-cases",
+constexpr std::array kOtherParts{"conformance", "balancer",   "verified",      "second-run",     "plot",
+                                 "scaling",     "long-block", "rewrite-file",  "threads",        "latency",
+                                 "boot",        "timing",     "seccomp",       "fuse",           "hooks",
+                                 "specialize",  "watch",      "verifier-goal", "explain",        "refused-cases",
                                  "refused-set", "kernels",    "init",          "lxc-specialize", "katran-specialize"};
 /// `calls` stands for all of these.
 constexpr std::array kCallParts{"lxc-calls",    "lxc-capture",     "katran",    "tracers",
