@@ -87,7 +87,9 @@ struct SpecializeFlags {
 DeclaredSpecialization entry_of(const SpecializeFlags& flags) {
   const std::filesystem::path& output = flags.request.output;
   if (flags.traffic.maps.empty() && flags.entry.constants.empty())
-    throw InputError("there is nothing to specialize to; give --map or --set, or see the maps with --sites");
+    throw InputError(
+        fmt::format("there is nothing to specialize to; give --map or --set, or {}",
+                    flags.entry.frozen.empty() ? "see the maps with --sites" : "only fuse with `fuse tail-calls`"));
   if (output.empty()) throw InputError("name the specialized object with -o");
   if (!is_file_name(output.filename().string()))
     throw InputError(fmt::format(R"(the output "{}" must name a file)", output.string()));

@@ -82,10 +82,14 @@ RunObstacle load_obstacles(KernelVersion oldest, const Kernels& kernels, std::ve
     if (auto excess = excess_of(after, results, limits); excess && !excess_of(before, members, limits)) return excess;
     const std::vector<LoadTarget> targets = plan_targets(after.object, kernels, setups);
     const LoadBaseline baseline(before.object, members, targets);
-    // Fusing assumes that the members are safe, and may have dropped the access for which one is refused.
-    if (const std::vector<std::size_t> refused = baseline.unloadable();
-        !refused.empty() && LoadBaseline(after.object, results, targets).unloadable().empty()) {
-      return fmt::format("no kernel loads {}, and fusing would hide that", before.function(refused.front()).name);
+    if (const std::vector<std::size_t> refused = baseline.unloadable(); !refused.empty()) {
+      const std::string& name = before.function(refused.front()).name;
+      // Fusing assumes that the members are safe, and may have dropped the access for which one is refused.
+      if (LoadBaseline(after.object, results, targets).unloadable().empty())
+        return fmt::format("no kernel loads {}, and fusing would hide that", name);
+      const auto loads = [&](std::size_t program) { return std::ranges::count(refused, program) == 0; };
+      if (std::ranges::any_of(users_of(before, {run.name}), loads))
+        return fmt::format("no kernel loads {}, and {} would be refused with it", name, run.name);
     }
     return baseline.objection_to_fused(after.object, results);
   };

@@ -12,6 +12,8 @@ namespace fs = std::filesystem;
 
 constexpr const char* kOriginalPin = "original";
 
+std::string pin_name(const LiveProgram& stand_in) { return fmt::format("stand-in-{}", stand_in.id); }
+
 void pin(const LiveProgram& program, const fs::path& path) {
   succeeded(bpf_obj_pin(program.fd.get(), path.c_str()), "pin a program at " + path.string());
 }
@@ -84,8 +86,12 @@ void AttachPoint::restore() {
   for (const fs::path& each : pins) fs::remove(each);
 }
 
-fs::path AttachPoint::pin_of(const LiveProgram& stand_in) const {
-  return lock_.folder() / fmt::format("stand-in-{}", stand_in.id);
+bool AttachPoint::is_stand_in(const fs::path& pins, int interface, const std::string& hook, const std::string& name,
+                              const LiveProgram& attached) {
+  std::error_code ignored;
+  return fs::exists(PlaceLock::folder_of(pins, interface, hook + '-' + name) / pin_name(attached), ignored);
 }
+
+fs::path AttachPoint::pin_of(const LiveProgram& stand_in) const { return lock_.folder() / pin_name(stand_in); }
 
 }  // namespace bpftrim

@@ -16,6 +16,10 @@ class AttachPoint : public Placement {
   /// Puts the original back, or else leaves the pins.
   ~AttachPoint() override;
 
+  /// Whether a `watch` has put it there, be that one running or killed.
+  static bool is_stand_in(const std::filesystem::path& pins, int interface, const std::string& hook,
+                          const std::string& name, const LiveProgram& attached);
+
   [[nodiscard]] const std::string& hook() const override { return hook_; }
   [[nodiscard]] const LiveProgram* original() const override { return &original_; }
   /// Throws if someone else has replaced, detached or extended what was put there.

@@ -51,6 +51,15 @@ struct NamedAttachment {
   LiveProgram program;
 };
 
+/// Returns whether it was done.
+bool unless_taken(bool must, const std::function<void()>& work) try {
+  work();
+  return true;
+} catch (const PlaceTaken&) {
+  if (must) throw;
+  return false;
+}
+
 /// What an interface has on the hooks that the target allows.
 class InterfaceContents {
  public:
@@ -69,7 +78,26 @@ class InterfaceContents {
   }
 
   [[nodiscard]] int interface() const { return interface_; }
-  [[nodiscard]] const std::set<std::string>& hooks_with_leftovers() const { return leftovers_; }
+
+  /// Each of these undoes what a killed process has left, and returns whether there was anything. What a running one
+  /// has there stays, and with `must` is an error.
+  [[nodiscard]] bool remove_merged_filters(bool must) const {
+    bool has_any = false;
+    for (const std::string& hook : leftovers_)
+      has_any |= unless_taken(must, [&] { FrontPoint(target_.pins, interface_, hook); });
+    return has_any;
+  }
+  [[nodiscard]] bool restore_originals(bool must) const {
+    bool has_any = false;
+    for (const NamedAttachment& each : fitting_) {
+      if (!AttachPoint::is_stand_in(target_.pins, interface_, each.hook, each.name, each.program)) continue;
+      LiveProgram stand_in = LiveProgram::with_id(each.program.id).value();
+      stand_in.type = each.program.type;
+      has_any |=
+          unless_taken(must, [&] { AttachPoint(target_.pins, interface_, each.hook, each.name, std::move(stand_in)); });
+    }
+    return has_any;
+  }
 
   /// The tc hook whose programs are to be merged, if the target is one.
   [[nodiscard]] std::optional<std::string> hook_to_merge(std::size_t objects, bool may_merge) const {
@@ -92,6 +120,8 @@ class InterfaceContents {
     if (fitting_.size() == 1) return std::move(fitting_.front());
     std::vector<std::string> places;
     for (const NamedAttachment& each : fitting_) places.push_back(fmt::format("{} at {}", each.name, each.hook));
+    if (std::ranges::count(places, places.front()) == std::ssize(places) && fitting_.front().hook != "xdp")
+      throw InputError(fmt::format("{} has {} more than once; give --merge", target_.interface, places.front()));
     throw InputError(
         fmt::format("{} has {}; choose one with --program and --hook{}", target_.interface, fmt::join(places, ", "),
                     std::ranges::count(fitting_, "xdp", &NamedAttachment::hook) == 0 ? ", or give --merge" : ""));
@@ -136,32 +166,39 @@ std::unique_ptr<Placement> place_of_only_program(InterfaceContents& contents, co
 std::unique_ptr<Placement> choose_placement(const std::vector<Input>& inputs, const WatchTarget& target,
                                             bool may_merge) {
   InterfaceContents contents(inputs, target);
-  if (const auto hook = contents.hook_to_merge(inputs.size(), may_merge))
+  // Each placement undoes what was left of its own kind.
+  if (const auto hook = contents.hook_to_merge(inputs.size(), may_merge)) {
+    std::ignore = contents.restore_originals(false);
     return std::make_unique<FrontPoint>(target.pins, contents.interface(), *hook);
+  }
+  std::ignore = contents.remove_merged_filters(false);
   return place_of_only_program(contents, target);
 }
 
 bool clear_placement(const std::vector<Input>& inputs, const WatchTarget& target) {
   const InterfaceContents contents(inputs, target);
-  if (contents.hooks_with_leftovers().empty() || !target.program.empty())
-    return choose_placement(inputs, target, true)->orphan_id() != 0;
-  for (const std::string& hook : contents.hooks_with_leftovers()) FrontPoint(target.pins, contents.interface(), hook);
-  return true;
+  const bool has_restored = contents.restore_originals(true);
+  if (contents.remove_merged_filters(target.program.empty()) || has_restored) return true;
+  return choose_placement(inputs, target, true)->orphan_id() != 0;
 }
 
-PlaceLock::PlaceLock(const fs::path& pins, int interface, const std::string& place, std::string_view what) {
-  require_bpf_file_system(pins);
+fs::path PlaceLock::folder_of(const fs::path& pins, int interface, const std::string& place) {
   struct stat space{};
   succeeded(or_errno(::stat("/proc/thread-self/ns/net", &space)), "tell the network namespace");
   std::string name = fmt::format("{}-{}-{}", space.st_ino, interface, place);
   std::ranges::replace_if(name, [](char c) { return c == '.' || c == '/'; }, '_');
-  folder_ = pins / name;
+  return pins / name;
+}
+
+PlaceLock::PlaceLock(const fs::path& pins, int interface, const std::string& place, std::string_view what)
+    : folder_(folder_of(pins, interface, place)) {
+  require_bpf_file_system(pins);
   std::error_code error;
   fs::create_directories(folder_, error);
   succeeded(-error.value(), "make " + folder_.string());
   lock_ = Descriptor(succeeded(or_errno(::open(folder_.c_str(), O_RDONLY | O_CLOEXEC)), "open " + folder_.string()));
   if (::flock(lock_.get(), LOCK_EX | LOCK_NB) != 0)
-    throw EnvironmentError(fmt::format("another watch runs on this {}", what));
+    throw PlaceTaken(fmt::format("another watch runs on this {}", what));
 }
 
 PlaceLock::~PlaceLock() {

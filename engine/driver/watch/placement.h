@@ -4,6 +4,7 @@
 
 #include "driver/input.h"
 #include "driver/watch/live/attachment.h"
+#include "support/error.h"
 
 namespace bpftrim {
 
@@ -57,16 +58,22 @@ std::unique_ptr<Placement> choose_placement(const std::vector<Input>& inputs, co
 /// Undoes what a killed process has left on the target. Returns whether there was anything.
 bool clear_placement(const std::vector<Input>& inputs, const WatchTarget& target);
 
+class PlaceTaken : public EnvironmentError {
+ public:
+  using EnvironmentError::EnvironmentError;
+};
+
 /// A folder below the pins for one place on one interface, which is locked for as long as this lives.
 class PlaceLock {
  public:
-  /// `what` is "program" or "hook".
+  /// `what` is "program" or "hook". Throws PlaceTaken if another process has the lock.
   PlaceLock(const std::filesystem::path& pins, int interface, const std::string& place, std::string_view what);
   PlaceLock(const PlaceLock&) = delete;
   PlaceLock& operator=(const PlaceLock&) = delete;
   /// Removes the folder if it is empty.
   ~PlaceLock();
 
+  static std::filesystem::path folder_of(const std::filesystem::path& pins, int interface, const std::string& place);
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
 
  private:

@@ -25,7 +25,7 @@ std::optional<std::string> WiringFollower::obstacle_to(const std::string& array)
 
 WiringSurvey WiringFollower::read() {
   WiringSurvey survey = reader_.read(placement_, std::bind_front(&WiringFollower::obstacle_to, this));
-  if (!policy_.admits(placement_.hook())) survey.wiring = {};
+  if (placement_.original() == nullptr && !policy_.admits(placement_.hook())) survey.wiring = {};
   return survey;
 }
 

@@ -186,6 +186,13 @@ TEST_F(SpecializeStagesOnHost, TheResultAnswersAsTheChainDoesAndFollowsAReplacea
   }
 }
 
+TEST_F(SpecializeStagesOnHost, AMemberThatNoKernelLoadsDoesNotCostTheEntryItsLoad) {
+  build("-DUNSAFE");
+  const nlohmann::json report = report_on("--slot jumps:1=track --frozen jumps --assume-depth --kernel host");
+  EXPECT_EQ(report["fusion"]["runs"][0]["members"], nlohmann::json({"admit", "police"}));
+  EXPECT_THAT(report["fusion"].dump(), HasSubstr("no kernel loads track, and admit would be refused with it"));
+}
+
 TEST_F(SpecializeStagesOnHost, HotKeysAreFoundBehindTailCallsAfterTheWarmUp) {
   const std::string flags = "--map flows=flows.json --packets traffic.pcap --slot jumps:1=track --kernel host";
   EXPECT_THAT(passes_in(report_on(flags), "track", "flows"), Not(HasSubstr("hot-keys")));

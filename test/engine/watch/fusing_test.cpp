@@ -147,6 +147,24 @@ TEST_F(WatchedCalls, ToAForeignProgramStayWithThoseOnTheWayThere) {
                 });
 }
 
+/// The kernel keeps 15 characters of a name, and its tag leaves out which variable an instruction uses.
+TEST_F(WatchedCalls, AreToldApartByTheVariablesThatTheyUse) {
+  const std::string start = "const volatile int v4 = 4, v6 = 6; JUMPS(1); XDP(a) { CALL(0); return 10; }";
+  const std::string v6 = "XDP(tail_handle_ipv6) { return v6; }";
+  with_attached(start + "XDP(tail_handle_ipv4) { return v4; }" + v6, [&](const NamedObject& file,
+                                                                         const StagedObject& loaded) {
+    fill_slot(loaded, 0, loaded.program("tail_handle_ipv6"));
+    {
+      Watcher watcher = watch_sources({file}, {kFarEnd}, kVouchedJumps);
+      EXPECT_EQ(slots_of(watcher.cycle()), "jumps:0=tail_handle_ipv6");
+      EXPECT_EQ(attached_result(), 6);
+    }
+    Watcher watcher = watch_sources({from_c(start + "XDP(tail_handle_ipv6) { return v4; }")}, {kFarEnd}, kVouchedJumps);
+    EXPECT_THAT(watcher.cycle().notes, has_note("use other maps or variables"));
+    EXPECT_EQ(attached_result(), 6);
+  });
+}
+
 TEST_F(WatchedCalls, IntoAnotherObjectKeepItsMapsAndSpecializeThem) {
   const std::string maps =
       "ARRAY(own, __u32); ARRAY(common, __u32); const volatile __u32 base = 0;"

@@ -201,6 +201,39 @@ TEST_P(MergedHook, IsAsBeforeAfterAKill) {
   });
 }
 
+TEST(WatchCommand, UndoesWhatAKilledWatchOfTheOtherKindHasLeft) {
+  REQUIRE_STAGE();
+  on_stage([] {
+    const NamedObject looks_up = scripted_member(0,
+                                                 "ARRAY(codes, int);\n#define EXTRA int zero = 0, *code = "
+                                                 "bpf_map_lookup_elem(&codes, &zero); if (code) result += *code\n");
+    const SharedHook hook(false, {looks_up, scripted_member(1)});
+    const auto attached = [] {
+      std::vector<std::uint32_t> ids;
+      for (const Attachment& each : staged_attachments()) ids.push_back(each.program_id);
+      return ids;
+    };
+    const std::vector<std::uint32_t> before = attached();
+    const auto command = [&](std::vector<std::string> flags) {
+      flags.insert(flags.begin(), {"watch", looks_up.name, scripted_member(1).name, "--interface", kNearEnd, "--guard",
+                                   kGuardPin, "--vouch", "codes", "--time", "0"});
+      return flags;
+    };
+    using Flags = std::vector<std::string>;
+    for (const auto& [killed, next] : {std::pair<Flags, Flags>{{"--program", "m0"}, {"--merge", "--cycles", "1"}},
+                                       {{"--program", "m0"}, {"--detach"}},
+                                       {{"--merge"}, {"--program", "m0", "--cycles", "1"}}}) {
+      const EngineProcess watch(command(killed));
+      for (int i = 0; i < 6000 && attached() == before; ++i) ::usleep(10'000);
+      ::kill(watch.pid(), SIGKILL);
+      EXPECT_EQ(watch.wait().code, 128 + SIGKILL);
+      ASSERT_NE(attached(), before);
+      EXPECT_EQ(EngineProcess(command(next)).wait().code, 0);
+      EXPECT_EQ(attached(), before) << next.front();
+    }
+  });
+}
+
 TEST(WatchCommand, NamesWhatCannotBeMerged) {
   REQUIRE_STAGE();
   on_stage([] {

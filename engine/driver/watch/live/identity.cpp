@@ -114,10 +114,19 @@ ProgramIdentity identify(const Input& input, std::size_t program, const LiveProg
   }
   if (!copy.program) return {.difference = "the object's does not load on its maps: " + copy.refusal};
   identity.copy_id = copy.program->id;
-  if (copy.program->tag == live.tag) {
-    settle_names(identity.maps, *copy.program, maps, sections_in_use(input, program));
-  } else {
-    identity.difference = "their instructions differ";
+  if (copy.program->tag != live.tag) return {.difference = "their instructions differ", .copy_id = identity.copy_id};
+  settle_names(identity.maps, *copy.program, maps, sections_in_use(input, program));
+  if (maps.empty()) return identity;
+  const auto loads = live.map_loads();
+  // The first copy may have had a wrong guess of a map.
+  if (loads && copy.program->map_loads() != loads && copy.program->map_ids != live.map_ids) {
+    copy = load();
+    if (copy.program) identity.copy_id = copy.program->id;
+  }
+  if (!loads) {
+    identity.difference = "the kernel hides which maps its instructions use, as with net.core.bpf_jit_harden=2";
+  } else if (!copy.program || copy.program->map_loads() != loads) {
+    identity.difference = "their instructions use other maps or variables";
   }
   return identity;
 }

@@ -17,7 +17,7 @@ struct ProgramIdentity {
   std::uint32_t copy_id = 0;
 };
 
-/// Loads the object's program on the live one's maps, and compares the tags.
+/// Loads the object's program on the live one's maps, and compares the tags and the maps that the instructions use.
 ProgramIdentity identify(const Input& input, std::size_t program, const LiveProgram& live);
 
 /// The variables of those `.rodata` maps that nothing can write any more.

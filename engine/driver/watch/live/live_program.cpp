@@ -96,6 +96,24 @@ std::optional<LiveProgram> LiveProgram::with_id(std::uint32_t id) {
   return LiveProgram(Descriptor(succeeded(fd, "open a loaded program, which takes CAP_SYS_ADMIN")));
 }
 
+std::optional<std::vector<std::pair<std::int32_t, std::int32_t>>> LiveProgram::map_loads() const {
+  constexpr int kBlindingRegister = 11;
+  std::vector<bpf_insn> code(program_info(fd).xlated_prog_len / sizeof(bpf_insn));
+  const bpf_prog_info info =
+      program_info(fd, {.xlated_prog_len = static_cast<std::uint32_t>(code.size() * sizeof(bpf_insn)),
+                        .xlated_prog_insns = reinterpret_cast<std::uintptr_t>(code.data())});
+  if (code.empty() || info.xlated_prog_insns == 0) return std::nullopt;
+  std::vector<std::pair<std::int32_t, std::int32_t>> loads;
+  for (std::size_t at = 0; at + 1 < code.size(); ++at) {
+    const bpf_insn& insn = code[at];
+    if (insn.code == (BPF_ALU64 | BPF_XOR | BPF_K) && insn.dst_reg == kBlindingRegister) return std::nullopt;
+    if (insn.code == (BPF_LD | BPF_IMM | BPF_DW) &&
+        (insn.src_reg == BPF_PSEUDO_MAP_FD || insn.src_reg == BPF_PSEUDO_MAP_VALUE))
+      loads.emplace_back(insn.imm, code[at + 1].imm);
+  }
+  return loads;
+}
+
 bool LiveProgram::may_be_named(const std::string& function) const {
   return name.empty() || name == function.substr(0, BPF_OBJ_NAME_LEN - 1);
 }

@@ -42,6 +42,10 @@ struct LiveProgram {
   /// The kernel keeps 15 characters of a name, and some loaders give none.
   [[nodiscard]] bool may_be_named(const std::string& function) const;
 
+  /// What the tag leaves out: the id of the map and the offset in it, for each instruction that loads such an address.
+  /// Nothing if the kernel hides them, as it does when it blinds constants.
+  [[nodiscard]] std::optional<std::vector<std::pair<std::int32_t, std::int32_t>>> map_loads() const;
+
   Descriptor fd;
   std::uint32_t id = 0;
   /// The kernel does not tell what an extension extends, so whoever finds it there adds that.

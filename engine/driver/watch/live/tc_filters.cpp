@@ -132,6 +132,14 @@ std::string obstacle_to_merging(const TcFilter& filter) {
   return "";
 }
 
+/// The plain `ingress` qdisc answers for egress with its own filters.
+bool has_egress_hook(int interface) {
+  return std::ranges::any_of(ask_tc(RTM_GETQDISC, NLM_F_DUMP, {}, "list the qdiscs"), [&](const TcFilter& qdisc) {
+    return qdisc.place.tcm_ifindex == interface && qdisc.attributes.contains(TCA_KIND) &&
+           qdisc.attributes.at(TCA_KIND) == c_string("clsact");
+  });
+}
+
 }  // namespace
 
 std::vector<Attachment> list_tc_filters(int interface, bool is_egress) {
@@ -162,6 +170,7 @@ std::vector<Attachment> list_tc_filters(int interface, bool is_egress) {
     each.obstacle = obstacle_to_merging(filter);
     each.replace = std::bind_front(replace_filter, filter);
   }
+  if (is_egress && !found.empty() && !has_egress_hook(interface)) found.clear();
   return found;
 }
 
