@@ -29,7 +29,7 @@ var import_node_path8 = __toESM(require("node:path"), 1);
 // src/model/report.ts
 var import_promises = __toESM(require("node:fs/promises"), 1);
 
-// ../../../work/main/node_modules/valibot/dist/index.mjs
+// node_modules/valibot/dist/index.mjs
 var store$4;
 var DEFAULT_CONFIG = {
   lang: void 0,
