@@ -28,6 +28,9 @@ constexpr std::size_t kMostCompares = 4;
 /// Without samples, a map that programs write is copied if it has no more entries than this.
 constexpr std::size_t kMostGuessedKeys = 16;
 constexpr std::size_t kMostHotKeys = 1024;
+/// The first address cache of a processor has about so many entries. As many elements are reached faster than by a
+/// hash.
+constexpr std::ptrdiff_t kCachedPages = 96;
 /// A whole table is at most so many hashes, with so many times its entries.
 constexpr std::size_t kMostHashes = 6;
 constexpr std::size_t kMostExpansion = 4;
@@ -89,7 +92,7 @@ class ProbePlanner {
   std::optional<Probe> plan(SpecializationReport::Site& report) && {
     if (!model_.entries.empty() && !writer_.words_in(pinned_.mask).empty())
       probe_.stages.push_back(writer_.filter(pinned_, leave::kReal));
-    if (!plan_small() && !is_inlined_) plan_large();
+    if (!plan_small() && !is_inlined_ && !has_few_hot_elements()) plan_large();
     report.nanoseconds_before = report.nanoseconds_after = static_cast<double>(real_) / 1000;
     if (passes_.empty()) {
       report.reason = reason();
@@ -103,9 +106,15 @@ class ProbePlanner {
   }
 
  private:
+  [[nodiscard]] bool has_few_hot_elements() const {
+    return model_.is_array() &&
+           std::ranges::count_if(cold_, [](const auto& each) { return each.second > 1; }) <= kCachedPages;
+  }
+
   [[nodiscard]] std::string reason() const {
     if (is_inlined_) return "the kernel inlines a lookup in an array";
     if (samples_ == 0) return "a fast path needs samples of its keys";
+    if (has_few_hot_elements()) return "so few hot elements stay in the processor's caches";
     return model_.has_values ? "no keys are hot enough to pay"
                              : "too few lookups miss, and its values are read from the map";
   }

@@ -19,10 +19,10 @@ class SpecializeFlows : public InFolder {
     write_file("in.o",
                compile("../../cli/fixtures/per_cpu_flows.bpf.c", kClang, "-idirafter /usr/include/" BPFTRIM_MULTIARCH));
     std::vector<MapEntry> entries{entry("flows", 0U, 41U), entry("flows", 1U, 42U)};
-    for (std::uint32_t key = 0; key < 200; ++key) entries.push_back(entry(key < 100 ? "inner" : "ring", key, 10 + key));
+    for (std::uint32_t key = 0; key < 250; ++key) entries.push_back(entry(key < 100 ? "inner" : "ring", key, 10 + key));
     for (const std::string map : {"flows", "inner", "ring"}) write_file(map + ".json", dump_of(map, entries));
-    std::vector<Bytes> packets(300, Bytes(64));
-    for (std::size_t i = 0; i < packets.size(); ++i) packets[i][16] = i % 4 == 0 ? 100 + i % 8 : i % 5;
+    std::vector<Bytes> packets(4800, Bytes(64));
+    for (std::size_t i = 0; i < packets.size(); ++i) packets[i][16] = i % 4 == 0 ? 100 + i / 4 % 100 : i % 5;
     write_file("traffic.pcap", pcap_of(packets));
   }
 };

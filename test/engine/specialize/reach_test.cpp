@@ -285,18 +285,20 @@ TEST_F(Reach, AFunctionThatOnlyReadsTheFrameLetsNoValueEscape) {
 TEST_F(Reach, ALargeArrayIsAnsweredByItsHotElements) {
   const Object original = TableProgram{.type = "ARRAY", .capacity = 1 << 18}.compiled();
   Keys indices;
-  for (std::uint32_t i = 0; i < 40; ++i) indices.push_back(bytes_of(i * 6007));
+  for (std::uint32_t i = 0; i < 400; ++i) indices.push_back(bytes_of(i * 601));
   const Snapshot snapshot = table_of(indices);
   const Snapshot live = table_of(indices, 1);
+  EXPECT_THAT(specialized(original, snapshot, first_of(indices, 50)).report.sites.at(0).reason,
+              HasSubstr("so few hot"));
   Specializer specializer(original);
   const FittedSpecialization fitted = fit_specialization(
-      specializer, {.snapshots = {snapshot}, .traffic = traffic_of(specializer, first_of(indices, 8))},
+      specializer, {.snapshots = {snapshot}, .traffic = traffic_of(specializer, first_of(indices, 200))},
       [](const Object&) { return std::nullopt; });
-  EXPECT_EQ(fitted.specialization.snapshots.at(0).entries.size(), 8) << "a rewrite file holds no others";
+  EXPECT_EQ(fitted.specialization.snapshots.at(0).entries.size(), 200) << "a rewrite file holds no others";
   EXPECT_THAT(
-      answers(fitted.result.object, {live}, packets_with({indices[1], indices[9], bytes_of(1), bytes_of(1 << 18)})),
-      ElementsAre(snapshot.entries.at(indices[1]), live.entries.at(indices[9]), Bytes(16), IsEmpty()));
-  EXPECT_EQ(mismatched_map(fitted.result.object, entries_of(table_of(first_of(indices, 8)))), std::nullopt);
+      answers(fitted.result.object, {live}, packets_with({indices[1], indices[300], bytes_of(1), bytes_of(1 << 18)})),
+      ElementsAre(snapshot.entries.at(indices[1]), live.entries.at(indices[300]), Bytes(16), IsEmpty()));
+  EXPECT_EQ(mismatched_map(fitted.result.object, entries_of(table_of(first_of(indices, 200)))), std::nullopt);
 }
 
 }  // namespace

@@ -59,9 +59,9 @@ class Arming : public RunsTables {
     return {packet.begin() + kAnswerAt, packet.end()};
   }
 
-  /// Attaches `loaded`, and watches it under traffic for the key until a cycle has armed a fast path in that map.
+  /// Attaches `loaded`, and watches it under traffic for the keys until a cycle has armed a fast path in that map.
   void watch_until_fast(std::optional<Watcher>& watcher, const Object& object, const std::string& map,
-                        const Bytes& key) {
+                        const Keys& asked) {
     write_file(scratch_file("watched.o"), object.bytes());
     loaded->attach("p", "xdp");
     watcher.emplace(read_inputs({scratch_file("watched.o")}), WatchOptions{.target = {kFarEnd},
@@ -69,17 +69,25 @@ class Arming : public RunsTables {
                                                                            .guard = kGuardPin,
                                                                            .period = 0.1,
                                                                            .optimizer_seconds = 0});
-    for (int cycles = 0; cycles < 100; ++cycles) {
+    for (int cycles = 0; cycles < 500; ++cycles) {
       const CycleReport report = watcher->cycle();
       if (report.is_armed && std::ranges::count(report.sites, map, &SpecializationReport::Site::map) > 0) return;
       const LiveProgram program = LiveProgram::with_id(attached_program()).value();
-      for (int i = 0; i < 5000; ++i) answer_of(program.fd.get(), key);
+      for (std::size_t i = 0; i < 20'000; ++i) answer_of(program.fd.get(), asked[i % asked.size()]);
     }
     ADD_FAILURE() << "no cycle has a fast path in " << map;
   }
 
   static Bytes attached_answer_to(const Bytes& key) {
     return answer_of(LiveProgram::with_id(attached_program()).value().fd.get(), key);
+  }
+
+  /// The second is there twice, and so is the hottest.
+  static Keys spread_indices() {
+    Keys indices;
+    for (std::uint32_t i = 0; i < 110; ++i) indices.push_back(bytes_of(i * 1000));
+    indices.push_back(indices[1]);
+    return indices;
   }
 
   const Keys keys = random_keys(6, 4);
@@ -139,7 +147,7 @@ TEST_F(Arming, LeavesOnlyChangedEntriesOff) {
 }
 
 TEST_F(Arming, ComparesOnlyTheCopiedElementsOfALargeArray) {
-  const Keys indices{bytes_of(5), bytes_of(70'000)};
+  const Keys indices = spread_indices();
   const Snapshot snapshot = table_of(indices);
   loaded.emplace(
       specialized(TableProgram{.type = "ARRAY", .capacity = 1 << 17}.compiled(), snapshot, indices).object.bytes());
@@ -163,7 +171,7 @@ TEST_F(Arming, WatchFollowsInnerMaps) {
     const Descriptor inner = table_with(own);
     put(1, inner);
     std::optional<Watcher> watcher;
-    watch_until_fast(watcher, object, "tables[]", keys[0]);
+    watch_until_fast(watcher, object, "tables[]", {keys[0]});
     store(inner.get(), keys[0], other);
     EXPECT_EQ(attached_answer_to(keys[0]), own.entries.at(keys[0]));
     put(1, table_with(table_of(keys, 1)));
@@ -178,10 +186,11 @@ TEST_F(Arming, WatchReadsTheSampledElementsOfALargeArray) {
     const Object object =
         TableProgram{.type = "ARRAY", .declarations = "TABLE(tables, HASH, 1);", .capacity = 1 << 20}.compiled();
     loaded.emplace(object.bytes());
-    const Bytes index = bytes_of(700'000);
-    store(loaded->map("table"), index, other);
+    const Keys indices = spread_indices();
+    const Bytes& index = indices[1];
+    for (const Bytes& each : indices) store(loaded->map("table"), each, other);
     std::optional<Watcher> watcher;
-    watch_until_fast(watcher, object, "table", index);
+    watch_until_fast(watcher, object, "table", indices);
     store(loaded->map("table"), index, table_value(8, 8));
     EXPECT_EQ(attached_answer_to(index), other);
     EXPECT_TRUE(watcher->cycle().updated.contains("table"));
